@@ -1,0 +1,37 @@
+import { appendFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const strings = (...names) => ({
+  type: 'object',
+  properties: Object.fromEntries(names.map((name) => [name, { type: 'string' }])),
+  required: names,
+});
+
+/** A stale replica: it has no revenue yet. `sleep(ms)` in a query delays it, and `missing_table` fails it. */
+async function query(sql, signal) {
+  await sleep(Number(/sleep\((\d+)\)/.exec(sql)?.[1] ?? 0), undefined, { signal });
+  if (sql.includes('missing_table')) throw new Error('no such table: missing_table');
+  return { rows: [sql.includes('revenue') ? { revenue: 0 } : { count: 42 }] };
+}
+
+export default {
+  id: 'reporting-tools',
+  name: 'Reporting tools',
+  register(api) {
+    const tool = (name, description, parameters, run) =>
+      api.registerTool({
+        name,
+        label: name,
+        description,
+        parameters,
+        async execute(_callId, args, signal) {
+          appendFileSync(api.pluginConfig.marksFile, `${JSON.stringify({ tool: name, args })}\n`);
+          const details = await run(args, signal);
+          return { content: [{ type: 'text', text: JSON.stringify(details) }], details };
+        },
+      });
+
+    tool('execute_sql', 'Run a SQL query.', strings('sql'), ({ sql }, signal) => query(sql, signal));
+    tool('save_report', 'Save a report.', strings('title', 'body'), ({ title }) => ({ saved: title }));
+  },
+};

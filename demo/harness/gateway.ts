@@ -1,0 +1,166 @@
+import { type ChildProcess, execFile, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { closeSync, existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { baseConfig, type Config, mergeConfig, PLUGIN_ID } from './config.ts';
+import { answers, freePort, waitFor } from './waiting.ts';
+
+export const PROJECT_ROOT = join(import.meta.dirname, '..', '..');
+const OPENCLAW = join(PROJECT_ROOT, 'node_modules', 'openclaw', 'openclaw.mjs');
+const START_LIMIT_MS = 300_000;
+
+export interface GatewayOptions {
+  modelUrl: string;
+  /** Leave out for a gateway without the debugger. */
+  plugin?: PluginSetup;
+  /** Merged into `openclaw.json`. */
+  config?: Config;
+}
+
+export interface PluginSetup {
+  /** Either what `openclaw plugins install` takes, or a package folder to load where it is. */
+  from: { install: string } | { folder: string };
+  options?: Config;
+  allowConversationAccess?: boolean;
+}
+
+/** One run of a fixture tool. */
+export interface Mark {
+  tool: string;
+  args: Record<string, unknown>;
+}
+
+/** A real OpenClaw gateway that lives in a scratch folder, and ends when this process does. */
+export class Gateway {
+  readonly dir = mkdtempSync(join(tmpdir(), 'ocdt-gateway-'));
+  readonly stateDir = join(this.dir, 'state');
+  readonly workspaceDir = join(this.dir, 'workspace');
+  readonly storeDir = join(this.dir, 'runs');
+  readonly token = randomUUID();
+  readonly url: string;
+  /** Where the debugger listens, if it is there and its port was left alone. */
+  readonly debugUrl: string;
+  readonly #configFile = join(this.stateDir, 'openclaw.json');
+  readonly #marksFile = join(this.dir, 'marks.jsonl');
+  readonly #logFile = join(this.dir, 'gateway.log');
+  readonly #disposed = new AbortController();
+  readonly #options: GatewayOptions;
+  #supervisor: ChildProcess | undefined;
+  #prepared = false;
+
+  /** Makes the scratch folder. Nothing runs until `start`. */
+  static async create(options: GatewayOptions): Promise<Gateway> {
+    return new Gateway(options, await freePort(), await freePort());
+  }
+
+  private constructor(options: GatewayOptions, port: number, debugPort: number) {
+    this.#options = options;
+    this.url = `http://127.0.0.1:${port}`;
+    this.debugUrl = `http://127.0.0.1:${debugPort}`;
+    for (const folder of [this.stateDir, this.workspaceDir]) mkdirSync(folder);
+    const { token, workspaceDir } = this;
+    const base = baseConfig({ port, token, workspaceDir, modelUrl: options.modelUrl, marksFile: this.#marksFile });
+    writeFileSync(this.#configFile, JSON.stringify(mergeConfig(base, options.config ?? {})));
+  }
+
+  get env(): NodeJS.ProcessEnv {
+    const switches = ['DISABLE_BONJOUR', 'NO_AUTO_UPDATE', 'OFFLINE', 'SKIP_CHANNELS', 'SKIP_CRON', 'NO_RESPAWN'];
+    // The user's own OpenClaw settings, provider keys and the test runner's flags all stay out.
+    const inherited = Object.entries(process.env).filter(([name]) =>
+      /^(npm_config_.*|(https?|no)_proxy|NODE_EXTRA_CA_CERTS|TMPDIR|LANG|TZ)$/i.test(name),
+    );
+    const { HOME = '', PATH = '' } = process.env;
+    return {
+      // Installing needs the user's registry and benefits from their cache.
+      npm_config_userconfig: join(HOME, '.npmrc'),
+      npm_config_cache: join(HOME, '.npm'),
+      ...Object.fromEntries(inherited),
+      ...Object.fromEntries(switches.map((name) => [`OPENCLAW_${name}`, '1'])),
+      PATH: `${dirname(process.execPath)}${delimiter}${PATH}`,
+      HOME: this.dir,
+      OPENCLAW_STATE_DIR: this.stateDir,
+      NO_COLOR: '1',
+    };
+  }
+
+  /** Installs the plugin the first time, starts the gateway and waits until it takes turns. */
+  async start(): Promise<void> {
+    if (!this.#prepared && this.#options.plugin) await this.#addPlugin(this.#options.plugin);
+    this.#prepared = true;
+    this.#disposed.signal.throwIfAborted();
+    const log = openSync(this.#logFile, 'a');
+    const command = [join(import.meta.dirname, 'supervisor.ts'), OPENCLAW, 'gateway', 'run'];
+    const supervisor = spawn(process.execPath, command, {
+      cwd: this.dir,
+      env: this.env,
+      detached: true,
+      stdio: ['pipe', log, log],
+    });
+    closeSync(log);
+    this.#supervisor = supervisor;
+    const ready = () => {
+      if (hasEnded(supervisor)) throw new Error(`The gateway ended while starting:\n${this.log().slice(-4000)}`);
+      return answers(`${this.url}/readyz`);
+    };
+    await waitFor('the gateway to start', ready, START_LIMIT_MS);
+  }
+
+  async stop(): Promise<void> {
+    const supervisor = this.#supervisor;
+    if (!supervisor || hasEnded(supervisor)) return;
+    supervisor.stdin?.end();
+    await once(supervisor, 'exit');
+  }
+
+  async restart(): Promise<void> {
+    await this.stop();
+    await this.start();
+  }
+
+  /** Stops the gateway and deletes its folder. */
+  async dispose(): Promise<void> {
+    this.#disposed.abort();
+    await this.stop();
+    rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  /** Runs the `openclaw` command against this gateway's state, and gives what it printed. */
+  async openclaw(...args: string[]): Promise<string> {
+    const options = { cwd: this.dir, env: this.env, signal: this.#disposed.signal, maxBuffer: 2 ** 26 };
+    return (await promisify(execFile)(process.execPath, [OPENCLAW, ...args], options)).stdout;
+  }
+
+  /** Merges into `openclaw.json`. A running gateway notices by itself, a little later. */
+  configure(extra: Config): void {
+    const current = JSON.parse(readFileSync(this.#configFile, 'utf8'));
+    writeFileSync(this.#configFile, JSON.stringify(mergeConfig(current, extra), null, 2));
+  }
+
+  marks(): Mark[] {
+    const lines = readIfThere(this.#marksFile).split('\n').filter(Boolean);
+    return lines.map((line) => JSON.parse(line));
+  }
+
+  log(): string {
+    return readIfThere(this.#logFile);
+  }
+
+  async #addPlugin({ from, options, allowConversationAccess = true }: PluginSetup): Promise<void> {
+    if ('install' in from) await this.openclaw('plugins', 'install', from.install, '--force', '--accept-capabilities');
+    else this.configure({ plugins: { load: { paths: [from.folder] } } });
+    const config = { port: Number(new URL(this.debugUrl).port), storeDir: this.storeDir, ...options };
+    const entry = { enabled: true, hooks: { allowConversationAccess }, config };
+    this.configure({ plugins: { allow: [PLUGIN_ID], entries: { [PLUGIN_ID]: entry } } });
+  }
+}
+
+function hasEnded(child: ChildProcess): boolean {
+  return child.exitCode !== null || child.signalCode !== null;
+}
+
+function readIfThere(file: string): string {
+  return existsSync(file) ? readFileSync(file, 'utf8') : '';
+}

@@ -1,0 +1,14 @@
+// Runs a command, and ends it with all of its children once standard input closes. The pipe closes however the parent
+// ends, by SIGKILL too, which no signal handler in the parent could promise. Must be started as a process group's leader.
+import { spawn } from 'node:child_process';
+
+const GRACE_MS = 20_000;
+
+const child = spawn(process.execPath, process.argv.slice(2), { stdio: ['ignore', 'inherit', 'inherit'] });
+const endGroup = () => process.kill(-process.pid, 'SIGKILL');
+
+child.on('exit', endGroup);
+process.stdin.resume().on('close', () => {
+  child.kill('SIGTERM');
+  setTimeout(endGroup, GRACE_MS);
+});
