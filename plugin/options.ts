@@ -1,0 +1,12 @@
+import type { RecorderMonitor } from '../src/capture/monitor.ts';
+import type { HostPorts } from '../src/replay/ports.ts';
+import type { Logger } from '../src/util/logger.ts';
+
+export { type Options, optionsSchema } from '../src/settings.ts';
+
+/** What a gateway lends the plugin: the second argument of `createPlugin(options, host)`. */
+export interface Host extends HostPorts {
+  logger?: Logger;
+  /** Given by an adapter that counts the host's own events in it. Otherwise the calls to `hooks` are counted. */
+  monitor?: RecorderMonitor;
+}

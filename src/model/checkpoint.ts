@@ -1,0 +1,140 @@
+import type { CallRoute } from './call-target.ts';
+import type { Message } from './message.ts';
+import type { Usage } from './usage.ts';
+
+export const BOUNDARIES = [
+  'before_prompt_build',
+  'before_model_call',
+  'after_model_call',
+  'before_tool_call',
+  'after_tool_call',
+  'agent_end',
+] as const;
+export type Boundary = (typeof BOUNDARIES)[number];
+
+export const ORIGINS = ['LIVE', 'INHERITED', 'REPLAYED', 'MOCKED', 'FORBIDDEN', 'EDITED'] as const;
+export type Origin = (typeof ORIGINS)[number];
+
+export interface ModelConfig {
+  provider?: string;
+  model: string;
+  /** The wire format, such as `anthropic-messages`. */
+  api?: string;
+  thinkingLevel?: string;
+}
+
+export function modelRefOf(config: ModelConfig): string {
+  return config.provider ? `${config.provider}/${config.model}` : config.model;
+}
+
+/** Hashes of stored content. `messages` names the last link of a chain that is `length` messages long. */
+export interface ContextRef {
+  system?: string;
+  tools?: string;
+  messages?: string;
+  length: number;
+}
+
+export interface ExpandedContext {
+  systemPrompt: string | undefined;
+  tools: unknown[];
+  messages: Message[];
+}
+
+/** A call that was to be reused, but has no matching record. */
+export interface Miss {
+  action: 'error' | 'stop' | 'execute';
+  /** The ToolCall id, in the source, of the most similar call to the same tool. */
+  nearestCallId?: string;
+  /** How the two calls differ, in words. */
+  difference: string;
+}
+
+/** What is small about a checkpoint. It stands in the line itself, so a listing reads no content. */
+export interface CheckpointFields {
+  checkpointId: string;
+  runId: string;
+  boundary: Boundary;
+  origin: Origin;
+  /** Epoch milliseconds. In a fork this is when the step was written there, even if it was inherited. */
+  createdAt: number;
+  /** The conversation as it stood here: an `after_` checkpoint's context includes its own output or result. */
+  context?: ContextRef;
+  /** Counts from 1, and rises with each fallback, retry or compaction. Left out while it is 1. */
+  attempt?: number;
+  /** On `before_model_call`. */
+  model?: ModelConfig;
+  /** On `after_model_call`. */
+  finishReason?: string;
+  usage?: Usage;
+  /** On `after_` checkpoints. An inherited or replayed step keeps the recorded figure. */
+  durationMs?: number;
+  /** A provider's or the run's error message. */
+  error?: string;
+  /** The id that the model gave the call. It is unique within one model output only. */
+  toolCallId?: string;
+  toolName?: string;
+  via?: CallRoute;
+  /** Set on a call that another call made, such as a Code Mode script. */
+  parentToolCallId?: string;
+  isError?: boolean;
+  miss?: Miss;
+  /** What a fork changed here, in words. */
+  edits?: string[];
+  /** Content that was truncated or redacted before it reached the store. Lossy `args` are never executed. */
+  lossy?: string[];
+  /** Length and start of the step's own text: the output, the arguments as JSON, or the result. */
+  size?: number;
+  preview?: string;
+}
+
+/** What can be large about a checkpoint. It is stored by hash. */
+export interface CheckpointContent {
+  /** The user's message, on the first `before_model_call` of an attempt. */
+  prompt?: unknown;
+  runtimeContext?: unknown;
+  /** The assistant message. */
+  output?: unknown;
+  /** On both checkpoints of a tool call. */
+  args?: unknown;
+  /** The `toolResult` message that the model saw. */
+  result?: unknown;
+}
+
+export const CONTENT_FIELDS = ['prompt', 'runtimeContext', 'output', 'args', 'result'] as const;
+export type ContentField = (typeof CONTENT_FIELDS)[number];
+
+/** A line of `checkpoints.jsonl`. */
+export interface CheckpointHeader extends CheckpointFields {
+  /** Rises across the whole store. */
+  seq: number;
+  /** The position in its run, from 0. */
+  index: number;
+  refs?: Partial<Record<ContentField, string>>;
+}
+
+export interface Checkpoint extends CheckpointHeader, CheckpointContent {}
+
+/** What `appendCheckpoint` takes: the context as a reference or in plain, and any further fields. */
+export interface CheckpointInput extends Partial<CheckpointFields>, CheckpointContent {
+  checkpointId: string;
+  runId: string;
+  boundary: Boundary;
+  messages?: Message[];
+  systemPrompt?: string;
+  tools?: unknown[];
+}
+
+/** A finished tool call, as `tool-ledger.jsonl` has it. */
+export interface ToolCallRecord {
+  toolCallId?: string;
+  toolName: string;
+  args?: unknown;
+  result?: unknown;
+  isError?: boolean;
+  durationMs?: number;
+  origin?: Origin;
+  parentToolCallId?: string;
+  /** The call's `after_tool_call` checkpoint. */
+  checkpointId?: string;
+}

@@ -1,0 +1,121 @@
+import type { ForkConfig } from './fork-config.ts';
+import type { Usage } from './usage.ts';
+
+export const RUN_MODES = ['live', 'fork', 'import'] as const;
+export type RunMode = (typeof RUN_MODES)[number];
+
+export const RUN_STATUSES = ['running', 'completed', 'failed', 'aborted', 'interrupted'] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
+
+/** Who ran, for whom, and with what authority. A fork is held to the same. */
+export interface RunFacts {
+  agentId?: string;
+  sessionKey?: string;
+  sessionId?: string;
+  /** `user`, `heartbeat`, `cron` and so on. */
+  trigger?: string;
+  channel?: string;
+  senderId?: string;
+  senderIsOwner?: boolean;
+  permissionMode?: string;
+  thinkingLevel?: string;
+  sandboxed?: boolean;
+  workspaceDir?: string;
+  /** The agent runtime, such as `openclaw` or `codex`. */
+  runtime?: string;
+  /** The runtime reported whole turns only, so steps were worked out afterwards and have no exact times. */
+  coarse?: boolean;
+  /** The run that started this one as a sub-agent. */
+  spawnedByRunId?: string;
+  /** Whatever else the host's adapter needs to fork this run. Only the adapter reads it. */
+  host?: Record<string, unknown>;
+}
+
+/** Points at a stored message, with enough of its text for a list. */
+export interface TextRef {
+  ref: string;
+  /** The length of the text, in UTF-16 code units. */
+  size: number;
+  preview: string;
+}
+
+/** Kept up by the store as checkpoints arrive. */
+export interface RunTotals {
+  checkpoints: number;
+  modelCalls: number;
+  toolCalls: number;
+  failedToolCalls: number;
+  /** Of every model call, inherited and replayed ones too. */
+  usage: Usage;
+  /** Of the calls that were really made. Left out where that is all of them. */
+  spent?: Usage;
+}
+
+export const FORK_END_REASONS = [
+  'finished',
+  'repeated_source',
+  'outputs_exhausted',
+  'model_error',
+  'tool_miss',
+  'max_steps',
+  'time_limit',
+  'cancelled',
+  'shutdown',
+  'error',
+] as const;
+export type ForkEndReason = (typeof FORK_END_REASONS)[number];
+
+export interface ForkInfo {
+  config: ForkConfig;
+  /** The first ancestor that is not a fork. */
+  rootRunId: string;
+  /** That ancestor is an import, so its facts are a file's claims. */
+  ofImport?: boolean;
+  /** The debug context block. It is sent after the system prompt and stored apart from it. */
+  systemPromptAddition?: string;
+  /** The fork's first checkpoint at which its context differs from the recording. */
+  divergedAt?: string;
+  endReason?: ForkEndReason;
+}
+
+export interface ImportInfo {
+  format: string;
+  /** The run's id in the file, where it had one. */
+  originalRunId?: string;
+  importedAt: number;
+  /** What this run counts against the import quota. */
+  bytes: number;
+}
+
+/** One turn of an agent. Times are epoch milliseconds. */
+export interface DebugRun extends RunFacts {
+  runId: string;
+  mode: RunMode;
+  status: RunStatus;
+  startedAt: number;
+  endedAt?: number;
+  parentRunId?: string;
+  error?: string;
+  /** `provider/model` of the last model call. */
+  model?: string;
+  prompt?: TextRef;
+  reply?: TextRef;
+  totals?: RunTotals;
+  /** Steps are missing. */
+  incomplete?: boolean;
+  /** What a reader should know of this record, such as what was truncated or redacted. */
+  notices?: string[];
+  /** Retention leaves the run alone. */
+  pinned?: boolean;
+  fork?: ForkInfo;
+  import?: ImportInfo;
+}
+
+export function factsOf(run: RunFacts): RunFacts {
+  const { agentId, sessionKey, sessionId, trigger, channel, senderId, senderIsOwner, permissionMode } = run;
+  const { thinkingLevel, sandboxed, workspaceDir, runtime, coarse, spawnedByRunId, host } = run;
+  return {
+    ...{ agentId, sessionKey, sessionId, trigger, channel, senderId, senderIsOwner, permissionMode },
+    ...{ thinkingLevel, sandboxed, workspaceDir, runtime, coarse, spawnedByRunId, host },
+  };
+}

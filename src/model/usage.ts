@@ -1,0 +1,42 @@
+import { isRecord } from './json.ts';
+
+export interface Usage {
+  /** Excludes cached tokens. */
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+  total: number;
+  /** In US dollars, where the host gave a figure above zero. */
+  cost?: number;
+}
+
+export const NO_USAGE: Usage = Object.freeze({ input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 });
+
+/** Providers report negative and missing figures; those count as nothing. */
+const amount = (value: unknown): number =>
+  typeof value === 'number' && Number.isFinite(value) && value > 0 ? value : 0;
+
+/** Reads a Usage, or the `usage` of an assistant message. */
+export function readUsage(raw: unknown): Usage {
+  if (!isRecord(raw)) return NO_USAGE;
+  const input = amount(raw.input);
+  const output = amount(raw.output);
+  const cacheRead = amount(raw.cacheRead);
+  const cacheWrite = amount(raw.cacheWrite);
+  const total = input + output + cacheRead + cacheWrite || amount(raw.total ?? raw.totalTokens);
+  const cost = amount(isRecord(raw.cost) ? raw.cost.total : raw.cost);
+  return { input, output, cacheRead, cacheWrite, total, ...(cost > 0 && { cost }) };
+}
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  const cost = (a.cost ?? 0) + (b.cost ?? 0);
+  return {
+    input: a.input + b.input,
+    output: a.output + b.output,
+    cacheRead: a.cacheRead + b.cacheRead,
+    cacheWrite: a.cacheWrite + b.cacheWrite,
+    total: a.total + b.total,
+    ...(cost > 0 && { cost }),
+  };
+}

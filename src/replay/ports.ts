@@ -1,0 +1,80 @@
+import type { CallTarget } from '../model/call-target.ts';
+import type { ModelConfig } from '../model/checkpoint.ts';
+import type { Message, RequestedCall } from '../model/message.ts';
+import type { RunFacts } from '../model/run.ts';
+
+/** On whose behalf a fork acts. The host must give it no more than these facts and today's config both allow. */
+export interface ForkSubject {
+  /** The source's facts. For an import they are only the agent that the user named and `senderIsOwner: false`. */
+  facts: RunFacts;
+  imported: boolean;
+  /** The source's model at the cut. */
+  model?: ModelConfig;
+  /** The source's tool catalogue at the cut. Empty for an import. */
+  tools: unknown[];
+}
+
+export interface ModelRequest {
+  forkRunId: string;
+  subject: ForkSubject;
+  model: ModelConfig;
+  /** With the debug context block, if there is one. */
+  systemPrompt: string | undefined;
+  /** As recorded: the port applies the host's rules to turn these into a request. */
+  tools: unknown[];
+  messages: Message[];
+  signal: AbortSignal;
+}
+
+export interface ModelPort {
+  /** The model that `ref` names, or else the subject's. Calls no model. Throws a UserError if it cannot be used. */
+  resolve(subject: ForkSubject, ref: string | undefined): Promise<ModelConfig>;
+  /** One call. A provider's error is an assistant message with `stopReason: "error"`, or a rejection. */
+  complete(request: ModelRequest): Promise<Message>;
+  /** The system prompt and tools that the agent would get today, for that model. */
+  describeAgent(request: {
+    forkRunId: string;
+    subject: ForkSubject;
+    model: ModelConfig | undefined;
+    signal: AbortSignal;
+  }): Promise<{ systemPrompt: string; tools: unknown[] }>;
+}
+
+/** A call made from inside one of the requested calls, such as by a Code Mode script. */
+export interface NestedCall extends CallTarget {
+  toolCallId: string;
+  parentToolCallId: string;
+}
+
+export interface ToolRequest {
+  forkRunId: string;
+  subject: ForkSubject;
+  /** As the model asked for them, wrappers included. Each was cleared to run as `targetOf(call)` and as nothing else. */
+  calls: RequestedCall[];
+  /** Ask before any other tool runs. A string is the reason for which it must be blocked. Records the call. */
+  admit(call: NestedCall): Promise<string | undefined>;
+  /** Tell the outcome of each call that `admit` let through. */
+  nestedFinished(toolCallId: string, outcome: { result: unknown; isError?: boolean }): void;
+  signal: AbortSignal;
+}
+
+export interface ToolOutcome {
+  /** The `toolResult` message that a model would see. */
+  result: Message;
+  durationMs?: number;
+  /** The port turned the call down without showing it to the host; `result` has the reason. */
+  refused?: boolean;
+}
+
+export interface ToolPort {
+  /** Runs nothing. Throws a UserError if tools cannot safely be run for this subject at all. */
+  check(subject: ForkSubject): Promise<void>;
+  /** Really runs the calls, and gives one outcome for each, in their order. */
+  execute(request: ToolRequest): Promise<ToolOutcome[]>;
+}
+
+/** Both are absent with no gateway, and a fork that needs one is then refused before it starts. */
+export interface HostPorts {
+  model?: ModelPort;
+  tools?: ToolPort;
+}

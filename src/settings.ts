@@ -1,0 +1,52 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import { validate } from './model/validate.ts';
+
+export const PLUGIN_ID = 'openclaw-debug-toolkit';
+export const VERSION = '0.1.0';
+
+const count = z.number().int().positive();
+const names = z.array(z.string().min(1)).default([]);
+
+/** Every option and its default. */
+export const optionsSchema = z.strictObject({
+  port: z.number().int().min(0).max(65535).default(7887).describe('Port of the Debug Service. 0 picks a free one.'),
+  host: z.string().min(1).default('127.0.0.1').describe('Address to bind. Any but loopback forces auth "all".'),
+  storeDir: z.string().min(1).default('~/.ocdt/runs').describe('Folder that holds the recordings.'),
+  maxRuns: count.default(100).describe('Runs held in memory. Deletes nothing.'),
+  auth: z.enum(['effects', 'all', 'none']).default('effects').describe('What needs the token.'),
+  allowedHosts: names.describe('Further Host headers to accept, such as "localhost:9000" behind a tunnel.'),
+  allowedOrigins: names.describe('Further Origin headers to accept, such as "http://localhost:5173".'),
+  excludeAgents: names.describe('Ids of agents that are not recorded.'),
+  excludeSessions: names.describe('Keys of sessions that are not recorded; * stands for any text.'),
+  maxConcurrentForks: count.default(4).describe('Forks that may run at once.'),
+  importQuotaMb: count.default(2048).describe('Total size of imported runs, in MiB.'),
+  retention: z
+    .strictObject({
+      maxAgeDays: z.number().positive().optional().describe('Delete runs older than this.'),
+      maxSizeMb: z.number().positive().optional().describe('Delete the oldest runs while the store is larger, in MiB.'),
+    })
+    .default({})
+    .describe('Nothing is deleted unless a limit is set.'),
+});
+
+export type Options = z.input<typeof optionsSchema>;
+export type Settings = z.output<typeof optionsSchema>;
+
+export function expandHome(path: string): string {
+  return resolve(/^~($|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path);
+}
+
+export function isLoopback(host: string): boolean {
+  return host === 'localhost' || host === '::1' || /^127(\.\d{1,3}){3}$/.test(host);
+}
+
+export function resolveSettings(options: unknown): Settings {
+  const settings = validate(optionsSchema, options ?? {}, 'options');
+  return {
+    ...settings,
+    storeDir: expandHome(settings.storeDir),
+    auth: isLoopback(settings.host) ? settings.auth : 'all',
+  };
+}

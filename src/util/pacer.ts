@@ -1,0 +1,14 @@
+import { setImmediate } from 'node:timers/promises';
+
+const SLICE_MS = 5;
+
+/** Long work shares the gateway's event loop. Await the returned function often: it yields once a slice is used up. */
+export function createPacer(): () => Promise<void> | undefined {
+  let sliceEnd = performance.now() + SLICE_MS;
+  return () => {
+    if (performance.now() < sliceEnd) return undefined;
+    return setImmediate().then(() => {
+      sliceEnd = performance.now() + SLICE_MS;
+    });
+  };
+}
