@@ -3,7 +3,8 @@ import type { ModelConfig } from '../model/checkpoint.ts';
 import type { Message } from '../model/message.ts';
 import type { RunFacts, RunStatus } from '../model/run.ts';
 
-export interface RunEvent {
+/** Give `agentId` and `sessionKey` with a run's first event: they decide whether the config excludes it. */
+export interface RunEvent extends Pick<RunFacts, 'agentId' | 'sessionKey'> {
   runId: string;
   /** When it happened, in epoch milliseconds. The default is now. */
   at?: number;

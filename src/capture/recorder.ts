@@ -1,0 +1,146 @@
+import { LRUCache } from 'lru-cache';
+import { messageOf } from '../model/errors.ts';
+import { liveRunId } from '../model/ids.ts';
+import { defined, snapshot } from '../model/json.ts';
+import { factsOf, type RunFacts } from '../model/run.ts';
+import type { Settings } from '../settings.ts';
+import type { CheckpointStore } from '../store/checkpoint-store.ts';
+import { INTERRUPTED } from '../store/recovery.ts';
+import type { Logger } from '../util/logger.ts';
+import type { CaptureHooks, RunEvent } from './events.ts';
+import { LiveRun } from './live-run.ts';
+import type { RecorderMonitor } from './monitor.ts';
+import { RunWriter } from './run-writer.ts';
+
+/** A host that never reports an end must not make the recorder grow for ever. */
+const MAX_OPEN_RUNS = 1000;
+const REMEMBERED_RUNS = 1000;
+const MAX_LOGGED_FAULTS = 20;
+
+export interface RecorderParts {
+  store: CheckpointStore;
+  settings: Pick<Settings, 'excludeAgents' | 'excludeSessions'>;
+  monitor: RecorderMonitor;
+  /** False where the host's adapter counts its own events. */
+  countEvents: boolean;
+  logger: Logger;
+}
+
+interface Known {
+  /** The id in the store. Undefined for a run that is excluded. */
+  storedId: string | undefined;
+  host?: RunFacts['host'];
+}
+
+const globToRegExp = (glob: string): RegExp => new RegExp(`^${glob.split('*').map(RegExp.escape).join('.*')}$`, 's');
+
+/** Sorts events into runs, and keeps every fault from the host. */
+export class Recorder {
+  readonly hooks: CaptureHooks;
+  readonly #parts: RecorderParts;
+  readonly #excludedSessions: RegExp[];
+  readonly #open = new Map<string, LiveRun>();
+  /** By the host's id: the open runs, and those that ended lately. */
+  readonly #known = new LRUCache<string, Known>({ max: MAX_OPEN_RUNS + REMEMBERED_RUNS });
+  #closed = false;
+
+  constructor(parts: RecorderParts) {
+    this.#parts = parts;
+    this.#excludedSessions = parts.settings.excludeSessions.map(globToRegExp);
+    this.hooks = {
+      beforeAgentRun: this.#guard('before_agent_run', (event) => {
+        const run = this.#start(event);
+        this.#addFacts(event);
+        if (event.prompt !== undefined) run?.writer.setPrompt(event.prompt);
+      }),
+      beforeModelResolve: this.#guard('before_model_resolve', (event) => this.#start(event)?.resolveModel(event)),
+      beforePromptBuild: this.#guard('before_prompt_build', (event) => this.#start(event)?.promptBuild(event)),
+      llmInput: this.#guard('llm_input', (event) => this.#start(event)?.modelCall(event)),
+      llmOutput: this.#guard('llm_output', (event) => this.#continue(event)?.modelResult(event)),
+      beforeToolCall: this.#guard('before_tool_call', (event) => this.#continue(event)?.toolCall(event)),
+      afterToolCall: this.#guard('after_tool_call', (event) => this.#continue(event)?.toolResult(event)),
+      agentEnd: this.#guard('agent_end', (event) => {
+        const run = this.#continue(event);
+        this.#open.delete(event.runId);
+        run?.end(event);
+      }),
+      runFacts: this.#guard('run_facts', (event) => this.#addFacts(event)),
+    };
+  }
+
+  /** Closes the open runs as `interrupted`, and takes no more events. */
+  close(): void {
+    this.#closed = true;
+    for (const runId of this.#open.keys()) this.#interrupt(runId);
+  }
+
+  #interrupt(runId: string): void {
+    this.#open.get(runId)?.end({ runId, status: 'interrupted', error: INTERRUPTED });
+    this.#open.delete(runId);
+  }
+
+  #guard<Event extends RunEvent>(hook: string, handle: (event: Event) => void): (event: Event) => void {
+    const { monitor, logger, countEvents } = this.#parts;
+    return (event) => {
+      if (this.#closed) return;
+      try {
+        if (countEvents) monitor.saw(hook);
+        if (typeof event.runId !== 'string') throw new Error('the event has no runId');
+        handle(event);
+      } catch (error) {
+        monitor.fault(`${hook}: ${messageOf(error)}`);
+        if (monitor.faults <= MAX_LOGGED_FAULTS) logger.warn(`An event was not recorded. ${monitor.lastFault}`);
+        this.#open.get(event?.runId)?.writer.update({ incomplete: true });
+      }
+    };
+  }
+
+  #isExcluded({ agentId, sessionKey }: RunFacts): boolean {
+    if (agentId !== undefined && this.#parts.settings.excludeAgents.includes(agentId)) return true;
+    return sessionKey !== undefined && this.#excludedSessions.some((pattern) => pattern.test(sessionKey));
+  }
+
+  /** For events that can begin a run. Hosts reuse ids, so one that has ended starts a new run. */
+  #start(event: RunEvent): LiveRun | undefined {
+    const known = this.#known.get(event.runId);
+    const namesItsSession = event.agentId !== undefined || event.sessionKey !== undefined;
+    if (namesItsSession ? this.#isExcluded(event) : known && known.storedId === undefined) {
+      this.#interrupt(event.runId);
+      this.#known.set(event.runId, { storedId: undefined });
+      return undefined;
+    }
+    const open = this.#open.get(event.runId);
+    if (open) return open;
+    const { backend } = this.#parts.store;
+    const base = liveRunId(event.runId);
+    let runId = base;
+    for (let n = 2; backend.has(runId) || runId === known?.storedId; n += 1) runId = `${base}~${n}`;
+    const run = new LiveRun(
+      new RunWriter(backend, { runId, mode: 'live', status: 'running', startedAt: event.at ?? Date.now() }),
+    );
+    const [oldest] = this.#open.keys();
+    if (oldest !== undefined && this.#open.size >= MAX_OPEN_RUNS) this.#interrupt(oldest);
+    this.#open.set(event.runId, run);
+    this.#known.set(event.runId, { storedId: runId });
+    this.#addFacts({ runId: event.runId, agentId: event.agentId, sessionKey: event.sessionKey });
+    return run;
+  }
+
+  /** For events from the middle of a run. One that comes after the end is dropped. */
+  #continue(event: RunEvent): LiveRun | undefined {
+    if (this.#known.get(event.runId) || this.#open.has(event.runId)) return this.#open.get(event.runId);
+    const run = this.#start(event);
+    run?.writer.update({ incomplete: true, notices: ['The recorder missed the start of this run.'] });
+    return run;
+  }
+
+  #addFacts(event: RunEvent & RunFacts): void {
+    const known = this.#known.get(event.runId);
+    if (known?.storedId === undefined) return;
+    const patch = snapshot(defined(factsOf(event)));
+    if (patch.host) known.host = patch.host = { ...known.host, ...patch.host };
+    const spawner = patch.spawnedByRunId;
+    if (spawner !== undefined) patch.spawnedByRunId = this.#known.get(spawner)?.storedId ?? liveRunId(spawner);
+    this.#parts.store.backend.write({ runId: known.storedId, patch });
+  }
+}

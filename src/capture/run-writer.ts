@@ -1,0 +1,274 @@
+import type { Boundary, CheckpointFields, CheckpointHeader, ModelConfig } from '../model/checkpoint.ts';
+import { CONTENT_FIELDS, modelRefOf } from '../model/checkpoint.ts';
+import { newCheckpointId } from '../model/ids.ts';
+import { isFailedResult, type Message, previewOf, requestedCalls, resultText, textOf } from '../model/message.ts';
+import type { DebugRun, RunStatus, TextRef } from '../model/run.ts';
+import { readUsage } from '../model/usage.ts';
+import type { StoreBackend, Write } from '../store/backend.ts';
+import { checkpointWrite, type StepContents } from '../store/checkpoint-write.ts';
+import { Content, type Context, Conversation, storedContext } from '../store/content.ts';
+
+const STEP_PREVIEW = 80;
+const RUN_PREVIEW = 160;
+
+/** Any of a checkpoint's small fields, as plain JSON. `origin` defaults to `LIVE`, and `createdAt` to now. */
+export type StepFields = Partial<Omit<CheckpointFields, 'runId' | 'boundary' | 'context'>>;
+
+export interface ToolStart extends StepFields {
+  toolCallId: string;
+  toolName: string;
+  args: unknown;
+}
+
+export interface ToolEnd extends StepFields {
+  toolCallId: string;
+  result: Message;
+}
+
+interface OpenCall {
+  fields: StepFields;
+  args: Content | undefined;
+  startedAt: number;
+}
+
+/**
+ * Turns one run's steps into checkpoints, and keeps its conversation between them. Live runs, forks and imports
+ * all write through this, so they have one shape. Nothing here waits: writes are queued.
+ */
+export class RunWriter {
+  readonly runId: string;
+  /** What the next checkpoint will point at. Outputs and results are added to it; anything else is for the caller to set. */
+  context: Context = { conversation: Conversation.EMPTY };
+  attempt = 1;
+  readonly #backend: StoreBackend;
+  #alreadyStored: number;
+  #unqueuedBytes = 0;
+  #model: string | undefined;
+  #modelCallStartedAt: number | undefined;
+  /** The last output's calls. Results join the conversation in this order, whichever finishes first. */
+  #batch: { base: Conversation; ids: string[]; results: (Content | undefined)[]; tip: Conversation } | undefined;
+  readonly #openCalls = new Map<string, OpenCall[]>();
+
+  /** To go on with a stored run, give all its steps again: the first `alreadyStored` checkpoints are not written twice. */
+  constructor(backend: StoreBackend, run: DebugRun, alreadyStored = 0) {
+    this.#backend = backend;
+    this.runId = run.runId;
+    this.#alreadyStored = alreadyStored;
+    backend.write({ runId: run.runId, run });
+  }
+
+  /** Copies a value, to be stored with the first checkpoint that uses it. */
+  content(value: unknown): Content {
+    const content = Content.of(value);
+    this.#unqueuedBytes += content.json?.length ?? 0;
+    return content;
+  }
+
+  setMessages(messages: readonly unknown[]): void {
+    this.context = { ...this.context, conversation: Conversation.of(messages.map((message) => this.content(message))) };
+  }
+
+  addMessage(message: unknown): void {
+    this.context = { ...this.context, conversation: this.context.conversation.with(this.content(message)) };
+  }
+
+  update(patch: Partial<DebugRun>): void {
+    this.#queue({ runId: this.runId, patch });
+  }
+
+  /** Makes this message the run's prompt. */
+  setPrompt(message: unknown): Content {
+    const content = this.content(message);
+    this.#queue({ runId: this.runId, contents: [content], patch: { prompt: textRef(content, textOf(message)) } });
+    return content;
+  }
+
+  get modelCallIsOpen(): boolean {
+    return this.#modelCallStartedAt !== undefined;
+  }
+
+  toolCallIsOpen(toolCallId: string): boolean {
+    return (this.#openCalls.get(toolCallId)?.length ?? 0) > 0;
+  }
+
+  /** Each of these gives the id of the checkpoint that it wrote. */
+  promptBuild({ runtimeContext, ...fields }: StepFields & { runtimeContext?: unknown }): string {
+    const own = runtimeContext === undefined ? {} : { runtimeContext: this.content(runtimeContext) };
+    return this.#checkpoint('before_prompt_build', fields, own);
+  }
+
+  modelCall({ prompt, ...fields }: StepFields & { prompt?: Content }): string {
+    this.#modelCallStartedAt = fields.createdAt ?? Date.now();
+    this.#openCalls.clear();
+    return this.#checkpoint('before_model_call', fields, { prompt }, this.#modelPatch(fields.model));
+  }
+
+  modelResult({ output, ...fields }: StepFields & { output: Message }): string {
+    const content = this.content(output);
+    const conversation = this.context.conversation.with(content);
+    this.context = { ...this.context, conversation };
+    this.#batch = {
+      base: conversation,
+      ids: requestedCalls(output).map((call) => call.id),
+      results: [],
+      tip: conversation,
+    };
+    const text = textOf(output);
+    const step: StepFields = {
+      ...fields,
+      finishReason: fields.finishReason ?? stringOrNothing(output.stopReason),
+      error: fields.error ?? stringOrNothing(output.errorMessage),
+      usage: readUsage(fields.usage ?? output.usage),
+      durationMs: 'durationMs' in fields ? fields.durationMs : elapsed(this.#modelCallStartedAt, fields.createdAt),
+      ...ownText(text),
+    };
+    this.#modelCallStartedAt = undefined;
+    return this.#checkpoint(
+      'after_model_call',
+      step,
+      { output: content },
+      text ? { reply: textRef(content, text) } : undefined,
+    );
+  }
+
+  toolCall({ args, ...fields }: ToolStart): string {
+    const content = this.content(args ?? {});
+    this.#openCall(fields, content);
+    return this.#checkpoint('before_tool_call', { ...fields, ...ownText(content.json ?? '') }, { args: content });
+  }
+
+  /** Follows `toolCall`, and takes the tool's name and arguments from it. */
+  toolResult({ result, ...fields }: ToolEnd): string {
+    const call = this.#openCalls.get(fields.toolCallId)?.shift();
+    const content = this.content(result);
+    if (call?.fields.parentToolCallId === undefined) this.#answer(fields.toolCallId, content);
+    const step: StepFields = {
+      ...call?.fields,
+      ...fields,
+      isError: fields.isError || isFailedResult(result),
+      durationMs: 'durationMs' in fields ? fields.durationMs : elapsed(call?.startedAt, fields.createdAt),
+      ...ownText(resultText(result)),
+    };
+    return this.#checkpoint('after_tool_call', step, { args: call?.args, result: content });
+  }
+
+  /** Repeats a stored checkpoint by reference, with the context that it had unless `context` is given. */
+  copy(header: CheckpointHeader, changes: StepFields, context = storedContext(header.context)): string {
+    const own: StepContents = {};
+    for (const field of CONTENT_FIELDS) {
+      const hash = header.refs?.[field];
+      if (hash) own[field] = Content.stored(hash);
+    }
+    const { boundary, toolCallId = '' } = header;
+    const fields = { ...stepFieldsOf(header), ...changes };
+    this.context = context;
+    this.attempt = header.attempt ?? 1;
+    let patch = this.#modelPatch(header.model);
+    if (boundary === 'before_model_call') this.#openCalls.clear();
+    if (boundary === 'before_tool_call') this.#openCall({ ...fields, toolCallId }, own.args);
+    if (boundary === 'after_tool_call') this.#openCalls.get(toolCallId)?.shift();
+    if (own.output && header.size)
+      patch = { reply: { ref: own.output.hash, size: header.size, preview: header.preview ?? '' } };
+    return this.#checkpoint(boundary, fields, own, patch);
+  }
+
+  /** Goes on from the middle of a batch: `base` ends with the output that asked for `ids`, and some are answered already. */
+  resumeBatch(base: Conversation, ids: string[], results: (Content | undefined)[]): void {
+    this.#batch = { base, ids, results, tip: withResults(base, results) };
+    this.context = { ...this.context, conversation: this.#batch.tip };
+  }
+
+  /** An interrupted run has no `agent_end`: its end was not seen. */
+  end(status: Exclude<RunStatus, 'running'>, fields: StepFields = {}, patch: Partial<DebugRun> = {}): void {
+    const endedAt = fields.createdAt ?? Date.now();
+    const outcome = { ...patch, status, endedAt, error: fields.error };
+    if (status === 'interrupted') this.update(outcome);
+    else this.#checkpoint('agent_end', { ...fields, createdAt: endedAt }, {}, outcome);
+  }
+
+  #modelPatch(model: ModelConfig | undefined): Partial<DebugRun> | undefined {
+    if (!model || modelRefOf(model) === this.#model) return undefined;
+    this.#model = modelRefOf(model);
+    return { model: this.#model };
+  }
+
+  #openCall(
+    { toolCallId, toolName, via, parentToolCallId, createdAt }: StepFields & { toolCallId: string },
+    args: Content | undefined,
+  ): void {
+    const call = { fields: { toolName, via, parentToolCallId }, args, startedAt: createdAt ?? Date.now() };
+    this.#openCalls.set(toolCallId, [...(this.#openCalls.get(toolCallId) ?? []), call]);
+  }
+
+  #answer(toolCallId: string, result: Content): void {
+    const batch = this.#batch;
+    let { conversation } = this.context;
+    const place =
+      batch?.tip === conversation ? batch.ids.findIndex((id, at) => id === toolCallId && !batch.results[at]) : -1;
+    if (batch && place >= 0) {
+      const isLast = place >= batch.results.length;
+      batch.results[place] = result;
+      batch.tip = isLast ? conversation.with(result) : withResults(batch.base, batch.results);
+      conversation = batch.tip;
+    } else {
+      conversation = conversation.with(result);
+    }
+    this.context = { ...this.context, conversation };
+  }
+
+  #checkpoint(boundary: Boundary, step: StepFields, own: StepContents, patch?: Partial<DebugRun>): string {
+    const checkpointId = step.checkpointId ?? newCheckpointId();
+    const fields = {
+      checkpointId,
+      runId: this.runId,
+      boundary,
+      ...step,
+      origin: step.origin ?? 'LIVE',
+      createdAt: step.createdAt ?? Date.now(),
+    };
+    fields.checkpointId = checkpointId;
+    if (this.attempt > 1) fields.attempt = this.attempt;
+    const write = checkpointWrite(fields, own, this.context);
+    write.patch = patch;
+    if (this.#alreadyStored > 0) {
+      this.#alreadyStored -= 1;
+      write.checkpoint = undefined;
+    }
+    this.#queue(write);
+    return checkpointId;
+  }
+
+  #queue(write: Write): void {
+    write.bytes = this.#unqueuedBytes;
+    this.#unqueuedBytes = 0;
+    this.#backend.write(write);
+  }
+}
+
+/** What a checkpoint says of its step, without its identity, time, context or content. */
+export function stepFieldsOf(header: CheckpointHeader): StepFields {
+  const { model, finishReason, usage, durationMs, error, toolCallId, toolName, via, parentToolCallId } = header;
+  const { isError, edits, lossy, size, preview } = header;
+  return {
+    ...{ model, finishReason, usage, durationMs, error, toolCallId, toolName, via, parentToolCallId },
+    ...{ isError, edits, lossy, size, preview },
+  };
+}
+
+function withResults(base: Conversation, results: readonly (Content | undefined)[]): Conversation {
+  return results.reduce<Conversation>((chain, result) => (result ? chain.with(result) : chain), base);
+}
+
+const stringOrNothing = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
+const elapsed = (from: number | undefined, to = Date.now()): number | undefined =>
+  from === undefined ? undefined : Math.max(0, to - from);
+
+const ownText = (text: string): StepFields =>
+  text ? { size: text.length, preview: previewOf(text, STEP_PREVIEW) } : { size: undefined, preview: undefined };
+
+const textRef = (content: Content, text: string): TextRef => ({
+  ref: content.hash,
+  size: text.length,
+  preview: previewOf(text, RUN_PREVIEW),
+});

@@ -1,0 +1,143 @@
+import type { CheckpointHeader, ContextRef } from '../model/checkpoint.ts';
+import type { DebugRun, RunMode, RunStatus } from '../model/run.ts';
+import type { Usage } from '../model/usage.ts';
+import type { Content, Conversation } from './content.ts';
+
+export type NewCheckpoint = Omit<CheckpointHeader, 'seq' | 'index'>;
+
+/** One change to one run. Its content is written first, then its checkpoint, then the run. */
+export interface Write {
+  runId: string;
+  contents?: Content[];
+  conversation?: Conversation;
+  checkpoint?: NewCheckpoint;
+  run?: DebugRun;
+  patch?: Partial<DebugRun>;
+  /** About how much memory the write holds while it waits. */
+  bytes?: number;
+  /** A write that someone waits for is not tried again: they get the error. */
+  done?: (error?: unknown) => void;
+}
+
+/** All conditions must hold. */
+export interface RunFilter {
+  status?: RunStatus;
+  mode?: RunMode;
+  agentId?: string;
+  sessionKey?: string;
+  trigger?: string;
+  channel?: string;
+  /** `provider/model`, or the model alone. */
+  model?: string;
+  tool?: string;
+  failedTool?: string;
+  /** Inclusive. */
+  startedAfter?: number;
+  /** Exclusive. */
+  startedBefore?: number;
+  runId?: string;
+  idPrefix?: string;
+  parentRunId?: string;
+  /** The forks that descend from this run. */
+  rootRunId?: string;
+  spawnedByRunId?: string;
+  isFork?: boolean;
+  pinned?: boolean;
+  /** Leaves out the heartbeats that completed. */
+  hideHeartbeats?: boolean;
+}
+
+/** A place in the order of runs: by `startedAt`, then by id. */
+export type RunPosition = Pick<DebugRun, 'startedAt' | 'runId'>;
+
+export interface RunQuery {
+  filter?: RunFilter;
+  olderThan?: RunPosition;
+  newerThan?: RunPosition;
+  /** The default is `newest`. */
+  first?: 'newest' | 'oldest';
+  limit?: number;
+}
+
+export interface ToolStats {
+  name: string;
+  calls: number;
+  errors: number;
+  p50Ms: number | undefined;
+  p95Ms: number | undefined;
+}
+
+/** Tokens and tool calls count only where they really happened, so a replay adds none. */
+export interface RunStats {
+  runs: number;
+  failures: number;
+  usage: Usage;
+  tools: ToolStats[];
+}
+
+/** What was written after a sequence number, in order. Go on from `scannedTo`; there is no more once it stops rising. */
+export interface Changes<T> {
+  items: { seq: number; item: T }[];
+  scannedTo: number;
+}
+
+export interface StoreStatus {
+  /** Writes that wait, and the memory that they hold. */
+  backlog: number;
+  backlogBytes: number;
+  droppedCheckpoints: number;
+  droppedRuns: number;
+  /** Why writes fail, while they do. */
+  writeError: string | undefined;
+  /** Damaged records that were skipped. */
+  warnings: string[];
+  runs: number;
+  bytes: { content: number; runs: number; index: number; search: number };
+  /** What the imported runs count against their quota. */
+  importedBytes: number;
+}
+
+export interface ConversationEntry {
+  hash: string;
+  json: string | undefined;
+}
+
+/**
+ * What a place to keep recordings must do. Reads see what has been written: `settled` waits for the rest.
+ * Each read takes a batch, and answers in its order.
+ */
+export interface StoreBackend {
+  /** Resolves once reads can be answered. Writes are taken before that. */
+  readonly ready: Promise<void>;
+  /** Queues the write. Never throws. */
+  write(write: Write): void;
+  /** Resolves once every earlier write was made, or was tried and failed. */
+  settled(): Promise<void>;
+  /** Whether the id is taken, by a queued run too. */
+  has(runId: string): boolean;
+  runs(runIds: readonly string[]): Promise<(DebugRun | undefined)[]>;
+  headers(runIds: readonly string[]): Promise<CheckpointHeader[][]>;
+  /** Until the returned function is called, this run cannot be deleted, and no stored content is freed. */
+  retain(runId?: string): () => void;
+  /** The JSON text under each hash. */
+  contents(hashes: readonly string[]): Promise<(string | undefined)[]>;
+  /** The messages from `start` up to `end`. */
+  conversation(ref: ContextRef, start: number, end: number): Promise<ConversationEntry[]>;
+  /** The id of the run that holds each checkpoint. */
+  locate(checkpointIds: readonly string[]): Promise<(string | undefined)[]>;
+  checkpointIdsStartingWith(prefix: string, limit: number): Promise<string[]>;
+  query(queries: readonly RunQuery[]): Promise<DebugRun[][]>;
+  count(filters: readonly RunFilter[]): Promise<number[]>;
+  stats(filter: RunFilter): Promise<RunStats>;
+  /** The highest sequence number that has been announced. */
+  readonly lastSeq: number;
+  /** The sequence number of each run's last change. */
+  revisions(runIds: readonly string[]): Promise<(number | undefined)[]>;
+  checkpointsAfter(seq: number, filter: RunFilter, limit: number): Promise<Changes<CheckpointHeader>>;
+  /** A run that changed several times comes once, as it is now. */
+  runsChangedAfter(seq: number, filter: RunFilter, limit: number): Promise<Changes<DebugRun>>;
+  /** Calls the listener whenever more can be read. Gives the function that ends this. */
+  onChange(listener: () => void): () => void;
+  status(): Promise<StoreStatus>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,154 @@
+import { z } from 'zod';
+import type {
+  Checkpoint,
+  CheckpointHeader,
+  CheckpointInput,
+  ExpandedContext,
+  ToolCallRecord,
+} from '../model/checkpoint.ts';
+import { UserError } from '../model/errors.ts';
+import { snapshot } from '../model/json.ts';
+import { type DebugRun, RUN_MODES, RUN_STATUSES } from '../model/run.ts';
+import { validate } from '../model/validate.ts';
+import { expandHome, optionsSchema } from '../settings.ts';
+import { defaultLogger, type Logger } from '../util/logger.ts';
+import type { StoreBackend, Write } from './backend.ts';
+import { plainCheckpointWrite } from './checkpoint-write.ts';
+import type { DiskOptions } from './disk-backend.ts';
+import { expandContext, withContent } from './reading.ts';
+import { type BackendLease, leaseBackend } from './shared-backends.ts';
+
+export interface StoreOptions {
+  storeDir?: string;
+  maxRuns?: number;
+  logger?: Logger;
+}
+
+const runSchema = z.looseObject({
+  runId: z
+    .string()
+    .min(1)
+    .refine((id) => id.isWellFormed() && !id.includes('\0'), 'must be well-formed text with no NUL'),
+  mode: z.enum(RUN_MODES),
+  status: z.enum(RUN_STATUSES),
+  startedAt: z.number(),
+});
+
+export function ledgerOf(checkpoints: readonly Checkpoint[]): ToolCallRecord[] {
+  return checkpoints
+    .filter((checkpoint) => checkpoint.boundary === 'after_tool_call')
+    .map(
+      ({ toolCallId, toolName = '', args, result, isError, durationMs, origin, parentToolCallId, checkpointId }) => ({
+        ...{ toolCallId, toolName, args, result, isError },
+        ...{ durationMs, origin, parentToolCallId, checkpointId },
+      }),
+    );
+}
+
+/** Runs and their checkpoints. A write has been made when its promise resolves, and a read sees every earlier write. */
+export class CheckpointStore {
+  readonly storeDir: string;
+  readonly #options: DiskOptions;
+  #lease: BackendLease | undefined;
+
+  constructor({ logger = defaultLogger, storeDir, maxRuns }: StoreOptions = {}) {
+    const settings = validate(optionsSchema, { storeDir, maxRuns }, 'options');
+    this.storeDir = expandHome(settings.storeDir);
+    this.#options = { storeDir: this.storeDir, maxRuns: settings.maxRuns, logger };
+  }
+
+  /** Opens the folder, making it if need be, and closes the runs that a crash left open. */
+  async init(): Promise<void> {
+    this.#lease ??= leaseBackend(this.#options);
+    try {
+      await this.#lease.backend.ready;
+    } catch (error) {
+      await this.close();
+      throw error;
+    }
+  }
+
+  /** Writes what waits, and lets other processes have the folder. */
+  async close(): Promise<void> {
+    const lease = this.#lease;
+    this.#lease = undefined;
+    await lease?.release();
+  }
+
+  /** @internal */
+  get isOpen(): boolean {
+    return this.#lease !== undefined;
+  }
+
+  /** @internal */
+  get backend(): StoreBackend {
+    if (!this.#lease) throw new UserError('UNAVAILABLE', 'The store is not open: call init() first.');
+    return this.#lease.backend;
+  }
+
+  /** @internal The back end, once it shows every earlier write. */
+  async current(): Promise<StoreBackend> {
+    const { backend } = this;
+    await backend.settled();
+    return backend;
+  }
+
+  async saveRun(run: DebugRun): Promise<void> {
+    validate(runSchema, run, 'run');
+    await this.#write({ runId: run.runId, run: snapshot(run) });
+  }
+
+  async updateRun(runId: string, patch: Partial<DebugRun>): Promise<void> {
+    const { runId: _fixed, ...changes } = snapshot(patch);
+    validate(runSchema.partial(), changes, 'patch');
+    await this.#write({ runId, patch: changes });
+  }
+
+  async appendCheckpoint(checkpoint: CheckpointInput): Promise<void> {
+    await this.#write(plainCheckpointWrite(checkpoint));
+  }
+
+  #write(write: Write): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.backend.write({ ...write, done: (error) => (error ? reject(error) : resolve()) });
+    });
+  }
+
+  async getRun(runId: string): Promise<DebugRun | undefined> {
+    const [run] = await (await this.current()).runs([runId]);
+    return run && snapshot(run);
+  }
+
+  /** Newest `startedAt` first. */
+  async listRuns(limit?: number): Promise<DebugRun[]> {
+    validate(z.number().int().nonnegative().optional(), limit, 'limit');
+    const [runs = []] = await (await this.current()).query([{ limit }]);
+    return runs.map(snapshot);
+  }
+
+  /** In order, each with its own step's content. Empty for an unknown run. */
+  async getCheckpoints(runId: string): Promise<Checkpoint[]> {
+    const backend = await this.current();
+    const [headers = []] = await backend.headers([runId]);
+    return withContent(backend, headers);
+  }
+
+  /** The run's finished tool calls, in the order in which they finished. */
+  async getToolLedger(runId: string): Promise<ToolCallRecord[]> {
+    return ledgerOf(await this.getCheckpoints(runId));
+  }
+
+  /** The whole conversation at a checkpoint, or undefined if there is no such checkpoint. */
+  async getContext(checkpointId: string): Promise<ExpandedContext | undefined> {
+    const header = await this.findCheckpoint(checkpointId);
+    return header && expandContext(this.backend, header.context);
+  }
+
+  /** @internal */
+  async findCheckpoint(checkpointId: string): Promise<CheckpointHeader | undefined> {
+    const backend = await this.current();
+    const [runId] = await backend.locate([checkpointId]);
+    const [headers] = runId === undefined ? [] : await backend.headers([runId]);
+    return headers?.findLast((header) => header.checkpointId === checkpointId);
+  }
+}

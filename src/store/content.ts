@@ -1,0 +1,77 @@
+import { hash } from 'node:crypto';
+import type { ContextRef } from '../model/checkpoint.ts';
+import { toJson } from '../model/json.ts';
+
+/** 132 bits of SHA-256. */
+export const hashOf = (text: string): string => hash('sha256', text, 'base64url').slice(0, 22);
+
+/** A JSON value named by its hash. It holds its text only until the store has it. */
+export class Content {
+  readonly hash: string;
+  json: string | undefined;
+
+  private constructor(contentHash: string, json: string | undefined) {
+    this.hash = contentHash;
+    this.json = json;
+  }
+
+  static of(value: unknown): Content {
+    const json = toJson(value);
+    return new Content(hashOf(json), json);
+  }
+
+  static stored(contentHash: string): Content {
+    return new Content(contentHash, undefined);
+  }
+}
+
+/**
+ * A list of messages as the last link of a hash chain, so that adding a message costs the same at any length,
+ * and conversations that start alike share their start.
+ */
+export class Conversation {
+  static readonly EMPTY = new Conversation(undefined, 0);
+
+  readonly hash: string | undefined;
+  readonly length: number;
+  /** What the store has yet to write. Letting go of it frees the whole chain behind this link. */
+  unstored: { parent: Conversation; message: Content } | undefined;
+
+  private constructor(linkHash: string | undefined, length: number) {
+    this.hash = linkHash;
+    this.length = length;
+  }
+
+  static stored(ref: Pick<ContextRef, 'messages' | 'length'> | undefined): Conversation {
+    return ref?.messages ? new Conversation(ref.messages, ref.length) : Conversation.EMPTY;
+  }
+
+  static of(messages: readonly Content[]): Conversation {
+    return messages.reduce<Conversation>((chain, message) => chain.with(message), Conversation.EMPTY);
+  }
+
+  with(message: Content): Conversation {
+    const next = new Conversation(hashOf(`${this.hash ?? ''}+${message.hash}`), this.length + 1);
+    next.unstored = { parent: this, message };
+    return next;
+  }
+}
+
+/** Everything that a model is given. */
+export interface Context {
+  system?: Content;
+  tools?: Content;
+  conversation: Conversation;
+}
+
+export function refOf({ system, tools, conversation }: Context): ContextRef {
+  return { system: system?.hash, tools: tools?.hash, messages: conversation.hash, length: conversation.length };
+}
+
+export function storedContext(ref: ContextRef | undefined): Context {
+  return {
+    system: ref?.system ? Content.stored(ref.system) : undefined,
+    tools: ref?.tools ? Content.stored(ref.tools) : undefined,
+    conversation: Conversation.stored(ref),
+  };
+}

@@ -1,0 +1,63 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { UserError } from '../model/errors.ts';
+import { isRecord } from '../model/json.ts';
+import { hashOf } from './content.ts';
+
+export const FORMAT_VERSION = 1;
+export const OWNER_ONLY_FILE = 0o600;
+export const OWNER_ONLY_FOLDER = 0o700;
+
+const MAX_FOLDER_NAME = 120;
+const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/i;
+
+/** The store's own files start with a dot, which no run's folder does. */
+export const databasePath = (storeDir: string, name: 'content' | 'index' | 'search'): string =>
+  join(storeDir, '.store', `${name}.db`);
+
+/** One path segment, different for each id, that is safe on any file system. */
+export function folderNameOf(runId: string): string {
+  const escapeUnit = (unit: string): string => {
+    const code = unit.charCodeAt(0);
+    return code < 0x80 ? `%${code.toString(16).padStart(2, '0')}` : `%u${code.toString(16).padStart(4, '0')}`;
+  };
+  const name = runId.replace(WINDOWS_DEVICE.test(runId) ? /^./ : /[^\w~-]/g, escapeUnit);
+  return name.length > 0 && name.length <= MAX_FOLDER_NAME ? name : `${name.slice(0, 90)}=${hashOf(name)}`;
+}
+
+export function replaceFile(path: string, text: string): void {
+  writeFileSync(`${path}.tmp`, text, { mode: OWNER_ONLY_FILE });
+  renameSync(`${path}.tmp`, path);
+}
+
+export const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+
+/** Makes the store if there is none. One from a newer version is refused before anything in it is touched. */
+export function prepareStoreDir(storeDir: string): void {
+  const path = join(storeDir, '.store', 'format.json');
+  if (!existsSync(path)) {
+    mkdirSync(join(storeDir, '.store'), { recursive: true, mode: OWNER_ONLY_FOLDER });
+    replaceFile(path, `${JSON.stringify({ version: FORMAT_VERSION })}\n`);
+    return;
+  }
+  const version = versionIn(readFileSync(path, 'utf8'));
+  if (version === undefined) {
+    throw new UserError('UNSUPPORTED', `${path} is damaged. If this version wrote the store, delete that file.`);
+  }
+  if (version > FORMAT_VERSION) {
+    throw new UserError(
+      'UNSUPPORTED',
+      `The store in ${storeDir} has format version ${version}, and this version reads up to ${FORMAT_VERSION}. ` +
+        'Upgrade @ocdb/plugin, or choose another storeDir.',
+    );
+  }
+}
+
+function versionIn(text: string): number | undefined {
+  try {
+    const format: unknown = JSON.parse(text);
+    return isRecord(format) && typeof format.version === 'number' ? format.version : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,79 @@
+import {
+  type Checkpoint,
+  type CheckpointHeader,
+  CONTENT_FIELDS,
+  type ContextRef,
+  type ExpandedContext,
+} from '../model/checkpoint.ts';
+import { UserError } from '../model/errors.ts';
+import type { Message } from '../model/message.ts';
+import { createPacer } from '../util/pacer.ts';
+import type { StoreBackend } from './backend.ts';
+
+/** The value under each hash: undefined where there is no hash, or its content is lost. */
+export async function readValues(backend: StoreBackend, hashes: readonly (string | undefined)[]): Promise<unknown[]> {
+  const unique = [...new Set(hashes)].filter((hash) => hash !== undefined);
+  const texts = await backend.contents(unique);
+  const values = new Map<string | undefined, unknown>();
+  const pace = createPacer();
+  for (const [at, json] of texts.entries()) {
+    if (json !== undefined) values.set(unique[at], JSON.parse(json));
+    await pace();
+  }
+  return hashes.map((hash) => values.get(hash));
+}
+
+/** Gives each checkpoint its own step's content. Content that is lost is named in `lossy`. */
+export async function withContent(backend: StoreBackend, headers: readonly CheckpointHeader[]): Promise<Checkpoint[]> {
+  const checkpoints: Checkpoint[] = headers.map((header) => ({ ...header }));
+  const wanted = checkpoints.flatMap((checkpoint) =>
+    CONTENT_FIELDS.filter((field) => checkpoint.refs?.[field]).map((field) => ({ checkpoint, field })),
+  );
+  const values = await readValues(
+    backend,
+    wanted.map(({ checkpoint, field }) => checkpoint.refs?.[field]),
+  );
+  for (const [at, { checkpoint, field }] of wanted.entries()) {
+    if (values[at] === undefined) checkpoint.lossy = [...(checkpoint.lossy ?? []), field];
+    else checkpoint[field] = values[at];
+  }
+  return checkpoints;
+}
+
+const lostContent = (): UserError =>
+  new UserError('UNAVAILABLE', 'Part of this context is missing from the store, as can happen after a power cut.');
+
+export interface StoredMessage {
+  hash: string;
+  message: Message;
+}
+
+/** The context's messages from `start` up to `end`. Throws rather than give a conversation with a hole in it. */
+export async function readMessages(
+  backend: StoreBackend,
+  ref: ContextRef | undefined,
+  start = 0,
+  end = ref?.length ?? 0,
+): Promise<StoredMessage[]> {
+  if (!ref) return [];
+  const entries = await backend.conversation(ref, start, end);
+  if (entries.length < end - start) throw lostContent();
+  const messages: StoredMessage[] = [];
+  const pace = createPacer();
+  for (const { hash, json } of entries) {
+    if (json === undefined) throw lostContent();
+    messages.push({ hash, message: JSON.parse(json) as Message });
+    await pace();
+  }
+  return messages;
+}
+
+export async function expandContext(backend: StoreBackend, ref: ContextRef | undefined): Promise<ExpandedContext> {
+  const [systemPrompt, tools] = await readValues(backend, [ref?.system, ref?.tools]);
+  if ((ref?.system && systemPrompt === undefined) || (ref?.tools && tools === undefined)) throw lostContent();
+  return {
+    systemPrompt: typeof systemPrompt === 'string' ? systemPrompt : undefined,
+    tools: Array.isArray(tools) ? tools : [],
+    messages: (await readMessages(backend, ref)).map((stored) => stored.message),
+  };
+}
