@@ -1,0 +1,112 @@
+import type { AgentEndEvent, CaptureHooks } from '../../../src/capture/events.ts';
+import type { RunFacts } from '../../../src/model/run.ts';
+import { Attempt, isMessage } from './attempt.ts';
+import type { HostContext, HostEventName, HostEvents, Lifecycle } from './host-events.ts';
+
+type Handlers = { [Name in HostEventName]?: (event: HostEvents[Name], context: HostContext) => void };
+
+/** How the system prompt lists `exec` when it is Code Mode's. Nothing else in the hooks tells. */
+const CODE_MODE_PROMPT = /^- exec: Run JavaScript Code Mode/m;
+
+const text = (value: unknown) => (typeof value === 'string' && value !== '' ? value : undefined);
+
+/** Turns the host's events for one run into the recorder's. */
+export class LiveRun {
+  readonly runId: string;
+  readonly context: HostContext;
+  /** The lifecycle's latest `end` or `error`, unless another attempt has begun since. */
+  ending: Lifecycle | undefined;
+  readonly #hooks: CaptureHooks;
+  readonly #codeModeModels = new Set<string>();
+  #attempt: Attempt | undefined;
+  #attempts = 0;
+  #agentEnd: HostEvents['agent_end'] | undefined;
+
+  readonly #handlers: Handlers = {
+    before_model_resolve: (_event, { modelProviderId: provider, modelId: model }) => {
+      this.ending = undefined;
+      this.#hooks.beforeModelResolve({ runId: this.runId, provider, model });
+    },
+    before_prompt_build: ({ messages }, { agentId, trigger, channel, workspaceDir }) => {
+      this.#attempt?.close('error');
+      const runtimeContext = { agentId, trigger, channel, workspaceDir };
+      this.#hooks.beforePromptBuild({ runId: this.runId, messages: messages.filter(isMessage), runtimeContext });
+    },
+    before_agent_run: ({ prompt, senderId, senderIsOwner }) => {
+      this.#hooks.beforeAgentRun({ runId: this.runId, prompt, senderId, senderIsOwner });
+    },
+    llm_input: (input) => {
+      this.#attempt?.close('error');
+      this.ending = undefined;
+      this.#agentEnd = undefined;
+      this.#attempts += 1;
+      this.#attempt = new Attempt(this.runId, this.#hooks, this.#attempts, input);
+      if (!CODE_MODE_PROMPT.test(input.systemPrompt ?? '')) return;
+      this.#codeModeModels.add(`${input.provider}/${input.model}`);
+      this.addFacts({ host: { codeModeModels: [...this.#codeModeModels] } });
+    },
+    model_call_started: ({ provider, model, api }) => this.#attempt?.callStarted({ provider, model, api }),
+    model_call_ended: ({ durationMs }) => this.#attempt?.callEnded(durationMs),
+    before_message_write: ({ message }) => {
+      if (isMessage(message)) this.#attempt?.written(message);
+    },
+    before_tool_call: (event) => this.#attempt?.tools?.began(event),
+    after_tool_call: (event) => this.#attempt?.tools?.ended(event),
+    agent_end: (event) => {
+      this.#agentEnd = event;
+    },
+    llm_output: (output) => {
+      this.addFacts({ runtime: output.harnessId });
+      if (this.#attempt?.reportsCalls === false) this.#attempt.reconstruct(this.#agentEnd?.messages ?? [], output);
+    },
+    lifecycle: (event) => {
+      if (event.phase === 'end' || event.phase === 'error') this.ending = event;
+    },
+  };
+
+  constructor(runId: string, context: HostContext, hooks: CaptureHooks) {
+    this.runId = runId;
+    this.context = context;
+    this.#hooks = hooks;
+  }
+
+  /** Whether the host has said that the attempt is over. Another may still follow. */
+  get isBetweenAttempts(): boolean {
+    return this.#agentEnd !== undefined;
+  }
+
+  /** Whether nothing can follow the ending: no fallback model, and no output that the steps must be read from. */
+  get isSettled(): boolean {
+    if (!this.ending) return false;
+    const { phase, aborted, executionSettled, fallbackExhaustedFailure } = this.ending;
+    if (executionSettled === true || fallbackExhaustedFailure === true) return true;
+    return phase === 'end' && aborted !== true && this.#attempt?.lastOutput?.stopReason === 'stop';
+  }
+
+  receive<Name extends HostEventName>(name: Name, event: HostEvents[Name], context: HostContext): void {
+    this.#handlers[name]?.(event, context);
+  }
+
+  addFacts(facts: RunFacts): void {
+    this.#hooks.runFacts({ runId: this.runId, ...facts });
+  }
+
+  finish(): void {
+    const outcome = this.#outcome();
+    this.#attempt?.close(outcome.status === 'aborted' ? 'aborted' : 'error', outcome.error);
+    this.#hooks.agentEnd({ runId: this.runId, ...outcome });
+  }
+
+  /** `agent_end` reports success after a provider's error, so it counts only when it reports a failure. */
+  #outcome(): Pick<AgentEndEvent, 'status' | 'error'> {
+    const { phase, aborted, stopReason, error } = this.ending ?? {};
+    const output = this.#attempt?.lastOutput;
+    if (aborted === true || stopReason === 'aborted' || output?.stopReason === 'aborted') {
+      return { status: 'aborted', error: text(error) };
+    }
+    const failed = phase === 'error' || output?.stopReason === 'error' || (!phase && this.#agentEnd?.success === false);
+    if (!failed) return { status: 'completed' };
+    // The lifecycle has OpenClaw's rewording for the end user; the provider's own words say more.
+    return { status: 'failed', error: text(output?.errorMessage) ?? text(error) ?? this.#agentEnd?.error };
+  }
+}

@@ -1,0 +1,53 @@
+import type { OpenClawPluginApi } from 'openclaw/plugin-sdk/plugin-entry';
+import type { HostEventName, HostEvents } from './capture/host-events.ts';
+import { executorOfSession, isExecutorRun, live, PLUGIN_ID } from './live.ts';
+
+interface Context {
+  runId?: string;
+  sessionKey?: string;
+}
+
+const FORK_IS_OVER = { block: true, blockReason: 'The fork that made this call is over.' };
+
+/** Hands the host's events to the live instance. Only an executor run's tool calls ever get an answer. */
+export function registerHooks(api: OpenClawPluginApi): void {
+  const observe =
+    <Name extends HostEventName>(name: Name) =>
+    (event: HostEvents[Name], context: Context): undefined => {
+      live.router?.receive(name, event, context);
+    };
+
+  api.on('before_model_resolve', observe('before_model_resolve'));
+  api.on('before_prompt_build', observe('before_prompt_build'));
+  api.on('before_agent_run', observe('before_agent_run'));
+  api.on('model_call_started', observe('model_call_started'));
+  api.on('model_call_ended', observe('model_call_ended'));
+  api.on('agent_end', observe('agent_end'));
+  api.on('llm_output', observe('llm_output'));
+  api.on('subagent_spawned', observe('subagent_spawned'));
+
+  api.on('llm_input', (event, context) => {
+    live.executors.get(event.runId)?.sawInput(event);
+    observe('llm_input')(event, context);
+  });
+  api.on('before_message_write', (event, context) => {
+    executorOfSession(context.sessionKey)?.sawWritten(event.message);
+    observe('before_message_write')(event, context);
+  });
+  api.on('before_tool_call', (event, context) => {
+    const runId = event.runId ?? context.runId ?? '';
+    if (isExecutorRun(runId)) return live.executors.get(runId)?.gate.decide(event) ?? FORK_IS_OVER;
+    return observe('before_tool_call')(event, context);
+  });
+  api.on('after_tool_call', (event, context) => {
+    live.executors.get(event.runId ?? context.runId ?? '')?.gate.finished(event);
+    observe('after_tool_call')(event, context);
+  });
+
+  api.agent.events.registerAgentEventSubscription({
+    id: `${PLUGIN_ID}-lifecycle`,
+    streams: ['lifecycle'],
+    handle: ({ data, runId, sessionKey, agentId }) =>
+      live.router?.receive('lifecycle', data, { runId, sessionKey, agentId }),
+  });
+}

@@ -1,0 +1,20 @@
+import { definePluginEntry } from 'openclaw/plugin-sdk/plugin-entry';
+import { registerCommand } from './command.ts';
+import { registerHooks } from './hooks.ts';
+import { PLUGIN_ID } from './live.ts';
+import { registerService } from './service.ts';
+import { executorProvider } from './tools/executor-provider.ts';
+
+export default definePluginEntry({
+  id: PLUGIN_ID,
+  name: 'OpenClaw Debug Toolkit',
+  description: 'Records every step of an agent, forks a run, and shows where the two part.',
+  // A gateway calls this on several copies of the module, and any of them may get the events. Keep it light.
+  register(api) {
+    registerCommand(api);
+    if (api.registrationMode === 'cli-metadata') return;
+    registerHooks(api);
+    api.registerProvider(executorProvider);
+    registerService(api);
+  },
+});

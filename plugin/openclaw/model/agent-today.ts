@@ -1,0 +1,64 @@
+import { type ModelConfig, modelRefOf } from '../../../src/model/checkpoint.ts';
+import { UserError } from '../../../src/model/errors.ts';
+import { isRecord, snapshot } from '../../../src/model/json.ts';
+import type { ForkSubject } from '../../../src/replay/ports.ts';
+import type { Runtime } from '../host.ts';
+import { EXECUTOR } from '../live.ts';
+import { Executor } from '../tools/executor.ts';
+import { runLimitsFor, toolNamesOf, usedCodeMode } from '../tools/run-limits.ts';
+import type { HostModels } from './host-models.ts';
+
+/** What the source's agent would be given if it ran now. */
+export interface AgentToday {
+  /** Undefined without conversation access. */
+  systemPrompt: string | undefined;
+  catalogue: unknown[];
+  /** The part of the catalogue that a request carries, and the controls of Tool Search or Code Mode. */
+  visibleTools: unknown[];
+}
+
+const CODE_MODE_CONTROLS = ['exec', 'wait'];
+
+/** Has the host prepare a run that calls no tool and no model. */
+export async function lookAtAgent(
+  runtime: Runtime,
+  models: HostModels,
+  { subject, model, signal }: { subject: ForkSubject; model: ModelConfig | undefined; signal: AbortSignal },
+): Promise<AgentToday> {
+  const limits = runLimitsFor(runtime, subject, model);
+  const executor = new Executor(await models.traitsOf(subject, model));
+  await executor.run(runtime, limits, signal);
+
+  const { sessionKey, sessionId } = subject.facts;
+  const { runId, input, visibleTools = [] } = executor;
+  // The prompt names the run that it was made for.
+  const systemPrompt = input?.systemPrompt
+    ?.replaceAll(`${EXECUTOR}/${runId}`, () => (model ? modelRefOf(model) : 'unknown'))
+    .replaceAll(executor.sessionKeyFor(limits.agentId), (own) => sessionKey ?? own)
+    .replaceAll(`sessionId=${runId}`, (own) => (sessionId ? `sessionId=${sessionId}` : own));
+  return { systemPrompt, catalogue: definitions(input?.tools ?? []), visibleTools: definitions(visibleTools) };
+}
+
+export function describedAgent({ systemPrompt, catalogue }: AgentToday): { systemPrompt: string; tools: unknown[] } {
+  if (systemPrompt !== undefined) return { systemPrompt, tools: catalogue };
+  throw new UserError('UNAVAILABLE', "Today's system prompt cannot be read without hooks.allowConversationAccess.");
+}
+
+/**
+ * The hooks show the whole catalogue, not the few tools that a request carries. Which those are is taken from the
+ * host today, and their definitions from the recording.
+ */
+export function toolsToSend(today: AgentToday, subject: ForkSubject, recorded: unknown[]): unknown[] {
+  const byName = new Map(recorded.map((tool) => [toolNamesOf([tool])[0], tool]));
+  return today.visibleTools.flatMap((tool) => {
+    const [name = ''] = toolNamesOf([tool]);
+    if (usedCodeMode(subject) && CODE_MODE_CONTROLS.includes(name)) return [tool];
+    return byName.has(name) ? [byName.get(name)] : [];
+  });
+}
+
+function definitions(tools: unknown[]): unknown[] {
+  return tools
+    .filter(isRecord)
+    .map(({ name, label, description, parameters }) => snapshot({ name, label, description, parameters }));
+}

@@ -1,0 +1,81 @@
+import { createHash } from 'node:crypto';
+import { resolveAgentConfig } from 'openclaw/plugin-sdk/agent-scope-runtime';
+import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
+import { canonicalJson, defined } from '../../src/model/json.ts';
+import type { RunFacts } from '../../src/model/run.ts';
+import type { HostContext } from './capture/host-events.ts';
+import { currentConfig, type Runtime, type SessionEntry } from './host.ts';
+
+const SESSION_FIELDS = [
+  'sessionRoot',
+  'spawnedBy',
+  'spawnedCwd',
+  'toolOverrides',
+  'chatType',
+  'groupId',
+  'groupChannel',
+  'space',
+  'execHost',
+  'execNode',
+  'execCwd',
+  'sandbox',
+] as const;
+
+/** What bounded a run's tools, beyond the facts that every host has. Kept as `host.limits`. */
+export interface Limits {
+  session: Pick<SessionEntry, (typeof SESSION_FIELDS)[number]>;
+  accountId?: string;
+  messageProvider?: string;
+  workspaceAccess: 'none' | 'ro' | 'rw';
+  /** Digests of settings, which may hold secrets. */
+  systemAccess: string;
+  owners: string;
+}
+
+/** The run's `host` facts, as this adapter writes them. */
+export interface HostFacts {
+  limits?: Limits;
+  /** The models that worked in Code Mode during the run. */
+  codeModeModels?: string[];
+}
+
+export function hostFactsOf(facts: RunFacts): HostFacts {
+  return facts.host ?? {};
+}
+
+/** The settings that decide how far the shell and file tools reach. */
+export function systemAccessDigest(config: OpenClawConfig, agentId: string): string {
+  const agent = resolveAgentConfig(config, agentId);
+  const reach = [config.tools, agent?.tools].map((tools) => [tools?.exec, tools?.fs]);
+  return digest([reach, config.agents?.defaults?.sandbox, agent?.sandbox]);
+}
+
+export function ownersDigest(config: OpenClawConfig): string {
+  return digest(config.commands?.ownerAllowFrom);
+}
+
+/** What a fork of this run must be held to. The hooks carry none of it. */
+export function readSessionFacts(runtime: Runtime, context: HostContext, provider: string, model: string): RunFacts {
+  const { agentId, sessionKey, accountId, messageProvider } = context;
+  if (!agentId || !sessionKey) return {};
+  const config = currentConfig(runtime);
+  const entry = runtime.agent.session.getSessionEntry({ agentId, sessionKey });
+  const { sandboxed, workspaceAccess } = runtime.sandbox.resolveWorkspaceAuthority({ config, agentId, sessionKey });
+  const limits: Limits = {
+    session: defined(Object.fromEntries(SESSION_FIELDS.map((field) => [field, entry?.[field]]))),
+    accountId,
+    messageProvider,
+    workspaceAccess,
+    systemAccess: systemAccessDigest(config, agentId),
+    owners: ownersDigest(config),
+  };
+  const thinkingLevel =
+    entry?.thinkingLevel ??
+    resolveAgentConfig(config, agentId)?.thinkingDefault ??
+    runtime.agent.resolveThinkingDefault({ cfg: config, provider, model });
+  return { permissionMode: entry?.permissionMode, thinkingLevel, sandboxed, host: { limits } };
+}
+
+function digest(value: unknown): string {
+  return createHash('sha256').update(canonicalJson(value)).digest('base64url');
+}

@@ -1,0 +1,72 @@
+import { UserError } from '../../../src/model/errors.ts';
+import type { ForkSubject } from '../../../src/replay/ports.ts';
+import { currentConfig, type Runtime } from '../host.ts';
+import { hostFactsOf, systemAccessDigest } from '../session-facts.ts';
+import { agentIdOf, sessionToday, toolNamesOf } from './run-limits.ts';
+
+const NEVER_RUN: [reason: string, tools: string[]][] = [
+  [
+    "it starts or steers another agent, where the fork's tool policies cannot be enforced",
+    ['sessions_spawn', 'sessions_send', 'subagents', 'agents_wait', 'sessions_yield', 'conversations_turn', 'openclaw'],
+  ],
+  ["it schedules agent runs, where the fork's tool policies cannot be enforced", ['automations', 'cron']],
+  [
+    "a fork never delivers to a channel or writes to the user's session",
+    ['message', 'conversations_send', 'ask_user', 'sessions', 'progress_card', 'create_goal', 'update_goal'],
+  ],
+];
+
+const SYSTEM_TOOLS = ['exec', 'process', 'terminal', 'read', 'ls', 'write', 'edit', 'apply_patch'];
+const WORKSPACE_ACCESS = ['none', 'ro', 'rw'];
+const REVIEWED_MODES: unknown[] = ['guarded', 'workspace'];
+
+/** Throws unless a run can be held to the limits that the source had. */
+export function assertExecutable(runtime: Runtime, subject: ForkSubject): void {
+  const config = currentConfig(runtime);
+  const agentId = agentIdOf(config, subject);
+  if (subject.imported) return;
+  const { runtime: agentRuntime = 'openclaw', coarse, trigger, sessionKey, sandboxed } = subject.facts;
+  const { limits } = hostFactsOf(subject.facts);
+
+  if (agentRuntime !== 'openclaw' || coarse)
+    refuse(`it ran on the ${agentRuntime} runtime, which has tools and limits of its own`);
+  if (!limits || !sessionKey) refuse('the limits of its session were not recorded');
+  if (trigger === 'memory') refuse('it was a memory flush, whose limits a fork cannot be given');
+  if (!sandboxed) return;
+  const today = runtime.sandbox.resolveWorkspaceAuthority({ config, agentId, sessionKey });
+  if (!today.sandboxed) refuse("it ran in a sandbox, and today's config gives its session none");
+  if (WORKSPACE_ACCESS.indexOf(today.workspaceAccess) > WORKSPACE_ACCESS.indexOf(limits.workspaceAccess)) {
+    refuse("today's sandbox has wider access to the workspace than its own had");
+  }
+}
+
+/** Gives, for a tool's name, why no fork of this source may run it. */
+export function refusalsFor(runtime: Runtime, subject: ForkSubject): (toolName: string) => string | undefined {
+  const catalogue = new Set(toolNamesOf(subject.tools));
+  const accessChanged = !subject.imported && systemAccessChanged(runtime, subject);
+  const reasonAgainst = (toolName: string) => {
+    if (!subject.imported && !catalogue.has(toolName)) return 'the source run did not have it';
+    if (accessChanged && SYSTEM_TOOLS.includes(toolName)) {
+      return 'the settings for shell and file access have changed since the source ran, and may allow more';
+    }
+    return NEVER_RUN.find(([, tools]) => tools.includes(toolName))?.[0];
+  };
+  return (toolName) => {
+    const reason = reasonAgainst(toolName);
+    return reason && `The fork did not run ${toolName}: ${reason}.`;
+  };
+}
+
+function systemAccessChanged(runtime: Runtime, subject: ForkSubject): boolean {
+  const config = currentConfig(runtime);
+  const today = sessionToday(runtime, subject);
+  const modes = today ? [subject.facts.permissionMode, today.permissionMode] : [];
+  const incomparable = modes.includes(undefined) && modes.some((mode) => REVIEWED_MODES.includes(mode));
+  const recorded = hostFactsOf(subject.facts).limits?.systemAccess;
+  return incomparable || recorded !== systemAccessDigest(config, agentIdOf(config, subject));
+}
+
+function refuse(reason: string): never {
+  const message = `No tool can be executed for this run: ${reason}. Reuse, mock or forbid its tools instead.`;
+  throw new UserError('UNSUPPORTED', message, 'toolPolicyMap');
+}

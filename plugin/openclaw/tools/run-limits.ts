@@ -1,0 +1,93 @@
+import { listAgentIds, resolveDefaultAgentId } from 'openclaw/plugin-sdk/agent-scope-runtime';
+import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
+import { type ModelConfig, modelRefOf } from '../../../src/model/checkpoint.ts';
+import { UserError } from '../../../src/model/errors.ts';
+import { isRecord } from '../../../src/model/json.ts';
+import type { ForkSubject } from '../../../src/replay/ports.ts';
+import { currentConfig, type Runtime, type SessionEntry } from '../host.ts';
+import { EXECUTOR } from '../live.ts';
+import { hostFactsOf, ownersDigest } from '../session-facts.ts';
+import type { RunLimits } from './executor.ts';
+
+type PermissionMode = SessionEntry['permissionMode'];
+
+/** Strictest first. No mode means "as the config says": no wider than `full`, but not comparable to the middle two. */
+const PERMISSION_MODES: PermissionMode[] = ['read-only', 'guarded', 'workspace', undefined, 'full'];
+
+export function toolNamesOf(tools: unknown[]): string[] {
+  return tools.flatMap((tool) => (isRecord(tool) && typeof tool.name === 'string' ? [tool.name] : []));
+}
+
+export function agentIdOf(config: OpenClawConfig, { facts }: ForkSubject): string {
+  const agentId = facts.agentId ?? resolveDefaultAgentId(config);
+  if (listAgentIds(config).includes(agentId)) return agentId;
+  throw new UserError('NOT_FOUND', `This gateway has no agent "${agentId}".`, 'agentId');
+}
+
+export function usedCodeMode({ facts, model }: ForkSubject): boolean {
+  return model !== undefined && (hostFactsOf(facts).codeModeModels?.includes(modelRefOf(model)) ?? false);
+}
+
+/** The source's session as it is today, if it is still there. */
+export function sessionToday(runtime: Runtime, { facts: { agentId, sessionKey } }: ForkSubject) {
+  return agentId && sessionKey ? runtime.agent.session.getSessionEntry({ agentId, sessionKey }) : undefined;
+}
+
+/** An executor run inherits nothing, and what is left out here it gets in full: the owner's tools, and no sandbox. */
+export function runLimitsFor(runtime: Runtime, subject: ForkSubject, model = subject.model): RunLimits {
+  const { facts } = subject;
+  const config = currentConfig(runtime);
+  const agentId = agentIdOf(config, subject);
+  const { limits } = hostFactsOf(facts);
+  const today = sessionToday(runtime, subject);
+  const session = limits?.session ?? {};
+  const modes = [facts.permissionMode, ...(today ? [today.permissionMode] : [])];
+  const permissionMode = PERMISSION_MODES[Math.min(...modes.map(strictnessOf))];
+  const mayHaveLostOwnership = facts.senderId !== undefined && limits?.owners !== ownersDigest(config);
+  return {
+    config: withProviderPolicyOf(model, config),
+    agentId,
+    workspaceDir: facts.workspaceDir ?? runtime.agent.resolveAgentWorkspaceDir(config, agentId),
+    sandboxSessionKey: facts.sessionKey,
+    trigger: 'user',
+    senderId: facts.senderId,
+    senderIsOwner: facts.senderIsOwner === true && !mayHaveLostOwnership,
+    messageChannel: facts.channel,
+    messageProvider: limits?.messageProvider,
+    agentAccountId: limits?.accountId,
+    permissionMode,
+    cwd: session.spawnedCwd,
+    sessionRoot: session.sessionRoot,
+    spawnedBy: session.spawnedBy,
+    chatType: session.chatType,
+    groupId: session.groupId,
+    groupChannel: session.groupChannel,
+    groupSpace: session.space,
+    toolOverrides: today?.toolOverrides ?? session.toolOverrides,
+    execSession: { ...session, permissionMode },
+    // A command that ends in the background would otherwise wake the user's session.
+    execOverrides: { notifyOnExit: false },
+    codeModeOverride: usedCodeMode(subject),
+  };
+}
+
+/** A mode that this version does not know counts as the strictest. */
+function strictnessOf(mode: string | undefined): number {
+  return Math.max(0, PERMISSION_MODES.indexOf(mode as PermissionMode));
+}
+
+/** The host picks `tools.byProvider` by the run's provider, so the executor is given the entry of the model it stands for. */
+function withProviderPolicyOf(model: ModelConfig | undefined, config: OpenClawConfig): OpenClawConfig {
+  if (!model) return config;
+  const keys = [modelRefOf(model), model.provider].map((key) => key?.toLowerCase());
+  const adopt = <Holder extends { tools?: { byProvider?: Record<string, unknown> } }>(holder: Holder): Holder => {
+    const entries = Object.entries(holder.tools?.byProvider ?? {});
+    const [policy] = keys.flatMap((key) => entries.filter(([name]) => name.trim().toLowerCase() === key));
+    return policy ? { ...holder, tools: { ...holder.tools, byProvider: { [EXECUTOR]: policy[1] } } } : holder;
+  };
+  const agents = Object.entries(config.agents?.entries ?? {});
+  const adopted = adopt(config);
+  if (!agents.some(([, agent]) => agent.tools?.byProvider)) return adopted;
+  const entries = Object.fromEntries(agents.map(([id, agent]) => [id, adopt(agent)]));
+  return { ...adopted, agents: { ...config.agents, entries, list: config.agents?.list?.map(adopt) } };
+}

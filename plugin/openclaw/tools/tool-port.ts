@@ -1,0 +1,61 @@
+import { targetOf } from '../../../src/model/call-target.ts';
+import { type RequestedCall, resultMessage } from '../../../src/model/message.ts';
+import type { ForkSubject, ToolOutcome, ToolPort, ToolRequest } from '../../../src/replay/ports.ts';
+import type { Runtime } from '../host.ts';
+import type { HostModels } from '../model/host-models.ts';
+import { loadLlmSdk } from '../private-sdk.ts';
+import { Executor } from './executor.ts';
+import { assertExecutable, refusalsFor } from './refusals.ts';
+import { runLimitsFor, toolNamesOf, usedCodeMode } from './run-limits.ts';
+
+const UNANSWERED = 'OpenClaw ended the run before this call had a result.';
+
+/**
+ * Runs calls through OpenClaw's own tool pipeline. Three things stand between a model and a tool that the fork has
+ * not cleared: such a call is never shown to the host, the host is told which tools may run, and the gate sees the rest.
+ */
+export function createToolPort(runtime: Runtime, models: HostModels): ToolPort {
+  async function run(request: ToolRequest, refusal: (toolName: string) => string | undefined): Promise<ToolOutcome[]> {
+    const { subject, calls, signal } = request;
+    if (calls.length === 0) return [];
+    const executor = new Executor(await models.traitsOf(subject, subject.model), calls, {
+      refusal,
+      admit: (call) => request.admit(call),
+      nestedFinished: (toolCallId, outcome) => request.nestedFinished(toolCallId, outcome),
+    });
+    // What a script will call is not known beforehand, so the gate alone decides within the source's catalogue.
+    const reachable = calls.some((call) => isScript(subject, call))
+      ? toolNamesOf(subject.tools)
+      : calls.map((call) => targetOf(call).toolName);
+    await executor.run(runtime, { ...runLimitsFor(runtime, subject), toolExecutionAllow: reachable }, signal);
+    const outcomes = executor.outcomes();
+    return calls.map((call, index) => {
+      const { result, durationMs } = outcomes[index] ?? {};
+      return { result: result ? resultMessage(call, result) : resultMessage(call, UNANSWERED, true), durationMs };
+    });
+  }
+
+  return {
+    async check(subject) {
+      assertExecutable(runtime, subject);
+      await loadLlmSdk();
+    },
+
+    async execute(request) {
+      const { subject, calls } = request;
+      assertExecutable(runtime, subject);
+      const refusal = refusalsFor(runtime, subject);
+      const refused = calls.map((call) => (isScript(subject, call) ? undefined : refusal(targetOf(call).toolName)));
+      const ran = await run({ ...request, calls: calls.filter((_, index) => !refused[index]) }, refusal);
+      return calls.flatMap((call, index) => {
+        const reason = refused[index];
+        return reason ? { result: resultMessage(call, reason, true), refused: true } : ran.splice(0, 1);
+      });
+    },
+  };
+}
+
+/** Whether the call is no tool itself, but runs code that calls tools. */
+function isScript(subject: ForkSubject, { name }: RequestedCall): boolean {
+  return name === 'tool_search_code' || (usedCodeMode(subject) && (name === 'exec' || name === 'wait'));
+}
