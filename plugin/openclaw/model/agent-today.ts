@@ -1,11 +1,11 @@
 import { type ModelConfig, modelRefOf } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
-import { isRecord, snapshot } from '../../../src/model/json.ts';
+import { snapshot } from '../../../src/model/json.ts';
 import type { ForkSubject } from '../../../src/replay/ports.ts';
 import type { Runtime } from '../host.ts';
 import { EXECUTOR } from '../live.ts';
 import { Executor } from '../tools/executor.ts';
-import { runLimitsFor, toolNamesOf, usedCodeMode } from '../tools/run-limits.ts';
+import { runLimitsFor, toolNameOf, usedCodeMode } from '../tools/run-limits.ts';
 import type { HostModels } from './host-models.ts';
 
 /** What the source's agent would be given if it ran now. */
@@ -36,7 +36,9 @@ export async function lookAtAgent(
     ?.replaceAll(`${EXECUTOR}/${runId}`, () => (model ? modelRefOf(model) : 'unknown'))
     .replaceAll(executor.sessionKeyFor(limits.agentId), (own) => sessionKey ?? own)
     .replaceAll(`sessionId=${runId}`, (own) => (sessionId ? `sessionId=${sessionId}` : own));
-  return { systemPrompt, catalogue: definitions(input?.tools ?? []), visibleTools: definitions(visibleTools) };
+  const sourceHad = new Set(subject.tools.map(toolNameOf));
+  const catalogue = (input?.tools ?? []).filter((tool) => subject.imported || sourceHad.has(toolNameOf(tool)));
+  return snapshot({ systemPrompt, catalogue, visibleTools });
 }
 
 export function describedAgent({ systemPrompt, catalogue }: AgentToday): { systemPrompt: string; tools: unknown[] } {
@@ -49,16 +51,10 @@ export function describedAgent({ systemPrompt, catalogue }: AgentToday): { syste
  * host today, and their definitions from the recording.
  */
 export function toolsToSend(today: AgentToday, subject: ForkSubject, recorded: unknown[]): unknown[] {
-  const byName = new Map(recorded.map((tool) => [toolNamesOf([tool])[0], tool]));
+  const byName = new Map(recorded.map((tool) => [toolNameOf(tool), tool]));
   return today.visibleTools.flatMap((tool) => {
-    const [name = ''] = toolNamesOf([tool]);
+    const name = toolNameOf(tool);
     if (usedCodeMode(subject) && CODE_MODE_CONTROLS.includes(name)) return [tool];
     return byName.has(name) ? [byName.get(name)] : [];
   });
-}
-
-function definitions(tools: unknown[]): unknown[] {
-  return tools
-    .filter(isRecord)
-    .map(({ name, label, description, parameters }) => snapshot({ name, label, description, parameters }));
 }

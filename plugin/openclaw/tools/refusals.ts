@@ -2,7 +2,7 @@ import { UserError } from '../../../src/model/errors.ts';
 import type { ForkSubject } from '../../../src/replay/ports.ts';
 import { currentConfig, type Runtime } from '../host.ts';
 import { hostFactsOf, systemAccessDigest } from '../session-facts.ts';
-import { agentIdOf, sessionToday, toolNamesOf } from './run-limits.ts';
+import { agentIdOf, sessionToday, toolNameOf } from './run-limits.ts';
 
 const NEVER_RUN: [reason: string, tools: string[]][] = [
   [
@@ -42,7 +42,7 @@ export function assertExecutable(runtime: Runtime, subject: ForkSubject): void {
 
 /** Gives, for a tool's name, why no fork of this source may run it. */
 export function refusalsFor(runtime: Runtime, subject: ForkSubject): (toolName: string) => string | undefined {
-  const catalogue = new Set(toolNamesOf(subject.tools));
+  const catalogue = new Set(subject.tools.map(toolNameOf));
   const accessChanged = !subject.imported && systemAccessChanged(runtime, subject);
   const reasonAgainst = (toolName: string) => {
     if (!subject.imported && !catalogue.has(toolName)) return 'the source run did not have it';

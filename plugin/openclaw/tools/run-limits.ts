@@ -14,8 +14,8 @@ type PermissionMode = SessionEntry['permissionMode'];
 /** Strictest first. No mode means "as the config says": no wider than `full`, but not comparable to the middle two. */
 const PERMISSION_MODES: PermissionMode[] = ['read-only', 'guarded', 'workspace', undefined, 'full'];
 
-export function toolNamesOf(tools: unknown[]): string[] {
-  return tools.flatMap((tool) => (isRecord(tool) && typeof tool.name === 'string' ? [tool.name] : []));
+export function toolNameOf(tool: unknown): string {
+  return isRecord(tool) ? String(tool.name) : '';
 }
 
 export function agentIdOf(config: OpenClawConfig, { facts }: ForkSubject): string {

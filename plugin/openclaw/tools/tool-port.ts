@@ -6,7 +6,7 @@ import type { HostModels } from '../model/host-models.ts';
 import { loadLlmSdk } from '../private-sdk.ts';
 import { Executor } from './executor.ts';
 import { assertExecutable, refusalsFor } from './refusals.ts';
-import { runLimitsFor, toolNamesOf, usedCodeMode } from './run-limits.ts';
+import { runLimitsFor, toolNameOf, usedCodeMode } from './run-limits.ts';
 
 const UNANSWERED = 'OpenClaw ended the run before this call had a result.';
 
@@ -25,7 +25,7 @@ export function createToolPort(runtime: Runtime, models: HostModels): ToolPort {
     });
     // What a script will call is not known beforehand, so the gate alone decides within the source's catalogue.
     const reachable = calls.some((call) => isScript(subject, call))
-      ? toolNamesOf(subject.tools)
+      ? subject.tools.map(toolNameOf)
       : calls.map((call) => targetOf(call).toolName);
     await executor.run(runtime, { ...runLimitsFor(runtime, subject), toolExecutionAllow: reachable }, signal);
     const outcomes = executor.outcomes();
