@@ -1,4 +1,8 @@
+import type { Checkpoint, CheckpointInput } from '../model/checkpoint.ts';
 import type { DebugRun, RunStatus } from '../model/run.ts';
+
+/** A stored checkpoint, or as much of one as is known. */
+export type DiffCheckpoint = Partial<Checkpoint & CheckpointInput> & Pick<Checkpoint, 'boundary'>;
 
 /** `a` is the first run's value and `b` the second's. */
 export interface Compared<T> {
@@ -7,7 +11,7 @@ export interface Compared<T> {
   b: T;
 }
 
-/** One value that differs. A side that lacks the path has no key. */
+/** One value that differs. A side that lacks the path has no key. A large value is shortened, and marked with `…`. */
 export interface JsonChange {
   /** Such as `$.rows[0].total`. */
   path: string;
@@ -69,6 +73,7 @@ export interface RunDiff {
   /** The time spent in steps, with parallel calls counted once. */
   durationMs: Compared<number>;
   toolCallDiffs: ToolCallDiff[];
+  /** A model call that is in one run only, and only asked for tool calls, has no row beside theirs. */
   steps: StepDiff[];
   /** The first of `steps` that is not `same`. */
   firstDivergence?: StepDiff;

@@ -1,0 +1,83 @@
+import type { DebugRun } from '../model/run.ts';
+import { type ModelCall, outlineOf, type Setting } from './outline.ts';
+import { seenPrompt } from './seen.ts';
+import { diffSteps, type Side } from './step-diffs.ts';
+import { summarize } from './summary.ts';
+import { textDiff } from './text-diff.ts';
+import type { Compared, DiffCheckpoint, RunDiff, TextDiff } from './types.ts';
+import type { Work } from './work.ts';
+
+export interface RecordedRun {
+  run: DebugRun;
+  checkpoints: readonly DiffCheckpoint[];
+}
+
+/** `systemPrompts` has texts by their hash. */
+export function* diffRuns(
+  first: RecordedRun,
+  second: RecordedRun,
+  systemPrompts: ReadonlyMap<string, string> = new Map(),
+): Work<RunDiff> {
+  const a: Side = { run: first.run, ...(yield* outlineOf(first.run.runId, first.checkpoints)) };
+  const b: Side = { run: second.run, ...(yield* outlineOf(second.run.runId, second.checkpoints)) };
+  const { steps, toolCallDiffs } = yield* diffSteps(a, b);
+  const prompt = promptDiff(a, b);
+  yield;
+  const reply = textDiff(replyOf(a), replyOf(b));
+  yield;
+  const systemPrompt = systemPromptDiff(a, b, new Map([...systemPrompts, ...a.systemPrompts, ...b.systemPrompts]));
+  yield;
+
+  const both = <T>(read: (side: Side) => T): Compared<T> => compared(read(a), read(b));
+  const model = both((side) => side.run.model ?? valuesOf(side, 'model').at(-1));
+  model.changed &&= model.a !== undefined && model.b !== undefined;
+  const firstDivergence = steps.find((step) => step.kind !== 'same');
+  const findings = {
+    runA: a.run,
+    runB: b.run,
+    identical: !firstDivergence && ![prompt, systemPrompt, model].some((part) => part.changed),
+    status: both((side) => side.run.status),
+    checkpointCount: compared(first.checkpoints.length, second.checkpoints.length),
+    toolCallCount: both((side) => side.toolCalls),
+    modelCallCount: both((side) => modelCallsOf(side).length),
+    model,
+    tokens: both((side) => side.tokens),
+    durationMs: both((side) => side.durationMs),
+    ...{ toolCallDiffs, steps, firstDivergence, prompt, reply, systemPrompt },
+  };
+  return { ...findings, summary: summarize(findings) };
+}
+
+const compared = <T>(a: T, b: T): Compared<T> => ({ changed: a !== b, a, b });
+
+const modelCallsOf = (side: Side): ModelCall[] => side.rounds.flatMap((round) => round.model ?? []);
+
+const replyOf = (side: Side): string => modelCallsOf(side).findLast((call) => call.text)?.text ?? '';
+
+/** The values that a setting took in the course of a run. */
+function valuesOf(side: Side, key: keyof Setting): string[] {
+  return modelCallsOf(side)
+    .flatMap((call) => call.setting[key] ?? [])
+    .filter((value, at, values) => value !== values[at - 1]);
+}
+
+/** What one run did not record, as a transcript does not record its system prompt, is not known to differ. */
+const notComparable = (): TextDiff => ({ changed: false, hunks: [] });
+
+function promptDiff(a: Side, b: Side): TextDiff {
+  const [promptsA, promptsB] = [valuesOf(a, 'prompt'), valuesOf(b, 'prompt')];
+  if (promptsA.length > 0 && promptsB.length > 0) return textDiff(promptsA.join('\n\n'), promptsB.join('\n\n'));
+  if (!a.run.prompt || !b.run.prompt) return notComparable();
+  return textDiff(seenPrompt(a.run.prompt.preview), seenPrompt(b.run.prompt.preview));
+}
+
+/** A fork inherits its first steps with the old prompt, so this compares the first two prompts that differ. */
+function systemPromptDiff(a: Side, b: Side, texts: ReadonlyMap<string, string>): TextDiff {
+  const [hashesA, hashesB] = [valuesOf(a, 'system'), valuesOf(b, 'system')];
+  let at = 0;
+  while (at < hashesA.length && hashesA[at] === hashesB[at]) at += 1;
+  const [hashA, hashB] = [hashesA[at] ?? hashesA.at(-1), hashesB[at] ?? hashesB.at(-1)];
+  if (hashA === undefined || hashB === undefined) return notComparable();
+  const [textA, textB] = [texts.get(hashA), texts.get(hashB)];
+  return textA === undefined || textB === undefined ? { changed: hashA !== hashB, hunks: [] } : textDiff(textA, textB);
+}

@@ -1,0 +1,52 @@
+import type { CallRoute } from '../model/call-target.ts';
+import { isRecord } from '../model/json.ts';
+import { blocksOf, textOf } from '../model/message.ts';
+
+/** Parsing cannot be paused, so longer JSON is compared as text. */
+const MAX_PARSED_LENGTH = 1024 * 1024;
+const TIME_PREFIX = /^\[[A-Za-z]{3} \d{4}-\d{2}-\d{2} \d{2}:\d{2}[^\]\n]{0,40}\] */;
+/** The host fences untrusted text between markers that carry a new random id each time. */
+const FENCE_ID = /(<<<(?:END_)?EXTERNAL_UNTRUSTED_CONTENT) id=\\?"[0-9a-f]{1,64}\\?">>>/g;
+
+/** A user's message, without the time that the host puts before it. */
+export function seenPrompt(message: unknown): string {
+  return textOf(message).replace(TIME_PREFIX, '').replace(FENCE_ID, '$1>>>');
+}
+
+/** What the model saw of a result, which leaves out `details`. JSON text is parsed, so that its changes have paths. */
+export function seenResult(result: unknown, via?: CallRoute): unknown {
+  if (typeof result === 'string') return parsed(result);
+  if (!isResultEnvelope(result)) return result;
+  const body = parsed(textOf(result));
+  // Tool Search quotes the whole result of the tool that it reached, `details` included.
+  const text =
+    via === 'tool_search' && isRecord(body) && isResultEnvelope(body.result) ? seenResult(body.result) : body;
+  const attachments = blocksOf(result).filter((block) => block.type !== 'text');
+  return attachments.length > 0 ? { text, attachments } : text;
+}
+
+/** A plain value that merely has a `content` key is compared whole. */
+function isResultEnvelope(result: unknown): boolean {
+  if (!isRecord(result)) return false;
+  if (result.role === 'toolResult') return true;
+  const blocks: unknown[] = Array.isArray(result.content) ? result.content : [];
+  const isBlock = (block: unknown): boolean =>
+    isRecord(block) && (typeof block.text === 'string' ? block.type === 'text' : block.type === 'image');
+  return blocks.length > 0 && blocks.every(isBlock);
+}
+
+function parsed(raw: string): unknown {
+  if (raw.length > MAX_PARSED_LENGTH) return raw;
+  const text = raw.replace(FENCE_ID, '$1>>>');
+  if (!/^\s*[[{]/.test(text)) return text;
+  try {
+    return JSON.parse(text, /[:,[]\s*-?\d{16}/.test(text) ? keepLongIntegers : undefined);
+  } catch {
+    return text;
+  }
+}
+
+/** Two 64-bit ids can round to one double. */
+function keepLongIntegers(_key: string, value: unknown, context?: { source?: string }): unknown {
+  return typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER ? (context?.source ?? value) : value;
+}
