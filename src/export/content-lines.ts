@@ -1,0 +1,85 @@
+import type { ContextRef } from '../model/checkpoint.ts';
+import type { StoreBackend } from '../store/backend.ts';
+import { Content, Conversation } from '../store/content.ts';
+
+const PAGE = 500;
+/** How far back from the end of the last conversation the next one is first expected to part from it. */
+const NEARBY = 32;
+
+/** Gives the value to write in place of a recorded one: the same value where it has nothing to hide. */
+export type Filter = <T>(value: T) => T | Promise<T>;
+
+/** A line that was written. Its number stands in for the hash, from which a short secret could be guessed. */
+export interface Written {
+  id: number;
+  isRedacted: boolean;
+}
+
+type Lines<Result> = AsyncGenerator<string, Result>;
+
+export const lineOf = (row: object): string => `${JSON.stringify(row)}\n`;
+
+/** Writes each piece of content and each link of a conversation once, ahead of the first line that names it. */
+export class ContentLines {
+  readonly #backend: StoreBackend;
+  readonly #filter: Filter;
+  readonly #contents = new Map<string, Written>();
+  readonly #links = new Map<string | undefined, Written>();
+  /** The link hashes of the conversation that was written last. */
+  readonly #path: (string | undefined)[] = [];
+
+  constructor(backend: StoreBackend, filter: Filter) {
+    this.#backend = backend;
+    this.#filter = filter;
+  }
+
+  /** Content that the store has lost gets a number and no line, which tells the importer of the loss. */
+  async *content(hash: string): Lines<Written> {
+    const known = this.#contents.get(hash);
+    if (known) return known;
+    const written = { id: this.#contents.size + 1, isRedacted: false };
+    this.#contents.set(hash, written);
+    const [json] = await this.#backend.contents([hash]);
+    if (json === undefined) return written;
+    const recorded: unknown = JSON.parse(json);
+    const value = await this.#filter(recorded);
+    written.isRedacted = value !== recorded;
+    yield `{"type":"content","id":${written.id},"value":${written.isRedacted ? JSON.stringify(value) : json}}\n`;
+    return written;
+  }
+
+  async *conversation(ref: ContextRef): Lines<Written | undefined> {
+    if (!ref.messages || this.#links.has(ref.messages)) return this.#links.get(ref.messages);
+    const tail = await this.#tailOf(ref);
+    // No link has this number, so here too the importer sees the loss.
+    if (!tail) return { id: 0, isRedacted: false };
+    this.#path.length = ref.length - tail.length;
+    for (const { link, message } of tail) {
+      const parent = this.#links.get(this.#path.at(-1));
+      this.#path.push(link);
+      if (this.#links.has(link)) continue;
+      const content = yield* this.content(message);
+      const id = this.#links.size + 1;
+      this.#links.set(link, { id, isRedacted: content.isRedacted || parent?.isRedacted === true });
+      yield lineOf({ type: 'link', id, parent: parent?.id, message: content.id });
+    }
+    return this.#links.get(ref.messages);
+  }
+
+  /** The links that lead from the last conversation to this one. Most add a message or two, so that is tried first. */
+  async #tailOf(ref: ContextRef): Promise<{ link: string | undefined; message: string }[] | undefined> {
+    const shared = Math.min(this.#path.length, ref.length - 1);
+    for (const start of new Set([shared, Math.max(0, shared - NEARBY), 0])) {
+      let chain = Conversation.stored({ messages: this.#path[start - 1], length: start });
+      const tail = [];
+      for (let from = start; from < ref.length; from += PAGE) {
+        for (const { hash } of await this.#backend.conversation(ref, from, Math.min(from + PAGE, ref.length))) {
+          chain = chain.with(Content.stored(hash));
+          tail.push({ link: chain.hash, message: hash });
+        }
+      }
+      if (chain.hash === ref.messages) return tail;
+    }
+    return undefined;
+  }
+}

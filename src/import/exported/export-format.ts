@@ -1,0 +1,88 @@
+import { EXPORT_TYPE, EXPORT_VERSION } from '../../export/format.ts';
+import { UserError } from '../../model/errors.ts';
+import type { Format, Row, RunSink, Verdict } from '../format.ts';
+import type { Spool } from '../read/spool.ts';
+import type { Warnings } from '../warnings.ts';
+import { checkpointRow, contentRow, linkRow, runRow } from './rows.ts';
+import { type ExportedRun, RunCopier } from './run-copier.ts';
+import { type ContentIndex, SharedContent } from './shared-content.ts';
+
+interface ExportFile extends ContentIndex {
+  runs: Map<string, ExportedRun>;
+  isRedacted: boolean;
+  hasEnded: boolean;
+}
+
+/** Our own exports. Several may follow one another in a file. */
+export class ExportFormat implements Format {
+  readonly #spool: Spool;
+  readonly #warnings: Warnings;
+  readonly #files: ExportFile[] = [];
+
+  constructor(spool: Spool, warnings: Warnings) {
+    this.#spool = spool;
+    this.#warnings = warnings;
+  }
+
+  note(row: Row): Verdict | undefined {
+    const { type, version, redacted } = row.value;
+    if (type === EXPORT_TYPE) {
+      if (version !== EXPORT_VERSION) {
+        const found = typeof version === 'number' ? `format version ${version}` : 'no format version';
+        const advice = `this version reads ${EXPORT_VERSION}. Upgrade @ocdb/plugin`;
+        throw new UserError('UNSUPPORTED', `The export has ${found}, and ${advice}. Nothing was imported.`);
+      }
+      this.#files.push({
+        rows: new Map(),
+        links: new Map(),
+        runs: new Map(),
+        isRedacted: redacted === true,
+        hasEnded: false,
+      });
+      return 'known';
+    }
+    const file = this.#files.at(-1);
+    if (!file || file.hasEnded) return undefined;
+    return add(file, row) ? 'known' : 'damaged';
+  }
+
+  async link(): Promise<void> {
+    if (this.#files.some((file) => !file.hasEnded))
+      this.#warnings.add('The export is cut short: its last line is missing.');
+  }
+
+  async convert(sink: RunSink): Promise<void> {
+    for (const file of this.#files) {
+      const content = new SharedContent(file, this.#spool, sink);
+      const copier = new RunCopier({ sink, content, spool: this.#spool, isRedacted: file.isRedacted });
+      for (const run of file.runs.values()) await copier.copy(run);
+    }
+  }
+}
+
+/** False for a row that cannot be used. */
+function add(file: ExportFile, { value, row }: Row): boolean {
+  if (value.type === 'content') {
+    const { data } = contentRow.safeParse(value);
+    if (data) file.rows.set(data.id, row);
+    return data !== undefined;
+  }
+  if (value.type === 'link') {
+    const { data } = linkRow.safeParse(value);
+    // A link can only follow one with a lower number, so no chain is a loop.
+    if (!data || (data.parent ?? -1) >= data.id) return false;
+    file.links.set(data.id, data);
+    return true;
+  }
+  if (value.type === 'run') {
+    const { data } = runRow.safeParse(value);
+    if (data && !file.runs.has(data.runId)) file.runs.set(data.runId, { row, checkpoints: new Map() });
+    return data !== undefined;
+  }
+  if (value.type === 'checkpoint') {
+    const { data } = checkpointRow.safeParse(value);
+    return data !== undefined && file.runs.get(data.runId)?.checkpoints.set(data.checkpointId, row) !== undefined;
+  }
+  file.hasEnded = value.type === 'end';
+  return file.hasEnded;
+}

@@ -1,0 +1,91 @@
+import { z } from 'zod';
+import { BOUNDARIES, CONTENT_FIELDS, ORIGINS } from '../../model/checkpoint.ts';
+import { MISS_ACTIONS, MODEL_MODES, SYSTEM_PROMPT_SOURCES, TOOL_POLICIES } from '../../model/fork-config.ts';
+import { FORK_END_REASONS, RUN_STATUSES } from '../../model/run.ts';
+import { nameOf, remarkOf, timeOf, usageOf } from '../values.ts';
+
+// The lines of an export. A field that is not named here is dropped.
+
+const MAX_LIST = 1000;
+
+const id = z.number().int().nonnegative();
+const name = z.string().transform((text) => nameOf(text) ?? '');
+const remark = z.string().transform((text) => remarkOf(text) ?? '');
+const remarks = z.array(remark).max(MAX_LIST);
+const time = z.number().transform((value) => timeOf(value) ?? 0);
+const count = z.int32().nonnegative();
+const values = z.record(z.string(), z.unknown());
+const answer = { result: z.unknown(), isError: z.boolean().optional() };
+
+const forkConfig = z
+  .object({
+    sourceCheckpointId: name,
+    modelOverride: z.object({ mode: z.enum(MODEL_MODES), ref: name.optional() }),
+    toolPolicyMap: z.record(z.string(), z.enum(TOOL_POLICIES)),
+    mockResults: values,
+    mocks: z.array(z.object({ tool: name, ...answer, args: values.optional() })),
+    onMiss: z.enum(MISS_ACTIONS),
+    edits: z
+      .object({
+        messages: z.array(z.object({ index: count, text: z.string() })),
+        toolResults: z.array(z.object({ toolCallId: name, ...answer })),
+        toolArgs: z.array(z.object({ toolCallId: name, args: values })),
+        userMessage: z.string(),
+        systemPrompt: z.object({ source: z.enum(SYSTEM_PROMPT_SOURCES), text: z.string().optional() }),
+      })
+      .partial(),
+    promptVersion: name,
+    debugContext: z.boolean(),
+    maxSteps: count,
+    timeoutMs: count,
+    agentId: name,
+  })
+  .partial();
+
+const fork = z.object({
+  config: forkConfig,
+  systemPromptAddition: remark.optional(),
+  divergedAt: name.optional(),
+  endReason: z.enum(FORK_END_REASONS).optional(),
+});
+
+export const runRow = z.object({
+  runId: z.string(),
+  status: z.enum(RUN_STATUSES),
+  startedAt: time,
+  checkpoints: id,
+  ...z
+    .object({
+      ...{ endedAt: time, parentRunId: z.string(), error: remark, model: name, prompt: id, reply: id },
+      ...{ agentId: name, sessionKey: name, sessionId: name, trigger: name, channel: name },
+      ...{ thinkingLevel: name, runtime: name, coarse: z.boolean(), incomplete: z.boolean(), notices: remarks, fork },
+    })
+    .partial().shape,
+});
+
+export const checkpointRow = z.object({
+  checkpointId: name,
+  runId: z.string(),
+  boundary: z.enum(BOUNDARIES),
+  origin: z.enum(ORIGINS),
+  createdAt: time,
+  ...z
+    .object({
+      context: z.object({ system: id, tools: id, messages: id }).partial(),
+      refs: z.partialRecord(z.enum(CONTENT_FIELDS), id),
+      model: z.object({ model: name, provider: name.optional(), api: name.optional(), thinkingLevel: name.optional() }),
+      miss: z.object({ action: z.enum(MISS_ACTIONS), nearestCallId: name.optional(), difference: remark }),
+      ...{ attempt: count, finishReason: name, usage: values.transform(usageOf), error: remark },
+      ...{ durationMs: z.number().nonnegative(), toolCallId: z.string(), toolName: name, parentToolCallId: z.string() },
+      ...{ via: z.enum(['tool_search', 'code_mode']), isError: z.boolean(), edits: remarks, lossy: remarks },
+      redacted: z.array(z.enum([...CONTENT_FIELDS, 'systemPrompt', 'tools', 'context'])).max(MAX_LIST),
+    })
+    .partial().shape,
+});
+
+export const contentRow = z.object({ id, value: z.unknown() });
+export const linkRow = z.object({ id, parent: id.optional(), message: id });
+
+export type RunRow = z.output<typeof runRow>;
+export type CheckpointRow = z.output<typeof checkpointRow>;
+export type LinkRow = z.output<typeof linkRow>;

@@ -1,0 +1,146 @@
+import type { RunWriter } from '../../capture/run-writer.ts';
+import { type CheckpointHeader, CONTENT_FIELDS } from '../../model/checkpoint.ts';
+import { checkpointIdOfToolCall, toolCallNodeId } from '../../model/ids.ts';
+import { defined } from '../../model/json.ts';
+import { previewOf, textOf } from '../../model/message.ts';
+import type { DebugRun, ForkInfo, TextRef } from '../../model/run.ts';
+import { refOf } from '../../store/content.ts';
+import type { RunSink } from '../format.ts';
+import { importedCheckpointId } from '../ids.ts';
+import { type LossyPart, lossNotice } from '../loss.ts';
+import type { Spool } from '../read/spool.ts';
+import { nameOf } from '../values.ts';
+import { type CheckpointRow, checkpointRow, type RunRow, runRow } from './rows.ts';
+import type { SharedContent } from './shared-content.ts';
+
+const RUN_PREVIEW = 160;
+const OWN_TEXT = { after_model_call: 'output', before_tool_call: 'args', after_tool_call: 'result' } as const;
+
+export interface ExportedRun {
+  row: number;
+  /** The row of each checkpoint, by its id in the file. */
+  checkpoints: Map<string, number>;
+}
+
+/** What a run of the file became here. */
+interface Copy {
+  runId: string;
+  rootRunId: string;
+  positions: Map<string | undefined, number>;
+}
+
+interface CopierParts {
+  sink: RunSink;
+  content: SharedContent;
+  spool: Spool;
+  isRedacted: boolean;
+}
+
+function checkpointIn(copy: Copy | undefined, checkpointId: string | undefined): string | undefined {
+  const index = copy?.positions.get(checkpointId);
+  return copy && index !== undefined ? importedCheckpointId(copy.runId, index) : undefined;
+}
+
+function toolCallIn(copy: Copy | undefined, id = ''): string | undefined {
+  const checkpointId = checkpointIn(copy, checkpointIdOfToolCall(id));
+  return checkpointId && toolCallNodeId(checkpointId);
+}
+
+/** Writes an export's runs under new ids. A link is kept only where it leads to an earlier run of the same file. */
+export class RunCopier {
+  readonly #parts: CopierParts;
+  readonly #copies = new Map<string | undefined, Copy>();
+
+  constructor(parts: CopierParts) {
+    this.#parts = parts;
+  }
+
+  async copy({ row, checkpoints }: ExportedRun): Promise<void> {
+    const { sink, spool, isRedacted } = this.#parts;
+    const run = runRow.parse(spool.read(row));
+    const parent = this.#copies.get(run.parentRunId);
+    const { startedAt, agentId, sessionKey, sessionId, trigger, channel, thinkingLevel, runtime } = run;
+    const writer = sink.open(['export', run.runId, startedAt, parent?.runId, isRedacted], {
+      ...{ format: 'export', originalRunId: nameOf(run.runId), startedAt },
+      ...{ agentId, sessionKey, sessionId, trigger, channel, thinkingLevel, runtime },
+    });
+    const positions = new Map([...checkpoints.keys()].map((id, index) => [id, index]));
+    const copy: Copy = { runId: writer.runId, rootRunId: parent?.rootRunId ?? writer.runId, positions };
+    const fork = parent && forkOf(run, parent, copy);
+    writer.update(defined({ parentRunId: fork && parent.runId, fork, prompt: this.#textRef(run.prompt) }));
+
+    const notices = new Set(run.notices);
+    if (run.fork && !fork) notices.add('This run was a fork, but the file does not hold its source.');
+    let last: CheckpointRow | undefined;
+    for (const at of checkpoints.values()) {
+      last = checkpointRow.parse(spool.read(at));
+      await this.#copyCheckpoint(writer, last, parent, notices);
+      await sink.pace();
+    }
+    const isShort = checkpoints.size < run.checkpoints;
+    if (isShort) notices.add('Some of the steps are missing from the file.');
+    const isOpen = run.status === 'running' || (isShort && last?.boundary !== 'agent_end');
+    const ending: Partial<DebugRun> = {
+      ...{ status: isOpen ? 'interrupted' : run.status, endedAt: run.endedAt ?? last?.createdAt ?? startedAt },
+      ...{ error: run.error, model: run.model, reply: this.#textRef(run.reply), coarse: run.coarse },
+      incomplete: isShort || run.incomplete,
+      notices: notices.size > 0 ? [...notices] : undefined,
+    };
+    writer.update(defined(ending));
+    const runId = await sink.close();
+    this.#copies.set(run.runId, { runId, rootRunId: parent?.rootRunId ?? runId, positions });
+  }
+
+  async #copyCheckpoint(writer: RunWriter, row: CheckpointRow, source: Copy | undefined, notices: Set<string>) {
+    const { content } = this.#parts;
+    const { context: shared = {}, refs = {}, redacted = [], miss, origin, createdAt, ...fields } = row;
+    const { conversation, hasGaps } = await content.chain(shared.messages);
+    const context = { conversation, system: content.content(shared.system), tools: content.content(shared.tools) };
+    const lost: LossyPart[] = hasGaps ? ['context'] : [];
+    if (shared.system !== undefined && !context.system) lost.push('systemPrompt');
+    if (shared.tools !== undefined && !context.tools) lost.push('tools');
+    const header: CheckpointHeader = { ...fields, origin, createdAt, context: refOf(context), seq: 0, index: 0 };
+    for (const field of CONTENT_FIELDS) {
+      const id = refs[field];
+      const step = id === undefined ? undefined : content.step(id, field);
+      if (id !== undefined && !step) lost.push(field);
+      if (!step) continue;
+      header.refs = { ...header.refs, [field]: step.hash };
+      if (OWN_TEXT[row.boundary as keyof typeof OWN_TEXT] === field) {
+        Object.assign(header, { size: step.size, preview: step.preview });
+      }
+    }
+    for (const part of lost) notices.add(lossNotice(part, 'truncated'));
+    for (const part of redacted) notices.add(lossNotice(part, 'redacted'));
+    const lossy = [...new Set([...(row.lossy ?? []), ...lost, ...redacted])];
+    const changes = {
+      ...{ origin, createdAt, lossy: lossy.length > 0 ? lossy : undefined },
+      miss: miss && { ...miss, nearestCallId: toolCallIn(source, miss.nearestCallId) },
+    };
+    writer.copy(header, changes, true);
+  }
+
+  #textRef(id: number | undefined): TextRef | undefined {
+    const value = this.#parts.content.value(id);
+    const content = this.#parts.content.content(id, () => value);
+    const text = textOf(value);
+    return content && { ref: content.hash, size: text.length, preview: previewOf(text, RUN_PREVIEW) };
+  }
+}
+
+function forkOf({ fork }: RunRow, source: Copy, own: Copy): ForkInfo | undefined {
+  const sourceCheckpointId = checkpointIn(source, fork?.config.sourceCheckpointId);
+  if (!fork || !sourceCheckpointId) return undefined;
+  const { edits } = fork.config;
+  // An edit names its call by a ToolCall's id, which changes here, or by the model's id, which does not.
+  for (const edit of [...(edits?.toolResults ?? []), ...(edits?.toolArgs ?? [])]) {
+    edit.toolCallId = toolCallIn(source, edit.toolCallId) ?? edit.toolCallId;
+  }
+  return defined({
+    ...fork,
+    config: { ...fork.config, sourceRunId: source.runId, sourceCheckpointId },
+    rootRunId: source.rootRunId,
+    ofImport: true,
+    divergedAt: checkpointIn(own, fork.divergedAt),
+  });
+}

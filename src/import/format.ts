@@ -1,0 +1,50 @@
+import type { RunWriter } from '../capture/run-writer.ts';
+import type { JsonObject } from '../model/json.ts';
+import type { DebugRun } from '../model/run.ts';
+import type { Write } from '../store/backend.ts';
+
+export interface Row {
+  value: JsonObject;
+  /** Its number in the spool. */
+  row: number;
+  line: number;
+  /** A damaged line that came just before it. */
+  gapAt: number | undefined;
+}
+
+/** `known` proves that the file is of this format. `possible` may be anyone's row. `damaged` is skipped with a warning. */
+export type Verdict = 'known' | 'possible' | 'damaged';
+
+/** Reads one kind of file: first it notes where each row belongs, then it turns the rows into runs. */
+export interface Format {
+  /** Undefined for a row that is not of this format. */
+  note(row: Row): Verdict | undefined;
+  /** Called once, after the last row. */
+  link(): Promise<void>;
+  /** Called twice, and must write the same both times. */
+  convert(sink: RunSink): Promise<void>;
+}
+
+/** All that a file may say of a run. What gives a run authority here, or keeps it from retention, is not among it. */
+export interface RunClaims
+  extends Pick<
+    DebugRun,
+    'startedAt' | 'agentId' | 'sessionKey' | 'sessionId' | 'trigger' | 'channel' | 'thinkingLevel' | 'runtime'
+  > {
+  format: 'transcript' | 'trajectory-bundle' | 'trajectory' | 'export';
+  originalRunId?: string;
+}
+
+export type StoredParts = Pick<Write, 'contents' | 'conversation'>;
+
+/** Takes a file's runs, one at a time. */
+export interface RunSink {
+  /** `identity` tells this turn from every other, and stays the same while its file grows. */
+  open(identity: unknown[], claims: RunClaims): RunWriter;
+  /** Stores content ahead of the checkpoint that names it. */
+  keep(parts: StoredParts): void;
+  /** Await it after each step: it lets the disk and the event loop catch up. */
+  pace(): Promise<void> | undefined;
+  /** Gives the run's id. */
+  close(): Promise<string>;
+}

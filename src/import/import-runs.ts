@@ -1,0 +1,97 @@
+import { UserError } from '../model/errors.ts';
+import type { StoreBackend } from '../store/backend.ts';
+import type { CheckpointStore } from '../store/checkpoint-store.ts';
+import { ExportFormat } from './exported/export-format.ts';
+import type { Format } from './format.ts';
+import { IMPORT_LIMITS, type ImportLimits } from './limits.ts';
+import { Planner, type RunPlan } from './planner.ts';
+import type { ByteSource } from './read/decode.ts';
+import { scan } from './read/scan.ts';
+import { Spool } from './read/spool.ts';
+import { StoreSink } from './store-sink.ts';
+import { TrajectoryFormat } from './trajectory/trajectory-format.ts';
+import { TranscriptFormat } from './transcript/transcript-format.ts';
+import { type ImportWarning, Warnings } from './warnings.ts';
+
+export interface ImportOptions {
+  /** What all imported runs together may take. */
+  quotaBytes: number;
+  limits?: Partial<ImportLimits>;
+}
+
+export interface ImportResult {
+  /** How many runs were added or grew. */
+  imported: number;
+  /** Every run that the file holds, whether or not the store had it. */
+  runIds: string[];
+  warnings: ImportWarning[];
+}
+
+/** Each import in progress holds a copy of its file on disk. */
+const MAX_CONCURRENT_IMPORTS = 16;
+
+/** Files are read side by side, but stored one after the other, so that each sees what the last one added. */
+const lanes = new WeakMap<StoreBackend, { active: number; last: Promise<unknown> }>();
+
+/** Adds the runs of a transcript, a trajectory or an export. A file that is refused, with a UserError, stores nothing. */
+export async function importRuns(
+  store: CheckpointStore,
+  source: ByteSource,
+  { quotaBytes, limits }: ImportOptions,
+): Promise<ImportResult> {
+  const { backend } = store;
+  const lane = lanes.get(backend) ?? { active: 0, last: Promise.resolve() };
+  lanes.set(backend, lane);
+  if (lane.active >= MAX_CONCURRENT_IMPORTS) {
+    throw new UserError('BUSY', `${lane.active} imports are under way. Try again when one has ended.`);
+  }
+  const spool = new Spool(store.storeDir);
+  lane.active += 1;
+  try {
+    const warnings = new Warnings();
+    const formats = [new TrajectoryFormat(spool), new ExportFormat(spool, warnings), new TranscriptFormat(spool)];
+    await scan(source, { formats, spool, warnings, limits: { ...IMPORT_LIMITS, ...limits } });
+    const storing = lane.last.then(() => storeRuns(backend, formats, quotaBytes, warnings));
+    lane.last = storing.then(ignore, ignore);
+    const plans = await storing;
+    if (plans.length === 0) warnings.add('The file holds no turn.');
+    return {
+      imported: plans.filter((plan) => plan.isWanted).length,
+      runIds: [...new Set(plans.map((plan) => plan.runId))],
+      warnings: warnings.list(),
+    };
+  } finally {
+    lane.active -= 1;
+    spool.close();
+  }
+}
+
+const ignore = (): void => {};
+
+async function storeRuns(
+  backend: StoreBackend,
+  formats: Format[],
+  limit: number,
+  warnings: Warnings,
+): Promise<RunPlan[]> {
+  const release = backend.retain();
+  try {
+    await backend.settled();
+    const planner = new Planner(backend, { limit, used: (await backend.status()).importedBytes }, warnings);
+    for (const format of formats) await format.convert(planner);
+    if (planner.plans.some((plan) => plan.isWanted)) await carryOut(new StoreSink(backend, planner.plans), formats);
+    return planner.plans;
+  } finally {
+    release();
+  }
+}
+
+async function carryOut(sink: StoreSink, formats: Format[]): Promise<void> {
+  try {
+    for (const format of formats) await format.convert(sink);
+    await sink.settle();
+  } catch (error) {
+    sink.abandon();
+    throw error;
+  }
+}

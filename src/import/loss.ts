@@ -1,0 +1,48 @@
+import { toJson } from '../model/json.ts';
+
+export type Loss = 'truncated' | 'redacted';
+
+/** Stands where a file has lost a value. It is OpenClaw's own marker, so `lossIn` knows it. */
+export const LOST = '[Truncated]';
+
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map((pattern) => pattern.source).join('|'));
+
+// These are matched against JSON text, so a quote marks the edge of a string.
+const TRUNCATED = anyOf(
+  /"reason":"trajectory-[a-z-]+"/,
+  /"\[(?:Truncated|Circular|Unserializable)\]"/,
+  /\[(?:Malformed|Oversized) diagnostic JSON redacted\]/,
+  /\.\.\.<truncated>|…\(truncated\)…/,
+  /"omitted":true/,
+);
+const REDACTED = anyOf(
+  /<redacted[\w-]{0,40}>|\[REDACTED:\d+\]/,
+  /(?:["'=:]|: |Bearer |Basic )\*\*\*(?=["'@&;,\\ ])/,
+  /[\w+/.-]{6}…[\w+/.=-]{4}(?![\w+/-])/,
+  // A shell would expand these to nothing, and so aim a command at the root folder.
+  /\$(?:WORKSPACE_DIR|OPENCLAW_STATE_DIR)\b/,
+);
+
+/** Whether a value bears a mark that OpenClaw or an export leaves where it took something out. */
+export function lossIn(value: unknown): Loss | undefined {
+  const json = toJson(value);
+  if (TRUNCATED.test(json)) return 'truncated';
+  return REDACTED.test(json) ? 'redacted' : undefined;
+}
+
+const PARTS = {
+  prompt: 'The prompt was',
+  output: 'Model output was',
+  args: 'Tool arguments were',
+  result: 'Tool results were',
+  systemPrompt: 'The system prompt was',
+  tools: 'Tool definitions were',
+  context: 'Earlier messages were',
+  runtimeContext: 'The runtime context was',
+};
+
+export type LossyPart = keyof typeof PARTS;
+
+export function lossNotice(part: LossyPart, loss: Loss): string {
+  return `${PARTS[part]} ${loss} in the file.${part === 'args' ? ' Those calls are never executed.' : ''}`;
+}

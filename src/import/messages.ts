@@ -1,0 +1,52 @@
+import type { ModelConfig } from '../model/checkpoint.ts';
+import { defined, isRecord, type JsonObject } from '../model/json.ts';
+import type { Message } from '../model/message.ts';
+import { nameOf, recordOf } from './values.ts';
+
+export const NESTED_CALL = 'openclaw.nested-tool.v1';
+const HOST_MODELS = new Set<unknown>(['delivery-mirror', 'gateway-injected']);
+const CALL_BLOCKS = new Set<unknown>(['toolCall', 'toolUse', 'tool_use', 'functionCall']);
+
+export const isMessage = (value: unknown): value is Message => isRecord(value) && typeof value.role === 'string';
+
+/** An assistant message that OpenClaw wrote itself, such as the copy of a delivered reply. No model is shown it. */
+export const isHostAuthored = (message: Message): boolean =>
+  message.role === 'assistant' &&
+  ((message.provider === 'openclaw' && HOST_MODELS.has(message.model)) || isRecord(message.openclawDeliveryMirror));
+
+export const isInContext = (message: Message): boolean =>
+  message.excludeFromContext !== true && message.customType !== NESTED_CALL && !isHostAuthored(message);
+
+export const hostRunIdOf = (message: Message): string | undefined => nameOf(recordOf(message.__openclaw).runId);
+
+export const modelIn = (provider: unknown, model: unknown, api?: unknown): Partial<ModelConfig> =>
+  defined({ provider: nameOf(provider), model: nameOf(model), api: nameOf(api) });
+
+/** The message in today's spelling. One that has it already is left exactly as it is. */
+export function modernised(message: Message): Message {
+  if (message.role === 'hookMessage') return { ...message, role: 'custom', customType: message.customType ?? 'hook' };
+  if (message.role === 'toolResult' && !Array.isArray(message.content)) {
+    const { content } = message;
+    return {
+      ...message,
+      content: typeof content === 'string' ? [{ type: 'text', text: content }] : [content].filter(isRecord),
+    };
+  }
+  if (message.role !== 'assistant' || !Array.isArray(message.content)) return message;
+  const content = message.content.map((block) =>
+    isRecord(block) && CALL_BLOCKS.has(block.type) ? callBlock(block) : block,
+  );
+  return { ...message, content };
+}
+
+function callBlock(block: JsonObject): JsonObject {
+  const { input, parameters, ...rest } = block;
+  const id = typeof block.id === 'string' ? block.id : '';
+  return {
+    ...rest,
+    type: 'toolCall',
+    id,
+    name: nameOf(block.name) ?? '',
+    arguments: block.arguments ?? input ?? parameters,
+  };
+}

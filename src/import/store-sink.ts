@@ -1,0 +1,82 @@
+import type { RunWriter } from '../capture/run-writer.ts';
+import { messageOf, UserError } from '../model/errors.ts';
+import { defined } from '../model/json.ts';
+import type { DebugRun } from '../model/run.ts';
+import type { StoreBackend, Write } from '../store/backend.ts';
+import { createPacer } from '../util/pacer.ts';
+import type { RunClaims, RunSink, StoredParts } from './format.ts';
+import { importedCheckpointId } from './ids.ts';
+import { type RunPlan, writerInto } from './planner.ts';
+
+/** How far an import may run ahead of the disk. Live runs share the queue, and wait behind it. */
+const BACKLOG = { writes: 128, bytes: 512 * 1024 };
+
+/** Carries out a Planner's plans. */
+export class StoreSink implements RunSink {
+  readonly #backend: StoreBackend;
+  readonly #plans: Iterator<RunPlan, undefined>;
+  readonly #pacer = createPacer();
+  #plan: RunPlan | undefined;
+  #checkpoints = 0;
+  #backlog = { writes: 0, bytes: 0 };
+
+  constructor(backend: StoreBackend, plans: RunPlan[]) {
+    this.#backend = backend;
+    this.#plans = plans.values();
+  }
+
+  open(_identity: unknown[], { format, originalRunId, ...facts }: RunClaims): RunWriter {
+    const plan = this.#plans.next().value;
+    if (!plan) throw new Error('The file gave more runs than were planned.');
+    const { runId, bytes, pinned, alreadyStored } = plan;
+    this.#plan = plan;
+    this.#checkpoints = alreadyStored;
+    const origin = { format, originalRunId, importedAt: Date.now(), bytes };
+    const run: DebugRun = { ...facts, runId, mode: 'import', status: 'running', pinned, import: defined(origin) };
+    // Later runs build on a stored run's conversation, so its content is still offered. The store keeps it once.
+    const write = (change: Write): void => (plan.isWanted ? this.#write(change) : this.keep(change));
+    return writerInto(write, defined(run), alreadyStored);
+  }
+
+  keep({ contents, conversation }: StoredParts): void {
+    this.#write({ runId: this.#plan?.runId ?? '', contents, conversation });
+  }
+
+  pace(): Promise<void> | undefined {
+    const { writes, bytes } = this.#backlog;
+    return writes > BACKLOG.writes || bytes > BACKLOG.bytes ? this.settle() : this.#pacer();
+  }
+
+  async close(): Promise<string> {
+    const runId = this.#plan?.runId ?? '';
+    this.#plan = undefined;
+    await this.pace();
+    return runId;
+  }
+
+  /** Waits for the disk, and throws if it failed or the store was closed. */
+  async settle(): Promise<void> {
+    this.#backlog = { writes: 0, bytes: 0 };
+    await this.#backend.settled();
+    const fault = await this.#backend.status().then((status) => status.writeError, messageOf);
+    if (fault === undefined) return;
+    throw new UserError('UNAVAILABLE', `The import stopped part-way (${fault}). Import the file again to complete it.`);
+  }
+
+  /** Leaves no run open after a failure. */
+  abandon(): void {
+    if (!this.#plan?.isWanted) return;
+    const patch = { status: 'interrupted', error: 'The import stopped before the end of this run.' } as const;
+    this.#backend.write({ runId: this.#plan.runId, patch });
+  }
+
+  #write(write: Write): void {
+    if (write.checkpoint) write.checkpoint.checkpointId = importedCheckpointId(write.runId, this.#checkpoints++);
+    const contents = [...(write.contents ?? []), write.conversation?.unstored?.message];
+    const held = [...new Set(contents)].reduce((sum, content) => sum + (content?.json?.length ?? 0), 0);
+    write.bytes = Math.max(write.bytes ?? 0, held);
+    this.#backlog.writes += 1;
+    this.#backlog.bytes += write.bytes;
+    this.#backend.write(write);
+  }
+}

@@ -1,0 +1,179 @@
+import type { ModelConfig } from '../../model/checkpoint.ts';
+import { defined, type JsonObject } from '../../model/json.ts';
+import { type Message, previewOf, textOf } from '../../model/message.ts';
+import { Content, Conversation } from '../../store/content.ts';
+import type { RunSink } from '../format.ts';
+import { isHostAuthored, isInContext, modelIn, NESTED_CALL } from '../messages.ts';
+import { RuntimeGuide } from '../trajectory/runtime-guide.ts';
+import { Turn } from '../turn.ts';
+import { nameOf, recordOf, remarkOf, timeOf } from '../values.ts';
+import { type Entry, keptBy, messageIn, type Session } from './entries.ts';
+
+const KEPT_BY_RESET = new Set(['user', 'assistant', 'toolResult']);
+
+/** What a branch takes over from the entries above it. */
+interface Trunk {
+  conversation: Conversation;
+  model: Partial<ModelConfig>;
+  prompt?: Entry;
+  at: number;
+}
+
+interface OpenTurn {
+  turn: Turn;
+  guide: RuntimeGuide | undefined;
+  hostRun: unknown;
+}
+
+const hostRunOf = (entry: Entry | undefined): unknown => entry?.runtime ?? entry?.hostRunId;
+
+/** Goes down every branch of a session, and gives a run for each user turn. Each row becomes a step of one run only. */
+export class SessionWalk {
+  readonly #session: Session;
+  readonly #sink: RunSink;
+  #trunk: Trunk = { conversation: Conversation.EMPTY, model: {}, at: 0 };
+  #open: OpenTurn | undefined;
+
+  constructor(session: Session, sink: RunSink) {
+    this.#session = session;
+    this.#sink = sink;
+  }
+
+  async run(): Promise<void> {
+    const roots = this.#session.entries.filter((entry) => !entry.parent);
+    const branches = roots.map((start) => ({ start, trunk: this.#trunk }));
+    for (const { start, trunk } of branches) {
+      this.#trunk = { ...trunk };
+      for (let entry: Entry | undefined = start; entry; ) {
+        await this.#visit(entry);
+        await this.#sink.pace();
+        const next: Entry | undefined = entry.heir ?? entry.child;
+        for (let { child } = entry; child; child = child.sibling) {
+          if (child !== next)
+            branches.push({ start: child, trunk: { ...this.#trunk, conversation: this.#conversation } });
+        }
+        entry = next;
+      }
+      await this.#close();
+    }
+  }
+
+  get #conversation(): Conversation {
+    return (this.#open?.turn ?? this.#trunk).conversation;
+  }
+
+  set #conversation(conversation: Conversation) {
+    (this.#open?.turn ?? this.#trunk).conversation = conversation;
+  }
+
+  async #visit(entry: Entry): Promise<void> {
+    const row = this.#session.read(entry);
+    const message = messageIn(row);
+    this.#trunk.at = entry.at ?? this.#trunk.at;
+    if (entry.gapAt) this.#open?.turn.notice(`Line ${entry.gapAt} of the file is damaged, so a step may be missing.`);
+    if (row.type === 'compaction' || row.type === 'reset') await this.#shorten(entry, row);
+    else if (!message) this.#heed(row);
+    else if (entry.kind === 'user') await this.#user(entry, message);
+    else if (entry.kind === 'output') await this.#output(entry, message);
+    else if (entry.kind === 'result' && this.#open) {
+      this.#open.turn.result(message, entry.at, this.#open.guide?.durationOf(message.toolCallId));
+    } else this.#aside(message);
+  }
+
+  async #user(entry: Entry, message: Message): Promise<void> {
+    const open = this.#open;
+    const steers = open?.hostRun !== undefined && open.hostRun === hostRunOf(entry.nextStep) && !open.turn.isAnswered;
+    if (steers) return open.turn.add(message);
+    this.#trunk.prompt = entry;
+    const { turn } = await this.#begin(entry, message, entry.nextStep ?? entry);
+    turn.setPrompt(message);
+    turn.add(message);
+  }
+
+  async #output(entry: Entry, message: Message): Promise<void> {
+    let open = this.#open;
+    const hostRun = hostRunOf(entry);
+    if (!open || (hostRun !== undefined && open.hostRun !== undefined && hostRun !== open.hostRun)) {
+      const prompt = !open && this.#trunk.prompt && messageIn(this.#session.read(this.#trunk.prompt));
+      open = await this.#begin(entry, message, entry);
+      if (prompt) open.turn.setPrompt(prompt);
+      open.turn.notice(
+        prompt
+          ? 'This run is a branch of another from the same prompt. It starts where the two part.'
+          : 'The file has no user message for this run.',
+      );
+    }
+    open.turn.model = this.#trunk.model;
+    await open.guide?.advanceTo(entry.at);
+    await (open.guide ?? open.turn).output(message, entry.at);
+  }
+
+  async #begin(entry: Entry, message: Message, { runtime, hostRunId }: Entry): Promise<OpenTurn> {
+    await this.#close();
+    const { sessionId, sessionKey, format } = this.#session;
+    const { conversation, model, at } = this.#trunk;
+    const turn = new Turn(this.#sink, [sessionId, conversation.hash, entry.at, Content.of(message).hash], {
+      ...{ format, sessionId, sessionKey, ...runtime?.facts, thinkingLevel: model.thinkingLevel },
+      originalRunId: runtime?.hostRunId ?? hostRunId,
+      startedAt: Math.min(entry.at ?? timeOf(message.timestamp) ?? at, runtime?.startedAt ?? Number.POSITIVE_INFINITY),
+    });
+    turn.begin(conversation);
+    this.#open = { turn, guide: runtime && new RuntimeGuide(runtime, turn), hostRun: runtime ?? hostRunId };
+    return this.#open;
+  }
+
+  async #close(): Promise<void> {
+    if (!this.#open) return;
+    await this.#open.guide?.finish();
+    this.#trunk.conversation = await this.#open.turn.close();
+    this.#open = undefined;
+  }
+
+  /** A message that is no step of its own. */
+  #aside(message: Message): void {
+    const turn = this.#open?.turn;
+    if (isInContext(message)) this.#conversation = this.#conversation.with(Content.of(message));
+    else if (message.customType === NESTED_CALL) turn?.nested(recordOf(message.details));
+    else if (isHostAuthored(message) && turn?.isAnswered === false) {
+      turn.notice(`OpenClaw itself wrote: ${previewOf(textOf(message), 300)}`);
+    }
+  }
+
+  /** A row that holds no message. */
+  #heed(row: JsonObject): void {
+    const trunk = this.#trunk;
+    const turn = this.#open?.turn;
+    const data = recordOf(row.data);
+    if (row.type === 'thinking_level_change') {
+      trunk.model = defined({ ...trunk.model, thinkingLevel: nameOf(row.thinkingLevel) });
+    } else if (row.type === 'model_change') {
+      trunk.model = { ...trunk.model, ...modelIn(row.provider, row.modelId) };
+    } else if (turn?.isAnswered === false && row.customType === 'openclaw:turn-aborted') {
+      turn.outcome = { status: 'aborted', at: trunk.at };
+    } else if (turn?.isAnswered === false && row.customType === 'openclaw:prompt-error') {
+      turn.outcome ??= { status: 'failed', error: remarkOf(data.error), at: trunk.at };
+    }
+  }
+
+  /** From here on the model is shown the summary, if there is one, and the entries that were kept. */
+  async #shorten(entry: Entry, { type, summary, tokensBefore }: JsonObject): Promise<void> {
+    let conversation = Conversation.EMPTY;
+    if (type === 'reset') {
+      await this.#close();
+      this.#trunk.prompt = undefined;
+    } else {
+      this.#open?.turn.endAttempt();
+      conversation = conversation.with(
+        Content.of({ role: 'compactionSummary', summary, tokensBefore, timestamp: entry.at }),
+      );
+    }
+    for (const kept of keptBy(entry)) {
+      const message = messageIn(this.#session.read(kept));
+      if (message && isInContext(message) && (type !== 'reset' || KEPT_BY_RESET.has(message.role))) {
+        conversation = conversation.with(Content.of(message));
+      }
+      await this.#sink.pace();
+    }
+    this.#conversation = conversation;
+  }
+}
