@@ -1,4 +1,11 @@
-import type { Boundary, CheckpointFields, CheckpointHeader, ModelConfig } from '../model/checkpoint.ts';
+import type {
+  Boundary,
+  Checkpoint,
+  CheckpointFields,
+  CheckpointHeader,
+  ContextRef,
+  ModelConfig,
+} from '../model/checkpoint.ts';
 import { CONTENT_FIELDS, modelRefOf } from '../model/checkpoint.ts';
 import { newCheckpointId } from '../model/ids.ts';
 import { isFailedResult, type Message, previewOf, requestedCalls, resultText, textOf } from '../model/message.ts';
@@ -105,14 +112,7 @@ export class RunWriter {
 
   modelResult({ output, ...fields }: StepFields & { output: Message }): string {
     const content = this.content(output);
-    const conversation = this.context.conversation.with(content);
-    this.context = { ...this.context, conversation };
-    this.#batch = {
-      base: conversation,
-      ids: requestedCalls(output).map((call) => call.id),
-      results: [],
-      tip: conversation,
-    };
+    this.#startBatch(output, content);
     const text = textOf(output);
     const step: StepFields = {
       ...fields,
@@ -152,30 +152,45 @@ export class RunWriter {
     return this.#checkpoint('after_tool_call', step, { args: call?.args, result: content });
   }
 
-  /** Repeats a stored checkpoint by reference, with the context that it had unless `context` is given. */
-  copy(header: CheckpointHeader, changes: StepFields, context = storedContext(header.context)): string {
+  /**
+   * Repeats a stored checkpoint by reference. With `adoptContext` it keeps the context that it had there; without,
+   * its output or result joins this run's own conversation.
+   */
+  copy(checkpoint: Checkpoint, changes: StepFields, adoptContext: boolean): string {
     const own: StepContents = {};
     for (const field of CONTENT_FIELDS) {
-      const hash = header.refs?.[field];
+      const hash = checkpoint.refs?.[field];
       if (hash) own[field] = Content.stored(hash);
     }
-    const { boundary, toolCallId = '' } = header;
-    const fields = { ...stepFieldsOf(header), ...changes };
-    this.context = context;
-    this.attempt = header.attempt ?? 1;
-    let patch = this.#modelPatch(header.model);
+    const { boundary, size, preview = '' } = checkpoint;
+    const fields = { ...stepFieldsOf(checkpoint), ...changes };
+    const { toolCallId = '' } = fields;
+    this.attempt = checkpoint.attempt ?? 1;
+    let patch = this.#modelPatch(checkpoint.model);
     if (boundary === 'before_model_call') this.#openCalls.clear();
     if (boundary === 'before_tool_call') this.#openCall({ ...fields, toolCallId }, own.args);
     if (boundary === 'after_tool_call') this.#openCalls.get(toolCallId)?.shift();
-    if (own.output && header.size)
-      patch = { reply: { ref: own.output.hash, size: header.size, preview: header.preview ?? '' } };
+    if (own.result && fields.parentToolCallId === undefined) this.#answer(toolCallId, own.result);
+    if (own.output) this.#startBatch(checkpoint.output, own.output);
+    if (own.output && size) patch = { reply: { ref: own.output.hash, size, preview } };
+    if (adoptContext && checkpoint.context) this.adopt(checkpoint.context);
     return this.#checkpoint(boundary, fields, own, patch);
   }
 
-  /** Goes on from the middle of a batch: `base` ends with the output that asked for `ids`, and some are answered already. */
-  resumeBatch(base: Conversation, ids: string[], results: (Content | undefined)[]): void {
-    this.#batch = { base, ids, results, tip: withResults(base, results) };
-    this.context = { ...this.context, conversation: this.#batch.tip };
+  /** Goes on from a stored context. */
+  adopt(ref: ContextRef): void {
+    const { conversation } = this.context;
+    this.context = { ...storedContext(ref), ...(conversation.hash === ref.messages && { conversation }) };
+  }
+
+  /** Swaps the conversation for an edited one of the same length. A batch of calls that is under way goes on. */
+  replaceMessages(messages: readonly unknown[]): void {
+    const contents = messages.map((message) => this.content(message));
+    const batch = this.#batch?.tip === this.context.conversation ? this.#batch : undefined;
+    const conversation = Conversation.of(contents);
+    this.context = { ...this.context, conversation };
+    if (batch)
+      this.#batch = { ...batch, base: Conversation.of(contents.slice(0, batch.base.length)), tip: conversation };
   }
 
   /** An interrupted run has no `agent_end`: its end was not seen. */
@@ -198,6 +213,13 @@ export class RunWriter {
   ): void {
     const call = { fields: { toolName, via, parentToolCallId }, args, startedAt: createdAt ?? Date.now() };
     this.#openCalls.set(toolCallId, [...(this.#openCalls.get(toolCallId) ?? []), call]);
+  }
+
+  #startBatch(output: unknown, content: Content): void {
+    const conversation = this.context.conversation.with(content);
+    this.context = { ...this.context, conversation };
+    const ids = requestedCalls(output).map((call) => call.id);
+    this.#batch = { base: conversation, ids, results: [], tip: conversation };
   }
 
   #answer(toolCallId: string, result: Content): void {

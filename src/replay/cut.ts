@@ -1,0 +1,157 @@
+import { type CallTarget, targetOf } from '../model/call-target.ts';
+import type { Checkpoint, CheckpointHeader, ContextRef, ModelConfig } from '../model/checkpoint.ts';
+import { UserError } from '../model/errors.ts';
+import type { ForkConfig } from '../model/fork-config.ts';
+import { isBrokenOff, type RequestedCall, requestedCalls } from '../model/message.ts';
+import type { DebugRun } from '../model/run.ts';
+import { isModelStep, isToolStep, type ModelStep, stepsOf, type ToolStep, whyNotForkable } from '../model/steps.ts';
+import type { CheckpointStore } from '../store/checkpoint-store.ts';
+import { readMessages, readValues, type StoredMessage, withContent } from '../store/reading.ts';
+
+export type RecordedCall = ToolStep<Checkpoint>;
+
+/** A call that a fork has to answer. */
+export interface DueCall {
+  call: RequestedCall;
+  target: CallTarget;
+  /** The source's own record of this very call. */
+  recorded?: RecordedCall;
+  /** Its `before_tool_call` is in the fork already. */
+  started?: boolean;
+  edited?: boolean;
+}
+
+export interface RecordedTurn {
+  step: ModelStep<Checkpoint>;
+  calls: DueCall[];
+}
+
+/** A source run, parted at the checkpoint that a fork starts from. */
+export interface Cut {
+  source: DebugRun;
+  checkpoints: Checkpoint[];
+  at: Checkpoint;
+  inherited: Checkpoint[];
+  /** The fork starts with the first of `remaining`, whose context is the cut's. */
+  atModelCall: boolean;
+  context: ContextRef | undefined;
+  messages: StoredMessage[];
+  tools: unknown[];
+  model: ModelConfig | undefined;
+  /** The output that stands at the cut. */
+  standing: ModelStep<Checkpoint> | undefined;
+  /** Whether that output asked for tools, so that a model call is owed once they are answered. */
+  owesModelCall: boolean;
+  pending: DueCall[];
+  remaining: RecordedTurn[];
+  toolSteps: RecordedCall[];
+}
+
+export function dueCallsOf(output: unknown): DueCall[] {
+  return requestedCalls(output).map((call) => ({ call, target: targetOf(call) }));
+}
+
+/** An output's calls beside their records. A coarse record can have calls that its output does not show. */
+function recordedCallsOf(after: Checkpoint | undefined, records: readonly RecordedCall[]): DueCall[] {
+  const unmatched = [...records];
+  const withRecord = (call: RequestedCall, recorded: RecordedCall): DueCall => {
+    const { args = recorded.after?.args, via } = recorded.first;
+    return { call, recorded, target: { toolName: recorded.name, args, via } };
+  };
+  const asked = dueCallsOf(after?.output).flatMap((due) => {
+    const place = unmatched.findIndex((record) => record.first.toolCallId === due.call.id);
+    const [recorded] = place < 0 ? [] : unmatched.splice(place, 1);
+    if (recorded) return [withRecord(due.call, recorded)];
+    return isBrokenOff(after?.finishReason) ? [] : [due];
+  });
+  const unasked = unmatched.map((recorded) => {
+    const { toolCallId = recorded.id, args = {} } = recorded.first;
+    return withRecord({ id: toolCallId, name: recorded.name, arguments: args }, recorded);
+  });
+  return [...asked, ...unasked];
+}
+
+export function descendantsOf(step: RecordedCall): RecordedCall[] {
+  return step.nested.flatMap((nested) => [nested, ...descendantsOf(nested)]);
+}
+
+/** Finds what a config names, or throws a UserError that names the field. */
+export async function findSource(
+  store: CheckpointStore,
+  { sourceRunId, sourceCheckpointId }: ForkConfig,
+): Promise<{ source: DebugRun; headers: CheckpointHeader[]; index: number }> {
+  const backend = await store.current();
+  const [[source], [headers = []]] = await Promise.all([backend.runs([sourceRunId]), backend.headers([sourceRunId])]);
+  if (!source) throw new UserError('NOT_FOUND', `sourceRunId: there is no run "${sourceRunId}"`, 'sourceRunId');
+  const index = headers.findIndex((header) => header.checkpointId === sourceCheckpointId);
+  if (index >= 0) return { source, headers, index };
+  const field = 'sourceCheckpointId';
+  const [owner] = await backend.locate([sourceCheckpointId]);
+  if (owner === undefined)
+    throw new UserError('NOT_FOUND', `${field}: there is no checkpoint "${sourceCheckpointId}"`, field);
+  throw new UserError(
+    'INVALID_INPUT',
+    `${field}: "${sourceCheckpointId}" belongs to the run "${owner}", not to "${sourceRunId}"`,
+    field,
+  );
+}
+
+export async function loadCut(store: CheckpointStore, config: ForkConfig): Promise<Cut> {
+  const { source, headers, index } = await findSource(store, config);
+  const checkpoints = await withContent(store.backend, headers);
+  const at = checkpoints[index] as Checkpoint;
+  const isEnd = at.boundary === 'agent_end';
+  const refusal = isEnd && config.edits?.userMessage !== undefined ? undefined : whyNotForkable(checkpoints, index);
+  if (refusal)
+    throw new UserError(
+      'NOT_FORKABLE',
+      `sourceCheckpointId: cannot fork from "${at.checkpointId}": ${refusal}`,
+      'sourceCheckpointId',
+    );
+
+  const steps = stepsOf(checkpoints);
+  const modelSteps = steps.filter(isModelStep);
+  const toolSteps = steps.filter(isToolStep);
+  const atModelCall = at.boundary === 'before_model_call' || at.boundary === 'before_prompt_build';
+  const lastInherited = at.boundary === 'before_model_call' || isEnd ? index - 1 : index;
+  const remaining = modelSteps
+    .filter((step) => step.first.index > lastInherited)
+    .map((step) => ({ step, calls: recordedCallsOf(step.after, step.calls) }));
+  const standing = atModelCall ? undefined : modelSteps.findLast((step) => step.first.index <= lastInherited);
+  const records = standing?.calls ?? toolSteps.filter((step) => !step.requestedBy && !step.parent);
+  const batch = atModelCall ? [] : recordedCallsOf(standing?.after, records);
+  const pending = batch
+    .filter(({ recorded }) => !recorded?.after || recorded.after.index > lastInherited)
+    .map((due) => ({
+      ...due,
+      started: due.recorded?.before !== undefined && due.recorded.before.index <= lastInherited,
+    }));
+  // What a pending call did inside itself is undone with it.
+  const undone = new Set(
+    pending
+      .flatMap(({ recorded }) => (recorded ? descendantsOf(recorded) : []))
+      .flatMap((step) => [step.before, step.after]),
+  );
+  const inherited = checkpoints.slice(0, lastInherited + 1).filter((checkpoint) => !undone.has(checkpoint));
+
+  const context =
+    (atModelCall && remaining[0]?.step.first.context) ||
+    [...inherited, at].findLast((checkpoint) => checkpoint.context)?.context;
+  const [tools] = await readValues(store.backend, [context?.tools]);
+  return {
+    ...{ source, checkpoints, at, inherited, atModelCall, context, standing, pending, remaining, toolSteps },
+    messages: await readMessages(store.backend, context),
+    tools: Array.isArray(tools) ? tools : [],
+    model: (remaining[0]?.step ?? modelSteps.at(-1))?.before?.model,
+    owesModelCall: batch.length > 0,
+  };
+}
+
+/** The calls whose results a fork may reuse: those that finished after the cut. */
+export function reusableCalls({ toolSteps, at }: Cut): Checkpoint[] {
+  return toolSteps
+    .flatMap(({ after, first, parent }) =>
+      after && after.index > at.index && !parent ? [{ ...after, args: first.args ?? after.args }] : [],
+    )
+    .sort((a, b) => a.index - b.index);
+}

@@ -1,0 +1,131 @@
+import { withTargetArgs } from '../model/call-target.ts';
+import type { Checkpoint } from '../model/checkpoint.ts';
+import { UserError } from '../model/errors.ts';
+import type { ForkEdits } from '../model/fork-config.ts';
+import { blocksOf, type Message, resultMessage, textOf } from '../model/message.ts';
+import type { Cut, DueCall } from './cut.ts';
+
+/** The cut's conversation and pending calls, once the edits are made. */
+export interface EditedCut {
+  messages: Message[];
+  pending: DueCall[];
+  /** Edited messages, by the hash of what they replace. */
+  replaced: Map<string, Message>;
+  /** Edited outputs and results of inherited steps, by checkpoint. */
+  steps: Map<Checkpoint, Message>;
+  /** The edits that belong to no step of this run, in words. */
+  contextEdits: string[];
+  /** The turn's user message, if that was edited. */
+  prompt?: Message;
+}
+
+const invalid = (field: string, problem: string): UserError =>
+  new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
+
+/** Only the text changes: tool calls, images and signed thinking stay, so the conversation still holds together. */
+function withText(message: Message, text: string): Message {
+  if (message.content === undefined && typeof message.summary === 'string') return { ...message, summary: text };
+  if (typeof message.content === 'string') return { ...message, content: text };
+  const blocks = blocksOf(message);
+  const others = blocks.filter((block) => block.type !== 'text');
+  const place = blocks.findIndex((block) => block.type === 'text' || block.type === 'toolCall');
+  return { ...message, content: others.toSpliced(place < 0 ? others.length : place, 0, { type: 'text', text }) };
+}
+
+/** Throws a UserError for an edit that names nothing, or that would break the conversation. */
+export function applyEdits(cut: Cut, edits: ForkEdits = {}): EditedCut {
+  const messages = cut.messages.map((stored) => stored.message);
+  const edited: EditedCut = {
+    messages,
+    pending: [...cut.pending],
+    replaced: new Map(),
+    steps: new Map(),
+    contextEdits: [],
+  };
+  const stepAt = (index: number): Checkpoint | undefined => {
+    const hash = cut.messages[index]?.hash;
+    const holders = cut.inherited.filter(
+      ({ refs, parentToolCallId }) => !parentToolCallId && (refs?.output === hash || refs?.result === hash),
+    );
+    // Equal messages share a hash, so they are told apart by counting from the end.
+    return holders.at(-cut.messages.slice(index).filter((stored) => stored.hash === hash).length);
+  };
+  const replace = (index: number, message: Message): void => {
+    const original = cut.messages[index];
+    if (!original) return;
+    messages[index] = message;
+    edited.replaced.set(original.hash, message);
+    const step = stepAt(index);
+    if (step) edited.steps.set(step, message);
+    else edited.contextEdits.push(`message ${index} (${message.role}) was replaced`);
+    if (index === promptIndexOf(cut)) edited.prompt = message;
+  };
+
+  edits.messages?.forEach(({ index, text }, n) => {
+    const message = messages[index];
+    if (!message)
+      throw invalid(
+        `edits.messages.${n}.index`,
+        `the context at the cut has ${messages.length} messages, counted from 0`,
+      );
+    replace(index, withText(message, text));
+  });
+
+  edits.toolResults?.forEach(({ toolCallId, result, isError }, n) => {
+    const step = cut.toolSteps.find((candidate) => candidate.id === toolCallId);
+    const stands = !step || (step.after !== undefined && cut.inherited.includes(step.after));
+    const id = step?.first.toolCallId ?? toolCallId;
+    const exact = step
+      ? messages.findIndex((message, index) => message.toolCallId === id && stepAt(index) === step.after)
+      : -1;
+    const index =
+      exact >= 0
+        ? exact
+        : messages.findLastIndex((message) => message.role === 'toolResult' && message.toolCallId === id);
+    const original = messages[index];
+    if (!original || !stands) {
+      throw invalid(
+        `edits.toolResults.${n}.toolCallId`,
+        `the context at the cut holds no result of "${toolCallId}"; to change a call that has yet to finish, mock it`,
+      );
+    }
+    replace(index, {
+      ...resultMessage({ id, name: String(original.toolName) }, result, isError),
+      timestamp: original.timestamp,
+    });
+  });
+
+  edits.toolArgs?.forEach(({ toolCallId, args }, n) => {
+    const place = edited.pending.findIndex(
+      ({ call, recorded }) => call.id === toolCallId || recorded?.id === toolCallId,
+    );
+    const due = edited.pending[place];
+    if (!due) {
+      const pending = cut.pending.map(
+        ({ call, target, recorded }) => `${recorded?.id ?? call.id} (${target.toolName})`,
+      );
+      throw invalid(
+        `edits.toolArgs.${n}.toolCallId`,
+        `"${toolCallId}" is not pending at the cut; pending: ${pending.join(', ') || 'none'}`,
+      );
+    }
+    const call = withTargetArgs(due.call, args);
+    edited.pending[place] = { ...due, call, target: { ...due.target, args }, edited: true };
+    const index = messages.findLastIndex((message) => message.role === 'assistant');
+    const output = messages[index];
+    if (!output) return;
+    const content = blocksOf(output).map((block) => {
+      if (block.type !== 'toolCall' || block.id !== call.id) return block;
+      const { partialJson: _json, partialArgs: _args, ...rest } = block;
+      return { ...rest, arguments: call.arguments };
+    });
+    replace(index, { ...output, content });
+  });
+  return edited;
+}
+
+function promptIndexOf({ checkpoints, messages }: Cut): number {
+  const prompt = checkpoints.find((checkpoint) => checkpoint.prompt !== undefined)?.prompt;
+  if (prompt === undefined) return -1;
+  return messages.findLastIndex(({ message }) => message.role === 'user' && textOf(message).includes(textOf(prompt)));
+}

@@ -1,0 +1,85 @@
+import { RunWriter } from '../capture/run-writer.ts';
+import type { ForkConfig } from '../model/fork-config.ts';
+import { newForkId } from '../model/ids.ts';
+import { defined, snapshot } from '../model/json.ts';
+import type { DebugRun, ForkEndReason, ForkInfo, RunStatus } from '../model/run.ts';
+import type { CheckpointStore } from '../store/checkpoint-store.ts';
+import { findSource } from './cut.ts';
+import { parseForkConfig } from './parse-config.ts';
+import { forkFactsOf, isImported } from './subject.ts';
+
+export interface ForkSession {
+  forkRun: DebugRun;
+  config: ForkConfig;
+}
+
+export interface ForkOutcome {
+  status: Exclude<RunStatus, 'running'>;
+  reason: ForkEndReason;
+  error?: string;
+}
+
+interface OpenFork extends ForkSession {
+  writer: RunWriter;
+  info: ForkInfo;
+}
+
+/** Opens and closes the runs that are forks. */
+export class ForkEngine {
+  readonly #store: CheckpointStore;
+  readonly #open = new Map<string, OpenFork>();
+
+  constructor(store: CheckpointStore) {
+    this.#store = store;
+  }
+
+  /** Stores the fork's run, as `running`. Throws a UserError, and stores nothing, if the config is not valid. */
+  async prepareFork(forkConfig: ForkConfig): Promise<DebugRun> {
+    const config = snapshot(parseForkConfig(forkConfig));
+    const { source } = await findSource(this.#store, config);
+    const rootRunId = source.fork?.rootRunId ?? source.runId;
+    const info: ForkInfo = { config, rootRunId, ...(isImported(source) && { ofImport: true }) };
+    const forkRun: DebugRun = defined({
+      ...{ runId: newForkId(), mode: 'fork', status: 'running', startedAt: Date.now(), parentRunId: source.runId },
+      ...forkFactsOf(source, config),
+      ...{ prompt: source.prompt, notices: source.notices, fork: info },
+    });
+    await this.#store.saveRun(forkRun);
+    this.#open.set(forkRun.runId, {
+      forkRun,
+      config,
+      info,
+      writer: new RunWriter(this.#store.backend, snapshot(forkRun)),
+    });
+    return forkRun;
+  }
+
+  getForkSession(runId: string): ForkSession | undefined {
+    const fork = this.#open.get(runId);
+    return fork && { forkRun: fork.forkRun, config: fork.config };
+  }
+
+  /** Ends the fork, as `completed` unless told otherwise, and frees its session. */
+  completeFork(runId: string, outcome: ForkOutcome = { status: 'completed', reason: 'finished' }): void {
+    const fork = this.#open.get(runId);
+    if (!fork) return;
+    this.#open.delete(runId);
+    const origin = outcome.reason === 'repeated_source' ? 'REPLAYED' : 'LIVE';
+    fork.writer.end(
+      outcome.status,
+      { error: outcome.error, origin },
+      { fork: { ...fork.info, endReason: outcome.reason } },
+    );
+  }
+
+  /** @internal */
+  recordingOf(runId: string): { writer: RunWriter; note(info: Partial<ForkInfo>): void } {
+    const fork = this.#open.get(runId);
+    if (!fork) throw new Error(`The fork ${runId} is not open.`);
+    const note = (info: Partial<ForkInfo>): void => {
+      fork.info = { ...fork.info, ...info };
+      fork.writer.update({ fork: fork.info });
+    };
+    return { writer: fork.writer, note };
+  }
+}

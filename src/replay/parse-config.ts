@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { UserError } from '../model/errors.ts';
+import {
+  type ForkConfig,
+  MISS_ACTIONS,
+  MODEL_MODES,
+  SYSTEM_PROMPT_SOURCES,
+  TOOL_POLICIES,
+} from '../model/fork-config.ts';
+import { own } from '../model/json.ts';
+import { validate } from '../model/validate.ts';
+import { EVERY_TOOL, policyOf } from './policies.ts';
+
+const MAX_TIMEOUT_MS = 24 * 60 * 60 * 1000;
+
+const name = z.string().min(1);
+const result = z.unknown().refine((value) => value !== undefined, 'a result is required');
+const args = z.record(z.string(), z.unknown());
+const text = z.string().refine((value) => value.trim() !== '', 'must not be empty: providers refuse an empty message');
+
+const schema = z.strictObject({
+  sourceRunId: name,
+  sourceCheckpointId: name,
+  modelOverride: z.strictObject({ mode: z.enum(MODEL_MODES), ref: name.optional() }).optional(),
+  toolPolicyMap: z.record(name, z.enum(TOOL_POLICIES)).optional(),
+  mockResults: z.record(name, z.unknown()).optional(),
+  mocks: z
+    .array(z.strictObject({ tool: name, result, isError: z.boolean().optional(), args: args.optional() }))
+    .optional(),
+  onMiss: z.enum(MISS_ACTIONS).optional(),
+  edits: z
+    .strictObject({
+      messages: z.array(z.strictObject({ index: z.number().int().nonnegative(), text })).optional(),
+      toolResults: z.array(z.strictObject({ toolCallId: name, result, isError: z.boolean().optional() })).optional(),
+      toolArgs: z.array(z.strictObject({ toolCallId: name, args })).optional(),
+      userMessage: text.optional(),
+      systemPrompt: z
+        .strictObject({ source: z.enum(SYSTEM_PROMPT_SOURCES), text: z.string().optional() })
+        .refine((prompt) => (prompt.source === 'given') === (prompt.text !== undefined), {
+          path: ['text'],
+          message: 'is needed when the source is "given", and only then',
+        })
+        .optional(),
+    })
+    .optional(),
+  promptVersion: z
+    .string()
+    .max(200)
+    .regex(/^\P{Cc}*$/u, 'must be one line')
+    .optional(),
+  debugContext: z.boolean().optional(),
+  maxSteps: z.number().int().positive().optional(),
+  timeoutMs: z.number().int().positive().max(MAX_TIMEOUT_MS).optional(),
+  agentId: name.optional(),
+});
+
+/** Checks what can be checked without the source. Unknown keys are refused: a misspelt policy map would execute every tool. */
+export function parseForkConfig(input: unknown): ForkConfig {
+  const config: ForkConfig = validate(schema, input, 'body');
+  const mocked = [...Object.keys(config.mockResults ?? {}), ...(config.mocks ?? []).map((mock) => mock.tool)];
+  for (const [tool, policy] of Object.entries(config.toolPolicyMap ?? {})) {
+    const hasResult = tool === EVERY_TOOL ? mocked.length > 0 : mocked.includes(tool) || mocked.includes(EVERY_TOOL);
+    if (policy === 'mock_result' && !hasResult) {
+      const field = `mockResults.${tool}`;
+      throw new UserError(
+        'INVALID_INPUT',
+        `${field}: "${tool}" is under mock_result, but no result was given for it`,
+        field,
+      );
+    }
+  }
+  for (const tool of mocked) {
+    const isLimited = config.mocks?.some((mock) => mock.tool === tool && mock.args);
+    if (tool === EVERY_TOOL || isLimited || own(config.toolPolicyMap, tool) || policyOf(config, tool) !== 're_execute')
+      continue;
+    const field = `toolPolicyMap.${tool}`;
+    throw new UserError(
+      'INVALID_INPUT',
+      `${field}: "${tool}" has a mock but would really run; set it to mock_result`,
+      field,
+    );
+  }
+  return config;
+}

@@ -1,0 +1,19 @@
+import type { ForkConfig } from '../model/fork-config.ts';
+import { defined } from '../model/json.ts';
+import { type DebugRun, factsOf, type RunFacts } from '../model/run.ts';
+import type { Cut } from './cut.ts';
+import type { ForkSubject } from './ports.ts';
+
+export const isImported = (run: DebugRun): boolean => run.mode === 'import' || run.fork?.ofImport === true;
+
+/** An import's own word on its agent and authority counts for nothing: a file can say anything. */
+export function forkFactsOf(source: DebugRun, config: ForkConfig): RunFacts {
+  if (!isImported(source)) return defined({ ...factsOf(source), spawnedByRunId: undefined });
+  const agentId = config.agentId ?? (source.mode === 'fork' ? source.agentId : undefined);
+  return defined({ agentId, senderIsOwner: false, thinkingLevel: source.thinkingLevel });
+}
+
+export function subjectOf({ source, model, tools }: Cut, config: ForkConfig): ForkSubject {
+  const imported = isImported(source);
+  return { facts: forkFactsOf(source, config), imported, model, tools: imported ? [] : tools };
+}
