@@ -6,6 +6,7 @@ import type { LlmInput } from '../capture/host-events.ts';
 import type { EmbeddedRunParams, Runtime } from '../host.ts';
 import { EXECUTOR, live } from '../live.ts';
 import { type LlmSdk, loadLlmSdk, type ModelTraits } from '../private-sdk.ts';
+import { CallQueue } from './call-queue.ts';
 import { ADMIT_NOTHING, Gate, type GateRules } from './gate.ts';
 
 /** The fork's own time limit ends a run, through its signal. This one only has to be longer. */
@@ -26,15 +27,13 @@ export class Executor {
   input: LlmInput | undefined;
   /** The tools as a model is sent them. */
   visibleTools: unknown[] | undefined;
-  /** By the id that the host sees, which is plain and unique where a model's may be neither. */
-  readonly #calls: Map<string, RequestedCall>;
-  readonly #results = new Map<unknown, Message>();
+  readonly queue: CallQueue;
   #sdk: LlmSdk | undefined;
 
   constructor(traits: ModelTraits | undefined, calls: RequestedCall[] = [], rules: GateRules = ADMIT_NOTHING) {
     this.traits = traits;
-    this.#calls = new Map(calls.map((call) => [`call${randomUUID().replaceAll('-', '')}`, call]));
-    this.gate = new Gate(this.#calls, rules);
+    this.queue = new CallQueue(calls);
+    this.gate = new Gate(this.queue.asked, rules);
   }
 
   sessionKeyFor(agentId: string): string {
@@ -71,27 +70,19 @@ export class Executor {
     }
   }
 
-  /** In the order of the calls. A call that the host left unanswered has no result. */
-  outcomes(): { result?: Message; durationMs?: number }[] {
-    return [...this.#calls.keys()].map((id) => ({
-      result: this.#results.get(id),
-      durationMs: this.gate.durations.get(id),
-    }));
-  }
-
   sawInput(input: LlmInput): void {
     this.input = input;
   }
 
   sawWritten(message: unknown): void {
     if (isRecord(message) && message.role === 'toolResult') {
-      this.#results.set(message.toolCallId, snapshot(message as Message));
+      this.queue.answered(snapshot(message as Message));
     }
   }
 
-  /** Asks for the calls once only, even if the host starts the attempt again. */
+  /** One turn of the "model". */
   answer(context: { tools?: unknown[] }): unknown {
-    const calls = this.visibleTools ? [] : [...this.#calls].map(([id, call]) => ({ ...snapshot(call), id }));
+    const calls = this.queue.next();
     this.visibleTools ??= context.tools ?? [];
     const stopReason = calls.length > 0 ? 'toolUse' : 'stop';
     const message = {

@@ -18,14 +18,15 @@ export const ADMIT_NOTHING: GateRules = {
 
 /** Sees every call of an executor run just before it runs, those made from inside other calls too. Fails closed. */
 export class Gate {
-  readonly durations = new Map<string, number | undefined>();
-  readonly #calls: Map<string, RequestedCall>;
+  /** By the fork's id for each call. */
+  readonly durations = new Map<string, number>();
+  readonly #calls: ReadonlyMap<string, RequestedCall>;
   readonly #rules: GateRules;
   /** The ids that the fork knows admitted nested calls by. */
   readonly #admitted = new Map<string, string>();
 
   /** `calls` is keyed by the ids under which the host is asked for them. */
-  constructor(calls: Map<string, RequestedCall>, rules: GateRules) {
+  constructor(calls: ReadonlyMap<string, RequestedCall>, rules: GateRules) {
     this.#calls = calls;
     this.#rules = rules;
   }
@@ -36,7 +37,9 @@ export class Gate {
   }
 
   finished({ toolCallId = '', result, error, durationMs }: ToolEvent): void {
-    this.durations.set(toolCallId, durationMs);
+    const asked = this.#calls.get(toolCallId);
+    if (asked && durationMs !== undefined)
+      this.durations.set(asked.id, (this.durations.get(asked.id) ?? 0) + durationMs);
     const id = this.#admitted.get(toolCallId);
     this.#admitted.delete(toolCallId);
     if (id) this.#rules.nestedFinished(id, { result: result ?? error, ...(error !== undefined && { isError: true }) });

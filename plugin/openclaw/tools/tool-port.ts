@@ -28,11 +28,11 @@ export function createToolPort(runtime: Runtime, models: HostModels): ToolPort {
       ? subject.tools.map(toolNameOf)
       : calls.map((call) => targetOf(call).toolName);
     await executor.run(runtime, { ...runLimitsFor(runtime, subject), toolExecutionAllow: reachable }, signal);
-    const outcomes = executor.outcomes();
-    return calls.map((call, index) => {
-      const { result, durationMs } = outcomes[index] ?? {};
-      return { result: result ? resultMessage(call, result) : resultMessage(call, UNANSWERED, true), durationMs };
-    });
+    const results = executor.queue.results();
+    return calls.map((call, index) => ({
+      result: results[index] ? resultMessage(call, results[index]) : resultMessage(call, UNANSWERED, true),
+      durationMs: executor.gate.durations.get(call.id),
+    }));
   }
 
   return {
