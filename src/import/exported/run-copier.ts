@@ -112,7 +112,9 @@ export class RunCopier {
     }
     for (const part of lost) notices.add(lossNotice(part, 'truncated'));
     for (const part of redacted) notices.add(lossNotice(part, 'redacted'));
-    const lossy = [...new Set([...(row.lossy ?? []), ...lost, ...redacted])];
+    // A live fork swaps a lossy system prompt for the local agent's. One that lacks only its secrets is still the better.
+    const hidden = redacted.filter((part) => part !== 'systemPrompt');
+    const lossy = [...new Set([...(row.lossy ?? []), ...lost, ...hidden])];
     const changes = {
       ...{ origin, createdAt, lossy: lossy.length > 0 ? lossy : undefined },
       miss: miss && { ...miss, nearestCallId: toolCallIn(source, miss.nearestCallId) },

@@ -1,13 +1,7 @@
-import { pipeline, Readable, type Transform } from 'node:stream';
-import { createGunzip, createZstdDecompress } from 'node:zlib';
-import { messageOf, systemCodeOf, UserError } from '../../model/errors.ts';
 import { inMib, tooLarge } from '../limits.ts';
+import { CHUNK_BYTES, type Chunks, MAGIC_BYTES, unpack } from './unpack.ts';
 
 export type ByteSource = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
-type Chunks = AsyncGenerator<Buffer, void>;
-
-const CHUNK_BYTES = 64 * 1024;
-const MAGIC_BYTES = 4;
 
 /** The file's text as UTF-8, in small chunks, whichever way it was packed and encoded. */
 export async function* decode(source: ByteSource, maxBytes: number): Chunks {
@@ -44,22 +38,6 @@ async function* byMagic(chunks: Chunks, convert: (magic: Buffer, chunks: Chunks)
   } finally {
     // Not awaited: a sender that has gone quiet must not hold up a refusal.
     chunks.return().catch(() => {});
-  }
-}
-
-function unpack(magic: Buffer, chunks: Chunks): Chunks {
-  const hex = magic.toString('hex', 0, MAGIC_BYTES);
-  if (hex.startsWith('1f8b')) return through(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), 'gzip');
-  return hex === '28b52ffd' ? through(chunks, createZstdDecompress({ chunkSize: CHUNK_BYTES }), 'zstd') : chunks;
-}
-
-async function* through(chunks: Chunks, unpacker: Transform, format: string): Chunks {
-  try {
-    // The pipeline's errors reach the reader of its last stream.
-    yield* pipeline(Readable.from(chunks, { objectMode: false }), unpacker, () => {});
-  } catch (error) {
-    if (!/^Z(STD)?_/.test(systemCodeOf(error) ?? '')) throw error;
-    throw new UserError('INVALID_INPUT', `The ${format} file is damaged (${messageOf(error)}). Nothing was imported.`);
   }
 }
 
