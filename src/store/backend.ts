@@ -97,6 +97,36 @@ export interface StoreStatus {
   importedBytes: number;
 }
 
+export interface SearchQuery {
+  /** Found anywhere, in any case. No character has a special meaning. */
+  text: string;
+  filter?: RunFilter;
+  /** Sequence numbers, exclusive. */
+  olderThan?: number;
+  newerThan?: number;
+  /** The default is `newest`. */
+  first?: 'newest' | 'oldest';
+  limit: number;
+}
+
+/** The first match in one checkpoint. The offsets are UTF-16 code units within the snippet. */
+export interface SearchHit {
+  seq: number;
+  runId: string;
+  checkpointId: string;
+  field: 'prompt' | 'reply' | 'args' | 'result';
+  snippet: string;
+  matchStart: number;
+  matchLength: number;
+}
+
+export interface Footprint {
+  /** The size of the store, without what is already due to be freed. */
+  bytes: number;
+  /** The runs that can be deleted, oldest first, each with about what it frees once those before it are gone. */
+  deletable: (RunPosition & { bytes: number })[];
+}
+
 export interface ConversationEntry {
   hash: string;
   json: string | undefined;
@@ -138,6 +168,17 @@ export interface StoreBackend {
   runsChangedAfter(seq: number, filter: RunFilter, limit: number): Promise<Changes<DebugRun>>;
   /** Calls the listener whenever more can be read. Gives the function that ends this. */
   onChange(listener: () => void): () => void;
+  /** Sees every earlier write. A step that a fork inherited is left out where its source is searched too. */
+  search(query: SearchQuery): Promise<SearchHit[]>;
+  /**
+   * Deletes the run and frees the content that nothing else uses; during a `retain`, the freeing follows its end.
+   * Throws NOT_FOUND, or CONFLICT for a run that is running, retained or pinned.
+   */
+  deleteRun(runId: string): Promise<void>;
+  /** The same for many runs at the cost of one. Skips those that cannot be deleted, and gives the ids of the rest. */
+  deleteRuns(runIds: readonly string[]): Promise<string[]>;
+  /** Reads the whole store. */
+  footprint(): Promise<Footprint>;
   status(): Promise<StoreStatus>;
   close(): Promise<void>;
 }

@@ -130,7 +130,7 @@ export class CheckpointStore {
   async getCheckpoints(runId: string): Promise<Checkpoint[]> {
     const backend = await this.current();
     const [headers = []] = await backend.headers([runId]);
-    return withContent(backend, headers);
+    return withContent(backend, headers.map(snapshot));
   }
 
   /** The run's finished tool calls, in the order in which they finished. */

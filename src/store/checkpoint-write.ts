@@ -9,7 +9,7 @@ import {
 import { snapshot } from '../model/json.ts';
 import { validate } from '../model/validate.ts';
 import type { NewCheckpoint, Write } from './backend.ts';
-import { Content, type Context, Conversation, refOf, storedContext } from './content.ts';
+import { Content, type Context, Conversation, refOf, storedContext, unstoredLinks } from './content.ts';
 
 export type StepContents = Partial<Record<ContentField, Content>>;
 
@@ -50,5 +50,7 @@ export function plainCheckpointWrite(input: CheckpointInput): Write {
   if (tools) context.tools = Content.of(tools);
   const hasContext = rest.context || messages || context.system || context.tools;
   const fields = { ...snapshot(rest), origin: rest.origin ?? 'LIVE', createdAt: rest.createdAt ?? Date.now() };
-  return checkpointWrite(fields, own, hasContext ? context : undefined);
+  const write = checkpointWrite(fields, own, hasContext ? context : undefined);
+  const held = [...(write.contents ?? []), ...unstoredLinks(write.conversation).map((link) => link.message)];
+  return { ...write, bytes: held.reduce((sum, content) => sum + (content.json?.length ?? 0), 0) };
 }

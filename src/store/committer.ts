@@ -1,11 +1,15 @@
 import { UserError } from '../model/errors.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { Write } from './backend.ts';
+import { markStored } from './content.ts';
 import type { ContentDb } from './content-db.ts';
 import type { RunCache } from './run-cache.ts';
 import type { CheckpointLine, RunFiles } from './run-files.ts';
 import type { IndexEntry } from './run-index.ts';
 import { tally } from './totals.ts';
+
+export const noSuchRun = (runId: string): UserError =>
+  new UserError('NOT_FOUND', `There is no run "${runId}".`, 'runId');
 
 interface RunChange {
   run: DebugRun | undefined;
@@ -65,6 +69,8 @@ export class Committer {
         errors.set(runId, error);
       }
     }
+    // Only now does a line name the content. Until then it could be freed, so its writer has to keep the text.
+    for (const write of writes) if (changes.has(write.runId) && !errors.has(write.runId)) markStored(write);
     try {
       this.#publish();
     } catch {
@@ -101,10 +107,11 @@ export class Committer {
       const run = write.run ? { ...write.run, ...(totals && { totals }) } : change.run;
       if (!run) {
         // Nobody waits for a step of a run that was deleted or dropped, and trying again would not help.
-        if (write.done) errors.set(runId, new UserError('NOT_FOUND', `There is no run "${runId}".`, 'runId'));
+        if (write.done) errors.set(runId, noSuchRun(runId));
         return;
       }
       change.run = { ...run, ...patch };
+      if (!Number.isFinite(change.run.startedAt)) change.run.startedAt = Date.now();
       change.seq = ++this.seq;
       if (checkpoint) {
         change.checkpoints.push({ ...checkpoint, seq: change.seq });

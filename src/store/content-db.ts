@@ -1,9 +1,10 @@
-import { zstdCompressSync, zstdDecompressSync } from 'node:zlib';
+import { promisify } from 'node:util';
+import { zstdCompress, zstdCompressSync, zstdDecompress, zstdDecompressSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import type { ContextRef } from '../model/checkpoint.ts';
 import { createPacer } from '../util/pacer.ts';
 import type { ConversationEntry, Write } from './backend.ts';
-import type { Content, Conversation } from './content.ts';
+import { type Content, type Conversation, hashOf, type UnstoredLink, unstoredLinks } from './content.ts';
 import { Database } from './database.ts';
 
 const SCHEMA = `
@@ -23,6 +24,18 @@ const CHAIN = `
 /** Shorter text does not shrink. */
 const MIN_COMPRESSED_LENGTH = 256;
 const CACHED_CHARACTERS = 8 * 1024 * 1024;
+const LARGE_LENGTH = 128 * 1024;
+const LARGE_CHUNKS = { chunkSize: 256 * 1024 };
+const STAGED_LINKS = 32;
+const ID_OF = { blobs: 'SELECT id FROM blobs WHERE hash = ?', links: 'SELECT id FROM links WHERE hash = ?' };
+
+const compress = promisify(zstdCompress);
+const decompress = promisify(zstdDecompress);
+
+/** JSON text, or the same compressed. */
+type Data = string | Uint8Array;
+/** The rows that one transaction has already found or made. */
+type RowIds = Map<Content | Conversation, number | undefined>;
 
 /** What a commit notes beside its content, for the start after a crash. */
 export interface Bookkeeping {
@@ -35,120 +48,154 @@ export interface Bookkeeping {
 
 /** Content by hash, and the chains over it. Where a link is stored, so are its message and all links before it. */
 export class ContentDb {
-  readonly #db: Database;
+  readonly db: Database;
   readonly #cache = new LRUCache<string, string>({
     maxSize: CACHED_CHARACTERS,
     sizeCalculation: (json) => json.length + 100,
   });
 
   constructor(path: string) {
-    this.#db = new Database(path, SCHEMA);
+    this.db = new Database(path, SCHEMA);
   }
 
   /** All or nothing. */
   commit(writes: readonly Write[], bookkeeping: Bookkeeping): void {
-    const contents: Content[] = [];
-    const links: Conversation[] = [];
-    this.#db.transaction(() => {
+    const ids: RowIds = new Map();
+    this.db.transaction(() => {
       for (const write of writes) {
-        for (const content of write.contents ?? []) {
-          if (content.json !== undefined) this.#putBlob(content, contents);
-        }
-        if (write.conversation?.unstored) this.#putChain(write.conversation, contents, links);
+        for (const content of write.contents ?? []) if (content.json !== undefined) this.#putBlob(content, ids);
+        for (const link of this.#missingLinks(write.conversation, ids)) this.#putLink(link, ids);
       }
-      for (const runId of bookkeeping.settled) this.#db.run('DELETE FROM unsettled WHERE run = ?', runId);
-      for (const runId of bookkeeping.unsettled) this.#db.run('INSERT OR IGNORE INTO unsettled VALUES (?)', runId);
+      for (const runId of bookkeeping.settled) this.db.run('DELETE FROM unsettled WHERE run = ?', runId);
+      for (const runId of bookkeeping.unsettled) this.db.run('INSERT OR IGNORE INTO unsettled VALUES (?)', runId);
       this.setState('seq', bookkeeping.seq);
     });
-    for (const content of contents) content.json = undefined;
-    for (const link of links) link.unstored = undefined;
   }
 
-  #putBlob(content: Content, written: Content[]): number {
-    written.push(content);
-    const known = this.#db.get<{ id: number }>('SELECT id FROM blobs WHERE hash = ?', content.hash);
-    if (known) return known.id;
-    // Content that was stored once and is gone now. The row keeps the chain whole; reading it reports the loss.
-    const json = content.json ?? '';
-    const data = json.length < MIN_COMPRESSED_LENGTH ? json : zstdCompressSync(json);
-    return this.#db.run('INSERT INTO blobs (hash, data) VALUES (?, ?)', content.hash, data);
+  /** Stores the content of heavy writes ahead of their commit: in slices, and compressing large values off the thread. */
+  async stage(writes: readonly Write[]): Promise<void> {
+    const pace = createPacer();
+    for (const { contents = [], conversation } of writes) {
+      const links = this.#missingLinks(conversation, new Map());
+      for (const { hash, json = '' } of [...contents, ...links.map((link) => link.message)]) {
+        if (json.length < LARGE_LENGTH || this.idOf('blobs', hash) !== undefined) continue;
+        this.db.run('INSERT OR IGNORE INTO blobs (hash, data) VALUES (?, ?)', hash, await compress(json, LARGE_CHUNKS));
+      }
+      for (let at = 0; at < links.length; at += STAGED_LINKS) {
+        const ids: RowIds = new Map();
+        this.db.transaction(() => {
+          for (const link of links.slice(at, at + STAGED_LINKS)) this.#putLink(link, ids);
+        });
+        await pace();
+      }
+    }
   }
 
-  #putChain(tip: Conversation, contents: Content[], links: Conversation[]): void {
-    const missing: { hash: string; message: Content }[] = [];
-    let parentId: number | undefined;
-    for (let link = tip; link.hash !== undefined; ) {
-      links.push(link);
-      parentId = this.#db.get<{ id: number }>('SELECT id FROM links WHERE hash = ?', link.hash)?.id;
-      if (parentId !== undefined || !link.unstored) break;
-      missing.push({ hash: link.hash, message: link.unstored.message });
-      link = link.unstored.parent;
+  idOf(table: 'blobs' | 'links', hash: string): number | undefined {
+    return this.db.get<{ id: number }>(ID_OF[table], hash)?.id;
+  }
+
+  #putBlob(content: Content, ids: RowIds): number | undefined {
+    const { hash, json } = content;
+    let id = ids.get(content) ?? this.idOf('blobs', hash);
+    if (id === undefined && json !== undefined) {
+      const data = json.length < MIN_COMPRESSED_LENGTH ? json : zstdCompressSync(json);
+      id = this.db.run('INSERT INTO blobs (hash, data) VALUES (?, ?)', hash, data);
     }
-    for (const { hash, message } of missing.reverse()) {
-      const blobId = this.#putBlob(message, contents);
-      parentId = this.#db.run(
-        'INSERT INTO links (hash, parent, blob) VALUES (?, ?, ?)',
-        hash,
-        parentId ?? null,
-        blobId,
-      );
+    ids.set(content, id);
+    return id;
+  }
+
+  /** First to last. */
+  #missingLinks(tip: Conversation | undefined, ids: RowIds): UnstoredLink[] {
+    const missing: UnstoredLink[] = [];
+    for (const link of unstoredLinks(tip)) {
+      if (ids.has(link.link) || this.idOf('links', link.hash) !== undefined) break;
+      missing.push(link);
     }
+    return missing.reverse();
+  }
+
+  #putLink({ link, hash, parent, message }: UnstoredLink, ids: RowIds): void {
+    const blobId = this.#putBlob(message, ids);
+    const parentId = parent.hash === undefined ? null : (ids.get(parent) ?? this.idOf('links', parent.hash));
+    // A link over lost content would pass for whole, and keep a later write of the same conversation from mending it.
+    if (blobId === undefined || parentId === undefined) return;
+    ids.set(link, this.db.run('INSERT INTO links (hash, parent, blob) VALUES (?, ?, ?)', hash, parentId, blobId));
   }
 
   /** The JSON text, or undefined if it is missing or damaged. */
   read(hash: string): string | undefined {
     const cached = this.#cache.get(hash);
     if (cached !== undefined) return cached;
-    const json = decode(
-      this.#db.get<{ data: string | Uint8Array }>('SELECT data FROM blobs WHERE hash = ?', hash)?.data,
-    );
-    if (json !== undefined) this.#cache.set(hash, json);
+    return this.#decode(hash, this.#dataOf(hash));
+  }
+
+  #dataOf(hash: string): Data | undefined {
+    return this.db.get<{ data: Data }>('SELECT data FROM blobs WHERE hash = ?', hash)?.data;
+  }
+
+  #decode(hash: string, data: Data | undefined): string | undefined {
+    try {
+      return this.#checked(hash, typeof data === 'object' ? zstdDecompressSync(data) : data);
+    } catch {
+      return undefined;
+    }
+  }
+
+  #checked(hash: string, text: Buffer | string | undefined): string | undefined {
+    if (text === undefined || hashOf(text) !== hash) return undefined;
+    const json = text.toString();
+    this.#cache.set(hash, json);
     return json;
   }
 
+  /** The same as `read`, but large values are unpacked off the thread. */
   async readAll(hashes: readonly string[]): Promise<(string | undefined)[]> {
     const pace = createPacer();
     const texts: (string | undefined)[] = [];
     for (const hash of hashes) {
-      texts.push(this.read(hash));
-      await pace();
+      const cached = this.#cache.get(hash);
+      const data = cached === undefined ? this.#dataOf(hash) : undefined;
+      if (typeof data === 'object' && data.length >= LARGE_LENGTH) {
+        texts.push(this.#checked(hash, await decompress(data, LARGE_CHUNKS).catch(() => undefined)));
+      } else {
+        texts.push(cached ?? this.#decode(hash, data));
+      }
+      const pause = pace();
+      if (pause) await pause;
     }
     return texts;
   }
 
+  forget(hash: string): void {
+    this.#cache.delete(hash);
+  }
+
   async conversation(ref: ContextRef, start: number, end: number): Promise<ConversationEntry[]> {
     if (!ref.messages || start >= end) return [];
-    const hashes = this.#db.all<{ hash: string }>(CHAIN, ref.messages, ref.length, start, end).map((row) => row.hash);
+    const hashes = this.db.all<{ hash: string }>(CHAIN, ref.messages, ref.length, start, end).map((row) => row.hash);
     const texts = await this.readAll(hashes);
     return hashes.map((hash, at) => ({ hash, json: texts[at] }));
   }
 
   state(key: 'seq' | 'open'): number {
-    return this.#db.get<{ value: number }>('SELECT value FROM state WHERE key = ?', key)?.value ?? 0;
+    return this.db.get<{ value: number }>('SELECT value FROM state WHERE key = ?', key)?.value ?? 0;
   }
 
   setState(key: 'seq' | 'open', value: number): void {
-    this.#db.run('INSERT OR REPLACE INTO state VALUES (?, ?)', key, value);
+    this.db.run('INSERT OR REPLACE INTO state VALUES (?, ?)', key, value);
   }
 
   unsettledRuns(): string[] {
-    return this.#db.all<{ run: string }>('SELECT run FROM unsettled').map((row) => row.run);
+    return this.db.all<{ run: string }>('SELECT run FROM unsettled').map((row) => row.run);
   }
 
   get bytes(): number {
-    return this.#db.bytes;
+    return this.db.bytes;
   }
 
   close(): void {
-    this.#db.close();
-  }
-}
-
-function decode(data: string | Uint8Array | undefined): string | undefined {
-  if (data === undefined || typeof data === 'string') return data || undefined;
-  try {
-    return zstdDecompressSync(data).toString();
-  } catch {
-    return undefined;
+    this.db.close();
   }
 }

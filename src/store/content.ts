@@ -3,7 +3,7 @@ import type { ContextRef } from '../model/checkpoint.ts';
 import { toJson } from '../model/json.ts';
 
 /** 132 bits of SHA-256. */
-export const hashOf = (text: string): string => hash('sha256', text, 'base64url').slice(0, 22);
+export const hashOf = (text: string | Buffer): string => hash('sha256', text, 'base64url').slice(0, 22);
 
 /** A JSON value named by its hash. It holds its text only until the store has it. */
 export class Content {
@@ -54,6 +54,37 @@ export class Conversation {
     const next = new Conversation(hashOf(`${this.hash ?? ''}+${message.hash}`), this.length + 1);
     next.unstored = { parent: this, message };
     return next;
+  }
+}
+
+/** The links that the store has yet to write, last first. */
+export function* unstoredLinks(tip: Conversation | undefined): Generator<UnstoredLink> {
+  for (let link = tip; link?.unstored && link.hash !== undefined; ) {
+    const { parent, message } = link.unstored;
+    yield { link, hash: link.hash, parent, message };
+    link = parent;
+  }
+}
+
+export interface UnstoredLink {
+  link: Conversation;
+  hash: string;
+  parent: Conversation;
+  message: Content;
+}
+
+/** Lets go of the text that the store now has. */
+export function markStored({
+  contents = [],
+  conversation,
+}: {
+  contents?: Content[];
+  conversation?: Conversation;
+}): void {
+  for (const content of contents) content.json = undefined;
+  for (const { link, message } of unstoredLinks(conversation)) {
+    message.json = undefined;
+    link.unstored = undefined;
   }
 }
 

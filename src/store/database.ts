@@ -5,6 +5,7 @@ import { OWNER_ONLY_FILE, sizeOf } from './layout.ts';
 const SQLITE_BUSY = 5;
 const SQLITE_CORRUPT = 11;
 const SQLITE_NOTADB = 26;
+const SHRINK_PAGES = 128;
 
 function sqliteCodeOf(error: unknown): number | undefined {
   return error instanceof Error && 'errcode' in error && typeof error.errcode === 'number'
@@ -79,6 +80,28 @@ export class Database {
 
   get bytes(): number {
     return sizeOf(this.path) + sizeOf(`${this.path}-wal`);
+  }
+
+  /** Unlike `bytes`, this does not depend on what waits in the log. */
+  get usedBytes(): number {
+    return (this.#pragma('page_count') - this.#pragma('freelist_count')) * this.#pragma('page_size');
+  }
+
+  #pragma(name: string): number {
+    return this.get<Record<string, number>>(`PRAGMA ${name}`)?.[name] ?? 0;
+  }
+
+  /** Gives free pages back to the system, and empties the log, which may still hold deleted rows. */
+  async shrink(pause: () => Promise<void> | undefined): Promise<void> {
+    for (let rounds = this.#pragma('freelist_count') / SHRINK_PAGES; rounds > 0; rounds -= 1) {
+      this.exec(`PRAGMA incremental_vacuum(${SHRINK_PAGES})`);
+      await pause();
+    }
+    this.emptyLog();
+  }
+
+  emptyLog(): void {
+    this.exec('PRAGMA wal_checkpoint(TRUNCATE)');
   }
 
   close(): void {

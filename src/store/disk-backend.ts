@@ -6,24 +6,33 @@ import { createPacer } from '../util/pacer.ts';
 import type {
   Changes,
   ConversationEntry,
+  Footprint,
   RunFilter,
   RunQuery,
   RunStats,
+  SearchHit,
+  SearchQuery,
   StoreBackend,
   StoreStatus,
   Write,
 } from './backend.ts';
-import { Committer } from './committer.ts';
+import { Committer, noSuchRun } from './committer.ts';
 import { ContentDb } from './content-db.ts';
 import { isCorrupt, isLocked } from './database.ts';
+import { Deleter } from './deleter.ts';
+import { IndexKeeper } from './index-keeper.ts';
 import { databasePath, prepareStoreDir } from './layout.ts';
-import { indexMissingRuns, type RecoveryParts, recoverRun } from './recovery.ts';
 import { RunCache } from './run-cache.ts';
-import { RunFiles, type RunRecord } from './run-files.ts';
+import { RunFiles } from './run-files.ts';
 import { type IndexEntry, type LogRow, RunIndex } from './run-index.ts';
+import { statsOf } from './run-stats.ts';
+import { Search } from './search.ts';
+import { SearchIndex } from './search-index.ts';
 import { WriteQueue } from './write-queue.ts';
 
 const MAX_WARNINGS = 100;
+/** While the disk fails, the ids of this many runs that wait for it stay taken. */
+const MAX_QUEUED_RUNS = 2000;
 
 export interface DiskOptions {
   storeDir: string;
@@ -35,6 +44,12 @@ function openContent(storeDir: string): ContentDb {
   try {
     return new ContentDb(databasePath(storeDir, 'content'));
   } catch (error) {
+    if (isCorrupt(error)) {
+      throw new UserError(
+        'UNAVAILABLE',
+        `${databasePath(storeDir, 'content')} is damaged. Restore it from a backup, or move it away to go on without the stored messages.`,
+      );
+    }
     if (!isLocked(error)) throw error;
     throw new UserError(
       'CONFLICT',
@@ -45,102 +60,53 @@ function openContent(storeDir: string): ContentDb {
 
 /** Recordings in a local folder, which one process at a time may have open. */
 export class DiskBackend implements StoreBackend {
-  ready: Promise<void>;
-  lastSeq: number;
   readonly #logger: Logger;
   readonly #content: ContentDb;
-  readonly #index: RunIndex;
+  readonly #keeper: IndexKeeper;
   readonly #files: RunFiles;
   readonly #cache: RunCache;
   readonly #committer: Committer;
   readonly #queue: WriteQueue;
-  readonly #recovery: RecoveryParts;
+  readonly #search: Search;
+  readonly #deleter: Deleter;
   readonly #listeners = new Set<() => void>();
   readonly #warnings = new Set<string>();
   readonly #queuedRuns = new Set<string>();
-  readonly #holds = new Set<{ runId: string | undefined }>();
   #closed = false;
 
   constructor({ storeDir, maxRuns, logger }: DiskOptions) {
     prepareStoreDir(storeDir);
-    this.#logger = logger;
-    this.#content = openContent(storeDir);
+    const warn = (message: string): void => this.#warn(message);
+    const content = openContent(storeDir);
+    let index: RunIndex;
     try {
-      this.#index = new RunIndex(databasePath(storeDir, 'index'));
+      index = new RunIndex(databasePath(storeDir, 'index'));
     } catch (error) {
-      this.#content.close();
+      content.close();
       throw error;
     }
-    const warn = (message: string): void => this.#warn(message);
-    this.#files = new RunFiles(storeDir, warn);
-    this.#cache = new RunCache(this.#files, maxRuns);
-    const publish = (entries: IndexEntry[]): void => this.#publish(entries);
-    this.#committer = new Committer({ content: this.#content, files: this.#files, cache: this.#cache, publish });
-    this.#queue = new WriteQueue((batch) => this.#commit(batch), logger);
-    const nextSeq = (seen: number): number => {
-      this.#committer.seq = Math.max(this.#committer.seq, seen) + 1;
-      return this.#committer.seq;
-    };
-    this.#recovery = { files: this.#files, index: this.#index, nextSeq, warn };
-    this.lastSeq = this.#committer.seq;
-    this.ready = this.#recover().catch((error: unknown) => {
-      if (!isCorrupt(error)) throw error;
-      return this.#rebuildIndex();
-    });
+    const files = new RunFiles(storeDir, warn);
+    const cache = new RunCache(files, maxRuns);
+    const searchIndex = new SearchIndex(databasePath(storeDir, 'search'));
+    this.#logger = logger;
+    this.#content = content;
+    this.#files = files;
+    this.#cache = cache;
+    this.#committer = new Committer({ content, files, cache, publish: (entries) => this.#publish(entries) });
+    const stage = (batch: Write[]): Promise<void> => content.stage(batch);
+    this.#queue = new WriteQueue((batch) => this.#commit(batch), logger, stage);
+    const parts = { storeDir, content, files, cache, index, searchIndex, warn };
+    this.#keeper = new IndexKeeper({ ...parts, committer: this.#committer });
+    this.#search = new Search({ ...parts, keeper: this.#keeper });
+    this.#deleter = new Deleter({ ...parts, keeper: this.#keeper, queue: this.#queue, search: this.#search });
   }
 
-  async #recover(): Promise<void> {
-    const crashed = this.#content.state('open') === 1;
-    this.#content.setState('open', 1);
-    this.#committer.seq = Math.max(this.#committer.seq, this.#index.lastSeq);
-    for (const runId of this.#content.unsettledRuns()) {
-      const record = this.#files.readRun(runId);
-      if (record) this.#index.put([recoverRun(record, this.#recovery)]);
-      else this.#index.remove(runId);
-      this.#committer.settle(runId);
-    }
-    // A power cut can take the note of an unsettled run and leave its folder.
-    if (crashed || !this.#index.complete) await this.#fillIndex();
-    this.lastSeq = this.#committer.seq;
+  get ready(): Promise<void> {
+    return this.#keeper.ready;
   }
 
-  async #fillIndex(): Promise<void> {
-    await indexMissingRuns(
-      this.#recovery,
-      (record) => this.#wholeEntry(record),
-      () => this.#closed,
-    );
-    if (!this.#closed) this.#committer.seq = Math.max(this.#committer.seq, this.#index.lastSeq);
-  }
-
-  #wholeEntry(record: RunRecord): IndexEntry {
-    const { runId } = record.run;
-    if (!this.#committer.unsettled.has(runId)) {
-      this.#cache.forget(runId);
-      return recoverRun(record, this.#recovery);
-    }
-    return { ...record, checkpoints: this.#files.readCheckpoints(runId), bytes: this.#files.bytesOf(runId) };
-  }
-
-  #rebuildIndex(): Promise<void> {
-    this.#warn('The index was damaged, and is being built again from the runs.');
-    this.#index.reset();
-    this.ready = this.#fillIndex();
-    this.ready.catch((error: unknown) => this.#logger.error(`The index could not be built: ${messageOf(error)}`));
-    return this.ready;
-  }
-
-  /** Asks the index, which is built again if it turns out to be damaged. */
-  async #ask<T>(question: (index: RunIndex) => T): Promise<T> {
-    for (let awaited: unknown; awaited !== this.ready; await awaited) awaited = this.ready;
-    if (this.#closed) throw new UserError('UNAVAILABLE', 'The store is closed.');
-    try {
-      return question(this.#index);
-    } catch (error) {
-      if (!isCorrupt(error)) throw error;
-      await this.#rebuildIndex();
-      return question(this.#index);
-    }
+  get lastSeq(): number {
+    return this.#keeper.lastSeq;
   }
 
   #warn(message: string): void {
@@ -151,28 +117,35 @@ export class DiskBackend implements StoreBackend {
 
   #commit(batch: Write[]): Map<string, unknown> {
     const errors = this.#committer.commit(batch);
-    for (const { runId } of batch) this.#queuedRuns.delete(runId);
+    for (const { runId, run, done } of batch) {
+      if (run && (done || !errors.has(runId) || this.#queuedRuns.size > MAX_QUEUED_RUNS))
+        this.#queuedRuns.delete(runId);
+    }
     return errors;
   }
 
   #publish(entries: IndexEntry[]): void {
-    try {
-      this.#index.put(entries);
-    } catch (error) {
-      if (!isCorrupt(error)) throw error;
-      void this.#rebuildIndex();
+    this.#keeper.put(entries);
+    this.#search.indexSoon();
+    for (const listener of this.#listeners) {
+      try {
+        listener();
+      } catch (error) {
+        this.#logger.warn(`A listener to the store failed: ${messageOf(error)}`);
+      }
     }
-    this.lastSeq = entries.reduce((last, entry) => Math.max(last, entry.seq), this.lastSeq);
-    for (const listener of this.#listeners) listener();
   }
 
   write(write: Write): void {
     if (this.#closed) {
       write.done?.(new UserError('UNAVAILABLE', 'The store is closed.'));
-      return;
+    } else if (write.done && !write.run && (write.patch || write.checkpoint) && !this.has(write.runId)) {
+      write.done(noSuchRun(write.runId));
+    } else {
+      if (write.run) this.#queuedRuns.add(write.runId);
+      this.#deleter.protect(write);
+      this.#queue.push(write);
     }
-    if (write.run) this.#queuedRuns.add(write.runId);
-    this.#queue.push(write);
   }
 
   async settled(): Promise<void> {
@@ -185,9 +158,7 @@ export class DiskBackend implements StoreBackend {
   }
 
   retain(runId?: string): () => void {
-    const hold = { runId };
-    this.#holds.add(hold);
-    return () => this.#holds.delete(hold);
+    return this.#deleter.retain(runId);
   }
 
   async runs(runIds: readonly string[]): Promise<(DebugRun | undefined)[]> {
@@ -218,47 +189,46 @@ export class DiskBackend implements StoreBackend {
   }
 
   locate(checkpointIds: readonly string[]): Promise<(string | undefined)[]> {
-    return this.#ask((index) => checkpointIds.map((id) => index.locate(id)));
+    return this.#keeper.ask((index) => checkpointIds.map((id) => index.locate(id)));
   }
 
   checkpointIdsStartingWith(prefix: string, limit: number): Promise<string[]> {
-    return this.#ask((index) => index.checkpointIdsStartingWith(prefix, limit));
+    return this.#keeper.ask((index) => index.checkpointIdsStartingWith(prefix, limit));
   }
 
   query(queries: readonly RunQuery[]): Promise<DebugRun[][]> {
     return this.#paced(queries, async (query) => {
       for (;;) {
-        const runIds = await this.#ask((index) => index.query(query));
+        const runIds = await this.#keeper.ask((index) => index.query(query));
         const runs = await this.runs(runIds);
         const gone = runIds.filter((_, at) => !runs[at]);
         if (gone.length === 0) return runs.filter((run) => run !== undefined);
         // A folder was removed or damaged behind the store's back. Asking again keeps the page full.
-        await this.#ask((index) => gone.map((runId) => index.remove(runId)));
+        await this.#keeper.ask((index) => gone.map((runId) => index.remove(runId)));
       }
     });
   }
 
   count(filters: readonly RunFilter[]): Promise<number[]> {
-    return this.#paced(filters, (filter) => this.#ask((index) => index.count(filter)));
+    return this.#paced(filters, (filter) => this.#keeper.ask((index) => index.count(filter)));
   }
 
   stats(filter: RunFilter): Promise<RunStats> {
-    return this.#ask((index) => index.stats(filter));
+    return this.#keeper.ask((index) => statsOf(index, filter));
   }
 
   revisions(runIds: readonly string[]): Promise<(number | undefined)[]> {
-    return this.#ask((index) => runIds.map((runId) => index.revision(runId)));
+    return this.#keeper.ask((index) => runIds.map((runId) => index.revision(runId)));
   }
 
   checkpointsAfter(seq: number, filter: RunFilter, limit: number): Promise<Changes<CheckpointHeader>> {
-    const headerAt = (row: LogRow): CheckpointHeader | undefined =>
-      this.#cache.headers(row.runId).findLast((header) => header.seq === row.seq);
-    return this.#ask((index) => this.#changes(index.checkpointsAfter(seq, filter, limit), seq, limit, headerAt));
+    const headerAt = (row: LogRow): CheckpointHeader | undefined => this.#cache.header(row.runId, row.seq);
+    return this.#keeper.ask((index) => this.#changes(index.checkpointsAfter(seq, filter, limit), seq, limit, headerAt));
   }
 
   runsChangedAfter(seq: number, filter: RunFilter, limit: number): Promise<Changes<DebugRun>> {
     const runAt = (row: LogRow): DebugRun | undefined => this.#cache.run(row.runId);
-    return this.#ask((index) => this.#changes(index.runsChangedAfter(seq, filter, limit), seq, limit, runAt));
+    return this.#keeper.ask((index) => this.#changes(index.runsChangedAfter(seq, filter, limit), seq, limit, runAt));
   }
 
   #changes<T>(rows: LogRow[], after: number, limit: number, read: (row: LogRow) => T | undefined): Changes<T> {
@@ -274,13 +244,40 @@ export class DiskBackend implements StoreBackend {
     return () => this.#listeners.delete(listener);
   }
 
+  async search(query: SearchQuery): Promise<SearchHit[]> {
+    await this.settled();
+    return this.#search.find(query);
+  }
+
+  async deleteRun(runId: string): Promise<void> {
+    await this.settled();
+    return this.#deleter.deleteRun(runId);
+  }
+
+  async deleteRuns(runIds: readonly string[]): Promise<string[]> {
+    await this.settled();
+    return this.#deleter.deleteRuns(runIds);
+  }
+
+  async footprint(): Promise<Footprint> {
+    await this.settled();
+    return this.#deleter.footprint();
+  }
+
+  /** Resolves once the search index holds everything that was written. Searches are right before that too, only slower. */
+  async indexed(): Promise<void> {
+    await this.settled();
+    await this.#search.catchUp();
+  }
+
   async status(): Promise<StoreStatus> {
-    const { runs, bytes, imported } = await this.#ask((index) => index.sums());
+    const { runs, bytes, imported } = await this.#keeper.ask((index) => index.sums());
+    const indexBytes = this.#keeper.index.bytes;
     const { length: backlog, bytes: backlogBytes, droppedCheckpoints, droppedRuns, error: writeError } = this.#queue;
     return {
       ...{ backlog, backlogBytes, droppedCheckpoints, droppedRuns, writeError, runs },
       warnings: [...this.#warnings],
-      bytes: { content: this.#content.bytes, runs: bytes, index: this.#index.bytes, search: 0 },
+      bytes: { content: this.#content.bytes, runs: bytes, index: indexBytes, search: this.#search.bytes },
       importedBytes: imported,
     };
   }
@@ -288,15 +285,15 @@ export class DiskBackend implements StoreBackend {
   async close(): Promise<void> {
     if (this.#closed) return;
     this.#closed = true;
-    await this.#queue.close();
-    await this.ready.catch(() => {});
+    await Promise.all([this.#queue.close(), this.#keeper.stop(), this.#deleter.stop(), this.#search.stop()]);
     try {
       this.#committer.commit([]);
-      this.#content.setState('open', 0);
+      if (this.#keeper.recovered && !this.#committer.behind) this.#content.setState('open', 0);
     } catch (error) {
       this.#logger.warn(`The store could not be marked as closed, so the next start checks it: ${messageOf(error)}`);
     }
-    this.#index.close();
+    this.#search.close();
+    this.#keeper.index.close();
     this.#content.close();
   }
 }

@@ -1,4 +1,15 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../model/errors.ts';
 import { isRecord } from '../model/json.ts';
@@ -28,6 +39,20 @@ export function folderNameOf(runId: string): string {
 export function replaceFile(path: string, text: string): void {
   writeFileSync(`${path}.tmp`, text, { mode: OWNER_ONLY_FILE });
   renameSync(`${path}.tmp`, path);
+}
+
+/** Makes the file if need be. A torn last line is ended first, so that it costs no other. */
+export function appendLines(path: string, lines: string): void {
+  const file = openSync(path, 'a+', OWNER_ONLY_FILE);
+  try {
+    if (lines === '') return;
+    const { size } = fstatSync(file);
+    const last = Buffer.from('\n');
+    if (size > 0) readSync(file, last, 0, 1, size - 1);
+    writeFileSync(file, last.toString() === '\n' ? lines : `\n${lines}`);
+  } finally {
+    closeSync(file);
+  }
 }
 
 export const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;

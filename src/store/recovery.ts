@@ -24,42 +24,53 @@ export function recoverRun(record: RunRecord, { files, nextSeq }: RecoveryParts)
   let recovered = record;
   // A crash can fall between the checkpoints and run.json, which then lags behind them.
   if (record.run.status === 'running' || (last?.seq ?? 0) > record.seq) {
-    files.mend(runId, checkpoints);
     const run: DebugRun = { ...record.run, totals: checkpoints.reduce<RunTotals | undefined>(tally, undefined) };
     if (run.status === 'running') {
       Object.assign(run, { status: 'interrupted', error: INTERRUPTED, endedAt: last?.createdAt ?? run.startedAt });
       if (run.fork) run.fork = { ...run.fork, endReason: 'shutdown' };
     }
     recovered = { run, seq: nextSeq(Math.max(record.seq, last?.seq ?? 0)) };
+    files.mend(runId, checkpoints);
     files.writeRun(recovered);
   }
   return { ...recovered, checkpoints, bytes: files.bytesOf(runId) };
 }
 
-/** Adds to the index every run folder that it lacks, in slices. `entryOf` reads one. */
+/** Makes the index agree with the folders, in slices. `entryOf` reads one. Gives whether it lacked any. */
 export async function indexMissingRuns(
   { files, index, warn }: RecoveryParts,
   entryOf: (record: RunRecord) => IndexEntry,
   cancelled: () => boolean,
-): Promise<void> {
-  const known = new Set(index.query({}).map(folderNameOf));
+): Promise<boolean> {
   const pace = createPacer();
+  const known = new Map<string, string>();
+  for (const page of index.pages()) {
+    for (const { runId } of page) known.set(folderNameOf(runId), runId);
+    await pace();
+  }
+  let lackedAny = false;
   let entries: IndexEntry[] = [];
-  for (const name of files.folderNames()) {
-    if (known.has(name)) continue;
+  for (const name of await files.folderNames()) {
+    if (known.delete(name)) continue;
     try {
       const record = files.readRunIn(name);
       if (record && folderNameOf(record.run.runId) === name) entries.push(entryOf(record));
     } catch (error) {
       warn(`The run in the folder ${name} cannot be read, so it is left out: ${messageOf(error)}`);
     }
+    lackedAny ||= entries.length > 0;
     const pause = pace();
     if (!pause) continue;
     index.put(entries);
     entries = [];
     await pause;
-    if (cancelled()) return;
+    if (cancelled()) return lackedAny;
   }
   index.put(entries);
+  for (const runId of known.values()) {
+    if (!files.has(runId)) index.remove(runId);
+    await pace();
+  }
   index.markComplete();
+  return lackedAny;
 }

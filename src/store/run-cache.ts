@@ -30,6 +30,18 @@ export class RunCache {
     return entry.headers;
   }
 
+  /** The checkpoint with this sequence number. */
+  header(runId: string, seq: number): CheckpointHeader | undefined {
+    const headers = this.headers(runId);
+    let low = 0;
+    for (let high = headers.length; low < high; ) {
+      const middle = (low + high) >>> 1;
+      if ((headers[middle]?.seq ?? 0) < seq) low = middle + 1;
+      else high = middle;
+    }
+    return headers[low]?.seq === seq ? headers[low] : undefined;
+  }
+
   /** Follows a write to the files. */
   update(run: DebugRun, added: readonly CheckpointLine[]): void {
     const entry = this.#entries.get(run.runId) ?? this.#admit(run);

@@ -1,14 +1,16 @@
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, truncateSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, truncateSync } from 'node:fs';
+import { opendir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BOUNDARIES, type CheckpointHeader } from '../model/checkpoint.ts';
 import { systemCodeOf } from '../model/errors.ts';
-import { isRecord, type JsonObject } from '../model/json.ts';
+import { isRecord, type JsonObject, toJson } from '../model/json.ts';
 import type { DebugRun } from '../model/run.ts';
-import { FORMAT_VERSION, folderNameOf, OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, replaceFile, sizeOf } from './layout.ts';
+import { appendLines, FORMAT_VERSION, folderNameOf, OWNER_ONLY_FOLDER, replaceFile, sizeOf } from './layout.ts';
 
 const RUN = 'run.json';
 const CHECKPOINTS = 'checkpoints.jsonl';
 const LEDGER = 'tool-ledger.jsonl';
+const HASH = /(?<=")[\w-]{22}(?=")/g;
 
 export type CheckpointLine = Omit<CheckpointHeader, 'index'>;
 
@@ -22,7 +24,7 @@ function readText(path: string): string | undefined {
   try {
     return readFileSync(path, 'utf8');
   } catch (error) {
-    if (['ENOENT', 'ENOTDIR'].includes(systemCodeOf(error) ?? '')) return undefined;
+    if (['ENOENT', 'ENOTDIR', 'EISDIR'].includes(systemCodeOf(error) ?? '')) return undefined;
     throw error;
   }
 }
@@ -36,8 +38,8 @@ function parseObject(text: string): JsonObject | undefined {
   }
 }
 
-const toLines = (records: object[]): string =>
-  records.map((record) => `${JSON.stringify({ v: FORMAT_VERSION, ...record })}\n`).join('');
+const toLines = (records: readonly object[]): string =>
+  records.map((record) => `${toJson({ v: FORMAT_VERSION, ...record })}\n`).join('');
 
 function ledgerOf(checkpoints: readonly CheckpointLine[]): { checkpointId: string }[] {
   return checkpoints
@@ -66,8 +68,19 @@ export class RunFiles {
     return existsSync(this.folderOf(runId));
   }
 
-  folderNames(): string[] {
-    return readdirSync(this.#storeDir).filter((name) => !name.startsWith('.'));
+  async folderNames(): Promise<string[]> {
+    const names: string[] = [];
+    for await (const { name } of await opendir(this.#storeDir, { bufferSize: 512 })) {
+      if (!name.startsWith('.')) names.push(name);
+    }
+    return names;
+  }
+
+  /** Everything in a folder that looks like a hash. It does not parse, so a damaged record keeps its content. */
+  *hashesIn(folderName: string): Generator<string> {
+    for (const name of [RUN, CHECKPOINTS]) {
+      for (const [hash] of (readText(join(this.#storeDir, folderName, name)) ?? '').matchAll(HASH)) yield hash;
+    }
   }
 
   readRun(runId: string): RunRecord | undefined {
@@ -118,6 +131,7 @@ export class RunFiles {
     const folder = this.folderOf(record.run.runId);
     if (isNew) {
       mkdirSync(folder, { recursive: true, mode: OWNER_ONLY_FOLDER });
+      for (const name of [CHECKPOINTS, LEDGER]) appendLines(join(folder, name), '');
       // Without this, a crash before the last write below would leave checkpoints that belong to no run.
       if (checkpoints.length > 0)
         this.writeRun({ ...record, run: { ...record.run, status: 'running', totals: undefined } });
@@ -125,13 +139,13 @@ export class RunFiles {
     const lengths = new Map<string, number>();
     try {
       for (const [name, records] of [
-        [CHECKPOINTS, [...checkpoints]],
+        [CHECKPOINTS, checkpoints],
         [LEDGER, ledgerOf(checkpoints)],
       ] as const) {
-        if (records.length === 0 && !isNew) continue;
+        if (records.length === 0) continue;
         const path = join(folder, name);
         lengths.set(path, sizeOf(path));
-        appendFileSync(path, toLines([...records]), { mode: OWNER_ONLY_FILE });
+        appendLines(path, toLines(records));
       }
       this.writeRun(record);
     } catch (error) {
@@ -144,16 +158,11 @@ export class RunFiles {
     replaceFile(join(this.folderOf(run.runId), RUN), toLines([{ seq, ...run }]));
   }
 
-  /** After a crash: ends a torn last line, so that it costs no other, and adds what the ledger lacks. */
+  /** After a crash: adds what the ledger lacks. */
   mend(runId: string, checkpoints: readonly CheckpointLine[]): void {
-    for (const name of [CHECKPOINTS, LEDGER]) {
-      const path = join(this.folderOf(runId), name);
-      const text = readText(path) ?? '';
-      const listed = new Set(name === LEDGER ? text.split('\n').map((line) => parseObject(line)?.checkpointId) : []);
-      const lacking = name === LEDGER ? ledgerOf(checkpoints).filter((entry) => !listed.has(entry.checkpointId)) : [];
-      const addition = (text === '' || text.endsWith('\n') ? '' : '\n') + toLines(lacking);
-      if (addition) appendFileSync(path, addition, { mode: OWNER_ONLY_FILE });
-    }
+    const path = join(this.folderOf(runId), LEDGER);
+    const listed = new Set((readText(path) ?? '').split('\n').map((line) => parseObject(line)?.checkpointId));
+    appendLines(path, toLines(ledgerOf(checkpoints).filter((entry) => !listed.has(entry.checkpointId))));
   }
 
   bytesOf(runId: string): number {

@@ -15,9 +15,9 @@ const CONDITIONS: { [Key in keyof Required<RunFilter>]: string } = {
   sessionKey: 'runs.session = ?',
   trigger: 'runs.trigger = ?',
   channel: 'runs.channel = ?',
-  model: "? IN (runs.model, substr(runs.model, instr(runs.model, '/') + 1))",
+  model: "runs.model IN (SELECT model FROM counts WHERE ? IN (model, substr(model, instr(model, '/') + 1)))",
   tool: 'EXISTS (SELECT 1 FROM tool_calls WHERE run = runs.key AND name = ?)',
-  failedTool: 'EXISTS (SELECT 1 FROM tool_calls WHERE run = runs.key AND name = ? AND failed)',
+  failedTool: 'EXISTS (SELECT 1 FROM tool_calls WHERE run = runs.key AND name = ? AND failed = 1)',
   startedAfter: 'runs.started >= ?',
   startedBefore: 'runs.started < ?',
   runId: 'runs.id = ?',
@@ -35,9 +35,50 @@ export function conditionsOf(filter: RunFilter = {}): Conditions {
   const conditions: Conditions = { sql: ['1'], values: [] };
   for (const [key, sql] of Object.entries(CONDITIONS)) {
     const value = filter[key as keyof RunFilter];
-    if (value === undefined) continue;
+    if (value === undefined || value === null) continue;
+    // Spelled out, this one can use an index.
+    if (key === 'isFork' && value) conditions.sql.push("runs.mode = 'fork'");
     conditions.sql.push(sql);
     for (const _ of sql.matchAll(/\?/g)) conditions.values.push(typeof value === 'boolean' ? Number(value) : value);
   }
   return conditions;
+}
+
+/** The conditions that have an index, from the one that usually leaves the fewest runs. */
+const INDEXES: [keyof RunFilter, string][] = [
+  ['runId', 'runs_by_id'],
+  ['idPrefix', 'runs_by_id'],
+  ['parentRunId', 'runs_by_parent'],
+  ['rootRunId', 'runs_by_root'],
+  ['spawnedByRunId', 'runs_by_spawner'],
+  ['sessionKey', 'runs_by_session'],
+  ['pinned', 'runs_by_pinned'],
+  ['status', 'runs_by_status'],
+  ['agentId', 'runs_by_agent'],
+  ['model', 'runs_by_model'],
+  ['channel', 'runs_by_channel'],
+  ['trigger', 'runs_by_trigger'],
+  ['mode', 'runs_by_mode'],
+];
+
+/** The index that serves the filter best. */
+export function indexFor(filter: RunFilter): string {
+  return INDEXES.find(([key]) => filter[key])?.[1] ?? (filter.isFork ? 'runs_by_mode' : 'runs_by_start');
+}
+
+const COUNTED = new Set([
+  'status',
+  'mode',
+  'agentId',
+  'trigger',
+  'channel',
+  'model',
+  'pinned',
+  'isFork',
+  'hideHeartbeats',
+]);
+
+/** Whether the table `counts` can answer for `runs`. */
+export function isCounted(filter: RunFilter): boolean {
+  return Object.entries(filter).every(([key, value]) => value === undefined || COUNTED.has(key));
 }

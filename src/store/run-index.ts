@@ -1,53 +1,13 @@
-import type { RunFilter, RunQuery, RunStats, ToolStats } from './backend.ts';
+import type { RunFilter, RunPosition, RunQuery } from './backend.ts';
 import { Database, isCorrupt } from './database.ts';
+import { INDEX_VERSION, SCHEMA, UPDATE_FIGURES, UPSERT_RUN } from './index-schema.ts';
 import type { CheckpointLine, RunRecord } from './run-files.ts';
-import { AFTER_ANY_TEXT, conditionsOf } from './run-filter.ts';
+import { AFTER_ANY_TEXT, type Conditions, conditionsOf, indexFor, isCounted } from './run-filter.ts';
 import { spentBy } from './totals.ts';
 
-/** Raise it whenever the tables change: an index with another number is built again. */
-const INDEX_VERSION = 1;
-
-const SCHEMA = `
-  CREATE TABLE IF NOT EXISTS runs (
-    key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, seq INTEGER NOT NULL, started REAL NOT NULL,
-    status TEXT NOT NULL, mode TEXT NOT NULL, agent TEXT, session TEXT, trigger TEXT, channel TEXT, model TEXT,
-    parent TEXT, root TEXT, spawner TEXT, pinned INTEGER NOT NULL, bytes INTEGER NOT NULL, imported INTEGER,
-    input REAL, output REAL, cache_read REAL, cache_write REAL, total REAL, cost REAL);
-  CREATE INDEX IF NOT EXISTS runs_by_start ON runs (started, id);
-  CREATE INDEX IF NOT EXISTS runs_by_seq ON runs (seq);
-  CREATE INDEX IF NOT EXISTS runs_by_status ON runs (status, started);
-  CREATE INDEX IF NOT EXISTS runs_by_session ON runs (session, started);
-  CREATE INDEX IF NOT EXISTS runs_by_parent ON runs (parent, started) WHERE parent IS NOT NULL;
-  CREATE INDEX IF NOT EXISTS runs_by_root ON runs (root, started) WHERE root IS NOT NULL;
-  CREATE INDEX IF NOT EXISTS runs_by_spawner ON runs (spawner, started) WHERE spawner IS NOT NULL;
-  CREATE TABLE IF NOT EXISTS checkpoints (seq INTEGER PRIMARY KEY, run INTEGER NOT NULL, id TEXT NOT NULL);
-  CREATE INDEX IF NOT EXISTS checkpoints_by_id ON checkpoints (id);
-  CREATE INDEX IF NOT EXISTS checkpoints_by_run ON checkpoints (run);
-  CREATE TABLE IF NOT EXISTS tool_calls (
-    run INTEGER, name TEXT, seq INTEGER, failed INTEGER NOT NULL, live INTEGER NOT NULL, finished INTEGER NOT NULL, duration REAL,
-    PRIMARY KEY (run, name, seq)) WITHOUT ROWID`;
-
-const COLUMNS = [
-  ...[
-    'seq',
-    'started',
-    'status',
-    'mode',
-    'agent',
-    'session',
-    'trigger',
-    'channel',
-    'model',
-    'parent',
-    'root',
-    'spawner',
-  ],
-  ...['pinned', 'bytes', 'imported', 'input', 'output', 'cache_read', 'cache_write', 'total', 'cost'],
-];
-
-const UPSERT_RUN = `
-  INSERT INTO runs (id, ${COLUMNS}) VALUES (?, ${COLUMNS.map(() => '?')})
-  ON CONFLICT (id) DO UPDATE SET ${COLUMNS.map((column) => `${column} = excluded.${column}`)} RETURNING key`;
+const PAGE = 500;
+/** A tool with fewer calls than this is the best way into the runs that used it. */
+const RARE_TOOL_CALLS = 200;
 
 export interface IndexEntry extends RunRecord {
   checkpoints: readonly CheckpointLine[];
@@ -59,7 +19,14 @@ export interface LogRow {
   runId: string;
 }
 
+export interface RunRow extends RunPosition {
+  key: number;
+  bytes: number;
+}
+
+// Runs can come from outside with anything in their fields, and a row that cannot be bound would stop all recording.
 const text = (value: unknown): string | null => (typeof value === 'string' ? value : null);
+const figure = (value: unknown): number | null => (Number.isFinite(value) ? (value as number) : null);
 
 /** Finds runs and checkpoints without opening their files. It holds nothing that the files do not. */
 export class RunIndex {
@@ -73,7 +40,12 @@ export class RunIndex {
       Database.remove(path);
       this.#db = new Database(path, 'SELECT 1');
     }
-    if (!this.complete) this.reset();
+    try {
+      if (!this.complete) this.reset();
+    } catch (error) {
+      this.#db.close();
+      throw error;
+    }
   }
 
   /** False from a reset until `markComplete`, across a restart too. */
@@ -85,9 +57,13 @@ export class RunIndex {
     this.#db.exec(`PRAGMA user_version = ${INDEX_VERSION}`);
   }
 
-  reset(): void {
+  discard(): void {
     this.#db.close();
     Database.remove(this.#db.path);
+  }
+
+  reset(): void {
+    this.discard();
     this.#db = new Database(this.#db.path, SCHEMA);
   }
 
@@ -110,15 +86,21 @@ export class RunIndex {
       run.fork?.rootRunId,
       run.spawnedByRunId,
     ];
-    const row = this.#db.get<{ key: number }>(
-      UPSERT_RUN,
-      ...[run.runId, seq, run.startedAt, run.status, run.mode, ...names.map(text)],
-      ...[Number(run.pinned === true), bytes, run.import?.bytes ?? null],
-      ...[spent.input, spent.output, spent.cacheRead, spent.cacheWrite, spent.total, spent.cost ?? null],
-    );
+    const tokens = [spent.input, spent.output, spent.cacheRead, spent.cacheWrite, spent.total, spent.cost];
+    const values = [
+      ...[seq, bytes, run.import?.bytes, ...tokens].map(figure),
+      ...[run.runId, figure(run.startedAt) ?? 0, text(run.status) ?? '', text(run.mode) ?? '', ...names.map(text)],
+      Number(run.pinned === true),
+    ];
+    const row = this.#db.get<{ key: number }>(UPDATE_FIGURES, ...values) ?? this.#db.get(UPSERT_RUN, ...values);
     const key = row?.key ?? 0;
     for (const checkpoint of checkpoints) {
-      this.#db.run('INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)', checkpoint.seq, key, checkpoint.checkpointId);
+      this.#db.run(
+        'INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)',
+        checkpoint.seq,
+        key,
+        text(checkpoint.checkpointId) ?? '',
+      );
       const finished = checkpoint.boundary === 'after_tool_call';
       if (!finished && checkpoint.boundary !== 'before_tool_call') continue;
       // A call's start is noted only once for each tool: enough to find the run by a call that never returned.
@@ -126,7 +108,7 @@ export class RunIndex {
         'INSERT OR REPLACE INTO tool_calls VALUES (?, ?, ?, ?, ?, ?, ?)',
         ...[key, text(checkpoint.toolName) ?? '', finished ? checkpoint.seq : 0],
         ...[Number(checkpoint.isError === true), Number(checkpoint.origin === 'LIVE'), Number(finished)],
-        typeof checkpoint.durationMs === 'number' ? checkpoint.durationMs : null,
+        figure(checkpoint.durationMs),
       );
     }
   }
@@ -158,8 +140,21 @@ export class RunIndex {
     return this.#db.all<{ id: string }>(sql, prefix, prefix + AFTER_ANY_TEXT, limit).map((row) => row.id);
   }
 
-  query({ filter, olderThan, newerThan, first, limit }: RunQuery): string[] {
-    const { sql, values } = conditionsOf(filter);
+  query(query: RunQuery): string[] {
+    return this.#rows(query).map((row) => row.runId);
+  }
+
+  /** All runs that match, oldest first. The index may change between pages. */
+  *pages(filter?: RunFilter): Generator<RunRow[]> {
+    for (let page: RunRow[] = []; ; ) {
+      page = this.#rows({ filter, newerThan: page.at(-1), first: 'oldest', limit: PAGE });
+      yield page;
+      if (page.length < PAGE) return;
+    }
+  }
+
+  #rows({ filter = {}, olderThan, newerThan, first, limit }: RunQuery): RunRow[] {
+    const { from, sql, values } = this.#plan(filter);
     for (const [position, operator] of [
       [olderThan, '<'],
       [newerThan, '>'],
@@ -169,13 +164,41 @@ export class RunIndex {
       values.push(position.startedAt, position.runId);
     }
     const order = first === 'oldest' ? 'ASC' : 'DESC';
-    const select = `SELECT id FROM runs WHERE ${sql.join(' AND ')} ORDER BY started ${order}, id ${order} LIMIT ?`;
-    return this.#db.all<{ id: string }>(select, ...values, limit ?? -1).map((row) => row.id);
+    const select = `SELECT key, id AS runId, started AS startedAt, bytes FROM ${from}
+      WHERE ${sql.join(' AND ')} ORDER BY started ${order}, id ${order} LIMIT ?`;
+    return this.#db.all<RunRow>(select, ...values, limit ?? -1);
+  }
+
+  /** SQLite has no statistics here, and would as soon go by the mode as by the session. */
+  #plan(filter: RunFilter): Conditions & { from: string } {
+    const { sql, values } = conditionsOf(filter);
+    const tool = filter.failedTool ?? filter.tool;
+    const calls = `SELECT run FROM tool_calls WHERE name = ?${filter.failedTool === undefined ? '' : ' AND failed = 1'}`;
+    if (tool !== undefined && !this.#db.get(`${calls} LIMIT 1 OFFSET ${RARE_TOOL_CALLS}`, tool)) {
+      return { from: 'runs NOT INDEXED', sql: [...sql, `key IN (${calls})`], values: [...values, tool] };
+    }
+    return { from: `runs INDEXED BY ${indexFor(filter)}`, sql, values };
   }
 
   count(filter: RunFilter): number {
+    const counted = isCounted(filter);
+    const { from, sql, values } = counted ? { from: 'counts AS runs', ...conditionsOf(filter) } : this.#plan(filter);
+    const select = `SELECT ${counted ? 'total(n)' : 'count(*)'} AS n FROM ${from} WHERE ${sql.join(' AND ')}`;
+    return this.#db.get<{ n: number }>(select, ...values)?.n ?? 0;
+  }
+
+  /** The checkpoints between two sequence numbers, from either end, in whatever run. */
+  seqsBetween(after: number, before: number, order: 'ASC' | 'DESC', limit: number): number[] {
+    const sql = `SELECT seq FROM checkpoints WHERE seq > ? AND seq < ? ORDER BY seq ${order} LIMIT ?`;
+    return this.#db.all<{ seq: number }>(sql, after, before, limit).map((row) => row.seq);
+  }
+
+  /** Those of the checkpoints whose run matches, in no order. */
+  checkpointsAmong(seqs: readonly number[], filter: RunFilter = {}): LogRow[] {
     const { sql, values } = conditionsOf(filter);
-    return this.#db.get<{ n: number }>(`SELECT count(*) AS n FROM runs WHERE ${sql.join(' AND ')}`, ...values)?.n ?? 0;
+    const select = `SELECT checkpoints.seq, runs.id AS runId FROM checkpoints CROSS JOIN runs ON runs.key = run
+      WHERE checkpoints.seq IN (SELECT value FROM json_each(?)) AND ${sql.join(' AND ')}`;
+    return this.#db.all<LogRow>(select, JSON.stringify(seqs), ...values);
   }
 
   checkpointsAfter(seq: number, filter: RunFilter, limit: number): LogRow[] {
@@ -193,42 +216,15 @@ export class RunIndex {
     return this.#db.all<LogRow>(select, seq, ...values, limit);
   }
 
-  stats(filter: RunFilter): RunStats {
-    const { sql, values } = conditionsOf(filter);
-    const where = sql.join(' AND ');
-    type Sums = Record<
-      'runs' | 'failures' | 'input' | 'output' | 'cacheRead' | 'cacheWrite' | 'total' | 'cost',
-      number
-    >;
-    const [sums] = this.#db.all<Sums>(
-      `SELECT count(*) AS runs, total(status = 'failed') AS failures, total(input) AS input, total(output) AS output,
-        total(cache_read) AS cacheRead, total(cache_write) AS cacheWrite, total(total) AS total, total(cost) AS cost
-       FROM runs WHERE ${where}`,
-      ...values,
-    ) as [Sums];
-    const { runs, failures, cost, ...tokens } = sums;
-    const tools = this.#db.all<Omit<ToolStats, 'p50Ms' | 'p95Ms'> & { durations: string }>(
-      `SELECT name, count(*) AS calls, total(failed) AS errors, json_group_array(duration) FILTER (duration IS NOT NULL) AS durations
-       FROM runs JOIN tool_calls AS calls ON calls.run = runs.key WHERE live AND finished AND ${where}
-       GROUP BY name ORDER BY calls DESC, name`,
-      ...values,
-    );
-    return {
-      runs,
-      failures,
-      usage: { ...tokens, ...(cost > 0 && { cost }) },
-      tools: tools.map(({ durations, ...tool }) => {
-        const sorted = Float64Array.from(JSON.parse(durations) as number[]).sort();
-        const nearestRank = (share: number): number | undefined => sorted[Math.ceil(share * sorted.length) - 1];
-        return { ...tool, p50Ms: nearestRank(0.5), p95Ms: nearestRank(0.95) };
-      }),
-    };
-  }
-
   /** How many runs there are, the length of their files, and what the imports among them count against the quota. */
   sums(): { runs: number; bytes: number; imported: number } {
-    const sql = 'SELECT count(*) AS runs, total(bytes) AS bytes, total(imported) AS imported FROM runs';
+    const sql = 'SELECT total(n) AS runs, total(bytes) AS bytes, total(imported) AS imported FROM counts';
     return this.#db.get(sql) ?? { runs: 0, bytes: 0, imported: 0 };
+  }
+
+  /** Another one after a reset. */
+  get db(): Database {
+    return this.#db;
   }
 
   get bytes(): number {

@@ -24,8 +24,10 @@ export function leaseBackend(options: DiskOptions): BackendLease {
   return {
     backend: shared.backend,
     release: async () => {
+      // A store that opens while this one drains takes the back end over, instead of finding the folder locked.
+      await shared.backend.settled();
       shared.users -= 1;
-      if (shared.users > 0) return shared.backend.settled();
+      if (shared.users > 0) return;
       open.delete(identity);
       await shared.backend.close();
     },

@@ -19,6 +19,9 @@ const WRITE_OVERHEAD_BYTES = 500;
 /** Writes the batch, and gives the error for each run whose writes were not made. */
 export type Commit = (batch: Write[]) => Map<string, unknown>;
 
+/** Does the slow part of a heavy batch ahead of its commit, without holding the event loop. */
+export type Stage = (batch: Write[]) => Promise<void>;
+
 interface Queued extends Write {
   failingSince?: number;
 }
@@ -38,16 +41,20 @@ export class WriteQueue {
   length = 0;
   bytes = 0;
   readonly #commit: Commit;
+  readonly #stage: Stage | undefined;
   readonly #logger: Logger;
   #waiting: Queued[] = [];
+  /** What the pass under way took from `#waiting`. */
+  #taken: Queued[][] = [];
   /** Runs that already have a write waiting that marks them as incomplete. */
   readonly #marked = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
   #pass: Promise<void> = Promise.resolve();
   #passQueued = false;
 
-  constructor(commit: Commit, logger: Logger) {
+  constructor(commit: Commit, logger: Logger, stage?: Stage) {
     this.#commit = commit;
+    this.#stage = stage;
     this.#logger = logger;
   }
 
@@ -67,6 +74,11 @@ export class WriteQueue {
       this.#pass = this.#pass.then(() => this.#runPass());
     }
     return this.#pass;
+  }
+
+  /** Every write that has not been made yet. */
+  get pending(): Write[] {
+    return this.#waiting.concat(...this.#taken);
   }
 
   async close(): Promise<void> {
@@ -97,6 +109,9 @@ export class WriteQueue {
     const failed: Queued[] = [];
     while (writes.length > 0) {
       const batch = takeBatch(writes);
+      this.#taken = [writes, batch, failed];
+      // If staging fails, so does the commit, which knows what to do about it.
+      if (batch.some((write) => weightOf(write) > BATCH.bytes)) await this.#stage?.(batch).catch(() => {});
       for (const [runId, error] of this.#commit(batch.filter((write) => !errors.has(write.runId))))
         errors.set(runId, error);
       this.#count(batch, -1);
@@ -106,6 +121,7 @@ export class WriteQueue {
       }
       if (writes.length > 0) await setImmediate();
     }
+    this.#taken = [];
     this.#report(failed[0] && messageOf(errors.get(failed[0].runId)));
     const retried = this.#toRetry(failed);
     this.#count(retried, 1);

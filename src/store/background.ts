@@ -1,0 +1,48 @@
+import { UserError } from '../model/errors.ts';
+import { createPacer } from '../util/pacer.ts';
+
+/** Await it between steps: it yields once a slice is used up, and throws once the store is closing. */
+export type Pause = () => Promise<void> | undefined;
+
+/** Long jobs that run one at a time, and give up at once when the store closes. */
+export class Background {
+  stopped = false;
+  #last: Promise<unknown> = Promise.resolve();
+  #timer: NodeJS.Timeout | undefined;
+
+  run<T>(job: (pause: Pause) => Promise<T>): Promise<T> {
+    const result = this.#last.then(() => {
+      this.#check();
+      return job(this.pauser());
+    });
+    this.#last = result.catch(() => {});
+    return result;
+  }
+
+  /** Calls `start` after a while, unless a call is due already. It does not keep the process alive. */
+  later(delayMs: number, start: () => void): void {
+    if (this.stopped) return;
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      start();
+    }, delayMs).unref();
+  }
+
+  pauser(): Pause {
+    const pace = createPacer();
+    return () => {
+      this.#check();
+      return pace()?.then(() => this.#check());
+    };
+  }
+
+  #check(): void {
+    if (this.stopped) throw new UserError('UNAVAILABLE', 'The store is closed.');
+  }
+
+  async stop(): Promise<void> {
+    this.stopped = true;
+    clearTimeout(this.#timer);
+    await this.#last;
+  }
+}

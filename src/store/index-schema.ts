@@ -1,0 +1,57 @@
+/** Raise it whenever the tables change: an index with another number is built again. */
+export const INDEX_VERSION = 2;
+
+/** What changes with every step. No index but `runs_by_seq` holds these. */
+const FIGURES = ['seq', 'bytes', 'imported', 'input', 'output', 'cache_read', 'cache_write', 'total', 'cost'];
+const LABELS = [
+  ...['id', 'started', 'status', 'mode', 'agent', 'session', 'trigger'],
+  ...['channel', 'model', 'parent', 'root', 'spawner', 'pinned'],
+];
+/** Columns with few values. `counts` has a row for each combination, so a count need not visit the runs. */
+const KINDS = ['status', 'mode', 'agent', 'trigger', 'channel', 'model', 'pinned'];
+
+const ALWAYS_SET = ['status', 'mode', 'pinned'];
+const OFTEN_UNSET = ['agent', 'session', 'trigger', 'channel', 'model', 'parent', 'root', 'spawner'];
+
+const indexOn = (column: string, where = ''): string =>
+  `CREATE INDEX runs_by_${column} ON runs (${column}, started) ${where};`;
+
+function addToCounts(row: 'old' | 'new', sign: '-' | '+'): string {
+  const kind = KINDS.map((column) => `${row}.${column}`);
+  return `INSERT INTO counts VALUES (json_array(${kind}), ${kind}, ${sign}1, ${sign}${row}.bytes, ${sign}ifnull(${row}.imported, 0))
+    ON CONFLICT (kind) DO UPDATE SET n = n + excluded.n, bytes = bytes + excluded.bytes, imported = imported + excluded.imported;`;
+}
+
+export const SCHEMA = `
+  CREATE TABLE runs (
+    key INTEGER PRIMARY KEY, id TEXT NOT NULL, seq INTEGER NOT NULL, started REAL NOT NULL,
+    status TEXT NOT NULL, mode TEXT NOT NULL, agent TEXT, session TEXT, trigger TEXT, channel TEXT, model TEXT,
+    parent TEXT, root TEXT, spawner TEXT, pinned INTEGER NOT NULL, bytes INTEGER NOT NULL, imported INTEGER,
+    input REAL, output REAL, cache_read REAL, cache_write REAL, total REAL, cost REAL);
+  CREATE UNIQUE INDEX runs_by_id ON runs (id);
+  CREATE INDEX runs_by_start ON runs (started, id);
+  CREATE INDEX runs_by_seq ON runs (seq);
+  ${ALWAYS_SET.map((column) => indexOn(column)).join('\n')}
+  ${OFTEN_UNSET.map((column) => indexOn(column, `WHERE ${column} IS NOT NULL`)).join('\n')}
+  CREATE TABLE counts (kind TEXT PRIMARY KEY, ${KINDS}, n INTEGER, bytes INTEGER, imported INTEGER) WITHOUT ROWID;
+  CREATE TRIGGER run_added AFTER INSERT ON runs BEGIN ${addToCounts('new', '+')} END;
+  CREATE TRIGGER run_changed AFTER UPDATE ON runs BEGIN ${addToCounts('old', '-')} ${addToCounts('new', '+')} END;
+  CREATE TRIGGER run_removed AFTER DELETE ON runs BEGIN ${addToCounts('old', '-')} DELETE FROM counts WHERE n = 0; END;
+  CREATE TABLE checkpoints (seq INTEGER PRIMARY KEY, run INTEGER NOT NULL, id TEXT NOT NULL);
+  CREATE INDEX checkpoints_by_id ON checkpoints (id);
+  CREATE INDEX checkpoints_by_run ON checkpoints (run);
+  CREATE TABLE tool_calls (
+    run INTEGER, name TEXT, seq INTEGER, failed INTEGER NOT NULL, live INTEGER NOT NULL, finished INTEGER NOT NULL, duration REAL,
+    PRIMARY KEY (run, name, seq)) WITHOUT ROWID;
+  CREATE INDEX tool_calls_by_name ON tool_calls (name, failed)`;
+
+const COLUMNS = [...FIGURES, ...LABELS];
+
+/** Both take the figures, then the labels. This one leaves the indexes alone, and finds no row if a label changed. */
+export const UPDATE_FIGURES = `
+  UPDATE runs INDEXED BY runs_by_id SET ${FIGURES.map((column) => `${column} = ?`)}
+  WHERE ${LABELS.map((column) => `${column} IS ?`).join(' AND ')} RETURNING key`;
+
+export const UPSERT_RUN = `
+  INSERT INTO runs (${COLUMNS}) VALUES (${COLUMNS.map(() => '?')})
+  ON CONFLICT (id) DO UPDATE SET ${COLUMNS.map((column) => `${column} = excluded.${column}`)} RETURNING key`;
