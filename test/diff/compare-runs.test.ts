@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compareRuns } from '../../src/diff/compare-runs.ts';
 import { DiffEngine } from '../../src/diff/diff-engine.ts';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { describeChanges, jsonChanges } from '../../src/diff/json-changes.ts';
 import { textDiff } from '../../src/diff/text-diff.ts';
