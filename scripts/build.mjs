@@ -34,6 +34,7 @@ const PARTS = [
         'web/vite.config.ts',
         '--outDir',
         join(root, STAGE, 'web'),
+        '--emptyOutDir',
         '--logLevel',
         'warn',
       ]),
