@@ -22,7 +22,7 @@ export interface ImportOptions {
 export interface ImportResult {
   /** How many runs were added or grew. */
   imported: number;
-  /** Every run that the file holds, whether or not the store had it. */
+  /** Every run that the file holds, oldest first, whether or not the store had it. */
   runIds: string[];
   warnings: ImportWarning[];
 }
@@ -57,7 +57,7 @@ export async function importRuns(
     if (plans.length === 0) warnings.add('The file holds no turn.');
     return {
       imported: plans.filter((plan) => plan.isWanted).length,
-      runIds: [...new Set(plans.map((plan) => plan.runId))],
+      runIds: [...new Set(plans.toSorted((a, b) => a.startedAt - b.startedAt).map((plan) => plan.runId))],
       warnings: warnings.list(),
     };
   } finally {

@@ -18,7 +18,8 @@ const TRUNCATED = anyOf(
 const REDACTED = anyOf(
   /<redacted[\w-]{0,40}>|\[REDACTED:\d+\]/,
   /(?:["'=:]|: |Bearer |Basic )\*\*\*(?=["'@&;,\\ ])/,
-  /[\w+/.-]{6}…[\w+/.=-]{4}(?![\w+/-])/,
+  // A mask keeps six characters and the last four, of a whole string or of a word in it.
+  /"(?:[^"\\]|\\.){6}…(?:[^"\\]|\\.){4}"|[!#-[\]-~]{6}…[!#-[\]-~]{4}(?![\w+/-])/,
   // A shell would expand these to nothing, and so aim a command at the root folder.
   /\$(?:WORKSPACE_DIR|OPENCLAW_STATE_DIR)\b/,
 );

@@ -15,6 +15,7 @@ const LINK_BYTES = 64;
 
 export interface RunPlan {
   runId: string;
+  startedAt: number;
   /** False where the store has all of the run. */
   isWanted: boolean;
   alreadyStored: number;
@@ -45,7 +46,7 @@ export class Planner implements RunSink {
   /** A digest of the steps planned under each id. */
   readonly #claimed = new Map<string, string>();
   #addedBytes = 0;
-  #run = { runId: '', bytes: 0, steps: [] as string[], outcome: {} as Partial<DebugRun> };
+  #run = { runId: '', startedAt: 0, bytes: 0, steps: [] as string[], outcome: {} as Partial<DebugRun> };
 
   constructor(backend: StoreBackend, quota: Quota, warnings: Warnings) {
     this.#backend = backend;
@@ -55,7 +56,7 @@ export class Planner implements RunSink {
 
   open(identity: unknown[], { startedAt }: RunClaims): RunWriter {
     const runId = importedRunId(identity);
-    this.#run = { runId, bytes: RUN_BYTES, steps: [], outcome: {} };
+    this.#run = { runId, startedAt, bytes: RUN_BYTES, steps: [], outcome: {} };
     return writerInto((write) => this.#measure(write), { runId, mode: 'import', status: 'running', startedAt });
   }
 
@@ -106,12 +107,12 @@ export class Planner implements RunSink {
 
   /** Stored steps are never rewritten, so a turn that went another way under the same identity gets a further id. */
   async #place(): Promise<RunPlan> {
-    const { steps, bytes, outcome } = this.#run;
+    const { steps, bytes, outcome, startedAt } = this.#run;
     const digest = hashOf(steps.join());
     let rival: string | undefined;
     for (let { runId } = this.#run; ; ) {
       const claim = this.#claimed.get(runId);
-      if (claim === digest) return { runId, isWanted: false, alreadyStored: 0, bytes };
+      if (claim === digest) return { runId, startedAt, isWanted: false, alreadyStored: 0, bytes };
       const [stored] = await this.#backend.runs([runId]);
       const [headers = []] = stored ? await this.#backend.headers([runId]) : [];
       const parting = headers.findIndex((header, at) => at < steps.length && fingerprintOf(header) !== steps[at]);
@@ -127,7 +128,7 @@ export class Planner implements RunSink {
       const isWanted = !stored || steps.length > headers.length || (steps.length === headers.length && lacksEnd);
       const counted = stored?.import?.bytes ?? 0;
       if (isWanted) this.#addedBytes += Math.max(0, bytes - counted);
-      const plan = { runId, isWanted, alreadyStored: headers.length, bytes: Math.max(bytes, counted) };
+      const plan = { runId, startedAt, isWanted, alreadyStored: headers.length, bytes: Math.max(bytes, counted) };
       return stored?.pinned ? { ...plan, pinned: true } : plan;
     }
   }

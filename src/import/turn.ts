@@ -74,6 +74,10 @@ export class Turn {
     return isBrokenOff(this.#last?.stopReason);
   }
 
+  get unansweredCallIds(): string[] {
+    return [...this.#calls].flatMap(([id, calls]) => calls.map(() => id));
+  }
+
   notice(text: string): void {
     if (this.#notices.size < MAX_NOTICES) this.#notices.add(text);
   }

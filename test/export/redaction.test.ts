@@ -115,7 +115,7 @@ test('an export hides secrets everywhere, counts them, and marks the calls that 
     runId: 'f',
     mode: 'fork',
     status: 'failed',
-    startedAt: 1,
+    startedAt: Date.now(),
     parentRunId: 'root',
     fork: { config },
   });

@@ -103,6 +103,36 @@ test('a run that was aborted before any output is one aborted run', async () => 
   expect(runs.map(({ run }) => [run.status, run.prompt.preview])).toEqual([['aborted', 'q']]);
 });
 
+test('an abort keeps the step that it cut off, which only the runtime events have', async () => {
+  const { loadRuns, shown } = await importer();
+  const start = [...opening(), written(user('q')), written(asks([call('call|1', 'execute_sql', ARGS)])), ...toolEvents];
+  const abort = closing({ aborted: true }, 'interrupted');
+  const next = [...opening({}, { runId: 'r2' }), written(user('next')), written(says('a'))];
+  const [inTool, after] = await loadRuns(trajectory([...start, ...abort, ...next]));
+  expect(inTool.steps.slice(-2)).toMatchObject([{ toolName: 'execute_sql', preview: '42' }, { boundary: 'agent_end' }]);
+  expect(await shown(after.steps[1])).toEqual(['q', '', 'next']);
+  const [inModel] = await loadRuns(trajectory([...start, written(answers('call|1', '43')), ...abort]));
+  expect(at(inModel.steps, 'after_model_call').map((step) => step.finishReason)).toEqual(['toolUse', 'aborted']);
+});
+
+test('a call to an unknown tool, which OpenClaw strikes from the output, is put back', async () => {
+  const { loadRuns } = await importer();
+  const turn = [written(user('q')), written(asks([])), ...toolEvents, written(answers('call|1', 'Tool not found'))];
+  const [{ steps }] = await loadRuns(trajectory([...opening(), ...turn]));
+  expect(steps[2].output.content).toEqual([call('call|1', 'execute_sql', ARGS)]);
+  expect(steps.at(-1)).toMatchObject({ args: ARGS, preview: 'Tool not found' });
+});
+
+test('the call that overflowed has the long context, and the next attempt the compacted one', async () => {
+  const { loadRuns, shown } = await importer();
+  const compaction = { source: 'transcript', type: 'session.compaction', data: { summary: 'In short.' } };
+  const overflow = [...opening(), written(user('q')), runtime('model.completed', { stopReason: 'error' })];
+  const [{ steps }] = await loadRuns(trajectory([...overflow, compaction, ...opening(), written(says('a'))]));
+  const calls = at(steps, 'before_model_call');
+  expect(await Promise.all(calls.map(shown))).toEqual([['q'], ['In short.']]);
+  expect(calls.map((step) => step.attempt)).toEqual([undefined, 2]);
+});
+
 test('a system prompt and tools that OpenClaw cut are marked, and no marker is stored in their place', async () => {
   const { loadRuns, store } = await importer();
   const cut = {

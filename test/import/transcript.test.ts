@@ -185,7 +185,10 @@ test.each([
   [{ command: 'curl -H "Authorization: Bearer ***" x' }, true],
   [{ command: 'login abcdef…wxyz' }, true],
   [{ command: 'rm -r $WORKSPACE_DIR/out' }, true],
+  [{ code: '[Malfo…ted]' }, true],
+  [{ code: 'let a …(1);' }, true],
   ['[Truncated]', true],
+  [{ text: '我们等了很久很久…他终于来了，大家都很高兴' }, false],
   [{ text: 'Some ***bold*** words… and\n***\na truncated cone' }, false],
 ])('the arguments %j are marked as lossy: %s', async (args, isLossy) => {
   const { loadRuns } = await importer();

@@ -3,17 +3,8 @@ import { type Message, resultMessage } from '../../model/message.ts';
 import { LOST, lossIn } from '../loss.ts';
 import { isMessage, modernised, NESTED_CALL } from '../messages.ts';
 import { listOf, nameOf, recordOf, timeOf, usageOf } from '../values.ts';
+import { type RuntimeCall, runtimeCalls } from './runtime-calls.ts';
 import type { Attempt } from './runtime-runs.ts';
-
-/** A call as its two runtime events have it. */
-interface RuntimeCall {
-  id: string;
-  name: string;
-  args: unknown;
-  startedAt: number;
-  endedAt?: number;
-  result?: Message;
-}
 
 export interface AttemptMessages {
   prompt: Message | undefined;
@@ -26,7 +17,7 @@ export interface AttemptMessages {
 /** What an attempt said and did, for a trajectory that has no transcript beside it. */
 export function messagesOf(attempt: Attempt, request: JsonObject): AttemptMessages {
   const completed = { ...attempt.artifacts?.(), ...attempt.completed?.() };
-  const calls = runtimeCalls(attempt);
+  const calls = runtimeCalls(attempt.tools);
   const isNested = (call: RuntimeCall): boolean => call.id.startsWith('tool_search_code:');
   const direct = calls.filter((call) => !isNested(call));
   const [prompt, ...rest] = fromSnapshot(completed, request, attempt.startedAt) ?? [];
@@ -58,29 +49,6 @@ function fromSnapshot(completed: JsonObject, request: JsonObject, startedAt: num
   const tokens = outputs.reduce((sum, output) => sum + usageOf(output.usage).total, 0);
   const isEarlier = !isInPlace && (timeOf(own.at(-1)?.timestamp) ?? startedAt) < startedAt;
   return isEarlier || tokens < usageOf(completed.usage).total ? undefined : own.map(modernised);
-}
-
-function runtimeCalls({ tools }: Attempt): RuntimeCall[] {
-  const calls: RuntimeCall[] = [];
-  const open = new Map<string, RuntimeCall>();
-  for (const { id, isResult, at, data } of tools) {
-    const event = data();
-    let call = isResult ? open.get(id) : undefined;
-    if (!call) {
-      const args = isResult ? LOST : (event.args ?? event.arguments ?? LOST);
-      call = { id, name: nameOf(event.name) ?? '', args, startedAt: at };
-      calls.push(call);
-      open.set(id, call);
-    }
-    if (!isResult) continue;
-    open.delete(id);
-    const failed = event.success === false || event.isError === true || event.status === 'failed';
-    const items = listOf(event.contentItems).map((item) => ({ type: 'text', text: recordOf(item).text ?? LOST }));
-    const body = items.length > 0 ? { content: items } : (event.output ?? event.result ?? LOST);
-    call.endedAt = at;
-    call.result = { ...resultMessage(call, body, failed), timestamp: at };
-  }
-  return calls;
 }
 
 /** A snapshot cuts every object inside a call's arguments, where the call's own event has them whole. */

@@ -1,8 +1,9 @@
 import { isRecord } from '../../model/json.ts';
-import { isBrokenOff, type Message } from '../../model/message.ts';
+import { blocksOf, isBrokenOff, type Message, requestedCalls } from '../../model/message.ts';
 import { type Loss, type LossyPart, lossIn } from '../loss.ts';
 import type { Setup, Turn } from '../turn.ts';
-import { listOf } from '../values.ts';
+import { listOf, nameOf } from '../values.ts';
+import { type RuntimeCall, runtimeCalls } from './runtime-calls.ts';
 import type { Attempt, RuntimeRun } from './runtime-runs.ts';
 
 const WHOLLY_REPLACED = /^\[(Truncated|\w+ diagnostic JSON redacted)\]$/;
@@ -55,7 +56,7 @@ export class RuntimeGuide {
   async nextAttempt(contextLoss?: Loss): Promise<void> {
     await this.#writeFailure();
     this.#position += 1;
-    const attempt = this.#attempts[this.#position];
+    const attempt = this.#attempt;
     if (!attempt) return;
     const setup = setupOf(attempt);
     if (contextLoss) setup.losses.push(['context', contextLoss]);
@@ -77,18 +78,65 @@ export class RuntimeGuide {
     return this.#durations.get(toolCallId)?.shift();
   }
 
-  async finish(): Promise<void> {
-    while (this.#position < this.#attempts.length) await this.nextAttempt();
-    this.#turn.outcome = this.#attempts.at(-1)?.outcome ?? this.#turn.outcome;
+  /** OpenClaw strikes a call to an unknown tool from the stored output, and keeps its result. This puts it back. */
+  withCallsFor(output: Message, results: (Message | undefined)[]): Message {
+    const asked = new Set(requestedCalls(output).map(({ id }) => id));
+    const struck = results.flatMap((result) => {
+      const id = nameOf(result?.toolCallId) ?? '';
+      const call = asked.has(id) ? undefined : this.#callOf(id);
+      return call ? [{ type: 'toolCall', id, name: call.name, arguments: call.args }] : [];
+    });
+    return struck.length > 0 ? { ...output, content: [...blocksOf(output), ...struck] } : output;
   }
 
-  /** A transcript leaves out a failed call when another attempt followed it, and the history goes on without it. */
+  /** A compaction follows an attempt that overflowed, whose last call had the longer context. */
+  async beforeCompaction(at: number | undefined): Promise<void> {
+    await this.advanceTo(at);
+    if ((this.#attempt?.outcome?.at ?? Number.POSITIVE_INFINITY) <= (at ?? 0)) await this.#writeFailure();
+  }
+
+  async finish(): Promise<void> {
+    while (this.#position < this.#attempts.length - 1) await this.nextAttempt();
+    if (this.#attempt?.isClosed && this.#attempt.outcome?.status === 'aborted') await this.#writeAbort();
+    this.#turn.outcome = this.#attempt?.outcome ?? this.#turn.outcome;
+  }
+
+  get #attempt(): Attempt | undefined {
+    return this.#attempts[this.#position];
+  }
+
+  #callOf(id: string): RuntimeCall | undefined {
+    return runtimeCalls(this.#attempt?.tools.filter((event) => event.id === id) ?? []).at(-1);
+  }
+
+  /** A transcript leaves out a failed call when another attempt followed it. */
   async #writeFailure(): Promise<void> {
-    const attempt = this.#attempts[this.#position];
-    if (!attempt?.callFailed || this.#failureIsWritten || attempt === this.#attempts.at(-1)) return;
+    if (this.#attempt?.callFailed && this.#attempt !== this.#attempts.at(-1)) await this.#writeBrokenCall('error');
+  }
+
+  /** It also leaves out the step that an abort cut off. */
+  async #writeAbort(): Promise<void> {
+    const turn = this.#turn;
+    const { conversation, unansweredCallIds } = turn;
+    for (const id of unansweredCallIds) {
+      const call = this.#callOf(id);
+      if (call?.result) turn.result(call.result, call.endedAt, this.durationOf(id));
+    }
+    turn.conversation = conversation;
+    if (unansweredCallIds.length === 0 && !turn.isAnswered && this.#attempt?.submitted) {
+      await this.#writeBrokenCall('aborted');
+    }
+  }
+
+  /** The history goes on without it, as the transcript's does. */
+  async #writeBrokenCall(stopReason: string): Promise<void> {
+    if (this.#failureIsWritten) return;
+    const { model, outcome } = this.#attempt ?? {};
     const { conversation } = this.#turn;
-    const failure = { role: 'assistant', content: [], ...attempt.model, stopReason: 'error' };
-    await this.#turn.output({ ...failure, errorMessage: attempt.outcome?.error }, attempt.outcome?.at);
+    await this.output(
+      { role: 'assistant', content: [], ...model, stopReason, errorMessage: outcome?.error },
+      outcome?.at,
+    );
     this.#turn.conversation = conversation;
   }
 }

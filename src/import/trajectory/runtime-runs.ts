@@ -29,6 +29,8 @@ export interface Attempt {
   outcome?: Outcome & { at: number };
   /** Its last model call ended in an error. */
   callFailed?: boolean;
+  /** Its `session.ended` was seen, so the transcript has all that it will ever have of it. */
+  isClosed?: boolean;
   fellBack?: boolean;
   /** OpenClaw stopped recording events. */
   cutOff?: boolean;
@@ -76,6 +78,7 @@ export class RuntimeRuns {
       attempt.tools.push({ id, at, isResult: type === 'tool.result', data: dataAt(this.#spool, row) });
     }
     if (type === 'model.completed' || type === 'session.ended') noteEnding(attempt, data, at);
+    if (type === 'session.ended') attempt.isClosed = true;
     if (type === 'trace.truncated') attempt.cutOff = true;
     if (type === 'model.fallback_step' && attempt.outcome?.status === 'failed') {
       attempt.fellBack = true;

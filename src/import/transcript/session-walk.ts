@@ -1,6 +1,6 @@
 import type { ModelConfig } from '../../model/checkpoint.ts';
 import { defined, type JsonObject } from '../../model/json.ts';
-import { type Message, previewOf, textOf } from '../../model/message.ts';
+import { type Message, previewOf, requestedCalls, textOf } from '../../model/message.ts';
 import { Content, Conversation } from '../../store/content.ts';
 import type { RunSink } from '../format.ts';
 import { isHostAuthored, isInContext, modelIn, NESTED_CALL } from '../messages.ts';
@@ -104,8 +104,14 @@ export class SessionWalk {
       );
     }
     open.turn.model = this.#trunk.model;
-    await open.guide?.advanceTo(entry.at);
-    await (open.guide ?? open.turn).output(message, entry.at);
+    const { guide, turn } = open;
+    if (!guide) return turn.output(message, entry.at);
+    await guide.advanceTo(entry.at);
+    const results: Entry[] = [];
+    for (let step = entry.nextStep; step?.kind === 'result'; step = step.nextStep) results.push(step);
+    const surplus = results.length > requestedCalls(message).length ? results : [];
+    const answers = surplus.map((result) => messageIn(this.#session.read(result)));
+    await guide.output(guide.withCallsFor(message, answers), entry.at);
   }
 
   async #begin(entry: Entry, message: Message, { runtime, hostRunId }: Entry): Promise<OpenTurn> {
@@ -162,6 +168,7 @@ export class SessionWalk {
       await this.#close();
       this.#trunk.prompt = undefined;
     } else {
+      if (entry.nextStep) await this.#open?.guide?.beforeCompaction(entry.at);
       this.#open?.turn.endAttempt();
       conversation = conversation.with(
         Content.of({ role: 'compactionSummary', summary, tokensBefore, timestamp: entry.at }),
