@@ -1,4 +1,5 @@
 import type { RecorderMonitor } from '../src/capture/monitor.ts';
+import type { Limits } from '../src/limits.ts';
 import type { HostPorts } from '../src/replay/ports.ts';
 import type { Logger } from '../src/util/logger.ts';
 
@@ -7,6 +8,7 @@ export { type Options, optionsSchema } from '../src/settings.ts';
 /** What a gateway lends the plugin: the second argument of `createPlugin(options, host)`. */
 export interface Host extends HostPorts {
   logger?: Logger;
+  limits?: Partial<Limits>;
   /** Given by an adapter that counts the host's own events in it. Otherwise the calls to `hooks` are counted. */
   monitor?: RecorderMonitor;
 }

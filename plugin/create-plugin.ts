@@ -1,0 +1,82 @@
+import { createEndpoint } from '../schema/transport/endpoint.ts';
+import type { CaptureHooks } from '../src/capture/events.ts';
+import { RecorderMonitor } from '../src/capture/monitor.ts';
+import { Recorder } from '../src/capture/recorder.ts';
+import { DebugServer } from '../src/http/server.ts';
+import { LIMITS } from '../src/limits.ts';
+import { DebugContextEngine } from '../src/replay/context-engine.ts';
+import { ForkEngine } from '../src/replay/fork-engine.ts';
+import { ForkService } from '../src/replay/fork-service.ts';
+import { ReplayProvider } from '../src/replay/replay-provider.ts';
+import { createToolIntercept, type ToolIntercept } from '../src/replay/tool-intercept.ts';
+import { PLUGIN_ID, resolveSettings, VERSION } from '../src/settings.ts';
+import { CheckpointStore } from '../src/store/checkpoint-store.ts';
+import { defaultLogger } from '../src/util/logger.ts';
+import type { Host, Options } from './options.ts';
+import { Startup } from './startup.ts';
+
+export interface Plugin {
+  name: string;
+  version: string;
+  hooks: CaptureHooks;
+  /** Ends the forks, writes what waits, and frees the port and the store. */
+  close(): Promise<void>;
+  /** Rejects if the store cannot be opened. A port in use is only logged: `_server.url` is then undefined. */
+  _ready: Promise<void>;
+  _store: CheckpointStore;
+  _server: DebugServer;
+  _replayProvider: ReplayProvider;
+  _contextEngine: DebugContextEngine;
+  _toolIntercept: ToolIntercept;
+  _forkEngine: ForkEngine;
+}
+
+/** Assembles the components and starts the service. Throws if an option is not valid. */
+export function createPlugin(options?: Options): Plugin;
+/** @internal */
+export function createPlugin(options: Options | undefined, host: Host): Plugin;
+export function createPlugin(options?: Options, host: Host = {}): Plugin {
+  const settings = resolveSettings(options);
+  const { logger = defaultLogger, monitor = new RecorderMonitor() } = host;
+  const store = new CheckpointStore({ storeDir: settings.storeDir, maxRuns: settings.maxRuns, logger });
+  const recorder = new Recorder({ store, settings, monitor, countEvents: !host.monitor, logger });
+  const replay = {
+    forkEngine: new ForkEngine(store),
+    replayProvider: new ReplayProvider(),
+    contextEngine: new DebugContextEngine(),
+    toolIntercept: createToolIntercept(),
+  };
+  const ports = { model: host.model, tools: host.tools };
+  const forks = new ForkService({ ...replay, store, ports, maxConcurrentForks: settings.maxConcurrentForks, logger });
+  const services = { store, forks, monitor, settings, limits: { ...LIMITS, ...host.limits }, logger };
+  const server = new DebugServer(services, createEndpoint);
+  const startup = new Startup(services, server);
+
+  let closed: Promise<void> | undefined;
+  const close = async (): Promise<void> => {
+    recorder.close();
+    try {
+      await startup.stop();
+      await forks.close();
+      await server.close();
+    } finally {
+      await store.close();
+    }
+  };
+  return {
+    name: PLUGIN_ID,
+    version: VERSION,
+    hooks: recorder.hooks,
+    close: () => {
+      closed ??= close();
+      return closed;
+    },
+    _ready: startup.ready,
+    _store: store,
+    _server: server,
+    _replayProvider: replay.replayProvider,
+    _contextEngine: replay.contextEngine,
+    _toolIntercept: replay.toolIntercept,
+    _forkEngine: replay.forkEngine,
+  };
+}

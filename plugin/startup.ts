@@ -1,0 +1,70 @@
+import type { DebugServer } from '../src/http/server.ts';
+import { messageOf, systemCodeOf } from '../src/model/errors.ts';
+import type { Services } from '../src/services.ts';
+import { PLUGIN_ID } from '../src/settings.ts';
+import { startRetention } from '../src/store/retention.ts';
+
+const RETRY_MS = 5000;
+
+/** Opens the store and then the port, and keeps trying whichever fails: a disk is freed, or another process ends. */
+export class Startup {
+  /** The first try. */
+  readonly ready: Promise<void>;
+  readonly #services: Services;
+  readonly #server: DebugServer;
+  #timer: NodeJS.Timeout | undefined;
+  #listening: Promise<void> | undefined;
+  #stopRetention: (() => void) | undefined;
+  #lastProblem: string | undefined;
+  #stopped = false;
+
+  constructor(services: Services, server: DebugServer) {
+    this.#services = services;
+    this.#server = server;
+    this.ready = this.#try();
+    // The failure is in the log, and a caller need not await this.
+    this.ready.catch(() => {});
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+    this.#stopRetention?.();
+    await this.#listening;
+  }
+
+  async #try(): Promise<void> {
+    const { store, settings, logger } = this.#services;
+    try {
+      await store.init();
+    } catch (error) {
+      this.#retry(`Nothing is recorded, because the store cannot be opened: ${messageOf(error)}`);
+      throw error;
+    }
+    if (this.#stopped) return;
+    this.#stopRetention ??= startRetention(store, settings.retention, logger);
+    this.#listening = this.#listen();
+    await this.#listening;
+  }
+
+  async #listen(): Promise<void> {
+    const { settings, logger } = this.#services;
+    try {
+      await this.#server.listen();
+      logger.info(`The Debug Service is at ${this.#server.url}, and records to ${settings.storeDir}`);
+    } catch (error) {
+      const cause = systemCodeOf(error) === 'EADDRINUSE' ? `port ${settings.port} is in use` : messageOf(error);
+      this.#retry(
+        `The Debug Service cannot listen: ${cause}. Recording goes on. Free the port, or set another as ` +
+          `plugins.entries.${PLUGIN_ID}.config.port in openclaw.json.`,
+      );
+    }
+  }
+
+  #retry(problem: string): void {
+    if (this.#stopped) return;
+    if (problem !== this.#lastProblem) this.#services.logger.error(problem);
+    this.#lastProblem = problem;
+    this.#timer = setTimeout(() => this.#try().catch(() => {}), RETRY_MS).unref();
+  }
+}

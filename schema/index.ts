@@ -1,0 +1,28 @@
+import './types/scalars.ts';
+import './types/node.ts';
+import './types/run.ts';
+import './types/run-links.ts';
+import './types/checkpoint.ts';
+import './types/context.ts';
+import './types/tool-call.ts';
+import './types/model-call.ts';
+import './types/diff.ts';
+import './operations/runs.ts';
+import './operations/search.ts';
+import './operations/stats.ts';
+import './operations/status.ts';
+import './operations/fork-plan.ts';
+import './operations/fork.ts';
+import './operations/import.ts';
+import './operations/retention.ts';
+import './operations/subscriptions.ts';
+import type { GraphQLSchema } from 'graphql';
+import { builder } from './builder.ts';
+
+builder.queryType({ description: 'Reads the recordings.' });
+builder.mutationType({ description: 'Changes the recordings. Expected failures come back as `userErrors`.' });
+builder.subscriptionType({
+  description: 'Follows the recordings, over graphql-ws or SSE. What is announced can already be read.',
+});
+
+export const schema: GraphQLSchema = builder.toSchema();

@@ -1,0 +1,171 @@
+import { UserError } from '../../src/model/errors.ts';
+import type { ForkConfig, Mock, ToolPolicy } from '../../src/model/fork-config.ts';
+import { DEFAULT_MAX_LIVE_STEPS } from '../../src/replay/fork-loop.ts';
+import { DEFAULT_TIMEOUT_MS } from '../../src/replay/fork-service.ts';
+import { EVERY_TOOL } from '../../src/replay/policies.ts';
+import { builder } from '../builder.ts';
+import type { Loaders } from '../loaders.ts';
+import { MissActionEnum, ModelModeEnum, SystemPromptSourceEnum, ToolPolicyEnum } from '../types/enums.ts';
+import type { PathOf } from '../types/user-error.ts';
+
+const CALL_ID = "A ToolCall's `id`, or the `callId` that the model gave it.";
+const RESULT = 'A string is the text; `{ content: [...] }` is taken as it is; any other value is sent as JSON text.';
+
+const ModelInput = builder.inputType('ModelInput', {
+  description: "Where a fork's model outputs come from.",
+  fields: (t) => ({
+    mode: t.field({
+      type: ModelModeEnum,
+      required: true,
+      defaultValue: 'live',
+      description: 'Recorded, live, or one and then the other.',
+    }),
+    ref: t.string({ description: "The `provider/model` to call in place of the source's." }),
+  }),
+});
+
+const ToolPolicyInput = builder.inputType('ToolPolicyInput', {
+  description: 'What a fork does with the calls to one tool.',
+  fields: (t) => ({
+    tool: t.string({
+      required: true,
+      description: "The tool's name, or `*` for each tool that has no entry of its own.",
+    }),
+    policy: t.field({ type: ToolPolicyEnum, required: true, description: 'What to do.' }),
+    result: t.field({ type: 'JSON', description: `For \`MOCK_RESULT\`. ${RESULT}` }),
+    isError: t.boolean({ description: 'For `MOCK_RESULT`: the result is an error.' }),
+    args: t.field({
+      type: 'JSON',
+      description:
+        "For `MOCK_RESULT`: only calls whose arguments include these. The others go by the tool's other entry, or `*`, or are reused.",
+    }),
+  }),
+});
+
+const MessageEditInput = builder.inputType('MessageEditInput', {
+  description: 'Replaces the text of a message. Its tool calls, images and thinking stay.',
+  fields: (t) => ({
+    index: t.int({ required: true, description: "The message's `index` in the checkpoint's context." }),
+    text: t.string({ required: true, description: 'The new text.' }),
+  }),
+});
+
+const ToolResultEditInput = builder.inputType('ToolResultEditInput', {
+  description: 'Replaces a result that stands at the cut.',
+  fields: (t) => ({
+    toolCallId: t.id({ required: true, description: CALL_ID }),
+    result: t.field({ type: 'JSON', required: true, description: RESULT }),
+    isError: t.boolean({ description: 'The result is an error.' }),
+  }),
+});
+
+const ToolArgsEditInput = builder.inputType('ToolArgsEditInput', {
+  description: 'Replaces the arguments of a call that is pending at the cut.',
+  fields: (t) => ({
+    toolCallId: t.id({ required: true, description: CALL_ID }),
+    args: t.field({ type: 'JSON', required: true, description: 'The new arguments, whole.' }),
+  }),
+});
+
+const SystemPromptInput = builder.inputType('SystemPromptInput', {
+  description: "Chooses a fork's system prompt.",
+  fields: (t) => ({
+    source: t.field({ type: SystemPromptSourceEnum, required: true, description: 'Where it comes from.' }),
+    text: t.string({ description: 'For `GIVEN`.' }),
+  }),
+});
+
+const ForkEditsInput = builder.inputType('ForkEditsInput', {
+  description: 'Changes made at the cut.',
+  fields: (t) => ({
+    messages: t.field({ type: [MessageEditInput], description: 'Messages to replace.' }),
+    toolResults: t.field({ type: [ToolResultEditInput], description: 'Results to replace.' }),
+    toolArgs: t.field({ type: [ToolArgsEditInput], description: 'Arguments to replace.' }),
+    userMessage: t.string({ description: 'A user message to add before the next model call.' }),
+    systemPrompt: t.field({ type: SystemPromptInput, description: 'The system prompt. Left out, the recorded one.' }),
+  }),
+});
+
+export const ForkRunInput = builder.inputType('ForkRunInput', {
+  description: 'Where to fork, and what to change.',
+  fields: (t) => ({
+    checkpointId: t.id({ required: true, description: 'The checkpoint to fork from.' }),
+    model: t.field({ type: ModelInput, description: "Left out, the source's model is called live." }),
+    toolPolicies: t.field({
+      type: [ToolPolicyInput],
+      description: 'Left out, every result is reused. **In a list with no `*`, a tool that is not named really runs.**',
+    }),
+    onMiss: t.field({
+      type: MissActionEnum,
+      description: 'What a reused call with no matching record gets. Left out, `ERROR`.',
+    }),
+    edits: t.field({ type: ForkEditsInput, description: 'Changes made at the cut.' }),
+    promptVersion: t.string({ description: 'A label.' }),
+    debugContext: t.boolean({
+      description: 'Whether the debug context block follows the system prompt. Left out, it does.',
+    }),
+    maxSteps: t.int({
+      description: `The most model calls after the cut. Left out, ${DEFAULT_MAX_LIVE_STEPS} live ones and any number of replayed ones.`,
+    }),
+    timeoutMs: t.int({ description: `The time limit. Left out, ${DEFAULT_TIMEOUT_MS}.` }),
+    agentId: t.string({
+      description: 'For an imported run: the local agent that lends its system prompt, tools and credentials.',
+    }),
+  }),
+});
+
+export type ForkInput = typeof ForkRunInput.$inferInput;
+
+/** In GraphQL a null means left out. Only the top level is cleared: a null inside a JSON value is data. */
+function withoutNulls<T extends object>(input: T): { [Key in keyof T]: Exclude<T[Key], null> } {
+  return Object.fromEntries(Object.entries(input).filter(([, value]) => value != null)) as never;
+}
+
+function policiesOf(entries: ForkInput['toolPolicies']): Pick<ForkConfig, 'toolPolicyMap' | 'mocks'> {
+  if (!entries) return { toolPolicyMap: { [EVERY_TOOL]: 'reuse_result' } };
+  const policies = new Map<string, ToolPolicy>();
+  const mocks: Mock[] = [];
+  for (const [n, entry] of entries.entries()) {
+    const { tool, policy, ...mock } = withoutNulls(entry);
+    const refuse = (name: string, problem: string): UserError =>
+      new UserError('INVALID_INPUT', `toolPolicies.${n}.${name}: ${problem}`, `toolPolicies.${n}.${name}`);
+    const [stray] = policy === 'mock_result' ? [] : Object.keys(mock);
+    if (stray) throw refuse(stray, 'only MOCK_RESULT takes this');
+    if (policy === 'mock_result' && mock.result === undefined) throw refuse('result', 'MOCK_RESULT needs a result');
+    if (policy === 'mock_result') mocks.push({ tool, ...mock } as Mock);
+    if (mock.args !== undefined) continue;
+    if (policies.has(tool)) throw refuse('tool', `"${tool}" has a policy already`);
+    policies.set(tool, policy);
+  }
+  for (const { tool } of mocks) if (!policies.has(tool)) policies.set(tool, 'mock_result');
+  return { toolPolicyMap: Object.fromEntries(policies), ...(mocks.length > 0 && { mocks }) };
+}
+
+/** The same request as the body of `POST /fork`. The service checks it. */
+export async function forkConfigOf(input: ForkInput, loaders: Loaders): Promise<unknown> {
+  const { checkpointId, model, toolPolicies, edits, ...rest } = withoutNulls(input);
+  const checkpoint = await loaders.checkpoint(checkpointId);
+  if (!checkpoint)
+    throw new UserError('NOT_FOUND', `checkpointId: there is no checkpoint "${checkpointId}"`, 'checkpointId');
+  const { systemPrompt, toolResults, ...otherEdits } = withoutNulls(edits ?? {});
+  return {
+    ...{ sourceRunId: checkpoint.runId, sourceCheckpointId: checkpointId },
+    ...(model && { modelOverride: withoutNulls(model) }),
+    ...policiesOf(toolPolicies),
+    ...(edits && {
+      edits: {
+        ...otherEdits,
+        systemPrompt: systemPrompt && withoutNulls(systemPrompt),
+        toolResults: toolResults?.map(withoutNulls),
+      },
+    }),
+    ...rest,
+  };
+}
+
+export const forkPathOf: PathOf = (field) => {
+  const [head = '', ...tail] = field.split('.');
+  if (head === 'sourceRunId' || head === 'sourceCheckpointId') return ['checkpointId'];
+  if (['toolPolicyMap', 'mockResults', 'mocks'].includes(head)) return ['toolPolicies'];
+  return [head === 'modelOverride' ? 'model' : head, ...tail];
+};

@@ -1,0 +1,73 @@
+import type { ForkPlan, PlannedCall } from '../../src/replay/fork-plan.ts';
+import { builder } from '../builder.ts';
+import { ToolCallRef } from '../refs.ts';
+import { ToolPolicyEnum } from '../types/enums.ts';
+import { type Problem, problemOf, UserErrorRef } from '../types/user-error.ts';
+import { ForkRunInput, forkConfigOf, forkPathOf } from './fork-input.ts';
+
+const PlannedCallRef = builder.objectRef<PlannedCall>('PlannedToolCall').implement({
+  description: 'A recorded call after the cut, and what a fork would do with it.',
+  fields: (t) => ({
+    toolName: t.exposeString('toolName', { description: "The tool's name." }),
+    toolCall: t.field({
+      type: ToolCallRef,
+      nullable: true,
+      description: 'The recorded call. Null if the source asked for it, but never started it.',
+      resolve: (call) => call.recorded,
+    }),
+    policy: t.expose('policy', { type: ToolPolicyEnum, description: 'The policy that applies.' }),
+    executes: t.exposeBoolean('executes', { description: 'Whether it would really run.' }),
+    certain: t.exposeBoolean('certain', {
+      description: 'False where a live model comes first, and may ask for something else.',
+    }),
+  }),
+});
+
+const ForkPlanRef = builder.objectRef<{ plan?: ForkPlan; userErrors: Problem[] }>('ForkPlan').implement({
+  description: 'What a fork would do, at most.',
+  fields: (t) => ({
+    needsToken: t.boolean({
+      description: 'Whether starting it needs the token.',
+      resolve: ({ plan }, _, { services }) => plan?.hasEffects === true && services.settings.auth !== 'none',
+    }),
+    callsModel: t.boolean({
+      description: 'Whether it can call a live model.',
+      resolve: ({ plan }) => plan?.callsModel === true,
+    }),
+    executesTools: t.boolean({
+      description: 'Whether it can really run a tool: one of `toolCalls`, or one that a live model asks for.',
+      resolve: ({ plan }) => plan?.executesTools === true,
+    }),
+    toolCalls: t.field({
+      type: [PlannedCallRef],
+      description: 'The recorded calls after the cut.',
+      extensions: { unpaged: true },
+      resolve: ({ plan }) => plan?.calls ?? [],
+    }),
+    warnings: t.stringList({
+      description: 'What looks unintended, such as a policy that names no known tool.',
+      resolve: ({ plan }) => plan?.warnings ?? [],
+    }),
+    userErrors: t.expose('userErrors', {
+      type: [UserErrorRef],
+      description: 'Why it would be refused, the token aside.',
+    }),
+  }),
+});
+
+builder.queryField('forkPlan', (t) =>
+  t.field({
+    type: ForkPlanRef,
+    description: 'Says what `forkRun` would do with this input. It runs nothing.',
+    extensions: { cost: 5000 },
+    args: { input: t.arg({ type: ForkRunInput, required: true, description: 'The fork.' }) },
+    async resolve(_, { input }, { services, loaders }) {
+      try {
+        const { plan, refusal } = await services.forks.plan(await forkConfigOf(input, loaders));
+        return { plan, userErrors: refusal ? [problemOf(refusal, forkPathOf)] : [] };
+      } catch (error) {
+        return { userErrors: [problemOf(error, forkPathOf)] };
+      }
+    },
+  }),
+);

@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { requireToken } from '../../src/http/access.ts';
+import { UserError } from '../../src/model/errors.ts';
+import type { DebugRun } from '../../src/model/run.ts';
+import { validate } from '../../src/model/validate.ts';
+import { requireRun } from '../../src/services.ts';
+import { prune } from '../../src/store/retention.ts';
+import { builder } from '../builder.ts';
+import { RunRef } from '../refs.ts';
+import { mutate, payloadOf } from './mutation.ts';
+
+const DeleteRunInput = builder.inputType('DeleteRunInput', {
+  description: 'The run to delete.',
+  fields: (t) => ({ runId: t.id({ required: true, description: "The run's id." }) }),
+});
+
+const DeleteRunPayload = payloadOf<{ runId: string }>('deleteRun', (t) => ({
+  deletedRunId: t.id({ nullable: true, description: 'The id that the run had.', resolve: ({ runId }) => runId }),
+}));
+
+const PinRunInput = builder.inputType('PinRunInput', {
+  description: 'The run to pin or unpin.',
+  fields: (t) => ({
+    runId: t.id({ required: true, description: "The run's id." }),
+    pinned: t.boolean({ required: true, defaultValue: true, description: 'False unpins it.' }),
+  }),
+});
+
+const PinRunPayload = payloadOf<{ run: DebugRun }>('pinRun', (t) => ({
+  run: t.field({ type: RunRef, nullable: true, description: 'The run.', resolve: ({ run }) => run }),
+}));
+
+const PruneRunsInput = builder.inputType('PruneRunsInput', {
+  description: "The limits to prune to. With neither, those of the config's `retention`.",
+  fields: (t) => ({
+    maxAgeDays: t.float({ description: 'Deletes runs older than this.' }),
+    maxSizeMb: t.float({ description: 'Deletes the oldest runs while the store is larger than this, in MiB.' }),
+    dryRun: t.boolean({ required: true, defaultValue: false, description: 'Deletes nothing, and says what would go.' }),
+  }),
+});
+
+const PruneRunsPayload = payloadOf<{ runIds: string[]; freedBytes: number }>('pruneRuns', (t) => ({
+  runIds: t.idList({ description: 'The runs that were deleted, or would be.', resolve: ({ runIds }) => runIds ?? [] }),
+  freedBytes: t.field({
+    type: 'Long',
+    description: 'About how much that frees.',
+    resolve: ({ freedBytes }) => freedBytes ?? 0,
+  }),
+}));
+
+const limit = z.number().nonnegative().optional();
+const limitsSchema = z.object({ maxAgeDays: limit, maxSizeMb: limit });
+
+builder.mutationFields((t) => ({
+  deleteRun: t.field({
+    type: DeleteRunPayload,
+    description: 'Deletes a run, and the content that no other run uses. Its forks stay whole. Needs the token.',
+    args: { input: t.arg({ type: DeleteRunInput, required: true, description: 'The run.' }) },
+    resolve: (_, { input: { runId } }, context) =>
+      mutate(context, async () => {
+        requireToken(context.caller, 'Deleting a run');
+        await context.services.store.backend.deleteRun(runId);
+        return { runId };
+      }),
+  }),
+  pinRun: t.field({
+    type: PinRunPayload,
+    description: 'Keeps a run from being deleted. Needs the token.',
+    args: { input: t.arg({ type: PinRunInput, required: true, description: 'The run.' }) },
+    resolve: (_, { input: { runId, pinned } }, context) =>
+      mutate(context, async () => {
+        requireToken(context.caller, 'Pinning a run');
+        await context.services.store.updateRun(runId, { pinned });
+        return { run: await requireRun(context.services, runId, 'runId') };
+      }),
+  }),
+  pruneRuns: t.field({
+    type: PruneRunsPayload,
+    description: 'Deletes the oldest runs past the limits, but none that is pinned or running. Needs the token.',
+    args: { input: t.arg({ type: PruneRunsInput, required: true, description: 'The limits.' }) },
+    resolve: (_, { input }, context) =>
+      mutate(context, async () => {
+        const { store, settings } = context.services;
+        requireToken(context.caller, 'Pruning');
+        const given = validate(
+          limitsSchema,
+          { maxAgeDays: input.maxAgeDays ?? undefined, maxSizeMb: input.maxSizeMb ?? undefined },
+          'input',
+        );
+        const limits = [given, settings.retention].find(
+          ({ maxAgeDays, maxSizeMb }) => (maxAgeDays ?? maxSizeMb) !== undefined,
+        );
+        if (!limits)
+          throw new UserError('INVALID_INPUT', 'Give maxAgeDays or maxSizeMb: the config sets no retention limit.');
+        return prune(store, { ...limits, dryRun: input.dryRun });
+      }),
+  }),
+}));

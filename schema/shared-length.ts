@@ -1,0 +1,20 @@
+import type { ContextRef } from '../src/model/checkpoint.ts';
+import type { StoreBackend } from '../src/store/backend.ts';
+import { Content, Conversation } from '../src/store/content.ts';
+
+/** How many messages two contexts start with alike. */
+export async function sharedLength(
+  backend: StoreBackend,
+  earlier: ContextRef | undefined,
+  later: ContextRef | undefined,
+): Promise<number> {
+  if (!earlier || !later) return 0;
+  // Mostly the later one only adds messages, and then those alone need reading.
+  const added = await backend.conversation(later, earlier.length, later.length);
+  const extended = added.reduce((chain, { hash }) => chain.with(Content.stored(hash)), Conversation.stored(earlier));
+  if (extended.hash === later.messages) return earlier.length;
+  const length = Math.min(earlier.length, later.length);
+  const [a, b] = await Promise.all([backend.conversation(earlier, 0, length), backend.conversation(later, 0, length)]);
+  const parting = a.findIndex((entry, at) => entry.hash !== b[at]?.hash);
+  return parting < 0 ? length : parting;
+}

@@ -1,0 +1,110 @@
+import type { Limits } from '../src/limits.ts';
+import { UserError } from '../src/model/errors.ts';
+import type { Changes } from '../src/store/backend.ts';
+import type { Context } from './context.ts';
+
+const READ_AHEAD = 64;
+
+export interface Change<T> {
+  seq: number;
+  item: T;
+}
+
+/**
+ * A subscriber is only a position in the store's log. Nothing is pushed to it or queued for it: it reads on when
+ * its transport asks for the next event. So it sees all in order and once, and a slow one holds up no other.
+ */
+export class Subscribers {
+  count = 0;
+  readonly #limits: Limits;
+
+  constructor(limits: Limits) {
+    this.#limits = limits;
+  }
+
+  follow<T>(
+    context: Context,
+    after: number,
+    read: (after: number, limit: number) => Promise<Changes<T>>,
+  ): AsyncIterableIterator<Change<T>> {
+    const { subscriptions, subscriberStallMs } = this.#limits;
+    if (this.count >= subscriptions)
+      throw new UserError('BUSY', `The service has reached its limit of ${subscriptions} subscriptions.`);
+    this.count += 1;
+
+    let position = after;
+    let delivered = after;
+    let waiting: Change<T>[] = [];
+    let changed = true;
+    let ended = false;
+    let cutOff: UserError | undefined;
+    let wake = (): void => {};
+    let timer: NodeJS.Timeout | undefined;
+
+    const stopListening = context.services.store.backend.onChange(() => {
+      changed = true;
+      wake();
+    });
+    const end = (): void => {
+      clearTimeout(timer);
+      if (ended) return;
+      ended = true;
+      waiting = [];
+      this.count -= 1;
+      stopListening();
+      context.gone.removeEventListener('abort', end);
+      wake();
+    };
+    const stall = (): void => {
+      end();
+      const problem = `This subscriber read nothing for ${subscriberStallMs} ms, and was cut off.`;
+      cutOff = new UserError('SUBSCRIBER_TOO_SLOW', `${problem} Subscribe again with after: "${delivered}".`);
+      // It gets the reason if it reads on. If it does not, its connection goes too.
+      timer = setTimeout(context.hangUp, 4 * subscriberStallMs).unref();
+    };
+    context.gone.addEventListener('abort', end);
+    if (context.gone.aborted) end();
+
+    const next = async (): Promise<IteratorResult<Change<T>>> => {
+      clearTimeout(timer);
+      while (!ended) {
+        const change = waiting.shift();
+        if (change) {
+          delivered = change.seq;
+          context.loaders.clear();
+          timer = setTimeout(stall, subscriberStallMs).unref();
+          return { done: false, value: change };
+        }
+        if (changed) {
+          changed = false;
+          const { items, scannedTo } = await read(position, READ_AHEAD);
+          changed ||= scannedTo > position;
+          position = scannedTo;
+          waiting = items;
+          // Catching up must not keep the event loop from the gateway.
+          if (items.length > 0) await new Promise(setImmediate);
+        } else {
+          await new Promise<void>((resolve) => {
+            wake = resolve;
+          });
+        }
+      }
+      if (cutOff) throw cutOff;
+      return { done: true, value: undefined };
+    };
+    return {
+      next: () =>
+        next().catch((error: unknown) => {
+          end();
+          throw error;
+        }),
+      return: async () => {
+        end();
+        return { done: true, value: undefined };
+      },
+      [Symbol.asyncIterator]() {
+        return this;
+      },
+    };
+  }
+}

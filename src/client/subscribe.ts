@@ -1,0 +1,107 @@
+import { CloseCode, createClient } from 'graphql-ws/client';
+import { ClientError, errorOf, type ResponseError } from './errors.ts';
+
+export interface SubscribeOptions {
+  /** Ends the subscription. So does leaving the loop over it. */
+  signal?: AbortSignal;
+  /** Told when the connection is made, and each time that it is lost. */
+  onConnectionChange?(connected: boolean): void;
+}
+
+export interface Subscription extends SubscribeOptions {
+  url: string;
+  query: string;
+  variables: Record<string, unknown>;
+  token(): Promise<string | undefined>;
+  latestCursor(): Promise<string>;
+}
+
+const FIRST_RETRY_MS = 100;
+const LAST_RETRY_MS = 3000;
+const PASSING = new Set(['UNREACHABLE', 'UNAVAILABLE', 'SUBSCRIBER_TOO_SLOW']);
+const REFUSALS = new Map<unknown, string>([
+  [CloseCode.Forbidden, 'UNAUTHORIZED'],
+  [CloseCode.BadRequest, 'INVALID_INPUT'],
+  [1009, 'TOO_LARGE'],
+]);
+
+/** graphql-ws rejects with a list of errors, a close event, or the socket's error. */
+function asClientError(error: unknown): ClientError {
+  if (error instanceof ClientError) return error;
+  if (Array.isArray(error)) return errorOf(error as ResponseError[]);
+  const { code, reason } = (error ?? {}) as { code?: unknown; reason?: unknown };
+  return new ClientError(REFUSALS.get(code) ?? 'UNREACHABLE', String(reason || 'The connection was lost.'), {
+    cause: error,
+  });
+}
+
+function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
+  return new Promise((resolve) => {
+    const done = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', done);
+      resolve();
+    };
+    const timer = setTimeout(done, ms);
+    signal?.addEventListener('abort', done);
+  });
+}
+
+/** One connection's events. */
+async function* connect<Result>(
+  subscription: Subscription,
+  after: unknown,
+  connected: () => void,
+): AsyncGenerator<Result> {
+  const { url, query, variables, signal } = subscription;
+  const token = await subscription.token();
+  if (signal?.aborted) return;
+  const socket = createClient({
+    url: url.replace(/^http/, 'ws'),
+    connectionParams: { token },
+    retryAttempts: 0,
+    on: { connected },
+  });
+  const events = socket.iterate<Result>({ query, variables: { ...variables, after } });
+  const leave = (): void => void events.return?.();
+  signal?.addEventListener('abort', leave);
+  try {
+    for await (const { data, errors } of events) {
+      if (errors) throw errorOf(errors);
+      if (data) yield data;
+    }
+  } finally {
+    signal?.removeEventListener('abort', leave);
+    Promise.resolve(socket.dispose()).catch(() => {});
+  }
+}
+
+/** Connects again whenever the connection is lost, and goes on from the last event's cursor. */
+export async function* subscribe<Result>(subscription: Subscription): AsyncGenerator<Result, void> {
+  const { query, variables, signal, onConnectionChange } = subscription;
+  const resumes = /\$after\b/.test(query) && /\bcursor\b/.test(query);
+  let after = variables.after ?? undefined;
+  let retryMs = FIRST_RETRY_MS;
+  const connected = (): void => {
+    retryMs = FIRST_RETRY_MS;
+    onConnectionChange?.(true);
+  };
+  while (!signal?.aborted) {
+    try {
+      // Without this, what happened during an outage before the first event would be lost.
+      if (resumes) after ??= await subscription.latestCursor();
+      for await (const data of connect<Result>(subscription, after, connected)) {
+        const [event] = Object.values(data as Record<string, { cursor?: unknown }>);
+        if (resumes) after = event?.cursor ?? after;
+        yield data;
+      }
+    } catch (error) {
+      const failure = asClientError(error);
+      if (!PASSING.has(failure.code)) throw failure;
+    }
+    if (signal?.aborted) return;
+    onConnectionChange?.(false);
+    await pause(retryMs, signal);
+    retryMs = Math.min(2 * retryMs, LAST_RETRY_MS);
+  }
+}
