@@ -11,6 +11,9 @@ import { tally } from './totals.ts';
 export const noSuchRun = (runId: string): UserError =>
   new UserError('NOT_FOUND', `There is no run "${runId}".`, 'runId');
 
+/** False for a write of content alone, which lasts only while something is retained or a line names it. */
+export const changesRun = ({ run, patch, checkpoint }: Write): boolean => Boolean(run ?? patch ?? checkpoint);
+
 interface RunChange {
   run: DebugRun | undefined;
   isNew: boolean;
@@ -70,7 +73,9 @@ export class Committer {
       }
     }
     // Only now does a line name the content. Until then it could be freed, so its writer has to keep the text.
-    for (const write of writes) if (changes.has(write.runId) && !errors.has(write.runId)) markStored(write);
+    for (const write of writes) {
+      if (!changesRun(write) || (changes.has(write.runId) && !errors.has(write.runId))) markStored(write);
+    }
     try {
       this.#publish();
     } catch {
@@ -99,7 +104,7 @@ export class Committer {
 
   #apply(write: Write, changes: Map<string, RunChange>, errors: Map<string, unknown>): void {
     const { runId, checkpoint, patch } = write;
-    if (!write.run && !patch && !checkpoint) return;
+    if (!changesRun(write)) return;
     try {
       const stored = changes.has(runId) ? undefined : this.#parts.cache.run(runId);
       const change = changes.get(runId) ?? { run: stored, isNew: !stored, checkpoints: [], seq: 0 };

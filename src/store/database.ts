@@ -4,6 +4,7 @@ import { OWNER_ONLY_FILE, sizeOf } from './layout.ts';
 
 const SQLITE_BUSY = 5;
 const SQLITE_CORRUPT = 11;
+const SQLITE_FULL = 13;
 const SQLITE_NOTADB = 26;
 const SHRINK_PAGES = 128;
 
@@ -14,6 +15,7 @@ function sqliteCodeOf(error: unknown): number | undefined {
 }
 
 export const isLocked = (error: unknown): boolean => sqliteCodeOf(error) === SQLITE_BUSY;
+export const isFull = (error: unknown): boolean => sqliteCodeOf(error) === SQLITE_FULL;
 export const isCorrupt = (error: unknown): boolean =>
   [SQLITE_CORRUPT, SQLITE_NOTADB].includes(sqliteCodeOf(error) ?? 0);
 
@@ -29,8 +31,10 @@ export class Database {
     this.path = path;
     this.#db = new DatabaseSync(path);
     try {
+      // Setting auto_vacuum is a write, which would keep a store on a full disk from opening.
+      const ifNew = sizeOf(path) === 0 ? 'PRAGMA auto_vacuum = INCREMENTAL;' : '';
       this.#db.exec(`
-        PRAGMA locking_mode = EXCLUSIVE; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;
+        PRAGMA locking_mode = EXCLUSIVE; ${ifNew} PRAGMA journal_mode = WAL;
         PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304; PRAGMA secure_delete = ON;
         BEGIN EXCLUSIVE; ${schema}; COMMIT`);
     } catch (error) {

@@ -6,6 +6,7 @@ import { messageOf, UserError } from '../model/errors.ts';
 import type { Footprint, RunFilter, Write } from './backend.ts';
 import { Background, type Pause } from './background.ts';
 import { noSuchRun } from './committer.ts';
+import { isFull } from './database.ts';
 import type { IndexKeeper, StoreParts } from './index-keeper.ts';
 import { folderNameOf } from './layout.ts';
 import { Marks } from './marks.ts';
@@ -103,12 +104,27 @@ export class Deleter {
   /** Never rejects: the runs are gone already, and what is left undone is taken up again. */
   async #free(): Promise<void> {
     try {
-      await this.#background.run((pause) => this.#collect(pause));
+      await this.#background.run((pause) =>
+        this.#collect(pause).catch((error: unknown) => {
+          if (!isFull(error)) throw error;
+          return this.#collectOnFullDisk(pause);
+        }),
+      );
     } catch (error) {
       if (this.#background.stopped) return;
       this.#parts.warn(`The space of deleted runs cannot be freed yet: ${messageOf(error)}`);
       this.#freeLater(RETRY_MS);
     }
+  }
+
+  /** Deleting rows needs room for their log. The search index gives up its own, and the log is kept short. */
+  async #collectOnFullDisk(pause: Pause): Promise<void> {
+    const { content, searchIndex } = this.#parts;
+    searchIndex.reset();
+    await this.#collect(() => {
+      content.db.emptyLog();
+      return pause();
+    });
   }
 
   async #collect(pause: Pause): Promise<void> {

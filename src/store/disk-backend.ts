@@ -16,7 +16,7 @@ import type {
   StoreStatus,
   Write,
 } from './backend.ts';
-import { Committer, noSuchRun } from './committer.ts';
+import { Committer, changesRun, noSuchRun } from './committer.ts';
 import { ContentDb } from './content-db.ts';
 import { isCorrupt, isLocked } from './database.ts';
 import { Deleter } from './deleter.ts';
@@ -139,7 +139,7 @@ export class DiskBackend implements StoreBackend {
   write(write: Write): void {
     if (this.#closed) {
       write.done?.(new UserError('UNAVAILABLE', 'The store is closed.'));
-    } else if (write.done && !write.run && (write.patch || write.checkpoint) && !this.has(write.runId)) {
+    } else if (write.done && !write.run && changesRun(write) && !this.has(write.runId)) {
       write.done(noSuchRun(write.runId));
     } else {
       if (write.run) this.#queuedRuns.add(write.runId);

@@ -9,7 +9,7 @@ const SUMS = `
   FROM runs WHERE key IN (SELECT value FROM json_each(?))`;
 
 const CALLS = `
-  SELECT name, count(*) AS calls, total(failed) AS errors, json_group_array(duration) FILTER (duration IS NOT NULL) AS durations
+  SELECT name, count(*) AS calls, total(failed) AS errors, json_group_array(duration) FILTER (WHERE duration IS NOT NULL) AS durations
   FROM tool_calls WHERE run IN (SELECT value FROM json_each(?)) AND live AND finished GROUP BY +name`;
 
 interface Calls<Durations> {

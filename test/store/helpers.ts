@@ -43,11 +43,11 @@ export async function readWhole(store, runId: string) {
 export async function inherit(store, sourceId: string, runId: string, count = Infinity, reply = `reply of ${runId}`) {
   const backend = await store.current();
   const release = backend.retain(sourceId);
-  const [headers] = await backend.headers([sourceId]);
+  const checkpoints = await store.getCheckpoints(sourceId);
   const writer = new RunWriter(backend, {
     ...{ runId, mode: 'fork', status: 'running', startedAt: Date.now(), parentRunId: sourceId },
   });
-  for (const header of headers.slice(0, count)) writer.copy(header, { origin: 'INHERITED' });
+  for (const checkpoint of checkpoints.slice(0, count)) writer.copy(checkpoint, { origin: 'INHERITED' }, true);
   writer.modelResult({ output: { role: 'assistant', content: reply } });
   writer.end('completed');
   release();
