@@ -46,10 +46,13 @@ const NOT_A_SECRET =
 export const couldBeSecret = (value: string): boolean => !NOT_A_SECRET.test(value);
 
 export function spansByRule(text: string): Span[] {
-  return RULES.flatMap((rule) =>
-    [...text.matchAll(rule)].flatMap((match) => {
+  const spans: Span[] = [];
+  for (const rule of RULES) {
+    // `matchAll` would copy the rule for each of the many short texts.
+    for (let match = rule.exec(text); match; match = rule.exec(text)) {
       const span = match.indices?.[1];
-      return span && couldBeSecret(match[1] ?? '') ? [span] : [];
-    }),
-  );
+      if (span && couldBeSecret(match[1] ?? '')) spans.push(span);
+    }
+  }
+  return spans;
 }

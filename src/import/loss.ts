@@ -18,17 +18,17 @@ const TRUNCATED = anyOf(
 const REDACTED = anyOf(
   /<redacted[\w-]{0,40}>|\[REDACTED:\d+\]/,
   /(?:["'=:]|: |Bearer |Basic )\*\*\*(?=["'@&;,\\ ])/,
-  // A mask keeps six characters and the last four, of a whole string or of a word in it.
-  /"(?:[^"\\]|\\.){6}…(?:[^"\\]|\\.){4}"|[!#-[\]-~]{6}…[!#-[\]-~]{4}(?![\w+/-])/,
   // A shell would expand these to nothing, and so aim a command at the root folder.
   /\$(?:WORKSPACE_DIR|OPENCLAW_STATE_DIR)\b/,
 );
+/** A mask keeps six characters and the last four, of a whole string or of a word in it. */
+const MASKED = /"(?:[^"\\]|\\.){6}…(?:[^"\\]|\\.){4}"|[!#-[\]-~]{6}…[!#-[\]-~]{4}(?![\w+/-])/;
 
 /** Whether a value bears a mark that OpenClaw or an export leaves where it took something out. */
 export function lossIn(value: unknown): Loss | undefined {
   const json = toJson(value);
   if (TRUNCATED.test(json)) return 'truncated';
-  return REDACTED.test(json) ? 'redacted' : undefined;
+  return REDACTED.test(json) || (json.includes('…') && MASKED.test(json)) ? 'redacted' : undefined;
 }
 
 const PARTS = {

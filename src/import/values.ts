@@ -22,14 +22,18 @@ export const nameOf = (value: unknown): string | undefined =>
 export const remarkOf = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' ? previewOf(value, MAX_REMARK) : undefined;
 
-/** Epoch milliseconds, from those or from an ISO time. */
+/** Epoch milliseconds, from those or from an ISO time. Any other spelling of a date would be a guess. */
 export function timeOf(value: unknown): number | undefined {
-  const time = typeof value === 'string' ? Date.parse(value) : value;
+  const time = typeof value === 'string' && /^\d{4}-\d\d-\d\d/.test(value) ? Date.parse(value) : value;
   return typeof time === 'number' && time > 0 && time <= MAX_TIME ? Math.round(time) : undefined;
 }
 
 export function usageOf(value: unknown): Usage {
-  const { cost = 0, ...tokens } = readUsage(value);
+  const figures = Object.entries(recordOf(value)).map(([key, item]) => [
+    key,
+    typeof item === 'string' ? Number(item) : item,
+  ]);
+  const { cost = 0, ...tokens } = readUsage(Object.fromEntries(figures));
   const isSound = Object.values(tokens).every((count) => Number.isInteger(count) && count <= MAX_TOKENS);
   return isSound ? { ...tokens, ...(cost > 0 && cost <= MAX_TOKENS && { cost }) } : NO_USAGE;
 }

@@ -1,50 +1,18 @@
 import { expect, test } from 'vitest';
-import { answers, asks, at, call, fails, importer, iso, says, T0, user } from './files.ts';
-
-const envelope = { traceSchema: 'openclaw-trajectory', schemaVersion: 1, sessionId: 's1', sessionKey: 'agent:main:x' };
-const runtime = (type, data = {}, more = {}) => ({ source: 'runtime', type, data, runId: 'r1', ...more });
-const TYPES = { user: 'user.message', assistant: 'assistant.message', toolResult: 'tool.result' };
-const written = (message) => ({ source: 'transcript', type: TYPES[message.role], data: { message } });
-
-/** The events, a second apart. */
-const trajectory = (events) =>
-  events.map((event, n) => ({
-    ...{ ...envelope, ts: iso(n), seq: n + 1, sourceSeq: n + 1 },
-    ...(event.source === 'runtime' ? { provider: 'acme', modelId: 'large/2' } : { entryId: `e${n}` }),
-    ...event,
-  }));
-
-const TOOLS = [{ name: 'execute_sql', parameters: {} }];
-const opening = (request = {}, more = {}) => [
-  runtime('session.started', { agentId: 'main', trigger: 'cron', messageChannel: 'slack' }, more),
-  runtime('context.compiled', { systemPrompt: 'Be exact.', tools: TOOLS, prompt: 'q', messages: [], ...request }, more),
-  runtime('prompt.submitted', { systemPrompt: 'Be exact.', prompt: 'q', messages: [], ...request }, more),
-];
-const closing = (completed, status = 'success', more = {}) => [
-  runtime('model.completed', completed, more),
-  runtime('trace.artifacts', { usage: completed.usage, toolMetas: [{ toolName: 'execute_sql' }] }, more),
-  runtime('session.ended', { status }, more),
-];
-const USAGE = { input: 200, output: 20, cacheRead: 10, total: 230 };
-const DEPTH_MARK = { truncated: true, reason: 'trajectory-depth-limit', limitDepth: 6 };
-const ARGS = { filter: { year: 2026 } };
-const toolEvents = [
-  runtime('tool.call', { toolCallId: 'call|1', name: 'execute_sql', args: ARGS }),
-  runtime('tool.result', { toolCallId: 'call|1', name: 'execute_sql', success: true, result: answers('call|1', '42') }),
-];
-
-function bundle(own = {}) {
-  const request = asks([call('call|1', 'execute_sql', ARGS)], own);
-  const snapshot = [user('q'), request, answers('call|1', '42'), says('It is 42.')];
-  return trajectory([
-    ...opening(),
-    ...[written(user('q')), written(request)],
-    { source: 'transcript', type: 'tool.call', data: { toolCallId: 'call|1', name: 'execute_sql', arguments: ARGS } },
-    ...toolEvents,
-    ...[written(answers('call|1', '42')), written(says('It is 42.', own))],
-    ...closing({ usage: USAGE, messagesSnapshot: snapshot }),
-  ]);
-}
+import {
+  ARGS,
+  bundle,
+  closing,
+  DEPTH_MARK,
+  opening,
+  runtime,
+  TOOLS,
+  toolEvents,
+  trajectory,
+  USAGE,
+  written,
+} from './events.ts';
+import { answers, asks, at, call, fails, importer, says, T0, user } from './files.ts';
 
 test.each([
   ['by id', { __openclaw: { runId: 'r1' } }],

@@ -169,7 +169,7 @@ test('a message that steers a run stays in that run', async () => {
 test('nonsense in usage and times counts as nothing', async () => {
   const { loadRuns } = await importer();
   const odd = [
-    asks([], { usage: { input: 7, cost: { total: -7 } } }),
+    asks([], { usage: { input: '7', cost: { total: -7 } } }),
     says('a', { usage: { input: 1e308 }, timestamp: 9e99 }),
   ];
   const [{ run }] = await loadRuns(transcript([user('q'), ...odd]));
