@@ -1,6 +1,5 @@
-import { exec } from 'node:child_process';
 import { once } from 'node:events';
-import { parseArgs, promisify } from 'node:util';
+import { parseArgs } from 'node:util';
 import { messageOf } from '../src/model/errors.ts';
 import { DebugClient } from './harness/debug-client.ts';
 import { Gateway, PROJECT_ROOT } from './harness/gateway.ts';
@@ -16,7 +15,6 @@ async function demo(exitWhenDone: boolean, signal: AbortSignal): Promise<void> {
   const client = new DebugClient(gateway);
 
   async function play(): Promise<void> {
-    await withProgress('Building the plugin', () => promisify(exec)('npm run build', { cwd: PROJECT_ROOT, signal }));
     await withProgress(`Starting an OpenClaw gateway in ${gateway.dir}`, async () => {
       await gateway.start();
       await client.ready();

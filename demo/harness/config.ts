@@ -25,7 +25,7 @@ interface Setting {
 export function baseConfig({ port, token, modelUrl, workspaceDir, marksFile }: Setting): Config {
   const model = (ref: string, reasoning: boolean) => {
     const id = ref.slice(ref.indexOf('/') + 1);
-    return { id, name: id, reasoning, input: ['text'], contextWindow: 200_000, maxTokens: 16_000 };
+    return { id, name: id, reasoning, input: ['text', 'image'], contextWindow: 200_000, maxTokens: 16_000 };
   };
   return {
     gateway: {

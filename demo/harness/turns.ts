@@ -15,6 +15,13 @@ export interface HttpTurnOptions extends TurnOptions {
   signal?: AbortSignal;
 }
 
+export interface ChatTurnOptions extends TurnOptions {
+  runId?: string;
+  /** Without `operator.admin`, the sender is not the owner. */
+  scopes?: string[];
+  attachments?: object[];
+}
+
 export interface HttpTurn {
   status: number;
   /** Absent when the turn failed. */
@@ -49,17 +56,14 @@ export async function sendByHttp(gateway: Gateway, prompt: string, options: Http
   return { status: response.status, runId: body.id, reply: body.choices?.[0]?.message.content };
 }
 
-/** A turn through `chat.send`, as the Control UI sends it. Without the admin scope, the sender is not the owner. */
+/** A turn through `chat.send`, as the Control UI sends it. */
 export async function sendByChat(
   gateway: Gateway,
-  prompt: string,
-  {
-    sessionKey = newSessionKey(),
-    runId = randomUUID(),
-    scopes,
-  }: TurnOptions & { runId?: string; scopes?: string[] } = {},
+  message: string,
+  options: ChatTurnOptions = {},
 ): Promise<{ runId: string }> {
-  await callGateway(gateway, 'chat.send', { sessionKey, message: prompt, idempotencyKey: runId }, scopes);
+  const { sessionKey = newSessionKey(), runId = randomUUID(), scopes, attachments } = options;
+  await callGateway(gateway, 'chat.send', { sessionKey, message, attachments, idempotencyKey: runId }, scopes);
   await callGateway(gateway, 'agent.wait', { runId, timeoutMs: 120_000 });
   return { runId };
 }

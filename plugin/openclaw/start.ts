@@ -30,16 +30,12 @@ export async function startDebugger(api: OpenClawPluginApi): Promise<() => Promi
   const router = new HostEventRouter({ hooks: plugin.hooks, runtime, monitor, logger });
   live.router = router;
 
-  const stop = async () => {
+  // A store that cannot be opened is logged and tried again, so it does not fail the service.
+  await plugin._ready.catch(() => {});
+
+  return async () => {
     if (live.router === router) live.router = undefined;
     router.close();
     await plugin.close();
   };
-  try {
-    await plugin._ready;
-  } catch (error) {
-    await stop();
-    throw error;
-  }
-  return stop;
 }

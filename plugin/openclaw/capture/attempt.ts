@@ -1,13 +1,18 @@
-import type { CaptureHooks } from '../../../src/capture/events.ts';
 import type { ModelConfig } from '../../../src/model/checkpoint.ts';
 import { isRecord } from '../../../src/model/json.ts';
-import { blocksOf, isBrokenOff, type Message, requestedCalls } from '../../../src/model/message.ts';
+import { blocksOf, type Message, requestedCalls, textOf } from '../../../src/model/message.ts';
+import { isNestedId } from '../nested-id.ts';
 import { isRuntimeContext } from '../runtime-context.ts';
-import type { LlmInput, LlmOutput } from './host-events.ts';
+import type { LlmInput, LlmOutput, ToolEvent } from './host-events.ts';
+import type { Outbox } from './outbox.ts';
 import { ToolBatch } from './tool-batch.ts';
 
 /** The provider named on assistant messages that OpenClaw writes itself, such as the copy of a delivered reply. */
 const HOST_AUTHORED = 'openclaw';
+
+const HOLD = 'transcript';
+/** How long steps wait for the attempt's transcript to settle a doubt, before they are recorded as they seemed. */
+const TRANSCRIPT_WAIT_MS = 30_000;
 
 export const isMessage = (value: unknown): value is Message => isRecord(value) && typeof value.role === 'string';
 
@@ -16,23 +21,21 @@ export const isMessage = (value: unknown): value is Message => isRecord(value) &
  * each model call is put together from its start and end events and the message that is written after them.
  */
 export class Attempt {
-  tools: ToolBatch | undefined;
   lastOutput: Message | undefined;
-  readonly #runId: string;
-  readonly #hooks: CaptureHooks;
+  readonly #outbox: Outbox;
   readonly #number: number;
+  readonly #corrections: ((transcript: Message[]) => void)[] = [];
   #model: ModelConfig;
-  /** Held back until the first call, which knows the wire format. */
+  /** Kept until the first call, which knows the wire format. */
   #input: LlmInput | undefined;
   #images: unknown[] = [];
-  #steering: Message[] = [];
-  #call: { durationMs?: number } | undefined;
+  #arrivals: Message[] = [];
+  #call: { endedAfterMs?: number } | undefined;
+  #tools: ToolBatch | undefined;
   #announcedCalls = 0;
-  #openedCalls = 0;
 
-  constructor(runId: string, hooks: CaptureHooks, number: number, input: LlmInput) {
-    this.#runId = runId;
-    this.#hooks = hooks;
+  constructor(outbox: Outbox, number: number, input: LlmInput) {
+    this.#outbox = outbox;
     this.#number = number;
     this.#input = input;
     this.#model = { provider: input.provider, model: input.model };
@@ -44,25 +47,43 @@ export class Attempt {
   }
 
   callStarted(model: ModelConfig): void {
+    this.#breakOff('error', 'The call gave no answer, and was made again.');
     this.#model = model;
     this.#announcedCalls += 1;
-    if (this.#announcedCalls <= this.#openedCalls) return;
-    this.#breakOff('error', 'The call gave no answer, and was made again.');
     this.#openCall();
   }
 
   callEnded(durationMs: number): void {
-    if (this.#call) this.#call.durationMs = durationMs;
+    if (this.#call) this.#call.endedAfterMs = durationMs;
   }
 
   written(message: Message): void {
-    if (message.role === 'user') this.#userWrote(message);
-    else if (message.role === 'toolResult') this.tools?.answered(message);
-    else if (message.role === 'assistant' && message.provider !== HOST_AUTHORED && this.#call) this.#closeCall(message);
+    if (message.role === 'toolResult') this.#tools?.answered(message);
+    if (message.role === 'assistant' && message.provider !== HOST_AUTHORED && this.#call) this.#closeCall(message);
+    if (message.role !== 'user') return;
+    if (this.#input) this.#images = blocksOf(message).filter(({ type }) => type === 'image');
+    else this.#arrivals.push(message);
   }
 
-  /** Works the steps out afterwards, from the transcript's last turn or else from the output alone. */
-  reconstruct(transcript: unknown[], { lastAssistant, assistantTexts, usage }: LlmOutput): void {
+  toolBegan(event: ToolEvent): void {
+    this.#tools?.began(event);
+  }
+
+  toolEnded(event: ToolEvent): void {
+    const { toolCallId = '' } = event;
+    const isOfUnwrittenOutput = this.#call?.endedAfterMs !== undefined && !isNestedId(toolCallId);
+    if (isOfUnwrittenOutput && event.error !== undefined) this.#closeUnwrittenCall(toolCallId);
+    this.#tools?.ended(event);
+  }
+
+  /** Takes the messages of `agent_end`. */
+  sawTranscript(transcript: unknown[]): void {
+    for (const correct of this.#corrections.splice(0)) correct(transcript.filter(isMessage));
+    this.#outbox.release(HOLD);
+  }
+
+  /** Works the steps out afterwards, from the transcript's last turn or else from the output alone. Says if it found any. */
+  reconstruct(transcript: unknown[], { lastAssistant, assistantTexts, usage }: LlmOutput): boolean {
     const messages = transcript.filter(isMessage);
     const turn = messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1);
     if (!turn.some(({ role }) => role === 'assistant')) {
@@ -70,33 +91,30 @@ export class Attempt {
       if (isMessage(lastAssistant)) turn.push(lastAssistant);
       else if (content.length > 0) turn.push({ role: 'assistant', content, usage, stopReason: 'stop' });
     }
-    if (turn.length > 0) this.#hooks.runFacts({ runId: this.#runId, coarse: true });
     for (const message of turn) {
-      if (message.role === 'toolResult') this.tools?.answered(message);
-      if (message.role !== 'assistant') continue;
-      this.#openCall();
-      this.#closeCall(message);
+      if (message.role === 'assistant') this.#openCall();
+      this.written(message);
     }
+    return turn.length > 0;
   }
 
   close(stopReason: 'error' | 'aborted', errorMessage?: string): void {
-    this.tools?.close();
     this.#breakOff(stopReason, errorMessage);
+    this.flush();
   }
 
-  #userWrote(message: Message): void {
-    if (this.#input) this.#images = blocksOf(message).filter(({ type }) => type === 'image');
-    // At any other moment the message belongs to a turn that waits for this one.
-    else if (!this.#call && this.tools?.isAnswered) this.#steering.push(message);
+  /** Lets go of the steps that are being held back. */
+  flush(): void {
+    this.#tools?.close();
+    this.#outbox.release(HOLD);
   }
 
   #openCall(): void {
-    this.tools?.close();
+    this.#tools?.close();
     this.#call = {};
-    this.#openedCalls += 1;
-    const context = this.#input ? this.#firstContext(this.#input) : { newMessages: this.#steering.splice(0) };
+    const context = this.#input ? this.#firstContext(this.#input) : { newMessages: this.#takeSteering() };
     this.#input = undefined;
-    this.#hooks.llmInput({ runId: this.#runId, ...this.#model, attempt: this.#number, ...context });
+    this.#outbox.send('llmInput', { ...this.#model, attempt: this.#number, ...context });
   }
 
   #firstContext({ systemPrompt, tools, historyMessages, prompt: text }: LlmInput) {
@@ -108,11 +126,53 @@ export class Attempt {
     return { systemPrompt, tools, prompt, messages: [...history, prompt, ...runtimeContext] };
   }
 
-  #closeCall(output: Message): void {
-    this.#hooks.llmOutput({ runId: this.#runId, output, durationMs: this.#call?.durationMs });
+  /** A message that arrives in mid-turn either steers this run or waits for the next. Only the transcript says which. */
+  #takeSteering(): Message[] {
+    const steering = this.#arrivals.splice(0);
+    if (steering.length === 0) return steering;
+    const previous = this.lastOutput;
+    this.#correctLater((transcript) => {
+      const at = transcript.findLastIndex(
+        ({ role, timestamp }) => role === 'assistant' && timestamp === previous?.timestamp,
+      );
+      if (at < 0) return;
+      const seen = transcript
+        .slice(at)
+        .filter(({ role }) => role === 'user')
+        .map(textOf);
+      steering.splice(
+        0,
+        steering.length,
+        ...steering.filter((message) => seen.some((text) => text.includes(textOf(message)))),
+      );
+    });
+    return steering;
+  }
+
+  /** An output that asks only for unknown tools is never written. Its token counts are in the transcript alone. */
+  #closeUnwrittenCall(toolCallId: string): void {
+    const output = this.#closeCall({ role: 'assistant', content: [], ...this.#model, stopReason: 'toolUse' });
+    this.#correctLater((transcript) => {
+      Object.assign(
+        output,
+        transcript.findLast((message) => requestedCalls(message).some(({ id }) => id === toolCallId)),
+      );
+    });
+  }
+
+  #correctLater(correct: (transcript: Message[]) => void): void {
+    this.#corrections.push(correct);
+    if (!this.#outbox.holds(HOLD)) this.#outbox.hold(HOLD, TRANSCRIPT_WAIT_MS);
+  }
+
+  /** Gives the copy that will be recorded. */
+  #closeCall(message: Message): Message {
+    const output = { ...message };
+    this.#tools = new ToolBatch(this.#outbox, output);
+    this.#outbox.send('llmOutput', { output, durationMs: this.#call?.endedAfterMs });
     this.#call = undefined;
     this.lastOutput = output;
-    this.tools = new ToolBatch(this.#runId, this.#hooks, isBrokenOff(output.stopReason) ? [] : requestedCalls(output));
+    return output;
   }
 
   #breakOff(stopReason: string, errorMessage: string | undefined): void {

@@ -2,6 +2,7 @@ import type { AgentEndEvent, CaptureHooks } from '../../../src/capture/events.ts
 import type { RunFacts } from '../../../src/model/run.ts';
 import { Attempt, isMessage } from './attempt.ts';
 import type { HostContext, HostEventName, HostEvents, Lifecycle } from './host-events.ts';
+import { Outbox } from './outbox.ts';
 
 type Handlers = { [Name in HostEventName]?: (event: HostEvents[Name], context: HostContext) => void };
 
@@ -40,7 +41,7 @@ export class LiveRun {
       this.ending = undefined;
       this.#agentEnd = undefined;
       this.#attempts += 1;
-      this.#attempt = new Attempt(this.runId, this.#hooks, this.#attempts, input);
+      this.#attempt = new Attempt(new Outbox(this.runId, this.#hooks), this.#attempts, input);
       if (!CODE_MODE_PROMPT.test(input.systemPrompt ?? '')) return;
       this.#codeModeModels.add(`${input.provider}/${input.model}`);
       this.addFacts({ host: { codeModeModels: [...this.#codeModeModels] } });
@@ -50,14 +51,16 @@ export class LiveRun {
     before_message_write: ({ message }) => {
       if (isMessage(message)) this.#attempt?.written(message);
     },
-    before_tool_call: (event) => this.#attempt?.tools?.began(event),
-    after_tool_call: (event) => this.#attempt?.tools?.ended(event),
+    before_tool_call: (event) => this.#attempt?.toolBegan(event),
+    after_tool_call: (event) => this.#attempt?.toolEnded(event),
     agent_end: (event) => {
       this.#agentEnd = event;
+      this.#attempt?.sawTranscript(event.messages);
     },
     llm_output: (output) => {
       this.addFacts({ runtime: output.harnessId });
-      if (this.#attempt?.reportsCalls === false) this.#attempt.reconstruct(this.#agentEnd?.messages ?? [], output);
+      if (!this.#attempt || this.#attempt.reportsCalls) return;
+      if (this.#attempt.reconstruct(this.#agentEnd?.messages ?? [], output)) this.addFacts({ coarse: true });
     },
     lifecycle: (event) => {
       if (event.phase === 'end' || event.phase === 'error') this.ending = event;
@@ -89,6 +92,12 @@ export class LiveRun {
 
   addFacts(facts: RunFacts): void {
     this.#hooks.runFacts({ runId: this.runId, ...facts });
+  }
+
+  /** For when the plugin stops: the recorder marks a run that has not ended as interrupted. */
+  leave(): void {
+    if (this.ending) this.finish();
+    else this.#attempt?.flush();
   }
 
   finish(): void {

@@ -59,12 +59,9 @@ export class HostEventRouter {
     });
   }
 
-  /** Ends the runs whose ending was being held back. The recorder marks the others as interrupted. */
   close(): void {
-    for (const [run, timer] of this.#timers) {
-      clearTimeout(timer);
-      if (run.ending) this.#guarded('lifecycle', () => this.#finish(run));
-    }
+    for (const timer of this.#timers.values()) clearTimeout(timer);
+    for (const run of this.#runs.values()) this.#guarded('lifecycle', () => run.leave());
   }
 
   #find(name: HostEventName, { runId = '', sessionKey = '' }: HostContext): LiveRun | undefined {

@@ -1,8 +1,8 @@
-import type { CaptureHooks } from '../../../src/capture/events.ts';
 import { targetOf } from '../../../src/model/call-target.ts';
-import type { Message, RequestedCall } from '../../../src/model/message.ts';
+import { blocksOf, isBrokenOff, type Message, type RequestedCall, requestedCalls } from '../../../src/model/message.ts';
 import { isNestedId, nestedIdPrefix } from '../nested-id.ts';
 import type { ToolEvent } from './host-events.ts';
+import type { Outbox } from './outbox.ts';
 
 interface Call extends RequestedCall {
   begun?: boolean;
@@ -10,34 +10,48 @@ interface Call extends RequestedCall {
   ending?: ToolEvent;
 }
 
-/** The tool calls of one model output. A call through Tool Search comes out as one call, to the tool that it reached. */
+const HOLD = 'calls';
+/** The host starts an output's calls one after another, each within milliseconds. */
+const NEXT_CALL_MS = 500;
+const FIRST_CALL_MS = 5000;
+
+/**
+ * The tool calls of one model output. A call through Tool Search comes out as one call, to the tool that it reached.
+ * OpenClaw cuts calls to unknown tools out of the message that it writes, though the model goes on seeing them, so
+ * the output is held back until its calls have started, and those are put back.
+ */
 export class ToolBatch {
-  readonly #runId: string;
-  readonly #hooks: CaptureHooks;
+  readonly #outbox: Outbox;
+  readonly #output: Message;
   readonly #unanswered: Call[];
+  readonly #ids: Set<string>;
+  #lastBegunId: string | undefined;
 
-  constructor(runId: string, hooks: CaptureHooks, calls: RequestedCall[]) {
-    this.#runId = runId;
-    this.#hooks = hooks;
-    this.#unanswered = [...calls];
-  }
-
-  get isAnswered(): boolean {
-    return this.#unanswered.length === 0;
+  /** Call this before `output` is sent. */
+  constructor(outbox: Outbox, output: Message) {
+    this.#outbox = outbox;
+    this.#output = output;
+    this.#unanswered = isBrokenOff(output.stopReason) ? [] : requestedCalls(output);
+    this.#ids = new Set(this.#unanswered.map(({ id }) => id));
+    if (output.stopReason === 'toolUse') outbox.hold(HOLD, FIRST_CALL_MS);
   }
 
   began(event: ToolEvent): void {
+    this.#restoreIfCut(event);
     const call = this.#unanswered.find(({ id, begun }) => id === event.toolCallId && !begun);
     const nested = this.#nested(event);
     if (call) this.#begin(call);
-    else if (nested) this.#hooks.beforeToolCall(nested);
+    else if (nested) this.#outbox.send('beforeToolCall', nested);
   }
 
   ended(event: ToolEvent): void {
+    this.#restoreIfCut(event);
     const call = this.#unanswered.find(({ id, ending }) => id === event.toolCallId && !ending);
     const nested = this.#nested(event);
-    if (call) call.ending = event;
-    else if (nested) this.#hooks.afterToolCall({ ...nested, ...outcomeOf(event) });
+    if (nested) this.#outbox.send('afterToolCall', { ...nested, ...outcomeOf(event) });
+    if (!call) return;
+    this.#begin(call);
+    call.ending = event;
   }
 
   /** The written message is what the model sees. */
@@ -52,16 +66,30 @@ export class ToolBatch {
     for (const call of this.#unanswered.splice(0)) {
       if (call.ending) this.#finish(call, outcomeOf(call.ending));
     }
+    this.#outbox.release(HOLD);
+  }
+
+  #restoreIfCut({ toolCallId: id, toolName: name, params }: ToolEvent): void {
+    if (!id || isNestedId(id) || this.#ids.has(id) || this.#output.stopReason !== 'toolUse') return;
+    this.#ids.add(id);
+    this.#unanswered.push({ id, name, arguments: params });
+    const blocks = blocksOf(this.#output);
+    const previous = blocks.findIndex((block) => block.type === 'toolCall' && block.id === this.#lastBegunId);
+    const at = previous >= 0 ? previous + 1 : blocks.findLastIndex(({ type }) => type !== 'toolCall') + 1;
+    this.#output.content = blocks.toSpliced(at, 0, { type: 'toolCall', id, name, arguments: params });
   }
 
   #begin(call: Call): void {
-    if (!call.begun) this.#hooks.beforeToolCall({ runId: this.#runId, toolCallId: call.id, ...targetOf(call) });
+    if (call.begun) return;
     call.begun = true;
+    this.#lastBegunId = call.id;
+    if (this.#outbox.holds(HOLD)) this.#outbox.hold(HOLD, NEXT_CALL_MS);
+    this.#outbox.send('beforeToolCall', { toolCallId: call.id, ...targetOf(call) });
   }
 
   #finish(call: Call, outcome: object): void {
     this.#begin(call);
-    this.#hooks.afterToolCall({ runId: this.#runId, toolCallId: call.id, ...targetOf(call), ...outcome });
+    this.#outbox.send('afterToolCall', { toolCallId: call.id, ...targetOf(call), ...outcome });
   }
 
   /** The event as a call made by another call, unless it only repeats what a Tool Search wrapper stands for. */
@@ -75,7 +103,7 @@ export class ToolBatch {
     const target = targetOf(parent);
     if (target.via === 'tool_search' && target.toolName === toolName) return undefined;
     this.#begin(parent);
-    return { runId: this.#runId, toolCallId, toolName, args: params, parentToolCallId: parent.id };
+    return { toolCallId, toolName, args: params, parentToolCallId: parent.id };
   }
 }
 

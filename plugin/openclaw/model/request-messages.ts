@@ -15,7 +15,10 @@ const OMITTED_REASONING = [{ type: 'text', text: '[assistant reasoning omitted]'
 /** The recorded conversation as OpenClaw's agent loop would hand it to the model's transport. */
 export function requestMessages(recorded: Message[], rules: ReplayRules, sdk: AgentCoreSdk): Message[] {
   const placed = rules.appendOnlyRuntimeContext ? recorded : withRuntimeContextLast(recorded);
-  const messages = placed.flatMap((message) => (message.excludeFromContext ? [] : forModel(message, sdk)));
+  const asked = new Set<unknown>(recorded.flatMap(requestedCalls).map(({ id }) => id));
+  const isSent = ({ role, toolCallId, excludeFromContext }: Message) =>
+    !excludeFromContext && (role !== 'toolResult' || asked.has(toolCallId));
+  const messages = placed.filter(isSent).flatMap((message) => forModel(message, sdk));
   return withoutOldThinking(rules.sanitizeToolCallIds ? withAcceptedCallIds(messages, rules) : messages, rules);
 }
 

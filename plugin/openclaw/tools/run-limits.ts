@@ -29,7 +29,10 @@ export function usedCodeMode({ facts, model }: ForkSubject): boolean {
 }
 
 /** The source's session as it is today, if it is still there. */
-export function sessionToday(runtime: Runtime, { facts: { agentId, sessionKey } }: ForkSubject) {
+export function sessionToday(
+  runtime: Runtime,
+  { facts: { agentId, sessionKey } }: ForkSubject,
+): SessionEntry | undefined {
   return agentId && sessionKey ? runtime.agent.session.getSessionEntry({ agentId, sessionKey }) : undefined;
 }
 
