@@ -1,0 +1,46 @@
+import { mkdirSync, mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { availableParallelism, cpus, loadavg, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { bytes } from './rows/bytes.ts';
+import { gateway } from './rows/gateway.ts';
+import { kills } from './rows/kills.ts';
+import { record } from './rows/record.ts';
+import { scale } from './rows/scale.ts';
+import { stalls } from './rows/stalls.ts';
+import { subscribers } from './rows/subscribers.ts';
+import type { Row } from './support/report.ts';
+
+const ROWS: Record<string, Row> = { record, bytes, gateway, subscribers, stalls, kills, scale };
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  strict: false,
+  options: { quick: { type: 'boolean' } },
+});
+if (positionals.some((name) => !Object.hasOwn(ROWS, name)) || Object.keys(values).some((name) => name !== 'quick')) {
+  console.error(`Usage: npm run bench -- [--quick] [${Object.keys(ROWS).join('] [')}]`);
+  process.exit(2);
+}
+const quick = values.quick === true;
+console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}, ${process.platform}`);
+if (quick) console.log('Small sizes: these figures say nothing about the targets.');
+
+const scratch = mkdtempSync(join(tmpdir(), 'ocdt-bench-'));
+try {
+  for (const [name, row] of Object.entries(ROWS)) {
+    if (positionals.length > 0 && !positionals.includes(name)) continue;
+    const dir = join(scratch, name);
+    mkdirSync(dir);
+    console.log(`\n## ${name}`);
+    const startedAt = Date.now();
+    await row({ dir, quick }).catch((error: unknown) => {
+      console.error(error);
+      process.exitCode = 1;
+    });
+    console.log(`\n(${Math.round((Date.now() - startedAt) / 1000)} s, load average ${loadavg()[0]?.toFixed(1)})`);
+  }
+} finally {
+  await rm(scratch, { recursive: true, force: true });
+}

@@ -1,0 +1,129 @@
+import assert from 'node:assert/strict';
+import { globSync, readFileSync, readlinkSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DebugClient } from '../../demo/harness/debug-client.ts';
+import { Gateway, PROJECT_ROOT } from '../../demo/harness/gateway.ts';
+import { playScenarios, viaToolSearch } from '../../demo/harness/scenarios.ts';
+import { startScriptedModel } from '../../demo/harness/scripted-model.ts';
+import { newSessionKey, sendByHttp } from '../../demo/harness/turns.ts';
+import type { DebugRun } from '../../src/model/run.ts';
+import { timed } from '../support/measure.ts';
+import { figure, median, type Row, spread, table, verdict } from '../support/report.ts';
+import { MESSAGE_BYTES, Text } from '../support/text.ts';
+
+const LONG_TURN_STEPS = 20;
+const WARM_UP_TURNS = 6;
+/** Lets one gateway finish what follows its turn before the other's is timed. */
+const REST_MS = 100;
+const MS_PER_TICK = 10;
+
+/** The CPU time of the processes that work in the gateway's folder. It is 0 where there is no /proc. */
+function cpuMsOf({ dir }: Gateway): number {
+  let ticks = 0;
+  for (const folder of globSync('/proc/[0-9]*')) {
+    try {
+      if (!readlinkSync(`${folder}/cwd`).startsWith(dir)) continue;
+      const fields = readFileSync(`${folder}/stat`, 'utf8').split(') ').at(-1)?.split(' ') ?? [];
+      ticks += Number(fields[11]) + Number(fields[12]);
+    } catch {
+      // It has ended, or is someone else's.
+    }
+  }
+  return ticks * MS_PER_TICK;
+}
+
+/** Between which two values the true median lies, with 95% confidence. */
+function confidence(values: number[]): string {
+  const sorted = values.toSorted((a, b) => a - b);
+  const outer = Math.max(0, Math.floor(values.length / 2 - 0.98 * Math.sqrt(values.length)));
+  return `${sorted[outer]?.toFixed(3)} to ${sorted.at(-1 - outer)?.toFixed(3)}`;
+}
+
+async function turn(gateway: Gateway, prompt: string, sessionKey = newSessionKey()): Promise<number> {
+  const { ms } = await timed(async () => assert.equal((await sendByHttp(gateway, prompt, { sessionKey })).status, 200));
+  await sleep(REST_MS);
+  return ms;
+}
+
+async function compareTurns(without: Gateway, recorded: Gateway, text: Text, pairs: number): Promise<void> {
+  const prompt = (): string => `#short ${text.take(MESSAGE_BYTES)}`;
+  for (let n = 0; n < WARM_UP_TURNS; n += 1) for (const each of [without, recorded]) await turn(each, prompt());
+  const sideOf = (name: string, gateway: Gateway) => ({
+    name,
+    gateway,
+    times: [] as number[],
+    cpuMs: cpuMsOf(gateway),
+  });
+  const [off, on] = [sideOf('Without the plugin', without), sideOf('With it', recorded)];
+  for (let n = 0; n < pairs; n += 1) {
+    const said = prompt();
+    for (const { gateway, times } of n % 2 ? [on, off] : [off, on]) times.push(await turn(gateway, said));
+  }
+  table(
+    [`${pairs} turns each`, 'A turn, ms', "The gateway's CPU a turn, ms"],
+    [off, on].map(({ name, gateway, times, cpuMs }) => [
+      name,
+      spread(times),
+      figure((cpuMsOf(gateway) - cpuMs) / pairs),
+    ]),
+  );
+  const ratios = on.times.map((ms, n) => ms / (off.times[n] ?? Number.NaN));
+  verdict(`a turn, as the median of the pairs (95%: ${confidence(ratios)})`, median(ratios), 'at most', 1.03);
+}
+
+async function compareFork(gateway: Gateway, client: DebugClient, trials: number): Promise<void> {
+  const turns: number[] = [];
+  const forks: number[] = [];
+  for (let trial = 0; trial < trials; trial += 1) {
+    const sessionKey = newSessionKey();
+    turns.push(await turn(gateway, '#long', sessionKey));
+    const source = await client.ended((run) => run.sessionKey === sessionKey);
+    assert.equal(source.totals?.modelCalls, LONG_TURN_STEPS / 2 + 1);
+    const [first] = await client.checkpoints(source.runId);
+    const config = {
+      ...{ sourceRunId: source.runId, sourceCheckpointId: first?.checkpointId },
+      ...{ modelOverride: { mode: 'captured' }, toolPolicyMap: { '*': 'reuse_result' } },
+    };
+    const { ms } = await timed(async () => {
+      let fork = await client.request<DebugRun>('/fork', config);
+      while (fork.status === 'running') fork = await client.request<DebugRun>(`/runs/${fork.runId}`);
+      assert.deepEqual([fork.status, fork.totals?.checkpoints], ['completed', source.totals?.checkpoints]);
+    });
+    forks.push(ms);
+  }
+  table(
+    [`${LONG_TURN_STEPS} steps, ${trials} trials`, 'ms'],
+    [
+      ['The turn in the gateway', spread(turns)],
+      ['Its captured fork, from the POST until it reads as completed', spread(forks)],
+    ],
+  );
+  verdict('a captured fork, faster than its turn', median(turns) / median(forks), 'at least', 20);
+}
+
+/** Two real gateways side by side, one with the plugin, and a scripted model that answers at once. */
+export const gateway: Row = async ({ quick }) => {
+  const text = new Text();
+  const reply = () => ({ text: text.take(MESSAGE_BYTES) });
+  const save = () => ({
+    ...reply(),
+    calls: [viaToolSearch('save_report', { title: text.take(MESSAGE_BYTES / 2), body: '' })],
+  });
+  const scenarios = { '#short': [save, reply], '#long': [...Array(LONG_TURN_STEPS / 2).fill(save), reply] };
+  const model = await startScriptedModel(playScenarios(scenarios));
+  const without = await Gateway.create({ modelUrl: model.url });
+  const recorded = await Gateway.create({ modelUrl: model.url, plugin: { from: { folder: PROJECT_ROOT } } });
+  const client = new DebugClient(recorded);
+  const pairs = quick ? 8 : 80;
+  try {
+    await Promise.all([without.start(), recorded.start()]);
+    await client.ready();
+    await compareTurns(without, recorded, text, pairs);
+    const whole = (await client.runs()).filter((run) => run.totals?.modelCalls === 2 && run.totals.toolCalls === 1);
+    assert.equal(whole.length, WARM_UP_TURNS + pairs);
+    await without.stop();
+    await compareFork(recorded, client, quick ? 2 : 5);
+  } finally {
+    await Promise.all([without.dispose(), recorded.dispose(), model.close()]);
+  }
+};

@@ -1,0 +1,70 @@
+import assert from 'node:assert/strict';
+import { appendFileSync, createReadStream } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { compareRuns } from '../../src/diff/compare-runs.ts';
+import { importRuns } from '../../src/import/import-runs.ts';
+import { indexed, recordRun, startPlugin } from '../support/drive.ts';
+import { type Stall, watched } from '../support/measure.ts';
+import { Text } from '../support/text.ts';
+
+/** Sessions of 20 turns, each a prompt and five tool calls with 8 kB results. */
+export function writeTranscript(path: string, bytes: number): void {
+  const text = new Text();
+  for (let session = 0, written = 0; written < bytes; session += 1) {
+    const timestamp = new Date(session * 60_000).toISOString();
+    const messages = Array.from({ length: 20 }, () => [text.user(300), ...text.steps(10, 8000)]).flat();
+    const rows = [
+      { type: 'session', version: 3, id: `session-${session}`, timestamp },
+      ...messages.map((message, n) => ({
+        type: 'message',
+        id: `m${n}`,
+        parentId: n ? `m${n - 1}` : null,
+        timestamp,
+        message,
+      })),
+    ];
+    const lines = rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+    appendFileSync(path, lines);
+    written += Buffer.byteLength(lines);
+  }
+}
+
+function prepare(count: number) {
+  const text = new Text();
+  const steps = text.steps(count);
+  const others = text.steps(count);
+  // Every tenth tool result differs.
+  const changed = steps.map((message, n) => (n % 20 === 1 ? (others[n] ?? message) : message));
+  const huge = JSON.stringify([
+    steps[0],
+    { ...steps[1], content: [{ type: 'text', text: text.take(20_000 * count) }] },
+  ]);
+  return { steps, changed, huge: JSON.parse(huge) };
+}
+
+export async function stalls(dir: string, transcript: string, count: number): Promise<Record<string, Stall>> {
+  const { steps, changed, huge } = prepare(count);
+  const plugin = await startPlugin(dir);
+  const store = plugin._store;
+  const search = (text: string, limit: number): Promise<Stall> => watched(() => store.backend.search({ text, limit }));
+  const idle = await watched(() => sleep(1000));
+  const recording = await watched(() => recordRun(plugin, 'a', steps));
+  await recordRun(plugin, 'b', changed);
+  await indexed(plugin);
+  const results = {
+    Nothing: idle,
+    [`Recording ${count} steps`]: recording,
+    'Comparing two such runs': await watched(() => compareRuns(store, 'a', 'b')),
+    'The import': await watched(async () => {
+      assert((await importRuns(store, createReadStream(transcript), { quotaBytes: 2 ** 31 })).imported > 0);
+    }),
+    'Indexing it for search': await watched(() => indexed(plugin)),
+    'A search for a common word': await search('gateway', 100),
+    'A search for two letters': await search('qu', 100),
+    'A search for common words in an order that occurs nowhere': await search('the session the gateway the', 100),
+    'Deleting a run': await watched(() => store.backend.deleteRun('b')),
+    [`Recording one result of ${count / 50} MB`]: await watched(() => recordRun(plugin, 'huge', huge)),
+  };
+  await plugin.close();
+  return results;
+}
