@@ -15,8 +15,8 @@ import type { StoreBackend, Write } from '../store/backend.ts';
 import { checkpointWrite, type StepContents } from '../store/checkpoint-write.ts';
 import { Content, type Context, Conversation, storedContext } from '../store/content.ts';
 
-const STEP_PREVIEW = 80;
-const RUN_PREVIEW = 160;
+export const STEP_PREVIEW = 80;
+export const RUN_PREVIEW = 160;
 
 /** Any of a checkpoint's small fields, as plain JSON. `origin` defaults to `LIVE`, and `createdAt` to now. */
 export type StepFields = Partial<Omit<CheckpointFields, 'runId' | 'boundary' | 'context'>>;
@@ -47,7 +47,7 @@ export class RunWriter {
   /** What the next checkpoint will point at. Outputs and results are added to it; anything else is for the caller to set. */
   context: Context = { conversation: Conversation.EMPTY };
   attempt = 1;
-  readonly #backend: StoreBackend;
+  readonly #backend: Pick<StoreBackend, 'write'>;
   #alreadyStored: number;
   #unqueuedBytes = 0;
   #model: string | undefined;
@@ -57,7 +57,7 @@ export class RunWriter {
   readonly #openCalls = new Map<string, OpenCall[]>();
 
   /** To go on with a stored run, give all its steps again: the first `alreadyStored` checkpoints are not written twice. */
-  constructor(backend: StoreBackend, run: DebugRun, alreadyStored = 0) {
+  constructor(backend: Pick<StoreBackend, 'write'>, run: DebugRun, alreadyStored = 0) {
     this.#backend = backend;
     this.runId = run.runId;
     this.#alreadyStored = alreadyStored;

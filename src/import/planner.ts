@@ -30,7 +30,7 @@ export interface Quota {
 
 /** A RunWriter only ever calls `write`. */
 export const writerInto = (write: (write: Write) => void, run: DebugRun, alreadyStored = 0): RunWriter =>
-  new RunWriter({ write } as StoreBackend, run, alreadyStored);
+  new RunWriter({ write }, run, alreadyStored);
 
 /** Leaves out times and the system prompt, which a later bundle of the same session may have lost. */
 const fingerprintOf = ({ boundary, refs, context, toolCallId }: NewCheckpoint): string =>

@@ -1,11 +1,14 @@
+import { lossIn } from '../import/loss.ts';
 import { UserError } from '../model/errors.ts';
 import type { ForkConfig, ModelMode, ToolPolicy } from '../model/fork-config.ts';
 import { isRecord, own } from '../model/json.ts';
+import type { DebugRun } from '../model/run.ts';
 import { ledgerOf } from '../store/checkpoint-store.ts';
 import { createPacer } from '../util/pacer.ts';
 import { type Cut, type DueCall, descendantsOf, type RecordedCall, reusableCalls } from './cut.ts';
 import type { EditedCut } from './edits.ts';
 import { canExecute, EVERY_TOOL, ruleFor } from './policies.ts';
+import { isImported } from './subject.ts';
 import { createToolIntercept } from './tool-intercept.ts';
 
 export interface PlannedCall {
@@ -36,8 +39,12 @@ export function staysUnanswered({ recorded, target, edited }: DueCall, config: F
   return !recorded?.after && !edited && ruleFor(config, target.toolName, target.args).policy === 'reuse_result';
 }
 
-export const hasLossyArgs = ({ recorded, edited }: DueCall): boolean =>
-  !edited && [recorded?.before, recorded?.after].some((checkpoint) => checkpoint?.lossy?.includes('args'));
+/** A file can end before a call's own checkpoints, so an import's arguments are checked for marks of loss as well. */
+export function hasLossyArgs({ recorded, edited, target }: DueCall, source: DebugRun): boolean {
+  if (edited) return false;
+  if ([recorded?.before, recorded?.after].some((checkpoint) => checkpoint?.lossy?.includes('args'))) return true;
+  return isImported(source) && lossIn(target.args) !== undefined;
+}
 
 /** Walks the recording as the fork would, and runs nothing. Throws a UserError for a fork that cannot do as asked. */
 export async function planFork(cut: Cut, edited: EditedCut, config: ForkConfig): Promise<ForkPlan> {
@@ -66,7 +73,8 @@ export async function planFork(cut: Cut, edited: EditedCut, config: ForkConfig):
       const executes = interception === undefined;
       const isReused = !isLeft && intercept.groundsOf('plan', due.call.id)?.record !== undefined;
       mayDiffer ||= !isLeft && !isReused;
-      if (!callsModel) refuseUnenforceable(due, executes, isReused, config);
+      if (!callsModel && executes && hasLossyArgs(due, cut.source)) throw lossyArgs(target.toolName);
+      if (!callsModel && (executes || isReused)) refuseUnreachable(due, isReused, config);
       calls.push({ toolName: target.toolName, recorded, policy, executes, certain: !callsModel });
     }
     await pace();
@@ -90,13 +98,14 @@ export async function planFork(cut: Cut, edited: EditedCut, config: ForkConfig):
   };
 }
 
-function refuseUnenforceable(due: DueCall, executes: boolean, isReused: boolean, config: ForkConfig): void {
+function lossyArgs(toolName: string): UserError {
+  const problem = `the arguments of a call to "${toolName}" were truncated or redacted, so it cannot be executed; reuse it, mock it or edit its arguments`;
+  return new UserError('NOT_FORKABLE', `toolPolicyMap.${toolName}: ${problem}`, `toolPolicyMap.${toolName}`);
+}
+
+function refuseUnreachable(due: DueCall, isReused: boolean, config: ForkConfig): void {
   const { toolName } = due.target;
-  if (executes && hasLossyArgs(due)) {
-    const problem = `the arguments of a call to "${toolName}" were truncated or redacted, so it cannot be executed; reuse it, mock it or edit its arguments`;
-    throw new UserError('NOT_FORKABLE', `toolPolicyMap.${toolName}: ${problem}`, `toolPolicyMap.${toolName}`);
-  }
-  if (!due.recorded || !(isReused || executes)) return;
+  if (!due.recorded) return;
   for (const { name, first } of descendantsOf(due.recorded)) {
     const isMocked = ruleFor(config, name, first.args).policy === 'mock_result';
     if (!isMocked && !(isReused && own(config.toolPolicyMap, name) === 're_execute')) continue;

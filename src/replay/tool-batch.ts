@@ -78,7 +78,7 @@ export class ToolBatch {
     let interception = await intercept.check(trail.writer.runId, due.call.id, toolName, args);
     const grounds = intercept.groundsOf(trail.writer.runId, due.call.id);
     const asked = targetOf(due.call).toolName;
-    if (!interception && hasLossyArgs(due)) {
+    if (!interception && hasLossyArgs(due, this.#parts.cut.source)) {
       interception = {
         intercepted: true,
         error: 'The arguments of this call were truncated or redacted, so it did not run.',

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { textOf } from '../../src/model/message.ts';
 import { CAPTURED, forkBench, REUSE } from '../support/forks.ts';
 import { eventually } from '../support/service.ts';
+import { assistantMessage } from '../support/turns.ts';
 
 const AUTO = { modelOverride: { mode: 'auto' } };
 const sql = (query: string) => ({ calls: [{ tool: 'execute_sql', args: { query } }] });
@@ -219,6 +220,20 @@ describe('a fork of an import', () => {
       facts: { agentId: 'guest', senderIsOwner: false },
     });
     expect(bench.requests[0].tools).toEqual([{ name: 'local_tool' }]);
+  });
+
+  it('never executes a truncated call that the file shows only in the output', async () => {
+    const bench = await forkBench({ record: () => {} });
+    const output = assistantMessage({ calls: [{ tool: 'exec', args: { command: 'rm -r /tmp/a...<truncated>' } }] });
+    await bench.store.saveRun({ runId: 'source', mode: 'import', status: 'interrupted', startedAt: 1 });
+    await bench.store.appendCheckpoint({
+      runId: 'source',
+      checkpointId: 'ckp-1',
+      boundary: 'after_model_call',
+      output,
+    });
+
+    expect([(await bench.start(0, { ...CAPTURED, agentId: 'main' })).status, bench.executed]).toEqual([422, []]);
   });
 
   it('never executes arguments that were truncated', async () => {

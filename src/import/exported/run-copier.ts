@@ -1,4 +1,5 @@
 import type { RunWriter } from '../../capture/run-writer.ts';
+import { RUN_PREVIEW } from '../../capture/run-writer.ts';
 import { type CheckpointHeader, CONTENT_FIELDS } from '../../model/checkpoint.ts';
 import { checkpointIdOfToolCall, toolCallNodeId } from '../../model/ids.ts';
 import { defined } from '../../model/json.ts';
@@ -13,7 +14,6 @@ import { nameOf } from '../values.ts';
 import { type CheckpointRow, checkpointRow, type RunRow, runRow } from './rows.ts';
 import type { SharedContent } from './shared-content.ts';
 
-const RUN_PREVIEW = 160;
 const OWN_TEXT = { after_model_call: 'output', before_tool_call: 'args', after_tool_call: 'result' } as const;
 
 export interface ExportedRun {

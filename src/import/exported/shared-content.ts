@@ -1,3 +1,4 @@
+import { STEP_PREVIEW } from '../../capture/run-writer.ts';
 import type { ContentField } from '../../model/checkpoint.ts';
 import { isRecord } from '../../model/json.ts';
 import { previewOf, resultText, textOf } from '../../model/message.ts';
@@ -6,8 +7,6 @@ import type { RunSink } from '../format.ts';
 import { LOST } from '../loss.ts';
 import type { Spool } from '../read/spool.ts';
 import type { LinkRow } from './rows.ts';
-
-const STEP_PREVIEW = 80;
 
 /** Where an export's content and links are, by their numbers in the file. */
 export interface ContentIndex {
