@@ -1,7 +1,592 @@
 /* eslint-disable */
 import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 /** Internal type. DO NOT USE DIRECTLY. */
+type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
+/** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
+/** The moment that a checkpoint holds. */
+export type Boundary =
+  /** The model has answered. */
+  | 'AFTER_MODEL_CALL'
+  /** A tool has answered. */
+  | 'AFTER_TOOL_CALL'
+  /** The run is over. */
+  | 'AGENT_END'
+  /** The model is about to be called. */
+  | 'BEFORE_MODEL_CALL'
+  /** An attempt begins. */
+  | 'BEFORE_PROMPT_BUILD'
+  /** A tool is about to be called. */
+  | 'BEFORE_TOOL_CALL';
+
+/** How something in run B relates to run A. */
+export type DiffKind =
+  /** In run B only. */
+  | 'ADDED'
+  /** In both, but different. */
+  | 'CHANGED'
+  /** In run A only. */
+  | 'REMOVED'
+  /** Alike in both. */
+  | 'SAME';
+
+/** Changes made at the cut. */
+export type ForkEditsInput = {
+  /** Messages to replace. */
+  messages?: Array<MessageEditInput> | null | undefined;
+  /** The system prompt. Left out, the recorded one. */
+  systemPrompt?: SystemPromptInput | null | undefined;
+  /** Arguments to replace. */
+  toolArgs?: Array<ToolArgsEditInput> | null | undefined;
+  /** Results to replace. */
+  toolResults?: Array<ToolResultEditInput> | null | undefined;
+  /** A user message to add before the next model call. */
+  userMessage?: string | null | undefined;
+};
+
+/** Why a fork ended. */
+export type ForkEndReason =
+  /** It was cancelled. */
+  | 'CANCELLED'
+  /** Something else went wrong: see the run's `error`. */
+  | 'ERROR'
+  /** A live model gave its last answer. */
+  | 'FINISHED'
+  /** It reached `maxSteps`. */
+  | 'MAX_STEPS'
+  /** The provider gave an error. */
+  | 'MODEL_ERROR'
+  /** The recording breaks off. */
+  | 'OUTPUTS_EXHAUSTED'
+  /** It replayed the recording to its end, and ended as the source did. */
+  | 'REPEATED_SOURCE'
+  /** The service stopped. */
+  | 'SHUTDOWN'
+  /** It reached its time limit. */
+  | 'TIME_LIMIT'
+  /** A reused call had no record, and `onMiss` was `STOP`. */
+  | 'TOOL_MISS';
+
+/** Where to fork, and what to change. */
+export type ForkRunInput = {
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  agentId?: string | null | undefined;
+  /** The checkpoint to fork from. */
+  checkpointId: string | number;
+  /** Whether the debug context block follows the system prompt. Left out, it does. */
+  debugContext?: boolean | null | undefined;
+  /** Changes made at the cut. */
+  edits?: ForkEditsInput | null | undefined;
+  /** The most model calls after the cut. Left out, 50 live ones and any number of replayed ones. */
+  maxSteps?: number | null | undefined;
+  /** Left out, the source's model is called live. */
+  model?: ModelInput | null | undefined;
+  /** What a reused call with no matching record gets. Left out, `ERROR`. */
+  onMiss?: MissAction | null | undefined;
+  /** A label. */
+  promptVersion?: string | null | undefined;
+  /** The time limit. Left out, 600000. */
+  timeoutMs?: number | null | undefined;
+  /** Left out, every result is reused. **In a list with no `*`, a tool that is not named really runs.** */
+  toolPolicies?: Array<ToolPolicyInput> | null | undefined;
+};
+
+/** Replaces the text of a message. Its tool calls, images and thinking stay. */
+export type MessageEditInput = {
+  /** The message's `index` in the checkpoint's context. */
+  index: number;
+  /** The new text. */
+  text: string;
+};
+
+/** What a reused call gets when no recorded call matches it. */
+export type MissAction =
+  /** The model gets an error. */
+  | 'ERROR'
+  /** The tool really runs. */
+  | 'EXECUTE'
+  /** The fork ends. */
+  | 'STOP';
+
+/** Where a fork's model outputs come from. */
+export type ModelInput = {
+  /** Recorded, live, or one and then the other. */
+  mode?: ModelMode;
+  /** The `provider/model` to call in place of the source's. */
+  ref?: string | null | undefined;
+};
+
+/** Where a fork's model outputs come from. */
+export type ModelMode =
+  /** The recorded outputs while the context equals the recording, then a real model. */
+  | 'AUTO'
+  /** The recorded outputs, in order, whatever the context has become. */
+  | 'CAPTURED'
+  /** A real model. */
+  | 'LIVE';
+
+/** What became of a step. */
+export type Origin =
+  /** It was changed at the cut. */
+  | 'EDITED'
+  /** It did not run, and the model got an error. */
+  | 'FORBIDDEN'
+  /** It lies before a fork's cut, and is the source's. */
+  | 'INHERITED'
+  /** It really happened. */
+  | 'LIVE'
+  /** It was answered with a given result. */
+  | 'MOCKED'
+  /** It was answered from the recording. */
+  | 'REPLAYED';
+
+/** The limits to prune to. With neither, those of the config's `retention`. */
+export type PruneRunsInput = {
+  /** Deletes nothing, and says what would go. */
+  dryRun?: boolean;
+  /** Deletes runs older than this. */
+  maxAgeDays?: number | null | undefined;
+  /** Deletes the oldest runs while the store is larger than this, in MiB. */
+  maxSizeMb?: number | null | undefined;
+};
+
+/** Picks runs. Every condition that is given must hold. */
+export type RunFilter = {
+  /** Of this agent. */
+  agentId?: string | null | undefined;
+  /** From this channel. */
+  channel?: string | null | undefined;
+  /** In which a call to this tool failed. */
+  failedTool?: string | null | undefined;
+  /** Leaves out the heartbeats that completed. */
+  hideHeartbeats?: boolean | null | undefined;
+  /** Only forks, or none. */
+  isFork?: boolean | null | undefined;
+  /** Of this mode. */
+  mode?: RunMode | null | undefined;
+  /** Whose last model call went to this `provider/model`, or to this model of any provider. */
+  model?: string | null | undefined;
+  /** Only pinned runs, or none. */
+  pinned?: boolean | null | undefined;
+  /** Of this session. */
+  sessionKey?: string | null | undefined;
+  /** That began at this time or later. */
+  startedAfter?: string | null | undefined;
+  /** That began before this time. */
+  startedBefore?: string | null | undefined;
+  /** With this status. */
+  status?: RunStatus | null | undefined;
+  /** That called this tool. */
+  tool?: string | null | undefined;
+  /** Started by this trigger. */
+  trigger?: string | null | undefined;
+};
+
+/** Where a run comes from. */
+export type RunMode =
+  /** Forked from another run. */
+  | 'FORK'
+  /** Read from a file. */
+  | 'IMPORT'
+  /** Recorded in this gateway. */
+  | 'LIVE';
+
+/** How a run stands. */
+export type RunStatus =
+  /** Stopped on purpose: by a user, or at a limit of a fork. */
+  | 'ABORTED'
+  /** Ended normally. */
+  | 'COMPLETED'
+  /** Ended with an error, such as a provider's. */
+  | 'FAILED'
+  /** Its end was not seen: the recorder stopped, or its file breaks off. */
+  | 'INTERRUPTED'
+  /** Under way. */
+  | 'RUNNING';
+
+/** Where text was found. */
+export type SearchField =
+  /** In a tool's arguments. */
+  | 'ARGS'
+  /** In a user's message. */
+  | 'PROMPT'
+  /** In a model's text. */
+  | 'REPLY'
+  /** In a tool's result. */
+  | 'RESULT';
+
+/** What a row of a diff compares. */
+export type StepType =
+  /** The ends of the runs. */
+  | 'END'
+  /** Model calls. */
+  | 'MODEL'
+  /** Tool calls. */
+  | 'TOOL';
+
+/** Chooses a fork's system prompt. */
+export type SystemPromptInput = {
+  /** Where it comes from. */
+  source: SystemPromptSource;
+  /** For `GIVEN`. */
+  text?: string | null | undefined;
+};
+
+/** Where a fork's system prompt comes from. */
+export type SystemPromptSource =
+  /** What the agent's workspace produces today. */
+  | 'CURRENT'
+  /** The given text. */
+  | 'GIVEN'
+  /** The source's. */
+  | 'RECORDED';
+
+/** Replaces the arguments of a call that is pending at the cut. */
+export type ToolArgsEditInput = {
+  /** The new arguments, whole. */
+  args: unknown;
+  /** A ToolCall's `id`, or the `callId` that the model gave it. */
+  toolCallId: string | number;
+};
+
+/** What a fork does with a call to a tool. */
+export type ToolPolicy =
+  /** Answers with an error. */
+  | 'FORBID_REPLAY'
+  /** Answers with a given result. */
+  | 'MOCK_RESULT'
+  /** Answers with the recorded result of the same call. */
+  | 'REUSE_RESULT'
+  /** Really runs it, with the source's authority. */
+  | 'RE_EXECUTE';
+
+/** What a fork does with the calls to one tool. */
+export type ToolPolicyInput = {
+  /** For `MOCK_RESULT`: only calls whose arguments include these. The others go by the tool's other entry, or `*`, or are reused. */
+  args?: unknown;
+  /** For `MOCK_RESULT`: the result is an error. */
+  isError?: boolean | null | undefined;
+  /** What to do. */
+  policy: ToolPolicy;
+  /** For `MOCK_RESULT`. A string is the text; `{ content: [...] }` is taken as it is; any other value is sent as JSON text. */
+  result?: unknown;
+  /** The tool's name, or `*` for each tool that has no entry of its own. */
+  tool: string;
+};
+
+/** Replaces a result that stands at the cut. */
+export type ToolResultEditInput = {
+  /** The result is an error. */
+  isError?: boolean | null | undefined;
+  /** A string is the text; `{ content: [...] }` is taken as it is; any other value is sent as JSON text. */
+  result: unknown;
+  /** A ToolCall's `id`, or the `callId` that the model gave it. */
+  toolCallId: string | number;
+};
+
+/** The kind of an expected failure. */
+export type UserErrorCode =
+  /** Too much is running. Try again. */
+  | 'BUSY'
+  /** The run is not in a state that allows this. */
+  | 'CONFLICT'
+  /** An input is not valid. */
+  | 'INVALID_INPUT'
+  /** No such fork can start at this checkpoint. */
+  | 'NOT_FORKABLE'
+  /** An id names nothing. */
+  | 'NOT_FOUND'
+  /** Imports have reached their quota. */
+  | 'QUOTA_EXCEEDED'
+  /** An input is past a limit. */
+  | 'TOO_LARGE'
+  /** This needs the token. */
+  | 'UNAUTHORIZED'
+  /** The store cannot do that now. */
+  | 'UNAVAILABLE'
+  /** The gateway cannot use this model. */
+  | 'UNKNOWN_MODEL'
+  /** The content is of no kind that can be imported. */
+  | 'UNRECOGNIZED_FORMAT'
+  /** This service cannot do that, or cannot do it safely. */
+  | 'UNSUPPORTED';
+
+export type MessageDetailsFragment = { index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
+    | { __typename: 'ImagePart', mimeType: string | null }
+    | { __typename: 'TextPart', text: string, size: number }
+    | { __typename: 'ThinkingPart', text: string, size: number }
+    | { __typename: 'ToolCallPart', toolName: string, args: unknown }
+    | { __typename: 'UnknownPart', type: string }
+  > };
+
+export type CheckpointDetailsFragment = { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
+        | { __typename: 'ImagePart', mimeType: string | null }
+        | { __typename: 'TextPart', text: string, size: number }
+        | { __typename: 'ThinkingPart', text: string, size: number }
+        | { __typename: 'ToolCallPart', toolName: string, args: unknown }
+        | { __typename: 'UnknownPart', type: string }
+      > }> }, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null };
+
+export type CheckpointDetailsQueryVariables = Exact<{
+  id: string | number;
+  index: number;
+  maxLength?: number | null | undefined;
+}>;
+
+
+export type CheckpointDetailsQuery = { run: { checkpoint: { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
+            | { __typename: 'ImagePart', mimeType: string | null }
+            | { __typename: 'TextPart', text: string, size: number }
+            | { __typename: 'ThinkingPart', text: string, size: number }
+            | { __typename: 'ToolCallPart', toolName: string, args: unknown }
+            | { __typename: 'UnknownPart', type: string }
+          > }> }, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null } | null } | null };
+
+export type MessagesQueryVariables = Exact<{
+  id: string | number;
+  index: number;
+  maxLength?: number | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type MessagesQuery = { run: { checkpoint: { messages: { nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
+            | { __typename: 'ImagePart', mimeType: string | null }
+            | { __typename: 'TextPart', text: string, size: number }
+            | { __typename: 'ThinkingPart', text: string, size: number }
+            | { __typename: 'ToolCallPart', toolName: string, args: unknown }
+            | { __typename: 'UnknownPart', type: string }
+          > }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null } | null };
+
+export type ChangedTextFragment = { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> };
+
+export type ChangedValueFragment = { path: string, kind: DiffKind, a: unknown, b: unknown };
+
+export type DiffSideFragment = { id: string, index: number, toolCall: { name: string, origin: Origin } | null };
+
+export type DiffStepFragment = { type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, origin: Origin } | null } | null, b: { id: string, index: number, toolCall: { name: string, origin: Origin } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
+
+export type DiffOutlineFragment = { identical: boolean, summary: string, runA: { id: string }, runB: { id: string }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } };
+
+export type DiffQueryVariables = Exact<{
+  a: string | number;
+  b: string | number;
+}>;
+
+
+export type DiffQuery = { run: { diff: { identical: boolean, summary: string, runA: { id: string }, runB: { id: string }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } } } | null };
+
+export type DiffStepsQueryVariables = Exact<{
+  a: string | number;
+  b: string | number;
+  onlyDifferences: boolean;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type DiffStepsQuery = { run: { diff: { steps: { nodes: Array<{ type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, origin: Origin } | null } | null, b: { id: string, index: number, toolCall: { name: string, origin: Origin } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } } | null };
+
+export type CallChangesQueryVariables = Exact<{
+  a: string | number;
+  b: string | number;
+}>;
+
+
+export type CallChangesQuery = { run: { diff: { status: { a: RunStatus, b: RunStatus, changed: boolean }, toolCallDiffs: Array<{ toolName: string, kind: DiffKind, argsChanged: boolean, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, a: { argsPreview: string, before: { index: number } | null } | null, b: { argsPreview: string, before: { index: number } | null } | null }> } } | null };
+
+export type RefusalFragment = { code: UserErrorCode, message: string, field: Array<string> | null };
+
+export type CallPlaceFragment = { id: string, callId: string | null, name: string, before: { index: number } | null, after: { index: number } | null, requestedBy: { after: { index: number } | null } | null };
+
+export type ForkSourceQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type ForkSourceQuery = { run: { id: string, mode: RunMode, status: RunStatus, promptPreview: string | null, root: { mode: RunMode } | null, modelCalls: { nodes: Array<{ before: { id: string, index: number } | null }> } } | null };
+
+export type CallPlacesQueryVariables = Exact<{
+  id: string | number;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type CallPlacesQuery = { run: { toolCalls: { nodes: Array<{ id: string, callId: string | null, name: string, before: { index: number } | null, after: { index: number } | null, requestedBy: { after: { index: number } | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type PlanQueryVariables = Exact<{
+  input: ForkRunInput;
+}>;
+
+
+export type PlanQuery = { authorized: boolean, forkPlan: { callsModel: boolean, executesTools: boolean, needsToken: boolean, warnings: Array<string>, toolCalls: Array<{ toolName: string, policy: ToolPolicy, executes: boolean, certain: boolean, toolCall: { argsPreview: string, before: { index: number } | null } | null }>, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type ForkMutationVariables = Exact<{
+  input: ForkRunInput;
+}>;
+
+
+export type ForkMutation = { forkRun: { run: { id: string } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type CancelMutationVariables = Exact<{
+  runId: string | number;
+}>;
+
+
+export type CancelMutation = { cancelFork: { userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+type Found_Checkpoint_Fragment = { __typename: 'Checkpoint', index: number, id: string, run: { id: string } };
+
+type Found_DebugRun_Fragment = { __typename: 'DebugRun', id: string };
+
+type Found_ToolCall_Fragment = { __typename: 'ToolCall', id: string, run: { id: string }, before: { id: string, index: number } | null, after: { id: string, index: number } | null };
+
+export type FoundFragment =
+  | Found_Checkpoint_Fragment
+  | Found_DebugRun_Fragment
+  | Found_ToolCall_Fragment
+;
+
+export type FindQueryVariables = Exact<{
+  typed: string;
+  fork: string;
+  imported: string;
+  checkpoint: string;
+}>;
+
+
+export type FindQuery = { typed: Array<
+    | { __typename: 'Checkpoint', index: number, id: string, run: { id: string } }
+    | { __typename: 'DebugRun', id: string }
+    | { __typename: 'ToolCall', id: string, run: { id: string }, before: { id: string, index: number } | null, after: { id: string, index: number } | null }
+  >, forks: Array<
+    | { __typename: 'Checkpoint', index: number, id: string, run: { id: string } }
+    | { __typename: 'DebugRun', id: string }
+    | { __typename: 'ToolCall', id: string, run: { id: string }, before: { id: string, index: number } | null, after: { id: string, index: number } | null }
+  >, imports: Array<
+    | { __typename: 'Checkpoint', index: number, id: string, run: { id: string } }
+    | { __typename: 'DebugRun', id: string }
+    | { __typename: 'ToolCall', id: string, run: { id: string }, before: { id: string, index: number } | null, after: { id: string, index: number } | null }
+  >, checkpoints: Array<
+    | { __typename: 'Checkpoint', index: number, id: string, run: { id: string } }
+    | { __typename: 'DebugRun', id: string }
+    | { __typename: 'ToolCall', id: string, run: { id: string }, before: { id: string, index: number } | null, after: { id: string, index: number } | null }
+  > };
+
+export type LastRunQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type LastRunQuery = { runs: { nodes: Array<{ id: string }> } };
+
+export type CheckpointAtQueryVariables = Exact<{
+  id: string | number;
+  index: number;
+}>;
+
+
+export type CheckpointAtQuery = { run: { checkpointCount: number, checkpoint: { id: string, index: number } | null } | null };
+
+export type PagingFragment = { hasNextPage: boolean, endCursor: string | null };
+
+export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null };
+
+export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, parent: { id: string } | null };
+
+export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null };
+
+export type RunsQueryVariables = Exact<{
+  filter?: RunFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type RunsQuery = { runs: { nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type RunDetailsQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, parent: { id: string } | null } | null };
+
+export type RunTextsQueryVariables = Exact<{
+  id: string | number;
+  maxLength?: number | null | undefined;
+}>;
+
+
+export type RunTextsQuery = { run: { prompt: string | null, promptSize: number, reply: string | null, replySize: number } | null };
+
+export type TimelineQueryVariables = Exact<{
+  id: string | number;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type TimelineQuery = { run: { checkpoints: { nodes: Array<{ id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type SearchQueryVariables = Exact<{
+  text: string;
+  filter?: RunFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type SearchQuery = { search: { nodes: Array<{ field: SearchField, snippet: string, matchStart: number, matchLength: number, run: { id: string, startedAt: string }, checkpoint: { id: string, index: number, toolCall: { name: string } | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type LatestCursorQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type LatestCursorQuery = { latestCursor: string };
+
+export type RunChangesSubscriptionVariables = Exact<{
+  runId: string | number;
+  after?: string | null | undefined;
+}>;
+
+
+export type RunChangesSubscription = { runUpdated: { cursor: string, status: RunStatus } };
+
+export type CheckpointsSubscriptionVariables = Exact<{
+  filter?: RunFilter | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type CheckpointsSubscription = { checkpointAdded: { cursor: string, checkpoint: { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, run: { id: string, mode: RunMode, trigger: string | null, promptPreview: string | null }, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null } } };
+
+export type PinMutationVariables = Exact<{
+  runId: string | number;
+  pinned: boolean;
+}>;
+
+
+export type PinMutation = { pinRun: { userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type DeleteMutationVariables = Exact<{
+  runId: string | number;
+}>;
+
+
+export type DeleteMutation = { deleteRun: { userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type PruneMutationVariables = Exact<{
+  input: PruneRunsInput;
+}>;
+
+
+export type PruneMutation = { pruneRuns: { runIds: Array<string>, freedBytes: number, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type HealthQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type HealthQuery = { authorized: boolean, recorderStatus: { recording: boolean, problems: Array<string>, version: string, hostVersion: string | null, lastEventAt: string | null, runCount: number, storeBytes: number } };
+
 export class TypedDocumentString<TResult, TVariables>
   extends String
   implements DocumentTypeDecoration<TResult, TVariables>
@@ -20,3 +605,1202 @@ export class TypedDocumentString<TResult, TVariables>
     return this.value;
   }
 }
+export const TimelineRowFragmentDoc = new TypedDocumentString(`
+    fragment TimelineRow on Checkpoint {
+  id
+  index
+  boundary
+  origin
+  createdAt
+  preview
+  error
+  edits
+  lossy
+  forkable
+  modelCall {
+    model
+    durationMs
+    finishReason
+    messageCount
+    usage {
+      total
+    }
+  }
+  toolCall {
+    id
+    name
+    isError
+    durationMs
+    parent {
+      id
+    }
+    miss {
+      difference
+    }
+  }
+}
+    `, {"fragmentName":"TimelineRow"}) as unknown as TypedDocumentString<TimelineRowFragment, unknown>;
+export const MessageDetailsFragmentDoc = new TypedDocumentString(`
+    fragment MessageDetails on Message {
+  index
+  role
+  toolName
+  isError
+  parts {
+    __typename
+    ... on TextPart {
+      text(maxLength: $maxLength)
+      size
+    }
+    ... on ThinkingPart {
+      text(maxLength: $maxLength)
+      size
+    }
+    ... on ToolCallPart {
+      toolName
+      args
+    }
+    ... on ImagePart {
+      mimeType
+    }
+    ... on UnknownPart {
+      type
+    }
+  }
+}
+    `, {"fragmentName":"MessageDetails"}) as unknown as TypedDocumentString<MessageDetailsFragment, unknown>;
+export const CheckpointDetailsFragmentDoc = new TypedDocumentString(`
+    fragment CheckpointDetails on Checkpoint {
+  ...TimelineRow
+  notForkableReason
+  firstNewMessageIndex
+  systemPromptSize
+  systemPrompt(maxLength: $maxLength)
+  tools(first: 500) {
+    totalCount
+    nodes {
+      name
+    }
+  }
+  toolCall {
+    args
+    resultText(maxLength: $maxLength)
+    resultSize
+  }
+  messages(last: 10) {
+    totalCount
+    nodes {
+      ...MessageDetails
+    }
+  }
+}
+    fragment MessageDetails on Message {
+  index
+  role
+  toolName
+  isError
+  parts {
+    __typename
+    ... on TextPart {
+      text(maxLength: $maxLength)
+      size
+    }
+    ... on ThinkingPart {
+      text(maxLength: $maxLength)
+      size
+    }
+    ... on ToolCallPart {
+      toolName
+      args
+    }
+    ... on ImagePart {
+      mimeType
+    }
+    ... on UnknownPart {
+      type
+    }
+  }
+}
+fragment TimelineRow on Checkpoint {
+  id
+  index
+  boundary
+  origin
+  createdAt
+  preview
+  error
+  edits
+  lossy
+  forkable
+  modelCall {
+    model
+    durationMs
+    finishReason
+    messageCount
+    usage {
+      total
+    }
+  }
+  toolCall {
+    id
+    name
+    isError
+    durationMs
+    parent {
+      id
+    }
+    miss {
+      difference
+    }
+  }
+}`, {"fragmentName":"CheckpointDetails"}) as unknown as TypedDocumentString<CheckpointDetailsFragment, unknown>;
+export const DiffSideFragmentDoc = new TypedDocumentString(`
+    fragment DiffSide on Checkpoint {
+  id
+  index
+  toolCall {
+    name
+    origin
+  }
+}
+    `, {"fragmentName":"DiffSide"}) as unknown as TypedDocumentString<DiffSideFragment, unknown>;
+export const ChangedValueFragmentDoc = new TypedDocumentString(`
+    fragment ChangedValue on JsonChange {
+  path
+  kind
+  a
+  b
+}
+    `, {"fragmentName":"ChangedValue"}) as unknown as TypedDocumentString<ChangedValueFragment, unknown>;
+export const ChangedTextFragmentDoc = new TypedDocumentString(`
+    fragment ChangedText on TextDiff {
+  changed
+  hunks {
+    kind
+    text
+  }
+}
+    `, {"fragmentName":"ChangedText"}) as unknown as TypedDocumentString<ChangedTextFragment, unknown>;
+export const DiffStepFragmentDoc = new TypedDocumentString(`
+    fragment DiffStep on StepDiff {
+  type
+  kind
+  description
+  a {
+    ...DiffSide
+  }
+  b {
+    ...DiffSide
+  }
+  argsChanges {
+    ...ChangedValue
+  }
+  resultChanges {
+    ...ChangedValue
+  }
+  text {
+    ...ChangedText
+  }
+}
+    fragment ChangedText on TextDiff {
+  changed
+  hunks {
+    kind
+    text
+  }
+}
+fragment ChangedValue on JsonChange {
+  path
+  kind
+  a
+  b
+}
+fragment DiffSide on Checkpoint {
+  id
+  index
+  toolCall {
+    name
+    origin
+  }
+}`, {"fragmentName":"DiffStep"}) as unknown as TypedDocumentString<DiffStepFragment, unknown>;
+export const DiffOutlineFragmentDoc = new TypedDocumentString(`
+    fragment DiffOutline on RunDiff {
+  identical
+  summary
+  runA {
+    id
+  }
+  runB {
+    id
+  }
+  prompt {
+    ...ChangedText
+  }
+  systemPrompt {
+    ...ChangedText
+  }
+  reply {
+    ...ChangedText
+  }
+  status {
+    a
+    b
+    changed
+  }
+  model {
+    a
+    b
+    changed
+  }
+  modelCallCount {
+    a
+    b
+    changed
+  }
+  toolCallCount {
+    a
+    b
+    changed
+  }
+  tokens {
+    a
+    b
+    changed
+  }
+  durationMs {
+    a
+    b
+    changed
+  }
+}
+    fragment ChangedText on TextDiff {
+  changed
+  hunks {
+    kind
+    text
+  }
+}`, {"fragmentName":"DiffOutline"}) as unknown as TypedDocumentString<DiffOutlineFragment, unknown>;
+export const RefusalFragmentDoc = new TypedDocumentString(`
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}
+    `, {"fragmentName":"Refusal"}) as unknown as TypedDocumentString<RefusalFragment, unknown>;
+export const CallPlaceFragmentDoc = new TypedDocumentString(`
+    fragment CallPlace on ToolCall {
+  id
+  callId
+  name
+  before {
+    index
+  }
+  after {
+    index
+  }
+  requestedBy {
+    after {
+      index
+    }
+  }
+}
+    `, {"fragmentName":"CallPlace"}) as unknown as TypedDocumentString<CallPlaceFragment, unknown>;
+export const FoundFragmentDoc = new TypedDocumentString(`
+    fragment Found on Node {
+  __typename
+  id
+  ... on Checkpoint {
+    index
+    run {
+      id
+    }
+  }
+  ... on ToolCall {
+    run {
+      id
+    }
+    before {
+      id
+      index
+    }
+    after {
+      id
+      index
+    }
+  }
+}
+    `, {"fragmentName":"Found"}) as unknown as TypedDocumentString<FoundFragment, unknown>;
+export const PagingFragmentDoc = new TypedDocumentString(`
+    fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}
+    `, {"fragmentName":"Paging"}) as unknown as TypedDocumentString<PagingFragment, unknown>;
+export const ListedRunFragmentDoc = new TypedDocumentString(`
+    fragment ListedRun on DebugRun {
+  id
+  mode
+  status
+  error
+  startedAt
+  durationMs
+  agentId
+  sessionKey
+  trigger
+  model
+  pinned
+  promptPreview
+  modelCallCount
+  toolCallCount
+  failedToolCallCount
+  usage {
+    total
+  }
+  parent {
+    id
+  }
+}
+    `, {"fragmentName":"ListedRun"}) as unknown as TypedDocumentString<ListedRunFragment, unknown>;
+export const RunDetailsFragmentDoc = new TypedDocumentString(`
+    fragment RunDetails on DebugRun {
+  ...ListedRun
+  channel
+  incomplete
+  coarse
+  notices
+  replyPreview
+  checkpointCount
+  usage {
+    input
+    output
+    cacheRead
+    cacheWrite
+    cost
+  }
+  forkedFrom {
+    id
+    index
+  }
+  fork {
+    modelMode
+    endReason
+    promptVersion
+    divergedAt {
+      index
+    }
+  }
+  import {
+    format
+    originalRunId
+  }
+  forks(first: 10) {
+    totalCount
+    nodes {
+      id
+    }
+  }
+}
+    fragment ListedRun on DebugRun {
+  id
+  mode
+  status
+  error
+  startedAt
+  durationMs
+  agentId
+  sessionKey
+  trigger
+  model
+  pinned
+  promptPreview
+  modelCallCount
+  toolCallCount
+  failedToolCallCount
+  usage {
+    total
+  }
+  parent {
+    id
+  }
+}`, {"fragmentName":"RunDetails"}) as unknown as TypedDocumentString<RunDetailsFragment, unknown>;
+export const CheckpointDetailsDocument = new TypedDocumentString(`
+    query CheckpointDetails($id: ID!, $index: Int!, $maxLength: Int) {
+  run(id: $id) {
+    checkpoint(index: $index) {
+      ...CheckpointDetails
+    }
+  }
+}
+    fragment MessageDetails on Message {
+  index
+  role
+  toolName
+  isError
+  parts {
+    __typename
+    ... on TextPart {
+      text(maxLength: $maxLength)
+      size
+    }
+    ... on ThinkingPart {
+      text(maxLength: $maxLength)
+      size
+    }
+    ... on ToolCallPart {
+      toolName
+      args
+    }
+    ... on ImagePart {
+      mimeType
+    }
+    ... on UnknownPart {
+      type
+    }
+  }
+}
+fragment CheckpointDetails on Checkpoint {
+  ...TimelineRow
+  notForkableReason
+  firstNewMessageIndex
+  systemPromptSize
+  systemPrompt(maxLength: $maxLength)
+  tools(first: 500) {
+    totalCount
+    nodes {
+      name
+    }
+  }
+  toolCall {
+    args
+    resultText(maxLength: $maxLength)
+    resultSize
+  }
+  messages(last: 10) {
+    totalCount
+    nodes {
+      ...MessageDetails
+    }
+  }
+}
+fragment TimelineRow on Checkpoint {
+  id
+  index
+  boundary
+  origin
+  createdAt
+  preview
+  error
+  edits
+  lossy
+  forkable
+  modelCall {
+    model
+    durationMs
+    finishReason
+    messageCount
+    usage {
+      total
+    }
+  }
+  toolCall {
+    id
+    name
+    isError
+    durationMs
+    parent {
+      id
+    }
+    miss {
+      difference
+    }
+  }
+}`) as unknown as TypedDocumentString<CheckpointDetailsQuery, CheckpointDetailsQueryVariables>;
+export const MessagesDocument = new TypedDocumentString(`
+    query Messages($id: ID!, $index: Int!, $maxLength: Int, $first: Int!, $after: String) {
+  run(id: $id) {
+    checkpoint(index: $index) {
+      messages(first: $first, after: $after) {
+        nodes {
+          ...MessageDetails
+        }
+        pageInfo {
+          ...Paging
+        }
+      }
+    }
+  }
+}
+    fragment MessageDetails on Message {
+  index
+  role
+  toolName
+  isError
+  parts {
+    __typename
+    ... on TextPart {
+      text(maxLength: $maxLength)
+      size
+    }
+    ... on ThinkingPart {
+      text(maxLength: $maxLength)
+      size
+    }
+    ... on ToolCallPart {
+      toolName
+      args
+    }
+    ... on ImagePart {
+      mimeType
+    }
+    ... on UnknownPart {
+      type
+    }
+  }
+}
+fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<MessagesQuery, MessagesQueryVariables>;
+export const DiffDocument = new TypedDocumentString(`
+    query Diff($a: ID!, $b: ID!) {
+  run(id: $a) {
+    diff(against: $b) {
+      ...DiffOutline
+    }
+  }
+}
+    fragment ChangedText on TextDiff {
+  changed
+  hunks {
+    kind
+    text
+  }
+}
+fragment DiffOutline on RunDiff {
+  identical
+  summary
+  runA {
+    id
+  }
+  runB {
+    id
+  }
+  prompt {
+    ...ChangedText
+  }
+  systemPrompt {
+    ...ChangedText
+  }
+  reply {
+    ...ChangedText
+  }
+  status {
+    a
+    b
+    changed
+  }
+  model {
+    a
+    b
+    changed
+  }
+  modelCallCount {
+    a
+    b
+    changed
+  }
+  toolCallCount {
+    a
+    b
+    changed
+  }
+  tokens {
+    a
+    b
+    changed
+  }
+  durationMs {
+    a
+    b
+    changed
+  }
+}`) as unknown as TypedDocumentString<DiffQuery, DiffQueryVariables>;
+export const DiffStepsDocument = new TypedDocumentString(`
+    query DiffSteps($a: ID!, $b: ID!, $onlyDifferences: Boolean!, $first: Int!, $after: String) {
+  run(id: $a) {
+    diff(against: $b) {
+      steps(onlyDifferences: $onlyDifferences, first: $first, after: $after) {
+        nodes {
+          ...DiffStep
+        }
+        pageInfo {
+          ...Paging
+        }
+      }
+    }
+  }
+}
+    fragment ChangedText on TextDiff {
+  changed
+  hunks {
+    kind
+    text
+  }
+}
+fragment ChangedValue on JsonChange {
+  path
+  kind
+  a
+  b
+}
+fragment DiffSide on Checkpoint {
+  id
+  index
+  toolCall {
+    name
+    origin
+  }
+}
+fragment DiffStep on StepDiff {
+  type
+  kind
+  description
+  a {
+    ...DiffSide
+  }
+  b {
+    ...DiffSide
+  }
+  argsChanges {
+    ...ChangedValue
+  }
+  resultChanges {
+    ...ChangedValue
+  }
+  text {
+    ...ChangedText
+  }
+}
+fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<DiffStepsQuery, DiffStepsQueryVariables>;
+export const CallChangesDocument = new TypedDocumentString(`
+    query CallChanges($a: ID!, $b: ID!) {
+  run(id: $a) {
+    diff(against: $b) {
+      status {
+        a
+        b
+        changed
+      }
+      toolCallDiffs {
+        toolName
+        kind
+        argsChanged
+        argsChanges {
+          ...ChangedValue
+        }
+        a {
+          argsPreview
+          before {
+            index
+          }
+        }
+        b {
+          argsPreview
+          before {
+            index
+          }
+        }
+      }
+    }
+  }
+}
+    fragment ChangedValue on JsonChange {
+  path
+  kind
+  a
+  b
+}`) as unknown as TypedDocumentString<CallChangesQuery, CallChangesQueryVariables>;
+export const ForkSourceDocument = new TypedDocumentString(`
+    query ForkSource($id: ID!) {
+  run(id: $id) {
+    id
+    mode
+    status
+    promptPreview
+    root {
+      mode
+    }
+    modelCalls(first: 1) {
+      nodes {
+        before {
+          id
+          index
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ForkSourceQuery, ForkSourceQueryVariables>;
+export const CallPlacesDocument = new TypedDocumentString(`
+    query CallPlaces($id: ID!, $first: Int!, $after: String) {
+  run(id: $id) {
+    toolCalls(first: $first, after: $after) {
+      nodes {
+        ...CallPlace
+      }
+      pageInfo {
+        ...Paging
+      }
+    }
+  }
+}
+    fragment CallPlace on ToolCall {
+  id
+  callId
+  name
+  before {
+    index
+  }
+  after {
+    index
+  }
+  requestedBy {
+    after {
+      index
+    }
+  }
+}
+fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<CallPlacesQuery, CallPlacesQueryVariables>;
+export const PlanDocument = new TypedDocumentString(`
+    query Plan($input: ForkRunInput!) {
+  authorized
+  forkPlan(input: $input) {
+    callsModel
+    executesTools
+    needsToken
+    warnings
+    toolCalls {
+      toolName
+      policy
+      executes
+      certain
+      toolCall {
+        argsPreview
+        before {
+          index
+        }
+      }
+    }
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<PlanQuery, PlanQueryVariables>;
+export const ForkDocument = new TypedDocumentString(`
+    mutation Fork($input: ForkRunInput!) {
+  forkRun(input: $input) {
+    run {
+      id
+    }
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<ForkMutation, ForkMutationVariables>;
+export const CancelDocument = new TypedDocumentString(`
+    mutation Cancel($runId: ID!) {
+  cancelFork(input: { runId: $runId }) {
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<CancelMutation, CancelMutationVariables>;
+export const FindDocument = new TypedDocumentString(`
+    query Find($typed: String!, $fork: String!, $imported: String!, $checkpoint: String!) {
+  typed: nodesByPrefix(prefix: $typed) {
+    ...Found
+  }
+  forks: nodesByPrefix(prefix: $fork) {
+    ...Found
+  }
+  imports: nodesByPrefix(prefix: $imported) {
+    ...Found
+  }
+  checkpoints: nodesByPrefix(prefix: $checkpoint) {
+    ...Found
+  }
+}
+    fragment Found on Node {
+  __typename
+  id
+  ... on Checkpoint {
+    index
+    run {
+      id
+    }
+  }
+  ... on ToolCall {
+    run {
+      id
+    }
+    before {
+      id
+      index
+    }
+    after {
+      id
+      index
+    }
+  }
+}`) as unknown as TypedDocumentString<FindQuery, FindQueryVariables>;
+export const LastRunDocument = new TypedDocumentString(`
+    query LastRun {
+  runs(first: 1, filter: { mode: LIVE, hideHeartbeats: true }) {
+    nodes {
+      id
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<LastRunQuery, LastRunQueryVariables>;
+export const CheckpointAtDocument = new TypedDocumentString(`
+    query CheckpointAt($id: ID!, $index: Int!) {
+  run(id: $id) {
+    checkpointCount
+    checkpoint(index: $index) {
+      id
+      index
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<CheckpointAtQuery, CheckpointAtQueryVariables>;
+export const RunsDocument = new TypedDocumentString(`
+    query Runs($filter: RunFilter, $first: Int!, $after: String) {
+  runs(filter: $filter, first: $first, after: $after) {
+    nodes {
+      ...ListedRun
+    }
+    pageInfo {
+      ...Paging
+    }
+  }
+}
+    fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}
+fragment ListedRun on DebugRun {
+  id
+  mode
+  status
+  error
+  startedAt
+  durationMs
+  agentId
+  sessionKey
+  trigger
+  model
+  pinned
+  promptPreview
+  modelCallCount
+  toolCallCount
+  failedToolCallCount
+  usage {
+    total
+  }
+  parent {
+    id
+  }
+}`) as unknown as TypedDocumentString<RunsQuery, RunsQueryVariables>;
+export const RunDetailsDocument = new TypedDocumentString(`
+    query RunDetails($id: ID!) {
+  run(id: $id) {
+    ...RunDetails
+  }
+}
+    fragment ListedRun on DebugRun {
+  id
+  mode
+  status
+  error
+  startedAt
+  durationMs
+  agentId
+  sessionKey
+  trigger
+  model
+  pinned
+  promptPreview
+  modelCallCount
+  toolCallCount
+  failedToolCallCount
+  usage {
+    total
+  }
+  parent {
+    id
+  }
+}
+fragment RunDetails on DebugRun {
+  ...ListedRun
+  channel
+  incomplete
+  coarse
+  notices
+  replyPreview
+  checkpointCount
+  usage {
+    input
+    output
+    cacheRead
+    cacheWrite
+    cost
+  }
+  forkedFrom {
+    id
+    index
+  }
+  fork {
+    modelMode
+    endReason
+    promptVersion
+    divergedAt {
+      index
+    }
+  }
+  import {
+    format
+    originalRunId
+  }
+  forks(first: 10) {
+    totalCount
+    nodes {
+      id
+    }
+  }
+}`) as unknown as TypedDocumentString<RunDetailsQuery, RunDetailsQueryVariables>;
+export const RunTextsDocument = new TypedDocumentString(`
+    query RunTexts($id: ID!, $maxLength: Int) {
+  run(id: $id) {
+    prompt(maxLength: $maxLength)
+    promptSize
+    reply(maxLength: $maxLength)
+    replySize
+  }
+}
+    `) as unknown as TypedDocumentString<RunTextsQuery, RunTextsQueryVariables>;
+export const TimelineDocument = new TypedDocumentString(`
+    query Timeline($id: ID!, $first: Int!, $after: String) {
+  run(id: $id) {
+    checkpoints(first: $first, after: $after) {
+      nodes {
+        ...TimelineRow
+      }
+      pageInfo {
+        ...Paging
+      }
+    }
+  }
+}
+    fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}
+fragment TimelineRow on Checkpoint {
+  id
+  index
+  boundary
+  origin
+  createdAt
+  preview
+  error
+  edits
+  lossy
+  forkable
+  modelCall {
+    model
+    durationMs
+    finishReason
+    messageCount
+    usage {
+      total
+    }
+  }
+  toolCall {
+    id
+    name
+    isError
+    durationMs
+    parent {
+      id
+    }
+    miss {
+      difference
+    }
+  }
+}`) as unknown as TypedDocumentString<TimelineQuery, TimelineQueryVariables>;
+export const SearchDocument = new TypedDocumentString(`
+    query Search($text: String!, $filter: RunFilter, $first: Int!, $after: String) {
+  search(text: $text, filter: $filter, first: $first, after: $after) {
+    nodes {
+      field
+      snippet
+      matchStart
+      matchLength
+      run {
+        id
+        startedAt
+      }
+      checkpoint {
+        id
+        index
+        toolCall {
+          name
+        }
+      }
+    }
+    pageInfo {
+      ...Paging
+    }
+  }
+}
+    fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<SearchQuery, SearchQueryVariables>;
+export const LatestCursorDocument = new TypedDocumentString(`
+    query LatestCursor {
+  latestCursor
+}
+    `) as unknown as TypedDocumentString<LatestCursorQuery, LatestCursorQueryVariables>;
+export const RunChangesDocument = new TypedDocumentString(`
+    subscription RunChanges($runId: ID!, $after: String) {
+  runUpdated(runId: $runId, after: $after) {
+    cursor
+    status
+  }
+}
+    `) as unknown as TypedDocumentString<RunChangesSubscription, RunChangesSubscriptionVariables>;
+export const CheckpointsDocument = new TypedDocumentString(`
+    subscription Checkpoints($filter: RunFilter, $after: String) {
+  checkpointAdded(filter: $filter, after: $after) {
+    cursor
+    checkpoint {
+      ...TimelineRow
+      run {
+        id
+        mode
+        trigger
+        promptPreview
+      }
+    }
+  }
+}
+    fragment TimelineRow on Checkpoint {
+  id
+  index
+  boundary
+  origin
+  createdAt
+  preview
+  error
+  edits
+  lossy
+  forkable
+  modelCall {
+    model
+    durationMs
+    finishReason
+    messageCount
+    usage {
+      total
+    }
+  }
+  toolCall {
+    id
+    name
+    isError
+    durationMs
+    parent {
+      id
+    }
+    miss {
+      difference
+    }
+  }
+}`) as unknown as TypedDocumentString<CheckpointsSubscription, CheckpointsSubscriptionVariables>;
+export const PinDocument = new TypedDocumentString(`
+    mutation Pin($runId: ID!, $pinned: Boolean!) {
+  pinRun(input: { runId: $runId, pinned: $pinned }) {
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<PinMutation, PinMutationVariables>;
+export const DeleteDocument = new TypedDocumentString(`
+    mutation Delete($runId: ID!) {
+  deleteRun(input: { runId: $runId }) {
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<DeleteMutation, DeleteMutationVariables>;
+export const PruneDocument = new TypedDocumentString(`
+    mutation Prune($input: PruneRunsInput!) {
+  pruneRuns(input: $input) {
+    runIds
+    freedBytes
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<PruneMutation, PruneMutationVariables>;
+export const HealthDocument = new TypedDocumentString(`
+    query Health {
+  authorized
+  recorderStatus {
+    recording
+    problems
+    version
+    hostVersion
+    lastEventAt
+    runCount
+    storeBytes
+  }
+}
+    `) as unknown as TypedDocumentString<HealthQuery, HealthQueryVariables>;

@@ -1,0 +1,42 @@
+import { escapeControls, unicodeEscape } from '../output/text.ts';
+import type { Verdict } from './check-run.ts';
+
+/** XML cannot hold control characters or lone surrogates even as references, so those are spelt out. */
+const xml = (text: string): string =>
+  escapeControls(text)
+    .replace(/[\p{Cs}\uFFFE\uFFFF]/gu, unicodeEscape)
+    .replace(/[<>&"'\n]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+const attributes = (values: Record<string, string | number>): string =>
+  Object.entries(values)
+    .map(([name, value]) => ` ${name}="${xml(String(value))}"`)
+    .join('');
+
+const seconds = (ms: number): string => (ms / 1000).toFixed(3);
+
+function bodyOf({ outcome, reason, changes, forkId }: Verdict): string {
+  if (outcome === 'unchanged') return '';
+  if (outcome !== 'changed') return `<${outcome}${attributes({ message: reason ?? '' })}/>`;
+  const lines = changes.map(({ at, description }) => (at === null ? description : `at ${at}: ${description}`));
+  return `<failure${attributes({ message: lines[0] ?? '' })}>${[...lines, `ocdt diff ${forkId}`].map(xml).join('\n')}</failure>`;
+}
+
+export function junitReport(verdicts: Verdict[]): string {
+  const countOf = (outcome: Verdict['outcome']): number =>
+    verdicts.filter((verdict) => verdict.outcome === outcome).length;
+  const suite = attributes({
+    name: 'ocdt check',
+    tests: verdicts.length,
+    failures: countOf('changed'),
+    errors: countOf('error'),
+    skipped: countOf('skipped'),
+    time: seconds(verdicts.reduce((sum, { durationMs }) => sum + durationMs, 0)),
+  });
+  const cases = verdicts.map((verdict) => {
+    const { runId, prompt, durationMs } = verdict;
+    const head = attributes({ classname: runId, name: prompt || runId, time: seconds(durationMs) });
+    return `    <testcase${head}>${bodyOf(verdict)}</testcase>`;
+  });
+  const lines = ['<testsuites>', `  <testsuite${suite}>`, ...cases, '  </testsuite>', '</testsuites>'];
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${lines.join('\n')}\n`;
+}

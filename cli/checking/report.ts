@@ -1,0 +1,48 @@
+import { count, shortId } from '../output/format.ts';
+import { type Column, printTable } from '../output/table.ts';
+import type { Terminal } from '../output/terminal.ts';
+import { dim, green, joined, red, type Text, truncate, yellow } from '../output/text.ts';
+import type { Verdict } from './check-run.ts';
+
+const PROMPT_WIDTH = 28;
+
+const STYLES = { unchanged: green, changed: yellow, error: red, skipped: dim };
+const LABELS = { unchanged: 'unchanged', changed: 'changed', error: 'could not be checked', skipped: 'skipped' };
+
+const COLUMNS: Column<Verdict>[] = [
+  { title: 'RUN', cell: ({ runId }) => shortId(runId) },
+  { title: 'FORK', cell: ({ forkId }) => forkId && shortId(forkId), dropOrder: 1 },
+  { title: 'PROMPT', cell: ({ prompt }) => dim(truncate(prompt, PROMPT_WIDTH)), dropOrder: 2 },
+  { title: 'AT', align: 'right', cell: ({ changes }) => changes[0]?.at?.toString() ?? 'end' },
+  {
+    title: 'FIRST CHANGE',
+    cell: ({ changes: [first, ...rest] }) => [
+      yellow(first?.description),
+      rest.length > 0 && dim(` and ${rest.length} more`),
+    ],
+  },
+];
+
+export function tally(verdicts: Verdict[]): Text {
+  const groups = Map.groupBy(verdicts, ({ outcome }) => outcome);
+  const outcomes = (['unchanged', 'changed', 'error', 'skipped'] as const).filter((outcome) => groups.has(outcome));
+  return joined(
+    outcomes.map((outcome) => STYLES[outcome](`${groups.get(outcome)?.length} ${LABELS[outcome]}`)),
+    ', ',
+  );
+}
+
+export function printVerdicts(out: Terminal, verdicts: Verdict[]): void {
+  const changed = verdicts.filter(({ outcome }) => outcome === 'changed');
+  const unchecked = verdicts.filter(({ reason }) => reason !== null);
+  printTable(out, COLUMNS, changed);
+  if (changed.length > 0) out.line();
+  // One cause, such as an unknown model, tends to stop them all.
+  for (const [reason, group] of Map.groupBy(unchecked, (verdict) => verdict.reason)) {
+    const lead = group[0]?.outcome === 'error' ? red('error: ') : dim('skipped: ');
+    out.block([reason, '\n', dim(group.map(({ runId }) => shortId(runId)).join(', '))], lead);
+  }
+  if (unchecked.length > 0) out.line();
+  out.block([`${count(verdicts.length, 'run')}: `, tally(verdicts)]);
+  if (changed[0]?.forkId) out.line(dim(`See a change with: ocdt diff ${shortId(changed[0].forkId)}`));
+}

@@ -1,0 +1,115 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { CONVERSATION_ACCESS_REMEDY } from '../../src/capture/monitor.ts';
+import { systemCodeOf } from '../../src/model/errors.ts';
+import { PLUGIN_ID, VERSION } from '../../src/settings.ts';
+import { explain, HOW_TO_AUTHORIZE } from '../advice.ts';
+import type { CommandSpec } from '../command.ts';
+import { EXIT, fileError } from '../errors.ts';
+import { HealthDocument, type HealthQuery } from '../generated/graphql.ts';
+import { ago, bytes, count, shellWord } from '../output/format.ts';
+import { dim, green, red, yellow } from '../output/text.ts';
+import type { HostConfig } from '../service/host-config.ts';
+
+interface Finding {
+  level: 'ok' | 'note' | 'problem';
+  message: string;
+  remedy?: string;
+}
+
+const MARKS = { ok: green('✓ '), note: yellow('! '), problem: red('✗ ') };
+
+const ok = (message: string): Finding => ({ level: 'ok', message });
+const note = (message: string, remedy?: string): Finding => ({ level: 'note', message, remedy });
+const problem = (message: string, remedy?: string): Finding => ({ level: 'problem', message, remedy });
+
+function configFindings(config: HostConfig | undefined): Finding[] {
+  if (!config) return [note('No openclaw.json could be read.', 'If it is elsewhere, set OPENCLAW_CONFIG_PATH.')];
+  const { path, hasEntry, blockedBy, conversationAccess } = config;
+  if (!hasEntry) {
+    return [problem(`${path} has no entry for ${PLUGIN_ID}.`, 'Install the plugin with "openclaw plugins install".')];
+  }
+  const findings = [
+    ...(blockedBy
+      ? [
+          problem(
+            `${blockedBy} in ${path} keeps the plugin from loading.`,
+            `Let it admit ${PLUGIN_ID}, and restart the gateway.`,
+          ),
+        ]
+      : []),
+    ...(conversationAccess ? [] : [problem(`${path} does not grant conversation access.`, CONVERSATION_ACCESS_REMEDY)]),
+  ];
+  return findings.length > 0 ? findings : [ok(`${path} enables the plugin, with conversation access.`)];
+}
+
+function storeFinding(storeDir: string): Finding {
+  try {
+    const stats = statSync(storeDir);
+    if (!stats.isDirectory()) return problem(`The store ${storeDir} is not a folder.`, 'Choose another storeDir.');
+    accessSync(storeDir, constants.R_OK | constants.W_OK);
+    if (process.platform === 'win32' || (stats.mode & 0o077) === 0) return ok(`The store is ${storeDir}.`);
+    return note(`Other users can look into the store ${storeDir}.`, `Run: chmod 700 ${shellWord(storeDir)}`);
+  } catch (error) {
+    if (systemCodeOf(error) === 'ENOENT')
+      return note(`There is no store in ${storeDir} yet.`, 'The service makes it when it first starts.');
+    return problem(fileError('write', storeDir, error).message, 'Run ocdt as the user of the gateway.');
+  }
+}
+
+function serviceFindings(url: string, { authorized, recorderStatus: status }: HealthQuery): Finding[] {
+  const { version, hostVersion, recording, lastEventAt } = status;
+  const findings = [
+    ok(`The Debug Service answers at ${url}: ${count(status.runCount, 'run')}, ${bytes(status.storeBytes)}.`),
+    authorized
+      ? ok('This command may call models, execute tools and delete runs.')
+      : note('With no token, this command can only read, import and replay.', HOW_TO_AUTHORIZE),
+  ];
+  if (version !== VERSION) {
+    findings.push(
+      note(
+        `The service is version ${version}, and this command ${VERSION}.`,
+        'Update the older one, and restart the gateway.',
+      ),
+    );
+  }
+  if (!hostVersion) {
+    findings.push(
+      note(
+        'The service runs with no gateway, so it records nothing.',
+        'To record, stop it and start OpenClaw with the plugin.',
+      ),
+    );
+  } else if (recording) {
+    findings.push(
+      lastEventAt
+        ? ok(`OpenClaw ${hostVersion} is being recorded. The last event came ${ago(lastEventAt)}.`)
+        : note(
+            `OpenClaw ${hostVersion} has sent no event since it started.`,
+            'Send your agent a message, and run this again.',
+          ),
+    );
+  }
+  return [...findings, ...status.problems.map((text) => problem(text))];
+}
+
+export const doctor: CommandSpec<object> = {
+  usage: 'doctor',
+  summary: 'Say what is wrong with the set-up, and how to mend it',
+  details: 'Exits with 1 if it finds a problem.',
+  examples: ['ocdt doctor'],
+  async run({ service, location, out, flags }) {
+    const findings = [storeFinding(location.storeDir)];
+    try {
+      findings.push(...serviceFindings(service.url, await service.request(HealthDocument)));
+    } catch (error) {
+      const { message, advice } = explain(error);
+      // A service that answers knows its own config best, and may not be on this machine.
+      findings.push(problem(message, advice), ...configFindings(location.hostConfig));
+    }
+    if (flags.json) out.json(findings);
+    else
+      for (const { level, message, remedy } of findings)
+        out.block([message, remedy && dim('\n', remedy)], MARKS[level]);
+    return findings.some(({ level }) => level === 'problem') ? EXIT.differs : EXIT.ok;
+  },
+};

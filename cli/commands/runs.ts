@@ -1,0 +1,47 @@
+import type { CommandSpec } from '../command.ts';
+import type { ListedRunFragment } from '../generated/graphql.ts';
+import { type FilterOptions, filterOf, filterOptions, isNarrowed, limitOption } from '../options.ts';
+import { ago, duration, number, shortId } from '../output/format.ts';
+import { type Column, printTable } from '../output/table.ts';
+import { dim, red, yellow } from '../output/text.ts';
+import { listRuns } from '../service/runs.ts';
+import { statusLabel } from '../views/status.ts';
+
+const COLUMNS: Column<ListedRunFragment>[] = [
+  { title: 'RUN', cell: (run) => shortId(run.id) },
+  { title: 'STATUS', cell: (run) => statusLabel(run.status) },
+  { title: 'STARTED', cell: (run) => dim(ago(run.startedAt)), dropOrder: 1 },
+  { title: 'MODEL', cell: (run) => dim(run.model), dropOrder: 5 },
+  {
+    title: 'TOOLS',
+    align: 'right',
+    cell: (run) => [run.failedToolCallCount > 0 && red(`${run.failedToolCallCount}✗ `), number(run.toolCallCount)],
+    dropOrder: 2,
+  },
+  { title: 'TOKENS', align: 'right', cell: (run) => number(run.usage.total), dropOrder: 3 },
+  { title: 'TIME', align: 'right', cell: (run) => duration(run.durationMs), dropOrder: 4 },
+  {
+    title: 'PROMPT',
+    cell: (run) => [run.pinned && yellow('★ '), run.parent && dim(`↳ ${shortId(run.parent.id)} `), run.promptPreview],
+  },
+];
+
+export const runs: CommandSpec<FilterOptions & { limit: number }> = {
+  usage: 'runs',
+  summary: 'List runs, newest first',
+  examples: ['ocdt runs', 'ocdt runs --status failed --since 2d', 'ocdt runs --failed-tool exec --json'],
+  options: () => [limitOption('the most runs to list').default(20), ...filterOptions()],
+  async run({ service, out, err, flags }, _args, options) {
+    const filter = filterOf(options);
+    const { items, more } = await listRuns(service, filter, options.limit);
+    if (flags.json) return void out.json(items);
+    printTable(out, COLUMNS, items);
+    if (more) err.block(dim('There are older runs: raise --limit to see them.'));
+    if (items.length > 0) return;
+    err.block(
+      isNarrowed(filter)
+        ? 'No run fits.'
+        : 'No runs yet. Send your agent a message, or bring in a file with "ocdt import". "ocdt doctor" checks the set-up.',
+    );
+  },
+};

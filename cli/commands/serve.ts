@@ -1,0 +1,104 @@
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Option } from 'commander';
+import type { Plugin } from '../../plugin/create-plugin.ts';
+import { readServiceUrl } from '../../src/http/token.ts';
+import { systemCodeOf } from '../../src/model/errors.ts';
+import type { CommandSpec, Context } from '../command.ts';
+import { CliError, EXIT, type ExitCode } from '../errors.ts';
+import { findFiles } from '../importing/find-files.ts';
+import { importAll, importFailed, printImportNotes } from '../importing/import-all.ts';
+import { interruptible } from '../io.ts';
+import { wholeNumber } from '../options.ts';
+import { count, shellWord } from '../output/format.ts';
+import { bold, dim, green, red } from '../output/text.ts';
+import { Service } from '../service/service.ts';
+import { WARNING } from '../views/status.ts';
+
+async function start({ err }: Context, storeDir: string, port: number): Promise<{ plugin: Plugin; url: string }> {
+  const { createPlugin } = await import('../../plugin/create-plugin.ts');
+  let isUp = false;
+  const logger = {
+    info: () => {},
+    warn: (message: string) => err.block(message, WARNING),
+    // A failure to start is worded for a gateway there, and for this command below.
+    error: (message: string) => void (isUp && err.block(message, red('error: '))),
+  };
+  const plugin = createPlugin({ port, storeDir }, { logger });
+  try {
+    await plugin._ready;
+    const { url } = plugin._server;
+    if (!url)
+      throw new CliError(
+        'CONFLICT',
+        `Port ${port} is in use or not allowed. Choose another with --port; 0 picks a free one.`,
+      );
+    isUp = true;
+    return { plugin, url };
+  } catch (error) {
+    await plugin.close().catch(() => {});
+    if (error instanceof CliError || systemCodeOf(error) !== 'CONFLICT') throw error;
+    const url = readServiceUrl(storeDir);
+    const remedy = url
+      ? `Its service is at ${url}, and the other commands use it already.`
+      : 'Stop it, or choose another --store-dir.';
+    throw new CliError('CONFLICT', `Another process is using the store in ${storeDir}. ${remedy}`);
+  }
+}
+
+async function serveUntil(
+  signal: AbortSignal,
+  context: Context,
+  { storeDir, port, paths, isScratch }: { storeDir: string; port: number; paths: string[]; isScratch: boolean },
+): Promise<ExitCode> {
+  const { out, err, flags } = context;
+  const { plugin, url } = await start(context, storeDir, port);
+  try {
+    const service = new Service({ ...context.location, url, storeDir }, {});
+    const files = await importAll({ ...context, service }, paths, (file) => printImportNotes(err, file), signal);
+    const runIds = [...new Set(files.flatMap((file) => file.runIds))];
+    if (signal.aborted) return EXIT.ok;
+    if (paths.length > 0 && runIds.length === 0 && importFailed(files)) return EXIT.error;
+    if (flags.json) {
+      out.json({ url, storeDir, scratch: isScratch, runIds }, 0);
+    } else {
+      const prefix = isScratch || flags.storeDir ? `ocdt --store-dir ${shellWord(storeDir)}` : 'ocdt';
+      out.line(
+        green('● '),
+        'Serving at ',
+        bold(url),
+        paths.length > 0 && dim(`  ${count(runIds.length, 'run')} imported`),
+      );
+      out.line(dim('  Store  '), storeDir, isScratch && dim('  (deleted at the end)'));
+      out.line(dim('  Try    '), `${prefix} open`);
+      out.block(dim('With no gateway, forks replay the recording and execute nothing. Ctrl-C stops.'), '  ');
+    }
+    await once(signal, 'abort');
+    return EXIT.ok;
+  } finally {
+    await plugin.close();
+  }
+}
+
+export const serve: CommandSpec<{ port?: number }> = {
+  usage: 'serve [paths...]',
+  summary: 'Run the service and the viewer with no gateway',
+  details: 'Given files go into a scratch store that is deleted at the end, unless --store-dir names one.',
+  examples: ['ocdt serve', 'ocdt serve bug.jsonl --port 0', 'ocdt serve --store-dir ./runs'],
+  options: () => [new Option('--port <port>', 'where to listen; 0 picks a free port').argParser(wholeNumber(0, 65535))],
+  async run(context, paths, { port = context.location.port }) {
+    // A mistyped name should fail before anything is started.
+    findFiles(paths);
+    const isScratch = paths.length > 0 && !context.flags.storeDir;
+    const storeDir = isScratch ? mkdtempSync(join(tmpdir(), 'ocdt-')) : context.location.storeDir;
+    try {
+      return await interruptible(context.io, (signal) =>
+        serveUntil(signal, context, { storeDir, port, paths, isScratch }),
+      );
+    } finally {
+      if (isScratch) rmSync(storeDir, { recursive: true, force: true });
+    }
+  },
+};

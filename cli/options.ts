@@ -1,0 +1,108 @@
+import { InvalidArgumentError, Option } from 'commander';
+import type { RunFilter, RunMode, RunStatus } from './generated/graphql.ts';
+
+const UNIT_MS = new Map([
+  ['s', 1000],
+  ['m', 60_000],
+  ['h', 3_600_000],
+  ['d', 86_400_000],
+  ['w', 604_800_000],
+]);
+export const DAY_MS = 86_400_000;
+
+export const wholeNumber =
+  (least: number, most = 2 ** 31 - 1) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+
+function milliseconds(text: string): number | undefined {
+  const [, amount, unit = ''] = /^(\d{1,6}(?:\.\d+)?)([a-z])$/.exec(text) ?? [];
+  const unitMs = UNIT_MS.get(unit);
+  return unitMs && Math.round(Number(amount) * unitMs);
+}
+
+export function timeSpan(text: string): number {
+  const ms = milliseconds(text);
+  if (ms === undefined) throw new InvalidArgumentError('Give a number and a unit, such as 90s, 15m, 2h, 30d or 4w.');
+  return ms;
+}
+
+/** So long ago, or a date. One with no zone is local, as the times that the command prints are. */
+function moment(text: string): string {
+  const ms = milliseconds(text);
+  const date = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : Number.NaN;
+  const time = ms === undefined ? date : Math.max(0, Date.now() - ms);
+  if (Number.isNaN(time)) throw new InvalidArgumentError('Give an age such as 2h or 7d, or a date such as 2026-09-30.');
+  return new Date(time).toISOString();
+}
+
+export const repeatable = (flags: string, description: string): Option =>
+  new Option(flags, description).argParser((value: string, earlier: string[] = []) => [...earlier, value]);
+
+export const limitOption = (description: string): Option =>
+  new Option('-n, --limit <count>', description).argParser(wholeNumber(1));
+
+export interface FilterOptions {
+  status?: Lowercase<RunStatus>;
+  mode?: Lowercase<RunMode>;
+  agent?: string;
+  model?: string;
+  session?: string;
+  channel?: string;
+  trigger?: string;
+  tool?: string;
+  failedTool?: string;
+  since?: string;
+  until?: string;
+  pinned?: boolean;
+  heartbeats?: boolean;
+}
+
+/** The options that pick runs, but for those whose names the command uses otherwise. */
+export function filterOptions(...without: (keyof FilterOptions)[]): Option[] {
+  return [
+    new Option('--status <status>', 'with this status').choices([
+      'running',
+      'completed',
+      'failed',
+      'aborted',
+      'interrupted',
+    ]),
+    new Option('--mode <mode>', 'recorded here, forked or imported').choices(['live', 'fork', 'import']),
+    new Option('--agent <id>', 'of this agent'),
+    new Option('--model <model>', 'that last called this model'),
+    new Option('--session <key>', 'of this session'),
+    new Option('--channel <name>', 'from this channel'),
+    new Option('--trigger <name>', 'started by this, such as user or cron'),
+    new Option('--tool <name>', 'that called this tool'),
+    new Option('--failed-tool <name>', 'in which this tool failed'),
+    new Option('--since <time>', 'begun since then: an age (2h, 7d) or a date').argParser(moment),
+    new Option('--until <time>', 'begun before then').argParser(moment),
+    new Option('--pinned', 'that are pinned'),
+    new Option('--heartbeats', 'with the heartbeats that went well, too'),
+  ]
+    .filter((option) => !without.some((name) => name === option.attributeName()))
+    .map((option) => option.helpGroup('Which runs:'));
+}
+
+export const upper = <Name extends string>(name: Name | undefined): Uppercase<Name> | undefined =>
+  name?.toUpperCase() as Uppercase<Name> | undefined;
+
+export function filterOf(options: FilterOptions): RunFilter {
+  const { model, channel, trigger, tool, failedTool, pinned } = options;
+  return {
+    ...{ model, channel, trigger, tool, failedTool, pinned },
+    status: upper(options.status),
+    mode: upper(options.mode),
+    agentId: options.agent,
+    sessionKey: options.session,
+    startedAfter: options.since,
+    startedBefore: options.until,
+    hideHeartbeats: !options.heartbeats && trigger !== 'heartbeat',
+  };
+}
+
+export const isNarrowed = ({ hideHeartbeats: _, ...conditions }: RunFilter): boolean =>
+  Object.values(conditions).some((condition) => condition !== undefined);

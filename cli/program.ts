@@ -1,0 +1,105 @@
+import { Command, CommanderError } from 'commander';
+import { VERSION } from '../src/settings.ts';
+import { explain } from './advice.ts';
+import type { CommandSpec, Context } from './command.ts';
+import { cancel } from './commands/cancel.ts';
+import { check } from './commands/check.ts';
+import { deleteRuns } from './commands/delete.ts';
+import { diff } from './commands/diff.ts';
+import { doctor } from './commands/doctor.ts';
+import { exportRun } from './commands/export.ts';
+import { fork } from './commands/fork.ts';
+import { importFiles } from './commands/import.ts';
+import { open } from './commands/open.ts';
+import { pin, unpin } from './commands/pin.ts';
+import { prune } from './commands/prune.ts';
+import { runs } from './commands/runs.ts';
+import { search } from './commands/search.ts';
+import { serve } from './commands/serve.ts';
+import { show } from './commands/show.ts';
+import { tail } from './commands/tail.ts';
+import { EXIT, type ExitCode, fileError } from './errors.ts';
+import type { Io } from './io.ts';
+import { Terminal } from './output/terminal.ts';
+import { red } from './output/text.ts';
+import { locate, type Place } from './service/locate.ts';
+import { Service } from './service/service.ts';
+
+const COMMANDS: Record<string, CommandSpec<never>[]> = {
+  'Look:': [runs, show, tail, search, open],
+  'Try a change:': [fork, diff, check, cancel],
+  'Bring in and share:': [importFiles, exportRun, serve],
+  'Upkeep:': [pin, unpin, deleteRuns, prune, doctor],
+};
+
+const EXAMPLES = ['ocdt runs --status failed', 'ocdt show last', 'ocdt fork last --captured'];
+const CONVENTIONS = `
+A run is named by its id, by the start of it, or as "last": the newest recorded here.
+Exit codes: 0, 1 for a difference, 2 for an error.`;
+
+const examplesOf = (examples: string[]): string => `\nExamples:\n${examples.map((line) => `  ${line}`).join('\n')}`;
+
+function createProgram(out: Terminal, err: Terminal): Command {
+  const helpWidth = (): number => (Number.isFinite(out.width) ? Math.min(out.width, 110) : 100);
+  return new Command('ocdt')
+    .description('Inspect, fork and compare recorded OpenClaw agent runs.')
+    .option('--url <address>', 'the Debug Service (or OCDT_URL)')
+    .option('--store-dir <folder>', 'the store, whose service is found by itself (or OCDT_STORE_DIR)')
+    .option('--json', 'print JSON')
+    .version(VERSION, '-V, --version', 'print the version')
+    .helpOption('-h, --help', 'print this help')
+    .helpCommand(false)
+    .addHelpText('after', `${examplesOf(EXAMPLES)}\n${CONVENTIONS}`)
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({
+      writeOut: (text) => void out.write(text),
+      writeErr: (text) => void err.write(text),
+      getOutHelpWidth: helpWidth,
+      getErrHelpWidth: helpWidth,
+    })
+    .exitOverride();
+}
+
+function report(error: unknown, err: Terminal, asJson: boolean | undefined): ExitCode {
+  // Commander has printed its own message.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.error;
+  const failure = explain(error);
+  if (asJson) err.json({ error: failure });
+  else err.block([failure.message, failure.advice && `\n${failure.advice}`], red('error: '));
+  return EXIT.error;
+}
+
+/** Runs one command and gives its exit code. It never ends the process, which may be OpenClaw's. */
+export async function runCli(argv: string[], defaults: Place = {}, io: Io = process): Promise<number> {
+  const [out, err] = [new Terminal(io.stdout, io.env), new Terminal(io.stderr, io.env)];
+  const program = createProgram(out, err);
+  const flags = (): Context['flags'] => program.opts();
+  let exitCode: ExitCode = EXIT.ok;
+
+  for (const [heading, specs] of Object.entries(COMMANDS)) {
+    program.commandsGroup(heading);
+    for (const spec of specs) {
+      const command = program
+        .command(spec.usage)
+        .summary(spec.summary)
+        .description([`${spec.summary}.`, spec.details].filter(Boolean).join('\n\n'))
+        .addHelpText('after', examplesOf(spec.examples))
+        .action(async () => {
+          const location = locate(flags(), io.env, defaults);
+          const context = { io, out, err, flags: flags(), location, service: new Service(location, io.env) };
+          exitCode = (await spec.run(context, command.args, command.opts() as never)) ?? EXIT.ok;
+        });
+      for (const option of spec.options?.() ?? []) command.addOption(option);
+    }
+  }
+
+  try {
+    await program.parseAsync(argv.length > 0 ? argv : ['--help'], { from: 'user' });
+  } catch (error) {
+    exitCode = report(error, err, flags().json);
+  }
+  const lost = await out.finish();
+  if (lost) exitCode = report(fileError('write', 'the output', lost), err, flags().json);
+  await err.finish();
+  return exitCode;
+}

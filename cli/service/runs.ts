@@ -1,0 +1,75 @@
+import { ClientError } from '../../src/client/errors.ts';
+import {
+  type ListedRunFragment,
+  RunChangesDocument,
+  RunDetailsDocument,
+  type RunDetailsFragment,
+  type RunFilter,
+  RunsDocument,
+  TimelineDocument,
+  type TimelineRowFragment,
+} from '../generated/graphql.ts';
+import { existing } from './ids.ts';
+import { collect } from './pages.ts';
+import type { Service } from './service.ts';
+
+/** Long enough for a gateway to restart. */
+const OUTAGE_LIMIT_MS = 60_000;
+
+export function listRuns(
+  service: Service,
+  filter: RunFilter,
+  limit: number,
+): Promise<{ items: ListedRunFragment[]; more: boolean }> {
+  return collect(async (page) => (await service.request(RunsDocument, { filter, ...page })).runs, limit);
+}
+
+export async function readRun(service: Service, id: string): Promise<RunDetailsFragment> {
+  return existing((await service.request(RunDetailsDocument, { id })).run, id);
+}
+
+export function readTimeline(
+  service: Service,
+  id: string,
+  after?: string,
+): Promise<{ items: TimelineRowFragment[]; cursor: string | undefined }> {
+  const read = async (page: { first: number }) =>
+    (await service.request(TimelineDocument, { id, ...page })).run?.checkpoints;
+  return collect(read, Number.POSITIVE_INFINITY, after);
+}
+
+export interface Following {
+  signal: AbortSignal;
+  onCheckpoint?(checkpoint: TimelineRowFragment): void;
+  onConnectionChange?(connected: boolean): void;
+}
+
+/**
+ * Follows a run from its start until it ends or the signal is aborted. It goes by the run's status, because a run
+ * that a crash cut short has no last checkpoint.
+ */
+export async function followRun(service: Service, runId: string, following: Following): Promise<void> {
+  const { signal, onCheckpoint } = following;
+  const outage = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
+  const onConnectionChange = (connected: boolean): void => {
+    following.onConnectionChange?.(connected);
+    if (connected) clearTimeout(timer);
+    timer = connected ? undefined : (timer ?? setTimeout(() => outage.abort(), OUTAGE_LIMIT_MS));
+  };
+  const options = { signal: AbortSignal.any([signal, outage.signal]), onConnectionChange };
+  let cursor: string | undefined;
+  try {
+    for await (const { runUpdated } of service.subscribe(RunChangesDocument, { runId, after: '0' }, options)) {
+      if (onCheckpoint) {
+        const added = await readTimeline(service, runId, cursor);
+        cursor = added.cursor;
+        for (const checkpoint of added.items) onCheckpoint(checkpoint);
+      }
+      if (runUpdated.status !== 'RUNNING') return;
+    }
+  } finally {
+    clearTimeout(timer);
+  }
+  if (outage.signal.aborted) throw new ClientError('UNREACHABLE', `The Debug Service at ${service.url} went away.`);
+}

@@ -1,0 +1,81 @@
+import type { ChangedTextFragment, ChangedValueFragment, DiffStepFragment } from '../generated/graphql.ts';
+import { duration, number, shortId, words } from '../output/format.ts';
+import { printFacts } from '../output/table.ts';
+import type { Terminal } from '../output/terminal.ts';
+import { bold, dim, green, joined, red, type Text, yellow } from '../output/text.ts';
+import type { Diff } from '../service/diffs.ts';
+import { printSection } from './run.ts';
+import { originLabel } from './status.ts';
+
+/** How much unchanged text stays on each side of a change. */
+const CONTEXT = 80;
+const INDENT = '    ';
+
+const MARKS = { SAME: dim('='), CHANGED: yellow('~'), ADDED: green('+'), REMOVED: red('-') };
+
+/** Without colours, the changes are marked as `git diff --word-diff` marks them. */
+function changedText({ hunks }: ChangedTextFragment, hasColour: boolean): Text {
+  return hunks.map(({ kind, text }, at) => {
+    if (kind === 'ADDED') return green(hasColour && text.trim() ? text : `{+${text}+}`);
+    if (kind === 'REMOVED') return red(hasColour && text.trim() ? text : `[-${text}-]`);
+    if (text.length <= 2 * CONTEXT) return text;
+    return [at > 0 && text.slice(0, CONTEXT), dim(' … '), at < hunks.length - 1 && text.slice(-CONTEXT)];
+  });
+}
+
+function printValues(out: Terminal, subject: string, changes: ChangedValueFragment[]): void {
+  for (const { path, kind, a, b } of changes) {
+    out.block(dim(subject, path.slice(1)), INDENT);
+    if (kind !== 'ADDED') out.block(red(JSON.stringify(a)), [INDENT, red('- ')]);
+    if (kind !== 'REMOVED') out.block(green(JSON.stringify(b)), [INDENT, green('+ ')]);
+  }
+}
+
+function printStep(out: Terminal, step: DiffStepFragment): void {
+  const { type, kind, description, a, b, argsChanges, resultChanges, text } = step;
+  const name = type === 'TOOL' ? ((a ?? b)?.toolCall?.name ?? 'tool') : words(type);
+  const place = joined([a && `A ${a.index}`, b && `B ${b.index}`], ', ');
+  const origin = b?.toolCall && ['MOCKED', 'EDITED', 'FORBIDDEN'].includes(b.toolCall.origin) && b.toolCall.origin;
+  out.row(
+    MARKS[kind],
+    ' ',
+    joined([kind === 'SAME' ? dim(name) : bold(name), dim(place), origin && originLabel(origin)], '  '),
+  );
+  if (kind === 'SAME') return;
+  const hasDetails = argsChanges.length + resultChanges.length > 0 || text?.changed;
+  // A description of one change only repeats the lines below.
+  if (!hasDetails || description.includes('; ')) out.block(description.slice(description.indexOf(': ') + 2), INDENT);
+  printValues(out, 'args', argsChanges);
+  printValues(out, 'result', resultChanges);
+  if (text?.changed) out.block(changedText(text, out.hasColour), INDENT);
+}
+
+function movement<T>({ a, b }: { a: T; b: T }, format: (value: T) => string): Text {
+  return format(a) !== format(b) && `${format(a)} → ${format(b)}`;
+}
+
+export function printDiff(out: Terminal, diff: Diff): void {
+  if (diff.identical && diff.steps.length === 0) {
+    out.block(diff.summary, green('✓ '));
+    return;
+  }
+  out.block([red('A ', shortId(diff.runA.id)), dim('  →  '), green('B ', shortId(diff.runB.id))]);
+  out.line();
+  for (const step of diff.steps) printStep(out, step);
+  const texts = { 'System prompt': diff.systemPrompt, Prompt: diff.prompt, Reply: diff.reply };
+  for (const [title, text] of Object.entries(texts)) {
+    if (text.changed) printSection(out, title, changedText(text, out.hasColour));
+  }
+  const totals: [string, Text][] = [
+    ['Status', movement(diff.status, words)],
+    ['Model', movement(diff.model, (model) => model ?? 'none')],
+    ['Model calls', movement(diff.modelCallCount, number)],
+    ['Tool calls', movement(diff.toolCallCount, number)],
+    ['Tokens', movement(diff.tokens, number)],
+    ['Time in steps', movement(diff.durationMs, duration)],
+  ];
+  if (totals.some(([, change]) => change)) out.line();
+  printFacts(out, totals);
+  out.line();
+  out.block(diff.summary, diff.identical ? green('✓ ') : yellow('≠ '));
+}

@@ -1,0 +1,65 @@
+import type { RunDetailsFragment } from '../generated/graphql.ts';
+import { count, duration, localTime, number, shortId, words } from '../output/format.ts';
+import { printFacts } from '../output/table.ts';
+import type { Terminal } from '../output/terminal.ts';
+import { bold, dim, joined, red, type Text, yellow } from '../output/text.ts';
+import { statusLabel, WARNING } from './status.ts';
+
+/** Text that the service may have cut to a length. */
+export function excerpt(text: string | null | undefined, size: number): Text {
+  const left = size - (text?.length ?? 0);
+  return [text, text && left > 0 && dim(` … ${count(left, 'more character')}`)];
+}
+
+function forkFact({ fork, parent, forkedFrom }: RunDetailsFragment): Text {
+  if (!fork) return undefined;
+  return joined([
+    parent ? `${shortId(parent.id)}${forkedFrom ? ` at ${forkedFrom.index}` : ''}` : 'a run that is not here',
+    `${words(fork.modelMode)} model`,
+    fork.promptVersion,
+    fork.divergedAt && `context differs from ${fork.divergedAt.index}`,
+    fork.endReason && words(fork.endReason),
+  ]);
+}
+
+function tokenFact({ usage: { total, input, output, cacheRead, cacheWrite, cost } }: RunDetailsFragment): Text {
+  if (total === 0) return undefined;
+  const parts = `${number(input)} in, ${number(output)} out, ${number(cacheRead + cacheWrite)} cached`;
+  return joined([[number(total), dim(` (${parts})`)], cost ? `$${cost.toFixed(4)}` : undefined]);
+}
+
+export function printRunHeader(out: Terminal, run: RunDetailsFragment): void {
+  const { forks, failedToolCallCount } = run;
+  const unlisted = forks.totalCount - forks.nodes.length;
+  out.block(joined([bold(run.id), statusLabel(run.status), run.pinned && yellow('pinned')], '  '));
+  printFacts(out, [
+    ['Started', joined([localTime(run.startedAt), duration(run.durationMs), run.trigger, run.channel])],
+    ['Agent', joined([run.agentId, run.model])],
+    ['Session', run.sessionKey],
+    [
+      'Calls',
+      joined([
+        count(run.modelCallCount, 'model call'),
+        count(run.toolCallCount, 'tool call'),
+        failedToolCallCount > 0 && red(`${number(failedToolCallCount)} failed`),
+      ]),
+    ],
+    ['Tokens', tokenFact(run)],
+    ['Fork of', forkFact(run)],
+    ['Imported', run.import && joined([run.import.format, run.import.originalRunId])],
+    ['Forks', joined([...forks.nodes.map(({ id }) => shortId(id)), unlisted > 0 && `${unlisted} more`], ', ')],
+    ['Error', red(run.error)],
+  ]);
+  const notices = [
+    run.incomplete && 'Steps are missing from this record.',
+    run.coarse && 'The runtime reported whole turns only, so the steps have no exact times.',
+    ...run.notices,
+  ];
+  for (const notice of notices) if (notice) out.block(notice, WARNING);
+}
+
+export function printSection(out: Terminal, title: Text, body: Text): void {
+  out.line();
+  out.block(bold(title));
+  out.block(body, '  ');
+}
