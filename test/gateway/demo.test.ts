@@ -1,0 +1,62 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { PROJECT_ROOT } from '../../demo/harness/gateway.ts';
+import { answers, waitFor } from '../../demo/harness/waiting.ts';
+
+/** Runs `npm run demo` in a process group of its own, as a terminal does. */
+function startDemo(...args) {
+  const env = { ...process.env, NO_COLOR: '1' };
+  const child = spawn('npm', ['run', 'demo', '--', ...args], { cwd: PROJECT_ROOT, env, detached: true });
+  const demo = {
+    screen: '',
+    over: false,
+    closed: once(child, 'close').finally(() => Object.assign(demo, { over: true })),
+    pressCtrlC: () => process.kill(-child.pid, 'SIGINT'),
+    shows: (pattern) =>
+      waitFor(`${pattern}`, () => pattern.exec(demo.screen) ?? (demo.over && expect.fail(demo.screen)), 220_000),
+  };
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.on('data', (text) => {
+      demo.screen += text;
+    });
+  }
+  onTestFinished(async () => {
+    if (!demo.over) demo.pressCtrlC();
+    await demo.closed;
+  });
+  return demo;
+}
+
+test('`npm run demo -- --exit` turns the wrong report into a right one, saves nothing twice, and cleans up', async () => {
+  const demo = startDemo('--exit');
+  const [code] = await demo.closed;
+
+  expect(code, demo.screen).toBe(0);
+  expect(demo.screen).toMatch(/after_tool_call +LIVE +execute_sql -> {"rows":\[{"revenue":0}]}/);
+  expect(demo.screen).toContain('the report is wrong: "Q3 revenue was $0. Sales have stopped."');
+  expect(demo.screen).toMatch(/after_tool_call +MOCKED +execute_sql.*after_tool_call +FORBIDDEN +save_report/s);
+  expect(demo.screen).toContain('the report is right: "Q3 revenue was $1,284,000."');
+  expect(demo.screen).toMatch(/3\. The diff\n.*execute_sql/s);
+  expect(demo.screen).toContain('Reports saved by the run and its fork together: 1');
+  expect(existsSync(/gateway in (\S+)/.exec(demo.screen)[1])).toBe(false);
+});
+
+test('`npm run demo` keeps serving the viewer, and Ctrl-C leaves nothing behind', async () => {
+  const demo = startDemo();
+  const [, url] = await demo.shows(/Viewer +(\S+)\/#ticket=\S+.*Ctrl-C/s);
+  const [, folder] = await demo.shows(/gateway in (\S+)/);
+  const { gateway } = JSON.parse(readFileSync(join(folder, 'state', 'openclaw.json'), 'utf8'));
+  const addresses = [`${url}/health`, `http://127.0.0.1:${gateway.port}/readyz`];
+  expect(await Promise.all(addresses.map(answers))).toEqual([true, true]);
+  expect(await (await fetch(url, { headers: { accept: 'text/html' } })).text()).toContain('<script');
+  expect((await (await fetch(`${url}/runs`)).json()).runs.map(({ mode }) => mode)).toEqual(['fork', 'live']);
+
+  demo.pressCtrlC();
+  await demo.closed;
+
+  expect(await Promise.all(addresses.map(answers))).toEqual([false, false]);
+  expect(existsSync(folder)).toBe(false);
+});

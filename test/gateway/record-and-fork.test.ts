@@ -1,0 +1,22 @@
+import { describe } from 'vitest';
+import { bundleImport } from './suites/bundle-import.ts';
+import { capturedForks } from './suites/captured-forks.ts';
+import { limits } from './suites/limits.ts';
+import { liveForks } from './suites/live-forks.ts';
+import { recording } from './suites/recording.ts';
+import { useRig } from './support/rig.ts';
+
+// A gateway takes long to start, so these suites share one.
+const rig = useRig(
+  async ({ gateway, client }) => {
+    await gateway.start();
+    await client.ready();
+  },
+  { plugin: { options: { excludeAgents: ['private'] } } },
+);
+
+describe('recording', () => recording(rig));
+describe('captured forks', () => capturedForks(rig));
+describe('live forks', () => liveForks(rig));
+describe('the limits of a fork', () => limits(rig));
+describe('a trajectory bundle', () => bundleImport(rig));
