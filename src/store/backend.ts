@@ -155,6 +155,8 @@ export interface StoreBackend {
   conversation(ref: ContextRef, start: number, end: number): Promise<ConversationEntry[]>;
   /** The id of the run that holds each checkpoint. */
   locate(checkpointIds: readonly string[]): Promise<(string | undefined)[]>;
+  /** Each checkpoint's context, which is empty if it has none. Undefined where there is no such checkpoint. */
+  contextRefs(checkpointIds: readonly string[]): Promise<(ContextRef | undefined)[]>;
   checkpointIdsStartingWith(prefix: string, limit: number): Promise<string[]>;
   query(queries: readonly RunQuery[]): Promise<DebugRun[][]>;
   count(filters: readonly RunFilter[]): Promise<number[]>;
@@ -171,11 +173,15 @@ export interface StoreBackend {
   /** Sees every earlier write. A step that a fork inherited is left out where its source is searched too. */
   search(query: SearchQuery): Promise<SearchHit[]>;
   /**
-   * Deletes the run and frees the content that nothing else uses; during a `retain`, the freeing follows its end.
+   * Deletes the run and frees the content that nothing else uses. During a `retain`, or in a large store, the
+   * freeing comes later.
    * Throws NOT_FOUND, or CONFLICT for a run that is running, retained or pinned.
    */
   deleteRun(runId: string): Promise<void>;
-  /** The same for many runs at the cost of one. Skips those that cannot be deleted, and gives the ids of the rest. */
+  /**
+   * The same for many runs at the cost of one, waiting for the freeing however long it takes.
+   * Skips those that cannot be deleted, and gives the ids of the rest.
+   */
   deleteRuns(runIds: readonly string[]): Promise<string[]>;
   /** Reads the whole store. */
   footprint(): Promise<Footprint>;

@@ -140,8 +140,9 @@ export class CheckpointStore {
 
   /** The whole conversation at a checkpoint, or undefined if there is no such checkpoint. */
   async getContext(checkpointId: string): Promise<ExpandedContext | undefined> {
-    const header = await this.findCheckpoint(checkpointId);
-    return header && expandContext(this.backend, header.context);
+    const backend = await this.current();
+    const [ref] = await backend.contextRefs([checkpointId]);
+    return ref && expandContext(backend, ref);
   }
 
   /** @internal */

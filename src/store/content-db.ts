@@ -1,10 +1,9 @@
-import { promisify } from 'node:util';
-import { zstdCompress, zstdCompressSync, zstdDecompress, zstdDecompressSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import type { ContextRef } from '../model/checkpoint.ts';
 import { createPacer } from '../util/pacer.ts';
 import type { ConversationEntry, Write } from './backend.ts';
-import { type Content, type Conversation, hashOf, type UnstoredLink, unstoredLinks } from './content.ts';
+import { isGzip, LARGE_LENGTH, type Packed, pack, packLarge, unpack, unpackGzips } from './codec.ts';
+import { type Content, type Conversation, type UnstoredLink, unstoredLinks } from './content.ts';
 import { Database } from './database.ts';
 
 const SCHEMA = `
@@ -21,19 +20,12 @@ const CHAIN = `
   )
   SELECT hash FROM chain JOIN blobs ON blobs.id = chain.blob WHERE position < ?4 ORDER BY position`;
 
-/** Shorter text does not shrink. */
-const MIN_COMPRESSED_LENGTH = 256;
 const CACHED_CHARACTERS = 8 * 1024 * 1024;
-const LARGE_LENGTH = 128 * 1024;
-const LARGE_CHUNKS = { chunkSize: 256 * 1024 };
+/** Several groups of this many packed bytes are decoded at once. */
+const GROUP_BYTES = 64 * 1024;
 const STAGED_LINKS = 32;
 const ID_OF = { blobs: 'SELECT id FROM blobs WHERE hash = ?', links: 'SELECT id FROM links WHERE hash = ?' };
 
-const compress = promisify(zstdCompress);
-const decompress = promisify(zstdDecompress);
-
-/** JSON text, or the same compressed. */
-type Data = string | Uint8Array;
 /** The rows that one transaction has already found or made. */
 type RowIds = Map<Content | Conversation, number | undefined>;
 
@@ -53,6 +45,8 @@ export class ContentDb {
     maxSize: CACHED_CHARACTERS,
     sizeCalculation: (json) => json.length + 100,
   });
+
+  #forgotten = 0;
 
   constructor(path: string) {
     this.db = new Database(path, SCHEMA);
@@ -79,7 +73,7 @@ export class ContentDb {
       const links = this.#missingLinks(conversation, new Map());
       for (const { hash, json = '' } of [...contents, ...links.map((link) => link.message)]) {
         if (json.length < LARGE_LENGTH || this.idOf('blobs', hash) !== undefined) continue;
-        this.db.run('INSERT OR IGNORE INTO blobs (hash, data) VALUES (?, ?)', hash, await compress(json, LARGE_CHUNKS));
+        this.db.run('INSERT OR IGNORE INTO blobs (hash, data) VALUES (?, ?)', hash, await packLarge(json));
       }
       for (let at = 0; at < links.length; at += STAGED_LINKS) {
         const ids: RowIds = new Map();
@@ -99,8 +93,7 @@ export class ContentDb {
     const { hash, json } = content;
     let id = ids.get(content) ?? this.idOf('blobs', hash);
     if (id === undefined && json !== undefined) {
-      const data = json.length < MIN_COMPRESSED_LENGTH ? json : zstdCompressSync(json);
-      id = this.db.run('INSERT INTO blobs (hash, data) VALUES (?, ?)', hash, data);
+      id = this.db.run('INSERT INTO blobs (hash, data) VALUES (?, ?)', hash, pack(json));
     }
     ids.set(content, id);
     return id;
@@ -124,52 +117,49 @@ export class ContentDb {
     ids.set(link, this.db.run('INSERT INTO links (hash, parent, blob) VALUES (?, ?, ?)', hash, parentId, blobId));
   }
 
-  /** The JSON text, or undefined if it is missing or damaged. */
-  read(hash: string): string | undefined {
-    const cached = this.#cache.get(hash);
-    if (cached !== undefined) return cached;
-    return this.#decode(hash, this.#dataOf(hash));
-  }
-
-  #dataOf(hash: string): Data | undefined {
-    return this.db.get<{ data: Data }>('SELECT data FROM blobs WHERE hash = ?', hash)?.data;
-  }
-
-  #decode(hash: string, data: Data | undefined): string | undefined {
-    try {
-      return this.#checked(hash, typeof data === 'object' ? zstdDecompressSync(data) : data);
-    } catch {
-      return undefined;
-    }
-  }
-
-  #checked(hash: string, text: Buffer | string | undefined): string | undefined {
-    if (text === undefined || hashOf(text) !== hash) return undefined;
-    const json = text.toString();
-    this.#cache.set(hash, json);
-    return json;
-  }
-
-  /** The same as `read`, but large values are unpacked off the thread. */
+  /** The JSON text under each hash, or undefined where it is missing or damaged. */
   async readAll(hashes: readonly string[]): Promise<(string | undefined)[]> {
     const pace = createPacer();
-    const texts: (string | undefined)[] = [];
-    for (const hash of hashes) {
-      const cached = this.#cache.get(hash);
-      const data = cached === undefined ? this.#dataOf(hash) : undefined;
-      if (typeof data === 'object' && data.length >= LARGE_LENGTH) {
-        texts.push(this.#checked(hash, await decompress(data, LARGE_CHUNKS).catch(() => undefined)));
-      } else {
-        texts.push(cached ?? this.#decode(hash, data));
+    const texts = hashes.map((hash) => this.#cache.get(hash));
+    const forgotten = this.#forgotten;
+    const found = (at: number, json: string | undefined): void => {
+      texts[at] = json;
+      // What was freed while it was being decoded must not come back through the cache.
+      if (json !== undefined && forgotten === this.#forgotten) this.#cache.set(hashes[at] ?? '', json);
+    };
+    const decoding: Promise<void>[] = [];
+    let group = { places: [] as number[], members: [] as Uint8Array[], bytes: 0 };
+    const decodeGroup = (): void => {
+      const { places, members } = group;
+      group = { places: [], members: [], bytes: 0 };
+      decoding.push(
+        unpackGzips(members).then((jsons) => {
+          for (const [n, at] of places.entries()) found(at, jsons[n]);
+        }),
+      );
+    };
+    for (const [at, hash] of hashes.entries()) {
+      if (texts[at] !== undefined) continue;
+      const data = this.db.get<{ data: Packed }>('SELECT data FROM blobs WHERE hash = ?', hash)?.data;
+      if (isGzip(data)) {
+        group.places.push(at);
+        group.members.push(data);
+        group.bytes += data.length;
+        if (group.bytes >= GROUP_BYTES) decodeGroup();
+      } else if (data !== undefined) {
+        found(at, await unpack(hash, data));
       }
       const pause = pace();
       if (pause) await pause;
     }
+    if (group.bytes > 0) decodeGroup();
+    await Promise.all(decoding);
     return texts;
   }
 
   forget(hash: string): void {
     this.#cache.delete(hash);
+    this.#forgotten += 1;
   }
 
   async conversation(ref: ContextRef, start: number, end: number): Promise<ConversationEntry[]> {

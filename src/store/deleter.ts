@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, renameSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UserError } from '../model/errors.ts';
 import type { Footprint, RunFilter, Write } from './backend.ts';
 import { Background, type Pause } from './background.ts';
@@ -16,6 +17,8 @@ import type { WriteQueue } from './write-queue.ts';
 
 /** A deleted run's folder waits under this name, emptied, until its content is freed. A crash cannot lose that note. */
 const TRASH_PREFIX = 'deleted-';
+/** Freeing reads every run's files. In a large store it goes on after `deleteRun` has answered. */
+const MAX_WAIT_MS = 5000;
 const RESUME_MS = 500;
 const RETRY_MS = 60_000;
 
@@ -69,7 +72,7 @@ export class Deleter {
   async deleteRun(runId: string): Promise<void> {
     const refusal = await this.#remove(runId);
     if (refusal) throw refusal;
-    await this.#free();
+    await Promise.race([this.#free(), sleep(MAX_WAIT_MS, undefined, { ref: false })]);
   }
 
   async deleteRuns(runIds: readonly string[]): Promise<string[]> {

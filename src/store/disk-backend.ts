@@ -192,6 +192,14 @@ export class DiskBackend implements StoreBackend {
     return this.#keeper.ask((index) => checkpointIds.map((id) => index.locate(id)));
   }
 
+  contextRefs(checkpointIds: readonly string[]): Promise<(ContextRef | undefined)[]> {
+    return this.#paced(checkpointIds, async (checkpointId) => {
+      const [runId] = await this.locate([checkpointId]);
+      const line = runId === undefined ? undefined : this.#cache.find(runId, checkpointId);
+      return line && (line.context ?? { length: 0 });
+    });
+  }
+
   checkpointIdsStartingWith(prefix: string, limit: number): Promise<string[]> {
     return this.#keeper.ask((index) => index.checkpointIdsStartingWith(prefix, limit));
   }

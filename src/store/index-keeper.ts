@@ -85,7 +85,8 @@ export class IndexKeeper {
     for (const runId of this.#leftOpen) {
       const record = files.readRun(runId);
       if (record) index.put([this.#entryOf(record)]);
-      else index.remove(runId);
+      else if (index.revision(runId) !== undefined) index.remove(runId);
+      else if (index.complete) files.discardUnborn(runId);
       if (!committer.unsettled.has(runId)) committer.settle(runId);
       this.#leftOpen.delete(runId);
     }

@@ -1,5 +1,5 @@
 /** Raise it whenever the tables change: an index with another number is built again. */
-export const INDEX_VERSION = 2;
+export const INDEX_VERSION = 3;
 
 /** What changes with every step. No index but `runs_by_seq` holds these. */
 const FIGURES = ['seq', 'bytes', 'imported', 'input', 'output', 'cache_read', 'cache_write', 'total', 'cost'];
@@ -20,6 +20,15 @@ function addToCounts(row: 'old' | 'new', sign: '-' | '+'): string {
   const kind = KINDS.map((column) => `${row}.${column}`);
   return `INSERT INTO counts VALUES (json_array(${kind}), ${kind}, ${sign}1, ${sign}${row}.bytes, ${sign}ifnull(${row}.imported, 0))
     ON CONFLICT (kind) DO UPDATE SET n = n + excluded.n, bytes = bytes + excluded.bytes, imported = imported + excluded.imported;`;
+}
+
+/** `tool_counts` has how many runs called a tool (failed = 0), and in how many a call to it failed (failed = 1). */
+function addToToolCounts(row: 'old' | 'new', sign: '-' | '+'): string {
+  const count = (failed: 0 | 1, condition: string): string => `
+    INSERT INTO tool_counts SELECT ${row}.name, ${failed}, ${sign}1 WHERE ${row}.failed >= ${failed} AND NOT EXISTS (
+      SELECT 1 FROM tool_calls WHERE run = ${row}.run AND name = ${row}.name ${condition})
+    ON CONFLICT (name, failed) DO UPDATE SET runs = runs + excluded.runs;`;
+  return count(0, '') + count(1, 'AND failed = 1');
 }
 
 export const SCHEMA = `
@@ -43,7 +52,10 @@ export const SCHEMA = `
   CREATE TABLE tool_calls (
     run INTEGER, name TEXT, seq INTEGER, failed INTEGER NOT NULL, live INTEGER NOT NULL, finished INTEGER NOT NULL, duration REAL,
     PRIMARY KEY (run, name, seq)) WITHOUT ROWID;
-  CREATE INDEX tool_calls_by_name ON tool_calls (name, failed)`;
+  CREATE INDEX tool_calls_by_name ON tool_calls (name, failed);
+  CREATE TABLE tool_counts (name TEXT, failed INTEGER, runs INTEGER, PRIMARY KEY (name, failed)) WITHOUT ROWID;
+  CREATE TRIGGER call_added BEFORE INSERT ON tool_calls BEGIN ${addToToolCounts('new', '+')} END;
+  CREATE TRIGGER call_removed AFTER DELETE ON tool_calls BEGIN ${addToToolCounts('old', '-')} END`;
 
 const COLUMNS = [...FIGURES, ...LABELS];
 

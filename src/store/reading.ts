@@ -63,7 +63,8 @@ export async function readMessages(
   for (const { hash, json } of entries) {
     if (json === undefined) throw lostContent();
     messages.push({ hash, message: JSON.parse(json) as Message });
-    await pace();
+    const pause = pace();
+    if (pause) await pause;
   }
   return messages;
 }

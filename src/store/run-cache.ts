@@ -30,6 +30,12 @@ export class RunCache {
     return entry.headers;
   }
 
+  /** The last checkpoint with this id. It does not bring the run's others into memory. */
+  find(runId: string, checkpointId: string): CheckpointLine | undefined {
+    const line = this.#load(runId)?.headers ? undefined : this.#files.findCheckpoint(runId, checkpointId);
+    return line ?? this.headers(runId).findLast((header) => header.checkpointId === checkpointId);
+  }
+
   /** The checkpoint with this sequence number. */
   header(runId: string, seq: number): CheckpointHeader | undefined {
     const headers = this.headers(runId);
@@ -66,8 +72,10 @@ export class RunCache {
 
   #admit(run: DebugRun): Entry {
     if (this.#entries.size >= this.#maxRuns) {
-      const oldest = this.#entries.values().reduce((a, b) => (b.run.startedAt < a.run.startedAt ? b : a));
-      this.#entries.delete(oldest.run.runId);
+      let oldest: DebugRun | undefined;
+      for (const held of this.#entries.values())
+        if (!oldest || held.run.startedAt < oldest.startedAt) oldest = held.run;
+      this.#entries.delete(oldest?.runId ?? '');
     }
     const entry = { run };
     this.#entries.set(run.runId, entry);

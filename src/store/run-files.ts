@@ -1,15 +1,24 @@
-import { existsSync, mkdirSync, readFileSync, truncateSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { opendir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BOUNDARIES, type CheckpointHeader } from '../model/checkpoint.ts';
 import { systemCodeOf } from '../model/errors.ts';
 import { isRecord, type JsonObject, toJson } from '../model/json.ts';
 import type { DebugRun } from '../model/run.ts';
-import { appendLines, FORMAT_VERSION, folderNameOf, OWNER_ONLY_FOLDER, replaceFile, sizeOf } from './layout.ts';
+import {
+  appendLines,
+  FORMAT_VERSION,
+  folderNameOf,
+  OWNER_ONLY_FILE,
+  OWNER_ONLY_FOLDER,
+  replaceFile,
+  sizeOf,
+} from './layout.ts';
 
 const RUN = 'run.json';
 const CHECKPOINTS = 'checkpoints.jsonl';
 const LEDGER = 'tool-ledger.jsonl';
+const LINE_START = `{"v":${FORMAT_VERSION},`;
 const HASH = /(?<=")[\w-]{22}(?=")/g;
 
 export type CheckpointLine = Omit<CheckpointHeader, 'index'>;
@@ -20,14 +29,16 @@ export interface RunRecord {
   seq: number;
 }
 
-function readText(path: string): string | undefined {
+function readBytes(path: string): Buffer | undefined {
   try {
-    return readFileSync(path, 'utf8');
+    return readFileSync(path);
   } catch (error) {
     if (['ENOENT', 'ENOTDIR', 'EISDIR'].includes(systemCodeOf(error) ?? '')) return undefined;
     throw error;
   }
 }
+
+const readText = (path: string): string | undefined => readBytes(path)?.toString();
 
 function parseObject(text: string): JsonObject | undefined {
   try {
@@ -36,6 +47,16 @@ function parseObject(text: string): JsonObject | undefined {
   } catch {
     return undefined;
   }
+}
+
+function parseCheckpoint(line: string): CheckpointLine | undefined {
+  // Cutting the version from the text is much cheaper than taking it out of the object.
+  const fields = parseObject(line.startsWith(LINE_START) ? `{${line.slice(LINE_START.length)}` : line) ?? {};
+  const isWhole =
+    typeof fields.checkpointId === 'string' &&
+    typeof fields.seq === 'number' &&
+    BOUNDARIES.some((name) => name === fields.boundary);
+  return isWhole ? (fields as unknown as CheckpointLine) : undefined;
 }
 
 const toLines = (records: readonly object[]): string =>
@@ -111,30 +132,32 @@ export class RunFiles {
     const headers: CheckpointHeader[] = [];
     (readText(path) ?? '').split('\n').forEach((line, at) => {
       if (line === '') return;
-      const { v: _version, ...header } = parseObject(line) ?? {};
-      if (
-        typeof header.checkpointId === 'string' &&
-        typeof header.seq === 'number' &&
-        BOUNDARIES.some((name) => name === header.boundary)
-      ) {
-        header.index = headers.length;
-        headers.push(header as unknown as CheckpointHeader);
-      } else {
-        this.#warn(`Line ${at + 1} of ${path} is damaged, so that checkpoint is left out.`);
-      }
+      const header = parseCheckpoint(line);
+      if (header) headers.push(Object.assign(header, { index: headers.length }));
+      else this.#warn(`Line ${at + 1} of ${path} is damaged, so that checkpoint is left out.`);
     });
     return headers;
+  }
+
+  /** One checkpoint, without parsing the others. Undefined if the last line that has its id is another's. */
+  findCheckpoint(runId: string, checkpointId: string): CheckpointLine | undefined {
+    const bytes = readBytes(join(this.folderOf(runId), CHECKPOINTS));
+    const at = bytes?.lastIndexOf(`"checkpointId":${JSON.stringify(checkpointId)}`) ?? -1;
+    if (!bytes || at < 0) return undefined;
+    const line = parseCheckpoint(bytes.toString('utf8', bytes.lastIndexOf('\n', at) + 1, bytes.indexOf('\n', at)));
+    return line?.checkpointId === checkpointId ? line : undefined;
   }
 
   /** Appends the checkpoints, then replaces `run.json`. On a failure the appends are undone, so it can be tried again. */
   write(record: RunRecord, checkpoints: readonly CheckpointLine[], isNew: boolean): void {
     const folder = this.folderOf(record.run.runId);
-    if (isNew) {
+    if (isNew && !existsSync(join(folder, RUN))) {
+      // The run exists once its run.json does. Whatever an earlier try left here was never announced.
       mkdirSync(folder, { recursive: true, mode: OWNER_ONLY_FOLDER });
-      for (const name of [CHECKPOINTS, LEDGER]) appendLines(join(folder, name), '');
-      // Without this, a crash before the last write below would leave checkpoints that belong to no run.
-      if (checkpoints.length > 0)
-        this.writeRun({ ...record, run: { ...record.run, status: 'running', totals: undefined } });
+      writeFileSync(join(folder, CHECKPOINTS), toLines(checkpoints), { mode: OWNER_ONLY_FILE });
+      writeFileSync(join(folder, LEDGER), toLines(ledgerOf(checkpoints)), { mode: OWNER_ONLY_FILE });
+      this.writeRun(record);
+      return;
     }
     const lengths = new Map<string, number>();
     try {
@@ -163,6 +186,12 @@ export class RunFiles {
     const path = join(this.folderOf(runId), LEDGER);
     const listed = new Set((readText(path) ?? '').split('\n').map((line) => parseObject(line)?.checkpointId));
     appendLines(path, toLines(ledgerOf(checkpoints).filter((entry) => !listed.has(entry.checkpointId))));
+  }
+
+  /** After a crash: removes a folder that never got its run.json. */
+  discardUnborn(runId: string): void {
+    const folder = this.folderOf(runId);
+    if (!existsSync(join(folder, RUN))) rmSync(folder, { recursive: true, force: true });
   }
 
   bytesOf(runId: string): number {

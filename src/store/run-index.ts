@@ -105,7 +105,7 @@ export class RunIndex {
       if (!finished && checkpoint.boundary !== 'before_tool_call') continue;
       // A call's start is noted only once for each tool: enough to find the run by a call that never returned.
       this.#db.run(
-        'INSERT OR REPLACE INTO tool_calls VALUES (?, ?, ?, ?, ?, ?, ?)',
+        'INSERT OR IGNORE INTO tool_calls VALUES (?, ?, ?, ?, ?, ?, ?)',
         ...[key, text(checkpoint.toolName) ?? '', finished ? checkpoint.seq : 0],
         ...[Number(checkpoint.isError === true), Number(checkpoint.origin === 'LIVE'), Number(finished)],
         figure(checkpoint.durationMs),
@@ -181,6 +181,11 @@ export class RunIndex {
   }
 
   count(filter: RunFilter): number {
+    const tool = filter.tool ?? filter.failedTool;
+    if (tool !== undefined && Object.values(filter).filter((value) => value !== undefined).length === 1) {
+      const select = 'SELECT runs FROM tool_counts WHERE name = ? AND failed = ?';
+      return this.#db.get<{ runs: number }>(select, tool, Number(filter.tool === undefined))?.runs ?? 0;
+    }
     const counted = isCounted(filter);
     const { from, sql, values } = counted ? { from: 'counts AS runs', ...conditionsOf(filter) } : this.#plan(filter);
     const select = `SELECT ${counted ? 'total(n)' : 'count(*)'} AS n FROM ${from} WHERE ${sql.join(' AND ')}`;

@@ -78,6 +78,11 @@ describe('the queries of the back end', () => {
     const pages = await backend.query(filters.map((filter) => ({ filter })));
     expect(pages.map(idsOf)).toEqual([['r2', 'r1'], ['r3', 'r1'], ['r2'], []]);
     expect(await backend.count(filters)).toEqual([2, 2, 1, 0]);
+    expect(await backend.count(filters.map((filter) => ({ ...filter, mode: 'live' })))).toEqual([2, 2, 1, 0]);
+    await backend.deleteRun('r1');
+    expect(await backend.count(filters)).toEqual([1, 1, 1, 0]);
+    await backend.deleteRun('r2');
+    expect(await backend.count(filters)).toEqual([0, 1, 0, 0]);
   });
 
   it('add up tokens and tool calls only where they really happened', async () => {

@@ -1,0 +1,73 @@
+import { promisify } from 'node:util';
+import {
+  gunzip,
+  gunzipSync,
+  gzipSync,
+  zstdCompress,
+  zstdCompressSync,
+  zstdDecompress,
+  zstdDecompressSync,
+} from 'node:zlib';
+import { hashOf } from './content.ts';
+
+/**
+ * JSON text as it is stored: plain, gzip or zstd, by its length. Node takes longer to set up a decoder than to decode
+ * a typical message. Gzip is there because one call decodes many of its members, which zstd's frames do not allow.
+ */
+export type Packed = string | Uint8Array;
+
+/** Shorter text does not shrink. */
+const MIN_GZIP_LENGTH = 256;
+const MIN_ZSTD_LENGTH = 16 * 1024;
+/** From here on, the work is worth moving off the thread. */
+export const LARGE_LENGTH = 128 * 1024;
+const LARGE_CHUNKS = { chunkSize: 256 * 1024 };
+const GZIP = { level: 3, chunkSize: 2048 };
+
+const gunzipAsync = promisify(gunzip);
+const zstdCompressAsync = promisify(zstdCompress);
+const zstdDecompressAsync = promisify(zstdDecompress);
+
+export const isGzip = (data: Packed | undefined): data is Uint8Array => typeof data === 'object' && data[0] === 0x1f;
+
+export function pack(json: string): Packed {
+  if (json.length < MIN_GZIP_LENGTH) return json;
+  return json.length < MIN_ZSTD_LENGTH ? gzipSync(json, GZIP) : zstdCompressSync(json);
+}
+
+export const packLarge = (json: string): Promise<Packed> => zstdCompressAsync(json, LARGE_CHUNKS);
+
+/** For plain text and zstd, which have no checksum of their own. Undefined if the value is damaged. */
+export async function unpack(hash: string, data: Packed): Promise<string | undefined> {
+  try {
+    let text: string | Buffer;
+    if (typeof data === 'string') text = data;
+    else text = data.length < LARGE_LENGTH ? zstdDecompressSync(data) : await zstdDecompressAsync(data, LARGE_CHUNKS);
+    return hashOf(text) === hash ? text.toString() : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Decodes them all in one go, off the thread if they are many. Undefined for each that is damaged. */
+export async function unpackGzips(members: readonly Uint8Array[]): Promise<(string | undefined)[]> {
+  try {
+    // A member ends with the length of its text.
+    const lengths = members.map((member) =>
+      new DataView(member.buffer, member.byteOffset).getUint32(member.length - 4, true),
+    );
+    const total = lengths.reduce((sum, length) => sum + length, 0);
+    const [joined, options] = [Buffer.concat(members), { chunkSize: Math.min(total + 64, 1024 * 1024) }];
+    const all = total < MIN_ZSTD_LENGTH * 2 ? gunzipSync(joined, options) : await gunzipAsync(joined, options);
+    if (all.length !== total) throw new Error('A member is cut short.');
+    let end = 0;
+    return lengths.map((length) => {
+      end += length;
+      return all.toString('utf8', end - length, end);
+    });
+  } catch {
+    return members.length === 1
+      ? [undefined]
+      : (await Promise.all(members.map((member) => unpackGzips([member])))).flat();
+  }
+}
