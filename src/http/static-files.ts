@@ -22,9 +22,9 @@ const VIEWER_POLICY =
   "default-src 'none'; script-src 'self'; connect-src 'self'; img-src 'self' data:; " +
   "base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-/** GraphiQL's editor writes its own styles, and runs workers. */
+/** In the viewer no string can become markup. GraphiQL's editor writes its own styles, and runs workers. */
 const POLICIES: Record<string, string> = {
-  'index.html': `${VIEWER_POLICY}; style-src 'self'`,
+  'index.html': `${VIEWER_POLICY}; style-src 'self'; font-src 'self'; require-trusted-types-for 'script'`,
   'graphiql.html': `${VIEWER_POLICY}; style-src 'self' 'unsafe-inline'; font-src 'self' data:; worker-src 'self' blob:`,
 };
 

@@ -1,7 +1,510 @@
 /* eslint-disable */
 import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 /** Internal type. DO NOT USE DIRECTLY. */
+type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
+/** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
+/** The moment that a checkpoint holds. */
+export type Boundary =
+  /** The model has answered. */
+  | 'AFTER_MODEL_CALL'
+  /** A tool has answered. */
+  | 'AFTER_TOOL_CALL'
+  /** The run is over. */
+  | 'AGENT_END'
+  /** The model is about to be called. */
+  | 'BEFORE_MODEL_CALL'
+  /** An attempt begins. */
+  | 'BEFORE_PROMPT_BUILD'
+  /** A tool is about to be called. */
+  | 'BEFORE_TOOL_CALL';
+
+/** A way to call tools other than by name. */
+export type CallRoute =
+  /** The call is a script that calls tools itself. */
+  | 'CODE_MODE'
+  /** The model reached the tool through Tool Search's wrapper. */
+  | 'TOOL_SEARCH';
+
+/** How something in run B relates to run A. */
+export type DiffKind =
+  /** In run B only. */
+  | 'ADDED'
+  /** In both, but different. */
+  | 'CHANGED'
+  /** In run A only. */
+  | 'REMOVED'
+  /** Alike in both. */
+  | 'SAME';
+
+/** Changes made at the cut. */
+export type ForkEditsInput = {
+  /** Messages to replace. */
+  messages?: Array<MessageEditInput> | null | undefined;
+  /** The system prompt. Left out, the recorded one. */
+  systemPrompt?: SystemPromptInput | null | undefined;
+  /** Arguments to replace. */
+  toolArgs?: Array<ToolArgsEditInput> | null | undefined;
+  /** Results to replace. */
+  toolResults?: Array<ToolResultEditInput> | null | undefined;
+  /** A user message to add before the next model call. */
+  userMessage?: string | null | undefined;
+};
+
+/** Why a fork ended. */
+export type ForkEndReason =
+  /** It was cancelled. */
+  | 'CANCELLED'
+  /** Something else went wrong: see the run's `error`. */
+  | 'ERROR'
+  /** A live model gave its last answer. */
+  | 'FINISHED'
+  /** It reached `maxSteps`. */
+  | 'MAX_STEPS'
+  /** The provider gave an error. */
+  | 'MODEL_ERROR'
+  /** The recording breaks off. */
+  | 'OUTPUTS_EXHAUSTED'
+  /** It replayed the recording to its end, and ended as the source did. */
+  | 'REPEATED_SOURCE'
+  /** The service stopped. */
+  | 'SHUTDOWN'
+  /** It reached its time limit. */
+  | 'TIME_LIMIT'
+  /** A reused call had no record, and `onMiss` was `STOP`. */
+  | 'TOOL_MISS';
+
+/** Where to fork, and what to change. */
+export type ForkRunInput = {
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  agentId?: string | null | undefined;
+  /** The checkpoint to fork from. */
+  checkpointId: string | number;
+  /** Whether the debug context block follows the system prompt. Left out, it does. */
+  debugContext?: boolean | null | undefined;
+  /** Changes made at the cut. */
+  edits?: ForkEditsInput | null | undefined;
+  /** The most model calls after the cut. Left out, 50 live ones and any number of replayed ones. */
+  maxSteps?: number | null | undefined;
+  /** Left out, the source's model is called live. */
+  model?: ModelInput | null | undefined;
+  /** What a reused call with no matching record gets. Left out, `ERROR`. */
+  onMiss?: MissAction | null | undefined;
+  /** A label. */
+  promptVersion?: string | null | undefined;
+  /** The time limit. Left out, 600000. */
+  timeoutMs?: number | null | undefined;
+  /** Left out, every result is reused. **In a list with no `*`, a tool that is not named really runs.** */
+  toolPolicies?: Array<ToolPolicyInput> | null | undefined;
+};
+
+/** Replaces the text of a message. Its tool calls, images and thinking stay. */
+export type MessageEditInput = {
+  /** The message's `index` in the checkpoint's context. */
+  index: number;
+  /** The new text. */
+  text: string;
+};
+
+/** What a reused call gets when no recorded call matches it. */
+export type MissAction =
+  /** The model gets an error. */
+  | 'ERROR'
+  /** The tool really runs. */
+  | 'EXECUTE'
+  /** The fork ends. */
+  | 'STOP';
+
+/** Where a fork's model outputs come from. */
+export type ModelInput = {
+  /** Recorded, live, or one and then the other. */
+  mode?: ModelMode;
+  /** The `provider/model` to call in place of the source's. */
+  ref?: string | null | undefined;
+};
+
+/** Where a fork's model outputs come from. */
+export type ModelMode =
+  /** The recorded outputs while the context equals the recording, then a real model. */
+  | 'AUTO'
+  /** The recorded outputs, in order, whatever the context has become. */
+  | 'CAPTURED'
+  /** A real model. */
+  | 'LIVE';
+
+/** What became of a step. */
+export type Origin =
+  /** It was changed at the cut. */
+  | 'EDITED'
+  /** It did not run, and the model got an error. */
+  | 'FORBIDDEN'
+  /** It lies before a fork's cut, and is the source's. */
+  | 'INHERITED'
+  /** It really happened. */
+  | 'LIVE'
+  /** It was answered with a given result. */
+  | 'MOCKED'
+  /** It was answered from the recording. */
+  | 'REPLAYED';
+
+/** Picks runs. Every condition that is given must hold. */
+export type RunFilter = {
+  /** Of this agent. */
+  agentId?: string | null | undefined;
+  /** From this channel. */
+  channel?: string | null | undefined;
+  /** In which a call to this tool failed. */
+  failedTool?: string | null | undefined;
+  /** Leaves out the heartbeats that completed. */
+  hideHeartbeats?: boolean | null | undefined;
+  /** Only forks, or none. */
+  isFork?: boolean | null | undefined;
+  /** Of this mode. */
+  mode?: RunMode | null | undefined;
+  /** Whose last model call went to this `provider/model`, or to this model of any provider. */
+  model?: string | null | undefined;
+  /** Only pinned runs, or none. */
+  pinned?: boolean | null | undefined;
+  /** Of this session. */
+  sessionKey?: string | null | undefined;
+  /** That began at this time or later. */
+  startedAfter?: string | null | undefined;
+  /** That began before this time. */
+  startedBefore?: string | null | undefined;
+  /** With this status. */
+  status?: RunStatus | null | undefined;
+  /** That called this tool. */
+  tool?: string | null | undefined;
+  /** Started by this trigger. */
+  trigger?: string | null | undefined;
+};
+
+/** Where a run comes from. */
+export type RunMode =
+  /** Forked from another run. */
+  | 'FORK'
+  /** Read from a file. */
+  | 'IMPORT'
+  /** Recorded in this gateway. */
+  | 'LIVE';
+
+/** How a run stands. */
+export type RunStatus =
+  /** Stopped on purpose: by a user, or at a limit of a fork. */
+  | 'ABORTED'
+  /** Ended normally. */
+  | 'COMPLETED'
+  /** Ended with an error, such as a provider's. */
+  | 'FAILED'
+  /** Its end was not seen: the recorder stopped, or its file breaks off. */
+  | 'INTERRUPTED'
+  /** Under way. */
+  | 'RUNNING';
+
+/** Where text was found. */
+export type SearchField =
+  /** In a tool's arguments. */
+  | 'ARGS'
+  /** In a user's message. */
+  | 'PROMPT'
+  /** In a model's text. */
+  | 'REPLY'
+  /** In a tool's result. */
+  | 'RESULT';
+
+/** What a row of a diff compares. */
+export type StepType =
+  /** The ends of the runs. */
+  | 'END'
+  /** Model calls. */
+  | 'MODEL'
+  /** Tool calls. */
+  | 'TOOL';
+
+/** Chooses a fork's system prompt. */
+export type SystemPromptInput = {
+  /** Where it comes from. */
+  source: SystemPromptSource;
+  /** For `GIVEN`. */
+  text?: string | null | undefined;
+};
+
+/** Where a fork's system prompt comes from. */
+export type SystemPromptSource =
+  /** What the agent's workspace produces today. */
+  | 'CURRENT'
+  /** The given text. */
+  | 'GIVEN'
+  /** The source's. */
+  | 'RECORDED';
+
+/** Replaces the arguments of a call that is pending at the cut. */
+export type ToolArgsEditInput = {
+  /** The new arguments, whole. */
+  args: unknown;
+  /** A ToolCall's `id`, or the `callId` that the model gave it. */
+  toolCallId: string | number;
+};
+
+/** What a fork does with a call to a tool. */
+export type ToolPolicy =
+  /** Answers with an error. */
+  | 'FORBID_REPLAY'
+  /** Answers with a given result. */
+  | 'MOCK_RESULT'
+  /** Answers with the recorded result of the same call. */
+  | 'REUSE_RESULT'
+  /** Really runs it, with the source's authority. */
+  | 'RE_EXECUTE';
+
+/** What a fork does with the calls to one tool. */
+export type ToolPolicyInput = {
+  /** For `MOCK_RESULT`: only calls whose arguments include these. The others go by the tool's other entry, or `*`, or are reused. */
+  args?: unknown;
+  /** For `MOCK_RESULT`: the result is an error. */
+  isError?: boolean | null | undefined;
+  /** What to do. */
+  policy: ToolPolicy;
+  /** For `MOCK_RESULT`. A string is the text; `{ content: [...] }` is taken as it is; any other value is sent as JSON text. */
+  result?: unknown;
+  /** The tool's name, or `*` for each tool that has no entry of its own. */
+  tool: string;
+};
+
+/** Replaces a result that stands at the cut. */
+export type ToolResultEditInput = {
+  /** The result is an error. */
+  isError?: boolean | null | undefined;
+  /** A string is the text; `{ content: [...] }` is taken as it is; any other value is sent as JSON text. */
+  result: unknown;
+  /** A ToolCall's `id`, or the `callId` that the model gave it. */
+  toolCallId: string | number;
+};
+
+export type CompareQueryVariables = Exact<{
+  a: string | number;
+  b: string | number;
+  after?: string | null | undefined;
+}>;
+
+
+export type CompareQuery = { run: { diff: { identical: boolean, summary: string, runA: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null }, runB: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null }, tokens: { a: number, b: number }, durationMs: { a: number, b: number }, modelCallCount: { a: number, b: number }, toolCallCount: { a: number, b: number }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, steps: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, origin: Origin, outputPreview: string | null, error: string | null } | null, toolCall: { name: string, origin: Origin, argsPreview: string, isError: boolean } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, origin: Origin, outputPreview: string | null, error: string | null } | null, toolCall: { name: string, origin: Origin, argsPreview: string, isError: boolean } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } } | null };
+
+export type ComparedStepFragment = { kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, origin: Origin, outputPreview: string | null, error: string | null } | null, toolCall: { name: string, origin: Origin, argsPreview: string, isError: boolean } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, origin: Origin, outputPreview: string | null, error: string | null } | null, toolCall: { name: string, origin: Origin, argsPreview: string, isError: boolean } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
+
+export type ComparedSideFragment = { id: string, error: string | null, modelCall: { model: string | null, origin: Origin, outputPreview: string | null, error: string | null } | null, toolCall: { name: string, origin: Origin, argsPreview: string, isError: boolean } | null };
+
+export type ValueChangeFragment = { path: string, kind: DiffKind, a: unknown, b: unknown };
+
+export type TextChangeFragment = { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> };
+
+export type ExampleRunQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type ExampleRunQuery = { failed: { nodes: Array<{ id: string, checkpoint: { id: string } | null }> }, latest: { nodes: Array<{ id: string, checkpoint: { id: string } | null }> } };
+
+export type ExampleIdsFragment = { nodes: Array<{ id: string, checkpoint: { id: string } | null }> };
+
+export type PlanForkQueryVariables = Exact<{
+  input: ForkRunInput;
+}>;
+
+
+export type PlanForkQuery = { forkPlan: { callsModel: boolean, executesTools: boolean, needsToken: boolean, warnings: Array<string>, userErrors: Array<{ message: string }>, toolCalls: Array<{ toolName: string, policy: ToolPolicy, executes: boolean, certain: boolean }> } };
+
+export type StartForkMutationVariables = Exact<{
+  input: ForkRunInput;
+}>;
+
+
+export type StartForkMutation = { forkRun: { run: { id: string } | null, userErrors: Array<{ message: string }> } };
+
+export type CancelForkMutationVariables = Exact<{
+  runId: string | number;
+}>;
+
+
+export type CancelForkMutation = { cancelFork: { userErrors: Array<{ message: string }> } };
+
+export type TimelineQueryVariables = Exact<{
+  id: string | number;
+  after?: string | null | undefined;
+}>;
+
+
+export type TimelineQuery = { run: { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, replySize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, checkpoints: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, modelCall: { model: string | null, origin: Origin, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, origin: Origin, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, parent: { id: string } | null } | null }> }, usage: { cost: number | null, total: number }, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, modelMode: ModelMode, promptVersion: string | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }> } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> }, parent: { id: string } | null } | null };
+
+export type RunFactsFragment = { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, replySize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { cost: number | null, total: number }, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, modelMode: ModelMode, promptVersion: string | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }> } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> }, parent: { id: string } | null };
+
+export type MomentFragment = { id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, modelCall: { model: string | null, origin: Origin, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, origin: Origin, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, parent: { id: string } | null } | null };
+
+export type RunTextsQueryVariables = Exact<{
+  id: string | number;
+  maxLength?: number | null | undefined;
+}>;
+
+
+export type RunTextsQuery = { run: { prompt: string | null, reply: string | null } | null };
+
+export type RunRowFragment = { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null };
+
+export type RunsQueryVariables = Exact<{
+  filter?: RunFilter | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type RunsQuery = { runs: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, parent: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null } | null, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null }> }, heartbeats: { totalCount: number } };
+
+export type ToolNamesQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type ToolNamesQuery = { stats: { tools: { nodes: Array<{ name: string }> } } };
+
+export type SearchQueryVariables = Exact<{
+  text: string;
+  filter?: RunFilter | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type SearchQuery = { search: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ field: SearchField, snippet: string, matchStart: number, matchLength: number, run: { id: string, status: RunStatus, promptPreview: string | null, startedAt: string }, checkpoint: { id: string, toolCall: { name: string } | null } }> } };
+
+export type ForkTreeQueryVariables = Exact<{
+  id: string | number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ForkTreeQuery = { run: { root: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null } | null, forkTree: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null }> } } | null };
+
+export type PinRunMutationVariables = Exact<{
+  runId: string | number;
+  pinned: boolean;
+}>;
+
+
+export type PinRunMutation = { pinRun: { userErrors: Array<{ message: string }> } };
+
+export type SessionQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type SessionQuery = { authorized: boolean, latestCursor: string };
+
+export type RecorderQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type RecorderQuery = { recorderStatus: { recording: boolean, problems: Array<string>, conversationAccess: boolean | null, lastEventAt: string | null } };
+
+export type RunChangesSubscriptionVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type RunChangesSubscription = { runUpdated: { id: string, cursor: string } };
+
+export type ToolCallDetailQueryVariables = Exact<{
+  id: string | number;
+  maxLength?: number | null | undefined;
+  withArgs: boolean;
+  withImages?: boolean;
+}>;
+
+
+export type ToolCallDetailQuery = { node:
+    | { __typename: 'Checkpoint' }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'ToolCall', args?: unknown, resultText: string | null, resultSize: number, resultParts: Array<
+        | { __typename: 'ImagePart', mimeType: string | null, size: number, data?: string | null }
+        | { __typename: 'TextPart' }
+        | { __typename: 'ThinkingPart' }
+        | { __typename: 'ToolCallPart' }
+        | { __typename: 'UnknownPart' }
+      >, miss: { action: MissAction, difference: string } | null }
+   | null };
+
+export type MessageBodyFragment = { index: number, role: string, toolName: string | null, isError: boolean, preview: string, size: number, parts: Array<
+    | { __typename: 'ImagePart', size: number, mimeType: string | null, data?: string | null }
+    | { __typename: 'TextPart', size: number, text: string }
+    | { __typename: 'ThinkingPart', size: number, redacted: boolean, text: string }
+    | { __typename: 'ToolCallPart', toolName: string, args: unknown }
+    | { __typename: 'UnknownPart', type: string }
+  > };
+
+export type ContextQueryVariables = Exact<{
+  id: string | number;
+  last: number;
+  before?: string | null | undefined;
+  maxLength?: number | null | undefined;
+  withImages?: boolean;
+}>;
+
+
+export type ContextQuery = { node:
+    | { __typename: 'Checkpoint', firstNewMessageIndex: number, systemPromptSize: number, systemPromptPreview: string | null, tools: { totalCount: number }, messages: { totalCount: number, pageInfo: { hasPreviousPage: boolean, startCursor: string | null }, edges: Array<{ cursor: string, node: { index: number, role: string, toolName: string | null, isError: boolean, preview: string, size: number, parts: Array<
+              | { __typename: 'ImagePart', size: number, mimeType: string | null, data?: string | null }
+              | { __typename: 'TextPart', size: number, text: string }
+              | { __typename: 'ThinkingPart', size: number, redacted: boolean, text: string }
+              | { __typename: 'ToolCallPart', toolName: string, args: unknown }
+              | { __typename: 'UnknownPart', type: string }
+            > } }> } }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'ToolCall' }
+   | null };
+
+export type ModelOutputQueryVariables = Exact<{
+  id: string | number;
+  maxLength?: number | null | undefined;
+  withImages?: boolean;
+}>;
+
+
+export type ModelOutputQuery = { node:
+    | { __typename: 'Checkpoint', modelCall: { output: { index: number, role: string, toolName: string | null, isError: boolean, preview: string, size: number, parts: Array<
+            | { __typename: 'ImagePart', size: number, mimeType: string | null, data?: string | null }
+            | { __typename: 'TextPart', size: number, text: string }
+            | { __typename: 'ThinkingPart', size: number, redacted: boolean, text: string }
+            | { __typename: 'ToolCallPart', toolName: string, args: unknown }
+            | { __typename: 'UnknownPart', type: string }
+          > } | null } | null }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'ToolCall' }
+   | null };
+
+export type MessageTextQueryVariables = Exact<{
+  id: string | number;
+  before?: string | null | undefined;
+}>;
+
+
+export type MessageTextQuery = { node:
+    | { __typename: 'Checkpoint', messages: { nodes: Array<{ text: string }> } }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'ToolCall' }
+   | null };
+
+export type SystemPromptQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type SystemPromptQuery = { node:
+    | { __typename: 'Checkpoint', systemPrompt: string | null }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'ToolCall' }
+   | null };
+
+export type ToolCatalogueQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type ToolCatalogueQuery = { node:
+    | { __typename: 'Checkpoint', tools: { nodes: Array<{ name: string, description: string | null }> } }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'ToolCall' }
+   | null };
+
 export class TypedDocumentString<TResult, TVariables>
   extends String
   implements DocumentTypeDecoration<TResult, TVariables>
@@ -20,3 +523,924 @@ export class TypedDocumentString<TResult, TVariables>
     return this.value;
   }
 }
+export const ComparedSideFragmentDoc = new TypedDocumentString(`
+    fragment ComparedSide on Checkpoint {
+  id
+  error
+  modelCall {
+    model
+    origin
+    outputPreview
+    error
+  }
+  toolCall {
+    name
+    origin
+    argsPreview
+    isError
+  }
+}
+    `, {"fragmentName":"ComparedSide"}) as unknown as TypedDocumentString<ComparedSideFragment, unknown>;
+export const ValueChangeFragmentDoc = new TypedDocumentString(`
+    fragment ValueChange on JsonChange {
+  path
+  kind
+  a
+  b
+}
+    `, {"fragmentName":"ValueChange"}) as unknown as TypedDocumentString<ValueChangeFragment, unknown>;
+export const TextChangeFragmentDoc = new TypedDocumentString(`
+    fragment TextChange on TextDiff {
+  changed
+  hunks {
+    kind
+    text
+  }
+}
+    `, {"fragmentName":"TextChange"}) as unknown as TypedDocumentString<TextChangeFragment, unknown>;
+export const ComparedStepFragmentDoc = new TypedDocumentString(`
+    fragment ComparedStep on StepDiff {
+  kind
+  type
+  description
+  a {
+    ...ComparedSide
+  }
+  b {
+    ...ComparedSide
+  }
+  argsChanges {
+    ...ValueChange
+  }
+  resultChanges {
+    ...ValueChange
+  }
+  text {
+    ...TextChange
+  }
+}
+    fragment ComparedSide on Checkpoint {
+  id
+  error
+  modelCall {
+    model
+    origin
+    outputPreview
+    error
+  }
+  toolCall {
+    name
+    origin
+    argsPreview
+    isError
+  }
+}
+fragment ValueChange on JsonChange {
+  path
+  kind
+  a
+  b
+}
+fragment TextChange on TextDiff {
+  changed
+  hunks {
+    kind
+    text
+  }
+}`, {"fragmentName":"ComparedStep"}) as unknown as TypedDocumentString<ComparedStepFragment, unknown>;
+export const ExampleIdsFragmentDoc = new TypedDocumentString(`
+    fragment ExampleIds on DebugRunConnection {
+  nodes {
+    id
+    checkpoint(index: 0) {
+      id
+    }
+  }
+}
+    `, {"fragmentName":"ExampleIds"}) as unknown as TypedDocumentString<ExampleIdsFragment, unknown>;
+export const RunRowFragmentDoc = new TypedDocumentString(`
+    fragment RunRow on DebugRun {
+  id
+  status
+  mode
+  promptPreview
+  replyPreview
+  error
+  model
+  trigger
+  pinned
+  startedAt
+  durationMs
+  modelCallCount
+  toolCallCount
+  failedToolCallCount
+  usage {
+    total
+  }
+  fork {
+    modelMode
+    promptVersion
+  }
+  parent {
+    id
+  }
+}
+    `, {"fragmentName":"RunRow"}) as unknown as TypedDocumentString<RunRowFragment, unknown>;
+export const RunFactsFragmentDoc = new TypedDocumentString(`
+    fragment RunFacts on DebugRun {
+  ...RunRow
+  agentId
+  sessionKey
+  channel
+  coarse
+  incomplete
+  notices
+  promptSize
+  replySize
+  usage {
+    cost
+  }
+  import {
+    format
+  }
+  forkedFrom {
+    id
+  }
+  fork {
+    endReason
+    divergedAt {
+      id
+    }
+    toolPolicies {
+      tool
+      policy
+    }
+  }
+  previousTurn {
+    id
+    promptPreview
+  }
+  nextTurn {
+    id
+    promptPreview
+  }
+  spawnedBy {
+    id
+    promptPreview
+  }
+  subagentRuns(first: 20) {
+    nodes {
+      id
+      promptPreview
+    }
+  }
+}
+    fragment RunRow on DebugRun {
+  id
+  status
+  mode
+  promptPreview
+  replyPreview
+  error
+  model
+  trigger
+  pinned
+  startedAt
+  durationMs
+  modelCallCount
+  toolCallCount
+  failedToolCallCount
+  usage {
+    total
+  }
+  fork {
+    modelMode
+    promptVersion
+  }
+  parent {
+    id
+  }
+}`, {"fragmentName":"RunFacts"}) as unknown as TypedDocumentString<RunFactsFragment, unknown>;
+export const MomentFragmentDoc = new TypedDocumentString(`
+    fragment Moment on Checkpoint {
+  id
+  index
+  boundary
+  attempt
+  createdAt
+  origin
+  error
+  edits
+  lossy
+  forkable
+  notForkableReason
+  modelCall {
+    before {
+      id
+    }
+    model
+    origin
+    durationMs
+    contextTokens
+    finishReason
+    outputPreview
+    usage {
+      output
+    }
+  }
+  toolCall {
+    id
+    name
+    via
+    origin
+    durationMs
+    isError
+    argsPreview
+    argsSize
+    resultPreview
+    parent {
+      id
+    }
+  }
+}
+    `, {"fragmentName":"Moment"}) as unknown as TypedDocumentString<MomentFragment, unknown>;
+export const MessageBodyFragmentDoc = new TypedDocumentString(`
+    fragment MessageBody on Message {
+  index
+  role
+  toolName
+  isError
+  preview
+  size
+  parts {
+    __typename
+    ... on TextPart {
+      size
+      text(maxLength: $maxLength)
+    }
+    ... on ThinkingPart {
+      size
+      redacted
+      text(maxLength: $maxLength)
+    }
+    ... on ToolCallPart {
+      toolName
+      args
+    }
+    ... on ImagePart {
+      size
+      mimeType
+      data @include(if: $withImages)
+    }
+    ... on UnknownPart {
+      type
+    }
+  }
+}
+    `, {"fragmentName":"MessageBody"}) as unknown as TypedDocumentString<MessageBodyFragment, unknown>;
+export const CompareDocument = new TypedDocumentString(`
+    query Compare($a: ID!, $b: ID!, $after: String) {
+  run(id: $a) {
+    diff(against: $b) {
+      identical
+      summary
+      runA {
+        ...RunRow
+      }
+      runB {
+        ...RunRow
+      }
+      tokens {
+        a
+        b
+      }
+      durationMs {
+        a
+        b
+      }
+      modelCallCount {
+        a
+        b
+      }
+      toolCallCount {
+        a
+        b
+      }
+      prompt {
+        ...TextChange
+      }
+      systemPrompt {
+        ...TextChange
+      }
+      reply {
+        ...TextChange
+      }
+      steps(first: 200, after: $after) {
+        pageInfo {
+          hasNextPage
+          endCursor
+        }
+        nodes {
+          ...ComparedStep
+        }
+      }
+    }
+  }
+}
+    fragment ComparedStep on StepDiff {
+  kind
+  type
+  description
+  a {
+    ...ComparedSide
+  }
+  b {
+    ...ComparedSide
+  }
+  argsChanges {
+    ...ValueChange
+  }
+  resultChanges {
+    ...ValueChange
+  }
+  text {
+    ...TextChange
+  }
+}
+fragment ComparedSide on Checkpoint {
+  id
+  error
+  modelCall {
+    model
+    origin
+    outputPreview
+    error
+  }
+  toolCall {
+    name
+    origin
+    argsPreview
+    isError
+  }
+}
+fragment ValueChange on JsonChange {
+  path
+  kind
+  a
+  b
+}
+fragment TextChange on TextDiff {
+  changed
+  hunks {
+    kind
+    text
+  }
+}
+fragment RunRow on DebugRun {
+  id
+  status
+  mode
+  promptPreview
+  replyPreview
+  error
+  model
+  trigger
+  pinned
+  startedAt
+  durationMs
+  modelCallCount
+  toolCallCount
+  failedToolCallCount
+  usage {
+    total
+  }
+  fork {
+    modelMode
+    promptVersion
+  }
+  parent {
+    id
+  }
+}`) as unknown as TypedDocumentString<CompareQuery, CompareQueryVariables>;
+export const ExampleRunDocument = new TypedDocumentString(`
+    query ExampleRun {
+  failed: runs(filter: { status: FAILED, isFork: false }, first: 1) {
+    ...ExampleIds
+  }
+  latest: runs(filter: { isFork: false }, first: 1) {
+    ...ExampleIds
+  }
+}
+    fragment ExampleIds on DebugRunConnection {
+  nodes {
+    id
+    checkpoint(index: 0) {
+      id
+    }
+  }
+}`) as unknown as TypedDocumentString<ExampleRunQuery, ExampleRunQueryVariables>;
+export const PlanForkDocument = new TypedDocumentString(`
+    query PlanFork($input: ForkRunInput!) {
+  forkPlan(input: $input) {
+    callsModel
+    executesTools
+    needsToken
+    warnings
+    userErrors {
+      message
+    }
+    toolCalls {
+      toolName
+      policy
+      executes
+      certain
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<PlanForkQuery, PlanForkQueryVariables>;
+export const StartForkDocument = new TypedDocumentString(`
+    mutation StartFork($input: ForkRunInput!) {
+  forkRun(input: $input) {
+    run {
+      id
+    }
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<StartForkMutation, StartForkMutationVariables>;
+export const CancelForkDocument = new TypedDocumentString(`
+    mutation CancelFork($runId: ID!) {
+  cancelFork(input: { runId: $runId }) {
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<CancelForkMutation, CancelForkMutationVariables>;
+export const TimelineDocument = new TypedDocumentString(`
+    query Timeline($id: ID!, $after: String) {
+  run(id: $id) {
+    ...RunFacts
+    checkpoints(first: 500, after: $after) {
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+      nodes {
+        ...Moment
+      }
+    }
+  }
+}
+    fragment RunFacts on DebugRun {
+  ...RunRow
+  agentId
+  sessionKey
+  channel
+  coarse
+  incomplete
+  notices
+  promptSize
+  replySize
+  usage {
+    cost
+  }
+  import {
+    format
+  }
+  forkedFrom {
+    id
+  }
+  fork {
+    endReason
+    divergedAt {
+      id
+    }
+    toolPolicies {
+      tool
+      policy
+    }
+  }
+  previousTurn {
+    id
+    promptPreview
+  }
+  nextTurn {
+    id
+    promptPreview
+  }
+  spawnedBy {
+    id
+    promptPreview
+  }
+  subagentRuns(first: 20) {
+    nodes {
+      id
+      promptPreview
+    }
+  }
+}
+fragment Moment on Checkpoint {
+  id
+  index
+  boundary
+  attempt
+  createdAt
+  origin
+  error
+  edits
+  lossy
+  forkable
+  notForkableReason
+  modelCall {
+    before {
+      id
+    }
+    model
+    origin
+    durationMs
+    contextTokens
+    finishReason
+    outputPreview
+    usage {
+      output
+    }
+  }
+  toolCall {
+    id
+    name
+    via
+    origin
+    durationMs
+    isError
+    argsPreview
+    argsSize
+    resultPreview
+    parent {
+      id
+    }
+  }
+}
+fragment RunRow on DebugRun {
+  id
+  status
+  mode
+  promptPreview
+  replyPreview
+  error
+  model
+  trigger
+  pinned
+  startedAt
+  durationMs
+  modelCallCount
+  toolCallCount
+  failedToolCallCount
+  usage {
+    total
+  }
+  fork {
+    modelMode
+    promptVersion
+  }
+  parent {
+    id
+  }
+}`) as unknown as TypedDocumentString<TimelineQuery, TimelineQueryVariables>;
+export const RunTextsDocument = new TypedDocumentString(`
+    query RunTexts($id: ID!, $maxLength: Int) {
+  run(id: $id) {
+    prompt(maxLength: $maxLength)
+    reply(maxLength: $maxLength)
+  }
+}
+    `) as unknown as TypedDocumentString<RunTextsQuery, RunTextsQueryVariables>;
+export const RunsDocument = new TypedDocumentString(`
+    query Runs($filter: RunFilter, $after: String) {
+  runs(filter: $filter, first: 100, after: $after) {
+    totalCount
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+    nodes {
+      ...RunRow
+      parent {
+        ...RunRow
+      }
+    }
+  }
+  heartbeats: runs(filter: { trigger: "heartbeat", status: COMPLETED }, first: 1) {
+    totalCount
+  }
+}
+    fragment RunRow on DebugRun {
+  id
+  status
+  mode
+  promptPreview
+  replyPreview
+  error
+  model
+  trigger
+  pinned
+  startedAt
+  durationMs
+  modelCallCount
+  toolCallCount
+  failedToolCallCount
+  usage {
+    total
+  }
+  fork {
+    modelMode
+    promptVersion
+  }
+  parent {
+    id
+  }
+}`) as unknown as TypedDocumentString<RunsQuery, RunsQueryVariables>;
+export const ToolNamesDocument = new TypedDocumentString(`
+    query ToolNames {
+  stats {
+    tools(first: 200) {
+      nodes {
+        name
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ToolNamesQuery, ToolNamesQueryVariables>;
+export const SearchDocument = new TypedDocumentString(`
+    query Search($text: String!, $filter: RunFilter, $after: String) {
+  search(text: $text, filter: $filter, first: 50, after: $after) {
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+    nodes {
+      field
+      snippet
+      matchStart
+      matchLength
+      run {
+        id
+        status
+        promptPreview
+        startedAt
+      }
+      checkpoint {
+        id
+        toolCall {
+          name
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<SearchQuery, SearchQueryVariables>;
+export const ForkTreeDocument = new TypedDocumentString(`
+    query ForkTree($id: ID!, $after: String) {
+  run(id: $id) {
+    root {
+      ...RunRow
+    }
+    forkTree(first: 200, after: $after) {
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+      nodes {
+        ...RunRow
+      }
+    }
+  }
+}
+    fragment RunRow on DebugRun {
+  id
+  status
+  mode
+  promptPreview
+  replyPreview
+  error
+  model
+  trigger
+  pinned
+  startedAt
+  durationMs
+  modelCallCount
+  toolCallCount
+  failedToolCallCount
+  usage {
+    total
+  }
+  fork {
+    modelMode
+    promptVersion
+  }
+  parent {
+    id
+  }
+}`) as unknown as TypedDocumentString<ForkTreeQuery, ForkTreeQueryVariables>;
+export const PinRunDocument = new TypedDocumentString(`
+    mutation PinRun($runId: ID!, $pinned: Boolean!) {
+  pinRun(input: { runId: $runId, pinned: $pinned }) {
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<PinRunMutation, PinRunMutationVariables>;
+export const SessionDocument = new TypedDocumentString(`
+    query Session {
+  authorized
+  latestCursor
+}
+    `) as unknown as TypedDocumentString<SessionQuery, SessionQueryVariables>;
+export const RecorderDocument = new TypedDocumentString(`
+    query Recorder {
+  recorderStatus {
+    recording
+    problems
+    conversationAccess
+    lastEventAt
+  }
+}
+    `) as unknown as TypedDocumentString<RecorderQuery, RecorderQueryVariables>;
+export const RunChangesDocument = new TypedDocumentString(`
+    subscription RunChanges($after: String) {
+  runUpdated(after: $after) {
+    id
+    cursor
+  }
+}
+    `) as unknown as TypedDocumentString<RunChangesSubscription, RunChangesSubscriptionVariables>;
+export const ToolCallDetailDocument = new TypedDocumentString(`
+    query ToolCallDetail($id: ID!, $maxLength: Int, $withArgs: Boolean!, $withImages: Boolean! = false) {
+  node(id: $id) {
+    __typename
+    ... on ToolCall {
+      args @include(if: $withArgs)
+      resultText(maxLength: $maxLength)
+      resultSize
+      resultParts {
+        __typename
+        ... on ImagePart {
+          mimeType
+          size
+          data @include(if: $withImages)
+        }
+      }
+      miss {
+        action
+        difference
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ToolCallDetailQuery, ToolCallDetailQueryVariables>;
+export const ContextDocument = new TypedDocumentString(`
+    query Context($id: ID!, $last: Int!, $before: String, $maxLength: Int, $withImages: Boolean! = false) {
+  node(id: $id) {
+    __typename
+    ... on Checkpoint {
+      firstNewMessageIndex
+      systemPromptSize
+      systemPromptPreview
+      tools(first: 1) {
+        totalCount
+      }
+      messages(last: $last, before: $before) {
+        totalCount
+        pageInfo {
+          hasPreviousPage
+          startCursor
+        }
+        edges {
+          cursor
+          node {
+            ...MessageBody
+          }
+        }
+      }
+    }
+  }
+}
+    fragment MessageBody on Message {
+  index
+  role
+  toolName
+  isError
+  preview
+  size
+  parts {
+    __typename
+    ... on TextPart {
+      size
+      text(maxLength: $maxLength)
+    }
+    ... on ThinkingPart {
+      size
+      redacted
+      text(maxLength: $maxLength)
+    }
+    ... on ToolCallPart {
+      toolName
+      args
+    }
+    ... on ImagePart {
+      size
+      mimeType
+      data @include(if: $withImages)
+    }
+    ... on UnknownPart {
+      type
+    }
+  }
+}`) as unknown as TypedDocumentString<ContextQuery, ContextQueryVariables>;
+export const ModelOutputDocument = new TypedDocumentString(`
+    query ModelOutput($id: ID!, $maxLength: Int, $withImages: Boolean! = false) {
+  node(id: $id) {
+    __typename
+    ... on Checkpoint {
+      modelCall {
+        output {
+          ...MessageBody
+        }
+      }
+    }
+  }
+}
+    fragment MessageBody on Message {
+  index
+  role
+  toolName
+  isError
+  preview
+  size
+  parts {
+    __typename
+    ... on TextPart {
+      size
+      text(maxLength: $maxLength)
+    }
+    ... on ThinkingPart {
+      size
+      redacted
+      text(maxLength: $maxLength)
+    }
+    ... on ToolCallPart {
+      toolName
+      args
+    }
+    ... on ImagePart {
+      size
+      mimeType
+      data @include(if: $withImages)
+    }
+    ... on UnknownPart {
+      type
+    }
+  }
+}`) as unknown as TypedDocumentString<ModelOutputQuery, ModelOutputQueryVariables>;
+export const MessageTextDocument = new TypedDocumentString(`
+    query MessageText($id: ID!, $before: String) {
+  node(id: $id) {
+    __typename
+    ... on Checkpoint {
+      messages(last: 1, before: $before) {
+        nodes {
+          text
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<MessageTextQuery, MessageTextQueryVariables>;
+export const SystemPromptDocument = new TypedDocumentString(`
+    query SystemPrompt($id: ID!) {
+  node(id: $id) {
+    __typename
+    ... on Checkpoint {
+      systemPrompt
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<SystemPromptQuery, SystemPromptQueryVariables>;
+export const ToolCatalogueDocument = new TypedDocumentString(`
+    query ToolCatalogue($id: ID!) {
+  node(id: $id) {
+    __typename
+    ... on Checkpoint {
+      tools(first: 500) {
+        nodes {
+          name
+          description
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ToolCatalogueQuery, ToolCatalogueQueryVariables>;

@@ -1,0 +1,116 @@
+import { createClient } from '../../src/client/client.ts';
+import { ExampleRunDocument } from '../generated/graphql.ts';
+import { storedToken } from '../token.ts';
+import type { Operation } from './link.ts';
+
+const FIND = `# The latest runs that failed. Ctrl-Enter runs a tab.
+query FindFailedRun {
+  runs(filter: { status: FAILED }, first: 5) {
+    totalCount
+    nodes {
+      id
+      startedAt
+      promptPreview
+      error
+      failedToolCallCount
+    }
+  }
+}
+`;
+
+const READ = `# Every moment of one run. Its id is under Variables.
+query ReadTimeline($runId: ID!) {
+  run(id: $runId) {
+    status
+    checkpoints(first: 100) {
+      nodes {
+        id
+        boundary
+        forkable
+        preview
+        toolCall {
+          name
+          isError
+          durationMs
+        }
+      }
+    }
+  }
+}
+`;
+
+const FORK = `# Replays a run from a checkpoint, calling no model and no tool.
+# To ask "what if", set the mode to AUTO and add a policy:
+#   { tool: "read", policy: MOCK_RESULT, result: "other text" }
+# Keep "*": without it, a tool that is not named really runs.
+mutation ForkRun($checkpointId: ID!) {
+  forkRun(
+    input: {
+      checkpointId: $checkpointId
+      model: { mode: CAPTURED }
+      toolPolicies: [{ tool: "*", policy: REUSE_RESULT }]
+    }
+  ) {
+    run {
+      id
+      status
+    }
+    userErrors {
+      field
+      message
+    }
+  }
+}
+`;
+
+const DIFF = `# The run's latest fork against the run itself.
+query DiffFork($runId: ID!) {
+  run(id: $runId) {
+    forks(last: 1) {
+      nodes {
+        id
+        diffFromParent {
+          identical
+          summary
+          firstDivergence {
+            description
+            resultChanges {
+              path
+              a
+              b
+            }
+          }
+        }
+      }
+    }
+  }
+}
+`;
+
+const WATCH = `# Run this, then talk to an agent or start a fork.
+subscription WatchRuns {
+  runUpdated {
+    id
+    status
+    checkpointCount
+    promptPreview
+  }
+}
+`;
+
+/** The tabs of a first visit. Their variables name the latest failed run, or else the latest run, so they run as they are. */
+export async function exampleTabs(): Promise<Operation[]> {
+  const client = createClient({ url: location.origin, token: storedToken });
+  // The tabs are still worth showing when the service refuses this.
+  const found = await client.request(ExampleRunDocument).catch(() => undefined);
+  const run = found?.failed.nodes[0] ?? found?.latest.nodes[0];
+  const ofRun = JSON.stringify({ runId: run?.id ?? 'an id from FindFailedRun' }, null, 2);
+  const ofCheckpoint = JSON.stringify({ checkpointId: run?.checkpoint?.id ?? 'an id from ReadTimeline' }, null, 2);
+  return [
+    { query: FIND },
+    { query: READ, variables: ofRun },
+    { query: FORK, variables: ofCheckpoint },
+    { query: DIFF, variables: ofRun },
+    { query: WATCH },
+  ];
+}

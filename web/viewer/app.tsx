@@ -1,0 +1,55 @@
+import { WifiOff } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { CompareView } from './compare/compare-view.tsx';
+import { type Route, runsLink, useRoute } from './route.ts';
+import { RunView } from './run/run-view.tsx';
+import { DropZone } from './runs/import.tsx';
+import { RunsView } from './runs/runs-view.tsx';
+import { session } from './session.ts';
+import { SignInForm } from './sign-in.tsx';
+import { useStore } from './store.ts';
+import { TopBar } from './top-bar.tsx';
+import { Blank } from './ui/feedback.tsx';
+import { Notices } from './ui/notices.tsx';
+
+function View({ route }: { route: Route }): ReactNode {
+  switch (route.view) {
+    case 'runs':
+      return <RunsView params={route.params} />;
+    case 'run':
+      return <RunView key={route.id} id={route.id} checkpointId={route.checkpointId} />;
+    case 'compare':
+      return <CompareView key={JSON.stringify([route.a, route.b])} a={route.a} b={route.b} />;
+    case 'unknown':
+      return (
+        <Blank title="There is no such page">
+          <a href={runsLink()}>See all runs</a>
+        </Blank>
+      );
+  }
+}
+
+export function App(): ReactNode {
+  const route = useRoute();
+  const { phase, connected } = useStore(session);
+  return (
+    <>
+      <TopBar />
+      {!connected && (
+        <p className="banner warn" role="alert">
+          <WifiOff /> The connection to the Debug Service is lost. Trying again…
+        </p>
+      )}
+      <main>
+        {phase === 'ready' && <View route={route} />}
+        {phase === 'locked' && (
+          <Blank title="Sign in to see the runs">
+            <SignInForm />
+          </Blank>
+        )}
+      </main>
+      {phase === 'ready' && <DropZone />}
+      <Notices />
+    </>
+  );
+}

@@ -1,0 +1,74 @@
+import { diffWordsWithSpace } from 'diff';
+import { type ReactNode, useState } from 'react';
+import type { TextChangeFragment, ValueChangeFragment } from '../../generated/graphql.ts';
+import { compact, keyed } from '../format.ts';
+import { TextButton } from '../ui/controls.tsx';
+
+type Hunk = TextChangeFragment['hunks'][number];
+
+/** How much unchanged text is shown on each side of a change. */
+const MARGIN = 160;
+
+function Unchanged({ text }: { text: string }): ReactNode {
+  const [whole, setWhole] = useState(false);
+  if (whole || text.length < 3 * MARGIN) return text;
+  return (
+    <>
+      {text.slice(0, MARGIN)}{' '}
+      <TextButton onClick={() => setWhole(true)}>
+        … {compact(text.length - 2 * MARGIN)} unchanged characters …
+      </TextButton>{' '}
+      {text.slice(-MARGIN)}
+    </>
+  );
+}
+
+/** Run A's text with what went, beside run B's with what came. */
+export function TextChange({
+  label,
+  hunks,
+  mono,
+}: {
+  label: string;
+  hunks: readonly Hunk[];
+  mono?: boolean;
+}): ReactNode {
+  const side = (own: Hunk['kind'], Mark: 'del' | 'ins'): ReactNode => (
+    <div>
+      <span className="change-label">{label}</span>
+      <pre className={mono ? 'mono' : undefined}>
+        {keyed(hunks).map(([key, { kind, text }]) =>
+          kind === 'SAME' ? <Unchanged key={key} text={text} /> : kind === own && <Mark key={key}>{text}</Mark>,
+        )}
+      </pre>
+    </div>
+  );
+  return (
+    <div className="sides change">
+      {side('REMOVED', 'del')}
+      {side('ADDED', 'ins')}
+    </div>
+  );
+}
+
+function hunksOf({ kind, a, b }: ValueChangeFragment): Hunk[] {
+  // Quotes are left off only where they could not be the difference.
+  const areTexts = (kind === 'ADDED' || typeof a === 'string') && (kind === 'REMOVED' || typeof b === 'string');
+  const show = (value: unknown): string => (areTexts ? String(value) : JSON.stringify(value, null, 2));
+  const removed: Hunk = { kind: 'REMOVED', text: show(a) };
+  const added: Hunk = { kind: 'ADDED', text: show(b) };
+  if (kind !== 'CHANGED') return [kind === 'ADDED' ? added : removed];
+  const pieces = areTexts ? diffWordsWithSpace(removed.text, added.text, { maxEditLength: 24 }) : undefined;
+  return (
+    pieces?.map((piece) => ({
+      kind: piece.added ? 'ADDED' : piece.removed ? 'REMOVED' : 'SAME',
+      text: piece.value,
+    })) ?? [removed, added]
+  );
+}
+
+export function ValueChanges({ of, changes }: { of: string; changes: readonly ValueChangeFragment[] }): ReactNode {
+  return keyed(changes).map(([key, change]) => (
+    <TextChange key={key} label={of + change.path.replace(/^\$/, '')} hunks={hunksOf(change)} mono />
+  ));
+}

@@ -1,0 +1,175 @@
+import { ArrowLeftRight, ChevronDown, ChevronRight, ChevronUp } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import {
+  CompareDocument,
+  type ComparedStepFragment,
+  type CompareQuery,
+  type RunRowFragment,
+} from '../../generated/graphql.ts';
+import { existing, readPages, request } from '../api.ts';
+import { compact, count, duration, titleOf } from '../format.ts';
+import { useKeys, useTitle } from '../hooks.ts';
+import { compareLink, go, runLink, runsLink } from '../route.ts';
+import { forkName } from '../runs/families.ts';
+import { Status } from '../ui/badges.tsx';
+import { GraphiqlLink } from '../ui/controls.tsx';
+import { Pending, Section } from '../ui/feedback.tsx';
+import { useLoad } from '../use-load.ts';
+import { AlignedSteps } from './aligned-steps.tsx';
+import { TextChange } from './changes.tsx';
+import { ForkTree } from './fork-tree.tsx';
+
+type Diff = NonNullable<CompareQuery['run']>['diff'];
+
+function RunName({ letter, run }: { letter: string; run: RunRowFragment }): ReactNode {
+  return (
+    <a className="side line" href={runLink(run.id)}>
+      <span className="letter" aria-current>
+        {letter}
+      </span>
+      <b className="clip grow">{run.fork ? forkName(run) : titleOf(run)}</b>
+      <Status status={run.status} labelled />
+    </a>
+  );
+}
+
+function Totals({ diff }: { diff: Diff }): ReactNode {
+  const rows: [string, { a: number; b: number }, (value: number) => string][] = [
+    ['Model calls', diff.modelCallCount, String],
+    ['Tool calls', diff.toolCallCount, String],
+    ['Tokens', diff.tokens, compact],
+    ['Time in steps', diff.durationMs, duration],
+  ];
+  return (
+    <table className="totals">
+      <thead>
+        <tr>
+          <td />
+          <th>A</th>
+          <th>B</th>
+          <th>Change</th>
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map(([name, { a, b }, format]) => (
+          <tr key={name}>
+            <th scope="row">{name}</th>
+            <td>{format(a)}</td>
+            <td>{format(b)}</td>
+            <td className="soft">{a === b ? '–' : `${b > a ? '+' : '−'}${format(Math.abs(b - a))}`}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function Comparison({ diff, steps }: { diff: Diff; steps: ComparedStepFragment[] }): ReactNode {
+  const { runA, runB } = diff;
+  const differences = steps.flatMap((step, at) => (step.kind === 'SAME' ? [] : at));
+  const [place, setPlace] = useState(0);
+  const move = (by: number) => (): void => setPlace(Math.max(0, Math.min(differences.length - 1, place + by)));
+  useKeys({ ArrowDown: move(1), j: move(1), ArrowUp: move(-1), k: move(-1), Escape: () => go(runLink(runB.id)) });
+  const text = (label: string, { changed, hunks }: Diff['reply']): ReactNode =>
+    changed && (
+      <section className="aligned changed" aria-label={label}>
+        <TextChange label={label} hunks={hunks} />
+      </section>
+    );
+  const pick = (letter: string, isChosen: boolean, href: string): ReactNode => (
+    <a className="letter" aria-current={isChosen} title={`Compare as ${letter}`} href={href}>
+      {letter}
+    </a>
+  );
+  return (
+    <>
+      <header className="page-head">
+        <div className="page-title">
+          <div className="line">
+            <a className="crumb" href={runsLink()}>
+              Runs
+            </a>
+            <ChevronRight className="faint" />
+            <h1 className="clip">Compare: {titleOf(runA)}</h1>
+          </div>
+          <div className="meta">
+            {diff.identical ? (
+              <span className="status completed">Identical</span>
+            ) : (
+              <span>
+                {count(differences.length, 'differing step')} of {steps.length.toLocaleString('en')}
+              </span>
+            )}
+            {differences.length > 1 && <span>At difference {place + 1}</span>}
+          </div>
+        </div>
+        <div className="line">
+          <GraphiqlLink document={CompareDocument} variables={{ a: runA.id, b: runB.id }} />
+          <a className="button quiet" href={compareLink(runB.id, runA.id)}>
+            <ArrowLeftRight /> Swap
+          </a>
+          <button
+            type="button"
+            className="button"
+            aria-label="Previous difference"
+            disabled={place === 0}
+            onClick={move(-1)}
+          >
+            <ChevronUp />
+          </button>
+          <button
+            type="button"
+            className="button"
+            aria-label="Next difference"
+            disabled={place >= differences.length - 1}
+            onClick={move(1)}
+          >
+            <ChevronDown />
+          </button>
+        </div>
+      </header>
+      <div className="split compare">
+        <div className="comparison">
+          <div className="sides names">
+            <RunName letter="A" run={runA} />
+            <RunName letter="B" run={runB} />
+          </div>
+          {text('system prompt', diff.systemPrompt)}
+          {text('prompt', diff.prompt)}
+          <AlignedSteps steps={steps} runA={runA} runB={runB} current={differences[place]} />
+          {text('reply', diff.reply)}
+        </div>
+        <aside className="panel" aria-label="Summary">
+          <div className="panel-body">
+            <Section title="What changed">
+              <p className="summary">{diff.summary}</p>
+            </Section>
+            <Totals diff={diff} />
+            <ForkTree id={runB.id} marked={[runA.id, runB.id]}>
+              {({ id }) => (
+                <>
+                  {pick('A', id === runA.id, compareLink(id, id === runB.id ? runA.id : runB.id))}
+                  {pick('B', id === runB.id, compareLink(id === runA.id ? runB.id : runA.id, id))}
+                </>
+              )}
+            </ForkTree>
+          </div>
+        </aside>
+      </div>
+    </>
+  );
+}
+
+export function CompareView({ a, b }: { a: string; b: string }): ReactNode {
+  const { data, error } = useLoad(
+    [a, b],
+    (signal) =>
+      readPages(
+        async (after) => existing((await request(CompareDocument, { a, b, after }, signal)).run, a).diff,
+        (diff) => diff.steps,
+      ),
+    { watch: (runId) => runId === a || runId === b, pauseMs: 1000 },
+  );
+  useTitle('Compare');
+  return data ? <Comparison diff={data.last} steps={data.nodes} /> : <Pending error={error} />;
+}

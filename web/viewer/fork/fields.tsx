@@ -1,0 +1,124 @@
+import type { ReactNode } from 'react';
+import type { ModelMode, RunFactsFragment, SystemPromptSource } from '../../generated/graphql.ts';
+import { Check, type Choices, Segmented } from '../ui/controls.tsx';
+import { Section } from '../ui/feedback.tsx';
+import type { Draft } from './draft.ts';
+import { Editor } from './editor.tsx';
+
+const MODES: Choices<ModelMode> = [
+  ['CAPTURED', 'Captured'],
+  ['AUTO', 'Auto'],
+  ['LIVE', 'Live'],
+];
+
+const MODE_HINTS: Record<ModelMode, string> = {
+  CAPTURED: 'Repeats the recorded outputs, whatever has changed.',
+  AUTO: 'Repeats the recording until something differs, then calls the model.',
+  LIVE: 'Calls the model at every step from here.',
+};
+
+const SOURCES: Choices<SystemPromptSource> = [
+  ['RECORDED', 'Recorded'],
+  ['CURRENT', "Today's"],
+  ['GIVEN', 'Edited'],
+];
+
+interface Props {
+  draft: Draft;
+  set(change: Partial<Draft>): void;
+}
+
+function Field({
+  draft,
+  set,
+  name,
+  label,
+  hint,
+}: Props & { name: 'modelRef' | 'agentId' | 'label' | 'maxSteps'; label: string; hint: string }): ReactNode {
+  return (
+    <label className="field">
+      <span>{label}</span>
+      <input
+        value={draft[name]}
+        placeholder={hint}
+        spellCheck={false}
+        onChange={(event) => set({ [name]: event.target.value })}
+      />
+    </label>
+  );
+}
+
+export function ModelFields({ run, ...form }: Props & { run: RunFactsFragment }): ReactNode {
+  const { draft, set } = form;
+  return (
+    <Section
+      title="Model"
+      aside={<Segmented label="Model mode" value={draft.mode} choices={MODES} onChange={(mode) => set({ mode })} />}
+    >
+      <p className="soft">{MODE_HINTS[draft.mode]}</p>
+      {draft.mode !== 'CAPTURED' && (
+        <Field {...form} name="modelRef" label="Another model" hint={run.model ?? 'provider/model'} />
+      )}
+      {run.mode !== 'LIVE' && (
+        <Field {...form} name="agentId" label="Local agent" hint="For an imported run: whose tools and keys to use" />
+      )}
+    </Section>
+  );
+}
+
+export function SystemPromptFields({ draft, set, checkpointId }: Props & { checkpointId: string }): ReactNode {
+  const { systemSource, systemText } = draft;
+  return (
+    <Section
+      title="System prompt"
+      aside={
+        <Segmented
+          label="Source of the system prompt"
+          value={systemSource}
+          choices={SOURCES}
+          onChange={(source) => set({ systemSource: source })}
+        />
+      }
+    >
+      {systemSource === 'CURRENT' && <p className="soft">The one that the agent's workspace produces now.</p>}
+      {systemSource === 'GIVEN' && (
+        <Editor
+          label="Edited system prompt"
+          checkpointId={checkpointId}
+          target={{ kind: 'system' }}
+          value={systemText === undefined ? undefined : { text: systemText, isError: false }}
+          onChange={(edited) => set({ systemText: edited?.text })}
+        />
+      )}
+    </Section>
+  );
+}
+
+export function UserMessageField({ draft, set, required }: Props & { required: boolean }): ReactNode {
+  return (
+    <Section title="Add a user message">
+      <textarea
+        aria-label="User message"
+        placeholder={
+          required ? 'The run is over here, so a fork needs a new message' : 'Optional: sent before the next model call'
+        }
+        value={draft.userMessage}
+        onChange={(event) => set({ userMessage: event.target.value })}
+      />
+    </Section>
+  );
+}
+
+export function OptionFields(form: Props): ReactNode {
+  return (
+    <Section title="Options">
+      <Field {...form} name="label" label="Label" hint="Names the fork in lists" />
+      <Field {...form} name="maxSteps" label="Most model calls" hint="Default" />
+      <Check
+        label="Tell a live model that this is a debug fork"
+        checked={form.draft.debugContext}
+        onChange={(debugContext) => form.set({ debugContext })}
+      />
+    </Section>
+  );
+}

@@ -1,0 +1,28 @@
+import type { ReactNode } from 'react';
+import { RecorderDocument, type RecorderQuery } from '../generated/graphql.ts';
+import { request } from './api.ts';
+import { dateTime } from './format.ts';
+import { everyRun, useLoad } from './use-load.ts';
+
+export type RecorderStatus = RecorderQuery['recorderStatus'];
+
+export function useRecorder(): RecorderStatus | undefined {
+  const load = (signal: AbortSignal): Promise<RecorderQuery> => request(RecorderDocument, {}, signal);
+  return useLoad('recorder', load, { watch: everyRun, pauseMs: 3000, pollMs: 15_000 }).data?.recorderStatus;
+}
+
+function describe({ problems, recording, lastEventAt }: RecorderStatus): [tone: string, label: string, hint: string] {
+  if (problems.length > 0) return recording ? ['warn', 'Recording, with problems', ''] : ['bad', 'Not recording', ''];
+  if (lastEventAt) return ['good', 'Recording', `The last event came at ${dateTime(lastEventAt)}.`];
+  if (recording) return ['warn', 'No events yet', 'The recorder has had no event since the gateway started.'];
+  return ['', 'No gateway', 'This service runs by itself: it shows and imports runs, but records none.'];
+}
+
+export function RecorderState({ status }: { status: RecorderStatus }): ReactNode {
+  const [tone, label, hint] = describe(status);
+  return (
+    <span className="recorder" title={hint}>
+      <i className={`dot ${tone}`} /> {label}
+    </span>
+  );
+}

@@ -1,0 +1,49 @@
+import { createStore, useStore } from './store.ts';
+
+export type Route =
+  | { view: 'runs'; params: URLSearchParams }
+  | { view: 'run'; id: string; checkpointId: string | null }
+  | { view: 'compare'; a: string; b: string }
+  | { view: 'unknown' };
+
+const hash = createStore(location.hash);
+addEventListener('hashchange', () => hash.set(location.hash));
+
+export const runsLink = (params: Record<string, string> | URLSearchParams = {}): string =>
+  `#/?${new URLSearchParams(params)}`.replace(/\?$/, '');
+
+export const runLink = (id: string, checkpointId?: string): string =>
+  `#/runs/${encodeURIComponent(id)}${checkpointId ? `?checkpoint=${encodeURIComponent(checkpointId)}` : ''}`;
+
+export const compareLink = (a: string, b: string): string =>
+  `#/compare/${encodeURIComponent(a)}/${encodeURIComponent(b)}`;
+
+export function go(link: string): void {
+  location.hash = link;
+}
+
+/** For moves within a view, which the Back button should not retrace. */
+export function replaceHash(link: string): void {
+  hash.set(link);
+  try {
+    history.replaceState(null, '', link);
+  } catch {
+    // Safari throws when a held key makes too many calls. The view has moved all the same.
+  }
+}
+
+function parse(text: string): Route {
+  const [, path = '', query = ''] = /^#?\/?([^?]*)\??(.*)$/s.exec(text) ?? [];
+  const params = new URLSearchParams(query);
+  try {
+    const [view, a, b, ...more] = path.split('/').map(decodeURIComponent);
+    if (!view || (view === 'runs' && !a)) return { view: 'runs', params };
+    if (view === 'runs' && a && !b) return { view: 'run', id: a, checkpointId: params.get('checkpoint') };
+    if (view === 'compare' && a && b && more.length === 0) return { view, a, b };
+  } catch {
+    // A broken escape names no page.
+  }
+  return { view: 'unknown' };
+}
+
+export const useRoute = (): Route => parse(useStore(hash));

@@ -1,0 +1,174 @@
+import { ChevronRight } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import {
+  ContextDocument,
+  type MessageBodyFragment,
+  SystemPromptDocument,
+  ToolCatalogueDocument,
+} from '../../generated/graphql.ts';
+import { nodeOf, request } from '../api.ts';
+import type { EditTarget } from '../fork/draft.ts';
+import { compact, count, keyed } from '../format.ts';
+import { TextButton } from '../ui/controls.tsx';
+import { Pending, Section } from '../ui/feedback.tsx';
+import { notifyFailure } from '../ui/notices.tsx';
+import { Text } from '../ui/text.tsx';
+import { useLoad } from '../use-load.ts';
+import { IN_FULL, IN_PART, MessageParts } from './message.tsx';
+
+const PAGE = 20;
+const ROLES: Record<string, string> = { user: 'User', assistant: 'Assistant', compactionSummary: 'Summary' };
+
+type OnEdit = ((edit: EditTarget) => void) | undefined;
+
+interface FoldProps {
+  name: string;
+  preview: string | null;
+  note: string;
+  isNew?: boolean;
+  failed?: boolean;
+  children: ReactNode;
+}
+
+/** Its contents are made, and so loaded, only once it is open. */
+function Fold({ name, preview, note, isNew = false, failed, children }: FoldProps): ReactNode {
+  const [open, setOpen] = useState(isNew);
+  return (
+    <div className={`fold${isNew ? ' new' : ''}${failed ? ' failed' : ''}`}>
+      <button type="button" className="line" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <ChevronRight className="faint" />
+        <b className="clip">{name}</b>
+        <span className="clip grow faint">{!open && preview}</span>
+        {isNew && <span className="tag new">new</span>}
+        <span className="number">{note}</span>
+      </button>
+      {open && <div className="fold-body">{children}</div>}
+    </div>
+  );
+}
+
+function SystemPrompt({ id }: { id: string }): ReactNode {
+  const { data, error } = useLoad(id, async (signal) =>
+    nodeOf(await request(SystemPromptDocument, { id }, signal), 'Checkpoint'),
+  );
+  return data ? <Text text={data.systemPrompt ?? ''} /> : <Pending error={error} />;
+}
+
+function Catalogue({ id }: { id: string }): ReactNode {
+  const { data, error } = useLoad(id, async (signal) =>
+    nodeOf(await request(ToolCatalogueDocument, { id }, signal), 'Checkpoint'),
+  );
+  if (!data) return <Pending error={error} />;
+  return keyed(data.tools.nodes).map(([key, { name, description }]) => (
+    <p key={key} className="clip soft" title={description ?? undefined}>
+      <code>{name}</code> {description}
+    </p>
+  ));
+}
+
+/** `before` is the cursor of the message after this one, by which it can be read alone. */
+function Message(props: {
+  id: string;
+  message: MessageBodyFragment;
+  before?: string | null;
+  isNew: boolean;
+  onEdit: OnEdit;
+}): ReactNode {
+  const { id, before, isNew, onEdit } = props;
+  const [whole, setWhole] = useState<MessageBodyFragment>();
+  const message = whole ?? props.message;
+  const { role, index, toolName, parts } = message;
+  const loadWhole = async (): Promise<void> =>
+    setWhole(
+      nodeOf(await request(ContextDocument, { id, last: 1, before, ...IN_FULL }), 'Checkpoint').messages.edges[0]?.node,
+    );
+  const calls = parts.flatMap((part) => (part.__typename === 'ToolCallPart' ? part.toolName : []));
+  return (
+    <Fold
+      name={toolName ?? ROLES[role] ?? role}
+      preview={message.preview || (calls[0] ? `→ ${calls.join(', ')}` : '')}
+      note={`#${index}`}
+      isNew={isNew}
+      failed={message.isError}
+    >
+      <MessageParts message={message} onMore={() => loadWhole().catch(notifyFailure)} />
+      {onEdit && <TextButton onClick={() => onEdit({ kind: 'message', index, before })}>Edit this message</TextButton>}
+    </Fold>
+  );
+}
+
+const loadPage = async (id: string, before: string | null | undefined, signal: AbortSignal) =>
+  nodeOf(await request(ContextDocument, { id, last: PAGE, before, ...IN_PART }, signal), 'Checkpoint');
+
+type Page = Awaited<ReturnType<typeof loadPage>>;
+
+function Messages({
+  id,
+  page,
+  before,
+  onEdit,
+}: {
+  id: string;
+  page: Page;
+  before?: string | null;
+  onEdit: OnEdit;
+}): ReactNode {
+  const [showsEarlier, setShowsEarlier] = useState(false);
+  const { edges, pageInfo } = page.messages;
+  return (
+    <>
+      {pageInfo.hasPreviousPage &&
+        (showsEarlier ? (
+          <EarlierMessages id={id} before={pageInfo.startCursor} onEdit={onEdit} />
+        ) : (
+          <TextButton onClick={() => setShowsEarlier(true)}>Show earlier messages ({edges[0]?.node.index})</TextButton>
+        ))}
+      {edges.map(({ node }, at) => (
+        <Message
+          key={node.index}
+          id={id}
+          message={node}
+          before={edges[at + 1]?.cursor ?? before}
+          isNew={node.index >= page.firstNewMessageIndex}
+          onEdit={onEdit}
+        />
+      ))}
+    </>
+  );
+}
+
+function EarlierMessages(props: { id: string; before: string | null; onEdit: OnEdit }): ReactNode {
+  const { data, error } = useLoad(props.before, (signal) => loadPage(props.id, props.before, signal));
+  return data ? <Messages {...props} page={data} /> : <Pending error={error} />;
+}
+
+/** The context at a checkpoint. What is new since the last model call is open and marked. */
+export function Context({ id, title, onEdit }: { id: string; title: string; onEdit: OnEdit }): ReactNode {
+  const { data, error } = useLoad(id, (signal) => loadPage(id, undefined, signal));
+  if (!data) return <Pending error={error} />;
+  const { systemPromptSize, systemPromptPreview, tools, messages, firstNewMessageIndex } = data;
+  if (messages.totalCount + systemPromptSize === 0)
+    return <p className="faint">The conversation is still empty here.</p>;
+  const added = Math.max(0, messages.totalCount - firstNewMessageIndex);
+  return (
+    <Section
+      title={title}
+      aside={<span className="faint">{`${count(messages.totalCount, 'message')}, ${added} new`}</span>}
+    >
+      <div className="folds">
+        {systemPromptSize > 0 && (
+          <Fold name="System prompt" preview={systemPromptPreview} note={`${compact(systemPromptSize)} chars`}>
+            <SystemPrompt id={id} />
+            {onEdit && <TextButton onClick={() => onEdit({ kind: 'system' })}>Edit the system prompt</TextButton>}
+          </Fold>
+        )}
+        {tools.totalCount > 0 && (
+          <Fold name="Tools" preview={null} note={String(tools.totalCount)}>
+            <Catalogue id={id} />
+          </Fold>
+        )}
+        <Messages id={id} page={data} onEdit={onEdit} />
+      </div>
+    </Section>
+  );
+}

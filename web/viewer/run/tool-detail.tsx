@@ -1,0 +1,63 @@
+import { type ReactNode, useState } from 'react';
+import { type MomentFragment as Moment, ToolCallDetailDocument } from '../../generated/graphql.ts';
+import { nodeOf, request } from '../api.ts';
+import type { EditTarget } from '../fork/draft.ts';
+import { keyed } from '../format.ts';
+import { TextButton } from '../ui/controls.tsx';
+import { Callout, Pending, Section } from '../ui/feedback.tsx';
+import { FIRST_PART, RecordedImage, Text } from '../ui/text.tsx';
+import { useLoad } from '../use-load.ts';
+import type { Step } from './steps.ts';
+
+interface Props {
+  step: Step;
+  call: NonNullable<Step['toolCall']>;
+  onFork(moment: Moment, edit: EditTarget): void;
+}
+
+export function ToolDetail({ step, call, onFork }: Props): ReactNode {
+  const [wanted, setWanted] = useState({
+    maxLength: FIRST_PART as number | null,
+    withArgs: call.argsSize <= FIRST_PART,
+    withImages: false,
+  });
+  const want = (more: Partial<typeof wanted>) => (): void => setWanted({ ...wanted, ...more });
+  const { data, error } = useLoad([wanted, step.open], async (signal) =>
+    nodeOf(await request(ToolCallDetailDocument, { id: call.id, ...wanted }, signal), 'ToolCall'),
+  );
+  if (!data) return <Pending error={error} />;
+  const editButton = (kind: 'args' | 'result', boundary: Moment['boundary'], label: string): ReactNode => {
+    const moment = step.moments.find((candidate) => candidate.boundary === boundary);
+    return (
+      moment?.forkable &&
+      !call.parent && <TextButton onClick={() => onFork(moment, { kind, toolCallId: call.id })}>{label}</TextButton>
+    );
+  };
+  return (
+    <>
+      {data.miss && <Callout tone="warn">No recorded result fits this call: {data.miss.difference}</Callout>}
+      <Section title="Arguments" aside={editButton('args', 'BEFORE_TOOL_CALL', 'Edit arguments')}>
+        {data.args === undefined ? (
+          <Text text={call.argsPreview} size={call.argsSize} onMore={want({ withArgs: true })} />
+        ) : (
+          <Text text={JSON.stringify(data.args)} />
+        )}
+      </Section>
+      <Section title={call.isError ? 'Error' : 'Result'} aside={editButton('result', 'AFTER_TOOL_CALL', 'Edit result')}>
+        {data.resultText === null ? (
+          <p className="faint">The tool has not answered.</p>
+        ) : (
+          <div className={call.isError ? 'failed' : undefined}>
+            <Text text={data.resultText} size={data.resultSize} onMore={want({ maxLength: null })} />
+          </div>
+        )}
+        {keyed(data.resultParts).map(
+          ([key, part]) =>
+            part.__typename === 'ImagePart' && (
+              <RecordedImage key={key} {...part} onLoad={want({ withImages: true })} />
+            ),
+        )}
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,94 @@
+import { createClient } from '../../src/client/client.ts';
+import { RunChangesDocument, SessionDocument } from '../generated/graphql.ts';
+import { dropToken, isRefusal, storedToken, storeToken, TOKEN_KEY } from '../token.ts';
+import { client, messageOf, rest } from './api.ts';
+import { replaceHash } from './route.ts';
+import { createStore } from './store.ts';
+import { notify } from './ui/notices.tsx';
+
+export interface Session {
+  /** `locked`: the service shows nothing without the token. */
+  phase: 'starting' | 'locked' | 'ready';
+  authorized: boolean;
+  connected: boolean;
+}
+
+const RETRY_MS = 2000;
+
+export const session = createStore<Session>({ phase: 'starting', authorized: false, connected: true });
+
+/** The run that changed last. With no id, anything may have. */
+export const changes = createStore<{ runId?: string }>({});
+
+const update = (change: Partial<Session>): void => session.set({ ...session.get(), ...change });
+
+let current = new AbortController();
+
+async function follow(signal: AbortSignal): Promise<void> {
+  const { authorized, latestCursor } = await client.request(SessionDocument, {}, { signal });
+  update({ phase: 'ready', authorized, connected: true });
+  changes.set({});
+  const onConnectionChange = (connected: boolean): void => {
+    // What answers now may have another store or other access rules, so everything is asked again.
+    if (connected && !session.get().connected) connect();
+    else update({ connected });
+  };
+  const events = client.subscribe(RunChangesDocument, { after: latestCursor }, { signal, onConnectionChange });
+  for await (const { runUpdated } of events) changes.set({ runId: runUpdated.id });
+}
+
+/** Starts over with the token that is stored now. One subscription serves every view. */
+function connect(): void {
+  current.abort();
+  current = new AbortController();
+  const { signal } = current;
+  const token = storedToken();
+  follow(signal).catch((error: unknown) => {
+    if (signal.aborted) return;
+    if (!isRefusal(error)) {
+      update({ connected: false });
+      setTimeout(() => signal.aborted || connect(), RETRY_MS);
+    } else if (token === undefined) {
+      update({ phase: 'locked', authorized: false, connected: true });
+    } else {
+      if (storedToken() === token) dropToken();
+      connect();
+    }
+  });
+}
+
+/** Keeps a pasted token, if the service takes it. */
+export async function signIn(token: string): Promise<void> {
+  const wrong = new Error("That is not this store's token.");
+  if (!/^[!-~]+$/.test(token)) throw wrong;
+  await createClient({ url: location.origin, token })
+    .request(SessionDocument)
+    .catch((error: unknown) => Promise.reject(isRefusal(error) ? wrong : error));
+  storeToken(token);
+  connect();
+}
+
+export function signOut(): void {
+  dropToken();
+  connect();
+}
+
+/** Takes a ticket out of the URL, before anything else, and trades it for the token. */
+function redeemTicket(): Promise<void> | undefined {
+  const params = new URLSearchParams(location.hash.slice(1));
+  const ticket = location.hash.startsWith('#/') ? null : params.get('ticket');
+  if (ticket === null) return undefined;
+  replaceHash(`#/${(params.get('to') ?? '').replace(/^\/?#?\/?/, '')}`);
+  const init = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify({ ticket }) };
+  return rest('/auth/sessions', init)
+    .then(async (response) => storeToken(((await response.json()) as { token: string }).token))
+    .catch((error: unknown) => notify({ tone: 'bad', text: messageOf(error) }));
+}
+
+export function startSession(): void {
+  void Promise.resolve(redeemTicket()).then(connect);
+  addEventListener('hashchange', () => void redeemTicket()?.then(connect));
+  addEventListener('storage', ({ key }) => {
+    if (key === TOKEN_KEY || key === null) connect();
+  });
+}

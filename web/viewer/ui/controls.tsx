@@ -1,0 +1,88 @@
+import { Braces, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { TypedDocument } from '../../../src/client/client.ts';
+import { graphiqlLink } from '../../graphiql/link.ts';
+
+export type Choices<Value> = readonly (readonly [value: Value, label: string])[];
+
+interface ChoiceProps<Value> {
+  label: string;
+  value: Value;
+  choices: Choices<Value>;
+  onChange(value: Value): void;
+}
+
+export function Segmented<Value extends string>({ label, value, choices, onChange }: ChoiceProps<Value>): ReactNode {
+  return (
+    <fieldset className="segmented" aria-label={label}>
+      {choices.map(([choice, text]) => (
+        <button key={choice} type="button" aria-pressed={choice === value} onClick={() => onChange(choice)}>
+          {text}
+        </button>
+      ))}
+    </fieldset>
+  );
+}
+
+export function Select<Value extends string>({ label, value, choices, onChange }: ChoiceProps<Value>): ReactNode {
+  return (
+    <select aria-label={label} value={value} onChange={(event) => onChange(event.target.value as Value)}>
+      {choices.map(([choice, text]) => (
+        <option key={choice} value={choice}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function Check({
+  label,
+  checked,
+  onChange,
+}: {
+  label: string;
+  checked: boolean;
+  onChange(checked: boolean): void;
+}): ReactNode {
+  return (
+    <label className="check">
+      <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} /> {label}
+    </label>
+  );
+}
+
+export function TextButton({ onClick, children }: { onClick(): void; children: ReactNode }): ReactNode {
+  return (
+    <button type="button" className="text-button" onClick={onClick}>
+      {children}
+    </button>
+  );
+}
+
+export function CloseButton({ onClick }: { onClick(): void }): ReactNode {
+  return (
+    <button type="button" className="button quiet" aria-label="Close" onClick={onClick}>
+      <X />
+    </button>
+  );
+}
+
+export function GraphiqlLink<Variables extends object>(props: {
+  document: TypedDocument<unknown, Variables>;
+  variables: NoInfer<Variables>;
+}): ReactNode {
+  const href = graphiqlLink(props.document.toString(), props.variables);
+  return (
+    <a
+      className="button quiet"
+      href={href}
+      target="_blank"
+      rel="noreferrer"
+      aria-label="Open in GraphiQL"
+      title="Open in GraphiQL"
+    >
+      <Braces /> <span className="wide">GraphiQL</span>
+    </a>
+  );
+}

@@ -1,0 +1,24 @@
+import type { ReactNode } from 'react';
+import { CloseButton } from './controls.tsx';
+
+const open = (dialog: HTMLDialogElement | null): void => dialog?.showModal();
+
+export function Dialog({
+  title,
+  onClose,
+  children,
+}: {
+  title: string;
+  onClose(): void;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <dialog ref={open} aria-label={title} onClose={onClose}>
+      <header className="line">
+        <h2 className="grow">{title}</h2>
+        <CloseButton onClick={onClose} />
+      </header>
+      {children}
+    </dialog>
+  );
+}

@@ -1,0 +1,71 @@
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { type ReactNode, useEffect, useLayoutEffect, useRef } from 'react';
+
+interface Props<Item> {
+  label: string;
+  items: readonly Item[];
+  rowHeight: number;
+  keyOf(item: Item): string;
+  /** The position to keep in sight, or -1. */
+  current: number;
+  /** Stays at the end as items come, unless the user has scrolled away. */
+  follow?: boolean;
+  footer?: ReactNode;
+  children(item: Item, index: number): ReactNode;
+}
+
+/** Draws only the rows that are in sight. */
+export function VirtualList<Item>({
+  label,
+  items,
+  rowHeight,
+  keyOf,
+  current,
+  follow,
+  footer,
+  children,
+}: Props<Item>): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null);
+  const lastHeight = useRef(0);
+  const virtualizer = useVirtualizer({
+    count: items.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => rowHeight,
+    overscan: 10,
+    scrollPaddingStart: rowHeight,
+    scrollPaddingEnd: rowHeight,
+  });
+  const height = items.length * rowHeight;
+
+  useEffect(() => {
+    if (current >= 0) virtualizer.scrollToIndex(current);
+  }, [current, virtualizer]);
+
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    const wasAtEnd = element && element.scrollTop + element.clientHeight >= lastHeight.current - rowHeight;
+    if (follow && wasAtEnd) element.scrollTop = height;
+    lastHeight.current = height;
+  }, [follow, height, rowHeight]);
+
+  return (
+    <div className="virtual" ref={scroller}>
+      <ol aria-label={label} style={{ height }}>
+        {virtualizer.getVirtualItems().map(({ index, start }) => {
+          const item = items[index] as Item;
+          return (
+            <li
+              key={keyOf(item)}
+              aria-posinset={index + 1}
+              aria-setsize={items.length}
+              style={{ height: rowHeight, top: start }}
+            >
+              {children(item, index)}
+            </li>
+          );
+        })}
+      </ol>
+      {footer}
+    </div>
+  );
+}
