@@ -5,6 +5,7 @@ import { canonicalJson, defined } from '../../src/model/json.ts';
 import type { RunFacts } from '../../src/model/run.ts';
 import type { HostContext } from './capture/host-events.ts';
 import { currentConfig, type Runtime, type SessionEntry } from './host.ts';
+import { providerProfiles } from './provider-policy.ts';
 
 const SESSION_FIELDS = [
   'sessionRoot',
@@ -27,6 +28,7 @@ export interface Limits {
   accountId?: string;
   messageProvider?: string;
   workspaceAccess: 'none' | 'ro' | 'rw';
+  providerProfiles: string[];
   /** Digests of settings, which may hold secrets. */
   systemAccess: string;
   owners: string;
@@ -66,6 +68,7 @@ export function readSessionFacts(runtime: Runtime, context: HostContext, provide
     accountId,
     messageProvider,
     workspaceAccess,
+    providerProfiles: providerProfiles(config, agentId, { provider, model }),
     systemAccess: systemAccessDigest(config, agentId),
     owners: ownersDigest(config),
   };

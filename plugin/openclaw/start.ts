@@ -4,6 +4,7 @@ import type { Logger } from '../../src/util/logger.ts';
 import { createPlugin } from '../create-plugin.ts';
 import { HostEventRouter } from './capture/router.ts';
 import { currentConfig } from './host.ts';
+import { outsidePluginScope } from './host-scope.ts';
 import { live, PLUGIN_ID } from './live.ts';
 import { HostModels } from './model/host-models.ts';
 import { createModelPort } from './model/model-port.ts';
@@ -26,7 +27,7 @@ export async function startDebugger(api: OpenClawPluginApi): Promise<() => Promi
 
   const models = new HostModels(runtime);
   const ports = { model: createModelPort(runtime, models), tools: createToolPort(runtime, models) };
-  const plugin = createPlugin(api.pluginConfig, { ...ports, logger, monitor });
+  const plugin = outsidePluginScope(() => createPlugin(api.pluginConfig, { ...ports, logger, monitor }));
   const router = new HostEventRouter({ hooks: plugin.hooks, runtime, monitor, logger });
   live.router = router;
 

@@ -61,7 +61,13 @@ export class ForkLoop {
     const trail = new Trail(backend, cut, edited, parts.forkEngine.recordingOf(runId));
     const shared = { config, trail, subject: subjectOf(cut, config), signal };
     this.#trail = trail;
-    this.#batch = new ToolBatch({ ...shared, cut, intercept: parts.toolIntercept, port: ports.tools });
+    this.#batch = new ToolBatch({
+      ...shared,
+      cut,
+      intercept: parts.toolIntercept,
+      port: ports.tools,
+      liveModel: () => this.#live.model,
+    });
     this.#live = new LiveModel({ ...shared, backend, port: ports.model });
   }
 

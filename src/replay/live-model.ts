@@ -31,6 +31,11 @@ export class LiveModel {
     this.#parts = parts;
   }
 
+  /** Undefined until the first live call. */
+  get model(): ModelConfig | undefined {
+    return this.#model;
+  }
+
   get #port(): ModelPort {
     if (!this.#parts.port) throw new Error('This fork was not cleared to call a model.');
     return this.#parts.port;

@@ -49,6 +49,8 @@ export interface NestedCall extends CallTarget {
 export interface ToolRequest {
   forkRunId: string;
   subject: ForkSubject;
+  /** The model that asked for the calls, once the fork has gone live. It may not be the source's. */
+  liveModel?: ModelConfig;
   /** As the model asked for them, wrappers included. Each was cleared to run as `targetOf(call)` and as nothing else. */
   calls: RequestedCall[];
   /** Ask before any other tool runs. A string is the reason for which it must be blocked. Records the call. */

@@ -1,5 +1,5 @@
 import { targetOf, withTargetArgs } from '../model/call-target.ts';
-import type { Miss, Origin, ToolCallRecord } from '../model/checkpoint.ts';
+import type { Miss, ModelConfig, Origin, ToolCallRecord } from '../model/checkpoint.ts';
 import type { ForkConfig } from '../model/fork-config.ts';
 import { canonicalJson } from '../model/json.ts';
 import { blocksOf, isFailedResult, type Message, resultMessage } from '../model/message.ts';
@@ -19,6 +19,7 @@ export interface BatchParts {
   subject: ForkSubject;
   /** Absent unless the fork was cleared to run tools. */
   port: ToolPort | undefined;
+  liveModel(): ModelConfig | undefined;
   signal: AbortSignal;
 }
 
@@ -162,6 +163,7 @@ export class ToolBatch {
     const work = port.execute({
       forkRunId: trail.writer.runId,
       subject,
+      liveModel: this.#parts.liveModel(),
       // A file could show one set of arguments and hold another. What was shown is what runs.
       calls: calls.map(({ due }) => (subject.imported ? withTargetArgs(due.call, due.target.args) : due.call)),
       admit: async (nested) => this.#admit(nested),

@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { createClient } from 'graphql-ws';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { PLUGIN_ID } from '../../demo/harness/config.ts';
+import { MODELS, PLUGIN_ID } from '../../demo/harness/config.ts';
 import { newSessionKey, sendByHttp } from '../../demo/harness/turns.ts';
 import { waitFor } from '../../demo/harness/waiting.ts';
 import { resultText } from '../../src/model/message.ts';
@@ -99,7 +99,10 @@ describe('a gateway that is set up, reloaded and restarted', () => {
 
       await rig.gateway.stop();
       rig.gateway.configure({
-        tools: { byProvider: { scripted: { deny: ['execute_sql'] } }, exec: { timeoutSeconds: 900 } },
+        tools: {
+          byProvider: { scripted: { deny: ['execute_sql'] }, anthropic: { deny: ['save_report'] } },
+          exec: { timeoutSeconds: 900 },
+        },
         agents: { entries: { boxed: { sandbox: { mode: 'off' } } } },
       });
       await rig.gateway.start();
@@ -118,6 +121,13 @@ describe('a gateway that is set up, reloaded and restarted', () => {
     test("a tool that today's config denies to the source's provider does not run", async () => {
       const fork = await rig.fork(first.start, CAPTURED);
       expect(fork.marks.map(({ tool }) => tool)).toEqual(['save_report']);
+    });
+
+    test('nor does one that it denies to the model that the fork goes on with', async () => {
+      const modelOverride = { mode: 'live', ref: MODELS.anthropic };
+      const fork = await rig.fork(first.at('before_model_call')[1], { modelOverride });
+      expect(fork.marks).toEqual([]);
+      expect(resultText(fork.results.at(-1).result)).toContain('tools.byProvider denies it');
     });
 
     test('a sandboxed source is refused now that its agent has no sandbox', async () => {

@@ -25,7 +25,7 @@ export async function lookAtAgent(
   models: HostModels,
   { subject, model, signal }: { subject: ForkSubject; model: ModelConfig | undefined; signal: AbortSignal },
 ): Promise<AgentToday> {
-  const limits = runLimitsFor(runtime, subject, model);
+  const limits = runLimitsFor(runtime, subject);
   const executor = new Executor(await models.traitsOf(subject, model));
   await executor.run(runtime, limits, signal);
 

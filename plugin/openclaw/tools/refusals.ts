@@ -1,6 +1,7 @@
 import { UserError } from '../../../src/model/errors.ts';
-import type { ForkSubject } from '../../../src/replay/ports.ts';
+import type { ForkSubject, ToolRequest } from '../../../src/replay/ports.ts';
 import { currentConfig, type Runtime } from '../host.ts';
+import { providerAllows, providerProfiles } from '../provider-policy.ts';
 import { hostFactsOf, systemAccessDigest } from '../session-facts.ts';
 import { agentIdOf, sessionToday, toolNameOf } from './run-limits.ts';
 
@@ -41,11 +42,23 @@ export function assertExecutable(runtime: Runtime, subject: ForkSubject): void {
 }
 
 /** Gives, for a tool's name, why no fork of this source may run it. */
-export function refusalsFor(runtime: Runtime, subject: ForkSubject): (toolName: string) => string | undefined {
+export function refusalsFor(
+  runtime: Runtime,
+  { subject, liveModel }: ToolRequest,
+): (toolName: string) => string | undefined {
+  const config = currentConfig(runtime);
+  const agentId = agentIdOf(config, subject);
+  const models = [subject.model, liveModel].filter((model) => model !== undefined);
+  const sourceProfiles = hostFactsOf(subject.facts).limits?.providerProfiles ?? [];
+  const newProfile = models
+    .flatMap((model) => providerProfiles(config, agentId, model))
+    .find((profile) => !sourceProfiles.includes(profile));
   const catalogue = new Set(subject.tools.map(toolNameOf));
   const accessChanged = !subject.imported && systemAccessChanged(runtime, subject);
   const reasonAgainst = (toolName: string) => {
     if (!subject.imported && !catalogue.has(toolName)) return 'the source run did not have it';
+    if (newProfile) return `tools.byProvider holds its model to the profile "${newProfile}", which a fork cannot apply`;
+    if (models.some((model) => !providerAllows(config, agentId, model, toolName))) return 'tools.byProvider denies it';
     if (accessChanged && SYSTEM_TOOLS.includes(toolName)) {
       return 'the settings for shell and file access have changed since the source ran, and may allow more';
     }

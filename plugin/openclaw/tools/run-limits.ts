@@ -1,11 +1,10 @@
 import { listAgentIds, resolveDefaultAgentId } from 'openclaw/plugin-sdk/agent-scope-runtime';
 import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
-import { type ModelConfig, modelRefOf } from '../../../src/model/checkpoint.ts';
+import { modelRefOf } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
 import { isRecord } from '../../../src/model/json.ts';
 import type { ForkSubject } from '../../../src/replay/ports.ts';
 import { currentConfig, type Runtime, type SessionEntry } from '../host.ts';
-import { EXECUTOR } from '../live.ts';
 import { hostFactsOf, ownersDigest } from '../session-facts.ts';
 import type { RunLimits } from './executor.ts';
 
@@ -37,7 +36,7 @@ export function sessionToday(
 }
 
 /** An executor run inherits nothing, and what is left out here it gets in full: the owner's tools, and no sandbox. */
-export function runLimitsFor(runtime: Runtime, subject: ForkSubject, model = subject.model): RunLimits {
+export function runLimitsFor(runtime: Runtime, subject: ForkSubject): RunLimits {
   const { facts } = subject;
   const config = currentConfig(runtime);
   const agentId = agentIdOf(config, subject);
@@ -48,7 +47,7 @@ export function runLimitsFor(runtime: Runtime, subject: ForkSubject, model = sub
   const permissionMode = PERMISSION_MODES[Math.min(...modes.map(strictnessOf))];
   const mayHaveLostOwnership = facts.senderId !== undefined && limits?.owners !== ownersDigest(config);
   return {
-    config: withProviderPolicyOf(model, config),
+    config,
     agentId,
     workspaceDir: facts.workspaceDir ?? runtime.agent.resolveAgentWorkspaceDir(config, agentId),
     sandboxSessionKey: facts.sessionKey,
@@ -77,20 +76,4 @@ export function runLimitsFor(runtime: Runtime, subject: ForkSubject, model = sub
 /** A mode that this version does not know counts as the strictest. */
 function strictnessOf(mode: string | undefined): number {
   return Math.max(0, PERMISSION_MODES.indexOf(mode as PermissionMode));
-}
-
-/** The host picks `tools.byProvider` by the run's provider, so the executor is given the entry of the model it stands for. */
-function withProviderPolicyOf(model: ModelConfig | undefined, config: OpenClawConfig): OpenClawConfig {
-  if (!model) return config;
-  const keys = [modelRefOf(model), model.provider].map((key) => key?.toLowerCase());
-  const adopt = <Holder extends { tools?: { byProvider?: Record<string, unknown> } }>(holder: Holder): Holder => {
-    const entries = Object.entries(holder.tools?.byProvider ?? {});
-    const [policy] = keys.flatMap((key) => entries.filter(([name]) => name.trim().toLowerCase() === key));
-    return policy ? { ...holder, tools: { ...holder.tools, byProvider: { [EXECUTOR]: policy[1] } } } : holder;
-  };
-  const agents = Object.entries(config.agents?.entries ?? {});
-  const adopted = adopt(config);
-  if (!agents.some(([, agent]) => agent.tools?.byProvider)) return adopted;
-  const entries = Object.fromEntries(agents.map(([id, agent]) => [id, adopt(agent)]));
-  return { ...adopted, agents: { ...config.agents, entries, list: config.agents?.list?.map(adopt) } };
 }

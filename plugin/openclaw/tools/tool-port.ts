@@ -44,7 +44,7 @@ export function createToolPort(runtime: Runtime, models: HostModels): ToolPort {
     async execute(request) {
       const { subject, calls } = request;
       assertExecutable(runtime, subject);
-      const refusal = refusalsFor(runtime, subject);
+      const refusal = refusalsFor(runtime, request);
       const refused = calls.map((call) => (isScript(subject, call) ? undefined : refusal(targetOf(call).toolName)));
       const ran = await run({ ...request, calls: calls.filter((_, index) => !refused[index]) }, refusal);
       return calls.flatMap((call, index) => {

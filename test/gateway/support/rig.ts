@@ -12,7 +12,7 @@ const CONFIG = {
   agents: {
     defaults: { thinkingDefault: 'low', compaction: { keepRecentTokens: 500, mode: 'default' } },
     entries: {
-      main: { default: true },
+      main: {},
       spare: { model: { primary: MODELS.openai, fallbacks: [MODELS.openaiBackup] } },
       boxed: { sandbox: { mode: 'all', backend: 'marked', workspaceAccess: 'rw' } },
       private: {},
