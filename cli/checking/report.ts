@@ -4,7 +4,8 @@ import type { Terminal } from '../output/terminal.ts';
 import { dim, green, joined, red, type Text, truncate, yellow } from '../output/text.ts';
 import type { Verdict } from './check-run.ts';
 
-const PROMPT_WIDTH = 28;
+const PROMPT_WIDTH = 24;
+const CHANGE_WIDTH = 200;
 
 const STYLES = { unchanged: green, changed: yellow, error: red, skipped: dim };
 const LABELS = { unchanged: 'unchanged', changed: 'changed', error: 'could not be checked', skipped: 'skipped' };
@@ -16,8 +17,9 @@ const COLUMNS: Column<Verdict>[] = [
   { title: 'AT', align: 'right', cell: ({ changes }) => changes[0]?.at?.toString() ?? 'end' },
   {
     title: 'FIRST CHANGE',
+    wraps: true,
     cell: ({ changes: [first, ...rest] }) => [
-      yellow(first?.description),
+      yellow(truncate(first?.description, CHANGE_WIDTH)),
       rest.length > 0 && dim(` and ${rest.length} more`),
     ],
   },

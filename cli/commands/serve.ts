@@ -17,7 +17,11 @@ import { bold, dim, green, red } from '../output/text.ts';
 import { Service } from '../service/service.ts';
 import { WARNING } from '../views/status.ts';
 
-async function start({ err }: Context, storeDir: string, port: number): Promise<{ plugin: Plugin; url: string }> {
+async function start(
+  { err, location }: Context,
+  storeDir: string,
+  port: number,
+): Promise<{ plugin: Plugin; url: string }> {
   const { createPlugin } = await import('../../plugin/create-plugin.ts');
   let isUp = false;
   const logger = {
@@ -26,7 +30,9 @@ async function start({ err }: Context, storeDir: string, port: number): Promise<
     // A failure to start is worded for a gateway there, and for this command below.
     error: (message: string) => void (isUp && err.block(message, red('error: '))),
   };
-  const plugin = createPlugin({ port, storeDir }, { logger });
+  // What the gateway keeps from other local users must not lie open here.
+  const auth = location.hostConfig?.guardsReading ? 'all' : 'effects';
+  const plugin = createPlugin({ port, storeDir, auth }, { logger });
   try {
     await plugin._ready;
     const { url } = plugin._server;

@@ -1,5 +1,5 @@
 import type { Terminal } from './terminal.ts';
-import { dim, fit, joined, type Text, truncate, widthOf } from './text.ts';
+import { dim, fit, type Text, widthOf } from './text.ts';
 
 export interface Column<Row> {
   title: string;
@@ -7,6 +7,8 @@ export interface Column<Row> {
   align?: 'right';
   /** On a narrow terminal, the column with the highest number goes first. */
   dropOrder?: number;
+  /** For the last column: it goes on in further lines, and is not cut. */
+  wraps?: boolean;
 }
 
 const GAP = '  ';
@@ -36,10 +38,10 @@ export function printTable<Row>(out: Terminal, columns: Column<Row>[], rows: rea
     if (needed() > out.width) shown = shown.filter((column) => column !== spare);
   }
   for (let at = 0; at <= rows.length; at += 1) {
-    const cells = shown.map(({ cells, width, align }, n) =>
-      n < shown.length - 1 ? fit(cells[at], width, align) : truncate(cells[at], width),
-    );
-    out.row(joined(cells, GAP));
+    const lead = shown.slice(0, -1).map(({ cells, width, align }) => [fit(cells[at], width, align), GAP]);
+    const last = shown.at(-1);
+    if (last?.wraps) out.block(last.cells[at], lead);
+    else out.row(lead, last?.cells[at]);
   }
 }
 

@@ -13,6 +13,7 @@ export interface HostConfig {
   conversationAccess: boolean;
   storeDir: string | undefined;
   port: number | undefined;
+  guardsReading: boolean;
 }
 
 function valueAt(root: unknown, ...path: string[]): unknown {
@@ -48,5 +49,6 @@ export function readHostConfig(env: NodeJS.ProcessEnv): HostConfig | undefined {
     conversationAccess: valueAt(entry, 'hooks', 'allowConversationAccess') === true,
     storeDir: typeof storeDir === 'string' ? storeDir : undefined,
     port: typeof port === 'number' ? port : undefined,
+    guardsReading: valueAt(entry, 'config', 'auth') === 'all',
   };
 }

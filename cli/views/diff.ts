@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ChangedTextFragment, ChangedValueFragment, DiffStepFragment } from '../generated/graphql.ts';
-import { duration, number, shortId, words } from '../output/format.ts';
+import { number, shortId, words } from '../output/format.ts';
 import { printFacts } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { bold, dim, green, joined, red, type Text, yellow } from '../output/text.ts';
@@ -64,15 +65,13 @@ export function printDiff(out: Terminal, diff: Diff): void {
   for (const step of diff.steps) printStep(out, step);
   const texts = { 'System prompt': diff.systemPrompt, Prompt: diff.prompt, Reply: diff.reply };
   for (const [title, text] of Object.entries(texts)) {
-    if (text.changed) printSection(out, title, changedText(text, out.hasColour));
+    const wasShown = diff.steps.some((step) => isDeepStrictEqual(step.text, text));
+    if (text.changed && !wasShown) printSection(out, title, changedText(text, out.hasColour));
   }
   const totals: [string, Text][] = [
-    ['Status', movement(diff.status, words)],
     ['Model', movement(diff.model, (model) => model ?? 'none')],
     ['Model calls', movement(diff.modelCallCount, number)],
     ['Tool calls', movement(diff.toolCallCount, number)],
-    ['Tokens', movement(diff.tokens, number)],
-    ['Time in steps', movement(diff.durationMs, duration)],
   ];
   if (totals.some(([, change]) => change)) out.line();
   printFacts(out, totals);

@@ -5,6 +5,7 @@ import { blue, bold, cyan, dim, fit, joined, magenta, red, type Text, widthOf, y
 import { originLabel } from './status.ts';
 
 const NAME_WIDTH = 18;
+const ORIGIN_WIDTH = 'inherited'.length;
 const WIDEST = 140;
 /** With less room than this, a row gives its text the room of its figures. */
 const ROOM_FOR_FIGURES = 70;
@@ -63,7 +64,7 @@ export function printCheckpointRow(
   const right = joined(
     [
       width >= ROOM_FOR_FIGURES && widthOf(figures) > 0 && dim(joined(figures, ' · ')),
-      isFork && isStep && originLabel(origin),
+      isFork && isStep && fit(originLabel(origin), ORIGIN_WIDTH, 'right'),
     ],
     '  ',
   );

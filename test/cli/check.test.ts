@@ -1,0 +1,101 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { textOf } from '../../src/model/message.ts';
+import { scratchDir } from '../support/scratch.ts';
+import { eventually } from '../support/service.ts';
+import { CONTROLS, HOSTILE, neverAnswers, REPORT, setUp, startCli } from './support.ts';
+
+const OTHER_QUERY = { calls: [{ tool: 'execute_sql', args: { query: 'select 2' } }] };
+const oneCallThenDone = ({ messages }) => (messages.length === 1 ? OTHER_QUERY : { text: 'Done.' });
+
+test("a run passes if only its wording changed, under today's prompt and with no tool run", async () => {
+  const { ocdt, host } = await setUp();
+  const asRecorded = host.answer;
+  host.answer = (request) => ({ ...asRecorded(request), text: 'Quite other words.' });
+  expect(await ocdt('check', 'last')).toMatchObject({ code: 0, stdout: '1 run: 1 unchanged\n' });
+  expect(host.requests.map(({ systemPrompt }) => systemPrompt)).toEqual(Array(3).fill('The prompt of today.'));
+  expect(host.executed).toEqual([]);
+});
+
+test('a given model and prompt, or the recorded prompt, are what the model gets', async () => {
+  const { ocdt, host } = await setUp();
+  expect((await ocdt('check', 'last', '--model', 'acme/big', '--system-prompt', 'New.')).code).toBe(0);
+  expect(host.requests.at(-1)).toMatchObject({ systemPrompt: 'New.', model: { model: 'big' } });
+  await ocdt('check', 'last', '--recorded-prompt');
+  expect(host.requests.at(-1).systemPrompt).toBe('You are an analyst.');
+});
+
+test('the table has the runs whose calls changed, and where', async () => {
+  const { ocdt, host, record } = await setUp();
+  await record({ runId: 'steady', steps: [OTHER_QUERY, { text: 'Done.' }] });
+  host.answer = oneCallThenDone;
+  const { code, stdout } = await ocdt('check', '--since', '1h');
+  expect(code).toBe(1);
+  expect(stdout).toMatch(
+    /^3f2a91c0 +fork-\w+ +Report the revenue +3 +execute_sql query: ".*" → "select 2" and 2 more$/m,
+  );
+  expect(stdout).toContain('2 runs: 1 unchanged, 1 changed');
+  expect(stdout).not.toContain('steady');
+});
+
+test('a change of status alone counts', async () => {
+  const { ocdt, host, record } = await setUp({ empty: true });
+  await record({ runId: 'failed', steps: [{ error: 'rate limited' }] });
+  host.answer = () => ({ text: 'Fine.' });
+  const [verdict] = (await ocdt('check', 'last', '--json')).json();
+  expect(verdict.changes).toEqual([{ at: null, description: 'status: failed → completed' }]);
+});
+
+test('it waits while the service is busy', async () => {
+  const { ocdt, record } = await setUp({ maxConcurrentForks: 1 });
+  for (const runId of ['b', 'c']) await record({ runId });
+  expect(await ocdt('check', '--limit', '5', '--jobs', '3')).toMatchObject({
+    code: 0,
+    stdout: '3 runs: 3 unchanged\n',
+  });
+});
+
+test('an exported file is a suite, under the agent that is named for it', async () => {
+  const suite = join(scratchDir(), 'suite.jsonl');
+  await (await setUp()).ocdt('export', 'last', '-o', suite);
+  const { ocdt, host } = await setUp();
+  expect(await ocdt('check', suite)).toMatchObject({ code: 2, stdout: expect.stringContaining('--agent: name') });
+  expect(await ocdt('check', suite, 'last', '--agent', 'spare')).toMatchObject({ code: 0 });
+  expect(new Set(host.requests.map(({ subject }) => subject.facts.agentId))).toEqual(new Set(['spare', 'main']));
+});
+
+test('the JUnit report tells changes, errors and skips apart, and keeps recorded text as text', async () => {
+  const { ocdt, host, record } = await setUp({ empty: true });
+  await record({ runId: 'odd', prompt: `<b>&"]]>${HOSTILE}\uffff` });
+  await record({ runId: 'broken', prompt: 'break' });
+  await record({ runId: 'open', end: null });
+  host.answer = (request) => (textOf(request.messages[0]) === 'break' ? { error: '<down>' } : oneCallThenDone(request));
+  const path = join(scratchDir(), 'reports', 'junit.xml');
+  expect((await ocdt('check', 'odd', 'broken', 'open', '--junit', path)).code).toBe(2);
+  const xml = readFileSync(path, 'utf8');
+  expect(xml).toContain('tests="3" failures="1" errors="1" skipped="1"');
+  expect(xml).toContain('name="&#60;b&#62;&#38;&#34;]]&#62;evil\\u001b');
+  expect(xml).toMatch(/<error message="[^"]*&#60;down&#62;/);
+  expect(xml).not.toMatch(CONTROLS);
+  expect(xml).not.toContain('\uffff');
+});
+
+test('a check of nothing never passes', async () => {
+  const { ocdt, record } = await setUp();
+  await record({ runId: 'open', end: null });
+  for (const argv of [[], ['--pinned'], ['open'], ['missing.jsonl'], [REPORT, '--since', '1h']]) {
+    expect((await ocdt('check', ...argv)).code, argv.join(' ')).toBe(2);
+  }
+});
+
+test('Ctrl-C cancels the forks under way and starts no more', async () => {
+  const { env, host, record, ids } = await setUp();
+  await record({ runId: 'second' });
+  host.answer = neverAnswers;
+  const check = startCli(['check', '--limit', '2', '--jobs', '1'], { env });
+  await eventually(() => expect(host.requests).toHaveLength(1));
+  expect((await check.interrupt()).code).toBe(2);
+  expect(await ids('--mode', 'fork')).toHaveLength(1);
+  expect(await ids('--status', 'aborted')).toHaveLength(1);
+});
