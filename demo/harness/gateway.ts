@@ -1,7 +1,18 @@
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { closeSync, existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -21,7 +32,7 @@ export interface GatewayOptions {
 }
 
 export interface PluginSetup {
-  /** Either what `openclaw plugins install` takes, or a package folder to load where it is. */
+  /** Either what `openclaw plugins install` takes, or a built checkout, which needs no network. */
   from: { install: string } | { folder: string };
   options?: Config;
   allowConversationAccess?: boolean;
@@ -95,7 +106,8 @@ export class Gateway {
     const command = [join(import.meta.dirname, 'supervisor.ts'), OPENCLAW, 'gateway', 'run'];
     const supervisor = spawn(process.execPath, command, {
       cwd: this.dir,
-      env: this.env,
+      // Told that it has a supervisor, a gateway that fails to start ends at once, and starts no agent to repair itself.
+      env: { ...this.env, OPENCLAW_SUPERVISOR_MODE: 'external' },
       detached: true,
       stdio: ['pipe', log, log],
     });
@@ -148,9 +160,18 @@ export class Gateway {
     return readIfThere(this.#logFile);
   }
 
+  /** OpenClaw cannot load a folder that it is itself installed in, as it is in a checkout. */
+  #copyOfPackage(folder: string): string {
+    const copy = join(this.dir, 'plugin');
+    const { files } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as { files: string[] };
+    for (const path of ['package.json', ...files]) cpSync(join(folder, path), join(copy, path), { recursive: true });
+    symlinkSync(join(folder, 'node_modules'), join(copy, 'node_modules'), 'junction');
+    return copy;
+  }
+
   async #addPlugin({ from, options, allowConversationAccess = true }: PluginSetup): Promise<void> {
     if ('install' in from) await this.openclaw('plugins', 'install', from.install, '--force', '--accept-capabilities');
-    else this.configure({ plugins: { load: { paths: [from.folder] } } });
+    else this.configure({ plugins: { load: { paths: [this.#copyOfPackage(from.folder)] } } });
     const config = { port: Number(new URL(this.debugUrl).port), storeDir: this.storeDir, ...options };
     const entry = { enabled: true, hooks: { allowConversationAccess }, config };
     this.configure({ plugins: { allow: [PLUGIN_ID], entries: { [PLUGIN_ID]: entry } } });
