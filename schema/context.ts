@@ -1,5 +1,6 @@
 import type { Caller } from '../src/http/access.ts';
 import type { Services } from '../src/services.ts';
+import type { AnswerBudget } from './answer-budget.ts';
 import type { Loaders } from './loaders.ts';
 import type { Subscribers } from './subscribers.ts';
 
@@ -16,4 +17,5 @@ export interface Context extends Connection {
   services: Services;
   subscribers: Subscribers;
   loaders: Loaders;
+  budget: AnswerBudget;
 }

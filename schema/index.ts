@@ -17,6 +17,7 @@ import './operations/import.ts';
 import './operations/retention.ts';
 import './operations/subscriptions.ts';
 import type { GraphQLSchema } from 'graphql';
+import { metered } from './answer-budget.ts';
 import { builder } from './builder.ts';
 
 builder.queryType({ description: 'Reads the recordings.' });
@@ -25,4 +26,4 @@ builder.subscriptionType({
   description: 'Follows the recordings, over graphql-ws or SSE. What is announced can already be read.',
 });
 
-export const schema: GraphQLSchema = builder.toSchema();
+export const schema: GraphQLSchema = metered(builder.toSchema());

@@ -58,7 +58,7 @@ export class Loaders {
   }
 
   async run(runId: string | undefined): Promise<DebugRun | undefined> {
-    return runId === undefined ? undefined : this.#runs.load(runId);
+    return runId ? this.#runs.load(runId) : undefined;
   }
 
   /** For a link that cannot be null. */

@@ -72,6 +72,7 @@ export class Subscribers {
         if (change) {
           delivered = change.seq;
           context.loaders.clear();
+          context.budget.reset();
           timer = setTimeout(stall, subscriberStallMs).unref();
           return { done: false, value: change };
         }

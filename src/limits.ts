@@ -7,6 +7,7 @@ export const LIMITS = {
   queryDepth: 20,
   /** The fields that a query can return, with every page taken as full. */
   queryCost: 100_000,
+  answerCharacters: 64 * 1024 * 1024,
   pageSize: 500,
   subscriptions: 256,
   sockets: 256,

@@ -18,7 +18,7 @@ const PlannedCallRef = builder.objectRef<PlannedCall>('PlannedToolCall').impleme
     policy: t.expose('policy', { type: ToolPolicyEnum, description: 'The policy that applies.' }),
     executes: t.exposeBoolean('executes', { description: 'Whether it would really run.' }),
     certain: t.exposeBoolean('certain', {
-      description: 'False where a live model comes first, and may ask for something else.',
+      description: 'False where a live model or a script comes first, and may ask for something else.',
     }),
   }),
 });

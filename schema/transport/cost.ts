@@ -29,6 +29,11 @@ export interface Operation {
 
 /** What a list that is not paged is taken to hold. */
 const ASSUMED_LENGTH = 10;
+/** Introspection's fields are not found in the schema, and spend from no budget. */
+const INTROSPECTION_LENGTHS = new Map([
+  ['types', 100],
+  ['fields', 5],
+]);
 
 /**
  * Refuses an operation before it runs, if it is too deep, asks for too large a page, or could return too much.
@@ -56,13 +61,12 @@ export function checkCost({ schema, document, operationName, variableValues }: O
   };
 
   const measureField = (node: FieldNode, parent: GraphQLNamedType | undefined): Measure => {
-    // Introspection has no fields here, and graphql bounds its depth by a rule of its own.
     const field = isObjectType(parent) || isInterfaceType(parent) ? parent.getFields()[node.name.value] : undefined;
     const inner = node.selectionSet
       ? measure(node.selectionSet, field && getNamedType(field.type))
       : { cost: 0, depth: 0 };
     const { cost = 1, unpaged } = (field?.extensions ?? {}) as { cost?: number; unpaged?: boolean };
-    let times = unpaged ? ASSUMED_LENGTH : 1;
+    let times = field ? (unpaged ? ASSUMED_LENGTH : 1) : (INTROSPECTION_LENGTHS.get(node.name.value) ?? 1);
     const ids = argument(node, 'ids');
     if (Array.isArray(ids)) {
       checkPageSize(ids.length, 'ids', limits);

@@ -3,8 +3,9 @@ import { createYoga, type Plugin, type YogaServerInstance } from 'graphql-yoga';
 import { GRAPHQL_PATH } from '../../src/http/dispatch.ts';
 import { checkNesting } from '../../src/http/messages.ts';
 import type { Limits } from '../../src/limits.ts';
-import { isUserError } from '../../src/model/errors.ts';
+import { isUserError, type UserError } from '../../src/model/errors.ts';
 import type { Services } from '../../src/services.ts';
+import { AnswerBudget } from '../answer-budget.ts';
 import type { Connection, Context } from '../context.ts';
 import { schema } from '../index.ts';
 import { Loaders } from '../loaders.ts';
@@ -14,29 +15,38 @@ import { toGraphQLError } from './errors.ts';
 
 export type Yoga = YogaServerInstance<Connection, Omit<Context, keyof Connection>>;
 
+type Refusal = { errors: GraphQLError[] };
+
+function refusalOf({ code, message }: UserError): Refusal {
+  return { errors: [new GraphQLError(message, { extensions: { code, http: { status: 400, spec: true } } })] };
+}
+
 /** As a plugin, so that the limits are the same over HTTP, SSE and WebSocket. */
-function useLimits(limits: Limits): Plugin {
-  const check = ({
-    args,
-    setResultAndStopExecution,
-  }: {
-    args: Operation;
-    setResultAndStopExecution(result: { errors: GraphQLError[] }): void;
-  }): void => {
+function useLimits(limits: Limits): Plugin<Context> {
+  const check = (operation: Operation, refuse: (refusal: Refusal) => void): void => {
     try {
-      checkNesting(args.variableValues, limits, 'variables');
-      checkCost(args, limits);
+      checkNesting(operation.variableValues, limits, 'variables');
+      checkCost(operation, limits);
     } catch (error) {
       if (!isUserError(error)) throw error;
-      const extensions = { code: error.code, http: { status: 400, spec: true } };
-      setResultAndStopExecution({ errors: [new GraphQLError(error.message, { extensions })] });
+      refuse(refusalOf(error));
     }
+  };
+  // Past its budget, each field that was left gives the same error. The caller gets it once.
+  const withinBudget = ({ budget }: Context, refuse: (refusal: Refusal) => void): void => {
+    if (budget.exceeded) refuse(refusalOf(budget.exceeded));
   };
   return {
     onParse: ({ setParseFn }) =>
       setParseFn((source, options) => parse(source, { ...options, maxTokens: limits.queryTokens })),
-    onExecute: check,
-    onSubscribe: check,
+    onExecute({ args, setResultAndStopExecution }) {
+      check(args, setResultAndStopExecution);
+      return { onExecuteDone: ({ setResult }) => withinBudget(args.contextValue, setResult) };
+    },
+    onSubscribe({ args, setResultAndStopExecution }) {
+      check(args, setResultAndStopExecution);
+      return { onSubscribeResult: () => ({ onNext: ({ setResult }) => withinBudget(args.contextValue, setResult) }) };
+    },
   };
 }
 
@@ -48,7 +58,7 @@ export function createYogaServer(services: Services): Yoga {
     graphqlEndpoint: GRAPHQL_PATH,
     async context() {
       await store.current();
-      return { services, subscribers, loaders: new Loaders(store) };
+      return { services, subscribers, loaders: new Loaders(store), budget: new AnswerBudget(limits) };
     },
     plugins: [useLimits(limits)],
     maskedErrors: { maskError: (error) => toGraphQLError(error, logger) },

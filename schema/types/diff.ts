@@ -126,7 +126,8 @@ const RunDiffRef = builder.objectRef<RunDiff>('RunDiff').implement({
 builder.objectFields(RunRef, (t) => ({
   diff: t.field({
     type: RunDiffRef,
-    description: 'This run, as A, against any other, as B.',
+    nullable: true,
+    description: 'This run, as A, against any other, as B. Null, with an error, if there is no such run.',
     args: { against: t.arg.id({ required: true, description: "The other run's id." }) },
     extensions: { cost: DIFF_COST },
     resolve: (run, { against }, { loaders }) => loaders.diffs.load([run.runId, against]),

@@ -65,7 +65,7 @@ export class LiveRun {
   }
 
   toolResult(event: AfterToolCallEvent): void {
-    const { toolCallId, toolName = '', error, durationMs } = event;
+    const { toolCallId, toolName = this.writer.openToolName(toolCallId) ?? '', error, durationMs } = event;
     if (!this.writer.toolCallIsOpen(toolCallId)) this.toolCall({ ...event, toolName });
     const isError = event.isError ?? (error === undefined ? undefined : true);
     const isWritten = isRecord(event.result) && event.result.role === 'toolResult';

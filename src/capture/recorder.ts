@@ -103,8 +103,9 @@ export class Recorder {
   /** For events that can begin a run. Hosts reuse ids, so one that has ended starts a new run. */
   #start(event: RunEvent): LiveRun | undefined {
     const known = this.#known.get(event.runId);
-    const namesItsSession = event.agentId !== undefined || event.sessionKey !== undefined;
-    if (namesItsSession ? this.#isExcluded(event) : known && known.storedId === undefined) {
+    const wasExcluded = known !== undefined && known.storedId === undefined;
+    const namesItsSession = event.agentId !== undefined && event.sessionKey !== undefined;
+    if (this.#isExcluded(event) || (wasExcluded && !namesItsSession)) {
       this.#interrupt(event.runId);
       this.#known.set(event.runId, { storedId: undefined });
       return undefined;

@@ -98,6 +98,10 @@ export class RunWriter {
     return (this.#openCalls.get(toolCallId)?.length ?? 0) > 0;
   }
 
+  openToolName(toolCallId: string): string | undefined {
+    return this.#openCalls.get(toolCallId)?.[0]?.fields.toolName;
+  }
+
   /** Each of these gives the id of the checkpoint that it wrote. */
   promptBuild({ runtimeContext, ...fields }: StepFields & { runtimeContext?: unknown }): string {
     const own = runtimeContext === undefined ? {} : { runtimeContext: this.content(runtimeContext) };

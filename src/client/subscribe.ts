@@ -47,6 +47,16 @@ function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
   });
 }
 
+function cursorOf(data: unknown): string {
+  const [event] = Object.values(data as Record<string, { cursor?: unknown; checkpoint?: { cursor?: unknown } }>);
+  const cursor = event?.cursor ?? event?.checkpoint?.cursor;
+  if (typeof cursor === 'string') return cursor;
+  throw new ClientError(
+    'INVALID_INPUT',
+    "A subscription that takes $after must select its event's cursor, with no alias, to be resumed.",
+  );
+}
+
 /** One connection's events. */
 async function* connect<Result>(
   subscription: Subscription,
@@ -91,8 +101,7 @@ export async function* subscribe<Result>(subscription: Subscription): AsyncGener
       // Without this, what happened during an outage before the first event would be lost.
       if (resumes) after ??= await subscription.latestCursor();
       for await (const data of connect<Result>(subscription, after, connected)) {
-        const [event] = Object.values(data as Record<string, { cursor?: unknown }>);
-        if (resumes) after = event?.cursor ?? after;
+        if (resumes) after = cursorOf(data);
         yield data;
       }
     } catch (error) {

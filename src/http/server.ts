@@ -11,6 +11,9 @@ import { ensureToken, noteServiceUrl } from './token.ts';
 
 export type EndpointFactory = (services: Services, access: Access) => GraphQLEndpoint;
 
+/** Some HTTP clients offer an upgrade to HTTP/2 with every request, and expect a plain answer. */
+const wantsWebSocket = ({ headers }: IncomingMessage): boolean => headers.upgrade?.toLowerCase() === 'websocket';
+
 function upgrade(request: IncomingMessage, socket: Duplex, head: Buffer, { access, graphql }: DispatchParts): void {
   socket.on('error', () => socket.destroy());
   try {
@@ -60,7 +63,10 @@ export class DebugServer {
     const { storeDir, host, port } = services.settings;
     const access = new Access(services.settings, ensureToken(storeDir));
     const parts = { services, access, graphql: this.#createEndpoint(services, access) };
-    const http = createServer((request, response) => void dispatch(request, response, parts));
+    const http = createServer(
+      { shouldUpgradeCallback: wantsWebSocket },
+      (request, response) => void dispatch(request, response, parts),
+    );
     http.on('upgrade', (request, socket, head) => upgrade(request, socket, head, parts));
     await once(http.listen(port, host), 'listening');
     http.on('error', (error) => services.logger.error(`The Debug Service met an error: ${error.message}`));

@@ -38,11 +38,11 @@ export interface Cut {
   messages: StoredMessage[];
   tools: unknown[];
   model: ModelConfig | undefined;
-  /** The output that stands at the cut. */
-  standing: ModelStep<Checkpoint> | undefined;
-  /** Whether that output asked for tools, so that a model call is owed once they are answered. */
+  /** Whether the output that stands at the cut asked for tools, so that a model call is owed once they are answered. */
   owesModelCall: boolean;
   pending: DueCall[];
+  /** At `agent_end`: the calls that the run left unanswered. */
+  abandoned: DueCall[];
   remaining: RecordedTurn[];
   toolSteps: RecordedCall[];
 }
@@ -120,12 +120,13 @@ export async function loadCut(store: CheckpointStore, config: ForkConfig): Promi
   const standing = atModelCall ? undefined : modelSteps.findLast((step) => step.first.index <= lastInherited);
   const records = standing?.calls ?? toolSteps.filter((step) => !step.requestedBy && !step.parent);
   const batch = atModelCall ? [] : recordedCallsOf(standing?.after, records);
-  const pending = batch
+  const unfinished = batch
     .filter(({ recorded }) => !recorded?.after || recorded.after.index > lastInherited)
     .map((due) => ({
       ...due,
       started: due.recorded?.before !== undefined && due.recorded.before.index <= lastInherited,
     }));
+  const [pending, abandoned] = isEnd ? [[], unfinished] : [unfinished, []];
   // What a pending call did inside itself is undone with it.
   const undone = new Set(
     pending
@@ -139,7 +140,7 @@ export async function loadCut(store: CheckpointStore, config: ForkConfig): Promi
     [...inherited, at].findLast((checkpoint) => checkpoint.context)?.context;
   const [tools] = await readValues(store.backend, [context?.tools]);
   return {
-    ...{ source, checkpoints, at, inherited, atModelCall, context, standing, pending, remaining, toolSteps },
+    ...{ source, checkpoints, at, inherited, atModelCall, context, pending, abandoned, remaining, toolSteps },
     messages: await readMessages(store.backend, context),
     tools: Array.isArray(tools) ? tools : [],
     model: (remaining[0]?.step ?? modelSteps.at(-1))?.before?.model,

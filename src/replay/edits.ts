@@ -3,14 +3,14 @@ import type { Checkpoint } from '../model/checkpoint.ts';
 import { UserError } from '../model/errors.ts';
 import type { ForkEdits } from '../model/fork-config.ts';
 import { blocksOf, type Message, resultMessage, textOf } from '../model/message.ts';
+import { hashOf } from '../store/content.ts';
 import type { Cut, DueCall } from './cut.ts';
 
 /** The cut's conversation and pending calls, once the edits are made. */
 export interface EditedCut {
   messages: Message[];
   pending: DueCall[];
-  /** Edited messages, by the hash of what they replace. */
-  replaced: Map<string, Message>;
+  changesMessages: boolean;
   /** Edited outputs and results of inherited steps, by checkpoint. */
   steps: Map<Checkpoint, Message>;
   /** The edits that belong to no step of this run, in words. */
@@ -21,6 +21,9 @@ export interface EditedCut {
 
 const invalid = (field: string, problem: string): UserError =>
   new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
+
+/** Tells two edits of the same place apart in a diff, without repeating their text. */
+export const digestOf = (text: string): string => `(text ${hashOf(text).slice(0, 6)})`;
 
 /** Only the text changes: tool calls, images and signed thinking stay, so the conversation still holds together. */
 function withText(message: Message, text: string): Message {
@@ -38,10 +41,11 @@ export function applyEdits(cut: Cut, edits: ForkEdits = {}): EditedCut {
   const edited: EditedCut = {
     messages,
     pending: [...cut.pending],
-    replaced: new Map(),
+    changesMessages: false,
     steps: new Map(),
     contextEdits: [],
   };
+  const promptIndex = promptIndexOf(cut);
   const stepAt = (index: number): Checkpoint | undefined => {
     const hash = cut.messages[index]?.hash;
     const holders = cut.inherited.filter(
@@ -51,14 +55,12 @@ export function applyEdits(cut: Cut, edits: ForkEdits = {}): EditedCut {
     return holders.at(-cut.messages.slice(index).filter((stored) => stored.hash === hash).length);
   };
   const replace = (index: number, message: Message): void => {
-    const original = cut.messages[index];
-    if (!original) return;
     messages[index] = message;
-    edited.replaced.set(original.hash, message);
+    edited.changesMessages = true;
     const step = stepAt(index);
     if (step) edited.steps.set(step, message);
-    else edited.contextEdits.push(`message ${index} (${message.role}) was replaced`);
-    if (index === promptIndexOf(cut)) edited.prompt = message;
+    else edited.contextEdits.push(`message ${index} (${message.role}) was replaced ${digestOf(textOf(message))}`);
+    if (index === promptIndex) edited.prompt = message;
   };
 
   edits.messages?.forEach(({ index, text }, n) => {
@@ -76,7 +78,9 @@ export function applyEdits(cut: Cut, edits: ForkEdits = {}): EditedCut {
     const stands = !step || (step.after !== undefined && cut.inherited.includes(step.after));
     const id = step?.first.toolCallId ?? toolCallId;
     const exact = step
-      ? messages.findIndex((message, index) => message.toolCallId === id && stepAt(index) === step.after)
+      ? messages.findIndex(
+          (_, index) => cut.messages[index]?.hash === step.after?.refs?.result && stepAt(index) === step.after,
+        )
       : -1;
     const index =
       exact >= 0

@@ -1,7 +1,7 @@
 import { RunWriter } from '../capture/run-writer.ts';
 import type { ForkConfig } from '../model/fork-config.ts';
 import { newForkId } from '../model/ids.ts';
-import { defined, snapshot } from '../model/json.ts';
+import { defined, snapshot, toJson } from '../model/json.ts';
 import type { DebugRun, ForkEndReason, ForkInfo, RunStatus } from '../model/run.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import { findSource } from './cut.ts';
@@ -24,6 +24,18 @@ interface OpenFork extends ForkSession {
   info: ForkInfo;
 }
 
+const MAX_NOTED_LENGTH = 2000;
+const CONTENT_KEYS = new Set(['result', 'args', 'text', 'userMessage']);
+
+/** `run.json` is rewritten and listed often. A large mock or edit stands whole in the checkpoint that used it. */
+function abridged(config: ForkConfig): ForkConfig {
+  function abridge(this: unknown, key: string, value: unknown): unknown {
+    const length = CONTENT_KEYS.has(key) || this === config.mockResults ? toJson(value).length : 0;
+    return length > MAX_NOTED_LENGTH ? `[${length} characters]` : value;
+  }
+  return JSON.parse(JSON.stringify(config, abridge)) as ForkConfig;
+}
+
 /** Opens and closes the runs that are forks. */
 export class ForkEngine {
   readonly #store: CheckpointStore;
@@ -38,7 +50,7 @@ export class ForkEngine {
     const config = snapshot(parseForkConfig(forkConfig));
     const { source } = await findSource(this.#store, config);
     const rootRunId = source.fork?.rootRunId ?? source.runId;
-    const info: ForkInfo = { config, rootRunId, ...(isImported(source) && { ofImport: true }) };
+    const info: ForkInfo = { config: abridged(config), rootRunId, ...(isImported(source) && { ofImport: true }) };
     const forkRun: DebugRun = defined({
       ...{ runId: newForkId(), mode: 'fork', status: 'running', startedAt: Date.now(), parentRunId: source.runId },
       ...forkFactsOf(source, config),

@@ -9,7 +9,7 @@ import { Content } from '../store/content.ts';
 import { createPacer } from '../util/pacer.ts';
 import type { DebugContextEngine } from './context-engine.ts';
 import { type Cut, type DueCall, dueCallsOf, type RecordedTurn, reusableCalls } from './cut.ts';
-import type { EditedCut } from './edits.ts';
+import { digestOf, type EditedCut } from './edits.ts';
 import type { ForkEngine, ForkOutcome } from './fork-engine.ts';
 import { modeOf, staysUnanswered } from './fork-plan.ts';
 import { LiveModel } from './live-model.ts';
@@ -49,7 +49,9 @@ export class ForkLoop {
   readonly #batch: ToolBatch;
   readonly #live: LiveModel;
   /** Changes to the context, in words, that the next model call will be marked with. */
-  #edits: string[];
+  readonly #edits: string[];
+  /** The user message that was edited or added. That call holds it as its prompt, so that a diff shows the text. */
+  #prompt: Content | undefined;
   #steps = 0;
   #liveSteps = 0;
 
@@ -113,11 +115,12 @@ export class ForkLoop {
     this.#live.systemPromptAddition = systemPromptAddition;
     if (systemPromptAddition) this.#parts.forkEngine.recordingOf(runId).note({ systemPromptAddition });
     if (cut.atModelCall && cut.context) writer.adopt(cut.context);
-    if (edited.replaced.size > 0) {
+    if (edited.changesMessages) {
       trail.differs = true;
       writer.replaceMessages(messages);
     }
-    if (edited.prompt) writer.setPrompt(edited.prompt);
+    if (edited.prompt) this.#prompt = writer.setPrompt(edited.prompt);
+    trail.closeAbandonedCalls();
 
     const choice = config.edits?.systemPrompt;
     const text = choice?.source === 'current' ? (await this.#live.today()).systemPrompt : choice?.text;
@@ -148,11 +151,15 @@ export class ForkLoop {
       this.#countStep(goesLive);
       if (turn && !(n === 0 && cut.atModelCall)) {
         this.#copyPromptBuilds(position, turn.step.first.index);
-        await this.#trail.follow(turn.step.first);
+        await this.#trail.follow(turn.step.first, goesLive);
       }
       if (userMessage !== undefined) {
-        this.#trail.addMessage({ role: 'user', content: [{ type: 'text', text: userMessage }], timestamp: Date.now() });
-        this.#edits.push('a user message was added');
+        this.#prompt = this.#trail.addMessage({
+          role: 'user',
+          content: [{ type: 'text', text: userMessage }],
+          timestamp: Date.now(),
+        });
+        this.#edits.push(`a user message was added ${digestOf(userMessage)}`);
         userMessage = undefined;
       }
       if (goesLive) return this.#onLive(turn?.step.before);
@@ -168,8 +175,12 @@ export class ForkLoop {
   #replay({ step }: RecordedTurn): void {
     const trail = this.#trail;
     if (step.before) {
-      const { origin = 'REPLAYED', ...marks } = this.#takeEditMarks();
-      const checkpointId = trail.copy(step.before, origin, marks);
+      const { origin = 'REPLAYED', prompt, ...marks } = this.#takeEditMarks(step.before);
+      const checkpointId = trail.copy(
+        { ...step.before, refs: { ...step.before.refs, prompt: prompt?.hash } },
+        origin,
+        marks,
+      );
       if (trail.differs) trail.divergeAt(checkpointId);
     }
     if (!step.after) return;
@@ -180,13 +191,8 @@ export class ForkLoop {
   }
 
   async #onLive(recorded: Checkpoint | undefined): Promise<ForkOutcome> {
-    const { prompt } = this.#job.edited;
-    const promptHash = recorded?.refs?.prompt;
     this.#trail.writer.attempt = recorded?.attempt ?? this.#trail.writer.attempt;
-    let fields = {
-      ...this.#takeEditMarks(),
-      ...(promptHash && { prompt: prompt ? Content.of(prompt) : Content.stored(promptHash) }),
-    };
+    let fields = this.#takeEditMarks(recorded);
     for (;;) {
       const output = await this.#live.call(recorded, fields);
       fields = {};
@@ -204,10 +210,16 @@ export class ForkLoop {
     }
   }
 
-  #takeEditMarks(): StepFields {
-    const edits = this.#edits;
-    this.#edits = [];
-    return edits.length > 0 ? { origin: 'EDITED', edits } : {};
+  #takeEditMarks(recorded: Checkpoint | undefined): StepFields & { prompt?: Content } {
+    const edits = this.#edits.splice(0);
+    const recordedPrompt = recorded?.refs?.prompt;
+    if (edits.length > 0)
+      return {
+        origin: 'EDITED',
+        edits,
+        prompt: this.#prompt ?? (recordedPrompt ? Content.stored(recordedPrompt) : undefined),
+      };
+    return recordedPrompt ? { prompt: this.#job.edited.prompt ? this.#prompt : Content.stored(recordedPrompt) } : {};
   }
 
   #countStep(isLive: boolean): void {

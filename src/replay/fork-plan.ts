@@ -17,7 +17,7 @@ export interface PlannedCall {
   recorded: RecordedCall | undefined;
   policy: ToolPolicy;
   executes: boolean;
-  /** False where a live model comes first, and may ask for something else. */
+  /** False where a live model or a script comes first, and may ask for something else. */
   certain: boolean;
 }
 
@@ -59,23 +59,37 @@ export async function planFork(cut: Cut, edited: EditedCut, config: ForkConfig):
   const calls: PlannedCall[] = [];
   const pace = createPacer();
   let mayDiffer =
-    edited.replaced.size > 0 || userMessage !== undefined || (systemPrompt?.source ?? 'recorded') !== 'recorded';
+    edited.changesMessages || userMessage !== undefined || (systemPrompt?.source ?? 'recorded') !== 'recorded';
   let callsModel = false;
   const goesLive = (): boolean => mode === 'live' || (mode === 'auto' && mayDiffer);
 
+  const check = async (due: DueCall): Promise<void> => {
+    const { recorded, target } = due;
+    const executes = (await intercept.check('plan', due.call.id, target.toolName, target.args)) === undefined;
+    const isReused = intercept.groundsOf('plan', due.call.id)?.record !== undefined;
+    mayDiffer ||= !isReused;
+    if (!callsModel && executes && hasLossyArgs(due, cut.source)) throw lossyArgs(target.toolName);
+    if (!callsModel && (executes || isReused)) refuseUnreachable(due, isReused, config);
+    calls.push({ ...rowOf(target.toolName, target.args, recorded, config), executes, certain: !callsModel });
+    // A script that runs again will likely make the calls that it made before.
+    for (const nested of executes && recorded ? descendantsOf(recorded) : []) {
+      const row = rowOf(nested.name, nested.first.args, nested, config);
+      calls.push({ ...row, executes: row.policy === 're_execute', certain: false });
+    }
+  };
+
   for (const [n, batch] of [edited.pending, ...cut.remaining.map((turn) => turn.calls)].entries()) {
     if (n > 0) callsModel ||= goesLive();
-    for (const due of batch) {
-      const { recorded, target } = due;
-      const { policy } = ruleFor(config, target.toolName, target.args);
-      const isLeft = mode !== 'live' && staysUnanswered(due, config);
-      const interception = isLeft ? null : await intercept.check('plan', due.call.id, target.toolName, target.args);
-      const executes = interception === undefined;
-      const isReused = !isLeft && intercept.groundsOf('plan', due.call.id)?.record !== undefined;
-      mayDiffer ||= !isLeft && !isReused;
-      if (!callsModel && executes && hasLossyArgs(due, cut.source)) throw lossyArgs(target.toolName);
-      if (!callsModel && (executes || isReused)) refuseUnreachable(due, isReused, config);
-      calls.push({ toolName: target.toolName, recorded, policy, executes, certain: !callsModel });
+    const left = mode === 'live' ? [] : batch.filter((due) => staysUnanswered(due, config));
+    for (const due of batch) if (!left.includes(due)) await check(due);
+    for (const due of left) {
+      if (goesLive()) await check(due);
+      else
+        calls.push({
+          ...rowOf(due.target.toolName, due.target.args, due.recorded, config),
+          executes: false,
+          certain: true,
+        });
     }
     await pace();
   }
@@ -96,6 +110,15 @@ export async function planFork(cut: Cut, edited: EditedCut, config: ForkConfig):
     hasEffects: callsModel || executesTools || readsWorkspace,
     warnings,
   };
+}
+
+function rowOf(
+  toolName: string,
+  args: unknown,
+  recorded: RecordedCall | undefined,
+  config: ForkConfig,
+): Omit<PlannedCall, 'executes' | 'certain'> {
+  return { toolName, recorded, policy: ruleFor(config, toolName, args).policy };
 }
 
 function lossyArgs(toolName: string): UserError {

@@ -7,11 +7,13 @@ import {
   SYSTEM_PROMPT_SOURCES,
   TOOL_POLICIES,
 } from '../model/fork-config.ts';
-import { own } from '../model/json.ts';
+import { isRecord, own } from '../model/json.ts';
 import { validate } from '../model/validate.ts';
 import { EVERY_TOOL, policyOf } from './policies.ts';
 
 const MAX_TIMEOUT_MS = 24 * 60 * 60 * 1000;
+
+const MAX_ENTRIES = 500;
 
 const name = z.string().min(1);
 const result = z.unknown().refine((value) => value !== undefined, 'a result is required');
@@ -54,8 +56,19 @@ const schema = z.strictObject({
   agentId: name.optional(),
 });
 
+/** Comes first, because validating a huge list would itself hold the event loop. */
+function checkEntryCounts(input: unknown, prefix = ''): void {
+  if (!isRecord(input)) return;
+  if (prefix === '') checkEntryCounts(input.edits, 'edits.');
+  for (const [key, value] of Object.entries(input)) {
+    if (typeof value !== 'object' || value === null || Object.keys(value).length <= MAX_ENTRIES) continue;
+    throw new UserError('TOO_LARGE', `${prefix}${key}: it may have at most ${MAX_ENTRIES} entries`, prefix + key);
+  }
+}
+
 /** Checks what can be checked without the source. Unknown keys are refused: a misspelt policy map would execute every tool. */
 export function parseForkConfig(input: unknown): ForkConfig {
+  checkEntryCounts(input);
   const config: ForkConfig = validate(schema, input, 'body');
   const mocked = [...Object.keys(config.mockResults ?? {}), ...(config.mocks ?? []).map((mock) => mock.tool)];
   for (const [tool, policy] of Object.entries(config.toolPolicyMap ?? {})) {
@@ -71,8 +84,7 @@ export function parseForkConfig(input: unknown): ForkConfig {
   }
   for (const tool of mocked) {
     const isLimited = config.mocks?.some((mock) => mock.tool === tool && mock.args);
-    if (tool === EVERY_TOOL || isLimited || own(config.toolPolicyMap, tool) || policyOf(config, tool) !== 're_execute')
-      continue;
+    if (isLimited || own(config.toolPolicyMap, tool) || policyOf(config, tool) !== 're_execute') continue;
     const field = `toolPolicyMap.${tool}`;
     throw new UserError(
       'INVALID_INPUT',

@@ -13,19 +13,22 @@ interface Capture {
 
 /** Hands a fork its source's recorded outputs, in call order. It holds them only while a fork replays them. */
 export class ReplayProvider {
-  readonly #captures = new Map<string, Map<number, Capture>>();
-  readonly #forks = new Map<string, { sourceRunId: string; nextCall: number }>();
+  /** By run, then by checkpoint and call. */
+  readonly #captures = new Map<string, Map<string, Capture>>();
+  readonly #forks = new Map<
+    string,
+    { sourceRunId: string; checkpointId: string; outputs?: Iterator<Capture, undefined> }
+  >();
 
-  /** `checkpointId` is the checkpoint from which this output is the next one. */
+  /** `checkpointId` is the checkpoint from which this output is the next one. Equal indexes keep the order of storing. */
   storeCapture(runId: string, checkpointId: string, callIndex: number, output: CapturedOutput): void {
-    const captures = this.#captures.get(runId) ?? new Map<number, Capture>();
-    this.#captures.set(runId, captures.set(callIndex, { checkpointId, callIndex, output }));
+    const captures = this.#captures.get(runId) ?? new Map<string, Capture>();
+    this.#captures.set(runId, captures.set(`${callIndex} ${checkpointId}`, { checkpointId, callIndex, output }));
   }
 
   /** Starts at the first output stored under that checkpoint, or at the run's first if none is. */
   enableReplayMode(forkRunId: string, sourceRunId: string, sourceCheckpointId: string): void {
-    const first = this.#earliest(sourceRunId, (capture) => capture.checkpointId === sourceCheckpointId);
-    this.#forks.set(forkRunId, { sourceRunId, nextCall: first?.callIndex ?? 0 });
+    this.#forks.set(forkRunId, { sourceRunId, checkpointId: sourceCheckpointId });
   }
 
   isReplayMode(forkRunId: string): boolean {
@@ -35,11 +38,14 @@ export class ReplayProvider {
   getNextCapturedOutput(forkRunId: string): CapturedOutput | undefined {
     const fork = this.#forks.get(forkRunId);
     if (!fork) return undefined;
-    const next =
-      this.#captures.get(fork.sourceRunId)?.get(fork.nextCall) ??
-      this.#earliest(fork.sourceRunId, (capture) => capture.callIndex > fork.nextCall);
-    if (next) fork.nextCall = next.callIndex + 1;
-    return next?.output;
+    if (!fork.outputs) {
+      const inOrder = [...(this.#captures.get(fork.sourceRunId)?.values() ?? [])].sort(
+        (a, b) => a.callIndex - b.callIndex,
+      );
+      const first = inOrder.findIndex((capture) => capture.checkpointId === fork.checkpointId);
+      fork.outputs = inOrder.slice(Math.max(first, 0)).values();
+    }
+    return fork.outputs.next().value?.output;
   }
 
   /** Frees the source's outputs too, once no other fork replays them. */
@@ -48,9 +54,5 @@ export class ReplayProvider {
     this.#forks.delete(forkRunId);
     if (sourceRunId === undefined || this.#forks.values().some((fork) => fork.sourceRunId === sourceRunId)) return;
     this.#captures.delete(sourceRunId);
-  }
-
-  #earliest(runId: string, fits: (capture: Capture) => boolean): Capture | undefined {
-    return [...(this.#captures.get(runId)?.values() ?? [])].filter(fits).sort((a, b) => a.callIndex - b.callIndex)[0];
   }
 }

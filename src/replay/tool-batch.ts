@@ -1,5 +1,6 @@
 import { targetOf, withTargetArgs } from '../model/call-target.ts';
 import type { Miss, ModelConfig, Origin, ToolCallRecord } from '../model/checkpoint.ts';
+import { messageOf } from '../model/errors.ts';
 import type { ForkConfig } from '../model/fork-config.ts';
 import { canonicalJson } from '../model/json.ts';
 import { blocksOf, isFailedResult, type Message, resultMessage } from '../model/message.ts';
@@ -133,8 +134,7 @@ export class ToolBatch {
       durationMs: call.outcome?.durationMs ?? grounds?.record?.durationMs,
     });
     const recorded = due.recorded?.after;
-    if (trail.differs || !recorded || seenByModel(recorded.result) !== seenByModel(result))
-      trail.changedResult(checkpointId, result);
+    if (!recorded || seenByModel(recorded.result) !== seenByModel(result)) trail.divergeAt(checkpointId);
   }
 
   #recordedAs(record: ToolCallRecord | undefined): RecordedCall | undefined {
@@ -173,7 +173,17 @@ export class ToolBatch {
       },
       signal,
     });
-    const outcomes = await untilAborted(work, signal);
+    const outcomes = await untilAborted(work, signal).catch((error: unknown) => {
+      const cutShort = `The fork ended while this call was with the host, so it may have taken effect. ${messageOf(error)}`;
+      for (const { call } of calls.map(({ due }) => due)) {
+        trail.writer.toolResult({
+          toolCallId: call.id,
+          result: resultMessage(call, cutShort, true),
+          durationMs: Date.now() - startedAt,
+        });
+      }
+      throw error;
+    });
     for (const [at, call] of calls.entries()) {
       const outcome = outcomes[at];
       if (!outcome) throw new Error(`The host gave no result for the call to "${call.due.target.toolName}".`);

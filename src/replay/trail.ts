@@ -1,13 +1,19 @@
 import { type RunWriter, type StepFields, stepFieldsOf } from '../capture/run-writer.ts';
 import type { Checkpoint, Origin } from '../model/checkpoint.ts';
-import type { Message } from '../model/message.ts';
+import { type Message, resultMessage } from '../model/message.ts';
 import type { ForkInfo } from '../model/run.ts';
 import type { StoreBackend } from '../store/backend.ts';
-import type { Content } from '../store/content.ts';
-import { readMessages } from '../store/reading.ts';
+import { Content, type Context, refOf } from '../store/content.ts';
+import { readMessages, type StoredMessage } from '../store/reading.ts';
 import { createPacer } from '../util/pacer.ts';
 import type { Cut } from './cut.ts';
 import type { EditedCut } from './edits.ts';
+import { beforeFailure, rebase } from './rebase.ts';
+
+const REBUILT =
+  "The source's context was compacted or built anew after the cut, without a message that this fork changed.";
+const KEPT_OWN = `${REBUILT} The model was given the fork's own conversation instead.`;
+const CHANGE_LOST = `${REBUILT} From there on the fork's context lacks that change.`;
 
 /** Writes a fork along its source's recording, and knows whether the fork's context still equals it. */
 export class Trail {
@@ -19,8 +25,8 @@ export class Trail {
   readonly #cut: Cut;
   readonly #edited: EditedCut;
   readonly #note: (info: Partial<ForkInfo>) => void;
-  readonly #changedResults = new Map<unknown, Message>();
-  readonly #added: Message[] = [];
+  /** The hashes of the messages that the user added. */
+  readonly #added = new Set<string>();
   #divergenceNoted = false;
 
   constructor(
@@ -43,15 +49,12 @@ export class Trail {
     this.#divergenceNoted = true;
   }
 
-  changedResult(checkpointId: string, result: Message): void {
-    this.#changedResults.set(result.toolCallId, result);
-    this.divergeAt(checkpointId);
-  }
-
-  addMessage(message: Message): void {
+  addMessage(message: Message): Content {
+    const content = Content.of(message);
     this.differs = true;
-    this.#added.push(message);
+    this.#added.add(content.hash);
     this.writer.addMessage(message);
+    return content;
   }
 
   copy(checkpoint: Checkpoint, origin: Origin, changes: StepFields = {}): string {
@@ -75,10 +78,7 @@ export class Trail {
       else if (message && checkpoint.boundary === 'after_model_call')
         this.divergeAt(this.writer.modelResult({ ...fields, output: message }));
       else if (message)
-        this.changedResult(
-          this.writer.toolResult({ ...fields, toolCallId, isError: undefined, result: message }),
-          message,
-        );
+        this.divergeAt(this.writer.toolResult({ ...fields, toolCallId, isError: undefined, result: message }));
       else {
         if (checkpoint.boundary === 'before_model_call') await this.follow(checkpoint);
         this.copy(checkpoint, 'INHERITED');
@@ -87,33 +87,55 @@ export class Trail {
     }
   }
 
+  /** A provider refuses a conversation with an unanswered call, and running one now is not what a new message asks for. */
+  closeAbandonedCalls(): void {
+    for (const { call, target, started } of this.#cut.abandoned) {
+      const step = { toolCallId: call.id, origin: 'FORBIDDEN' } as const;
+      if (!started) this.writer.toolCall({ ...step, ...target });
+      this.divergeAt(
+        this.writer.toolResult({
+          ...step,
+          result: resultMessage(call, 'The run ended before this call had a result.', true),
+        }),
+      );
+    }
+  }
+
   /**
    * Takes the context on to a recorded model call. Mostly that is the context so far. But after a retry or a
-   * compaction the host built it anew, and the fork takes that one, with its own changes made again.
+   * compaction the host built it anew, and the fork takes that one, with its own changes made again. A live model
+   * must see every change, so where one finds no place there, it gets the fork's own conversation instead.
    */
-  async follow(call: Checkpoint): Promise<void> {
+  async follow(call: Checkpoint, forLiveModel = false): Promise<void> {
     const { writer } = this;
     if (!call.context) return;
-    const { conversation } = writer.context;
+    const own = writer.context;
     const previous = this.#cut.checkpoints.findLast(
       ({ index, boundary }) => index < call.index && boundary !== 'before_prompt_build',
-    );
+    )?.context;
     writer.adopt(call.context);
     if (this.system) writer.context = { ...writer.context, system: this.system };
-    if (!this.differs) return;
-    if (previous?.context?.messages === call.context.messages) {
-      writer.context = { ...writer.context, conversation };
+    if (!this.differs || own.conversation.hash === previous?.messages) return;
+    if (previous?.messages === call.context.messages) {
+      writer.context = { ...writer.context, conversation: own.conversation };
       return;
     }
-    const messages = (await readMessages(this.#backend, call.context)).map(
-      ({ hash, message }) => this.#edited.replaced.get(hash) ?? message,
-    );
-    for (const [toolCallId, result] of this.#changedResults) {
-      const index = messages.findLastIndex(
-        (message) => message.role === 'toolResult' && message.toolCallId === toolCallId,
-      );
-      if (index >= 0) messages[index] = result;
-    }
-    writer.setMessages([...messages, ...this.#added]);
+    const histories = {
+      previous: await readMessages(this.#backend, previous),
+      rebuilt: await readMessages(this.#backend, call.context),
+      own: await this.#read(own),
+      added: this.#added,
+    };
+    const { messages, whole } = rebase(histories);
+    writer.setMessages(whole || !forLiveModel ? messages : beforeFailure(histories.own));
+    if (!whole)
+      writer.update({ notices: [...(this.#cut.source.notices ?? []), forLiveModel ? KEPT_OWN : CHANGE_LOST] });
+  }
+
+  async #read(context: Context): Promise<StoredMessage[]> {
+    // An edit made at the cut is not in the store until a checkpoint names it.
+    this.#backend.write({ runId: this.writer.runId, conversation: context.conversation });
+    await this.#backend.settled();
+    return readMessages(this.#backend, refOf(context));
   }
 }

@@ -163,6 +163,7 @@ describe('the config', () => {
     const { hooks, store } = await startService({ excludeAgents: ['doctor'], excludeSessions: ['agent:*:private.*'] });
     recordTurn(hooks, { runId: 'a', agentId: 'doctor' });
     recordTurn(hooks, { runId: 'b', sessionKey: 'agent:main:private.1' });
+    hooks.llmInput({ runId: 'b', agentId: 'main', prompt: 'secret' });
     recordTurn(hooks, { runId: 'c', sessionKey: 'agent:main:privateX1' });
     expect((await store.listRuns()).map((run) => run.runId)).toEqual(['c']);
   });

@@ -2,6 +2,7 @@ import { getIntrospectionQuery } from 'graphql';
 import { describe, expect, it } from 'vitest';
 import { eventually, startService } from '../support/service.ts';
 import { TRANSPORTS } from '../support/transports.ts';
+import { recordTurn } from '../support/turns.ts';
 
 const nest = (field: string, depth: number, leaf = 'id') =>
   `${`${field} { `.repeat(depth)}${leaf}${' }'.repeat(depth)}`;
@@ -49,6 +50,22 @@ describe.each(TRANSPORTS)('limits over %s', (name, send) => {
   ])('refuse too great a %s', async (_, payload, message) => {
     const { data, errors } = await resultOf(payload);
     expect([data, errors[0].message]).toEqual([undefined, expect.stringMatching(message)]);
+  });
+
+  it('refuse an answer that grows too large, with one error', async () => {
+    const { url, hooks } = await startService({ host: { limits: { answerCharacters: 10_000 } } });
+    recordTurn(hooks, { runId: 'r1', systemPrompt: 'x'.repeat(2000) });
+    const fields = 'checkpoints { nodes { systemPrompt } }';
+    const queries = [
+      `{ run(id: "r1") { ${fields} } }`,
+      ...(name === 'HTTP' ? [] : [`subscription { runUpdated(after: "0") { ${fields} } }`]),
+    ];
+    for (const query of queries) {
+      const stream = await send(url, { query });
+      await eventually(() =>
+        expect(stream.results[0]).toMatchObject({ errors: [{ extensions: { code: 'TOO_LARGE' } }] }),
+      );
+    }
   });
 
   it('refuse too large a body', async () => {

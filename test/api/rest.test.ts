@@ -10,6 +10,11 @@ describe('the REST routes', () => {
     expect(await (await fetch(`${(await startService()).url}/health`)).text()).toBe('{"status":"ok"}');
   });
 
+  it('answer a client that offers an upgrade to HTTP/2', async () => {
+    const headers = { connection: 'Upgrade', upgrade: 'h2c' };
+    expect((await rawRequest(`${(await startService()).url}/health`, { headers })).statusCode).toBe(200);
+  });
+
   it('list runs newest first, by status and up to a limit', async () => {
     const { hooks, call } = await startService({ maxRuns: 2 });
     for (let n = 0; n < 205; n += 1)
@@ -88,6 +93,7 @@ describe('bad input', () => {
     [{ toolPolicyMap: { a: 'skip' } }, 400, 'toolPolicyMap.a'],
     [{ toolPolicyMap: { a: 'mock_result' } }, 400, 'mockResults.a'],
     [{ toolPolicyMap: {}, mockResults: { a: 1 } }, 400, 'toolPolicyMap.a'],
+    [{ toolPolicyMap: {}, mockResults: { '*': 1 } }, 400, 'toolPolicyMap.*'],
     [{ toolPolicies: {} }, 400, 'toolPolicies'],
     [{ modelOverride: { mode: 'fast' } }, 400, 'modelOverride.mode'],
     [{ modelOverride: { mode: 'live', ref: 'no/such' } }, 422, 'modelOverride.ref'],
@@ -105,6 +111,14 @@ describe('bad input', () => {
     expect(await (await forkBench()).start(-1, REUSE)).toMatchObject({
       status: 422,
       body: { error: { code: 'NOT_FORKABLE' } },
+    });
+  });
+
+  it('refuses a list of too many edits', async () => {
+    const edits = { messages: Array(501).fill({ index: 0, text: 'x' }) };
+    expect(await (await forkBench()).start(1, { edits })).toMatchObject({
+      status: 413,
+      body: { error: { field: 'edits.messages' } },
     });
   });
 

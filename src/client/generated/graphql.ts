@@ -315,7 +315,7 @@ export type DiffRunsQueryVariables = Exact<{
 }>;
 
 
-export type DiffRunsQuery = { run: { diff: { identical: boolean, summary: string, status: { changed: boolean, a: RunStatus, b: RunStatus }, firstDivergence: { description: string, a: { id: string } | null, b: { id: string } | null } | null, toolCallDiffs: Array<{ toolName: string, kind: DiffKind, argsChanged: boolean, resultChanged: boolean, a: { id: string } | null, b: { id: string } | null }> } } | null };
+export type DiffRunsQuery = { run: { diff: { identical: boolean, summary: string, status: { changed: boolean, a: RunStatus, b: RunStatus }, firstDivergence: { description: string, a: { id: string } | null, b: { id: string } | null } | null, toolCallDiffs: Array<{ toolName: string, kind: DiffKind, argsChanged: boolean, resultChanged: boolean, a: { id: string } | null, b: { id: string } | null }> } | null } | null };
 
 export type SearchRunsQueryVariables = Exact<{
   text: string;
