@@ -288,7 +288,7 @@ export type CompareQueryVariables = Exact<{
 }>;
 
 
-export type CompareQuery = { run: { diff: { identical: boolean, summary: string, runA: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null }, runB: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null }, tokens: { a: number, b: number }, durationMs: { a: number, b: number }, modelCallCount: { a: number, b: number }, toolCallCount: { a: number, b: number }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, steps: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, origin: Origin, outputPreview: string | null, error: string | null } | null, toolCall: { name: string, origin: Origin, argsPreview: string, isError: boolean } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, origin: Origin, outputPreview: string | null, error: string | null } | null, toolCall: { name: string, origin: Origin, argsPreview: string, isError: boolean } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } } | null };
+export type CompareQuery = { run: { diff: { identical: boolean, summary: string, runA: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null }, runB: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null }, tokens: { a: number, b: number }, durationMs: { a: number, b: number }, modelCallCount: { a: number, b: number }, toolCallCount: { a: number, b: number }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, steps: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, origin: Origin, outputPreview: string | null, error: string | null } | null, toolCall: { name: string, origin: Origin, argsPreview: string, isError: boolean } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, origin: Origin, outputPreview: string | null, error: string | null } | null, toolCall: { name: string, origin: Origin, argsPreview: string, isError: boolean } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } | null } | null };
 
 export type ComparedStepFragment = { kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, origin: Origin, outputPreview: string | null, error: string | null } | null, toolCall: { name: string, origin: Origin, argsPreview: string, isError: boolean } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, origin: Origin, outputPreview: string | null, error: string | null } | null, toolCall: { name: string, origin: Origin, argsPreview: string, isError: boolean } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
 
@@ -332,11 +332,11 @@ export type TimelineQueryVariables = Exact<{
 }>;
 
 
-export type TimelineQuery = { run: { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, replySize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, checkpoints: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, modelCall: { model: string | null, origin: Origin, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, origin: Origin, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, parent: { id: string } | null } | null }> }, usage: { cost: number | null, total: number }, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, modelMode: ModelMode, promptVersion: string | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }> } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> }, parent: { id: string } | null } | null };
+export type TimelineQuery = { run: { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, checkpoints: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, modelCall: { model: string | null, origin: Origin, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, origin: Origin, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, parent: { id: string } | null } | null }> }, usage: { cost: number | null, total: number }, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, modelMode: ModelMode, promptVersion: string | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }> } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> }, parent: { id: string } | null } | null };
 
-export type RunFactsFragment = { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, replySize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { cost: number | null, total: number }, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, modelMode: ModelMode, promptVersion: string | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }> } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> }, parent: { id: string } | null };
+export type RunFactsFragment = { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { cost: number | null, total: number }, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, modelMode: ModelMode, promptVersion: string | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }> } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> }, parent: { id: string } | null };
 
-export type MomentFragment = { id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, modelCall: { model: string | null, origin: Origin, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, origin: Origin, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, parent: { id: string } | null } | null };
+export type MomentFragment = { id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, modelCall: { model: string | null, origin: Origin, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, origin: Origin, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, parent: { id: string } | null } | null };
 
 export type RunTextsQueryVariables = Exact<{
   id: string | number;
@@ -346,7 +346,7 @@ export type RunTextsQueryVariables = Exact<{
 
 export type RunTextsQuery = { run: { prompt: string | null, reply: string | null } | null };
 
-export type RunRowFragment = { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null };
+export type RunRowFragment = { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null };
 
 export type RunsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -354,7 +354,7 @@ export type RunsQueryVariables = Exact<{
 }>;
 
 
-export type RunsQuery = { runs: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, parent: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null } | null, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null }> }, heartbeats: { totalCount: number } };
+export type RunsQuery = { runs: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, parent: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null } | null, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null }> }, heartbeats: { totalCount: number } };
 
 export type ToolNamesQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -368,7 +368,7 @@ export type SearchQueryVariables = Exact<{
 }>;
 
 
-export type SearchQuery = { search: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ field: SearchField, snippet: string, matchStart: number, matchLength: number, run: { id: string, status: RunStatus, promptPreview: string | null, startedAt: string }, checkpoint: { id: string, toolCall: { name: string } | null } }> } };
+export type SearchQuery = { search: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ field: SearchField, snippet: string, matchStart: number, matchLength: number, run: { id: string, status: RunStatus, promptPreview: string | null, startedAt: string, fork: { promptVersion: string | null } | null }, checkpoint: { id: string, toolCall: { name: string } | null } }> } };
 
 export type ForkTreeQueryVariables = Exact<{
   id: string | number;
@@ -376,7 +376,7 @@ export type ForkTreeQueryVariables = Exact<{
 }>;
 
 
-export type ForkTreeQuery = { run: { root: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null } | null, forkTree: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null }> } } | null };
+export type ForkTreeQuery = { run: { root: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null } | null, forkTree: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null }> } } | null };
 
 export type PinRunMutationVariables = Exact<{
   runId: string | number;
@@ -625,6 +625,7 @@ export const RunRowFragmentDoc = new TypedDocumentString(`
   mode
   promptPreview
   replyPreview
+  replySize
   error
   model
   trigger
@@ -656,7 +657,6 @@ export const RunFactsFragmentDoc = new TypedDocumentString(`
   incomplete
   notices
   promptSize
-  replySize
   usage {
     cost
   }
@@ -701,6 +701,7 @@ export const RunFactsFragmentDoc = new TypedDocumentString(`
   mode
   promptPreview
   replyPreview
+  replySize
   error
   model
   trigger
@@ -744,6 +745,7 @@ export const MomentFragmentDoc = new TypedDocumentString(`
     contextTokens
     finishReason
     outputPreview
+    outputSize
     usage {
       output
     }
@@ -902,6 +904,7 @@ fragment RunRow on DebugRun {
   mode
   promptPreview
   replyPreview
+  replySize
   error
   model
   trigger
@@ -1003,7 +1006,6 @@ export const TimelineDocument = new TypedDocumentString(`
   incomplete
   notices
   promptSize
-  replySize
   usage {
     cost
   }
@@ -1064,6 +1066,7 @@ fragment Moment on Checkpoint {
     contextTokens
     finishReason
     outputPreview
+    outputSize
     usage {
       output
     }
@@ -1089,6 +1092,7 @@ fragment RunRow on DebugRun {
   mode
   promptPreview
   replyPreview
+  replySize
   error
   model
   trigger
@@ -1142,6 +1146,7 @@ export const RunsDocument = new TypedDocumentString(`
   mode
   promptPreview
   replyPreview
+  replySize
   error
   model
   trigger
@@ -1190,6 +1195,9 @@ export const SearchDocument = new TypedDocumentString(`
         status
         promptPreview
         startedAt
+        fork {
+          promptVersion
+        }
       }
       checkpoint {
         id
@@ -1224,6 +1232,7 @@ export const ForkTreeDocument = new TypedDocumentString(`
   mode
   promptPreview
   replyPreview
+  replySize
   error
   model
   trigger

@@ -15,8 +15,8 @@ export function request<Result, Variables>(
 }
 
 /** A REST call. Rejects with the service's own words. */
-export async function rest(path: string, init?: RequestInit): Promise<Response> {
-  const response = await signedFetch(path, init).catch((cause: unknown) => {
+export async function rest(path: string, init?: RequestInit, send = signedFetch): Promise<Response> {
+  const response = await send(path, init).catch((cause: unknown) => {
     throw new ClientError('UNREACHABLE', `No Debug Service answers at ${location.origin}.`, { cause });
   });
   if (response.ok) return response;

@@ -1,10 +1,10 @@
 import { createClient } from '../../src/client/client.ts';
 import { RunChangesDocument, SessionDocument } from '../generated/graphql.ts';
 import { dropToken, isRefusal, storedToken, storeToken, TOKEN_KEY } from '../token.ts';
-import { client, messageOf, rest } from './api.ts';
+import { client, rest } from './api.ts';
 import { replaceHash } from './route.ts';
 import { createStore } from './store.ts';
-import { notify } from './ui/notices.tsx';
+import { notifyFailure } from './ui/notices.tsx';
 
 export interface Session {
   /** `locked`: the service shows nothing without the token. */
@@ -80,9 +80,10 @@ function redeemTicket(): Promise<void> | undefined {
   if (ticket === null) return undefined;
   replaceHash(`#/${(params.get('to') ?? '').replace(/^\/?#?\/?/, '')}`);
   const init = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify({ ticket }) };
-  return rest('/auth/sessions', init)
+  // Sent unsigned: the refusal of a used ticket must not cost the browser a token that it already has.
+  return rest('/auth/sessions', init, fetch)
     .then(async (response) => storeToken(((await response.json()) as { token: string }).token))
-    .catch((error: unknown) => notify({ tone: 'bad', text: messageOf(error) }));
+    .catch((error: unknown) => (storedToken() ? undefined : notifyFailure(error)));
 }
 
 export function startSession(): void {

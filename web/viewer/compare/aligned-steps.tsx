@@ -1,7 +1,7 @@
 import { UnfoldVertical } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
 import type { ComparedSideFragment, ComparedStepFragment, RunRowFragment } from '../../generated/graphql.ts';
-import { count, words } from '../format.ts';
+import { count, modelName, words } from '../format.ts';
 import { runLink } from '../route.ts';
 import { StepIcon } from '../run/step-icon.tsx';
 import { OriginTag } from '../ui/badges.tsx';
@@ -25,7 +25,7 @@ function Side({ run, side }: { run: RunRowFragment; side: ComparedSideFragment |
     <a className="side line" href={runLink(run.id, side.id)}>
       <StepIcon kind={toolCall ? 'tool' : modelCall ? 'model' : 'end'} failed={failed} />
       <span className="clip step-name">
-        {toolCall?.name ?? (modelCall ? (modelCall.model?.replace(/^[^/]*\//, '') ?? 'Model') : words(run.status))}
+        {toolCall?.name ?? (modelCall ? (modelName(modelCall.model) ?? 'Model') : words(run.status))}
       </span>
       <span className={`clip grow ${toolCall ? 'mono faint' : failed ? 'bad-text' : 'soft'}`}>
         {toolCall?.argsPreview ?? (modelCall ? (modelCall.error ?? modelCall.outputPreview) : run.error)}

@@ -1,4 +1,4 @@
-import { diffWordsWithSpace } from 'diff';
+import { diffArrays } from 'diff';
 import { type ReactNode, useState } from 'react';
 import type { TextChangeFragment, ValueChangeFragment } from '../../generated/graphql.ts';
 import { compact, keyed } from '../format.ts';
@@ -51,6 +51,9 @@ export function TextChange({
   );
 }
 
+/** Split at white space only, so that a number such as 1,284 is marked whole. */
+const wordsOf = (text: string): string[] => text.split(/(\s+)/);
+
 function hunksOf({ kind, a, b }: ValueChangeFragment): Hunk[] {
   // Quotes are left off only where they could not be the difference.
   const areTexts = (kind === 'ADDED' || typeof a === 'string') && (kind === 'REMOVED' || typeof b === 'string');
@@ -58,11 +61,11 @@ function hunksOf({ kind, a, b }: ValueChangeFragment): Hunk[] {
   const removed: Hunk = { kind: 'REMOVED', text: show(a) };
   const added: Hunk = { kind: 'ADDED', text: show(b) };
   if (kind !== 'CHANGED') return [kind === 'ADDED' ? added : removed];
-  const pieces = areTexts ? diffWordsWithSpace(removed.text, added.text, { maxEditLength: 24 }) : undefined;
+  const pieces = areTexts ? diffArrays(wordsOf(removed.text), wordsOf(added.text), { maxEditLength: 24 }) : undefined;
   return (
     pieces?.map((piece) => ({
       kind: piece.added ? 'ADDED' : piece.removed ? 'REMOVED' : 'SAME',
-      text: piece.value,
+      text: piece.value.join(''),
     })) ?? [removed, added]
   );
 }

@@ -17,6 +17,8 @@ import { useLoad } from '../use-load.ts';
 import { IN_FULL, IN_PART, MessageParts } from './message.tsx';
 
 const PAGE = 20;
+/** How many old messages stand above the new ones until the user asks for more. */
+const LEAD_IN = 2;
 const ROLES: Record<string, string> = { user: 'User', assistant: 'Assistant', compactionSummary: 'Summary' };
 
 type OnEdit = ((edit: EditTarget) => void) | undefined;
@@ -113,17 +115,21 @@ function Messages({
   before?: string | null;
   onEdit: OnEdit;
 }): ReactNode {
-  const [showsEarlier, setShowsEarlier] = useState(false);
+  const [expanded, setExpanded] = useState(false);
   const { edges, pageInfo } = page.messages;
+  const isFolded = before === undefined && !expanded;
+  const shown = [...edges.entries()].filter(
+    ([, { node }]) => !isFolded || node.index >= page.firstNewMessageIndex - LEAD_IN,
+  );
+  const earlier = shown[0]?.[1].node.index ?? 0;
   return (
     <>
-      {pageInfo.hasPreviousPage &&
-        (showsEarlier ? (
-          <EarlierMessages id={id} before={pageInfo.startCursor} onEdit={onEdit} />
-        ) : (
-          <TextButton onClick={() => setShowsEarlier(true)}>Show earlier messages ({edges[0]?.node.index})</TextButton>
-        ))}
-      {edges.map(({ node }, at) => (
+      {expanded && pageInfo.hasPreviousPage ? (
+        <EarlierMessages id={id} before={pageInfo.startCursor} onEdit={onEdit} />
+      ) : (
+        earlier > 0 && <TextButton onClick={() => setExpanded(true)}>{count(earlier, 'earlier message')}</TextButton>
+      )}
+      {shown.map(([at, { node }]) => (
         <Message
           key={node.index}
           id={id}

@@ -22,9 +22,10 @@ interface Props {
 function figuresOf({ modelCall, toolCall, length, open }: Step): string[] {
   return [
     (modelCall ?? toolCall) && !open && duration(length),
-    modelCall?.contextTokens && `${compact(modelCall.contextTokens)} tokens in`,
+    modelCall?.contextTokens && `${compact(modelCall.contextTokens)} in`,
     modelCall?.usage.output && `${compact(modelCall.usage.output)} out`,
-    modelCall?.finishReason && `finish: ${modelCall.finishReason}`,
+    modelCall?.finishReason === 'length' && 'cut off at the token limit',
+    modelCall?.finishReason === 'aborted' && 'aborted',
     toolCall?.via && `via ${words(toolCall.via).toLowerCase()}`,
   ].filter((figure): figure is string => Boolean(figure));
 }

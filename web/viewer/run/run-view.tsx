@@ -28,7 +28,10 @@ function LoadedRun({
   const step = steps[current];
   const fork = forking?.moment.id === checkpointId ? forking : undefined;
 
-  const choose = (chosen: Moment | undefined): void => replaceHash(runLink(run.id, chosen?.id));
+  const choose = (chosen: Moment | undefined): void => {
+    setForking(undefined);
+    replaceHash(runLink(run.id, chosen?.id));
+  };
   const startFork = (at: Moment, edit?: EditTarget): void => {
     choose(at);
     setForking({ moment: at, edit });

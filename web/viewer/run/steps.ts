@@ -1,5 +1,5 @@
 import type { MomentFragment as Moment, Origin, RunFactsFragment } from '../../generated/graphql.ts';
-import { words } from '../format.ts';
+import { excerpt, modelName, words } from '../format.ts';
 
 /** A row of the waterfall: a model call, a tool call, or the start of an attempt or the end of the run. */
 export interface Step {
@@ -32,13 +32,13 @@ function describe(run: RunShape, moment: Moment): Pick<Step, 'kind' | 'name' | '
     return {
       kind: 'tool',
       name: toolCall.name,
-      preview: (toolCall.isError && toolCall.resultPreview) || toolCall.argsPreview,
+      preview: (toolCall.isError && toolCall.resultPreview) || excerpt(toolCall.argsPreview, toolCall.argsSize),
     };
   if (modelCall)
     return {
       kind: 'model',
-      name: modelCall.model?.replace(/^[^/]*\//, '') ?? 'Model',
-      preview: error ?? modelCall.outputPreview ?? '',
+      name: modelName(modelCall.model) ?? 'Model',
+      preview: error ?? excerpt(modelCall.outputPreview, modelCall.outputSize),
     };
   if (boundary === 'AGENT_END')
     return {

@@ -1,8 +1,9 @@
-import type { CSSProperties, ReactNode } from 'react';
+import { type CSSProperties, type ReactNode, useState } from 'react';
 import type { MomentFragment as Moment } from '../../generated/graphql.ts';
 import { compact, count, duration } from '../format.ts';
 import { OriginTag } from '../ui/badges.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
+import { axisOf } from './axis.ts';
 import { StepIcon } from './step-icon.tsx';
 import { hasRealTimes, type RunShape, type Step } from './steps.ts';
 
@@ -15,31 +16,15 @@ interface Props {
   onChoose(moment: Moment): void;
 }
 
-const SECOND = 1000;
-const TICKS_MS = [
-  1,
-  2,
-  5,
-  10,
-  20,
-  50,
-  100,
-  200,
-  500,
-  ...[1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800].map((n) => n * SECOND),
-];
-const HOUR = 3600 * SECOND;
-const MOST_TICKS = 5;
+/** In a run with more steps than this, the axis covers only those in sight: else every bar would be a sliver. */
+const MOST_ON_ONE_AXIS = 60;
 
 const percent = (share: number): string => `${(100 * share).toFixed(3)}%`;
-const tickLabel = (ms: number): string => (ms === 0 ? '0' : duration(ms).replace(/\.0| 0[sm]$/, ''));
-const largest = (values: number[]): number => values.reduce((a, b) => Math.max(a, b), 1);
 
 export function Waterfall({ run, steps, current, cut, onChoose }: Props): ReactNode {
-  const span = largest(steps.map((step) => step.start + step.length));
-  const mostTokens = largest(steps.map((step) => step.modelCall?.contextTokens ?? 0));
-  const tick = TICKS_MS.find((ms) => span / ms <= MOST_TICKS) ?? Math.ceil(span / MOST_TICKS / HOUR) * HOUR;
-  const ticks = Array.from({ length: Math.ceil((0.9 * span) / tick) }, (_, n) => n * tick);
+  const [inSight, setInSight] = useState<[from: number, to: number]>([0, MOST_ON_ONE_AXIS]);
+  const { from, span, interval, ticks } = axisOf(steps.length > MOST_ON_ONE_AXIS ? steps.slice(...inSight) : steps);
+  const mostTokens = steps.reduce((most, step) => Math.max(most, step.modelCall?.contextTokens ?? 0), 1);
   const running = run.status === 'RUNNING';
   // A recorded run has only live steps, so the column would say nothing.
   const showsOrigin = run.mode === 'FORK' || steps.some((step) => step.origin !== 'LIVE');
@@ -76,7 +61,10 @@ export function Waterfall({ run, steps, current, cut, onChoose }: Props): ReactN
         <span className="track">
           <i
             className={isCall ? `bar${step.open && running ? ' open' : ''}` : 'point'}
-            style={{ left: percent(step.start / span), width: isCall ? percent(step.length / span) : undefined }}
+            style={{
+              left: percent((step.start - from) / span),
+              width: isCall ? percent(step.length / span) : undefined,
+            }}
           />
         </span>
       </button>
@@ -84,7 +72,7 @@ export function Waterfall({ run, steps, current, cut, onChoose }: Props): ReactN
   };
 
   return (
-    <section className="waterfall" style={{ '--tick': percent(tick / span) } as CSSProperties}>
+    <section className="waterfall" style={{ '--tick': percent(interval / span) } as CSSProperties}>
       <div className="row head step">
         <span>Step</span>
         <span className="number wide" title="The tokens that the model was given">
@@ -92,9 +80,9 @@ export function Waterfall({ run, steps, current, cut, onChoose }: Props): ReactN
         </span>
         <span className="number">Time</span>
         <span className="axis">
-          {ticks.map((ms) => (
-            <span key={ms} style={{ left: percent(ms / span) }}>
-              {tickLabel(ms)}
+          {ticks.map(({ at, label }) => (
+            <span key={at} style={{ left: percent((at - from) / span) }}>
+              {label}
             </span>
           ))}
         </span>
@@ -106,6 +94,7 @@ export function Waterfall({ run, steps, current, cut, onChoose }: Props): ReactN
         keyOf={(step) => step.moments[0].id}
         current={current}
         follow={running && current < 0}
+        onSight={setInSight}
       >
         {row}
       </VirtualList>

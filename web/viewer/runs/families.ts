@@ -27,12 +27,6 @@ export function nestForks<Run extends Member>(runs: readonly Run[]): Nested<Run>
   return [...new Set([...byId.values()].map(rootOf))].flatMap((root) => family(root, 0));
 }
 
-export function forkName({
-  id,
-  fork,
-}: {
-  id: string;
-  fork: { modelMode: string; promptVersion: string | null } | null;
-}): string {
+export function forkName({ id, fork }: { id: string; fork: { promptVersion: string | null } | null }): string {
   return fork?.promptVersion || `Fork ${id.slice(-6)}`;
 }

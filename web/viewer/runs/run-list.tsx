@@ -2,7 +2,7 @@ import { CornerDownRight, GitFork, HeartPulse, Pin } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { type RunRowFragment, RunsDocument } from '../../generated/graphql.ts';
 import { readPages, request } from '../api.ts';
-import { ago, compact, count, dateTime, duration, titleOf } from '../format.ts';
+import { ago, compact, count, dateTime, duration, excerpt, modelName, titleOf } from '../format.ts';
 import { useNow } from '../hooks.ts';
 import { runLink, runsLink } from '../route.ts';
 import { Status } from '../ui/badges.tsx';
@@ -60,14 +60,16 @@ function Row({ run, depth, current, now }: Nested<RunRowFragment> & { current: b
         )}
         {run.mode === 'IMPORT' && <span className="tag">imported</span>}
         {run.trigger && run.trigger !== 'user' && !run.fork && <span className="tag">{run.trigger}</span>}
-        <span className={`clip grow wide ${run.error ? 'bad-text' : 'faint'}`}>{run.error ?? run.replyPreview}</span>
+        <span className={`clip grow wide ${run.error ? 'bad-text' : 'faint'}`}>
+          {run.error ?? excerpt(run.replyPreview, run.replySize)}
+        </span>
       </span>
       <span className="clip soft wide" title={run.model ?? undefined}>
-        {run.model?.replace(/^[^/]*\//, '')}
+        {modelName(run.model)}
       </span>
+      <span className="number wide">{(run.modelCallCount + run.toolCallCount).toLocaleString('en')}</span>
       <span className="number wide">
-        {run.failedToolCallCount > 0 && <span className="tag failed">{run.failedToolCallCount} failed</span>}{' '}
-        {run.modelCallCount + run.toolCallCount}
+        <span className="bad-text">{run.failedToolCallCount || ''}</span>
       </span>
       <span className="number wide">{compact(run.usage.total)}</span>
       <span className="number wide">{duration(elapsed)}</span>
@@ -97,6 +99,7 @@ export function RunList({ params }: { params: URLSearchParams }): ReactNode {
             <span>Run</span>
             <span className="wide">Model</span>
             <span className="number wide">Steps</span>
+            <span className="number wide">Tool errors</span>
             <span className="number wide">Tokens</span>
             <span className="number wide">Time</span>
             <span className="number">Started</span>

@@ -1,3 +1,4 @@
+import { GitFork } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { SearchDocument } from '../../generated/graphql.ts';
 import { readPages, request } from '../api.ts';
@@ -9,6 +10,7 @@ import { TextButton } from '../ui/controls.tsx';
 import { Blank, Pending } from '../ui/feedback.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
 import { everyRun, useLoad } from '../use-load.ts';
+import { forkName } from './families.ts';
 import { filterOf } from './filter.ts';
 import { useCursor } from './use-cursor.ts';
 
@@ -43,6 +45,11 @@ export function SearchHits({ text, params }: { text: string; params: URLSearchPa
           <span className="line">
             <Status status={run.status} />
             <span className="clip run-title">{titleOf(run)}</span>
+            {run.fork && (
+              <span className="line soft wide">
+                <GitFork /> {forkName(run)}
+              </span>
+            )}
             <span className="tag">
               {checkpoint.toolCall?.name} {field.toLowerCase()}
             </span>

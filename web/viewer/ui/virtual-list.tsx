@@ -11,6 +11,8 @@ interface Props<Item> {
   /** Stays at the end as items come, unless the user has scrolled away. */
   follow?: boolean;
   footer?: ReactNode;
+  /** Told which rows are in sight. */
+  onSight?(range: [from: number, to: number]): void;
   children(item: Item, index: number): ReactNode;
 }
 
@@ -23,6 +25,7 @@ export function VirtualList<Item>({
   current,
   follow,
   footer,
+  onSight,
   children,
 }: Props<Item>): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
@@ -33,7 +36,8 @@ export function VirtualList<Item>({
     estimateSize: () => rowHeight,
     overscan: 10,
     scrollPaddingStart: rowHeight,
-    scrollPaddingEnd: rowHeight,
+    scrollPaddingEnd: 3 * rowHeight,
+    onChange: ({ range }) => range && onSight?.([range.startIndex, range.endIndex + 1]),
   });
   const height = items.length * rowHeight;
 

@@ -1,0 +1,90 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { type Browser, chromium, type Locator } from 'playwright-core';
+import { afterAll, beforeAll, expect, onTestFinished, vi } from 'vitest';
+import { RecorderMonitor } from '../../src/capture/monitor.ts';
+import { eventually, startService } from '../support/service.ts';
+import { assistantMessage } from '../support/turns.ts';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+const OFFLINE = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
+
+function findChromium() {
+  const onPath = (process.env.PATH ?? '').split(delimiter).flatMap((dir) => NAMES.map((name) => join(dir, name)));
+  const path = process.env.CHROMIUM_PATH ?? onPath.find(existsSync);
+  if (!path) throw new Error('These tests need Chromium: put it on PATH, or name it in CHROMIUM_PATH.');
+  return path;
+}
+
+/** One browser for the file. Gives a function that opens a page, and fails the test if the page misbehaves. */
+export function useBrowser() {
+  let browser: Browser;
+  vi.setConfig({ testTimeout: 120_000, hookTimeout: 120_000 });
+  beforeAll(async () => {
+    browser = await chromium.launch({ executablePath: findChromium(), args: [...OFFLINE, '--disable-gpu'] });
+  }, 120_000);
+  afterAll(() => browser?.close(), 120_000);
+
+  return async (service, path = '/') => {
+    const context = await browser.newContext({ viewport: { width: 1400, height: 900 } });
+    context.setDefaultTimeout(45_000);
+    const requests: string[] = [];
+    const faults: string[] = [];
+    context.on('request', (request) => requests.push(request.url()));
+    context.on('weberror', (error) => faults.push(String(error.error())));
+    context.on('page', (page) => page.on('websocket', (socket) => requests.push(socket.url().replace(/^ws/, 'http'))));
+    await context.exposeFunction('reportFault', (fault) => faults.push(fault));
+    await context.addInitScript(() =>
+      addEventListener('securitypolicyviolation', (event) =>
+        globalThis.reportFault(`${event.violatedDirective}: ${event.blockedURI}`),
+      ),
+    );
+    onTestFinished(async () => {
+      await context.close();
+      expect(faults).toEqual([]);
+      expect(requests.filter((url) => !url.startsWith('data:') && new URL(url).origin !== service.url)).toEqual([]);
+      expect(requests.filter((url) => url.includes(service.token))).toEqual([]);
+    });
+    const page = await context.newPage();
+    await page.goto(service.url + path);
+    const button = (name) => page.getByRole('button', { name, exact: true });
+    const rows = (list) => page.getByRole('list', { name: list }).getByRole('listitem');
+    return { page, requests, button, rows, panel: page.getByRole('complementary') };
+  };
+}
+
+export const shows = (locator: Locator, text: string | RegExp) =>
+  eventually(async () => expect((await locator.allTextContents()).join('\n').replaceAll('\u00a0', ' ')).toMatch(text));
+
+export const counts = (locator: Locator, count: number) =>
+  eventually(async () => expect(await locator.count()).toBe(count));
+
+/** The link that `ocdt open` makes. */
+export async function signInPath(service, to = '') {
+  const { body } = await service.post('/auth/tickets', {}, service.signed);
+  return `/#ticket=${body.ticket}${to && `&to=${encodeURIComponent(to)}`}`;
+}
+
+/** A service whose gateway answers each live model call with `answer`, and notes what it was asked. */
+export async function serviceWithGateway(answer = async (_request) => ({ text: 'A live reply.' }), options = {}) {
+  const asked = [];
+  const executed = [];
+  const monitor = Object.assign(new RecorderMonitor(), { conversationAccess: true });
+  const model = {
+    resolve: async (subject) => subject.model,
+    complete: async (request) => {
+      asked.push(request);
+      return assistantMessage(await answer(request), `live${asked.length}`);
+    },
+  };
+  const tools = {
+    check: async () => {},
+    execute: async ({ calls }) => {
+      executed.push(...calls.map((call) => call.name));
+      return calls.map(({ id, name }) => ({
+        result: { role: 'toolResult', toolCallId: id, toolName: name, content: [{ type: 'text', text: 'really ran' }] },
+      }));
+    },
+  };
+  return { ...(await startService({ host: { monitor, model, tools }, ...options })), asked, executed, monitor };
+}

@@ -1,0 +1,66 @@
+import { expect, test } from 'vitest';
+import { eventually, startService } from '../support/service.ts';
+import { recordTurn } from '../support/turns.ts';
+import { counts, shows, signInPath, useBrowser } from './browser.ts';
+
+const open = useBrowser();
+
+const resultOf = (page) => page.getByRole('region', { name: 'Result Window' });
+
+async function run(page, name) {
+  await page.getByRole('list', { name: 'Select active operation' }).getByRole('button', { name }).click();
+  await shows(page.getByRole('region', { name: 'Operation Editor' }), name);
+  await shows(page.getByRole('banner').first(), name);
+  await page.getByRole('button', { name: 'Run operation' }).click();
+}
+
+test('the example tabs find a failed run, read it, fork it, diff it and subscribe, with the token kept out of what is saved', async () => {
+  const service = await startService({ auth: 'all' });
+  recordTurn(service.hooks, { runId: 'broken', steps: [{ error: 'overloaded' }] });
+  recordTurn(service.hooks, { runId: 'fine' });
+  const { page, rows } = await open(service, await signInPath(service));
+  await counts(rows('Runs'), 2);
+  await page.goto(`${service.url}/graphql`);
+
+  await run(page, 'FindFailedRun');
+  await shows(resultOf(page), '"id": "broken"');
+  await run(page, 'ReadTimeline');
+  await shows(resultOf(page), 'BEFORE_MODEL_CALL');
+  await run(page, 'ForkRun');
+  await shows(resultOf(page), '"userErrors": []');
+  await service.ended(/"id":\s"([^"]+)"/.exec(await resultOf(page).textContent())[1]);
+  await run(page, 'DiffFork');
+  await shows(resultOf(page), '"identical": true');
+
+  const subscribed = page.waitForEvent('websocket');
+  await run(page, 'WatchRuns');
+  await subscribed;
+  let turns = 0;
+  await eventually(async () => {
+    recordTurn(service.hooks, { runId: `watched${turns++}`, steps: [] });
+    await resultOf(page).getByText('watched').first().waitFor({ timeout: 2000 });
+  });
+
+  const saved = await page.evaluate(() => Object.entries(localStorage));
+  expect(saved.filter(([, value]) => value.includes(service.token)).map(([key]) => key)).toEqual(['ocdt:token']);
+});
+
+test('each view opens its own query in GraphiQL, on a first visit and on later ones', async () => {
+  const service = await startService();
+  recordTurn(service.hooks, { runId: 'a&b' });
+  recordTurn(service.hooks, { runId: 'c' });
+  const { page } = await open(service);
+  for (const [route, name, expected] of [
+    ['/#/runs/a%26b', 'Timeline', '"agentId": "main"'],
+    ['/#/compare/a%26b/c', 'Compare', '"identical": true'],
+    ['/#/?status=COMPLETED', 'Runs', '"totalCount": 2'],
+  ]) {
+    await page.goto(service.url + route);
+    const link = page.locator(`a[href^="/graphql#query=query+${name}"]`);
+    await page.goto(service.url + (await link.getAttribute('href')));
+    await shows(page.getByRole('banner').first(), name);
+    await page.getByRole('button', { name: 'Run operation' }).click();
+    await shows(resultOf(page), expected);
+    await page.getByRole('button', { name: 'FindFailedRun' }).waitFor();
+  }
+});
