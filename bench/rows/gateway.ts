@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
-import { globSync, readFileSync, readlinkSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { globSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DebugClient } from '../../demo/harness/debug-client.ts';
 import { Gateway, PROJECT_ROOT } from '../../demo/harness/gateway.ts';
@@ -101,8 +103,18 @@ async function compareFork(gateway: Gateway, client: DebugClient, trials: number
   verdict('a captured fork, faster than its turn', median(turns) / median(forks), 'at least', 20);
 }
 
+function pack(dir: string): string {
+  for (const args of [
+    ['run', 'build'],
+    ['pack', '--ignore-scripts', '--pack-destination', dir],
+  ]) {
+    execFileSync('npm', args, { cwd: PROJECT_ROOT, stdio: 'pipe' });
+  }
+  return join(dir, readdirSync(dir)[0] ?? '');
+}
+
 /** Two real gateways side by side, one with the plugin, and a scripted model that answers at once. */
-export const gateway: Row = async ({ quick }) => {
+export const gateway: Row = async ({ dir, quick }) => {
   const text = new Text();
   const reply = () => ({ text: text.take(MESSAGE_BYTES) });
   const save = () => ({
@@ -110,9 +122,10 @@ export const gateway: Row = async ({ quick }) => {
     calls: [viaToolSearch('save_report', { title: text.take(MESSAGE_BYTES / 2), body: '' })],
   });
   const scenarios = { '#short': [save, reply], '#long': [...Array(LONG_TURN_STEPS / 2).fill(save), reply] };
+  const plugin = { from: { install: `npm-pack:${pack(dir)}` } };
   const model = await startScriptedModel(playScenarios(scenarios));
   const without = await Gateway.create({ modelUrl: model.url });
-  const recorded = await Gateway.create({ modelUrl: model.url, plugin: { from: { folder: PROJECT_ROOT } } });
+  const recorded = await Gateway.create({ modelUrl: model.url, plugin });
   const client = new DebugClient(recorded);
   const pairs = quick ? 8 : 80;
   try {

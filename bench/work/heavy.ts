@@ -3,7 +3,7 @@ import { appendFileSync, createReadStream } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { compareRuns } from '../../src/diff/compare-runs.ts';
 import { importRuns } from '../../src/import/import-runs.ts';
-import { indexed, recordRun, startPlugin } from '../support/drive.ts';
+import { indexed, recordRun, sendStep, startPlugin } from '../support/drive.ts';
 import { type Stall, watched } from '../support/measure.ts';
 import { Text } from '../support/text.ts';
 
@@ -39,11 +39,11 @@ function prepare(count: number) {
     steps[0],
     { ...steps[1], content: [{ type: 'text', text: text.take(20_000 * count) }] },
   ]);
-  return { steps, changed, huge: JSON.parse(huge) };
+  return { steps, changed, backlog: text.steps(count), huge: JSON.parse(huge) };
 }
 
 export async function stalls(dir: string, transcript: string, count: number): Promise<Record<string, Stall>> {
-  const { steps, changed, huge } = prepare(count);
+  const { steps, changed, backlog, huge } = prepare(count);
   const plugin = await startPlugin(dir);
   const store = plugin._store;
   const search = (text: string, limit: number): Promise<Stall> => watched(() => store.backend.search({ text, limit }));
@@ -62,9 +62,13 @@ export async function stalls(dir: string, transcript: string, count: number): Pr
     'A search for a common word': await search('gateway', 100),
     'A search for two letters': await search('qu', 100),
     'A search for common words in an order that occurs nowhere': await search('the session the gateway the', 100),
-    'Deleting a run': await watched(() => store.backend.deleteRun('b')),
+    'Deleting a run': await watched(() => store.backend.deleteRuns(['b'])),
     [`Recording one result of ${count / 50} MB`]: await watched(() => recordRun(plugin, 'huge', huge)),
   };
-  await plugin.close();
-  return results;
+  for (const [n, message] of backlog.entries()) sendStep(plugin.hooks, 'last', message, backlog[n - 1]);
+  const stop = await watched(() => plugin.close());
+  const reopened = await startPlugin(dir);
+  assert.equal((await reopened._store.getRun('last'))?.totals?.checkpoints, 2 * count);
+  await reopened.close();
+  return { ...results, [`A clean stop with ${count} steps still to write`]: stop };
 }

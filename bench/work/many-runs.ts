@@ -9,7 +9,7 @@ import { Text } from '../support/text.ts';
 const FIELDS = 'id mode status startedAt sessionKey model prompt reply checkpointCount usage { total } parent { id }';
 const PAGE = `query ($filter: RunFilter) { runs(filter: $filter, first: 20) { totalCount nodes { ${FIELDS} } } }`;
 const ONE = `query ($id: ID!) { run(id: $id) { ${FIELDS} checkpoints(first: 50) { nodes { id boundary } } } }`;
-const REPEATS = 9;
+const REPEATS = 15;
 
 /** Short runs: a prompt, a model call and a tool call. One in 25 fails, and a session has 20. */
 export async function fill(dir: string, count: number): Promise<void> {
@@ -62,9 +62,14 @@ export async function probe(dir: string, count: number, warmDir: string): Promis
   const warm = await startPlugin(warmDir);
   await queries(warm, 500);
   await warm.close();
-  const start = performance.now();
+  const startUps: number[] = [];
+  for (let n = 0; n < REPEATS; n += 1) {
+    const start = performance.now();
+    const started = await startPlugin(dir);
+    startUps.push(performance.now() - start);
+    await started.close();
+  }
   const plugin = await startPlugin(dir);
-  const startUp = performance.now() - start;
   const cpu = process.cpuUsage();
   const times = await queries(plugin, count);
   const { user, system } = process.cpuUsage(cpu);
@@ -74,7 +79,7 @@ export async function probe(dir: string, count: number, warmDir: string): Promis
   const { rss, heapUsed } = process.memoryUsage();
   await plugin.close();
   return {
-    ...{ 'Start-up, ms': startUp, ...times, 'CPU of all those queries, ms': (user + system) / 1000 },
+    ...{ 'Start-up, ms': median(startUps), ...times, 'CPU of all those queries, ms': (user + system) / 1000 },
     ...{ 'Idle memory (resident), MB': rss / 1e6, 'Idle memory (heap), MB': heapUsed / 1e6 },
   };
 }
@@ -87,7 +92,7 @@ export async function upkeep(dir: string): Promise<Record<string, number>> {
     'A search with no hit': (await timed(() => backend.search({ text: 'zqx-nowhere', limit: 20 }))).ms,
     'A search with a page of hits': (await timed(() => backend.search({ text: 'gateway', limit: 20 }))).ms,
     'Statistics over all runs': (await timed(() => backend.stats({}))).ms,
-    'Deleting one run': (await timed(() => backend.deleteRun('run-1'))).ms,
+    'Deleting one run, until its space is free': (await timed(() => backend.deleteRuns(['run-1']))).ms,
   };
   await plugin.close();
   return times;

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import type { ContextRef } from '../model/checkpoint.ts';
 import { createPacer } from '../util/pacer.ts';
@@ -54,6 +55,8 @@ export class ContentDb {
 
   /** All or nothing. */
   commit(writes: readonly Write[], bookkeeping: Bookkeeping): void {
+    // SQLite would go on writing to the deleted file, and the lines would name content that is gone at the next start.
+    if (!existsSync(this.db.path)) throw new Error(`${this.db.path} was deleted; restart to record again`);
     const ids: RowIds = new Map();
     this.db.transaction(() => {
       for (const write of writes) {

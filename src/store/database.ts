@@ -1,5 +1,6 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
+import type { Pause } from './background.ts';
 import { OWNER_ONLY_FILE, sizeOf } from './layout.ts';
 
 const SQLITE_BUSY = 5;
@@ -96,7 +97,7 @@ export class Database {
   }
 
   /** Gives free pages back to the system, and empties the log, which may still hold deleted rows. */
-  async shrink(pause: () => Promise<void> | undefined): Promise<void> {
+  async shrink(pause: Pause): Promise<void> {
     for (let rounds = this.#pragma('freelist_count') / SHRINK_PAGES; rounds > 0; rounds -= 1) {
       this.exec(`PRAGMA incremental_vacuum(${SHRINK_PAGES})`);
       await pause();

@@ -17,17 +17,15 @@ import type {
   Write,
 } from './backend.ts';
 import { Committer, changesRun, noSuchRun } from './committer.ts';
-import { ContentDb } from './content-db.ts';
-import { isCorrupt, isLocked } from './database.ts';
+import type { ContentDb } from './content-db.ts';
 import { Deleter } from './deleter.ts';
 import { IndexKeeper } from './index-keeper.ts';
-import { databasePath, prepareStoreDir } from './layout.ts';
-import { RunCache } from './run-cache.ts';
-import { RunFiles } from './run-files.ts';
-import { type IndexEntry, type LogRow, RunIndex } from './run-index.ts';
+import { openParts } from './parts.ts';
+import type { RunCache } from './run-cache.ts';
+import type { RunFiles } from './run-files.ts';
+import type { IndexEntry, LogRow } from './run-index.ts';
 import { statsOf } from './run-stats.ts';
 import { Search } from './search.ts';
-import { SearchIndex } from './search-index.ts';
 import { WriteQueue } from './write-queue.ts';
 
 const MAX_WARNINGS = 100;
@@ -38,24 +36,6 @@ export interface DiskOptions {
   storeDir: string;
   maxRuns: number;
   logger: Logger;
-}
-
-function openContent(storeDir: string): ContentDb {
-  try {
-    return new ContentDb(databasePath(storeDir, 'content'));
-  } catch (error) {
-    if (isCorrupt(error)) {
-      throw new UserError(
-        'UNAVAILABLE',
-        `${databasePath(storeDir, 'content')} is damaged. Restore it from a backup, or move it away to go on without the stored messages.`,
-      );
-    }
-    if (!isLocked(error)) throw error;
-    throw new UserError(
-      'CONFLICT',
-      `Another process is using the store in ${storeDir}. Use that process's service, stop it, or choose another storeDir.`,
-    );
-  }
 }
 
 /** Recordings in a local folder, which one process at a time may have open. */
@@ -75,19 +55,8 @@ export class DiskBackend implements StoreBackend {
   #closed = false;
 
   constructor({ storeDir, maxRuns, logger }: DiskOptions) {
-    prepareStoreDir(storeDir);
-    const warn = (message: string): void => this.#warn(message);
-    const content = openContent(storeDir);
-    let index: RunIndex;
-    try {
-      index = new RunIndex(databasePath(storeDir, 'index'));
-    } catch (error) {
-      content.close();
-      throw error;
-    }
-    const files = new RunFiles(storeDir, warn);
-    const cache = new RunCache(files, maxRuns);
-    const searchIndex = new SearchIndex(databasePath(storeDir, 'search'));
+    const parts = openParts(storeDir, maxRuns, (message) => this.#warn(message));
+    const { content, files, cache } = parts;
     this.#logger = logger;
     this.#content = content;
     this.#files = files;
@@ -95,7 +64,6 @@ export class DiskBackend implements StoreBackend {
     this.#committer = new Committer({ content, files, cache, publish: (entries) => this.#publish(entries) });
     const stage = (batch: Write[]): Promise<void> => content.stage(batch);
     this.#queue = new WriteQueue((batch) => this.#commit(batch), logger, stage);
-    const parts = { storeDir, content, files, cache, index, searchIndex, warn };
     this.#keeper = new IndexKeeper({ ...parts, committer: this.#committer });
     this.#search = new Search({ ...parts, keeper: this.#keeper });
     this.#deleter = new Deleter({ ...parts, keeper: this.#keeper, queue: this.#queue, search: this.#search });
@@ -293,7 +261,7 @@ export class DiskBackend implements StoreBackend {
   async close(): Promise<void> {
     if (this.#closed) return;
     this.#closed = true;
-    await Promise.all([this.#queue.close(), this.#keeper.stop(), this.#deleter.stop(), this.#search.stop()]);
+    await Promise.all([this.#queue.close().then(() => this.#keeper.stop()), this.#deleter.stop(), this.#search.stop()]);
     try {
       this.#committer.commit([]);
       if (this.#keeper.recovered && !this.#committer.behind) this.#content.setState('open', 0);

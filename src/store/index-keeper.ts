@@ -1,25 +1,12 @@
 import { messageOf, UserError } from '../model/errors.ts';
 import type { Committer } from './committer.ts';
-import type { ContentDb } from './content-db.ts';
 import { isCorrupt } from './database.ts';
+import type { StoreParts } from './parts.ts';
 import { indexMissingRuns, type RecoveryParts, recoverRun } from './recovery.ts';
-import type { RunCache } from './run-cache.ts';
-import type { RunFiles, RunRecord } from './run-files.ts';
+import type { RunRecord } from './run-files.ts';
 import type { IndexEntry, RunIndex } from './run-index.ts';
-import type { SearchIndex } from './search-index.ts';
 
 const RETRY_MS = 1000;
-
-/** The pieces of a store on disk. */
-export interface StoreParts {
-  storeDir: string;
-  content: ContentDb;
-  files: RunFiles;
-  cache: RunCache;
-  index: RunIndex;
-  searchIndex: SearchIndex;
-  warn(message: string): void;
-}
 
 /** Keeps the index true to the files: after a crash, and when it is missing or damaged. */
 export class IndexKeeper {

@@ -35,7 +35,7 @@ export function conditionsOf(filter: RunFilter = {}): Conditions {
   const conditions: Conditions = { sql: ['1'], values: [] };
   for (const [key, sql] of Object.entries(CONDITIONS)) {
     const value = filter[key as keyof RunFilter];
-    if (value === undefined || value === null) continue;
+    if (value === undefined) continue;
     // Spelled out, this one can use an index.
     if (key === 'isFork' && value) conditions.sql.push("runs.mode = 'fork'");
     conditions.sql.push(sql);

@@ -1,4 +1,5 @@
 import { createPacer } from '../util/pacer.ts';
+import type { Pause } from './background.ts';
 import { Database } from './database.ts';
 import { sizeOf } from './layout.ts';
 import { AFTER_ANY_TEXT } from './run-filter.ts';
@@ -14,6 +15,8 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS pieces (id INTEGER PRIMARY KEY AUTOINCREMENT, seq INTEGER NOT NULL);
   CREATE INDEX IF NOT EXISTS pieces_by_seq ON pieces (seq);
   CREATE TABLE IF NOT EXISTS progress (one INTEGER PRIMARY KEY, version INTEGER NOT NULL, seq INTEGER NOT NULL);
+  INSERT INTO trigrams (trigrams, rank)
+    SELECT * FROM (VALUES ('automerge', 0), ('usermerge', 8), ('crisismerge', 64)) WHERE NOT EXISTS (SELECT 1 FROM progress);
   INSERT OR IGNORE INTO progress VALUES (1, ${SEARCH_VERSION}, 0)`;
 
 /** Long text is indexed in pieces, so that no insert holds the event loop. */
@@ -23,6 +26,7 @@ const OVERLAP = 64;
 /** A short query that starts more trigrams than this is so common that reading finds it sooner. */
 const MAX_TERMS = 100;
 const MERGED_PAGES = 16;
+const MERGE = "INSERT INTO trigrams (trigrams, rank) VALUES ('merge', ?)";
 const PURGED_PIECES = 200;
 
 export interface Piece {
@@ -80,6 +84,18 @@ export class SearchIndex {
     });
   }
 
+  /** Merges the segments that are due, in small steps. Left to itself, SQLite does megabytes of that in one commit. */
+  async merge(pause: Pause): Promise<void> {
+    const db = this.#db;
+    const changes = (): number => db.get<{ n: number }>('SELECT total_changes() AS n')?.n ?? 0;
+    // A step that changes fewer than two rows had no work.
+    for (let before = -2; changes() - before >= 2; ) {
+      await pause();
+      before = changes();
+      db.run(MERGE, BigInt(MERGED_PAGES));
+    }
+  }
+
   /** The full-text query for a text. Undefined where the index would not narrow the search. */
   async expressionFor(text: string): Promise<string | undefined> {
     const start = indexable(text.slice(0, wholeCharacterAt(text, OVERLAP)));
@@ -112,10 +128,7 @@ export class SearchIndex {
   }
 
   /** Takes out the checkpoints that are gone, leaving no trace of their text. `existing` picks those that are not. */
-  async purge(
-    existing: (seqs: number[]) => Promise<Set<number>>,
-    pause: () => Promise<void> | undefined,
-  ): Promise<void> {
+  async purge(existing: (seqs: number[]) => Promise<Set<number>>, pause: Pause): Promise<void> {
     const db = this.#db;
     const page = 'SELECT id, seq FROM pieces WHERE id > ? ORDER BY id LIMIT ?';
     for (let after: number | undefined = 0; after !== undefined; await pause()) {
@@ -129,13 +142,9 @@ export class SearchIndex {
       });
       after = pieces.at(-1)?.id;
     }
-    // A deleted row is only masked until its segment is merged. A merge that changes fewer than two rows had no work.
-    const changes = (): number => db.get<{ n: number }>('SELECT total_changes() AS n')?.n ?? 0;
-    for (let pages = -MERGED_PAGES, before = -2; changes() - before >= 2; pages = MERGED_PAGES) {
-      await pause();
-      before = changes();
-      db.run("INSERT INTO trigrams (trigrams, rank) VALUES ('merge', ?)", BigInt(pages));
-    }
+    // A deleted row is only masked until its segment is merged. A negative number starts a merge of all segments.
+    db.run(MERGE, BigInt(-MERGED_PAGES));
+    await this.merge(pause);
     await db.shrink(pause);
   }
 

@@ -3,14 +3,15 @@ import { messageOf } from '../model/errors.ts';
 import type { RunFilter, SearchHit, SearchQuery } from './backend.ts';
 import { Background, type Pause } from './background.ts';
 import { isCorrupt } from './database.ts';
-import type { IndexKeeper, StoreParts } from './index-keeper.ts';
+import type { IndexKeeper } from './index-keeper.ts';
+import type { StoreParts } from './parts.ts';
 import { type Piece, piecesOf } from './search-index.ts';
 import { fold, searchedIn, searchedText, snippetAt } from './search-text.ts';
 
 /** Indexing waits this long after a write, so that it works in batches and not during a short turn. */
 const INDEX_AFTER_MS = 2000;
 const PAGE = 200;
-const COMMITTED_LENGTH = 32 * 1024;
+const COMMITTED_LENGTH = 64 * 1024;
 const SCANNED_LENGTH = 256 * 1024;
 
 interface Step {
@@ -164,11 +165,12 @@ export class Search {
     const { generation } = searchIndex;
     let pieces: Piece[] = [];
     let length = 0;
-    const commit = (watermark: number): void => {
+    const commit = (watermark: number): Promise<void> => {
       if (generation !== searchIndex.generation) throw new Error('it was reset');
       searchIndex.add(pieces, watermark);
       pieces = [];
       length = 0;
+      return searchIndex.merge(pause);
     };
     while (range.after < end) {
       for await (const { header, fields } of this.#steps(await this.#nextPage(range, true), undefined, pause)) {
@@ -176,12 +178,12 @@ export class Search {
           for (const piece of piecesOf(header.seq, await this.#textOf(searched))) {
             pieces.push(piece);
             length += piece.text.length;
-            if (length >= COMMITTED_LENGTH) commit(header.seq - 1);
+            if (length >= COMMITTED_LENGTH) await commit(header.seq - 1);
             await pause();
           }
         }
       }
-      commit(range.after);
+      await commit(range.after);
     }
   }
 

@@ -1,5 +1,6 @@
-import { appendFileSync, cpSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { describe, expect, it } from 'vitest';
 import { CheckpointStore } from '../../src/store/checkpoint-store.ts';
 import { scratchStore } from '../support/scratch.ts';
@@ -73,6 +74,21 @@ describe('damage', () => {
     expect(items.map(({ item }) => item.runId)).toEqual(Array(14).fill('r3'));
   });
 
+  it('to one compressed message costs that message alone', async () => {
+    const first = await scratchStore();
+    const texts = [1, 2, 3].map((n) => noise(n, 1000));
+    recordTurn(first.hooks, { runId: 'r1', prompt: 'go', steps: texts.map((text) => ({ text })) });
+    const outputsOf = async (store) => (await store.getCheckpoints('r1')).filter((step) => step.refs?.output);
+    const [, second] = await outputsOf(first.store);
+    await first.close();
+    const db = new DatabaseSync(join(first.storeDir, '.store', 'content.db'));
+    db.prepare('UPDATE blobs SET data = substr(data, 1, 300) WHERE hash = ?').run(second.refs.output);
+    db.close();
+
+    const outputs = await outputsOf((await scratchStore({ storeDir: first.storeDir })).store);
+    expect(outputs.map((step) => step.lossy ?? step.output.content[0].text)).toEqual([texts[0], ['output'], texts[2]]);
+  });
+
   it('to a stored value is reported, never passed on as content', async () => {
     const { path, reopen, whole } = await closedStore();
     edit(path('.store/content.db'), (bytes) =>
@@ -108,6 +124,17 @@ describe('damage', () => {
     const { path, storeDir } = await closedStore();
     writeFileSync(path('.store/content.db'), noise(1, 9000));
     await expect(new CheckpointStore({ storeDir }).init()).rejects.toThrow(/content.db is damaged. Restore it/);
+  });
+});
+
+describe('a store that is deleted while it is open', () => {
+  it('says so, instead of writing lines whose content is lost', async () => {
+    const { store, storeDir, hooks } = await scratchStore();
+    rmSync(storeDir, { recursive: true });
+    recordTurn(hooks, { runId: 'r1' });
+
+    expect((await (await store.current()).status()).writeError).toMatch(/content.db was deleted/);
+    expect(existsSync(storeDir)).toBe(false);
   });
 });
 

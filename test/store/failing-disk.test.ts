@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { createPlugin } from '../../plugin/create-plugin.ts';
 import { WriteQueue } from '../../src/store/write-queue.ts';
 import { memoryLogger, scratchDir, scratchStore } from '../support/scratch.ts';
 import { assistantMessage, recordTurn } from '../support/turns.ts';
@@ -105,6 +106,24 @@ describe('a full disk', () => {
     expect(trashIn(disk.storeDir)).toEqual([]);
     await store.saveRun(finishedRun('r4'));
     expect(await store.getCheckpoints('r2')).toEqual(kept);
+  });
+});
+
+describe('a read-only disk', () => {
+  it('is refused at the start, and recorded on once it can be written', async ({ skip }) => {
+    const { storeDir } = smallDisk(skip);
+    await (await scratchStore({ storeDir })).close();
+    execFileSync('mount', ['-o', 'remount,ro', storeDir]);
+    const logger = memoryLogger();
+    const plugin = createPlugin({ port: 0, storeDir }, { logger });
+    onTestFinished(() => plugin.close());
+
+    await expect(plugin._ready).rejects.toThrow(/cannot be opened for writing/);
+    recordTurn(plugin.hooks, { runId: 'lost' });
+    execFileSync('mount', ['-o', 'remount,rw', storeDir]);
+    await expect.poll(() => plugin._server.url, patiently).toBeDefined();
+    recordTurn(plugin.hooks, { runId: 'kept' });
+    expect(await plugin._store.listRuns()).toMatchObject([{ runId: 'kept' }]);
   });
 });
 
