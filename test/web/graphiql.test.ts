@@ -64,3 +64,14 @@ test('each view opens its own query in GraphiQL, on a first visit and on later o
     await page.getByRole('button', { name: 'FindFailedRun' }).waitFor();
   }
 });
+
+test('GraphiQL drops a token that is refused, reads without it, and says how to sign in', async () => {
+  const service = await startService();
+  recordTurn(service.hooks, { runId: 'run' });
+  const { page } = await open(service, '/health');
+  await page.evaluate(() => localStorage.setItem('ocdt:token', 'of-another-store'));
+  await page.goto(`${service.url}/graphql`);
+  await page.getByText('This browser is not signed in').waitFor();
+  await run(page, 'ReadTimeline');
+  await shows(resultOf(page), '"status": "COMPLETED"');
+});

@@ -301,7 +301,7 @@ export type TextChangeFragment = { changed: boolean, hunks: Array<{ kind: DiffKi
 export type ExampleRunQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type ExampleRunQuery = { failed: { nodes: Array<{ id: string, checkpoint: { id: string } | null }> }, latest: { nodes: Array<{ id: string, checkpoint: { id: string } | null }> } };
+export type ExampleRunQuery = { authorized: boolean, failed: { nodes: Array<{ id: string, checkpoint: { id: string } | null }> }, latest: { nodes: Array<{ id: string, checkpoint: { id: string } | null }> } };
 
 export type ExampleIdsFragment = { nodes: Array<{ id: string, checkpoint: { id: string } | null }> };
 
@@ -927,6 +927,7 @@ fragment RunRow on DebugRun {
 }`) as unknown as TypedDocumentString<CompareQuery, CompareQueryVariables>;
 export const ExampleRunDocument = new TypedDocumentString(`
     query ExampleRun {
+  authorized
   failed: runs(filter: { status: FAILED, isFork: false }, first: 1) {
     ...ExampleIds
   }

@@ -1,6 +1,4 @@
-import { createClient } from '../../src/client/client.ts';
-import { ExampleRunDocument } from '../generated/graphql.ts';
-import { storedToken } from '../token.ts';
+import type { ExampleRunQuery } from '../generated/graphql.ts';
 import type { Operation } from './link.ts';
 
 const FIND = `# The latest runs that failed. Ctrl-Enter runs a tab.
@@ -99,10 +97,7 @@ subscription WatchRuns {
 `;
 
 /** The tabs of a first visit. Their variables name the latest failed run, or else the latest run, so they run as they are. */
-export async function exampleTabs(): Promise<Operation[]> {
-  const client = createClient({ url: location.origin, token: storedToken });
-  // The tabs are still worth showing when the service refuses this.
-  const found = await client.request(ExampleRunDocument).catch(() => undefined);
+export function exampleTabs(found: ExampleRunQuery | undefined): Operation[] {
   const run = found?.failed.nodes[0] ?? found?.latest.nodes[0];
   const ofRun = JSON.stringify({ runId: run?.id ?? 'an id from FindFailedRun' }, null, 2);
   const ofCheckpoint = JSON.stringify({ checkpointId: run?.checkpoint?.id ?? 'an id from ReadTimeline' }, null, 2);

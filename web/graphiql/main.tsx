@@ -3,9 +3,11 @@ import 'graphiql/style.css';
 import './page.css';
 import { createTransport } from '@graphiql/toolkit';
 import { GraphiQL } from 'graphiql';
-import { createClient } from 'graphql-ws/client';
+import { createClient as createSocket } from 'graphql-ws/client';
 import { createRoot } from 'react-dom/client';
-import { signedFetch, storedToken } from '../token.ts';
+import { createClient } from '../../src/client/client.ts';
+import { ExampleRunDocument, type ExampleRunQuery } from '../generated/graphql.ts';
+import { dropToken, isRefusal, signedFetch, storedToken } from '../token.ts';
 import { exampleTabs } from './examples.ts';
 import { linkedOperation } from './link.ts';
 
@@ -17,16 +19,28 @@ const transport = createTransport({
   fetch: signedFetch,
   supportedMethods: ['POST'],
   enableIncrementalDelivery: false,
-  subscriptionClient: createClient({
+  subscriptionClient: createSocket({
     url: url.replace(/^http/, 'ws'),
     connectionParams: () => ({ token: storedToken() }),
   }),
 });
 
+/** Gives nothing if the service refuses: the page is still worth showing. */
+async function lookAround(): Promise<ExampleRunQuery | undefined> {
+  try {
+    return await createClient({ url, token: storedToken }).request(ExampleRunDocument);
+  } catch (error) {
+    if (!isRefusal(error) || !storedToken()) return undefined;
+    dropToken();
+    return lookAround();
+  }
+}
+
 const linked = linkedOperation(location.hash);
 // The operation becomes a saved tab. Left in the URL, it would come back as a new one after each edit and reload.
 if (linked) history.replaceState(null, '', location.pathname);
-const examples = await exampleTabs();
+const found = await lookAround();
+const examples = exampleTabs(found);
 
 createRoot(document.getElementById('root') as HTMLElement).render(
   <GraphiQL
@@ -41,5 +55,14 @@ createRoot(document.getElementById('root') as HTMLElement).render(
         ← Viewer
       </a>
     }
-  />,
+  >
+    {!found?.authorized && (
+      <GraphiQL.Footer>
+        <p className="sign-in-hint">
+          This browser is not signed in. For what needs the token, run <code>ocdt open</code>, or paste it in the{' '}
+          <a href="/">viewer</a>.
+        </p>
+      </GraphiQL.Footer>
+    )}
+  </GraphiQL>,
 );

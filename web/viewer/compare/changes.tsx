@@ -23,6 +23,17 @@ function Unchanged({ text }: { text: string }): ReactNode {
   );
 }
 
+/** One side's hunks. Changes that only a space parts become one, which reads better than a mark a word. */
+function piecesOf(hunks: readonly Hunk[], own: Hunk['kind']): Hunk[] {
+  const pieces: Hunk[] = [];
+  for (const hunk of hunks.filter(({ kind }) => kind === 'SAME' || kind === own)) {
+    const joins = hunk.kind === own && pieces.at(-1)?.text === ' ' && pieces.at(-2)?.kind === own;
+    const before = joins ? pieces.splice(-2).map(({ text }) => text) : [];
+    pieces.push({ kind: hunk.kind, text: before.join('') + hunk.text });
+  }
+  return pieces;
+}
+
 /** Run A's text with what went, beside run B's with what came. */
 export function TextChange({
   label,
@@ -33,16 +44,19 @@ export function TextChange({
   hunks: readonly Hunk[];
   mono?: boolean;
 }): ReactNode {
-  const side = (own: Hunk['kind'], Mark: 'del' | 'ins'): ReactNode => (
-    <div>
-      <span className="change-label">{label}</span>
-      <pre className={mono ? 'mono' : undefined}>
-        {keyed(hunks).map(([key, { kind, text }]) =>
-          kind === 'SAME' ? <Unchanged key={key} text={text} /> : kind === own && <Mark key={key}>{text}</Mark>,
-        )}
-      </pre>
-    </div>
-  );
+  const side = (own: Hunk['kind'], Mark: 'del' | 'ins'): ReactNode => {
+    const pieces = piecesOf(hunks, own);
+    return (
+      <div>
+        {pieces.length > 0 && <span className="change-label">{label}</span>}
+        <pre className={mono ? 'mono' : undefined}>
+          {keyed(pieces).map(([key, { kind, text }]) =>
+            kind === 'SAME' ? <Unchanged key={key} text={text} /> : <Mark key={key}>{text}</Mark>,
+          )}
+        </pre>
+      </div>
+    );
+  };
   return (
     <div className="sides change">
       {side('REMOVED', 'del')}
@@ -57,7 +71,7 @@ const wordsOf = (text: string): string[] => text.split(/(\s+)/);
 function hunksOf({ kind, a, b }: ValueChangeFragment): Hunk[] {
   // Quotes are left off only where they could not be the difference.
   const areTexts = (kind === 'ADDED' || typeof a === 'string') && (kind === 'REMOVED' || typeof b === 'string');
-  const show = (value: unknown): string => (areTexts ? String(value) : JSON.stringify(value, null, 2));
+  const show = (value: unknown): string => (areTexts ? String(value) : JSON.stringify(value));
   const removed: Hunk = { kind: 'REMOVED', text: show(a) };
   const added: Hunk = { kind: 'ADDED', text: show(b) };
   if (kind !== 'CHANGED') return [kind === 'ADDED' ? added : removed];

@@ -19,7 +19,7 @@ import { AlignedSteps } from './aligned-steps.tsx';
 import { TextChange } from './changes.tsx';
 import { ForkTree } from './fork-tree.tsx';
 
-type Diff = NonNullable<CompareQuery['run']>['diff'];
+type Diff = NonNullable<NonNullable<CompareQuery['run']>['diff']>;
 
 function RunName({ letter, run }: { letter: string; run: RunRowFragment }): ReactNode {
   return (
@@ -165,7 +165,7 @@ export function CompareView({ a, b }: { a: string; b: string }): ReactNode {
     [a, b],
     (signal) =>
       readPages(
-        async (after) => existing((await request(CompareDocument, { a, b, after }, signal)).run, a).diff,
+        async (after) => existing(existing((await request(CompareDocument, { a, b, after }, signal)).run, a).diff, b),
         (diff) => diff.steps,
       ),
     { watch: (runId) => runId === a || runId === b, pauseMs: 1000 },

@@ -80,7 +80,9 @@ export function Policies({ checkpointId, cut, steps, draft, update }: Props): Re
           <div key={tool} className={`policy ${entry.policy.toLowerCase()}`}>
             <div className="line">
               <span className="clip mono">{tool}</span>
-              <span className="clip grow faint">{recorded && count(recorded, 'call')}</span>
+              <span className="clip grow faint">
+                {entry.policy === 'MOCK_RESULT' ? 'every call gets:' : recorded && count(recorded, 'call')}
+              </span>
               <Segmented
                 label={`Policy for ${tool}`}
                 value={entry.policy}

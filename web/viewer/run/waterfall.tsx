@@ -58,7 +58,7 @@ export function Waterfall({ run, steps, current, cut, onChoose }: Props): ReactN
           ) : null}
         </span>
         <span className="number">{isCall && (step.open && !running ? 'no answer' : duration(step.length))}</span>
-        <span className="track">
+        <span className="track" style={{ backgroundSize: `${percent(interval / span)} 100%` }}>
           <i
             className={isCall ? `bar${step.open && running ? ' open' : ''}` : 'point'}
             style={{
@@ -72,7 +72,7 @@ export function Waterfall({ run, steps, current, cut, onChoose }: Props): ReactN
   };
 
   return (
-    <section className="waterfall" style={{ '--tick': percent(interval / span) } as CSSProperties}>
+    <section className="waterfall">
       <div className="row head step">
         <span>Step</span>
         <span className="number wide" title="The tokens that the model was given">
