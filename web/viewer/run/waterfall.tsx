@@ -1,4 +1,4 @@
-import { type CSSProperties, type ReactNode, useState } from 'react';
+import { type CSSProperties, memo, type ReactNode, useState } from 'react';
 import type { MomentFragment as Moment } from '../../generated/graphql.ts';
 import { compact, count, duration } from '../format.ts';
 import { OriginTag } from '../ui/badges.tsx';
@@ -21,6 +21,41 @@ const MOST_ON_ONE_AXIS = 60;
 
 const percent = (share: number): string => `${(100 * share).toFixed(3)}%`;
 
+const isCall = ({ kind }: Step): boolean => kind === 'model' || kind === 'tool';
+
+interface CellsProps {
+  step: Step;
+  mostTokens: number;
+  showsOrigin: boolean;
+  running: boolean;
+}
+
+/** All of a row but its bar, which alone changes while the list scrolls. */
+const Cells = memo(function Cells({ step, mostTokens, showsOrigin, running }: CellsProps): ReactNode {
+  const tokens = step.modelCall?.contextTokens;
+  return (
+    <>
+      <span className="line" style={{ paddingLeft: Math.min(step.depth, 5) * 14 }}>
+        <StepIcon {...step} />
+        <span className="clip step-name">{step.name}</span>
+        <span className={`clip grow ${step.failed ? 'bad-text' : step.kind === 'tool' ? 'faint mono' : 'soft'}`}>
+          {step.preview}
+        </span>
+        {showsOrigin && step.kind !== 'end' && <OriginTag origin={step.origin} />}
+      </span>
+      <span className="number context wide">
+        {tokens ? (
+          <>
+            {compact(tokens)}
+            <i className="gauge" style={{ '--share': percent(tokens / mostTokens) } as CSSProperties} />
+          </>
+        ) : null}
+      </span>
+      <span className="number">{isCall(step) && (step.open && !running ? 'no answer' : duration(step.length))}</span>
+    </>
+  );
+});
+
 export function Waterfall({ run, steps, current, cut, onChoose }: Props): ReactNode {
   const [inSight, setInSight] = useState<[from: number, to: number]>([0, MOST_ON_ONE_AXIS]);
   const { from, span, interval, ticks } = axisOf(steps.length > MOST_ON_ONE_AXIS ? steps.slice(...inSight) : steps);
@@ -30,8 +65,6 @@ export function Waterfall({ run, steps, current, cut, onChoose }: Props): ReactN
   const showsOrigin = run.mode === 'FORK' || steps.some((step) => step.origin !== 'LIVE');
 
   const row = (step: Step, index: number): ReactNode => {
-    const tokens = step.modelCall?.contextTokens;
-    const isCall = step.kind === 'model' || step.kind === 'tool';
     const undone = cut !== undefined && step.moments[0].index > cut;
     return (
       <button
@@ -41,29 +74,13 @@ export function Waterfall({ run, steps, current, cut, onChoose }: Props): ReactN
         aria-current={index === current}
         onClick={() => onChoose(step.moments[0])}
       >
-        <span className="line" style={{ paddingLeft: Math.min(step.depth, 5) * 14 }}>
-          <StepIcon {...step} />
-          <span className="clip step-name">{step.name}</span>
-          <span className={`clip grow ${step.failed ? 'bad-text' : step.kind === 'tool' ? 'faint mono' : 'soft'}`}>
-            {step.preview}
-          </span>
-          {showsOrigin && step.kind !== 'end' && <OriginTag origin={step.origin} />}
-        </span>
-        <span className="number context wide">
-          {tokens ? (
-            <>
-              {compact(tokens)}
-              <i className="gauge" style={{ '--share': percent(tokens / mostTokens) } as CSSProperties} />
-            </>
-          ) : null}
-        </span>
-        <span className="number">{isCall && (step.open && !running ? 'no answer' : duration(step.length))}</span>
+        <Cells step={step} mostTokens={mostTokens} showsOrigin={showsOrigin} running={running} />
         <span className="track" style={{ backgroundSize: `${percent(interval / span)} 100%` }}>
           <i
-            className={isCall ? `bar${step.open && running ? ' open' : ''}` : 'point'}
+            className={isCall(step) ? `bar${step.open && running ? ' open' : ''}` : 'point'}
             style={{
               left: percent((step.start - from) / span),
-              width: isCall ? percent(step.length / span) : undefined,
+              width: isCall(step) ? percent(step.length / span) : undefined,
             }}
           />
         </span>
@@ -99,7 +116,7 @@ export function Waterfall({ run, steps, current, cut, onChoose }: Props): ReactN
         {row}
       </VirtualList>
       <footer className="foot">
-        <span>{count(steps.filter((step) => step.modelCall ?? step.toolCall).length, 'step')}</span>
+        <span>{count(steps.filter(isCall).length, 'step')}</span>
         {!hasRealTimes(run) && <span className="clip">The time axis is built from the steps' durations</span>}
         <span className="grow" />
         <span className="line wide">

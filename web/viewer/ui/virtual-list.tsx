@@ -35,6 +35,8 @@ export function VirtualList<Item>({
     getScrollElement: () => scroller.current,
     estimateSize: () => rowHeight,
     overscan: 10,
+    // So that the rows and what `onSight` changes are drawn in one pass.
+    useFlushSync: false,
     scrollPaddingStart: rowHeight,
     scrollPaddingEnd: 3 * rowHeight,
     onChange: ({ range }) => range && onSight?.([range.startIndex, range.endIndex + 1]),
