@@ -166,7 +166,7 @@ export class RunWriter {
       const hash = checkpoint.refs?.[field];
       if (hash) own[field] = Content.stored(hash);
     }
-    const { boundary, size, preview = '' } = checkpoint;
+    const { boundary } = checkpoint;
     const fields = { ...stepFieldsOf(checkpoint), ...changes };
     const { toolCallId = '' } = fields;
     this.attempt = checkpoint.attempt ?? 1;
@@ -176,7 +176,8 @@ export class RunWriter {
     if (boundary === 'after_tool_call') this.#openCalls.get(toolCallId)?.shift();
     if (own.result && fields.parentToolCallId === undefined) this.#answer(toolCallId, own.result);
     if (own.output) this.#startBatch(checkpoint.output, own.output);
-    if (own.output && size) patch = { reply: { ref: own.output.hash, size, preview } };
+    const text = textOf(checkpoint.output);
+    if (own.output && text) patch = { reply: textRef(own.output, text) };
     if (adoptContext && checkpoint.context) this.adopt(checkpoint.context);
     return this.#checkpoint(boundary, fields, own, patch);
   }

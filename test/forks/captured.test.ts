@@ -97,6 +97,12 @@ describe('a captured fork that reuses every result', () => {
     expect(run.totals).toMatchObject({ usage: { total: 345 }, spent: { total: 0 } });
   });
 
+  it('has the same prompt and reply as its source', async () => {
+    const bench = await forkBench({ turn: { steps: [{ text: 'A long reply. '.repeat(20) }] } });
+    const { prompt, reply } = await bench.store.getRun('source');
+    expect((await bench.fork(0, CAPTURED)).run).toMatchObject({ prompt, reply });
+  });
+
   it('says so when the source is still running and the outputs run out', async () => {
     const { run } = await (await forkBench({ turn: { end: false } })).fork(1, { ...CAPTURED, ...REUSE });
     expect(run).toMatchObject({
