@@ -1,0 +1,69 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, inject, onTestFinished, test } from 'vitest';
+import { waitFor } from '../../demo/harness/waiting.ts';
+import { jsonl, TWO_TURNS, transcript } from '../import/files.ts';
+import { run, shellEnv } from './sources.ts';
+
+const USE_LIBRARY = `
+  import { createPlugin } from '@ocdb/plugin';
+  import { createClient } from '@ocdb/plugin/client';
+  const plugin = createPlugin({ port: 0, storeDir: 'runs' });
+  await plugin._ready;
+  console.log(JSON.stringify(await createClient({ url: plugin._server.url }).request('{ runs { totalCount } }')));
+  await plugin.close();
+`;
+
+async function expectWorkingInstall(project: string, spec: string) {
+  writeFileSync(join(project, 'package.json'), '{ "private": true }');
+  writeFileSync(join(project, 'session.jsonl'), jsonl(transcript(TWO_TURNS)));
+  await run(project, 'npm', 'install', spec);
+  expect(existsSync(join(project, 'node_modules', 'openclaw'))).toBe(false);
+
+  const bin = join(project, 'node_modules', '.bin', 'ocdt');
+  const ocdt = (...args) => run(project, bin, '--store-dir', 'runs', ...args);
+  const server = spawn(bin, ['serve', '--port', '0', '--store-dir', 'runs', '--json'], {
+    cwd: project,
+    env: shellEnv(project),
+  });
+  onTestFinished(() => void server.kill('SIGKILL'));
+  let printed = '';
+  for (const stream of [server.stdout, server.stderr]) {
+    stream.on('data', (text) => {
+      printed += text;
+    });
+  }
+  const { url } = JSON.parse(await waitFor('ocdt serve', () => printed.includes('\n') && printed));
+
+  const [{ runIds }] = JSON.parse(await ocdt('import', 'session.jsonl', '--json'));
+  const fork = JSON.parse(await ocdt('fork', runIds[0], '--captured', '--mock', 'execute_sql=Station', '--json')).run;
+  await expect(ocdt('diff', fork.id)).rejects.toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('+ "Station"'),
+  });
+  expect(await ocdt('export', fork.id)).toContain('Station');
+  expect(await (await fetch(url, { headers: { accept: 'text/html' } })).text()).toContain('<script');
+  server.kill('SIGINT');
+  expect(await once(server, 'exit')).toEqual([0, null]);
+
+  expect(await run(project, 'node', '--input-type=module', '--eval', USE_LIBRARY)).toContain(
+    '{"runs":{"totalCount":3}}',
+  );
+}
+
+export function npmInstalls(sources) {
+  test('the tarball holds the command, the library and the manifest, and no tests or benchmarks', async () => {
+    const paths = (await run(sources.root, 'tar', '-tzf', inject('tarball'))).trim().split('\n');
+    const needed = ['dist/cli/main.js', 'dist/plugin/index.d.ts', 'openclaw.plugin.json', 'schema/schema.graphql'];
+    expect(paths).toEqual(expect.arrayContaining(needed.map((path) => `package/${path}`)));
+    expect(paths.filter((path) => /\/(tests?|bench|demo|fixtures)\/|\.(test|bench)\./.test(path))).toEqual([]);
+  });
+
+  test('after npm install of the tarball, ocdt serves, imports, forks and diffs, and the library loads', () =>
+    expectWorkingInstall(sources.folder('from-tarball'), inject('tarball')));
+
+  test('after npm install of a git URL, the same holds', () =>
+    expectWorkingInstall(sources.folder('from-git'), `git+file://${sources.repository}`));
+}
