@@ -10,6 +10,7 @@ import { script } from './script.ts';
 
 const CONFIG = {
   agents: {
+    ownership: 'explicit',
     defaults: { thinkingDefault: 'low', compaction: { keepRecentTokens: 500, mode: 'default' } },
     entries: {
       main: {},
