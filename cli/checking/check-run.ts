@@ -27,7 +27,7 @@ export interface Verdict {
 
 export type Trial = Omit<ForkRunInput, 'checkpointId'>;
 
-type CallDiff = NonNullable<CallChangesQuery['run']>['diff']['toolCallDiffs'][number];
+type CallDiff = NonNullable<NonNullable<CallChangesQuery['run']>['diff']>['toolCallDiffs'][number];
 
 const BUSY_PAUSE_MS = 500;
 
@@ -46,7 +46,7 @@ function describe({ toolName, kind, a, b, argsChanges }: CallDiff): string {
 
 /** Wording is free to change. So is a result, which follows from the call. */
 async function changesBetween(service: Service, a: string, b: string): Promise<Change[]> {
-  const { status, toolCallDiffs } = existing((await service.request(CallChangesDocument, { a, b })).run, a).diff;
+  const { status, toolCallDiffs } = existing((await service.request(CallChangesDocument, { a, b })).run?.diff, a);
   const changes = toolCallDiffs
     .filter(({ kind, argsChanged }) => kind !== 'CHANGED' || argsChanged)
     .map((call): Change => ({ at: (call.a ?? call.b)?.before?.index ?? null, description: describe(call) }));

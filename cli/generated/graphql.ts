@@ -375,7 +375,7 @@ export type DiffQueryVariables = Exact<{
 }>;
 
 
-export type DiffQuery = { run: { diff: { identical: boolean, summary: string, runA: { id: string }, runB: { id: string }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } } } | null };
+export type DiffQuery = { run: { diff: { identical: boolean, summary: string, runA: { id: string }, runB: { id: string }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } } | null } | null };
 
 export type DiffStepsQueryVariables = Exact<{
   a: string | number;
@@ -386,7 +386,7 @@ export type DiffStepsQueryVariables = Exact<{
 }>;
 
 
-export type DiffStepsQuery = { run: { diff: { steps: { nodes: Array<{ type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, origin: Origin } | null } | null, b: { id: string, index: number, toolCall: { name: string, origin: Origin } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } } | null };
+export type DiffStepsQuery = { run: { diff: { steps: { nodes: Array<{ type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, origin: Origin } | null } | null, b: { id: string, index: number, toolCall: { name: string, origin: Origin } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null } | null };
 
 export type CallChangesQueryVariables = Exact<{
   a: string | number;
@@ -394,7 +394,7 @@ export type CallChangesQueryVariables = Exact<{
 }>;
 
 
-export type CallChangesQuery = { run: { diff: { status: { a: RunStatus, b: RunStatus, changed: boolean }, toolCallDiffs: Array<{ toolName: string, kind: DiffKind, argsChanged: boolean, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, a: { argsPreview: string, before: { index: number } | null } | null, b: { argsPreview: string, before: { index: number } | null } | null }> } } | null };
+export type CallChangesQuery = { run: { diff: { status: { a: RunStatus, b: RunStatus, changed: boolean }, toolCallDiffs: Array<{ toolName: string, kind: DiffKind, argsChanged: boolean, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, a: { argsPreview: string, before: { index: number } | null } | null, b: { argsPreview: string, before: { index: number } | null } | null }> } | null } | null };
 
 export type RefusalFragment = { code: UserErrorCode, message: string, field: Array<string> | null };
 

@@ -11,10 +11,10 @@ import type { Service } from './service.ts';
 export type Diff = DiffOutlineFragment & { steps: DiffStepFragment[] };
 
 export async function readDiff(service: Service, a: string, b: string, onlyDifferences = true): Promise<Diff> {
-  const { diff } = existing((await service.request(DiffDocument, { a, b })).run, a);
+  const diff = existing((await service.request(DiffDocument, { a, b })).run?.diff, a);
   if (diff.identical && onlyDifferences) return { ...diff, steps: [] };
   const steps = await collect(
-    async (page) => (await service.request(DiffStepsDocument, { a, b, onlyDifferences, ...page })).run?.diff.steps,
+    async (page) => (await service.request(DiffStepsDocument, { a, b, onlyDifferences, ...page })).run?.diff?.steps,
   );
   return { ...diff, steps: steps.items };
 }

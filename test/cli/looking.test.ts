@@ -14,6 +14,12 @@ describe('runs', () => {
     expect(stdout).toMatch(/^3f2a91c0 +✓ completed .* local\/scripted +3 +345 .* Report the revenue$/m);
   });
 
+  test('leaves out the time that OpenClaw puts before a prompt', async () => {
+    const { ocdt, record } = await setUp({ empty: true });
+    await record({ runId: 'stamped', prompt: '[Fri 2026-09-25 07:46 GMT+2] [urgent] Hello' });
+    expect((await ocdt('runs')).stdout).toMatch(/s {2}\[urgent\] Hello$/m);
+  });
+
   test('applies each filter', async () => {
     const { record, ids } = await setUp();
     const facts = { agentId: 'ops', sessionKey: 'agent:ops:1', channel: 'slack', trigger: 'cron', model: 'big' };
