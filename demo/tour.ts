@@ -26,7 +26,9 @@ export async function tour(gateway: Gateway, client: DebugClient): Promise<void>
     mockResults: { execute_sql: RIGHT_RESULT },
   });
   if (fork.status !== 'completed') throw new Error(`The fork ended as ${fork.status}: ${fork.error}`);
-  heading(`2. A fork from checkpoint ${query.index}, with the query's result mocked and saving forbidden, ${fork.runId}`);
+  heading(
+    `2. A fork from checkpoint ${query.index}, with the query's result mocked and saving forbidden, ${fork.runId}`,
+  );
   showTimeline(await client.checkpoints(fork.runId));
   say(`\nWith the right result, the report is right: "${fork.reply?.preview}"`);
 

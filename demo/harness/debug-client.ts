@@ -4,7 +4,7 @@ import type { Checkpoint } from '../../src/model/checkpoint.ts';
 import type { ForkConfig } from '../../src/model/fork-config.ts';
 import type { DebugRun } from '../../src/model/run.ts';
 import type { Gateway } from './gateway.ts';
-import { answers, waitFor } from './waiting.ts';
+import { answers, NEW_CONNECTION, waitFor } from './waiting.ts';
 
 /** Talks to the Debug Service of a gateway over HTTP, with its token, as any outside tool would. */
 export class DebugClient {
@@ -28,7 +28,7 @@ export class DebugClient {
   async request<T>(path: string, body?: object | string): Promise<T> {
     const response = await fetch(this.url + path, {
       method: body === undefined ? 'GET' : 'POST',
-      headers: { authorization: `Bearer ${this.token}`, 'content-type': 'application/json' },
+      headers: { ...NEW_CONNECTION, authorization: `Bearer ${this.token}`, 'content-type': 'application/json' },
       body: typeof body === 'object' ? JSON.stringify(body) : body,
     });
     if (!response.ok) throw new Error(`${path} answered ${response.status}: ${await response.text()}`);

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { on } from 'node:events';
 import { WebSocket } from 'ws';
 import type { Gateway } from './gateway.ts';
+import { NEW_CONNECTION } from './waiting.ts';
 
 export interface TurnOptions {
   /** The session's key. Each turn has a session of its own unless this is given. */
@@ -42,6 +43,7 @@ export async function sendByHttp(gateway: Gateway, prompt: string, options: Http
     method: 'POST',
     signal,
     headers: {
+      ...NEW_CONNECTION,
       authorization: `Bearer ${gateway.token}`,
       'content-type': 'application/json',
       'x-openclaw-session-key': sessionKey,

@@ -2,6 +2,9 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
+/** A gateway that stalls to load plugins then drops its idle connections, and any request that waits on one. */
+export const NEW_CONNECTION = { connection: 'close' };
+
 /** Polls until `probe` gives something truthy. `what` completes "Gave up waiting for ...". */
 export async function waitFor<T>(
   what: string,
@@ -18,7 +21,7 @@ export async function waitFor<T>(
 }
 
 export function answers(url: string): Promise<boolean> {
-  return fetch(url, { signal: AbortSignal.timeout(5000) }).then(
+  return fetch(url, { headers: NEW_CONNECTION, signal: AbortSignal.timeout(5000) }).then(
     async (response) => {
       await response.arrayBuffer();
       return response.ok;
