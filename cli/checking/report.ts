@@ -1,4 +1,4 @@
-import { count, shortId, withoutStamp } from '../output/format.ts';
+import { count, shortId } from '../output/format.ts';
 import { type Column, printTable } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { dim, green, joined, red, type Text, truncate, yellow } from '../output/text.ts';
@@ -13,7 +13,7 @@ const LABELS = { unchanged: 'unchanged', changed: 'changed', error: 'could not b
 const COLUMNS: Column<Verdict>[] = [
   { title: 'RUN', cell: ({ runId }) => shortId(runId) },
   { title: 'FORK', cell: ({ forkId }) => forkId && shortId(forkId), dropOrder: 1 },
-  { title: 'PROMPT', cell: ({ prompt }) => dim(truncate(withoutStamp(prompt), PROMPT_WIDTH)), dropOrder: 2 },
+  { title: 'PROMPT', cell: ({ prompt }) => dim(truncate(prompt, PROMPT_WIDTH)), dropOrder: 2 },
   { title: 'AT', align: 'right', cell: ({ changes }) => changes[0]?.at?.toString() ?? 'end' },
   {
     title: 'FIRST CHANGE',

@@ -1,7 +1,7 @@
 import type { CommandSpec } from '../command.ts';
 import type { ListedRunFragment } from '../generated/graphql.ts';
 import { type FilterOptions, filterOf, filterOptions, isNarrowed, limitOption } from '../options.ts';
-import { ago, duration, number, shortId, withoutStamp } from '../output/format.ts';
+import { ago, duration, number, shortId } from '../output/format.ts';
 import { type Column, printTable } from '../output/table.ts';
 import { dim, red, yellow } from '../output/text.ts';
 import { listRuns } from '../service/runs.ts';
@@ -22,11 +22,7 @@ const COLUMNS: Column<ListedRunFragment>[] = [
   { title: 'TIME', align: 'right', cell: (run) => duration(run.durationMs), dropOrder: 4 },
   {
     title: 'PROMPT',
-    cell: (run) => [
-      run.pinned && yellow('★ '),
-      run.parent && dim(`↳ ${shortId(run.parent.id)} `),
-      withoutStamp(run.promptPreview),
-    ],
+    cell: (run) => [run.pinned && yellow('★ '), run.parent && dim(`↳ ${shortId(run.parent.id)} `), run.promptPreview],
   },
 ];
 

@@ -2,7 +2,7 @@ import type { CommandSpec, Context } from '../command.ts';
 import { CheckpointsDocument, LatestCursorDocument, type RunFilter } from '../generated/graphql.ts';
 import { interruptible } from '../io.ts';
 import { type FilterOptions, filterOf, filterOptions } from '../options.ts';
-import { localTime, shortId, withoutStamp } from '../output/format.ts';
+import { localTime, shortId } from '../output/format.ts';
 import { bold, dim, joined } from '../output/text.ts';
 import { findRun } from '../service/ids.ts';
 import { followRun, readRun } from '../service/runs.ts';
@@ -39,12 +39,7 @@ async function tailAll({ service, out, err, flags }: Context, filter: RunFilter,
     }
     if (run.id !== current) {
       out.line();
-      out.row(
-        joined(
-          [bold(shortId(run.id)), dim(localTime(checkpoint.createdAt).slice(11)), withoutStamp(run.promptPreview)],
-          '  ',
-        ),
-      );
+      out.row(joined([bold(shortId(run.id)), dim(localTime(checkpoint.createdAt).slice(11)), run.promptPreview], '  '));
     }
     current = run.id;
     printCheckpointRow(out, checkpoint, { isFork: run.mode === 'FORK' });

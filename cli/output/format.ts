@@ -48,7 +48,3 @@ export function progressBar(done: number, total: number): string {
   const filled = Math.min(width, Math.round((width * done) / Math.max(1, total)));
   return '█'.repeat(filled) + '░'.repeat(width - filled);
 }
-
-/** OpenClaw puts the time before a user's words, where it would fill a list's column. */
-export const withoutStamp = (prompt: string | null): string | undefined =>
-  prompt?.replace(/^\[\w{3} \d{4}-\d\d-\d\d \d\d:\d\d[^\]]{0,20}\] /, '');

@@ -58,7 +58,7 @@ RunRef.implement({
       }),
       [`${name}Preview`]: t.string({
         nullable: true,
-        description: `The start of \`${name}\`. Reads no content.`,
+        description: `The start of \`${name}\`, without the time that the host puts before a message. Reads no content.`,
         resolve: (run) => run[name]?.preview,
       }),
       [`${name}Size`]: t.int({ description: `The length of \`${name}\`.`, resolve: (run) => run[name]?.size ?? 0 }),

@@ -65,7 +65,8 @@ ToolCallRef.implement({
     }),
     resultText: t.string({
       nullable: true,
-      description: 'The text of its result, as the model saw it. Null while it is unanswered.',
+      description:
+        'The text of its result, without the wrapper that Tool Search puts around it. Null while it is unanswered.',
       args: textArgs,
       resolve: async ({ after }, args, { loaders }) =>
         after && cut(resultText(await loaders.value(after.refs?.result)), args),

@@ -8,7 +8,15 @@ import type {
 } from '../model/checkpoint.ts';
 import { CONTENT_FIELDS, modelRefOf } from '../model/checkpoint.ts';
 import { newCheckpointId } from '../model/ids.ts';
-import { isFailedResult, type Message, previewOf, requestedCalls, resultText, textOf } from '../model/message.ts';
+import {
+  isFailedResult,
+  type Message,
+  previewOf,
+  requestedCalls,
+  resultText,
+  textOf,
+  withoutTimePrefix,
+} from '../model/message.ts';
 import type { DebugRun, RunStatus, TextRef } from '../model/run.ts';
 import { readUsage } from '../model/usage.ts';
 import type { StoreBackend, Write } from '../store/backend.ts';
@@ -16,7 +24,7 @@ import { checkpointWrite, type StepContents } from '../store/checkpoint-write.ts
 import { Content, type Context, Conversation, storedContext } from '../store/content.ts';
 
 export const STEP_PREVIEW = 80;
-export const RUN_PREVIEW = 160;
+const RUN_PREVIEW = 160;
 
 /** Any of a checkpoint's small fields, as plain JSON. `origin` defaults to `LIVE`, and `createdAt` to now. */
 export type StepFields = Partial<Omit<CheckpointFields, 'runId' | 'boundary' | 'context'>>;
@@ -294,8 +302,8 @@ const elapsed = (from: number | undefined, to = Date.now()): number | undefined 
 const ownText = (text: string): StepFields =>
   text ? { size: text.length, preview: previewOf(text, STEP_PREVIEW) } : { size: undefined, preview: undefined };
 
-const textRef = (content: Content, text: string): TextRef => ({
+export const textRef = (content: Content, text: string): TextRef => ({
   ref: content.hash,
   size: text.length,
-  preview: previewOf(text, RUN_PREVIEW),
+  preview: previewOf(withoutTimePrefix(text), RUN_PREVIEW),
 });

@@ -1,16 +1,15 @@
 import type { CallRoute } from '../model/call-target.ts';
 import { isRecord } from '../model/json.ts';
-import { blocksOf, textOf } from '../model/message.ts';
+import { blocksOf, textOf, withoutTimePrefix } from '../model/message.ts';
 
 /** Parsing cannot be paused, so longer JSON is compared as text. */
 const MAX_PARSED_LENGTH = 1024 * 1024;
-const TIME_PREFIX = /^\[[A-Za-z]{3} \d{4}-\d{2}-\d{2} \d{2}:\d{2}[^\]\n]{0,40}\] */;
 /** The host fences untrusted text between markers that carry a new random id each time. */
 const FENCE_ID = /(<<<(?:END_)?EXTERNAL_UNTRUSTED_CONTENT) id=\\?"[0-9a-f]{1,64}\\?">>>/g;
 
 /** A user's message, without the time that the host puts before it. */
 export function seenPrompt(message: unknown): string {
-  return textOf(message).replace(TIME_PREFIX, '').replace(FENCE_ID, '$1>>>');
+  return withoutTimePrefix(textOf(message)).replace(FENCE_ID, '$1>>>');
 }
 
 /** What the model saw of a result, which leaves out `details`. JSON text is parsed, so that its changes have paths. */

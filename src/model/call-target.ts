@@ -1,5 +1,5 @@
 import { isRecord } from './json.ts';
-import type { RequestedCall } from './message.ts';
+import { type RequestedCall, TOOL_SEARCH_WRAPPER } from './message.ts';
 
 /** `tool_search`: the model reached the tool through the `tool_call` wrapper. `code_mode`: the call is a script that calls tools. */
 export type CallRoute = 'tool_search' | 'code_mode';
@@ -10,8 +10,6 @@ export interface CallTarget {
   args: unknown;
   via?: CallRoute;
 }
-
-const TOOL_SEARCH_WRAPPER = 'tool_call';
 
 export function targetOf(call: RequestedCall): CallTarget {
   const args = call.arguments;

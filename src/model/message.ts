@@ -52,11 +52,24 @@ function hasResultBlocks(result: unknown): result is JsonObject & { content: unk
 
 const isResultMessage = (result: unknown): result is Message => isRecord(result) && result.role === 'toolResult';
 
-/** What the model reads of a result: the text of its blocks, a string as it is, any other value as JSON. */
+export const TOOL_SEARCH_WRAPPER = 'tool_call';
+
+/** Tool Search answers with JSON that quotes the result of the tool that it reached. Any other result is itself. */
+function unwrapped(result: unknown): unknown {
+  if (!isResultMessage(result) || result.toolName !== TOOL_SEARCH_WRAPPER) return result;
+  try {
+    const body: unknown = JSON.parse(textOf(result));
+    return isRecord(body) && isRecord(body.tool) && hasResultBlocks(body.result) ? body.result : result;
+  } catch {
+    return result;
+  }
+}
+
+/** What the tool said: the text of its blocks, a string as it is, any other value as JSON. */
 export function resultText(result: unknown): string {
   if (result === undefined) return '';
   return typeof result === 'string' || isResultMessage(result) || hasResultBlocks(result)
-    ? textOf(result)
+    ? textOf(unwrapped(result))
     : toJson(result);
 }
 
@@ -74,12 +87,19 @@ const FAILED_STATUSES = new Set(['error', 'failed', 'blocked', 'denied', 'forbid
 export function isFailedResult(result: unknown): boolean {
   if (!isRecord(result)) return false;
   if (result.isError === true) return true;
+  const inner = unwrapped(result);
+  if (inner !== result) return isFailedResult(inner);
   const { details } = result;
   if (!isRecord(details)) return false;
   if (details.error || details.ok === false || details.success === false || details.timedOut === true) return true;
   if (typeof details.status === 'string' && FAILED_STATUSES.has(details.status)) return true;
   return typeof details.exitCode === 'number' && details.exitCode !== 0 && details.status !== 'completed';
 }
+
+const TIME_PREFIX = /^\[[A-Za-z]{3} \d{4}-\d{2}-\d{2} \d{2}:\d{2}[^\]\n]{0,40}\] */;
+
+/** The host puts the time before each user message. */
+export const withoutTimePrefix = (text: string): string => text.replace(TIME_PREFIX, '');
 
 /** The start of a text, never cut inside a surrogate pair. */
 export function previewOf(text: string, length: number): string {

@@ -34,6 +34,17 @@ const runSchema = z.looseObject({
   startedAt: z.number(),
 });
 
+/** A null means left out. Checkpoints and the ledger have files of their own, and come through `appendCheckpoint`. */
+function metadataOf<Run extends Partial<DebugRun>>(run: Run): Run {
+  const isEmptyList = (key: string, value: unknown): boolean => {
+    if (!['checkpoints', 'toolLedger'].includes(key) || !Array.isArray(value)) return false;
+    if (value.length === 0) return true;
+    throw new UserError('INVALID_INPUT', `${key}: a run holds only metadata; add its steps with appendCheckpoint`, key);
+  };
+  const entries = Object.entries(snapshot(run)).filter(([key, value]) => !isEmptyList(key, value));
+  return Object.fromEntries(entries.map(([key, value]) => [key, value ?? undefined])) as Run;
+}
+
 export function ledgerOf(checkpoints: readonly Checkpoint[]): ToolCallRecord[] {
   return checkpoints
     .filter((checkpoint) => checkpoint.boundary === 'after_tool_call')
@@ -95,11 +106,11 @@ export class CheckpointStore {
 
   async saveRun(run: DebugRun): Promise<void> {
     validate(runSchema, run, 'run');
-    await this.#write({ runId: run.runId, run: snapshot(run) });
+    await this.#write({ runId: run.runId, run: metadataOf(run) });
   }
 
   async updateRun(runId: string, patch: Partial<DebugRun>): Promise<void> {
-    const { runId: _fixed, ...changes } = snapshot(patch);
+    const { runId: _fixed, ...changes } = metadataOf(patch);
     validate(runSchema.partial(), changes, 'patch');
     await this.#write({ runId, patch: changes });
   }

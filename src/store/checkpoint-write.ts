@@ -33,6 +33,17 @@ const inputSchema = z.looseObject({
   runId: z.string().min(1),
   boundary: z.enum(BOUNDARIES),
   messages: z.array(z.unknown()).optional(),
+  context: z
+    .strictObject(
+      {
+        system: z.string().optional(),
+        tools: z.string().optional(),
+        messages: z.string().optional(),
+        length: z.number(),
+      },
+      'must be the reference of a stored checkpoint; give plain content as messages, systemPrompt and tools',
+    )
+    .optional(),
 });
 
 /** The same, for a checkpoint that a library user wrote out in plain. */

@@ -42,6 +42,24 @@ describe('the recorder', () => {
     expect(await textsAt(7)).toEqual(['Report the revenue', 'Looking it up.', '[{"sum":0}]', 'Q3 was busy.']);
   });
 
+  it("previews what the user and the tool said, without the host's wrapping", async () => {
+    const { store, hooks } = await scratchStore();
+    const inner = { content: [{ type: 'text', text: 'no such table' }], details: { status: 'error' } };
+    const result = JSON.stringify({ tool: { id: 'openclaw:db:sql' }, result: inner });
+    recordTurn(hooks, {
+      runId: 'r1',
+      prompt: '[Mon 2026-09-28 10:15 UTC] Hello',
+      steps: [{ calls: [{ tool: 'sql', via: 'tool_search', result }] }],
+    });
+
+    expect((await store.getRun('r1')).prompt.preview).toBe('Hello');
+    expect((await store.getCheckpoints('r1'))[4]).toMatchObject({
+      preview: 'no such table',
+      isError: true,
+      result: { content: [{ text: result }] },
+    });
+  });
+
   it('keeps a run whose id was used before apart from the first', async () => {
     const { store, hooks } = await scratchStore();
     for (const prompt of ['one', 'two', 'three']) recordTurn(hooks, { runId: 'same', prompt });

@@ -111,6 +111,20 @@ describe('ForkEngine', () => {
   });
 });
 
+describe('CheckpointStore', () => {
+  it('keeps run.json to metadata, and refuses what it would otherwise lose', async () => {
+    const { store } = await scratchStore();
+    const run = { runId: 'r1', mode: 'live', status: 'running', startedAt: 1 };
+    await store.saveRun({ ...run, parentRunId: null, checkpoints: [], toolLedger: [] });
+
+    expect(await store.getRun('r1')).toStrictEqual(run);
+    await expect(store.saveRun({ ...run, checkpoints: [{}] })).rejects.toThrow('appendCheckpoint');
+    await expect(
+      store.appendCheckpoint({ runId: 'r1', checkpointId: 'ckp-1', boundary: 'agent_end', context: { foo: 1 } }),
+    ).rejects.toThrow(/^context/);
+  });
+});
+
 describe('createPlugin', () => {
   it('records events that come before it is ready', async () => {
     const plugin = createPlugin({ port: 0, storeDir: scratchDir() });

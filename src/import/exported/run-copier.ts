@@ -1,9 +1,9 @@
 import type { RunWriter } from '../../capture/run-writer.ts';
-import { RUN_PREVIEW } from '../../capture/run-writer.ts';
+import { textRef } from '../../capture/run-writer.ts';
 import { type CheckpointHeader, CONTENT_FIELDS } from '../../model/checkpoint.ts';
 import { checkpointIdOfToolCall, toolCallNodeId } from '../../model/ids.ts';
 import { defined } from '../../model/json.ts';
-import { previewOf, textOf } from '../../model/message.ts';
+import { textOf } from '../../model/message.ts';
 import type { DebugRun, ForkInfo, TextRef } from '../../model/run.ts';
 import { refOf } from '../../store/content.ts';
 import type { RunSink } from '../format.ts';
@@ -126,7 +126,7 @@ export class RunCopier {
     const value = this.#parts.content.value(id);
     const content = this.#parts.content.content(id, () => value);
     const text = textOf(value);
-    return content && { ref: content.hash, size: text.length, preview: previewOf(text, RUN_PREVIEW) };
+    return content && textRef(content, text);
   }
 }
 

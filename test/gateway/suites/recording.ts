@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { MODELS } from '../../../demo/harness/config.ts';
 import { callGateway, newSessionKey, sendByChat, sendByCli, sendByHttp } from '../../../demo/harness/turns.ts';
 import { waitFor } from '../../../demo/harness/waiting.ts';
-import { resultText } from '../../../src/model/message.ts';
+import { textOf } from '../../../src/model/message.ts';
 import { REPORT } from '../support/script.ts';
 
 const MODEL_CALL = ['before_model_call', 'after_model_call'];
@@ -30,7 +30,7 @@ export function recording(rig) {
     expect(at('after_model_call').map(({ usage }) => usage)).toMatchObject(requests.map(({ usage }) => usage));
     expect(run.totals.usage).toMatchObject({ input: sum(requests, 'input'), output: sum(requests, 'output') });
     const seenByModel = requests[2].messages.filter(({ role }) => role === 'tool').map(({ text }) => text);
-    expect(results.map(({ result }) => resultText(result))).toEqual(seenByModel);
+    expect(results.map(({ result }) => textOf(result))).toEqual(seenByModel);
   });
 
   test('a call through Tool Search is one ToolCall, named after the tool that it reached', async () => {
