@@ -45,6 +45,6 @@ export async function showAddresses(gateway: Gateway, client: DebugClient): Prom
   say(`Viewer     ${client.url}/#ticket=${ticket}   (signs the browser in)`);
   say(`GraphiQL   ${client.url}/graphql`);
   say(`REST       curl ${client.url}/runs`);
-  say(`Store      ${gateway.storeDir}`);
+  say(`Command    npm run -s ocdt -- runs --store-dir ${gateway.storeDir}`);
   say('\nCtrl-C stops everything and deletes the scratch folder.');
 }
