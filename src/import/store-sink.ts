@@ -10,8 +10,6 @@ import { type RunPlan, writerInto } from './planner.ts';
 
 /** How far an import may run ahead of the disk. Live runs share the queue, and wait behind it. */
 const BACKLOG = { writes: 48, bytes: 256 * 1024 };
-/** The store's status adds up all its runs, so it is not asked after every batch. */
-const STATUS_INTERVAL_MS = 250;
 
 /** Carries out a Planner's plans. */
 export class StoreSink implements RunSink {
@@ -20,7 +18,6 @@ export class StoreSink implements RunSink {
   readonly #pacer = createPacer();
   #plan: RunPlan | undefined;
   #checkpoints = 0;
-  #checkedAt = Number.NEGATIVE_INFINITY;
   #backlog = { writes: 0, bytes: 0 };
 
   constructor(backend: StoreBackend, plans: RunPlan[]) {
@@ -60,7 +57,6 @@ export class StoreSink implements RunSink {
   /** Waits for the disk, and throws if it failed or the store was closed. */
   async settle(): Promise<void> {
     await this.#backend.settled();
-    this.#checkedAt = performance.now();
     const fault = await this.#backend.status().then((status) => status.writeError, messageOf);
     if (fault === undefined) return;
     throw new UserError('UNAVAILABLE', `The import stopped part-way (${fault}). Import the file again to complete it.`);
@@ -75,7 +71,7 @@ export class StoreSink implements RunSink {
 
   async #catchUp(): Promise<void> {
     this.#backlog = { writes: 0, bytes: 0 };
-    await (performance.now() - this.#checkedAt > STATUS_INTERVAL_MS ? this.settle() : this.#backend.settled());
+    await this.settle();
     // A batch is committed without yielding, so the next one must not follow at once.
     await this.#pacer();
   }
