@@ -49,7 +49,7 @@ export class Search {
       const seqs = await this.#nextPage(range, first === 'oldest', narrowing);
       for await (const step of this.#steps(seqs, filter, pause)) {
         const hit = await this.#match(step, needle, pause);
-        if (!hit || (await this.#isFoundInSource(step.header, filter))) continue;
+        if (!hit || (await this.#isFoundInSource(step, filter))) continue;
         if (hits.push(hit) >= limit) return hits;
       }
       await pause();
@@ -143,9 +143,14 @@ export class Search {
     return undefined;
   }
 
-  async #isFoundInSource({ origin, runId }: CheckpointHeader, filter: RunFilter = {}): Promise<boolean> {
-    const sourceId = origin === 'INHERITED' && filter.runId === undefined && this.#parts.cache.run(runId)?.parentRunId;
-    return !!sourceId && this.#parts.keeper.ask((index) => index.count({ ...filter, runId: sourceId }) > 0);
+  /** Without this, each fork of a run would put its copy of a step ahead of the original. */
+  async #isFoundInSource({ header: { origin, runId }, fields }: Step, filter: RunFilter = {}): Promise<boolean> {
+    const { cache, keeper } = this.#parts;
+    const isCopy = origin === 'INHERITED' || origin === 'REPLAYED';
+    const sourceId = isCopy && filter.runId === undefined && cache.run(runId)?.parentRunId;
+    if (!sourceId || (await keeper.ask((index) => index.count({ ...filter, runId: sourceId }) === 0))) return false;
+    const source = cache.headers(sourceId);
+    return fields.every(([, hash]) => source.some(({ refs = {} }) => Object.values(refs).includes(hash)));
   }
 
   indexSoon(): void {

@@ -2,6 +2,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { RunWriter } from '../../src/capture/run-writer.ts';
 import { scratchStore } from '../support/scratch.ts';
 import { recordTurn } from '../support/turns.ts';
 import { inherit, noise } from './helpers.ts';
@@ -110,6 +111,21 @@ describe.each(['before', 'after'])('a search %s the index has caught up', (when)
     expect(await runsOf({ filter: { mode: 'fork' } })).toEqual(['fork']);
     await store.backend.deleteRun('source');
     expect(await runsOf({})).toEqual(['fork']);
+  });
+
+  it('shows a replayed step in the fork only if its text is not in the source', async () => {
+    const { hooks, find, store } = await searchable();
+    say(hooks, 'source', 'heirloom');
+    const recorded = await store.getCheckpoints('source');
+    const run = { runId: 'fork', mode: 'fork', status: 'running', startedAt: Date.now(), parentRunId: 'source' };
+    const writer = new RunWriter(store.backend, run);
+    for (const checkpoint of recorded) writer.copy(checkpoint, { origin: 'REPLAYED' }, true);
+    writer.toolCall({ toolCallId: 'c', toolName: 'read', args: { path: 'heirlooms.md' }, origin: 'REPLAYED' });
+
+    expect((await find('heirloom')).map(({ runId, field }) => [runId, field])).toEqual([
+      ['fork', 'args'],
+      ['source', expect.any(String)],
+    ]);
   });
 
   it('agrees with a plain scan for any text', async () => {
