@@ -1,4 +1,5 @@
-import { count, shortId } from '../output/format.ts';
+import { shortId } from '../../src/model/short-id.ts';
+import { count } from '../output/format.ts';
 import { type Column, printTable } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { dim, green, joined, red, type Text, truncate, yellow } from '../output/text.ts';

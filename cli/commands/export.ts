@@ -3,11 +3,12 @@ import { rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { Option } from 'commander';
+import { shortId } from '../../src/model/short-id.ts';
 import type { CommandSpec } from '../command.ts';
 import { CliError, fileError, invalid } from '../errors.ts';
 import { objectIn } from '../forking/values.ts';
 import { interruptible } from '../io.ts';
-import { bytes, count, shortId } from '../output/format.ts';
+import { bytes, count } from '../output/format.ts';
 import { dim, green, yellow } from '../output/text.ts';
 import { findRun } from '../service/ids.ts';
 

@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { shortId } from '../../src/model/short-id.ts';
 import { HOW_TO_AUTHORIZE } from '../advice.ts';
 import type { CommandSpec, Context } from '../command.ts';
 import { accepted, EXIT, type ExitCode } from '../errors.ts';
@@ -9,7 +10,7 @@ import { type ReplayOptions, replayOptions, systemPromptOf } from '../forking/sh
 import { type ForkRunInput, PlanDocument, type TimelineRowFragment } from '../generated/graphql.ts';
 import { interruptible } from '../io.ts';
 import { upper } from '../options.ts';
-import { shortId, words } from '../output/format.ts';
+import { words } from '../output/format.ts';
 import { bold, dim, joined, red } from '../output/text.ts';
 import { readDiff } from '../service/diffs.ts';
 import { checkpointAt, findTarget } from '../service/ids.ts';

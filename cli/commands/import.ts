@@ -1,7 +1,8 @@
+import { shortId } from '../../src/model/short-id.ts';
 import type { CommandSpec } from '../command.ts';
 import { EXIT } from '../errors.ts';
 import { type ImportedFile, importAll, importFailed, printImportNotes } from '../importing/import-all.ts';
-import { count, number, shortId } from '../output/format.ts';
+import { count, number } from '../output/format.ts';
 import { dim, green } from '../output/text.ts';
 
 function yieldOf(files: ImportedFile[]): string {

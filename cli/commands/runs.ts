@@ -1,7 +1,8 @@
+import { shortId } from '../../src/model/short-id.ts';
 import type { CommandSpec } from '../command.ts';
 import type { ListedRunFragment } from '../generated/graphql.ts';
 import { type FilterOptions, filterOf, filterOptions, isNarrowed, limitOption } from '../options.ts';
-import { ago, duration, number, shortId } from '../output/format.ts';
+import { ago, duration, number } from '../output/format.ts';
 import { type Column, printTable } from '../output/table.ts';
 import { dim, red, yellow } from '../output/text.ts';
 import { listRuns } from '../service/runs.ts';

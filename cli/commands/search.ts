@@ -1,7 +1,8 @@
+import { shortId } from '../../src/model/short-id.ts';
 import type { CommandSpec } from '../command.ts';
 import { SearchDocument, type SearchQuery } from '../generated/graphql.ts';
 import { type FilterOptions, filterOf, filterOptions, limitOption } from '../options.ts';
-import { ago, shortId, words } from '../output/format.ts';
+import { ago, words } from '../output/format.ts';
 import { type Column, printTable } from '../output/table.ts';
 import { bold, dim, joined, type Text, yellow } from '../output/text.ts';
 import { collect } from '../service/pages.ts';

@@ -1,8 +1,9 @@
+import { shortId } from '../../src/model/short-id.ts';
 import type { CommandSpec, Context } from '../command.ts';
 import { CheckpointsDocument, LatestCursorDocument, type RunFilter } from '../generated/graphql.ts';
 import { interruptible } from '../io.ts';
 import { type FilterOptions, filterOf, filterOptions } from '../options.ts';
-import { localTime, shortId } from '../output/format.ts';
+import { localTime } from '../output/format.ts';
 import { bold, dim, joined } from '../output/text.ts';
 import { findRun } from '../service/ids.ts';
 import { followRun, readRun } from '../service/runs.ts';

@@ -319,7 +319,7 @@ export type MessageDetailsFragment = { index: number, role: string, toolName: st
     | { __typename: 'UnknownPart', type: string }
   > };
 
-export type CheckpointDetailsFragment = { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
+export type CheckpointDetailsFragment = { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
         | { __typename: 'ImagePart', mimeType: string | null }
         | { __typename: 'TextPart', text: string, size: number }
         | { __typename: 'ThinkingPart', text: string, size: number }
@@ -334,7 +334,7 @@ export type CheckpointDetailsQueryVariables = Exact<{
 }>;
 
 
-export type CheckpointDetailsQuery = { run: { checkpoint: { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
+export type CheckpointDetailsQuery = { run: { checkpoint: { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
             | { __typename: 'ImagePart', mimeType: string | null }
             | { __typename: 'TextPart', text: string, size: number }
             | { __typename: 'ThinkingPart', text: string, size: number }
@@ -494,7 +494,7 @@ export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, 
 
 export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, parent: { id: string } | null };
 
-export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null };
+export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null };
 
 export type RunsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -527,7 +527,7 @@ export type TimelineQueryVariables = Exact<{
 }>;
 
 
-export type TimelineQuery = { run: { checkpoints: { nodes: Array<{ id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+export type TimelineQuery = { run: { checkpoints: { nodes: Array<{ id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
 export type SearchQueryVariables = Exact<{
   text: string;
@@ -558,7 +558,7 @@ export type CheckpointsSubscriptionVariables = Exact<{
 }>;
 
 
-export type CheckpointsSubscription = { checkpointAdded: { cursor: string, checkpoint: { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, run: { id: string, mode: RunMode, trigger: string | null, promptPreview: string | null }, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null } } };
+export type CheckpointsSubscription = { checkpointAdded: { cursor: string, checkpoint: { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, run: { id: string, mode: RunMode, trigger: string | null, promptPreview: string | null }, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null } } };
 
 export type PinMutationVariables = Exact<{
   runId: string | number;
@@ -613,6 +613,7 @@ export const TimelineRowFragmentDoc = new TypedDocumentString(`
   origin
   createdAt
   preview
+  size
   error
   edits
   lossy
@@ -728,6 +729,7 @@ fragment TimelineRow on Checkpoint {
   origin
   createdAt
   preview
+  size
   error
   edits
   lossy
@@ -1089,6 +1091,7 @@ fragment TimelineRow on Checkpoint {
   origin
   createdAt
   preview
+  size
   error
   edits
   lossy
@@ -1633,6 +1636,7 @@ fragment TimelineRow on Checkpoint {
   origin
   createdAt
   preview
+  size
   error
   edits
   lossy
@@ -1723,6 +1727,7 @@ export const CheckpointsDocument = new TypedDocumentString(`
   origin
   createdAt
   preview
+  size
   error
   edits
   lossy

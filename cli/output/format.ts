@@ -33,12 +33,6 @@ export function ago(iso: string): string {
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / (24 * 60))} d ago`;
 }
 
-const RANDOM_ID =
-  /^((?:[a-z]+[-_])?[0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$|^((?:fork|import)-[0-9a-f]{8})[0-9a-f]+$/;
-
-/** A random id down to its first eight digits. Any other is kept whole, since its start may not tell it apart. */
-export const shortId = (id: string): string => id.replace(RANDOM_ID, '$1$2');
-
 /** A word as it can be pasted into a shell. */
 export const shellWord = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

@@ -1,5 +1,6 @@
+import { shortId } from '../../src/model/short-id.ts';
 import type { CheckpointDetailsFragment, MessageDetailsFragment } from '../generated/graphql.ts';
-import { count, duration, localTime, shellWord, shortId, words } from '../output/format.ts';
+import { count, duration, localTime, shellWord, words } from '../output/format.ts';
 import { printFacts } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { blue, bold, cyan, dim, green, joined, red, type Text, yellow } from '../output/text.ts';

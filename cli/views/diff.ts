@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { shortId } from '../../src/model/short-id.ts';
 import type { ChangedTextFragment, ChangedValueFragment, DiffStepFragment } from '../generated/graphql.ts';
-import { number, shortId, words } from '../output/format.ts';
+import { number, words } from '../output/format.ts';
 import { printFacts } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { bold, dim, green, joined, red, type Text, yellow } from '../output/text.ts';

@@ -1,5 +1,6 @@
+import { shortId } from '../../src/model/short-id.ts';
 import type { RunDetailsFragment } from '../generated/graphql.ts';
-import { count, duration, localTime, number, shortId, words } from '../output/format.ts';
+import { count, duration, localTime, number, words } from '../output/format.ts';
 import { printFacts } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { bold, dim, joined, red, type Text, yellow } from '../output/text.ts';

@@ -16,7 +16,8 @@ interface Row {
   figures?: Text[];
 }
 
-function rowOf({ boundary, preview, error, modelCall, toolCall }: TimelineRowFragment): Row {
+function rowOf({ boundary, preview: start, size, error, modelCall, toolCall }: TimelineRowFragment): Row {
+  const preview = start && size > start.length ? `${start}…` : start;
   const inset = toolCall?.parent ? '  ' : '';
   const tool = toolCall?.name ?? 'tool';
   switch (boundary) {

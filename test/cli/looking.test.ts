@@ -101,6 +101,17 @@ describe('show', () => {
     expect(stdout).toMatch(/6 {2}✗ model +rate limited/);
   });
 
+  test('marks a row whose text goes on', async () => {
+    const { ocdt, record } = await setUp({ empty: true });
+    await record({
+      runId: 'wordy',
+      steps: [{ text: 'y'.repeat(80), calls: [{ tool: 'read', result: 'x'.repeat(81) }] }],
+    });
+    const { stdout } = await ocdt('show');
+    expect(stdout).toContain(`${'x'.repeat(80)}…`);
+    expect(stdout).toContain(`${'y'.repeat(80)} `);
+  });
+
   test('cuts long texts and histories, says so, and gives all with --full', async () => {
     const { ocdt, record } = await setUp({ empty: true });
     const history = Array.from({ length: 12 }, (_, n) => userMessage(`earlier ${n}.`));

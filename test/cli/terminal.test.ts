@@ -4,8 +4,8 @@ import * as fc from 'fast-check';
 import widthOfString from 'fast-string-width';
 import { expect, test } from 'vitest';
 import { nodeProblem } from '../../cli/node-version.ts';
-import { shortId } from '../../cli/output/format.ts';
 import { fit, red, widthOf } from '../../cli/output/text.ts';
+import { shortId } from '../../src/model/short-id.ts';
 import { eventually } from '../support/service.ts';
 import { CONTROLS, cli, HOSTILE, REPORT, setUp, spawnCli } from './support.ts';
 

@@ -1,3 +1,5 @@
+import { shortId } from '../../../src/model/short-id.ts';
+
 interface Member {
   id: string;
   startedAt: string;
@@ -28,5 +30,5 @@ export function nestForks<Run extends Member>(runs: readonly Run[]): Nested<Run>
 }
 
 export function forkName({ id, fork }: { id: string; fork: { promptVersion: string | null } | null }): string {
-  return fork?.promptVersion || `Fork ${id.slice(-6)}`;
+  return fork?.promptVersion || shortId(id);
 }
