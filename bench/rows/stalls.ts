@@ -7,7 +7,7 @@ import { figure, type Row, table } from '../support/report.ts';
 export const stalls: Row = async ({ dir, quick }) => {
   const [steps, importMb] = quick ? [300, 10] : [1000, 100];
   const transcript = join(dir, 'transcript.jsonl');
-  await apart('heavy.writeTranscript', transcript, importMb * 1e6);
+  await apart('importing.writeTranscript', transcript, importMb * 1e6);
   const results = await apart<Record<string, Stall>>('heavy.stalls', join(dir, 'store'), transcript, steps);
   table(
     [`During (the import is ${importMb} MB)`, 'Longest stall, ms', 'Longest in CPU time, ms', 'Took, ms', 'CPU, ms'],

@@ -1,33 +1,10 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, createReadStream } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { compareRuns } from '../../src/diff/compare-runs.ts';
-import { importRuns } from '../../src/import/import-runs.ts';
 import { indexed, recordRun, sendStep, startPlugin } from '../support/drive.ts';
 import { type Stall, watched } from '../support/measure.ts';
 import { Text } from '../support/text.ts';
-
-/** Sessions of 20 turns, each a prompt and five tool calls with 8 kB results. */
-export function writeTranscript(path: string, bytes: number): void {
-  const text = new Text();
-  for (let session = 0, written = 0; written < bytes; session += 1) {
-    const timestamp = new Date(session * 60_000).toISOString();
-    const messages = Array.from({ length: 20 }, () => [text.user(300), ...text.steps(10, 8000)]).flat();
-    const rows = [
-      { type: 'session', version: 3, id: `session-${session}`, timestamp },
-      ...messages.map((message, n) => ({
-        type: 'message',
-        id: `m${n}`,
-        parentId: n ? `m${n - 1}` : null,
-        timestamp,
-        message,
-      })),
-    ];
-    const lines = rows.map((row) => `${JSON.stringify(row)}\n`).join('');
-    appendFileSync(path, lines);
-    written += Buffer.byteLength(lines);
-  }
-}
+import { importFile } from './importing.ts';
 
 function prepare(count: number) {
   const text = new Text();
@@ -55,9 +32,7 @@ export async function stalls(dir: string, transcript: string, count: number): Pr
     Nothing: idle,
     [`Recording ${count} steps`]: recording,
     'Comparing two such runs': await watched(() => compareRuns(store, 'a', 'b')),
-    'The import': await watched(async () => {
-      assert((await importRuns(store, createReadStream(transcript), { quotaBytes: 2 ** 31 })).imported > 0);
-    }),
+    'The import': await watched(() => importFile(plugin, transcript)),
     'Indexing it for search': await watched(() => indexed(plugin)),
     'A search for a common word': await search('gateway', 100),
     'A search for two letters': await search('qu', 100),

@@ -1,27 +1,16 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { type Browser, chromium, type Locator } from 'playwright-core';
+import type { Browser, Locator } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, vi } from 'vitest';
 import { RecorderMonitor } from '../../src/capture/monitor.ts';
+import { launchChromium } from '../support/chromium.ts';
 import { eventually, startService } from '../support/service.ts';
 import { assistantMessage } from '../support/turns.ts';
-
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
-const OFFLINE = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
-
-function findChromium() {
-  const onPath = (process.env.PATH ?? '').split(delimiter).flatMap((dir) => NAMES.map((name) => join(dir, name)));
-  const path = process.env.CHROMIUM_PATH ?? onPath.find(existsSync);
-  if (!path) throw new Error('These tests need Chromium: put it on PATH, or name it in CHROMIUM_PATH.');
-  return path;
-}
 
 /** One browser for the file. Gives a function that opens a page, and fails the test if the page misbehaves. */
 export function useBrowser() {
   let browser: Browser;
   vi.setConfig({ testTimeout: 120_000, hookTimeout: 120_000 });
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: findChromium(), args: [...OFFLINE, '--disable-gpu'] });
+    browser = await launchChromium();
   }, 120_000);
   afterAll(() => browser?.close(), 120_000);
 

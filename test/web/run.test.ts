@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { eventually, startService } from '../support/service.ts';
 import { assistantMessage, REPORT_STEPS, recordTurn } from '../support/turns.ts';
-import { counts, shows, useBrowser } from './browser.ts';
+import { counts, shows, signInPath, useBrowser } from './browser.ts';
 
 const open = useBrowser();
 
@@ -113,6 +113,19 @@ test('a run of 1,000 steps draws only the rows in sight, and its comparison open
   expect(await rows('Aligned steps').count()).toBeLessThan(20);
   await page.getByText('795 identical steps').click();
   await shows(rows('Aligned steps'), '{"page":200}');
+});
+
+test('a run can be pinned and unpinned', async () => {
+  const service = await startService();
+  recordTurn(service.hooks, { runId: 'run' });
+  const { button } = await open(service, await signInPath(service, '/runs/run'));
+  const isPinned = async () => (await service.store.getRun('run')).pinned === true;
+  await button('Pin').click();
+  await button('Unpin').waitFor();
+  expect(await isPinned()).toBe(true);
+  await button('Unpin').click();
+  await button('Pin').waitFor();
+  expect(await isPinned()).toBe(false);
 });
 
 test('a link to nothing says so', async () => {
