@@ -9,7 +9,13 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/gateway/**'], testTimeout: MINUTE / 2 },
+        test: {
+          name: 'unit',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/gateway/**'],
+          sequence: { groupOrder: 1 },
+          testTimeout: MINUTE / 2,
+        },
       },
       {
         extends: true,
@@ -19,7 +25,7 @@ export default defineConfig({
           include: ['test/gateway/**/*.test.ts'],
           globalSetup: 'test/gateway/support/pack.ts',
           fileParallelism: false,
-          sequence: { groupOrder: 1 },
+          sequence: { groupOrder: 2 },
           testTimeout: 4 * MINUTE,
           hookTimeout: 8 * MINUTE,
         },
