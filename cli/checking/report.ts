@@ -1,4 +1,4 @@
-import { shortId } from '../../src/model/short-id.ts';
+import { shortId } from '../../src/client/short-id.ts';
 import { count } from '../output/format.ts';
 import { type Column, printTable } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';

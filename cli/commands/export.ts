@@ -3,7 +3,7 @@ import { rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { Option } from 'commander';
-import { shortId } from '../../src/model/short-id.ts';
+import { shortId } from '../../src/client/short-id.ts';
 import type { CommandSpec } from '../command.ts';
 import { CliError, fileError, invalid } from '../errors.ts';
 import { objectIn } from '../forking/values.ts';

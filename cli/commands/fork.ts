@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { shortId } from '../../src/model/short-id.ts';
+import { shortId } from '../../src/client/short-id.ts';
 import { HOW_TO_AUTHORIZE } from '../advice.ts';
 import type { CommandSpec, Context } from '../command.ts';
 import { accepted, EXIT, type ExitCode } from '../errors.ts';

@@ -1,4 +1,4 @@
-import { shortId } from '../../src/model/short-id.ts';
+import { shortId } from '../../src/client/short-id.ts';
 import type { CommandSpec } from '../command.ts';
 import { EXIT } from '../errors.ts';
 import { type ImportedFile, importAll, importFailed, printImportNotes } from '../importing/import-all.ts';

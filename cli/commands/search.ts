@@ -1,4 +1,4 @@
-import { shortId } from '../../src/model/short-id.ts';
+import { shortId } from '../../src/client/short-id.ts';
 import type { CommandSpec } from '../command.ts';
 import { SearchDocument, type SearchQuery } from '../generated/graphql.ts';
 import { type FilterOptions, filterOf, filterOptions, limitOption } from '../options.ts';

@@ -1,4 +1,4 @@
-import { shortId } from '../../src/model/short-id.ts';
+import { shortId } from '../../src/client/short-id.ts';
 import type { CommandSpec, Context } from '../command.ts';
 import { CheckpointsDocument, LatestCursorDocument, type RunFilter } from '../generated/graphql.ts';
 import { interruptible } from '../io.ts';

@@ -1,4 +1,4 @@
-import { shortId } from '../../src/model/short-id.ts';
+import { shortId } from '../../src/client/short-id.ts';
 import type { CheckpointDetailsFragment, MessageDetailsFragment } from '../generated/graphql.ts';
 import { count, duration, localTime, shellWord, words } from '../output/format.ts';
 import { printFacts } from '../output/table.ts';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { shortId } from '../../src/model/short-id.ts';
+import { shortId } from '../../src/client/short-id.ts';
 import type { ChangedTextFragment, ChangedValueFragment, DiffStepFragment } from '../generated/graphql.ts';
 import { number, words } from '../output/format.ts';
 import { printFacts } from '../output/table.ts';

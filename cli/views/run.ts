@@ -1,4 +1,4 @@
-import { shortId } from '../../src/model/short-id.ts';
+import { shortId } from '../../src/client/short-id.ts';
 import type { RunDetailsFragment } from '../generated/graphql.ts';
 import { count, duration, localTime, number, words } from '../output/format.ts';
 import { printFacts } from '../output/table.ts';

@@ -5,7 +5,7 @@ import widthOfString from 'fast-string-width';
 import { expect, test } from 'vitest';
 import { nodeProblem } from '../../cli/node-version.ts';
 import { fit, red, widthOf } from '../../cli/output/text.ts';
-import { shortId } from '../../src/model/short-id.ts';
+import { shortId } from '../../src/client/short-id.ts';
 import { eventually } from '../support/service.ts';
 import { CONTROLS, cli, HOSTILE, REPORT, setUp, spawnCli } from './support.ts';
 

@@ -57,7 +57,7 @@ test('a failed run is forked with an edited result and compared, and its markup 
   await shows(divergence, 'web_fetch');
   await shows(divergence.locator('del'), '<script>');
   await shows(divergence.locator('ins'), '42.');
-  await shows(page.getByRole('region', { name: 'Fork tree' }), /Original.*Fork /s);
+  await shows(page.getByRole('region', { name: 'Fork tree' }), /Original.*fork-[0-9a-f]{8}/s);
   await hasNoMarkup();
   await page.reload();
   await shows(divergence, 'web_fetch');

@@ -1,4 +1,4 @@
-import { shortId } from '../../../src/model/short-id.ts';
+import { shortId } from '../../../src/client/short-id.ts';
 
 interface Member {
   id: string;
