@@ -9,12 +9,15 @@ export async function sharedLength(
   later: ContextRef | undefined,
 ): Promise<number> {
   if (!earlier || !later) return 0;
-  // Mostly the later one only adds messages, and then those alone need reading.
-  const added = await backend.conversation(later, earlier.length, later.length);
-  const extended = added.reduce((chain, { hash }) => chain.with(Content.stored(hash)), Conversation.stored(earlier));
+  // Mostly the later one only adds messages, and then those alone need looking up.
+  const added = await backend.messageHashes(later, earlier.length, later.length);
+  const extended = added.reduce((chain, hash) => chain.with(Content.stored(hash)), Conversation.stored(earlier));
   if (extended.hash === later.messages) return earlier.length;
   const length = Math.min(earlier.length, later.length);
-  const [a, b] = await Promise.all([backend.conversation(earlier, 0, length), backend.conversation(later, 0, length)]);
-  const parting = a.findIndex((entry, at) => entry.hash !== b[at]?.hash);
+  const [a, b] = await Promise.all([
+    backend.messageHashes(earlier, 0, length),
+    backend.messageHashes(later, 0, length),
+  ]);
+  const parting = a.findIndex((hash, at) => hash !== b[at]);
   return parting < 0 ? length : parting;
 }

@@ -73,7 +73,7 @@ export class ContentLines {
       let chain = Conversation.stored({ messages: this.#path[start - 1], length: start });
       const tail = [];
       for (let from = start; from < ref.length; from += PAGE) {
-        for (const { hash } of await this.#backend.conversation(ref, from, Math.min(from + PAGE, ref.length))) {
+        for (const hash of await this.#backend.messageHashes(ref, from, Math.min(from + PAGE, ref.length))) {
           chain = chain.with(Content.stored(hash));
           tail.push({ link: chain.hash, message: hash });
         }

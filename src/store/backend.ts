@@ -127,11 +127,6 @@ export interface Footprint {
   deletable: (RunPosition & { bytes: number })[];
 }
 
-export interface ConversationEntry {
-  hash: string;
-  json: string | undefined;
-}
-
 /**
  * What a place to keep recordings must do. Reads see what has been written: `settled` waits for the rest.
  * Each read takes a batch, and answers in its order.
@@ -151,8 +146,10 @@ export interface StoreBackend {
   retain(runId?: string): () => void;
   /** The JSON text under each hash. */
   contents(hashes: readonly string[]): Promise<(string | undefined)[]>;
-  /** The messages from `start` up to `end`. */
-  conversation(ref: ContextRef, start: number, end: number): Promise<ConversationEntry[]>;
+  /** The same, parsed. */
+  values(hashes: readonly string[]): Promise<unknown[]>;
+  /** Of the messages from `start` up to `end`. */
+  messageHashes(ref: ContextRef, start: number, end: number): Promise<string[]>;
   /** The id of the run that holds each checkpoint. */
   locate(checkpointIds: readonly string[]): Promise<(string | undefined)[]>;
   /** Each checkpoint's context, which is empty if it has none. Undefined where there is no such checkpoint. */

@@ -23,12 +23,14 @@ const MIN_ZSTD_LENGTH = 16 * 1024;
 export const LARGE_LENGTH = 128 * 1024;
 const LARGE_CHUNKS = { chunkSize: 256 * 1024 };
 const GZIP = { level: 3, chunkSize: 2048 };
+/** Twice as fast as a Buffer's `toString`. */
+const UTF8 = new TextDecoder();
 
 const gunzipAsync = promisify(gunzip);
 const zstdCompressAsync = promisify(zstdCompress);
 const zstdDecompressAsync = promisify(zstdDecompress);
 
-export const isGzip = (data: Packed | undefined): data is Uint8Array => typeof data === 'object' && data[0] === 0x1f;
+export const isGzip = (data: unknown): data is Uint8Array => data instanceof Uint8Array && data[0] === 0x1f;
 
 export function pack(json: string): Packed {
   if (json.length < MIN_GZIP_LENGTH) return json;
@@ -51,6 +53,7 @@ export async function unpack(hash: string, data: Packed): Promise<string | undef
 
 /** Decodes them all in one go, off the thread if they are many. Undefined for each that is damaged. */
 export async function unpackGzips(members: readonly Uint8Array[]): Promise<(string | undefined)[]> {
+  if (members.length === 0) return [];
   try {
     // A member ends with the length of its text.
     const lengths = members.map((member) =>
@@ -63,7 +66,7 @@ export async function unpackGzips(members: readonly Uint8Array[]): Promise<(stri
     let end = 0;
     return lengths.map((length) => {
       end += length;
-      return all.toString('utf8', end - length, end);
+      return UTF8.decode(all.subarray(end - length, end));
     });
   } catch {
     return members.length === 1

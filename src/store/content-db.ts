@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { LRUCache } from 'lru-cache';
 import type { ContextRef } from '../model/checkpoint.ts';
 import { createPacer } from '../util/pacer.ts';
-import type { ConversationEntry, Write } from './backend.ts';
-import { isGzip, LARGE_LENGTH, type Packed, pack, packLarge, unpack, unpackGzips } from './codec.ts';
+import type { Write } from './backend.ts';
+import { LARGE_LENGTH, pack, packLarge } from './codec.ts';
 import { type Content, type Conversation, type UnstoredLink, unstoredLinks } from './content.ts';
+import { ContentReader } from './content-reader.ts';
 import { Database } from './database.ts';
 
 const SCHEMA = `
@@ -21,9 +21,6 @@ const CHAIN = `
   )
   SELECT hash FROM chain JOIN blobs ON blobs.id = chain.blob WHERE position < ?4 ORDER BY position`;
 
-const CACHED_CHARACTERS = 8 * 1024 * 1024;
-/** Several groups of this many packed bytes are decoded at once. */
-const GROUP_BYTES = 64 * 1024;
 const STAGED_LINKS = 32;
 const ID_OF = { blobs: 'SELECT id FROM blobs WHERE hash = ?', links: 'SELECT id FROM links WHERE hash = ?' };
 
@@ -42,15 +39,11 @@ export interface Bookkeeping {
 /** Content by hash, and the chains over it. Where a link is stored, so are its message and all links before it. */
 export class ContentDb {
   readonly db: Database;
-  readonly #cache = new LRUCache<string, string>({
-    maxSize: CACHED_CHARACTERS,
-    sizeCalculation: (json) => json.length + 100,
-  });
-
-  #forgotten = 0;
+  readonly reader: ContentReader;
 
   constructor(path: string) {
     this.db = new Database(path, SCHEMA);
+    this.reader = new ContentReader(this.db);
   }
 
   /** All or nothing. */
@@ -120,56 +113,9 @@ export class ContentDb {
     ids.set(link, this.db.run('INSERT INTO links (hash, parent, blob) VALUES (?, ?, ?)', hash, parentId, blobId));
   }
 
-  /** The JSON text under each hash, or undefined where it is missing or damaged. */
-  async readAll(hashes: readonly string[]): Promise<(string | undefined)[]> {
-    const pace = createPacer();
-    const texts = hashes.map((hash) => this.#cache.get(hash));
-    const forgotten = this.#forgotten;
-    const found = (at: number, json: string | undefined): void => {
-      texts[at] = json;
-      // What was freed while it was being decoded must not come back through the cache.
-      if (json !== undefined && forgotten === this.#forgotten) this.#cache.set(hashes[at] ?? '', json);
-    };
-    const decoding: Promise<void>[] = [];
-    let group = { places: [] as number[], members: [] as Uint8Array[], bytes: 0 };
-    const decodeGroup = (): void => {
-      const { places, members } = group;
-      group = { places: [], members: [], bytes: 0 };
-      decoding.push(
-        unpackGzips(members).then((jsons) => {
-          for (const [n, at] of places.entries()) found(at, jsons[n]);
-        }),
-      );
-    };
-    for (const [at, hash] of hashes.entries()) {
-      if (texts[at] !== undefined) continue;
-      const data = this.db.get<{ data: Packed }>('SELECT data FROM blobs WHERE hash = ?', hash)?.data;
-      if (isGzip(data)) {
-        group.places.push(at);
-        group.members.push(data);
-        group.bytes += data.length;
-        if (group.bytes >= GROUP_BYTES) decodeGroup();
-      } else if (data !== undefined) {
-        found(at, await unpack(hash, data));
-      }
-      const pause = pace();
-      if (pause) await pause;
-    }
-    if (group.bytes > 0) decodeGroup();
-    await Promise.all(decoding);
-    return texts;
-  }
-
-  forget(hash: string): void {
-    this.#cache.delete(hash);
-    this.#forgotten += 1;
-  }
-
-  async conversation(ref: ContextRef, start: number, end: number): Promise<ConversationEntry[]> {
+  messageHashes(ref: ContextRef, start: number, end: number): string[] {
     if (!ref.messages || start >= end) return [];
-    const hashes = this.db.all<{ hash: string }>(CHAIN, ref.messages, ref.length, start, end).map((row) => row.hash);
-    const texts = await this.readAll(hashes);
-    return hashes.map((hash, at) => ({ hash, json: texts[at] }));
+    return this.db.all<{ hash: string }>(CHAIN, ref.messages, ref.length, start, end).map((row) => row.hash);
   }
 
   state(key: 'seq' | 'open'): number {

@@ -5,7 +5,6 @@ import type { Logger } from '../util/logger.ts';
 import { createPacer } from '../util/pacer.ts';
 import type {
   Changes,
-  ConversationEntry,
   Footprint,
   RunFilter,
   RunQuery,
@@ -149,11 +148,15 @@ export class DiskBackend implements StoreBackend {
   }
 
   contents(hashes: readonly string[]): Promise<(string | undefined)[]> {
-    return this.#content.readAll(hashes);
+    return this.#content.reader.read(hashes, String);
   }
 
-  conversation(ref: ContextRef, start: number, end: number): Promise<ConversationEntry[]> {
-    return this.#content.conversation(ref, start, end);
+  values(hashes: readonly string[]): Promise<unknown[]> {
+    return this.#content.reader.read<unknown>(hashes, JSON.parse);
+  }
+
+  async messageHashes(ref: ContextRef, start: number, end: number): Promise<string[]> {
+    return this.#content.messageHashes(ref, start, end);
   }
 
   locate(checkpointIds: readonly string[]): Promise<(string | undefined)[]> {

@@ -141,7 +141,7 @@ export class Marks {
           for (const { id, hash } of rows) {
             if (this.#marked[table].has(id) || this.#protected.has(hash)) continue;
             db.run(`DELETE FROM ${table} WHERE id = ?`, id);
-            this.#content.forget(hash);
+            this.#content.reader.forget(hash);
           }
         });
         before = rows.at(-1)?.id;

@@ -7,19 +7,13 @@ import {
 } from '../model/checkpoint.ts';
 import { UserError } from '../model/errors.ts';
 import type { Message } from '../model/message.ts';
-import { createPacer } from '../util/pacer.ts';
 import type { StoreBackend } from './backend.ts';
 
 /** The value under each hash: undefined where there is no hash, or its content is lost. */
 export async function readValues(backend: StoreBackend, hashes: readonly (string | undefined)[]): Promise<unknown[]> {
   const unique = [...new Set(hashes)].filter((hash) => hash !== undefined);
-  const texts = await backend.contents(unique);
-  const values = new Map<string | undefined, unknown>();
-  const pace = createPacer();
-  for (const [at, json] of texts.entries()) {
-    if (json !== undefined) values.set(unique[at], JSON.parse(json));
-    await pace();
-  }
+  const found = await backend.values(unique);
+  const values = new Map<string | undefined, unknown>(unique.map((hash, at) => [hash, found[at]]));
   return hashes.map((hash) => values.get(hash));
 }
 
@@ -56,17 +50,10 @@ export async function readMessages(
   end = ref?.length ?? 0,
 ): Promise<StoredMessage[]> {
   if (!ref) return [];
-  const entries = await backend.conversation(ref, start, end);
-  if (entries.length < end - start) throw lostContent();
-  const messages: StoredMessage[] = [];
-  const pace = createPacer();
-  for (const { hash, json } of entries) {
-    if (json === undefined) throw lostContent();
-    messages.push({ hash, message: JSON.parse(json) as Message });
-    const pause = pace();
-    if (pause) await pause;
-  }
-  return messages;
+  const hashes = await backend.messageHashes(ref, start, end);
+  const messages = await backend.values(hashes);
+  if (hashes.length < end - start || messages.includes(undefined)) throw lostContent();
+  return hashes.map((hash, at) => ({ hash, message: messages[at] as Message }));
 }
 
 export async function expandContext(backend: StoreBackend, ref: ContextRef | undefined): Promise<ExpandedContext> {

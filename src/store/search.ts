@@ -125,7 +125,7 @@ export class Search {
   }
 
   async #textOf([field, hash]: Step['fields'][number]): Promise<string> {
-    const [json] = await this.#parts.content.readAll([hash]);
+    const [json] = await this.#parts.content.reader.read([hash], String);
     return json === undefined ? '' : searchedText(field, json);
   }
 
