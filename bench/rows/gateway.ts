@@ -9,15 +9,24 @@ import { playScenarios, viaToolSearch } from '../../demo/harness/scenarios.ts';
 import { startScriptedModel } from '../../demo/harness/scripted-model.ts';
 import { newSessionKey, sendByHttp } from '../../demo/harness/turns.ts';
 import type { DebugRun } from '../../src/model/run.ts';
-import { timed } from '../support/measure.ts';
-import { figure, median, type Row, spread, table, verdict } from '../support/report.ts';
+import { type Timing, timed } from '../support/measure.ts';
+import { median, type Row, spread, table, verdict } from '../support/report.ts';
 import { MESSAGE_BYTES, Text } from '../support/text.ts';
 
 const LONG_TURN_STEPS = 20;
-const WARM_UP_TURNS = 6;
+const WARM_UP_TURNS = 10;
 /** Lets one gateway finish what follows its turn before the other's is timed. */
 const REST_MS = 100;
+/** Lets the search index catch up, so that its work counts in the CPU time. */
+const INDEXING_MS = 3000;
 const MS_PER_TICK = 10;
+
+interface Round {
+  off: Timing;
+  on: Timing;
+  /** The median over the pairs of turns. */
+  ratio: number;
+}
 
 /** The CPU time of the processes that work in the gateway's folder. It is 0 where there is no /proc. */
 function cpuMsOf({ dir }: Gateway): number {
@@ -34,43 +43,59 @@ function cpuMsOf({ dir }: Gateway): number {
   return ticks * MS_PER_TICK;
 }
 
-/** Between which two values the true median lies, with 95% confidence. */
-function confidence(values: number[]): string {
-  const sorted = values.toSorted((a, b) => a - b);
-  const outer = Math.max(0, Math.floor(values.length / 2 - 0.98 * Math.sqrt(values.length)));
-  return `${sorted[outer]?.toFixed(3)} to ${sorted.at(-1 - outer)?.toFixed(3)}`;
-}
-
 async function turn(gateway: Gateway, prompt: string, sessionKey = newSessionKey()): Promise<number> {
   const { ms } = await timed(async () => assert.equal((await sendByHttp(gateway, prompt, { sessionKey })).status, 200));
   await sleep(REST_MS);
   return ms;
 }
 
-async function compareTurns(without: Gateway, recorded: Gateway, text: Text, pairs: number): Promise<void> {
+async function playRound(without: Gateway, recorded: Gateway, text: Text, pairs: number): Promise<Round> {
   const prompt = (): string => `#short ${text.take(MESSAGE_BYTES)}`;
   for (let n = 0; n < WARM_UP_TURNS; n += 1) for (const each of [without, recorded]) await turn(each, prompt());
-  const sideOf = (name: string, gateway: Gateway) => ({
-    name,
-    gateway,
-    times: [] as number[],
-    cpuMs: cpuMsOf(gateway),
-  });
-  const [off, on] = [sideOf('Without the plugin', without), sideOf('With it', recorded)];
+  const sideOf = (gateway: Gateway) => ({ gateway, times: [] as number[], cpuMs: cpuMsOf(gateway) });
+  const [off, on] = [sideOf(without), sideOf(recorded)];
   for (let n = 0; n < pairs; n += 1) {
     const said = prompt();
     for (const { gateway, times } of n % 2 ? [on, off] : [off, on]) times.push(await turn(gateway, said));
   }
+  await sleep(INDEXING_MS);
+  const costOf = ({ gateway, times, cpuMs }: typeof on): Timing => ({
+    ms: median(times),
+    cpuMs: (cpuMsOf(gateway) - cpuMs) / pairs,
+  });
+  return {
+    off: costOf(off),
+    on: costOf(on),
+    ratio: median(on.times.map((ms, n) => ms / (off.times[n] ?? Number.NaN))),
+  };
+}
+
+function reportTurns(rounds: Round[], pairs: number): void {
+  const row = (name: string, costs: Timing[]): string[] => [
+    name,
+    spread(costs.map(({ ms }) => ms)),
+    spread(costs.map(({ cpuMs }) => cpuMs)),
+  ];
   table(
-    [`${pairs} turns each`, 'A turn, ms', "The gateway's CPU a turn, ms"],
-    [off, on].map(({ name, gateway, times, cpuMs }) => [
-      name,
-      spread(times),
-      figure((cpuMsOf(gateway) - cpuMs) / pairs),
-    ]),
+    [`${rounds.length} rounds of ${pairs} turns each`, 'A turn, ms', "The gateway's CPU a turn, ms"],
+    [
+      row(
+        'Without the plugin',
+        rounds.map(({ off }) => off),
+      ),
+      row(
+        'With it',
+        rounds.map(({ on }) => on),
+      ),
+    ],
   );
-  const ratios = on.times.map((ms, n) => ms / (off.times[n] ?? Number.NaN));
-  verdict(`a turn, as the median of the pairs (95%: ${confidence(ratios)})`, median(ratios), 'at most', 1.03);
+  const ratios = rounds.map(({ ratio }) => ratio);
+  verdict(
+    `a turn (the rounds gave ${ratios.map((ratio) => ratio.toFixed(3)).join(', ')})`,
+    median(ratios),
+    'at most',
+    1.03,
+  );
 }
 
 async function compareFork(gateway: Gateway, client: DebugClient, trials: number): Promise<void> {
@@ -127,13 +152,18 @@ export const gateway: Row = async ({ dir, quick }) => {
   const without = await Gateway.create({ modelUrl: model.url });
   const recorded = await Gateway.create({ modelUrl: model.url, plugin });
   const client = new DebugClient(recorded);
-  const pairs = quick ? 8 : 80;
+  const [roundCount, pairs] = quick ? [1, 8] : [7, 40];
+  const rounds: Round[] = [];
   try {
-    await Promise.all([without.start(), recorded.start()]);
-    await client.ready();
-    await compareTurns(without, recorded, text, pairs);
+    // How V8 happens to optimise OpenClaw moves a whole process by several percent, so each round has new ones.
+    while (rounds.length < roundCount) {
+      await Promise.all([without.restart(), recorded.restart()]);
+      await client.ready();
+      rounds.push(await playRound(without, recorded, text, pairs));
+    }
+    reportTurns(rounds, pairs);
     const whole = (await client.runs()).filter((run) => run.totals?.modelCalls === 2 && run.totals.toolCalls === 1);
-    assert.equal(whole.length, WARM_UP_TURNS + pairs);
+    assert.equal(whole.length, roundCount * (WARM_UP_TURNS + pairs));
     await without.stop();
     await compareFork(recorded, client, quick ? 2 : 5);
   } finally {

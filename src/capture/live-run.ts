@@ -38,8 +38,8 @@ export class LiveRun {
     const { systemPrompt, tools, messages, newMessages, prompt } = event;
     this.resolveModel(event);
     writer.attempt = event.attempt ?? writer.attempt;
-    if (systemPrompt !== undefined) writer.context = { ...writer.context, system: writer.content(systemPrompt) };
-    if (tools) writer.context = { ...writer.context, tools: writer.content(tools) };
+    if (systemPrompt !== undefined) writer.setRecurring('system', systemPrompt);
+    if (tools) writer.setRecurring('tools', tools);
     if (messages) writer.setMessages(messages);
     const added = newMessages ?? (prompt !== undefined && !messages ? [asMessage(prompt, 'user')] : []);
     for (const message of added) writer.addMessage(message);

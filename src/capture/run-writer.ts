@@ -74,9 +74,16 @@ export class RunWriter {
 
   /** Copies a value, to be stored with the first checkpoint that uses it. */
   content(value: unknown): Content {
-    const content = Content.of(value);
+    return this.#counted(Content.of(value));
+  }
+
+  #counted(content: Content): Content {
     this.#unqueuedBytes += content.json?.length ?? 0;
     return content;
+  }
+
+  setRecurring(part: 'system' | 'tools', value: unknown): void {
+    this.context = { ...this.context, [part]: this.#counted(Content.ofRecurring(value)) };
   }
 
   setMessages(messages: readonly unknown[]): void {

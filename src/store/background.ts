@@ -9,6 +9,7 @@ export class Background {
   stopped = false;
   #last: Promise<unknown> = Promise.resolve();
   #timer: NodeJS.Timeout | undefined;
+  #dueBy = 0;
 
   run<T>(job: (pause: Pause) => Promise<T>): Promise<T> {
     const result = this.#last.then(() => {
@@ -19,10 +20,18 @@ export class Background {
     return result;
   }
 
-  /** Calls `start` after a while, unless a call is due already. It does not keep the process alive. */
-  later(delayMs: number, start: () => void): void {
+  /**
+   * Calls `start` after a while. Asking again puts a call that is due off, up to `longestMs` from the first asking.
+   * It does not keep the process alive.
+   */
+  later(delayMs: number, start: () => void, longestMs = 0): void {
     if (this.stopped) return;
-    this.#timer ??= setTimeout(() => {
+    if (this.#timer) {
+      if (performance.now() + delayMs <= this.#dueBy) this.#timer.refresh();
+      return;
+    }
+    this.#dueBy = performance.now() + longestMs;
+    this.#timer = setTimeout(() => {
       this.#timer = undefined;
       start();
     }, delayMs).unref();

@@ -5,6 +5,9 @@ import { toJson } from '../model/json.ts';
 /** 132 bits of SHA-256. */
 export const hashOf = (text: string | Buffer): string => hash('sha256', text, 'base64url').slice(0, 22);
 
+const MAX_RECURRING = 4;
+const recurring: { json: string; hash: string }[] = [];
+
 /** A JSON value named by its hash. It holds its text only until the store has it. */
 export class Content {
   readonly hash: string;
@@ -18,6 +21,15 @@ export class Content {
   static of(value: unknown): Content {
     const json = toJson(value);
     return new Content(hashOf(json), json);
+  }
+
+  /** For what comes again with each turn, such as the tool list: comparing its text is quicker than hashing it. */
+  static ofRecurring(value: unknown): Content {
+    const json = toJson(value);
+    const at = recurring.findIndex((known) => known.json === json);
+    const [known = { json, hash: hashOf(json) }] = at < 0 ? [] : recurring.splice(at, 1);
+    if (recurring.unshift(known) > MAX_RECURRING) recurring.pop();
+    return new Content(known.hash, json);
   }
 
   static stored(contentHash: string): Content {

@@ -8,8 +8,8 @@ import type { StoreParts } from './parts.ts';
 import { type Piece, piecesOf } from './search-index.ts';
 import { fold, searchedIn, searchedText, snippetAt } from './search-text.ts';
 
-/** Indexing waits this long after a write, so that it works in batches and not during a short turn. */
-const INDEX_AFTER_MS = 2000;
+/** Indexing waits for a pause in the writes, so that it takes no time from a turn or an import. */
+const INDEX_AFTER = { quietMs: 2000, longestMs: 60_000 };
 const PAGE = 200;
 const COMMITTED_LENGTH = 64 * 1024;
 const SCANNED_LENGTH = 256 * 1024;
@@ -154,7 +154,7 @@ export class Search {
   }
 
   indexSoon(): void {
-    this.#background.later(INDEX_AFTER_MS, () => void this.catchUp());
+    this.#background.later(INDEX_AFTER.quietMs, () => void this.catchUp(), INDEX_AFTER.longestMs);
   }
 
   /** Indexes what has been written. Never rejects. */
