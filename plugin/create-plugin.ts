@@ -1,8 +1,7 @@
-import { createEndpoint } from '../schema/transport/endpoint.ts';
 import type { CaptureHooks } from '../src/capture/events.ts';
 import { RecorderMonitor } from '../src/capture/monitor.ts';
 import { Recorder } from '../src/capture/recorder.ts';
-import { DebugServer } from '../src/http/server.ts';
+import { DebugServer, type EndpointFactory } from '../src/http/server.ts';
 import { LIMITS } from '../src/limits.ts';
 import { DebugContextEngine } from '../src/replay/context-engine.ts';
 import { ForkEngine } from '../src/replay/fork-engine.ts';
@@ -30,6 +29,10 @@ export interface Plugin {
   _toolIntercept: ToolIntercept;
   _forkEngine: ForkEngine;
 }
+
+/** Merely having the GraphQL libraries loaded can slow OpenClaw's turns (docs/performance.md), so they wait for a request. */
+const createEndpoint: EndpointFactory = async (services, access) =>
+  (await import('../schema/transport/endpoint.ts')).createEndpoint(services, access);
 
 /** Assembles the components and starts the service. Throws if an option is not valid. */
 export function createPlugin(options?: Options): Plugin;

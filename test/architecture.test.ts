@@ -13,15 +13,22 @@ const MAY_IMPORT = {
 const IMPORT = /(?:^(?:import|export)\b[^;'"`=]*?\bfrom |^import |\b(import\())\s*['"`]([^'"`]+)['"`]/gm;
 
 const imports = globSync('{src,schema,plugin,cli,web}/**/*.{ts,tsx,js}', { cwd: root }).flatMap((file) =>
-  [...readFileSync(join(root, file), 'utf8').matchAll(IMPORT)].map(([, lazy, name]) => {
+  [...readFileSync(join(root, file), 'utf8').matchAll(IMPORT)].map(([text, lazy, name]) => {
     const local = name.startsWith('.');
-    return { file, lazy: Boolean(lazy), local, target: local ? posix.join(posix.dirname(file), name) : name };
+    const typeOnly = /^\w+ type /.test(text);
+    return { file, lazy: Boolean(lazy), typeOnly, local, target: local ? posix.join(posix.dirname(file), name) : name };
   }),
 );
 const inAdapter = (path) => path.startsWith('plugin/openclaw/');
 
 test('the scan finds the imports of the source', () => {
-  expect(imports).toContainEqual({ file: 'src/diff/work.ts', lazy: false, local: true, target: 'src/util/pacer.ts' });
+  expect(imports).toContainEqual({
+    file: 'src/diff/work.ts',
+    lazy: false,
+    typeOnly: false,
+    local: true,
+    target: 'src/util/pacer.ts',
+  });
 });
 
 test('each folder imports only from itself and the layers below it', () => {
@@ -41,6 +48,15 @@ test('only the adapter imports openclaw, and only its plugin SDK', () => {
 
 test('nothing outside the adapter imports the adapter', () => {
   expect(imports.filter(({ file, target }) => inAdapter(target) && !inAdapter(file))).toEqual([]);
+});
+
+test('a gateway that only records loads neither GraphQL nor what forks borrow from the host', () => {
+  const loaded = new Set(['plugin/openclaw/index.ts', 'plugin/openclaw/start.ts']);
+  for (const path of loaded) {
+    for (const { file, target, lazy, typeOnly } of imports) if (file === path && !lazy && !typeOnly) loaded.add(target);
+  }
+  expect(loaded).toContain('src/store/disk-backend.ts');
+  expect([...loaded].filter((name) => /^schema\/|graphql|^ws$|secretlint|agent-harness/.test(name))).toEqual([]);
 });
 
 test('src imports no Pothos', () => {

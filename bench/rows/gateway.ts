@@ -52,6 +52,8 @@ async function turn(gateway: Gateway, prompt: string, sessionKey = newSessionKey
 async function playRound(without: Gateway, recorded: Gateway, text: Text, pairs: number): Promise<Round> {
   const prompt = (): string => `#short ${text.take(MESSAGE_BYTES)}`;
   for (let n = 0; n < WARM_UP_TURNS; n += 1) for (const each of [without, recorded]) await turn(each, prompt());
+  // The first query loads the GraphQL libraries, which are then in the gateway for good.
+  await new DebugClient(recorded).graphql('{ runs(first: 1) { nodes { id } } }');
   const sideOf = (gateway: Gateway) => ({ gateway, times: [] as number[], cpuMs: cpuMsOf(gateway) });
   const [off, on] = [sideOf(without), sideOf(recorded)];
   for (let n = 0; n < pairs; n += 1) {

@@ -1,4 +1,3 @@
-import { toolPolicy } from 'openclaw/plugin-sdk/agent-harness-runtime';
 import { resolveAgentConfig } from 'openclaw/plugin-sdk/agent-scope-runtime';
 import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
 import { type ModelConfig, modelRefOf } from '../../src/model/checkpoint.ts';
@@ -6,7 +5,7 @@ import { type ModelConfig, modelRefOf } from '../../src/model/checkpoint.ts';
 // OpenClaw picks an entry of `tools.byProvider` by the run's provider. An executor run has a provider of its own, and
 // gets the gateway's config whatever it is passed, so these entries are applied here.
 
-function policiesFor(config: OpenClawConfig, agentId: string, model: ModelConfig) {
+export function policiesFor(config: OpenClawConfig, agentId: string, model: ModelConfig) {
   const keys = [modelRefOf(model), model.provider].map((key) => key?.toLowerCase());
   return [config.tools, resolveAgentConfig(config, agentId)?.tools].flatMap((tools) => {
     const entries = Object.entries(tools?.byProvider ?? {});
@@ -18,10 +17,4 @@ function policiesFor(config: OpenClawConfig, agentId: string, model: ModelConfig
 /** The tool profiles that narrow what this model gets. The host does not tell a plugin which tools they hold. */
 export function providerProfiles(config: OpenClawConfig, agentId: string, model: ModelConfig): string[] {
   return policiesFor(config, agentId, model).flatMap(({ profile }) => (profile && profile !== 'full' ? profile : []));
-}
-
-export function providerAllows(config: OpenClawConfig, agentId: string, model: ModelConfig, toolName: string): boolean {
-  return policiesFor(config, agentId, model).every(({ allow, alsoAllow = [], deny }) =>
-    toolPolicy.createToolPolicyMatcher({ allow: allow?.length ? [...allow, ...alsoAllow] : undefined, deny })(toolName),
-  );
 }

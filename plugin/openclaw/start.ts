@@ -6,9 +6,7 @@ import { HostEventRouter } from './capture/router.ts';
 import { currentConfig } from './host.ts';
 import { outsidePluginScope } from './host-scope.ts';
 import { live, PLUGIN_ID } from './live.ts';
-import { HostModels } from './model/host-models.ts';
-import { createModelPort } from './model/model-port.ts';
-import { createToolPort } from './tools/tool-port.ts';
+import { createPorts } from './ports.ts';
 
 /** Starts the one live instance, and gives the function that stops it. */
 export async function startDebugger(api: OpenClawPluginApi): Promise<() => Promise<void>> {
@@ -25,8 +23,7 @@ export async function startDebugger(api: OpenClawPluginApi): Promise<() => Promi
     currentConfig(runtime).plugins?.entries?.[PLUGIN_ID]?.hooks?.allowConversationAccess === true;
   if (!monitor.conversationAccess) logger.warn(CONVERSATION_ACCESS_REMEDY);
 
-  const models = new HostModels(runtime);
-  const ports = { model: createModelPort(runtime, models), tools: createToolPort(runtime, models) };
+  const ports = createPorts(runtime);
   const plugin = outsidePluginScope(() => createPlugin(api.pluginConfig, { ...ports, logger, monitor }));
   const router = new HostEventRouter({ hooks: plugin.hooks, runtime, monitor, logger });
   live.router = router;

@@ -19,7 +19,7 @@ export interface GraphQLEndpoint {
 export interface DispatchParts {
   services: Services;
   access: Access;
-  graphql: GraphQLEndpoint;
+  graphql(): Promise<GraphQLEndpoint>;
 }
 
 const COMMON_HEADERS = new Map([
@@ -68,7 +68,12 @@ async function answer(
   }
   const file = staticFileOf(request, path);
   if (file) return sendStaticFile(response, file);
-  if (path === GRAPHQL_PATH) return graphql.handle(request, response, access.identify(headers.authorization));
+  if (path === GRAPHQL_PATH) {
+    const caller = access.identify(headers.authorization);
+    const endpoint = await graphql();
+    // If the client left meanwhile, nothing would ever end its subscription.
+    return response.destroyed ? undefined : endpoint.handle(request, response, caller);
+  }
 
   for (const route of ROUTES) {
     const params = paramsOf(route, path);

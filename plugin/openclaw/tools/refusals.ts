@@ -1,7 +1,10 @@
+import { toolPolicy } from 'openclaw/plugin-sdk/agent-harness-runtime';
+import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
+import type { ModelConfig } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
 import type { ForkSubject, ToolRequest } from '../../../src/replay/ports.ts';
 import { currentConfig, type Runtime } from '../host.ts';
-import { providerAllows, providerProfiles } from '../provider-policy.ts';
+import { policiesFor, providerProfiles } from '../provider-policy.ts';
 import { hostFactsOf, systemAccessDigest } from '../session-facts.ts';
 import { agentIdOf, sessionToday, toolNameOf } from './run-limits.ts';
 
@@ -82,4 +85,10 @@ function systemAccessChanged(runtime: Runtime, subject: ForkSubject): boolean {
 function refuse(reason: string): never {
   const message = `No tool can be executed for this run: ${reason}. Reuse, mock or forbid its tools instead.`;
   throw new UserError('UNSUPPORTED', message, 'toolPolicyMap');
+}
+
+function providerAllows(config: OpenClawConfig, agentId: string, model: ModelConfig, toolName: string): boolean {
+  return policiesFor(config, agentId, model).every(({ allow, alsoAllow = [], deny }) =>
+    toolPolicy.createToolPolicyMatcher({ allow: allow?.length ? [...allow, ...alsoAllow] : undefined, deny })(toolName),
+  );
 }

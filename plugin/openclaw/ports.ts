@@ -1,0 +1,34 @@
+import type { HostPorts, ModelPort, ToolPort } from '../../src/replay/ports.ts';
+import type { Runtime } from './host.ts';
+
+type Ports = { model: ModelPort; tools: ToolPort };
+
+async function load(runtime: Runtime): Promise<Ports> {
+  const [{ HostModels }, { createModelPort }, { createToolPort }] = await Promise.all([
+    import('./model/host-models.ts'),
+    import('./model/model-port.ts'),
+    import('./tools/tool-port.ts'),
+  ]);
+  const models = new HostModels(runtime);
+  return { model: createModelPort(runtime, models), tools: createToolPort(runtime, models) };
+}
+
+/** Loaded by the first fork that needs them, since they bring in parts of OpenClaw that recording does without. */
+export function createPorts(runtime: Runtime): HostPorts {
+  let loading: Promise<Ports> | undefined;
+  const ports = (): Promise<Ports> => {
+    loading ??= load(runtime);
+    return loading;
+  };
+  return {
+    model: {
+      resolve: async (subject, ref) => (await ports()).model.resolve(subject, ref),
+      complete: async (request) => (await ports()).model.complete(request),
+      describeAgent: async (request) => (await ports()).model.describeAgent(request),
+    },
+    tools: {
+      check: async (subject) => (await ports()).tools.check(subject),
+      execute: async (request) => (await ports()).tools.execute(request),
+    },
+  };
+}
