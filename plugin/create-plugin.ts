@@ -1,7 +1,7 @@
 import type { CaptureHooks } from '../src/capture/events.ts';
 import { RecorderMonitor } from '../src/capture/monitor.ts';
 import { Recorder } from '../src/capture/recorder.ts';
-import { DebugServer, type EndpointFactory } from '../src/http/server.ts';
+import { DebugServer } from '../src/http/server.ts';
 import { LIMITS } from '../src/limits.ts';
 import { DebugContextEngine } from '../src/replay/context-engine.ts';
 import { ForkEngine } from '../src/replay/fork-engine.ts';
@@ -11,6 +11,7 @@ import { createToolIntercept, type ToolIntercept } from '../src/replay/tool-inte
 import { PLUGIN_ID, resolveSettings, VERSION } from '../src/settings.ts';
 import { CheckpointStore } from '../src/store/checkpoint-store.ts';
 import { defaultLogger } from '../src/util/logger.ts';
+import { loadEndpoint } from './load-endpoint.ts';
 import type { Host, Options } from './options.ts';
 import { Startup } from './startup.ts';
 
@@ -30,10 +31,6 @@ export interface Plugin {
   _forkEngine: ForkEngine;
 }
 
-/** Merely having the GraphQL libraries loaded can slow OpenClaw's turns (docs/performance.md), so they wait for a request. */
-const createEndpoint: EndpointFactory = async (services, access) =>
-  (await import('../schema/transport/endpoint.ts')).createEndpoint(services, access);
-
 /** Assembles the components and starts the service. Throws if an option is not valid. */
 export function createPlugin(options?: Options): Plugin;
 /** @internal */
@@ -52,7 +49,7 @@ export function createPlugin(options?: Options, host: Host = {}): Plugin {
   const ports = { model: host.model, tools: host.tools };
   const forks = new ForkService({ ...replay, store, ports, maxConcurrentForks: settings.maxConcurrentForks, logger });
   const services = { store, forks, monitor, settings, limits: { ...LIMITS, ...host.limits }, logger };
-  const server = new DebugServer(services, createEndpoint);
+  const server = new DebugServer(services, loadEndpoint);
   const startup = new Startup(services, server);
 
   let closed: Promise<void> | undefined;

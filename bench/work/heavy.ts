@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { compareRuns } from '../../src/diff/compare-runs.ts';
-import { indexed, recordRun, sendStep, startPlugin } from '../support/drive.ts';
+import { graphql, indexed, recordRun, sendStep, startPlugin } from '../support/drive.ts';
 import { type Stall, watched } from '../support/measure.ts';
 import { Text } from '../support/text.ts';
 import { importFile } from './importing.ts';
@@ -31,6 +31,7 @@ export async function stalls(dir: string, transcript: string, count: number): Pr
   const results = {
     Nothing: idle,
     [`Recording ${count} steps`]: recording,
+    'The first GraphQL request': await watched(() => graphql(plugin._server.url, '{ latestCursor }')),
     'Comparing two such runs': await watched(() => compareRuns(store, 'a', 'b')),
     'The import': await watched(() => importFile(plugin, transcript)),
     'Indexing it for search': await watched(() => indexed(plugin)),
