@@ -30,7 +30,7 @@ const gunzipAsync = promisify(gunzip);
 const zstdCompressAsync = promisify(zstdCompress);
 const zstdDecompressAsync = promisify(zstdDecompress);
 
-export const isGzip = (data: unknown): data is Uint8Array => data instanceof Uint8Array && data[0] === 0x1f;
+export const isGzip = (data: unknown): boolean => data instanceof Uint8Array && data[0] === 0x1f;
 
 export function pack(json: string): Packed {
   if (json.length < MIN_GZIP_LENGTH) return json;
@@ -39,8 +39,9 @@ export function pack(json: string): Packed {
 
 export const packLarge = (json: string): Promise<Packed> => zstdCompressAsync(json, LARGE_CHUNKS);
 
-/** For plain text and zstd, which have no checksum of their own. Undefined if the value is damaged. */
+/** Undefined if the value is damaged. Plain text and zstd have no checksum of their own, so they are held to the hash. */
 export async function unpack(hash: string, data: Packed): Promise<string | undefined> {
+  if (typeof data !== 'string' && isGzip(data)) return (await unpackGzips([data]))[0];
   try {
     let text: string | Buffer;
     if (typeof data === 'string') text = data;

@@ -83,7 +83,6 @@ export class ContentReader {
 
   async #unpackOne(hash: string, fetched: Packed | null): Promise<string | undefined> {
     const data = fetched ?? this.#db.get<{ data: Packed }>(ONE_BLOB, hash)?.data;
-    if (data === undefined) return undefined;
-    return isGzip(data) ? (await unpackGzips([data]))[0] : unpack(hash, data);
+    return data === undefined ? undefined : unpack(hash, data);
   }
 }

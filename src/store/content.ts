@@ -6,7 +6,8 @@ import { toJson } from '../model/json.ts';
 export const hashOf = (text: string | Buffer): string => hash('sha256', text, 'base64url').slice(0, 22);
 
 const MAX_RECURRING = 4;
-const recurring: { json: string; hash: string }[] = [];
+/** The latest used comes first. */
+let recurring: { json: string; hash: string }[] = [];
 
 /** A JSON value named by its hash. It holds its text only until the store has it. */
 export class Content {
@@ -26,9 +27,8 @@ export class Content {
   /** For what comes again with each turn, such as the tool list: comparing its text is quicker than hashing it. */
   static ofRecurring(value: unknown): Content {
     const json = toJson(value);
-    const at = recurring.findIndex((known) => known.json === json);
-    const [known = { json, hash: hashOf(json) }] = at < 0 ? [] : recurring.splice(at, 1);
-    if (recurring.unshift(known) > MAX_RECURRING) recurring.pop();
+    const known = recurring.find((each) => each.json === json) ?? { json, hash: hashOf(json) };
+    recurring = [known, ...recurring.filter((each) => each !== known)].slice(0, MAX_RECURRING);
     return new Content(known.hash, json);
   }
 
