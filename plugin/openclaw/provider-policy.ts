@@ -5,7 +5,9 @@ import { type ModelConfig, modelRefOf } from '../../src/model/checkpoint.ts';
 // OpenClaw picks an entry of `tools.byProvider` by the run's provider. An executor run has a provider of its own, and
 // gets the gateway's config whatever it is passed, so these entries are applied here.
 
-export function policiesFor(config: OpenClawConfig, agentId: string, model: ModelConfig) {
+type ProviderPolicy = NonNullable<NonNullable<OpenClawConfig['tools']>['byProvider']>[string];
+
+export function policiesFor(config: OpenClawConfig, agentId: string, model: ModelConfig): ProviderPolicy[] {
   const keys = [modelRefOf(model), model.provider].map((key) => key?.toLowerCase());
   return [config.tools, resolveAgentConfig(config, agentId)?.tools].flatMap((tools) => {
     const entries = Object.entries(tools?.byProvider ?? {});

@@ -87,6 +87,7 @@ function refuse(reason: string): never {
   throw new UserError('UNSUPPORTED', message, 'toolPolicyMap');
 }
 
+/** Not in provider-policy.ts, because recording loads that file and must do without the host's harness runtime. */
 function providerAllows(config: OpenClawConfig, agentId: string, model: ModelConfig, toolName: string): boolean {
   return policiesFor(config, agentId, model).every(({ allow, alsoAllow = [], deny }) =>
     toolPolicy.createToolPolicyMatcher({ allow: allow?.length ? [...allow, ...alsoAllow] : undefined, deny })(toolName),
