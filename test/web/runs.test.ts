@@ -90,3 +90,13 @@ test('a lost connection is shown, and mends itself with nothing missed', async (
   recordTurn(hooks, { runId: 'after' });
   await counts(rows('Runs'), 3);
 });
+
+test('light and dark follow the system', async () => {
+  const { page } = await open(await startService());
+  const isDarkUnder = async (colorScheme) => {
+    await page.emulateMedia({ colorScheme });
+    const colour = await page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    return Number(/^rgb\((\d+)/.exec(colour)[1]) < 128;
+  };
+  expect([await isDarkUnder('light'), await isDarkUnder('dark')]).toEqual([false, true]);
+});
