@@ -1,6 +1,9 @@
-export type * from '../src/capture/events.ts';
 export { DiffEngine } from '../src/diff/diff-engine.ts';
 export type { Compared, JsonChange, RunDiff, StepDiff, TextDiff, ToolCallDiff } from '../src/diff/types.ts';
+export { type AssembledContext, DebugContextEngine } from '../src/fork/context-engine.ts';
+export { ForkEngine, type ForkSession } from '../src/fork/fork-engine.ts';
+export { type CapturedOutput, ReplayProvider } from '../src/fork/replay-provider.ts';
+export { createToolIntercept, type Interception, type ToolIntercept } from '../src/fork/tool-intercept.ts';
 export type {
   Boundary,
   Checkpoint,
@@ -15,10 +18,7 @@ export type { ForkConfig, ForkEdits, Mock, ModelMode, ToolPolicy } from '../src/
 export type { Message } from '../src/model/message.ts';
 export type { DebugRun, RunMode, RunStatus } from '../src/model/run.ts';
 export type { Usage } from '../src/model/usage.ts';
-export { type AssembledContext, DebugContextEngine } from '../src/replay/context-engine.ts';
-export { ForkEngine, type ForkSession } from '../src/replay/fork-engine.ts';
-export { type CapturedOutput, ReplayProvider } from '../src/replay/replay-provider.ts';
-export { createToolIntercept, type Interception, type ToolIntercept } from '../src/replay/tool-intercept.ts';
+export type * from '../src/recording/events.ts';
 export type { Options } from '../src/settings.ts';
 export { CheckpointStore, type StoreOptions } from '../src/store/checkpoint-store.ts';
 export { createPlugin, type Plugin } from './create-plugin.ts';

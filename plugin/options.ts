@@ -1,6 +1,6 @@
-import type { RecorderMonitor } from '../src/capture/monitor.ts';
+import type { HostPorts } from '../src/fork/ports.ts';
 import type { Limits } from '../src/limits.ts';
-import type { HostPorts } from '../src/replay/ports.ts';
+import type { RecorderMonitor } from '../src/recording/monitor.ts';
 import type { Logger } from '../src/util/logger.ts';
 
 export { type Options, optionsSchema } from '../src/settings.ts';

@@ -1,6 +1,6 @@
+import type { Services } from '../src/app/services.ts';
 import type { DebugServer } from '../src/http/server.ts';
 import { messageOf, systemCodeOf } from '../src/model/errors.ts';
-import type { Services } from '../src/services.ts';
 import { PLUGIN_ID } from '../src/settings.ts';
 import { startRetention } from '../src/store/retention.ts';
 

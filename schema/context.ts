@@ -1,5 +1,5 @@
+import type { Services } from '../src/app/services.ts';
 import type { Caller } from '../src/http/access.ts';
-import type { Services } from '../src/services.ts';
 import type { AnswerBudget } from './answer-budget.ts';
 import type { Loaders } from './loaders.ts';
 import type { Subscribers } from './subscribers.ts';

@@ -1,6 +1,6 @@
 import type { ContextRef } from '../src/model/checkpoint.ts';
+import { Content, Conversation } from '../src/recording/content.ts';
 import type { StoreBackend } from '../src/store/backend.ts';
-import { Content, Conversation } from '../src/store/content.ts';
 
 /** How many messages two contexts start with alike. */
 export async function sharedLength(

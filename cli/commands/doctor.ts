@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { CONVERSATION_ACCESS_REMEDY } from '../../src/capture/monitor.ts';
 import { systemCodeOf } from '../../src/model/errors.ts';
+import { CONVERSATION_ACCESS_REMEDY } from '../../src/recording/monitor.ts';
 import { PLUGIN_ID, VERSION } from '../../src/settings.ts';
 import { explain, HOW_TO_AUTHORIZE } from '../advice.ts';
 import type { CommandSpec } from '../command.ts';

@@ -1,5 +1,5 @@
 import type { OpenClawPluginApi } from 'openclaw/plugin-sdk/plugin-entry';
-import { CONVERSATION_ACCESS_REMEDY, RecorderMonitor } from '../../src/capture/monitor.ts';
+import { CONVERSATION_ACCESS_REMEDY, RecorderMonitor } from '../../src/recording/monitor.ts';
 import type { Logger } from '../../src/util/logger.ts';
 import { createPlugin } from '../create-plugin.ts';
 import { HostEventRouter } from './capture/router.ts';

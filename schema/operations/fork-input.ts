@@ -1,8 +1,8 @@
+import { DEFAULT_MAX_LIVE_STEPS } from '../../src/fork/fork-loop.ts';
+import { DEFAULT_TIMEOUT_MS } from '../../src/fork/fork-service.ts';
+import { EVERY_TOOL } from '../../src/fork/policies.ts';
 import { UserError } from '../../src/model/errors.ts';
 import type { ForkConfig, Mock, ToolPolicy } from '../../src/model/fork-config.ts';
-import { DEFAULT_MAX_LIVE_STEPS } from '../../src/replay/fork-loop.ts';
-import { DEFAULT_TIMEOUT_MS } from '../../src/replay/fork-service.ts';
-import { EVERY_TOOL } from '../../src/replay/policies.ts';
 import { builder } from '../builder.ts';
 import type { Loaders } from '../loaders.ts';
 import { MissActionEnum, ModelModeEnum, SystemPromptSourceEnum, ToolPolicyEnum } from '../types/enums.ts';

@@ -1,6 +1,6 @@
+import { requireRun } from '../../src/app/services.ts';
 import { requireToken } from '../../src/http/access.ts';
 import type { DebugRun } from '../../src/model/run.ts';
-import { requireRun } from '../../src/services.ts';
 import { builder } from '../builder.ts';
 import { RunRef } from '../refs.ts';
 import { ForkRunInput, forkConfigOf, forkPathOf } from './fork-input.ts';

@@ -1,5 +1,5 @@
+import { importFrom } from '../../src/app/services.ts';
 import type { ImportResult } from '../../src/import/import-runs.ts';
-import { importFrom } from '../../src/services.ts';
 import { builder } from '../builder.ts';
 import { RunRef } from '../refs.ts';
 import { mutate, payloadOf } from './mutation.ts';

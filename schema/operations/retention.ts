@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { requireRun } from '../../src/app/services.ts';
 import { requireToken } from '../../src/http/access.ts';
 import { UserError } from '../../src/model/errors.ts';
 import type { DebugRun } from '../../src/model/run.ts';
 import { validate } from '../../src/model/validate.ts';
-import { requireRun } from '../../src/services.ts';
 import { prune } from '../../src/store/retention.ts';
 import { builder } from '../builder.ts';
 import { RunRef } from '../refs.ts';

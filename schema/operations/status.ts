@@ -1,4 +1,4 @@
-import { CONVERSATION_ACCESS_REMEDY, type HookActivity, type RecorderMonitor } from '../../src/capture/monitor.ts';
+import { CONVERSATION_ACCESS_REMEDY, type HookActivity, type RecorderMonitor } from '../../src/recording/monitor.ts';
 import { VERSION } from '../../src/settings.ts';
 import type { StoreStatus } from '../../src/store/backend.ts';
 import { builder } from '../builder.ts';

@@ -1,9 +1,9 @@
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import type { Services } from '../../src/app/services.ts';
 import type { Access } from '../../src/http/access.ts';
 import { GRAPHQL_PATH, type GraphQLEndpoint, targetOf } from '../../src/http/dispatch.ts';
 import { readBody } from '../../src/http/messages.ts';
-import type { Services } from '../../src/services.ts';
 import { WebSocketTransport } from './websocket.ts';
 import { createYogaServer } from './yoga.ts';
 

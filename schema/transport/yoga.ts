@@ -1,10 +1,10 @@
 import { GraphQLError, parse } from 'graphql';
 import { createYoga, type Plugin, type YogaServerInstance } from 'graphql-yoga';
+import type { Services } from '../../src/app/services.ts';
 import { GRAPHQL_PATH } from '../../src/http/dispatch.ts';
 import { checkNesting } from '../../src/http/messages.ts';
 import type { Limits } from '../../src/limits.ts';
 import { isUserError, type UserError } from '../../src/model/errors.ts';
-import type { Services } from '../../src/services.ts';
 import { AnswerBudget } from '../answer-budget.ts';
 import type { Connection, Context } from '../context.ts';
 import { schema } from '../index.ts';

@@ -1,6 +1,6 @@
+import { modeOf } from '../../src/fork/fork-plan.ts';
 import type { ToolPolicy } from '../../src/model/fork-config.ts';
 import type { ForkInfo } from '../../src/model/run.ts';
-import { modeOf } from '../../src/replay/fork-plan.ts';
 import { builder } from '../builder.ts';
 import { CheckpointRef } from '../refs.ts';
 import { ForkEndReasonEnum, MissActionEnum, ModelModeEnum, ToolPolicyEnum } from './enums.ts';

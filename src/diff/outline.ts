@@ -3,7 +3,7 @@ import { type Checkpoint, type CheckpointInput, modelRefOf } from '../model/chec
 import { requestedCalls, textOf } from '../model/message.ts';
 import { type ModelStep, stepsOf, type ToolStep } from '../model/steps.ts';
 import { readUsage } from '../model/usage.ts';
-import { Content } from '../store/content.ts';
+import { Content } from '../recording/content.ts';
 import { digest } from './digest.ts';
 import { seenPrompt, seenResult } from './seen.ts';
 import type { DiffCheckpoint } from './types.ts';

@@ -1,6 +1,6 @@
 import type { ContextRef } from '../model/checkpoint.ts';
+import { Content, Conversation } from '../recording/content.ts';
 import type { StoreBackend } from '../store/backend.ts';
-import { Content, Conversation } from '../store/content.ts';
 
 const PAGE = 500;
 /** How far back from the end of the last conversation the next one is first expected to part from it. */

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
+import type { Services } from '../app/services.ts';
 import { isUserError, messageOf, UserError } from '../model/errors.ts';
-import type { Services } from '../services.ts';
 import type { Access, Caller } from './access.ts';
 import { sendError, sendJson } from './messages.ts';
 import { ROUTES, type Route } from './routes.ts';

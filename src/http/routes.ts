@@ -1,10 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { z } from 'zod';
+import { importFrom, requireRun, type Services } from '../app/services.ts';
 import { compareRuns } from '../diff/compare-runs.ts';
 import { exportRuns } from '../export/export-runs.ts';
 import { RUN_STATUSES } from '../model/run.ts';
 import { validate } from '../model/validate.ts';
-import { importFrom, requireRun, type Services } from '../services.ts';
 import type { RunPosition, StoreBackend } from '../store/backend.ts';
 import { withContent } from '../store/reading.ts';
 import { type Access, type Caller, requireToken } from './access.ts';

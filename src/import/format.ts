@@ -1,7 +1,7 @@
-import type { RunWriter } from '../capture/run-writer.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { DebugRun } from '../model/run.ts';
-import type { Write } from '../store/backend.ts';
+import type { RunWriter } from '../recording/run-writer.ts';
+import type { Write } from '../recording/write.ts';
 
 export interface Row {
   value: JsonObject;

@@ -1,8 +1,9 @@
-import { RunWriter } from '../capture/run-writer.ts';
 import { UserError } from '../model/errors.ts';
 import type { DebugRun } from '../model/run.ts';
-import type { NewCheckpoint, StoreBackend, Write } from '../store/backend.ts';
-import { type Content, hashOf } from '../store/content.ts';
+import { type Content, hashOf } from '../recording/content.ts';
+import { RunWriter } from '../recording/run-writer.ts';
+import type { NewCheckpoint, Write } from '../recording/write.ts';
+import type { StoreBackend } from '../store/backend.ts';
 import { createPacer } from '../util/pacer.ts';
 import type { RunClaims, RunSink, StoredParts } from './format.ts';
 import { importedRunId } from './ids.ts';

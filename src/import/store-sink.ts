@@ -1,8 +1,9 @@
-import type { RunWriter } from '../capture/run-writer.ts';
 import { messageOf, UserError } from '../model/errors.ts';
 import { defined } from '../model/json.ts';
 import type { DebugRun } from '../model/run.ts';
-import type { StoreBackend, Write } from '../store/backend.ts';
+import type { RunWriter } from '../recording/run-writer.ts';
+import type { Write } from '../recording/write.ts';
+import type { StoreBackend } from '../store/backend.ts';
 import { createPacer } from '../util/pacer.ts';
 import type { RunClaims, RunSink, StoredParts } from './format.ts';
 import { importedCheckpointId } from './ids.ts';

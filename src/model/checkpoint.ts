@@ -1,6 +1,7 @@
 import type { CallRoute } from './call-target.ts';
 import type { Message } from './message.ts';
 import type { Usage } from './usage.ts';
+import type { Snapshot } from './workspace.ts';
 
 export const BOUNDARIES = [
   'before_prompt_build',
@@ -60,6 +61,8 @@ export interface CheckpointFields {
   createdAt: number;
   /** The conversation as it stood here: an `after_` checkpoint's context includes its own output or result. */
   context?: ContextRef;
+  /** The files as they stood here. Left out where they were not recorded. */
+  workspace?: Snapshot;
   /** Counts from 1, and rises with each fallback, retry or compaction. Left out while it is 1. */
   attempt?: number;
   /** On `before_model_call`. */
@@ -78,7 +81,13 @@ export interface CheckpointFields {
   /** Set on a call that another call made, such as a Code Mode script. */
   parentToolCallId?: string;
   isError?: boolean;
+  /** Of a command that ran to its end. `isError` stays what the model was told. */
+  exitCode?: number;
   miss?: Miss;
+  /** Why a reused result may not be what the tool would have answered in this fork. */
+  stale?: string;
+  /** The call was answered from the fork's own files: it ran in the private copy, or was known to give this there. */
+  isolated?: boolean;
   /** What a fork changed here, in words. */
   edits?: string[];
   /** Content that was truncated or redacted before it reached the store. Lossy `args` are never executed. */

@@ -25,6 +25,8 @@ export interface RunFacts {
   runtime?: string;
   /** The runtime reported whole turns only, so steps were worked out afterwards and have no exact times. */
   coarse?: boolean;
+  /** Work that the host started by itself, such as a review or a memory flush. It is never the `last` run. */
+  background?: boolean;
   /** The run that started this one as a sub-agent. */
   spawnedByRunId?: string;
   /** Whatever else the host's adapter needs to fork this run. Only the adapter reads it. */
@@ -76,7 +78,14 @@ export interface ForkInfo {
   /** The fork's first checkpoint at which its context differs from the recording. */
   divergedAt?: string;
   endReason?: ForkEndReason;
+  /** What the fork is waiting for a person to do, such as to approve a command. */
+  waitingFor?: string;
+  /** Tool calls whose results may not be true, the inherited ones too. While either is above 0, so may the ending. */
+  staleCalls?: number;
+  missedCalls?: number;
 }
+
+export const INTERRUPTED = 'The recorder stopped before the run ended.';
 
 export interface ImportInfo {
   format: string;
@@ -107,15 +116,33 @@ export interface DebugRun extends RunFacts {
   notices?: string[];
   /** Retention leaves the run alone. */
   pinned?: boolean;
+  /** Set on a trial. Trials stay out of lists, search and statistics unless they are asked for. */
+  experimentId?: string;
+  /** Why the run's files were not recorded. */
+  noWorkspace?: string;
   fork?: ForkInfo;
   import?: ImportInfo;
 }
 
+const FACTS = [
+  'agentId',
+  'sessionKey',
+  'sessionId',
+  'trigger',
+  'channel',
+  'senderId',
+  'senderIsOwner',
+  'permissionMode',
+  'thinkingLevel',
+  'sandboxed',
+  'workspaceDir',
+  'runtime',
+  'coarse',
+  'background',
+  'spawnedByRunId',
+  'host',
+] as const satisfies readonly (keyof RunFacts)[];
+
 export function factsOf(run: RunFacts): RunFacts {
-  const { agentId, sessionKey, sessionId, trigger, channel, senderId, senderIsOwner, permissionMode } = run;
-  const { thinkingLevel, sandboxed, workspaceDir, runtime, coarse, spawnedByRunId, host } = run;
-  return {
-    ...{ agentId, sessionKey, sessionId, trigger, channel, senderId, senderIsOwner, permissionMode },
-    ...{ thinkingLevel, sandboxed, workspaceDir, runtime, coarse, spawnedByRunId, host },
-  };
+  return Object.fromEntries(FACTS.map((fact) => [fact, run[fact]]));
 }

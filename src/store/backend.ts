@@ -1,23 +1,7 @@
 import type { CheckpointHeader, ContextRef } from '../model/checkpoint.ts';
 import type { DebugRun, RunMode, RunStatus } from '../model/run.ts';
 import type { Usage } from '../model/usage.ts';
-import type { Content, Conversation } from './content.ts';
-
-export type NewCheckpoint = Omit<CheckpointHeader, 'seq' | 'index'>;
-
-/** One change to one run. Its content is written first, then its checkpoint, then the run. */
-export interface Write {
-  runId: string;
-  contents?: Content[];
-  conversation?: Conversation;
-  checkpoint?: NewCheckpoint;
-  run?: DebugRun;
-  patch?: Partial<DebugRun>;
-  /** About how much memory the write holds while it waits. */
-  bytes?: number;
-  /** A write that someone waits for is not tried again: they get the error. */
-  done?: (error?: unknown) => void;
-}
+import type { WriteSink } from '../recording/write.ts';
 
 /** All conditions must hold. */
 export interface RunFilter {
@@ -131,15 +115,10 @@ export interface Footprint {
  * What a place to keep recordings must do. Reads see what has been written: `settled` waits for the rest.
  * Each read takes a batch, and answers in its order.
  */
-export interface StoreBackend {
+export interface StoreBackend extends WriteSink {
   /** Resolves once reads can be answered. Writes are taken before that. */
   readonly ready: Promise<void>;
-  /** Queues the write. Never throws. */
-  write(write: Write): void;
-  /** Resolves once every earlier write was made, or was tried and failed. */
-  settled(): Promise<void>;
-  /** Whether the id is taken, by a queued run too. */
-  has(runId: string): boolean;
+
   runs(runIds: readonly string[]): Promise<(DebugRun | undefined)[]>;
   headers(runIds: readonly string[]): Promise<CheckpointHeader[][]>;
   /** Until the returned function is called, this run cannot be deleted, and no stored content is freed. */

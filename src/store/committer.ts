@@ -1,7 +1,7 @@
 import { UserError } from '../model/errors.ts';
 import type { DebugRun } from '../model/run.ts';
-import type { Write } from './backend.ts';
-import { markStored } from './content.ts';
+import { markStored } from '../recording/content.ts';
+import type { Write } from '../recording/write.ts';
 import type { ContentDb } from './content-db.ts';
 import type { RunCache } from './run-cache.ts';
 import type { CheckpointLine, RunFiles } from './run-files.ts';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { ContextRef } from '../model/checkpoint.ts';
+import { type Content, type Conversation, type UnstoredLink, unstoredLinks } from '../recording/content.ts';
+import type { Write } from '../recording/write.ts';
 import { createPacer } from '../util/pacer.ts';
-import type { Write } from './backend.ts';
 import { LARGE_LENGTH, pack, packLarge } from './codec.ts';
-import { type Content, type Conversation, type UnstoredLink, unstoredLinks } from './content.ts';
 import { ContentReader } from './content-reader.ts';
 import { Database } from './database.ts';
 

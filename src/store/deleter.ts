@@ -4,7 +4,9 @@ import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UserError } from '../model/errors.ts';
-import type { Footprint, RunFilter, Write } from './backend.ts';
+import type { Write } from '../recording/write.ts';
+import type { WriteQueue } from '../recording/write-queue.ts';
+import type { Footprint, RunFilter } from './backend.ts';
 import { Background, type Pause } from './background.ts';
 import { noSuchRun } from './committer.ts';
 import { isFull } from './database.ts';
@@ -14,7 +16,6 @@ import { Marks } from './marks.ts';
 import type { StoreParts } from './parts.ts';
 import type { RunRow } from './run-index.ts';
 import type { Search } from './search.ts';
-import type { WriteQueue } from './write-queue.ts';
 
 /** A deleted run's folder waits under this name, emptied, until its content is freed. A crash cannot lose that note. */
 const TRASH_PREFIX = 'deleted-';

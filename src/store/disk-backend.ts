@@ -1,6 +1,8 @@
 import type { CheckpointHeader, ContextRef } from '../model/checkpoint.ts';
 import { messageOf, UserError } from '../model/errors.ts';
 import type { DebugRun } from '../model/run.ts';
+import type { Write } from '../recording/write.ts';
+import { WriteQueue } from '../recording/write-queue.ts';
 import type { Logger } from '../util/logger.ts';
 import { createPacer } from '../util/pacer.ts';
 import type {
@@ -13,7 +15,6 @@ import type {
   SearchQuery,
   StoreBackend,
   StoreStatus,
-  Write,
 } from './backend.ts';
 import { Committer, changesRun, noSuchRun } from './committer.ts';
 import type { ContentDb } from './content-db.ts';
@@ -25,7 +26,6 @@ import type { RunFiles } from './run-files.ts';
 import type { IndexEntry, LogRow } from './run-index.ts';
 import { statsOf } from './run-stats.ts';
 import { Search } from './search.ts';
-import { WriteQueue } from './write-queue.ts';
 
 const MAX_WARNINGS = 100;
 /** While the disk fails, the ids of this many runs that wait for it stay taken. */

@@ -13,7 +13,7 @@ import {
 import { join } from 'node:path';
 import { UserError } from '../model/errors.ts';
 import { isRecord } from '../model/json.ts';
-import { hashOf } from './content.ts';
+import { hashOf } from '../recording/content.ts';
 
 export const FORMAT_VERSION = 1;
 export const OWNER_ONLY_FILE = 0o600;

@@ -1,6 +1,6 @@
-import type { Write } from './backend.ts';
+import { type Conversation, unstoredLinks } from '../recording/content.ts';
+import type { Write } from '../recording/write.ts';
 import type { Pause } from './background.ts';
-import { type Conversation, unstoredLinks } from './content.ts';
 import type { ContentDb } from './content-db.ts';
 import type { RunFiles } from './run-files.ts';
 

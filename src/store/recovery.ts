@@ -1,12 +1,11 @@
 import { messageOf } from '../model/errors.ts';
 import type { DebugRun, RunTotals } from '../model/run.ts';
+import { INTERRUPTED } from '../model/run.ts';
 import { createPacer } from '../util/pacer.ts';
 import { folderNameOf } from './layout.ts';
 import type { RunFiles, RunRecord } from './run-files.ts';
 import type { IndexEntry, RunIndex } from './run-index.ts';
 import { tally } from './totals.ts';
-
-export const INTERRUPTED = 'The recorder stopped before the run ended.';
 
 export interface RecoveryParts {
   files: RunFiles;

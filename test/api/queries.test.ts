@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
-import { RecorderMonitor } from '../../src/capture/monitor.ts';
+import { RecorderMonitor } from '../../src/recording/monitor.ts';
 import { CAPTURED, forkBench, REUSE } from '../support/forks.ts';
 import { startService } from '../support/service.ts';
 import { recordTurn, userMessage } from '../support/turns.ts';

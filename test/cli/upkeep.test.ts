@@ -1,6 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { RecorderMonitor } from '../../src/capture/monitor.ts';
+import { RecorderMonitor } from '../../src/recording/monitor.ts';
 import { PLUGIN_ID } from '../../src/settings.ts';
 import { cli, deadUrl, REPORT, scratchFile, setUp } from './support.ts';
 

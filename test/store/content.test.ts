@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Content } from '../../src/store/content.ts';
+import { Content } from '../../src/recording/content.ts';
 import { scratchStore } from '../support/scratch.ts';
 import { finishedRun, noise } from './helpers.ts';
 

@@ -3,7 +3,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { createPlugin } from '../../plugin/create-plugin.ts';
-import { WriteQueue } from '../../src/store/write-queue.ts';
+import { WriteQueue } from '../../src/recording/write-queue.ts';
 import { memoryLogger, scratchDir, scratchStore } from '../support/scratch.ts';
 import { assistantMessage, recordTurn } from '../support/turns.ts';
 import { finishedRun, noise, readWhole, trashIn } from './helpers.ts';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { RunWriter } from '../../src/capture/run-writer.ts';
+import { RunWriter } from '../../src/recording/run-writer.ts';
 
 export const filesIn = (dir: string) =>
   readdirSync(dir, { recursive: true, withFileTypes: true })

@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { RunWriter } from '../../src/capture/run-writer.ts';
+import { RunWriter } from '../../src/recording/run-writer.ts';
 import { scratchStore } from '../support/scratch.ts';
 import { recordTurn } from '../support/turns.ts';
 import { inherit, noise } from './helpers.ts';

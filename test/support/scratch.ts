@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { RecorderMonitor } from '../../src/capture/monitor.ts';
-import { Recorder } from '../../src/capture/recorder.ts';
+import { RecorderMonitor } from '../../src/recording/monitor.ts';
+import { Recorder } from '../../src/recording/recorder.ts';
 import { CheckpointStore } from '../../src/store/checkpoint-store.ts';
 
 /** A folder that goes when the test ends. */

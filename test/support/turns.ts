@@ -1,4 +1,4 @@
-import type { CaptureHooks } from '../../src/capture/events.ts';
+import type { CaptureHooks } from '../../src/recording/events.ts';
 
 export interface ScriptedCall {
   tool: string;

@@ -1,6 +1,6 @@
 import type { Browser, Locator } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, vi } from 'vitest';
-import { RecorderMonitor } from '../../src/capture/monitor.ts';
+import { RecorderMonitor } from '../../src/recording/monitor.ts';
 import { launchChromium } from '../support/chromium.ts';
 import { eventually, startService } from '../support/service.ts';
 import { assistantMessage } from '../support/turns.ts';

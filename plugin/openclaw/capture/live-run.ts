@@ -1,5 +1,5 @@
-import type { AgentEndEvent, CaptureHooks } from '../../../src/capture/events.ts';
 import type { RunFacts } from '../../../src/model/run.ts';
+import type { AgentEndEvent, CaptureHooks } from '../../../src/recording/events.ts';
 import { Attempt, isMessage } from './attempt.ts';
 import type { HostContext, HostEventName, HostEvents, Lifecycle } from './host-events.ts';
 import { Outbox } from './outbox.ts';

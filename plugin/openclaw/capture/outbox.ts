@@ -1,4 +1,4 @@
-import type { CaptureHooks, RunEvent } from '../../../src/capture/events.ts';
+import type { CaptureHooks, RunEvent } from '../../../src/recording/events.ts';
 
 type StepHook = 'llmInput' | 'llmOutput' | 'beforeToolCall' | 'afterToolCall';
 

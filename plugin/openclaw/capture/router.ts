@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { isIncognitoSessionKey } from 'openclaw/plugin-sdk/routing';
-import type { CaptureHooks } from '../../../src/capture/events.ts';
-import type { RecorderMonitor } from '../../../src/capture/monitor.ts';
 import { messageOf } from '../../../src/model/errors.ts';
+import type { CaptureHooks } from '../../../src/recording/events.ts';
+import type { RecorderMonitor } from '../../../src/recording/monitor.ts';
 import type { Logger } from '../../../src/util/logger.ts';
 import type { Runtime } from '../host.ts';
 import { isExecutorRun } from '../live.ts';

@@ -1,7 +1,7 @@
+import type { ForkSubject } from '../../../src/fork/ports.ts';
 import { type ModelConfig, modelRefOf } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
 import { snapshot } from '../../../src/model/json.ts';
-import type { ForkSubject } from '../../../src/replay/ports.ts';
 import type { Runtime } from '../host.ts';
 import { EXECUTOR } from '../live.ts';
 import { Executor } from '../tools/executor.ts';

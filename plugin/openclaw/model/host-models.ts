@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
+import type { ForkSubject } from '../../../src/fork/ports.ts';
 import { type ModelConfig, modelRefOf } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
-import type { ForkSubject } from '../../../src/replay/ports.ts';
 import { currentConfig, type Runtime } from '../host.ts';
 import { loadCompletionSdk, type ModelTraits, type PreparedModel } from '../private-sdk.ts';
 import { agentIdOf } from '../tools/run-limits.ts';

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
+import type { ModelPort, ModelRequest } from '../../../src/fork/ports.ts';
 import { modelRefOf } from '../../../src/model/checkpoint.ts';
-import type { ModelPort, ModelRequest } from '../../../src/replay/ports.ts';
 import type { Runtime } from '../host.ts';
 import { loadAgentCoreSdk, loadCompletionSdk } from '../private-sdk.ts';
 import { type AgentToday, describedAgent, lookAtAgent, toolsToSend } from './agent-today.ts';

@@ -1,7 +1,7 @@
+import type { ToolRequest } from '../../../src/fork/ports.ts';
 import { targetOf } from '../../../src/model/call-target.ts';
 import { messageOf } from '../../../src/model/errors.ts';
 import type { RequestedCall } from '../../../src/model/message.ts';
-import type { ToolRequest } from '../../../src/replay/ports.ts';
 import type { ToolEvent } from '../capture/host-events.ts';
 import { nestedIdPrefix } from '../nested-id.ts';
 

@@ -1,8 +1,8 @@
 import { toolPolicy } from 'openclaw/plugin-sdk/agent-harness-runtime';
 import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
+import type { ForkSubject, ToolRequest } from '../../../src/fork/ports.ts';
 import type { ModelConfig } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
-import type { ForkSubject, ToolRequest } from '../../../src/replay/ports.ts';
 import { currentConfig, type Runtime } from '../host.ts';
 import { policiesFor, providerProfiles } from '../provider-policy.ts';
 import { hostFactsOf, systemAccessDigest } from '../session-facts.ts';

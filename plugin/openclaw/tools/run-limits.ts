@@ -1,9 +1,9 @@
 import { listAgentIds, resolveDefaultAgentId } from 'openclaw/plugin-sdk/agent-scope-runtime';
 import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
+import type { ForkSubject } from '../../../src/fork/ports.ts';
 import { modelRefOf } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
 import { isRecord } from '../../../src/model/json.ts';
-import type { ForkSubject } from '../../../src/replay/ports.ts';
 import { currentConfig, type Runtime, type SessionEntry } from '../host.ts';
 import { hostFactsOf, ownersDigest } from '../session-facts.ts';
 import type { RunLimits } from './executor.ts';

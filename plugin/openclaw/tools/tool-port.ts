@@ -1,6 +1,6 @@
+import type { ForkSubject, ToolOutcome, ToolPort, ToolRequest } from '../../../src/fork/ports.ts';
 import { targetOf } from '../../../src/model/call-target.ts';
 import { type RequestedCall, resultMessage } from '../../../src/model/message.ts';
-import type { ForkSubject, ToolOutcome, ToolPort, ToolRequest } from '../../../src/replay/ports.ts';
 import type { Runtime } from '../host.ts';
 import type { HostModels } from '../model/host-models.ts';
 import { loadLlmSdk } from '../private-sdk.ts';

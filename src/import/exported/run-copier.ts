@@ -1,11 +1,11 @@
-import type { RunWriter } from '../../capture/run-writer.ts';
-import { textRef } from '../../capture/run-writer.ts';
 import { type CheckpointHeader, CONTENT_FIELDS } from '../../model/checkpoint.ts';
 import { checkpointIdOfToolCall, toolCallNodeId } from '../../model/ids.ts';
 import { defined } from '../../model/json.ts';
 import { textOf } from '../../model/message.ts';
 import type { DebugRun, ForkInfo, TextRef } from '../../model/run.ts';
-import { refOf } from '../../store/content.ts';
+import { refOf } from '../../recording/content.ts';
+import type { RunWriter } from '../../recording/run-writer.ts';
+import { textRef } from '../../recording/run-writer.ts';
 import type { RunSink } from '../format.ts';
 import { importedCheckpointId } from '../ids.ts';
 import { type LossyPart, lossNotice } from '../loss.ts';

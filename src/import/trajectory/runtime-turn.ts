@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../model/json.ts';
-import { Content, Conversation } from '../../store/content.ts';
+import { Content, Conversation } from '../../recording/content.ts';
 import type { RunSink } from '../format.ts';
 import { lossIn } from '../loss.ts';
 import { isHostAuthored, isInContext, isMessage, modernised, NESTED_CALL } from '../messages.ts';

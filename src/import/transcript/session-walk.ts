@@ -1,7 +1,7 @@
 import type { ModelConfig } from '../../model/checkpoint.ts';
 import { defined, type JsonObject } from '../../model/json.ts';
 import { type Message, previewOf, requestedCalls, textOf } from '../../model/message.ts';
-import { Content, Conversation } from '../../store/content.ts';
+import { Content, Conversation } from '../../recording/content.ts';
 import type { RunSink } from '../format.ts';
 import { isHostAuthored, isInContext, modelIn, NESTED_CALL } from '../messages.ts';
 import { RuntimeGuide } from '../trajectory/runtime-guide.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { RecorderMonitor } from '../../../src/capture/monitor.ts';
-import { Recorder } from '../../../src/capture/recorder.ts';
 import { importRuns } from '../../../src/import/import-runs.ts';
+import { RecorderMonitor } from '../../../src/recording/monitor.ts';
+import { Recorder } from '../../../src/recording/recorder.ts';
 import { prune } from '../../../src/store/retention.ts';
 import { defaultLogger } from '../../../src/util/logger.ts';
 import { assistantMessage, recordTurn, userMessage } from '../../support/turns.ts';

@@ -2,14 +2,13 @@ import { LRUCache } from 'lru-cache';
 import { messageOf } from '../model/errors.ts';
 import { liveRunId } from '../model/ids.ts';
 import { defined, snapshot } from '../model/json.ts';
-import { factsOf, type RunFacts } from '../model/run.ts';
+import { factsOf, INTERRUPTED, type RunFacts } from '../model/run.ts';
 import type { Settings } from '../settings.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
-import { INTERRUPTED } from '../store/recovery.ts';
 import type { Logger } from '../util/logger.ts';
 import type { CaptureHooks, RunEvent } from './events.ts';
-import { LiveRun } from './live-run.ts';
 import type { RecorderMonitor } from './monitor.ts';
+import { OpenRun } from './open-run.ts';
 import { RunWriter } from './run-writer.ts';
 
 /** A host that never reports an end must not make the recorder grow for ever. */
@@ -39,7 +38,7 @@ export class Recorder {
   readonly hooks: CaptureHooks;
   readonly #parts: RecorderParts;
   readonly #excludedSessions: RegExp[];
-  readonly #open = new Map<string, LiveRun>();
+  readonly #open = new Map<string, OpenRun>();
   /** By the host's id: the open runs, and those that ended lately. */
   readonly #known = new LRUCache<string, Known>({ max: MAX_OPEN_RUNS + REMEMBERED_RUNS });
   #closed = false;
@@ -101,7 +100,7 @@ export class Recorder {
   }
 
   /** For events that can begin a run. Hosts reuse ids, so one that has ended starts a new run. */
-  #start(event: RunEvent): LiveRun | undefined {
+  #start(event: RunEvent): OpenRun | undefined {
     const known = this.#known.get(event.runId);
     const wasExcluded = known !== undefined && known.storedId === undefined;
     const namesItsSession = event.agentId !== undefined && event.sessionKey !== undefined;
@@ -116,7 +115,7 @@ export class Recorder {
     const base = liveRunId(event.runId);
     let runId = base;
     for (let n = 2; backend.has(runId) || runId === known?.storedId; n += 1) runId = `${base}~${n}`;
-    const run = new LiveRun(
+    const run = new OpenRun(
       new RunWriter(backend, { runId, mode: 'live', status: 'running', startedAt: event.at ?? Date.now() }),
     );
     const [oldest] = this.#open.keys();
@@ -128,7 +127,7 @@ export class Recorder {
   }
 
   /** For events from the middle of a run. One that comes after the end is dropped. */
-  #continue(event: RunEvent): LiveRun | undefined {
+  #continue(event: RunEvent): OpenRun | undefined {
     if (this.#known.get(event.runId) || this.#open.has(event.runId)) return this.#open.get(event.runId);
     const run = this.#start(event);
     run?.writer.update({ incomplete: true, notices: ['The recorder missed the start of this run.'] });

@@ -19,9 +19,10 @@ import {
 } from '../model/message.ts';
 import type { DebugRun, RunStatus, TextRef } from '../model/run.ts';
 import { readUsage } from '../model/usage.ts';
-import type { StoreBackend, Write } from '../store/backend.ts';
-import { checkpointWrite, type StepContents } from '../store/checkpoint-write.ts';
-import { Content, type Context, Conversation, storedContext } from '../store/content.ts';
+import type { Snapshot } from '../model/workspace.ts';
+import { checkpointWrite, type StepContents } from './checkpoint-write.ts';
+import { Content, type Context, Conversation, storedContext } from './content.ts';
+import type { Write, WriteSink } from './write.ts';
 
 export const STEP_PREVIEW = 80;
 const RUN_PREVIEW = 160;
@@ -55,7 +56,9 @@ export class RunWriter {
   /** What the next checkpoint will point at. Outputs and results are added to it; anything else is for the caller to set. */
   context: Context = { conversation: Conversation.EMPTY };
   attempt = 1;
-  readonly #backend: Pick<StoreBackend, 'write'>;
+  /** The files that the next checkpoint will point at. */
+  workspace: Snapshot | undefined;
+  readonly #sink: Pick<WriteSink, 'write'>;
   #alreadyStored: number;
   #unqueuedBytes = 0;
   #model: string | undefined;
@@ -65,11 +68,11 @@ export class RunWriter {
   readonly #openCalls = new Map<string, OpenCall[]>();
 
   /** To go on with a stored run, give all its steps again: the first `alreadyStored` checkpoints are not written twice. */
-  constructor(backend: Pick<StoreBackend, 'write'>, run: DebugRun, alreadyStored = 0) {
-    this.#backend = backend;
+  constructor(sink: Pick<WriteSink, 'write'>, run: DebugRun, alreadyStored = 0) {
+    this.#sink = sink;
     this.runId = run.runId;
     this.#alreadyStored = alreadyStored;
-    backend.write({ runId: run.runId, run });
+    sink.write({ runId: run.runId, run });
   }
 
   /** Copies a value, to be stored with the first checkpoint that uses it. */
@@ -194,7 +197,7 @@ export class RunWriter {
     const text = textOf(checkpoint.output);
     if (own.output && text) patch = { reply: textRef(own.output, text) };
     if (adoptContext && checkpoint.context) this.adopt(checkpoint.context);
-    return this.#checkpoint(boundary, fields, own, patch);
+    return this.#checkpoint(boundary, fields, own, patch, checkpoint);
   }
 
   /** Goes on from a stored context. */
@@ -258,7 +261,13 @@ export class RunWriter {
     this.context = { ...this.context, conversation };
   }
 
-  #checkpoint(boundary: Boundary, step: StepFields, own: StepContents, patch?: Partial<DebugRun>): string {
+  #checkpoint(
+    boundary: Boundary,
+    step: StepFields,
+    own: StepContents,
+    patch?: Partial<DebugRun>,
+    copyOf?: CheckpointHeader,
+  ): string {
     const checkpointId = step.checkpointId ?? newCheckpointId();
     const fields = {
       checkpointId,
@@ -270,8 +279,10 @@ export class RunWriter {
     };
     fields.checkpointId = checkpointId;
     if (this.attempt > 1) fields.attempt = this.attempt;
+    if (this.workspace) fields.workspace ??= this.workspace;
     const write = checkpointWrite(fields, own, this.context);
     write.patch = patch;
+    write.copyOf = copyOf;
     if (this.#alreadyStored > 0) {
       this.#alreadyStored -= 1;
       write.checkpoint = undefined;
@@ -283,7 +294,7 @@ export class RunWriter {
   #queue(write: Write): void {
     write.bytes = this.#unqueuedBytes;
     this.#unqueuedBytes = 0;
-    this.#backend.write(write);
+    this.#sink.write(write);
   }
 }
 

@@ -1,11 +1,11 @@
-import type { StepFields } from '../capture/run-writer.ts';
 import type { Checkpoint } from '../model/checkpoint.ts';
 import type { ForkConfig } from '../model/fork-config.ts';
 import { isRecord } from '../model/json.ts';
 import { isBrokenOff } from '../model/message.ts';
+import { Content } from '../recording/content.ts';
+import type { StepFields } from '../recording/run-writer.ts';
 import type { StoreBackend } from '../store/backend.ts';
 import { ledgerOf } from '../store/checkpoint-store.ts';
-import { Content } from '../store/content.ts';
 import { createPacer } from '../util/pacer.ts';
 import type { DebugContextEngine } from './context-engine.ts';
 import { type Cut, type DueCall, dueCallsOf, type RecordedTurn, reusableCalls } from './cut.ts';

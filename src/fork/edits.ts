@@ -3,7 +3,7 @@ import type { Checkpoint } from '../model/checkpoint.ts';
 import { UserError } from '../model/errors.ts';
 import type { ForkEdits } from '../model/fork-config.ts';
 import { blocksOf, type Message, resultMessage, textOf } from '../model/message.ts';
-import { hashOf } from '../store/content.ts';
+import { hashOf } from '../recording/content.ts';
 import type { Cut, DueCall } from './cut.ts';
 
 /** The cut's conversation and pending calls, once the edits are made. */

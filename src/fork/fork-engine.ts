@@ -1,8 +1,8 @@
-import { RunWriter } from '../capture/run-writer.ts';
 import type { ForkConfig } from '../model/fork-config.ts';
 import { newForkId } from '../model/ids.ts';
 import { defined, snapshot, toJson } from '../model/json.ts';
 import type { DebugRun, ForkEndReason, ForkInfo, RunStatus } from '../model/run.ts';
+import { RunWriter } from '../recording/run-writer.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import { findSource } from './cut.ts';
 import { parseForkConfig } from './parse-config.ts';

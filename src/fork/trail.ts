@@ -1,9 +1,9 @@
-import { type RunWriter, type StepFields, stepFieldsOf } from '../capture/run-writer.ts';
 import type { Checkpoint, Origin } from '../model/checkpoint.ts';
 import { type Message, resultMessage } from '../model/message.ts';
 import type { ForkInfo } from '../model/run.ts';
+import { Content, type Context, refOf } from '../recording/content.ts';
+import { type RunWriter, type StepFields, stepFieldsOf } from '../recording/run-writer.ts';
 import type { StoreBackend } from '../store/backend.ts';
-import { Content, type Context, refOf } from '../store/content.ts';
 import { readMessages, type StoredMessage } from '../store/reading.ts';
 import { createPacer } from '../util/pacer.ts';
 import type { Cut } from './cut.ts';

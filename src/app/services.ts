@@ -1,12 +1,12 @@
-import type { RecorderMonitor } from './capture/monitor.ts';
-import { type ImportResult, importRuns } from './import/import-runs.ts';
-import type { Limits } from './limits.ts';
-import { UserError } from './model/errors.ts';
-import type { DebugRun } from './model/run.ts';
-import type { ForkService } from './replay/fork-service.ts';
-import type { Settings } from './settings.ts';
-import type { CheckpointStore } from './store/checkpoint-store.ts';
-import type { Logger } from './util/logger.ts';
+import type { ForkService } from '../fork/fork-service.ts';
+import { type ImportResult, importRuns } from '../import/import-runs.ts';
+import type { Limits } from '../limits.ts';
+import { UserError } from '../model/errors.ts';
+import type { DebugRun } from '../model/run.ts';
+import type { RecorderMonitor } from '../recording/monitor.ts';
+import type { Settings } from '../settings.ts';
+import type { CheckpointStore } from '../store/checkpoint-store.ts';
+import type { Logger } from '../util/logger.ts';
 
 /** What REST and GraphQL both work through. */
 export interface Services {

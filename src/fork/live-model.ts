@@ -1,10 +1,10 @@
-import type { StepFields } from '../capture/run-writer.ts';
 import type { Checkpoint, ModelConfig } from '../model/checkpoint.ts';
 import { messageOf } from '../model/errors.ts';
 import type { ForkConfig } from '../model/fork-config.ts';
 import type { Message } from '../model/message.ts';
+import { type Content, refOf } from '../recording/content.ts';
+import type { StepFields } from '../recording/run-writer.ts';
 import type { StoreBackend } from '../store/backend.ts';
-import { type Content, refOf } from '../store/content.ts';
 import { expandContext } from '../store/reading.ts';
 import type { ForkSubject, ModelPort } from './ports.ts';
 import { untilAborted } from './stop.ts';

@@ -16,7 +16,7 @@ const asMessage = (value: Message | string, role: string): Message =>
   isRecord(value) ? { ...value, role: value.role ?? role } : { role, content: [{ type: 'text', text: value ?? '' }] };
 
 /** Writes the events of one open run. A step whose start was not reported is given one. */
-export class LiveRun {
+export class OpenRun {
   readonly writer: RunWriter;
   #model: Partial<ModelConfig> = {};
 

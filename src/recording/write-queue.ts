@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../model/errors.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { Logger } from '../util/logger.ts';
-import type { Write } from './backend.ts';
+import type { Write } from './write.ts';
 
 /** Long enough to gather a step's writes into one commit, and to let the host go on first. */
 const GATHER_MS = 20;

@@ -8,8 +8,8 @@ import {
 } from '../model/checkpoint.ts';
 import { snapshot } from '../model/json.ts';
 import { validate } from '../model/validate.ts';
-import type { NewCheckpoint, Write } from './backend.ts';
 import { Content, type Context, Conversation, refOf, storedContext, unstoredLinks } from './content.ts';
+import type { NewCheckpoint, Write } from './write.ts';
 
 export type StepContents = Partial<Record<ContentField, Content>>;
 

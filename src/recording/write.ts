@@ -1,0 +1,31 @@
+import type { CheckpointHeader } from '../model/checkpoint.ts';
+import type { DebugRun } from '../model/run.ts';
+import type { Content, Conversation } from './content.ts';
+
+export type NewCheckpoint = Omit<CheckpointHeader, 'seq' | 'index'>;
+
+/** One change to one run. Its content is written first, then its checkpoint, then the run. */
+export interface Write {
+  runId: string;
+  contents?: Content[];
+  conversation?: Conversation;
+  checkpoint?: NewCheckpoint;
+  /** The stored checkpoint that `checkpoint` repeats, so that a store need keep only how the two differ. */
+  copyOf?: CheckpointHeader;
+  run?: DebugRun;
+  patch?: Partial<DebugRun>;
+  /** About how much memory the write holds while it waits. */
+  bytes?: number;
+  /** A write that someone waits for is not tried again: they get the error. */
+  done?: (error?: unknown) => void;
+}
+
+/** The side of a store that recordings are written to. */
+export interface WriteSink {
+  /** Queues the write. Never throws. */
+  write(write: Write): void;
+  /** Resolves once every earlier write was made, or was tried and failed. */
+  settled(): Promise<void>;
+  /** Whether the id is taken, by a queued run too. */
+  has(runId: string): boolean;
+}
