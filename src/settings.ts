@@ -22,6 +22,17 @@ export const optionsSchema = z.strictObject({
   excludeSessions: names.describe('Keys of sessions that are not recorded; * stands for any text.'),
   maxConcurrentForks: count.default(4).describe('Forks that may run at once.'),
   importQuotaMb: count.default(2048).describe('Total size of imported runs, in MiB.'),
+  forkQuotaMb: count.default(1024).describe('Total size of forks, in MiB.'),
+  workspace: z
+    .strictObject({
+      record: z.boolean().default(true).describe("Whether the workspace's files are recorded with each run."),
+      exclude: names.describe('Further paths that are not recorded, as patterns of a .gitignore file.'),
+      maxFiles: count.default(100_000).describe('Most files in one snapshot.'),
+      maxSizeMb: z.number().positive().default(1024).describe('Largest snapshot, in MiB.'),
+      maxFileSizeMb: z.number().positive().default(10).describe('Largest file that is recorded, in MiB.'),
+    })
+    .prefault({})
+    .describe("Snapshots of the agent's files."),
   retention: z
     .strictObject({
       maxAgeDays: z.number().positive().optional().describe('Delete runs older than this.'),

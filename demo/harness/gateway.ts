@@ -21,7 +21,7 @@ import { answers, freePort, waitFor } from './waiting.ts';
 
 export const PROJECT_ROOT = join(import.meta.dirname, '..', '..');
 const OPENCLAW = join(PROJECT_ROOT, 'node_modules', 'openclaw', 'openclaw.mjs');
-const START_LIMIT_MS = 300_000;
+const START_LIMIT_MS = 600_000;
 
 export interface GatewayOptions {
   modelUrl: string;

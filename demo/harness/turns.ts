@@ -66,7 +66,7 @@ export async function sendByChat(
 ): Promise<{ runId: string }> {
   const { sessionKey = newSessionKey(), runId = randomUUID(), scopes, attachments } = options;
   await callGateway(gateway, 'chat.send', { sessionKey, message, attachments, idempotencyKey: runId }, scopes);
-  await callGateway(gateway, 'agent.wait', { runId, timeoutMs: 120_000 });
+  await callGateway(gateway, 'agent.wait', { runId, timeoutMs: 300_000 });
   return { runId };
 }
 

@@ -9,7 +9,7 @@ export const NEW_CONNECTION = { connection: 'close' };
 export async function waitFor<T>(
   what: string,
   probe: () => T | Promise<T>,
-  timeoutMs = 120_000,
+  timeoutMs = 300_000,
 ): Promise<Exclude<NonNullable<T>, false>> {
   const deadline = Date.now() + timeoutMs;
   for (;;) {
