@@ -106,11 +106,13 @@ export interface CheckpointContent {
   output?: unknown;
   /** On both checkpoints of a tool call. */
   args?: unknown;
+  /** On `after_tool_call`: the arguments that the tool ran with, where another plugin rewrote the model's. */
+  executedArgs?: unknown;
   /** The `toolResult` message that the model saw. */
   result?: unknown;
 }
 
-export const CONTENT_FIELDS = ['prompt', 'runtimeContext', 'output', 'args', 'result'] as const;
+export const CONTENT_FIELDS = ['prompt', 'runtimeContext', 'output', 'args', 'executedArgs', 'result'] as const;
 export type ContentField = (typeof CONTENT_FIELDS)[number];
 
 /** A line of `checkpoints.jsonl`. */

@@ -118,6 +118,8 @@ export interface DebugRun extends RunFacts {
   pinned?: boolean;
   /** Set on a trial. Trials stay out of lists, search and statistics unless they are asked for. */
   experimentId?: string;
+  /** The kinds of the run's findings, for lists and filters. */
+  findingKinds?: string[];
   /** Why the run's files were not recorded. */
   noWorkspace?: string;
   fork?: ForkInfo;
