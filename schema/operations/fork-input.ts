@@ -1,6 +1,6 @@
-import { DEFAULT_MAX_LIVE_STEPS } from '../../src/fork/fork-loop.ts';
 import { DEFAULT_TIMEOUT_MS } from '../../src/fork/fork-service.ts';
 import { EVERY_TOOL } from '../../src/fork/policies.ts';
+import { DEFAULT_MAX_LIVE_STEPS } from '../../src/fork/run/loop.ts';
 import { UserError } from '../../src/model/errors.ts';
 import type { ForkConfig, Mock, ToolPolicy } from '../../src/model/fork-config.ts';
 import { builder } from '../builder.ts';

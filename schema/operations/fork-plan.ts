@@ -1,4 +1,4 @@
-import type { ForkPlan, PlannedCall } from '../../src/fork/fork-plan.ts';
+import type { ForkPlan, PlannedCall } from '../../src/fork/prepare/plan.ts';
 import { builder } from '../builder.ts';
 import { ToolCallRef } from '../refs.ts';
 import { ToolPolicyEnum } from '../types/enums.ts';

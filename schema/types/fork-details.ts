@@ -1,4 +1,4 @@
-import { modeOf } from '../../src/fork/fork-plan.ts';
+import { modeOf } from '../../src/fork/prepare/plan.ts';
 import type { ToolPolicy } from '../../src/model/fork-config.ts';
 import type { ForkInfo } from '../../src/model/run.ts';
 import { builder } from '../builder.ts';

@@ -4,8 +4,8 @@ import { defined, snapshot, toJson } from '../model/json.ts';
 import type { DebugRun, ForkEndReason, ForkInfo, RunStatus } from '../model/run.ts';
 import { RunWriter } from '../recording/run-writer.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
-import { findSource } from './cut.ts';
-import { parseForkConfig } from './parse-config.ts';
+import { findSource } from './prepare/cut.ts';
+import { parseForkConfig } from './prepare/parse-config.ts';
 import { forkFactsOf, isImported } from './subject.ts';
 
 export interface ForkSession {

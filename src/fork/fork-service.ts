@@ -3,13 +3,13 @@ import type { ForkConfig } from '../model/fork-config.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import type { Logger } from '../util/logger.ts';
-import { type Cut, loadCut } from './cut.ts';
-import { applyEdits, type EditedCut } from './edits.ts';
 import type { ForkOutcome } from './fork-engine.ts';
-import { type ForkJob, ForkLoop, type ReplayParts } from './fork-loop.ts';
-import { describeEffects, type ForkPlan, planFork } from './fork-plan.ts';
-import { parseForkConfig } from './parse-config.ts';
 import type { HostPorts } from './ports.ts';
+import { type Cut, loadCut } from './prepare/cut.ts';
+import { applyEdits, type EditedCut } from './prepare/edits.ts';
+import { parseForkConfig } from './prepare/parse-config.ts';
+import { describeEffects, type ForkPlan, planFork } from './prepare/plan.ts';
+import { type ForkJob, ForkLoop, type ReplayParts } from './run/loop.ts';
 import { ForkStop } from './stop.ts';
 import { isImported, subjectOf } from './subject.ts';
 

@@ -35,6 +35,7 @@ const PARTS = {
   prompt: 'The prompt was',
   output: 'Model output was',
   args: 'Tool arguments were',
+  executedArgs: 'Rewritten tool arguments were',
   result: 'Tool results were',
   systemPrompt: 'The system prompt was',
   tools: 'Tool definitions were',

@@ -86,8 +86,10 @@ export interface CheckpointFields {
   miss?: Miss;
   /** Why a reused result may not be what the tool would have answered in this fork. */
   stale?: string;
-  /** The call was answered from the fork's own files: it ran in the private copy, or was known to give this there. */
+  /** The call ran in the fork's private copy of the workspace. */
   isolated?: boolean;
+  /** On the model call with which a fork goes on to a later turn of the session: the run that recorded that turn. */
+  laterTurnOf?: string;
   /** What a fork changed here, in words. */
   edits?: string[];
   /** Content that was truncated or redacted before it reached the store. Lossy `args` are never executed. */

@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import { UserError } from '../model/errors.ts';
+import { UserError } from '../../model/errors.ts';
 import {
   type ForkConfig,
   MISS_ACTIONS,
   MODEL_MODES,
   SYSTEM_PROMPT_SOURCES,
   TOOL_POLICIES,
-} from '../model/fork-config.ts';
-import { isRecord, own } from '../model/json.ts';
-import { validate } from '../model/validate.ts';
-import { EVERY_TOOL, policyOf } from './policies.ts';
+} from '../../model/fork-config.ts';
+import { isRecord, own } from '../../model/json.ts';
+import { validate } from '../../model/validate.ts';
+import { EVERY_TOOL, policyOf } from '../policies.ts';
 
 const MAX_TIMEOUT_MS = 24 * 60 * 60 * 1000;
 

@@ -1,12 +1,12 @@
-import { type CallTarget, targetOf } from '../model/call-target.ts';
-import type { Checkpoint, CheckpointHeader, ContextRef, ModelConfig } from '../model/checkpoint.ts';
-import { UserError } from '../model/errors.ts';
-import type { ForkConfig } from '../model/fork-config.ts';
-import { isBrokenOff, type RequestedCall, requestedCalls } from '../model/message.ts';
-import type { DebugRun } from '../model/run.ts';
-import { isModelStep, isToolStep, type ModelStep, stepsOf, type ToolStep, whyNotForkable } from '../model/steps.ts';
-import type { CheckpointStore } from '../store/checkpoint-store.ts';
-import { readMessages, readValues, type StoredMessage, withContent } from '../store/reading.ts';
+import { type CallTarget, targetOf } from '../../model/call-target.ts';
+import type { Checkpoint, CheckpointHeader, ContextRef, ModelConfig } from '../../model/checkpoint.ts';
+import { UserError } from '../../model/errors.ts';
+import type { ForkConfig } from '../../model/fork-config.ts';
+import { isBrokenOff, type RequestedCall, requestedCalls } from '../../model/message.ts';
+import type { DebugRun } from '../../model/run.ts';
+import { isModelStep, isToolStep, type ModelStep, stepsOf, type ToolStep, whyNotForkable } from '../../model/steps.ts';
+import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import { readMessages, readValues, type StoredMessage, withContent } from '../../store/reading.ts';
 
 export type RecordedCall = ToolStep<Checkpoint>;
 

@@ -1,9 +1,9 @@
-import { withTargetArgs } from '../model/call-target.ts';
-import type { Checkpoint } from '../model/checkpoint.ts';
-import { UserError } from '../model/errors.ts';
-import type { ForkEdits } from '../model/fork-config.ts';
-import { blocksOf, type Message, resultMessage, textOf } from '../model/message.ts';
-import { hashOf } from '../recording/content.ts';
+import { withTargetArgs } from '../../model/call-target.ts';
+import type { Checkpoint } from '../../model/checkpoint.ts';
+import { UserError } from '../../model/errors.ts';
+import type { ForkEdits } from '../../model/fork-config.ts';
+import { blocksOf, type Message, resultMessage, textOf } from '../../model/message.ts';
+import { hashOf } from '../../recording/content.ts';
 import type { Cut, DueCall } from './cut.ts';
 
 /** The cut's conversation and pending calls, once the edits are made. */

@@ -1,6 +1,6 @@
-import { canonicalJson } from '../model/json.ts';
-import { isBrokenOff, type Message, requestedCalls, textOf } from '../model/message.ts';
-import type { StoredMessage } from '../store/reading.ts';
+import { canonicalJson } from '../../model/json.ts';
+import { isBrokenOff, type Message, requestedCalls, textOf } from '../../model/message.ts';
+import type { StoredMessage } from '../../store/reading.ts';
 
 export interface Histories {
   /** The source's conversation before the host built it anew, and after. */

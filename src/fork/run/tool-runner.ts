@@ -1,16 +1,16 @@
-import { targetOf, withTargetArgs } from '../model/call-target.ts';
-import type { Miss, ModelConfig, Origin, ToolCallRecord } from '../model/checkpoint.ts';
-import { messageOf } from '../model/errors.ts';
-import type { ForkConfig } from '../model/fork-config.ts';
-import { canonicalJson } from '../model/json.ts';
-import { blocksOf, isFailedResult, type Message, resultMessage } from '../model/message.ts';
-import { type Cut, type DueCall, descendantsOf, type RecordedCall } from './cut.ts';
-import { hasLossyArgs } from './fork-plan.ts';
-import { policyOf, ruleFor } from './policies.ts';
-import type { ForkSubject, NestedCall, ToolOutcome, ToolPort } from './ports.ts';
-import { ForkStop, untilAborted } from './stop.ts';
-import type { Grounds, Interception, ToolIntercept } from './tool-intercept.ts';
-import type { Trail } from './trail.ts';
+import { targetOf, withTargetArgs } from '../../model/call-target.ts';
+import type { Miss, ModelConfig, Origin, ToolCallRecord } from '../../model/checkpoint.ts';
+import { messageOf } from '../../model/errors.ts';
+import type { ForkConfig } from '../../model/fork-config.ts';
+import { canonicalJson } from '../../model/json.ts';
+import { blocksOf, isFailedResult, type Message, resultMessage } from '../../model/message.ts';
+import { policyOf, ruleFor } from '../policies.ts';
+import type { ForkSubject, NestedCall, ToolOutcome, ToolPort } from '../ports.ts';
+import { type Cut, type DueCall, descendantsOf, type RecordedCall } from '../prepare/cut.ts';
+import { hasLossyArgs } from '../prepare/plan.ts';
+import { ForkStop, untilAborted } from '../stop.ts';
+import type { Grounds, Interception, ToolIntercept } from '../tool-intercept.ts';
+import type { Trail } from './fork-writer.ts';
 
 export interface BatchParts {
   config: ForkConfig;

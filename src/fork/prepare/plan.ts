@@ -1,15 +1,15 @@
-import { lossIn } from '../import/loss.ts';
-import { UserError } from '../model/errors.ts';
-import type { ForkConfig, ModelMode, ToolPolicy } from '../model/fork-config.ts';
-import { isRecord, own } from '../model/json.ts';
-import type { DebugRun } from '../model/run.ts';
-import { ledgerOf } from '../store/checkpoint-store.ts';
-import { createPacer } from '../util/pacer.ts';
+import { lossIn } from '../../import/loss.ts';
+import { UserError } from '../../model/errors.ts';
+import type { ForkConfig, ModelMode, ToolPolicy } from '../../model/fork-config.ts';
+import { isRecord, own } from '../../model/json.ts';
+import type { DebugRun } from '../../model/run.ts';
+import { ledgerOf } from '../../store/checkpoint-store.ts';
+import { createPacer } from '../../util/pacer.ts';
+import { canExecute, EVERY_TOOL, ruleFor } from '../policies.ts';
+import { isImported } from '../subject.ts';
+import { createToolIntercept } from '../tool-intercept.ts';
 import { type Cut, type DueCall, descendantsOf, type RecordedCall, reusableCalls } from './cut.ts';
 import type { EditedCut } from './edits.ts';
-import { canExecute, EVERY_TOOL, ruleFor } from './policies.ts';
-import { isImported } from './subject.ts';
-import { createToolIntercept } from './tool-intercept.ts';
 
 export interface PlannedCall {
   toolName: string;

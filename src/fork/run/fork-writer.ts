@@ -1,13 +1,13 @@
-import type { Checkpoint, Origin } from '../model/checkpoint.ts';
-import { type Message, resultMessage } from '../model/message.ts';
-import type { ForkInfo } from '../model/run.ts';
-import { Content, type Context, refOf } from '../recording/content.ts';
-import { type RunWriter, type StepFields, stepFieldsOf } from '../recording/run-writer.ts';
-import type { StoreBackend } from '../store/backend.ts';
-import { readMessages, type StoredMessage } from '../store/reading.ts';
-import { createPacer } from '../util/pacer.ts';
-import type { Cut } from './cut.ts';
-import type { EditedCut } from './edits.ts';
+import type { Checkpoint, Origin } from '../../model/checkpoint.ts';
+import { type Message, resultMessage } from '../../model/message.ts';
+import type { ForkInfo } from '../../model/run.ts';
+import { Content, type Context, refOf } from '../../recording/content.ts';
+import { type RunWriter, type StepFields, stepFieldsOf } from '../../recording/run-writer.ts';
+import type { StoreBackend } from '../../store/backend.ts';
+import { readMessages, type StoredMessage } from '../../store/reading.ts';
+import { createPacer } from '../../util/pacer.ts';
+import type { Cut } from '../prepare/cut.ts';
+import type { EditedCut } from '../prepare/edits.ts';
 import { beforeFailure, rebase } from './rebase.ts';
 
 const REBUILT =

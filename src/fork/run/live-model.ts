@@ -1,14 +1,14 @@
-import type { Checkpoint, ModelConfig } from '../model/checkpoint.ts';
-import { messageOf } from '../model/errors.ts';
-import type { ForkConfig } from '../model/fork-config.ts';
-import type { Message } from '../model/message.ts';
-import { type Content, refOf } from '../recording/content.ts';
-import type { StepFields } from '../recording/run-writer.ts';
-import type { StoreBackend } from '../store/backend.ts';
-import { expandContext } from '../store/reading.ts';
-import type { ForkSubject, ModelPort } from './ports.ts';
-import { untilAborted } from './stop.ts';
-import type { Trail } from './trail.ts';
+import type { Checkpoint, ModelConfig } from '../../model/checkpoint.ts';
+import { messageOf } from '../../model/errors.ts';
+import type { ForkConfig } from '../../model/fork-config.ts';
+import type { Message } from '../../model/message.ts';
+import { type Content, refOf } from '../../recording/content.ts';
+import type { StepFields } from '../../recording/run-writer.ts';
+import type { StoreBackend } from '../../store/backend.ts';
+import { expandContext } from '../../store/reading.ts';
+import type { ForkSubject, ModelPort } from '../ports.ts';
+import { untilAborted } from '../stop.ts';
+import type { Trail } from './fork-writer.ts';
 
 export interface LiveModelParts {
   backend: StoreBackend;
