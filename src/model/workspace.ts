@@ -6,14 +6,52 @@ export interface Snapshot {
   inexact?: string;
 }
 
+export const LEFT_OUT_REASONS = [
+  'ignored',
+  'excluded',
+  'too_large',
+  'git_data',
+  'private',
+  'special',
+  'unreadable',
+] as const;
+export type LeftOutReason = (typeof LEFT_OUT_REASONS)[number];
+
+/** One name in a recorded folder. */
+export type TreeEntry =
+  | { name: string; kind: 'file'; mode: number; size: number; hash: string }
+  | { name: string; kind: 'folder'; mode: number; hash: string }
+  | { name: string; kind: 'symlink'; target: string }
+  | { name: string; kind: 'left_out'; reason: LeftOutReason };
+
+/** An entry with its path from the workspace's root. Paths use `/` on every system. */
+export type FileEntry = TreeEntry & { path: string };
+
+export const FILE_CHANGE_KINDS = ['added', 'modified', 'deleted'] as const;
+
+export interface FileChange {
+  path: string;
+  kind: (typeof FILE_CHANGE_KINDS)[number];
+  before?: TreeEntry;
+  after?: TreeEntry;
+}
+
 /** A folder that stands in for the workspace, and belongs to one fork. */
 export interface CopyLocation {
   /** Holds the fork's files. */
   dir: string;
   /** The real workspace: the path that the model knows the files by. */
   workspaceDir: string;
-  /** Paths within the workspace that were not recorded, and are lent from today's: read-only, or copy-on-write. */
+  /**
+   * Paths within the workspace that were not recorded, and are lent from today's: read-only, or copy-on-write.
+   * The copy has an empty folder or file at each, to mount it on. The list changes when the copy moves to a snapshot.
+   */
   lent: string[];
+  /**
+   * Today's git object folders, each to be mounted read-only at `target`, a path within the workspace. The copy's
+   * repositories name these as alternates, and keep their new objects in the copy.
+   */
+  gitObjects?: { source: string; target: string }[];
   /** An empty folder that goes with the copy, for what the shell writes outside the recorded files. */
   scratchDir: string;
 }
