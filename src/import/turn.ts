@@ -1,12 +1,13 @@
 import { targetOf } from '../model/call-target.ts';
 import type { ModelConfig } from '../model/checkpoint.ts';
 import { isRecord, type JsonObject } from '../model/json.ts';
+import { type Loss, lossIn } from '../model/loss.ts';
 import { isBrokenOff, type Message, type RequestedCall, requestedCalls, resultMessage } from '../model/message.ts';
 import type { RunStatus } from '../model/run.ts';
 import type { Content, Context, Conversation } from '../recording/content.ts';
 import type { RunWriter } from '../recording/run-writer.ts';
 import type { RunClaims, RunSink } from './format.ts';
-import { type Loss, type LossyPart, lossIn, lossNotice } from './loss.ts';
+import { type LossyPart, lossNotice } from './loss.ts';
 import { modelIn } from './messages.ts';
 import { nameOf, remarkOf, timeOf, usageOf } from './values.ts';
 

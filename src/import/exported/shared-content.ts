@@ -1,10 +1,10 @@
 import type { ContentField } from '../../model/checkpoint.ts';
 import { isRecord } from '../../model/json.ts';
+import { LOST } from '../../model/loss.ts';
 import { previewOf, resultText, textOf } from '../../model/message.ts';
 import { Content, Conversation } from '../../recording/content.ts';
 import { STEP_PREVIEW } from '../../recording/run-writer.ts';
 import type { RunSink } from '../format.ts';
-import { LOST } from '../loss.ts';
 import type { Spool } from '../read/spool.ts';
 import type { LinkRow } from './rows.ts';
 

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../model/json.ts';
+import { lossIn } from '../../model/loss.ts';
 import { Content, Conversation } from '../../recording/content.ts';
 import type { RunSink } from '../format.ts';
-import { lossIn } from '../loss.ts';
 import { isHostAuthored, isInContext, isMessage, modernised, NESTED_CALL } from '../messages.ts';
 import { Turn } from '../turn.ts';
 import { listOf, recordOf, timeOf } from '../values.ts';
