@@ -1,4 +1,4 @@
-import { importFrom } from '../../src/app/services.ts';
+import { importFile } from '../../src/app/transfer.ts';
 import type { ImportResult } from '../../src/import/import-runs.ts';
 import { builder } from '../builder.ts';
 import { RunRef } from '../refs.ts';
@@ -45,7 +45,7 @@ builder.mutationField('importRuns', (t) =>
     resolve: (_, { input }, context) =>
       mutate(
         context,
-        () => importFrom(context.services, [Buffer.from(input.content)]),
+        () => importFile(context, [Buffer.from(input.content)]),
         () => ['content'],
       ),
   }),

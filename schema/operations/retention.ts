@@ -1,10 +1,5 @@
-import { z } from 'zod';
-import { requireRun } from '../../src/app/services.ts';
-import { requireToken } from '../../src/http/access.ts';
-import { UserError } from '../../src/model/errors.ts';
+import { deleteRun, pinRun, pruneRuns } from '../../src/app/upkeep.ts';
 import type { DebugRun } from '../../src/model/run.ts';
-import { validate } from '../../src/model/validate.ts';
-import { prune } from '../../src/store/retention.ts';
 import { builder } from '../builder.ts';
 import { RunRef } from '../refs.ts';
 import { mutate, payloadOf } from './mutation.ts';
@@ -48,9 +43,6 @@ const PruneRunsPayload = payloadOf<{ runIds: string[]; freedBytes: number }>('pr
   }),
 }));
 
-const limit = z.number().nonnegative().optional();
-const limitsSchema = z.object({ maxAgeDays: limit, maxSizeMb: limit });
-
 builder.mutationFields((t) => ({
   deleteRun: t.field({
     type: DeleteRunPayload,
@@ -58,8 +50,7 @@ builder.mutationFields((t) => ({
     args: { input: t.arg({ type: DeleteRunInput, required: true, description: 'The run.' }) },
     resolve: (_, { input: { runId } }, context) =>
       mutate(context, async () => {
-        requireToken(context.caller, 'Deleting a run');
-        await context.services.store.backend.deleteRun(runId);
+        await deleteRun(context, runId);
         return { runId };
       }),
   }),
@@ -68,31 +59,19 @@ builder.mutationFields((t) => ({
     description: 'Keeps a run from being deleted. Needs the token.',
     args: { input: t.arg({ type: PinRunInput, required: true, description: 'The run.' }) },
     resolve: (_, { input: { runId, pinned } }, context) =>
-      mutate(context, async () => {
-        requireToken(context.caller, 'Pinning a run');
-        await context.services.store.updateRun(runId, { pinned });
-        return { run: await requireRun(context.services, runId, 'runId') };
-      }),
+      mutate(context, async () => ({ run: await pinRun(context, runId, pinned) })),
   }),
   pruneRuns: t.field({
     type: PruneRunsPayload,
     description: 'Deletes the oldest runs past the limits, but none that is pinned or running. Needs the token.',
     args: { input: t.arg({ type: PruneRunsInput, required: true, description: 'The limits.' }) },
     resolve: (_, { input }, context) =>
-      mutate(context, async () => {
-        const { store, settings } = context.services;
-        requireToken(context.caller, 'Pruning');
-        const given = validate(
-          limitsSchema,
-          { maxAgeDays: input.maxAgeDays ?? undefined, maxSizeMb: input.maxSizeMb ?? undefined },
-          'input',
-        );
-        const limits = [given, settings.retention].find(
-          ({ maxAgeDays, maxSizeMb }) => (maxAgeDays ?? maxSizeMb) !== undefined,
-        );
-        if (!limits)
-          throw new UserError('INVALID_INPUT', 'Give maxAgeDays or maxSizeMb: the config sets no retention limit.');
-        return prune(store, { ...limits, dryRun: input.dryRun });
-      }),
+      mutate(context, () =>
+        pruneRuns(context, {
+          maxAgeDays: input.maxAgeDays ?? undefined,
+          maxSizeMb: input.maxSizeMb ?? undefined,
+          dryRun: input.dryRun,
+        }),
+      ),
   }),
 }));

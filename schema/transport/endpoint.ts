@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream/promises';
 import type { Services } from '../../src/app/services.ts';
 import type { Access } from '../../src/http/access.ts';
 import { GRAPHQL_PATH, type GraphQLEndpoint, targetOf } from '../../src/http/dispatch.ts';
-import { readBody } from '../../src/http/messages.ts';
+import { goneSignalOf, readBody } from '../../src/http/messages.ts';
 import { WebSocketTransport } from './websocket.ts';
 import { createYogaServer } from './yoga.ts';
 
@@ -15,8 +15,7 @@ export function createEndpoint(services: Services, access: Access): GraphQLEndpo
     // The body and the answer are moved here, not by Yoga's Node adapter, so that both are bounded: a stream is read
     // only as fast as the client takes it.
     async handle(request, response, caller) {
-      const left = new AbortController();
-      response.once('close', () => left.abort());
+      const gone = goneSignalOf(response);
       const { method = 'GET', headers } = request;
       const passed = ['accept', 'content-type'].flatMap((name): [string, string][] =>
         typeof headers[name] === 'string' ? [[name, headers[name]]] : [],
@@ -25,7 +24,7 @@ export function createEndpoint(services: Services, access: Access): GraphQLEndpo
       const answer = await yoga.fetch(
         new URL(`http://localhost${GRAPHQL_PATH}?${targetOf(request).search}`),
         { method, headers: passed, body },
-        { caller, gone: left.signal, hangUp: () => response.destroy() },
+        { caller, gone, hangUp: () => response.destroy() },
       );
       response.writeHead(answer.status, Object.fromEntries(answer.headers));
       if (answer.body) await pipeline(Readable.from(answer.body, { highWaterMark: 1 }), response);

@@ -1,14 +1,14 @@
 import type { ForkService } from '../fork/fork-service.ts';
-import { type ImportResult, importRuns } from '../import/import-runs.ts';
 import type { Limits } from '../limits.ts';
-import { UserError } from '../model/errors.ts';
+import { noSuchRun } from '../model/no-such-run.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { RecorderMonitor } from '../recording/monitor.ts';
 import type { Settings } from '../settings.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import type { Logger } from '../util/logger.ts';
+import type { Caller } from './caller.ts';
 
-/** What REST and GraphQL both work through. */
+/** The parts of the running service. */
 export interface Services {
   store: CheckpointStore;
   forks: ForkService;
@@ -18,15 +18,16 @@ export interface Services {
   logger: Logger;
 }
 
-export async function requireRun({ store }: Services, runId: string, field = 'id'): Promise<DebugRun> {
-  const run = await store.getRun(runId);
-  if (!run) throw new UserError('NOT_FOUND', `${field}: there is no run "${runId}"`, field);
-  return run;
+/** The first argument of every use case. A GraphQL context is one, and so is a REST exchange. */
+export interface AppContext {
+  services: Services;
+  caller: Caller;
+  /** Aborts when nobody waits for the answer any more. */
+  gone: AbortSignal;
 }
 
-export function importFrom(
-  { store, settings }: Services,
-  source: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
-): Promise<ImportResult> {
-  return importRuns(store, source, { quotaBytes: settings.importQuotaMb * 1024 * 1024 });
+export async function requireRun({ store }: Services, runId: string, field: string): Promise<DebugRun> {
+  const run = await store.getRun(runId);
+  if (!run) throw noSuchRun(runId, field);
+  return run;
 }

@@ -1,27 +1,16 @@
 import type { IncomingMessage } from 'node:http';
 import { isIPv6 } from 'node:net';
 import { LRUCache } from 'lru-cache';
+import { type Caller, HOW_TO_SEND_TOKEN, requireToken } from '../app/caller.ts';
 import { UserError } from '../model/errors.ts';
 import type { Settings } from '../settings.ts';
 import { newSecret, proofOf, sameSecret } from './token.ts';
 
 const TICKET_TTL_MS = 10 * 60 * 1000;
 
-export const HOW_TO_SEND_TOKEN =
-  'Send the token (the file .token in the store\'s folder) as "Authorization: Bearer <token>".';
-
-export interface Caller {
-  /** Real tool calls, live model calls, and every change but an import or a fork with no effects. */
-  mayCauseEffects: boolean;
-}
-
-export function requireToken(caller: Caller, action: string): void {
-  if (!caller.mayCauseEffects) throw new UserError('UNAUTHORIZED', `${action} needs the token. ${HOW_TO_SEND_TOKEN}`);
-}
-
 export const hostPart = (address: string): string => (isIPv6(address) ? `[${address}]` : address);
 
-/** Who may ask for what. Every route and the WebSocket upgrade go through it. */
+/** Tells who is asking. Every route and the WebSocket upgrade go through it. */
 export class Access {
   readonly #settings: Settings;
   readonly #token: string;
@@ -73,7 +62,8 @@ export class Access {
   }
 
   /** A ticket signs a browser in: unlike the token, it is worthless by the time it shows in a history or a log. */
-  issueTicket(): string {
+  issueTicket(caller: Caller): string {
+    requireToken(caller, 'A sign-in ticket');
     const ticket = newSecret();
     this.#tickets.set(ticket, true);
     return ticket;
@@ -94,3 +84,5 @@ export class Access {
     return proofOf(this.#token, host, nonce);
   }
 }
+
+export { requireToken };

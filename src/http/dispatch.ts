@@ -1,9 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
+import type { Caller } from '../app/caller.ts';
 import type { Services } from '../app/services.ts';
 import { isUserError, messageOf, UserError } from '../model/errors.ts';
-import type { Access, Caller } from './access.ts';
-import { sendError, sendJson } from './messages.ts';
+import type { Access } from './access.ts';
+import { goneSignalOf, sendError, sendJson } from './messages.ts';
 import { ROUTES, type Route } from './routes.ts';
 import { sendStaticFile, staticFileOf } from './static-files.ts';
 
@@ -86,12 +87,12 @@ async function answer(
     }
     const caller = route.open ? { mayCauseEffects: false } : access.identify(headers.authorization);
     const query = Object.fromEntries([...new URLSearchParams(search)].filter(([, value]) => value !== ''));
-    return route.handle({ request, response, params, query, caller, services, access });
+    return route.handle({ request, response, params, query, caller, services, access, gone: goneSignalOf(response) });
   }
   throw new UserError('NOT_FOUND', `There is no route ${method} ${path}.`);
 }
 
-/** Answers one request. Never rejects: an unhandled rejection would end the gateway. */
+/** Answers one request. Never rejects: an unhandled rejection would end the process. */
 export async function dispatch(
   request: IncomingMessage,
   response: ServerResponse,

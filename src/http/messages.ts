@@ -11,10 +11,18 @@ export function sendJson(response: ServerResponse, status: number, body: unknown
   response.writeHead(status, { 'content-type': JSON_TYPE, 'content-length': Buffer.byteLength(text) }).end(text);
 }
 
-/** The parts are made only as fast as the client reads them. */
+/** The parts are made only as fast as the client reads them. A failure after the first breaks the connection. */
 export async function sendStream(response: ServerResponse, type: string, parts: AsyncIterable<string>): Promise<void> {
   response.writeHead(200, { 'content-type': type });
   await pipeline(Readable.from(parts, { highWaterMark: 1 }), response);
+}
+
+/** Aborts once the response is over, whether it was sent or the client left. */
+export function goneSignalOf(response: ServerResponse): AbortSignal {
+  const gone = new AbortController();
+  if (response.destroyed) gone.abort();
+  else response.once('close', () => gone.abort());
+  return gone.signal;
 }
 
 export function errorBody({ code, message, field }: UserError): object {

@@ -1,0 +1,18 @@
+import { type ExportOptions, exportRuns } from '../export/export-runs.ts';
+import { type ImportResult, importRuns } from '../import/import-runs.ts';
+import type { AppContext } from './services.ts';
+
+const MIB = 1024 * 1024;
+
+/** Needs no token: an import gets ids of its own, and counts against a quota. */
+export function importFile(
+  { services: { store, settings } }: AppContext,
+  source: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+): Promise<ImportResult> {
+  return importRuns(store, source, { quotaBytes: settings.importQuotaMb * MIB });
+}
+
+/** Gives the file's lines. */
+export function exportFile({ services }: AppContext, options: ExportOptions): Promise<AsyncIterable<string>> {
+  return exportRuns(services.store, options);
+}

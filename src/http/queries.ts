@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import { RUN_MODES, RUN_STATUSES } from '../model/run.ts';
+
+const text = z.string().optional();
+const flag = z.enum(['true', 'false']).transform((value) => value === 'true');
+const time = z.union(
+  [
+    z
+      .string()
+      .regex(/^\d{1,15}$/)
+      .transform(Number),
+    z.iso.datetime({ offset: true }).transform(Date.parse),
+    z.iso.date().transform(Date.parse),
+  ],
+  'must be epoch milliseconds, or an ISO 8601 time with its zone',
+);
+
+/** The filters have GraphQL's names. Any other parameter is ignored, as callers add their own to get past caches. */
+export const runsQuery = z.object({
+  limit: z
+    .string()
+    .regex(/^0*[1-9]\d{0,8}$/, 'must be a whole number from 1 up')
+    .transform(Number)
+    .optional(),
+  status: z.enum(RUN_STATUSES).optional(),
+  mode: z.enum(RUN_MODES).optional(),
+  agentId: text,
+  sessionKey: text,
+  trigger: text,
+  channel: text,
+  model: text,
+  tool: text,
+  failedTool: text,
+  parentRunId: text,
+  startedAfter: time.optional(),
+  startedBefore: time.optional(),
+  isFork: flag.optional(),
+  pinned: flag.optional(),
+  hideHeartbeats: flag.optional(),
+});
+
+export const exportQuery = z.object({ tree: flag.default(false), redact: flag.default(true) });
