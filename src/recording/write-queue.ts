@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import { messageOf } from '../model/errors.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { Logger } from '../util/logger.ts';
@@ -48,6 +49,10 @@ export class WriteQueue {
   #taken: Queued[][] = [];
   /** Runs that already have a write waiting that marks them as incomplete. */
   readonly #marked = new Set<string>();
+  /** The error of each run whose writes failed in the last pass. */
+  #failing = new Map<string, unknown>();
+  /** Why steps were dropped, for the latest runs that lost any. */
+  readonly #losses = new LRUCache<string, string>({ max: MAX_WAITING_RUNS });
   #timer: NodeJS.Timeout | undefined;
   #pass: Promise<void> = Promise.resolve();
   #passQueued = false;
@@ -74,6 +79,15 @@ export class WriteQueue {
       this.#pass = this.#pass.then(() => this.#runPass());
     }
     return this.#pass;
+  }
+
+  failureOf(runId: string): string | undefined {
+    return this.#failing.has(runId) ? messageOf(this.#failing.get(runId)) : this.#losses.peek(runId);
+  }
+
+  /** A new run with this id starts with a clean record. */
+  forgetLoss(runId: string): void {
+    this.#losses.delete(runId);
   }
 
   /** Every write that has not been made yet. */
@@ -122,6 +136,7 @@ export class WriteQueue {
       if (writes.length > 0) await setImmediate();
     }
     this.#taken = [];
+    this.#failing = new Map(failed.map(({ runId }) => [runId, errors.get(runId)]));
     this.#report(failed[0] && messageOf(errors.get(failed[0].runId)));
     const retried = this.#toRetry(failed);
     this.#count(retried, 1);
@@ -164,7 +179,10 @@ export class WriteQueue {
   }
 
   #metadataOf({ runId, run, patch, checkpoint }: Write): Write {
-    if (checkpoint) this.droppedCheckpoints += 1;
+    if (checkpoint) {
+      this.droppedCheckpoints += 1;
+      this.#losses.set(runId, this.error ?? 'too many writes were waiting');
+    }
     return {
       runId,
       run: run && withoutContent(run),

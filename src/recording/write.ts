@@ -26,6 +26,11 @@ export interface WriteSink {
   write(write: Write): void;
   /** Resolves once every earlier write was made, or was tried and failed. */
   settled(): Promise<void>;
+  /**
+   * Why the run's record is not whole: its writes are failing, or some of its steps were dropped. It costs nothing,
+   * and knows of every write that came before the last `settled`.
+   */
+  failureOf(runId: string): string | undefined;
   /** Whether the id is taken, by a queued run too. */
   has(runId: string): boolean;
 }

@@ -11,13 +11,18 @@ import { snapshot } from '../model/json.ts';
 import { type DebugRun, RUN_MODES, RUN_STATUSES } from '../model/run.ts';
 import { validate } from '../model/validate.ts';
 import { plainCheckpointWrite } from '../recording/checkpoint-write.ts';
-import type { Write } from '../recording/write.ts';
+import type { Write, WriteSink } from '../recording/write.ts';
 import { expandHome, optionsSchema } from '../settings.ts';
 import { defaultLogger, type Logger } from '../util/logger.ts';
 import type { StoreBackend } from './backend.ts';
-import type { DiskOptions } from './disk-backend.ts';
+import type { ChangeFeed } from './contracts/change-feed.ts';
+import type { StoreReader } from './contracts/reader.ts';
+import type { TextSearch } from './contracts/search.ts';
+import type { Upkeep } from './contracts/upkeep.ts';
+import type { DiskBackend, DiskOptions } from './disk/disk-backend.ts';
+import type { Extension, OpenExtension } from './disk/extension.ts';
+import { type BackendLease, leaseBackend } from './disk/shared-backends.ts';
 import { expandContext, withContent } from './reading.ts';
-import { type BackendLease, leaseBackend } from './shared-backends.ts';
 
 export interface StoreOptions {
   storeDir?: string;
@@ -94,6 +99,40 @@ export class CheckpointStore {
 
   /** @internal */
   get backend(): StoreBackend {
+    return this.#disk;
+  }
+
+  /** @internal */
+  get writer(): WriteSink {
+    return this.backend;
+  }
+
+  /** @internal */
+  get reader(): StoreReader {
+    return this.backend;
+  }
+
+  /** @internal */
+  get changes(): ChangeFeed {
+    return this.backend;
+  }
+
+  /** @internal */
+  get textSearch(): TextSearch {
+    return this.backend;
+  }
+
+  /** @internal */
+  get upkeep(): Upkeep {
+    return this.backend;
+  }
+
+  /** @internal The one instance that `open` makes for this store. */
+  extension<T extends Extension>(open: OpenExtension<T>): T {
+    return this.#disk.extensions.get(open);
+  }
+
+  get #disk(): DiskBackend {
     if (!this.#lease) throw new UserError('UNAVAILABLE', 'The store is not open: call init() first.');
     return this.#lease.backend;
   }

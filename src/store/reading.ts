@@ -7,24 +7,24 @@ import {
 } from '../model/checkpoint.ts';
 import { UserError } from '../model/errors.ts';
 import type { Message } from '../model/message.ts';
-import type { StoreBackend } from './backend.ts';
+import type { ContentSource } from './contracts/reader.ts';
 
 /** The value under each hash: undefined where there is no hash, or its content is lost. */
-export async function readValues(backend: StoreBackend, hashes: readonly (string | undefined)[]): Promise<unknown[]> {
+export async function readValues(source: ContentSource, hashes: readonly (string | undefined)[]): Promise<unknown[]> {
   const unique = [...new Set(hashes)].filter((hash) => hash !== undefined);
-  const found = await backend.values(unique);
+  const found = await source.values(unique);
   const values = new Map<string | undefined, unknown>(unique.map((hash, at) => [hash, found[at]]));
   return hashes.map((hash) => values.get(hash));
 }
 
 /** Gives each checkpoint its own step's content. Content that is lost is named in `lossy`. */
-export async function withContent(backend: StoreBackend, headers: readonly CheckpointHeader[]): Promise<Checkpoint[]> {
+export async function withContent(source: ContentSource, headers: readonly CheckpointHeader[]): Promise<Checkpoint[]> {
   const checkpoints: Checkpoint[] = headers.map((header) => ({ ...header }));
   const wanted = checkpoints.flatMap((checkpoint) =>
     CONTENT_FIELDS.filter((field) => checkpoint.refs?.[field]).map((field) => ({ checkpoint, field })),
   );
   const values = await readValues(
-    backend,
+    source,
     wanted.map(({ checkpoint, field }) => checkpoint.refs?.[field]),
   );
   for (const [at, { checkpoint, field }] of wanted.entries()) {
@@ -44,24 +44,24 @@ export interface StoredMessage {
 
 /** The context's messages from `start` up to `end`. Throws rather than give a conversation with a hole in it. */
 export async function readMessages(
-  backend: StoreBackend,
+  source: ContentSource,
   ref: ContextRef | undefined,
   start = 0,
   end = ref?.length ?? 0,
 ): Promise<StoredMessage[]> {
   if (!ref) return [];
-  const hashes = await backend.messageHashes(ref, start, end);
-  const messages = await backend.values(hashes);
+  const hashes = await source.messageHashes(ref, start, end);
+  const messages = await source.values(hashes);
   if (hashes.length < end - start || messages.includes(undefined)) throw lostContent();
   return hashes.map((hash, at) => ({ hash, message: messages[at] as Message }));
 }
 
-export async function expandContext(backend: StoreBackend, ref: ContextRef | undefined): Promise<ExpandedContext> {
-  const [systemPrompt, tools] = await readValues(backend, [ref?.system, ref?.tools]);
+export async function expandContext(source: ContentSource, ref: ContextRef | undefined): Promise<ExpandedContext> {
+  const [systemPrompt, tools] = await readValues(source, [ref?.system, ref?.tools]);
   if ((ref?.system && systemPrompt === undefined) || (ref?.tools && tools === undefined)) throw lostContent();
   return {
     systemPrompt: typeof systemPrompt === 'string' ? systemPrompt : undefined,
     tools: Array.isArray(tools) ? tools : [],
-    messages: (await readMessages(backend, ref)).map((stored) => stored.message),
+    messages: (await readMessages(source, ref)).map((stored) => stored.message),
   };
 }

@@ -24,7 +24,9 @@ export async function prune(
   const { maxAgeDays = Infinity, maxSizeMb = Infinity, dryRun } = validate(pruneSchema, options, 'options');
   const backend = await store.current();
   const cutoff = Date.now() - maxAgeDays * 24 * HOUR_MS;
-  const [[oldest] = []] = await backend.query([{ filter: { pinned: false }, first: 'oldest', limit: 1 }]);
+  const [[oldest] = []] = await backend.query([
+    { filter: { pinned: false, includeTrials: true }, first: 'oldest', limit: 1 },
+  ]);
   const onDisk = Object.values((await backend.status()).bytes).reduce((sum, bytes) => sum + bytes);
   if (!oldest || (oldest.startedAt >= cutoff && onDisk <= maxSizeMb * MIB)) return { runIds: [], freedBytes: 0 };
 

@@ -93,6 +93,7 @@ describe('the queries of the back end', () => {
 
     expect(await (await store.current()).stats({})).toEqual({
       ...{ runs: 3, failures: 1, usage: { input: 500, output: 50, cacheRead: 25, cacheWrite: 0, total: 575 } },
+      findings: [],
       tools: [
         { name: 'save_report', calls: 2, errors: 1, p50Ms: 7, p95Ms: 7 },
         { name: 'execute_sql', calls: 1, errors: 0, p50Ms: 7, p95Ms: 7 },

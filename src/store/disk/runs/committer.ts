@@ -1,12 +1,12 @@
-import { UserError } from '../model/errors.ts';
-import type { DebugRun } from '../model/run.ts';
-import { markStored } from '../recording/content.ts';
-import type { Write } from '../recording/write.ts';
-import type { ContentDb } from './content-db.ts';
+import { UserError } from '../../../model/errors.ts';
+import type { DebugRun } from '../../../model/run.ts';
+import { markStored } from '../../../recording/content.ts';
+import type { Write } from '../../../recording/write.ts';
+import { tally } from '../../totals.ts';
+import type { ContentDb } from '../content/content-db.ts';
+import type { IndexEntry } from '../index/run-index.ts';
 import type { RunCache } from './run-cache.ts';
 import type { CheckpointLine, RunFiles } from './run-files.ts';
-import type { IndexEntry } from './run-index.ts';
-import { tally } from './totals.ts';
 
 export const noSuchRun = (runId: string): UserError =>
   new UserError('NOT_FOUND', `There is no run "${runId}".`, 'runId');

@@ -1,8 +1,8 @@
-import { type Conversation, unstoredLinks } from '../recording/content.ts';
-import type { Write } from '../recording/write.ts';
-import type { Pause } from './background.ts';
-import type { ContentDb } from './content-db.ts';
-import type { RunFiles } from './run-files.ts';
+import { type Conversation, unstoredLinks } from '../../../recording/content.ts';
+import type { Write } from '../../../recording/write.ts';
+import type { Pause } from '../background.ts';
+import type { ContentDb } from '../content/content-db.ts';
+import type { RunFiles } from '../runs/run-files.ts';
 
 /** What a row costs beside its data: its hash twice, and SQLite's own bookkeeping. */
 const ROW_BYTES = 70;

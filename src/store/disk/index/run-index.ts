@@ -1,9 +1,10 @@
-import type { RunFilter, RunPosition, RunQuery } from './backend.ts';
-import { Database, isCorrupt } from './database.ts';
+import type { DebugRun } from '../../../model/run.ts';
+import type { RunFilter, RunPosition, RunQuery } from '../../contracts/filter.ts';
+import { spentBy } from '../../totals.ts';
+import { Database, isCorrupt } from '../database.ts';
+import type { CheckpointLine, RunRecord } from '../runs/run-files.ts';
 import { INDEX_VERSION, SCHEMA, UPDATE_FIGURES, UPSERT_RUN } from './index-schema.ts';
-import type { CheckpointLine, RunRecord } from './run-files.ts';
 import { AFTER_ANY_TEXT, type Conditions, conditionsOf, indexFor, isCounted } from './run-filter.ts';
-import { spentBy } from './totals.ts';
 
 const PAGE = 500;
 /** A tool with fewer calls than this is the best way into the runs that used it. */
@@ -27,6 +28,31 @@ export interface RunRow extends RunPosition {
 // Runs can come from outside with anything in their fields, and a row that cannot be bound would stop all recording.
 const text = (value: unknown): string | null => (typeof value === 'string' ? value : null);
 const figure = (value: unknown): number | null => (Number.isFinite(value) ? (value as number) : null);
+
+/** In the order of the schema's labels. */
+function labelsOf(run: DebugRun): (string | number | null)[] {
+  const names = [
+    run.agentId,
+    run.sessionKey,
+    run.trigger,
+    run.channel,
+    run.model,
+    run.parentRunId,
+    run.fork?.rootRunId,
+    run.spawnedByRunId,
+    run.experimentId,
+  ];
+  const kinds = Array.isArray(run.findingKinds) ? [...new Set(run.findingKinds.filter(text))] : [];
+  return [
+    run.runId,
+    figure(run.startedAt) ?? 0,
+    text(run.status) ?? '',
+    text(run.mode) ?? '',
+    ...names.map(text),
+    kinds.length > 0 ? JSON.stringify(kinds) : null,
+    ...[run.pinned === true, run.background === true, typeof run.experimentId === 'string'].map(Number),
+  ];
+}
 
 /** Finds runs and checkpoints without opening their files. It holds nothing that the files do not. */
 export class RunIndex {
@@ -76,41 +102,35 @@ export class RunIndex {
 
   #put({ run, seq, checkpoints, bytes }: IndexEntry): void {
     const spent = spentBy(run);
-    const names = [
-      run.agentId,
-      run.sessionKey,
-      run.trigger,
-      run.channel,
-      run.model,
-      run.parentRunId,
-      run.fork?.rootRunId,
-      run.spawnedByRunId,
-    ];
     const tokens = [spent.input, spent.output, spent.cacheRead, spent.cacheWrite, spent.total, spent.cost];
-    const values = [
-      ...[seq, bytes, run.import?.bytes, ...tokens].map(figure),
-      ...[run.runId, figure(run.startedAt) ?? 0, text(run.status) ?? '', text(run.mode) ?? '', ...names.map(text)],
-      Number(run.pinned === true),
-    ];
-    const row = this.#db.get<{ key: number }>(UPDATE_FIGURES, ...values) ?? this.#db.get(UPSERT_RUN, ...values);
+    const values = [...[seq, bytes, run.import?.bytes, ...tokens].map(figure), ...labelsOf(run)];
+    const row =
+      this.#db.get<{ key: number }>(UPDATE_FIGURES, ...values) ??
+      this.#db.get<{ key: number }>(UPSERT_RUN, ...values, checkpoints[0]?.seq ?? seq);
     const key = row?.key ?? 0;
     for (const checkpoint of checkpoints) {
-      this.#db.run(
-        'INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)',
-        checkpoint.seq,
-        key,
-        text(checkpoint.checkpointId) ?? '',
-      );
-      const finished = checkpoint.boundary === 'after_tool_call';
-      if (!finished && checkpoint.boundary !== 'before_tool_call') continue;
-      // A call's start is noted only once for each tool: enough to find the run by a call that never returned.
-      this.#db.run(
-        'INSERT OR IGNORE INTO tool_calls VALUES (?, ?, ?, ?, ?, ?, ?)',
-        ...[key, text(checkpoint.toolName) ?? '', finished ? checkpoint.seq : 0],
-        ...[Number(checkpoint.isError === true), Number(checkpoint.origin === 'LIVE'), Number(finished)],
-        figure(checkpoint.durationMs),
-      );
+      const id = text(checkpoint.checkpointId) ?? '';
+      this.#db.run('INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)', checkpoint.seq, key, id);
+      if (checkpoint.boundary.endsWith('_tool_call')) this.#putCall(key, checkpoint);
     }
+  }
+
+  #putCall(key: number, checkpoint: CheckpointLine): void {
+    const finished = checkpoint.boundary === 'after_tool_call';
+    const isError = checkpoint.isError === true;
+    const failed = isError || (figure(checkpoint.exitCode) ?? 0) !== 0;
+    const live = checkpoint.origin === 'LIVE';
+    // Statistics need each finished live call. For the rest, a row for each tool and outcome is enough to find the run.
+    const place = finished && live ? checkpoint.seq : -Number(failed);
+    this.#db.run(
+      'INSERT OR IGNORE INTO tool_calls VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+      key,
+      text(checkpoint.toolName) ?? '',
+      place,
+      ...[failed, isError, live, finished].map(Number),
+      figure(checkpoint.durationMs),
+    );
+    if (failed) this.#db.run('UPDATE runs SET tool_failed = 1 WHERE key = ? AND tool_failed = 0', key);
   }
 
   remove(runId: string): void {
@@ -153,19 +173,29 @@ export class RunIndex {
     }
   }
 
-  #rows({ filter = {}, olderThan, newerThan, first, limit }: RunQuery): RunRow[] {
-    const { from, sql, values } = this.#plan(filter);
+  #rows({ filter = {}, order, olderThan, newerThan, first, limit }: RunQuery): RunRow[] {
+    const asWritten = order === 'written';
+    const { from, sql, values } =
+      asWritten && filter.sessionKey
+        ? { from: 'runs INDEXED BY turns_as_written', ...conditionsOf(filter) }
+        : this.#plan(filter);
     for (const [position, operator] of [
       [olderThan, '<'],
       [newerThan, '>'],
     ] as const) {
       if (!position) continue;
-      sql.push(`(started, id) ${operator} (?, ?)`);
-      values.push(position.startedAt, position.runId);
+      if (asWritten) {
+        sql.push(`first_seq ${operator} (SELECT first_seq FROM runs WHERE id = ?)`);
+        values.push(position.runId);
+      } else {
+        sql.push(`(started, id) ${operator} (?, ?)`);
+        values.push(position.startedAt, position.runId);
+      }
     }
-    const order = first === 'oldest' ? 'ASC' : 'DESC';
+    const direction = first === 'oldest' ? 'ASC' : 'DESC';
+    const sorting = asWritten ? `first_seq ${direction}` : `started ${direction}, id ${direction}`;
     const select = `SELECT key, id AS runId, started AS startedAt, bytes FROM ${from}
-      WHERE ${sql.join(' AND ')} ORDER BY started ${order}, id ${order} LIMIT ?`;
+      WHERE ${sql.join(' AND ')} ORDER BY ${sorting} LIMIT ?`;
     return this.#db.all<RunRow>(select, ...values, limit ?? -1);
   }
 
@@ -184,7 +214,11 @@ export class RunIndex {
     const tool = filter.tool ?? filter.failedTool;
     if (tool !== undefined && Object.values(filter).filter((value) => value !== undefined).length === 1) {
       const select = 'SELECT runs FROM tool_counts WHERE name = ? AND failed = ?';
-      return this.#db.get<{ runs: number }>(select, tool, Number(filter.tool === undefined))?.runs ?? 0;
+      const all = this.#db.get<{ runs: number }>(select, tool, Number(filter.tool === undefined))?.runs ?? 0;
+      const { sql, values } = conditionsOf({ ...filter, includeTrials: true });
+      const trials = `SELECT count(*) AS n FROM runs INDEXED BY runs_by_experiment
+        WHERE experiment IS NOT NULL AND ${sql.join(' AND ')}`;
+      return all - (this.#db.get<{ n: number }>(trials, ...values)?.n ?? 0);
     }
     const counted = isCounted(filter);
     const { from, sql, values } = counted ? { from: 'counts AS runs', ...conditionsOf(filter) } : this.#plan(filter);
@@ -222,12 +256,13 @@ export class RunIndex {
   }
 
   /** How many runs there are, the length of their files, and what the imports among them count against the quota. */
-  sums(): { runs: number; bytes: number; imported: number } {
-    const sql = 'SELECT total(n) AS runs, total(bytes) AS bytes, total(imported) AS imported FROM counts';
-    return this.#db.get(sql) ?? { runs: 0, bytes: 0, imported: 0 };
+  sums(): { runs: number; bytes: number; imported: number; forks: number } {
+    const sql = `SELECT total(n) FILTER (WHERE NOT trial) AS runs, total(bytes) AS bytes, total(imported) AS imported,
+      total(bytes) FILTER (WHERE mode = 'fork') AS forks FROM counts`;
+    return this.#db.get(sql) ?? { runs: 0, bytes: 0, imported: 0, forks: 0 };
   }
 
-  /** Another one after a reset. */
+  /** Do not keep it: a reset opens a new database. */
   get db(): Database {
     return this.#db;
   }

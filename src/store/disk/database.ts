@@ -1,7 +1,8 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
+import { OWNER_ONLY_FILE } from '../../util/private-files.ts';
 import type { Pause } from './background.ts';
-import { OWNER_ONLY_FILE, sizeOf } from './layout.ts';
+import { sizeOf } from './layout.ts';
 
 const SQLITE_BUSY = 5;
 const SQLITE_CORRUPT = 11;

@@ -1,4 +1,4 @@
-import type { RunFilter } from './backend.ts';
+import { type RunFilter, showsTrials } from '../../contracts/filter.ts';
 
 export interface Conditions {
   sql: string[];
@@ -8,7 +8,7 @@ export interface Conditions {
 /** Sorts after any text that starts with what comes before it. */
 export const AFTER_ANY_TEXT = '\u{10ffff}';
 
-const CONDITIONS: { [Key in keyof Required<RunFilter>]: string } = {
+const CONDITIONS: { [Key in Exclude<keyof RunFilter, 'includeTrials'>]: string } = {
   status: 'runs.status = ?',
   mode: 'runs.mode = ?',
   agentId: 'runs.agent = ?',
@@ -18,6 +18,10 @@ const CONDITIONS: { [Key in keyof Required<RunFilter>]: string } = {
   model: "runs.model IN (SELECT model FROM counts WHERE ? IN (model, substr(model, instr(model, '/') + 1)))",
   tool: 'EXISTS (SELECT 1 FROM tool_calls WHERE run = runs.key AND name = ?)',
   failedTool: 'EXISTS (SELECT 1 FROM tool_calls WHERE run = runs.key AND name = ? AND failed = 1)',
+  anyToolFailed: 'runs.tool_failed = ?',
+  finding: 'runs.findings IS NOT NULL AND EXISTS (SELECT 1 FROM json_each(runs.findings) WHERE value = ?)',
+  experimentId: 'runs.experiment = ?',
+  hideBackground: 'NOT (? AND runs.background)',
   startedAfter: 'runs.started >= ?',
   startedBefore: 'runs.started < ?',
   runId: 'runs.id = ?',
@@ -32,11 +36,12 @@ const CONDITIONS: { [Key in keyof Required<RunFilter>]: string } = {
 
 /** The filter as SQL over the table `runs`. Values are only ever bound. */
 export function conditionsOf(filter: RunFilter = {}): Conditions {
-  const conditions: Conditions = { sql: ['1'], values: [] };
+  const conditions: Conditions = { sql: [showsTrials(filter) ? '1' : 'runs.trial = 0'], values: [] };
   for (const [key, sql] of Object.entries(CONDITIONS)) {
     const value = filter[key as keyof RunFilter];
     if (value === undefined) continue;
-    // Spelled out, this one can use an index.
+    // Spelled out, these can use an index.
+    if (key === 'anyToolFailed' && value) conditions.sql.push('runs.tool_failed = 1');
     if (key === 'isFork' && value) conditions.sql.push("runs.mode = 'fork'");
     conditions.sql.push(sql);
     for (const _ of sql.matchAll(/\?/g)) conditions.values.push(typeof value === 'boolean' ? Number(value) : value);
@@ -48,11 +53,14 @@ export function conditionsOf(filter: RunFilter = {}): Conditions {
 const INDEXES: [keyof RunFilter, string][] = [
   ['runId', 'runs_by_id'],
   ['idPrefix', 'runs_by_id'],
+  ['experimentId', 'runs_by_experiment'],
   ['parentRunId', 'runs_by_parent'],
   ['rootRunId', 'runs_by_root'],
   ['spawnedByRunId', 'runs_by_spawner'],
   ['sessionKey', 'runs_by_session'],
   ['pinned', 'runs_by_pinned'],
+  ['finding', 'runs_with_findings'],
+  ['anyToolFailed', 'runs_with_failed_tools'],
   ['status', 'runs_by_status'],
   ['agentId', 'runs_by_agent'],
   ['model', 'runs_by_model'],
@@ -63,7 +71,8 @@ const INDEXES: [keyof RunFilter, string][] = [
 
 /** The index that serves the filter best. */
 export function indexFor(filter: RunFilter): string {
-  return INDEXES.find(([key]) => filter[key])?.[1] ?? (filter.isFork ? 'runs_by_mode' : 'runs_by_start');
+  const byStart = showsTrials(filter) ? 'runs_by_start' : 'runs_by_start_without_trials';
+  return INDEXES.find(([key]) => filter[key])?.[1] ?? (filter.isFork ? 'runs_by_mode' : byStart);
 }
 
 const COUNTED = new Set([
@@ -76,6 +85,9 @@ const COUNTED = new Set([
   'pinned',
   'isFork',
   'hideHeartbeats',
+  'hideBackground',
+  'includeTrials',
+  'anyToolFailed',
 ]);
 
 /** Whether the table `counts` can answer for `runs`. */

@@ -1,11 +1,11 @@
-import { messageOf, UserError } from '../model/errors.ts';
-import { ContentDb } from './content-db.ts';
+import { messageOf, UserError } from '../../model/errors.ts';
+import { ContentDb } from './content/content-db.ts';
 import { isCorrupt, isLocked } from './database.ts';
+import { RunIndex } from './index/run-index.ts';
 import { databasePath, prepareStoreDir } from './layout.ts';
-import { RunCache } from './run-cache.ts';
-import { RunFiles } from './run-files.ts';
-import { RunIndex } from './run-index.ts';
-import { SearchIndex } from './search-index.ts';
+import { RunCache } from './runs/run-cache.ts';
+import { RunFiles } from './runs/run-files.ts';
+import { SearchIndex } from './search/search-index.ts';
 
 /** The pieces of a store on disk. */
 export interface StoreParts {

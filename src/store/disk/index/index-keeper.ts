@@ -1,9 +1,9 @@
-import { messageOf, UserError } from '../model/errors.ts';
-import type { Committer } from './committer.ts';
-import { isCorrupt } from './database.ts';
-import type { StoreParts } from './parts.ts';
+import { messageOf, UserError } from '../../../model/errors.ts';
+import { isCorrupt } from '../database.ts';
+import type { StoreParts } from '../parts.ts';
+import type { Committer } from '../runs/committer.ts';
+import type { RunRecord } from '../runs/run-files.ts';
 import { indexMissingRuns, type RecoveryParts, recoverRun } from './recovery.ts';
-import type { RunRecord } from './run-files.ts';
 import type { IndexEntry, RunIndex } from './run-index.ts';
 
 const RETRY_MS = 1000;

@@ -3,19 +3,21 @@ import { readdirSync, renameSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, UserError } from '../model/errors.ts';
-import type { Write } from '../recording/write.ts';
-import type { WriteQueue } from '../recording/write-queue.ts';
-import type { Footprint, RunFilter } from './backend.ts';
-import { Background, type Pause } from './background.ts';
-import { noSuchRun } from './committer.ts';
-import { isFull } from './database.ts';
-import type { IndexKeeper } from './index-keeper.ts';
-import { folderNameOf } from './layout.ts';
+import { messageOf, UserError } from '../../../model/errors.ts';
+import type { DebugRun } from '../../../model/run.ts';
+import type { Write } from '../../../recording/write.ts';
+import type { WriteQueue } from '../../../recording/write-queue.ts';
+import type { RunFilter } from '../../contracts/filter.ts';
+import type { Footprint } from '../../contracts/upkeep.ts';
+import { Background, type Pause } from '../background.ts';
+import { isFull } from '../database.ts';
+import type { IndexKeeper } from '../index/index-keeper.ts';
+import type { RunRow } from '../index/run-index.ts';
+import { folderNameOf } from '../layout.ts';
+import type { StoreParts } from '../parts.ts';
+import { noSuchRun } from '../runs/committer.ts';
+import type { Search } from '../search/search.ts';
 import { Marks } from './marks.ts';
-import type { StoreParts } from './parts.ts';
-import type { RunRow } from './run-index.ts';
-import type { Search } from './search.ts';
 
 /** A deleted run's folder waits under this name, emptied, until its content is freed. A crash cannot lose that note. */
 const TRASH_PREFIX = 'deleted-';
@@ -28,6 +30,7 @@ interface DeleterParts extends StoreParts {
   keeper: IndexKeeper;
   queue: WriteQueue;
   search: Search;
+  onDeleted(run: DebugRun): Promise<void>;
 }
 
 /** Deletes runs, and frees the content that no other run uses. */
@@ -91,7 +94,9 @@ export class Deleter {
   /** The rename is the deletion: before it the run is whole, and after it the rest is only tidying. */
   async #remove(runId: string): Promise<UserError | undefined> {
     const { keeper, files, cache } = this.#parts;
+    let run: DebugRun | undefined;
     const refusal = await keeper.ask(() => {
+      run = cache.run(runId);
       const reason = this.#refusal(runId);
       if (reason) return reason;
       renameSync(files.folderOf(runId), join(this.#ownDir, TRASH_PREFIX + randomUUID()));
@@ -99,6 +104,7 @@ export class Deleter {
       return undefined;
     });
     if (!refusal) await keeper.forget(runId);
+    if (!refusal && run) await this.#parts.onDeleted(run);
     return refusal;
   }
 
@@ -176,7 +182,7 @@ export class Deleter {
     const rowsOf = (filter: RunFilter): Promise<RunRow[]> =>
       keeper.ask(async (index) => {
         const rows: RunRow[] = [];
-        for (const page of index.pages(filter)) {
+        for (const page of index.pages({ ...filter, includeTrials: true })) {
           rows.push(...page);
           await pause();
         }

@@ -1,5 +1,5 @@
-import { UserError } from '../model/errors.ts';
-import { createPacer } from '../util/pacer.ts';
+import { UserError } from '../../model/errors.ts';
+import { createPacer } from '../../util/pacer.ts';
 
 /** Await it between steps: it yields once a slice is used up, and throws once the store is closing. */
 export type Pause = () => Promise<void> | undefined;
@@ -37,10 +37,11 @@ export class Background {
     }, delayMs).unref();
   }
 
-  pauser(): Pause {
+  pauser(signal?: AbortSignal): Pause {
     const pace = createPacer();
     return () => {
       this.#check();
+      signal?.throwIfAborted();
       return pace()?.then(() => this.#check());
     };
   }

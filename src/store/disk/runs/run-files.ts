@@ -1,19 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { opendir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { BOUNDARIES, type CheckpointHeader } from '../model/checkpoint.ts';
-import { systemCodeOf } from '../model/errors.ts';
-import { isRecord, type JsonObject, toJson } from '../model/json.ts';
-import type { DebugRun } from '../model/run.ts';
-import {
-  appendLines,
-  FORMAT_VERSION,
-  folderNameOf,
-  OWNER_ONLY_FILE,
-  OWNER_ONLY_FOLDER,
-  replaceFile,
-  sizeOf,
-} from './layout.ts';
+import { BOUNDARIES, type CheckpointHeader } from '../../../model/checkpoint.ts';
+import { systemCodeOf } from '../../../model/errors.ts';
+import { isRecord, type JsonObject, toJson } from '../../../model/json.ts';
+import type { DebugRun } from '../../../model/run.ts';
+import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, replaceFile } from '../../../util/private-files.ts';
+import { appendLines, FORMAT_VERSION, folderNameOf, sizeOf } from '../layout.ts';
 
 const RUN = 'run.json';
 const CHECKPOINTS = 'checkpoints.jsonl';

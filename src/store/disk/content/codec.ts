@@ -8,7 +8,7 @@ import {
   zstdDecompress,
   zstdDecompressSync,
 } from 'node:zlib';
-import { hashOf } from '../recording/content.ts';
+import { hashOf } from '../../../recording/content.ts';
 
 /**
  * JSON text as it is stored: plain, gzip or zstd, by its length. Node takes longer to set up a decoder than to decode

@@ -1,8 +1,8 @@
-import { createPacer } from '../util/pacer.ts';
-import type { Pause } from './background.ts';
-import { Database } from './database.ts';
-import { sizeOf } from './layout.ts';
-import { AFTER_ANY_TEXT } from './run-filter.ts';
+import { createPacer } from '../../../util/pacer.ts';
+import type { Pause } from '../background.ts';
+import { Database } from '../database.ts';
+import { AFTER_ANY_TEXT } from '../index/run-filter.ts';
+import { sizeOf } from '../layout.ts';
 import { fold, wholeCharacterAt } from './search-text.ts';
 
 /** Raise it whenever the tables or the indexed text change: an index with another number is built again. */

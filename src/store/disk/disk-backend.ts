@@ -1,31 +1,29 @@
-import type { CheckpointHeader, ContextRef } from '../model/checkpoint.ts';
-import { messageOf, UserError } from '../model/errors.ts';
-import type { DebugRun } from '../model/run.ts';
-import type { Write } from '../recording/write.ts';
-import { WriteQueue } from '../recording/write-queue.ts';
-import type { Logger } from '../util/logger.ts';
-import { createPacer } from '../util/pacer.ts';
-import type {
-  Changes,
-  Footprint,
-  RunFilter,
-  RunQuery,
-  RunStats,
-  SearchHit,
-  SearchQuery,
-  StoreBackend,
-  StoreStatus,
-} from './backend.ts';
-import { Committer, changesRun, noSuchRun } from './committer.ts';
-import type { ContentDb } from './content-db.ts';
-import { Deleter } from './deleter.ts';
-import { IndexKeeper } from './index-keeper.ts';
+import { join } from 'node:path';
+import type { CheckpointHeader, ContextRef } from '../../model/checkpoint.ts';
+import { messageOf, UserError } from '../../model/errors.ts';
+import type { DebugRun } from '../../model/run.ts';
+import type { Write } from '../../recording/write.ts';
+import { WriteQueue } from '../../recording/write-queue.ts';
+import type { Logger } from '../../util/logger.ts';
+import { createPacer } from '../../util/pacer.ts';
+import type { StoreBackend } from '../backend.ts';
+import type { Changes, Deletion } from '../contracts/change-feed.ts';
+import type { RunFilter, RunQuery } from '../contracts/filter.ts';
+import { showsTrials } from '../contracts/filter.ts';
+import type { RunStats } from '../contracts/reader.ts';
+import type { SearchHit, SearchQuery } from '../contracts/search.ts';
+import type { Footprint, StoreStatus } from '../contracts/upkeep.ts';
+import type { ContentDb } from './content/content-db.ts';
+import { Extensions } from './extensions.ts';
+import { IndexKeeper } from './index/index-keeper.ts';
+import type { IndexEntry, LogRow } from './index/run-index.ts';
+import { statsOf } from './index/run-stats.ts';
 import { openParts } from './parts.ts';
-import type { RunCache } from './run-cache.ts';
-import type { RunFiles } from './run-files.ts';
-import type { IndexEntry, LogRow } from './run-index.ts';
-import { statsOf } from './run-stats.ts';
-import { Search } from './search.ts';
+import { Committer, changesRun, noSuchRun } from './runs/committer.ts';
+import type { RunCache } from './runs/run-cache.ts';
+import type { RunFiles } from './runs/run-files.ts';
+import { Search } from './search/search.ts';
+import { Deleter } from './upkeep/deleter.ts';
 
 const MAX_WARNINGS = 100;
 /** While the disk fails, the ids of this many runs that wait for it stay taken. */
@@ -39,6 +37,7 @@ export interface DiskOptions {
 
 /** Recordings in a local folder, which one process at a time may have open. */
 export class DiskBackend implements StoreBackend {
+  readonly extensions: Extensions;
   readonly #logger: Logger;
   readonly #content: ContentDb;
   readonly #keeper: IndexKeeper;
@@ -65,7 +64,18 @@ export class DiskBackend implements StoreBackend {
     this.#queue = new WriteQueue((batch) => this.#commit(batch), logger, stage);
     this.#keeper = new IndexKeeper({ ...parts, committer: this.#committer });
     this.#search = new Search({ ...parts, keeper: this.#keeper });
-    this.#deleter = new Deleter({ ...parts, keeper: this.#keeper, queue: this.#queue, search: this.#search });
+    this.#deleter = new Deleter({
+      ...parts,
+      keeper: this.#keeper,
+      queue: this.#queue,
+      search: this.#search,
+      onDeleted: (run) => this.#deleted(run),
+    });
+    this.extensions = new Extensions({
+      ownDir: join(storeDir, '.store'),
+      hasRun: (runId) => this.has(runId),
+      warn: parts.warn,
+    });
   }
 
   get ready(): Promise<void> {
@@ -94,6 +104,49 @@ export class DiskBackend implements StoreBackend {
   #publish(entries: IndexEntry[]): void {
     this.#keeper.put(entries);
     this.#search.indexSoon();
+    this.#announce();
+  }
+
+  async #deleted({ runId, experimentId }: DebugRun): Promise<void> {
+    this.#queue.forgetLoss(runId);
+    try {
+      const seq = ++this.#committer.seq;
+      this.#content.db.transaction(() => {
+        this.#content.db.run('INSERT INTO deletions VALUES (?, ?, ?)', seq, runId, Number(experimentId !== undefined));
+        this.#content.setState('seq', seq);
+      });
+      this.#keeper.lastSeq = seq;
+      this.#announce();
+      for (const extension of this.extensions.all) await extension.runsDeleted([runId], createPacer());
+    } catch (error) {
+      this.#warn(`A deletion could not be announced: ${messageOf(error)}`);
+    }
+  }
+
+  async latestSeq(): Promise<number> {
+    return this.#keeper.ask(() => this.lastSeq);
+  }
+
+  async deletionsAfter(seq: number, filter: RunFilter, limit: number): Promise<Changes<Deletion>> {
+    const rows = this.#content.db.all<LogRow>(
+      'SELECT seq, run AS runId FROM deletions WHERE seq > ? AND run = ifnull(?, run) AND trial <= ? ORDER BY seq LIMIT ?',
+      seq,
+      filter.runId ?? null,
+      Number(showsTrials(filter)),
+      limit,
+    );
+    return this.#changes(rows, seq, limit, ({ runId }) => ({ runId }));
+  }
+
+  failureOf(runId: string): string | undefined {
+    return this.#queue.failureOf(runId);
+  }
+
+  hold(runId: string): () => void {
+    return this.#deleter.retain(runId);
+  }
+
+  #announce(): void {
     for (const listener of this.#listeners) {
       try {
         listener();
@@ -128,31 +181,36 @@ export class DiskBackend implements StoreBackend {
     return this.#deleter.retain(runId);
   }
 
-  async runs(runIds: readonly string[]): Promise<(DebugRun | undefined)[]> {
-    return this.#paced(runIds, (runId) => this.#cache.run(runId));
+  async runs(runIds: readonly string[], signal?: AbortSignal): Promise<(DebugRun | undefined)[]> {
+    return this.#paced(runIds, (runId) => this.#cache.run(runId), signal);
   }
 
-  async headers(runIds: readonly string[]): Promise<CheckpointHeader[][]> {
-    return this.#paced(runIds, (runId) => [...this.#cache.headers(runId)]);
+  async headers(runIds: readonly string[], signal?: AbortSignal): Promise<CheckpointHeader[][]> {
+    return this.#paced(runIds, (runId) => [...this.#cache.headers(runId)], signal);
   }
 
-  async #paced<Key, Value>(keys: readonly Key[], read: (key: Key) => Value | Promise<Value>): Promise<Value[]> {
+  async #paced<Key, Value>(
+    keys: readonly Key[],
+    read: (key: Key) => Value | Promise<Value>,
+    signal?: AbortSignal,
+  ): Promise<Value[]> {
     await this.ready;
     const pace = createPacer();
     const values: Value[] = [];
     for (const key of keys) {
+      signal?.throwIfAborted();
       values.push(await read(key));
       await pace();
     }
     return values;
   }
 
-  contents(hashes: readonly string[]): Promise<(string | undefined)[]> {
-    return this.#content.reader.read(hashes, String);
+  contents(hashes: readonly string[], signal?: AbortSignal): Promise<(string | undefined)[]> {
+    return this.#content.reader.read(hashes, String, signal);
   }
 
-  values(hashes: readonly string[]): Promise<unknown[]> {
-    return this.#content.reader.read<unknown>(hashes, JSON.parse);
+  values(hashes: readonly string[], signal?: AbortSignal): Promise<unknown[]> {
+    return this.#content.reader.read<unknown>(hashes, JSON.parse, signal);
   }
 
   async messageHashes(ref: ContextRef, start: number, end: number): Promise<string[]> {
@@ -175,25 +233,29 @@ export class DiskBackend implements StoreBackend {
     return this.#keeper.ask((index) => index.checkpointIdsStartingWith(prefix, limit));
   }
 
-  query(queries: readonly RunQuery[]): Promise<DebugRun[][]> {
-    return this.#paced(queries, async (query) => {
-      for (;;) {
-        const runIds = await this.#keeper.ask((index) => index.query(query));
-        const runs = await this.runs(runIds);
-        const gone = runIds.filter((_, at) => !runs[at]);
-        if (gone.length === 0) return runs.filter((run) => run !== undefined);
-        // A folder was removed or damaged behind the store's back. Asking again keeps the page full.
-        await this.#keeper.ask((index) => gone.map((runId) => index.remove(runId)));
-      }
-    });
+  query(queries: readonly RunQuery[], signal?: AbortSignal): Promise<DebugRun[][]> {
+    return this.#paced(
+      queries,
+      async (query) => {
+        for (;;) {
+          const runIds = await this.#keeper.ask((index) => index.query(query));
+          const runs = await this.runs(runIds, signal);
+          const gone = runIds.filter((_, at) => !runs[at]);
+          if (gone.length === 0) return runs.filter((run) => run !== undefined);
+          // A folder was removed or damaged behind the store's back. Asking again keeps the page full.
+          await this.#keeper.ask((index) => gone.map((runId) => index.remove(runId)));
+        }
+      },
+      signal,
+    );
   }
 
-  count(filters: readonly RunFilter[]): Promise<number[]> {
-    return this.#paced(filters, (filter) => this.#keeper.ask((index) => index.count(filter)));
+  count(filters: readonly RunFilter[], signal?: AbortSignal): Promise<number[]> {
+    return this.#paced(filters, (filter) => this.#keeper.ask((index) => index.count(filter)), signal);
   }
 
-  stats(filter: RunFilter): Promise<RunStats> {
-    return this.#keeper.ask((index) => statsOf(index, filter));
+  stats(filter: RunFilter, signal?: AbortSignal): Promise<RunStats> {
+    return this.#keeper.ask((index) => statsOf(index, filter, signal));
   }
 
   revisions(runIds: readonly string[]): Promise<(number | undefined)[]> {
@@ -250,14 +312,21 @@ export class DiskBackend implements StoreBackend {
   }
 
   async status(): Promise<StoreStatus> {
-    const { runs, bytes, imported } = await this.#keeper.ask((index) => index.sums());
+    const { runs, bytes, imported, forks } = await this.#keeper.ask((index) => index.sums());
     const indexBytes = this.#keeper.index.bytes;
     const { length: backlog, bytes: backlogBytes, droppedCheckpoints, droppedRuns, error: writeError } = this.#queue;
     return {
       ...{ backlog, backlogBytes, droppedCheckpoints, droppedRuns, writeError, runs },
       warnings: [...this.#warnings],
-      bytes: { content: this.#content.bytes, runs: bytes, index: indexBytes, search: this.#search.bytes },
+      bytes: {
+        content: this.#content.bytes,
+        runs: bytes,
+        index: indexBytes,
+        search: this.#search.bytes,
+        extensions: this.extensions.bytes,
+      },
       importedBytes: imported,
+      forkBytes: forks,
     };
   }
 
@@ -271,6 +340,7 @@ export class DiskBackend implements StoreBackend {
     } catch (error) {
       this.#logger.warn(`The store could not be marked as closed, so the next start checks it: ${messageOf(error)}`);
     }
+    await this.extensions.close();
     this.#search.close();
     this.#keeper.index.close();
     this.#content.close();

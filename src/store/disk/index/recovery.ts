@@ -1,11 +1,11 @@
-import { messageOf } from '../model/errors.ts';
-import type { DebugRun, RunTotals } from '../model/run.ts';
-import { INTERRUPTED } from '../model/run.ts';
-import { createPacer } from '../util/pacer.ts';
-import { folderNameOf } from './layout.ts';
-import type { RunFiles, RunRecord } from './run-files.ts';
+import { messageOf } from '../../../model/errors.ts';
+import type { DebugRun, RunTotals } from '../../../model/run.ts';
+import { INTERRUPTED } from '../../../model/run.ts';
+import { createPacer } from '../../../util/pacer.ts';
+import { tally } from '../../totals.ts';
+import { folderNameOf } from '../layout.ts';
+import type { RunFiles, RunRecord } from '../runs/run-files.ts';
 import type { IndexEntry, RunIndex } from './run-index.ts';
-import { tally } from './totals.ts';
 
 export interface RecoveryParts {
   files: RunFiles;
@@ -43,7 +43,7 @@ export async function indexMissingRuns(
 ): Promise<boolean> {
   const pace = createPacer();
   const known = new Map<string, string>();
-  for (const page of index.pages()) {
+  for (const page of index.pages({ includeTrials: true })) {
     for (const { runId } of page) known.set(folderNameOf(runId), runId);
     await pace();
   }

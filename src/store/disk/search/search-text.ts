@@ -1,6 +1,6 @@
-import type { CheckpointHeader } from '../model/checkpoint.ts';
-import { resultText, textOf } from '../model/message.ts';
-import type { SearchHit } from './backend.ts';
+import type { CheckpointHeader } from '../../../model/checkpoint.ts';
+import { resultText, textOf } from '../../../model/message.ts';
+import type { SearchHit } from '../../contracts/search.ts';
 
 type Field = SearchHit['field'];
 

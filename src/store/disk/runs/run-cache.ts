@@ -1,5 +1,5 @@
-import type { CheckpointHeader } from '../model/checkpoint.ts';
-import type { DebugRun } from '../model/run.ts';
+import type { CheckpointHeader } from '../../../model/checkpoint.ts';
+import type { DebugRun } from '../../../model/run.ts';
 import type { CheckpointLine, RunFiles } from './run-files.ts';
 
 interface Entry {

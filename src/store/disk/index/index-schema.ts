@@ -1,17 +1,43 @@
 /** Raise it whenever the tables change: an index with another number is built again. */
-export const INDEX_VERSION = 3;
+export const INDEX_VERSION = 4;
 
 /** What changes with every step. No index but `runs_by_seq` holds these. */
 const FIGURES = ['seq', 'bytes', 'imported', 'input', 'output', 'cache_read', 'cache_write', 'total', 'cost'];
 const LABELS = [
-  ...['id', 'started', 'status', 'mode', 'agent', 'session', 'trigger'],
-  ...['channel', 'model', 'parent', 'root', 'spawner', 'pinned'],
+  'id',
+  'started',
+  'status',
+  'mode',
+  'agent',
+  'session',
+  'trigger',
+  'channel',
+  'model',
+  'parent',
+  'root',
+  'spawner',
+  'experiment',
+  'findings',
+  'pinned',
+  'background',
+  'trial',
 ];
 /** Columns with few values. `counts` has a row for each combination, so a count need not visit the runs. */
-const KINDS = ['status', 'mode', 'agent', 'trigger', 'channel', 'model', 'pinned'];
+const KINDS = [
+  'status',
+  'mode',
+  'agent',
+  'trigger',
+  'channel',
+  'model',
+  'pinned',
+  'background',
+  'trial',
+  'tool_failed',
+];
 
 const ALWAYS_SET = ['status', 'mode', 'pinned'];
-const OFTEN_UNSET = ['agent', 'session', 'trigger', 'channel', 'model', 'parent', 'root', 'spawner'];
+const OFTEN_UNSET = ['agent', 'session', 'trigger', 'channel', 'model', 'parent', 'root', 'spawner', 'experiment'];
 
 const indexOn = (column: string, where = ''): string =>
   `CREATE INDEX runs_by_${column} ON runs (${column}, started) ${where};`;
@@ -36,9 +62,15 @@ export const SCHEMA = `
     key INTEGER PRIMARY KEY, id TEXT NOT NULL, seq INTEGER NOT NULL, started REAL NOT NULL,
     status TEXT NOT NULL, mode TEXT NOT NULL, agent TEXT, session TEXT, trigger TEXT, channel TEXT, model TEXT,
     parent TEXT, root TEXT, spawner TEXT, pinned INTEGER NOT NULL, bytes INTEGER NOT NULL, imported INTEGER,
+    experiment TEXT, findings TEXT, background INTEGER NOT NULL, trial INTEGER NOT NULL,
+    first_seq INTEGER NOT NULL, tool_failed INTEGER NOT NULL DEFAULT 0,
     input REAL, output REAL, cache_read REAL, cache_write REAL, total REAL, cost REAL);
   CREATE UNIQUE INDEX runs_by_id ON runs (id);
   CREATE INDEX runs_by_start ON runs (started, id);
+  CREATE INDEX runs_by_start_without_trials ON runs (started, id) WHERE trial = 0;
+  CREATE INDEX runs_with_findings ON runs (started) WHERE findings IS NOT NULL;
+  CREATE INDEX runs_with_failed_tools ON runs (started) WHERE tool_failed = 1;
+  CREATE INDEX turns_as_written ON runs (session, first_seq) WHERE session IS NOT NULL;
   CREATE INDEX runs_by_seq ON runs (seq);
   ${ALWAYS_SET.map((column) => indexOn(column)).join('\n')}
   ${OFTEN_UNSET.map((column) => indexOn(column, `WHERE ${column} IS NOT NULL`)).join('\n')}
@@ -50,7 +82,8 @@ export const SCHEMA = `
   CREATE INDEX checkpoints_by_id ON checkpoints (id);
   CREATE INDEX checkpoints_by_run ON checkpoints (run);
   CREATE TABLE tool_calls (
-    run INTEGER, name TEXT, seq INTEGER, failed INTEGER NOT NULL, live INTEGER NOT NULL, finished INTEGER NOT NULL, duration REAL,
+    run INTEGER, name TEXT, seq INTEGER, failed INTEGER NOT NULL, error INTEGER NOT NULL,
+    live INTEGER NOT NULL, finished INTEGER NOT NULL, duration REAL,
     PRIMARY KEY (run, name, seq)) WITHOUT ROWID;
   CREATE INDEX tool_calls_by_name ON tool_calls (name, failed);
   CREATE TABLE tool_counts (name TEXT, failed INTEGER, runs INTEGER, PRIMARY KEY (name, failed)) WITHOUT ROWID;
@@ -59,11 +92,12 @@ export const SCHEMA = `
 
 const COLUMNS = [...FIGURES, ...LABELS];
 
-/** Both take the figures, then the labels. This one leaves the indexes alone, and finds no row if a label changed. */
+/** Binds the figures, then the labels. It leaves the labels' indexes alone, and finds no row if a label changed. */
 export const UPDATE_FIGURES = `
   UPDATE runs INDEXED BY runs_by_id SET ${FIGURES.map((column) => `${column} = ?`)}
   WHERE ${LABELS.map((column) => `${column} IS ?`).join(' AND ')} RETURNING key`;
 
+/** Binds the figures, the labels, and the sequence number of the run's first write, which is set only once. */
 export const UPSERT_RUN = `
-  INSERT INTO runs (${COLUMNS}) VALUES (${COLUMNS.map(() => '?')})
+  INSERT INTO runs (${COLUMNS}, first_seq) VALUES (${COLUMNS.map(() => '?')}, ?)
   ON CONFLICT (id) DO UPDATE SET ${COLUMNS.map((column) => `${column} = excluded.${column}`)} RETURNING key`;

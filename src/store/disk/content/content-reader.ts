@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import { createPacer } from '../util/pacer.ts';
+import { createPacer } from '../../../util/pacer.ts';
+import type { Database } from '../database.ts';
 import { isGzip, type Packed, unpack, unpackGzips } from './codec.ts';
-import type { Database } from './database.ts';
 
 const CACHED_CHARACTERS = 8 * 1024 * 1024;
 /** Asking for rows together is three times as fast as one by one. */
@@ -38,7 +38,11 @@ export class ContentReader {
   }
 
   /** What `convert` makes of the JSON text under each hash, or undefined where that is missing or damaged. */
-  async read<T>(hashes: readonly string[], convert: (json: string) => T): Promise<(T | undefined)[]> {
+  async read<T>(
+    hashes: readonly string[],
+    convert: (json: string) => T,
+    signal?: AbortSignal,
+  ): Promise<(T | undefined)[]> {
     const results: (T | undefined)[] = [];
     const forgotten = this.#forgotten;
     const pace = createPacer();
@@ -48,6 +52,7 @@ export class ContentReader {
         ahead.push(this.#fetch(hashes.slice(next, next + GROUP_SIZE)));
       }
       for (const wanted of (await ahead.shift()) ?? []) {
+        signal?.throwIfAborted();
         const { hash, data } = wanted;
         const json = wanted.json ?? (data === undefined ? undefined : await this.#unpackOne(hash, data));
         // What was freed while it was being decoded must not come back through the cache.

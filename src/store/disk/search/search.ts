@@ -1,10 +1,11 @@
-import type { CheckpointHeader } from '../model/checkpoint.ts';
-import { messageOf } from '../model/errors.ts';
-import type { RunFilter, SearchHit, SearchQuery } from './backend.ts';
-import { Background, type Pause } from './background.ts';
-import { isCorrupt } from './database.ts';
-import type { IndexKeeper } from './index-keeper.ts';
-import type { StoreParts } from './parts.ts';
+import type { CheckpointHeader } from '../../../model/checkpoint.ts';
+import { messageOf } from '../../../model/errors.ts';
+import type { RunFilter } from '../../contracts/filter.ts';
+import type { SearchHit, SearchQuery } from '../../contracts/search.ts';
+import { Background, type Pause } from '../background.ts';
+import { isCorrupt } from '../database.ts';
+import type { IndexKeeper } from '../index/index-keeper.ts';
+import type { StoreParts } from '../parts.ts';
 import { type Piece, piecesOf } from './search-index.ts';
 import { fold, searchedIn, searchedText, snippetAt } from './search-text.ts';
 
@@ -36,11 +37,11 @@ export class Search {
     this.indexSoon();
   }
 
-  async find({ text, filter, olderThan, newerThan, first, limit }: SearchQuery): Promise<SearchHit[]> {
+  async find({ text, filter, olderThan, newerThan, first, limit, signal }: SearchQuery): Promise<SearchHit[]> {
     const hits: SearchHit[] = [];
     if (text === '' || limit <= 0) return hits;
     const { keeper } = this.#parts;
-    const pause = this.#background.pauser();
+    const pause = this.#background.pauser(signal);
     const end = (await keeper.ask(() => keeper.lastSeq)) + 1;
     const range = { after: newerThan ?? 0, before: Math.min(olderThan ?? end, end) };
     const narrowing = await this.#narrowing(text);
@@ -178,7 +179,11 @@ export class Search {
       return searchIndex.merge(pause);
     };
     while (range.after < end) {
-      for await (const { header, fields } of this.#steps(await this.#nextPage(range, true), undefined, pause)) {
+      for await (const { header, fields } of this.#steps(
+        await this.#nextPage(range, true),
+        { includeTrials: true },
+        pause,
+      )) {
         for (const searched of fields) {
           for (const piece of piecesOf(header.seq, await this.#textOf(searched))) {
             pieces.push(piece);
@@ -196,7 +201,7 @@ export class Search {
   async purge(): Promise<void> {
     const { searchIndex, keeper } = this.#parts;
     const existing = (seqs: number[]): Promise<Set<number>> =>
-      keeper.ask((index) => new Set(index.checkpointsAmong(seqs).map((row) => row.seq)));
+      keeper.ask((index) => new Set(index.checkpointsAmong(seqs, { includeTrials: true }).map((row) => row.seq)));
     try {
       await this.#background.run((pause) => searchIndex.purge(existing, pause));
     } catch (error) {

@@ -1,15 +1,16 @@
 import { existsSync } from 'node:fs';
-import type { ContextRef } from '../model/checkpoint.ts';
-import { type Content, type Conversation, type UnstoredLink, unstoredLinks } from '../recording/content.ts';
-import type { Write } from '../recording/write.ts';
-import { createPacer } from '../util/pacer.ts';
+import type { ContextRef } from '../../../model/checkpoint.ts';
+import { type Content, type Conversation, type UnstoredLink, unstoredLinks } from '../../../recording/content.ts';
+import type { Write } from '../../../recording/write.ts';
+import { createPacer } from '../../../util/pacer.ts';
+import { Database } from '../database.ts';
 import { LARGE_LENGTH, pack, packLarge } from './codec.ts';
 import { ContentReader } from './content-reader.ts';
-import { Database } from './database.ts';
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS blobs (id INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, data NOT NULL);
   CREATE TABLE IF NOT EXISTS links (id INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, parent INTEGER, blob INTEGER NOT NULL);
+  CREATE TABLE IF NOT EXISTS deletions (seq INTEGER PRIMARY KEY, run TEXT NOT NULL, trial INTEGER NOT NULL);
   CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS unsettled (run TEXT PRIMARY KEY) WITHOUT ROWID`;
 

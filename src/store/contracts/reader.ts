@@ -1,0 +1,52 @@
+import type { CheckpointHeader, ContextRef } from '../../model/checkpoint.ts';
+import type { DebugRun } from '../../model/run.ts';
+import type { Usage } from '../../model/usage.ts';
+import type { RunFilter, RunQuery } from './filter.ts';
+
+export interface ToolStats {
+  name: string;
+  calls: number;
+  errors: number;
+  p50Ms: number | undefined;
+  p95Ms: number | undefined;
+}
+
+/** Tokens and tool calls count only where they really happened, so a replay adds none. */
+export interface RunStats {
+  runs: number;
+  failures: number;
+  usage: Usage;
+  tools: ToolStats[];
+  /** How many runs have each kind of finding, the commonest first. */
+  findings: { kind: string; runs: number }[];
+}
+
+/** Reads what is stored by hash. */
+export interface ContentSource {
+  /** The JSON text under each hash. */
+  contents(hashes: readonly string[], signal?: AbortSignal): Promise<(string | undefined)[]>;
+  /** The same, parsed. */
+  values(hashes: readonly string[], signal?: AbortSignal): Promise<unknown[]>;
+  /** Of the messages from `start` up to `end`. */
+  messageHashes(ref: ContextRef, start: number, end: number): Promise<string[]>;
+}
+
+/**
+ * Reads what has been written; the writer's `settled` waits for the rest. Each read takes a batch, and answers in
+ * its order. One whose signal is aborted stops soon, and rejects with the signal's reason.
+ */
+export interface StoreReader extends ContentSource {
+  runs(runIds: readonly string[], signal?: AbortSignal): Promise<(DebugRun | undefined)[]>;
+  /** Empty for an unknown run. */
+  headers(runIds: readonly string[], signal?: AbortSignal): Promise<CheckpointHeader[][]>;
+  /** The id of the run that holds each checkpoint. */
+  locate(checkpointIds: readonly string[]): Promise<(string | undefined)[]>;
+  /** Each checkpoint's context, which is empty if it has none. Undefined where there is no such checkpoint. */
+  contextRefs(checkpointIds: readonly string[]): Promise<(ContextRef | undefined)[]>;
+  checkpointIdsStartingWith(prefix: string, limit: number): Promise<string[]>;
+  query(queries: readonly RunQuery[], signal?: AbortSignal): Promise<DebugRun[][]>;
+  count(filters: readonly RunFilter[], signal?: AbortSignal): Promise<number[]>;
+  stats(filter: RunFilter, signal?: AbortSignal): Promise<RunStats>;
+  /** The sequence number of each run's last change. */
+  revisions(runIds: readonly string[]): Promise<(number | undefined)[]>;
+}

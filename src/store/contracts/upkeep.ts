@@ -1,0 +1,48 @@
+import type { RunPosition } from './filter.ts';
+
+export interface StoreStatus {
+  /** Writes that wait, and the memory that they hold. */
+  backlog: number;
+  backlogBytes: number;
+  droppedCheckpoints: number;
+  droppedRuns: number;
+  /** Why writes fail, while they do. */
+  writeError: string | undefined;
+  /** Damaged records that were skipped. */
+  warnings: string[];
+  runs: number;
+  bytes: { content: number; runs: number; index: number; search: number; extensions: number };
+  /** What the imported runs count against their quota. */
+  importedBytes: number;
+  /** About what the forks and trials take: their records, their part of the indexes, and the content that they added. */
+  forkBytes: number;
+}
+
+export interface Footprint {
+  /** The size of the store, without what is already due to be freed. */
+  bytes: number;
+  /** The runs that can be deleted, oldest first, each with about what it frees once those before it are gone. */
+  deletable: (RunPosition & { bytes: number })[];
+}
+
+/** Deletes runs, and says how the store is doing. */
+export interface Upkeep {
+  /**
+   * Keeps the run from being deleted until the returned function is called, and so keeps all content that it names.
+   * The run need not exist yet. Nothing else waits for a hold.
+   */
+  hold(runId: string): () => void;
+  /**
+   * Deletes the run and frees the content that nothing else uses. For a very large run the freeing can end later.
+   * Throws NOT_FOUND, or CONFLICT for a run that is running, held or pinned.
+   */
+  deleteRun(runId: string): Promise<void>;
+  /**
+   * The same for many runs, waiting for the freeing however long it takes.
+   * Skips those that cannot be deleted, and gives the ids of the rest.
+   */
+  deleteRuns(runIds: readonly string[]): Promise<string[]>;
+  /** Reads the whole store. */
+  footprint(): Promise<Footprint>;
+  status(): Promise<StoreStatus>;
+}

@@ -1,0 +1,33 @@
+import type { Extension, ExtensionHost, OpenExtension } from './extension.ts';
+
+/** These open with every store, so that none misses a deletion. */
+const BUILT_IN: OpenExtension[] = [];
+
+/** The extensions of one open store. */
+export class Extensions {
+  readonly #host: ExtensionHost;
+  readonly #open = new Map<OpenExtension, Extension>();
+
+  constructor(host: ExtensionHost) {
+    this.#host = host;
+    for (const open of BUILT_IN) this.get(open);
+  }
+
+  get<T extends Extension>(open: OpenExtension<T>): T {
+    const extension = this.#open.get(open) ?? open(this.#host);
+    this.#open.set(open, extension);
+    return extension as T;
+  }
+
+  get all(): Extension[] {
+    return [...this.#open.values()];
+  }
+
+  get bytes(): number {
+    return this.all.reduce((sum, extension) => sum + extension.bytes, 0);
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(this.all.map(async (extension) => extension.close()));
+  }
+}
