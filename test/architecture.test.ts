@@ -55,7 +55,7 @@ test('a gateway that only records loads neither GraphQL nor what forks borrow fr
   for (const path of loaded) {
     for (const { file, target, lazy, typeOnly } of imports) if (file === path && !lazy && !typeOnly) loaded.add(target);
   }
-  expect(loaded).toContain('src/store/disk/disk-backend.ts');
+  expect(loaded).toContain('src/store/disk-backend.ts');
   expect([...loaded].filter((name) => /^schema\/|graphql|^ws$|secretlint|agent-harness/.test(name))).toEqual([]);
 });
 

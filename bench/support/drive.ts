@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { createPlugin, type Plugin } from '../../plugin/create-plugin.ts';
 import { type Message, requestedCalls } from '../../src/model/message.ts';
 import type { CaptureHooks } from '../../src/recording/events.ts';
-import type { DiskBackend } from '../../src/store/disk/disk-backend.ts';
+import type { DiskBackend } from '../../src/store/disk-backend.ts';
 
 export async function startPlugin(storeDir: string): Promise<Plugin> {
   const plugin = createPlugin({ port: 0, storeDir });

@@ -19,9 +19,9 @@ import type { ChangeFeed } from './contracts/change-feed.ts';
 import type { StoreReader } from './contracts/reader.ts';
 import type { TextSearch } from './contracts/search.ts';
 import type { Upkeep } from './contracts/upkeep.ts';
-import type { DiskBackend, DiskOptions } from './disk/disk-backend.ts';
 import type { Extension, OpenExtension } from './disk/extension.ts';
 import { type BackendLease, leaseBackend } from './disk/shared-backends.ts';
+import type { DiskBackend, DiskOptions } from './disk-backend.ts';
 import { expandContext, withContent } from './reading.ts';
 
 export interface StoreOptions {
@@ -65,6 +65,8 @@ export function ledgerOf(checkpoints: readonly Checkpoint[]): ToolCallRecord[] {
 /** Runs and their checkpoints. A write has been made when its promise resolves, and a read sees every earlier write. */
 export class CheckpointStore {
   readonly storeDir: string;
+  /** @internal Resolves once the recorder has passed on the writes that it is holding back, if it holds any. */
+  heldWrites: (() => Promise<void> | undefined) | undefined;
   readonly #options: DiskOptions;
   #lease: BackendLease | undefined;
 
@@ -139,6 +141,7 @@ export class CheckpointStore {
 
   /** @internal The back end, once it shows every earlier write. */
   async current(): Promise<StoreBackend> {
+    await this.heldWrites?.();
     const { backend } = this;
     await backend.settled();
     return backend;

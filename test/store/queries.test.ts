@@ -37,7 +37,7 @@ describe('the queries of the back end', () => {
       model: (run, value) => run.model === value || run.model?.endsWith(`/${value}`),
       isFork: (run, value) => (run.mode === 'fork') === value,
       hideHeartbeats: (run, value) =>
-        !value || `${run.trigger} ${run.status} ${run.mode}` !== 'heartbeat completed live',
+        !value || run.mode === 'fork' || `${run.trigger} ${run.status}` !== 'heartbeat completed',
       startedAfter: (run, value) => run.startedAt >= value,
       startedBefore: (run, value) => run.startedAt < value,
       idPrefix: (run, value) => run.runId.startsWith(value),

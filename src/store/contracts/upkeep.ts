@@ -32,6 +32,8 @@ export interface Upkeep {
    * The run need not exist yet. Nothing else waits for a hold.
    */
   hold(runId: string): () => void;
+  /** For a read under way: the run can be deleted, but the content that it names is freed only after the release. */
+  holdContent(runId: string): () => void;
   /**
    * Deletes the run and frees the content that nothing else uses. For a very large run the freeing can end later.
    * Throws NOT_FOUND, or CONFLICT for a run that is running, held or pinned.

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { DiskBackend, type DiskOptions } from './disk-backend.ts';
+import { DiskBackend, type DiskOptions } from '../disk-backend.ts';
 import { databasePath } from './layout.ts';
 
 export interface BackendLease {

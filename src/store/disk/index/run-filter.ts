@@ -31,7 +31,7 @@ const CONDITIONS: { [Key in Exclude<keyof RunFilter, 'includeTrials'>]: string }
   spawnedByRunId: 'runs.spawner = ?',
   isFork: "(runs.mode = 'fork') = ?",
   pinned: 'runs.pinned = ?',
-  hideHeartbeats: "NOT (? AND runs.trigger IS 'heartbeat' AND runs.status = 'completed' AND runs.mode = 'live')",
+  hideHeartbeats: "NOT (? AND runs.trigger IS 'heartbeat' AND runs.status = 'completed' AND runs.mode <> 'fork')",
 };
 
 /** The filter as SQL over the table `runs`. Values are only ever bound. */

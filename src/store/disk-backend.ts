@@ -1,29 +1,28 @@
-import { join } from 'node:path';
-import type { CheckpointHeader, ContextRef } from '../../model/checkpoint.ts';
-import { messageOf, UserError } from '../../model/errors.ts';
-import type { DebugRun } from '../../model/run.ts';
-import type { Write } from '../../recording/write.ts';
-import { WriteQueue } from '../../recording/write-queue.ts';
-import type { Logger } from '../../util/logger.ts';
-import { createPacer } from '../../util/pacer.ts';
-import type { StoreBackend } from '../backend.ts';
-import type { Changes, Deletion } from '../contracts/change-feed.ts';
-import type { RunFilter, RunQuery } from '../contracts/filter.ts';
-import { showsTrials } from '../contracts/filter.ts';
-import type { RunStats } from '../contracts/reader.ts';
-import type { SearchHit, SearchQuery } from '../contracts/search.ts';
-import type { Footprint, StoreStatus } from '../contracts/upkeep.ts';
-import type { ContentDb } from './content/content-db.ts';
-import { Extensions } from './extensions.ts';
-import { IndexKeeper } from './index/index-keeper.ts';
-import type { IndexEntry, LogRow } from './index/run-index.ts';
-import { statsOf } from './index/run-stats.ts';
-import { openParts } from './parts.ts';
-import { Committer, changesRun, noSuchRun } from './runs/committer.ts';
-import type { RunCache } from './runs/run-cache.ts';
-import type { RunFiles } from './runs/run-files.ts';
-import { Search } from './search/search.ts';
-import { Deleter } from './upkeep/deleter.ts';
+import type { CheckpointHeader, ContextRef } from '../model/checkpoint.ts';
+import { messageOf, UserError } from '../model/errors.ts';
+import type { DebugRun } from '../model/run.ts';
+import type { Write } from '../recording/write.ts';
+import { WriteQueue } from '../recording/write-queue.ts';
+import type { Logger } from '../util/logger.ts';
+import { createPacer } from '../util/pacer.ts';
+import type { StoreBackend } from './backend.ts';
+import type { Changes, Deletion } from './contracts/change-feed.ts';
+import type { RunFilter, RunQuery } from './contracts/filter.ts';
+import { showsTrials } from './contracts/filter.ts';
+import type { RunStats } from './contracts/reader.ts';
+import type { SearchHit, SearchQuery } from './contracts/search.ts';
+import type { Footprint, StoreStatus } from './contracts/upkeep.ts';
+import type { ContentDb } from './disk/content/content-db.ts';
+import { Extensions } from './disk/extensions.ts';
+import { IndexKeeper } from './disk/index/index-keeper.ts';
+import type { IndexEntry, LogRow } from './disk/index/run-index.ts';
+import { statsOf } from './disk/index/run-stats.ts';
+import { openParts } from './disk/parts.ts';
+import { Committer, changesRun, noSuchRun } from './disk/runs/committer.ts';
+import type { RunCache } from './disk/runs/run-cache.ts';
+import type { RunFiles } from './disk/runs/run-files.ts';
+import { Search } from './disk/search/search.ts';
+import { Deleter } from './disk/upkeep/deleter.ts';
 
 const MAX_WARNINGS = 100;
 /** While the disk fails, the ids of this many runs that wait for it stay taken. */
@@ -72,7 +71,7 @@ export class DiskBackend implements StoreBackend {
       onDeleted: (run) => this.#deleted(run),
     });
     this.extensions = new Extensions({
-      ownDir: join(storeDir, '.store'),
+      storeDir,
       hasRun: (runId) => this.has(runId),
       warn: parts.warn,
     });
@@ -146,6 +145,10 @@ export class DiskBackend implements StoreBackend {
     return this.#deleter.retain(runId);
   }
 
+  holdContent(): () => void {
+    return this.#deleter.retain();
+  }
+
   #announce(): void {
     for (const listener of this.#listeners) {
       try {
@@ -164,6 +167,7 @@ export class DiskBackend implements StoreBackend {
     } else {
       if (write.run) this.#queuedRuns.add(write.runId);
       this.#deleter.protect(write);
+      for (const extension of this.extensions.all) extension.onWrite?.(write);
       this.#queue.push(write);
     }
   }
