@@ -20,8 +20,10 @@ import type { StoreReader } from './contracts/reader.ts';
 import type { TextSearch } from './contracts/search.ts';
 import type { Upkeep } from './contracts/upkeep.ts';
 import type { Extension, OpenExtension } from './disk/extension.ts';
+import { openSnapshots } from './disk/extensions.ts';
 import { type BackendLease, leaseBackend } from './disk/shared-backends.ts';
 import type { DiskBackend, DiskOptions } from './disk-backend.ts';
+import type { FileStore } from './file-store.ts';
 import { expandContext, withContent } from './reading.ts';
 
 export interface StoreOptions {
@@ -127,6 +129,11 @@ export class CheckpointStore {
   /** @internal */
   get upkeep(): Upkeep {
     return this.backend;
+  }
+
+  /** @internal */
+  get files(): FileStore {
+    return this.extension(openSnapshots).files;
   }
 
   /** @internal The one instance that `open` makes for this store. */

@@ -116,7 +116,7 @@ export class DiskBackend implements StoreBackend {
       });
       this.#keeper.lastSeq = seq;
       this.#announce();
-      for (const extension of this.extensions.all) await extension.runsDeleted([runId], createPacer());
+      for (const extension of this.extensions.all) await extension.runsDeleted([runId]);
     } catch (error) {
       this.#warn(`A deletion could not be announced: ${messageOf(error)}`);
     }

@@ -1,5 +1,4 @@
 import type { Write } from '../../recording/write.ts';
-import type { Pause } from './background.ts';
 
 /** Data that is kept beside the runs, in files of its own under `.store`, such as snapshots or experiments. */
 export interface Extension {
@@ -9,11 +8,11 @@ export interface Extension {
   onWrite?(write: Write): void;
   /**
    * Frees what only these deleted runs used. After a crash or a failure it is called again, so it can hear of a run
-   * twice. Await `pause` between steps.
+   * twice.
    */
-  runsDeleted(runIds: readonly string[], pause: Pause): Promise<void> | void;
-  /** For retention: about how many bytes each run frees, if they are deleted in this order and the others stay. */
-  bytesFreedBy?(runIds: readonly string[], staying: readonly string[], pause: Pause): Promise<number[]>;
+  runsDeleted(runIds: readonly string[]): Promise<void> | void;
+  /** For retention. The returned function gives about what a run takes, less what its earlier calls counted. */
+  measurer?(): (runId: string) => Promise<number>;
   close(): Promise<void> | void;
 }
 

@@ -1,0 +1,1 @@
+export { Background, type Pause } from './disk/background.ts';

@@ -1,0 +1,1 @@
+export { Database } from './disk/database.ts';
