@@ -1,15 +1,15 @@
 import type { CallRoute } from '../model/call-target.ts';
 import { isRecord } from '../model/json.ts';
-import { blocksOf, textOf, withoutTimePrefix } from '../model/message.ts';
+import { blocksOf, textOf } from '../model/message.ts';
+import { userWords } from '../model/openclaw-prompts.ts';
+import { withoutFence, withoutFenceIds } from '../model/openclaw-results.ts';
 
 /** Parsing cannot be paused, so longer JSON is compared as text. */
 const MAX_PARSED_LENGTH = 1024 * 1024;
-/** The host fences untrusted text between markers that carry a new random id each time. */
-const FENCE_ID = /(<<<(?:END_)?EXTERNAL_UNTRUSTED_CONTENT) id=\\?"[0-9a-f]{1,64}\\?">>>/g;
 
-/** A user's message, without the time that the host puts before it. */
+/** A user's message, without what the host puts around it. */
 export function seenPrompt(message: unknown): string {
-  return withoutTimePrefix(textOf(message)).replace(FENCE_ID, '$1>>>');
+  return withoutFenceIds(userWords(textOf(message)));
 }
 
 /** What the model saw of a result, which leaves out `details`. JSON text is parsed, so that its changes have paths. */
@@ -36,7 +36,7 @@ function isResultEnvelope(result: unknown): boolean {
 
 function parsed(raw: string): unknown {
   if (raw.length > MAX_PARSED_LENGTH) return raw;
-  const text = raw.replace(FENCE_ID, '$1>>>');
+  const text = withoutFenceIds(withoutFence(raw));
   if (!/^\s*[[{]/.test(text)) return text;
   try {
     return JSON.parse(text, /[:,[]\s*-?\d{16}/.test(text) ? keepLongIntegers : undefined);

@@ -1,5 +1,6 @@
 import { isRecord } from './json.ts';
-import { type RequestedCall, TOOL_SEARCH_WRAPPER } from './message.ts';
+import type { RequestedCall } from './message.ts';
+import { TOOL_SEARCH_WRAPPER } from './openclaw-results.ts';
 
 /** `tool_search`: the model reached the tool through the `tool_call` wrapper. `code_mode`: the call is a script that calls tools. */
 export type CallRoute = 'tool_search' | 'code_mode';

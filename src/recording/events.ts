@@ -89,4 +89,6 @@ export interface CaptureHooks {
   agentEnd(event: AgentEndEvent): void;
   /** Adds facts to a run that is open or has lately ended. `host` is merged key by key. */
   runFacts(event: RunFactsEvent): void;
+  /** Marks a run as incomplete, because an event of it never arrived. */
+  eventLost(event: RunEvent): void;
 }

@@ -2,42 +2,55 @@ import { LRUCache } from 'lru-cache';
 import { messageOf } from '../model/errors.ts';
 import { liveRunId } from '../model/ids.ts';
 import { defined, snapshot } from '../model/json.ts';
-import { factsOf, INTERRUPTED, type RunFacts } from '../model/run.ts';
-import type { Settings } from '../settings.ts';
-import type { CheckpointStore } from '../store/checkpoint-store.ts';
+import { type DebugRun, factsOf, INTERRUPTED, type RunFacts } from '../model/run.ts';
 import type { Logger } from '../util/logger.ts';
 import type { CaptureHooks, RunEvent } from './events.ts';
+import { type Exclusions, exclusionTest, type IsExcluded } from './exclusions.ts';
 import type { RecorderMonitor } from './monitor.ts';
 import { OpenRun } from './open-run.ts';
 import { RunWriter } from './run-writer.ts';
+import type { WriteSink } from './write.ts';
 
 /** A host that never reports an end must not make the recorder grow for ever. */
 const MAX_OPEN_RUNS = 1000;
 const REMEMBERED_RUNS = 1000;
 const MAX_LOGGED_FAULTS = 20;
 
-export interface RecorderParts {
-  store: CheckpointStore;
-  settings: Pick<Settings, 'excludeAgents' | 'excludeSessions'>;
+/** All that the recorder needs of a store. */
+export type RecordingSink = Pick<WriteSink, 'write' | 'has'>;
+
+/** Stands between one run's writer and the store, to add the workspace's snapshots to its checkpoints. */
+export interface TrackedRun extends Pick<WriteSink, 'write'> {
+  setWorkspaceDir(dir: string): void;
+}
+
+export interface WorkspaceTracker {
+  track(runId: string, sink: Pick<WriteSink, 'write'>): TrackedRun;
+}
+
+export type RecorderParts = ({ sink: RecordingSink } | { store: { backend: RecordingSink } }) & {
+  tracker?: WorkspaceTracker;
+  settings: Exclusions;
   monitor: RecorderMonitor;
   /** False where the host's adapter counts its own events. */
   countEvents: boolean;
   logger: Logger;
-}
+};
 
 interface Known {
   /** The id in the store. Undefined for a run that is excluded. */
   storedId: string | undefined;
   host?: RunFacts['host'];
+  /** Where the run's writes go. A tracker may hold them back, so facts go the same way and cannot overtake them. */
+  tracked?: TrackedRun;
 }
-
-const globToRegExp = (glob: string): RegExp => new RegExp(`^${glob.split('*').map(RegExp.escape).join('.*')}$`, 's');
 
 /** Sorts events into runs, and keeps every fault from the host. */
 export class Recorder {
   readonly hooks: CaptureHooks;
   readonly #parts: RecorderParts;
-  readonly #excludedSessions: RegExp[];
+  readonly #sink: RecordingSink;
+  readonly #isExcluded: IsExcluded;
   readonly #open = new Map<string, OpenRun>();
   /** By the host's id: the open runs, and those that ended lately. */
   readonly #known = new LRUCache<string, Known>({ max: MAX_OPEN_RUNS + REMEMBERED_RUNS });
@@ -45,7 +58,14 @@ export class Recorder {
 
   constructor(parts: RecorderParts) {
     this.#parts = parts;
-    this.#excludedSessions = parts.settings.excludeSessions.map(globToRegExp);
+    this.#sink =
+      'sink' in parts
+        ? parts.sink
+        : {
+            write: (write) => parts.store.backend.write(write),
+            has: (runId) => parts.store.backend.has(runId),
+          };
+    this.#isExcluded = exclusionTest(parts.settings);
     this.hooks = {
       beforeAgentRun: this.#guard('before_agent_run', (event) => {
         const run = this.#start(event);
@@ -64,7 +84,13 @@ export class Recorder {
         run?.end(event);
       }),
       runFacts: this.#guard('run_facts', (event) => this.#addFacts(event)),
+      eventLost: this.#guard('event_lost', ({ runId }) => this.#update(this.#known.get(runId), { incomplete: true })),
     };
+  }
+
+  /** The id in the store of a run that is open or has lately ended. */
+  storedIdOf(hostRunId: string): string | undefined {
+    return this.#known.get(hostRunId)?.storedId;
   }
 
   /** Closes the open runs as `interrupted`, and takes no more events. */
@@ -94,11 +120,6 @@ export class Recorder {
     };
   }
 
-  #isExcluded({ agentId, sessionKey }: RunFacts): boolean {
-    if (agentId !== undefined && this.#parts.settings.excludeAgents.includes(agentId)) return true;
-    return sessionKey !== undefined && this.#excludedSessions.some((pattern) => pattern.test(sessionKey));
-  }
-
   /** For events that can begin a run. Hosts reuse ids, so one that has ended starts a new run. */
   #start(event: RunEvent): OpenRun | undefined {
     const known = this.#known.get(event.runId);
@@ -111,17 +132,18 @@ export class Recorder {
     }
     const open = this.#open.get(event.runId);
     if (open) return open;
-    const { backend } = this.#parts.store;
+    const sink = this.#sink;
     const base = liveRunId(event.runId);
     let runId = base;
-    for (let n = 2; backend.has(runId) || runId === known?.storedId; n += 1) runId = `${base}~${n}`;
+    for (let n = 2; sink.has(runId) || runId === known?.storedId; n += 1) runId = `${base}~${n}`;
+    const tracked = this.#parts.tracker?.track(runId, sink);
     const run = new OpenRun(
-      new RunWriter(backend, { runId, mode: 'live', status: 'running', startedAt: event.at ?? Date.now() }),
+      new RunWriter(tracked ?? sink, { runId, mode: 'live', status: 'running', startedAt: event.at ?? Date.now() }),
     );
     const [oldest] = this.#open.keys();
     if (oldest !== undefined && this.#open.size >= MAX_OPEN_RUNS) this.#interrupt(oldest);
     this.#open.set(event.runId, run);
-    this.#known.set(event.runId, { storedId: runId });
+    this.#known.set(event.runId, { storedId: runId, tracked });
     this.#addFacts({ runId: event.runId, agentId: event.agentId, sessionKey: event.sessionKey });
     return run;
   }
@@ -141,6 +163,12 @@ export class Recorder {
     if (patch.host) known.host = patch.host = { ...known.host, ...patch.host };
     const spawner = patch.spawnedByRunId;
     if (spawner !== undefined) patch.spawnedByRunId = this.#known.get(spawner)?.storedId ?? liveRunId(spawner);
-    this.#parts.store.backend.write({ runId: known.storedId, patch });
+    if (patch.workspaceDir !== undefined && this.#open.has(event.runId))
+      known.tracked?.setWorkspaceDir(patch.workspaceDir);
+    this.#update(known, patch);
+  }
+
+  #update(known: Known | undefined, patch: Partial<DebugRun>): void {
+    if (known?.storedId !== undefined) (known.tracked ?? this.#sink).write({ runId: known.storedId, patch });
   }
 }

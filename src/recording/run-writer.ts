@@ -8,15 +8,9 @@ import type {
 } from '../model/checkpoint.ts';
 import { CONTENT_FIELDS, modelRefOf } from '../model/checkpoint.ts';
 import { newCheckpointId } from '../model/ids.ts';
-import {
-  isFailedResult,
-  type Message,
-  previewOf,
-  requestedCalls,
-  resultText,
-  textOf,
-  withoutTimePrefix,
-} from '../model/message.ts';
+import { isFailedResult, type Message, previewOf, requestedCalls, resultText, textOf } from '../model/message.ts';
+import { userWords } from '../model/openclaw-prompts.ts';
+import { exitCodeOf } from '../model/openclaw-results.ts';
 import type { DebugRun, RunStatus, TextRef } from '../model/run.ts';
 import { readUsage } from '../model/usage.ts';
 import type { Snapshot } from '../model/workspace.ts';
@@ -168,6 +162,7 @@ export class RunWriter {
       ...call?.fields,
       ...fields,
       isError: fields.isError || isFailedResult(result),
+      exitCode: fields.exitCode ?? exitCodeOf(result),
       durationMs: 'durationMs' in fields ? fields.durationMs : elapsed(call?.startedAt, fields.createdAt),
       ...ownText(resultText(result)),
     };
@@ -175,8 +170,8 @@ export class RunWriter {
   }
 
   /**
-   * Repeats a stored checkpoint by reference. With `adoptContext` it keeps the context that it had there; without,
-   * its output or result joins this run's own conversation.
+   * Repeats a stored checkpoint by reference. With `adoptContext` it keeps the context and the files that it had there;
+   * without, its output or result joins this run's own conversation, and this run's own files count.
    */
   copy(checkpoint: Checkpoint, changes: StepFields, adoptContext: boolean): string {
     const own: StepContents = {};
@@ -185,7 +180,8 @@ export class RunWriter {
       if (hash) own[field] = Content.stored(hash);
     }
     const { boundary } = checkpoint;
-    const fields = { ...stepFieldsOf(checkpoint), ...changes };
+    const workspace = adoptContext ? checkpoint.workspace : (this.workspace ?? checkpoint.workspace);
+    const fields = { ...stepFieldsOf(checkpoint), workspace, ...changes };
     const { toolCallId = '' } = fields;
     this.attempt = checkpoint.attempt ?? 1;
     let patch = this.#modelPatch(checkpoint.model);
@@ -298,14 +294,32 @@ export class RunWriter {
   }
 }
 
+const STEP_FIELDS = [
+  'workspace',
+  'model',
+  'finishReason',
+  'usage',
+  'durationMs',
+  'error',
+  'toolCallId',
+  'toolName',
+  'via',
+  'parentToolCallId',
+  'isError',
+  'exitCode',
+  'miss',
+  'stale',
+  'isolated',
+  'laterTurnOf',
+  'edits',
+  'lossy',
+  'size',
+  'preview',
+] as const satisfies readonly (keyof StepFields)[];
+
 /** What a checkpoint says of its step, without its identity, time, context or content. */
 export function stepFieldsOf(header: CheckpointHeader): StepFields {
-  const { model, finishReason, usage, durationMs, error, toolCallId, toolName, via, parentToolCallId } = header;
-  const { isError, edits, lossy, size, preview } = header;
-  return {
-    ...{ model, finishReason, usage, durationMs, error, toolCallId, toolName, via, parentToolCallId },
-    ...{ isError, edits, lossy, size, preview },
-  };
+  return Object.fromEntries(STEP_FIELDS.map((field) => [field, header[field]]));
 }
 
 function withResults(base: Conversation, results: readonly (Content | undefined)[]): Conversation {
@@ -323,5 +337,5 @@ const ownText = (text: string): StepFields =>
 export const textRef = (content: Content, text: string): TextRef => ({
   ref: content.hash,
   size: text.length,
-  preview: previewOf(withoutTimePrefix(text), RUN_PREVIEW),
+  preview: previewOf(userWords(text), RUN_PREVIEW),
 });

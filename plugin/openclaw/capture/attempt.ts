@@ -5,7 +5,7 @@ import { isNestedId } from '../nested-id.ts';
 import { isRuntimeContext } from '../runtime-context.ts';
 import type { LlmInput, LlmOutput, ToolEvent } from './host-events.ts';
 import type { Outbox } from './outbox.ts';
-import { ToolBatch } from './tool-batch.ts';
+import { OutputCalls } from './output-calls.ts';
 
 /** The provider named on assistant messages that OpenClaw writes itself, such as the copy of a delivered reply. */
 const HOST_AUTHORED = 'openclaw';
@@ -31,7 +31,7 @@ export class Attempt {
   #images: unknown[] = [];
   #arrivals: Message[] = [];
   #call: { endedAfterMs?: number } | undefined;
-  #tools: ToolBatch | undefined;
+  #tools: OutputCalls | undefined;
   #announcedCalls = 0;
 
   constructor(outbox: Outbox, number: number, input: LlmInput) {
@@ -168,7 +168,7 @@ export class Attempt {
   /** Gives the copy that will be recorded. */
   #closeCall(message: Message): Message {
     const output = { ...message };
-    this.#tools = new ToolBatch(this.#outbox, output);
+    this.#tools = new OutputCalls(this.#outbox, output);
     this.#outbox.send('llmOutput', { output, durationMs: this.#call?.endedAfterMs });
     this.#call = undefined;
     this.lastOutput = output;

@@ -1,8 +1,10 @@
+import type { RunFacts } from '../../../src/model/run.ts';
+
 /** The parts of OpenClaw's events that are read here. `hooks.ts` has the compiler hold them to the host's own types. */
 export interface HostEvents {
-  before_model_resolve: { prompt: string };
-  before_prompt_build: { prompt: string; messages: unknown[] };
-  before_agent_run: { prompt: string; senderId?: string; senderIsOwner?: boolean; accountId?: string };
+  before_model_resolve: object;
+  before_prompt_build: { messages: unknown[] };
+  before_agent_run: { prompt: string; senderId?: string; senderIsOwner?: boolean };
   llm_input: LlmInput;
   model_call_started: { provider: string; model: string; api?: string };
   model_call_ended: { durationMs: number };
@@ -13,11 +15,22 @@ export interface HostEvents {
   llm_output: LlmOutput;
   subagent_spawned: { runId: string };
   lifecycle: Lifecycle;
+  /** Not a hook: what the gateway's side read about the run's session. */
+  session_facts: RunFacts;
 }
 
 export type HostEventName = keyof HostEvents;
 
-export interface HostContext {
+/** Any of these can be a run's first event. */
+export const OPENING_EVENTS: ReadonlySet<HostEventName> = new Set([
+  'before_model_resolve',
+  'before_prompt_build',
+  'before_agent_run',
+  'llm_input',
+]);
+
+/** What the host gives a hook beside its event. */
+export interface HookContext {
   runId?: string;
   agentId?: string;
   sessionKey?: string;
@@ -31,6 +44,18 @@ export interface HostContext {
   modelProviderId?: string;
   modelId?: string;
   requesterSessionKey?: string;
+  /** Where the run's prompt came from, if not from a person. */
+  inputProvenance?: { kind: string; sourceSessionKey?: string };
+}
+
+/** What comes with a forwarded event. */
+export interface HostContext extends HookContext {
+  runId: string;
+  /** When the hook fired, in epoch milliseconds. */
+  at: number;
+  background?: boolean;
+  /** The run that spawned this one, or whose conversation it works on. */
+  derivedFromRunId?: string;
 }
 
 export interface LlmInput {
@@ -44,7 +69,6 @@ export interface LlmInput {
 
 export interface LlmOutput {
   harnessId?: string;
-  reasoningEffort?: string;
   assistantTexts: string[];
   lastAssistant?: unknown;
   usage?: unknown;
@@ -65,6 +89,9 @@ export interface Lifecycle {
   aborted?: unknown;
   stopReason?: unknown;
   error?: unknown;
+  livenessState?: unknown;
+  timeoutPhase?: unknown;
+  yielded?: unknown;
   executionSettled?: unknown;
   fallbackExhaustedFailure?: unknown;
 }

@@ -9,17 +9,20 @@ type StepHook = 'llmInput' | 'llmOutput' | 'beforeToolCall' | 'afterToolCall';
 export class Outbox {
   readonly #runId: string;
   readonly #hooks: CaptureHooks;
+  readonly #now: () => number;
   readonly #waiting: (() => void)[] = [];
   readonly #holds = new Map<string, NodeJS.Timeout>();
 
-  constructor(runId: string, hooks: CaptureHooks) {
+  /** `now` gives the time of the host's event that is being handled. */
+  constructor(runId: string, hooks: CaptureHooks, now: () => number) {
+    this.#now = now;
     this.#runId = runId;
     this.#hooks = hooks;
   }
 
   /** What `fields` refers to is copied only when the step leaves, so it can be corrected until then. */
   send<Hook extends StepHook>(hook: Hook, fields: Omit<Parameters<CaptureHooks[Hook]>[0], 'runId'>): void {
-    const event = { ...fields, runId: this.#runId, at: Date.now() };
+    const event = { ...fields, runId: this.#runId, at: this.#now() };
     this.#waiting.push(() => (this.#hooks[hook] as (event: RunEvent) => void)(event));
     this.#flush();
   }

@@ -20,7 +20,7 @@ const FIRST_CALL_MS = 5000;
  * OpenClaw cuts calls to unknown tools out of the message that it writes, though the model goes on seeing them, so
  * the output is held back until its calls have started, and those are put back.
  */
-export class ToolBatch {
+export class OutputCalls {
   readonly #outbox: Outbox;
   readonly #output: Message;
   readonly #unanswered: Call[];

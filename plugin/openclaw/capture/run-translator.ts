@@ -9,18 +9,22 @@ type Handlers = { [Name in HostEventName]?: (event: HostEvents[Name], context: H
 /** How the system prompt lists `exec` when it is Code Mode's. Nothing else in the hooks tells. */
 const CODE_MODE_PROMPT = /^- exec: Run JavaScript Code Mode/m;
 
+const ENDING_LOST = 'Events of this run were lost, and its end was not seen.';
+
 const text = (value: unknown) => (typeof value === 'string' && value !== '' ? value : undefined);
 
 /** Turns the host's events for one run into the recorder's. */
-export class LiveRun {
+export class RunTranslator {
   readonly runId: string;
-  readonly context: HostContext;
   /** The lifecycle's latest `end` or `error`, unless another attempt has begun since. */
   ending: Lifecycle | undefined;
+  lostEvents = false;
   readonly #hooks: CaptureHooks;
   readonly #codeModeModels = new Set<string>();
   #attempt: Attempt | undefined;
   #attempts = 0;
+  /** The time of the latest event. */
+  #at: number;
   #agentEnd: HostEvents['agent_end'] | undefined;
 
   readonly #handlers: Handlers = {
@@ -31,7 +35,12 @@ export class LiveRun {
     before_prompt_build: ({ messages }, { agentId, trigger, channel, workspaceDir }) => {
       this.#attempt?.close('error');
       const runtimeContext = { agentId, trigger, channel, workspaceDir };
-      this.#hooks.beforePromptBuild({ runId: this.runId, messages: messages.filter(isMessage), runtimeContext });
+      this.#hooks.beforePromptBuild({
+        runId: this.runId,
+        at: this.#at,
+        messages: messages.filter(isMessage),
+        runtimeContext,
+      });
     },
     before_agent_run: ({ prompt, senderId, senderIsOwner }) => {
       this.#hooks.beforeAgentRun({ runId: this.runId, prompt, senderId, senderIsOwner });
@@ -41,7 +50,7 @@ export class LiveRun {
       this.ending = undefined;
       this.#agentEnd = undefined;
       this.#attempts += 1;
-      this.#attempt = new Attempt(new Outbox(this.runId, this.#hooks), this.#attempts, input);
+      this.#attempt = new Attempt(new Outbox(this.runId, this.#hooks, () => this.#at), this.#attempts, input);
       if (!CODE_MODE_PROMPT.test(input.systemPrompt ?? '')) return;
       this.#codeModeModels.add(`${input.provider}/${input.model}`);
       this.addFacts({ host: { codeModeModels: [...this.#codeModeModels] } });
@@ -67,9 +76,9 @@ export class LiveRun {
     },
   };
 
-  constructor(runId: string, context: HostContext, hooks: CaptureHooks) {
+  constructor({ runId, at }: HostContext, hooks: CaptureHooks) {
     this.runId = runId;
-    this.context = context;
+    this.#at = at;
     this.#hooks = hooks;
   }
 
@@ -79,7 +88,7 @@ export class LiveRun {
   }
 
   /** Whether nothing can follow the ending: no fallback model, and no output that the steps must be read from. */
-  get isSettled(): boolean {
+  get isOver(): boolean {
     if (!this.ending) return false;
     const { phase, aborted, executionSettled, fallbackExhaustedFailure } = this.ending;
     if (executionSettled === true || fallbackExhaustedFailure === true) return true;
@@ -87,6 +96,7 @@ export class LiveRun {
   }
 
   receive<Name extends HostEventName>(name: Name, event: HostEvents[Name], context: HostContext): void {
+    this.#at = context.at;
     this.#handlers[name]?.(event, context);
   }
 
@@ -103,13 +113,14 @@ export class LiveRun {
   finish(): void {
     const outcome = this.#outcome();
     this.#attempt?.close(outcome.status === 'aborted' ? 'aborted' : 'error', outcome.error);
-    this.#hooks.agentEnd({ runId: this.runId, ...outcome });
+    this.#hooks.agentEnd({ runId: this.runId, at: this.#at, ...outcome });
   }
 
   /** `agent_end` reports success after a provider's error, so it counts only when it reports a failure. */
   #outcome(): Pick<AgentEndEvent, 'status' | 'error'> {
     const { phase, aborted, stopReason, error } = this.ending ?? {};
     const output = this.#attempt?.lastOutput;
+    if (this.lostEvents && !phase && !this.#agentEnd) return { status: 'interrupted', error: ENDING_LOST };
     if (aborted === true || stopReason === 'aborted' || output?.stopReason === 'aborted') {
       return { status: 'aborted', error: text(error) };
     }

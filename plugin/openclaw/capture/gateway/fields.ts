@@ -1,0 +1,70 @@
+import { isRecord } from '../../../../src/model/json.ts';
+import type { HookContext, HostEventName, HostEvents } from '../host-events.ts';
+
+const TOOL_FIELDS = ['toolName', 'params', 'toolCallId', 'toolKind', 'result', 'error', 'durationMs'] as const;
+
+/** What is read of each event. The host's own objects also hold functions, and further copies of the conversation. */
+const EVENT_FIELDS: { [Name in HostEventName]: readonly (keyof HostEvents[Name])[] } = {
+  before_model_resolve: [],
+  before_prompt_build: ['messages'],
+  before_agent_run: ['prompt', 'senderId', 'senderIsOwner'],
+  llm_input: ['provider', 'model', 'systemPrompt', 'prompt', 'historyMessages', 'tools'],
+  model_call_started: ['provider', 'model', 'api'],
+  model_call_ended: ['durationMs'],
+  before_message_write: ['message'],
+  before_tool_call: TOOL_FIELDS,
+  after_tool_call: TOOL_FIELDS,
+  agent_end: ['messages', 'success', 'error'],
+  llm_output: ['harnessId', 'assistantTexts', 'lastAssistant', 'usage'],
+  subagent_spawned: ['runId'],
+  lifecycle: [
+    'phase',
+    'aborted',
+    'stopReason',
+    'error',
+    'livenessState',
+    'timeoutPhase',
+    'yielded',
+    'executionSettled',
+    'fallbackExhaustedFailure',
+  ],
+  session_facts: ['permissionMode', 'thinkingLevel', 'sandboxed', 'host'],
+};
+
+const CONTEXT_FIELDS = [
+  'agentId',
+  'sessionKey',
+  'sessionId',
+  'workspaceDir',
+  'trigger',
+  'channel',
+  'messageProvider',
+  'accountId',
+  'senderId',
+  'modelProviderId',
+  'modelId',
+] as const;
+
+function pick<T extends object>(source: T, fields: readonly (keyof T)[]): T {
+  const picked: Partial<T> = {};
+  for (const field of fields) if (source[field] !== undefined) picked[field] = source[field];
+  return picked as T;
+}
+
+export function eventFields<Name extends HostEventName>(name: Name, event: HostEvents[Name]): HostEvents[Name] {
+  return pick(event, EVENT_FIELDS[name]);
+}
+
+const timeOfOutput = (message: unknown): unknown =>
+  isRecord(message) && message.role === 'assistant' ? message.timestamp : undefined;
+
+/** When the last output before an attempt was written. */
+export const endOfHistory = (history: unknown[]): unknown => timeOfOutput(history.findLast(timeOfOutput));
+
+/** `agent_end` repeats the whole conversation, of which only the attempt's own part is read. */
+export function sinceHistory(transcript: unknown[], historyEnd: unknown): unknown[] {
+  if (historyEnd === undefined) return transcript;
+  return transcript.slice(transcript.findIndex((message) => timeOfOutput(message) === historyEnd) + 1);
+}
+
+export const contextFields = (context: HookContext): HookContext => pick(context, CONTEXT_FIELDS);

@@ -1,0 +1,107 @@
+import { LRUCache } from 'lru-cache';
+import { messageOf } from '../../../../src/model/errors.ts';
+import { isRecord } from '../../../../src/model/json.ts';
+import type { Exclusions } from '../../../../src/recording/exclusions.ts';
+import type { Runtime } from '../../host.ts';
+import { isExecutorRun } from '../../live.ts';
+import { readSessionFacts } from '../../session-facts.ts';
+import {
+  type HookContext,
+  type HostContext,
+  type HostEventName,
+  type HostEvents,
+  type LlmInput,
+  OPENING_EVENTS,
+} from '../host-events.ts';
+import { Admission, type Verdict } from './admission.ts';
+import { contextFields, endOfHistory, eventFields, sinceHistory } from './fields.ts';
+
+const MAX_OPEN_RUNS = 1000;
+
+export interface ObserverParts {
+  runtime: Runtime;
+  exclusions: Exclusions;
+  /** Gets plain data that the host may change later, so it must copy or serialise it before it returns. */
+  forward<Name extends HostEventName>(name: Name, event: HostEvents[Name], context: HostContext): void;
+  onFault(message: string): void;
+}
+
+/** The gateway's half of recording. It passes on the events of the runs that may be recorded, and nothing of any other. */
+export class HostObserver {
+  readonly #parts: ObserverParts;
+  readonly #admission: Admission;
+  readonly #historyEnds = new LRUCache<string, { at: unknown }>({ max: MAX_OPEN_RUNS });
+
+  constructor(parts: ObserverParts) {
+    this.#parts = parts;
+    this.#admission = new Admission(parts.runtime, parts.exclusions);
+  }
+
+  /** Never throws: OpenClaw blocks the user's run when some hooks do. */
+  receive<Name extends HostEventName>(name: Name, event: HostEvents[Name], context: HookContext): void {
+    this.#guarded(name, () => {
+      if (name === 'subagent_spawned') this.#spawned(context);
+      else this.#observe(name, event, context);
+    });
+  }
+
+  #observe<Name extends HostEventName>(name: Name, event: HostEvents[Name], context: HookContext): void {
+    const { sessionKey } = context;
+    // `before_message_write` names only the session, which has one run at a time.
+    const runId = name === 'before_message_write' ? this.#admission.runOf(sessionKey ?? '') : context.runId;
+    if (!runId || isExecutorRun(runId) || runId.includes(':compaction:')) return;
+    const verdict = this.#verdictOn(runId, name, event, context);
+    if (verdict && sessionKey && name === 'llm_input') this.#admission.attemptBegan(runId, sessionKey, verdict);
+    if (!verdict?.recorded) return;
+
+    const { background, derivedFromRunId } = verdict;
+    const forwarded = { ...contextFields(context), runId, background, derivedFromRunId, at: Date.now() };
+    this.#parts.forward(name, this.#needed(runId, name, event), forwarded);
+    if (name === 'llm_input') this.#forwardFactsSoon(event as LlmInput, forwarded);
+    if (sessionKey && 'message' in event) this.#admission.wrote(runId, sessionKey, event.message);
+  }
+
+  #needed<Name extends HostEventName>(runId: string, name: Name, event: HostEvents[Name]): HostEvents[Name] {
+    const fields = eventFields(name, event);
+    if ('historyMessages' in fields) this.#historyEnds.set(runId, { at: endOfHistory(fields.historyMessages) });
+    if (name !== 'agent_end' || !('messages' in fields)) return fields;
+    return { ...fields, messages: sinceHistory(fields.messages, this.#historyEnds.get(runId)?.at) };
+  }
+
+  #verdictOn(runId: string, name: HostEventName, event: unknown, context: HookContext): Verdict | undefined {
+    const known = this.#admission.verdictOn(runId, context);
+    // The first hook of an attempt decides anew, since an id can be used again for another message.
+    if (known && name !== 'before_model_resolve') return known;
+    const fields = isRecord(event) ? event : {};
+    // A run can fail before any hook. Without its session's key, it might be a private one.
+    const failedEarly = name === 'lifecycle' && fields.phase === 'error' && context.sessionKey !== undefined;
+    if (!OPENING_EVENTS.has(name) && !failedEarly) return undefined;
+    const history = fields.messages ?? fields.historyMessages;
+    return this.#admission.decide(runId, context, Array.isArray(history) ? history : undefined);
+  }
+
+  /** Only ids are passed on, and the child's goes nowhere unless its run is recorded too. */
+  #spawned({ runId, requesterSessionKey = '' }: HookContext): void {
+    const requesterRunId = this.#admission.runOf(requesterSessionKey);
+    if (!runId || !requesterRunId || !this.#admission.verdictOn(requesterRunId, {})?.recorded) return;
+    this.#parts.forward('subagent_spawned', { runId }, { runId, derivedFromRunId: requesterRunId, at: Date.now() });
+  }
+
+  /** This reads OpenClaw's database, so it waits until the hook has returned. */
+  #forwardFactsSoon({ provider, model }: LlmInput, context: HostContext): void {
+    const { runtime, forward } = this.#parts;
+    setImmediate(() => {
+      this.#guarded('llm_input', () => {
+        forward('session_facts', readSessionFacts(runtime, context, provider, model), context);
+      });
+    });
+  }
+
+  #guarded(name: HostEventName, work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.#parts.onFault(`A ${name} event was not recorded: ${messageOf(error)}`);
+    }
+  }
+}

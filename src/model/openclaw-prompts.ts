@@ -1,0 +1,87 @@
+/** What OpenClaw puts around a user's words, and the prompts that it writes itself. */
+import { isRecord } from './json.ts';
+import { withoutFence } from './openclaw-results.ts';
+
+const TIME_PREFIX = /^\[[A-Za-z]{3} \d{4}-\d{2}-\d{2} \d{2}:\d{2}[^\]\n]{0,40}\] */;
+
+/** The host puts the time before each user message. */
+export const withoutTimePrefix = (text: string): string => text.replace(TIME_PREFIX, '');
+
+/** What can stand before the words, in any order, in today's hosts and in older ones. */
+const LEADING_WRAPPERS = [
+  // The time, alone or with the channel and the sender.
+  /\[(?:[A-Z][^\]\n]{0,200} )\d{4}-\d{2}-\d{2}[ T]\d{2}:\d{2}[^\]\n]{0,40}\]/y,
+  // Metadata about the chat, the sender or a quoted message.
+  /.{1,120}(?:\(untrusted[^)\n]{0,80}\):|⟦openclaw:ctx⟧)\r?\n```json\r?\n[\s\S]*?\n```/y,
+  /.{1,120}(?:\(untrusted[^)\n]{0,80}\):|⟦openclaw:ctx⟧)\r?\n(?!```)[\s\S]*?\n\r?\n/y,
+  // Events since the last turn, such as a background command's end.
+  /System(?: \(untrusted\))?: \[[^\]\n]{0,20}\d{2}:\d{2}[^\]\n]{0,40}\].*(?:\r?\nSystem(?: \(untrusted\))?:.*)*/y,
+  /<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>[\s\S]*?<<<END_OPENCLAW_INTERNAL_CONTEXT>>>/y,
+  /(?:Context:\s+)?<(active_memory_plugin|relevant-memories)>[\s\S]*?<\/\1>/y,
+  /\[Chat messages since your last reply - for context\][\s\S]*?\[Current message - respond to this\]/y,
+  /\[Queued messages while agent was busy\]\s+---\s+Queued #1.*/y,
+  /\[Subagent Context\].*/y,
+  /\[Subagent Task\]:?/y,
+  /\[Inter-session message\].*(?:\r?\nThis content was routed by OpenClaw.*)?/y,
+  /\[cron:[\w-]{1,64}(?: [^\]\n]{0,200})?\]/y,
+  /Delivery: (?:to send a message|Final assistant text|No visible reply).*/y,
+  /Note: The previous agent run was (?:aborted|interrupted).*/y,
+];
+
+/** Each of these runs to the end of the message. */
+const TRAILING_WRAPPER =
+  /\n(?:Context: ⟦openclaw:ctx⟧\r?\n|Untrusted context \(metadata, [^)\n]{0,80}\):|<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>|\[message_id: [^\]\n]{1,200}\]\s*$)/;
+
+const SPACE = /\s*/y;
+
+function endOfMatch(pattern: RegExp, text: string, at: number): number | undefined {
+  pattern.lastIndex = at;
+  return pattern.test(text) ? pattern.lastIndex : undefined;
+}
+
+function endOfWrapper(text: string, from: number): number | undefined {
+  const at = endOfMatch(SPACE, text, from) ?? from;
+  for (const wrapper of LEADING_WRAPPERS) {
+    const end = endOfMatch(wrapper, text, at);
+    if (end !== undefined) return endOfMatch(SPACE, text, end);
+  }
+  return undefined;
+}
+
+/** The words of a user message, without what the host put around them. A message that has none is left as it is. */
+export function userWords(text: string): string {
+  let start = 0;
+  for (let end = endOfWrapper(text, 0); end !== undefined; end = endOfWrapper(text, end)) start = end;
+  const rest = withoutFence(text.slice(start));
+  const end = rest.search(TRAILING_WRAPPER);
+  return (end < 0 ? rest : rest.slice(0, end).trimEnd()) || withoutTimePrefix(text);
+}
+
+const HEARTBEAT_PROMPT =
+  /^(?:\[OpenClaw heartbeat poll\]|Read HEARTBEAT\.md if it exists|Follow the heartbeat monitor scratch context)/;
+const CRON_PROMPT = /^\[(?:cron:[\w-]{1,64}[ \]]|OpenClaw cron wake\])/;
+const MEMORY_FLUSH_PROMPT = /^Pre-compaction memory flush\./;
+
+/** What started a turn, where its prompt tells. Session files do not say it in any other way. */
+export function triggerOfPrompt(text: string): 'heartbeat' | 'cron' | 'memory' | undefined {
+  if (CRON_PROMPT.test(withoutTimePrefix(text))) return 'cron';
+  const words = userWords(text);
+  if (HEARTBEAT_PROMPT.test(words)) return 'heartbeat';
+  return MEMORY_FLUSH_PROMPT.test(words) ? 'memory' : undefined;
+}
+
+const RUNTIME_LINE = /^Runtime: .*$/gm;
+const SESSION_ID_PART = /^(?:session|sessionId|sessionUrl)=/;
+
+/** A prompt without the ids in its `Runtime:` line, which differ between any two sessions. */
+export function withoutSessionIds(prompt: string): string {
+  return prompt.replace(RUNTIME_LINE, (line) => {
+    const parts = line.slice('Runtime: '.length).split(' | ');
+    return `Runtime: ${parts.filter((part) => !SESSION_ID_PART.test(part)).join(' | ')}`;
+  });
+}
+
+/** OpenClaw's own note on the state of the session, which it sends along with each user message. */
+export function isRuntimeContext(message: unknown): boolean {
+  return isRecord(message) && message.role === 'custom' && message.customType === 'openclaw.runtime-context';
+}

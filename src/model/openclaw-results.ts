@@ -1,0 +1,72 @@
+/** How OpenClaw wraps what tools answer, and how it reports their failures. */
+import { hasResultBlocks, textOf } from './blocks.ts';
+import { isRecord, type JsonObject } from './json.ts';
+
+/** The tool through which a model reaches the tools that Tool Search hides. */
+export const TOOL_SEARCH_WRAPPER = 'tool_call';
+
+const FENCE_START =
+  /^\s*(?:SECURITY NOTICE: [^<]{0,2000})?<<<EXTERNAL_UNTRUSTED_CONTENT(?: id="\w{1,64}")?>>>\n(?:\w+: .*\n){1,4}---\n/;
+const FENCE_END = '\n<<<END_EXTERNAL_UNTRUSTED_CONTENT';
+const FENCE_ID = /(<<<(?:END_)?EXTERNAL_UNTRUSTED_CONTENT) id=\\?"[0-9a-f]{1,64}\\?">>>/g;
+
+/** Text from the network stands between two markers, after a security notice. This gives the text, and what follows it. */
+export function withoutFence(text: string): string {
+  const start = FENCE_START.exec(text)?.[0].length;
+  if (start === undefined) return text;
+  const end = text.indexOf(FENCE_END, start - 1);
+  if (end < 0) return text.slice(start);
+  const rest = text.indexOf('\n', end + 1);
+  return text.slice(start, end) + (rest < 0 ? '' : text.slice(rest));
+}
+
+/** The markers carry a new random id each time, so equal texts are equal only without it. */
+export const withoutFenceIds = (text: string): string => text.replace(FENCE_ID, '$1>>>');
+
+const quotesResult = (value: unknown): value is { result: JsonObject } =>
+  isRecord(value) && isRecord(value.tool) && hasResultBlocks(value.result);
+
+/** Tool Search answers with JSON that quotes the result of the tool that it reached. Any other result is itself. */
+export function reachedResult(result: unknown): unknown {
+  if (!isRecord(result) || result.role !== 'toolResult' || result.toolName !== TOOL_SEARCH_WRAPPER) return result;
+  try {
+    const body: unknown = JSON.parse(withoutFence(textOf(result)));
+    return quotesResult(body) ? body.result : result;
+  } catch {
+    return result;
+  }
+}
+
+const FAILED_STATUSES = new Set(['error', 'failed', 'blocked', 'denied', 'forbidden', 'timeout', 'timed_out']);
+
+/** Tools often report a failure in `details` alone, and leave `isError` false. A command that ran to its end has not failed. */
+export function isFailedResult(result: unknown): boolean {
+  if (!isRecord(result)) return false;
+  if (result.isError === true) return true;
+  const reached = reachedResult(result);
+  if (reached !== result) return isFailedResult(reached);
+  const { details } = result;
+  if (!isRecord(details)) return false;
+  if (details.error || details.ok === false || details.success === false || details.timedOut === true) return true;
+  if (typeof details.status === 'string' && FAILED_STATUSES.has(details.status)) return true;
+  return typeof details.exitCode === 'number' && details.exitCode !== 0 && details.status !== 'completed';
+}
+
+const SHELL_TOOLS = new Set<unknown>(['exec', 'bash', 'process']);
+const EXIT_NOTE = /(?:^|\n)\(?(?:Command|Process) exited with code (-?\d{1,10})[.)]?\s*$/;
+const EXIT_NOTE_LENGTH = 80;
+
+/** Windows reports codes as unsigned 32-bit numbers. They are given signed, as its own shells show them. */
+const asExitCode = (value: unknown): number | undefined =>
+  typeof value === 'number' && Number.isInteger(value) && Math.abs(value) < 2 ** 32 ? value | 0 : undefined;
+
+/** The exit code of the command behind a result. Where `details` were not kept, the shell tools' closing note has it. */
+export function exitCodeOf(result: unknown): number | undefined {
+  const reached = reachedResult(result);
+  if (!isRecord(reached)) return undefined;
+  const { details, toolName } = reached;
+  if (isRecord(details) && 'exitCode' in details) return asExitCode(details.exitCode);
+  if (!SHELL_TOOLS.has(toolName) || (isRecord(details) && details.status === 'running')) return undefined;
+  const note = EXIT_NOTE.exec(textOf(reached).slice(-EXIT_NOTE_LENGTH));
+  return note ? asExitCode(Number(note[1])) : undefined;
+}

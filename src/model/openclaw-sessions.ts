@@ -1,0 +1,26 @@
+/** What OpenClaw's session keys tell. A key is `agent:<id>:<rest>`. */
+
+export const agentOfSession = (sessionKey: string): string | undefined => /^agent:([^:]+):/.exec(sessionKey)?.[1];
+
+/** Wider than the host's own test, which passes over its helpers' sessions and keys that extend an incognito one. */
+export const isIncognitoSession = (sessionKey: string): boolean => /^agent:[^:]+:[^:]+:incognito-/i.test(sessionKey);
+
+export const isSubagentSession = (sessionKey: string): boolean => /^agent:[^:]+:subagent:/.test(sessionKey);
+
+const HIDDEN_SESSION = /^(?:agent:[^:]+:)?(?:internal-session-effects:|active-memory:|dreaming-narrative-)/;
+
+/** A session in which the host works on another's conversation, as for a review or a memory flush. It does not say whose. */
+export const isHiddenSession = (sessionKey: string): boolean => HIDDEN_SESSION.test(sessionKey);
+
+const RECALL_SUFFIX = /:active-memory:[^:]+$/;
+const DERIVED_SUFFIX = /:(?:active-memory:[^:]+|heartbeat|run:[^:]+)$/;
+
+/** The session whose key this one extends: that of a memory recall, an isolated heartbeat or one run of a scheduled job. */
+export function baseSessionOf(sessionKey: string): string | undefined {
+  const at = sessionKey.search(DERIVED_SUFFIX);
+  return at < 0 ? undefined : sessionKey.slice(0, at);
+}
+
+/** Whether the host, not a person or a schedule, starts the runs of this session. */
+export const isBackgroundSession = (sessionKey: string): boolean =>
+  isHiddenSession(sessionKey) || isSubagentSession(sessionKey) || RECALL_SUFFIX.test(sessionKey);
