@@ -28,6 +28,10 @@ export function createPorts(runtime: Runtime): HostPorts {
     },
     tools: {
       check: async (subject) => (await ports()).tools.check(subject),
+      refusals: async (request) => (await ports()).tools.refusals(request),
+      isolation: async (subject) => (await ports()).tools.isolation(subject),
+      release: async (forkRunId) => (await loading)?.tools.release(forkRunId),
+      close: async () => (await loading)?.tools.close?.(),
       execute: async (request) => (await ports()).tools.execute(request),
     },
   };

@@ -2,6 +2,14 @@ import type { CallTarget } from '../model/call-target.ts';
 import type { ModelConfig } from '../model/checkpoint.ts';
 import type { Message, RequestedCall } from '../model/message.ts';
 import type { RunFacts } from '../model/run.ts';
+import type { CopyLocation } from '../model/workspace.ts';
+
+// These calls cross a process boundary. So requests and answers are plain data, but for a request's own callbacks and
+// its `signal`, and every method is async.
+
+/** The tools that can act on a private copy. */
+export const FILE_TOOLS: readonly string[] = ['read', 'write', 'edit', 'apply_patch', 'ls'];
+export const SHELL_TOOLS: readonly string[] = ['exec', 'process'];
 
 /** On whose behalf a fork acts. The host must give it no more than these facts and today's config both allow. */
 export interface ForkSubject {
@@ -53,11 +61,31 @@ export interface ToolRequest {
   liveModel?: ModelConfig;
   /** As the model asked for them, wrappers included. Each was cleared to run as `targetOf(call)` and as nothing else. */
   calls: RequestedCall[];
+  /** When set, the calls act on this copy and on nothing else. Any tool but the file tools and the shell is refused. */
+  copy?: CopyLocation;
+  /**
+   * By call id, the id that the source's same call got for its background command: `backgroundIdOf` its result.
+   * The fork's command then goes by that id, so that the recorded `process` calls find it.
+   */
+  recordedBackgroundIds?: Record<string, string>;
   /** Ask before any other tool runs. A string is the reason for which it must be blocked. Records the call. */
   admit(call: NestedCall): Promise<string | undefined>;
   /** Tell the outcome of each call that `admit` let through. */
   nestedFinished(toolCallId: string, outcome: { result: unknown; isError?: boolean }): void;
+  /** Tell what a call waits for, such as an exec approval, and `undefined` once it goes on. */
+  onWaiting?(what: string | undefined): void;
   signal: AbortSignal;
+}
+
+export interface RefusalRequest extends Pick<ToolRequest, 'subject' | 'liveModel' | 'calls'> {
+  /** Whether the calls would be given a `copy`. */
+  isolated?: boolean;
+}
+
+/** Why the file tools, or the shell, cannot be isolated for a source on this machine. Absent where they can. */
+export interface IsolationObstacles {
+  files?: string;
+  shell?: string;
 }
 
 export interface ToolOutcome {
@@ -71,8 +99,15 @@ export interface ToolOutcome {
 export interface ToolPort {
   /** Runs nothing. Throws a UserError if tools cannot safely be run for this subject at all. */
   check(subject: ForkSubject): Promise<void>;
+  /** Runs nothing. For each call, the reason with which `execute` would turn it down, if any. */
+  refusals(request: RefusalRequest): Promise<(string | undefined)[]>;
+  isolation(subject: ForkSubject): Promise<IsolationObstacles>;
   /** Really runs the calls, and gives one outcome for each, in their order. */
   execute(request: ToolRequest): Promise<ToolOutcome[]>;
+  /** Ends all that the fork still has running, such as background commands. Call it however the fork ends. */
+  release(forkRunId: string): Promise<void>;
+  /** Releases every fork, for when whoever ran them has gone. The port can be used again afterwards. */
+  close?(): Promise<void>;
 }
 
 /** Both are absent with no gateway, and a fork that needs one is then refused before it starts. */

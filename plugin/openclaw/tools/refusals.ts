@@ -1,6 +1,6 @@
 import { toolPolicy } from 'openclaw/plugin-sdk/agent-harness-runtime';
 import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
-import type { ForkSubject, ToolRequest } from '../../../src/fork/ports.ts';
+import type { ForkSubject, RefusalRequest } from '../../../src/fork/ports.ts';
 import type { ModelConfig } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
 import { currentConfig, type Runtime } from '../host.ts';
@@ -47,7 +47,7 @@ export function assertExecutable(runtime: Runtime, subject: ForkSubject): void {
 /** Gives, for a tool's name, why no fork of this source may run it. */
 export function refusalsFor(
   runtime: Runtime,
-  { subject, liveModel }: ToolRequest,
+  { subject, liveModel }: RefusalRequest,
 ): (toolName: string) => string | undefined {
   const config = currentConfig(runtime);
   const agentId = agentIdOf(config, subject);

@@ -8,6 +8,7 @@ import { Executor } from './executor.ts';
 import { assertExecutable, refusalsFor } from './refusals.ts';
 import { runLimitsFor, toolNameOf, usedCodeMode } from './run-limits.ts';
 
+const NO_ISOLATION = 'this gateway cannot run tools in a private copy';
 const UNANSWERED = 'OpenClaw ended the run before this call had a result.';
 
 /**
@@ -41,8 +42,22 @@ export function createToolPort(runtime: Runtime, models: HostModels): ToolPort {
       await loadLlmSdk();
     },
 
+    async refusals(request) {
+      const refusal = refusalsFor(runtime, request);
+      return request.calls.map((call) =>
+        isScript(request.subject, call) ? undefined : refusal(targetOf(call).toolName),
+      );
+    },
+
+    async isolation() {
+      return { files: NO_ISOLATION, shell: NO_ISOLATION };
+    },
+
+    async release() {},
+
     async execute(request) {
       const { subject, calls } = request;
+      if (request.copy) throw new Error(NO_ISOLATION);
       assertExecutable(runtime, subject);
       const refusal = refusalsFor(runtime, request);
       const refused = calls.map((call) => (isScript(subject, call) ? undefined : refusal(targetOf(call).toolName)));
