@@ -91,16 +91,20 @@ export const upper = <Name extends string>(name: Name | undefined): Uppercase<Na
   name?.toUpperCase() as Uppercase<Name> | undefined;
 
 export function filterOf(options: FilterOptions): RunFilter {
-  const { model, channel, trigger, tool, failedTool, pinned } = options;
   return {
-    ...{ model, channel, trigger, tool, failedTool, pinned },
+    model: options.model,
+    channel: options.channel,
+    trigger: options.trigger,
+    tool: options.tool,
+    failedTool: options.failedTool,
+    pinned: options.pinned,
     status: upper(options.status),
     mode: upper(options.mode),
     agentId: options.agent,
     sessionKey: options.session,
     startedAfter: options.since,
     startedBefore: options.until,
-    hideHeartbeats: !options.heartbeats && trigger !== 'heartbeat',
+    hideHeartbeats: !options.heartbeats && options.trigger !== 'heartbeat',
   };
 }
 

@@ -7,6 +7,7 @@ import './types/context.ts';
 import './types/tool-call.ts';
 import './types/model-call.ts';
 import './types/diff.ts';
+import './types/fork-caveats.ts';
 import './operations/runs.ts';
 import './operations/search.ts';
 import './operations/stats.ts';

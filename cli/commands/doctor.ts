@@ -56,6 +56,15 @@ function storeFinding(storeDir: string): Finding {
   }
 }
 
+function processFindings(debuggerProcess: HealthQuery['recorderStatus']['process']): Finding[] {
+  if (!debuggerProcess) return [];
+  const { pid, memoryBytes, restarts, lostEvents, cutRuns, lastFailure } = debuggerProcess;
+  const running = ok(`The debugger runs apart from the gateway, as process ${pid}, in ${bytes(memoryBytes)}.`);
+  if (restarts + lostEvents + cutRuns === 0) return [running];
+  const losses = `${count(restarts, 'restart')}, ${count(lostEvents, 'lost event')} and ${count(cutRuns, 'run')} cut short`;
+  return [running, note(`Since the gateway started: ${losses}. ${lastFailure ?? ''}`.trim(), "See the gateway's log.")];
+}
+
 function serviceFindings(url: string, { authorized, recorderStatus: status }: HealthQuery): Finding[] {
   const { version, hostVersion, recording, lastEventAt } = status;
   const findings = [
@@ -89,7 +98,7 @@ function serviceFindings(url: string, { authorized, recorderStatus: status }: He
           ),
     );
   }
-  return [...findings, ...status.problems.map((text) => problem(text))];
+  return [...findings, ...processFindings(status.process), ...status.problems.map((text) => problem(text))];
 }
 
 export const doctor: CommandSpec<object> = {

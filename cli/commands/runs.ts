@@ -4,9 +4,21 @@ import type { ListedRunFragment } from '../generated/graphql.ts';
 import { type FilterOptions, filterOf, filterOptions, isNarrowed, limitOption } from '../options.ts';
 import { ago, duration, number } from '../output/format.ts';
 import { type Column, printTable } from '../output/table.ts';
-import { dim, red, yellow } from '../output/text.ts';
+import { dim, joined, red, type Text, yellow } from '../output/text.ts';
 import { listRuns } from '../service/runs.ts';
+import { doubtfulCalls } from '../views/rests-on.ts';
 import { statusLabel } from '../views/status.ts';
+
+function marksOf({ pinned, parent, background, fork }: ListedRunFragment): Text[] {
+  const doubts = fork && doubtfulCalls(fork);
+  return [
+    pinned && yellow('★'),
+    parent && dim(`↳ ${shortId(parent.id)}`),
+    background && dim('[background]'),
+    fork?.waitingFor && yellow('[waiting]'),
+    doubts && yellow(`[${doubts}]`),
+  ];
+}
 
 const COLUMNS: Column<ListedRunFragment>[] = [
   { title: 'RUN', cell: (run) => shortId(run.id) },
@@ -21,10 +33,7 @@ const COLUMNS: Column<ListedRunFragment>[] = [
   },
   { title: 'TOKENS', align: 'right', cell: (run) => number(run.usage.total), dropOrder: 3 },
   { title: 'TIME', align: 'right', cell: (run) => duration(run.durationMs), dropOrder: 4 },
-  {
-    title: 'PROMPT',
-    cell: (run) => [run.pinned && yellow('★ '), run.parent && dim(`↳ ${shortId(run.parent.id)} `), run.promptPreview],
-  },
+  { title: 'PROMPT', cell: (run) => joined([...marksOf(run), run.promptPreview], ' ') },
 ];
 
 export const runs: CommandSpec<FilterOptions & { limit: number }> = {

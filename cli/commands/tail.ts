@@ -8,18 +8,23 @@ import { bold, dim, joined } from '../output/text.ts';
 import { findRun } from '../service/ids.ts';
 import { followRun, readRun } from '../service/runs.ts';
 import { connectionReporter } from '../views/connection.ts';
-import { statusLabel } from '../views/status.ts';
+import { printForkCaveats } from '../views/rests-on.ts';
+import { statusLabel, WAITING } from '../views/status.ts';
 import { printCheckpointRow } from '../views/timeline.ts';
 
 async function tailRun({ service, out, err, flags }: Context, runId: string, signal: AbortSignal): Promise<void> {
   const isFork = (await readRun(service, runId)).fork !== null;
   await followRun(service, runId, {
     signal,
+    onWaiting: (what) => err.block(what, WAITING),
     onConnectionChange: connectionReporter(err),
     onCheckpoint: (checkpoint) =>
       flags.json ? out.json({ ...checkpoint, run: { id: runId } }, 0) : printCheckpointRow(out, checkpoint, { isFork }),
   });
-  if (!flags.json && !signal.aborted) out.line(statusLabel((await readRun(service, runId)).status));
+  if (flags.json || signal.aborted) return;
+  const run = await readRun(service, runId);
+  out.line(statusLabel(run.status));
+  printForkCaveats(out, run);
 }
 
 async function tailAll({ service, out, err, flags }: Context, filter: RunFilter, signal: AbortSignal): Promise<void> {

@@ -319,7 +319,7 @@ export type MessageDetailsFragment = { index: number, role: string, toolName: st
     | { __typename: 'UnknownPart', type: string }
   > };
 
-export type CheckpointDetailsFragment = { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
+export type CheckpointDetailsFragment = { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, executedArgs: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, parent: { id: string } | null, miss: { difference: string } | null } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
         | { __typename: 'ImagePart', mimeType: string | null }
         | { __typename: 'TextPart', text: string, size: number }
         | { __typename: 'ThinkingPart', text: string, size: number }
@@ -334,7 +334,7 @@ export type CheckpointDetailsQueryVariables = Exact<{
 }>;
 
 
-export type CheckpointDetailsQuery = { run: { checkpoint: { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
+export type CheckpointDetailsQuery = { run: { checkpoint: { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, executedArgs: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, parent: { id: string } | null, miss: { difference: string } | null } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
             | { __typename: 'ImagePart', mimeType: string | null }
             | { __typename: 'TextPart', text: string, size: number }
             | { __typename: 'ThinkingPart', text: string, size: number }
@@ -363,11 +363,13 @@ export type ChangedTextFragment = { changed: boolean, hunks: Array<{ kind: DiffK
 
 export type ChangedValueFragment = { path: string, kind: DiffKind, a: unknown, b: unknown };
 
-export type DiffSideFragment = { id: string, index: number, toolCall: { name: string, origin: Origin } | null };
+export type DiffSideFragment = { id: string, index: number, toolCall: { name: string, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, miss: { difference: string } | null } | null };
 
-export type DiffStepFragment = { type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, origin: Origin } | null } | null, b: { id: string, index: number, toolCall: { name: string, origin: Origin } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
+export type DiffStepFragment = { type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, miss: { difference: string } | null } | null } | null, b: { id: string, index: number, toolCall: { name: string, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, miss: { difference: string } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
 
-export type DiffOutlineFragment = { identical: boolean, summary: string, runA: { id: string }, runB: { id: string }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } };
+export type DiffedRunFragment = { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null };
+
+export type DiffOutlineFragment = { identical: boolean, summary: string, runA: { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null }, runB: { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } };
 
 export type DiffQueryVariables = Exact<{
   a: string | number;
@@ -375,7 +377,7 @@ export type DiffQueryVariables = Exact<{
 }>;
 
 
-export type DiffQuery = { run: { diff: { identical: boolean, summary: string, runA: { id: string }, runB: { id: string }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } } | null } | null };
+export type DiffQuery = { run: { diff: { identical: boolean, summary: string, runA: { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null }, runB: { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } } | null } | null };
 
 export type DiffStepsQueryVariables = Exact<{
   a: string | number;
@@ -386,7 +388,7 @@ export type DiffStepsQueryVariables = Exact<{
 }>;
 
 
-export type DiffStepsQuery = { run: { diff: { steps: { nodes: Array<{ type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, origin: Origin } | null } | null, b: { id: string, index: number, toolCall: { name: string, origin: Origin } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null } | null };
+export type DiffStepsQuery = { run: { diff: { steps: { nodes: Array<{ type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, miss: { difference: string } | null } | null } | null, b: { id: string, index: number, toolCall: { name: string, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, miss: { difference: string } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null } | null };
 
 export type CallChangesQueryVariables = Exact<{
   a: string | number;
@@ -490,11 +492,15 @@ export type CheckpointAtQuery = { run: { checkpointCount: number, checkpoint: { 
 
 export type PagingFragment = { hasNextPage: boolean, endCursor: string | null };
 
-export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null };
+export type ForkCaveatsFragment = { staleCalls: number, missedCalls: number, waitingFor: string | null };
 
-export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, parent: { id: string } | null };
+export type CallBasisFragment = { origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, miss: { difference: string } | null };
 
-export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null };
+export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null };
+
+export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, parent: { id: string } | null };
+
+export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, parent: { id: string } | null, miss: { difference: string } | null } | null };
 
 export type RunsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -503,14 +509,14 @@ export type RunsQueryVariables = Exact<{
 }>;
 
 
-export type RunsQuery = { runs: { nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type RunsQuery = { runs: { nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type RunDetailsQueryVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, parent: { id: string } | null } | null };
+export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, parent: { id: string } | null } | null };
 
 export type RunTextsQueryVariables = Exact<{
   id: string | number;
@@ -527,7 +533,7 @@ export type TimelineQueryVariables = Exact<{
 }>;
 
 
-export type TimelineQuery = { run: { checkpoints: { nodes: Array<{ id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+export type TimelineQuery = { run: { checkpoints: { nodes: Array<{ id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, parent: { id: string } | null, miss: { difference: string } | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
 export type SearchQueryVariables = Exact<{
   text: string;
@@ -550,7 +556,7 @@ export type RunChangesSubscriptionVariables = Exact<{
 }>;
 
 
-export type RunChangesSubscription = { runUpdated: { cursor: string, status: RunStatus } };
+export type RunChangesSubscription = { runUpdated: { cursor: string, status: RunStatus, fork: { waitingFor: string | null } | null } };
 
 export type CheckpointsSubscriptionVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -558,7 +564,7 @@ export type CheckpointsSubscriptionVariables = Exact<{
 }>;
 
 
-export type CheckpointsSubscription = { checkpointAdded: { cursor: string, checkpoint: { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, run: { id: string, mode: RunMode, trigger: string | null, promptPreview: string | null }, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, durationMs: number | null, parent: { id: string } | null, miss: { difference: string } | null } | null } } };
+export type CheckpointsSubscription = { checkpointAdded: { cursor: string, checkpoint: { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, run: { id: string, mode: RunMode, trigger: string | null, promptPreview: string | null }, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, parent: { id: string } | null, miss: { difference: string } | null } | null } } };
 
 export type PinMutationVariables = Exact<{
   runId: string | number;
@@ -585,7 +591,7 @@ export type PruneMutation = { pruneRuns: { runIds: Array<string>, freedBytes: nu
 export type HealthQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type HealthQuery = { authorized: boolean, recorderStatus: { recording: boolean, problems: Array<string>, version: string, hostVersion: string | null, lastEventAt: string | null, runCount: number, storeBytes: number } };
+export type HealthQuery = { authorized: boolean, recorderStatus: { recording: boolean, problems: Array<string>, version: string, hostVersion: string | null, lastEventAt: string | null, runCount: number, storeBytes: number, process: { pid: number, memoryBytes: number, restarts: number, lostEvents: number, cutRuns: number, lastFailure: string | null } | null } };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -605,6 +611,18 @@ export class TypedDocumentString<TResult, TVariables>
     return this.value;
   }
 }
+export const CallBasisFragmentDoc = new TypedDocumentString(`
+    fragment CallBasis on ToolCall {
+  origin
+  executed
+  isolated
+  stale
+  staleReason
+  miss {
+    difference
+  }
+}
+    `, {"fragmentName":"CallBasis"}) as unknown as TypedDocumentString<CallBasisFragment, unknown>;
 export const TimelineRowFragmentDoc = new TypedDocumentString(`
     fragment TimelineRow on Checkpoint {
   id
@@ -631,16 +649,25 @@ export const TimelineRowFragmentDoc = new TypedDocumentString(`
     id
     name
     isError
+    exitCode
+    resultLost
     durationMs
     parent {
       id
     }
-    miss {
-      difference
-    }
+    ...CallBasis
   }
 }
-    `, {"fragmentName":"TimelineRow"}) as unknown as TypedDocumentString<TimelineRowFragment, unknown>;
+    fragment CallBasis on ToolCall {
+  origin
+  executed
+  isolated
+  stale
+  staleReason
+  miss {
+    difference
+  }
+}`, {"fragmentName":"TimelineRow"}) as unknown as TypedDocumentString<TimelineRowFragment, unknown>;
 export const MessageDetailsFragmentDoc = new TypedDocumentString(`
     fragment MessageDetails on Message {
   index
@@ -685,6 +712,7 @@ export const CheckpointDetailsFragmentDoc = new TypedDocumentString(`
   }
   toolCall {
     args
+    executedArgs
     resultText(maxLength: $maxLength)
     resultSize
   }
@@ -722,6 +750,16 @@ export const CheckpointDetailsFragmentDoc = new TypedDocumentString(`
     }
   }
 }
+fragment CallBasis on ToolCall {
+  origin
+  executed
+  isolated
+  stale
+  staleReason
+  miss {
+    difference
+  }
+}
 fragment TimelineRow on Checkpoint {
   id
   index
@@ -747,13 +785,13 @@ fragment TimelineRow on Checkpoint {
     id
     name
     isError
+    exitCode
+    resultLost
     durationMs
     parent {
       id
     }
-    miss {
-      difference
-    }
+    ...CallBasis
   }
 }`, {"fragmentName":"CheckpointDetails"}) as unknown as TypedDocumentString<CheckpointDetailsFragment, unknown>;
 export const DiffSideFragmentDoc = new TypedDocumentString(`
@@ -762,10 +800,19 @@ export const DiffSideFragmentDoc = new TypedDocumentString(`
   index
   toolCall {
     name
-    origin
+    ...CallBasis
   }
 }
-    `, {"fragmentName":"DiffSide"}) as unknown as TypedDocumentString<DiffSideFragment, unknown>;
+    fragment CallBasis on ToolCall {
+  origin
+  executed
+  isolated
+  stale
+  staleReason
+  miss {
+    difference
+  }
+}`, {"fragmentName":"DiffSide"}) as unknown as TypedDocumentString<DiffSideFragment, unknown>;
 export const ChangedValueFragmentDoc = new TypedDocumentString(`
     fragment ChangedValue on JsonChange {
   path
@@ -822,18 +869,47 @@ fragment DiffSide on Checkpoint {
   index
   toolCall {
     name
-    origin
+    ...CallBasis
+  }
+}
+fragment CallBasis on ToolCall {
+  origin
+  executed
+  isolated
+  stale
+  staleReason
+  miss {
+    difference
   }
 }`, {"fragmentName":"DiffStep"}) as unknown as TypedDocumentString<DiffStepFragment, unknown>;
+export const ForkCaveatsFragmentDoc = new TypedDocumentString(`
+    fragment ForkCaveats on ForkDetails {
+  staleCalls
+  missedCalls
+  waitingFor
+}
+    `, {"fragmentName":"ForkCaveats"}) as unknown as TypedDocumentString<ForkCaveatsFragment, unknown>;
+export const DiffedRunFragmentDoc = new TypedDocumentString(`
+    fragment DiffedRun on DebugRun {
+  id
+  fork {
+    ...ForkCaveats
+  }
+}
+    fragment ForkCaveats on ForkDetails {
+  staleCalls
+  missedCalls
+  waitingFor
+}`, {"fragmentName":"DiffedRun"}) as unknown as TypedDocumentString<DiffedRunFragment, unknown>;
 export const DiffOutlineFragmentDoc = new TypedDocumentString(`
     fragment DiffOutline on RunDiff {
   identical
   summary
   runA {
-    id
+    ...DiffedRun
   }
   runB {
-    id
+    ...DiffedRun
   }
   prompt {
     ...ChangedText
@@ -881,6 +957,17 @@ export const DiffOutlineFragmentDoc = new TypedDocumentString(`
     kind
     text
   }
+}
+fragment DiffedRun on DebugRun {
+  id
+  fork {
+    ...ForkCaveats
+  }
+}
+fragment ForkCaveats on ForkDetails {
+  staleCalls
+  missedCalls
+  waitingFor
 }`, {"fragmentName":"DiffOutline"}) as unknown as TypedDocumentString<DiffOutlineFragment, unknown>;
 export const RefusalFragmentDoc = new TypedDocumentString(`
     fragment Refusal on UserError {
@@ -951,6 +1038,7 @@ export const ListedRunFragmentDoc = new TypedDocumentString(`
   trigger
   model
   pinned
+  background
   promptPreview
   modelCallCount
   toolCallCount
@@ -961,8 +1049,15 @@ export const ListedRunFragmentDoc = new TypedDocumentString(`
   parent {
     id
   }
+  fork {
+    ...ForkCaveats
+  }
 }
-    `, {"fragmentName":"ListedRun"}) as unknown as TypedDocumentString<ListedRunFragment, unknown>;
+    fragment ForkCaveats on ForkDetails {
+  staleCalls
+  missedCalls
+  waitingFor
+}`, {"fragmentName":"ListedRun"}) as unknown as TypedDocumentString<ListedRunFragment, unknown>;
 export const RunDetailsFragmentDoc = new TypedDocumentString(`
     fragment RunDetails on DebugRun {
   ...ListedRun
@@ -1002,7 +1097,12 @@ export const RunDetailsFragmentDoc = new TypedDocumentString(`
     }
   }
 }
-    fragment ListedRun on DebugRun {
+    fragment ForkCaveats on ForkDetails {
+  staleCalls
+  missedCalls
+  waitingFor
+}
+fragment ListedRun on DebugRun {
   id
   mode
   status
@@ -1014,6 +1114,7 @@ export const RunDetailsFragmentDoc = new TypedDocumentString(`
   trigger
   model
   pinned
+  background
   promptPreview
   modelCallCount
   toolCallCount
@@ -1023,6 +1124,9 @@ export const RunDetailsFragmentDoc = new TypedDocumentString(`
   }
   parent {
     id
+  }
+  fork {
+    ...ForkCaveats
   }
 }`, {"fragmentName":"RunDetails"}) as unknown as TypedDocumentString<RunDetailsFragment, unknown>;
 export const CheckpointDetailsDocument = new TypedDocumentString(`
@@ -1074,6 +1178,7 @@ fragment CheckpointDetails on Checkpoint {
   }
   toolCall {
     args
+    executedArgs
     resultText(maxLength: $maxLength)
     resultSize
   }
@@ -1082,6 +1187,16 @@ fragment CheckpointDetails on Checkpoint {
     nodes {
       ...MessageDetails
     }
+  }
+}
+fragment CallBasis on ToolCall {
+  origin
+  executed
+  isolated
+  stale
+  staleReason
+  miss {
+    difference
   }
 }
 fragment TimelineRow on Checkpoint {
@@ -1109,13 +1224,13 @@ fragment TimelineRow on Checkpoint {
     id
     name
     isError
+    exitCode
+    resultLost
     durationMs
     parent {
       id
     }
-    miss {
-      difference
-    }
+    ...CallBasis
   }
 }`) as unknown as TypedDocumentString<CheckpointDetailsQuery, CheckpointDetailsQueryVariables>;
 export const MessagesDocument = new TypedDocumentString(`
@@ -1179,14 +1294,20 @@ export const DiffDocument = new TypedDocumentString(`
     text
   }
 }
+fragment DiffedRun on DebugRun {
+  id
+  fork {
+    ...ForkCaveats
+  }
+}
 fragment DiffOutline on RunDiff {
   identical
   summary
   runA {
-    id
+    ...DiffedRun
   }
   runB {
-    id
+    ...DiffedRun
   }
   prompt {
     ...ChangedText
@@ -1227,6 +1348,11 @@ fragment DiffOutline on RunDiff {
     b
     changed
   }
+}
+fragment ForkCaveats on ForkDetails {
+  staleCalls
+  missedCalls
+  waitingFor
 }`) as unknown as TypedDocumentString<DiffQuery, DiffQueryVariables>;
 export const DiffStepsDocument = new TypedDocumentString(`
     query DiffSteps($a: ID!, $b: ID!, $onlyDifferences: Boolean!, $first: Int!, $after: String) {
@@ -1261,7 +1387,7 @@ fragment DiffSide on Checkpoint {
   index
   toolCall {
     name
-    origin
+    ...CallBasis
   }
 }
 fragment DiffStep on StepDiff {
@@ -1287,6 +1413,16 @@ fragment DiffStep on StepDiff {
 fragment Paging on PageInfo {
   hasNextPage
   endCursor
+}
+fragment CallBasis on ToolCall {
+  origin
+  executed
+  isolated
+  stale
+  staleReason
+  miss {
+    difference
+  }
 }`) as unknown as TypedDocumentString<DiffStepsQuery, DiffStepsQueryVariables>;
 export const CallChangesDocument = new TypedDocumentString(`
     query CallChanges($a: ID!, $b: ID!) {
@@ -1512,6 +1648,11 @@ export const RunsDocument = new TypedDocumentString(`
   hasNextPage
   endCursor
 }
+fragment ForkCaveats on ForkDetails {
+  staleCalls
+  missedCalls
+  waitingFor
+}
 fragment ListedRun on DebugRun {
   id
   mode
@@ -1524,6 +1665,7 @@ fragment ListedRun on DebugRun {
   trigger
   model
   pinned
+  background
   promptPreview
   modelCallCount
   toolCallCount
@@ -1534,6 +1676,9 @@ fragment ListedRun on DebugRun {
   parent {
     id
   }
+  fork {
+    ...ForkCaveats
+  }
 }`) as unknown as TypedDocumentString<RunsQuery, RunsQueryVariables>;
 export const RunDetailsDocument = new TypedDocumentString(`
     query RunDetails($id: ID!) {
@@ -1541,7 +1686,12 @@ export const RunDetailsDocument = new TypedDocumentString(`
     ...RunDetails
   }
 }
-    fragment ListedRun on DebugRun {
+    fragment ForkCaveats on ForkDetails {
+  staleCalls
+  missedCalls
+  waitingFor
+}
+fragment ListedRun on DebugRun {
   id
   mode
   status
@@ -1553,6 +1703,7 @@ export const RunDetailsDocument = new TypedDocumentString(`
   trigger
   model
   pinned
+  background
   promptPreview
   modelCallCount
   toolCallCount
@@ -1562,6 +1713,9 @@ export const RunDetailsDocument = new TypedDocumentString(`
   }
   parent {
     id
+  }
+  fork {
+    ...ForkCaveats
   }
 }
 fragment RunDetails on DebugRun {
@@ -1629,6 +1783,16 @@ export const TimelineDocument = new TypedDocumentString(`
   hasNextPage
   endCursor
 }
+fragment CallBasis on ToolCall {
+  origin
+  executed
+  isolated
+  stale
+  staleReason
+  miss {
+    difference
+  }
+}
 fragment TimelineRow on Checkpoint {
   id
   index
@@ -1654,13 +1818,13 @@ fragment TimelineRow on Checkpoint {
     id
     name
     isError
+    exitCode
+    resultLost
     durationMs
     parent {
       id
     }
-    miss {
-      difference
-    }
+    ...CallBasis
   }
 }`) as unknown as TypedDocumentString<TimelineQuery, TimelineQueryVariables>;
 export const SearchDocument = new TypedDocumentString(`
@@ -1702,6 +1866,9 @@ export const RunChangesDocument = new TypedDocumentString(`
   runUpdated(runId: $runId, after: $after) {
     cursor
     status
+    fork {
+      waitingFor
+    }
   }
 }
     `) as unknown as TypedDocumentString<RunChangesSubscription, RunChangesSubscriptionVariables>;
@@ -1720,7 +1887,17 @@ export const CheckpointsDocument = new TypedDocumentString(`
     }
   }
 }
-    fragment TimelineRow on Checkpoint {
+    fragment CallBasis on ToolCall {
+  origin
+  executed
+  isolated
+  stale
+  staleReason
+  miss {
+    difference
+  }
+}
+fragment TimelineRow on Checkpoint {
   id
   index
   boundary
@@ -1745,13 +1922,13 @@ export const CheckpointsDocument = new TypedDocumentString(`
     id
     name
     isError
+    exitCode
+    resultLost
     durationMs
     parent {
       id
     }
-    miss {
-      difference
-    }
+    ...CallBasis
   }
 }`) as unknown as TypedDocumentString<CheckpointsSubscription, CheckpointsSubscriptionVariables>;
 export const PinDocument = new TypedDocumentString(`
@@ -1806,6 +1983,14 @@ export const HealthDocument = new TypedDocumentString(`
     lastEventAt
     runCount
     storeBytes
+    process {
+      pid
+      memoryBytes
+      restarts
+      lostEvents
+      cutRuns
+      lastFailure
+    }
   }
 }
     `) as unknown as TypedDocumentString<HealthQuery, HealthQueryVariables>;

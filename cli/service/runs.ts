@@ -41,6 +41,8 @@ export function readTimeline(
 export interface Following {
   signal: AbortSignal;
   onCheckpoint?(checkpoint: TimelineRowFragment): void;
+  /** Told once of each thing that a fork waits for a person to do. */
+  onWaiting?(what: string): void;
   onConnectionChange?(connected: boolean): void;
 }
 
@@ -59,6 +61,7 @@ export async function followRun(service: Service, runId: string, following: Foll
   };
   const options = { signal: AbortSignal.any([signal, outage.signal]), onConnectionChange };
   let cursor: string | undefined;
+  let waitingFor: string | null | undefined;
   try {
     for await (const { runUpdated } of service.subscribe(RunChangesDocument, { runId, after: '0' }, options)) {
       if (onCheckpoint) {
@@ -67,6 +70,9 @@ export async function followRun(service: Service, runId: string, following: Foll
         for (const checkpoint of added.items) onCheckpoint(checkpoint);
       }
       if (runUpdated.status !== 'RUNNING') return;
+      const wait = runUpdated.fork?.waitingFor;
+      if (wait && wait !== waitingFor) following.onWaiting?.(wait);
+      waitingFor = wait;
     }
   } finally {
     clearTimeout(timer);

@@ -1,11 +1,12 @@
+import { basisOfOrigin, basisOfToolCall } from '../../src/client/basis.ts';
 import { shortId } from '../../src/client/short-id.ts';
 import type { CheckpointDetailsFragment, MessageDetailsFragment } from '../generated/graphql.ts';
 import { count, duration, localTime, shellWord, words } from '../output/format.ts';
 import { printFacts } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { blue, bold, cyan, dim, green, joined, red, type Text, yellow } from '../output/text.ts';
+import { basisLabel } from './rests-on.ts';
 import { excerpt, printSection } from './run.ts';
-import { originLabel } from './status.ts';
 
 function shortJson(value: unknown, maxLength: number | undefined, indent?: number): Text {
   const json = JSON.stringify(value, undefined, indent) ?? '';
@@ -49,7 +50,8 @@ export function printCheckpoint(
   const { id, index, boundary, modelCall, toolCall, tools, systemPrompt, systemPromptSize } = checkpoint;
   const isAfter = boundary.startsWith('AFTER_');
   const names = tools.nodes.map(({ name }) => name).join(', ');
-  out.block(joined([bold(id), words(boundary), originLabel(checkpoint.origin)], '  '));
+  const basis = toolCall ? basisOfToolCall(toolCall) : basisOfOrigin(checkpoint.origin);
+  out.block(joined([bold(id), words(boundary), basisLabel(basis)], '  '));
   printFacts(out, [
     ['Run', `${runId} at ${index}`],
     ['Time', joined([localTime(checkpoint.createdAt), isAfter && duration((toolCall ?? modelCall)?.durationMs)])],
@@ -59,17 +61,28 @@ export function printCheckpoint(
         joined([modelCall.model, isAfter && count(modelCall.usage.total, 'token'), isAfter && modelCall.finishReason]),
     ],
     ['Tool', toolCall && joined([toolCall.name, toolCall.id])],
+    ['Exit code', isAfter && toolCall?.exitCode?.toString()],
     ['Error', red(checkpoint.error)],
     ['Edited', checkpoint.edits.join('\n')],
     ['Lossy', yellow(checkpoint.lossy.join(', '))],
     ['Miss', yellow(toolCall?.miss?.difference)],
+    ['Stale', yellow(toolCall?.staleReason)],
     [
       'Fork',
       checkpoint.forkable ? `ocdt fork ${shellWord(shortId(runId))} --at ${index}` : dim(checkpoint.notForkableReason),
     ],
   ]);
   if (toolCall) printSection(out, 'Arguments', shortJson(toolCall.args, maxLength, 2));
-  if (toolCall && isAfter) {
+  if (toolCall?.executedArgs) {
+    printSection(
+      out,
+      'Arguments that ran, as another plugin rewrote them',
+      shortJson(toolCall.executedArgs, maxLength, 2),
+    );
+  }
+  if (toolCall?.resultLost && isAfter) {
+    printSection(out, 'Result', dim('result lost: the imported file does not say whether the call succeeded'));
+  } else if (toolCall && isAfter) {
     printSection(out, toolCall.isError ? red('Error') : 'Result', excerpt(toolCall.resultText, toolCall.resultSize));
   }
   // At a tool call, the call is the news. The rest is one --full away.

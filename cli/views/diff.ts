@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { basisOfToolCall } from '../../src/client/basis.ts';
 import { shortId } from '../../src/client/short-id.ts';
 import type { ChangedTextFragment, ChangedValueFragment, DiffStepFragment } from '../generated/graphql.ts';
 import { number, words } from '../output/format.ts';
@@ -6,8 +7,8 @@ import { printFacts } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { bold, dim, green, joined, red, type Text, yellow } from '../output/text.ts';
 import type { Diff } from '../service/diffs.ts';
+import { basisLabel, printForkCaveats } from './rests-on.ts';
 import { printSection } from './run.ts';
-import { originLabel } from './status.ts';
 
 /** How much unchanged text stays on each side of a change. */
 const CONTEXT = 80;
@@ -33,16 +34,18 @@ function printValues(out: Terminal, subject: string, changes: ChangedValueFragme
   }
 }
 
-function printStep(out: Terminal, step: DiffStepFragment): void {
+/** Such as "B 8 mocked". Only in a fork can a call rest on anything but its own running. */
+function placeOf(side: 'A' | 'B', at: DiffStepFragment['a'], run: Diff['runA']): Text {
+  return (
+    at && joined([dim(`${side} ${at.index}`), run.fork && at.toolCall && basisLabel(basisOfToolCall(at.toolCall))], ' ')
+  );
+}
+
+function printStep(out: Terminal, step: DiffStepFragment, { runA, runB }: Diff): void {
   const { type, kind, description, a, b, argsChanges, resultChanges, text } = step;
   const name = type === 'TOOL' ? ((a ?? b)?.toolCall?.name ?? 'tool') : words(type);
-  const place = joined([a && `A ${a.index}`, b && `B ${b.index}`], ', ');
-  const origin = b?.toolCall && ['MOCKED', 'EDITED', 'FORBIDDEN'].includes(b.toolCall.origin) && b.toolCall.origin;
-  out.row(
-    MARKS[kind],
-    ' ',
-    joined([kind === 'SAME' ? dim(name) : bold(name), dim(place), origin && originLabel(origin)], '  '),
-  );
+  const places = joined([placeOf('A', a, runA), placeOf('B', b, runB)], dim(', '));
+  out.row(MARKS[kind], ' ', kind === 'SAME' ? dim(name) : bold(name), '  ', places);
   if (kind === 'SAME') return;
   const hasDetails = argsChanges.length + resultChanges.length > 0 || text?.changed;
   // A description of one change only repeats the lines below.
@@ -56,14 +59,10 @@ function movement<T>({ a, b }: { a: T; b: T }, format: (value: T) => string): Te
   return format(a) !== format(b) && `${format(a)} → ${format(b)}`;
 }
 
-export function printDiff(out: Terminal, diff: Diff): void {
-  if (diff.identical && diff.steps.length === 0) {
-    out.block(diff.summary, green('✓ '));
-    return;
-  }
+function printChanges(out: Terminal, diff: Diff): void {
   out.block([red('A ', shortId(diff.runA.id)), dim('  →  '), green('B ', shortId(diff.runB.id))]);
   out.line();
-  for (const step of diff.steps) printStep(out, step);
+  for (const step of diff.steps) printStep(out, step, diff);
   const texts = { 'System prompt': diff.systemPrompt, Prompt: diff.prompt, Reply: diff.reply };
   for (const [title, text] of Object.entries(texts)) {
     const wasShown = diff.steps.some((step) => isDeepStrictEqual(step.text, text));
@@ -77,5 +76,10 @@ export function printDiff(out: Terminal, diff: Diff): void {
   if (totals.some(([, change]) => change)) out.line();
   printFacts(out, totals);
   out.line();
+}
+
+export function printDiff(out: Terminal, diff: Diff): void {
+  if (!diff.identical || diff.steps.length > 0) printChanges(out, diff);
   out.block(diff.summary, diff.identical ? green('✓ ') : yellow('≠ '));
+  for (const run of [diff.runA, diff.runB]) printForkCaveats(out, run, shortId(run.id));
 }

@@ -4,6 +4,7 @@ import { count, duration, localTime, number, words } from '../output/format.ts';
 import { printFacts } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { bold, dim, joined, red, type Text, yellow } from '../output/text.ts';
+import { printForkCaveats } from './rests-on.ts';
 import { statusLabel, WARNING } from './status.ts';
 
 /** Text that the service may have cut to a length. */
@@ -25,14 +26,24 @@ function forkFact({ fork, parent, forkedFrom }: RunDetailsFragment): Text {
 
 function tokenFact({ usage: { total, input, output, cacheRead, cacheWrite, cost } }: RunDetailsFragment): Text {
   if (total === 0) return undefined;
-  const parts = `${number(input)} in, ${number(output)} out, ${number(cacheRead + cacheWrite)} cached`;
-  return joined([[number(total), dim(` (${parts})`)], cost ? `$${cost.toFixed(4)}` : undefined]);
+  const parts = [
+    `${number(input)} in`,
+    `${number(output)} out`,
+    cacheRead > 0 && `${number(cacheRead)} read from the cache`,
+    cacheWrite > 0 && `${number(cacheWrite)} written to the cache`,
+  ];
+  return joined([[number(total), dim(' (', joined(parts, ', '), ')')], cost ? `$${cost.toFixed(4)}` : undefined]);
 }
 
 export function printRunHeader(out: Terminal, run: RunDetailsFragment): void {
   const { forks, failedToolCallCount } = run;
   const unlisted = forks.totalCount - forks.nodes.length;
-  out.block(joined([bold(run.id), statusLabel(run.status), run.pinned && yellow('pinned')], '  '));
+  out.block(
+    joined(
+      [bold(run.id), statusLabel(run.status), run.pinned && yellow('pinned'), run.background && dim('background')],
+      '  ',
+    ),
+  );
   printFacts(out, [
     ['Started', joined([localTime(run.startedAt), duration(run.durationMs), run.trigger, run.channel])],
     ['Agent', joined([run.agentId, run.model])],
@@ -57,6 +68,7 @@ export function printRunHeader(out: Terminal, run: RunDetailsFragment): void {
     ...run.notices,
   ];
   for (const notice of notices) if (notice) out.block(notice, WARNING);
+  printForkCaveats(out, run);
 }
 
 export function printSection(out: Terminal, title: Text, body: Text): void {

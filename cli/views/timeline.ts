@@ -1,11 +1,11 @@
+import { type Basis, basisOfOrigin, basisOfToolCall } from '../../src/client/basis.ts';
 import type { TimelineRowFragment } from '../generated/graphql.ts';
 import { count, duration, number } from '../output/format.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { blue, bold, cyan, dim, fit, joined, magenta, red, type Text, widthOf, yellow } from '../output/text.ts';
-import { originLabel } from './status.ts';
+import { BASIS_WIDTH, basisLabel } from './rests-on.ts';
 
 const NAME_WIDTH = 18;
-const ORIGIN_WIDTH = 'inherited'.length;
 const WIDEST = 140;
 /** With less room than this, a row gives its text the room of its figures. */
 const ROOM_FOR_FIGURES = 70;
@@ -30,24 +30,38 @@ function rowOf({ boundary, preview: start, size, error, modelCall, toolCall }: T
       };
     case 'AFTER_MODEL_CALL': {
       const tokens = modelCall?.usage.total;
+      const isCutOff = modelCall?.finishReason === 'length';
       const silence = modelCall?.finishReason === 'toolUse' ? 'asks for tools' : 'no text';
       return {
         name: error ? red('✗ model') : blue('← model'),
-        text: error ? red(error) : preview || dim(silence),
+        text: error ? red(error) : joined([isCutOff && yellow('cut off at the token limit'), preview || dim(silence)]),
         figures: [tokens ? `${number(tokens)} tok` : '', duration(modelCall?.durationMs)],
       };
     }
     case 'BEFORE_TOOL_CALL':
       return { name: cyan(inset, '→ ', tool), text: preview };
-    case 'AFTER_TOOL_CALL':
+    case 'AFTER_TOOL_CALL': {
+      const figures = [duration(toolCall?.durationMs)];
+      if (toolCall?.resultLost) return { name: dim(inset, '? ', tool), text: dim('result lost'), figures };
+      // The exit code leads, so that the edge of the screen does not cut it off.
+      const exit = toolCall?.exitCode ? red(`exit ${toolCall.exitCode}`) : undefined;
       return {
-        name: toolCall?.isError ? red(inset, '✗ ', tool) : cyan(inset, '← ', tool),
-        text: toolCall?.isError ? red(preview) : preview,
-        figures: [duration(toolCall?.durationMs)],
+        name: toolCall?.isError || exit ? red(inset, '✗ ', tool) : cyan(inset, '← ', tool),
+        text: joined([exit, toolCall?.isError ? red(preview) : preview]),
+        figures,
       };
+    }
     case 'AGENT_END':
       return error ? { name: red('● end'), text: red(error) } : { name: bold('● end') };
   }
+}
+
+/** What became of a tool call is known at its end, so its first row says only what was settled before. */
+export function basisOf({ boundary, origin, toolCall }: TimelineRowFragment): Basis | undefined {
+  if (boundary === 'AFTER_TOOL_CALL' && toolCall) return basisOfToolCall(toolCall);
+  const isKnown =
+    boundary === 'BEFORE_TOOL_CALL' ? origin === 'INHERITED' || origin === 'EDITED' : boundary.endsWith('_CALL');
+  return isKnown ? basisOfOrigin(origin) : undefined;
 }
 
 /** A row a checkpoint, in fixed columns, so that rows can be printed as they come. */
@@ -56,27 +70,28 @@ export function printCheckpointRow(
   checkpoint: TimelineRowFragment,
   { isFork }: { isFork: boolean },
 ): void {
-  const { index, origin, boundary, edits, lossy, toolCall } = checkpoint;
+  const { index, boundary, edits, lossy, toolCall } = checkpoint;
   const { name, text, figures = [] } = rowOf(checkpoint);
-  const isStep = boundary !== 'BEFORE_PROMPT_BUILD' && boundary !== 'AGENT_END';
+  const basis = isFork ? basisOf(checkpoint) : undefined;
   const place = [dim(String(index).padStart(3)), '  '];
   const left = [place, fit(name, Math.max(NAME_WIDTH, Number.isFinite(out.width) ? 0 : widthOf(name))), ' '];
   const width = Math.min(out.width, WIDEST);
   const right = joined(
     [
       width >= ROOM_FOR_FIGURES && widthOf(figures) > 0 && dim(joined(figures, ' · ')),
-      isFork && isStep && fit(originLabel(origin), ORIGIN_WIDTH, 'right'),
+      basis && fit(basisLabel(basis), BASIS_WIDTH, 'right'),
     ],
     '  ',
   );
   const room = width - widthOf(left) - (widthOf(right) && widthOf(right) + 2);
   out.row(left, Number.isFinite(out.width) && room > 1 ? fit(text, room) : text, widthOf(right) > 0 && ['  ', right]);
 
-  const miss = boundary === 'AFTER_TOOL_CALL' && toolCall?.miss;
+  const answered = boundary === 'AFTER_TOOL_CALL' ? toolCall : undefined;
   const notes = [
     ...edits.map((edit) => magenta('edited: ', edit)),
     lossy.length > 0 && yellow('truncated or redacted: ', lossy.join(', ')),
-    miss && yellow('no recorded result: ', miss.difference),
+    answered?.miss && yellow('missed, no recorded result: ', answered.miss.difference),
+    answered?.stale && yellow('stale: ', answered.staleReason),
   ];
   for (const note of notes) if (note) out.block(note, ' '.repeat(widthOf(place) + 2));
 }

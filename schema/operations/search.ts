@@ -54,8 +54,12 @@ builder.queryField('search', (t) =>
         cursorOf: (hit) => String(hit.seq),
         read: ({ after, before, backward, limit }) =>
           services.store.backend.search({
-            ...{ text: args.text, filter: filterOf(args.filter), limit, first: backward ? 'oldest' : 'newest' },
-            ...{ olderThan: numberCursor(after, 'after'), newerThan: numberCursor(before, 'before') },
+            text: args.text,
+            filter: filterOf(args.filter),
+            limit,
+            first: backward ? 'oldest' : 'newest',
+            olderThan: numberCursor(after, 'after'),
+            newerThan: numberCursor(before, 'before'),
           }),
       }),
   }),

@@ -1,4 +1,5 @@
-import { CONVERSATION_ACCESS_REMEDY, type HookActivity, type RecorderMonitor } from '../../src/recording/monitor.ts';
+import { isRecording, type ProcessStatus, problemsOf } from '../../src/app/status.ts';
+import type { HookActivity, RecorderMonitor } from '../../src/recording/monitor.ts';
 import { VERSION } from '../../src/settings.ts';
 import type { StoreStatus } from '../../src/store/backend.ts';
 import { builder } from '../builder.ts';
@@ -18,17 +19,21 @@ const HookActivityRef = builder.objectRef<HookActivity>('HookActivity').implemen
   }),
 });
 
-async function problemsOf({ monitor, store }: Status): Promise<string[]> {
-  const { writeError, droppedCheckpoints, droppedRuns, warnings } = await store();
-  return [
-    monitor.conversationAccess === false && CONVERSATION_ACCESS_REMEDY,
-    writeError !== undefined && `The store cannot be written: ${writeError}. Recording resumes by itself once it can.`,
-    droppedCheckpoints + droppedRuns > 0 &&
-      `${droppedCheckpoints} checkpoints and ${droppedRuns} whole runs were dropped since the service started.`,
-    monitor.faults > 0 && `${monitor.faults} events could not be recorded. The last: ${monitor.lastFault}`,
-    ...warnings,
-  ].filter((problem) => problem !== false);
-}
+const DebuggerProcess = builder.objectRef<ProcessStatus>('DebuggerProcess').implement({
+  description: "The process in which the service runs beside a gateway. The counts go back to the gateway's start.",
+  fields: (t) => ({
+    pid: t.exposeInt('pid', { description: 'Its process id.' }),
+    memoryBytes: t.field({
+      type: 'Long',
+      description: 'Its resident memory.',
+      resolve: () => process.memoryUsage.rss(),
+    }),
+    restarts: t.exposeInt('restarts', { description: 'How often it was started again, after it died or hung.' }),
+    lostEvents: t.expose('lostEvents', { type: 'Long', description: "The gateway's events that were not recorded." }),
+    cutRuns: t.exposeInt('cutRuns', { description: 'The runs that were open when it died.' }),
+    lastFailure: t.exposeString('lastFailure', { nullable: true, description: 'How it last failed.' }),
+  }),
+});
 
 const RecorderStatus = builder.objectRef<Status>('RecorderStatus').implement({
   description: 'Whether recording really works.',
@@ -39,10 +44,18 @@ const RecorderStatus = builder.objectRef<Status>('RecorderStatus').implement({
       recording: t.boolean({
         description:
           'Whether a turn that began now would be recorded: there is a gateway, it grants access, and the store can be written.',
-        resolve: async ({ monitor, store }) =>
-          monitor.conversationAccess === true && (await store()).writeError === undefined,
+        resolve: async ({ monitor, store }) => isRecording(monitor, await store()),
       }),
-      problems: t.stringList({ description: 'What is wrong, each with its remedy.', resolve: problemsOf }),
+      problems: t.stringList({
+        description: 'What is wrong, each with its remedy.',
+        resolve: async ({ monitor, store }) => problemsOf(monitor, await store()),
+      }),
+      process: t.field({
+        type: DebuggerProcess,
+        nullable: true,
+        description: 'The process that records for the gateway. Null with no gateway.',
+        resolve: (_, __, { services }) => services.process,
+      }),
       version: t.string({ description: "The plugin's version.", resolve: () => VERSION }),
       hostVersion: t.string({
         nullable: true,

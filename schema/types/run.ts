@@ -73,7 +73,7 @@ RunRef.implement({
         type: 'Long',
         nullable: true,
         description: 'From its start to its end.',
-        resolve: (run) => (run.endedAt === undefined ? null : run.endedAt - run.startedAt),
+        resolve: (run) => (run.endedAt === undefined ? null : Math.max(0, run.endedAt - run.startedAt)),
       }),
       agentId: fact('agentId', 'The agent.'),
       sessionKey: fact('sessionKey', "The session. A fork has its source's key, but never writes to that session."),
@@ -122,6 +122,10 @@ RunRef.implement({
         description:
           'Its runtime reported whole turns only, so its steps were worked out afterwards and have no exact times.',
         resolve: (run) => run.coarse === true,
+      }),
+      background: t.boolean({
+        description: 'The host started it by itself, as a review or a memory flush. It is never the `last` run.',
+        resolve: (run) => run.background === true,
       }),
       incomplete: t.boolean({
         description: 'Steps are missing from the record.',

@@ -10,7 +10,7 @@ export const StepRef = builder.interfaceRef<Step<CheckpointHeader>>('Step').impl
   fields: (t) => ({
     origin: t.field({ type: OriginEnum, description: 'What became of it.', resolve: originOf }),
     executed: t.boolean({
-      description: 'Whether it really happened in this run.',
+      description: 'Whether it really happened in this run: for a tool, in the real workspace or a private copy.',
       resolve: ({ first, after }) => (after ?? first).origin === 'LIVE',
     }),
     startedAt: t.field({ type: 'DateTime', description: 'When it began.', resolve: ({ first }) => first.createdAt }),

@@ -1,5 +1,6 @@
 import type { Miss } from '../../src/model/checkpoint.ts';
 import { isRecord } from '../../src/model/json.ts';
+import { isLostResult } from '../../src/model/loss.ts';
 import { blocksOf, resultText } from '../../src/model/message.ts';
 import { builder } from '../builder.ts';
 import { pageArgs } from '../connection.ts';
@@ -43,8 +44,14 @@ ToolCallRef.implement({
     args: t.field({
       type: 'JSON',
       nullable: true,
-      description: 'Its arguments.',
+      description: 'Its arguments, as the model wrote them.',
       resolve: ({ first }, _, { loaders }) => loaders.value(first.refs?.args),
+    }),
+    executedArgs: t.field({
+      type: 'JSON',
+      nullable: true,
+      description: "The arguments that the tool ran with. Null unless another plugin rewrote the model's.",
+      resolve: ({ after }, _, { loaders }) => loaders.value(after?.refs?.executedArgs),
     }),
     argsPreview: t.string({
       description: 'The start of `args` as JSON. Reads no content.',
@@ -85,6 +92,30 @@ ToolCallRef.implement({
     isError: t.boolean({
       description: 'Whether its result reports a failure.',
       resolve: ({ after }) => after?.isError === true,
+    }),
+    exitCode: t.field({
+      type: 'Int',
+      nullable: true,
+      description: 'Of a command that ran to its end. Any but 0 is a failure, though `isError` may be false.',
+      // Windows gives codes up to 2^32, which an Int holds as its own tools print them: signed.
+      resolve: ({ after }) => (after?.exitCode === undefined ? null : after.exitCode | 0),
+    }),
+    resultLost: t.boolean({
+      description: 'The imported file says only that there was a result, so it may have been a failure.',
+      resolve: ({ after }) => after !== undefined && isLostResult(after),
+    }),
+    isolated: t.boolean({
+      description: "Whether it ran in a fork's private copy of the workspace, and not in the real one.",
+      resolve: ({ after }) => after?.isolated === true,
+    }),
+    stale: t.boolean({
+      description: 'Whether its result was reused, though the tool may have answered otherwise in this fork.',
+      resolve: ({ after }) => after?.stale !== undefined,
+    }),
+    staleReason: t.string({
+      nullable: true,
+      description: 'Why it is `stale`.',
+      resolve: ({ after }) => after?.stale,
     }),
     miss: t.field({
       type: MissRef,

@@ -7,6 +7,7 @@ import type { Settings } from '../settings.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import type { Logger } from '../util/logger.ts';
 import type { Caller } from './caller.ts';
+import type { ProcessStatus } from './status.ts';
 
 /** The parts of the running service. */
 export interface Services {
@@ -16,6 +17,8 @@ export interface Services {
   settings: Settings;
   limits: Limits;
   logger: Logger;
+  /** Left out where there is no gateway. */
+  process?: ProcessStatus;
 }
 
 /** The first argument of every use case. A GraphQL context is one, and so is a REST exchange. */

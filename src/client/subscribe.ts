@@ -19,10 +19,25 @@ export interface Subscription extends SubscribeOptions {
 const FIRST_RETRY_MS = 100;
 const LAST_RETRY_MS = 3000;
 const PASSING = new Set(['UNREACHABLE', 'UNAVAILABLE', 'SUBSCRIBER_TOO_SLOW']);
-const REFUSALS = new Map<unknown, string>([
+/** The close codes after which trying again would only fail again. */
+const FATAL_CLOSE_CODES = new Map<unknown, string>([
   [CloseCode.Forbidden, 'UNAUTHORIZED'],
+  [CloseCode.Unauthorized, 'UNAUTHORIZED'],
   [CloseCode.BadRequest, 'INVALID_INPUT'],
+  [CloseCode.InternalServerError, 'INTERNAL'],
+  [CloseCode.InternalClientError, 'INTERNAL'],
+  [CloseCode.BadResponse, 'PROTOCOL_ERROR'],
+  [CloseCode.SubprotocolNotAcceptable, 'PROTOCOL_ERROR'],
+  [CloseCode.SubscriberAlreadyExists, 'PROTOCOL_ERROR'],
+  [CloseCode.TooManyInitialisationRequests, 'PROTOCOL_ERROR'],
+  // The WebSocket protocol's own.
+  [1002, 'PROTOCOL_ERROR'],
+  [1003, 'PROTOCOL_ERROR'],
+  [1007, 'PROTOCOL_ERROR'],
+  [1008, 'FORBIDDEN'],
   [1009, 'TOO_LARGE'],
+  [1010, 'PROTOCOL_ERROR'],
+  [1011, 'INTERNAL'],
 ]);
 
 /** graphql-ws rejects with a list of errors, a close event, or the socket's error. */
@@ -30,7 +45,7 @@ function asClientError(error: unknown): ClientError {
   if (error instanceof ClientError) return error;
   if (Array.isArray(error)) return errorOf(error as ResponseError[]);
   const { code, reason } = (error ?? {}) as { code?: unknown; reason?: unknown };
-  return new ClientError(REFUSALS.get(code) ?? 'UNREACHABLE', String(reason || 'The connection was lost.'), {
+  return new ClientError(FATAL_CLOSE_CODES.get(code) ?? 'UNREACHABLE', String(reason || 'The connection was lost.'), {
     cause: error,
   });
 }
@@ -80,6 +95,10 @@ async function* connect<Result>(
       if (errors) throw errorOf(errors);
       if (data) yield data;
     }
+  } catch (error) {
+    // A lost connection is an event. An Error is a message that graphql-ws could not make sense of.
+    if (!(error instanceof Error) || error instanceof ClientError) throw error;
+    throw new ClientError('PROTOCOL_ERROR', error.message, { cause: error });
   } finally {
     signal?.removeEventListener('abort', leave);
     Promise.resolve(socket.dispose()).catch(() => {});

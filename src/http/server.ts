@@ -9,7 +9,7 @@ import { type DispatchParts, dispatch, GRAPHQL_PATH, type GraphQLEndpoint, targe
 import { errorBody, JSON_TYPE } from './messages.ts';
 import { ensureToken, noteServiceUrl } from './token.ts';
 
-export type EndpointFactory = (services: Services, access: Access) => Promise<GraphQLEndpoint>;
+export type EndpointFactory = (services: Services, access: Access) => GraphQLEndpoint | Promise<GraphQLEndpoint>;
 
 /** Some HTTP clients offer an upgrade to HTTP/2 with every request, and expect a plain answer. */
 const wantsWebSocket = ({ headers }: IncomingMessage): boolean => headers.upgrade?.toLowerCase() === 'websocket';
@@ -69,7 +69,7 @@ export class DebugServer {
     const access = new Access(services.settings, ensureToken(storeDir));
     const graphql = (): Promise<GraphQLEndpoint> => {
       if (!this.#open) throw new UserError('UNAVAILABLE', 'The service is stopping.');
-      this.#open.graphql ??= this.#createEndpoint(services, access);
+      this.#open.graphql ??= Promise.resolve(this.#createEndpoint(services, access));
       return this.#open.graphql;
     };
     const parts = { services, access, graphql };

@@ -26,7 +26,9 @@ describe('the schema', () => {
     const fields = types
       .flatMap(membersOf)
       .filter((member) => member.type && getNamedType(member.type).name === 'JSON');
-    expect(new Set(fields.map((field) => field.name))).toEqual(new Set(['args', 'result', 'parameters', 'a', 'b']));
+    expect(new Set(fields.map((field) => field.name))).toEqual(
+      new Set(['args', 'executedArgs', 'result', 'parameters', 'a', 'b']),
+    );
   });
 
   it('passes the whole graphql-http audit', async () => {

@@ -1,0 +1,43 @@
+import type { Basis } from '../../src/client/basis.ts';
+import { count } from '../output/format.ts';
+import type { Terminal } from '../output/terminal.ts';
+import { blue, cyan, dim, green, magenta, red, type Text, yellow } from '../output/text.ts';
+import { WAITING, WARNING } from './status.ts';
+
+const STYLES: Record<Basis, (text: Text) => Text> = {
+  inherited: dim,
+  replayed: blue,
+  reused: blue,
+  live: green,
+  'really run': green,
+  isolated: cyan,
+  edited: magenta,
+  mocked: magenta,
+  stale: yellow,
+  missed: yellow,
+  forbidden: red,
+};
+
+export const BASIS_WIDTH = Math.max(...Object.keys(STYLES).map((basis) => basis.length));
+
+export const basisLabel = (basis: Basis): Text => STYLES[basis](basis);
+
+interface Caveats {
+  staleCalls: number;
+  missedCalls: number;
+  waitingFor?: string | null;
+}
+
+/** Such as "2 stale calls and 1 missed call". Empty where there are none. */
+export const doubtfulCalls = ({ staleCalls, missedCalls }: Caveats): string =>
+  [staleCalls > 0 && count(staleCalls, 'stale call'), missedCalls > 0 && count(missedCalls, 'missed call')]
+    .filter(Boolean)
+    .join(' and ');
+
+/** What a reader of a fork's summary must be told. Prints nothing for any other run. */
+export function printForkCaveats(out: Terminal, { fork }: { fork?: Caveats | null }, subject = 'This fork'): void {
+  if (!fork) return;
+  if (fork.waitingFor) out.block(fork.waitingFor, WAITING);
+  const doubts = doubtfulCalls(fork);
+  if (doubts) out.block(`${subject} rests on ${doubts}, so its ending may not be true.`, WARNING);
+}
