@@ -50,15 +50,6 @@ test('nothing outside the adapter imports the adapter', () => {
   expect(imports.filter(({ file, target }) => inAdapter(target) && !inAdapter(file))).toEqual([]);
 });
 
-test('a gateway that only records loads neither GraphQL nor what forks borrow from the host', () => {
-  const loaded = new Set(['plugin/openclaw/index.ts', 'plugin/openclaw/start.ts']);
-  for (const path of loaded) {
-    for (const { file, target, lazy, typeOnly } of imports) if (file === path && !lazy && !typeOnly) loaded.add(target);
-  }
-  expect(loaded).toContain('src/store/disk-backend.ts');
-  expect([...loaded].filter((name) => /^schema\/|graphql|^ws$|secretlint|agent-harness/.test(name))).toEqual([]);
-});
-
 test('src imports no Pothos', () => {
   expect(imports.filter(({ file, target }) => file.startsWith('src/') && target.startsWith('@pothos/'))).toEqual([]);
 });

@@ -1,3 +1,4 @@
+import type { Delivery } from './delivery.ts';
 import type { ForkConfig } from './fork-config.ts';
 import type { Usage } from './usage.ts';
 
@@ -92,6 +93,8 @@ export interface ImportInfo {
   /** The run's id in the file, where it had one. */
   originalRunId?: string;
   importedAt: number;
+  /** Of the rules by which the file was read. Left out for the first. */
+  revision?: number;
   /** What this run counts against the import quota. */
   bytes: number;
 }
@@ -118,6 +121,8 @@ export interface DebugRun extends RunFacts {
   pinned?: boolean;
   /** Set on a trial. Trials stay out of lists, search and statistics unless they are asked for. */
   experimentId?: string;
+  /** What the host sent to a channel, where a file says so. */
+  deliveries?: Delivery[];
   /** The kinds of the run's findings, for lists and filters. */
   findingKinds?: string[];
   /** Why the run's files were not recorded. */
