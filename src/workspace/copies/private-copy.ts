@@ -1,0 +1,107 @@
+import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf, UserError } from '../../model/errors.ts';
+import type { Snapshot } from '../../model/workspace.ts';
+import type { FileStore, ObjectLease } from '../../store/file-store.ts';
+import type { Logger } from '../../util/logger.ts';
+import { StoredSnapshots } from '../snapshots/reader.ts';
+import { Scanner } from '../snapshots/scanner.ts';
+import { readFolder, readObject } from '../snapshots/trees.ts';
+import type { ScanOptions } from '../snapshots/walk.ts';
+import type { PrivateCopy } from '../workspaces.ts';
+import type { Lender } from './lender.ts';
+import { removeTree } from './remove-tree.ts';
+import { type TreeSource, writeTree } from './tree-writer.ts';
+
+export interface CopyParts {
+  /** The folder that holds every copy. */
+  copiesDir: string;
+  workspaceDir: string;
+  store: FileStore;
+  lender: Lender;
+  scanOptions: ScanOptions;
+  logger: Logger;
+  onRemoved(): void;
+}
+
+/** A private copy in a folder of its own. It starts empty: `moveTo` fills it. */
+export class FolderCopy implements PrivateCopy {
+  readonly dir: string;
+  readonly scratchDir: string;
+  readonly workspaceDir: string;
+  lent: string[] = [];
+  gitObjects: { source: string; target: string }[] = [];
+  readonly #parts: CopyParts;
+  readonly #ownDir: string;
+  readonly #lease: ObjectLease;
+  readonly #scanner: Scanner;
+  #isEmpty = true;
+  /** Why the files that the copy was given may be wrong. What is made of them may be, too. */
+  #inexact: string | undefined;
+  #lastJob: Promise<unknown> = Promise.resolve();
+  #removed: Promise<void> | undefined;
+
+  constructor(parts: CopyParts) {
+    mkdirSync(parts.copiesDir, { recursive: true, mode: 0o700 });
+    this.#parts = parts;
+    this.#ownDir = realpathSync.native(mkdtempSync(join(parts.copiesDir, 'copy-')));
+    this.dir = join(this.#ownDir, 'files');
+    this.scratchDir = join(this.#ownDir, 'scratch');
+    this.workspaceDir = parts.workspaceDir;
+    mkdirSync(this.dir);
+    mkdirSync(this.scratchDir);
+    this.#lease = parts.store.lease();
+    this.#scanner = new Scanner(this.dir, parts.store, { ...parts.scanOptions, standIns: parts.lender.standIns });
+  }
+
+  scan(): Promise<Snapshot> {
+    return this.#inTurn(async () => {
+      const { tree } = await this.#scanner.scan(this.#lease);
+      return this.#inexact === undefined ? { tree } : { tree, inexact: this.#inexact };
+    });
+  }
+
+  moveTo({ tree, inexact }: Snapshot): Promise<void> {
+    const { store, lender } = this.#parts;
+    const source: TreeSource = {
+      folder: (hash) => readFolder(store, hash),
+      file: (hash) => readObject(store, hash),
+      placed: (entry, at, siblings) => lender.placed(entry, at, siblings),
+    };
+    return this.#inTurn(async () => {
+      await this.#lease.hold(tree);
+      const current = this.#isEmpty ? undefined : (await this.#scanner.scan(this.#lease)).tree;
+      this.#isEmpty = false;
+      this.#inexact = inexact;
+      if (current === tree) return;
+      const snapshots = new StoredSnapshots(store);
+      await lender.keepOnly(async (path) => {
+        const entry = await snapshots.entry(tree, path);
+        return entry?.kind === 'left_out' && entry.path === path;
+      });
+      await writeTree(source, this.dir, current, tree);
+      // A stand-in may have come or gone with no trace in its folder's times.
+      this.#scanner.relistFolders();
+    });
+  }
+
+  #inTurn<T>(job: () => Promise<T>): Promise<T> {
+    if (this.#removed) return Promise.reject(new UserError('UNAVAILABLE', "The fork's private copy was removed."));
+    const result = this.#lastJob.then(job).finally(() => Object.assign(this, this.#parts.lender.mountsIn(this.dir)));
+    this.#lastJob = result.catch(() => {});
+    return result;
+  }
+
+  remove(): Promise<void> {
+    this.#removed ??= this.#lastJob
+      .then(() => removeTree(this.#ownDir))
+      .catch((error: unknown) => {
+        this.#parts.logger.warn(`A fork's private copy stays until the next start: ${messageOf(error)}`);
+      })
+      .then(() => {
+        this.#lease.release();
+        this.#parts.onRemoved();
+      });
+    return this.#removed;
+  }
+}

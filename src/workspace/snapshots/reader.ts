@@ -1,0 +1,105 @@
+import { posix } from 'node:path';
+import type { FileChange, FileEntry, TreeEntry } from '../../model/workspace.ts';
+import type { FileStore } from '../../store/file-store.ts';
+import { createPacer } from '../../util/pacer.ts';
+import type { SnapshotReader } from '../workspaces.ts';
+import { differingEntries, joinPath, readFolder, readObject } from './trees.ts';
+
+const segmentsOf = (path: string): string[] =>
+  posix
+    .normalize(path)
+    .split('/')
+    .filter((name) => name !== '' && name !== '.');
+
+/** Reads snapshots from a store. */
+export class StoredSnapshots implements SnapshotReader {
+  readonly #store: FileStore;
+
+  constructor(store: FileStore) {
+    this.#store = store;
+  }
+
+  async has(tree: string): Promise<boolean> {
+    const [data] = await this.#store.read([tree]);
+    return data !== undefined;
+  }
+
+  read(file: { hash: string }): Promise<Buffer> {
+    return readObject(this.#store, file.hash);
+  }
+
+  async entry(tree: string, path: string): Promise<FileEntry | undefined> {
+    let found: FileEntry = { name: '', kind: 'folder', mode: 0o700, hash: tree, path: '' };
+    for (const name of segmentsOf(path)) {
+      if (found.kind === 'left_out') break;
+      if (found.kind !== 'folder') return undefined;
+      const entries = await readFolder(this.#store, found.hash);
+      const entry: TreeEntry | undefined = entries.find((candidate) => candidate.name === name);
+      if (!entry) return undefined;
+      found = { ...entry, path: joinPath(found.path, name) };
+    }
+    return found;
+  }
+
+  async list(tree: string, under = ''): Promise<FileEntry[]> {
+    const pace = createPacer();
+    const found: FileEntry[] = [];
+    const visit = async (folder: { hash: string; path: string }): Promise<void> => {
+      await pace();
+      for (const entry of await readFolder(this.#store, folder.hash)) {
+        const placed = { ...entry, path: joinPath(folder.path, entry.name) };
+        found.push(placed);
+        if (placed.kind === 'folder') await visit(placed);
+      }
+    };
+    const start = await this.entry(tree, under);
+    if (start && start.path !== '') found.push(start);
+    if (start?.kind === 'folder') await visit(start);
+    return found;
+  }
+
+  async changes(beforeTree: string, afterTree: string): Promise<FileChange[]> {
+    const pace = createPacer();
+    const changes: FileChange[] = [];
+    const compareListings = async (folder: string, before: TreeEntry[], after: TreeEntry[]): Promise<void> => {
+      await pace();
+      for (const pair of differingEntries(before, after)) {
+        await compareEntries(joinPath(folder, pair.name), pair.before, pair.after);
+      }
+    };
+    const compareEntries = async (path: string, before?: TreeEntry, after?: TreeEntry): Promise<void> => {
+      // Nothing is known of what was left out, not even whether it differs from the other side.
+      if (before?.kind === 'left_out' && after?.kind !== 'file') return;
+      if (after?.kind === 'left_out' && before?.kind !== 'file') return;
+      const [inBefore, inAfter] = [await this.#contentsOf(before), await this.#contentsOf(after)];
+      if ((before ?? after)?.name === '.git' && inBefore.length + inAfter.length > 0) {
+        if (repositoryDiffers(inBefore, inAfter)) changes.push(changeOf(path, before, after));
+        return;
+      }
+      // A folder that holds something is told of by its contents.
+      const [ownBefore, ownAfter] = [inBefore.length > 0 ? undefined : before, inAfter.length > 0 ? undefined : after];
+      if (before?.kind === 'folder' && after?.kind === 'folder') {
+        if (before.mode !== after.mode) changes.push(changeOf(path, before, after));
+      } else if (ownBefore || ownAfter) {
+        changes.push(changeOf(path, ownBefore, ownAfter));
+      }
+      if (inBefore.length + inAfter.length > 0) await compareListings(path, inBefore, inAfter);
+    };
+    if (beforeTree === afterTree) return changes;
+    await compareListings('', await readFolder(this.#store, beforeTree), await readFolder(this.#store, afterTree));
+    return changes;
+  }
+
+  async #contentsOf(entry: TreeEntry | undefined): Promise<TreeEntry[]> {
+    return entry?.kind === 'folder' ? readFolder(this.#store, entry.hash) : [];
+  }
+}
+
+/** Even `git status` rewrites the index, and new objects mean nothing until a ref names them. */
+const repositoryDiffers = (before: TreeEntry[], after: TreeEntry[]): boolean =>
+  differingEntries(before, after).some(({ name }) => name !== 'index' && name !== 'objects');
+
+function changeOf(path: string, before: TreeEntry | undefined, after: TreeEntry | undefined): FileChange {
+  if (!before) return { path, kind: 'added', after };
+  return after ? { path, kind: 'modified', before, after } : { path, kind: 'deleted', before };
+}

@@ -1,0 +1,74 @@
+import { hash as digest } from 'node:crypto';
+import { sep } from 'node:path';
+import { crc32 } from 'node:zlib';
+import { UserError } from '../../model/errors.ts';
+import type { TreeEntry } from '../../model/workspace.ts';
+import type { FileStore, StoredObject } from '../../store/file-store.ts';
+
+/** A folder's listing, sorted by name. A long one is cut into pages, so that one changed file costs one page. */
+export type Tree = { entries: TreeEntry[] } | { pages: string[] };
+
+const AVERAGE_PAGE = 128;
+
+export const hashOfFile = (data: Buffer): string => digest('sha256', data, 'base64url').slice(0, 22);
+/** The prefix keeps a file that happens to hold a listing from being taken for one. */
+export const isTreeHash = (hash: string): boolean => hash.length === 23 && hash.startsWith('t');
+
+export const joinPath = (folder: string, name: string): string => (folder === '' ? name : `${folder}/${name}`);
+export const byName = (a: { name: string }, b: { name: string }): number => (a.name < b.name ? -1 : 1);
+
+/** True if the name is one path segment, which cannot lead out of its folder. */
+export const isPlainName = (name: string): boolean =>
+  !['', '.', '..'].includes(name) && !name.includes('/') && !name.includes(sep) && !name.includes('\0');
+
+export const fileObject = (data: Buffer): StoredObject => ({ hash: hashOfFile(data), data, children: [] });
+
+export function treeObject(tree: Tree): StoredObject {
+  const data = Buffer.from(JSON.stringify(tree));
+  const children = 'pages' in tree ? tree.pages : tree.entries.flatMap((entry) => ('hash' in entry ? entry.hash : []));
+  return { hash: `t${hashOfFile(data)}`, data, children };
+}
+
+/** The objects that hold a folder. Names alone decide where pages end, so a new name changes only its own page. */
+export function encodeFolder(entries: TreeEntry[]): { pages: StoredObject[]; tree: StoredObject } {
+  if (entries.length <= 2 * AVERAGE_PAGE) return { pages: [], tree: treeObject({ entries }) };
+  const pages: StoredObject[] = [];
+  let start = 0;
+  for (const [at, { name }] of entries.entries()) {
+    if (crc32(name) % AVERAGE_PAGE !== 0 && at < entries.length - 1) continue;
+    pages.push(treeObject({ entries: entries.slice(start, at + 1) }));
+    start = at + 1;
+  }
+  return { pages, tree: treeObject({ pages: pages.map((page) => page.hash) }) };
+}
+
+export async function readObject(store: FileStore, hash: string): Promise<Buffer> {
+  const [data] = await store.read([hash]);
+  if (!data) throw new UserError('NOT_FOUND', 'The recorded files are not in the store, or are damaged.');
+  return data;
+}
+
+export async function readFolder(store: FileStore, hash: string): Promise<TreeEntry[]> {
+  if (!isTreeHash(hash)) throw new UserError('NOT_FOUND', 'The recorded files are not in the store.');
+  const tree: Tree = JSON.parse((await readObject(store, hash)).toString());
+  if ('entries' in tree) return tree.entries;
+  return (await Promise.all(tree.pages.map((page) => readFolder(store, page)))).flat();
+}
+
+/** The names of two listings in order, each with its entry on either side. Equal entries are left out. */
+export function differingEntries(
+  before: readonly TreeEntry[],
+  after: readonly TreeEntry[],
+): { name: string; before?: TreeEntry; after?: TreeEntry }[] {
+  const unmatched = new Map(before.map((entry) => [entry.name, entry]));
+  const pairs: { name: string; before?: TreeEntry; after?: TreeEntry }[] = [];
+  for (const entry of after) {
+    const earlier = unmatched.get(entry.name);
+    unmatched.delete(entry.name);
+    if (!earlier || JSON.stringify(earlier) !== JSON.stringify(entry)) {
+      pairs.push({ name: entry.name, before: earlier, after: entry });
+    }
+  }
+  for (const entry of unmatched.values()) pairs.push({ name: entry.name, before: entry });
+  return pairs.sort(byName);
+}
