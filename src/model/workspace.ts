@@ -52,6 +52,8 @@ export interface CopyLocation {
    * repositories name these as alternates, and keep their new objects in the copy.
    */
   gitObjects?: { source: string; target: string }[];
+  /** Absolute paths that the shell must not read: the store, which holds every copy, and OpenClaw's state. */
+  hidden?: string[];
   /** An empty folder that goes with the copy, for what the shell writes outside the recorded files. */
   scratchDir: string;
 }

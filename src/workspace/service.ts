@@ -5,6 +5,7 @@ import { LRUCache } from 'lru-cache';
 import { messageOf, UserError } from '../model/errors.ts';
 import type { FileChange, Snapshot } from '../model/workspace.ts';
 import type { Settings } from '../settings.ts';
+import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import type { FileStore, ObjectLease } from '../store/file-store.ts';
 import type { Logger } from '../util/logger.ts';
 import { Lender } from './copies/lender.ts';
@@ -25,8 +26,8 @@ const CLOSING_WAIT_MS = 1000;
 const FRESH_SCAN_KEPT_MS = 60_000;
 
 export interface WorkspaceServiceParts {
-  /** Called at each use, since the store opens later. */
-  files(): FileStore;
+  /** It may be opened later. */
+  store: Pick<CheckpointStore, 'files' | 'heldWrites'>;
   settings: Pick<Settings, 'workspace' | 'storeDir'>;
   /** OpenClaw's state folder. */
   stateDir?: string;
@@ -49,8 +50,8 @@ export class WorkspaceService extends StoredSnapshots implements Workspaces {
 
   constructor(parts: WorkspaceServiceParts) {
     const files: FileStore = {
-      read: (hashes) => parts.files().read(hashes),
-      lease: () => parts.files().lease(),
+      read: (hashes) => parts.store.files.read(hashes),
+      lease: () => parts.store.files.lease(),
     };
     super(files);
     this.files = files;
@@ -60,6 +61,7 @@ export class WorkspaceService extends StoredSnapshots implements Workspaces {
       lease: files.lease,
       scan: (workspaceDir, lease) => this.#scan(workspaceDir, lease),
     });
+    parts.store.heldWrites = () => this.tracker.heldWrites();
   }
 
   /** Call this once the store is ours alone. It removes the copies that a crash left, and never rejects. */
@@ -148,6 +150,7 @@ export class WorkspaceService extends StoredSnapshots implements Workspaces {
     const copy: PrivateCopy = new FolderCopy({
       copiesDir: this.#copiesDir,
       workspaceDir,
+      hidden: this.#privatePaths.all,
       store: this.files,
       lender: this.#lenderFor(workspaceDir),
       scanOptions: this.#scanOptions(undefined),

@@ -17,6 +17,7 @@ export interface CopyParts {
   /** The folder that holds every copy. */
   copiesDir: string;
   workspaceDir: string;
+  hidden: readonly string[];
   store: FileStore;
   lender: Lender;
   scanOptions: ScanOptions;
@@ -29,6 +30,7 @@ export class FolderCopy implements PrivateCopy {
   readonly dir: string;
   readonly scratchDir: string;
   readonly workspaceDir: string;
+  readonly hidden: string[];
   lent: string[] = [];
   gitObjects: { source: string; target: string }[] = [];
   readonly #parts: CopyParts;
@@ -48,6 +50,7 @@ export class FolderCopy implements PrivateCopy {
     this.dir = join(this.#ownDir, 'files');
     this.scratchDir = join(this.#ownDir, 'scratch');
     this.workspaceDir = parts.workspaceDir;
+    this.hidden = [...parts.hidden];
     mkdirSync(this.dir);
     mkdirSync(this.scratchDir);
     this.#lease = parts.store.lease();
