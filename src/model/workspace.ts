@@ -57,3 +57,10 @@ export interface CopyLocation {
   /** An empty folder that goes with the copy, for what the shell writes outside the recorded files. */
   scratchDir: string;
 }
+
+/** How the files differ between two snapshots. */
+export interface FileComparison {
+  before: Snapshot;
+  after: Snapshot;
+  changes: FileChange[];
+}
