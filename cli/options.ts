@@ -54,6 +54,7 @@ export interface FilterOptions {
   trigger?: string;
   tool?: string;
   failedTool?: string;
+  anyToolFailed?: boolean;
   since?: string;
   until?: string;
   pinned?: boolean;
@@ -77,7 +78,8 @@ export function filterOptions(...without: (keyof FilterOptions)[]): Option[] {
     new Option('--channel <name>', 'from this channel'),
     new Option('--trigger <name>', 'started by this, such as user or cron'),
     new Option('--tool <name>', 'that called this tool'),
-    new Option('--failed-tool <name>', 'in which this tool failed'),
+    new Option('--failed-tool <name>', 'in which this tool failed, or exited with other than 0'),
+    new Option('--any-tool-failed', 'in which any tool did'),
     new Option('--since <time>', 'begun since then: an age (2h, 7d) or a date').argParser(moment),
     new Option('--until <time>', 'begun before then').argParser(moment),
     new Option('--pinned', 'that are pinned'),
@@ -97,6 +99,7 @@ export function filterOf(options: FilterOptions): RunFilter {
     trigger: options.trigger,
     tool: options.tool,
     failedTool: options.failedTool,
+    anyToolFailed: options.anyToolFailed,
     pinned: options.pinned,
     status: upper(options.status),
     mode: upper(options.mode),

@@ -2,16 +2,42 @@ import { defaultFieldResolver, type GraphQLSchema, getNamedType, isIntrospection
 import type { Limits } from '../src/limits.ts';
 import { UserError } from '../src/model/errors.ts';
 import { toJson } from '../src/model/json.ts';
+import { TimeSlicer } from './time-slicer.ts';
 
-/** Bounds one answer as it is made. A query's cost cannot: it knows neither how long texts are, nor lists that are not paged. */
+/**
+ * Bounds one answer as it is made: its size, the time that it takes at a stretch, and its life after the caller has
+ * left. A query's cost cannot, as it knows neither how long texts are, nor lists that are not paged.
+ */
 export class AnswerBudget {
   exceeded: UserError | undefined;
   readonly #limits: Limits;
+  readonly #gone: AbortSignal;
+  readonly #slicer: TimeSlicer;
+  #lastRead: Promise<unknown> = Promise.resolve();
   #fields = 0;
   #characters = 0;
 
-  constructor(limits: Limits) {
+  constructor(limits: Limits, gone: AbortSignal) {
     this.#limits = limits;
+    this.#gone = gone;
+    this.#slicer = new TimeSlicer(limits.querySliceMs);
+  }
+
+  /** Does a piece of the answer's work now or soon, unless the answer is not to be finished. */
+  run<T>(work: () => T | Promise<T>): T | Promise<T> {
+    return this.#slicer.run(() => {
+      this.#gone.throwIfAborted();
+      if (this.exceeded) throw this.exceeded;
+      return work();
+    });
+  }
+
+  /** The same for a read that can be large. These go one after another, so that each is paid for before the next. */
+  inTurn<T>(read: () => Promise<T>): Promise<T> {
+    const result = this.#lastRead.then(() => this.run(read));
+    const ignore = (): void => {};
+    this.#lastRead = result.then(ignore, ignore);
+    return result;
   }
 
   /** Each event of a subscription is an answer of its own. */
@@ -40,6 +66,8 @@ export function metered(schema: GraphQLSchema): GraphQLSchema {
     if (!isObjectType(type) || isIntrospectionType(type)) continue;
     for (const field of Object.values(type.getFields())) {
       const { resolve = defaultFieldResolver } = field;
+      // A mutation that was sent is made, whether or not its caller waits for the answer.
+      const isMutation = type === schema.getMutationType();
       const isJson = getNamedType(field.type).name === 'JSON';
       field.resolve = (source, args, context: { budget: AnswerBudget }, info) => {
         const spendOn = (value: unknown): unknown => {
@@ -49,7 +77,8 @@ export function metered(schema: GraphQLSchema): GraphQLSchema {
           return value;
         };
         context.budget.spend(1, 0);
-        const value = resolve(source, args, context, info);
+        const work = (): unknown => resolve(source, args, context, info);
+        const value = isMutation ? work() : context.budget.run(work);
         return value instanceof Promise ? value.then(spendOn) : spendOn(value);
       };
     }

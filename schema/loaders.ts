@@ -1,48 +1,67 @@
 import DataLoader from 'dataloader';
-import { compareRuns } from '../src/diff/compare-runs.ts';
+import { LRUCache } from 'lru-cache';
+import { diffRuns } from '../src/app/runs.ts';
+import type { AppContext } from '../src/app/services.ts';
 import type { RunDiff } from '../src/diff/types.ts';
 import type { CheckpointHeader } from '../src/model/checkpoint.ts';
-import { UserError } from '../src/model/errors.ts';
 import { checkpointIdOfToolCall } from '../src/model/ids.ts';
+import { noSuchRun } from '../src/model/no-such-run.ts';
 import type { DebugRun } from '../src/model/run.ts';
 import type { ToolStep } from '../src/model/steps.ts';
-import type { RunFilter, RunQuery } from '../src/store/backend.ts';
-import type { CheckpointStore } from '../src/store/checkpoint-store.ts';
+import type { RunFilter, RunQuery } from '../src/store/contracts/filter.ts';
 import { readValues } from '../src/store/reading.ts';
+import type { AnswerBudget } from './answer-budget.ts';
 import { Timeline } from './timeline.ts';
+
+/** Content can be of any size, so a request reads and keeps only so much of it at a time. */
+const VALUES_AT_ONCE = 500;
+/** A text longer than this is read alone, and not kept. */
+const LARGE_TEXT = 64 * 1024;
 
 const byValue = { cacheKeyFn: (key: unknown): string => JSON.stringify(key) };
 
 /** One request's reads from the store: those asked for together go as one batch, and none is made twice. */
 export class Loaders {
+  /** The runs that the answer has drawn on. */
+  readonly runsRead = new Set<string>();
   readonly #runs: DataLoader<string, DebugRun | undefined>;
   readonly #timelines: DataLoader<string, Timeline>;
   readonly #owners: DataLoader<string, string | undefined>;
   readonly #values: DataLoader<string, unknown>;
+  readonly #largeValues: DataLoader<string, unknown>;
   readonly queries: DataLoader<RunQuery, DebugRun[], string>;
   readonly counts: DataLoader<RunFilter, number, string>;
   readonly revisions: DataLoader<string, number | undefined>;
   readonly diffs: DataLoader<readonly [string, string], RunDiff, string>;
 
-  constructor(store: CheckpointStore) {
-    this.#runs = new DataLoader((ids) => store.backend.runs(ids));
+  constructor(context: AppContext, budget: AnswerBudget) {
+    const { gone } = context;
+    const { store } = context.services;
+    this.#runs = new DataLoader((ids) => store.reader.runs(this.#noted(ids), gone));
     this.#timelines = new DataLoader(async (ids) =>
-      (await store.backend.headers(ids)).map((headers) => new Timeline(headers)),
+      (await store.reader.headers(this.#noted(ids), gone)).map((headers) => new Timeline(headers)),
     );
-    this.#owners = new DataLoader((ids) => store.backend.locate(ids));
-    this.#values = new DataLoader((hashes) => readValues(store.backend, hashes));
-    this.queries = new DataLoader<RunQuery, DebugRun[], string>((queries) => store.backend.query(queries), byValue);
-    this.counts = new DataLoader<RunFilter, number, string>((filters) => store.backend.count(filters), byValue);
-    this.revisions = new DataLoader((ids) => store.backend.revisions(ids));
-    this.diffs = new DataLoader<readonly [string, string], RunDiff, string>(async (pairs) => {
-      const diffs: (RunDiff | Error)[] = [];
-      // One at a time, as each holds two whole runs in memory.
-      for (const [a, b] of pairs) diffs.push(await compareRuns(store, a, b).catch((error: Error) => error));
-      return diffs;
+    this.#owners = new DataLoader((ids) => store.reader.locate(ids));
+    const values = (hashes: readonly string[]): Promise<unknown[]> => budget.inTurn(() => readValues(store.reader, hashes));
+    this.#largeValues = new DataLoader(values, { batch: false, cache: false });
+    this.#values = new DataLoader(values, {
+      maxBatchSize: VALUES_AT_ONCE,
+      cacheMap: new LRUCache<string, Promise<unknown>>({ max: VALUES_AT_ONCE }),
+    });
+    this.queries = new DataLoader<RunQuery, DebugRun[], string>(async (queries) => {
+      const answers = await store.reader.query(queries, gone);
+      this.#noted(answers.flat().map((run) => run.runId));
+      return answers;
     }, byValue);
+    this.counts = new DataLoader<RunFilter, number, string>((filters) => store.reader.count(filters, gone), byValue);
+    this.revisions = new DataLoader((ids) => store.reader.revisions(ids));
+    this.diffs = new DataLoader<readonly [string, string], RunDiff, string>(
+      (pairs) => Promise.all(pairs.map(([a, b]) => budget.inTurn(() => diffRuns(context, a, b)))),
+      { ...byValue, batch: false },
+    );
   }
 
-  /** Forgets all that was read: after a mutation, and before each event of a subscription. */
+  /** Forgets all that was read, once the store may have changed. */
   clear(): void {
     const loaders = [
       this.#runs,
@@ -55,6 +74,7 @@ export class Loaders {
       this.diffs,
     ];
     for (const loader of loaders) loader.clearAll();
+    this.runsRead.clear();
   }
 
   async run(runId: string | undefined): Promise<DebugRun | undefined> {
@@ -64,7 +84,7 @@ export class Loaders {
   /** For a link that cannot be null. */
   async runOf({ runId }: { runId: string }): Promise<DebugRun> {
     const run = await this.#runs.load(runId);
-    if (!run) throw new UserError('NOT_FOUND', `The run "${runId}" has been deleted.`);
+    if (!run) throw noSuchRun(runId);
     return run;
   }
 
@@ -72,23 +92,25 @@ export class Loaders {
     return this.#timelines.load(runId);
   }
 
-  /** Stored content, by hash. */
-  async value(hash: string | undefined): Promise<unknown> {
-    return hash === undefined ? undefined : this.#values.load(hash);
+  /** Stored content, by hash. `size` is the length of its text, where that is known. */
+  async value(hash: string | undefined, size = 0): Promise<unknown> {
+    return hash === undefined ? undefined : (size > LARGE_TEXT ? this.#largeValues : this.#values).load(hash);
   }
 
   async checkpoint(id: string | undefined): Promise<CheckpointHeader | undefined> {
-    return (await this.#find(id))?.checkpoint;
+    if (id === undefined) return undefined;
+    const runId = await this.#owners.load(id);
+    return runId === undefined ? undefined : (await this.timeline({ runId })).checkpoint(id);
   }
 
   async toolCall(id: string | undefined): Promise<ToolStep<CheckpointHeader> | undefined> {
-    const step = (await this.#find(id === undefined ? undefined : checkpointIdOfToolCall(id)))?.step;
+    const checkpoint = await this.checkpoint(id === undefined ? undefined : checkpointIdOfToolCall(id));
+    const step = checkpoint && (await this.timeline(checkpoint)).stepAt(checkpoint);
     return step?.kind === 'tool' && step.id === id ? step : undefined;
   }
 
-  async #find(checkpointId: string | undefined): Promise<ReturnType<Timeline['find']>> {
-    if (checkpointId === undefined) return undefined;
-    const runId = await this.#owners.load(checkpointId);
-    return runId === undefined ? undefined : (await this.#timelines.load(runId)).find(checkpointId);
+  #noted(runIds: readonly string[]): readonly string[] {
+    for (const runId of runIds) this.runsRead.add(runId);
+    return runIds;
   }
 }

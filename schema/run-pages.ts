@@ -1,5 +1,5 @@
 import type { DebugRun } from '../src/model/run.ts';
-import type { RunFilter, RunPosition } from '../src/store/backend.ts';
+import type { RunFilter, RunPosition } from '../src/store/contracts/filter.ts';
 import type { Loaders } from './loaders.ts';
 import { badCursor, keyedPage, type Page, type PageArgs } from './paging.ts';
 

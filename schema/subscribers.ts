@@ -1,6 +1,6 @@
 import type { Limits } from '../src/limits.ts';
 import { UserError } from '../src/model/errors.ts';
-import type { Changes } from '../src/store/backend.ts';
+import type { Changes } from '../src/store/contracts/change-feed.ts';
 import type { Context } from './context.ts';
 
 const READ_AHEAD = 64;
@@ -22,10 +22,12 @@ export class Subscribers {
     this.#limits = limits;
   }
 
+  /** An item is skipped unless `isDue` holds when its turn comes. */
   follow<T>(
     context: Context,
     after: number,
     read: (after: number, limit: number) => Promise<Changes<T>>,
+    isDue: (item: T) => Promise<boolean> = async () => true,
   ): AsyncIterableIterator<Change<T>> {
     const { subscriptions, subscriberStallMs } = this.#limits;
     if (this.count >= subscriptions)
@@ -36,13 +38,15 @@ export class Subscribers {
     let delivered = after;
     let waiting: Change<T>[] = [];
     let changed = true;
+    let loadersAreOld = false;
     let ended = false;
     let cutOff: UserError | undefined;
     let wake = (): void => {};
     let timer: NodeJS.Timeout | undefined;
 
-    const stopListening = context.services.store.backend.onChange(() => {
+    const stopListening = context.services.store.changes.onChange(() => {
       changed = true;
+      loadersAreOld = true;
       wake();
     });
     const end = (): void => {
@@ -70,8 +74,11 @@ export class Subscribers {
       while (!ended) {
         const change = waiting.shift();
         if (change) {
+          if (loadersAreOld) context.loaders.clear();
+          loadersAreOld = false;
+          if (!(await isDue(change.item))) continue;
+          if (ended) break;
           delivered = change.seq;
-          context.loaders.clear();
           context.budget.reset();
           timer = setTimeout(stall, subscriberStallMs).unref();
           return { done: false, value: change };
@@ -81,8 +88,10 @@ export class Subscribers {
           const { items, scannedTo } = await read(position, READ_AHEAD);
           changed ||= scannedTo > position;
           position = scannedTo;
-          waiting = items;
-          // Catching up must not keep the event loop from the gateway.
+          waiting = ended ? [] : items;
+          // What was loaded for the last items would otherwise pile up during a long catching up.
+          loadersAreOld = true;
+          // Catching up must not keep steps from being written.
           if (items.length > 0) await new Promise(setImmediate);
         } else {
           await new Promise<void>((resolve) => {

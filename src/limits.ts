@@ -8,6 +8,8 @@ export const LIMITS = {
   /** The fields that a query can return, with every page taken as full. */
   queryCost: 100_000,
   answerCharacters: 64 * 1024 * 1024,
+  /** How long a query works before it lets steps be written and other callers be answered. */
+  querySliceMs: 10,
   pageSize: 500,
   subscriptions: 256,
   sockets: 256,

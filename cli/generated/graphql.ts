@@ -154,12 +154,18 @@ export type PruneRunsInput = {
 export type RunFilter = {
   /** Of this agent. */
   agentId?: string | null | undefined;
+  /** Only runs in which a call to any tool failed, or none. */
+  anyToolFailed?: boolean | null | undefined;
   /** From this channel. */
   channel?: string | null | undefined;
-  /** In which a call to this tool failed. */
+  /** Only the trials of this experiment. */
+  experimentId?: string | number | null | undefined;
+  /** In which a call to this tool failed: it gave an error, or an exit code other than 0. */
   failedTool?: string | null | undefined;
   /** Leaves out the heartbeats that completed. */
   hideHeartbeats?: boolean | null | undefined;
+  /** With the experiments' trials, which are otherwise left out. */
+  includeTrials?: boolean | null | undefined;
   /** Only forks, or none. */
   isFork?: boolean | null | undefined;
   /** Of this mode. */
@@ -480,7 +486,7 @@ export type FindQuery = { typed: Array<
 export type LastRunQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type LastRunQuery = { runs: { nodes: Array<{ id: string }> } };
+export type LastRunQuery = { lastRun: { id: string } | null };
 
 export type CheckpointAtQueryVariables = Exact<{
   id: string | number;
@@ -1615,10 +1621,8 @@ export const FindDocument = new TypedDocumentString(`
 }`) as unknown as TypedDocumentString<FindQuery, FindQueryVariables>;
 export const LastRunDocument = new TypedDocumentString(`
     query LastRun {
-  runs(first: 1, filter: { mode: LIVE, hideHeartbeats: true }) {
-    nodes {
-      id
-    }
+  lastRun {
+    id
   }
 }
     `) as unknown as TypedDocumentString<LastRunQuery, LastRunQueryVariables>;

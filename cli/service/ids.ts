@@ -36,8 +36,8 @@ async function findOne(
 }
 
 async function lastRunId(service: Service): Promise<string> {
-  const [run] = (await service.request(LastRunDocument)).runs.nodes;
-  if (run) return run.id;
+  const { lastRun } = await service.request(LastRunDocument);
+  if (lastRun) return lastRun.id;
   throw notFound('"last" is the newest run recorded here, and there is none yet. Name a fork or an import by its id.');
 }
 

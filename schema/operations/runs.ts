@@ -1,3 +1,4 @@
+import { lastRun } from '../../src/app/runs.ts';
 import { builder } from '../builder.ts';
 import { pageArgs } from '../connection.ts';
 import { RunConnection, RunRef } from '../refs.ts';
@@ -11,6 +12,12 @@ builder.queryFields((t) => ({
     description: 'One run, or null if there is none with that id.',
     args: { id: t.arg.id({ required: true, description: "The run's id." }) },
     resolve: (_, { id }, { loaders }) => loaders.run(id),
+  }),
+  lastRun: t.field({
+    type: RunRef,
+    nullable: true,
+    description: 'The newest run recorded here: never a fork, an import, background work or a completed heartbeat.',
+    resolve: (_, __, context) => lastRun(context),
   }),
   runs: t.field({
     type: RunConnection,

@@ -1,5 +1,5 @@
-import { UserError } from '../../src/model/errors.ts';
-import type { SearchHit } from '../../src/store/backend.ts';
+import { noSuchRun } from '../../src/model/no-such-run.ts';
+import type { SearchHit } from '../../src/store/contracts/search.ts';
 import { builder } from '../builder.ts';
 import { connectionOf, pageArgs } from '../connection.ts';
 import { keyedPage, numberCursor } from '../paging.ts';
@@ -26,9 +26,9 @@ const SearchHitRef = builder.objectRef<SearchHit>('SearchHit').implement({
       type: CheckpointRef,
       description: 'The checkpoint.',
       async resolve(hit, _, { loaders }) {
-        const found = (await loaders.timeline(hit)).find(hit.checkpointId);
-        if (!found) throw new UserError('NOT_FOUND', `The run "${hit.runId}" has been deleted.`);
-        return found.checkpoint;
+        const checkpoint = (await loaders.timeline(hit)).checkpoint(hit.checkpointId);
+        if (!checkpoint) throw noSuchRun(hit.runId);
+        return checkpoint;
       },
     }),
   }),
@@ -49,11 +49,12 @@ builder.queryField('search', (t) =>
       }),
       filter: t.arg({ type: RunFilterInput, description: 'In which runs.' }),
     },
-    resolve: (_, args, { services }) =>
+    resolve: (_, args, { services, gone }) =>
       keyedPage<SearchHit>(args, {
         cursorOf: (hit) => String(hit.seq),
         read: ({ after, before, backward, limit }) =>
-          services.store.backend.search({
+          services.store.textSearch.search({
+            signal: gone,
             text: args.text,
             filter: filterOf(args.filter),
             limit,

@@ -1,4 +1,4 @@
-import type { RunStats, ToolStats } from '../../src/store/backend.ts';
+import type { RunStats, ToolStats } from '../../src/store/contracts/reader.ts';
 import { builder } from '../builder.ts';
 import { connectionOf, pageArgs } from '../connection.ts';
 import { listPage } from '../paging.ts';
@@ -43,6 +43,6 @@ builder.queryField('stats', (t) =>
     description: 'Totals over the runs that a filter picks.',
     extensions: { cost: 5000 },
     args: { filter: t.arg({ type: RunFilterInput, description: 'Which runs.' }) },
-    resolve: (_, { filter }, { services }) => services.store.backend.stats(filterOf(filter)),
+    resolve: (_, { filter }, { services, gone }) => services.store.reader.stats(filterOf(filter), gone),
   }),
 );

@@ -1,7 +1,7 @@
 import { isRecording, type ProcessStatus, problemsOf } from '../../src/app/status.ts';
 import type { HookActivity, RecorderMonitor } from '../../src/recording/monitor.ts';
 import { VERSION } from '../../src/settings.ts';
-import type { StoreStatus } from '../../src/store/backend.ts';
+import type { StoreStatus } from '../../src/store/contracts/upkeep.ts';
 import { builder } from '../builder.ts';
 import { once } from '../paging.ts';
 
@@ -91,9 +91,8 @@ const RecorderStatus = builder.objectRef<Status>('RecorderStatus').implement({
       ),
       droppedRuns: figure('Runs of which nothing could be kept.', (status) => status.droppedRuns),
       runCount: figure('Runs in the store.', (status) => status.runs),
-      storeBytes: figure(
-        "The length of the store's files.",
-        ({ bytes }) => bytes.content + bytes.runs + bytes.index + bytes.search,
+      storeBytes: figure("The length of the store's files.", ({ bytes }) =>
+        Object.values(bytes).reduce((sum, part) => sum + part),
       ),
       searchIndexBytes: figure('The part of that which is the search index.', ({ bytes }) => bytes.search),
       subscriberCount: t.int({
@@ -111,7 +110,7 @@ builder.queryFields((t) => ({
     extensions: { cost: 2000 },
     resolve: (_, __, { services }) => ({
       monitor: services.monitor,
-      store: once(() => services.store.backend.status()),
+      store: once(() => services.store.upkeep.status()),
     }),
   }),
   authorized: t.boolean({

@@ -1,6 +1,8 @@
+import { startOfChanges } from '../../src/app/changes.ts';
 import type { CheckpointHeader } from '../../src/model/checkpoint.ts';
-import { UserError } from '../../src/model/errors.ts';
-import type { RunFilter } from '../../src/store/backend.ts';
+import type { DebugRun } from '../../src/model/run.ts';
+import type { Deletion } from '../../src/store/contracts/change-feed.ts';
+import type { RunFilter } from '../../src/store/contracts/filter.ts';
 import { builder } from '../builder.ts';
 import type { Context } from '../context.ts';
 import { numberCursor } from '../paging.ts';
@@ -24,17 +26,27 @@ interface FollowArgs {
   after?: string | null;
 }
 
-function startOf({ runId, filter, after }: FollowArgs, { services }: Context): { seq: number; runs: RunFilter } {
-  const { lastSeq } = services.store.backend;
-  const seq = numberCursor(after, 'after') ?? lastSeq;
-  if (seq > lastSeq)
-    throw new UserError(
-      'INVALID_INPUT',
-      'after: that cursor lies past the end of this store, so it is from another',
-      'after',
-    );
-  return { seq, runs: { ...filterOf(filter), runId: runId ?? undefined } };
-}
+const startOf = ({ after }: FollowArgs, context: Context): Promise<number> =>
+  startOfChanges(context, numberCursor(after, 'after'));
+
+const runsOf = ({ runId, filter }: FollowArgs): RunFilter => ({ ...filterOf(filter), runId: runId ?? undefined });
+
+/** An event can wait for a slow subscriber while its run is deleted. */
+const isStoredIn =
+  ({ loaders }: Context) =>
+  async ({ runId }: { runId: string }): Promise<boolean> =>
+    (await loaders.run(runId)) !== undefined;
+
+const RunDeletion = builder.objectRef<Change<Deletion>>('RunDeletion').implement({
+  description: 'A run was deleted.',
+  fields: (t) => ({
+    id: t.id({ description: 'The id that it had.', resolve: ({ item }) => item.runId }),
+    cursor: t.string({
+      description: 'Pass it as `after` to go on from here, after a restart too.',
+      resolve: ({ seq }) => String(seq),
+    }),
+  }),
+});
 
 const CheckpointEvent = builder.objectRef<Change<CheckpointHeader>>('CheckpointEvent').implement({
   description: 'A checkpoint was written.',
@@ -51,7 +63,7 @@ builder.queryField('latestCursor', (t) =>
   t.string({
     description:
       "The cursor of the last change. Read it before a list, and pass it as a subscription's `after` to miss nothing.",
-    resolve: (_, __, { services }) => String(services.store.backend.lastSeq),
+    resolve: async (_, __, { services }) => String(await services.store.changes.latestSeq()),
   }),
 );
 
@@ -60,29 +72,41 @@ builder.subscriptionFields((t) => ({
     type: CheckpointEvent,
     description: 'Each new checkpoint.',
     args: followArgs,
-    subscribe(_, args, context) {
-      const { seq, runs } = startOf(args, context);
-      return context.subscribers.follow(context, seq, (after, limit) =>
-        context.services.store.backend.checkpointsAfter(after, runs, limit),
-      );
-    },
-    resolve: (change) => change,
+    subscribe: async (_, args, context) =>
+      context.subscribers.follow(
+        context,
+        await startOf(args, context),
+        (after, limit) => context.services.store.changes.checkpointsAfter(after, runsOf(args), limit),
+        isStoredIn(context),
+      ),
+    resolve: (change: Change<CheckpointHeader>) => change,
   }),
   runUpdated: t.field({
     type: RunRef,
     description:
       "Each run that begins, grows or ends. Changes that come faster than they are read arrive as one. Resume from the run's `cursor`.",
     args: followArgs,
-    subscribe(_, args, context) {
-      const { seq, runs } = startOf(args, context);
-      return context.subscribers.follow(context, seq, (after, limit) =>
-        context.services.store.backend.runsChangedAfter(after, runs, limit),
-      );
-    },
-    resolve({ seq, item }) {
+    subscribe: async (_, args, context) =>
+      context.subscribers.follow(
+        context,
+        await startOf(args, context),
+        (after, limit) => context.services.store.changes.runsChangedAfter(after, runsOf(args), limit),
+        isStoredIn(context),
+      ),
+    resolve({ seq, item }: Change<DebugRun>) {
       const run = { ...item };
       announcedAt.set(run, seq);
       return run;
     },
+  }),
+  runDeleted: t.field({
+    type: RunDeletion,
+    description: 'Each run that is deleted, by a caller or by retention.',
+    args: { runId: followArgs.runId, after: followArgs.after },
+    subscribe: async (_, args, context) =>
+      context.subscribers.follow(context, await startOf(args, context), (after, limit) =>
+        context.services.store.changes.deletionsAfter(after, runsOf(args), limit),
+      ),
+    resolve: (change: Change<Deletion>) => change,
   }),
 }));

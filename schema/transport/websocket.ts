@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { ExecutionArgs, ExecutionResult, GraphQLError } from 'graphql';
@@ -15,7 +14,14 @@ const GOING_AWAY = 1001;
 const CLOSE_GRACE_MS = 200;
 const TCP_KEEP_ALIVE_MS = 30_000;
 
-interface Peer extends Connection {
+interface Operation {
+  controller: AbortController;
+  isWanted(): boolean;
+}
+
+interface Peer extends Omit<Connection, 'gone'> {
+  /** The operations under way, by their ids. */
+  operations: Map<string, Operation>;
   socket: WebSocket;
   request: IncomingMessage;
 }
@@ -46,7 +52,10 @@ function createProtocol(yoga: Yoga, { logger, limits }: Services, access: Access
         return false;
       }
     },
-    async onSubscribe({ extra: { caller, gone, hangUp }, subscriptions }, _id, params) {
+    async onSubscribe({ extra: { caller, hangUp, operations }, subscriptions }, id, params) {
+      const controller = new AbortController();
+      operations.get(id)?.controller.abort();
+      operations.set(id, { controller, isWanted: () => id in subscriptions });
       try {
         if (Object.keys(subscriptions).length > limits.subscriptions) {
           throw new UserError(
@@ -56,7 +65,7 @@ function createProtocol(yoga: Yoga, { logger, limits }: Services, access: Access
         }
         const { schema, parse, validate, contextFactory, execute, subscribe } = yoga.getEnveloped({
           caller,
-          gone,
+          gone: controller.signal,
           hangUp,
           params,
         });
@@ -102,22 +111,33 @@ export class WebSocketTransport {
   }
 
   #serve(socket: WebSocket, request: IncomingMessage): void {
-    const left = new AbortController();
-    setMaxListeners(0, left.signal);
+    const operations = new Map<string, Operation>();
+    // graphql-ws does not tell of a query that its client gave up, but it forgets the id as the message arrives.
+    const stopUnwanted = (): void => {
+      for (const [id, { controller, isWanted }] of operations) {
+        if (isWanted()) continue;
+        operations.delete(id);
+        controller.abort();
+      }
+    };
     const fail = (error: unknown): void => socket.close(CloseCode.InternalServerError, closeReason(messageOf(error)));
     const closed = this.#protocol.opened(
       {
         protocol: socket.protocol,
         send: (data) => new Promise((resolve) => socket.send(data, () => resolve())),
         close: (code, reason) => socket.close(code, closeReason(reason ?? '')),
-        onMessage: (handle) => socket.on('message', (data) => handle(String(data)).catch(fail)),
+        onMessage: (handle) =>
+          socket.on('message', (data) => {
+            handle(String(data)).catch(fail);
+            stopUnwanted();
+          }),
       },
-      { socket, request, caller: { mayCauseEffects: false }, gone: left.signal, hangUp: () => socket.terminate() },
+      { socket, request, caller: { mayCauseEffects: false }, operations, hangUp: () => socket.terminate() },
     );
     // On a protocol error, such as a message over the limit, ws closes the socket itself with the fitting code.
     socket.on('error', () => {});
     socket.once('close', (code, reason) => {
-      left.abort();
+      for (const { controller } of operations.values()) controller.abort();
       closed(code, String(reason)).catch(fail);
     });
   }

@@ -1,25 +1,20 @@
-import { GraphQLError, parse } from 'graphql';
+import { parse } from 'graphql';
 import { createYoga, type Plugin, type YogaServerInstance } from 'graphql-yoga';
 import type { Services } from '../../src/app/services.ts';
 import { GRAPHQL_PATH } from '../../src/http/dispatch.ts';
 import { checkNesting } from '../../src/http/messages.ts';
 import type { Limits } from '../../src/limits.ts';
-import { isUserError, type UserError } from '../../src/model/errors.ts';
+import { isUserError } from '../../src/model/errors.ts';
 import { AnswerBudget } from '../answer-budget.ts';
 import type { Connection, Context } from '../context.ts';
 import { schema } from '../index.ts';
 import { Loaders } from '../loaders.ts';
 import { Subscribers } from '../subscribers.ts';
 import { checkCost, type Operation } from './cost.ts';
-import { toGraphQLError } from './errors.ts';
+import { type Refusal, refusalOf, toGraphQLError } from './errors.ts';
+import { useWholeReads } from './whole-reads.ts';
 
 export type Yoga = YogaServerInstance<Connection, Omit<Context, keyof Connection>>;
-
-type Refusal = { errors: GraphQLError[] };
-
-function refusalOf({ code, message }: UserError): Refusal {
-  return { errors: [new GraphQLError(message, { extensions: { code, http: { status: 400, spec: true } } })] };
-}
 
 /** As a plugin, so that the limits are the same over HTTP, SSE and WebSocket. */
 function useLimits(limits: Limits): Plugin<Context> {
@@ -32,9 +27,10 @@ function useLimits(limits: Limits): Plugin<Context> {
       refuse(refusalOf(error));
     }
   };
-  // Past its budget, each field that was left gives the same error. The caller gets it once.
-  const withinBudget = ({ budget }: Context, refuse: (refusal: Refusal) => void): void => {
-    if (budget.exceeded) refuse(refusalOf(budget.exceeded));
+  // Past its budget, each field that was left gives the same error. The caller gets it once, and one that has left, never.
+  const withinBudget = ({ budget, gone }: Context, refuse: (refusal: Refusal) => void): void => {
+    if (gone.aborted) refuse({ errors: [] });
+    else if (budget.exceeded) refuse(refusalOf(budget.exceeded));
   };
   return {
     onParse: ({ setParseFn }) =>
@@ -53,14 +49,15 @@ function useLimits(limits: Limits): Plugin<Context> {
 export function createYogaServer(services: Services): Yoga {
   const { limits, logger, store } = services;
   const subscribers = new Subscribers(limits);
-  return createYoga({
+  return createYoga<Connection, Omit<Context, keyof Connection>>({
     schema,
     graphqlEndpoint: GRAPHQL_PATH,
-    async context() {
+    async context({ caller, gone }) {
       await store.current();
-      return { services, subscribers, loaders: new Loaders(store), budget: new AnswerBudget(limits) };
+      const budget = new AnswerBudget(limits, gone);
+      return { services, subscribers, budget, loaders: new Loaders({ services, caller, gone }, budget) };
     },
-    plugins: [useLimits(limits)],
+    plugins: [useLimits(limits), useWholeReads()],
     maskedErrors: { maskError: (error) => toGraphQLError(error, logger) },
     maxRequestBodySize: limits.bodyBytes,
     // Origins, /health and GraphiQL are the HTTP server's business.

@@ -85,7 +85,7 @@ CheckpointRef.implement({
       nullable: true,
       description: 'The tool call that it begins or ends.',
       async resolve(checkpoint, _, { loaders }) {
-        const step = (await loaders.timeline(checkpoint)).find(checkpoint.checkpointId)?.step;
+        const step = (await loaders.timeline(checkpoint)).stepAt(checkpoint);
         return step?.kind === 'tool' ? step : null;
       },
     }),
@@ -94,7 +94,7 @@ CheckpointRef.implement({
       nullable: true,
       description: 'The model call that it begins or ends.',
       async resolve(checkpoint, _, { loaders }) {
-        const step = (await loaders.timeline(checkpoint)).find(checkpoint.checkpointId)?.step;
+        const step = (await loaders.timeline(checkpoint)).stepAt(checkpoint);
         return step?.kind === 'model' ? step : null;
       },
     }),

@@ -63,9 +63,9 @@ builder.objectFields(CheckpointRef, (t) => ({
     description: "The conversation, oldest first. At an `AFTER_` boundary it includes that step's output or result.",
     args: pageArgs,
     extensions: { cost: 10 },
-    resolve: ({ context }, args, { services }) =>
+    resolve: ({ context }, args, { services, budget }) =>
       offsetPage(args, context?.length ?? 0, async (start, end) => {
-        const stored = await readMessages(services.store.backend, context, start, end);
+        const stored = await budget.inTurn(() => readMessages(services.store.reader, context, start, end));
         return stored.map(({ message }, at) => ({ index: start + at, message }));
       }),
   }),
@@ -73,10 +73,11 @@ builder.objectFields(CheckpointRef, (t) => ({
     description:
       "The messages from this index on were not in the last model call's input, or at the first call, in the history.",
     extensions: { cost: 50 },
-    async resolve(checkpoint, _, { loaders, services }) {
-      const earlier = (await loaders.timeline(checkpoint)).checkpoints.slice(0, checkpoint.index);
-      const previous = earlier.findLast(({ boundary }) => boundary === 'before_model_call') ?? earlier[0];
-      return sharedLength(services.store.backend, previous?.context, checkpoint.context);
+    async resolve(checkpoint, _, { loaders, services, budget }) {
+      if (checkpoint.index === 0) return 0;
+      const timeline = await loaders.timeline(checkpoint);
+      const previous = timeline.modelCallStart(checkpoint.index - 1) ?? timeline.checkpoints[0];
+      return budget.inTurn(() => sharedLength(services.store.reader, previous?.context, checkpoint.context));
     },
   }),
   tools: t.field({

@@ -47,7 +47,7 @@ ModelCallRef.implement({
       resolve: async ({ after }, _, { loaders }) =>
         after && {
           index: Math.max(0, (after.context?.length ?? 0) - 1),
-          message: await loaders.value(after.refs?.output),
+          message: await loaders.value(after.refs?.output, after.size),
         },
     }),
     outputPreview: t.string({

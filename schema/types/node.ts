@@ -44,7 +44,7 @@ builder.queryFields((t) => ({
       const exact = await nodeOf(prefix, loaders);
       if (exact) return [exact];
       const runs = await loaders.queries.load({ filter: { idPrefix: prefix }, limit: PREFIX_MATCHES });
-      const ids = await services.store.backend.checkpointIdsStartingWith(prefix, PREFIX_MATCHES);
+      const ids = await services.store.reader.checkpointIdsStartingWith(prefix, PREFIX_MATCHES);
       const checkpoints = await Promise.all(ids.map((id) => loaders.checkpoint(id)));
       return [...runs, ...checkpoints.filter((checkpoint) => checkpoint !== undefined)];
     },

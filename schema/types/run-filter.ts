@@ -1,4 +1,4 @@
-import type { RunFilter } from '../../src/store/backend.ts';
+import type { RunFilter } from '../../src/store/contracts/filter.ts';
 import { builder } from '../builder.ts';
 import { RunModeEnum, RunStatusEnum } from './enums.ts';
 
@@ -15,12 +15,17 @@ export const RunFilterInput = builder.inputType('RunFilter', {
       description: 'Whose last model call went to this `provider/model`, or to this model of any provider.',
     }),
     tool: t.string({ description: 'That called this tool.' }),
-    failedTool: t.string({ description: 'In which a call to this tool failed.' }),
+    failedTool: t.string({
+      description: 'In which a call to this tool failed: it gave an error, or an exit code other than 0.',
+    }),
+    anyToolFailed: t.boolean({ description: 'Only runs in which a call to any tool failed, or none.' }),
     startedAfter: t.field({ type: 'DateTime', description: 'That began at this time or later.' }),
     startedBefore: t.field({ type: 'DateTime', description: 'That began before this time.' }),
     isFork: t.boolean({ description: 'Only forks, or none.' }),
     pinned: t.boolean({ description: 'Only pinned runs, or none.' }),
     hideHeartbeats: t.boolean({ description: 'Leaves out the heartbeats that completed.' }),
+    experimentId: t.id({ description: 'Only the trials of this experiment.' }),
+    includeTrials: t.boolean({ description: "With the experiments' trials, which are otherwise left out." }),
   }),
 });
 

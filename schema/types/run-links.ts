@@ -1,3 +1,4 @@
+import { neighbourQuery } from '../../src/app/runs.ts';
 import type { DebugRun } from '../../src/model/run.ts';
 import { builder } from '../builder.ts';
 import { pageArgs } from '../connection.ts';
@@ -16,12 +17,8 @@ import { runPage } from '../run-pages.ts';
 const rootIdOf = (run: DebugRun): string => run.fork?.rootRunId ?? run.runId;
 
 async function neighbourOf(run: DebugRun, side: 'previous' | 'next', loaders: Loaders): Promise<DebugRun | undefined> {
-  const { sessionKey, mode, startedAt, runId } = run;
-  if (sessionKey === undefined || run.fork) return undefined;
-  const position = { startedAt, runId };
-  const range = side === 'previous' ? { olderThan: position } : { newerThan: position, first: 'oldest' as const };
-  const [neighbour] = await loaders.queries.load({ filter: { sessionKey, mode }, ...range, limit: 1 });
-  return neighbour;
+  const query = neighbourQuery(run, side);
+  return query && (await loaders.queries.load(query))[0];
 }
 
 builder.objectFields(RunRef, (t) => ({

@@ -24,7 +24,7 @@ const ImportDetails = builder.objectRef<ImportInfo>('ImportDetails').implement({
 
 async function fullText(text: TextRef | undefined, loaders: Loaders): Promise<string | undefined> {
   if (!text) return undefined;
-  return text.size <= text.preview?.length ? text.preview : textOf(await loaders.value(text.ref));
+  return text.size <= text.preview?.length ? text.preview : textOf(await loaders.value(text.ref, text.size));
 }
 
 RunRef.implement({

@@ -45,7 +45,7 @@ ToolCallRef.implement({
       type: 'JSON',
       nullable: true,
       description: 'Its arguments, as the model wrote them.',
-      resolve: ({ first }, _, { loaders }) => loaders.value(first.refs?.args),
+      resolve: ({ first }, _, { loaders }) => loaders.value(first.refs?.args, first.size),
     }),
     executedArgs: t.field({
       type: 'JSON',
@@ -64,7 +64,7 @@ ToolCallRef.implement({
       description:
         'Its result: `content`, which the model saw, and any `details`. A mock or an edit takes the same shape.',
       async resolve({ after }, _, { loaders }) {
-        const result = await loaders.value(after?.refs?.result);
+        const result = await loaders.value(after?.refs?.result, after?.size);
         return isRecord(result) && result.role === 'toolResult'
           ? { content: result.content, details: result.details }
           : result;
@@ -76,12 +76,12 @@ ToolCallRef.implement({
         'The text of its result, without the wrapper that Tool Search puts around it. Null while it is unanswered.',
       args: textArgs,
       resolve: async ({ after }, args, { loaders }) =>
-        after && cut(resultText(await loaders.value(after.refs?.result)), args),
+        after && cut(resultText(await loaders.value(after.refs?.result, after.size)), args),
     }),
     resultParts: t.field({
       type: [MessagePart],
       description: 'The text and images of its result.',
-      resolve: async ({ after }, _, { loaders }) => blocksOf(await loaders.value(after?.refs?.result)),
+      resolve: async ({ after }, _, { loaders }) => blocksOf(await loaders.value(after?.refs?.result, after?.size)),
     }),
     resultPreview: t.string({
       nullable: true,

@@ -3,7 +3,7 @@ import type { RunDiff } from '../diff/types.ts';
 import type { Checkpoint } from '../model/checkpoint.ts';
 import { noSuchRun } from '../model/no-such-run.ts';
 import type { DebugRun } from '../model/run.ts';
-import type { RunFilter, RunPosition } from '../store/backend.ts';
+import type { RunFilter, RunPosition, RunQuery } from '../store/contracts/filter.ts';
 import { withContent } from '../store/reading.ts';
 import type { AppContext } from './services.ts';
 
@@ -14,6 +14,27 @@ export async function requireRun({ services }: AppContext, runId: string, field?
   const run = await services.store.getRun(runId);
   if (!run) throw noSuchRun(runId, field);
   return run;
+}
+
+/** The newest turn recorded here, by the order of recording, which no change of the clock upsets. */
+export async function lastRun({ services }: AppContext): Promise<DebugRun | undefined> {
+  const filter: RunFilter = { mode: 'live', hideHeartbeats: true, hideBackground: true };
+  const [runs] = await services.store.reader.query([{ filter, order: 'written', limit: 1 }]);
+  return runs?.[0];
+}
+
+/** Finds the turn before or after a run in its session. A fork is not a turn, and has neither. */
+export function neighbourQuery(run: DebugRun, side: 'previous' | 'next'): RunQuery | undefined {
+  const { sessionKey, mode, startedAt, runId } = run;
+  if (sessionKey === undefined || run.fork) return undefined;
+  const position = { startedAt, runId };
+  return {
+    filter: { sessionKey, mode },
+    // The clock can be set back between two turns. Files, though, can be imported in any order.
+    order: mode === 'live' ? 'written' : 'started',
+    ...(side === 'previous' ? { olderThan: position } : { newerThan: position, first: 'oldest' }),
+    limit: 1,
+  };
 }
 
 /** Newest first. Each page is read when it is asked for. */
@@ -41,8 +62,9 @@ export async function readCheckpoints(
   runId: string,
   read: (pages: AsyncIterable<Checkpoint[]>) => Promise<void>,
 ): Promise<void> {
-  const reader = await context.services.store.current();
-  const release = reader.retain();
+  const { store } = context.services;
+  const reader = await store.current();
+  const release = store.upkeep.holdContent(runId);
   try {
     const [headers = []] = await reader.headers([runId]);
     // Asked second: a deleted run has no headers, and would pass for one with no checkpoints.

@@ -1,5 +1,5 @@
 import { CONVERSATION_ACCESS_REMEDY, type RecorderMonitor } from '../recording/monitor.ts';
-import type { StoreStatus } from '../store/backend.ts';
+import type { StoreStatus } from '../store/contracts/upkeep.ts';
 
 /** A turn that began now would be recorded. */
 export const isRecording = (monitor: RecorderMonitor, store: StoreStatus): boolean =>

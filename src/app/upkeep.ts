@@ -18,7 +18,7 @@ const limitsSchema = z.object({ maxAgeDays: limit, maxSizeMb: limit });
 
 export async function deleteRun({ services, caller }: AppContext, runId: string): Promise<void> {
   requireToken(caller, 'Deleting a run');
-  await services.store.backend.deleteRun(runId);
+  await services.store.upkeep.deleteRun(runId);
 }
 
 export async function pinRun(context: AppContext, runId: string, pinned: boolean): Promise<DebugRun> {

@@ -234,20 +234,20 @@ describe('links', () => {
   });
 
   it('take as many batches of store reads for 50 runs as for 5, and a listing loads no content', async () => {
-    const { hooks, graphql, store } = await startService();
+    const { hooks, graphql, store } = await startService({ host: { limits: { querySliceMs: Infinity } } });
     for (let n = 0; n < 50; n += 1) recordTurn(hooks, { runId: `r${n}`, at: n, prompt: `${n} `.repeat(200) });
-    const { backend } = store;
+    const { reader } = store;
     let batches = {};
     const counting =
       (_, method) =>
       (...args) => {
         batches[method] = (batches[method] ?? 0) + 1;
-        return backend[method](...args);
+        return reader[method](...args);
       };
     const batchesOf = async (first, fields) => {
       batches = {};
       const spy = vi
-        .spyOn(store, 'backend', 'get')
+        .spyOn(store, 'reader', 'get')
         .mockReturnValue(new Proxy({}, { get: (target, key) => (key === 'then' ? undefined : counting(target, key)) }));
       expect((await graphql(`{ runs(first: ${first}) { nodes { ${fields} } } }`)).runs.nodes).toHaveLength(first);
       spy.mockRestore();
@@ -262,7 +262,7 @@ describe('links', () => {
         50,
         'promptPreview promptSize toolCalls(first: 5) { nodes { argsPreview resultPreview resultSize } }',
       ),
-    ).toEqual({ settled: 1, query: 1, headers: 1 });
+    ).toEqual({ query: 1, headers: 1 });
   });
 });
 

@@ -92,7 +92,7 @@ export async function setUp({ empty = false, ...options } = {}) {
   const env = { OCDT_STORE_DIR: service.storeDir };
   const record = async (turn) => {
     recordTurn(service.hooks, turn);
-    await service.store.backend.settled();
+    await service.store.current();
   };
   if (!empty) await record({ runId: REPORT });
   const ocdt = (...argv: string[]) => cli(argv, { env });

@@ -151,12 +151,18 @@ export type Origin =
 export type RunFilter = {
   /** Of this agent. */
   agentId?: string | null | undefined;
+  /** Only runs in which a call to any tool failed, or none. */
+  anyToolFailed?: boolean | null | undefined;
   /** From this channel. */
   channel?: string | null | undefined;
-  /** In which a call to this tool failed. */
+  /** Only the trials of this experiment. */
+  experimentId?: string | number | null | undefined;
+  /** In which a call to this tool failed: it gave an error, or an exit code other than 0. */
   failedTool?: string | null | undefined;
   /** Leaves out the heartbeats that completed. */
   hideHeartbeats?: boolean | null | undefined;
+  /** With the experiments' trials, which are otherwise left out. */
+  includeTrials?: boolean | null | undefined;
   /** Only forks, or none. */
   isFork?: boolean | null | undefined;
   /** Of this mode. */
