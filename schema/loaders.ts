@@ -42,7 +42,8 @@ export class Loaders {
       (await store.reader.headers(this.#noted(ids), gone)).map((headers) => new Timeline(headers)),
     );
     this.#owners = new DataLoader((ids) => store.reader.locate(ids));
-    const values = (hashes: readonly string[]): Promise<unknown[]> => budget.inTurn(() => readValues(store.reader, hashes));
+    const values = (hashes: readonly string[]): Promise<unknown[]> =>
+      budget.inTurn(() => readValues(store.reader, hashes));
     this.#largeValues = new DataLoader(values, { batch: false, cache: false });
     this.#values = new DataLoader(values, {
       maxBatchSize: VALUES_AT_ONCE,
