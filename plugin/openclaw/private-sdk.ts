@@ -2,7 +2,7 @@ import type { OpenClawConfig, ProviderRuntimeModel } from 'openclaw/plugin-sdk/p
 import { messageOf, UserError } from '../../src/model/errors.ts';
 import type { Message } from '../../src/model/message.ts';
 
-// OpenClaw ships these subpaths without types, and may withdraw them. Each is loaded when a fork needs it, so that
+// OpenClaw marks these subpaths as private or deprecated, and may withdraw them. Each is loaded when a fork needs it, so that
 // recording outlives its loss.
 
 export type ModelTraits = Pick<ProviderRuntimeModel, 'input' | 'contextWindow'>;
@@ -40,6 +40,37 @@ export interface AgentCoreSdk {
   bashExecutionToText(message: Message): string;
 }
 
+export type ExecSecurity = 'deny' | 'allowlist' | 'full';
+export type ExecAsk = 'always' | 'on-miss' | 'off';
+
+interface ExecRules {
+  security: ExecSecurity;
+  ask: ExecAsk;
+}
+
+export interface ExecApprovals {
+  agent: ExecRules & { askFallback: ExecSecurity };
+  allowlist: unknown[];
+}
+
+export interface ApprovalsSdk {
+  loadExecApprovals(): unknown;
+  resolveExecApprovalsFromFile(params: { file: unknown; agentId: string; overrides: ExecRules }): ExecApprovals;
+  resolveExecModePolicy(params: ExecRules & { mode?: string }): ExecRules;
+}
+
+export interface AllowlistSdk {
+  resolveSafeBins(configured: string[] | undefined): Set<string>;
+  hasExactCommandDurableExecApproval(params: { allowlist: unknown[]; commandText: string }): boolean;
+  evaluateShellAllowlistWithAuthorization(params: {
+    command: string;
+    allowlist: unknown[];
+    safeBins: Set<string>;
+    cwd: string;
+    env: NodeJS.ProcessEnv;
+  }): Promise<{ analysisOk: boolean; allowlistSatisfied: boolean; segments: { argv: string[] }[] }>;
+}
+
 async function load<Sdk>(subpath: string, exported: keyof Sdk & string): Promise<Sdk> {
   try {
     const sdk = await import(`openclaw/plugin-sdk/${subpath}`);
@@ -52,5 +83,7 @@ async function load<Sdk>(subpath: string, exported: keyof Sdk & string): Promise
 
 export const loadLlmSdk = () => load<LlmSdk>('llm', 'createAssistantMessageEventStream');
 export const loadAgentCoreSdk = () => load<AgentCoreSdk>('agent-core', 'COMPACTION_SUMMARY_PREFIX');
+export const loadApprovalsSdk = () => load<ApprovalsSdk>('exec-approvals-runtime', 'resolveExecApprovalsFromFile');
+export const loadAllowlistSdk = () => load<AllowlistSdk>('infra-runtime', 'evaluateShellAllowlistWithAuthorization');
 export const loadCompletionSdk = () =>
   load<CompletionSdk>('simple-completion-runtime', 'completeWithPreparedSimpleCompletionModel');

@@ -22,6 +22,17 @@ const SESSION_FIELDS = [
   'sandbox',
 ] as const;
 
+const TOOL_POLICY_SETTINGS = [
+  'profile',
+  'allow',
+  'alsoAllow',
+  'deny',
+  'byProvider',
+  'toolsBySender',
+  'sandbox',
+  'subagents',
+];
+
 /** What bounded a run's tools, beyond the facts that every host has. Kept as `host.limits`. */
 export interface Limits {
   session: Pick<SessionEntry, (typeof SESSION_FIELDS)[number]>;
@@ -32,6 +43,16 @@ export interface Limits {
   /** Digests of settings, which may hold secrets. */
   systemAccess: string;
   owners: string;
+  mcp?: McpAccess;
+}
+
+/** Digests of the settings that decide which MCP tools a run has. */
+export interface McpAccess {
+  /** By the name of each configured server that is turned on. */
+  servers: Record<string, string>;
+  policy: string;
+  /** Plugins can bring servers of their own. */
+  plugins: string;
 }
 
 /** The run's `host` facts, as this adapter writes them. */
@@ -56,6 +77,28 @@ export function ownersDigest(config: OpenClawConfig): string {
   return digest(config.commands?.ownerAllowFrom);
 }
 
+export function mcpAccess(
+  config: OpenClawConfig,
+  agentId: string,
+  overrides: SessionEntry['toolOverrides'],
+  channel: string | undefined,
+): McpAccess {
+  // A server's environment and headers are left out, so that a new key does not make it another server.
+  const servers = Object.entries(config.mcp?.servers ?? {})
+    .filter(([name, server]) => overrides?.mcpServers?.[name] ?? server.enabled !== false)
+    .map(([name, { command, args, url, toolFilter }]) => [name, digest([command, args, url, toolFilter])]);
+  const policies = [config.tools, resolveAgentConfig(config, agentId)?.tools].map((tools) =>
+    Object.entries(tools ?? {}).filter(([setting]) => TOOL_POLICY_SETTINGS.includes(setting)),
+  );
+  const { allow, deny, load, entries = {} } = config.plugins ?? {};
+  const enabled = Object.entries(entries).map(([id, entry]) => [id, entry.enabled]);
+  return {
+    servers: Object.fromEntries(servers),
+    policy: digest([policies.map(Object.fromEntries), overrides?.mcpToolsDeny, channel && config.channels?.[channel]]),
+    plugins: digest([allow, deny, load, Object.fromEntries(enabled)]),
+  };
+}
+
 /** What a fork of this run must be held to. The hooks carry none of it. */
 export function readSessionFacts(runtime: Runtime, context: HostContext, provider: string, model: string): RunFacts {
   const { agentId, sessionKey, accountId, messageProvider } = context;
@@ -71,6 +114,7 @@ export function readSessionFacts(runtime: Runtime, context: HostContext, provide
     providerProfiles: providerProfiles(config, agentId, { provider, model }),
     systemAccess: systemAccessDigest(config, agentId),
     owners: ownersDigest(config),
+    mcp: mcpAccess(config, agentId, entry?.toolOverrides, messageProvider),
   };
   const thinkingLevel =
     entry?.thinkingLevel ??

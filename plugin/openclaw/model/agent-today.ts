@@ -1,60 +1,102 @@
+import { LRUCache } from 'lru-cache';
 import type { ForkSubject } from '../../../src/fork/ports.ts';
 import { type ModelConfig, modelRefOf } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
 import { snapshot } from '../../../src/model/json.ts';
 import type { Runtime } from '../host.ts';
 import { EXECUTOR } from '../live.ts';
-import { Executor } from '../tools/executor.ts';
+import type { ModelTraits } from '../private-sdk.ts';
+import { Executor, type RunLimits, sessionKeyOf } from '../tools/executor.ts';
+import { McpTools } from '../tools/mcp.ts';
 import { runLimitsFor, toolNameOf, usedCodeMode } from '../tools/run-limits.ts';
 import type { HostModels } from './host-models.ts';
 
-/** What the source's agent would be given if it ran now. */
-export interface AgentToday {
-  /** Undefined without conversation access. */
-  systemPrompt: string | undefined;
-  catalogue: unknown[];
-  /** The part of the catalogue that a request carries, and the controls of Tool Search or Code Mode. */
-  visibleTools: unknown[];
+export interface AgentQuestion {
+  forkRunId: string;
+  subject: ForkSubject;
+  model: ModelConfig | undefined;
+  signal: AbortSignal;
 }
 
 const CODE_MODE_CONTROLS = ['exec', 'wait'];
 
-/** Has the host prepare a run that calls no tool and no model. */
-export async function lookAtAgent(
-  runtime: Runtime,
-  models: HostModels,
-  { subject, model, signal }: { subject: ForkSubject; model: ModelConfig | undefined; signal: AbortSignal },
-): Promise<AgentToday> {
-  const limits = runLimitsFor(runtime, subject);
-  const executor = new Executor(await models.traitsOf(subject, model));
-  await executor.run(runtime, limits, signal);
+/** Only an MCP server can change its tools while the config stays the same. */
+const REUSE_MS = 10 * 60_000;
+const LOOK_LIMIT_MS = 5 * 60_000;
 
-  const { sessionKey, sessionId } = subject.facts;
-  const { runId, input, visibleTools = [] } = executor;
-  // The prompt names the run that it was made for.
-  const systemPrompt = input?.systemPrompt
-    ?.replaceAll(`${EXECUTOR}/${runId}`, () => (model ? modelRefOf(model) : 'unknown'))
-    .replaceAll(executor.sessionKeyFor(limits.agentId), (own) => sessionKey ?? own)
-    .replaceAll(`sessionId=${runId}`, (own) => (sessionId ? `sessionId=${sessionId}` : own));
-  const sourceHad = new Set(subject.tools.map(toolNameOf));
-  const catalogue = (input?.tools ?? []).filter((tool) => subject.imported || sourceHad.has(toolNameOf(tool)));
-  return snapshot({ systemPrompt, catalogue, visibleTools });
-}
+/** What the source's agent would be given if it ran now, learned from runs that call no tool and no model. */
+export class AgentToday {
+  readonly #runtime: Runtime;
+  readonly #models: HostModels;
+  /** For each config, by the limits and model traits of the run. All the trials of an experiment share one entry. */
+  readonly #visibleTools = new WeakMap<object, LRUCache<string, Promise<unknown[]>>>();
 
-export function describedAgent({ systemPrompt, catalogue }: AgentToday): { systemPrompt: string; tools: unknown[] } {
-  if (systemPrompt !== undefined) return { systemPrompt, tools: catalogue };
-  throw new UserError('UNAVAILABLE', "Today's system prompt cannot be read without hooks.allowConversationAccess.");
-}
+  constructor(runtime: Runtime, models: HostModels) {
+    this.#runtime = runtime;
+    this.#models = models;
+  }
 
-/**
- * The hooks show the whole catalogue, not the few tools that a request carries. Which those are is taken from the
- * host today, and their definitions from the recording.
- */
-export function toolsToSend(today: AgentToday, subject: ForkSubject, recorded: unknown[]): unknown[] {
-  const byName = new Map(recorded.map((tool) => [toolNameOf(tool), tool]));
-  return today.visibleTools.flatMap((tool) => {
-    const name = toolNameOf(tool);
-    if (usedCodeMode(subject) && CODE_MODE_CONTROLS.includes(name)) return [tool];
-    return byName.has(name) ? [byName.get(name)] : [];
-  });
+  /** Never reused, since the prompt holds files that the user may just have edited. */
+  async describe({ subject, model, signal }: AgentQuestion): Promise<{ systemPrompt: string; tools: unknown[] }> {
+    const mcp = new McpTools(this.#runtime, subject);
+    const limits = mcp.withOnly(mcp.servers, runLimitsFor(this.#runtime, subject));
+    const executor = new Executor({ traits: await this.#models.traitsOf(subject, model) });
+    await executor.run(this.#runtime, limits, signal);
+
+    const { sessionKey, sessionId } = subject.facts;
+    const { runId, input } = executor;
+    if (input?.systemPrompt === undefined) {
+      throw new UserError('UNAVAILABLE', "Today's system prompt cannot be read without hooks.allowConversationAccess.");
+    }
+    // The prompt names the run that it was made for.
+    const systemPrompt = input.systemPrompt
+      .replaceAll(`${EXECUTOR}/${runId}`, () => (model ? modelRefOf(model) : 'unknown'))
+      .replaceAll(sessionKeyOf(limits.agentId, runId), (own) => sessionKey ?? own)
+      .replaceAll(`sessionId=${runId}`, (own) => (sessionId ? `sessionId=${sessionId}` : own));
+    const sourceHad = new Set(subject.tools.map(toolNameOf));
+    const tools = (input.tools ?? []).filter((tool) => subject.imported || sourceHad.has(toolNameOf(tool)));
+    return snapshot({ systemPrompt, tools });
+  }
+
+  /**
+   * The hooks show the whole catalogue but for MCP tools, not the few tools that a request carries. Which those are
+   * is taken from the host today, and their definitions from the recording where it has them.
+   */
+  async toolsToSend({ subject, model }: AgentQuestion, recorded: unknown[]): Promise<unknown[]> {
+    const mcp = new McpTools(this.#runtime, subject);
+    const limits = runLimitsFor(this.#runtime, subject);
+    const traits = await this.#models.traitsOf(subject, model);
+    const codeMode = usedCodeMode(subject);
+    let visible = await this.#visible(mcp.withOnly(codeMode ? mcp.servers : [], limits), traits);
+    // Behind Tool Search a request names no MCP tool, so no server has to be started to ask.
+    if (!visible.some((tool) => toolNameOf(tool) === 'tool_call')) {
+      visible = await this.#visible(mcp.withOnly(mcp.servers, limits), traits);
+    }
+    const byName = new Map(recorded.map((tool) => [toolNameOf(tool), tool]));
+    return visible.flatMap((tool) => {
+      const name = toolNameOf(tool);
+      if (codeMode && CODE_MODE_CONTROLS.includes(name)) return [tool];
+      if (byName.has(name)) return [byName.get(name)];
+      return mcp.includes(name) && !mcp.reasonAgainst(name) ? [tool] : [];
+    });
+  }
+
+  #visible(limits: RunLimits, traits: ModelTraits | undefined): Promise<unknown[]> {
+    const { config, ...rest } = limits;
+    const known =
+      this.#visibleTools.get(config) ?? new LRUCache<string, Promise<unknown[]>>({ max: 32, ttl: REUSE_MS });
+    this.#visibleTools.set(config, known);
+    const key = JSON.stringify([rest, traits]);
+    const reused = known.get(key);
+    if (reused) return reused;
+
+    const executor = new Executor({ traits });
+    // Other forks may come to wait for this run, so no one fork's signal ends it.
+    const tools = executor
+      .run(this.#runtime, limits, AbortSignal.timeout(LOOK_LIMIT_MS))
+      .then(() => snapshot(executor.visibleTools ?? []));
+    known.set(key, tools);
+    tools.catch(() => known.delete(key));
+    return tools;
+  }
 }

@@ -1,28 +1,17 @@
-import { LRUCache } from 'lru-cache';
-import type { ModelPort, ModelRequest } from '../../../src/fork/ports.ts';
+import { buildAgentRuntimePlan } from 'openclaw/plugin-sdk/agent-harness-runtime';
+import type { ModelPort } from '../../../src/fork/ports.ts';
 import { modelRefOf } from '../../../src/model/checkpoint.ts';
 import type { Runtime } from '../host.ts';
 import { loadAgentCoreSdk, loadCompletionSdk } from '../private-sdk.ts';
-import { type AgentToday, describedAgent, lookAtAgent, toolsToSend } from './agent-today.ts';
+import { AgentToday } from './agent-today.ts';
 import type { HostModel, HostModels } from './host-models.ts';
 import { type ReplayRules, requestMessages } from './request-messages.ts';
 import { requestOptions } from './request-options.ts';
 
 /** Live model calls, made with the gateway's credentials and outside any session. */
 export function createModelPort(runtime: Runtime, models: HostModels): ModelPort {
-  const seen = new LRUCache<string, AgentToday>({ max: 16 });
-
-  /** Once per fork and model. */
-  async function agentToday(request: Parameters<ModelPort['describeAgent']>[0]): Promise<AgentToday> {
-    const key = `${request.forkRunId} ${request.model && modelRefOf(request.model)}`;
-    const today = seen.get(key) ?? (await lookAtAgent(runtime, models, request));
-    seen.set(key, today);
-    return today;
-  }
-
-  async function visibleTools(request: ModelRequest): Promise<unknown[]> {
-    return request.tools.length === 0 ? [] : toolsToSend(await agentToday(request), request.subject, request.tools);
-  }
+  const today = new AgentToday(runtime, models);
+  const rulesByModel = new WeakMap<HostModel, ReturnType<typeof hostRulesFor>>();
 
   return {
     async resolve(subject, ref) {
@@ -36,8 +25,11 @@ export function createModelPort(runtime: Runtime, models: HostModels): ModelPort
     async complete(request) {
       const { subject, systemPrompt, signal } = request;
       const prepared = await models.prepare(subject, modelRefOf(request.model));
-      const { rules, params } = await hostRulesFor(prepared);
-      const tools = await visibleTools(request);
+      const hostRules = rulesByModel.get(prepared) ?? hostRulesFor(prepared);
+      rulesByModel.set(prepared, hostRules);
+      const { rules, params } = hostRules;
+      const tools = request.tools.length === 0 ? [] : await today.toolsToSend(request, request.tools);
+      signal.throwIfAborted();
       const messages = requestMessages(request.messages, rules, await loadAgentCoreSdk());
       const thinkingLevel = request.model.thinkingLevel ?? subject.facts.thinkingLevel;
       const options = { ...requestOptions(prepared.model, params, thinkingLevel, tools.length > 0), signal };
@@ -45,14 +37,11 @@ export function createModelPort(runtime: Runtime, models: HostModels): ModelPort
       return (await loadCompletionSdk()).completeWithPreparedSimpleCompletionModel({ ...prepared, context, options });
     },
 
-    async describeAgent(request) {
-      return describedAgent(await agentToday(request));
-    },
+    describeAgent: (request) => today.describe(request),
   };
 }
 
-async function hostRulesFor({ cfg, agentId, model }: HostModel) {
-  const { buildAgentRuntimePlan } = await import('openclaw/plugin-sdk/agent-harness-runtime');
+function hostRulesFor({ cfg, agentId, model }: HostModel) {
   const plan = buildAgentRuntimePlan({ config: cfg, agentId, provider: model.provider, modelId: model.id, model });
   const { policy } = plan.transcript;
   const rules: ReplayRules = {

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
 import { runDetachedWebhookWork } from 'openclaw/plugin-sdk/webhook-request-guards';
 import { isRecord, snapshot } from '../../../src/model/json.ts';
 import type { Message, RequestedCall } from '../../../src/model/message.ts';
-import type { LlmInput } from '../capture/host-events.ts';
 import type { EmbeddedRunParams, Runtime } from '../host.ts';
 import { EXECUTOR, live } from '../live.ts';
 import { type LlmSdk, loadLlmSdk, type ModelTraits } from '../private-sdk.ts';
@@ -13,7 +13,24 @@ import { ADMIT_NOTHING, Gate, type GateRules } from './gate.ts';
 const TIMEOUT_MS = 24 * 60 * 60_000;
 const NOTHING = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
-export type RunLimits = Partial<EmbeddedRunParams> & { agentId: string; workspaceDir: string };
+export type RunLimits = Partial<EmbeddedRunParams> & { config: OpenClawConfig; agentId: string; workspaceDir: string };
+
+interface ExecutorOptions {
+  /** Runs that share one share their background commands and MCP servers. By default a run has its own. */
+  sessionId?: string;
+  traits?: ModelTraits;
+  calls?: RequestedCall[];
+  rules?: GateRules;
+}
+
+interface AgentInput {
+  systemPrompt?: string;
+  tools?: unknown[];
+}
+
+export function sessionKeyOf(agentId: string, sessionId: string): string {
+  return `agent:${agentId}:${sessionId}`;
+}
 
 /**
  * One detached agent run that borrows the host's tool pipeline, with its policies, sandbox, approvals and hooks.
@@ -21,41 +38,42 @@ export type RunLimits = Partial<EmbeddedRunParams> & { agentId: string; workspac
  */
 export class Executor {
   readonly runId = `${EXECUTOR}-${randomUUID()}`;
+  readonly sessionId: string;
   readonly gate: Gate;
   readonly traits: ModelTraits | undefined;
   /** The system prompt and the whole tool catalogue. */
-  input: LlmInput | undefined;
+  input: AgentInput | undefined;
   /** The tools as a model is sent them. */
   visibleTools: unknown[] | undefined;
   readonly queue: CallQueue;
   #sdk: LlmSdk | undefined;
 
-  constructor(traits: ModelTraits | undefined, calls: RequestedCall[] = [], rules: GateRules = ADMIT_NOTHING) {
+  constructor({ sessionId, traits, calls = [], rules = ADMIT_NOTHING }: ExecutorOptions) {
+    this.sessionId = sessionId ?? this.runId;
     this.traits = traits;
     this.queue = new CallQueue(calls);
     this.gate = new Gate(this.queue.asked, rules);
   }
 
-  sessionKeyFor(agentId: string): string {
-    return `agent:${agentId}:${this.runId}`;
-  }
-
   /** Rejects if the host never came to ask the "model", as when a sandbox cannot be had. */
   async run(runtime: Runtime, limits: RunLimits, signal: AbortSignal): Promise<void> {
     this.#sdk = await loadLlmSdk();
-    live.executors.set(this.runId, this);
+    signal.throwIfAborted();
+    // Some hooks name the run, and others only its session.
+    const ids = [this.runId, this.sessionId];
+    for (const id of ids) live.executors.set(id, this);
     const params: EmbeddedRunParams = {
+      cleanupBundleMcpOnRunEnd: true,
       ...limits,
       runId: this.runId,
-      sessionId: this.runId,
-      sessionKey: this.sessionKeyFor(limits.agentId),
+      sessionId: this.sessionId,
+      sessionKey: sessionKeyOf(limits.agentId, this.sessionId),
       sessionPersistence: 'detached',
       provider: EXECUTOR,
       model: this.runId,
       modelFallbacksOverride: [],
       agentHarnessRuntimeOverride: 'openclaw',
       disableTrajectory: true,
-      cleanupBundleMcpOnRunEnd: true,
       prompt: 'Run the tool calls of a debugger fork.',
       timeoutMs: TIMEOUT_MS,
       abortSignal: signal,
@@ -66,11 +84,11 @@ export class Executor {
       signal.throwIfAborted();
       if (!this.visibleTools) throw new Error(meta.error?.message ?? payloads?.[0]?.text ?? 'The run did not start.');
     } finally {
-      live.executors.delete(this.runId);
+      for (const id of ids) if (live.executors.get(id) === this) live.executors.delete(id);
     }
   }
 
-  sawInput(input: LlmInput): void {
+  sawInput(input: AgentInput): void {
     this.input = input;
   }
 

@@ -1,20 +1,42 @@
 import type { ToolRequest } from '../../../src/fork/ports.ts';
 import { targetOf } from '../../../src/model/call-target.ts';
 import { messageOf } from '../../../src/model/errors.ts';
+import type { JsonObject } from '../../../src/model/json.ts';
 import type { RequestedCall } from '../../../src/model/message.ts';
-import type { ToolEvent } from '../capture/host-events.ts';
 import { nestedIdPrefix } from '../nested-id.ts';
+
+/** The part of the host's `before_tool_call` and `after_tool_call` events that the gate reads. */
+interface ToolEvent {
+  toolName: string;
+  params: JsonObject;
+  toolCallId?: string;
+  toolKind?: string;
+  result?: unknown;
+  error?: string;
+  durationMs?: number;
+}
 
 export interface GateRules extends Pick<ToolRequest, 'admit' | 'nestedFinished'> {
   /** Why no fork of this source may run the tool, whatever its policy. */
   refusal(toolName: string): string | undefined;
+  /** The arguments that a cleared call is to run with, if they are not its own. A rejection blocks the call. */
+  redirect?(toolName: string, params: JsonObject): Promise<JsonObject | undefined>;
+  /** Whether a command may run only as `redirect` rewrites it. */
+  confinesShell?: boolean;
 }
+
+export type Decision = { block: true; blockReason: string } | { params: JsonObject } | undefined;
 
 export const ADMIT_NOTHING: GateRules = {
   refusal: () => 'This run executes no tools.',
   admit: async () => 'This run executes no tools.',
   nestedFinished: () => {},
 };
+
+/** An `exec` for this host fails in a run that has no sandbox. */
+const LOCKED_HOST = 'sandbox';
+const NOT_LOCKED =
+  "The command did not run: OpenClaw did not apply the debugger's tool policy, which keeps it confined.";
 
 /** Sees every call of an executor run just before it runs, those made from inside other calls too. Fails closed. */
 export class Gate {
@@ -24,6 +46,8 @@ export class Gate {
   readonly #rules: GateRules;
   /** The ids that the fork knows admitted nested calls by. */
   readonly #admitted = new Map<string, string>();
+  readonly #decisions = new Map<string, Promise<Decision>>();
+  readonly #locked = new Set<string>();
 
   /** `calls` is keyed by the ids under which the host is asked for them. */
   constructor(calls: ReadonlyMap<string, RequestedCall>, rules: GateRules) {
@@ -31,25 +55,60 @@ export class Gate {
     this.#rules = rules;
   }
 
-  async decide(event: ToolEvent): Promise<{ block: true; blockReason: string } | undefined> {
-    const blockReason = await this.#objection(event).catch(messageOf);
-    return blockReason === undefined ? undefined : { block: true, blockReason };
+  /**
+   * Comes before any plugin's hook, and makes a command that is to be confined unable to run as it is. Only `decide`
+   * undoes that, so if another plugin's rewrite wins over ours, the command fails and does not run on the machine.
+   */
+  lock(event: ToolEvent): Decision {
+    if (!this.#isConfined(event)) return undefined;
+    if (event.params.host === 'node') return blocked('The command did not run: an isolated fork cannot use a node.');
+    this.#locked.add(event.toolCallId ?? '');
+    return { params: { ...event.params, host: LOCKED_HOST } };
+  }
+
+  /** Several hooks ask about one call, and get one answer. */
+  decide(event: ToolEvent): Promise<Decision> {
+    const key = `${event.toolCallId} ${event.toolName}`;
+    const decision = this.#decisions.get(key) ?? this.#decide(event).catch((error) => blocked(messageOf(error)));
+    this.#decisions.set(key, decision);
+    return decision;
   }
 
   finished({ toolCallId = '', result, error, durationMs }: ToolEvent): void {
     const asked = this.#calls.get(toolCallId);
-    if (asked && durationMs !== undefined)
+    if (asked && durationMs !== undefined) {
       this.durations.set(asked.id, (this.durations.get(asked.id) ?? 0) + durationMs);
+    }
     const id = this.#admitted.get(toolCallId);
     this.#admitted.delete(toolCallId);
     if (id) this.#rules.nestedFinished(id, { result: result ?? error, ...(error !== undefined && { isError: true }) });
   }
 
-  async #objection({ toolCallId = '', toolName, toolKind, params }: ToolEvent): Promise<string | undefined> {
+  async #decide(event: ToolEvent): Promise<Decision> {
+    const objection = await this.#objection(event);
+    if (objection !== undefined) return blocked(objection);
+    if (event.toolKind === 'code_mode_exec') return undefined;
+    try {
+      if (this.#isConfined(event) && !this.#locked.has(event.toolCallId ?? '')) throw new Error(NOT_LOCKED);
+      const params = await this.#rules.redirect?.(event.toolName, event.params);
+      return params && { params };
+    } catch (error) {
+      this.finished({ ...event, error: messageOf(error) });
+      throw error;
+    }
+  }
+
+  #isConfined({ toolName, toolKind }: ToolEvent): boolean {
+    return this.#rules.confinesShell === true && toolName === 'exec' && toolKind !== 'code_mode_exec';
+  }
+
+  async #objection(event: ToolEvent): Promise<string | undefined> {
+    const { toolCallId = '', toolName, toolKind } = event;
     const asked = this.#calls.get(toolCallId);
     if (asked) {
-      if (asked.name !== toolName)
+      if (asked.name !== toolName) {
         return `The call to ${asked.name} reached ${toolName}, which the fork has not cleared.`;
+      }
       const clearedAsScript = toolName === 'exec' && targetOf(asked).via === 'code_mode';
       if (clearedAsScript && toolKind !== 'code_mode_exec') return 'This exec is the shell, and takes no script.';
       return undefined;
@@ -61,11 +120,17 @@ export class Gate {
     if (target.via === 'tool_search' && target.toolName === toolName) return undefined;
 
     const id = nestedIdPrefix(parent.id) + toolCallId.slice(nestedIdPrefix(hostId).length);
-    const objection = await this.#rules.admit({ toolCallId: id, parentToolCallId: parent.id, toolName, args: params });
+    const { host: _lock, ...unlocked } = event.params;
+    const args = this.#locked.has(toolCallId) ? unlocked : event.params;
+    const objection = await this.#rules.admit({ toolCallId: id, parentToolCallId: parent.id, toolName, args });
     if (objection !== undefined) return objection;
     const refusal = this.#rules.refusal(toolName);
     if (refusal === undefined) this.#admitted.set(toolCallId, id);
     else this.#rules.nestedFinished(id, { result: refusal, isError: true });
     return refusal;
   }
+}
+
+function blocked(blockReason: string): Decision {
+  return { block: true, blockReason };
 }

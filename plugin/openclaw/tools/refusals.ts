@@ -1,26 +1,22 @@
 import { toolPolicy } from 'openclaw/plugin-sdk/agent-harness-runtime';
 import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
-import type { ForkSubject, RefusalRequest } from '../../../src/fork/ports.ts';
+import {
+  FILE_TOOLS,
+  type ForkSubject,
+  type IsolationObstacles,
+  type RefusalRequest,
+  SHELL_TOOLS,
+} from '../../../src/fork/ports.ts';
 import type { ModelConfig } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
 import { currentConfig, type Runtime } from '../host.ts';
 import { policiesFor, providerProfiles } from '../provider-policy.ts';
 import { hostFactsOf, systemAccessDigest } from '../session-facts.ts';
+import { reasonNeverToRun } from './host-tools.ts';
+import { McpTools } from './mcp.ts';
 import { agentIdOf, sessionToday, toolNameOf } from './run-limits.ts';
 
-const NEVER_RUN: [reason: string, tools: string[]][] = [
-  [
-    "it starts or steers another agent, where the fork's tool policies cannot be enforced",
-    ['sessions_spawn', 'sessions_send', 'subagents', 'agents_wait', 'sessions_yield', 'conversations_turn', 'openclaw'],
-  ],
-  ["it schedules agent runs, where the fork's tool policies cannot be enforced", ['automations', 'cron']],
-  [
-    "a fork never delivers to a channel or writes to the user's session",
-    ['message', 'conversations_send', 'ask_user', 'sessions', 'progress_card', 'create_goal', 'update_goal'],
-  ],
-];
-
-const SYSTEM_TOOLS = ['exec', 'process', 'terminal', 'read', 'ls', 'write', 'edit', 'apply_patch'];
+const SYSTEM_TOOLS = [...FILE_TOOLS, ...SHELL_TOOLS];
 const WORKSPACE_ACCESS = ['none', 'ro', 'rw'];
 const REVIEWED_MODES: unknown[] = ['guarded', 'workspace'];
 
@@ -44,10 +40,11 @@ export function assertExecutable(runtime: Runtime, subject: ForkSubject): void {
   }
 }
 
-/** Gives, for a tool's name, why no fork of this source may run it. */
+/** Gives, for a tool's name, why no fork of this source may run it. `obstacles` is given for isolated calls. */
 export function refusalsFor(
   runtime: Runtime,
   { subject, liveModel }: RefusalRequest,
+  obstacles?: IsolationObstacles,
 ): (toolName: string) => string | undefined {
   const config = currentConfig(runtime);
   const agentId = agentIdOf(config, subject);
@@ -58,19 +55,30 @@ export function refusalsFor(
     .find((profile) => !sourceProfiles.includes(profile));
   const catalogue = new Set(subject.tools.map(toolNameOf));
   const accessChanged = !subject.imported && systemAccessChanged(runtime, subject);
+  const mcp = new McpTools(runtime, subject);
   const reasonAgainst = (toolName: string) => {
-    if (!subject.imported && !catalogue.has(toolName)) return 'the source run did not have it';
+    const notIsolated = obstacles && reasonNotIsolated(toolName, obstacles);
+    if (notIsolated) return `it cannot be isolated, because ${notIsolated}`;
+    if (mcp.includes(toolName)) {
+      const reason = mcp.reasonAgainst(toolName);
+      if (reason) return reason;
+    } else if (!subject.imported && !catalogue.has(toolName)) return 'the source run did not have it';
     if (newProfile) return `tools.byProvider holds its model to the profile "${newProfile}", which a fork cannot apply`;
     if (models.some((model) => !providerAllows(config, agentId, model, toolName))) return 'tools.byProvider denies it';
     if (accessChanged && SYSTEM_TOOLS.includes(toolName)) {
       return 'the settings for shell and file access have changed since the source ran, and may allow more';
     }
-    return NEVER_RUN.find(([, tools]) => tools.includes(toolName))?.[0];
+    return reasonNeverToRun(toolName);
   };
   return (toolName) => {
     const reason = reasonAgainst(toolName);
     return reason && `The fork did not run ${toolName}: ${reason}.`;
   };
+}
+
+function reasonNotIsolated(toolName: string, { files, shell }: IsolationObstacles): string | undefined {
+  if (FILE_TOOLS.includes(toolName)) return files;
+  return SHELL_TOOLS.includes(toolName) ? shell : 'only the file tools and the shell can act on a private copy';
 }
 
 function systemAccessChanged(runtime: Runtime, subject: ForkSubject): boolean {

@@ -35,6 +35,10 @@ export function sessionToday(
   return agentId && sessionKey ? runtime.agent.session.getSessionEntry({ agentId, sessionKey }) : undefined;
 }
 
+export function toolOverridesFor(runtime: Runtime, subject: ForkSubject): SessionEntry['toolOverrides'] {
+  return sessionToday(runtime, subject)?.toolOverrides ?? hostFactsOf(subject.facts).limits?.session.toolOverrides;
+}
+
 /** An executor run inherits nothing, and what is left out here it gets in full: the owner's tools, and no sandbox. */
 export function runLimitsFor(runtime: Runtime, subject: ForkSubject): RunLimits {
   const { facts } = subject;
@@ -65,7 +69,7 @@ export function runLimitsFor(runtime: Runtime, subject: ForkSubject): RunLimits 
     groupId: session.groupId,
     groupChannel: session.groupChannel,
     groupSpace: session.space,
-    toolOverrides: today?.toolOverrides ?? session.toolOverrides,
+    toolOverrides: toolOverridesFor(runtime, subject),
     execSession: { ...session, permissionMode },
     // A command that ends in the background would otherwise wake the user's session.
     execOverrides: { notifyOnExit: false },

@@ -1,39 +1,45 @@
-import type { ForkSubject, ToolOutcome, ToolPort, ToolRequest } from '../../../src/fork/ports.ts';
+import type { RefusalRequest, ToolOutcome, ToolPort, ToolRequest } from '../../../src/fork/ports.ts';
 import { targetOf } from '../../../src/model/call-target.ts';
-import { type RequestedCall, resultMessage } from '../../../src/model/message.ts';
-import type { Runtime } from '../host.ts';
+import { resultMessage } from '../../../src/model/message.ts';
+import { currentConfig, type Runtime } from '../host.ts';
 import type { HostModels } from '../model/host-models.ts';
 import { loadLlmSdk } from '../private-sdk.ts';
-import { Executor } from './executor.ts';
+import { isScript, runBatch } from './call-batch.ts';
+import { ForkSession } from './fork-session.ts';
+import { isolationObstacles } from './isolation/obstacles.ts';
 import { assertExecutable, refusalsFor } from './refusals.ts';
-import { runLimitsFor, toolNameOf, usedCodeMode } from './run-limits.ts';
-
-const NO_ISOLATION = 'this gateway cannot run tools in a private copy';
-const UNANSWERED = 'OpenClaw ended the run before this call had a result.';
+import { agentIdOf } from './run-limits.ts';
 
 /**
  * Runs calls through OpenClaw's own tool pipeline. Three things stand between a model and a tool that the fork has
  * not cleared: such a call is never shown to the host, the host is told which tools may run, and the gate sees the rest.
  */
 export function createToolPort(runtime: Runtime, models: HostModels): ToolPort {
-  async function run(request: ToolRequest, refusal: (toolName: string) => string | undefined): Promise<ToolOutcome[]> {
-    const { subject, calls, signal } = request;
-    if (calls.length === 0) return [];
-    const executor = new Executor(await models.traitsOf(subject, subject.model), calls, {
-      refusal,
-      admit: (call) => request.admit(call),
-      nestedFinished: (toolCallId, outcome) => request.nestedFinished(toolCallId, outcome),
+  const sessions = new Map<string, ForkSession>();
+
+  function sessionOf({ forkRunId, subject }: ToolRequest): ForkSession {
+    const session = sessions.get(forkRunId) ?? new ForkSession(forkRunId, agentIdOf(currentConfig(runtime), subject));
+    sessions.set(forkRunId, session);
+    return session;
+  }
+
+  /** The one judgement behind both a plan's refusals and a run's. */
+  async function judge(request: RefusalRequest) {
+    const { subject, calls, isolated } = request;
+    const obstacles = isolated ? await isolationObstacles(runtime, subject) : undefined;
+    const refusal = refusalsFor(runtime, request, obstacles);
+    const reasons = calls.map((call) => {
+      // A script is judged by the calls that it makes, but it too needs a run in the copy.
+      if (isScript(subject, call) && !obstacles?.files) return undefined;
+      return refusal(targetOf(call).toolName);
     });
-    // What a script will call is not known beforehand, so the gate alone decides within the source's catalogue.
-    const reachable = calls.some((call) => isScript(subject, call))
-      ? subject.tools.map(toolNameOf)
-      : calls.map((call) => targetOf(call).toolName);
-    await executor.run(runtime, { ...runLimitsFor(runtime, subject), toolExecutionAllow: reachable }, signal);
-    const results = executor.queue.results();
-    return calls.map((call, index) => ({
-      result: results[index] ? resultMessage(call, results[index]) : resultMessage(call, UNANSWERED, true),
-      durationMs: executor.gate.durations.get(call.id),
-    }));
+    return { refusal, reasons };
+  }
+
+  async function release(forkRunId: string): Promise<void> {
+    const session = sessions.get(forkRunId);
+    sessions.delete(forkRunId);
+    await session?.end(runtime);
   }
 
   return {
@@ -42,35 +48,32 @@ export function createToolPort(runtime: Runtime, models: HostModels): ToolPort {
       await loadLlmSdk();
     },
 
-    async refusals(request) {
-      const refusal = refusalsFor(runtime, request);
-      return request.calls.map((call) =>
-        isScript(request.subject, call) ? undefined : refusal(targetOf(call).toolName),
-      );
-    },
+    refusals: async (request) => (await judge(request)).reasons,
 
-    async isolation() {
-      return { files: NO_ISOLATION, shell: NO_ISOLATION };
-    },
-
-    async release() {},
+    isolation: (subject) => isolationObstacles(runtime, subject),
 
     async execute(request) {
       const { subject, calls } = request;
-      if (request.copy) throw new Error(NO_ISOLATION);
+      request.signal.throwIfAborted();
       assertExecutable(runtime, subject);
-      const refusal = refusalsFor(runtime, request);
-      const refused = calls.map((call) => (isScript(subject, call) ? undefined : refusal(targetOf(call).toolName)));
-      const ran = await run({ ...request, calls: calls.filter((_, index) => !refused[index]) }, refusal);
+      const session = sessionOf(request);
+      const { refusal, reasons } = await judge({ ...request, isolated: request.copy !== undefined });
+      const cleared = calls.filter((_, index) => !reasons[index]);
+      let ran: ToolOutcome[] = [];
+      if (cleared.length > 0) {
+        const traits = await models.traitsOf(subject, subject.model);
+        ran = await runBatch({ runtime, request: { ...request, calls: cleared }, session, traits, refusal });
+      }
       return calls.flatMap((call, index) => {
-        const reason = refused[index];
+        const reason = reasons[index];
         return reason ? { result: resultMessage(call, reason, true), refused: true } : ran.splice(0, 1);
       });
     },
-  };
-}
 
-/** Whether the call is no tool itself, but runs code that calls tools. */
-function isScript(subject: ForkSubject, { name }: RequestedCall): boolean {
-  return name === 'tool_search_code' || (usedCodeMode(subject) && (name === 'exec' || name === 'wait'));
+    release,
+
+    async close() {
+      await Promise.allSettled([...sessions.keys()].map(release));
+    },
+  };
 }

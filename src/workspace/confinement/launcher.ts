@@ -1,0 +1,134 @@
+import { randomBytes } from 'node:crypto';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { basename, delimiter, dirname, join, relative } from 'node:path';
+import type { CopyLocation } from '../../model/workspace.ts';
+import { isWithin, realPathOf } from '../snapshots/private-paths.ts';
+import { bubblewrapPath, canOverlayIn, findProgram, NAMESPACES, pathFolders } from './bubblewrap.ts';
+import { loansOf } from './lending.ts';
+import { boundSockets, coverArguments, type Mount, readableMounts } from './machine-view.ts';
+import { leadsThroughLink, spellingsOf } from './paths.ts';
+import { socketFilter } from './socket-filter.ts';
+
+export interface ConfinedCommand {
+  command: string;
+  /** As the command sees it. By default the workspace. */
+  cwd?: string;
+  env?: Record<string, unknown>;
+  pathPrepend?: string[];
+  /** What must not be readable, besides the copy's own `hidden`. */
+  hidden?: string[];
+}
+
+/** A script that runs one command confined, when `/bin/sh` is given its name in its folder. */
+export interface Launcher {
+  dir: string;
+  name: string;
+}
+
+/** The gateway's environment holds its keys, so a command gets only these of its variables. */
+const INHERITED = /^(USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|NO_COLOR|JAVA_HOME|GOROOT|VIRTUAL_ENV)$/;
+const FILTER_DESCRIPTOR = 9;
+
+/** Its folder is in the copy's scratch folder, where the command cannot see it, and goes with the copy. */
+export async function writeLauncher(copy: CopyLocation, confined: ConfinedCommand): Promise<Launcher> {
+  const name = `ocdt-${randomBytes(6).toString('hex')}`;
+  const dir = join(copy.scratchDir, 'commands', name);
+  await mkdir(dir, { recursive: true });
+  const path = [...(confined.pathPrepend ?? []), ...pathFolders()];
+  const inherited = Object.entries(process.env).filter(([variable]) => INHERITED.test(variable));
+  const env = { ...Object.fromEntries(inherited), HOME: homedir(), PATH: path.join(delimiter), ...confined.env };
+  const words = [
+    // Bubblewrap's own process is visible to the command, so it too must start with no environment.
+    ...[findProgram('env') ?? 'env', '-i', bubblewrapPath(), ...NAMESPACES],
+    ...(await mountArguments(copy, dir, path, confined.hidden ?? [])),
+    ...Object.entries(env).flatMap(([variable, value]) => ['--setenv', variable, String(value)]),
+    ...['--chdir', confined.cwd ?? copy.workspaceDir, '--seccomp', String(FILTER_DESCRIPTOR)],
+    ...['--', userShell(), '-c', confined.command],
+  ];
+  await writeFile(join(dir, 'filter'), socketFilter());
+  await writeFile(join(dir, name), `exec ${words.map(quoted).join(' ')} ${FILTER_DESCRIPTOR}<filter\n`);
+  return { dir, name };
+}
+
+/** Later mounts lie over earlier ones. */
+async function mountArguments(
+  copy: CopyLocation,
+  dir: string,
+  path: string[],
+  alsoHidden: string[],
+): Promise<string[]> {
+  const workspaceDirs = spellingsOf(copy.workspaceDir);
+  const hidden = [...(copy.hidden ?? []), ...alsoHidden, dirname(copy.scratchDir)].map(realPathOf);
+  const programs = [...path, dirname(process.execPath), dirname(userShell())];
+  const readable = readableMounts(programs, workspaceDirs, hidden);
+  const sockets = await boundSockets();
+  const scratch = await scratchMounts(copy, readable);
+  const files = workspaceDirs.map((target) => ({ source: copy.dir, target }));
+  const lent = await lentMounts(copy, dir, workspaceDirs);
+  await assertReachable([...scratch, ...files], [...scratch, ...readable, ...files, ...lent.mounts]);
+  return [
+    ...['--dev', '/dev', '--proc', '/proc'],
+    ...scratch.flatMap(({ source, target }) => ['--bind', source, target]),
+    ...readable.flatMap(({ source, target }) => ['--ro-bind', source, target]),
+    ...coverArguments(readable, [...hidden, ...sockets]),
+    ...files.flatMap(({ source, target }) => ['--bind', source, target]),
+    ...lent.words,
+    ...coverArguments(lent.mounts, [...hidden, ...sockets]),
+    ...['--remount-ro', '/'],
+  ];
+}
+
+/** A temporary folder and a home folder, which start empty and which the fork's commands share. */
+async function scratchMounts(copy: CopyLocation, readable: Mount[]): Promise<Mount[]> {
+  const mounts = [
+    { source: join(copy.scratchDir, 'tmp'), target: '/tmp' },
+    { source: join(copy.scratchDir, 'home'), target: homedir() },
+  ].filter(({ target }) => target !== '/' && !readable.some((mount) => isWithin(target, mount.target)));
+  await Promise.all(mounts.map(({ source }) => mkdir(source, { recursive: true })));
+  return mounts;
+}
+
+async function lentMounts(copy: CopyLocation, dir: string, workspaceDirs: string[]) {
+  const gitObjects = (copy.gitObjects ?? []).map(({ source, target }) => ({
+    source,
+    path: target,
+    changesDir: undefined,
+  }));
+  const mounts: Mount[] = [];
+  const words: string[] = [];
+  for (const { source, path, changesDir } of [...(await loansOf(copy)), ...gitObjects]) {
+    for (const target of workspaceDirs.map((workspaceDir) => join(workspaceDir, path))) {
+      mounts.push({ source, target });
+      if (changesDir && (await canOverlayIn(copy.scratchDir))) {
+        // Mounting empties the work folder, so commands that run at once cannot share one.
+        const workDir = join(dir, `work-${mounts.length}`);
+        await mkdir(workDir);
+        words.push('--overlay-src', source, '--overlay', changesDir, workDir, target);
+      } else words.push('--ro-bind', source, target);
+    }
+  }
+  return { mounts, words };
+}
+
+/** Bubblewrap makes mount points while it can still write to the machine, so none may be behind a command's symlink. */
+async function assertReachable(writable: Mount[], mounts: Mount[]): Promise<void> {
+  for (const { target } of mounts) {
+    const around = writable.findLast((mount) => mount.target !== target && isWithin(target, mount.target));
+    if (around && (await leadsThroughLink(around.source, relative(around.target, target)))) {
+      throw new Error(`The command did not run: an earlier one put a symlink on the way to ${target}.`);
+    }
+  }
+}
+
+/** As OpenClaw picks it. */
+function userShell(): string {
+  const shell = process.env.SHELL ?? '';
+  if (basename(shell) === 'fish') return findProgram('bash') ?? '/bin/sh';
+  return ['', 'false', 'nologin'].includes(basename(shell)) ? (findProgram('sh') ?? '/bin/sh') : shell;
+}
+
+function quoted(word: string): string {
+  if (word.includes('\0')) throw new Error('The command did not run: it holds a NUL character.');
+  return `'${word.replaceAll("'", `'\\''`)}'`;
+}
