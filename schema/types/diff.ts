@@ -76,7 +76,7 @@ const ToolCallDiffRef = builder.objectRef<ToolCallDiff>('ToolCallDiff').implemen
 
 const StepDiffConnection = connectionOf(StepDiffRef, 'rows');
 
-const RunDiffRef = builder.objectRef<RunDiff>('RunDiff').implement({
+export const RunDiffRef = builder.objectRef<RunDiff>('RunDiff').implement({
   description:
     'Run A and run B, aligned step by step. Ids, times, origins, token counts and the order of parallel calls are not differences.',
   fields: (t) => ({
