@@ -1,3 +1,4 @@
+import { createEndpoint } from '../schema/transport/endpoint.ts';
 import { DebugContextEngine } from '../src/fork/context-engine.ts';
 import { ForkEngine } from '../src/fork/fork-engine.ts';
 import { ForkService } from '../src/fork/fork-service.ts';
@@ -11,7 +12,6 @@ import { Recorder } from '../src/recording/recorder.ts';
 import { PLUGIN_ID, resolveSettings, VERSION } from '../src/settings.ts';
 import { CheckpointStore } from '../src/store/checkpoint-store.ts';
 import { defaultLogger } from '../src/util/logger.ts';
-import { loadEndpoint } from './load-endpoint.ts';
 import type { Host, Options } from './options.ts';
 import { Startup } from './startup.ts';
 
@@ -29,6 +29,11 @@ export interface Plugin {
   _contextEngine: DebugContextEngine;
   _toolIntercept: ToolIntercept;
   _forkEngine: ForkEngine;
+  /**
+   * Ends the forks and frees the port, while recording goes on.
+   * @internal
+   */
+  _stopServing(): Promise<void>;
 }
 
 /** Assembles the components and starts the service. Throws if an option is not valid. */
@@ -39,7 +44,7 @@ export function createPlugin(options?: Options, host: Host = {}): Plugin {
   const settings = resolveSettings(options);
   const { logger = defaultLogger, monitor = new RecorderMonitor() } = host;
   const store = new CheckpointStore({ storeDir: settings.storeDir, maxRuns: settings.maxRuns, logger });
-  const recorder = new Recorder({ store, settings, monitor, countEvents: !host.monitor, logger });
+  const recorder = new Recorder({ sink: store.writer, settings, monitor, countEvents: !host.monitor, logger });
   const replay = {
     forkEngine: new ForkEngine(store),
     replayProvider: new ReplayProvider(),
@@ -48,17 +53,21 @@ export function createPlugin(options?: Options, host: Host = {}): Plugin {
   };
   const ports = { model: host.model, tools: host.tools };
   const forks = new ForkService({ ...replay, store, ports, maxConcurrentForks: settings.maxConcurrentForks, logger });
-  const services = { store, forks, monitor, settings, limits: { ...LIMITS, ...host.limits }, logger };
-  const server = new DebugServer(services, loadEndpoint);
-  const startup = new Startup(services, server);
+  const limits = { ...LIMITS, ...host.limits };
+  const services = { store, forks, monitor, settings, limits, logger, process: host.process };
+  const server = new DebugServer(services, createEndpoint);
+  const startup = new Startup(services, server, host.onHealth);
 
+  let stopped: Promise<void> | undefined;
+  const stopServing = (): Promise<void> => {
+    stopped ??= Promise.all([startup.stop(), forks.close()]).then(() => server.close());
+    return stopped;
+  };
   let closed: Promise<void> | undefined;
   const close = async (): Promise<void> => {
     recorder.close();
     try {
-      await startup.stop();
-      await forks.close();
-      await server.close();
+      await stopServing();
     } finally {
       await store.close();
     }
@@ -78,5 +87,6 @@ export function createPlugin(options?: Options, host: Host = {}): Plugin {
     _contextEngine: replay.contextEngine,
     _toolIntercept: replay.toolIntercept,
     _forkEngine: replay.forkEngine,
+    _stopServing: stopServing,
   };
 }

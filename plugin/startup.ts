@@ -3,6 +3,7 @@ import type { DebugServer } from '../src/http/server.ts';
 import { messageOf, systemCodeOf } from '../src/model/errors.ts';
 import { PLUGIN_ID } from '../src/settings.ts';
 import { startRetention } from '../src/store/retention.ts';
+import type { Host } from './options.ts';
 
 const RETRY_MS = 5000;
 
@@ -12,13 +13,15 @@ export class Startup {
   readonly ready: Promise<void>;
   readonly #services: Services;
   readonly #server: DebugServer;
+  readonly #onHealth: Host['onHealth'];
   #timer: NodeJS.Timeout | undefined;
   #listening: Promise<void> | undefined;
   #stopRetention: (() => void) | undefined;
   #lastProblem: string | undefined;
   #stopped = false;
 
-  constructor(services: Services, server: DebugServer) {
+  constructor(services: Services, server: DebugServer, onHealth: Host['onHealth']) {
+    this.#onHealth = onHealth;
     this.#services = services;
     this.#server = server;
     this.ready = this.#try();
@@ -52,6 +55,7 @@ export class Startup {
     try {
       await this.#server.listen();
       logger.info(`The Debug Service is at ${this.#server.url}, and records to ${settings.storeDir}`);
+      this.#onHealth?.(undefined);
     } catch (error) {
       const cause = systemCodeOf(error) === 'EADDRINUSE' ? `port ${settings.port} is in use` : messageOf(error);
       this.#retry(
@@ -63,7 +67,10 @@ export class Startup {
 
   #retry(problem: string): void {
     if (this.#stopped) return;
-    if (problem !== this.#lastProblem) this.#services.logger.error(problem);
+    if (problem !== this.#lastProblem) {
+      this.#services.logger.error(problem);
+      this.#onHealth?.(problem);
+    }
     this.#lastProblem = problem;
     this.#timer = setTimeout(() => this.#try().catch(() => {}), RETRY_MS).unref();
   }

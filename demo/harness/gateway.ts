@@ -21,6 +21,7 @@ import { answers, freePort, waitFor } from './waiting.ts';
 
 export const PROJECT_ROOT = join(import.meta.dirname, '..', '..');
 const OPENCLAW = join(PROJECT_ROOT, 'node_modules', 'openclaw', 'openclaw.mjs');
+const SOURCE_PATHS = ['openclaw.plugin.json', 'src', 'schema', 'plugin', 'cli'];
 const START_LIMIT_MS = 600_000;
 
 export interface GatewayOptions {
@@ -32,8 +33,8 @@ export interface GatewayOptions {
 }
 
 export interface PluginSetup {
-  /** Either what `openclaw plugins install` takes, or a built checkout, which needs no network. */
-  from: { install: string } | { folder: string };
+  /** What `openclaw plugins install` takes; or a checkout, which needs no network, as it is built or as its source. */
+  from: { install: string } | { folder: string } | { source: string };
   options?: Config;
   allowConversationAccess?: boolean;
 }
@@ -161,17 +162,21 @@ export class Gateway {
   }
 
   /** OpenClaw cannot load a folder that it is itself installed in, as it is in a checkout. */
-  #copyOfPackage(folder: string): string {
+  #copyOfPackage(folder: string, paths?: string[]): string {
     const copy = join(this.dir, 'plugin');
-    const { files } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as { files: string[] };
-    for (const path of ['package.json', ...files]) cpSync(join(folder, path), join(copy, path), { recursive: true });
+    const manifest = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as { files: string[] };
+    for (const path of paths ?? manifest.files) cpSync(join(folder, path), join(copy, path), { recursive: true });
+    writeFileSync(join(copy, 'package.json'), JSON.stringify({ ...manifest, dependencies: undefined }));
     symlinkSync(join(folder, 'node_modules'), join(copy, 'node_modules'), 'junction');
     return copy;
   }
 
   async #addPlugin({ from, options, allowConversationAccess = true }: PluginSetup): Promise<void> {
     if ('install' in from) await this.openclaw('plugins', 'install', from.install, '--force', '--accept-capabilities');
-    else this.configure({ plugins: { load: { paths: [this.#copyOfPackage(from.folder)] } } });
+    else {
+      const copy = 'folder' in from ? this.#copyOfPackage(from.folder) : this.#copyOfPackage(from.source, SOURCE_PATHS);
+      this.configure({ plugins: { load: { paths: [copy] } } });
+    }
     const config = { port: Number(new URL(this.debugUrl).port), storeDir: this.storeDir, ...options };
     const entry = { enabled: true, hooks: { allowConversationAccess }, config };
     this.configure({ plugins: { allow: [PLUGIN_ID], entries: { [PLUGIN_ID]: entry } } });

@@ -4,10 +4,13 @@ import { spawn } from 'node:child_process';
 
 const GRACE_MS = 20_000;
 
-const child = spawn(process.execPath, process.argv.slice(2), { stdio: ['ignore', 'inherit', 'inherit'] });
+const child = spawn(process.execPath, process.argv.slice(2), { stdio: ['ignore', 'inherit', 'pipe'] });
 const endGroup = () => process.kill(-process.pid, 'SIGKILL');
 
-child.on('exit', endGroup);
+// The debugger's process outlives the gateway to finish its writing, and holds this pipe until it has.
+child.stderr.pipe(process.stderr);
+child.on('close', endGroup);
+child.on('exit', () => setTimeout(endGroup, GRACE_MS));
 process.stdin.resume().on('close', () => {
   child.kill('SIGTERM');
   setTimeout(endGroup, GRACE_MS);

@@ -14,7 +14,7 @@ export function registerHooks(api: OpenClawPluginApi): void {
   const observe =
     <Name extends HostEventName>(name: Name) =>
     (event: HostEvents[Name], context: Context): undefined => {
-      live.router?.receive(name, event, context);
+      live.observer?.receive(name, event, context);
     };
 
   api.on('before_model_resolve', observe('before_model_resolve'));
@@ -37,7 +37,8 @@ export function registerHooks(api: OpenClawPluginApi): void {
   api.on('before_tool_call', (event, context) => {
     const runId = event.runId ?? context.runId ?? '';
     if (isExecutorRun(runId)) return live.executors.get(runId)?.gate.decide(event) ?? FORK_IS_OVER;
-    return observe('before_tool_call')(event, context);
+    observe('before_tool_call')(event, context);
+    return live.beforeTool?.(runId);
   });
   api.on('after_tool_call', (event, context) => {
     live.executors.get(event.runId ?? context.runId ?? '')?.gate.finished(event);
@@ -48,6 +49,6 @@ export function registerHooks(api: OpenClawPluginApi): void {
     id: `${PLUGIN_ID}-lifecycle`,
     streams: ['lifecycle'],
     handle: ({ data, runId, sessionKey, agentId }) =>
-      live.router?.receive('lifecycle', data, { runId, sessionKey, agentId }),
+      live.observer?.receive('lifecycle', data, { runId, sessionKey, agentId }),
   });
 }

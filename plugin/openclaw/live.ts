@@ -1,4 +1,5 @@
-import type { HostEventRouter } from './capture/router.ts';
+import type { Supervisor } from '../process/gateway/supervisor.ts';
+import type { HostObserver } from './capture/gateway/observer.ts';
 import type { Executor } from './tools/executor.ts';
 
 /** The same as in src/settings.ts, which is too heavy to load into every copy of the entry. */
@@ -9,7 +10,11 @@ export const EXECUTOR = 'ocdt-executor';
 
 /** What the running service shares with the hooks and the provider, which run on other copies of this module. */
 interface Live {
-  router?: HostEventRouter;
+  /** `build` tells one installed copy of the plugin from another. */
+  process?: { build: string; supervisor: Supervisor };
+  observer?: HostObserver;
+  /** What a live run's tool call waits for, if anything. The wait is short, and never fails. */
+  beforeTool?(runId: string): Promise<undefined> | undefined;
   /** Executor runs under way, by run id, which is also their model's id. */
   executors: Map<string, Executor>;
 }

@@ -1,19 +1,24 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { OpenClawPluginApi } from 'openclaw/plugin-sdk/plugin-entry';
+import { outsidePluginScope } from './host-scope.ts';
 import { PLUGIN_ID } from './live.ts';
+import { startDebugger } from './start.ts';
 
-/** The port and the store open only here: the `openclaw` command loads plugins too, but starts no service. */
+/** The host allows all of its services 5 seconds to stop, and fails a reload that takes longer. */
+const STOP_WAIT_MS = 1000;
+
+/** The debugger starts only here: the `openclaw` command loads plugins too, but starts no service. */
 export function registerService(api: OpenClawPluginApi): void {
-  let started: Promise<() => Promise<void>> | undefined;
+  let stopDebugger: (() => Promise<void>) | undefined;
   api.registerService({
     id: PLUGIN_ID,
-    async start() {
-      started = import('./start.ts').then(({ startDebugger }) => startDebugger(api));
-      await started;
+    start(context) {
+      stopDebugger = outsidePluginScope(() => startDebugger(api, context));
     },
     async stop() {
-      const stop = await started?.catch(() => undefined);
-      started = undefined;
-      await stop?.();
+      const stopping = stopDebugger && outsidePluginScope(stopDebugger);
+      stopDebugger = undefined;
+      await Promise.race([stopping, sleep(STOP_WAIT_MS, undefined, { ref: false })]);
     },
   });
 }

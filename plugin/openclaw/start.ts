@@ -1,39 +1,85 @@
-import type { OpenClawPluginApi } from 'openclaw/plugin-sdk/plugin-entry';
-import { CONVERSATION_ACCESS_REMEDY, RecorderMonitor } from '../../src/recording/monitor.ts';
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { OpenClawPluginApi, OpenClawPluginServiceContext } from 'openclaw/plugin-sdk/plugin-entry';
+import { CONVERSATION_ACCESS_REMEDY } from '../../src/recording/monitor.ts';
+import type { Options } from '../../src/settings.ts';
 import type { Logger } from '../../src/util/logger.ts';
-import { createPlugin } from '../create-plugin.ts';
-import { HostEventRouter } from './capture/router.ts';
+import { LentPorts } from '../process/gateway/lent-ports.ts';
+import { type Attachment, Supervisor } from '../process/gateway/supervisor.ts';
+import { FAULT } from '../process/protocol.ts';
+import { HostObserver } from './capture/gateway/observer.ts';
 import { currentConfig } from './host.ts';
-import { outsidePluginScope } from './host-scope.ts';
 import { live, PLUGIN_ID } from './live.ts';
 import { createPorts } from './ports.ts';
 
-/** Starts the one live instance, and gives the function that stops it. */
-export async function startDebugger(api: OpenClawPluginApi): Promise<() => Promise<void>> {
+/**
+ * The process runs from the installed package, and not from the copy that this module was loaded from, which the host
+ * deletes at the next reload. An install from git has no build, and Node runs its source.
+ */
+function debuggerEntry({ rootDir, source }: OpenClawPluginApi): string {
+  const root = rootDir ?? join(source, '..', '..', '..');
+  const isBuilt = import.meta.url.endsWith('.js');
+  return join(root, isBuilt ? 'dist/plugin/openclaw/debugger-main.js' : 'plugin/openclaw/debugger-main.ts');
+}
+
+/** The process is kept through a reload, with the runs that it is recording, unless the plugin was updated. */
+function supervisorOf(entry: string): Supervisor {
+  const build = `${entry} ${statSync(entry, { throwIfNoEntry: false })?.ctimeMs}`;
+  if (live.process?.build !== build || live.process.supervisor.hasEnded) {
+    void live.process?.supervisor.end();
+    live.process = { build, supervisor: new Supervisor(entry) };
+  }
+  return live.process.supervisor;
+}
+
+/** Connects the hooks and the ports to the debugger process, and gives the function that takes the ports back. */
+export function startDebugger(api: OpenClawPluginApi, context: OpenClawPluginServiceContext): () => Promise<void> {
   const { runtime } = api;
+  const { stateDir, serviceHealth } = context;
+  const options: Options = api.pluginConfig ?? {};
   const logger: Logger = {
     info: (message) => api.logger.info(`[ocdt] ${message}`),
     warn: (message) => api.logger.warn(`[ocdt] ${message}`),
     error: (message) => api.logger.error(`[ocdt] ${message}`),
   };
-  const monitor = new RecorderMonitor();
-  monitor.hostVersion = runtime.version;
   // Without the grant OpenClaw drops the conversation hooks, and tells the plugin nothing.
-  monitor.conversationAccess =
+  const conversationAccess =
     currentConfig(runtime).plugins?.entries?.[PLUGIN_ID]?.hooks?.allowConversationAccess === true;
-  if (!monitor.conversationAccess) logger.warn(CONVERSATION_ACCESS_REMEDY);
+  if (!conversationAccess) logger.warn(CONVERSATION_ACCESS_REMEDY);
 
-  const ports = createPorts(runtime);
-  const plugin = outsidePluginScope(() => createPlugin(api.pluginConfig, { ...ports, logger, monitor }));
-  const router = new HostEventRouter({ hooks: plugin.hooks, runtime, monitor, logger });
-  live.router = router;
-
-  // A store that cannot be opened is logged and tried again, so it does not fail the service.
-  await plugin._ready.catch(() => {});
-
-  return async () => {
-    if (live.router === router) live.router = undefined;
-    router.close();
-    await plugin.close();
+  const attachment: Attachment = {
+    setup: {
+      options: JSON.parse(JSON.stringify(options)),
+      stateDir,
+      configFile: process.env.OPENCLAW_CONFIG_PATH || join(stateDir, 'openclaw.json'),
+      hostVersion: runtime.version,
+      conversationAccess,
+    },
+    ports: new LentPorts(createPorts(runtime)),
+    logger,
+    onHealth(problem) {
+      const failure = problem ?? (conversationAccess ? undefined : CONVERSATION_ACCESS_REMEDY);
+      if (failure) serviceHealth?.reportFailure(new Error(failure));
+      else serviceHealth?.clearFailure();
+    },
   };
+  const supervisor = supervisorOf(debuggerEntry(api));
+  supervisor.attach(attachment);
+
+  const scansWorkspace = options.workspace?.record !== false;
+  let lastFault: string | undefined;
+  // These outlast the service, for the events that come between a reload's stop and its start.
+  live.beforeTool = (runId) => supervisor.beforeTool(runId);
+  live.observer = new HostObserver({
+    runtime,
+    exclusions: { excludeAgents: options.excludeAgents ?? [], excludeSessions: options.excludeSessions ?? [] },
+    forward: (name, event, hostContext) =>
+      supervisor.send(name, event, hostContext, scansWorkspace && name === 'model_call_started'),
+    onFault(message) {
+      if (message !== lastFault) logger.error(message);
+      lastFault = message;
+      supervisor.send(FAULT, { message }, {});
+    },
+  });
+  return () => supervisor.detach(attachment);
 }

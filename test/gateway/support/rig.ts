@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, inject } from 'vitest';
 import { MODELS, mergeConfig } from '../../../demo/harness/config.ts';
 import { DebugClient } from '../../../demo/harness/debug-client.ts';
-import { Gateway } from '../../../demo/harness/gateway.ts';
+import { Gateway, PROJECT_ROOT } from '../../../demo/harness/gateway.ts';
 import { startScriptedModel } from '../../../demo/harness/scripted-model.ts';
 import { newSessionKey, sendByHttp } from '../../../demo/harness/turns.ts';
 import { script } from './script.ts';
@@ -21,6 +21,9 @@ const CONFIG = {
   },
   plugins: { allow: ['anthropic', 'marked-sandbox'], load: { paths: [join(import.meta.dirname, 'sandbox-plugin')] } },
 };
+
+export const pluginUnderTest = () =>
+  process.env.OCDT_TEST_SOURCE ? { source: PROJECT_ROOT } : { install: `npm-pack:${inject('tarball')}` };
 
 export const CAPTURED = { modelOverride: { mode: 'captured' } };
 export const REUSE_ALL = { toolPolicyMap: { '*': 'reuse_result' } };
@@ -79,7 +82,7 @@ export function useRig(prepare, { plugin = {}, config = {} } = {}) {
     rig.model = await startScriptedModel(script);
     rig.gateway = await Gateway.create({
       modelUrl: rig.model.url,
-      plugin: { from: { install: `npm-pack:${inject('tarball')}` }, ...plugin },
+      plugin: { from: pluginUnderTest(), ...plugin },
       config: mergeConfig(CONFIG, config),
     });
     rig.client = new DebugClient(rig.gateway);

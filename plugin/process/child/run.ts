@@ -1,0 +1,136 @@
+import { createBirpc } from 'birpc';
+import type { ProcessStatus } from '../../../src/app/status.ts';
+import { messageOf } from '../../../src/model/errors.ts';
+import type { CaptureHooks } from '../../../src/recording/events.ts';
+import { RecorderMonitor } from '../../../src/recording/monitor.ts';
+import type { Logger } from '../../../src/util/logger.ts';
+import { createPlugin } from '../../create-plugin.ts';
+import type { Options } from '../../options.ts';
+import { EventUnpacker } from '../event-packing.ts';
+import { type ChildFunctions, FAULT, type GatewayFunctions, HEARTBEAT_MS, type Setup } from '../protocol.ts';
+import { borrowPorts } from './borrowed-ports.ts';
+import { Instances } from './instances.ts';
+import { outliveBriefly } from './watchdog.ts';
+
+/** Each report wakes the gateway, so events are confirmed together unless it asks otherwise. */
+const REPORT_DELAY_MS = 250;
+
+/** Turns the host's events into the recorder's. */
+export interface EventRouter {
+  receive(name: string, event: object, context: object): void;
+  /** An event of that run was dropped. */
+  lost(runId: string): void;
+  /** Lets go of the steps that it holds back. */
+  close(): void;
+}
+
+type CreateRouter = (parts: { hooks: CaptureHooks; monitor: RecorderMonitor; logger: Logger }) => EventRouter;
+
+/** Makes this process the debugger of the gateway that started it, until that ends. */
+export function runDebugger(createRouter: CreateRouter): void {
+  const functions = {} as ChildFunctions;
+  const gateway = createBirpc<GatewayFunctions, ChildFunctions>(functions, {
+    // A write fails only when the gateway is gone, which the channel's end tells.
+    post: (message) => process.send?.(message, () => {}),
+    on: (receive) => void process.on('message', receive),
+    eventNames: ['progress', 'log', 'health', 'abort'],
+    timeout: -1,
+  });
+  // After the channel has closed these reject, and nobody is left to tell.
+  const tell = (sending: Promise<unknown>): void => void sending.catch(() => {});
+  const logger: Logger = {
+    info: (message) => tell(gateway.log('info', message)),
+    warn: (message) => tell(gateway.log('warn', message)),
+    error: (message) => (process.connected ? tell(gateway.log('error', message)) : console.error(`[ocdt] ${message}`)),
+  };
+  const { ports, callBack } = borrowPorts({
+    callPort: gateway.callPort,
+    abort: (callId, index) => tell(gateway.abort(callId, index)),
+  });
+  const monitor = new RecorderMonitor();
+  const status: ProcessStatus = { pid: process.pid, restarts: 0, lostEvents: 0, cutRuns: 0 };
+  const instances = new Instances(logger);
+  const router = createRouter({ hooks: instances.hooks, monitor, logger });
+  const unpacker = new EventUnpacker();
+  const scanning = new Set<string>();
+  let handled = 0;
+
+  let reportTimer: NodeJS.Timeout | undefined;
+  const report = (): void => {
+    clearTimeout(reportTimer);
+    reportTimer = undefined;
+    tell(gateway.progress({ handled, openRuns: instances.openRuns, scanning: [...scanning] }));
+  };
+  const onScanning = (runId: string, isScanning: boolean): void => {
+    if (isScanning) scanning.add(runId);
+    else if (scanning.delete(runId)) report();
+  };
+  const onHealth = (problem: string | undefined): void => tell(gateway.health(problem));
+
+  async function start({ options, stateDir, configFile, hostVersion, conversationAccess }: Setup): Promise<void> {
+    monitor.hostVersion = hostVersion;
+    monitor.conversationAccess = conversationAccess;
+    const privatePaths = [stateDir, configFile];
+    const host = { ...ports, logger, monitor, privatePaths, process: status, onScanning, onHealth };
+    try {
+      await instances.replace(() => createPlugin(options as Options, host));
+    } catch (error) {
+      const problem = `Nothing is recorded, because the debugger could not start: ${messageOf(error)}`;
+      logger.error(problem);
+      onHealth(problem);
+    }
+  }
+
+  let queue = Promise.resolve();
+  const inOrder =
+    <Args extends unknown[]>(work: (...args: Args) => unknown) =>
+    (...args: Args): void => {
+      queue = queue
+        .then(async () => void (await work(...args)))
+        .catch((error) => logger.error(`The debugger process met an error: ${messageOf(error)}`));
+    };
+  const exit = inOrder(async () => {
+    try {
+      router.close();
+      await instances.close();
+    } finally {
+      process.exit();
+    }
+  });
+
+  const end = (): void => {
+    exit();
+    // The forks are aborted first, so that they end as interrupted, and not as failed for want of an answer.
+    setImmediate(() => gateway.$close(new Error('The gateway has stopped.')));
+  };
+
+  Object.assign(functions, {
+    start: inOrder(start),
+    event: inOrder(({ name, event, context, confirm }) => {
+      handled += 1;
+      const fields = unpacker.unpack(event);
+      if (name === FAULT && 'message' in fields) monitor.fault(String(fields.message));
+      else router.receive(name, fields, context);
+      if (confirm) report();
+      else reportTimer ??= setTimeout(report, REPORT_DELAY_MS);
+    }),
+    lost: inOrder((losses, runIds) => {
+      Object.assign(status, losses);
+      for (const runId of runIds) router.lost(runId);
+    }),
+    stop: inOrder(() => instances.stopServing()),
+    end,
+    callBack,
+  } satisfies ChildFunctions);
+
+  // The last messages are still on their way to the queue when the channel closes.
+  process.on('disconnect', () => setImmediate(end));
+  process.on('SIGTERM', end);
+  // A terminal sends these to the gateway too, whose last turns are still to be recorded.
+  for (const signal of ['SIGINT', 'SIGHUP']) process.on(signal, () => {});
+  process.stderr.on('error', () => {});
+  outliveBriefly(Number(process.argv[2]));
+  setInterval(report, HEARTBEAT_MS);
+  report();
+  if (!process.connected) end();
+}

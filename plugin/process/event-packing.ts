@@ -1,0 +1,67 @@
+/** A value as JSON text, or the number of such a text that was sent before. */
+type Piece = string | number;
+
+export interface PackedEvent {
+  /** A field that is an array has a piece for each element. */
+  fields: [name: string, value: Piece | Piece[]][];
+  /** The texts that were sent before this event will not be named again. */
+  forget: boolean;
+}
+
+const MIN_REMEMBERED_LENGTH = 256;
+const MAX_REMEMBERED_LENGTH = 16 * 2 ** 20;
+
+const toJson = (value: unknown): string => JSON.stringify(value) ?? 'null';
+
+function mapPieces<From, To>(value: From | From[], convert: (piece: From) => To): To | To[] {
+  return Array.isArray(value) ? value.map(convert) : convert(value);
+}
+
+/**
+ * Each turn reports the same tool catalogue, system prompt and history again. The packer sends each long value once,
+ * and its number from then on. Both ends number the texts as they pass, so every packed event must be unpacked, in order.
+ */
+export class EventPacker {
+  readonly #numbers = new Map<string, number>();
+  #rememberedLength = 0;
+
+  /** Copies the event. `length` is that of the text that has to be sent. */
+  pack(event: object): { packed: PackedEvent; length: number } {
+    // All that can throw comes first, since an event that is not sent must leave no number behind.
+    const texts = Object.entries(event)
+      .filter(([, value]) => value !== undefined)
+      .map(([name, value]) => [name, mapPieces<unknown, string>(value, toJson)] as const);
+    const forget = this.#rememberedLength > MAX_REMEMBERED_LENGTH;
+    if (forget) {
+      this.#numbers.clear();
+      this.#rememberedLength = 0;
+    }
+    let length = 0;
+    const shorten = (text: string): Piece => {
+      const isLong = text.length >= MIN_REMEMBERED_LENGTH;
+      const number = isLong ? this.#numbers.get(text) : undefined;
+      length += number === undefined ? text.length : Float64Array.BYTES_PER_ELEMENT;
+      if (isLong && number === undefined) {
+        this.#numbers.set(text, this.#numbers.size);
+        this.#rememberedLength += text.length;
+      }
+      return number ?? text;
+    };
+    const fields: PackedEvent['fields'] = texts.map(([name, value]) => [name, mapPieces(value, shorten)]);
+    return { packed: { fields, forget }, length };
+  }
+}
+
+export class EventUnpacker {
+  #texts: string[] = [];
+
+  unpack({ fields, forget }: PackedEvent): object {
+    if (forget) this.#texts = [];
+    const parse = (piece: Piece): unknown => {
+      if (typeof piece === 'number') return JSON.parse(this.#texts[piece] as string);
+      if (piece.length >= MIN_REMEMBERED_LENGTH) this.#texts.push(piece);
+      return JSON.parse(piece);
+    };
+    return Object.fromEntries(fields.map(([name, value]) => [name, mapPieces(value, parse)]));
+  }
+}
