@@ -8,10 +8,11 @@ import { DebugServer } from '../src/http/server.ts';
 import { LIMITS } from '../src/limits.ts';
 import type { CaptureHooks } from '../src/recording/events.ts';
 import { RecorderMonitor } from '../src/recording/monitor.ts';
-import { Recorder } from '../src/recording/recorder.ts';
+import { Recorder, type RecordingSink } from '../src/recording/recorder.ts';
 import { PLUGIN_ID, resolveSettings, VERSION } from '../src/settings.ts';
 import { CheckpointStore } from '../src/store/checkpoint-store.ts';
 import { defaultLogger } from '../src/util/logger.ts';
+import { WorkspaceService } from '../src/workspace/service.ts';
 import type { Host, Options } from './options.ts';
 import { Startup } from './startup.ts';
 
@@ -34,6 +35,11 @@ export interface Plugin {
    * @internal
    */
   _stopServing(): Promise<void>;
+  /**
+   * Settles when the scans of that live run's workspace are over. Undefined if none is under way.
+   * @internal
+   */
+  _pendingScan(hostRunId: string): Promise<void> | undefined;
 }
 
 /** Assembles the components and starts the service. Throws if an option is not valid. */
@@ -44,7 +50,12 @@ export function createPlugin(options?: Options, host: Host = {}): Plugin {
   const settings = resolveSettings(options);
   const { logger = defaultLogger, monitor = new RecorderMonitor() } = host;
   const store = new CheckpointStore({ storeDir: settings.storeDir, maxRuns: settings.maxRuns, logger });
-  const recorder = new Recorder({ sink: store.writer, settings, monitor, countEvents: !host.monitor, logger });
+  const { privatePaths } = host;
+  const workspaces = new WorkspaceService({ store, settings, stateDir: privatePaths?.[0], privatePaths, logger });
+  const { tracker } = workspaces;
+  // The store has a writer only once it is open.
+  const sink: RecordingSink = { write: (write) => store.writer.write(write), has: (runId) => store.writer.has(runId) };
+  const recorder = new Recorder({ sink, tracker, settings, monitor, countEvents: !host.monitor, logger });
   const replay = {
     forkEngine: new ForkEngine(store),
     replayProvider: new ReplayProvider(),
@@ -54,7 +65,7 @@ export function createPlugin(options?: Options, host: Host = {}): Plugin {
   const ports = { model: host.model, tools: host.tools };
   const forks = new ForkService({ ...replay, store, ports, maxConcurrentForks: settings.maxConcurrentForks, logger });
   const limits = { ...LIMITS, ...host.limits };
-  const services = { store, forks, monitor, settings, limits, logger, process: host.process };
+  const services = { store, forks, workspaces, monitor, settings, limits, logger, process: host.process };
   const server = new DebugServer(services, createEndpoint);
   const startup = new Startup(services, server, host.onHealth);
 
@@ -69,6 +80,7 @@ export function createPlugin(options?: Options, host: Host = {}): Plugin {
     try {
       await stopServing();
     } finally {
+      await workspaces.close();
       await store.close();
     }
   };
@@ -88,5 +100,6 @@ export function createPlugin(options?: Options, host: Host = {}): Plugin {
     _toolIntercept: replay.toolIntercept,
     _forkEngine: replay.forkEngine,
     _stopServing: stopServing,
+    _pendingScan: (hostRunId) => tracker.pending(recorder.storedIdOf(hostRunId)),
   };
 }

@@ -12,12 +12,10 @@ export interface Host extends HostPorts {
   limits?: Partial<Limits>;
   /** Given by an adapter that counts the host's own events in it. Otherwise the calls to `hooks` are counted. */
   monitor?: RecorderMonitor;
-  /** The gateway's state folder and config file, which no snapshot holds and no fork's shell sees. */
+  /** The gateway's state folder, and then its config file, which no snapshot holds and no fork's shell sees. */
   privatePaths?: string[];
   /** Given where the plugin has a process of its own. */
   process?: ProcessStatus;
   /** Told what keeps the store or the port from opening, and nothing once both are open. */
   onHealth?(problem: string | undefined): void;
-  /** Told when a scan of a live run's workspace begins and ends. `runId` is the host's. */
-  onScanning?(runId: string, isScanning: boolean): void;
 }

@@ -3,15 +3,18 @@ import type { DebugServer } from '../src/http/server.ts';
 import { messageOf, systemCodeOf } from '../src/model/errors.ts';
 import { PLUGIN_ID } from '../src/settings.ts';
 import { startRetention } from '../src/store/retention.ts';
+import type { WorkspaceService } from '../src/workspace/service.ts';
 import type { Host } from './options.ts';
 
 const RETRY_MS = 5000;
+
+type Parts = Pick<Services, 'store' | 'settings' | 'logger'> & { workspaces: Pick<WorkspaceService, 'start'> };
 
 /** Opens the store and then the port, and keeps trying whichever fails: a disk is freed, or another process ends. */
 export class Startup {
   /** The first try. */
   readonly ready: Promise<void>;
-  readonly #services: Services;
+  readonly #services: Parts;
   readonly #server: DebugServer;
   readonly #onHealth: Host['onHealth'];
   #timer: NodeJS.Timeout | undefined;
@@ -20,7 +23,7 @@ export class Startup {
   #lastProblem: string | undefined;
   #stopped = false;
 
-  constructor(services: Services, server: DebugServer, onHealth: Host['onHealth']) {
+  constructor(services: Parts, server: DebugServer, onHealth: Host['onHealth']) {
     this.#onHealth = onHealth;
     this.#services = services;
     this.#server = server;
@@ -37,7 +40,7 @@ export class Startup {
   }
 
   async #try(): Promise<void> {
-    const { store, settings, logger } = this.#services;
+    const { store, workspaces, settings, logger } = this.#services;
     try {
       await store.init();
     } catch (error) {
@@ -45,6 +48,7 @@ export class Startup {
       throw error;
     }
     if (this.#stopped) return;
+    void workspaces.start();
     this.#stopRetention ??= startRetention(store, settings.retention, logger);
     this.#listening = this.#listen();
     await this.#listening;

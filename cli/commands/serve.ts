@@ -31,7 +31,7 @@ async function start(
     error: (message: string) => void (isUp && err.block(message, red('error: '))),
   };
   // What the gateway keeps from other local users must not lie open here.
-  const auth = location.hostConfig?.guardsReading ? 'all' : 'effects';
+  const auth = location.guardsReading ? 'all' : 'effects';
   const plugin = createPlugin({ port, storeDir, auth }, { logger });
   try {
     await plugin._ready;

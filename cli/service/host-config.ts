@@ -1,8 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import JSON5 from 'json5';
-import { isRecord } from '../../src/model/json.ts';
-import { expandHome, PLUGIN_ID } from '../../src/settings.ts';
+import { configFileOf, readConfigFile, substitute, valueAt, variablesOf } from '../../src/gateways/config-file.ts';
+import { isLoopback, PLUGIN_ID } from '../../src/settings.ts';
 
 /** What the user's openclaw.json says of this plugin. */
 export interface HostConfig {
@@ -12,12 +9,10 @@ export interface HostConfig {
   blockedBy: string | undefined;
   conversationAccess: boolean;
   storeDir: string | undefined;
+  /** `storeDir` names a variable, which may have another value in the gateway's environment than here. */
+  storeDirVaries: boolean;
   port: number | undefined;
   guardsReading: boolean;
-}
-
-function valueAt(root: unknown, ...path: string[]): unknown {
-  return path.reduce((value, key) => (isRecord(value) ? value[key] : undefined), root);
 }
 
 function blockerOf(plugins: unknown): string | undefined {
@@ -32,23 +27,28 @@ function blockerOf(plugins: unknown): string | undefined {
 
 /** Undefined where there is no such file, or it cannot be read. */
 export function readHostConfig(env: NodeJS.ProcessEnv): HostConfig | undefined {
-  const stateDir = env.OPENCLAW_STATE_DIR || join(env.OPENCLAW_HOME || '~', '.openclaw');
-  const path = expandHome(env.OPENCLAW_CONFIG_PATH || join(stateDir, 'openclaw.json'));
-  let plugins: unknown;
-  try {
-    plugins = valueAt(JSON5.parse(readFileSync(path, 'utf8')), 'plugins');
-  } catch {
-    return undefined;
-  }
+  const path = configFileOf(env);
+  const config = readConfigFile(path);
+  if (config === undefined) return undefined;
+  const plugins = valueAt(config, 'plugins');
   const entry = valueAt(plugins, 'entries', PLUGIN_ID);
-  const [storeDir, port] = [valueAt(entry, 'config', 'storeDir'), valueAt(entry, 'config', 'port')];
+  const variables = variablesOf(config, env);
+  const option = (name: string): unknown => valueAt(entry, 'config', name);
+  // A value that cannot be worked out here is taken to be one that guards.
+  const guards = (name: string, test: (value: string) => boolean): boolean => {
+    const value = substitute(option(name), variables);
+    return option(name) !== undefined && (value === undefined || test(value));
+  };
+  const storeDir = substitute(option('storeDir'), variables);
+  const port = option('port');
   return {
     path,
     hasEntry: entry !== undefined,
     blockedBy: blockerOf(plugins),
     conversationAccess: valueAt(entry, 'hooks', 'allowConversationAccess') === true,
-    storeDir: typeof storeDir === 'string' ? storeDir : undefined,
+    storeDir,
+    storeDirVaries: storeDir !== option('storeDir'),
     port: typeof port === 'number' ? port : undefined,
-    guardsReading: valueAt(entry, 'config', 'auth') === 'all',
+    guardsReading: guards('auth', (auth) => auth === 'all') || guards('host', (host) => !isLoopback(host)),
   };
 }

@@ -1,3 +1,6 @@
+import { defaultStoreOf, gatewayOf, ownStoreOf, standardStore } from '../../src/gateways/claims.ts';
+import { stateDirOf } from '../../src/gateways/config-file.ts';
+import { noteFileOfGateway, noteFileOfStore, readNote } from '../../src/gateways/notes.ts';
 import { readServiceUrl } from '../../src/http/token.ts';
 import { expandHome, optionsSchema } from '../../src/settings.ts';
 import { invalid } from '../errors.ts';
@@ -13,8 +16,10 @@ export interface Location {
   storeDir: string;
   /** The port that this store's service is meant to have. */
   port: number;
-  /** The user named a store and no address, so any other store's service is the wrong one. */
+  /** The user named a store or a second gateway, and no address, so any other store's service is the wrong one. */
   wantsThisStore: boolean;
+  /** The store's gateway asks for the token before anything is read. */
+  guardsReading: boolean;
   hostConfig: HostConfig | undefined;
 }
 
@@ -27,20 +32,37 @@ function baseUrl(given: string): string {
   return url.origin + url.pathname.replace(/\/(graphql\/?)?$/, '');
 }
 
+/** The store of the gateway that the environment names: what its config says, or else what its service noted. */
+function storeOfGateway(stateDir: string, config: HostConfig | undefined): string {
+  const gateway = gatewayOf(stateDir);
+  const note = readNote(noteFileOfGateway(stateDir));
+  // A state folder that was copied holds the note of the original.
+  const noted = note?.stateDir === gateway ? note.storeDir : undefined;
+  if (noted !== undefined && (!config?.hasEntry || config.storeDirVaries)) return noted;
+  const named = config?.storeDir === undefined ? standardStore() : expandHome(config.storeDir);
+  return named === standardStore() && config?.hasEntry ? defaultStoreOf(gateway) : named;
+}
+
 /** Flags win over the environment, that over the caller's defaults, and those over what is found on disk. */
 export function locate(flags: Place, env: NodeJS.ProcessEnv, defaults: Place): Location {
   const standard = optionsSchema.parse({});
   const hostConfig = readHostConfig(env);
+  const stateDir = stateDirOf(env);
   const namedStore = flags.storeDir || env.OCDT_STORE_DIR || defaults.storeDir;
   const namedUrl = flags.url || env.OCDT_URL || defaults.url;
-  const hostStore = expandHome(hostConfig?.storeDir ?? standard.storeDir);
+  const hostStore = storeOfGateway(stateDir, hostConfig);
   const storeDir = namedStore ? expandHome(namedStore) : hostStore;
-  const port = (storeDir === hostStore && hostConfig?.port) || standard.port;
+  const note = readNote(noteFileOfStore(storeDir));
+  const configuredPort = storeDir === hostStore && hostConfig?.port !== standard.port ? hostConfig?.port : undefined;
+  const port = configuredPort || note?.port || standard.port;
+  // While a second gateway is down, the first may answer at the address that is left to guess.
+  const isOneOfSeveral = storeDir === ownStoreOf(gatewayOf(stateDir)) || note?.port === 0;
   return {
     url: baseUrl(namedUrl || readServiceUrl(storeDir) || `http://${standard.host}:${port}`),
     storeDir,
     port,
-    wantsThisStore: Boolean(namedStore) && !namedUrl,
+    wantsThisStore: (Boolean(namedStore) || isOneOfSeveral) && !namedUrl,
+    guardsReading: Boolean(note?.guardsReading || hostConfig?.guardsReading),
     hostConfig,
   };
 }

@@ -30,6 +30,8 @@ export interface GatewayOptions {
   plugin?: PluginSetup;
   /** Merged into `openclaw.json`. */
   config?: Config;
+  /** The home folder, for gateways that share one. Each has its own scratch folder as home by default. */
+  home?: string;
 }
 
 export interface PluginSetup {
@@ -92,7 +94,7 @@ export class Gateway {
       ...Object.fromEntries(inherited),
       ...Object.fromEntries(switches.map((name) => [`OPENCLAW_${name}`, '1'])),
       PATH: `${dirname(process.execPath)}${delimiter}${PATH}`,
-      HOME: this.dir,
+      HOME: this.#options.home ?? this.dir,
       OPENCLAW_STATE_DIR: this.stateDir,
       NO_COLOR: '1',
     };

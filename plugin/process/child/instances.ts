@@ -24,6 +24,14 @@ export class Instances {
     return this.#byRun.size;
   }
 
+  /** The open runs whose workspace is being scanned, each with the end of that. */
+  scans(): [runId: string, over: Promise<void>][] {
+    return [...this.#byRun].flatMap(([runId, plugin]) => {
+      const over = plugin._pendingScan(runId);
+      return over ? [[runId, over]] : [];
+    });
+  }
+
   async replace(create: () => Plugin): Promise<void> {
     const previous = this.#current;
     this.#current = undefined;

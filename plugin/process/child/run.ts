@@ -1,11 +1,11 @@
 import { createBirpc } from 'birpc';
 import type { ProcessStatus } from '../../../src/app/status.ts';
+import { placeGateway } from '../../../src/gateways/placement.ts';
 import { messageOf } from '../../../src/model/errors.ts';
 import type { CaptureHooks } from '../../../src/recording/events.ts';
 import { RecorderMonitor } from '../../../src/recording/monitor.ts';
 import type { Logger } from '../../../src/util/logger.ts';
 import { createPlugin } from '../../create-plugin.ts';
-import type { Options } from '../../options.ts';
 import { EventUnpacker } from '../event-packing.ts';
 import { type ChildFunctions, FAULT, type GatewayFunctions, HEARTBEAT_MS, type Setup } from '../protocol.ts';
 import { borrowPorts } from './borrowed-ports.ts';
@@ -52,18 +52,22 @@ export function runDebugger(createRouter: CreateRouter): void {
   const instances = new Instances(logger);
   const router = createRouter({ hooks: instances.hooks, monitor, logger });
   const unpacker = new EventUnpacker();
-  const scanning = new Set<string>();
+  const awaitedScans = new Set<string>();
   let handled = 0;
 
   let reportTimer: NodeJS.Timeout | undefined;
   const report = (): void => {
     clearTimeout(reportTimer);
     reportTimer = undefined;
-    tell(gateway.progress({ handled, openRuns: instances.openRuns, scanning: [...scanning] }));
-  };
-  const onScanning = (runId: string, isScanning: boolean): void => {
-    if (isScanning) scanning.add(runId);
-    else if (scanning.delete(runId)) report();
+    const scans = instances.scans();
+    tell(gateway.progress({ handled, openRuns: instances.openRuns, scanning: scans.map(([runId]) => runId) }));
+    for (const [runId, over] of scans.filter(([id]) => !awaitedScans.has(id))) {
+      awaitedScans.add(runId);
+      void over.then(() => {
+        awaitedScans.delete(runId);
+        report();
+      });
+    }
   };
   const onHealth = (problem: string | undefined): void => tell(gateway.health(problem));
 
@@ -71,9 +75,11 @@ export function runDebugger(createRouter: CreateRouter): void {
     monitor.hostVersion = hostVersion;
     monitor.conversationAccess = conversationAccess;
     const privatePaths = [stateDir, configFile];
-    const host = { ...ports, logger, monitor, privatePaths, process: status, onScanning, onHealth };
+    const host = { ...ports, logger, monitor, privatePaths, process: status, onHealth };
     try {
-      await instances.replace(() => createPlugin(options as Options, host));
+      await instances.stopServing();
+      const settings = await placeGateway(options, stateDir, logger);
+      await instances.replace(() => createPlugin(settings, host));
     } catch (error) {
       const problem = `Nothing is recorded, because the debugger could not start: ${messageOf(error)}`;
       logger.error(problem);
