@@ -154,6 +154,11 @@ export class Gateway {
     writeFileSync(this.#configFile, JSON.stringify(mergeConfig(current, extra), null, 2));
   }
 
+  /** The id of the debugger's process, while its service is up. */
+  debuggerPid(): number {
+    return JSON.parse(readFileSync(join(this.storeDir, '.service.json'), 'utf8')).pid;
+  }
+
   marks(): Mark[] {
     const lines = readIfThere(this.#marksFile).split('\n').filter(Boolean);
     return lines.map((line) => JSON.parse(line));

@@ -4,6 +4,7 @@ import { registerHooks } from './hooks.ts';
 import { PLUGIN_ID } from './live.ts';
 import { registerService } from './service.ts';
 import { executorProvider } from './tools/executor-provider.ts';
+import { registerShellHooks } from './tools/shell-hooks.ts';
 
 export default definePluginEntry({
   id: PLUGIN_ID,
@@ -14,6 +15,7 @@ export default definePluginEntry({
     registerCommand(api);
     if (api.registrationMode === 'cli-metadata') return;
     registerHooks(api);
+    registerShellHooks(api);
     api.registerProvider(executorProvider);
     registerService(api);
   },

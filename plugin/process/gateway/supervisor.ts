@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { messageOf, UserError } from '../../../src/model/errors.ts';
 import type { Logger } from '../../../src/util/logger.ts';
-import { EXIT_LIMIT_MS, HEARTBEAT_MS, type Losses, type Setup } from '../protocol.ts';
+import { EXIT_LIMIT_MS, HEARTBEAT_MS, type Losses, type Progress, type Setup } from '../protocol.ts';
 import { outcomeOf } from '../remote-calls.ts';
 import { Channel } from './channel.ts';
 import type { LentPorts } from './lent-ports.ts';
@@ -60,6 +60,11 @@ export class Supervisor {
 
   get pid(): number | undefined {
     return this.#process?.pid;
+  }
+
+  /** What the process last reported. */
+  get progress(): Progress {
+    return this.#channel.progress;
   }
 
   get hasEnded(): boolean {

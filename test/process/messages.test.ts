@@ -1,0 +1,120 @@
+import fc from 'fast-check';
+import { describe, expect, test, vi } from 'vitest';
+import { borrowPorts } from '../../plugin/process/child/borrowed-ports.ts';
+import { EventPacker, EventUnpacker } from '../../plugin/process/event-packing.ts';
+import { LentPorts } from '../../plugin/process/gateway/lent-ports.ts';
+import { ToolWait } from '../../plugin/process/gateway/tool-wait.ts';
+import { UserError } from '../../src/model/errors.ts';
+
+describe('an event', () => {
+  test('arrives as JSON would bring it, whatever was sent before', () => {
+    const long = fc.constantFrom('a', 'b', '\u2028').map((letter) => letter.repeat(300));
+    const value = fc.oneof(fc.jsonValue(), long, fc.array(fc.oneof(long, fc.nat(3), fc.constant(undefined))));
+    const property = fc.property(fc.array(fc.dictionary(fc.string(), value)), (events) => {
+      const [packer, unpacker] = [new EventPacker(), new EventUnpacker()];
+      for (const event of events) {
+        expect(JSON.stringify(unpacker.unpack(packer.pack(event).packed))).toBe(JSON.stringify(event));
+      }
+    });
+    fc.assert(property, { seed: 11 });
+  });
+
+  test('does not carry the tools and the history again, until too much has been remembered', () => {
+    const [packer, unpacker] = [new EventPacker(), new EventUnpacker()];
+    const pass = (event) => {
+      const { packed, length } = packer.pack(event);
+      expect(unpacker.unpack(packed)).toEqual(event);
+      return length;
+    };
+    const event = { tools: [{ description: 'x'.repeat(100_000) }], history: ['y'.repeat(100_000)] };
+    expect(pass(event)).toBeGreaterThan(200_000);
+    expect(pass({ ...event, history: [...event.history, 'Next'] })).toBeLessThan(100);
+    pass({ result: 'z'.repeat(17e6) });
+    expect(pass(event)).toBeGreaterThan(200_000);
+  });
+
+  test('that cannot be sent does not disturb the next', () => {
+    const [packer, unpacker] = [new EventPacker(), new EventUnpacker()];
+    const text = 'x'.repeat(1000);
+    expect(() => packer.pack({ text, count: 1n })).toThrow();
+    expect(unpacker.unpack(packer.pack({ text }).packed)).toEqual({ text });
+  });
+});
+
+describe('a port across the boundary', () => {
+  function connect(tools) {
+    const lent = new LentPorts({ tools });
+    const { ports, callBack } = borrowPorts({
+      abort: (callId, index) => lent.abort(callId, index),
+      callPort: async (port, method, call) => {
+        const back = async (index, args) => structuredClone(await callBack(call.id, index, structuredClone(args)));
+        return structuredClone(await lent.call(port, method, structuredClone(call), back));
+      },
+    });
+    return { lent, tools: ports.tools };
+  }
+  const untilAborted = ({ signal }) =>
+    new Promise((resolve) => signal.addEventListener('abort', () => resolve('aborted')));
+
+  test('takes any method, with callbacks at any depth, and keeps undefined', async () => {
+    const { tools } = connect({
+      novel: async ({ rules }, name) => [await rules[0].admit(name), undefined, { run() {} }],
+    });
+    const answer = await tools.novel({ rules: [{ admit: (name) => `no ${name}` }] }, 'exec');
+    expect(answer).toEqual(['no exec', undefined, {}]);
+  });
+
+  test('gives a UserError back with its code and field', async () => {
+    const { tools } = connect({ check: () => Promise.reject(new UserError('NOT_FORKABLE', 'No sandbox.', 'source')) });
+    await expect(tools.check()).rejects.toMatchObject({ name: 'UserError', code: 'NOT_FORKABLE', field: 'source' });
+    await expect(tools.missing()).rejects.toMatchObject({ code: 'UNAVAILABLE' });
+  });
+
+  test('passes an abort on, and never starts a call that was aborted already', async () => {
+    const execute = vi.fn(untilAborted);
+    const { tools } = connect({ execute });
+    const controller = new AbortController();
+    const running = tools.execute({ signal: controller.signal });
+    controller.abort();
+    expect(await running).toBe('aborted');
+    await expect(tools.execute({ signal: controller.signal })).rejects.toThrow();
+    expect(execute).toHaveBeenCalledOnce();
+  });
+
+  test('is aborted and closed when the gateway takes it back', async () => {
+    const close = vi.fn();
+    const { tools, lent } = connect({ execute: untilAborted, close });
+    const running = tools.execute({ signal: new AbortController().signal });
+    await lent.recall();
+    expect([await running, close.mock.calls.length]).toEqual(['aborted', 1]);
+  });
+});
+
+describe('a tool call of a live run', () => {
+  function waiting(limitMs, progress) {
+    const toolWait = new ToolWait(limitMs);
+    toolWait.changed(true);
+    toolWait.modelCalled('run', 5);
+    const channel = { unwritten: 0, progress };
+    return { toolWait, channel, wait: (runId = 'run') => toolWait.wait(runId, channel) };
+  }
+
+  test('waits only while its own workspace may be being scanned', async () => {
+    const { toolWait, channel, wait } = waiting(600_000, { handled: 4, scanning: [] });
+    expect(wait('other')).toBeUndefined();
+    const first = wait();
+    expect(first).toBeInstanceOf(Promise);
+    channel.progress = { handled: 5, scanning: ['run'] };
+    expect(wait()).toBeInstanceOf(Promise);
+    channel.progress = { handled: 5, scanning: [] };
+    toolWait.changed(true);
+    await first;
+    expect(wait()).toBeUndefined();
+  });
+
+  test('gives up on a long scan, once for all the calls of an output', async () => {
+    const { wait } = waiting(1, { handled: 5, scanning: ['run'] });
+    await wait();
+    expect(wait()).toBeUndefined();
+  });
+});
