@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { borrowPorts } from '../../plugin/process/child/borrowed-ports.ts';
 import { EventPacker, EventUnpacker } from '../../plugin/process/event-packing.ts';
