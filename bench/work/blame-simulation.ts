@@ -1,0 +1,122 @@
+import { type Random, seededRandom } from '../../src/experiments/random.ts';
+import type { Observation, Progress } from '../../src/experiments/search/search.ts';
+import { searchSteps } from '../../src/experiments/search/steps.ts';
+import { searchUnits, type Unit } from '../../src/experiments/search/units.ts';
+import type { Probe, TrialOutcome } from '../../src/model/experiment.ts';
+
+export const BUDGET = 200;
+
+/** A simulated agent: the chance that each trial passes, and the right answer if there is one. */
+export interface Agent {
+  size: number;
+  guilty?: number;
+  rateOf(probe: Probe): number;
+}
+
+export type Planting = (random: Random) => Agent;
+export type Trier = (probe: Probe) => TrialOutcome;
+
+export interface Answer {
+  suspect?: number;
+  confirmed: boolean;
+  trials: number;
+  /** The suspect, and the trials spent, when the first fresh trial was asked for or the search ended without one. */
+  unconfirmed?: { suspect?: number; trials: number };
+}
+
+export type Method = (size: number, run: Trier, budget: number) => Answer;
+
+const below = (size: number, random: Random): number => Math.floor(random() * size);
+
+export const plantedStep =
+  (size: number, high: number, low: number, window = size): Planting =>
+  (random) => {
+    const guilty = below(size, random);
+    return { size, guilty, rateOf: ({ cut }) => (cut <= guilty && cut > guilty - window ? high : low) };
+  };
+
+export const noCause =
+  (size: number, rate: number): Planting =>
+  () => ({ size, rateOf: () => rate });
+
+export const gradualDecline =
+  (size: number, high: number, low: number): Planting =>
+  () => ({ size, rateOf: ({ cut }) => high - ((high - low) * cut) / (size - 1) });
+
+/** One unit misleads, and the task cannot be done without three others. */
+export const plantedUnit =
+  (size: number, high: number, low: number): Planting =>
+  (random) => {
+    const picked = new Set<number>();
+    while (picked.size < 4) picked.add(below(size, random));
+    const [guilty, ...needed] = picked;
+    const rateOf = ({ blanked }: Probe): number => {
+      if (needed.some((unit) => blanked.includes(String(unit)))) return 0;
+      return blanked.includes(String(guilty)) ? high : low;
+    };
+    return { size, guilty, rateOf };
+  };
+
+function follow(search: (history: Observation[], left: number) => Progress, run: Trier, budget: number): Answer {
+  const history: Observation[] = [];
+  let unconfirmed: Answer['unconfirmed'];
+  for (;;) {
+    const trials = history.length;
+    const { verdict, suspect, next } = search(history, budget - trials);
+    const probes = next.slice(0, budget - trials);
+    if (probes.length === 0 || probes[0]?.confirms !== undefined) unconfirmed ??= { suspect, trials };
+    if (probes.length === 0) return { suspect, confirmed: verdict === 'confirmed', trials, unconfirmed };
+    for (const probe of probes) history.push({ probe, outcome: run(probe) });
+  }
+}
+
+export const stepSearch: Method = (size, run, budget) =>
+  follow((history, left) => searchSteps(size, history, left), run, budget);
+
+export const unitSearch: Method = (size, run, budget) => {
+  const units = Array.from(
+    { length: size },
+    (_, at): Unit => ({ id: String(at), firstSeen: 0, chanceNeeded: 0.07, parts: () => [] }),
+  );
+  return follow((history, left) => searchUnits('context', units, history, left), run, budget);
+};
+
+export interface Score {
+  /** Shares of the simulated agents. */
+  right: number;
+  confirmedRight: number;
+  confirmedWrong: number;
+  rightBeforeConfirmation: number;
+  meanTrials: number;
+  meanTrialsBeforeConfirmation: number;
+}
+
+export interface Simulation {
+  planting: Planting;
+  agents: number;
+  budget?: number;
+  /** The share of trials that come back void. */
+  voids?: number;
+}
+
+export function simulate(method: Method, { planting, agents, budget = BUDGET, voids = 0 }: Simulation): Score {
+  const results = Array.from({ length: agents }, (_, seed) => {
+    const random = seededRandom(1_000_000 + seed);
+    const { size, guilty, rateOf } = planting(random);
+    const run: Trier = (probe) => {
+      if (random() < voids) return 'void';
+      return random() < rateOf(probe) ? 'pass' : 'fail';
+    };
+    return { guilty, ...method(size, run, budget) };
+  });
+  const mean = (figure: (result: (typeof results)[number]) => number | boolean): number =>
+    results.reduce((total, result) => total + Number(figure(result)), 0) / agents;
+  return {
+    right: mean(({ suspect, guilty }) => suspect === guilty),
+    confirmedRight: mean(({ suspect, guilty, confirmed }) => confirmed && suspect === guilty),
+    confirmedWrong: mean(({ suspect, guilty, confirmed }) => confirmed && suspect !== guilty),
+    rightBeforeConfirmation: mean(({ unconfirmed, guilty }) => unconfirmed?.suspect === guilty),
+    meanTrials: mean(({ trials }) => trials),
+    meanTrialsBeforeConfirmation: mean(({ unconfirmed, trials }) => unconfirmed?.trials ?? trials),
+  };
+}

@@ -1,0 +1,207 @@
+import type { ExpandedContext } from '../model/checkpoint.ts';
+import type { ForkEdits, Mock } from '../model/fork-config.ts';
+import { isRecord } from '../model/json.ts';
+import { resultText, textOf } from '../model/message.ts';
+import { argsOf, type Call, type Step } from './recording.ts';
+import { CONTEXT } from './search/cause.ts';
+import type { Unit } from './search/units.ts';
+
+export const PLACEHOLDER = '[omitted]';
+
+/** A text of the context, and how a fork's edit names it. */
+export type Passage = { lines: string[] } & (
+  | { kind: 'system_prompt' }
+  | { kind: 'earlier_turn'; index: number }
+  | { kind: 'tool_result'; call: Call }
+);
+
+/** The lines from `start` up to `end`. */
+export interface Span {
+  passage: Passage;
+  start: number;
+  end: number;
+}
+
+export interface ContextUnit extends Unit {
+  /** Where it is, as the object of "in". */
+  location: string;
+  /** The workspace file that it is part of, as the system prompt names it. */
+  path?: string;
+  spans: Span[];
+}
+
+type Draft = Pick<ContextUnit, 'location' | 'path' | 'spans' | 'firstSeen'>;
+
+/** Up to this many lines are searched one by one. A longer text is first searched by its headings, or in blocks. */
+const MOST_PARTS = 40;
+/** A fork takes 500 edits of messages. */
+const MOST_MESSAGES = 500;
+const CHANCE_NEEDED = { system_prompt: 0.07, earlier_turn: 0.07, tool_result: 0.2 };
+
+const HEADING = /^#{1,6} +\S/;
+/** OpenClaw lists the workspace's files under this heading, each under its path, up to its cache marker. */
+const FILES_HEADING = /^# (Dynamic )?Project Context$/;
+const FILE_HEADING = /^## ((?:[/~]|[A-Za-z]:[\\/]).*\.\w+|\S+\.md)$/;
+const HOST_MARKER = /^<!-- \/?openclaw[_:].*-->$/i;
+
+const linesOf = ({ passage, start, end }: Span): string[] => passage.lines.slice(start, end);
+const hasText = (span: Span): boolean => linesOf(span).some((line) => line.trim() !== '');
+const whole = (passage: Passage): Span => ({ passage, start: 0, end: passage.lines.length });
+
+export const textOfUnit = ({ spans }: ContextUnit): string => spans.flatMap(linesOf).join('\n').trim();
+
+function singleLines({ passage, start, end }: Span): Span[] {
+  return Array.from({ length: end - start }, (_, at) => ({ passage, start: start + at, end: start + at + 1 })).filter(
+    hasText,
+  );
+}
+
+/** Cuts a span before each of the given lines. */
+function splitAt({ passage, start, end }: Span, cuts: number[]): Span[] {
+  const starts = [start, ...cuts.filter((line) => line > start)];
+  return starts.map((from, at) => ({ passage, start: from, end: starts[at + 1] ?? end })).filter(hasText);
+}
+
+function smallerSpans(spans: Span[]): Span[] {
+  const lines = spans.flatMap(singleLines);
+  if (lines.length <= MOST_PARTS) return lines;
+  const [span] = spans;
+  if (!span || spans.length > 1) return spans;
+  const starts = lines.map(({ start }) => start);
+  const sections = splitAt(
+    span,
+    starts.filter((line) => HEADING.test(span.passage.lines[line] ?? '')),
+  );
+  if (sections.length > 1 && sections.length <= 2 * MOST_PARTS) return sections;
+  const blockSize = Math.ceil(lines.length / MOST_PARTS);
+  return splitAt(
+    span,
+    starts.filter((_, at) => at % blockSize === 0),
+  );
+}
+
+function unitsOf(parentId: string, drafts: Draft[]): ContextUnit[] {
+  return drafts.map((draft, at) => {
+    const id = `${parentId}/${at}`;
+    let parts: ContextUnit[] | undefined;
+    const split = (): ContextUnit[] => {
+      const smaller = smallerSpans(draft.spans).map((span) => ({ ...draft, spans: [span] }));
+      return smaller.length > 1 ? unitsOf(id, smaller) : [];
+    };
+    return {
+      ...draft,
+      id,
+      chanceNeeded: CHANCE_NEEDED[draft.spans[0]?.passage.kind ?? 'system_prompt'],
+      parts() {
+        parts ??= split();
+        return parts;
+      },
+    };
+  });
+}
+
+/** Each workspace file is one unit, and so is each of the host's own sections. */
+function promptSections(systemPrompt: string): Draft[] {
+  const passage: Passage = { kind: 'system_prompt', lines: systemPrompt.split('\n') };
+  const drafts: Draft[] = [];
+  let open: Span | undefined;
+  const begin = (start: number, location: string, path?: string): Span => {
+    const span = { passage, start, end: start };
+    drafts.push({ location, path, spans: [span], firstSeen: 0 });
+    return span;
+  };
+  let amongFiles = false;
+  for (const [at, line] of passage.lines.entries()) {
+    const path = amongFiles ? FILE_HEADING.exec(line)?.[1] : undefined;
+    const isInFile = open !== undefined && drafts.at(-1)?.path !== undefined;
+    if (HOST_MARKER.test(line)) {
+      open = undefined;
+      amongFiles = false;
+    } else if (path !== undefined) {
+      open = begin(at + 1, path.split(/[\\/]/).at(-1) ?? path, path);
+    } else {
+      amongFiles ||= FILES_HEADING.test(line);
+      if (HEADING.test(line) && !isInFile) {
+        open = begin(at, `the system prompt's section "${line.replace(/^#+ +/, '').trim()}"`);
+      }
+      open ??= begin(at, 'the system prompt');
+      open.end = at + 1;
+    }
+  }
+  return drafts.filter(({ spans }) => spans.some(hasText));
+}
+
+/** The run's own prompt is no unit: it is the task. */
+function earlierTurns(messages: ExpandedContext['messages']): Draft[] {
+  const promptIndex = messages.findLastIndex(({ role }) => role === 'user');
+  const turns: Span[][] = [];
+  for (let index = Math.max(0, promptIndex - MOST_MESSAGES); index < promptIndex; index += 1) {
+    const span = whole({ kind: 'earlier_turn', index, lines: textOf(messages[index]).split('\n') });
+    if (turns.length === 0 || messages[index]?.role === 'user') turns.push([]);
+    if (hasText(span)) turns.at(-1)?.push(span);
+  }
+  return turns
+    .map((spans, at): Draft => {
+      const distance = turns.length - at;
+      const location = distance === 1 ? 'the turn before this one' : `an earlier turn, ${distance} before this one`;
+      return { location, spans, firstSeen: 0 };
+    })
+    .filter(({ spans }) => spans.length > 0);
+}
+
+function toolResults(steps: readonly Step[]): Draft[] {
+  return steps.slice(0, -1).flatMap(({ calls }, at) =>
+    calls
+      .map((call) => ({
+        location: `the result of ${call.name} at step ${at + 1}`,
+        spans: [whole({ kind: 'tool_result', call, lines: resultText(call.after?.result).split('\n') })],
+        firstSeen: at + 1,
+      }))
+      .filter(({ spans }) => spans.some(hasText)),
+  );
+}
+
+/** What could have misled a run: the sections of its system prompt, its earlier turns, and its tools' results. */
+export function contextUnits(opening: ExpandedContext, steps: readonly Step[]): ContextUnit[] {
+  const drafts = [
+    ...promptSections(opening.systemPrompt ?? ''),
+    ...earlierTurns(opening.messages),
+    ...toolResults(steps),
+  ];
+  return unitsOf(CONTEXT, drafts);
+}
+
+export function unitById(units: ContextUnit[], id: string): ContextUnit | undefined {
+  const [first = 0, ...deeper] = id.split('/').slice(1).map(Number);
+  return deeper.reduce((unit, position) => unit?.parts()[position], units[first]);
+}
+
+function blankedText({ lines }: Passage, spans: Span[]): string {
+  const kept: (string | undefined)[] = [...lines];
+  for (const { start, end } of spans) kept.fill(undefined, start, end)[start] = PLACEHOLDER;
+  return kept.filter((line) => line !== undefined).join('\n');
+}
+
+/** The edits that put a placeholder where each unit was. Calls stay paired with their results. */
+export function blankingOf(units: readonly ContextUnit[]): { edits: ForkEdits; mocks: Mock[] } {
+  const edits: ForkEdits = {};
+  const mocks: Mock[] = [];
+  const spans = units.flatMap((unit) => unit.spans);
+  for (const [passage, blanked] of Map.groupBy(spans, (span) => span.passage)) {
+    const text = blankedText(passage, blanked);
+    if (passage.kind === 'system_prompt') {
+      edits.systemPrompt = { source: 'given', text };
+    } else if (passage.kind === 'earlier_turn') {
+      edits.messages ??= [];
+      edits.messages.push({ index: passage.index, text });
+    } else {
+      const { call } = passage;
+      edits.toolResults ??= [];
+      edits.toolResults.push({ toolCallId: call.id, result: text });
+      // A model that finds a result blanked tends to ask again, and would get the text back.
+      const args = argsOf(call);
+      if (isRecord(args)) mocks.push({ tool: call.name, args, result: text });
+    }
+  }
+  return { edits, mocks };
+}

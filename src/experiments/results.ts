@@ -1,0 +1,98 @@
+import type { Experiment, Trial, Variant, VoidCause } from '../model/experiment.ts';
+import { addUsage, NO_USAGE, type Usage } from '../model/usage.ts';
+import { type Rate, rateOf, SIGNIFICANCE, type Tally, tallyOf, twoSidedFisherTest } from './statistics.ts';
+
+/** What a group of trials came to. */
+export interface GroupResult extends Tally {
+  void: number;
+  passRate?: Rate;
+  /** The commonest first, each with the reason of its latest trial. */
+  voids: { cause: VoidCause; count: number; reason: string }[];
+  /** The distinct sequences of tools, the commonest first. */
+  paths: (Tally & { tools: string[]; count: number; runId?: string })[];
+  spent: Usage;
+  trials: Trial[];
+}
+
+export type VariantResult = Variant & GroupResult;
+
+export interface Difference {
+  a: VariantResult;
+  b: VariantResult;
+  pValue: number;
+  distinguishable: boolean;
+}
+
+const spentOn = (trials: readonly Trial[]): Usage => trials.reduce((all, { spent }) => addUsage(all, spent), NO_USAGE);
+
+export const spentBy = ({ spentOnSource = NO_USAGE }: Experiment, trials: readonly Trial[]): Usage =>
+  addUsage(spentOnSource, spentOn(trials));
+
+const commonestFirst = <T extends { count: number }>(groups: T[]): T[] => groups.sort((a, b) => b.count - a.count);
+
+export function resultOfGroup(trials: Trial[]): GroupResult {
+  const tally = tallyOf(trials);
+  const voids = trials.filter(({ outcome }) => outcome === 'void');
+  const byCause = Map.groupBy(voids, ({ voidCause = 'error' }) => voidCause);
+  const finished = trials.filter(({ outcome, results }) => outcome !== 'void' || results.length > 0);
+  const byPath = Map.groupBy(finished, ({ path }) => JSON.stringify(path));
+  return {
+    ...tally,
+    void: voids.length,
+    passRate: rateOf(tally),
+    voids: commonestFirst(
+      [...byCause].map(([cause, group]) => ({ cause, count: group.length, reason: group.at(-1)?.reason ?? '' })),
+    ),
+    paths: commonestFirst(
+      [...byPath.values()].map((group) => ({
+        ...tallyOf(group),
+        tools: group[0]?.path ?? [],
+        count: group.length,
+        runId: group[0]?.runId,
+      })),
+    ),
+    spent: spentOn(trials),
+    trials,
+  };
+}
+
+export function variantResults({ design }: Experiment, trials: readonly Trial[]): VariantResult[] {
+  if (design.kind !== 'comparison') return [];
+  const byVariant = Map.groupBy(trials, ({ variant }) => variant);
+  return design.variants.map((variant, at) => ({ ...variant, ...resultOfGroup(byVariant.get(at) ?? []) }));
+}
+
+/** The pass rate from each cut that a search tried with nothing blanked, in the run's order. */
+export function stepResults(trials: readonly Trial[]): (GroupResult & { step: number; checkpointId: string })[] {
+  const reruns = trials.filter(({ probe }) => probe?.blanked.length === 0);
+  return [...Map.groupBy(reruns, ({ probe }) => probe?.cut ?? 0)]
+    .sort(([a], [b]) => a - b)
+    .map(([cut, group]) => ({ step: cut + 1, checkpointId: group[0]?.checkpointId ?? '', ...resultOfGroup(group) }));
+}
+
+/**
+ * Each variant against the first at its cut, or with one variant, each cut against the one before. Holm's method keeps
+ * the chance of any false difference at 0.05, however many there are.
+ */
+export function differencesOf(variants: readonly VariantResult[]): Difference[] {
+  const byCut = [...Map.groupBy(variants, ({ checkpointId }) => checkpointId).values()];
+  const pairs =
+    byCut.length === variants.length
+      ? variants.map((b, at) => ({ a: variants[at - 1], b }))
+      : byCut.flatMap(([a, ...others]) => others.map((b) => ({ a, b })));
+  const differences = pairs.flatMap(({ a, b }) =>
+    a ? [{ a, b, pValue: twoSidedFisherTest(a, b), distinguishable: false }] : [],
+  );
+  for (const [rank, difference] of differences.toSorted((a, b) => a.pValue - b.pValue).entries()) {
+    if (difference.pValue > SIGNIFICANCE / (differences.length - rank)) break;
+    difference.distinguishable = true;
+  }
+  return differences;
+}
+
+export function describeDifference({ a, b, distinguishable }: Difference): string {
+  const rate = ({ passed, failed }: Tally): string => `${passed} of ${passed + failed}`;
+  if (!distinguishable) return `"${a.label}" (${rate(a)}) and "${b.label}" (${rate(b)}) cannot be told apart.`;
+  const [better, worse] = (a.passRate?.value ?? 0) > (b.passRate?.value ?? 0) ? [a, b] : [b, a];
+  return `"${better.label}" (${rate(better)}) passes more often than "${worse.label}" (${rate(worse)}).`;
+}

@@ -1,0 +1,38 @@
+import type { ModelPort } from '../../fork/ports.ts';
+import type { UserError } from '../../model/errors.ts';
+import type { ForkConfig } from '../../model/fork-config.ts';
+import type { Message } from '../../model/message.ts';
+import type { DebugRun } from '../../model/run.ts';
+import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import type { Logger } from '../../util/logger.ts';
+import type { Workspaces } from '../../workspace/workspaces.ts';
+
+export interface ModelCallRequest {
+  systemPrompt: string | undefined;
+  tools: unknown[];
+  messages: Message[];
+}
+
+/** What experiments need of the fork service. */
+export interface TrialForks {
+  /** Runs nothing. Throws for a config that is not valid. */
+  plan(config: ForkConfig): Promise<{ refusal?: UserError }>;
+  runTrial(
+    config: ForkConfig,
+    trial: {
+      experimentId: string;
+      signal: AbortSignal;
+      beforeModelCall(request: ModelCallRequest): void;
+      afterModelCall(output: Message): void;
+    },
+  ): Promise<DebugRun>;
+}
+
+export interface ExperimentParts {
+  store: CheckpointStore;
+  forks: TrialForks;
+  workspaces: Workspaces;
+  /** For judges. Absent with no gateway. */
+  model: ModelPort | undefined;
+  logger: Logger;
+}

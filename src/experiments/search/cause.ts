@@ -1,0 +1,62 @@
+import type { BlameVerdict, Probe } from '../../model/experiment.ts';
+import { BATCH_SIZE, type Evidence, LEAST_FRESH_TRIALS, type Observation } from './search.ts';
+import { searchSteps } from './steps.ts';
+import { searchUnits, type Unit } from './units.ts';
+
+/** One batch to pick a suspect, and the fresh trials on both its sides. */
+export const LEAST_TRIALS = BATCH_SIZE + 2 * LEAST_FRESH_TRIALS;
+
+export const CONTEXT = 'context';
+
+/** A cause can be spread over several parts. The search for one part then gets this many times its parent's trials. */
+const PATIENCE_WITH_PARTS = 1.5;
+
+/** The answer so far, and the trials to run next. With none to run, the answer is final. */
+export interface Finding<U extends Unit> {
+  verdict: BlameVerdict;
+  /** Reruns seldom pass from any step, so the search went on to the context. */
+  failsFromEverywhere: boolean;
+  /** The suspect, which an inconclusive verdict can have too. */
+  step?: number;
+  unit?: U;
+  evidence?: Evidence;
+  next: Probe[];
+}
+
+function searchContext<U extends Unit>(units: U[], trials: readonly Observation[], trialsLeft: number): Finding<U> {
+  const trialsWithin = (id: string): number => trials.filter(({ probe }) => probe.within === id).length;
+  let found: Finding<U> | undefined;
+  let patience = Number.POSITIVE_INFINITY;
+  for (let within = CONTEXT, parts = units; parts.length > 0; ) {
+    const { verdict, suspect, evidence, next } = searchUnits(within, parts, trials, trialsLeft);
+    const unit = suspect === undefined ? undefined : parts[suspect];
+    const finding = { verdict, failsFromEverywhere: true, unit, evidence, next };
+    if (!unit || verdict !== 'confirmed') {
+      // A confirmed unit stays the answer until one of its parts is confirmed too.
+      const givesUp = !evidence && trialsWithin(within) >= patience;
+      return found ? { ...found, next: givesUp ? [] : next } : finding;
+    }
+    found = finding;
+    patience = PATIENCE_WITH_PARTS * Math.max(trialsWithin(CONTEXT), LEAST_TRIALS);
+    within = unit.id;
+    parts = unit.parts();
+  }
+  return found ?? { verdict: 'inconclusive', failsFromEverywhere: true, next: [] };
+}
+
+/**
+ * The whole search, as a pure function from the verdicts so far to the next trials. It looks for a guilty step, and
+ * where the run fails from everywhere, for a misleading unit of context, and then for the smallest part of that.
+ */
+export function searchForCause<U extends Unit>(
+  stepCount: number,
+  units: U[],
+  trials: readonly Observation[],
+  trialsLeft: number,
+): Finding<U> {
+  if (trials.every(({ probe }) => probe.within === undefined)) {
+    const { verdict, suspect, evidence, next } = searchSteps(stepCount, trials, trialsLeft);
+    if (suspect !== undefined) return { verdict, failsFromEverywhere: false, step: suspect, evidence, next };
+  }
+  return searchContext(units, trials, trialsLeft);
+}

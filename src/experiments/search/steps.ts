@@ -1,0 +1,170 @@
+import { entropy, sizeOf, sum, type Tally, tallyOf } from '../statistics.ts';
+import { FLAT_RATES, logLikelihood, logMean, normalised, RATE_PAIRS } from './rates.ts';
+import { advance, type Observation, type Posterior, type Progress } from './search.ts';
+
+const PRIOR_OF_NONE = 0.2;
+/** Some runs pass only from their middle on, because a rerun of the early steps seldom gets that far. */
+const PRIOR_OF_LATE_START = 0.3;
+/** These two keep the work for a batch in line with the length of the run. */
+const MOST_STARTS = 25;
+const MOST_CUTS_WEIGHED = 64;
+/** An early cut costs more model calls. Trials are scarce too, so that weighs only a little. */
+const COST_EXPONENT = 0.1;
+/** After this many trials, and one for each step, even odds are enough for "it fails from everywhere". */
+const PATIENCE = 30;
+/** An answer less likely than this plays no part in choosing a cut. */
+const NEGLIGIBLE = 1e-5;
+
+/** How well "reruns pass often inside a window of cuts, and seldom outside" fits, and the rates that it implies. */
+interface Fit {
+  logLikelihood: number;
+  high: number;
+  low: number;
+}
+
+/** The high rate holds from the cut `start` to the guilty step. */
+interface Window {
+  start: number;
+  guilty: number;
+  fit: Fit;
+  logWeight: number;
+}
+
+function fitOf(inside: Tally, all: Tally): Fit {
+  const logs = RATE_PAIRS.map(
+    ({ high, low }) =>
+      logLikelihood(high, inside.passed, inside.failed) +
+      logLikelihood(low, all.passed - inside.passed, all.failed - inside.failed),
+  );
+  const chances = normalised(logs);
+  return {
+    logLikelihood: logMean(logs),
+    high: sum(RATE_PAIRS.map(({ high }, at) => high * (chances[at] ?? 0))),
+    low: sum(RATE_PAIRS.map(({ low }, at) => low * (chances[at] ?? 0))),
+  };
+}
+
+function windowsOf(tallies: readonly Tally[], all: Tally): Window[] {
+  const before: Tally[] = [];
+  const running = { passed: 0, failed: 0 };
+  // Most cuts have no trials, so most windows hold the same counts as another.
+  const fits = new Map<number, Fit>();
+  const stride = Math.ceil(tallies.length / MOST_STARTS);
+  const windows: Window[] = [];
+  for (const [guilty, tally] of tallies.entries()) {
+    before.push({ ...running });
+    running.passed += tally.passed;
+    running.failed += tally.failed;
+    const lateStarts = Math.floor(guilty / stride);
+    const logOfFirst = Math.log((lateStarts > 0 ? 1 - PRIOR_OF_LATE_START : 1) / tallies.length);
+    const logOfLate = Math.log(PRIOR_OF_LATE_START / lateStarts / tallies.length);
+    for (let start = 0; start <= guilty; start += stride) {
+      const passed = running.passed - (before[start]?.passed ?? 0);
+      const failed = running.failed - (before[start]?.failed ?? 0);
+      const key = passed * (all.failed + 1) + failed;
+      const fit = fits.get(key) ?? fitOf({ passed, failed }, all);
+      fits.set(key, fit);
+      windows.push({ start, guilty, fit, logWeight: fit.logLikelihood + (start === 0 ? logOfFirst : logOfLate) });
+    }
+  }
+  return windows;
+}
+
+/** One answer to "which step?", with its chance and the pass rate that it expects at a cut. */
+interface Answer {
+  chance: number;
+  rateAt(cut: number): number;
+}
+
+function answerOf(windows: readonly Window[], weights: readonly number[]): Answer {
+  const chance = sum(weights);
+  const rateAt = (cut: number): number =>
+    windows.reduce(
+      (total, { start, guilty, fit }, at) =>
+        total + (weights[at] ?? 0) * (start <= cut && cut <= guilty ? fit.high : fit.low),
+      0,
+    ) / chance;
+  return { chance, rateAt };
+}
+
+/** The mutual information between the answer and one trial's outcome. */
+function informationAt(cut: number, answers: readonly Answer[]): number {
+  let [mass, meanRate, meanEntropy] = [0, 0, 0];
+  for (const { chance, rateAt } of answers) {
+    const rate = rateAt(cut);
+    mass += chance;
+    meanRate += chance * rate;
+    meanEntropy += chance * entropy(rate);
+  }
+  return entropy(meanRate / mass) - meanEntropy / mass;
+}
+
+/** Every cut of a short run. Of a long one, those at even shares of the posterior, each with the next. */
+function cutsToWeigh(chances: readonly number[]): number[] {
+  if (chances.length <= MOST_CUTS_WEIGHED) return [...chances.keys()];
+  const share = (2 * sum(chances)) / MOST_CUTS_WEIGHED;
+  const cuts = new Set([0]);
+  let gathered = 0;
+  for (const [cut, chance] of chances.entries()) {
+    gathered += chance;
+    if (gathered < share) continue;
+    gathered = 0;
+    cuts.add(cut).add(Math.min(cut + 1, chances.length - 1));
+  }
+  return [...cuts];
+}
+
+function weighSteps(stepCount: number, history: readonly Observation[]): Posterior {
+  const byCut = Map.groupBy(history, ({ probe }) => probe.cut);
+  const tallies = Array.from({ length: stepCount }, (_, cut) => tallyOf(byCut.get(cut) ?? []));
+  const all = tallyOf(history);
+  const windows = windowsOf(tallies, all);
+  const flatLogs = FLAT_RATES.map((rate) => logLikelihood(rate, all.passed, all.failed));
+  const logOfNone = logMean(flatLogs) + Math.log(PRIOR_OF_NONE / (1 - PRIOR_OF_NONE));
+  const weights = normalised([...windows.map(({ logWeight }) => logWeight), logOfNone]);
+  const none = weights.at(-1) ?? 0;
+  const steps: Answer[] = [];
+  for (let first = 0, end = 1; end <= windows.length; end += 1) {
+    if (windows[end]?.guilty === windows[first]?.guilty) continue;
+    steps.push(answerOf(windows.slice(first, end), weights.slice(first, end)));
+    first = end;
+  }
+  const chances = steps.map(({ chance }) => chance);
+
+  const bestCut = (): number => {
+    const flatRate = sum(normalised(flatLogs).map((chance, at) => chance * (FLAT_RATES[at] ?? 0)));
+    const answers = [...steps, { chance: none, rateAt: () => flatRate }].filter(({ chance }) => chance > NEGLIGIBLE);
+    const tried = [...byCut.keys()].sort((a, b) => a - b);
+    const worthOf = (cut: number): number => {
+      // Where a cut's trials are void, those of the untried cuts before it probably are too.
+      const trials = byCut.get(tried.find((other) => other >= cut) ?? cut) ?? [];
+      const shareThatCounts = (trials.filter(({ outcome }) => outcome !== 'void').length + 1) / (trials.length + 1);
+      return (informationAt(cut, answers) * shareThatCounts) / (stepCount - cut) ** COST_EXPONENT;
+    };
+    const weighed = cutsToWeigh(chances).map((cut) => ({ cut, worth: worthOf(cut) }));
+    return weighed.reduce((best, next) => (next.worth > best.worth ? next : best)).cut;
+  };
+  // A batch shares one cut, so that the provider's cache serves all but its first call.
+  const explore: Posterior['explore'] = (count) => {
+    const cut = bestCut();
+    return Array.from({ length: count }, () => ({ cut, blanked: [] }));
+  };
+  return { chances, none, explore };
+}
+
+/** Searches for the guilty step: the last from which a rerun still often passes. */
+export function searchSteps(stepCount: number, history: readonly Observation[], trialsLeft: number): Progress {
+  const posterior = weighSteps(stepCount, history);
+  // A rate that is low everywhere is hard to tell from a slight drop at the very end, and the context needs trials too.
+  const isOutOfPatience = sizeOf(tallyOf(history)) >= PATIENCE + Math.min(stepCount, MOST_CUTS_WEIGHED);
+  if (isOutOfPatience && posterior.none >= 0.5) return { verdict: 'inconclusive', next: [] };
+  return advance({
+    posterior,
+    sidesOf: (step) => ({
+      withoutCause: { cut: step, blanked: [] },
+      withCause: step + 1 < stepCount ? { cut: step + 1, blanked: [] } : undefined,
+    }),
+    history,
+    trialsLeft,
+  });
+}

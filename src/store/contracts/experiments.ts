@@ -1,0 +1,13 @@
+import type { Experiment, Trial } from '../../model/experiment.ts';
+
+/** Experiments and their verdicts. The trials' runs are stored like any other. */
+export interface ExperimentStore {
+  /** Newest first. One that was running when its process ended is `interrupted`. */
+  list(): Promise<Experiment[]>;
+  get(experimentId: string): Promise<Experiment | undefined>;
+  /** In the order in which they finished. */
+  trials(experimentId: string): Promise<Trial[]>;
+  save(experiment: Experiment): Promise<void>;
+  addTrial(experimentId: string, trial: Trial): Promise<void>;
+  delete(experimentId: string): Promise<void>;
+}

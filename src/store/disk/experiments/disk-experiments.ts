@@ -1,0 +1,115 @@
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../../../model/errors.ts';
+import { EXPERIMENT_PREFIX, type Experiment, type Trial } from '../../../model/experiment.ts';
+import { isRecord } from '../../../model/json.ts';
+import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, replaceFile } from '../../../util/private-files.ts';
+import type { ExperimentStore } from '../../contracts/experiments.ts';
+import type { Extension, ExtensionHost } from '../extension.ts';
+
+const DESCRIPTION = 'experiment.json';
+const TRIALS = 'trials.jsonl';
+
+export const INTERRUPTED = 'The service stopped before the experiment ended.';
+
+/** A folder for each experiment: its description, which is replaced whole, and its trials, a line each. */
+export class DiskExperiments implements ExperimentStore, Extension {
+  /** Hears of deleted runs, so that an experiment can go with its source. */
+  onRunsDeleted: ((runIds: readonly string[]) => void) | undefined;
+  readonly #host: ExtensionHost;
+  readonly #dir: string;
+  readonly #sizes = new Map<string, number>();
+  #loaded: Map<string, Experiment> | undefined;
+
+  constructor(host: ExtensionHost) {
+    this.#host = host;
+    this.#dir = join(host.storeDir, '.store', 'experiments');
+  }
+
+  get bytes(): number {
+    return this.#sizes.values().reduce((total, size) => total + size, 0);
+  }
+
+  async list(): Promise<Experiment[]> {
+    return [...this.#experiments.values()].reverse();
+  }
+
+  async get(experimentId: string): Promise<Experiment | undefined> {
+    return this.#experiments.get(experimentId);
+  }
+
+  async trials(experimentId: string): Promise<Trial[]> {
+    const path = join(this.#dir, experimentId, TRIALS);
+    if (!this.#experiments.has(experimentId) || !existsSync(path)) return [];
+    return readFileSync(path, 'utf8')
+      .split('\n')
+      .flatMap((line) => {
+        try {
+          return line === '' ? [] : [JSON.parse(line) as Trial];
+        } catch {
+          // A line that a kill or a full disk cut short.
+          return [];
+        }
+      });
+  }
+
+  async save(experiment: Experiment): Promise<void> {
+    const { experimentId } = experiment;
+    // One that is known changes in memory even if the disk is full, so that it is never shown as running for ever.
+    if (this.#experiments.has(experimentId)) this.#experiments.set(experimentId, experiment);
+    mkdirSync(join(this.#dir, experimentId), { recursive: true, mode: OWNER_ONLY_FOLDER });
+    replaceFile(join(this.#dir, experimentId, DESCRIPTION), `${JSON.stringify(experiment)}\n`);
+    this.#experiments.set(experimentId, experiment);
+    this.#measure(experimentId);
+  }
+
+  async addTrial(experimentId: string, trial: Trial): Promise<void> {
+    // The line break comes first, so that a torn line costs no other.
+    appendFileSync(join(this.#dir, experimentId, TRIALS), `\n${JSON.stringify(trial)}`, { mode: OWNER_ONLY_FILE });
+  }
+
+  async delete(experimentId: string): Promise<void> {
+    if (!this.#experiments.has(experimentId)) return;
+    rmSync(join(this.#dir, experimentId), { recursive: true, force: true });
+    this.#experiments.delete(experimentId);
+    this.#sizes.delete(experimentId);
+  }
+
+  runsDeleted(runIds: readonly string[]): void {
+    this.onRunsDeleted?.(runIds);
+  }
+
+  close(): void {}
+
+  /** Oldest first. They are read before any is saved, so one that is running then was left so by an earlier process. */
+  get #experiments(): Map<string, Experiment> {
+    if (this.#loaded) return this.#loaded;
+    const names = existsSync(this.#dir) ? readdirSync(this.#dir) : [];
+    const found = names.filter((name) => name.startsWith(EXPERIMENT_PREFIX)).flatMap((name) => this.#read(name) ?? []);
+    this.#loaded = new Map(found.sort((a, b) => a.createdAt - b.createdAt).map((each) => [each.experimentId, each]));
+    return this.#loaded;
+  }
+
+  #read(experimentId: string): Experiment | undefined {
+    try {
+      const stored: unknown = JSON.parse(readFileSync(join(this.#dir, experimentId, DESCRIPTION), 'utf8'));
+      if (!isRecord(stored) || stored.experimentId !== experimentId) throw new Error('it describes no such experiment');
+      const experiment = stored as unknown as Experiment;
+      this.#measure(experimentId);
+      return experiment.status === 'running'
+        ? { ...experiment, status: 'interrupted', stopReason: INTERRUPTED }
+        : experiment;
+    } catch (error) {
+      this.#host.warn(`The experiment ${experimentId} was skipped: ${messageOf(error)}`);
+      return undefined;
+    }
+  }
+
+  #measure(experimentId: string): void {
+    const sizeOf = (name: string): number =>
+      statSync(join(this.#dir, experimentId, name), { throwIfNoEntry: false })?.size ?? 0;
+    this.#sizes.set(experimentId, sizeOf(DESCRIPTION) + sizeOf(TRIALS));
+  }
+}
+
+export const openExperiments = (host: ExtensionHost): DiskExperiments => new DiskExperiments(host);
