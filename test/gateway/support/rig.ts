@@ -6,7 +6,7 @@ import { DebugClient } from '../../../demo/harness/debug-client.ts';
 import { Gateway, PROJECT_ROOT } from '../../../demo/harness/gateway.ts';
 import { startScriptedModel } from '../../../demo/harness/scripted-model.ts';
 import { newSessionKey, sendByHttp } from '../../../demo/harness/turns.ts';
-import { script } from './script.ts';
+import { script as sharedScript } from './script.ts';
 
 const CONFIG = {
   agents: {
@@ -76,7 +76,7 @@ export class Rig {
 export type Recording = Awaited<ReturnType<Rig['read']>>;
 
 /** Makes the rig before a file's tests, and takes it down after them. `prepare` must start the gateway. */
-export function useRig(prepare, { plugin = {}, config = {} } = {}) {
+export function useRig(prepare, { plugin = {}, config = {}, script = sharedScript } = {}) {
   const rig = new Rig();
   beforeAll(async () => {
     rig.model = await startScriptedModel(script);
