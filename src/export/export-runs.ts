@@ -6,7 +6,7 @@ import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import { createPacer } from '../util/pacer.ts';
 import { lineOf } from './content-lines.ts';
 import { EXPORT_TYPE, EXPORT_VERSION } from './format.ts';
-import type { Redactor } from './redactor.ts';
+import type { Redactor } from './redaction/redactor.ts';
 import { type RunSnapshot, runLines } from './run-lines.ts';
 
 export interface ExportOptions {
@@ -61,7 +61,7 @@ async function* exportLines(backend: StoreBackend, runs: RunSnapshot[], redact: 
 /** Goes through the export once without sending it, to find the secrets. */
 async function redactorFor(backend: StoreBackend, runs: RunSnapshot[]): Promise<Redactor> {
   // Loaded here, so that a gateway that never exports never loads the rules.
-  const redactor = new (await import('./redactor.ts')).Redactor();
+  const redactor = new (await import('./redaction/redactor.ts')).Redactor();
   const pace = createPacer();
   for await (const _line of runLines(backend, runs, (value) => redactor.learn(value).then(() => value))) await pace();
   await redactor.finishLearning();
