@@ -52,26 +52,34 @@ async function save(parts: AsyncIterable<string>, path: string): Promise<void> {
   }
 }
 
+/** One run takes the route that every version of the service has. */
+function routeFor(runIds: string[]): string {
+  const encoded = runIds.map(encodeURIComponent);
+  return encoded.length === 1 ? `/runs/${encoded[0]}/export?` : `/export?${encoded.map((id) => `run=${id}&`).join('')}`;
+}
+
 export const exportRun: CommandSpec<{ output?: string; tree?: boolean; redact: boolean }> = {
-  usage: 'export <run>',
-  summary: 'Write a run as one file, with its secrets hidden',
-  details: 'Without --output it goes to a pipe if there is one, and otherwise to a file named after the run.',
-  examples: ['ocdt export last', 'ocdt export 3f2a --tree -o bug.jsonl.gz'],
+  usage: 'export <runs...>',
+  summary: 'Write runs as one file, with their secrets hidden',
+  details: 'Without --output it goes to a pipe if there is one, and otherwise to a file named after the first run.',
+  examples: ['ocdt export last', 'ocdt export 3f2a --tree -o bug.jsonl.gz', 'ocdt export 3f2a 9c1d -o suite.jsonl'],
   options: () => [
     new Option('-o, --output <file>', 'where to write; a name ending in .gz is packed, and "-" is the standard output'),
-    new Option('--tree', 'with its whole fork tree'),
+    new Option('--tree', 'with the whole fork tree of each'),
     new Option('--no-redact', 'leave secrets in'),
   ],
-  async run({ service, io, out, err, flags }, [typed = ''], { output, tree = false, redact }) {
+  async run({ service, io, out, err, flags }, typed, { output, tree = false, redact }) {
     if (flags.json && output === '-') throw invalid('--json and the export cannot both go to the standard output.');
-    const runId = await findRun(service, typed);
+    const runIds: string[] = [];
+    for (const each of typed) runIds.push(await findRun(service, each));
+    const [runId = ''] = runIds;
     const ownName = `${shortId(runId)
       .replace(/[^\w-]/g, '_')
       .slice(0, 100)}.ocdt.jsonl`;
     const path = output ?? (io.stdout.isTTY || flags.json ? ownName : '-');
     const totals = { runs: 0, redacted: 0 };
     await interruptible(io, async (signal) => {
-      const route = `/runs/${encodeURIComponent(runId)}/export?tree=${tree}&redact=${redact}`;
+      const route = `${routeFor(runIds)}tree=${tree}&redact=${redact}`;
       const showsProgress = path !== '-' || !io.stdout.isTTY;
       const onProgress = (size: number): void => void (showsProgress && err.progress(dim(`Exporting  ${bytes(size)}`)));
       onProgress(0);

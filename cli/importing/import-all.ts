@@ -15,6 +15,8 @@ export interface ImportedFile extends ImportResult {
   error: string | null;
   /** It lay in a named folder, and is of another kind. */
   skipped: boolean;
+  /** What kind that is, as far as can be told. */
+  skipReason?: string;
 }
 
 const WARNINGS_SHOWN = 5;
@@ -78,7 +80,11 @@ export async function importAll(
         const code = systemCodeOf(error) ?? '';
         if (FATAL.has(code)) throw error;
         const skipped = code === 'UNRECOGNIZED_FORMAT' && !file.isNamed && files.length > 1;
-        return { path, imported: 0, runIds: [], warnings: [], error: skipped ? null : messageOf(error), skipped };
+        const refused = { path, imported: 0, runIds: [], warnings: [], skipped };
+        const message = messageOf(error);
+        return skipped
+          ? { ...refused, error: null, skipReason: message.split(' Expected ')[0] }
+          : { ...refused, error: message };
       },
     );
     context.err.progress();
@@ -88,9 +94,10 @@ export async function importAll(
   return results;
 }
 
-export function printImportNotes(err: Terminal, { path, error, skipped, warnings }: ImportedFile): void {
+export function printImportNotes(err: Terminal, { path, error, skipped, skipReason, warnings }: ImportedFile): void {
   if (error) err.block(error.includes(path) ? error : `${path}: ${error}`, red('error: '));
-  if (skipped) err.block(`${path} is no transcript, trajectory or export.`, dim('skipped: '));
+  if (skipped)
+    err.block(`${path} is no transcript, trajectory or export of OpenClaw's. ${skipReason}`, dim('skipped: '));
   for (const { message } of warnings.slice(0, WARNINGS_SHOWN)) err.block(`${path}: ${message}`, WARNING);
   if (warnings.length > WARNINGS_SHOWN) {
     err.block(

@@ -1,6 +1,6 @@
 import type { ContextRef } from '../model/checkpoint.ts';
 import { Content, Conversation } from '../recording/content.ts';
-import type { StoreBackend } from '../store/backend.ts';
+import type { ContentSource } from '../store/contracts/reader.ts';
 
 const PAGE = 500;
 /** How far back from the end of the last conversation the next one is first expected to part from it. */
@@ -21,15 +21,15 @@ export const lineOf = (row: object): string => `${JSON.stringify(row)}\n`;
 
 /** Writes each piece of content and each link of a conversation once, ahead of the first line that names it. */
 export class ContentLines {
-  readonly #backend: StoreBackend;
+  readonly #source: ContentSource;
   readonly #filter: Filter;
   readonly #contents = new Map<string, Written>();
   readonly #links = new Map<string | undefined, Written>();
   /** The link hashes of the conversation that was written last. */
   readonly #path: (string | undefined)[] = [];
 
-  constructor(backend: StoreBackend, filter: Filter) {
-    this.#backend = backend;
+  constructor(source: ContentSource, filter: Filter) {
+    this.#source = source;
     this.#filter = filter;
   }
 
@@ -39,7 +39,7 @@ export class ContentLines {
     if (known) return known;
     const written = { id: this.#contents.size + 1, isRedacted: false };
     this.#contents.set(hash, written);
-    const [json] = await this.#backend.contents([hash]);
+    const [json] = await this.#source.contents([hash]);
     if (json === undefined) return written;
     const recorded: unknown = JSON.parse(json);
     const value = await this.#filter(recorded);
@@ -73,7 +73,7 @@ export class ContentLines {
       let chain = Conversation.stored({ messages: this.#path[start - 1], length: start });
       const tail = [];
       for (let from = start; from < ref.length; from += PAGE) {
-        for (const hash of await this.#backend.messageHashes(ref, from, Math.min(from + PAGE, ref.length))) {
+        for (const hash of await this.#source.messageHashes(ref, from, Math.min(from + PAGE, ref.length))) {
           chain = chain.with(Content.stored(hash));
           tail.push({ link: chain.hash, message: hash });
         }

@@ -1,35 +1,85 @@
+// Only the fields that are named here leave the machine. Previews do not, since one can end in the middle of a secret.
+// Nor do a run's sender, permissions, workspace and experiment, which mean something on this machine only.
+
 import { type CheckpointHeader, CONTENT_FIELDS } from '../model/checkpoint.ts';
 import type { DebugRun } from '../model/run.ts';
-import type { StoreBackend } from '../store/backend.ts';
+import type { StoreReader } from '../store/contracts/reader.ts';
 import { createPacer } from '../util/pacer.ts';
-import { ContentLines, type Filter, lineOf, type Written } from './content-lines.ts';
+import { type ContentLines, type Filter, lineOf, type Written } from './content-lines.ts';
 
-/** A run as it stood when the export began: it may still be going. */
-export interface RunSnapshot {
-  run: DebugRun;
-  checkpoints: number;
+const RUN_LABELS = [
+  'runId',
+  'parentRunId',
+  'mode',
+  'status',
+  'startedAt',
+  'endedAt',
+  'model',
+  'coarse',
+  'incomplete',
+  'background',
+  'agentId',
+  'sessionId',
+  'trigger',
+  'channel',
+  'thinkingLevel',
+  'runtime',
+] as const;
+const CHECKPOINT_LABELS = [
+  'checkpointId',
+  'runId',
+  'boundary',
+  'origin',
+  'createdAt',
+  'attempt',
+  'model',
+  'finishReason',
+  'usage',
+  'durationMs',
+  'toolCallId',
+  'toolName',
+  'via',
+  'parentToolCallId',
+  'isError',
+  'exitCode',
+  'isolated',
+  'laterTurnOf',
+  'lossy',
+] as const;
+
+/** These can quote the conversation, so they go through the filter. */
+const RUN_TEXTS = ['sessionKey', 'error', 'notices', 'deliveries', 'noWorkspace'] as const;
+const CHECKPOINT_TEXTS = ['error', 'miss', 'stale', 'edits'] as const;
+
+const pick = <T>(source: T, fields: readonly (keyof T)[]): object =>
+  Object.fromEntries(fields.map((field) => [field, source[field]]));
+
+export interface LineParts {
+  reader: StoreReader;
+  shared: ContentLines;
+  filter: Filter;
 }
 
-/** Previews are left out, since one can end in the middle of a secret, and so is all that only this machine can use. */
-export async function* runLines(backend: StoreBackend, runs: RunSnapshot[], filter: Filter): AsyncGenerator<string> {
-  const shared = new ContentLines(backend, filter);
+/** A run that is still going is written as far as `run` knows it. */
+export async function* runLines(run: DebugRun, parts: LineParts): AsyncGenerator<string> {
+  const { reader, shared, filter } = parts;
+  const checkpoints = run.totals?.checkpoints ?? 0;
+  const prompt = run.prompt && (yield* shared.content(run.prompt.ref)).id;
+  const reply = run.reply && (yield* shared.content(run.reply.ref)).id;
+  yield lineOf({
+    type: 'run',
+    ...pick(run, RUN_LABELS),
+    prompt,
+    reply,
+    checkpoints,
+    ...(await filter(pick(run, RUN_TEXTS))),
+    fork: await forkOf(run, filter),
+  });
+  const [headers = []] = await reader.headers([run.runId]);
   const pace = createPacer();
-  for (const { run, checkpoints } of runs) {
-    const prompt = run.prompt && (yield* shared.content(run.prompt.ref)).id;
-    const reply = run.reply && (yield* shared.content(run.reply.ref)).id;
-    const { runId, parentRunId, mode, status, startedAt, endedAt, model, coarse, incomplete } = run;
-    const { agentId, sessionKey, sessionId, trigger, channel, thinkingLevel, runtime, error, notices } = run;
-    yield lineOf({
-      ...{ type: 'run', runId, parentRunId, mode, status, startedAt, endedAt, model, coarse, incomplete },
-      ...{ agentId, sessionId, trigger, channel, thinkingLevel, runtime, prompt, reply, checkpoints },
-      ...(await filter({ sessionKey, error, notices })),
-      fork: await forkOf(run, filter),
-    });
-    const [headers = []] = await backend.headers([runId]);
-    for (const header of headers.slice(0, checkpoints)) {
-      yield* checkpointLines(header, shared, filter);
-      await pace();
-    }
+  for (const header of headers.slice(0, checkpoints)) {
+    yield* checkpointLines(header, parts);
+    await pace();
   }
 }
 
@@ -37,20 +87,16 @@ async function forkOf({ fork }: DebugRun, filter: Filter): Promise<object | unde
   if (!fork) return undefined;
   // These are keyed by the names of tools, and a tool called `get_token` does not make its policy a secret.
   const { toolPolicyMap, sourceRunId, sourceCheckpointId, ...config } = fork.config;
-  const { systemPromptAddition: block, divergedAt, endReason } = fork;
+  const block = fork.systemPromptAddition;
   const [head = '', policies] = block?.split(/(?=\ntoolPolicies: )/) ?? [];
   return {
     config: { sourceRunId, sourceCheckpointId, toolPolicyMap, ...(await filter(config)) },
     systemPromptAddition: block && (await filter(head)) + (policies ?? ''),
-    ...{ divergedAt, endReason },
+    ...pick(fork, ['divergedAt', 'endReason', 'staleCalls', 'missedCalls']),
   };
 }
 
-async function* checkpointLines(
-  header: CheckpointHeader,
-  shared: ContentLines,
-  filter: Filter,
-): AsyncGenerator<string> {
+async function* checkpointLines(header: CheckpointHeader, { shared, filter }: LineParts): AsyncGenerator<string> {
   const redacted: string[] = [];
   const idOf = (part: string, written: Written | undefined, isOwn = true): number | undefined => {
     if (written?.isRedacted && isOwn) redacted.push(part);
@@ -63,17 +109,20 @@ async function* checkpointLines(
     tools: ref.tools ? idOf('tools', yield* shared.content(ref.tools), isRequest) : undefined,
     messages: idOf('context', yield* shared.conversation(ref), isRequest),
   };
-  const refs: Record<string, number | undefined> = {};
+  const ids: Record<string, number | undefined> = {};
   for (const field of CONTENT_FIELDS) {
     const hash = header.refs?.[field];
-    if (hash) refs[field] = idOf(field, yield* shared.content(hash));
+    if (hash) ids[field] = idOf(field, yield* shared.content(hash), field !== 'executedArgs');
   }
-  const { checkpointId, runId, origin, createdAt, attempt, model, finishReason, usage, durationMs } = header;
-  const { toolCallId, toolName, via, parentToolCallId, isError, lossy, error, miss, edits } = header;
+  // The first readers of version 1 pass over a field that they do not know, but refuse such a key in `refs`.
+  const { executedArgs, ...refs } = ids;
   yield lineOf({
-    ...{ type: 'checkpoint', checkpointId, runId, boundary, origin, createdAt, attempt, model, finishReason, usage },
-    ...{ durationMs, toolCallId, toolName, via, parentToolCallId, isError, lossy, context, refs },
-    ...(await filter({ error, miss, edits })),
+    type: 'checkpoint',
+    ...pick(header, CHECKPOINT_LABELS),
+    context,
+    refs,
+    executedArgs,
+    ...(await filter(pick(header, CHECKPOINT_TEXTS))),
     redacted: redacted.length > 0 ? redacted : undefined,
   });
 }

@@ -29,7 +29,15 @@ export interface Format {
 export interface RunClaims
   extends Pick<
     DebugRun,
-    'startedAt' | 'agentId' | 'sessionKey' | 'sessionId' | 'trigger' | 'channel' | 'thinkingLevel' | 'runtime'
+    | 'startedAt'
+    | 'background'
+    | 'agentId'
+    | 'sessionKey'
+    | 'sessionId'
+    | 'trigger'
+    | 'channel'
+    | 'thinkingLevel'
+    | 'runtime'
   > {
   format: 'transcript' | 'trajectory-bundle' | 'trajectory' | 'export';
   originalRunId?: string;
@@ -37,14 +45,22 @@ export interface RunClaims
 
 export type StoredParts = Pick<Write, 'contents' | 'conversation'>;
 
+/**
+ * Tells a turn from every other, and stays the same while its file grows. A run's id is made from it, so it must not
+ * change between versions either: that holds for the conversation before the turn, which is part of it.
+ */
+export type Identity = unknown[];
+
+/** Of the rules by which files are read. It rises when a turn that could be read before gets other steps. */
+export const REVISION = 2;
+
 /** Takes a file's runs, one at a time. */
 export interface RunSink {
-  /** `identity` tells this turn from every other, and stays the same while its file grows. */
-  open(identity: unknown[], claims: RunClaims): RunWriter;
+  open(identity: Identity, claims: RunClaims): RunWriter;
   /** Stores content ahead of the checkpoint that names it. */
   keep(parts: StoredParts): void;
   /** Await it after each step: it lets the disk and the event loop catch up. */
   pace(): Promise<void> | undefined;
-  /** Gives the run's id. */
-  close(): Promise<string>;
+  /** Gives the run's id. Where the first revision gave this turn other steps, name each run that it made of it. */
+  close(formerIdentities?: Identity[]): Promise<string>;
 }

@@ -1,5 +1,5 @@
 import { UserError } from '../model/errors.ts';
-import type { StoreBackend } from '../store/backend.ts';
+import type { WriteSink } from '../recording/write.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import { ExportFormat } from './exported/export-format.ts';
 import type { Format } from './format.ts';
@@ -31,7 +31,7 @@ export interface ImportResult {
 const MAX_CONCURRENT_IMPORTS = 16;
 
 /** Files are read side by side, but stored one after the other, so that each sees what the last one added. */
-const lanes = new WeakMap<StoreBackend, { active: number; last: Promise<unknown> }>();
+const lanes = new WeakMap<WriteSink, { active: number; last: Promise<unknown> }>();
 
 /** Adds the runs of a transcript, a trajectory or an export. A file that is refused, with a UserError, stores nothing. */
 export async function importRuns(
@@ -39,9 +39,8 @@ export async function importRuns(
   source: ByteSource,
   { quotaBytes, limits }: ImportOptions,
 ): Promise<ImportResult> {
-  const { backend } = store;
-  const lane = lanes.get(backend) ?? { active: 0, last: Promise.resolve() };
-  lanes.set(backend, lane);
+  const lane = lanes.get(store.writer) ?? { active: 0, last: Promise.resolve() };
+  lanes.set(store.writer, lane);
   if (lane.active >= MAX_CONCURRENT_IMPORTS) {
     throw new UserError('BUSY', `${lane.active} imports are under way. Try again when one has ended.`);
   }
@@ -51,13 +50,15 @@ export async function importRuns(
     const warnings = new Warnings();
     const formats = [new TrajectoryFormat(spool), new ExportFormat(spool, warnings), new TranscriptFormat(spool)];
     await scan(source, { formats, spool, warnings, limits: { ...IMPORT_LIMITS, ...limits } });
-    const storing = lane.last.then(() => storeRuns(backend, formats, quotaBytes, warnings));
+    const storing = lane.last.then(() => storeRuns(store, formats, quotaBytes, warnings));
     lane.last = storing.then(ignore, ignore);
     const plans = await storing;
     if (plans.length === 0) warnings.add('The file holds no turn.');
     return {
       imported: plans.filter((plan) => plan.isWanted).length,
-      runIds: [...new Set(plans.toSorted((a, b) => a.startedAt - b.startedAt).map((plan) => plan.runId))],
+      runIds: [
+        ...new Set(plans.toSorted((a, b) => a.startedAt - b.startedAt).flatMap((plan) => plan.storedAs ?? plan.runId)),
+      ],
       warnings: warnings.list(),
     };
   } finally {
@@ -69,27 +70,30 @@ export async function importRuns(
 const ignore = (): void => {};
 
 async function storeRuns(
-  backend: StoreBackend,
+  store: CheckpointStore,
   formats: Format[],
   limit: number,
   warnings: Warnings,
 ): Promise<RunPlan[]> {
-  const release = backend.retain();
+  // Later runs of a file build on the content of earlier ones, so none may go before the last is stored.
+  const releases: (() => void)[] = [];
+  const hold = (runId: string): void => void releases.push(store.upkeep.hold(runId));
   try {
-    await backend.settled();
-    const planner = new Planner(backend, { limit, used: (await backend.status()).importedBytes }, warnings);
+    const reader = await store.current();
+    const quota = { limit, used: (await store.upkeep.status()).importedBytes };
+    const planner = new Planner({ reader, hold, quota, warnings });
     for (const format of formats) await format.convert(planner);
-    if (planner.plans.some((plan) => plan.isWanted)) await carryOut(new StoreSink(backend, planner.plans), formats);
+    if (planner.plans.some((plan) => plan.isWanted)) await carryOut(new StoreSink(store, planner.plans), formats);
     return planner.plans;
   } finally {
-    release();
+    for (const release of releases) release();
   }
 }
 
 async function carryOut(sink: StoreSink, formats: Format[]): Promise<void> {
   try {
     for (const format of formats) await format.convert(sink);
-    await sink.settle();
+    await sink.flush();
   } catch (error) {
     sink.abandon();
     throw error;

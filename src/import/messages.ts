@@ -9,13 +9,20 @@ const CALL_BLOCKS = new Set<unknown>(['toolCall', 'toolUse', 'tool_use', 'functi
 
 export const isMessage = (value: unknown): value is Message => isRecord(value) && typeof value.role === 'string';
 
-/** An assistant message that OpenClaw wrote itself, such as the copy of a delivered reply. No model is shown it. */
+/** An assistant message that OpenClaw wrote itself, under today's name or an earlier one such as Clawdbot. */
 export const isHostAuthored = (message: Message): boolean =>
-  message.role === 'assistant' &&
-  ((message.provider === 'openclaw' && HOST_MODELS.has(message.model)) || isRecord(message.openclawDeliveryMirror));
+  message.role === 'assistant' && (HOST_MODELS.has(message.model) || isRecord(message.openclawDeliveryMirror));
+
+/** The copy of a message that was sent to a channel. */
+export const isDeliveryMirror = (message: Message): boolean =>
+  message.model === 'delivery-mirror' || isRecord(message.openclawDeliveryMirror);
+
+/** OpenClaw keeps its own messages from the model, but it does not know them under its earlier names. */
+const isKeptFromModel = (message: Message): boolean =>
+  isHostAuthored(message) && (message.provider === 'openclaw' || isRecord(message.openclawDeliveryMirror));
 
 export const isInContext = (message: Message): boolean =>
-  message.excludeFromContext !== true && message.customType !== NESTED_CALL && !isHostAuthored(message);
+  message.excludeFromContext !== true && message.customType !== NESTED_CALL && !isKeptFromModel(message);
 
 export const hostRunIdOf = (message: Message): string | undefined => nameOf(recordOf(message.__openclaw).runId);
 

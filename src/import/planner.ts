@@ -1,18 +1,13 @@
-import { UserError } from '../model/errors.ts';
 import type { DebugRun } from '../model/run.ts';
-import { type Content, hashOf } from '../recording/content.ts';
+import { hashOf } from '../recording/content.ts';
 import { RunWriter } from '../recording/run-writer.ts';
 import type { NewCheckpoint, Write } from '../recording/write.ts';
-import type { StoreBackend } from '../store/backend.ts';
+import type { StoreReader } from '../store/contracts/reader.ts';
 import { createPacer } from '../util/pacer.ts';
-import type { RunClaims, RunSink, StoredParts } from './format.ts';
+import type { Identity, RunClaims, RunSink, StoredParts } from './format.ts';
 import { importedRunId } from './ids.ts';
-import { inMib } from './limits.ts';
+import { type Quota, RunSize, requireRoom } from './quota.ts';
 import type { Warnings } from './warnings.ts';
-
-/** What the store spends on a run's folder and index row, and on a link of a conversation. */
-const RUN_BYTES = 1024;
-const LINK_BYTES = 64;
 
 export interface RunPlan {
   runId: string;
@@ -22,115 +17,154 @@ export interface RunPlan {
   alreadyStored: number;
   bytes: number;
   pinned?: boolean;
+  /** The runs that hold the turn, where an earlier version stored it as several. */
+  storedAs?: string[];
 }
 
-export interface Quota {
-  limit: number;
-  used: number;
+interface PlannerParts {
+  reader: StoreReader;
+  /** Keeps a run from being deleted until the import ends, so that its plan stays true. */
+  hold(runId: string): void;
+  quota: Quota;
+  warnings: Warnings;
 }
 
-/** A RunWriter only ever calls `write`. */
-export const writerInto = (write: (write: Write) => void, run: DebugRun, alreadyStored = 0): RunWriter =>
-  new RunWriter({ write }, run, alreadyStored);
+/** A run of the file, as the dry run wrote it. */
+interface Draft {
+  runId: string;
+  startedAt: number;
+  size: RunSize;
+  /** The fingerprint of each checkpoint. */
+  steps: string[];
+  outcome: Partial<DebugRun>;
+}
+
+const newDraft = (runId: string, startedAt: number): Draft => ({
+  runId,
+  startedAt,
+  size: new RunSize(),
+  steps: [],
+  outcome: {},
+});
 
 /** Leaves out times and the system prompt, which a later bundle of the same session may have lost. */
 const fingerprintOf = ({ boundary, refs, context, toolCallId }: NewCheckpoint): string =>
   hashOf([boundary, context?.messages, toolCallId, refs?.prompt, refs?.output, refs?.args, refs?.result].join());
 
+/** Whether the file knows more of how a run ended than the store does. */
+function lacksEnding(stored: DebugRun, outcome: Partial<DebugRun>): boolean {
+  const isOpen = stored.status === 'running' || stored.status === 'interrupted';
+  if (isOpen && (stored.status !== outcome.status || stored.error !== outcome.error)) return true;
+  return (outcome.deliveries?.length ?? 0) > (stored.deliveries?.length ?? 0);
+}
+
+const isOfFirstRevision = (run: DebugRun | undefined): run is DebugRun =>
+  run?.import !== undefined && run.import.revision === undefined;
+
 /** A dry run. It stores nothing, and finds each run's id, what the store lacks of it, and whether that fits the quota. */
 export class Planner implements RunSink {
   readonly plans: RunPlan[] = [];
-  readonly #backend: StoreBackend;
-  readonly #quota: Quota;
-  readonly #warnings: Warnings;
+  readonly #parts: PlannerParts;
   readonly #pacer = createPacer();
   /** A digest of the steps planned under each id. */
   readonly #claimed = new Map<string, string>();
   #addedBytes = 0;
-  #run = { runId: '', startedAt: 0, bytes: 0, steps: [] as string[], outcome: {} as Partial<DebugRun> };
+  #draft = newDraft('', 0);
 
-  constructor(backend: StoreBackend, quota: Quota, warnings: Warnings) {
-    this.#backend = backend;
-    this.#quota = quota;
-    this.#warnings = warnings;
+  constructor(parts: PlannerParts) {
+    this.#parts = parts;
   }
 
-  open(identity: unknown[], { startedAt }: RunClaims): RunWriter {
+  open(identity: Identity, { startedAt }: RunClaims): RunWriter {
     const runId = importedRunId(identity);
-    this.#run = { runId, startedAt, bytes: RUN_BYTES, steps: [], outcome: {} };
-    return writerInto((write) => this.#measure(write), { runId, mode: 'import', status: 'running', startedAt });
+    this.#draft = newDraft(runId, startedAt);
+    const run: DebugRun = { runId, mode: 'import', status: 'running', startedAt };
+    return new RunWriter({ write: (write) => this.#note(write) }, run);
   }
 
-  /** Counts the parts and lets go of them, as the store would. */
-  keep({ contents = [], conversation }: StoredParts): void {
-    for (const content of contents) this.#count(content);
-    for (let link = conversation; link?.unstored; ) {
-      const { parent, message } = link.unstored;
-      this.#count(message);
-      this.#run.bytes += LINK_BYTES;
-      link.unstored = undefined;
-      link = parent;
-    }
+  keep(parts: StoredParts): void {
+    this.#draft.size.addParts(parts);
   }
 
   pace(): Promise<void> | undefined {
     return this.#pacer();
   }
 
-  async close(): Promise<string> {
-    const plan = await this.#place();
+  async close(formerIdentities: Identity[] = []): Promise<string> {
+    const plan = (await this.#planForFormerReading(formerIdentities)) ?? (await this.#plan());
     this.plans.push(plan);
-    const { limit, used } = this.#quota;
-    if (this.#addedBytes > 0 && used + this.#addedBytes > limit) {
-      throw new UserError(
-        'QUOTA_EXCEEDED',
-        `Imported runs take ${inMib(used)} of their quota of ${inMib(limit)}, and this file needs at least ` +
-          `${inMib(this.#addedBytes)} more. Delete some, or raise importQuotaMb. Nothing was imported.`,
-      );
-    }
+    requireRoom(this.#parts.quota, this.#addedBytes);
     return plan.runId;
   }
 
-  #count(content: Content): void {
-    this.#run.bytes += Buffer.byteLength(content.json ?? '');
-    content.json = undefined;
+  #note(write: Write): void {
+    const { checkpoint, patch } = write;
+    const draft = this.#draft;
+    this.keep(write);
+    if (patch?.status) draft.outcome = patch;
+    if (patch && (patch.status || !checkpoint)) draft.size.addToRecord(patch);
+    if (!checkpoint) return;
+    draft.steps.push(fingerprintOf(checkpoint));
+    draft.size.addCheckpoint(checkpoint);
   }
 
-  #measure(write: Write): void {
-    this.keep(write);
-    const { checkpoint, patch } = write;
-    if (patch?.status) this.#run.outcome = patch;
-    if (patch && !checkpoint) this.#run.bytes += JSON.stringify(patch).length;
-    if (!checkpoint) return;
-    this.#run.steps.push(fingerprintOf(checkpoint));
-    this.#run.bytes += JSON.stringify(checkpoint).length;
+  async #stored(runId: string): Promise<DebugRun | undefined> {
+    this.#parts.hold(runId);
+    return (await this.#parts.reader.runs([runId]))[0];
+  }
+
+  /** How many checkpoints a stored run has, and the first that differs from the draft's, or -1. */
+  async #compareWith(stored: DebugRun | undefined): Promise<{ length: number; parting: number }> {
+    const { steps } = this.#draft;
+    const [headers = []] = stored ? await this.#parts.reader.headers([stored.runId]) : [];
+    const parting = headers.findIndex((header, at) => at < steps.length && fingerprintOf(header) !== steps[at]);
+    return { length: headers.length, parting };
+  }
+
+  /** A turn that the first revision stored with other steps stays as it is: forks may rest on those steps. */
+  async #planForFormerReading(identities: Identity[]): Promise<RunPlan | undefined> {
+    const parts = await Promise.all(identities.map((identity) => this.#stored(importedRunId(identity))));
+    const last = parts.at(-1);
+    // Without its last part the store lacks the turn's end, as when the file has grown since.
+    if (!isOfFirstRevision(last)) return undefined;
+    if (parts.length === 1 && (await this.#compareWith(last)).parting < 0) return undefined;
+    const storedAs = parts.filter(isOfFirstRevision).map(({ runId }) => runId);
+    this.#parts.warnings.add(
+      `An earlier version stored a turn with other steps, as ${storedAs.join(' and ')}. ` +
+        'To have it read anew, delete that and import the file again.',
+    );
+    return {
+      runId: last.runId,
+      startedAt: this.#draft.startedAt,
+      isWanted: false,
+      alreadyStored: 0,
+      bytes: 0,
+      storedAs,
+    };
   }
 
   /** Stored steps are never rewritten, so a turn that went another way under the same identity gets a further id. */
-  async #place(): Promise<RunPlan> {
-    const { steps, bytes, outcome, startedAt } = this.#run;
+  async #plan(): Promise<RunPlan> {
+    const { steps, size, outcome, startedAt } = this.#draft;
     const digest = hashOf(steps.join());
     let rival: string | undefined;
-    for (let { runId } = this.#run; ; ) {
+    for (let { runId } = this.#draft; ; ) {
       const claim = this.#claimed.get(runId);
-      if (claim === digest) return { runId, startedAt, isWanted: false, alreadyStored: 0, bytes };
-      const [stored] = await this.#backend.runs([runId]);
-      const [headers = []] = stored ? await this.#backend.headers([runId]) : [];
-      const parting = headers.findIndex((header, at) => at < steps.length && fingerprintOf(header) !== steps[at]);
+      if (claim === digest) return { runId, startedAt, isWanted: false, alreadyStored: 0, bytes: 0 };
+      const stored = await this.#stored(runId);
+      const { length, parting } = await this.#compareWith(stored);
       if (claim || parting >= 0 || (stored && stored.mode !== 'import')) {
         rival = runId;
         runId = importedRunId([runId, parting >= 0 ? steps[parting] : digest]);
         continue;
       }
       this.#claimed.set(runId, digest);
-      if (rival && !stored) this.#warnings.add(`${runId} is another version of ${rival}: their steps differ.`);
-      const isOpen = stored?.status === 'running' || stored?.status === 'interrupted';
-      const lacksEnd = isOpen && (stored.status !== outcome.status || stored.error !== outcome.error);
-      const isWanted = !stored || steps.length > headers.length || (steps.length === headers.length && lacksEnd);
+      if (rival && !stored) this.#parts.warnings.add(`${runId} is another version of ${rival}: their steps differ.`);
+      const isWanted = !stored || steps.length > length || (steps.length === length && lacksEnding(stored, outcome));
       const counted = stored?.import?.bytes ?? 0;
-      if (isWanted) this.#addedBytes += Math.max(0, bytes - counted);
-      const plan = { runId, startedAt, isWanted, alreadyStored: headers.length, bytes: Math.max(bytes, counted) };
-      return stored?.pinned ? { ...plan, pinned: true } : plan;
+      const bytes = Math.max(size.bytes, counted);
+      if (isWanted) this.#addedBytes += bytes - counted;
+      return { runId, startedAt, isWanted, alreadyStored: length, bytes, pinned: stored?.pinned || undefined };
     }
   }
 }

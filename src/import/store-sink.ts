@@ -1,42 +1,44 @@
 import { messageOf, UserError } from '../model/errors.ts';
 import { defined } from '../model/json.ts';
 import type { DebugRun } from '../model/run.ts';
-import type { RunWriter } from '../recording/run-writer.ts';
+import { RunWriter } from '../recording/run-writer.ts';
 import type { Write } from '../recording/write.ts';
-import type { StoreBackend } from '../store/backend.ts';
+import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import { createPacer } from '../util/pacer.ts';
-import type { RunClaims, RunSink, StoredParts } from './format.ts';
+import { type Identity, REVISION, type RunClaims, type RunSink, type StoredParts } from './format.ts';
 import { importedCheckpointId } from './ids.ts';
-import { type RunPlan, writerInto } from './planner.ts';
+import type { RunPlan } from './planner.ts';
 
 /** How far an import may run ahead of the disk. Live runs share the queue, and wait behind it. */
 const BACKLOG = { writes: 48, bytes: 256 * 1024 };
 
+type Destination = Pick<CheckpointStore, 'writer' | 'upkeep'>;
+
 /** Carries out a Planner's plans. */
 export class StoreSink implements RunSink {
-  readonly #backend: StoreBackend;
+  readonly #store: Destination;
   readonly #plans: Iterator<RunPlan, undefined>;
   readonly #pacer = createPacer();
   #plan: RunPlan | undefined;
   #checkpoints = 0;
   #backlog = { writes: 0, bytes: 0 };
 
-  constructor(backend: StoreBackend, plans: RunPlan[]) {
-    this.#backend = backend;
+  constructor(store: Destination, plans: RunPlan[]) {
+    this.#store = store;
     this.#plans = plans.values();
   }
 
-  open(_identity: unknown[], { format, originalRunId, ...facts }: RunClaims): RunWriter {
+  open(_identity: Identity, { format, originalRunId, ...facts }: RunClaims): RunWriter {
     const plan = this.#plans.next().value;
     if (!plan) throw new Error('The file gave more runs than were planned.');
     const { runId, bytes, pinned, alreadyStored } = plan;
     this.#plan = plan;
     this.#checkpoints = alreadyStored;
-    const origin = { format, originalRunId, importedAt: Date.now(), bytes };
+    const origin = { format, originalRunId, importedAt: Date.now(), bytes, revision: REVISION };
     const run: DebugRun = { ...facts, runId, mode: 'import', status: 'running', pinned, import: defined(origin) };
     // Later runs build on a stored run's conversation, so its content is still offered. The store keeps it once.
     const write = (change: Write): void => (plan.isWanted ? this.#write(change) : this.keep(change));
-    return writerInto(write, defined(run), alreadyStored);
+    return new RunWriter({ write }, defined(run), alreadyStored);
   }
 
   keep({ contents, conversation }: StoredParts): void {
@@ -56,9 +58,9 @@ export class StoreSink implements RunSink {
   }
 
   /** Waits for the disk, and throws if it failed or the store was closed. */
-  async settle(): Promise<void> {
-    await this.#backend.settled();
-    const fault = await this.#backend.status().then((status) => status.writeError, messageOf);
+  async flush(): Promise<void> {
+    await this.#store.writer.settled();
+    const fault = await this.#store.upkeep.status().then((status) => status.writeError, messageOf);
     if (fault === undefined) return;
     throw new UserError('UNAVAILABLE', `The import stopped part-way (${fault}). Import the file again to complete it.`);
   }
@@ -67,12 +69,12 @@ export class StoreSink implements RunSink {
   abandon(): void {
     if (!this.#plan?.isWanted) return;
     const patch = { status: 'interrupted', error: 'The import stopped before the end of this run.' } as const;
-    this.#backend.write({ runId: this.#plan.runId, patch });
+    this.#store.writer.write({ runId: this.#plan.runId, patch });
   }
 
   async #catchUp(): Promise<void> {
     this.#backlog = { writes: 0, bytes: 0 };
-    await this.settle();
+    await this.flush();
     // A batch is committed without yielding, so the next one must not follow at once.
     await this.#pacer();
   }
@@ -84,6 +86,6 @@ export class StoreSink implements RunSink {
     write.bytes = Math.max(write.bytes ?? 0, held);
     this.#backlog.writes += 1;
     this.#backlog.bytes += write.bytes;
-    this.#backend.write(write);
+    this.#store.writer.write(write);
   }
 }

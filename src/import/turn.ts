@@ -1,23 +1,27 @@
 import { targetOf } from '../model/call-target.ts';
 import type { ModelConfig } from '../model/checkpoint.ts';
-import { isRecord, type JsonObject } from '../model/json.ts';
+import { defined, isRecord, type JsonObject } from '../model/json.ts';
 import { type Loss, lossIn } from '../model/loss.ts';
-import { isBrokenOff, type Message, type RequestedCall, requestedCalls, resultMessage } from '../model/message.ts';
-import type { RunStatus } from '../model/run.ts';
+import {
+  isBrokenOff,
+  isFailedResult,
+  type Message,
+  type RequestedCall,
+  requestedCalls,
+  resultMessage,
+  textOf,
+} from '../model/message.ts';
+import type { DebugRun, TextRef } from '../model/run.ts';
 import type { Content, Context, Conversation } from '../recording/content.ts';
-import type { RunWriter } from '../recording/run-writer.ts';
-import type { RunClaims, RunSink } from './format.ts';
+import { type RunWriter, textRef } from '../recording/run-writer.ts';
+import type { Identity, RunClaims, RunSink } from './format.ts';
+import { HostMessages } from './host-messages.ts';
 import { type LossyPart, lossNotice } from './loss.ts';
-import { modelIn } from './messages.ts';
-import { nameOf, remarkOf, timeOf, usageOf } from './values.ts';
+import { isHostAuthored, isInContext, modelIn, NESTED_CALL } from './messages.ts';
+import { type Ending, endingOf, type LastOutput, type Outcome } from './turn-ending.ts';
+import { nameOf, recordOf, remarkOf, timeOf, usageOf } from './values.ts';
 
 const MAX_NOTICES = 20;
-
-export interface Outcome {
-  status: Exclude<RunStatus, 'running'>;
-  error?: string;
-  at?: number;
-}
 
 /** What a trajectory knows of a request beside its messages. */
 export interface Setup {
@@ -43,18 +47,24 @@ export class Turn {
   readonly #sink: RunSink;
   readonly #writer: RunWriter;
   readonly #notices = new Set<string>();
+  readonly #host = new HostMessages();
+  readonly #identities: Identity[];
+  #isRevised = false;
   readonly #calls = new Map<string, OpenCall[]>();
   #prompt: { content: Content; lossy: string[] } | undefined;
   #setupLossy: string[] = [];
-  #last: { stopReason: unknown; error: string | undefined; asksForTools: boolean } | undefined;
+  #last: LastOutput | undefined;
+  #hasYielded = false;
   #attemptIsOver = false;
   #clock: number;
+  #checkpoints = 0;
   /** Messages after the last step belong to the next turn's history. */
   #contextAtLastStep: Context | undefined;
 
-  constructor(sink: RunSink, identity: unknown[], claims: RunClaims) {
+  constructor(sink: RunSink, identity: Identity, claims: RunClaims) {
     this.#sink = sink;
     this.#writer = sink.open(identity, claims);
+    this.#identities = [identity];
     this.#clock = claims.startedAt;
   }
 
@@ -75,6 +85,12 @@ export class Turn {
     return isBrokenOff(this.#last?.stopReason);
   }
 
+  /** How and when the last attempt broke off, unless the user has been told so. */
+  get breakOff(): { status: 'failed' | 'aborted'; at: number } | undefined {
+    const { status, at = this.#clock } = this.#ending();
+    return (status === 'failed' || status === 'aborted') && !this.#host.afterLastOutput ? { status, at } : undefined;
+  }
+
   get unansweredCallIds(): string[] {
     return [...this.#calls].flatMap(([id, calls]) => calls.map(() => id));
   }
@@ -85,7 +101,7 @@ export class Turn {
 
   begin(history: Conversation): void {
     this.conversation = history;
-    this.#writer.promptBuild({ createdAt: this.#clock });
+    this.#writer.promptBuild({ createdAt: this.#tick(undefined) });
     this.#contextAtLastStep = this.#writer.context;
   }
 
@@ -107,6 +123,23 @@ export class Turn {
     this.#writer.addMessage(message);
   }
 
+  /** A message that is no step of its own. */
+  aside(message: Message, at: number | undefined): void {
+    if (isInContext(message)) this.add(message);
+    if (message.customType === NESTED_CALL) this.#nested(recordOf(message.details));
+    if (message.customType === 'openclaw.sessions_yield') this.#hasYielded = true;
+    if (!isHostAuthored(message)) return;
+    if (isInContext(message)) this.markRevised();
+    const lastStep = { at: this.#clock, index: this.#checkpoints - 1, isPrompt: !this.#last };
+    this.#host.add(message, at ?? this.#clock, lastStep);
+  }
+
+  /** Notes that the first revision gave this turn other steps, or began a further run here, under `identity`. */
+  markRevised(identity?: Identity): void {
+    this.#isRevised = true;
+    if (identity) this.#identities.push(identity);
+  }
+
   /** The next model call, unless it is the first, begins another attempt. */
   endAttempt(): void {
     this.#attemptIsOver = this.#last !== undefined;
@@ -114,6 +147,7 @@ export class Turn {
 
   /** A model call and the start of each tool call that it asked for, unless `started` is known to be false. */
   async output(output: Message, at: number | undefined, started = true): Promise<void> {
+    if (output.api === 'cli' && this.#last?.isFromCli === false && !this.#attemptIsOver) return this.#echo(output);
     const writer = this.#writer;
     if (this.#attemptIsOver) writer.attempt += 1;
     const prompt = this.#attemptIsOver || !this.#last ? this.#prompt : undefined;
@@ -129,15 +163,26 @@ export class Turn {
     const calls = requestedCalls(output);
     const error = remarkOf(output.errorMessage);
     writer.modelResult({
-      ...{ output, error, finishReason: nameOf(output.stopReason), usage: usageOf(output.usage) },
+      output,
+      error,
+      finishReason: nameOf(output.stopReason),
+      usage: usageOf(output.usage),
       createdAt: this.#tick(at),
       lossy: this.#lossy('output', lossIn(output.content)),
       ...((this.coarse || at === undefined) && { durationMs: undefined }),
     });
-    this.#last = { stopReason: output.stopReason, error, asksForTools: calls.length > 0 };
+    this.#last = {
+      stopReason: output.stopReason,
+      error,
+      asksForTools: calls.length > 0,
+      isFromCli: output.api === 'cli',
+    };
     this.#attemptIsOver = this.lastCallBrokeOff;
     this.#contextAtLastStep = writer.context;
     this.outcome = undefined;
+    this.#host.afterLastOutput = undefined;
+    // A yield stops the agent by aborting its next call.
+    this.#hasYielded &&= output.stopReason === 'aborted';
     this.#calls.clear();
     for (const call of started ? calls : []) {
       this.#startCall(call);
@@ -153,9 +198,13 @@ export class Turn {
       this.add(result);
       return;
     }
+    if (call.toolName === 'sessions_yield' && !call.innerFailed && !isFailedResult(result)) this.#hasYielded = true;
     const lossy = [...(call.lossy ?? []), ...(this.#lossy('result', lossIn(result.content)) ?? [])];
     this.#writer.toolResult({
-      ...{ toolCallId, result, isError: call.innerFailed, createdAt: this.#tick(at) },
+      toolCallId,
+      result,
+      isError: call.innerFailed,
+      createdAt: this.#tick(at),
       lossy: lossy.length > 0 ? lossy : undefined,
       ...(durationMs !== undefined && { durationMs }),
     });
@@ -163,7 +212,7 @@ export class Turn {
   }
 
   /** A call that another call made. The one that a Tool Search wrapper stands for is that wrapper's step already. */
-  nested(details: JsonObject): void {
+  #nested(details: JsonObject): void {
     const parentToolCallId = nameOf(details.parentToolCallId) ?? '';
     const parent = this.#calls.get(parentToolCallId)?.[0];
     const call = { id: nameOf(details.toolCallId) ?? '', name: nameOf(details.toolName) ?? '' };
@@ -182,27 +231,36 @@ export class Turn {
   /** Gives the conversation that the next turn starts from. */
   async close(): Promise<Conversation> {
     const { conversation } = this;
-    const { status, error, at } = this.#ending();
+    const { status, error, at, reply, notice } = this.#ending();
+    const { deliveries } = this.#host;
+    if (notice) this.notice(notice);
     this.#writer.context = this.#contextAtLastStep ?? this.#writer.context;
-    const patch = {
-      ...(this.#notices.size > 0 && { notices: [...this.#notices] }),
-      ...(this.coarse && { coarse: true }),
-    };
+    const patch: Partial<DebugRun> = defined({
+      reply: reply && this.#storedText(reply),
+      notices: this.#notices.size > 0 ? [...this.#notices] : undefined,
+      deliveries: deliveries.length > 0 ? deliveries : undefined,
+      coarse: this.coarse || undefined,
+    });
     this.#writer.end(status, { error, createdAt: this.#tick(at) }, patch);
-    await this.#sink.close();
+    await this.#sink.close(this.#isRevised ? this.#identities : undefined);
     return conversation;
   }
 
-  /** A stated success can hide a provider's error, so the last output is asked first. */
-  #ending(): Outcome {
-    const { outcome } = this;
-    const { stopReason, error = outcome?.error } = this.#last ?? {};
-    if (stopReason === 'aborted' || outcome?.status === 'aborted') return { status: 'aborted', error, at: outcome?.at };
-    if (stopReason === 'error') return { status: 'failed', error, at: outcome?.at };
-    if (outcome) return outcome;
-    return this.isAnswered
-      ? { status: 'completed' }
-      : { status: 'interrupted', error: 'The file has no end for this run.' };
+  #ending(): Ending {
+    return endingOf({ stated: this.outcome, last: this.#last, hasYielded: this.#hasYielded, host: this.#host });
+  }
+
+  #storedText(message: Message): TextRef {
+    const content = this.#writer.content(message);
+    this.#sink.keep({ contents: [content] });
+    return textRef(content, textOf(message));
+  }
+
+  /** The command line's copy of a turn's answer, whose usage is the sum of the turn's calls. */
+  #echo(copy: Message): void {
+    this.markRevised();
+    this.add(copy);
+    if (this.#last && !this.isAnswered) this.#last.echo = copy;
   }
 
   #startCall(call: RequestedCall, at?: number, parentToolCallId?: string): void {
@@ -231,8 +289,9 @@ export class Turn {
     return [part];
   }
 
-  /** Time never runs backwards within a run, and stands still where the file has none. */
+  /** Counts a checkpoint, and gives its time. That never runs backwards, and stands still where the file has none. */
   #tick(at: number | undefined): number {
+    this.#checkpoints += 1;
     this.#clock = Math.max(this.#clock, at ?? 0);
     return this.#clock;
   }

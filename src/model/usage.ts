@@ -20,11 +20,14 @@ const amount = (value: unknown): number =>
 /** Reads a Usage, or the `usage` of an assistant message. */
 export function readUsage(raw: unknown): Usage {
   if (!isRecord(raw)) return NO_USAGE;
-  const input = amount(raw.input);
   const output = amount(raw.output);
   const cacheRead = amount(raw.cacheRead);
   const cacheWrite = amount(raw.cacheWrite);
-  const total = input + output + cacheRead + cacheWrite || amount(raw.total ?? raw.totalTokens);
+  const stated = amount(raw.total ?? raw.totalTokens);
+  let input = amount(raw.input);
+  // Some APIs, such as Google's, count the cached tokens in `input` too. The stated total then has them only once.
+  if (input >= cacheRead && stated === input + output + cacheWrite) input -= cacheRead;
+  const total = input + output + cacheRead + cacheWrite || stated;
   const cost = amount(isRecord(raw.cost) ? raw.cost.total : raw.cost);
   return { input, output, cacheRead, cacheWrite, total, ...(cost > 0 && { cost }) };
 }

@@ -26,6 +26,8 @@ describe('import', () => {
     const unwanted = [
       'a.trajectory.jsonl',
       'a.checkpoint.1.jsonl',
+      'b.trajectory.jsonl',
+      'c.trajectory.jsonl.deleted.2026-03-01',
       'a.jsonl.lock',
       'bundle/manifest.json',
       'bundle/x.jsonl',
@@ -86,6 +88,14 @@ describe('export', () => {
     const elsewhere = await setUp({ empty: true });
     const [{ runIds }] = (await elsewhere.ocdt('import', path, '--json')).json();
     expect((await elsewhere.ocdt('diff', ...runIds)).code).toBe(0);
+  });
+
+  test('several runs go into one file', async () => {
+    const { ocdt, record } = await setUp({ empty: true });
+    for (const runId of ['a&b', 'second', 'third']) await record({ runId, steps });
+    const path = join(scratchDir(), 'suite.jsonl');
+    expect((await ocdt('export', 'a&b', 'third', '-o', path)).stdout).toContain('Exported 2 runs');
+    expect(readFileSync(path, 'utf8').match(/(?<="type":"run","runId":")[^"]+/g)).toEqual(['a&b', 'third']);
   });
 
   test('one that breaks off leaves the old file alone', async () => {

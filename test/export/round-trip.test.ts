@@ -3,11 +3,7 @@ import { exportRuns } from '../../src/export/export-runs.ts';
 import { toolCallNodeId } from '../../src/model/ids.ts';
 import { importer } from '../import/files.ts';
 import { recordTurn, userMessage } from '../support/turns.ts';
-
-async function exported(store, runId: string, options = {}) {
-  const lines = await Array.fromAsync(await exportRuns(store, { runId, tree: false, redact: true, ...options }));
-  return lines.map((line) => JSON.parse(line));
-}
+import { addFork, exported } from './runs.ts';
 
 /** A run's steps with their whole contexts, and without their ids. */
 async function stepsIn(store, runId: string) {
@@ -16,23 +12,6 @@ async function stepsIn(store, runId: string) {
     context: await store.getContext(checkpointId),
   }));
   return Promise.all(steps);
-}
-
-/** Stores a fork that inherits its source's first three steps, and then misses a call. */
-async function addFork(store, runId: string, sourceRunId: string) {
-  const source = await store.getCheckpoints(sourceRunId);
-  const callId = toolCallNodeId(source[3].checkpointId);
-  const config = {
-    ...{ sourceRunId, sourceCheckpointId: source[2].checkpointId, toolPolicyMap: { get_token: 'reuse_result' } },
-    edits: { toolArgs: [{ toolCallId: callId, args: { n: 2 } }] },
-  };
-  const fork = { config, rootRunId: 'root', divergedAt: `ckp-${runId}3`, endReason: 'tool_miss' };
-  await store.saveRun({ runId, mode: 'fork', status: 'failed', startedAt: Date.now(), parentRunId: sourceRunId, fork });
-  for (const [n, step] of source.slice(0, 4).entries()) {
-    const miss = { action: 'stop', nearestCallId: callId, difference: 'n differs' };
-    const change = n < 3 ? { origin: 'INHERITED' } : { origin: 'EDITED', miss };
-    await store.appendCheckpoint({ ...step, runId, checkpointId: `ckp-${runId}${n}`, ...change });
-  }
 }
 
 test.each([true, false])(
@@ -47,7 +26,8 @@ test.each([true, false])(
     expect(await stepsIn(there.store, run.runId)).toEqual(await stepsIn(here.store, 'root'));
     expect(run).toEqual({
       ...(await here.store.getRun('root')),
-      ...{ runId: expect.stringMatching(/^import-/), mode: 'import' },
+      runId: expect.stringMatching(/^import-/),
+      mode: 'import',
       import: expect.objectContaining({ format: 'export', originalRunId: 'root' }),
     });
     expect(await there.load(rows)).toMatchObject({ imported: 0, warnings: [] });
@@ -75,18 +55,15 @@ test('a fork tree keeps its links under the new ids, from whichever member it wa
   expect(grandchild.run).toMatchObject({ mode: 'import', status: 'failed', parentRunId: child.run.runId });
   expect(grandchild.run.fork).toEqual({
     config: {
-      ...{ sourceRunId: child.run.runId, sourceCheckpointId: child.steps[2].checkpointId },
-      ...{
-        toolPolicyMap: { get_token: 'reuse_result' },
-        edits: { toolArgs: [{ toolCallId: callId, args: { n: 2 } }] },
-      },
+      sourceRunId: child.run.runId,
+      sourceCheckpointId: child.steps[2].checkpointId,
+      toolPolicyMap: { get_token: 'reuse_result' },
+      edits: { toolArgs: [{ toolCallId: callId, args: { n: 2 } }] },
     },
-    ...{
-      rootRunId: root.run.runId,
-      ofImport: true,
-      endReason: 'tool_miss',
-      divergedAt: grandchild.steps[3].checkpointId,
-    },
+    rootRunId: root.run.runId,
+    ofImport: true,
+    endReason: 'tool_miss',
+    divergedAt: grandchild.steps[3].checkpointId,
   });
   expect(grandchild.steps.map((step) => step.origin)).toEqual(['INHERITED', 'INHERITED', 'INHERITED', 'EDITED']);
   expect(grandchild.steps[3].miss.nearestCallId).toBe(callId);
@@ -151,4 +128,45 @@ test('an unknown run is refused before any line is written', async () => {
   await expect(exportRuns(store, { runId: 'nope', tree: true, redact: true })).rejects.toMatchObject({
     code: 'NOT_FOUND',
   });
+});
+
+test('the labels of steps survive with their secrets hidden, and what is of this machine does not', async () => {
+  const [here, there] = [await importer(), await importer()];
+  const local = { experimentId: 'experiment-1', findingKinds: ['LOOP'] };
+  const labels = { exitCode: 2, isolated: true };
+  const workspace = { tree: 'a-local-tree' };
+  const deliveries = [{ at: 5, text: 'TOKEN=only-delivered', afterIndex: 0 }];
+  const run = {
+    runId: 'r',
+    mode: 'live',
+    status: 'completed',
+    startedAt: 1,
+    background: true,
+    noWorkspace: 'Too large.',
+  };
+  await here.store.saveRun({ ...run, ...local, deliveries });
+  await here.store.appendCheckpoint({
+    runId: 'r',
+    checkpointId: 'c',
+    boundary: 'after_tool_call',
+    ...labels,
+    workspace,
+    stale: 'It ran TOKEN=only-stale',
+    args: { n: 1 },
+    executedArgs: { n: 1, token: 'only-executed' },
+  });
+  const rows = await exported(here.store, 'r');
+  expect(JSON.stringify(rows)).not.toMatch(/only-|a-local-tree|experiment-1|LOOP/);
+  expect(Object.keys(rows.find(({ type }) => type === 'checkpoint').refs)).toEqual(['args']);
+
+  const [copy] = await there.loadRuns(rows.map((row) => ({ ...row, ...local, workspace })));
+  expect(copy.run).toMatchObject({
+    background: true,
+    noWorkspace: 'Too large.',
+    deliveries: [{ text: 'TOKEN=[REDACTED:1]' }],
+  });
+  expect(copy.steps).toMatchObject([
+    { ...labels, stale: 'It ran TOKEN=[REDACTED:3]', executedArgs: { n: 1, token: '[REDACTED:2]' } },
+  ]);
+  expect(JSON.stringify(copy)).not.toMatch(/a-local-tree|experiment-1|LOOP/);
 });

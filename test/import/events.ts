@@ -8,7 +8,10 @@ export const written = (message) => ({ source: 'transcript', type: TYPES[message
 /** The events, a second apart. */
 export const trajectory = (events) =>
   events.map((event, n) => ({
-    ...{ ...envelope, ts: iso(n), seq: n + 1, sourceSeq: n + 1 },
+    ...envelope,
+    ts: iso(n),
+    seq: n + 1,
+    sourceSeq: n + 1,
     ...(event.source === 'runtime' ? { provider: 'acme', modelId: 'large/2' } : { entryId: `e${n}` }),
     ...event,
   }));

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { importRuns } from '../../src/import/import-runs.ts';
 import { textOf } from '../../src/model/message.ts';
 import { scratchStore } from '../support/scratch.ts';
@@ -8,7 +9,12 @@ export const iso = (seconds: number) => new Date(T0 + seconds * 1000).toISOStrin
 export const user = (text: string) => ({ role: 'user', content: [{ type: 'text', text }] });
 
 const output = (content, stopReason, extra) => ({
-  ...{ role: 'assistant', content, provider: 'acme', model: 'large/2', api: 'openai-completions', stopReason },
+  role: 'assistant',
+  content,
+  provider: 'acme',
+  model: 'large/2',
+  api: 'openai-completions',
+  stopReason,
   usage: { input: 100, output: 10, cacheRead: 5, cacheWrite: 0, totalTokens: 115 },
   ...extra,
 });
@@ -17,7 +23,11 @@ export const fails = (errorMessage: string, extra = {}) => output([], 'error', {
 export const call = (id: string, name: string, args: unknown = {}) => ({ type: 'toolCall', id, name, arguments: args });
 export const asks = (calls, extra = {}) => output(calls, 'toolUse', extra);
 export const answers = (toolCallId: string, text: string, extra = {}) => ({
-  ...{ role: 'toolResult', toolCallId, toolName: 'any', content: [{ type: 'text', text }], isError: false },
+  role: 'toolResult',
+  toolCallId,
+  toolName: 'any',
+  content: [{ type: 'text', text }],
+  isError: false,
   ...extra,
 });
 
@@ -46,6 +56,8 @@ export const TWO_TURNS = [
 ];
 
 export const jsonl = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+
+export const fixture = (name: string) => readFileSync(new URL(`fixtures/files/${name}`, import.meta.url));
 
 /** A scratch store, with short ways to import into it and to read what came of that. */
 export async function importer(options = {}) {

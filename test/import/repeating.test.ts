@@ -1,3 +1,5 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { recordTurn } from '../support/turns.ts';
 import { answers, asks, call, importer, jsonl, says, TWO_TURNS, transcript, user } from './files.ts';
@@ -13,10 +15,11 @@ const longTurn = (steps: number) =>
 test('importing a file again, or an older copy of it, changes nothing', async () => {
   const { load, store } = await importer();
   const { runIds } = await load(ROWS);
-  const { lastSeq } = store.backend;
+  const latestSeq = await store.changes.latestSeq();
   expect(await load(ROWS)).toEqual({ imported: 0, runIds, warnings: [] });
   expect(await load(ROWS.slice(0, 8))).toEqual({ imported: 0, runIds, warnings: [] });
-  expect((await store.current()).lastSeq).toBe(lastSeq);
+  await store.writer.settled();
+  expect(await store.changes.latestSeq()).toBe(latestSeq);
 });
 
 test('a file that is imported each time it grows ends up as if it were imported once', async () => {
@@ -65,7 +68,7 @@ test('imports at the same time add each run once', async () => {
 test('a file past the quota stores nothing, and one that adds nothing needs none', async () => {
   const { load, store } = await importer();
   await load(ROWS.slice(0, 6));
-  const { importedBytes } = await store.backend.status();
+  const { importedBytes } = await store.upkeep.status();
   expect(importedBytes).toBeGreaterThan(jsonl(ROWS.slice(0, 6)).length);
   await expect(load(ROWS, { quotaBytes: importedBytes + 100 })).rejects.toMatchObject({
     code: 'QUOTA_EXCEEDED',
@@ -75,11 +78,23 @@ test('a file past the quota stores nothing, and one that adds nothing needs none
   expect(await load(ROWS.slice(0, 6), { quotaBytes: 1 })).toMatchObject({ imported: 0 });
 });
 
+test('the quota counts the whole blocks that tiny runs take on disk', async () => {
+  const { load, store, storeDir, close } = await importer({ maxRuns: 1000 });
+  await load(transcript(Array.from({ length: 200 }, (_, n) => [user(`q${n}`), says(`a${n}`)]).flat()));
+  const { importedBytes } = await store.upkeep.status();
+  await close();
+  const sizes = readdirSync(storeDir, { recursive: true }).map((name) => statSync(join(storeDir, name)).size);
+  const taken = sizes.reduce((sum, size) => sum + Math.ceil(size / 4096) * 4096, 0);
+  console.log('QUOTA', importedBytes / taken);
+  expect(importedBytes / taken).toBeGreaterThan(0.85);
+  expect(importedBytes / taken).toBeLessThan(1.6);
+});
+
 test('an import that the store cuts off says so, and importing again completes it', async () => {
   const [whole, first] = [await importer(), await importer()];
   const file = longTurn(200);
   await whole.load(file);
-  const stop = first.store.backend.onChange(() => {
+  const stop = first.store.changes.onChange(() => {
     stop();
     setImmediate(first.close);
   });
@@ -96,8 +111,8 @@ test('an import that the store cuts off says so, and importing again completes i
 
 test('a failing disk stops the import with its error, and leaves no run open', async () => {
   const { load, store } = await importer();
-  const status = await store.backend.status();
-  vi.spyOn(store.backend, 'status').mockResolvedValue({ ...status, writeError: 'ENOSPC: no space left on device' });
+  const status = await store.upkeep.status();
+  vi.spyOn(store.upkeep, 'status').mockResolvedValue({ ...status, writeError: 'ENOSPC: no space left on device' });
   await expect(load(longTurn(200))).rejects.toThrow(/stopped part-way \(ENOSPC/);
   expect(await store.listRuns()).toMatchObject([{ status: 'interrupted' }]);
 });

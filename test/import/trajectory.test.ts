@@ -22,8 +22,13 @@ test.each([
   const [{ run, steps }, ...others] = await loadRuns(bundle(own));
   expect(others).toEqual([]);
   expect(run).toMatchObject({
-    ...{ status: 'completed', agentId: 'main', trigger: 'cron', channel: 'slack', sessionKey: 'agent:main:x' },
-    ...{ startedAt: T0, import: { format: 'trajectory-bundle', originalRunId: 'r1' } },
+    status: 'completed',
+    agentId: 'main',
+    trigger: 'cron',
+    channel: 'slack',
+    sessionKey: 'agent:main:x',
+    startedAt: T0,
+    import: { format: 'trajectory-bundle', originalRunId: 'r1' },
     totals: { modelCalls: 2, toolCalls: 1, usage: { total: 230 } },
   });
   expect(at(steps, 'after_tool_call')).toMatchObject([{ args: ARGS, preview: '42', durationMs: 1000 }]);

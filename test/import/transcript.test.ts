@@ -6,8 +6,13 @@ test.each([1, 2, 3, 4])('a transcript of version %i gives a run for each user tu
   const { loadRuns, shown } = await importer();
   const [first, second] = await loadRuns(transcript(TWO_TURNS, { version }));
   expect(first.run).toMatchObject({
-    ...{ mode: 'import', status: 'completed', sessionId: 'session-1', model: 'acme/large/2' },
-    ...{ startedAt: T0 + 1000, endedAt: T0 + 5000, reply: { preview: 'The Harbour café.' } },
+    mode: 'import',
+    status: 'completed',
+    sessionId: 'session-1',
+    model: 'acme/large/2',
+    startedAt: T0 + 1000,
+    endedAt: T0 + 5000,
+    reply: { preview: 'The Harbour café.' },
     totals: { modelCalls: 2, toolCalls: 2, failedToolCalls: 1, usage: { total: 230 } },
   });
   expect(second.steps.map((step) => step.boundary)).toEqual([
@@ -130,7 +135,10 @@ test.each([
 test('a call through Tool Search is one call to its tool, and the calls of a script nest under it', async () => {
   const { loadRuns } = await importer();
   const nested = (parentToolCallId, toolName, isError) => ({
-    ...{ role: 'custom', customType: 'openclaw.nested-tool.v1', excludeFromContext: true, content: '' },
+    role: 'custom',
+    customType: 'openclaw.nested-tool.v1',
+    excludeFromContext: true,
+    content: '',
     details: { parentToolCallId, toolCallId: `in:${toolName}`, toolName, input: { n: 1 }, result: 'r', isError },
   });
   const calls = [call('a', 'tool_call', { id: 'x:execute_sql', args: { n: 1 } }), call('b', 'exec', { code: 'go()' })];

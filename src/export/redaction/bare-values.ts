@@ -55,10 +55,11 @@ export function wordsAfter(text: string, first: Word): Word[] {
 
 export const isCommand = (words: Word[]): boolean => words.some(({ text }) => COMMAND.test(text));
 
-export const isProse = (words: Word[]): boolean => words.some(({ text }) => SMALL_WORD.test(text));
+export const isSentence = (words: Word[]): boolean =>
+  words.some(({ text }) => SMALL_WORD.test(text)) && !words.some(({ text }) => looksRandom(text));
 
 /** The last of the words that looks random, unless it is an argument of a command or stands in a sentence. */
 export function lastRandom(words: Word[]): Word | undefined {
-  const stop = words.findIndex((word) => isCommand([word]) || isProse([word]));
+  const stop = words.findIndex((word) => isCommand([word]) || isSentence([word]));
   return words.slice(0, stop < 0 ? undefined : stop).findLast(({ text }) => looksRandom(text));
 }

@@ -1,6 +1,6 @@
 // Secrets that only their name gives away, in any syntax that gives a name a value.
 
-import { isCommand, isProse, lastRandom, type Word, wordAt, wordsAfter } from './bare-values.ts';
+import { isCommand, isSentence, lastRandom, type Word, wordAt, wordsAfter } from './bare-values.ts';
 import { isVariableName, NAME_HINT, type Secrecy, secrecyOf } from './names.ts';
 import { matchAt, type Span } from './spans.ts';
 import { couldBeSecret, isExpression, isPath, looksRandom } from './values.ts';
@@ -85,7 +85,8 @@ function isSure({ text, name, secrecy, joint, before, between, start }: Place): 
   // Test runners print "PASS: name".
   if (/^pass$/i.test(name) && /^: *$/.test(between) && name !== 'pass') return false;
   if (joint === 'assignment' || joint === 'element') return true;
-  return name.startsWith('--') || (joint === 'space' && /[._A-Z]/.test(name) && SETTER.test(before));
+  if (name.startsWith('--')) return !name.startsWith('--no-') && !between.includes('|');
+  return joint === 'space' && /[._A-Z]/.test(name) && SETTER.test(before);
 }
 
 function spansAt(place: Place): Span[] {
@@ -135,11 +136,11 @@ function bareSpans(place: Place): Span[] {
   const startsLine = joint === 'assignment' && !name.startsWith('-') && LINE_START.test(before.slice(-80));
   const first = wordAt(text, start, startsLine && (isVariableName(name) || between !== '='));
   if (!first || !couldBeSecret(first.text) || isHarmless(name, first.text)) return [];
-  if (joint !== 'assignment') return /^[-<]/.test(first.text) ? [] : [[start, first.end]];
+  if (joint !== 'assignment') return /^[-<]/.test(first.text) || isSentence([first]) ? [] : [[start, first.end]];
 
   const rest = wordsAfter(text, first);
   const isTight = between === '=';
-  const takesLine = isTight ? !isCommand(rest) : secrecy === 'password' && !isProse([first, ...rest]);
+  const takesLine = isTight ? !isCommand(rest) : secrecy === 'password' && !isSentence([first, ...rest]);
   const last = (startsLine && takesLine ? rest.at(-1) : undefined) ?? lastRandom(rest);
   if (!isTight && !last && !standsAlone(first, rest, startsLine)) return [];
   return [first, last ?? first].map(({ end }) => [start, end]);

@@ -8,13 +8,13 @@ const SAMPLE = 256;
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
 const PATH = /^(?:~|\.{1,2})\/|^\/[a-z]{2,12}(?:\/|$)|^\/[A-Z][a-z]{2,12}\/|^[A-Z]:\\|^[\w./-]*\w\.[a-z]{2,5}$/;
 const PLACEHOLDERS = [
-  /[^\p{L}\p{N}]*|\[REDACTED:\d+\]|<[\w -]+>|__\w+__|%\w+%|%s/u,
+  /[^\p{L}\p{N}]*|\[REDACTED:\d+\]|<[\w -]+>|__\w+__|%\w+%|%s|[a-z_-]{0,12}\.{3}/u,
   /\$[A-Z_][A-Z_\d]*|\$[a-z_]{1,20}|\$\d|\$?\{\{.*\}\}|\$\{.*\}|\$\(.*\)|\{[a-z_.]+\}|process\.env\.\w+/,
   /string|str|number|boolean|null|nil|undefined|[Nn]one|[Tt]rue|[Ff]alse|required|optional|x-oauth-basic/,
 ];
 const PLACEHOLDER = new RegExp(`^(?:${PLACEHOLDERS.map(({ source }) => source).join('|')})$`, 'u');
 const EXPRESSION =
-  /^(?:(?:await|new|typeof) |[A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$][\w$]*)*(?:\(.*\)|\(\\*['"`{]|\($|\[['"\w]+\]|\[\\*['"]))|^[a-z_$][\w$]*(?:\??\.[A-Za-z_$][\w$]*)+!?(?:[\s,;)"\\]|$)/;
+  /^(?:(?:await|async|new|typeof) |[A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$][\w$]*)*(?:\(.*\)|\(\\*['"`{]|\($|\[['"\w+]+\]|\[\\*['"]))|^[a-z_$][\w$]*(?:\??\.[A-Za-z_$][\w$]*)+!?(?:[\s,;)"\\]|$)/;
 
 /** False for masks, references to a variable, and the words that source code has in a secret's place. */
 export const couldBeSecret = (value: string): boolean => value.length > SAMPLE || !PLACEHOLDER.test(value);

@@ -47,41 +47,71 @@ const fork = z.object({
   systemPromptAddition: remark.optional(),
   divergedAt: name.optional(),
   endReason: z.enum(FORK_END_REASONS).optional(),
+  staleCalls: count.optional(),
+  missedCalls: count.optional(),
 });
 
-export const runRow = z.object({
-  runId: z.string(),
-  status: z.enum(RUN_STATUSES),
-  startedAt: time,
-  checkpoints: id,
-  ...z
-    .object({
-      ...{ endedAt: time, parentRunId: z.string(), error: remark, model: name, prompt: id, reply: id },
-      ...{ agentId: name, sessionKey: name, sessionId: name, trigger: name, channel: name },
-      ...{ thinkingLevel: name, runtime: name, coarse: z.boolean(), incomplete: z.boolean(), notices: remarks, fork },
-    })
-    .partial().shape,
-});
+const delivery = z.object({ at: time, text: remark, afterIndex: id });
 
-export const checkpointRow = z.object({
-  checkpointId: name,
-  runId: z.string(),
-  boundary: z.enum(BOUNDARIES),
-  origin: z.enum(ORIGINS),
-  createdAt: time,
-  ...z
-    .object({
-      context: z.object({ system: id, tools: id, messages: id }).partial(),
-      refs: z.partialRecord(z.enum(CONTENT_FIELDS), id),
-      model: z.object({ model: name, provider: name.optional(), api: name.optional(), thinkingLevel: name.optional() }),
-      miss: z.object({ action: z.enum(MISS_ACTIONS), nearestCallId: name.optional(), difference: remark }),
-      ...{ attempt: count, finishReason: name, usage: values.transform(usageOf), error: remark },
-      ...{ durationMs: z.number().nonnegative(), toolCallId: z.string(), toolName: name, parentToolCallId: z.string() },
-      ...{ via: z.enum(['tool_search', 'code_mode']), isError: z.boolean(), edits: remarks, lossy: remarks },
-      redacted: z.array(z.enum([...CONTENT_FIELDS, 'systemPrompt', 'tools', 'context'])).max(MAX_LIST),
-    })
-    .partial().shape,
-});
+export const runRow = z
+  .object({
+    endedAt: time,
+    parentRunId: z.string(),
+    error: remark,
+    model: name,
+    prompt: id,
+    reply: id,
+    agentId: name,
+    sessionKey: name,
+    sessionId: name,
+    trigger: name,
+    channel: name,
+    thinkingLevel: name,
+    runtime: name,
+    coarse: z.boolean(),
+    background: z.boolean(),
+    incomplete: z.boolean(),
+    notices: remarks,
+    deliveries: z.array(delivery).max(MAX_LIST),
+    noWorkspace: remark,
+    fork,
+  })
+  .partial()
+  .extend({ runId: z.string(), status: z.enum(RUN_STATUSES), startedAt: time, checkpoints: id });
+
+export const checkpointRow = z
+  .object({
+    context: z.object({ system: id, tools: id, messages: id }).partial(),
+    refs: z.partialRecord(z.enum(CONTENT_FIELDS), id),
+    executedArgs: id,
+    model: z.object({ model: name, provider: name.optional(), api: name.optional(), thinkingLevel: name.optional() }),
+    miss: z.object({ action: z.enum(MISS_ACTIONS), nearestCallId: name.optional(), difference: remark }),
+    attempt: count,
+    finishReason: name,
+    usage: values.transform(usageOf),
+    error: remark,
+    durationMs: z.number().nonnegative(),
+    toolCallId: z.string(),
+    toolName: name,
+    parentToolCallId: z.string(),
+    via: z.enum(['tool_search', 'code_mode']),
+    isError: z.boolean(),
+    exitCode: z.number().transform((code) => code | 0),
+    stale: remark,
+    isolated: z.boolean(),
+    laterTurnOf: z.string(),
+    edits: remarks,
+    lossy: remarks,
+    redacted: z.array(z.enum([...CONTENT_FIELDS, 'systemPrompt', 'tools', 'context'])).max(MAX_LIST),
+  })
+  .partial()
+  .extend({
+    checkpointId: name,
+    runId: z.string(),
+    boundary: z.enum(BOUNDARIES),
+    origin: z.enum(ORIGINS),
+    createdAt: time,
+  });
 
 export const contentRow = z.object({ id, value: z.unknown() });
 export const linkRow = z.object({ id, parent: id.optional(), message: id });

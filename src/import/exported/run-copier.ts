@@ -59,10 +59,19 @@ export class RunCopier {
     const { sink, spool, isRedacted } = this.#parts;
     const run = runRow.parse(spool.read(row));
     const parent = this.#copies.get(run.parentRunId);
-    const { startedAt, agentId, sessionKey, sessionId, trigger, channel, thinkingLevel, runtime } = run;
+    const { startedAt } = run;
     const writer = sink.open(['export', run.runId, startedAt, parent?.runId, isRedacted], {
-      ...{ format: 'export', originalRunId: nameOf(run.runId), startedAt },
-      ...{ agentId, sessionKey, sessionId, trigger, channel, thinkingLevel, runtime },
+      format: 'export',
+      originalRunId: nameOf(run.runId),
+      startedAt,
+      agentId: run.agentId,
+      sessionKey: run.sessionKey,
+      sessionId: run.sessionId,
+      trigger: run.trigger,
+      channel: run.channel,
+      thinkingLevel: run.thinkingLevel,
+      runtime: run.runtime,
+      background: run.background,
     });
     const positions = new Map([...checkpoints.keys()].map((id, index) => [id, index]));
     const copy: Copy = { runId: writer.runId, rootRunId: parent?.rootRunId ?? writer.runId, positions };
@@ -81,8 +90,14 @@ export class RunCopier {
     if (isShort) notices.add('Some of the steps are missing from the file.');
     const isOpen = run.status === 'running' || (isShort && last?.boundary !== 'agent_end');
     const ending: Partial<DebugRun> = {
-      ...{ status: isOpen ? 'interrupted' : run.status, endedAt: run.endedAt ?? last?.createdAt ?? startedAt },
-      ...{ error: run.error, model: run.model, reply: this.#textRef(run.reply), coarse: run.coarse },
+      status: isOpen ? 'interrupted' : run.status,
+      endedAt: run.endedAt ?? last?.createdAt ?? startedAt,
+      error: run.error,
+      model: run.model,
+      reply: this.#textRef(run.reply),
+      coarse: run.coarse,
+      deliveries: run.deliveries,
+      noWorkspace: run.noWorkspace,
       incomplete: isShort || run.incomplete,
       notices: notices.size > 0 ? [...notices] : undefined,
     };
@@ -91,9 +106,24 @@ export class RunCopier {
     this.#copies.set(run.runId, { runId, rootRunId: parent?.rootRunId ?? runId, positions });
   }
 
-  async #copyCheckpoint(writer: RunWriter, row: CheckpointRow, source: Copy | undefined, notices: Set<string>) {
+  async #copyCheckpoint(
+    writer: RunWriter,
+    row: CheckpointRow,
+    source: Copy | undefined,
+    notices: Set<string>,
+  ): Promise<void> {
     const { content } = this.#parts;
-    const { context: shared = {}, refs = {}, redacted = [], miss, origin, createdAt, ...fields } = row;
+    const {
+      context: shared = {},
+      refs: ownRefs,
+      executedArgs,
+      redacted = [],
+      miss,
+      origin,
+      createdAt,
+      ...fields
+    } = row;
+    const refs = { ...ownRefs, executedArgs };
     const { conversation, hasGaps } = await content.chain(shared.messages);
     const context = { conversation, system: content.content(shared.system), tools: content.content(shared.tools) };
     const lost: LossyPart[] = hasGaps ? ['context'] : [];
@@ -105,6 +135,8 @@ export class RunCopier {
       const step = id === undefined ? undefined : content.step(id, field);
       if (id !== undefined && !step) lost.push(field);
       if (!step) continue;
+      // Older exports have the code in the result only.
+      header.exitCode ??= step.exitCode;
       header.refs = { ...header.refs, [field]: step.hash };
       if (OWN_TEXT[row.boundary as keyof typeof OWN_TEXT] === field) {
         Object.assign(header, { size: step.size, preview: step.preview });
@@ -116,7 +148,10 @@ export class RunCopier {
     const hidden = redacted.filter((part) => part !== 'systemPrompt');
     const lossy = [...new Set([...(row.lossy ?? []), ...lost, ...hidden])];
     const changes = {
-      ...{ origin, createdAt, lossy: lossy.length > 0 ? lossy : undefined },
+      origin,
+      createdAt,
+      lossy: lossy.length > 0 ? lossy : undefined,
+      laterTurnOf: this.#copies.get(row.laterTurnOf)?.runId,
       miss: miss && { ...miss, nearestCallId: toolCallIn(source, miss.nearestCallId) },
     };
     writer.copy(header, changes, true);

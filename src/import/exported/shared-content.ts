@@ -2,6 +2,7 @@ import type { ContentField } from '../../model/checkpoint.ts';
 import { isRecord } from '../../model/json.ts';
 import { LOST } from '../../model/loss.ts';
 import { previewOf, resultText, textOf } from '../../model/message.ts';
+import { exitCodeOf } from '../../model/openclaw-results.ts';
 import { Content, Conversation } from '../../recording/content.ts';
 import { STEP_PREVIEW } from '../../recording/run-writer.ts';
 import type { RunSink } from '../format.ts';
@@ -23,6 +24,7 @@ export interface StepContent {
   hash: string;
   size?: number;
   preview?: string;
+  exitCode?: number;
 }
 
 /** Stores an export's content as it is first used. Hashes and previews are worked out here, never taken from the file. */
@@ -65,7 +67,8 @@ export class SharedContent {
     if (!hash) return undefined;
     const text =
       field === 'args' ? (JSON.stringify(value) ?? '') : field === 'result' ? resultText(value) : textOf(value);
-    const step = text ? { hash, size: text.length, preview: previewOf(text, STEP_PREVIEW) } : { hash };
+    const step: StepContent = text ? { hash, size: text.length, preview: previewOf(text, STEP_PREVIEW) } : { hash };
+    if (field === 'result') step.exitCode = exitCodeOf(value);
     this.#steps.set(field + id, step);
     return step;
   }

@@ -6,6 +6,7 @@ import type { Format, Row, Verdict } from '../format.ts';
 import { type ImportLimits, tooLarge } from '../limits.ts';
 import type { Warnings } from '../warnings.ts';
 import { type ByteSource, decode } from './decode.ts';
+import { otherFormatOf } from './other-formats.ts';
 import { type Piece, Splitter } from './splitter.ts';
 import type { Spool } from './spool.ts';
 
@@ -30,12 +31,14 @@ export async function scan(source: ByteSource, { formats, spool, warnings, limit
   let rows = 0;
   let isKnown = false;
   let isBundlePart = false;
+  let otherFormat: string | undefined;
   let gapAt: number | undefined;
 
   const refusal = (): UserError => {
+    const kind = otherFormat ? `${otherFormat}, which cannot be imported` : 'of no known kind';
     const found = isBundlePart
       ? 'This file belongs to a trajectory but holds none of its events'
-      : `This file is ${rows === 0 ? 'empty' : 'of no known kind'}`;
+      : `This file is ${rows === 0 ? 'empty' : kind}`;
     return new UserError('UNRECOGNIZED_FORMAT', `${found}. ${EXPECTED}`);
   };
   const faultOf = ({ line, bytes }: Piece): string | undefined => {
@@ -44,6 +47,7 @@ export async function scan(source: ByteSource, { formats, spool, warnings, limit
     if (!bytes || !value) return 'is not a whole JSON object';
     const verdict = verdictOn({ value, row: spool.add(bytes), line, gapAt }, formats);
     isKnown ||= verdict === 'known';
+    if (!isKnown) otherFormat ??= otherFormatOf(value);
     isBundlePart ||= 'traceSchema' in value || 'leafId' in value;
     if (verdict === undefined) return 'is not a row of a known format';
     return verdict === 'damaged' ? 'lacks a field that its type needs' : undefined;

@@ -3,11 +3,11 @@ import { createPacer } from '../../util/pacer.ts';
 import type { Format, Row, RunSink, Verdict } from '../format.ts';
 import { isMessage } from '../messages.ts';
 import type { Spool } from '../read/spool.ts';
+import { type RuntimeRun, RuntimeRuns } from '../runtime/runtime-runs.ts';
+import { writeRuntimeRun } from '../runtime/runtime-turn.ts';
 import { type Entry, entryOf, linkEntries, type Session } from '../transcript/entries.ts';
 import { SessionWalk } from '../transcript/session-walk.ts';
 import { nameOf, recordOf } from '../values.ts';
-import { type RuntimeRun, RuntimeRuns } from './runtime-runs.ts';
-import { writeRuntimeRun } from './runtime-turn.ts';
 
 /** A user message can be stored this long before its run starts, and an output this long after its attempt ends. */
 const SLACK_MS = { before: 60_000, after: 1000 };

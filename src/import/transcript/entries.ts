@@ -2,7 +2,7 @@ import type { JsonObject } from '../../model/json.ts';
 import type { Message } from '../../model/message.ts';
 import { createPacer } from '../../util/pacer.ts';
 import { hostRunIdOf, isHostAuthored, isMessage, modernised } from '../messages.ts';
-import type { RuntimeRun } from '../trajectory/runtime-runs.ts';
+import type { RuntimeRun } from '../runtime/runtime-runs.ts';
 import { timeOf } from '../values.ts';
 
 /** A transcript row's place in its session. The row itself stays in the spool. */

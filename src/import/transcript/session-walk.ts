@@ -1,10 +1,12 @@
 import type { ModelConfig } from '../../model/checkpoint.ts';
 import { defined, type JsonObject } from '../../model/json.ts';
-import { type Message, previewOf, requestedCalls, textOf } from '../../model/message.ts';
+import { type Message, requestedCalls } from '../../model/message.ts';
 import { Content, Conversation } from '../../recording/content.ts';
-import type { RunSink } from '../format.ts';
-import { isHostAuthored, isInContext, modelIn, NESTED_CALL } from '../messages.ts';
-import { RuntimeGuide } from '../trajectory/runtime-guide.ts';
+import type { Identity, RunClaims, RunSink } from '../format.ts';
+import { isInContext, modelIn } from '../messages.ts';
+import { isRetryOf } from '../retries.ts';
+import { RuntimeGuide } from '../runtime/runtime-guide.ts';
+import { withTrigger } from '../triggers.ts';
 import { Turn } from '../turn.ts';
 import { nameOf, recordOf, remarkOf, timeOf } from '../values.ts';
 import { type Entry, keptBy, messageIn, type Session } from './entries.ts';
@@ -23,6 +25,9 @@ interface OpenTurn {
   turn: Turn;
   guide: RuntimeGuide | undefined;
   hostRun: unknown;
+  prompt?: Message;
+  /** The host has noted another model since the last output. */
+  modelChanged?: boolean;
 }
 
 const hostRunOf = (entry: Entry | undefined): unknown => entry?.runtime ?? entry?.hostRunId;
@@ -71,13 +76,14 @@ export class SessionWalk {
     const message = messageIn(row);
     this.#trunk.at = entry.at ?? this.#trunk.at;
     if (entry.gapAt) this.#open?.turn.notice(`Line ${entry.gapAt} of the file is damaged, so a step may be missing.`);
-    if (row.type === 'compaction' || row.type === 'reset') await this.#shorten(entry, row);
-    else if (!message) this.#heed(row);
+    if (row.type === 'compaction' || row.type === 'reset') await this.#compactOrReset(entry, row);
+    else if (!message) this.#applyEvent(row);
     else if (entry.kind === 'user') await this.#user(entry, message);
     else if (entry.kind === 'output') await this.#output(entry, message);
     else if (entry.kind === 'result' && this.#open) {
       this.#open.turn.result(message, entry.at, this.#open.guide?.durationOf(message.toolCallId));
-    } else this.#aside(message);
+    } else if (this.#open) this.#open.turn.aside(message, entry.at);
+    else if (isInContext(message)) this.#conversation = this.#conversation.with(Content.of(message));
   }
 
   async #user(entry: Entry, message: Message): Promise<void> {
@@ -85,9 +91,28 @@ export class SessionWalk {
     const steers = open?.hostRun !== undefined && open.hostRun === hostRunOf(entry.nextStep) && !open.turn.isAnswered;
     if (steers) return open.turn.add(message);
     this.#trunk.prompt = entry;
-    const { turn } = await this.#begin(entry, message, entry.nextStep ?? entry);
-    turn.setPrompt(message);
-    turn.add(message);
+    if (open && this.#retries(open, entry, message)) {
+      open.turn.markRevised(this.#identityOf(entry, message));
+      open.turn.endAttempt();
+      open.turn.outcome = undefined;
+      return open.turn.add(message);
+    }
+    const next = await this.#begin(entry, message, entry.nextStep ?? entry);
+    next.prompt = message;
+    next.turn.setPrompt(message);
+    next.turn.add(message);
+  }
+
+  /** Run ids tell where a file has them. */
+  #retries({ turn, hostRun, prompt, modelChanged = false }: OpenTurn, entry: Entry, message: Message): boolean {
+    const { breakOff } = turn;
+    if (!breakOff || !prompt || hostRun !== undefined || hostRunOf(entry.nextStep) !== undefined) return false;
+    const delayMs = (entry.at ?? breakOff.at) - breakOff.at;
+    return isRetryOf(message, { prompt, status: breakOff.status, delayMs, modelChanged });
+  }
+
+  #identityOf(entry: Entry, message: Message): Identity {
+    return [this.#session.sessionId, this.#conversation.hash, entry.at, Content.of(message).hash];
   }
 
   async #output(entry: Entry, message: Message): Promise<void> {
@@ -104,6 +129,7 @@ export class SessionWalk {
       );
     }
     open.turn.model = this.#trunk.model;
+    open.modelChanged = false;
     const { guide, turn } = open;
     if (!guide) return turn.output(message, entry.at);
     await guide.advanceTo(entry.at);
@@ -118,11 +144,17 @@ export class SessionWalk {
     await this.#close();
     const { sessionId, sessionKey, format } = this.#session;
     const { conversation, model, at } = this.#trunk;
-    const turn = new Turn(this.#sink, [sessionId, conversation.hash, entry.at, Content.of(message).hash], {
-      ...{ format, sessionId, sessionKey, ...runtime?.facts, thinkingLevel: model.thinkingLevel },
+    const claims: RunClaims = {
+      format,
+      sessionId,
+      sessionKey,
+      ...runtime?.facts,
+      thinkingLevel: model.thinkingLevel,
       originalRunId: runtime?.hostRunId ?? hostRunId,
       startedAt: Math.min(entry.at ?? timeOf(message.timestamp) ?? at, runtime?.startedAt ?? Number.POSITIVE_INFINITY),
-    });
+    };
+    const prompt = entry.kind === 'user' ? message : undefined;
+    const turn = new Turn(this.#sink, this.#identityOf(entry, message), withTrigger(claims, prompt));
     turn.begin(conversation);
     this.#open = { turn, guide: runtime && new RuntimeGuide(runtime, turn), hostRun: runtime ?? hostRunId };
     return this.#open;
@@ -135,18 +167,8 @@ export class SessionWalk {
     this.#open = undefined;
   }
 
-  /** A message that is no step of its own. */
-  #aside(message: Message): void {
-    const turn = this.#open?.turn;
-    if (isInContext(message)) this.#conversation = this.#conversation.with(Content.of(message));
-    else if (message.customType === NESTED_CALL) turn?.nested(recordOf(message.details));
-    else if (isHostAuthored(message) && turn?.isAnswered === false) {
-      turn.notice(`OpenClaw itself wrote: ${previewOf(textOf(message), 300)}`);
-    }
-  }
-
   /** A row that holds no message. */
-  #heed(row: JsonObject): void {
+  #applyEvent(row: JsonObject): void {
     const trunk = this.#trunk;
     const turn = this.#open?.turn;
     const data = recordOf(row.data);
@@ -154,6 +176,8 @@ export class SessionWalk {
       trunk.model = defined({ ...trunk.model, thinkingLevel: nameOf(row.thinkingLevel) });
     } else if (row.type === 'model_change') {
       trunk.model = { ...trunk.model, ...modelIn(row.provider, row.modelId) };
+    } else if (this.#open && row.customType === 'model-snapshot') {
+      this.#open.modelChanged = true;
     } else if (turn?.isAnswered === false && row.customType === 'openclaw:turn-aborted') {
       turn.outcome = { status: 'aborted', at: trunk.at };
     } else if (turn?.isAnswered === false && row.customType === 'openclaw:prompt-error') {
@@ -162,7 +186,7 @@ export class SessionWalk {
   }
 
   /** From here on the model is shown the summary, if there is one, and the entries that were kept. */
-  async #shorten(entry: Entry, { type, summary, tokensBefore }: JsonObject): Promise<void> {
+  async #compactOrReset(entry: Entry, { type, summary, tokensBefore }: JsonObject): Promise<void> {
     let conversation = Conversation.EMPTY;
     if (type === 'reset') {
       await this.#close();

@@ -99,6 +99,7 @@ export class RuntimeGuide {
   async finish(): Promise<void> {
     while (this.#position < this.#attempts.length - 1) await this.nextAttempt();
     if (this.#attempt?.isClosed && this.#attempt.outcome?.status === 'aborted') await this.#writeAbort();
+    if (this.#attempt?.isClosed) await this.#writeRefusal();
     this.#turn.outcome = this.#attempt?.outcome ?? this.#turn.outcome;
   }
 
@@ -112,7 +113,18 @@ export class RuntimeGuide {
 
   /** A transcript leaves out a failed call when another attempt followed it. */
   async #writeFailure(): Promise<void> {
-    if (this.#attempt?.callFailed && this.#attempt !== this.#attempts.at(-1)) await this.#writeBrokenCall('error');
+    if (this.#attempt === this.#attempts.at(-1)) return;
+    await (this.#attempt?.callFailed ? this.#writeBrokenCall('error') : this.#writeRefusal());
+  }
+
+  /** A request that was sent and refused leaves no output, only the attempt's error. */
+  async #writeRefusal(): Promise<void> {
+    const { submitted, outcome } = this.#attempt ?? {};
+    const turn = this.#turn;
+    const awaitsModel = !turn.isAnswered && turn.unansweredCallIds.length === 0 && !this.#failureIsWritten;
+    if (!submitted || outcome?.status !== 'failed' || !awaitsModel) return;
+    turn.markRevised();
+    await this.#writeBrokenCall('error');
   }
 
   /** It also leaves out the step that an abort cut off. */

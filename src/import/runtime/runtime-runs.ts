@@ -3,7 +3,7 @@ import { defined, type JsonObject } from '../../model/json.ts';
 import type { Row, RunClaims } from '../format.ts';
 import { modelIn } from '../messages.ts';
 import type { Spool } from '../read/spool.ts';
-import type { Outcome } from '../turn.ts';
+import type { Outcome } from '../turn-ending.ts';
 import { listOf, nameOf, recordOf, remarkOf, timeOf } from '../values.ts';
 
 /** Reads an event's `data` from the spool. */

@@ -2,7 +2,7 @@ import { isRecord, type JsonObject } from '../../model/json.ts';
 import { LOST, lossIn } from '../../model/loss.ts';
 import { type Message, resultMessage } from '../../model/message.ts';
 import { isMessage, modernised, NESTED_CALL } from '../messages.ts';
-import { listOf, nameOf, recordOf, timeOf, usageOf } from '../values.ts';
+import { listOf, nameOf, recordOf, remarkOf, timeOf, usageOf } from '../values.ts';
 import { type RuntimeCall, runtimeCalls } from './runtime-calls.ts';
 import type { Attempt } from './runtime-runs.ts';
 
@@ -74,7 +74,7 @@ function piecedTogether(attempt: Attempt, completed: JsonObject, events: Runtime
   };
   const batches: RuntimeCall[][] = [];
   let busyUntil = -1;
-  for (const call of events.length > 0 ? events : callsByName(completed.toolMetas, startedAt)) {
+  for (const call of events.length > 0 ? events : callsFromSummaries(completed, startedAt)) {
     if (call.startedAt > busyUntil) batches.push([]);
     batches.at(-1)?.push(call);
     busyUntil = Math.max(busyUntil, call.endedAt ?? call.startedAt);
@@ -93,13 +93,22 @@ function piecedTogether(attempt: Attempt, completed: JsonObject, events: Runtime
   ];
 }
 
-/** Versions without tool events list only the names of the tools that ran. */
-function callsByName(toolMetas: unknown, at: number): RuntimeCall[] {
-  return listOf(toolMetas).flatMap((item, place) => {
-    const { toolName, isError } = recordOf(item);
-    const call = { id: `unrecorded${place}`, name: nameOf(toolName) ?? '' };
-    const result = { ...resultMessage(call, LOST, isError === true), timestamp: at };
-    return call.name ? [{ ...call, args: { arguments: LOST }, startedAt: at, result }] : [];
+/** Versions without tool events list each call's tool and a summary of its arguments, and keep the last error. */
+function callsFromSummaries({ toolMetas, lastToolError }: JsonObject, at: number): RuntimeCall[] {
+  const summaries = listOf(toolMetas).map(recordOf);
+  const failure = recordOf(lastToolError);
+  const isOfTool = ({ toolName }: JsonObject): boolean => toolName === failure.toolName;
+  const failed =
+    summaries.findLast((summary) => isOfTool(summary) && summary.meta === failure.meta) ??
+    summaries.findLast((summary) => isOfTool(summary) && (summary.isError === true || failure.meta === undefined));
+  // A list that was cut short can lack the call that failed.
+  return (failed ? summaries : [...summaries, failure]).flatMap((summary, place) => {
+    const call = { id: `unrecorded${place}`, name: nameOf(summary.toolName) ?? '' };
+    const hasFailed = summary === (failed ?? failure);
+    const text = (hasFailed && remarkOf(failure.error)) || LOST;
+    const result = { ...resultMessage(call, text, hasFailed || summary.isError === true), timestamp: at };
+    const args = { summary: remarkOf(summary.meta), arguments: LOST };
+    return call.name ? [{ ...call, args, startedAt: at, result }] : [];
   });
 }
 
@@ -112,8 +121,14 @@ function nestedIn(message: Message, nested: RuntimeCall[]): Message[] {
       role: 'custom',
       customType: NESTED_CALL,
       details: {
-        ...{ parentToolCallId, toolCallId: id, toolName: name, input: args },
-        ...{ result, isError: result?.isError, startedAt, timestamp: endedAt },
+        parentToolCallId,
+        toolCallId: id,
+        toolName: name,
+        input: args,
+        result,
+        isError: result?.isError,
+        startedAt,
+        timestamp: endedAt,
       },
     }));
 }
