@@ -23,8 +23,9 @@ export class StoreSink implements RunSink {
   #checkpoints = 0;
   #backlog = { writes: 0, bytes: 0 };
 
-  constructor(store: Destination, plans: RunPlan[]) {
-    this.#store = store;
+  constructor({ writer, upkeep }: Destination, plans: RunPlan[]) {
+    // Taken now: a store that is closed part-way no longer gives them out.
+    this.#store = { writer, upkeep };
     this.#plans = plans.values();
   }
 

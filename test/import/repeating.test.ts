@@ -85,7 +85,6 @@ test('the quota counts the whole blocks that tiny runs take on disk', async () =
   await close();
   const sizes = readdirSync(storeDir, { recursive: true }).map((name) => statSync(join(storeDir, name)).size);
   const taken = sizes.reduce((sum, size) => sum + Math.ceil(size / 4096) * 4096, 0);
-  console.log('QUOTA', importedBytes / taken);
   expect(importedBytes / taken).toBeGreaterThan(0.85);
   expect(importedBytes / taken).toBeLessThan(1.6);
 });
