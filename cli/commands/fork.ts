@@ -2,14 +2,16 @@ import { Option } from 'commander';
 import { shortId } from '../../src/client/short-id.ts';
 import { HOW_TO_AUTHORIZE } from '../advice.ts';
 import type { CommandSpec, Context } from '../command.ts';
-import { accepted, EXIT, type ExitCode } from '../errors.ts';
+import { confirm, isInteractive } from '../confirm.ts';
+import { WAITING } from '../views/rests-on.ts';
+import { accepted, CliError, EXIT, type ExitCode } from '../errors.ts';
 import { type EditOptions, editOptions, editsOf } from '../forking/edits.ts';
 import { type PolicyOptions, policiesOf, policyOptions } from '../forking/policies.ts';
 import { awaitFork, breakdownOf, firstModelCall, readSource, startFork } from '../forking/run-fork.ts';
 import { type ReplayOptions, replayOptions, systemPromptOf } from '../forking/shared-options.ts';
-import { type ForkRunInput, PlanDocument, type TimelineRowFragment } from '../generated/graphql.ts';
+import { CarriedIntoDocument, type ForkRunInput, PlanDocument, type PlanQuery, type RunDetailsFragment, type TimelineRowFragment } from '../generated/graphql.ts';
 import { interruptible } from '../io.ts';
-import { upper } from '../options.ts';
+import { upper, wholeNumber } from '../options.ts';
 import { words } from '../output/format.ts';
 import { bold, dim, joined, red } from '../output/text.ts';
 import { readDiff } from '../service/diffs.ts';
@@ -26,6 +28,8 @@ interface ForkOptions extends ReplayOptions, PolicyOptions, EditOptions {
   captured?: boolean;
   auto?: boolean;
   debugContext: boolean;
+  laterTurns?: number;
+  intoParent?: boolean;
   dryRun?: boolean;
   detach?: boolean;
 }
@@ -52,6 +56,8 @@ async function requestOf(service: Service, typed: string, options: ForkOptions):
     toolPolicies,
     onMiss: upper(options.onMiss),
     edits: { ...edits, systemPrompt },
+    laterTurns: options.laterTurns,
+    intoParent: options.intoParent,
     debugContext: options.debugContext,
     agentId: options.agent,
     maxSteps: options.maxSteps,
@@ -61,26 +67,60 @@ async function requestOf(service: Service, typed: string, options: ForkOptions):
   return { sourceId: runId, place: `${shortId(runId)} at ${cut.index}`, input };
 }
 
-async function follow(context: Context, { sourceId, place, input }: Request, signal: AbortSignal): Promise<ExitCode> {
+interface Followed {
+  run: RunDetailsFragment;
+  diff: Awaited<ReturnType<typeof readDiff>> | null;
+}
+
+/** Prints a fork's steps as they come, then its ending and its diff. */
+async function show(context: Context, sourceId: string, forkId: string, signal: AbortSignal): Promise<Followed> {
   const { service, out, err, flags } = context;
-  const forkId = await startFork(service, input);
-  if (!flags.json) out.block([bold(forkId), dim(`  from ${place}, ${words(input.model?.mode ?? 'LIVE')} model`)]);
   const onCheckpoint = (checkpoint: TimelineRowFragment): void => {
     if (checkpoint.origin !== 'INHERITED') printCheckpointRow(out, checkpoint, { isFork: true });
   };
-  const onConnectionChange = connectionReporter(err);
-  const run = await awaitFork(service, forkId, { signal, onConnectionChange, ...(!flags.json && { onCheckpoint }) });
+  const run = await awaitFork(service, forkId, {
+    signal,
+    onConnectionChange: connectionReporter(err),
+    onWaiting: (what) => err.block(what, WAITING),
+    ...(!flags.json && { onCheckpoint }),
+  });
+  const diff = signal.aborted ? null : await readDiff(service, sourceId, forkId);
+  if (flags.json) return { run, diff };
+  out.block(joined([statusLabel(run.status), run.fork?.endReason && dim(words(run.fork.endReason))]));
+  if (diff) out.line();
+  if (diff) printDiff(out, diff);
   const breakdown = breakdownOf(run);
-  const diff = signal.aborted ? undefined : await readDiff(service, sourceId, forkId);
-  if (flags.json) {
-    out.json({ run, diff: diff ?? null });
-  } else {
-    out.block(joined([statusLabel(run.status), run.fork?.endReason && dim(words(run.fork.endReason))]));
-    if (diff) out.line();
-    if (diff) printDiff(out, diff);
-    if (breakdown) err.block(breakdown, red('error: '));
+  if (breakdown) err.block(breakdown, red('error: '));
+  return { run, diff };
+}
+
+async function follow(context: Context, { sourceId, place, input }: Request, signal: AbortSignal): Promise<ExitCode> {
+  const { service, out, flags } = context;
+  const id = await startFork(service, input);
+  if (!flags.json) out.block([bold(id), dim(`  from ${place}, ${words(input.model?.mode ?? 'LIVE')} model`)]);
+  const own = await show(context, sourceId, id, signal);
+  const carried = input.intoParent ? (await service.request(CarriedIntoDocument, { id })).run?.fork?.carriedInto : null;
+  let parent: Followed | undefined;
+  if (carried?.parent) {
+    if (!flags.json) out.line();
+    if (!flags.json) out.block([bold(carried.id), dim(`  the parent's run ${shortId(carried.parent.id)}, with that answer`)]);
+    parent = await show(context, carried.parent.id, carried.id, signal);
   }
-  return breakdown ? EXIT.error : EXIT.ok;
+  if (flags.json) out.json({ ...own, ...(parent && { carriedInto: parent }) });
+  return breakdownOf((parent ?? own).run) ? EXIT.error : EXIT.ok;
+}
+
+/** A misspelt `--forbid` beside `--execute '*'` would run the very tool that it was meant to stop. */
+async function confirmUnknownForbids({ io, err }: Context, input: ForkRunInput, plan: PlanQuery['forkPlan']): Promise<void> {
+  const forbidsUnknown = [input.toolPolicies ?? []]
+    .flat()
+    .some(({ tool, policy }) => policy === 'FORBID_REPLAY' && plan.unknownTools.includes(tool));
+  const executesAll = [input.toolPolicies ?? []].flat().some(({ tool, policy }) => tool === '*' && policy === 'RE_EXECUTE');
+  if (!forbidsUnknown || !executesAll || !plan.executesTools || !isInteractive(io)) return;
+  err.block(`These can really run: ${plan.executableTools.join(', ')}.`, WARNING);
+  if (!(await confirm(io, 'A --forbid names no known tool. Execute the rest all the same?'))) {
+    throw new CliError('CANCELLED', 'Nothing was started.');
+  }
 }
 
 export const fork: CommandSpec<ForkOptions> = {
@@ -93,6 +133,7 @@ export const fork: CommandSpec<ForkOptions> = {
     'ocdt fork last --captured',
     `ocdt fork last --auto --mock 'execute_sql={"rows":[{"revenue":1284000}]}'`,
     'ocdt fork 3f2a --at 5 --model openai/gpt-5 --execute read --dry-run',
+    `ocdt fork last --isolate --reuse 'exec{"command":"curl *"}'`,
     'ocdt fork last --user-message "Are you sure?"',
   ],
   options: () => [
@@ -100,6 +141,8 @@ export const fork: CommandSpec<ForkOptions> = {
     new Option('--captured', 'replay the recorded model outputs').conflicts('auto'),
     new Option('--auto', 'replay them until the context differs, then call the model'),
     ...replayOptions(),
+    new Option('--later-turns <count>', "go on through the session's following user messages").argParser(wholeNumber(0)),
+    new Option('--into-parent', "for a sub-agent: then fork the parent's run with the new answer"),
     new Option('--no-debug-context', 'do not tell the model that this is a replay'),
     new Option('--dry-run', 'only say what the fork would do').conflicts('detach'),
     new Option('--detach', "start it, print the fork's id and leave"),
@@ -119,6 +162,7 @@ export const fork: CommandSpec<ForkOptions> = {
       if (plan.needsToken && !authorized) err.block(`There is no token to send. ${HOW_TO_AUTHORIZE}`, WARNING);
       return;
     }
+    await confirmUnknownForbids(context, request.input, plan);
     if (!options.detach) return interruptible(io, (signal) => follow(context, request, signal));
     const id = await startFork(service, request.input);
     if (flags.json) out.json({ run: { id } });

@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { checkpointIdOfToolCall } from '../../src/model/ids.ts';
 import { invalid } from '../errors.ts';
 import { type CallPlaceFragment, CallPlacesDocument, type ForkEditsInput } from '../generated/graphql.ts';
 import { repeatable } from '../options.ts';
@@ -15,7 +16,7 @@ export interface EditOptions {
 
 export const editOptions = (): Option[] =>
   [
-    repeatable('--set-result <call=result>', 'replace a result that stands at the cut'),
+    repeatable('--set-result <call=result>', "replace a result that stands at the cut; an earlier turn's by its call's id"),
     repeatable('--set-args <call=json>', 'replace the arguments of a call that is pending there'),
     repeatable('--set-message <index=text>', 'replace the text of a message'),
     new Option('--user-message <text>', 'add a user message'),
@@ -61,6 +62,8 @@ export async function editsOf(
 
   const toolResults = setResult.map((given) => {
     const [name, value] = pairOf('--set-result', 'call=result', given);
+    const isOfEarlierTurn = checkpointIdOfToolCall(name) && !calls.some((call) => call.id === name || call.callId === name);
+    if (isOfEarlierTurn) return { toolCallId: name, result: resultOf(value) };
     const call = findCall('--set-result', name, calls, ({ after }) => isBeforeCut(after));
     places.push(call.after?.index);
     return { toolCallId: call.id, result: resultOf(value) };

@@ -1,29 +1,62 @@
 import { Option } from 'commander';
+import { EVERY_TOOL, policyOf } from '../../src/fork/policies.ts';
+import { MISS_ACTIONS } from '../../src/model/fork-config.ts';
 import { invalid } from '../errors.ts';
 import type { MissAction, ToolPolicy, ToolPolicyInput } from '../generated/graphql.ts';
-import { repeatable } from '../options.ts';
+import { repeatable, upper } from '../options.ts';
 import { objectIn, pairOf, resultOf } from './values.ts';
 
-const EVERY_TOOL = '*';
+const TOOLS_HELP = `Tools (names or patterns joined by commas, or one with its arguments: 'exec{"command":"curl *"}'):`;
+
+const lower = <Word extends string>(word: Word): Lowercase<Word> => word.toLowerCase() as Lowercase<Word>;
 
 export interface PolicyOptions {
   reuse?: string[];
   forbid?: string[];
   execute?: string[];
+  isolate?: boolean;
+  isolateTools?: string[];
   mock?: string[];
   mockError?: string[];
   onMiss?: Lowercase<MissAction>;
+  onMissFor?: string[];
 }
 
 export const policyOptions = (): Option[] =>
   [
     repeatable('--reuse <tools>', 'answer from the recording: the default for every tool'),
+    new Option('--isolate', 'run file tools and the shell in a private copy of the files, and reuse the rest'),
+    repeatable('--isolate-tools <tools>', 'the same, for these only'),
     repeatable('--mock <tool=result>', 'answer with this; tool{"key":"value"}=result limits it to those arguments'),
     repeatable('--mock-error <tool=result>', 'the same, as a failure'),
     repeatable('--forbid <tools>', 'answer with an error'),
     repeatable('--execute <tools>', "really run them; '*' is every other tool"),
-    new Option('--on-miss <action>', 'for a reused call that has no record').choices(['error', 'stop', 'execute']),
-  ].map((option) => option.helpGroup('Tools (names joined by commas; each option can be repeated):'));
+    new Option('--on-miss <action>', 'for a reused call that has no record').choices(MISS_ACTIONS),
+    repeatable('--on-miss-for <tool=action>', 'the same, for one tool'),
+  ].map((option) => option.helpGroup(TOOLS_HELP));
+
+/** Either names and patterns joined by commas, or one of them with the arguments that it is limited to. */
+function toolsIn(flag: string, given: string): Omit<ToolPolicyInput, 'policy'>[] {
+  const brace = given.indexOf('{');
+  if (brace < 0) return given.split(',').map((tool) => ({ tool: tool.trim() }));
+  const args = objectIn(given.slice(brace));
+  if (!args) throw invalid(`${flag}: the arguments in "${given}" are not a JSON object.`);
+  return [{ tool: given.slice(0, brace).trim() || EVERY_TOOL, args }];
+}
+
+/** A tool that is named only here keeps the policy that it would have had. */
+function withMissActions(policies: ToolPolicyInput[], pairs: string[] = []): ToolPolicyInput[] {
+  const general = policies.filter(({ args }) => args === undefined);
+  const toolPolicyMap = Object.fromEntries(general.map(({ tool, policy }) => [tool, lower(policy)]));
+  return pairs.reduce((all, given) => {
+    const [tool, action] = pairOf('--on-miss-for', 'tool=action', given);
+    const onMiss = upper(MISS_ACTIONS.find((known) => known === action));
+    if (!onMiss) throw invalid(`--on-miss-for: "${action}" is none of ${MISS_ACTIONS.join(', ')}.`);
+    const own = all.find((entry) => entry.tool === tool && entry.args === undefined);
+    const policy = upper(policyOf({ toolPolicyMap }, tool)) ?? 'REUSE_RESULT';
+    return [...all.filter((entry) => entry !== own), { ...(own ?? { tool, policy }), onMiss }];
+  }, policies);
+}
 
 function mockOf(flag: string, given: string): Omit<ToolPolicyInput, 'policy'> {
   const [tool, value] = pairOf(flag, 'tool=result', given);
@@ -39,14 +72,18 @@ function mockOf(flag: string, given: string): Omit<ToolPolicyInput, 'policy'> {
 
 /** Always holds `*`: without it, the service really runs each tool that is not named. */
 export function policiesOf(options: PolicyOptions): ToolPolicyInput[] {
-  const named = (policy: ToolPolicy, lists: string[] = []): ToolPolicyInput[] =>
-    [...new Set(lists.flatMap((list) => list.split(',')).map((tool) => tool.trim()))].map((tool) => ({ tool, policy }));
+  const named = (flag: string, policy: ToolPolicy, lists: string[] = []): ToolPolicyInput[] => {
+    const tools = lists.flatMap((list) => toolsIn(flag, list));
+    return [...new Map(tools.map((tool) => [JSON.stringify(tool), { ...tool, policy }])).values()];
+  };
   const mocked = (flag: string, mocks: string[] = []): ToolPolicyInput[] =>
     mocks.map((given) => ({ ...mockOf(flag, given), policy: 'MOCK_RESULT', isError: flag === '--mock-error' }));
   const policies = [
-    ...named('REUSE_RESULT', options.reuse),
-    ...named('FORBID_REPLAY', options.forbid),
-    ...named('RE_EXECUTE', options.execute),
+    // Of the entries with arguments the first that fits counts, so those that let the least happen come first.
+    ...named('--forbid', 'FORBID_REPLAY', options.forbid),
+    ...named('--reuse', 'REUSE_RESULT', options.reuse),
+    ...named('--isolate-tools', 'ISOLATE', [...(options.isolateTools ?? []), ...(options.isolate ? [EVERY_TOOL] : [])]),
+    ...named('--execute', 'RE_EXECUTE', options.execute),
     ...mocked('--mock', options.mock),
     ...mocked('--mock-error', options.mockError),
   ];
@@ -54,5 +91,6 @@ export function policiesOf(options: PolicyOptions): ToolPolicyInput[] {
   const twice = general.find((tool, at) => general.indexOf(tool) !== at);
   if (general.includes('')) throw invalid("A tool's name is empty.");
   if (twice) throw invalid(`"${twice}" was given two policies. Choose one.`);
-  return general.includes(EVERY_TOOL) ? policies : [...policies, { tool: EVERY_TOOL, policy: 'REUSE_RESULT' }];
+  if (!general.includes(EVERY_TOOL)) policies.push({ tool: EVERY_TOOL, policy: 'REUSE_RESULT' });
+  return withMissActions(policies, options.onMissFor);
 }

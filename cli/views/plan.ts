@@ -10,7 +10,16 @@ const POLICIES: Record<ToolPolicy, Text> = {
   MOCK_RESULT: magenta('mock'),
   FORBID_REPLAY: red('forbid'),
   RE_EXECUTE: yellow('execute'),
+  ISOLATE: blue('reuse'),
 };
+
+function fateOf(call: Plan['toolCalls'][number]): Text {
+  if (call.refusal) return red('refused');
+  if (call.isolated) return blue('isolate');
+  if (call.executes) return yellow('EXECUTE');
+  if (call.misses) return red('miss');
+  return call.staleReason ? yellow('reuse, stale') : POLICIES[call.policy];
+}
 
 export function printPlan(out: Terminal, plan: Plan): void {
   printTable(
@@ -18,8 +27,8 @@ export function printPlan(out: Terminal, plan: Plan): void {
     [
       { title: '#', align: 'right', cell: (call) => dim(call.toolCall?.before?.index.toString()) },
       { title: 'TOOL', cell: (call) => call.toolName },
-      { title: 'POLICY', cell: (call) => (call.executes ? yellow('EXECUTE') : POLICIES[call.policy]) },
-      { title: 'WHEN', cell: (call) => !call.certain && dim('if the model asks'), dropOrder: 1 },
+      { title: 'POLICY', cell: fateOf },
+      { title: 'WHEN', cell: (call) => !call.certain && dim(plan.callsModel ? 'if the model asks' : 'if needed'), dropOrder: 1 },
       { title: 'ARGUMENTS', cell: (call) => call.toolCall?.argsPreview },
     ],
     plan.toolCalls,
@@ -27,7 +36,8 @@ export function printPlan(out: Terminal, plan: Plan): void {
   if (plan.toolCalls.length > 0) out.line();
   printFacts(out, [
     ['Calls a model', plan.callsModel ? yellow('yes') : 'no'],
-    ['Executes tools', plan.executesTools ? yellow('yes') : 'no'],
+    ['Executes tools', plan.executesTools ? yellow(`yes: ${plan.executableTools.join(', ')}`) : 'no'],
+    ['In a private copy', plan.isolatesTools && 'file tools and the shell'],
     ['Needs the token', plan.needsToken ? 'yes' : 'no'],
   ]);
 }

@@ -1,8 +1,10 @@
-import { DEFAULT_TIMEOUT_MS } from '../../src/fork/fork-service.ts';
+import { DEFAULT_TIMEOUT_MS } from '../../src/fork/launcher.ts';
 import { EVERY_TOOL } from '../../src/fork/policies.ts';
-import { DEFAULT_MAX_LIVE_STEPS } from '../../src/fork/run/loop.ts';
+import { DEFAULT_MAX_LIVE_STEPS } from '../../src/fork/decide/transition.ts';
+import { MAX_LATER_TURNS } from '../../src/fork/prepare/parse-config.ts';
 import { UserError } from '../../src/model/errors.ts';
-import type { ForkConfig, Mock, ToolPolicy } from '../../src/model/fork-config.ts';
+import type { ForkConfig, Mock, Rule, ToolPolicy } from '../../src/model/fork-config.ts';
+import { defined } from '../../src/model/json.ts';
 import { builder } from '../builder.ts';
 import type { Loaders } from '../loaders.ts';
 import { MissActionEnum, ModelModeEnum, SystemPromptSourceEnum, ToolPolicyEnum } from '../types/enums.ts';
@@ -29,7 +31,7 @@ const ToolPolicyInput = builder.inputType('ToolPolicyInput', {
   fields: (t) => ({
     tool: t.string({
       required: true,
-      description: "The tool's name, or `*` for each tool that has no entry of its own.",
+      description: "The tool's name, a pattern such as `tickets__*`, or `*` for each tool that no other entry fits.",
     }),
     policy: t.field({ type: ToolPolicyEnum, required: true, description: 'What to do.' }),
     result: t.field({ type: 'JSON', description: `For \`MOCK_RESULT\`. ${RESULT}` }),
@@ -37,8 +39,9 @@ const ToolPolicyInput = builder.inputType('ToolPolicyInput', {
     args: t.field({
       type: 'JSON',
       description:
-        "For `MOCK_RESULT`: only calls whose arguments include these. The others go by the tool's other entry, or `*`, or are reused.",
+        "Only calls whose arguments include these; the others go by the tool's other entry, or `*`. Except in a mock, `*` in a string stands for any text.",
     }),
+    onMiss: t.field({ type: MissActionEnum, description: "For these calls, in place of the fork's `onMiss`." }),
   }),
 });
 
@@ -51,7 +54,7 @@ const MessageEditInput = builder.inputType('MessageEditInput', {
 });
 
 const ToolResultEditInput = builder.inputType('ToolResultEditInput', {
-  description: 'Replaces a result that stands at the cut.',
+  description: "Replaces a result that stands at the cut. For one from an earlier turn, give that run's ToolCall.",
   fields: (t) => ({
     toolCallId: t.id({ required: true, description: CALL_ID }),
     result: t.field({ type: 'JSON', required: true, description: RESULT }),
@@ -100,6 +103,13 @@ export const ForkRunInput = builder.inputType('ForkRunInput', {
       description: 'What a reused call with no matching record gets. Left out, `ERROR`.',
     }),
     edits: t.field({ type: ForkEditsInput, description: 'Changes made at the cut.' }),
+    laterTurns: t.int({
+      description: `How many of the session's following user messages the fork goes on to answer, at most ${MAX_LATER_TURNS}.`,
+    }),
+    intoParent: t.boolean({
+      description:
+        "For a sub-agent's run: then fork the parent's run that took its answer, with the new answer. `laterTurns` are then the parent's.",
+    }),
     promptVersion: t.string({ description: 'A label.' }),
     debugContext: t.boolean({
       description: 'Whether the debug context block follows the system prompt. Left out, it does.',
@@ -121,24 +131,27 @@ function withoutNulls<T extends object>(input: T): { [Key in keyof T]: Exclude<T
   return Object.fromEntries(Object.entries(input).filter(([, value]) => value != null)) as never;
 }
 
-function policiesOf(entries: ForkInput['toolPolicies']): Pick<ForkConfig, 'toolPolicyMap' | 'mocks'> {
+export function policiesOf(entries: ForkInput['toolPolicies']): Pick<ForkConfig, 'toolPolicyMap' | 'mocks' | 'rules'> {
   if (!entries) return { toolPolicyMap: { [EVERY_TOOL]: 'reuse_result' } };
   const policies = new Map<string, ToolPolicy>();
   const mocks: Mock[] = [];
+  const rules: unknown[] = [];
   for (const [n, entry] of entries.entries()) {
-    const { tool, policy, ...mock } = withoutNulls(entry);
+    const { tool, policy, onMiss, args, ...mock } = withoutNulls(entry);
     const refuse = (name: string, problem: string): UserError =>
       new UserError('INVALID_INPUT', `toolPolicies.${n}.${name}: ${problem}`, `toolPolicies.${n}.${name}`);
     const [stray] = policy === 'mock_result' ? [] : Object.keys(mock);
     if (stray) throw refuse(stray, 'only MOCK_RESULT takes this');
     if (policy === 'mock_result' && mock.result === undefined) throw refuse('result', 'MOCK_RESULT needs a result');
-    if (policy === 'mock_result') mocks.push({ tool, ...mock } as Mock);
-    if (mock.args !== undefined) continue;
+    if (policy === 'mock_result') mocks.push(defined({ tool, args, ...mock }) as Mock);
+    const limited = args === undefined || policy === 'mock_result' ? undefined : policy;
+    if (limited || onMiss) rules.push(defined({ tool, args, policy: limited, onMiss }));
+    if (args !== undefined) continue;
     if (policies.has(tool)) throw refuse('tool', `"${tool}" has a policy already`);
     policies.set(tool, policy);
   }
   for (const { tool } of mocks) if (!policies.has(tool)) policies.set(tool, 'mock_result');
-  return { toolPolicyMap: Object.fromEntries(policies), ...(mocks.length > 0 && { mocks }) };
+  return { toolPolicyMap: Object.fromEntries(policies), ...(mocks.length > 0 && { mocks }), ...(rules.length > 0 && { rules: rules as Rule[] }) };
 }
 
 /** The same request as the body of `POST /fork`. The service checks it. */
@@ -149,7 +162,8 @@ export async function forkConfigOf(input: ForkInput, loaders: Loaders): Promise<
     throw new UserError('NOT_FOUND', `checkpointId: there is no checkpoint "${checkpointId}"`, 'checkpointId');
   const { systemPrompt, toolResults, ...otherEdits } = withoutNulls(edits ?? {});
   return {
-    ...{ sourceRunId: checkpoint.runId, sourceCheckpointId: checkpointId },
+    sourceRunId: checkpoint.runId,
+sourceCheckpointId: checkpointId,
     ...(model && { modelOverride: withoutNulls(model) }),
     ...policiesOf(toolPolicies),
     ...(edits && {
@@ -166,6 +180,6 @@ export async function forkConfigOf(input: ForkInput, loaders: Loaders): Promise<
 export const forkPathOf: PathOf = (field) => {
   const [head = '', ...tail] = field.split('.');
   if (head === 'sourceRunId' || head === 'sourceCheckpointId') return ['checkpointId'];
-  if (['toolPolicyMap', 'mockResults', 'mocks'].includes(head)) return ['toolPolicies'];
+  if (['toolPolicyMap', 'mockResults', 'mocks', 'rules'].includes(head)) return ['toolPolicies'];
   return [head === 'modelOverride' ? 'model' : head, ...tail];
 };

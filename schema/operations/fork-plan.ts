@@ -1,4 +1,6 @@
-import type { ForkPlan, PlannedCall } from '../../src/fork/prepare/plan.ts';
+import { planFork } from '../../src/app/forks.ts';
+import type { PlanReport } from '../../src/fork/fork-service.ts';
+import type { PlannedCall } from '../../src/fork/prepare/plan.ts';
 import { builder } from '../builder.ts';
 import { ToolCallRef } from '../refs.ts';
 import { ToolPolicyEnum } from '../types/enums.ts';
@@ -17,13 +19,17 @@ const PlannedCallRef = builder.objectRef<PlannedCall>('PlannedToolCall').impleme
     }),
     policy: t.expose('policy', { type: ToolPolicyEnum, description: 'The policy that applies.' }),
     executes: t.exposeBoolean('executes', { description: 'Whether it would really run.' }),
+    isolated: t.exposeBoolean('isolated', { description: 'Whether it would run in the private copy.' }),
+    misses: t.exposeBoolean('misses', { description: 'Whether it is to be reused, and no recorded result matches it.' }),
+    staleReason: t.exposeString('stale', { nullable: true, description: 'Why its reused result may not be true.' }),
+    refusal: t.exposeString('refusal', { nullable: true, description: 'Why the host would not run it, in the words that the model would get.' }),
     certain: t.exposeBoolean('certain', {
-      description: 'False where a live model or a script comes first, and may ask for something else.',
+      description: 'False where a live model, a script or an isolated call comes first, and may change what becomes of it.',
     }),
   }),
 });
 
-const ForkPlanRef = builder.objectRef<{ plan?: ForkPlan; userErrors: Problem[] }>('ForkPlan').implement({
+const ForkPlanRef = builder.objectRef<Partial<PlanReport> & { userErrors: Problem[] }>('ForkPlan').implement({
   description: 'What a fork would do, at most.',
   fields: (t) => ({
     needsToken: t.boolean({
@@ -35,8 +41,20 @@ const ForkPlanRef = builder.objectRef<{ plan?: ForkPlan; userErrors: Problem[] }
       resolve: ({ plan }) => plan?.callsModel === true,
     }),
     executesTools: t.boolean({
-      description: 'Whether it can really run a tool: one of `toolCalls`, or one that a live model asks for.',
-      resolve: ({ plan }) => plan?.executesTools === true,
+      description: 'Whether it can really run a tool outside a private copy: one of `toolCalls`, or one that a live model asks for.',
+      resolve: ({ plan }) => plan !== undefined && plan.executableTools.length > 0,
+    }),
+    executableTools: t.stringList({
+      description: 'Every tool that can really run outside a private copy, through `onMiss` too: names, patterns or `*`.',
+      resolve: ({ plan }) => plan?.executableTools ?? [],
+    }),
+    isolatesTools: t.boolean({
+      description: 'Whether it can run a tool in a private copy of the workspace.',
+      resolve: ({ plan }) => plan?.isolatesTools === true,
+    }),
+    unknownTools: t.stringList({
+      description: 'The names and patterns in its policies that fit no tool of the run.',
+      resolve: ({ unknownTools }) => unknownTools ?? [],
     }),
     toolCalls: t.field({
       type: [PlannedCallRef],
@@ -61,10 +79,10 @@ builder.queryField('forkPlan', (t) =>
     description: 'Says what `forkRun` would do with this input. It runs nothing.',
     extensions: { cost: 5000 },
     args: { input: t.arg({ type: ForkRunInput, required: true, description: 'The fork.' }) },
-    async resolve(_, { input }, { services, loaders }) {
+    async resolve(_, { input }, context) {
       try {
-        const { plan, refusal } = await services.forks.plan(await forkConfigOf(input, loaders));
-        return { plan, userErrors: refusal ? [problemOf(refusal, forkPathOf)] : [] };
+        const report = await planFork(context, await forkConfigOf(input, context.loaders));
+        return { ...report, userErrors: report.refusal ? [problemOf(report.refusal, forkPathOf)] : [] };
       } catch (error) {
         return { userErrors: [problemOf(error, forkPathOf)] };
       }

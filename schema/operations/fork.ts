@@ -1,5 +1,4 @@
-import { requireRun } from '../../src/app/services.ts';
-import { requireToken } from '../../src/http/access.ts';
+import { cancelFork, startFork } from '../../src/app/forks.ts';
 import type { DebugRun } from '../../src/model/run.ts';
 import { builder } from '../builder.ts';
 import { RunRef } from '../refs.ts';
@@ -29,24 +28,13 @@ builder.mutationFields((t) => ({
     type: ForkRunPayload,
     description: 'Starts a fork. One that can call a live model or really run a tool needs the token.',
     args: { input: t.arg({ type: ForkRunInput, required: true, description: 'The fork.' }) },
-    resolve(_, { input }, context) {
-      const { services, loaders, caller } = context;
-      return mutate(
-        context,
-        async () => ({ run: await services.forks.start(await forkConfigOf(input, loaders), caller) }),
-        forkPathOf,
-      );
-    },
+    resolve: (_, { input }, context) => mutate(context, async () => ({ run: await startFork(context, await forkConfigOf(input, context.loaders)) }), forkPathOf),
   }),
   cancelFork: t.field({
     type: CancelForkPayload,
     description: 'Ends a running fork as `ABORTED`. Needs the token.',
     args: { input: t.arg({ type: CancelForkInput, required: true, description: 'The fork.' }) },
     resolve: (_, { input }, context) =>
-      mutate(context, async () => {
-        requireToken(context.caller, 'Cancelling a fork');
-        await context.services.forks.cancel(input.runId);
-        return { run: await requireRun(context.services, input.runId, 'runId') };
-      }),
+mutate(context, async () => ({ run: await cancelFork(context, input.runId) })),
   }),
 }));

@@ -69,6 +69,7 @@ export const ToolPolicyEnum = enumOf<ToolPolicy>('ToolPolicy', 'What a fork does
   reuse_result: 'Answers with the recorded result of the same call.',
   mock_result: 'Answers with a given result.',
   forbid_replay: 'Answers with an error.',
+  isolate: 'Runs a file tool or the shell in a private copy of the files at the cut, and reuses any other tool.',
 });
 
 export const MissActionEnum = enumOf<MissAction>(

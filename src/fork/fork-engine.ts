@@ -1,8 +1,10 @@
 import type { ForkConfig } from '../model/fork-config.ts';
 import { newForkId } from '../model/ids.ts';
 import { defined, snapshot, toJson } from '../model/json.ts';
-import type { DebugRun, ForkEndReason, ForkInfo, RunStatus } from '../model/run.ts';
+import type { DebugRun, ForkInfo } from '../model/run.ts';
 import { RunWriter } from '../recording/run-writer.ts';
+import type { Write, WriteSink } from '../recording/write.ts';
+import type { ForkOutcome } from './stop.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import { findSource } from './prepare/cut.ts';
 import { parseForkConfig } from './prepare/parse-config.ts';
@@ -13,14 +15,16 @@ export interface ForkSession {
   config: ForkConfig;
 }
 
-export interface ForkOutcome {
-  status: Exclude<RunStatus, 'running'>;
-  reason: ForkEndReason;
-  error?: string;
+/** Where an open fork is written. */
+export interface ForkRecording {
+  writer: RunWriter;
+  /** Adds to what the run says of the fork. */
+  note(info: Partial<ForkInfo>): void;
+  /** About how much content has been written. */
+  bytes(): number;
 }
 
-interface OpenFork extends ForkSession {
-  writer: RunWriter;
+interface OpenFork extends ForkSession, ForkRecording {
   info: ForkInfo;
 }
 
@@ -46,23 +50,29 @@ export class ForkEngine {
   }
 
   /** Stores the fork's run, as `running`. Throws a UserError, and stores nothing, if the config is not valid. */
-  async prepareFork(forkConfig: ForkConfig): Promise<DebugRun> {
+  prepareFork(forkConfig: ForkConfig): Promise<DebugRun>;
+  /** @internal `overrides` go into the run. */
+  prepareFork(forkConfig: ForkConfig, overrides: Partial<DebugRun>): Promise<DebugRun>;
+  async prepareFork(forkConfig: ForkConfig, overrides: Partial<DebugRun> = {}): Promise<DebugRun> {
     const config = snapshot(parseForkConfig(forkConfig));
     const { source } = await findSource(this.#store, config);
     const rootRunId = source.fork?.rootRunId ?? source.runId;
     const info: ForkInfo = { config: abridged(config), rootRunId, ...(isImported(source) && { ofImport: true }) };
-    const forkRun: DebugRun = defined({
-      ...{ runId: newForkId(), mode: 'fork', status: 'running', startedAt: Date.now(), parentRunId: source.runId },
+    const forkRun = defined<DebugRun>({
+      runId: newForkId(),
+      mode: 'fork',
+      status: 'running',
+      startedAt: Date.now(),
+      parentRunId: source.runId,
       ...forkFactsOf(source, config),
-      ...{ prompt: source.prompt, notices: source.notices, fork: info },
+      prompt: source.prompt,
+      notices: source.notices,
+      noWorkspace: source.noWorkspace,
+      fork: info,
+      ...overrides,
     });
     await this.#store.saveRun(forkRun);
-    this.#open.set(forkRun.runId, {
-      forkRun,
-      config,
-      info,
-      writer: new RunWriter(this.#store.backend, snapshot(forkRun)),
-    });
+    this.#open.set(forkRun.runId, openFork(this.#store.writer, forkRun, config, info));
     return forkRun;
   }
 
@@ -80,18 +90,34 @@ export class ForkEngine {
     fork.writer.end(
       outcome.status,
       { error: outcome.error, origin },
-      { fork: { ...fork.info, endReason: outcome.reason } },
+      { fork: { ...fork.info, waitingFor: undefined, endReason: outcome.reason } },
     );
   }
 
   /** @internal */
-  recordingOf(runId: string): { writer: RunWriter; note(info: Partial<ForkInfo>): void } {
+  recordingOf(runId: string): ForkRecording {
     const fork = this.#open.get(runId);
     if (!fork) throw new Error(`The fork ${runId} is not open.`);
-    const note = (info: Partial<ForkInfo>): void => {
-      fork.info = { ...fork.info, ...info };
-      fork.writer.update({ fork: fork.info });
-    };
-    return { writer: fork.writer, note };
+    return fork;
   }
+}
+
+function openFork(sink: WriteSink, forkRun: DebugRun, config: ForkConfig, info: ForkInfo): OpenFork {
+  let bytes = 0;
+  const write = (change: Write): void => {
+    bytes += change.bytes ?? 0;
+    sink.write(change);
+  };
+  const fork: OpenFork = {
+    forkRun,
+    config,
+    info,
+    writer: new RunWriter({ write }, snapshot(forkRun)),
+    note(more) {
+      fork.info = { ...fork.info, ...more };
+      fork.writer.update({ fork: fork.info });
+    },
+    bytes: () => bytes,
+  };
+  return fork;
 }

@@ -1,184 +1,140 @@
-import { isUserError, messageOf, UserError } from '../model/errors.ts';
+import { isUserError, UserError } from '../model/errors.ts';
 import type { ForkConfig } from '../model/fork-config.ts';
+import { noSuchRun } from '../model/no-such-run.ts';
 import type { DebugRun } from '../model/run.ts';
-import type { CheckpointStore } from '../store/checkpoint-store.ts';
-import type { Logger } from '../util/logger.ts';
-import type { ForkOutcome } from './fork-engine.ts';
-import type { HostPorts } from './ports.ts';
-import { type Cut, loadCut } from './prepare/cut.ts';
-import { applyEdits, type EditedCut } from './prepare/edits.ts';
+import { ForkLauncher, type LauncherParts } from './launcher.ts';
+import { executableTools } from './policies.ts';
+import { checkHost, markRefusals } from './prepare/check-host.ts';
 import { parseForkConfig } from './prepare/parse-config.ts';
-import { describeEffects, type ForkPlan, planFork } from './prepare/plan.ts';
-import { type ForkJob, ForkLoop, type ReplayParts } from './run/loop.ts';
+import { describeEffects, type ForkPlan } from './prepare/plan.ts';
+import { unknownTools, warningsOf, workspaceWarningsOf } from './prepare/warnings.ts';
+import type { ModelCallObserver } from './run/job.ts';
 import { ForkStop } from './stop.ts';
-import { isImported, subjectOf } from './subject.ts';
 
-export const DEFAULT_TIMEOUT_MS = 10 * 60 * 1000;
-
-export interface ForkServiceParts extends ReplayParts {
-  store: CheckpointStore;
-  ports: HostPorts;
+export interface ForkServiceParts extends LauncherParts {
   maxConcurrentForks: number;
-  logger: Logger;
 }
 
-interface Prepared {
-  config: ForkConfig;
-  cut: Cut;
-  edited: EditedCut;
+export interface Permission {
+  mayCauseEffects: boolean;
+}
+
+export interface PlanReport {
   plan: ForkPlan;
+  /** The names and patterns in its policies that fit no tool of the run. */
+  unknownTools: string[];
+  /** Why this service could not start a fork that is valid in itself. */
+  refusal?: UserError;
 }
 
-/** Plans, starts and stops forks, for REST and GraphQL alike. */
+export interface TrialOptions extends ModelCallObserver {
+  experimentId: string;
+  signal: AbortSignal;
+}
+
+const cancelled = (): ForkStop => new ForkStop('aborted', 'cancelled', 'The fork was cancelled.');
+
+/** Plans, starts and stops forks, for every front end. */
 export class ForkService {
   readonly #parts: ForkServiceParts;
-  readonly #running = new Map<string, { controller: AbortController; ended: Promise<void> }>();
-  readonly #starting = new Set<Promise<unknown>>();
-  #closed = false;
+  readonly #launcher: ForkLauncher;
+  /** The forks that count against `maxConcurrentForks`, from their request to their end. Trials do not. */
+  #busy = 0;
 
   constructor(parts: ForkServiceParts) {
     this.#parts = parts;
+    this.#launcher = new ForkLauncher(parts);
   }
 
-  /** Runs nothing. `refusal` is why this service could not start a fork that is valid in itself. */
-  async plan(input: unknown): Promise<{ plan: ForkPlan; refusal?: UserError }> {
-    const prepared = await this.#prepare(parseForkConfig(input));
-    try {
-      await this.#checkHost(prepared);
-      return { plan: prepared.plan };
-    } catch (error) {
-      if (!isUserError(error)) throw error;
-      return { plan: prepared.plan, refusal: error };
+  /** Runs nothing. */
+  async plan(input: unknown, { mayCauseEffects }: Permission = { mayCauseEffects: false }): Promise<PlanReport> {
+    const { ports, workspaces } = this.#parts;
+    const { own, parent } = await this.#launcher.plan(parseForkConfig(input));
+    let refusal: UserError | undefined;
+    for (const { fork, plan } of parent ? [own, parent] : [own]) {
+      try {
+        const liveModel = await checkHost(ports, fork, plan);
+        if (ports.tools) await markRefusals(ports.tools, fork, plan, liveModel);
+      } catch (error) {
+        if (!isUserError(error)) throw error;
+        refusal ??= error;
+      }
+      plan.warnings = [...warningsOf(fork, plan), ...(await workspaceWarningsOf(workspaces, fork, plan, mayCauseEffects))];
     }
+    return { plan: parent ? joined(own.plan, parent.plan) : own.plan, unknownTools: unknownTools(own.fork), refusal };
   }
 
   /** Gives the fork's run, which is then under way. A refused fork leaves nothing behind. */
-  async start(input: unknown, caller: { mayCauseEffects: boolean }): Promise<DebugRun> {
+  async start(input: unknown, { mayCauseEffects }: Permission): Promise<DebugRun> {
     const config = parseForkConfig(input);
-    const { maxConcurrentForks, store } = this.#parts;
-    if (this.#closed) throw new UserError('UNAVAILABLE', 'The service is stopping.');
-    if (this.#running.size + this.#starting.size >= maxConcurrentForks) {
-      throw new UserError(
-        'BUSY',
-        `${maxConcurrentForks} forks are running already. Wait, cancel one, or raise maxConcurrentForks.`,
-      );
+    const { maxConcurrentForks } = this.#parts;
+    if (this.#busy >= maxConcurrentForks) {
+      const remedy = 'Wait, cancel one, or raise maxConcurrentForks.';
+      throw new UserError('BUSY', `${maxConcurrentForks} forks are running already. ${remedy}`);
     }
-    const release = store.backend.retain(config.sourceRunId);
-    const starting = this.#launch(config, caller.mayCauseEffects, release);
-    this.#starting.add(starting);
-    try {
-      return await starting;
-    } catch (error) {
-      release();
-      throw error;
-    } finally {
-      this.#starting.delete(starting);
+    this.#busy += 1;
+    const authorize = (plan: ForkPlan): void => {
+      if (plan.hasEffects && !mayCauseEffects) throw new UserError('UNAUTHORIZED', describeEffects(plan));
+    };
+    const onEnd = (): void => {
+      this.#busy -= 1;
+    };
+    return (await this.#launcher.launch(config, { authorize, onEnd })).run;
+  }
+
+  /** Runs one fork of an experiment to its end. The caller has the token, and bounds how many run at once. */
+  async runTrial(input: ForkConfig, { experimentId, signal, ...observer }: TrialOptions): Promise<DebugRun> {
+    const config = parseForkConfig(input);
+    const [tool] = executableTools(config);
+    if (tool !== undefined || config.intoParent) {
+      const problem = tool === undefined ? 'a trial is a single fork' : `a trial has no real effects, and "${tool}" would really run`;
+      const field = tool === undefined ? 'intoParent' : 'toolPolicyMap';
+      throw new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
     }
+    signal.throwIfAborted();
+    const trial = await this.#launcher.launch(config, { authorize: () => {}, observer, overrides: { experimentId } });
+    const stop = (): void => trial.stop(cancelled());
+    if (signal.aborted) stop();
+    signal.addEventListener('abort', stop, { once: true });
+    await trial.ended;
+    signal.removeEventListener('abort', stop);
+    return (await this.#parts.store.getRun(trial.run.runId)) ?? trial.run;
   }
 
   /** Resolves once the fork has its final status. */
   async cancel(runId: string): Promise<void> {
-    const fork = this.#running.get(runId);
-    if (!fork) {
-      const run = await this.#parts.store.getRun(runId);
-      if (!run) throw new UserError('NOT_FOUND', `There is no run "${runId}".`, 'runId');
-      throw new UserError(
-        'CONFLICT',
-        run.mode === 'fork' ? `That fork has ended already, as ${run.status}.` : 'That run is not a fork.',
-        'runId',
-      );
+    const running = this.#launcher.running(runId);
+    if (running) {
+      running.stop(cancelled());
+      return running.ended;
     }
-    fork.controller.abort(new ForkStop('aborted', 'cancelled', 'The fork was cancelled.'));
-    await fork.ended;
+    const { store, forkEngine } = this.#parts;
+    const run = await store.getRun(runId);
+    if (!run) throw noSuchRun(runId, 'runId');
+    if (!run.fork) throw new UserError('CONFLICT', 'That run is not a fork.', 'runId');
+    if (run.status !== 'running') throw new UserError('CONFLICT', `That fork has ended already, as ${run.status}.`, 'runId');
+    // A program opened it with `prepareFork`, so there is no loop to stop.
+    const { outcome } = cancelled();
+    if (forkEngine.getForkSession(runId)) return forkEngine.completeFork(runId, outcome);
+    const fork = { ...run.fork, endReason: outcome.reason };
+    await store.updateRun(runId, { status: outcome.status, error: outcome.error, endedAt: Date.now(), fork });
   }
 
-  async close(): Promise<void> {
-    this.#closed = true;
-    await Promise.allSettled(this.#starting);
-    const forks = [...this.#running.values()];
-    for (const { controller } of forks)
-      controller.abort(new ForkStop('interrupted', 'shutdown', 'The service stopped before the fork ended.'));
-    await Promise.all(forks.map((fork) => fork.ended));
+  close(): Promise<void> {
+    return this.#launcher.close();
   }
+}
 
-  async #prepare(config: ForkConfig): Promise<Prepared> {
-    const cut = await loadCut(this.#parts.store, config);
-    if (config.agentId !== undefined && !isImported(cut.source) && config.agentId !== cut.source.agentId) {
-      throw new UserError(
-        'INVALID_INPUT',
-        "agentId: a fork of a run recorded here keeps its source's agent",
-        'agentId',
-      );
-    }
-    const edited = applyEdits(cut, config.edits);
-    return { config, cut, edited, plan: await planFork(cut, edited, config) };
-  }
-
-  async #checkHost({ config, cut, plan }: Prepared): Promise<void> {
-    const { model, tools } = this.#parts.ports;
-    const subject = subjectOf(cut, config);
-    const noGateway = (field: string, need: string, remedy: string): UserError =>
-      new UserError(
-        'UNSUPPORTED',
-        `${field}: ${need} needs an OpenClaw gateway, and this service runs without one; ${remedy}`,
-        field,
-      );
-    if (plan.callsModel && !model) throw noGateway('modelOverride', 'a live model call', 'use the captured mode');
-    if (plan.readsWorkspace && !model) throw noGateway('edits.systemPrompt', "today's system prompt", 'give the text');
-    if (plan.executesTools && !tools)
-      throw noGateway('toolPolicyMap', 'a real tool call', 'reuse, mock or forbid each tool');
-    if (plan.hasEffects && subject.imported && subject.facts.agentId === undefined) {
-      throw new UserError(
-        'INVALID_INPUT',
-        'agentId: name the local agent that lends this imported run its system prompt and tools',
-        'agentId',
-      );
-    }
-    if (plan.callsModel) await model?.resolve(subject, config.modelOverride?.ref);
-    if (plan.executesTools) await tools?.check(subject);
-  }
-
-  async #launch(config: ForkConfig, mayCauseEffects: boolean, release: () => void): Promise<DebugRun> {
-    const prepared = await this.#prepare(config);
-    const { cut, edited, plan } = prepared;
-    if (plan.hasEffects && !mayCauseEffects) throw new UserError('UNAUTHORIZED', describeEffects(plan));
-    await this.#checkHost(prepared);
-    const { forkEngine, store, ports } = this.#parts;
-    const run = await forkEngine.prepareFork(config);
-    const controller = new AbortController();
-    // The loop gets only the ports that the plan declared, so no fault in it can cause an effect that was not cleared.
-    const cleared = {
-      model: plan.callsModel || plan.readsWorkspace ? ports.model : undefined,
-      tools: plan.executesTools ? ports.tools : undefined,
-    };
-    const job = {
-      runId: run.runId,
-      backend: store.backend,
-      config,
-      cut,
-      edited,
-      ports: cleared,
-      signal: controller.signal,
-    };
-    const ended = this.#run(job, controller).finally(release);
-    this.#running.set(run.runId, { controller, ended });
-    return run;
-  }
-
-  async #run(job: ForkJob, controller: AbortController): Promise<void> {
-    const { timeoutMs = DEFAULT_TIMEOUT_MS } = job.config;
-    const timeUp = new ForkStop('aborted', 'time_limit', `The fork reached its time limit of ${timeoutMs} ms.`);
-    const timer = setTimeout(() => controller.abort(timeUp), timeoutMs);
-    const outcome = await new ForkLoop(this.#parts, job).run().catch((error: unknown): ForkOutcome => {
-      const cause: unknown = job.signal.aborted ? job.signal.reason : error;
-      if (cause instanceof ForkStop) return cause.outcome;
-      if (!isUserError(cause)) this.#parts.logger.warn(`The fork ${job.runId} failed: ${messageOf(cause)}`);
-      return { status: 'failed', reason: 'error', error: messageOf(cause) };
-    });
-    clearTimeout(timer);
-    controller.abort();
-    this.#running.delete(job.runId);
-    this.#parts.forkEngine.completeFork(job.runId, outcome);
-    await job.backend.settled();
-  }
+/** A sub-agent's fork and its parent's, as one plan. What the parent's does depends on the sub-agent's answer. */
+function joined(own: ForkPlan, parent: ForkPlan): ForkPlan {
+  return {
+    calls: [...own.calls, ...parent.calls.map((call) => ({ ...call, certain: false }))],
+    callsModel: own.callsModel || parent.callsModel,
+    executableTools: [...new Set([...own.executableTools, ...parent.executableTools])],
+    isolatesTools: own.isolatesTools || parent.isolatesTools,
+    usesTools: own.usesTools || parent.usesTools,
+    readsWorkspace: own.readsWorkspace,
+    hasEffects: own.hasEffects || parent.hasEffects,
+    warnings: [...new Set([...own.warnings, ...parent.warnings])],
+  };
 }

@@ -1,49 +1,104 @@
-import type { ForkConfig, Mock, ToolPolicy } from '../model/fork-config.ts';
+import type { ForkConfig, MissAction, Mock, ToolPolicy } from '../model/fork-config.ts';
 import { canonicalJson, isRecord, own } from '../model/json.ts';
 
 export const EVERY_TOOL = '*';
 
-export type Policies = Pick<ForkConfig, 'toolPolicyMap' | 'mockResults' | 'mocks' | 'onMiss'>;
+export type Policies = Pick<ForkConfig, 'toolPolicyMap' | 'mockResults' | 'mocks' | 'onMiss' | 'rules'>;
 
-/** A tool's own entry wins over `*`, which wins over the default. */
-export function policyOf({ toolPolicyMap }: Policies, toolName: string): ToolPolicy {
-  return own(toolPolicyMap, toolName) ?? own(toolPolicyMap, EVERY_TOOL) ?? 're_execute';
+/** What holds for one call. */
+export interface CallRule {
+  policy: ToolPolicy;
+  mock?: Mock;
+  onMiss: MissAction;
 }
 
-function includes(args: unknown, wanted: Record<string, unknown>): boolean {
-  return (
-    isRecord(args) &&
-    Object.entries(wanted).every(
-      ([key, value]) => Object.hasOwn(args, key) && canonicalJson(args[key]) === canonicalJson(value),
-    )
+/** `*` stands for any text. No regular expression is made, so no pattern can be slow. */
+export function matchesPattern(pattern: string, text: string): boolean {
+  const [first = '', ...middle] = pattern.split('*');
+  const last = middle.pop();
+  if (last === undefined) return pattern === text;
+  if (!text.startsWith(first)) return false;
+  let at = first.length;
+  for (const part of middle) {
+    at = text.indexOf(part, at);
+    if (at < 0) return false;
+    at += part.length;
+  }
+  return text.length - last.length >= at && text.endsWith(last);
+}
+
+const exactnessOf = (pattern: string): number =>
+  pattern.includes('*') ? pattern.replaceAll('*', '').length : Number.MAX_SAFE_INTEGER;
+
+/** The entries that fit a tool: its own first, then the patterns that say the most, and `*` last. */
+function fitting<Entry extends { tool: string }>(entries: readonly Entry[], toolName: string): Entry[] {
+  return entries
+    .filter(({ tool }) => matchesPattern(tool, toolName))
+    .sort((a, b) => exactnessOf(b.tool) - exactnessOf(a.tool));
+}
+
+/** Of two patterns that say as much, the one that lets less happen wins. */
+const SAFEST_FIRST: ToolPolicy[] = ['forbid_replay', 'mock_result', 'reuse_result', 'isolate', 're_execute'];
+
+function policiesFor({ toolPolicyMap = {} }: Policies, toolName: string): ToolPolicy[] {
+  const entries = Object.entries(toolPolicyMap)
+    .map(([tool, policy]) => ({ tool, policy }))
+    .sort((a, b) => SAFEST_FIRST.indexOf(a.policy) - SAFEST_FIRST.indexOf(b.policy));
+  return fitting(entries, toolName).map(({ policy }) => policy);
+}
+
+/** A tool's own entry wins over a pattern, which wins over `*`, which wins over the default. */
+export function policyOf(policies: Policies, toolName: string): ToolPolicy {
+  return policiesFor(policies, toolName)[0] ?? 're_execute';
+}
+
+const isEqual = (wanted: unknown, given: unknown): boolean => canonicalJson(wanted) === canonicalJson(given);
+const isMatch = (wanted: unknown, given: unknown): boolean =>
+  typeof wanted === 'string' && typeof given === 'string' ? matchesPattern(wanted, given) : isEqual(wanted, given);
+
+/** Whether the arguments, in either of their spellings, include those that an entry is limited to. */
+function includes(spellings: unknown[], wanted: Record<string, unknown>, fits: typeof isEqual): boolean {
+  return spellings.some(
+    (args) => isRecord(args) && Object.entries(wanted).every(([key, value]) => Object.hasOwn(args, key) && fits(value, args[key])),
   );
 }
 
-function mockForAllCalls(policies: Policies, tool: string): Mock | undefined {
-  const result = own(policies.mockResults, tool);
-  return (
-    policies.mocks?.find((mock) => mock.tool === tool && !mock.args) ??
-    (result === undefined ? undefined : { tool, result })
-  );
+function mockFor({ mocks = [], mockResults = {} }: Policies, toolName: string): Mock | undefined {
+  const plain = Object.entries(mockResults).flatMap(([tool, result]) => (result === undefined ? [] : { tool, result }));
+  return fitting([...mocks.filter((mock) => !mock.args), ...plain], toolName)[0];
 }
 
-/** The policy for one call, with its mock if it has one. */
-export function ruleFor(policies: Policies, toolName: string, args: unknown): { policy: ToolPolicy; mock?: Mock } {
-  const limited = policies.mocks?.find(
-    (mock) => [toolName, EVERY_TOOL].includes(mock.tool) && mock.args && includes(args, mock.args),
+/** Entries that are limited by arguments come first, mocks before rules. `spellings` are the call's arguments. */
+export function ruleFor(policies: Policies, toolName: string, ...spellings: unknown[]): CallRule {
+  const rules = (policies.rules ?? []).filter(({ tool }) => matchesPattern(tool, toolName));
+  const limited = rules.filter(({ args }) => args && includes(spellings, args, isMatch));
+  const general = fitting(rules.filter(({ args }) => !args), toolName);
+  const onMiss = [...limited, ...general].find((rule) => rule.onMiss)?.onMiss ?? policies.onMiss ?? 'error';
+
+  const limitedMock = policies.mocks?.find(
+    ({ tool, args }) => args && matchesPattern(tool, toolName) && includes(spellings, args, isEqual),
   );
-  if (limited) return { policy: 'mock_result', mock: limited };
-  const policy = policyOf(policies, toolName);
-  if (policy !== 'mock_result') return { policy };
-  const mock = mockForAllCalls(policies, toolName) ?? mockForAllCalls(policies, EVERY_TOOL);
-  if (mock) return { policy, mock };
-  // No mock fits this call. It goes by `*` where that was given, and never falls to the default of really running.
-  const general = own(policies.toolPolicyMap, EVERY_TOOL);
-  return { policy: general && general !== 'mock_result' ? general : 'reuse_result' };
+  if (limitedMock) return { policy: 'mock_result', mock: limitedMock, onMiss };
+  const policy = limited.find((rule) => rule.policy)?.policy ?? policyOf(policies, toolName);
+  if (policy !== 'mock_result') return { policy, onMiss };
+  const mock = mockFor(policies, toolName);
+  if (mock) return { policy, mock, onMiss };
+  // No mock fits this call. It goes by a wider entry where one was given, and never falls to the default of really running.
+  return { policy: policiesFor(policies, toolName).find((wider) => wider !== 'mock_result') ?? 'reuse_result', onMiss };
 }
 
-/** Whether some call that a live model might make would really run. */
-export function canExecute(policies: Policies): boolean {
-  const given = [policyOf(policies, EVERY_TOOL), ...Object.values(policies.toolPolicyMap ?? {})];
-  return given.includes('re_execute') || policies.onMiss === 'execute';
+function namesUnder(policies: Policies, policy: ToolPolicy): string[] {
+  return [
+    ...Object.keys(policies.toolPolicyMap ?? {}).filter((tool) => own(policies.toolPolicyMap, tool) === policy),
+    ...(policies.rules ?? []).filter((rule) => rule.policy === policy).map(({ tool }) => tool),
+  ];
 }
+
+/** The names and patterns of the tools that would really run if a live model asked for them, through a miss too. */
+export function executableTools(policies: Policies): string[] {
+  const byDefault = policyOf(policies, EVERY_TOOL) === 're_execute' || policies.onMiss === 'execute';
+  const onMiss = (policies.rules ?? []).filter((rule) => rule.onMiss === 'execute').map(({ tool }) => tool);
+  return [...new Set([...namesUnder(policies, 're_execute'), ...onMiss, ...(byDefault ? [EVERY_TOOL] : [])])];
+}
+
+export const usesIsolation = (policies: Policies): boolean => namesUnder(policies, 'isolate').length > 0;

@@ -1,4 +1,10 @@
-import type { ForkOutcome } from './fork-engine.ts';
+import type { ForkEndReason, RunStatus } from '../model/run.ts';
+
+export interface ForkOutcome {
+  status: Exclude<RunStatus, 'running'>;
+  reason: ForkEndReason;
+  error?: string;
+}
 
 /** Thrown, or given as an abort's reason, to end a fork early. */
 export class ForkStop extends Error {

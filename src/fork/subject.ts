@@ -8,7 +8,7 @@ export const isImported = (run: DebugRun): boolean => run.mode === 'import' || r
 
 /** An import's own word on its agent and authority counts for nothing: a file can say anything. */
 export function forkFactsOf(source: DebugRun, config: ForkConfig): RunFacts {
-  if (!isImported(source)) return defined({ ...factsOf(source), spawnedByRunId: undefined });
+  if (!isImported(source)) return defined({ ...factsOf(source), spawnedByRunId: undefined, background: undefined });
   const agentId = config.agentId ?? (source.mode === 'fork' ? source.agentId : undefined);
   return defined({ agentId, senderIsOwner: false, thinkingLevel: source.thinkingLevel });
 }

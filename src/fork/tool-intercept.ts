@@ -1,111 +1,92 @@
-import { describeChanges, jsonChanges } from '../diff/json-changes.ts';
+import type { CallTarget } from '../model/call-target.ts';
 import type { ToolCallRecord } from '../model/checkpoint.ts';
 import type { ForkConfig, MissAction, ToolPolicy } from '../model/fork-config.ts';
-import { canonicalJson } from '../model/json.ts';
 import { resultText } from '../model/message.ts';
+import { isFileTool, isShellTool } from '../model/openclaw-tools.ts';
+import { type KnownCall, knownCall, Ledger, type LedgerRecord, type Match, type Nearest } from './decide/ledger.ts';
 import { type Policies, ruleFor } from './policies.ts';
 
 /** Undefined means that the tool really runs. */
 export type Interception = { intercepted: true; result: unknown } | { intercepted: true; error: string } | undefined;
 
-/** Why a call got its answer. */
-export interface Grounds {
+/** What becomes of a call, and why. */
+export interface Decision {
+  action: 'reuse' | 'mock' | 'deny' | 'execute' | 'isolate';
   policy: ToolPolicy;
-  record?: ToolCallRecord;
-  miss?: { action: MissAction; nearest?: ToolCallRecord; difference: string };
+  call: KnownCall;
+  /** What the recording has for this call. Only `reuse` gives it to the model. */
+  match?: Match;
+  miss?: Nearest & { action: MissAction };
+}
+
+/** What a running fork knows beyond its config and its ledger. */
+export interface ForkSetting {
+  /** The calls from before the cut. */
+  inherited?: readonly LedgerRecord[];
+  workspaceDir?: string;
+  /** The hash of the fork's files, while they are known for sure. */
+  files?(): string | undefined;
+  /** Whether the call can run in a private copy. Any other call under `isolate` is reused. */
+  canIsolate?(call: Pick<CallTarget, 'toolName' | 'args'>): boolean;
 }
 
 export interface ToolIntercept {
   registerFork(forkRunId: string, forkConfig: ForkConfig, historicToolLedger: readonly ToolCallRecord[]): void;
+  /** @internal */
+  registerFork(forkRunId: string, forkConfig: ForkConfig, ledger: readonly LedgerRecord[], setting: ForkSetting): void;
   deregisterFork(forkRunId: string): void;
   /** Call it once for each call: a recorded result is used up by the call that gets it. Runs that are no fork get undefined. */
   check(runId: string, toolCallId: string, toolName: string, args: unknown): Promise<Interception>;
-  /** @internal The grounds of the last `check` of this call. */
-  groundsOf(runId: string, toolCallId: string): Grounds | undefined;
+  /** @internal What the fork's last `check` decided. */
+  lastDecision(runId: string): Decision;
+  /** @internal Tells of a call that really ran, and gave another result than the recorded one. */
+  wentOtherwise(runId: string, call: KnownCall): void;
 }
 
-interface ForkState {
+interface InterceptedFork {
   policies: Policies;
-  ledger: readonly ToolCallRecord[];
-  /** By tool and canonical arguments, in order. */
-  unused: Map<string, ToolCallRecord[]>;
-  grounds: Map<string, Grounds>;
+  setting: ForkSetting;
+  ledger: Ledger;
+  last?: Decision;
 }
 
-const NEAREST_CANDIDATES = 50;
+const failure = (error: string): Interception => ({ intercepted: true, error });
 
-const keyOf = (toolName: string, args: unknown): string => canonicalJson([toolName, args ?? {}]);
-
-function takeRecord(fork: ForkState, toolCallId: string, toolName: string, args: unknown): ToolCallRecord | undefined {
-  const records = fork.unused.get(keyOf(toolName, args)) ?? [];
-  // The ledger is in finishing order, so of two equal parallel calls each must get its own.
-  const sameCall = records.findIndex((record) => record.toolCallId === toolCallId);
-  return records.splice(Math.max(sameCall, 0), 1)[0];
-}
-
-function missOf(fork: ForkState, toolName: string, args: unknown): NonNullable<Grounds['miss']> {
-  const action = fork.policies.onMiss ?? 'error';
-  const key = keyOf(toolName, args);
-  const sameTool = fork.ledger.filter((record) => record.toolName === toolName);
-  if (fork.unused.has(key)) {
-    const nearest = sameTool.findLast((record) => keyOf(toolName, record.args) === key);
-    return { action, nearest, difference: 'the recorded calls with these arguments have all been used' };
-  }
-  const [best] = sameTool
-    .slice(0, NEAREST_CANDIDATES)
-    .map((record) => ({
-      record,
-      changes: jsonChanges(record.args ?? {}, args ?? {}),
-      shared: sharedStart(keyOf(toolName, record.args), key),
-    }))
-    .sort((a, b) => a.changes.length - b.changes.length || b.shared - a.shared);
-  if (!best) return { action, difference: 'the recording has no finished call to this tool after the cut' };
-  return { action, nearest: best.record, difference: describeChanges(best.changes) };
-}
-
-function sharedStart(a: string, b: string): number {
-  let length = 0;
-  while (length < a.length && a[length] === b[length]) length += 1;
-  return length;
-}
-
-function decide(fork: ForkState, toolCallId: string, toolName: string, args: unknown): [Interception, Grounds] {
-  const { policy, mock } = ruleFor(fork.policies, toolName, args);
+function decide(fork: InterceptedFork, toolCallId: string, toolName: string, args: unknown): [Decision, Interception] {
+  const { policies, setting, ledger } = fork;
+  const call = knownCall(toolName, args, setting.workspaceDir);
+  const { policy, mock, onMiss } = ruleFor(policies, toolName, args, call.args);
   if (policy === 'forbid_replay') {
-    return [
-      {
-        intercepted: true,
-        error: `The tool "${toolName}" is forbidden in this replay (forbid_replay), and did not run.`,
-      },
-      { policy },
-    ];
+    const error = `The tool "${toolName}" is forbidden in this replay (forbid_replay), and did not run.`;
+    return [{ action: 'deny', policy, call }, failure(error)];
   }
   // Taken under every other policy too, so that a later equal call gets its own occurrence.
-  const record = takeRecord(fork, toolCallId, toolName, args);
-  if (policy === 're_execute') return [undefined, { policy }];
-  if (mock) {
-    return [
-      mock.isError ? { intercepted: true, error: resultText(mock.result) } : { intercepted: true, result: mock.result },
-      { policy },
-    ];
+  const match = ledger.take(call, toolCallId, setting.files?.());
+  const decided = (action: Decision['action']): Decision => ({ action, policy, call, match });
+  if (mock?.isError) return [decided('mock'), failure(resultText(mock.result))];
+  const runs = policy === 're_execute' || (policy === 'isolate' && setting.canIsolate?.({ toolName, args }));
+  if (mock || runs || match) ledger.made(call, runs && match?.stale ? undefined : match?.record);
+  if (mock) return [decided('mock'), { intercepted: true, result: mock.result }];
+  if (runs) return [decided(policy === 'isolate' ? 'isolate' : 'execute'), undefined];
+  if (match) return [decided('reuse'), { intercepted: true, result: match.result }];
+
+  // What was meant for the private copy never falls back to the real workspace.
+  const staysOut = policy === 'isolate' && (isFileTool(toolName) || isShellTool(toolName));
+  const miss = { ...ledger.nearestTo(call), action: staysOut && onMiss === 'execute' ? 'error' : onMiss } as const;
+  if (miss.action === 'execute') {
+    ledger.made(call);
+    return [{ ...decided('execute'), miss }, undefined];
   }
-  if (record)
-    return [
-      { intercepted: true, result: record.result },
-      { policy, record },
-    ];
-  const miss = missOf(fork, toolName, args);
   const error = `No recorded result matches this call to "${toolName}", so it did not run: ${miss.difference}.`;
-  return [miss.action === 'execute' ? undefined : { intercepted: true, error }, { policy, miss }];
+  return [{ ...decided('deny'), miss }, failure(error)];
 }
 
 /** Decides, for each tool call of a fork, whether it is reused, mocked, forbidden or really run. */
 export function createToolIntercept(): ToolIntercept {
-  const forks = new Map<string, ForkState>();
+  const forks = new Map<string, InterceptedFork>();
   return {
-    registerFork(forkRunId, policies, ledger = []) {
-      const unused = Map.groupBy(ledger, (record) => keyOf(record.toolName, record.args));
-      forks.set(forkRunId, { policies, ledger, unused, grounds: new Map() });
+    registerFork(forkRunId: string, policies: ForkConfig, records: readonly LedgerRecord[] = [], setting: ForkSetting = {}) {
+      forks.set(forkRunId, { policies, setting, ledger: new Ledger(records, setting.inherited, setting.workspaceDir) });
     },
     deregisterFork(forkRunId) {
       forks.delete(forkRunId);
@@ -113,10 +94,15 @@ export function createToolIntercept(): ToolIntercept {
     async check(runId, toolCallId, toolName, args) {
       const fork = forks.get(runId);
       if (!fork) return undefined;
-      const [interception, grounds] = decide(fork, toolCallId, toolName, args);
-      fork.grounds.set(toolCallId, grounds);
+      const [decision, interception] = decide(fork, toolCallId, toolName, args);
+      fork.last = decision;
       return interception;
     },
-    groundsOf: (runId, toolCallId) => forks.get(runId)?.grounds.get(toolCallId),
+    lastDecision(runId) {
+      const decision = forks.get(runId)?.last;
+      if (!decision) throw new Error(`No call of the fork ${runId} has been checked.`);
+      return decision;
+    },
+    wentOtherwise: (runId, call) => forks.get(runId)?.ledger.wentOtherwise(call),
   };
 }

@@ -84,6 +84,9 @@ export interface ForkInfo {
   /** Tool calls whose results may not be true, the inherited ones too. While either is above 0, so may the ending. */
   staleCalls?: number;
   missedCalls?: number;
+  /** The fork of the parent's run that this fork's answer was carried into, and the other way round. */
+  carriedInto?: string;
+  carriedFrom?: string;
 }
 
 export const INTERRUPTED = 'The recorder stopped before the run ended.';

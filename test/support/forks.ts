@@ -24,6 +24,9 @@ export function fakePorts(script = []) {
   };
   const tools = {
     async check() {},
+    refusals: async ({ calls }) => calls.map(() => undefined),
+    isolation: async () => ({}),
+    async release() {},
     async execute({ calls, subject }) {
       executed.push(...calls.map((call) => ({ ...targetOf(call), subject })));
       return calls.map((call) => ({ result: resultMessage(call, `real ${targetOf(call).toolName}`) }));

@@ -1,11 +1,13 @@
 import { type CallTarget, targetOf } from '../../model/call-target.ts';
 import type { Checkpoint, CheckpointHeader, ContextRef, ModelConfig } from '../../model/checkpoint.ts';
+import { noSuchRun } from '../../model/no-such-run.ts';
 import { UserError } from '../../model/errors.ts';
 import type { ForkConfig } from '../../model/fork-config.ts';
-import { isBrokenOff, type RequestedCall, requestedCalls } from '../../model/message.ts';
+import { isBrokenOff, type RequestedCall, requestedCalls, textOf } from '../../model/message.ts';
 import type { DebugRun } from '../../model/run.ts';
 import { isModelStep, isToolStep, type ModelStep, stepsOf, type ToolStep, whyNotForkable } from '../../model/steps.ts';
 import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import type { ContentSource } from '../../store/contracts/reader.ts';
 import { readMessages, readValues, type StoredMessage, withContent } from '../../store/reading.ts';
 
 export type RecordedCall = ToolStep<Checkpoint>;
@@ -16,12 +18,12 @@ export interface DueCall {
   target: CallTarget;
   /** The source's own record of this very call. */
   recorded?: RecordedCall;
-  /** Its `before_tool_call` is in the fork already. */
+  /** Its `before_tool_call` is among the inherited checkpoints. */
   started?: boolean;
   edited?: boolean;
 }
 
-export interface RecordedTurn {
+export interface RecordedModelCall {
   step: ModelStep<Checkpoint>;
   calls: DueCall[];
 }
@@ -43,7 +45,7 @@ export interface Cut {
   pending: DueCall[];
   /** At `agent_end`: the calls that the run left unanswered. */
   abandoned: DueCall[];
-  remaining: RecordedTurn[];
+  remaining: RecordedModelCall[];
   toolSteps: RecordedCall[];
 }
 
@@ -80,13 +82,13 @@ export async function findSource(
   store: CheckpointStore,
   { sourceRunId, sourceCheckpointId }: ForkConfig,
 ): Promise<{ source: DebugRun; headers: CheckpointHeader[]; index: number }> {
-  const backend = await store.current();
-  const [[source], [headers = []]] = await Promise.all([backend.runs([sourceRunId]), backend.headers([sourceRunId])]);
-  if (!source) throw new UserError('NOT_FOUND', `sourceRunId: there is no run "${sourceRunId}"`, 'sourceRunId');
+  const reader = await store.current();
+  const [[source], [headers = []]] = await Promise.all([reader.runs([sourceRunId]), reader.headers([sourceRunId])]);
+  if (!source) throw noSuchRun(sourceRunId, 'sourceRunId');
   const index = headers.findIndex((header) => header.checkpointId === sourceCheckpointId);
   if (index >= 0) return { source, headers, index };
   const field = 'sourceCheckpointId';
-  const [owner] = await backend.locate([sourceCheckpointId]);
+  const [owner] = await reader.locate([sourceCheckpointId]);
   if (owner === undefined)
     throw new UserError('NOT_FOUND', `${field}: there is no checkpoint "${sourceCheckpointId}"`, field);
   throw new UserError(
@@ -98,10 +100,23 @@ export async function findSource(
 
 export async function loadCut(store: CheckpointStore, config: ForkConfig): Promise<Cut> {
   const { source, headers, index } = await findSource(store, config);
-  const checkpoints = await withContent(store.backend, headers);
+  // A source that was itself carried on ends with the turn of the cut, since this fork brings its own later turns.
+  const nextTurn = config.laterTurns ? headers.findIndex((header, at) => at > index && header.laterTurnOf) : -1;
+  const own = nextTurn < 0 ? headers : headers.slice(0, nextTurn);
+  return cutAt(store.reader, source, own, index, config.edits?.userMessage !== undefined);
+}
+
+export async function cutAt(
+  reader: ContentSource,
+  source: DebugRun,
+  headers: readonly CheckpointHeader[],
+  index: number,
+  addsMessage = false,
+): Promise<Cut> {
+  const checkpoints = await withContent(reader, headers);
   const at = checkpoints[index] as Checkpoint;
   const isEnd = at.boundary === 'agent_end';
-  const refusal = isEnd && config.edits?.userMessage !== undefined ? undefined : whyNotForkable(checkpoints, index);
+  const refusal = isEnd && addsMessage ? undefined : whyNotForkable(checkpoints, index);
   if (refusal)
     throw new UserError(
       'NOT_FORKABLE',
@@ -138,21 +153,20 @@ export async function loadCut(store: CheckpointStore, config: ForkConfig): Promi
   const context =
     (atModelCall && remaining[0]?.step.first.context) ||
     [...inherited, at].findLast((checkpoint) => checkpoint.context)?.context;
-  const [tools] = await readValues(store.backend, [context?.tools]);
+  const [tools] = await readValues(reader, [context?.tools]);
   return {
-    ...{ source, checkpoints, at, inherited, atModelCall, context, pending, abandoned, remaining, toolSteps },
-    messages: await readMessages(store.backend, context),
+    source, checkpoints, at, inherited, atModelCall, context, pending, abandoned, remaining, toolSteps,
+    messages: await readMessages(reader, context),
     tools: Array.isArray(tools) ? tools : [],
     model: (remaining[0]?.step ?? modelSteps.at(-1))?.before?.model,
     owesModelCall: batch.length > 0,
   };
 }
 
-/** The calls whose results a fork may reuse: those that finished after the cut. */
-export function reusableCalls({ toolSteps, at }: Cut): Checkpoint[] {
-  return toolSteps
-    .flatMap(({ after, first, parent }) =>
-      after && after.index > at.index && !parent ? [{ ...after, args: first.args ?? after.args }] : [],
-    )
-    .sort((a, b) => a.index - b.index);
+/** Where the turn's user message stands in the cut's context, or -1. */
+export function promptIndexOf({ checkpoints, messages }: Cut): number {
+  const prompt = checkpoints.find((checkpoint) => checkpoint.prompt !== undefined)?.prompt;
+  if (prompt === undefined) return -1;
+  const text = textOf(prompt);
+  return messages.findLastIndex(({ message }) => message.role === 'user' && textOf(message).includes(text));
 }

@@ -2,9 +2,8 @@ import { withTargetArgs } from '../../model/call-target.ts';
 import type { Checkpoint } from '../../model/checkpoint.ts';
 import { UserError } from '../../model/errors.ts';
 import type { ForkEdits } from '../../model/fork-config.ts';
-import { blocksOf, type Message, resultMessage, textOf } from '../../model/message.ts';
-import { hashOf } from '../../recording/content.ts';
-import type { Cut, DueCall } from './cut.ts';
+import { blocksOf, type Message, previewOf, resultMessage, textOf } from '../../model/message.ts';
+import { type Cut, type DueCall, promptIndexOf } from './cut.ts';
 
 /** The cut's conversation and pending calls, once the edits are made. */
 export interface EditedCut {
@@ -22,8 +21,13 @@ export interface EditedCut {
 const invalid = (field: string, problem: string): UserError =>
   new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
 
-/** Tells two edits of the same place apart in a diff, without repeating their text. */
-export const digestOf = (text: string): string => `(text ${hashOf(text).slice(0, 6)})`;
+const QUOTED_LENGTH = 60;
+
+/** The start of an edit's text. Its length tells apart most edits that start alike. */
+export function quoted(text: string): string {
+  const start = JSON.stringify(previewOf(text, QUOTED_LENGTH));
+  return text.length > QUOTED_LENGTH ? `${start}… (${text.length} characters)` : start;
+}
 
 /** Only the text changes: tool calls, images and signed thinking stay, so the conversation still holds together. */
 function withText(message: Message, text: string): Message {
@@ -35,8 +39,11 @@ function withText(message: Message, text: string): Message {
   return { ...message, content: others.toSpliced(place < 0 ? others.length : place, 0, { type: 'text', text }) };
 }
 
-/** Throws a UserError for an edit that names nothing, or that would break the conversation. */
-export function applyEdits(cut: Cut, edits: ForkEdits = {}): EditedCut {
+/**
+ * Throws a UserError for an edit that names nothing, or that would break the conversation.
+ * `earlierResults` says where the results of earlier turns' calls stand in the context.
+ */
+export function applyEdits(cut: Cut, edits: ForkEdits = {}, earlierResults?: ReadonlyMap<string, number>): EditedCut {
   const messages = cut.messages.map((stored) => stored.message);
   const edited: EditedCut = {
     messages,
@@ -59,7 +66,7 @@ export function applyEdits(cut: Cut, edits: ForkEdits = {}): EditedCut {
     edited.changesMessages = true;
     const step = stepAt(index);
     if (step) edited.steps.set(step, message);
-    else edited.contextEdits.push(`message ${index} (${message.role}) was replaced ${digestOf(textOf(message))}`);
+    else edited.contextEdits.push(`message ${index} (${message.role}) was replaced by ${quoted(textOf(message))}`);
     if (index === promptIndex) edited.prompt = message;
   };
 
@@ -81,7 +88,7 @@ export function applyEdits(cut: Cut, edits: ForkEdits = {}): EditedCut {
       ? messages.findIndex(
           (_, index) => cut.messages[index]?.hash === step.after?.refs?.result && stepAt(index) === step.after,
         )
-      : -1;
+      : (earlierResults?.get(toolCallId) ?? -1);
     const index =
       exact >= 0
         ? exact
@@ -94,7 +101,7 @@ export function applyEdits(cut: Cut, edits: ForkEdits = {}): EditedCut {
       );
     }
     replace(index, {
-      ...resultMessage({ id, name: String(original.toolName) }, result, isError),
+      ...resultMessage({ id: String(original.toolCallId ?? id), name: String(original.toolName) }, result, isError),
       timestamp: original.timestamp,
     });
   });
@@ -128,8 +135,3 @@ export function applyEdits(cut: Cut, edits: ForkEdits = {}): EditedCut {
   return edited;
 }
 
-function promptIndexOf({ checkpoints, messages }: Cut): number {
-  const prompt = checkpoints.find((checkpoint) => checkpoint.prompt !== undefined)?.prompt;
-  if (prompt === undefined) return -1;
-  return messages.findLastIndex(({ message }) => message.role === 'user' && textOf(message).includes(textOf(prompt)));
-}

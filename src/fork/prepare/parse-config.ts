@@ -9,16 +9,30 @@ import {
 } from '../../model/fork-config.ts';
 import { isRecord, own } from '../../model/json.ts';
 import { validate } from '../../model/validate.ts';
-import { EVERY_TOOL, policyOf } from '../policies.ts';
+import { matchesPattern, policyOf } from '../policies.ts';
 
 const MAX_TIMEOUT_MS = 24 * 60 * 60 * 1000;
 
 const MAX_ENTRIES = 500;
+export const MAX_LATER_TURNS = 50;
 
 const name = z.string().min(1);
 const result = z.unknown().refine((value) => value !== undefined, 'a result is required');
 const args = z.record(z.string(), z.unknown());
 const text = z.string().refine((value) => value.trim() !== '', 'must not be empty: providers refuse an empty message');
+
+const rule = z
+  .strictObject({
+    tool: name,
+    args: args.optional(),
+    policy: z.enum(TOOL_POLICIES).exclude(['mock_result']).optional(),
+    onMiss: z.enum(MISS_ACTIONS).optional(),
+  })
+  .refine(({ policy, onMiss }) => policy || onMiss, { path: ['policy'], message: 'a rule needs a policy or onMiss' })
+  .refine(({ policy, args }) => !policy || args, {
+    path: ['args'],
+    message: "a rule's policy is for calls with given arguments; put one for all calls in toolPolicyMap",
+  });
 
 const schema = z.strictObject({
   sourceRunId: name,
@@ -30,6 +44,9 @@ const schema = z.strictObject({
     .array(z.strictObject({ tool: name, result, isError: z.boolean().optional(), args: args.optional() }))
     .optional(),
   onMiss: z.enum(MISS_ACTIONS).optional(),
+  rules: z.array(rule).optional(),
+  laterTurns: z.number().int().nonnegative().max(MAX_LATER_TURNS).optional(),
+  intoParent: z.boolean().optional(),
   edits: z
     .strictObject({
       messages: z.array(z.strictObject({ index: z.number().int().nonnegative(), text })).optional(),
@@ -72,7 +89,7 @@ export function parseForkConfig(input: unknown): ForkConfig {
   const config: ForkConfig = validate(schema, input, 'body');
   const mocked = [...Object.keys(config.mockResults ?? {}), ...(config.mocks ?? []).map((mock) => mock.tool)];
   for (const [tool, policy] of Object.entries(config.toolPolicyMap ?? {})) {
-    const hasResult = tool === EVERY_TOOL ? mocked.length > 0 : mocked.includes(tool) || mocked.includes(EVERY_TOOL);
+    const hasResult = mocked.some((other) => matchesPattern(other, tool) || matchesPattern(tool, other));
     if (policy === 'mock_result' && !hasResult) {
       const field = `mockResults.${tool}`;
       throw new UserError(

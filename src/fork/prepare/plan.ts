@@ -1,22 +1,30 @@
-import { lossIn } from '../../import/loss.ts';
+import type { RequestedCall } from '../../model/message.ts';
 import { UserError } from '../../model/errors.ts';
-import type { ForkConfig, ModelMode, ToolPolicy } from '../../model/fork-config.ts';
-import { isRecord, own } from '../../model/json.ts';
-import type { DebugRun } from '../../model/run.ts';
-import { ledgerOf } from '../../store/checkpoint-store.ts';
+import type { ToolPolicy } from '../../model/fork-config.ts';
+import { own } from '../../model/json.ts';
 import { createPacer } from '../../util/pacer.ts';
-import { canExecute, EVERY_TOOL, ruleFor } from '../policies.ts';
-import { isImported } from '../subject.ts';
+import { CallDecider, type DecidedCall, runs, stopFor } from '../decide/call-decider.ts';
+import { type Action, type Result, startOf, transition } from '../decide/transition.ts';
+import { EVERY_TOOL, executableTools, ruleFor } from '../policies.ts';
 import { createToolIntercept } from '../tool-intercept.ts';
-import { type Cut, type DueCall, descendantsOf, type RecordedCall, reusableCalls } from './cut.ts';
-import type { EditedCut } from './edits.ts';
+import { type Cut, type DueCall, descendantsOf, type RecordedCall } from './cut.ts';
+import type { PreparedFork } from './prepare.ts';
 
 export interface PlannedCall {
   toolName: string;
+  call: RequestedCall;
   /** Absent for a call that the source asked for and never started. */
   recorded: RecordedCall | undefined;
   policy: ToolPolicy;
+  /** It would really run: in the private copy if it is `isolated`, and else in the real workspace. */
   executes: boolean;
+  isolated: boolean;
+  /** No recorded result matches it. */
+  misses: boolean;
+  /** Why its reused result may not be true. */
+  stale?: string;
+  /** Why the host would not run it. */
+  refusal?: string;
   /** False where a live model or a script comes first, and may ask for something else. */
   certain: boolean;
 }
@@ -25,100 +33,146 @@ export interface PlannedCall {
 export interface ForkPlan {
   calls: PlannedCall[];
   callsModel: boolean;
-  executesTools: boolean;
+  /** The tools that can really run outside a private copy, as names or patterns. */
+  executableTools: string[];
+  isolatesTools: boolean;
+  /** It hands calls to the host, though the host may refuse them all. */
+  usesTools: boolean;
   /** It asks the host for today's system prompt. */
   readsWorkspace: boolean;
   hasEffects: boolean;
   warnings: string[];
 }
 
-export const modeOf = (config: ForkConfig): ModelMode => config.modelOverride?.mode ?? 'live';
-
-/** A call that the source left unanswered stays so in a replay, which then ends as the source did. */
-export function staysUnanswered({ recorded, target, edited }: DueCall, config: ForkConfig): boolean {
-  return !recorded?.after && !edited && ruleFor(config, target.toolName, target.args).policy === 'reuse_result';
-}
-
-/** A file can end before a call's own checkpoints, so an import's arguments are checked for marks of loss as well. */
-export function hasLossyArgs({ recorded, edited, target }: DueCall, source: DebugRun): boolean {
-  if (edited) return false;
-  if ([recorded?.before, recorded?.after].some((checkpoint) => checkpoint?.lossy?.includes('args'))) return true;
-  return isImported(source) && lossIn(target.args) !== undefined;
-}
-
-/** Walks the recording as the fork would, and runs nothing. Throws a UserError for a fork that cannot do as asked. */
-export async function planFork(cut: Cut, edited: EditedCut, config: ForkConfig): Promise<ForkPlan> {
-  const mode = modeOf(config);
-  const { userMessage, systemPrompt } = config.edits ?? {};
-  if (userMessage !== undefined && mode === 'captured' && cut.remaining.length === 0) {
-    const problem = 'the recording has no answer to a new user message; use "live" or "auto"';
-    throw new UserError('NOT_FORKABLE', `modelOverride.mode: ${problem}`, 'modelOverride.mode');
-  }
-  const intercept = createToolIntercept();
-  intercept.registerFork('plan', config, ledgerOf(reusableCalls(cut)));
-  const calls: PlannedCall[] = [];
+/** Takes the fork's steps as the loop would, and runs nothing. Throws a UserError for a fork that cannot do as asked. */
+export async function planFork(fork: PreparedFork): Promise<ForkPlan> {
+  const { config, edited, cut } = fork;
+  const source = config.edits?.systemPrompt?.source ?? 'recorded';
+  const walk = new Walk(fork);
   const pace = createPacer();
-  let mayDiffer =
-    edited.changesMessages || userMessage !== undefined || (systemPrompt?.source ?? 'recorded') !== 'recorded';
-  let callsModel = false;
-  const goesLive = (): boolean => mode === 'live' || (mode === 'auto' && mayDiffer);
-
-  const check = async (due: DueCall): Promise<void> => {
-    const { recorded, target } = due;
-    const executes = (await intercept.check('plan', due.call.id, target.toolName, target.args)) === undefined;
-    const isReused = intercept.groundsOf('plan', due.call.id)?.record !== undefined;
-    mayDiffer ||= !isReused;
-    if (!callsModel && executes && hasLossyArgs(due, cut.source)) throw lossyArgs(target.toolName);
-    if (!callsModel && (executes || isReused)) refuseUnreachable(due, isReused, config);
-    calls.push({ ...rowOf(target.toolName, target.args, recorded, config), executes, certain: !callsModel });
-    // A script that runs again will likely make the calls that it made before.
-    for (const nested of executes && recorded ? descendantsOf(recorded) : []) {
-      const row = rowOf(nested.name, nested.first.args, nested, config);
-      calls.push({ ...row, executes: row.policy === 're_execute', certain: false });
-    }
-  };
-
-  for (const [n, batch] of [edited.pending, ...cut.remaining.map((turn) => turn.calls)].entries()) {
-    if (n > 0) callsModel ||= goesLive();
-    const left = mode === 'live' ? [] : batch.filter((due) => staysUnanswered(due, config));
-    for (const due of batch) if (!left.includes(due)) await check(due);
-    for (const due of left) {
-      if (goesLive()) await check(due);
-      else
-        calls.push({
-          ...rowOf(due.target.toolName, due.target.args, due.recorded, config),
-          executes: false,
-          certain: true,
-        });
-    }
+  let [state, result] = startOf(fork, edited.changesMessages || source !== 'recorded' || cut.abandoned.length > 0);
+  // A fork that only may go live can follow the recording for longer than a live one is allowed to.
+  state.liveStepsLeft = Number.POSITIVE_INFINITY;
+  for (;;) {
+    const [next, action] = transition(fork, state, result);
+    if (action.kind === 'end') break;
+    state = next;
+    result = await walk.take(action, fork.turns[state.turn] as Cut);
     await pace();
   }
-  const endsUnanswered =
-    cut.remaining.length > 0
-      ? cut.remaining.at(-1)?.calls.length !== 0
-      : cut.owesModelCall || userMessage !== undefined;
-  callsModel ||= endsUnanswered && goesLive();
 
-  const executesTools = calls.some((call) => call.executes) || (callsModel && canExecute(config));
-  const readsWorkspace = systemPrompt?.source === 'current';
-  const warnings = warningsOf(cut, config, callsModel);
-  return {
-    calls,
-    callsModel,
-    executesTools,
-    readsWorkspace,
-    hasEffects: callsModel || executesTools || readsWorkspace,
-    warnings,
-  };
+  const { calls, callsModel, runsScript } = walk;
+  const named = calls.filter((call) => call.executes && !call.isolated).map((call) => call.toolName);
+  const executable = [...new Set([...named, ...(callsModel || runsScript ? executableTools(config) : [])])];
+  const isolatesTools = calls.some((call) => call.isolated) || (callsModel && fork.isolation !== undefined);
+  const usesTools = executable.length > 0 || isolatesTools;
+  const readsWorkspace = source === 'current';
+  const hasEffects = callsModel || usesTools || readsWorkspace;
+  return { calls, callsModel, executableTools: executable, isolatesTools, usesTools, readsWorkspace, hasEffects, warnings: [] };
 }
 
-function rowOf(
-  toolName: string,
-  args: unknown,
-  recorded: RecordedCall | undefined,
-  config: ForkConfig,
-): Omit<PlannedCall, 'executes' | 'certain'> {
-  return { toolName, recorded, policy: ruleFor(config, toolName, args).policy };
+/** Stands in for the model and the tools. Any result but the recorded one differs, and a live model repeats the recording. */
+class Walk {
+  readonly calls: PlannedCall[] = [];
+  callsModel = false;
+  runsScript = false;
+  readonly #fork: PreparedFork;
+  readonly #decider: CallDecider;
+  readonly #rowOf = new Map<DueCall, PlannedCall>();
+  #turn: Cut;
+
+  constructor(fork: PreparedFork) {
+    this.#fork = fork;
+    this.#turn = fork.cut;
+    this.#decider = new CallDecider(fork, createToolIntercept(), 'plan');
+  }
+
+  async take(action: Exclude<Action, { kind: 'end' }>, turn: Cut): Promise<Result> {
+    if (action.kind === 'answer') return this.#answer(action.calls, action.unanswered);
+    if (action.kind === 'nextTurn') {
+      this.#decider.files.enterTurn(this.#turn, turn);
+      this.#turn = turn;
+      return {};
+    }
+    const calls = action.recorded?.calls ?? [];
+    if (action.kind === 'replay') return { output: { calls, goesOn: calls.length > 0 } };
+    this.callsModel = true;
+    const isLast = !action.recorded || action.recorded === turn.remaining.at(-1);
+    return { output: { calls, goesOn: !isLast || calls.length > 0 } };
+  }
+
+  async #answer(calls: readonly DueCall[], unanswered: readonly DueCall[]): Promise<Result> {
+    const decided = await this.#decider.decide(calls.filter((due) => !unanswered.includes(due)));
+    const stopper = this.callsModel ? undefined : decided.find(stopFor);
+    if (stopper) {
+      this.#add(stopper);
+      return { outcome: stopFor(stopper) };
+    }
+    const byCall = new Map(decided.map((call) => [call.due, call]));
+    for (const due of calls) {
+      const call = byCall.get(due);
+      if (call) this.#add(call);
+      else this.#row(due);
+    }
+    const changesFiles = decided.filter(({ action }) => action === (this.#fork.isolation ? 'isolate' : 'execute'));
+    if (changesFiles.length > 0) this.#decider.files.ran(changesFiles, undefined);
+    return { diverged: !decided.every((call) => this.#decider.repeats(call)) };
+  }
+
+  /** A call that was left unanswered comes again if the fork goes live, and keeps its row. */
+  #row(due: DueCall): PlannedCall {
+    const { call, recorded, target } = due;
+    const known = this.#rowOf.get(due);
+    if (known) return known;
+    const row = this.#newRow(call, target.toolName, target.args, recorded);
+    this.#rowOf.set(due, row);
+    return row;
+  }
+
+  #newRow(call: RequestedCall, toolName: string, args: unknown, recorded: RecordedCall | undefined): PlannedCall {
+    const { policy } = ruleFor(this.#fork.config, toolName, args);
+    const certain = !this.callsModel;
+    const row = { toolName, call, recorded, policy, executes: false, isolated: false, misses: false, certain };
+    this.calls.push(row);
+    return row;
+  }
+
+  #add(call: DecidedCall): void {
+    const { due, action, policy, match, miss } = call;
+    if (!this.callsModel && call.isLossy) throw lossyArgs(due.target.toolName);
+    if (!this.callsModel && (runs(call) || action === 'reuse')) this.#refuseUnreachable(call);
+    const row = this.#row(due);
+    Object.assign(row, {
+      policy,
+      executes: runs(call),
+      isolated: action === 'isolate',
+      misses: miss !== undefined,
+      stale: action === 'reuse' ? match?.stale : undefined,
+    });
+    // Whether it has to run depends on what an earlier isolated call leaves behind.
+    if (action === 'isolate' && !this.#decider.files.snapshot && match?.record) row.certain = false;
+    if (!runs(call)) return;
+    this.runsScript ||= action === 'execute' && due.target.via === 'code_mode';
+    // A script that runs again will likely make the calls that it made before.
+    for (const nested of due.recorded ? descendantsOf(due.recorded) : []) {
+      const { args, toolCallId = '' } = nested.first;
+      const executes = this.#decider.admits({ toolName: nested.name, args }, action);
+      const inner = this.#newRow({ id: toolCallId, name: nested.name, arguments: args }, nested.name, args, nested);
+      Object.assign(inner, { executes, isolated: executes && action === 'isolate', certain: false });
+    }
+  }
+
+  #refuseUnreachable({ due, action }: DecidedCall): void {
+    const { config } = this.#fork;
+    const { toolName } = due.target;
+    for (const { name, first } of due.recorded ? descendantsOf(due.recorded) : []) {
+      const isMocked = ruleFor(config, name, first.args).policy === 'mock_result';
+      if (!isMocked && !(action === 'reuse' && own(config.toolPolicyMap, name) === 're_execute')) continue;
+      const remedy = isMocked ? `mock "${toolName}" as a whole` : `set "${toolName}" to re_execute too`;
+      const problem = `"${name}" was called from inside "${toolName}", where this policy cannot reach it; ${remedy}`;
+      throw new UserError('UNSUPPORTED', `toolPolicyMap.${name}: ${problem}`, `toolPolicyMap.${name}`);
+    }
+  }
 }
 
 function lossyArgs(toolName: string): UserError {
@@ -126,63 +180,16 @@ function lossyArgs(toolName: string): UserError {
   return new UserError('NOT_FORKABLE', `toolPolicyMap.${toolName}: ${problem}`, `toolPolicyMap.${toolName}`);
 }
 
-function refuseUnreachable(due: DueCall, isReused: boolean, config: ForkConfig): void {
-  const { toolName } = due.target;
-  if (!due.recorded) return;
-  for (const { name, first } of descendantsOf(due.recorded)) {
-    const isMocked = ruleFor(config, name, first.args).policy === 'mock_result';
-    if (!isMocked && !(isReused && own(config.toolPolicyMap, name) === 're_execute')) continue;
-    const remedy = isMocked ? `mock "${toolName}" as a whole` : `set "${toolName}" to re_execute too`;
-    const problem = `"${name}" was called from inside "${toolName}", where this policy cannot reach it; ${remedy}`;
-    throw new UserError('UNSUPPORTED', `toolPolicyMap.${name}: ${problem}`, `toolPolicyMap.${name}`);
-  }
-}
-
-function warningsOf(cut: Cut, config: ForkConfig, callsModel: boolean): string[] {
-  const catalogue = cut.tools.map((tool) => (isRecord(tool) ? tool.name : undefined));
-  const known = new Set([EVERY_TOOL, ...catalogue, ...cut.toolSteps.map((step) => step.name)]);
-  const mocked = [
-    ...Object.keys(config.mockResults ?? {}),
-    ...(config.mocks ?? []).filter((mock) => !mock.args).map((mock) => mock.tool),
-  ];
-  const named = new Set([
-    ...Object.keys(config.toolPolicyMap ?? {}),
-    ...mocked,
-    ...(config.mocks ?? []).map((mock) => mock.tool),
-  ]);
-  const warnings = [...named]
-    .filter((tool) => !known.has(tool))
-    .map((tool) => `This run knows no tool named "${tool}", so that policy has no effect.`);
-  for (const tool of mocked) {
-    const { policy } = ruleFor(config, tool, {});
-    if (tool !== EVERY_TOOL && policy !== 'mock_result')
-      warnings.push(`The mock for "${tool}" is not used: its policy is ${policy}.`);
-  }
-  if (!callsModel && (modeOf(config) === 'live' || config.modelOverride?.ref !== undefined)) {
-    warnings.push(
-      modeOf(config) === 'live'
-        ? 'No model call follows this checkpoint.'
-        : 'The given model is not called: every output is replayed.',
-    );
-  }
-  if (cut.source.status === 'running')
-    warnings.push('The source is still running. The fork uses what is recorded so far.');
-  if (cut.source.incomplete) warnings.push('Steps are missing from the recording.');
-  return warnings;
-}
-
 /** What needs the token, and both ways out. */
 export function describeEffects(plan: ForkPlan): string {
-  const tools = [...new Set(plan.calls.filter((call) => call.executes).map((call) => call.toolName))];
+  const recorded = new Set(plan.calls.filter((call) => call.executes && !call.isolated).map((call) => call.toolName));
+  const tools = [...(recorded.size > 0 ? recorded : plan.executableTools)];
   const effects = [
-    ...(tools.length > 0
-      ? [`really run ${tools.join(', ')}`]
-      : plan.executesTools
-        ? ['really run tools that the model asks for']
-        : []),
-    ...(plan.callsModel ? ['call a live model'] : []),
-    ...(plan.readsWorkspace ? ["read today's system prompt"] : []),
-  ];
+    tools.length > 0 && `really run ${tools.includes(EVERY_TOOL) ? 'tools that the model asks for' : tools.join(', ')}`,
+    plan.isolatesTools && 'run tools in a private copy of the workspace',
+    plan.callsModel && 'call a live model',
+    plan.readsWorkspace && "read today's system prompt",
+  ].filter(Boolean);
   return (
     `This fork would ${effects.join(' and ')}. Send the token (the file .token in the store's folder) as "Authorization: Bearer <token>", ` +
     'or make a fork with no effects: a captured model, with each tool under reuse_result, mock_result or forbid_replay.'

@@ -1,12 +1,12 @@
 import type { Checkpoint, Origin } from '../../model/checkpoint.ts';
 import { type Message, resultMessage } from '../../model/message.ts';
-import type { ForkInfo } from '../../model/run.ts';
 import { Content, type Context, refOf } from '../../recording/content.ts';
-import { type RunWriter, type StepFields, stepFieldsOf } from '../../recording/run-writer.ts';
-import type { StoreBackend } from '../../store/backend.ts';
+import { type RunWriter, type StepFields, stepFieldsOf, type ToolEnd } from '../../recording/run-writer.ts';
+import type { CheckpointStore } from '../../store/checkpoint-store.ts';
 import { readMessages, type StoredMessage } from '../../store/reading.ts';
 import { createPacer } from '../../util/pacer.ts';
-import type { Cut } from '../prepare/cut.ts';
+import type { ForkRecording } from '../fork-engine.ts';
+import { type Cut, type DueCall, promptIndexOf } from '../prepare/cut.ts';
 import type { EditedCut } from '../prepare/edits.ts';
 import { beforeFailure, rebase } from './rebase.ts';
 
@@ -15,89 +15,131 @@ const REBUILT =
 const KEPT_OWN = `${REBUILT} The model was given the fork's own conversation instead.`;
 const CHANGE_LOST = `${REBUILT} From there on the fork's context lacks that change.`;
 
-/** Writes a fork along its source's recording, and knows whether the fork's context still equals it. */
-export class Trail {
+/** Writes a fork beside its source's recording, and knows whether the fork's context still equals it. */
+export class ForkWriter {
   readonly writer: RunWriter;
-  differs = false;
+  diverged = false;
+  /** The fork's files are no longer the recorded ones, so a repeated step is written with the fork's. */
+  hasOwnFiles = false;
   /** A system prompt that stands in for the recorded one. */
   system: Content | undefined;
-  readonly #backend: StoreBackend;
-  readonly #cut: Cut;
-  readonly #edited: EditedCut;
-  readonly #note: (info: Partial<ForkInfo>) => void;
+  readonly #store: CheckpointStore;
+  readonly #recording: ForkRecording;
   /** The hashes of the messages that the user added. */
   readonly #added = new Set<string>();
+  readonly #notices: Set<string>;
+  readonly #doubts = { staleCalls: 0, missedCalls: 0 };
+  #turn: Cut;
   #divergenceNoted = false;
 
-  constructor(
-    backend: StoreBackend,
-    cut: Cut,
-    edited: EditedCut,
-    recording: { writer: RunWriter; note(info: Partial<ForkInfo>): void },
-  ) {
-    this.#backend = backend;
-    this.#cut = cut;
-    this.#edited = edited;
+  constructor(store: CheckpointStore, cut: Cut, recording: ForkRecording) {
+    this.#store = store;
+    this.#turn = cut;
+    this.#recording = recording;
+    this.#notices = new Set(cut.source.notices);
     this.writer = recording.writer;
-    this.#note = recording.note;
   }
 
   /** From this checkpoint on, the context is the fork's own. */
   divergeAt(checkpointId: string): void {
-    this.differs = true;
-    if (!this.#divergenceNoted) this.#note({ divergedAt: checkpointId });
+    this.diverged = true;
+    if (!this.#divergenceNoted) this.#recording.note({ divergedAt: checkpointId });
     this.#divergenceNoted = true;
+  }
+
+  notice(text: string): void {
+    if (!this.#notices.has(text)) this.writer.update({ notices: [...this.#notices.add(text)] });
   }
 
   addMessage(message: Message): Content {
     const content = Content.of(message);
-    this.differs = true;
+    this.diverged = true;
     this.#added.add(content.hash);
     this.writer.addMessage(message);
     return content;
   }
 
+  /** Repeats a recorded checkpoint. What really ran there did not run here. */
   copy(checkpoint: Checkpoint, origin: Origin, changes: StepFields = {}): string {
-    return this.writer.copy(checkpoint, { ...changes, origin }, !this.differs);
+    const { writer } = this;
+    if (!this.hasOwnFiles) writer.workspace = checkpoint.workspace ?? writer.workspace;
+    const fields = { laterTurnOf: checkpoint.laterTurnOf, isolated: undefined, ...changes, workspace: writer.workspace, origin };
+    if (checkpoint.boundary === 'after_tool_call') this.#count({ ...checkpoint, ...changes });
+    return writer.copy(checkpoint, fields, !this.diverged);
+  }
+
+  toolResult(result: ToolEnd): string {
+    this.#count(result);
+    return this.writer.toolResult(result);
+  }
+
+  /** Adds to the count of steps on which the fork's ending cannot be relied. */
+  addDoubts({ staleCalls = 0, missedCalls = 0 }: { staleCalls?: number; missedCalls?: number }): void {
+    if (staleCalls + missedCalls === 0) return;
+    this.#doubts.staleCalls += staleCalls;
+    this.#doubts.missedCalls += missedCalls;
+    this.#recording.note(this.#doubts);
+  }
+
+  #count({ stale, miss }: StepFields): void {
+    this.addDoubts({ staleCalls: stale === undefined ? 0 : 1, missedCalls: miss && miss.action !== 'execute' ? 1 : 0 });
   }
 
   /** Writes the steps before the cut, with their edits. */
-  async inherit(): Promise<void> {
+  async inherit({ steps, pending }: EditedCut, keepUp: () => Promise<void> | undefined): Promise<void> {
+    const { writer } = this;
     const pace = createPacer();
-    for (const checkpoint of this.#cut.inherited) {
-      const message = this.#edited.steps.get(checkpoint);
-      const call = this.#edited.pending.find((due) => due.edited && due.recorded?.before === checkpoint);
-      const fields = {
-        ...stepFieldsOf(checkpoint),
-        origin: 'EDITED',
-        lossy: undefined,
-        toolCallId: checkpoint.toolCallId,
-      } as const;
-      const toolCallId = checkpoint.toolCallId ?? '';
-      if (call) this.writer.toolCall({ ...fields, ...call.target, toolCallId });
-      else if (message && checkpoint.boundary === 'after_model_call')
-        this.divergeAt(this.writer.modelResult({ ...fields, output: message }));
-      else if (message)
-        this.divergeAt(this.writer.toolResult({ ...fields, toolCallId, isError: undefined, result: message }));
+    for (const checkpoint of this.#turn.inherited) {
+      const message = steps.get(checkpoint);
+      const call = pending.find((due) => due.edited && due.recorded?.before === checkpoint);
+      if (call || message) this.#inheritEdited(checkpoint, call, message);
       else {
         if (checkpoint.boundary === 'before_model_call') await this.follow(checkpoint);
         this.copy(checkpoint, 'INHERITED');
       }
-      await pace();
+      await (pace() ?? keepUp());
     }
+    writer.workspace ??= this.#turn.at.workspace;
+  }
+
+  #inheritEdited(checkpoint: Checkpoint, call: DueCall | undefined, message: Message | undefined): void {
+    const { writer } = this;
+    const { toolCallId = '' } = checkpoint;
+    const voided = { lossy: undefined, stale: undefined, miss: undefined, isolated: undefined, exitCode: undefined };
+    const fields = { ...stepFieldsOf(checkpoint), ...voided, origin: 'EDITED' } as const;
+    writer.workspace = checkpoint.workspace;
+    if (call) writer.toolCall({ ...fields, ...call.target, toolCallId });
+    else if (!message) return;
+    else if (checkpoint.boundary === 'after_model_call') this.divergeAt(writer.modelResult({ ...fields, output: message }));
+    else this.divergeAt(writer.toolResult({ ...fields, toolCallId, isError: undefined, result: message }));
   }
 
   /** A provider refuses a conversation with an unanswered call, and running one now is not what a new message asks for. */
-  closeAbandonedCalls(): void {
-    for (const { call, target, started } of this.#cut.abandoned) {
+  closeCalls(calls: readonly DueCall[]): void {
+    for (const { call, target } of calls) {
       const step = { toolCallId: call.id, origin: 'FORBIDDEN' } as const;
-      if (!started) this.writer.toolCall({ ...step, ...target });
-      this.divergeAt(
-        this.writer.toolResult({
-          ...step,
-          result: resultMessage(call, 'The run ended before this call had a result.', true),
-        }),
-      );
+      if (!this.writer.toolCallIsOpen(call.id)) this.writer.toolCall({ ...step, ...target });
+      const result = resultMessage(call, 'The run ended before this call had a result.', true);
+      this.divergeAt(this.writer.toolResult({ ...step, result }));
+    }
+  }
+
+  /** Goes on to the session's next turn: with its recorded context, or else with its message after the fork's own. */
+  enterTurn(turn: Cut, unanswered: readonly DueCall[]): void {
+    const { writer } = this;
+    if (this.diverged) this.closeCalls(unanswered);
+    const { conversation } = writer.context;
+    this.#turn = turn;
+    if (turn.context) writer.adopt(turn.context);
+    if (!this.diverged) return;
+    writer.context = { ...writer.context, conversation, system: this.system ?? writer.context.system };
+    for (const { message } of turn.messages.slice(promptIndexOf(turn))) writer.addMessage(message);
+  }
+
+  /** Repeats the prompt builds that stand between two checkpoints of the turn. */
+  copyPromptBuilds(after: number, before = Number.POSITIVE_INFINITY): void {
+    for (const checkpoint of this.#turn.checkpoints.slice(after + 1, before)) {
+      if (checkpoint.boundary === 'before_prompt_build') this.copy(checkpoint, 'REPLAYED');
     }
   }
 
@@ -110,32 +152,38 @@ export class Trail {
     const { writer } = this;
     if (!call.context) return;
     const own = writer.context;
-    const previous = this.#cut.checkpoints.findLast(
-      ({ index, boundary }) => index < call.index && boundary !== 'before_prompt_build',
-    )?.context;
     writer.adopt(call.context);
     if (this.system) writer.context = { ...writer.context, system: this.system };
-    if (!this.differs || own.conversation.hash === previous?.messages) return;
+    const previous = this.diverged ? this.#stepBefore(call)?.context : undefined;
+    if (!this.diverged || own.conversation.hash === previous?.messages) return;
     if (previous?.messages === call.context.messages) {
       writer.context = { ...writer.context, conversation: own.conversation };
       return;
     }
     const histories = {
-      previous: await readMessages(this.#backend, previous),
-      rebuilt: await readMessages(this.#backend, call.context),
+      previous: await readMessages(this.#store.reader, previous),
+      rebuilt: await readMessages(this.#store.reader, call.context),
       own: await this.#read(own),
       added: this.#added,
     };
     const { messages, whole } = rebase(histories);
     writer.setMessages(whole || !forLiveModel ? messages : beforeFailure(histories.own));
-    if (!whole)
-      writer.update({ notices: [...(this.#cut.source.notices ?? []), forLiveModel ? KEPT_OWN : CHANGE_LOST] });
+    if (!whole) this.notice(forLiveModel ? KEPT_OWN : CHANGE_LOST);
+  }
+
+  #stepBefore(call: Checkpoint): Checkpoint | undefined {
+    const { checkpoints } = this.#turn;
+    for (let at = Math.min(call.index, checkpoints.length) - 1; at >= 0; at -= 1) {
+      const checkpoint = checkpoints[at] as Checkpoint;
+      if (checkpoint.index < call.index && checkpoint.boundary !== 'before_prompt_build') return checkpoint;
+    }
+    return undefined;
   }
 
   async #read(context: Context): Promise<StoredMessage[]> {
     // An edit made at the cut is not in the store until a checkpoint names it.
-    this.#backend.write({ runId: this.writer.runId, conversation: context.conversation });
-    await this.#backend.settled();
-    return readMessages(this.#backend, refOf(context));
+    this.#store.writer.write({ runId: this.writer.runId, conversation: context.conversation });
+    await this.#store.writer.settled();
+    return readMessages(this.#store.reader, refOf(context));
   }
 }

@@ -1,101 +1,86 @@
 import type { Checkpoint, ModelConfig } from '../../model/checkpoint.ts';
 import { messageOf } from '../../model/errors.ts';
-import type { ForkConfig } from '../../model/fork-config.ts';
 import type { Message } from '../../model/message.ts';
-import { type Content, refOf } from '../../recording/content.ts';
-import type { StepFields } from '../../recording/run-writer.ts';
-import type { StoreBackend } from '../../store/backend.ts';
+import { refOf } from '../../recording/content.ts';
 import { expandContext } from '../../store/reading.ts';
-import type { ForkSubject, ModelPort } from '../ports.ts';
+import type { ModelPort } from '../ports.ts';
 import { untilAborted } from '../stop.ts';
-import type { Trail } from './fork-writer.ts';
+import type { CallLabels } from './context-edits.ts';
+import type { ForkWriter } from './fork-writer.ts';
+import type { ForkJob } from './job.ts';
 
-export interface LiveModelParts {
-  backend: StoreBackend;
-  config: ForkConfig;
-  trail: Trail;
-  subject: ForkSubject;
-  /** Absent unless the fork was cleared to use it. */
-  port: ModelPort | undefined;
-  signal: AbortSignal;
-}
+type AgentToday = Awaited<ReturnType<ModelPort['describeAgent']>>;
 
 /** A fork's dealings with a real model. */
 export class LiveModel {
   systemPromptAddition: string | undefined;
-  readonly #parts: LiveModelParts;
-  #model: ModelConfig | undefined;
-  #today: Promise<{ systemPrompt: string; tools: unknown[] }> | undefined;
-
-  constructor(parts: LiveModelParts) {
-    this.#parts = parts;
-  }
-
   /** Undefined until the first live call. */
-  get model(): ModelConfig | undefined {
-    return this.#model;
+  model: ModelConfig | undefined;
+  readonly #job: ForkJob;
+  readonly #out: ForkWriter;
+  #today: Promise<AgentToday> | undefined;
+
+  constructor(job: ForkJob, out: ForkWriter) {
+    this.#job = job;
+    this.#out = out;
   }
 
   get #port(): ModelPort {
-    if (!this.#parts.port) throw new Error('This fork was not cleared to call a model.');
-    return this.#parts.port;
+    if (!this.#job.ports.model) throw new Error('This fork was not cleared to call a model.');
+    return this.#job.ports.model;
   }
 
   /** What the agent's workspace produces today. */
-  today(): Promise<{ systemPrompt: string; tools: unknown[] }> {
-    const { subject, config, signal, trail } = this.#parts;
-    const describe = async (): Promise<{ systemPrompt: string; tools: unknown[] }> => {
+  today(): Promise<AgentToday> {
+    const { runId, fork, signal } = this.#job;
+    const { subject, config } = fork;
+    const describe = async (): Promise<AgentToday> => {
       const ref = config.modelOverride?.ref;
-      const model = this.#model ?? (ref === undefined ? subject.model : await this.#port.resolve(subject, ref));
-      return this.#port.describeAgent({ forkRunId: trail.writer.runId, subject, model, signal });
+      const model = this.model ?? (ref === undefined ? subject.model : await this.#port.resolve(subject, ref));
+      return this.#port.describeAgent({ forkRunId: runId, subject, model, signal });
     };
     this.#today ??= untilAborted(describe(), signal);
     return this.#today;
   }
 
-  /** Picks the model at the first live call, whose counterpart in the source is `recorded`. */
-  async #begin(recorded: Checkpoint | undefined): Promise<ModelConfig> {
-    const { subject, config, signal, trail } = this.#parts;
-    const { writer } = trail;
+  /** Picks the model for a turn's first live call, whose counterpart in the source is `recorded`. */
+  async begin(recorded: Checkpoint | undefined): Promise<void> {
+    const { fork, signal } = this.#job;
+    const { subject, config } = fork;
+    const { writer } = this.#out;
+    writer.attempt = recorded?.attempt ?? writer.attempt;
     const source = { ...subject, model: recorded?.model ?? subject.model };
-    this.#model = await untilAborted(this.#port.resolve(source, config.modelOverride?.ref), signal);
-    if (subject.imported) {
-      const { systemPrompt, tools } = await this.today();
-      const isLossy = recorded?.lossy?.some((part) => part.startsWith('system'));
-      const system = trail.system ?? (isLossy ? undefined : writer.context.system) ?? writer.content(systemPrompt);
-      writer.context = { ...writer.context, system, tools: writer.content(tools) };
-    }
-    return this.#model;
+    this.model = await untilAborted(this.#port.resolve(source, config.modelOverride?.ref), signal);
+    if (!subject.imported) return;
+    const { systemPrompt, tools } = await this.today();
+    const isLossy = recorded?.lossy?.some((part) => part.startsWith('system'));
+    const system = this.#out.system ?? (isLossy ? undefined : writer.context.system) ?? writer.content(systemPrompt);
+    writer.context = { ...writer.context, system, tools: writer.content(tools) };
   }
 
   /** Makes and records one call. A provider's error is an output too. */
-  async call(recorded: Checkpoint | undefined, fields: StepFields & { prompt?: Content }): Promise<Message> {
-    const { backend, subject, signal, trail } = this.#parts;
-    const { writer } = trail;
-    const model = this.#model ?? (await this.#begin(recorded));
-    const callId = writer.modelCall({ ...fields, model });
-    if (trail.differs) trail.divergeAt(callId);
-    await backend.settled();
-    const { systemPrompt, tools, messages } = await expandContext(backend, refOf(writer.context));
-    const parts = [systemPrompt, this.systemPromptAddition].filter((part) => part !== undefined);
-    const request = { forkRunId: writer.runId, subject, model, tools, messages, signal };
+  async call(labels: CallLabels): Promise<Message> {
+    const { runId, fork, store, storage, observer, signal } = this.#job;
+    const { writer } = this.#out;
+    const { model } = this;
+    if (!model) throw new Error('No model has been picked for this fork.');
+    const callId = writer.modelCall({ ...labels, model });
+    if (this.#out.diverged) this.#out.divergeAt(callId);
+    await storage.flush();
+    const { systemPrompt: recorded, tools, messages } = await expandContext(store.reader, refOf(writer.context));
+    const parts = [recorded, this.systemPromptAddition].filter((part) => part !== undefined);
+    const systemPrompt = parts.length > 0 ? parts.join('\n\n') : undefined;
+    await untilAborted(Promise.resolve(observer.beforeModelCall?.({ systemPrompt, tools, messages })), signal);
     signal.throwIfAborted();
+
     const startedAt = Date.now();
-    const completion = this.#port.complete({
-      ...request,
-      systemPrompt: parts.length > 0 ? parts.join('\n\n') : undefined,
-    });
-    const output = await untilAborted(completion, signal).catch((error: unknown): Message => {
+    const request = { forkRunId: runId, subject: fork.subject, model, systemPrompt, tools, messages, signal };
+    const output = await untilAborted(this.#port.complete(request), signal).catch((error: unknown): Message => {
       signal.throwIfAborted();
-      return {
-        role: 'assistant',
-        content: [],
-        stopReason: 'error',
-        errorMessage: messageOf(error),
-        timestamp: startedAt,
-      };
+      return { role: 'assistant', content: [], stopReason: 'error', errorMessage: messageOf(error), timestamp: startedAt };
     });
-    trail.divergeAt(writer.modelResult({ output, durationMs: Date.now() - startedAt }));
+    this.#out.divergeAt(writer.modelResult({ output, durationMs: Date.now() - startedAt }));
+    observer.afterModelCall?.(output);
     return output;
   }
 }

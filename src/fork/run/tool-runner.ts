@@ -1,220 +1,165 @@
-import { targetOf, withTargetArgs } from '../../model/call-target.ts';
-import type { Miss, ModelConfig, Origin, ToolCallRecord } from '../../model/checkpoint.ts';
-import { messageOf } from '../../model/errors.ts';
-import type { ForkConfig } from '../../model/fork-config.ts';
+import type { Origin } from '../../model/checkpoint.ts';
 import { canonicalJson } from '../../model/json.ts';
 import { blocksOf, isFailedResult, type Message, resultMessage } from '../../model/message.ts';
-import { policyOf, ruleFor } from '../policies.ts';
-import type { ForkSubject, NestedCall, ToolOutcome, ToolPort } from '../ports.ts';
-import { type Cut, type DueCall, descendantsOf, type RecordedCall } from '../prepare/cut.ts';
-import { hasLossyArgs } from '../prepare/plan.ts';
-import { ForkStop, untilAborted } from '../stop.ts';
-import type { Grounds, Interception, ToolIntercept } from '../tool-intercept.ts';
-import type { Trail } from './fork-writer.ts';
-
-export interface BatchParts {
-  config: ForkConfig;
-  cut: Cut;
-  trail: Trail;
-  intercept: ToolIntercept;
-  subject: ForkSubject;
-  /** Absent unless the fork was cleared to run tools. */
-  port: ToolPort | undefined;
-  liveModel(): ModelConfig | undefined;
-  signal: AbortSignal;
-}
-
-interface Decided {
-  due: DueCall;
-  interception?: Interception;
-  grounds?: Grounds;
-  executes: boolean;
-  outcome?: ToolOutcome;
-}
+import { withoutFenceIds } from '../../model/openclaw-results.ts';
+import type { Snapshot } from '../../model/workspace.ts';
+import { type CallDecider, type DecidedCall, runs, stopFor } from '../decide/call-decider.ts';
+import type { Result } from '../decide/transition.ts';
+import type { ToolOutcome } from '../ports.ts';
+import { type DueCall, descendantsOf, type RecordedCall } from '../prepare/cut.ts';
+import type { ForkWriter } from './fork-writer.ts';
+import type { ForkJob } from './job.ts';
+import type { ToolHost } from './tool-host.ts';
 
 const UNRECORDED = Number.MAX_SAFE_INTEGER / 2;
+const AMONG_SIBLINGS = 'Other calls of the same answer were at work on the files.';
+const NO_NETWORK = 'the command may need the network or a service, which an isolated shell cannot reach';
 
-const seenByModel = (result: unknown): string => canonicalJson([blocksOf(result), isFailedResult(result)]);
+const seenByModel = (result: unknown): string =>
+  withoutFenceIds(canonicalJson([blocksOf(result), isFailedResult(result)]));
 
-/** Answers the tool calls of one model output, each as its policy says. Only a call that really runs reaches the host. */
-export class ToolBatch {
-  readonly #parts: BatchParts;
-  readonly #callByRecord: Map<string | undefined, RecordedCall>;
+/** Answers and records the tool calls of each model output. Only a call that really runs reaches the host. */
+export class ToolRunner {
+  readonly #job: ForkJob;
+  readonly #out: ForkWriter;
+  readonly #decider: CallDecider;
+  readonly #host: ToolHost;
+  readonly #started = new WeakSet<DueCall>();
+  readonly #outcomes = new WeakMap<DecidedCall, ToolOutcome>();
 
-  constructor(parts: BatchParts) {
-    this.#parts = parts;
-    this.#callByRecord = new Map(
-      parts.cut.toolSteps.flatMap((step) => (step.after ? [[step.after.checkpointId, step]] : [])),
-    );
+  constructor(job: ForkJob, out: ForkWriter, decider: CallDecider, host: ToolHost) {
+    this.#job = job;
+    this.#out = out;
+    this.#decider = decider;
+    this.#host = host;
   }
 
-  /** Calls among `left` are started where the source started them, and not answered. */
-  async run(calls: readonly DueCall[], left: readonly DueCall[] = []): Promise<void> {
-    const decided: Decided[] = [];
-    for (const due of calls) decided.push(left.includes(due) ? { due, executes: false } : await this.#decide(due));
-    const stopper = decided.find((call) => call.grounds?.miss?.action === 'stop');
+  /** Calls among `unanswered` are started where the source started them, and get no result. */
+  async answer(calls: readonly DueCall[], unanswered: readonly DueCall[]): Promise<Result> {
+    const { files } = this.#decider;
+    const { writer } = this.#out;
+    const before = files.snapshot;
+    const decided = await this.#decider.decide(calls.filter((due) => !unanswered.includes(due)));
+    this.#out.hasOwnFiles ||= !files.repeatsRecording;
+    writer.workspace = before;
+
+    const stopper = decided.find(stopFor);
     if (stopper) {
       // Before any sibling runs: a fork that is about to stop should have no more effects.
-      this.#start(stopper);
-      await this.#finish(stopper, []);
-      const problem = `No recorded result matches a call to "${stopper.due.target.toolName}": ${stopper.grounds?.miss?.difference}.`;
-      throw new ForkStop('aborted', 'tool_miss', problem);
+      this.#start(stopper.due, stopper);
+      this.#finish(stopper);
+      return { outcome: stopFor(stopper) };
     }
-    // The source's order, so that calls which ran one after another there do so here.
-    const events = decided.flatMap((call) => {
-      const { before, after, first } = call.due.recorded ?? {};
-      const start = { call, isStart: true, order: first?.index ?? UNRECORDED };
-      if (left.includes(call.due)) return before ? [start] : [];
-      return [start, { call, isStart: false, order: after?.index ?? UNRECORDED + 1 }];
-    });
-    for (const { call, isStart } of events.sort((a, b) => a.order - b.order)) {
-      this.#parts.signal.throwIfAborted();
-      if (isStart) this.#start(call);
-      else await this.#finish(call, decided);
+    if (decided.some(({ action }) => action === 'execute')) writer.workspace = (await this.#host.realFiles()) ?? before;
+
+    const atStart = writer.workspace;
+    let left = decided.length;
+    for (const { due, call, isStart } of inRecordedOrder(calls, decided)) {
+      this.#job.signal.throwIfAborted();
+      if (isStart || !call) {
+        this.#start(due, call);
+        continue;
+      }
+      if (runs(call) && !this.#outcomes.has(call)) await this.#run(call, decided);
+      left -= 1;
+      writer.workspace = left === 0 ? files.snapshot : amongSiblings(atStart, files.snapshot);
+      this.#finish(call);
+      await this.#job.storage.keepUp();
     }
+    return { diverged: this.#out.diverged };
   }
 
-  async #decide(due: DueCall): Promise<Decided> {
-    const { intercept, trail, config } = this.#parts;
-    const { toolName, args } = due.target;
-    let interception = await intercept.check(trail.writer.runId, due.call.id, toolName, args);
-    const grounds = intercept.groundsOf(trail.writer.runId, due.call.id);
-    const asked = targetOf(due.call).toolName;
-    if (!interception && hasLossyArgs(due, this.#parts.cut.source)) {
-      interception = {
-        intercepted: true,
-        error: 'The arguments of this call were truncated or redacted, so it did not run.',
-      };
-    } else if (!interception && asked !== toolName && policyOf(config, asked) !== 're_execute') {
-      interception = { intercepted: true, error: `This call names "${asked}", which may not run in this replay.` };
-    }
-    return { due, interception, grounds, executes: !interception };
+  #isStarted(due: DueCall): boolean {
+    return due.started === true || this.#started.has(due);
   }
 
-  #originOf({ executes, grounds, interception, outcome }: Decided): Origin {
-    if (executes) return outcome?.refused ? 'FORBIDDEN' : 'LIVE';
-    if (!interception || grounds?.record) return 'REPLAYED';
-    return grounds?.policy === 'mock_result' ? 'MOCKED' : 'FORBIDDEN';
+  /** Runs a call together with its siblings that have started too, and go to the same place. */
+  async #run({ action }: DecidedCall, batch: readonly DecidedCall[]): Promise<void> {
+    const calls = batch.filter((call) => call.action === action && this.#isStarted(call.due) && !this.#outcomes.has(call));
+    const outcomes = await this.#host.run(calls);
+    for (const [at, call] of calls.entries()) this.#outcomes.set(call, outcomes[at] as ToolOutcome);
   }
 
-  #start(call: Decided): void {
-    const { due } = call;
-    const { trail } = this.#parts;
-    if (due.started) return;
-    due.started = true;
-    if (due.recorded?.before && !due.edited) trail.copy(due.recorded.before, this.#originOf(call));
-    else
-      trail.writer.toolCall({
-        toolCallId: due.call.id,
-        ...due.target,
-        origin: due.edited ? 'EDITED' : this.#originOf(call),
-      });
+  #originOf(call: DecidedCall | undefined): Origin {
+    if (!call || call.action === 'reuse') return 'REPLAYED';
+    if (runs(call)) return this.#outcomes.get(call)?.refused ? 'FORBIDDEN' : 'LIVE';
+    return call.action === 'mock' ? 'MOCKED' : 'FORBIDDEN';
   }
 
-  async #finish(call: Decided, batch: readonly Decided[]): Promise<void> {
-    const { trail } = this.#parts;
-    const { due, interception, grounds } = call;
-    if (call.executes && !call.outcome)
-      await this.#execute(batch.filter((other) => other.executes && other.due.started && !other.outcome));
-    const reused = this.#recordedAs(grounds?.record);
+  #start(due: DueCall, call: DecidedCall | undefined): void {
+    if (this.#isStarted(due)) return;
+    this.#started.add(due);
+    const origin = due.edited ? 'EDITED' : this.#originOf(call);
+    if (due.recorded?.before && !due.edited) this.#out.copy(due.recorded.before, origin);
+    else this.#out.writer.toolCall({ toolCallId: due.call.id, ...due.target, origin });
+  }
+
+  #finish(call: DecidedCall): void {
+    const { due, action, match, miss } = call;
+    const outcome = this.#outcomes.get(call);
+    const reused = action === 'reuse' ? this.#decider.stepOf(match?.record) : undefined;
+    const stale = this.#whyStale(call) ?? reused?.after?.stale;
     if (reused) this.#replayNested(reused, due.call.id);
-    if (reused?.after && reused === due.recorded) {
-      trail.copy(reused.after, 'REPLAYED');
+    if (reused?.after && this.#decider.repeats(call)) {
+      this.#out.copy(reused.after, 'REPLAYED', { stale });
       return;
     }
-    const result = call.outcome?.result ?? answerOf(due, interception);
-    const checkpointId = trail.writer.toolResult({
-      ...{
-        toolCallId: due.call.id,
-        result,
-        origin: this.#originOf(call),
-        miss: this.#missOf(grounds),
-        lossy: reused?.after?.lossy,
-      },
-      durationMs: call.outcome?.durationMs ?? grounds?.record?.durationMs,
+    const result = outcome?.result ?? answerOf(call);
+    const checkpointId = this.#out.toolResult({
+      toolCallId: due.call.id,
+      result,
+      origin: this.#originOf(call),
+      miss: miss ? { action: miss.action, difference: miss.difference, nearestCallId: this.#decider.stepOf(miss.nearest)?.id } : reused?.after?.miss,
+      stale,
+      isolated: (action === 'isolate' && !outcome?.refused) || undefined,
+      lossy: reused?.after?.lossy,
+      durationMs: outcome?.durationMs ?? reused?.after?.durationMs,
     });
+    const seen = seenByModel(result);
+    if (outcome && !outcome.refused && match && seenByModel(match.result) !== seen) this.#decider.wentOtherwise(call);
     const recorded = due.recorded?.after;
-    if (!recorded || seenByModel(recorded.result) !== seenByModel(result)) trail.divergeAt(checkpointId);
+    if (!recorded || seenByModel(recorded.result) !== seen) this.#out.divergeAt(checkpointId);
   }
 
-  #recordedAs(record: ToolCallRecord | undefined): RecordedCall | undefined {
-    return record && this.#callByRecord.get(record.checkpointId);
-  }
-
-  #missOf(grounds: Grounds | undefined): Miss | undefined {
-    const miss = grounds?.miss;
-    return (
-      miss && { action: miss.action, difference: miss.difference, nearestCallId: this.#recordedAs(miss.nearest)?.id }
-    );
+  #whyStale({ action, match, call, due }: DecidedCall): string | undefined {
+    if (action === 'reuse') return match?.stale;
+    if (action !== 'isolate') return undefined;
+    const isCommand = call.toolName === 'exec' && due.target.via !== 'code_mode';
+    return isCommand && call.reads.outside ? NO_NETWORK : this.#decider.files.doubt;
   }
 
   #replayNested(reused: RecordedCall, toolCallId: string): void {
     const checkpoints = descendantsOf(reused).flatMap((step) => [step.before ?? [], step.after ?? []].flat());
     for (const checkpoint of checkpoints.sort((a, b) => a.index - b.index)) {
       const isChild = checkpoint.parentToolCallId === reused.first.toolCallId;
-      this.#parts.trail.copy(checkpoint, 'REPLAYED', isChild ? { parentToolCallId: toolCallId } : {});
+      this.#out.copy(checkpoint, 'REPLAYED', isChild ? { parentToolCallId: toolCallId } : {});
     }
-  }
-
-  async #execute(calls: readonly Decided[]): Promise<void> {
-    const { port, subject, signal, trail } = this.#parts;
-    if (!port) throw new Error('This fork was not cleared to run tools.');
-    const startedAt = Date.now();
-    const work = port.execute({
-      forkRunId: trail.writer.runId,
-      subject,
-      liveModel: this.#parts.liveModel(),
-      // A file could show one set of arguments and hold another. What was shown is what runs.
-      calls: calls.map(({ due }) => (subject.imported ? withTargetArgs(due.call, due.target.args) : due.call)),
-      admit: async (nested) => this.#admit(nested),
-      nestedFinished: (toolCallId, { result, isError }) => {
-        if (signal.aborted || !trail.writer.toolCallIsOpen(toolCallId)) return;
-        trail.writer.toolResult({ toolCallId, result: resultMessage({ id: toolCallId, name: '' }, result, isError) });
-      },
-      signal,
-    });
-    const outcomes = await untilAborted(work, signal).catch((error: unknown) => {
-      const cutShort = `The fork ended while this call was with the host, so it may have taken effect. ${messageOf(error)}`;
-      for (const { call } of calls.map(({ due }) => due)) {
-        trail.writer.toolResult({
-          toolCallId: call.id,
-          result: resultMessage(call, cutShort, true),
-          durationMs: Date.now() - startedAt,
-        });
-      }
-      throw error;
-    });
-    for (const [at, call] of calls.entries()) {
-      const outcome = outcomes[at];
-      if (!outcome) throw new Error(`The host gave no result for the call to "${call.due.target.toolName}".`);
-      const durationMs = outcome.refused ? undefined : (outcome.durationMs ?? Date.now() - startedAt);
-      call.outcome = { ...outcome, result: resultMessage(call.due.call, outcome.result), durationMs };
-    }
-  }
-
-  /** The host lets a running script's call through or blocks it, but takes no result in its place. */
-  #admit({ toolCallId, parentToolCallId, toolName, args, via }: NestedCall): string | undefined {
-    const { config, signal, trail } = this.#parts;
-    if (signal.aborted) return 'The fork has ended.';
-    const { policy } = ruleFor(config, toolName, args);
-    const origin = policy === 're_execute' ? 'LIVE' : 'FORBIDDEN';
-    trail.writer.toolCall({ toolCallId, parentToolCallId, toolName, args, via, origin });
-    if (origin === 'LIVE') return undefined;
-    const why =
-      policy === 'forbid_replay'
-        ? 'it is forbidden in this replay'
-        : `its policy, ${policy}, cannot be applied inside another call`;
-    const reason = `The tool "${toolName}" did not run: ${why}.`;
-    trail.writer.toolResult({
-      toolCallId,
-      origin,
-      result: resultMessage({ id: toolCallId, name: toolName }, reason, true),
-    });
-    return reason;
   }
 }
 
-function answerOf({ call }: DueCall, interception: Interception): Message {
+/** The starts and ends of the calls in the source's order, so that calls which ran one after another there do so here. */
+function inRecordedOrder(
+  calls: readonly DueCall[],
+  decided: readonly DecidedCall[],
+): { due: DueCall; call: DecidedCall | undefined; isStart: boolean }[] {
+  const decisions = new Map(decided.map((call) => [call.due, call]));
+  return calls
+    .flatMap((due) => {
+      const call = decisions.get(due);
+      const { before, after, first } = due.recorded ?? {};
+      const start = { due, call, isStart: true, order: first?.index ?? UNRECORDED };
+      if (!call) return before ? [start] : [];
+      return [start, { due, call, isStart: false, order: after?.index ?? UNRECORDED + 1 }];
+    })
+    .sort((a, b) => a.order - b.order);
+}
+
+function amongSiblings(before: Snapshot | undefined, now: Snapshot | undefined): Snapshot | undefined {
+  return now && now.tree !== before?.tree ? { ...now, inexact: now.inexact ?? AMONG_SIBLINGS } : now;
+}
+
+/** A recorded result is given under the new call's own name and id. */
+function answerOf({ due: { call }, interception }: DecidedCall): Message {
   return interception && 'error' in interception
     ? resultMessage(call, interception.error, true)
     : resultMessage(call, interception?.result);

@@ -10,6 +10,7 @@ const OUTCOMES: Record<ToolPolicy, string> = {
   MOCK_RESULT: 'mocked',
   FORBID_REPLAY: 'forbidden',
   RE_EXECUTE: 'executed',
+  ISOLATE: 'isolated',
 };
 
 export function PlanSummary({ plan }: { plan: Plan }): ReactNode {

@@ -1,0 +1,141 @@
+import { backgroundIdOf } from '../../model/background-id.ts';
+import { isFileTool } from '../../model/openclaw-tools.ts';
+import type { Snapshot } from '../../model/workspace.ts';
+import type { Cut } from '../prepare/cut.ts';
+import type { PreparedFork } from '../prepare/prepare.ts';
+import type { Decision } from '../tool-intercept.ts';
+import { changedFiles, type LedgerRecord, type RecordedBatch, recordedCall } from './ledger.ts';
+
+const NOT_APPLIED = 'A call that changes files was answered without running, so its changes are missing.';
+
+/**
+ * The files that a fork has. A recorded result holds when its call and the files before it are the fork's: it is then
+ * reused, and the files move on as they did in the recording. Any other isolated call has to run.
+ */
+export class ForkFiles {
+  /** Undefined where the files were not recorded, and in a plan once a tool would have run. */
+  snapshot: Snapshot | undefined;
+  /** Why the fork's files may lack what the calls before the cut did. */
+  readonly doubt: string | undefined;
+  /** Whether every batch so far was the recorded one, on the recorded files. */
+  repeatsRecording: boolean;
+  readonly #fork: PreparedFork;
+  readonly #inherited: Set<LedgerRecord>;
+  /** The recorded batch that comes next, for as long as the fork has repeated every one. */
+  #nextPosition: number | undefined;
+  /** A tool has run whose changes a snapshot may not show, such as those to ignored folders. */
+  #hasUnseenChanges = false;
+
+  constructor(fork: PreparedFork) {
+    this.#fork = fork;
+    this.#inherited = new Set(fork.records.inherited);
+    this.snapshot = fork.files;
+    const next = fork.records.reusable[0]?.batch;
+    this.repeatsRecording = fork.files === fork.cut.at.workspace;
+    this.#nextPosition = this.repeatsRecording ? next?.position : undefined;
+    // No snapshot is taken between two calls of a batch, so those on either side have to tell.
+    if (!next?.records.some((record) => this.#inherited.has(record)) || !fork.files || !changedFiles(next)) return;
+    const writers = next.records.filter((record) => this.#wroteFiles(record));
+    const done = writers.filter((record) => this.#inherited.has(record)).length;
+    this.snapshot = done > 0 && done === writers.length ? next.filesAfter : next.filesBefore;
+    if (done > 0 && done < writers.length) {
+      this.doubt = 'the cut lies between calls that changed files together, so the changes of those before it are missing';
+    }
+  }
+
+  /** The hash of the files, if nothing else can have changed. */
+  get certainTree(): string | undefined {
+    return this.#hasUnseenChanges || this.snapshot?.inexact !== undefined ? undefined : this.snapshot?.tree;
+  }
+
+  /** Turns the isolated calls whose recorded results hold into reused ones, and moves the files on if it can. */
+  resolve(decisions: readonly Decision[]): void {
+    if (decisions.length === 0) return;
+    const answered = decisions.filter(({ action }) => action !== 'deny');
+    const writers = answered.filter((decision) => this.#mayWriteFiles(decision));
+    const batch = (writers[0] ?? answered[0])?.match?.record?.batch;
+    const followed = batch && this.#canFollow(batch, writers) ? batch : undefined;
+
+    const isolated = decisions.filter(({ action }) => action === 'isolate');
+    const holds = (decision: Decision): boolean =>
+      !this.#needsProcess(decision, followed) &&
+      ((followed && decision.match?.record?.batch === followed) || (writers.length === 0 && this.#holdsAlone(decision)));
+    // The calls of a batch may depend on each other, so where one that writes is about, they all run or none does.
+    const held = writers.length > 0 && !isolated.every(holds) ? [] : isolated.filter(holds);
+    for (const decision of held) {
+      decision.action = 'reuse';
+      if (decision.match && !decision.call.reads.outside) decision.match.stale = undefined;
+    }
+
+    const movesOn = followed && writers.every(({ action }) => action === 'reuse') ? followed : undefined;
+    const isWhole = movesOn && decisions.every(({ action, match }) => action === 'reuse' && match?.record?.batch === movesOn);
+    this.#nextPosition = isWhole && movesOn.position === this.#nextPosition ? movesOn.position + 1 : undefined;
+    this.repeatsRecording = this.#nextPosition !== undefined;
+    if (movesOn) this.snapshot = movesOn.filesAfter;
+    else this.#missChangesOf(writers);
+  }
+
+  /** Takes the files after calls have run. Undefined where they cannot be told. */
+  ran(decisions: readonly Decision[], files: Snapshot | undefined): void {
+    const isSeen = ({ call }: Decision): boolean =>
+      call.writes.files.length === 0 || (isFileTool(call.toolName) && files?.tree !== this.snapshot?.tree);
+    if (!decisions.every(isSeen)) this.#hasUnseenChanges = true;
+    const inexact = files?.inexact ?? (this.#fork.isolation && this.snapshot?.inexact);
+    this.snapshot = files && { tree: files.tree, ...(inexact !== undefined && { inexact }) };
+  }
+
+  /** Says whether the fork's files lack a change that was made between the two turns. */
+  enterTurn(previous: Cut, next: Cut): boolean {
+    const [left, found] = [previous.checkpoints.at(-1)?.workspace, next.at.workspace];
+    if (!this.snapshot || left?.tree !== this.snapshot.tree) return left !== undefined && left.tree !== found?.tree;
+    this.snapshot = found ?? this.snapshot;
+    return false;
+  }
+
+  #wroteFiles(record: LedgerRecord): boolean {
+    return recordedCall(record, this.#fork.subject.facts.workspaceDir).writes.files.length > 0;
+  }
+
+  #mayWriteFiles({ action, call, match }: Decision): boolean {
+    const record = match?.record;
+    const goesAsRecorded = action === 'reuse' || action === 'mock' || (action === 'isolate' && this.#startsAlike(record?.batch));
+    return record && goesAsRecorded ? this.#wroteFiles(record) : call.writes.files.length > 0;
+  }
+
+  #startsAlike(batch: RecordedBatch | undefined): boolean {
+    if (!batch?.filesBefore || !batch.filesAfter) return false;
+    if (batch.position === this.#nextPosition) return true;
+    const isExact = batch.filesBefore.inexact === undefined && batch.filesAfter.inexact === undefined;
+    return isExact && batch.filesBefore.tree === this.certainTree;
+  }
+
+  /** Whether the fork's calls that write files are those of the batch, on the same files. */
+  #canFollow(batch: RecordedBatch, writers: readonly Decision[]): boolean {
+    const isCutShort = batch.position === this.#nextPosition;
+    const recorded = batch.records.filter((record) => !(isCutShort && this.#inherited.has(record)) && this.#wroteFiles(record));
+    const isSame = ({ action, match }: Decision, at: number): boolean =>
+      (action === 'reuse' || action === 'isolate') && match?.record === recorded[at];
+    return this.#startsAlike(batch) && writers.length === recorded.length && writers.every(isSame);
+  }
+
+  #holdsAlone({ match }: Decision): boolean {
+    const batch = match?.record?.batch;
+    return batch !== undefined && !changedFiles(batch) && this.#startsAlike(batch);
+  }
+
+  /** A reused command leaves no process to ask later, so one that went to the background is reused only in a plain repeat. */
+  #needsProcess({ call, match }: Decision, followed: RecordedBatch | undefined): boolean {
+    const concernsProcess = call.toolName === 'process' || backgroundIdOf(match?.result) !== undefined;
+    return concernsProcess && (followed === undefined || followed.position !== this.#nextPosition);
+  }
+
+  #missChangesOf(writers: readonly Decision[]): void {
+    const isolates = this.#fork.isolation !== undefined;
+    // A mock under isolation is the user's word that nothing else happened.
+    const missing = writers.filter(({ action }) => action === 'reuse' || (action === 'mock' && !isolates));
+    if (missing.length > 0 && this.snapshot) this.snapshot = { ...this.snapshot, inexact: NOT_APPLIED };
+    for (const { match } of isolates ? missing : []) {
+      if (match) match.stale ??= "it changed files in the recording, and the fork's copy lacks those changes";
+    }
+  }
+}

@@ -1,0 +1,228 @@
+import { describeChanges, jsonChanges } from '../../diff/json-changes.ts';
+import type { CallTarget } from '../../model/call-target.ts';
+import type { ToolCallRecord } from '../../model/checkpoint.ts';
+import { canonicalJson, isRecord } from '../../model/json.ts';
+import { previewOf } from '../../model/message.ts';
+import { canonicalArgs, editedText, isFileTool } from '../../model/openclaw-tools.ts';
+import type { Snapshot } from '../../model/workspace.ts';
+import { type Effects, effectsOf, isEmpty, NOTHING, overlap, type Scope, unionOf } from './effects.ts';
+
+/** The calls of one model output. They ran side by side, so the files are known only before and after them all. */
+export interface RecordedBatch {
+  /** Rises with each batch. */
+  position: number;
+  records: LedgerRecord[];
+  filesBefore?: Snapshot;
+  filesAfter?: Snapshot;
+}
+
+export interface LedgerRecord extends ToolCallRecord {
+  batch?: RecordedBatch;
+  /** The calls that a script made. */
+  nested?: CallTarget[];
+}
+
+/** A call, as the ledger compares it. */
+export interface KnownCall extends Effects {
+  toolName: string;
+  args: unknown;
+  key: string;
+}
+
+interface Entry extends KnownCall {
+  record: LedgerRecord;
+  position: number;
+}
+
+/** A result for a call, and why it may not be the one that the tool would give now. */
+export interface Match {
+  /** Absent for a file that is read as the fork knows it to have been written. */
+  record?: LedgerRecord;
+  result: unknown;
+  stale?: string;
+}
+
+export interface Nearest {
+  nearest?: LedgerRecord;
+  difference: string;
+}
+
+/** Bounds the work for one call, since a run that loops has thousands of equal ones. */
+const CANDIDATES = 8;
+const NEAREST_CANDIDATES = 50;
+/** Well below the size from which the host's `read` gives a file in pages. */
+const WHOLE_READ = { characters: 12_000, lines: 2000 };
+
+export const changedFiles = ({ filesBefore, filesAfter }: RecordedBatch): boolean =>
+  !filesBefore || filesBefore.tree !== filesAfter?.tree;
+
+export function knownCall(toolName: string, given: unknown, workspaceDir: string | undefined): KnownCall {
+  const args = canonicalArgs(toolName, given, workspaceDir);
+  return { toolName, args, key: canonicalJson([toolName, args]), ...effectsOf(toolName, args, workspaceDir) };
+}
+
+/** A call that was made tells more than one that is asked for: it may have failed, or left the files as they were. */
+export function recordedCall(record: LedgerRecord, workspaceDir: string | undefined): KnownCall {
+  const { toolName, args, batch, nested = [], origin, isError } = record;
+  const call = knownCall(toolName, args, workspaceDir);
+  const parts = nested.map((inner) => knownCall(inner.toolName, inner.args, workspaceDir));
+  const { reads, writes } = parts.length > 0 ? unionOf(parts) : call;
+  const neverRan = origin === 'FORBIDDEN' || (isError === true && isFileTool(toolName));
+  // A file that is named may be one that snapshots leave out.
+  const files = writes.files.filter((path) => path !== '.' || !batch || changedFiles(batch));
+  return { ...call, reads, writes: neverRan ? NOTHING : { ...writes, files } };
+}
+
+function describe({ toolName, args }: KnownCall): string {
+  const subject = isRecord(args) ? (args.path ?? args.command) : undefined;
+  return typeof subject === 'string' ? `${toolName} (${previewOf(subject, 60)})` : toolName;
+}
+
+/**
+ * The recorded calls that a fork can reuse, and what the fork has done of them. A result is stale when the calls that
+ * came before it in the recording and those that the fork has made differ by one that writes what it reads.
+ */
+export class Ledger {
+  readonly #workspaceDir: string | undefined;
+  readonly #entries = new Map<LedgerRecord, Entry>();
+  readonly #unused: Map<string, Entry[]>;
+  readonly #used = new Map<string, Entry[]>();
+  /** Calls from before the cut, each of which may be made once more. */
+  readonly #inherited: Set<Entry>;
+  /** The recorded calls with effects that the fork has not made, in order; and those that it has. */
+  readonly #undone: Set<Entry>;
+  readonly #done = new Set<Entry>();
+  #furthestDone = -1;
+  /** Calls with effects that the fork made, and the recording does not have. */
+  readonly #own = new Set<KnownCall>();
+  /** The text of the files that the fork knows, because they were written whole. */
+  readonly #written = new Map<string, string>();
+
+  constructor(records: readonly LedgerRecord[], inherited: readonly LedgerRecord[] = [], workspaceDir?: string) {
+    this.#workspaceDir = workspaceDir;
+    const before = inherited.map((record) => this.#enter(record));
+    const after = records.map((record) => this.#enter(record));
+    this.#inherited = new Set(before);
+    this.#unused = Map.groupBy(after, ({ key }) => key);
+    this.#undone = new Set(after.filter(({ writes }) => !isEmpty(writes)));
+    for (const entry of before) {
+      this.#markUsed(entry);
+      this.#trackText(entry);
+      if (!isEmpty(entry.writes)) this.#done.add(entry);
+    }
+  }
+
+  #enter(record: LedgerRecord): Entry {
+    const entry = { ...recordedCall(record, this.#workspaceDir), record, position: record.batch?.position ?? this.#entries.size };
+    this.#entries.set(record, entry);
+    return entry;
+  }
+
+  /** The best result for a call, which is then used up. `files` are the fork's, where they are known for sure. */
+  take(call: KnownCall, toolCallId: string, files?: string): Match | undefined {
+    const unused = this.#unused.get(call.key) ?? [];
+    // The ledger is in finishing order, so of two equal parallel calls each must get its own.
+    const next = unused.slice(0, CANDIDATES);
+    const own = next.find(({ record }) => record.toolCallId === toolCallId);
+    const again = (this.#used.get(call.key) ?? [])
+      .slice(-CANDIDATES)
+      .filter((entry) => (isEmpty(call.writes) && isEmpty(entry.writes)) || this.#inherited.has(entry))
+      .reverse();
+    const candidates = [...(own ? [own] : []), ...next, ...again];
+    const fresh = candidates.find((entry) => !this.#whyStale(entry, files));
+    const text = fresh ? undefined : this.#knownText(call);
+    if (text !== undefined) return { result: text };
+    const entry = fresh ?? candidates[0];
+    if (!entry) return undefined;
+    const stale = this.#whyStale(entry, files);
+    const place = next.indexOf(entry);
+    if (place >= 0) this.#markUsed(unused.splice(place, 1)[0] as Entry);
+    else if (!isEmpty(call.writes)) this.#inherited.delete(entry);
+    return { record: entry.record, result: entry.record.result, stale };
+  }
+
+  /** Notes that a call took effect in the fork: as `record` did in the recording, if one is given. */
+  made(call: KnownCall, record?: LedgerRecord): void {
+    const entry = record && this.#entries.get(record);
+    this.#trackText(entry ?? call);
+    if (entry && this.#undone.delete(entry)) {
+      this.#done.add(entry);
+      this.#furthestDone = Math.max(this.#furthestDone, entry.position);
+    } else if (!isEmpty((entry ?? call).writes)) {
+      this.#own.add(call);
+    }
+  }
+
+  /** Notes that a call which really ran did not go as it was recorded. */
+  wentOtherwise(call: KnownCall): void {
+    if (!isEmpty(call.writes)) this.#own.add(call);
+    this.#forgetText(call.writes);
+  }
+
+  /** The most similar recorded call to one that has no match. */
+  nearestTo(call: KnownCall): Nearest {
+    const used = this.#used.get(call.key)?.at(-1);
+    if (used) return { nearest: used.record, difference: 'the recorded calls with these arguments have all been used' };
+    const [best] = this.#entries
+      .values()
+      .filter((entry) => entry.toolName === call.toolName && !this.#inherited.has(entry))
+      .take(NEAREST_CANDIDATES)
+      .map(({ record, args, key }) => ({ record, changes: jsonChanges(args, call.args), shared: sharedStart(key, call.key) }))
+      .toArray()
+      .sort((a, b) => a.changes.length - b.changes.length || b.shared - a.shared);
+    if (!best) return { difference: 'the recording has no finished call to this tool after the cut' };
+    return { nearest: best.record, difference: describeChanges(best.changes) };
+  }
+
+  #markUsed(entry: Entry): void {
+    const used = this.#used.get(entry.key);
+    if (used) used.push(entry);
+    else this.#used.set(entry.key, [entry]);
+  }
+
+  #whyStale(entry: Entry, files: string | undefined): string | undefined {
+    const { record, position } = entry;
+    const filesAreSame = files !== undefined && files === record.batch?.filesBefore?.tree;
+    const reads: Scope = filesAreSame ? { ...entry.reads, files: [] } : entry.reads;
+    const affects = (other: KnownCall): boolean => overlap(other.writes, reads);
+    if (isEmpty(reads)) return undefined;
+    const own = this.#own.values().find(affects);
+    if (own) return `the fork called ${describe(own)}, which the recording did not`;
+    for (const skipped of this.#undone) {
+      if (skipped.position >= position) break;
+      if (affects(skipped)) return `it was recorded after ${describe(skipped)}, which the fork has not done`;
+    }
+    const isRepeat = this.#inherited.has(entry);
+    if (!isRepeat && position >= this.#furthestDone) return undefined;
+    const later = this.#done.values().find((other) => (other === entry || other.position > position) && affects(other));
+    return later && `it was recorded before ${describe(later)} took effect`;
+  }
+
+  #trackText({ toolName, args, writes }: KnownCall): void {
+    if (writes.files.length === 0) return;
+    const given = isRecord(args) ? args : {};
+    const path = String(given.path);
+    const before = this.#written.get(path);
+    this.#forgetText(writes);
+    const edited = toolName === 'edit' && before !== undefined ? editedText(before, given) : undefined;
+    const text = toolName === 'write' ? given.content : edited;
+    if (typeof text === 'string') this.#written.set(path, text);
+  }
+
+  #forgetText({ files }: Scope): void {
+    if (files.includes('.')) this.#written.clear();
+    for (const path of files) this.#written.delete(path);
+  }
+
+  #knownText({ toolName, args }: KnownCall): string | undefined {
+    if (toolName !== 'read' || !isRecord(args) || Object.keys(args).length > 1) return undefined;
+    const text = this.#written.get(String(args.path));
+    return text && text.length <= WHOLE_READ.characters && text.split('\n').length <= WHOLE_READ.lines ? text : undefined;
+  }
+}
+
+function sharedStart(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length += 1;
+  return length;
+}

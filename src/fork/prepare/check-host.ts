@@ -1,0 +1,58 @@
+import type { ModelConfig } from '../../model/checkpoint.ts';
+import { UserError } from '../../model/errors.ts';
+import { executableTools } from '../policies.ts';
+import type { HostPorts, ToolPort } from '../ports.ts';
+import type { ForkPlan } from './plan.ts';
+import type { PreparedFork } from './prepare.ts';
+
+function noGateway(field: string, need: string, remedy: string): UserError {
+  const message = `${field}: ${need} needs an OpenClaw gateway, and this service runs without one; ${remedy}`;
+  return new UserError('UNSUPPORTED', message, field);
+}
+
+/** Throws a UserError if the host could not do what the plan says. Gives the model that would be called. */
+export async function checkHost(
+  { model, tools }: HostPorts,
+  { config, subject, mixesAuthority }: PreparedFork,
+  plan: ForkPlan,
+): Promise<ModelConfig | undefined> {
+  if (plan.callsModel && !model) throw noGateway('modelOverride', 'a live model call', 'use the captured mode');
+  if (plan.readsWorkspace && !model) throw noGateway('edits.systemPrompt', "today's system prompt", 'give the text');
+  if (plan.usesTools && !tools) throw noGateway('toolPolicyMap', 'a real tool call', 'reuse, mock or forbid each tool');
+  if (plan.hasEffects && subject.imported && subject.facts.agentId === undefined) {
+    const problem = 'name the local agent that lends this imported run its system prompt and tools';
+    throw new UserError('INVALID_INPUT', `agentId: ${problem}`, 'agentId');
+  }
+  if (plan.usesTools && mixesAuthority) {
+    const problem = 'a later turn had another sender or other permissions, so no tool can run; reuse them, or take fewer turns';
+    throw new UserError('UNSUPPORTED', `laterTurns: ${problem}`, 'laterTurns');
+  }
+  const liveModel = plan.callsModel ? await model?.resolve(subject, config.modelOverride?.ref) : undefined;
+  if (plan.usesTools) await tools?.check(subject);
+  return liveModel;
+}
+
+/** Marks the planned calls that the host would turn down, as it will in the run. */
+export async function markRefusals(
+  tools: ToolPort,
+  { config, subject }: PreparedFork,
+  plan: ForkPlan,
+  liveModel: ModelConfig | undefined,
+): Promise<void> {
+  const running = plan.calls.filter((call) => call.executes);
+  for (const rows of Map.groupBy(running, ({ isolated, certain }) => `${isolated} ${certain}`).values()) {
+    const reasons = await tools.refusals({
+      subject,
+      liveModel: rows[0]?.certain ? undefined : liveModel,
+      calls: rows.map((row) => row.call),
+      isolated: rows[0]?.isolated,
+    });
+    for (const [at, row] of rows.entries()) {
+      if (reasons[at] !== undefined) Object.assign(row, { executes: false, isolated: false, refusal: reasons[at] });
+    }
+  }
+  const allowed = new Set(running.filter((row) => row.executes && !row.isolated).map((row) => row.toolName));
+  const refused = new Set(running.filter((row) => !row.executes).map((row) => row.toolName));
+  const askable = plan.calls.every((row) => row.certain) && !plan.callsModel ? [] : executableTools(config);
+  plan.executableTools = [...new Set([...allowed, ...askable.filter((tool) => !refused.has(tool))])];
+}

@@ -1,0 +1,82 @@
+import { UserError } from '../../model/errors.ts';
+import type { ForkConfig, ModelMode } from '../../model/fork-config.ts';
+import { canonicalJson } from '../../model/json.ts';
+import type { DebugRun } from '../../model/run.ts';
+import type { Snapshot } from '../../model/workspace.ts';
+import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import { usesIsolation } from '../policies.ts';
+import type { ForkSubject, IsolationObstacles, ToolPort } from '../ports.ts';
+import { isImported, subjectOf } from '../subject.ts';
+import { type Cut, loadCut } from './cut.ts';
+import { applyEdits, type EditedCut } from './edits.ts';
+import { findEarlierResults, loadLaterTurns } from './other-turns.ts';
+import { type Records, recordsOf } from './records.ts';
+
+/** All that is read for a fork before it starts. Neither the plan nor the loop changes it. */
+export interface PreparedFork {
+  config: ForkConfig;
+  mode: ModelMode;
+  cut: Cut;
+  /** The cut, and then the later turns. */
+  turns: Cut[];
+  edited: EditedCut;
+  records: Records;
+  subject: ForkSubject;
+  /** The files at the cut, where they were recorded. */
+  files: Snapshot | undefined;
+  /** Set if a policy is `isolate`. */
+  isolation: IsolationObstacles | undefined;
+  /** A later turn had other limits than the source, so the fork has none that it could run a tool under. */
+  mixesAuthority: boolean;
+}
+
+export const modeOf = (config: ForkConfig): ModelMode => config.modelOverride?.mode ?? 'live';
+
+const authorityOf = ({ senderId, senderIsOwner, permissionMode, sandboxed, workspaceDir, host }: DebugRun): string =>
+  canonicalJson([senderId, senderIsOwner, permissionMode, sandboxed, workspaceDir, host?.limits]);
+
+function cannotIsolate(reason: string): UserError {
+  const message = `toolPolicyMap: nothing can be isolated here. ${reason.replace(/\.?$/, '.')} Use reuse_result instead.`;
+  return new UserError('NOT_FORKABLE', message, 'toolPolicyMap');
+}
+
+export interface PrepareOptions {
+  /** Is told of each run that the fork will read, so that it can keep them from being deleted. */
+  hold?(runId: string): void;
+  /** The files to start from, in place of those at the cut. */
+  files?: Snapshot;
+}
+
+/** Throws a UserError that names the field at fault. */
+export async function prepare(
+  { store, tools }: { store: CheckpointStore; tools: ToolPort | undefined },
+  config: ForkConfig,
+  { hold = () => {}, files: given }: PrepareOptions = {},
+): Promise<PreparedFork> {
+  hold(config.sourceRunId);
+  const cut = await loadCut(store, config);
+  const { source } = cut;
+  const mode = modeOf(config);
+  if (config.agentId !== undefined && !isImported(source) && config.agentId !== source.agentId) {
+    throw new UserError('INVALID_INPUT', "agentId: a fork of a run recorded here keeps its source's agent", 'agentId');
+  }
+  const edited = applyEdits(cut, config.edits, await findEarlierResults(store.reader, cut, config.edits));
+  if (config.edits?.userMessage !== undefined && mode === 'captured' && cut.remaining.length === 0) {
+    const problem = 'the recording has no answer to a new user message; use "live" or "auto"';
+    throw new UserError('NOT_FORKABLE', `modelOverride.mode: ${problem}`, 'modelOverride.mode');
+  }
+  const turns = [cut, ...(await loadLaterTurns(store.reader, cut, config.laterTurns ?? 0, hold))];
+  const subject = subjectOf(cut, config);
+  const files = given ?? cut.at.workspace;
+  const mixesAuthority = !subject.imported && turns.some((turn) => authorityOf(turn.source) !== authorityOf(source));
+
+  let isolation: IsolationObstacles | undefined;
+  if (usesIsolation(config)) {
+    if (!files || subject.facts.workspaceDir === undefined) {
+      throw cannotIsolate(source.noWorkspace ?? (isImported(source) ? 'An imported run has no workspace here' : "The run's files were not recorded"));
+    }
+    isolation = (await tools?.isolation(subject)) ?? {};
+    if (isolation.files !== undefined) throw cannotIsolate(isolation.files);
+  }
+  return { config, mode, cut, turns, edited, records: recordsOf(turns), subject, files, isolation, mixesAuthority };
+}

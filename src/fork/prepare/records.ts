@@ -1,0 +1,52 @@
+import type { LedgerRecord, RecordedBatch } from '../decide/ledger.ts';
+import { type Cut, descendantsOf, type RecordedCall } from './cut.ts';
+
+/** The finished tool calls of a fork's recording. */
+export interface Records {
+  inherited: LedgerRecord[];
+  /** Those that finished after the cut, in the later turns too. */
+  reusable: LedgerRecord[];
+  stepOf: Map<LedgerRecord, RecordedCall>;
+}
+
+export function recordsOf(turns: readonly Cut[]): Records {
+  const records: Records = { inherited: [], reusable: [], stepOf: new Map() };
+  let position = 0;
+  for (const { toolSteps, at } of turns) {
+    const finished = toolSteps.filter((step) => step.after && !step.parent);
+    for (const steps of Map.groupBy(finished, (step) => step.requestedBy).values()) {
+      const inOrder = steps.toSorted((a, b) => (a.after?.index ?? 0) - (b.after?.index ?? 0));
+      position += 1;
+      const batch: RecordedBatch = {
+        position,
+        records: [],
+        filesBefore: steps[0]?.first.workspace,
+        filesAfter: inOrder.at(-1)?.after?.workspace,
+      };
+      const made = new Map(steps.map((step) => [step, recordOf(step, batch)]));
+      batch.records.push(...made.values());
+      for (const step of inOrder) {
+        const record = made.get(step) as LedgerRecord;
+        records.stepOf.set(record, step);
+        ((step.after?.index ?? 0) > at.index ? records.reusable : records.inherited).push(record);
+      }
+    }
+  }
+  return records;
+}
+
+function recordOf(step: RecordedCall, batch: RecordedBatch): LedgerRecord {
+  const { first, after = first } = step;
+  return {
+    toolCallId: after.toolCallId,
+    toolName: step.name,
+    args: first.args ?? after.args,
+    result: after.result,
+    isError: after.isError,
+    durationMs: after.durationMs,
+    origin: after.origin,
+    checkpointId: after.checkpointId,
+    batch,
+    nested: descendantsOf(step).map((nested) => ({ toolName: nested.name, args: nested.first.args })),
+  };
+}

@@ -1,0 +1,82 @@
+import { isRecord } from '../../model/json.ts';
+import type { Workspaces } from '../../workspace/workspaces.ts';
+import { EVERY_TOOL, matchesPattern, ruleFor } from '../policies.ts';
+import type { ForkPlan } from './plan.ts';
+import type { PreparedFork } from './prepare.ts';
+
+const LISTED = 5;
+
+function listed(names: readonly string[]): string {
+  const more = names.length - LISTED;
+  return names.slice(0, LISTED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+/** The names and patterns in the fork's policies that fit no tool of the run. */
+export function unknownTools({ config, turns }: PreparedFork): string[] {
+  const known = new Set(
+    turns.flatMap(({ tools, toolSteps }) => [
+      ...tools.flatMap((tool) => (isRecord(tool) && typeof tool.name === 'string' ? tool.name : [])),
+      ...toolSteps.map((step) => step.name),
+    ]),
+  );
+  const named = new Set([
+    ...Object.keys({ ...config.toolPolicyMap, ...config.mockResults }),
+    ...[...(config.mocks ?? []), ...(config.rules ?? [])].map(({ tool }) => tool),
+  ]);
+  return [...named].filter((tool) => tool !== EVERY_TOOL && !known.values().some((name) => matchesPattern(tool, name)));
+}
+
+/** What looks unintended, or limits what the fork can tell. */
+export function warningsOf(fork: PreparedFork, plan: ForkPlan): string[] {
+  const { config, mode, cut, turns, isolation, files } = fork;
+  const warnings = unknownTools(fork).map((tool) => `This run knows no tool named "${tool}", so that policy has no effect.`);
+  const mocked = [...Object.keys(config.mockResults ?? {}), ...(config.mocks ?? []).flatMap(({ tool, args }) => (args ? [] : tool))];
+  for (const tool of mocked) {
+    const { policy } = ruleFor(config, tool, {});
+    if (tool !== EVERY_TOOL && policy !== 'mock_result') {
+      warnings.push(`The mock for "${tool}" is not used: its policy is ${policy}.`);
+    }
+  }
+  if (!plan.callsModel && mode === 'live') warnings.push('No model call follows this checkpoint.');
+  else if (!plan.callsModel && config.modelOverride?.ref !== undefined) {
+    warnings.push('The given model is not called: every output is replayed.');
+  }
+
+  const certain = plan.calls.filter((call) => call.certain);
+  for (const tool of new Set(certain.filter((call) => call.misses && !call.executes).map((call) => call.toolName))) {
+    warnings.push(`A call to "${tool}" will be a miss: no recorded result has its arguments. Isolate, mock or execute it.`);
+  }
+  const stale = [...new Set(certain.filter((call) => call.stale).map((call) => call.toolName))];
+  if (stale.length > 0) warnings.push(`Reused results of ${listed(stale)} will be stale, so the ending may not be true.`);
+  warnings.push(...new Set(plan.calls.flatMap((call) => call.refusal ?? [])));
+
+  if (isolation?.shell !== undefined) warnings.push(`The shell cannot be isolated, so its results are reused: ${isolation.shell}`);
+  if (isolation && files?.inexact !== undefined) warnings.push(`The files at the cut are not exact: ${files.inexact}`);
+  if (turns.length - 1 < (config.laterTurns ?? 0)) {
+    warnings.push(`The session has ${turns.length - 1} later turns, of the ${config.laterTurns} that were asked for.`);
+  }
+  if (turns.some(({ source }) => source.status === 'running')) {
+    warnings.push('The source is still running. The fork uses what is recorded so far.');
+  }
+  if (cut.source.incomplete) warnings.push('Steps are missing from the recording.');
+  return warnings;
+}
+
+/** How today's workspace bears on the fork. File names are given only to a caller who may read the files. */
+export async function workspaceWarningsOf(
+  workspaces: Workspaces | undefined,
+  { files, subject }: PreparedFork,
+  plan: ForkPlan,
+  mayReadFiles: boolean,
+): Promise<string[]> {
+  const { workspaceDir } = subject.facts;
+  if (!workspaces || !files || workspaceDir === undefined) return [];
+  const named = (paths: string[]): string => (mayReadFiles ? `: ${listed(paths)}` : '');
+  const changes = plan.executableTools.length > 0 ? await workspaces.changedSince(files, workspaceDir) : undefined;
+  const changed = changes?.map(({ path }) => path) ?? [];
+  const lent = plan.isolatesTools ? await workspaces.wouldLend(files, workspaceDir) : [];
+  return [
+    changed.length > 0 && `Executed tools act on the real workspace, which has changed since the cut${named(changed)}. Isolate them to use the files as they were.`,
+    lent.length > 0 && `What was not recorded is lent from today's workspace${named(lent)}.`,
+  ].filter((warning) => warning !== false);
+}

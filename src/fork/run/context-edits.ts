@@ -1,0 +1,68 @@
+import type { Checkpoint } from '../../model/checkpoint.ts';
+import type { Message } from '../../model/message.ts';
+import { Content } from '../../recording/content.ts';
+import type { StepFields } from '../../recording/run-writer.ts';
+import { quoted } from '../prepare/edits.ts';
+import type { PreparedFork } from '../prepare/prepare.ts';
+import type { ForkWriter } from './fork-writer.ts';
+
+/** What a `before_model_call` says beside its model and its context. */
+export type CallLabels = StepFields & { prompt?: Content };
+
+/** Makes the edits that belong to no step, and labels the next model call with them. */
+export class ContextEdits {
+  readonly #fork: PreparedFork;
+  readonly #out: ForkWriter;
+  #unreported: string[];
+  /** The user message that was edited or added. The next call holds it as its prompt, so that a diff shows the text. */
+  #prompt: Content | undefined;
+  #editedPrompt: Content | undefined;
+  #laterTurnOf: string | undefined;
+
+  constructor(fork: PreparedFork, out: ForkWriter) {
+    this.#fork = fork;
+    this.#out = out;
+    this.#unreported = [...fork.edited.contextEdits];
+  }
+
+  replaceMessages(messages: Message[]): void {
+    const { writer } = this.#out;
+    const { changesMessages, prompt } = this.#fork.edited;
+    if (!changesMessages) return;
+    this.#out.diverged = true;
+    writer.replaceMessages(messages);
+    if (prompt) this.#prompt = this.#editedPrompt = writer.setPrompt(prompt);
+  }
+
+  replaceSystemPrompt(text: string | undefined, description: string): void {
+    const { writer } = this.#out;
+    const system = text === undefined ? undefined : writer.content(text);
+    if (!system || system.hash === this.#fork.cut.context?.system) return;
+    this.#out.system = system;
+    this.#out.diverged = true;
+    writer.context = { ...writer.context, system };
+    this.#unreported.push(description);
+  }
+
+  addUserMessage(): void {
+    const text = this.#fork.config.edits?.userMessage ?? '';
+    this.#prompt = this.#out.addMessage({ role: 'user', content: [{ type: 'text', text }], timestamp: Date.now() });
+    this.#unreported.push(`a user message was added: ${quoted(text)}`);
+  }
+
+  enterTurn(runId: string): void {
+    this.#laterTurnOf = runId;
+    this.#prompt = this.#editedPrompt = undefined;
+  }
+
+  /** For the model call that stands where `recorded` did. Each edit is reported once. */
+  takeLabels(recorded: Checkpoint | undefined): CallLabels {
+    const edits = this.#unreported;
+    const laterTurnOf = this.#laterTurnOf ?? recorded?.laterTurnOf;
+    this.#unreported = [];
+    this.#laterTurnOf = undefined;
+    const hash = recorded?.refs?.prompt;
+    const prompt = hash ? ((recorded.laterTurnOf ? undefined : this.#editedPrompt) ?? Content.stored(hash)) : undefined;
+    return edits.length > 0 ? { origin: 'EDITED', edits, prompt: this.#prompt ?? prompt, laterTurnOf } : { prompt, laterTurnOf };
+  }
+}

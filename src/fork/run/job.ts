@@ -1,0 +1,39 @@
+import type { Message } from '../../model/message.ts';
+import type { ExpandedContext } from '../../model/checkpoint.ts';
+import type { ForkInfo } from '../../model/run.ts';
+import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import type { Workspaces } from '../../workspace/workspaces.ts';
+import type { DebugContextEngine } from '../context-engine.ts';
+import type { ForkRecording } from '../fork-engine.ts';
+import type { HostPorts } from '../ports.ts';
+import type { PreparedFork } from '../prepare/prepare.ts';
+import type { ReplayProvider } from '../replay-provider.ts';
+import type { ToolIntercept } from '../tool-intercept.ts';
+import type { StorageGuard } from './storage-guard.ts';
+
+/** Sees each live model call of a fork. A throw from either ends the fork. */
+export interface ModelCallObserver {
+  beforeModelCall?(request: ExpandedContext): void | Promise<void>;
+  afterModelCall?(output: Message): void;
+}
+
+/** All that one running fork works with. */
+export interface ForkJob {
+  runId: string;
+  fork: PreparedFork;
+  store: CheckpointStore;
+  recording: ForkRecording;
+  storage: StorageGuard;
+  replayProvider: ReplayProvider;
+  contextEngine: DebugContextEngine;
+  toolIntercept: ToolIntercept;
+  /** The loop gets only the ports that the plan declared, so no fault in it can cause an effect that was not cleared. */
+  ports: HostPorts;
+  /** Whether the plan declared calls outside a private copy. */
+  mayExecute: boolean;
+  workspaces: Workspaces | undefined;
+  observer: ModelCallObserver;
+  /** The stale and missed calls of a sub-agent's fork whose answer this one starts from. */
+  doubts?: Pick<ForkInfo, 'staleCalls' | 'missedCalls'>;
+  signal: AbortSignal;
+}

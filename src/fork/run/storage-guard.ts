@@ -1,0 +1,43 @@
+import { UserError } from '../../model/errors.ts';
+import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import type { ForkRecording } from '../fork-engine.ts';
+import { ForkStop } from '../stop.ts';
+
+const MIB = 1024 * 1024;
+/** How much a fork may write before it waits for the store, and so by how much it can pass the quota. */
+const UNCHECKED_BYTES = 4 * MIB;
+
+export async function requireRoomForForks(store: CheckpointStore, quotaMb: number): Promise<void> {
+  const { forkBytes } = await store.upkeep.status();
+  if (forkBytes < quotaMb * MIB) return;
+  const remedy = 'Delete some, as with `ocdt prune`, or raise forkQuotaMb.';
+  throw new UserError('QUOTA_EXCEEDED', `The stored forks take their whole quota of ${quotaMb} MiB. ${remedy}`);
+}
+
+/** Stops a fork whose steps cannot be stored, before it has further effects that nobody would learn of. */
+export class StorageGuard {
+  readonly #store: CheckpointStore;
+  readonly #recording: ForkRecording;
+  readonly #quotaMb: number;
+  #checkedBytes = 0;
+
+  constructor(store: CheckpointStore, recording: ForkRecording, quotaMb: number) {
+    this.#store = store;
+    this.#recording = recording;
+    this.#quotaMb = quotaMb;
+  }
+
+  /** Cheap enough for every step: it waits only once much has been written. */
+  keepUp(): Promise<void> | undefined {
+    if (this.#recording.bytes() - this.#checkedBytes < UNCHECKED_BYTES) return undefined;
+    this.#checkedBytes = this.#recording.bytes();
+    return this.flush().then(() => requireRoomForForks(this.#store, this.#quotaMb));
+  }
+
+  /** Resolves once every step so far is stored. */
+  async flush(): Promise<void> {
+    await this.#store.writer.settled();
+    const failure = this.#store.writer.failureOf(this.#recording.writer.runId);
+    if (failure !== undefined) throw new ForkStop('failed', 'error', `The fork's steps could not be stored: ${failure}`);
+  }
+}
