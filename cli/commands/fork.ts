@@ -3,13 +3,19 @@ import { shortId } from '../../src/client/short-id.ts';
 import { HOW_TO_AUTHORIZE } from '../advice.ts';
 import type { CommandSpec, Context } from '../command.ts';
 import { confirm, isInteractive } from '../confirm.ts';
-import { WAITING } from '../views/rests-on.ts';
 import { accepted, CliError, EXIT, type ExitCode } from '../errors.ts';
 import { type EditOptions, editOptions, editsOf } from '../forking/edits.ts';
 import { type PolicyOptions, policiesOf, policyOptions } from '../forking/policies.ts';
 import { awaitFork, breakdownOf, firstModelCall, readSource, startFork } from '../forking/run-fork.ts';
 import { type ReplayOptions, replayOptions, systemPromptOf } from '../forking/shared-options.ts';
-import { CarriedIntoDocument, type ForkRunInput, PlanDocument, type PlanQuery, type RunDetailsFragment, type TimelineRowFragment } from '../generated/graphql.ts';
+import {
+  CarriedIntoDocument,
+  type ForkRunInput,
+  PlanDocument,
+  type PlanQuery,
+  type RunDetailsFragment,
+  type TimelineRowFragment,
+} from '../generated/graphql.ts';
 import { interruptible } from '../io.ts';
 import { upper, wholeNumber } from '../options.ts';
 import { words } from '../output/format.ts';
@@ -20,7 +26,7 @@ import type { Service } from '../service/service.ts';
 import { connectionReporter } from '../views/connection.ts';
 import { printDiff } from '../views/diff.ts';
 import { printPlan } from '../views/plan.ts';
-import { statusLabel, WARNING } from '../views/status.ts';
+import { statusLabel, WAITING, WARNING } from '../views/status.ts';
 import { printCheckpointRow } from '../views/timeline.ts';
 
 interface ForkOptions extends ReplayOptions, PolicyOptions, EditOptions {
@@ -103,7 +109,8 @@ async function follow(context: Context, { sourceId, place, input }: Request, sig
   let parent: Followed | undefined;
   if (carried?.parent) {
     if (!flags.json) out.line();
-    if (!flags.json) out.block([bold(carried.id), dim(`  the parent's run ${shortId(carried.parent.id)}, with that answer`)]);
+    if (!flags.json)
+      out.block([bold(carried.id), dim(`  the parent's run ${shortId(carried.parent.id)}, with that answer`)]);
     parent = await show(context, carried.parent.id, carried.id, signal);
   }
   if (flags.json) out.json({ ...own, ...(parent && { carriedInto: parent }) });
@@ -111,11 +118,17 @@ async function follow(context: Context, { sourceId, place, input }: Request, sig
 }
 
 /** A misspelt `--forbid` beside `--execute '*'` would run the very tool that it was meant to stop. */
-async function confirmUnknownForbids({ io, err }: Context, input: ForkRunInput, plan: PlanQuery['forkPlan']): Promise<void> {
+async function confirmUnknownForbids(
+  { io, err }: Context,
+  input: ForkRunInput,
+  plan: PlanQuery['forkPlan'],
+): Promise<void> {
   const forbidsUnknown = [input.toolPolicies ?? []]
     .flat()
     .some(({ tool, policy }) => policy === 'FORBID_REPLAY' && plan.unknownTools.includes(tool));
-  const executesAll = [input.toolPolicies ?? []].flat().some(({ tool, policy }) => tool === '*' && policy === 'RE_EXECUTE');
+  const executesAll = [input.toolPolicies ?? []]
+    .flat()
+    .some(({ tool, policy }) => tool === '*' && policy === 'RE_EXECUTE');
   if (!forbidsUnknown || !executesAll || !plan.executesTools || !isInteractive(io)) return;
   err.block(`These can really run: ${plan.executableTools.join(', ')}.`, WARNING);
   if (!(await confirm(io, 'A --forbid names no known tool. Execute the rest all the same?'))) {
@@ -141,7 +154,9 @@ export const fork: CommandSpec<ForkOptions> = {
     new Option('--captured', 'replay the recorded model outputs').conflicts('auto'),
     new Option('--auto', 'replay them until the context differs, then call the model'),
     ...replayOptions(),
-    new Option('--later-turns <count>', "go on through the session's following user messages").argParser(wholeNumber(0)),
+    new Option('--later-turns <count>', "go on through the session's following user messages").argParser(
+      wholeNumber(0),
+    ),
     new Option('--into-parent', "for a sub-agent: then fork the parent's run with the new answer"),
     new Option('--no-debug-context', 'do not tell the model that this is a replay'),
     new Option('--dry-run', 'only say what the fork would do').conflicts('detach'),

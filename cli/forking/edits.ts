@@ -16,7 +16,10 @@ export interface EditOptions {
 
 export const editOptions = (): Option[] =>
   [
-    repeatable('--set-result <call=result>', "replace a result that stands at the cut; an earlier turn's by its call's id"),
+    repeatable(
+      '--set-result <call=result>',
+      "replace a result that stands at the cut; an earlier turn's by its call's id",
+    ),
     repeatable('--set-args <call=json>', 'replace the arguments of a call that is pending there'),
     repeatable('--set-message <index=text>', 'replace the text of a message'),
     new Option('--user-message <text>', 'add a user message'),
@@ -62,7 +65,8 @@ export async function editsOf(
 
   const toolResults = setResult.map((given) => {
     const [name, value] = pairOf('--set-result', 'call=result', given);
-    const isOfEarlierTurn = checkpointIdOfToolCall(name) && !calls.some((call) => call.id === name || call.callId === name);
+    const isOfEarlierTurn =
+      checkpointIdOfToolCall(name) && !calls.some((call) => call.id === name || call.callId === name);
     if (isOfEarlierTurn) return { toolCallId: name, result: resultOf(value) };
     const call = findCall('--set-result', name, calls, ({ after }) => isBeforeCut(after));
     places.push(call.after?.index);

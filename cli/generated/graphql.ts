@@ -77,6 +77,10 @@ export type ForkRunInput = {
   debugContext?: boolean | null | undefined;
   /** Changes made at the cut. */
   edits?: ForkEditsInput | null | undefined;
+  /** For a sub-agent's run: then fork the parent's run that took its answer, with the new answer. `laterTurns` are then the parent's. */
+  intoParent?: boolean | null | undefined;
+  /** How many of the session's following user messages the fork goes on to answer, at most 50. */
+  laterTurns?: number | null | undefined;
   /** The most model calls after the cut. Left out, 50 live ones and any number of replayed ones. */
   maxSteps?: number | null | undefined;
   /** Left out, the source's model is called live. */
@@ -259,6 +263,8 @@ export type ToolArgsEditInput = {
 export type ToolPolicy =
   /** Answers with an error. */
   | 'FORBID_REPLAY'
+  /** Runs a file tool or the shell in a private copy of the files at the cut, and reuses any other tool. */
+  | 'ISOLATE'
   /** Answers with a given result. */
   | 'MOCK_RESULT'
   /** Answers with the recorded result of the same call. */
@@ -268,19 +274,21 @@ export type ToolPolicy =
 
 /** What a fork does with the calls to one tool. */
 export type ToolPolicyInput = {
-  /** For `MOCK_RESULT`: only calls whose arguments include these. The others go by the tool's other entry, or `*`, or are reused. */
+  /** Only calls whose arguments include these; the others go by the tool's other entry, or `*`. Except in a mock, `*` in a string stands for any text. */
   args?: unknown;
   /** For `MOCK_RESULT`: the result is an error. */
   isError?: boolean | null | undefined;
+  /** For these calls, in place of the fork's `onMiss`. */
+  onMiss?: MissAction | null | undefined;
   /** What to do. */
   policy: ToolPolicy;
   /** For `MOCK_RESULT`. A string is the text; `{ content: [...] }` is taken as it is; any other value is sent as JSON text. */
   result?: unknown;
-  /** The tool's name, or `*` for each tool that has no entry of its own. */
+  /** The tool's name, a pattern such as `tickets__*`, or `*` for each tool that no other entry fits. */
   tool: string;
 };
 
-/** Replaces a result that stands at the cut. */
+/** Replaces a result that stands at the cut. For one from an earlier turn, give that run's ToolCall. */
 export type ToolResultEditInput = {
   /** The result is an error. */
   isError?: boolean | null | undefined;
@@ -429,7 +437,7 @@ export type PlanQueryVariables = Exact<{
 }>;
 
 
-export type PlanQuery = { authorized: boolean, forkPlan: { callsModel: boolean, executesTools: boolean, needsToken: boolean, warnings: Array<string>, toolCalls: Array<{ toolName: string, policy: ToolPolicy, executes: boolean, certain: boolean, toolCall: { argsPreview: string, before: { index: number } | null } | null }>, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+export type PlanQuery = { authorized: boolean, forkPlan: { callsModel: boolean, executesTools: boolean, executableTools: Array<string>, isolatesTools: boolean, unknownTools: Array<string>, needsToken: boolean, warnings: Array<string>, toolCalls: Array<{ toolName: string, policy: ToolPolicy, executes: boolean, isolated: boolean, misses: boolean, staleReason: string | null, refusal: string | null, certain: boolean, toolCall: { argsPreview: string, before: { index: number } | null } | null }>, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
 export type ForkMutationVariables = Exact<{
   input: ForkRunInput;
@@ -444,6 +452,13 @@ export type CancelMutationVariables = Exact<{
 
 
 export type CancelMutation = { cancelFork: { userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type CarriedIntoQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type CarriedIntoQuery = { run: { fork: { carriedInto: { id: string, parent: { id: string } | null } | null } | null } | null };
 
 type Found_Checkpoint_Fragment = { __typename: 'Checkpoint', index: number, id: string, run: { id: string } };
 
@@ -1528,12 +1543,19 @@ export const PlanDocument = new TypedDocumentString(`
   forkPlan(input: $input) {
     callsModel
     executesTools
+    executableTools
+    isolatesTools
+    unknownTools
     needsToken
     warnings
     toolCalls {
       toolName
       policy
       executes
+      isolated
+      misses
+      staleReason
+      refusal
       certain
       toolCall {
         argsPreview
@@ -1581,6 +1603,20 @@ export const CancelDocument = new TypedDocumentString(`
   message
   field
 }`) as unknown as TypedDocumentString<CancelMutation, CancelMutationVariables>;
+export const CarriedIntoDocument = new TypedDocumentString(`
+    query CarriedInto($id: ID!) {
+  run(id: $id) {
+    fork {
+      carriedInto {
+        id
+        parent {
+          id
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<CarriedIntoQuery, CarriedIntoQueryVariables>;
 export const FindDocument = new TypedDocumentString(`
     query Find($typed: String!, $fork: String!, $imported: String!, $checkpoint: String!) {
   typed: nodesByPrefix(prefix: $typed) {

@@ -28,7 +28,11 @@ export function printPlan(out: Terminal, plan: Plan): void {
       { title: '#', align: 'right', cell: (call) => dim(call.toolCall?.before?.index.toString()) },
       { title: 'TOOL', cell: (call) => call.toolName },
       { title: 'POLICY', cell: fateOf },
-      { title: 'WHEN', cell: (call) => !call.certain && dim(plan.callsModel ? 'if the model asks' : 'if needed'), dropOrder: 1 },
+      {
+        title: 'WHEN',
+        cell: (call) => !call.certain && dim(plan.callsModel ? 'if the model asks' : 'if needed'),
+        dropOrder: 1,
+      },
       { title: 'ARGUMENTS', cell: (call) => call.toolCall?.argsPreview },
     ],
     plan.toolCalls,

@@ -1,6 +1,6 @@
+import { DEFAULT_MAX_LIVE_STEPS } from '../../src/fork/decide/transition.ts';
 import { DEFAULT_TIMEOUT_MS } from '../../src/fork/launcher.ts';
 import { EVERY_TOOL } from '../../src/fork/policies.ts';
-import { DEFAULT_MAX_LIVE_STEPS } from '../../src/fork/decide/transition.ts';
 import { MAX_LATER_TURNS } from '../../src/fork/prepare/parse-config.ts';
 import { UserError } from '../../src/model/errors.ts';
 import type { ForkConfig, Mock, Rule, ToolPolicy } from '../../src/model/fork-config.ts';
@@ -151,7 +151,11 @@ export function policiesOf(entries: ForkInput['toolPolicies']): Pick<ForkConfig,
     policies.set(tool, policy);
   }
   for (const { tool } of mocks) if (!policies.has(tool)) policies.set(tool, 'mock_result');
-  return { toolPolicyMap: Object.fromEntries(policies), ...(mocks.length > 0 && { mocks }), ...(rules.length > 0 && { rules: rules as Rule[] }) };
+  return {
+    toolPolicyMap: Object.fromEntries(policies),
+    ...(mocks.length > 0 && { mocks }),
+    ...(rules.length > 0 && { rules: rules as Rule[] }),
+  };
 }
 
 /** The same request as the body of `POST /fork`. The service checks it. */
@@ -163,7 +167,7 @@ export async function forkConfigOf(input: ForkInput, loaders: Loaders): Promise<
   const { systemPrompt, toolResults, ...otherEdits } = withoutNulls(edits ?? {});
   return {
     sourceRunId: checkpoint.runId,
-sourceCheckpointId: checkpointId,
+    sourceCheckpointId: checkpointId,
     ...(model && { modelOverride: withoutNulls(model) }),
     ...policiesOf(toolPolicies),
     ...(edits && {

@@ -20,11 +20,17 @@ const PlannedCallRef = builder.objectRef<PlannedCall>('PlannedToolCall').impleme
     policy: t.expose('policy', { type: ToolPolicyEnum, description: 'The policy that applies.' }),
     executes: t.exposeBoolean('executes', { description: 'Whether it would really run.' }),
     isolated: t.exposeBoolean('isolated', { description: 'Whether it would run in the private copy.' }),
-    misses: t.exposeBoolean('misses', { description: 'Whether it is to be reused, and no recorded result matches it.' }),
+    misses: t.exposeBoolean('misses', {
+      description: 'Whether it is to be reused, and no recorded result matches it.',
+    }),
     staleReason: t.exposeString('stale', { nullable: true, description: 'Why its reused result may not be true.' }),
-    refusal: t.exposeString('refusal', { nullable: true, description: 'Why the host would not run it, in the words that the model would get.' }),
+    refusal: t.exposeString('refusal', {
+      nullable: true,
+      description: 'Why the host would not run it, in the words that the model would get.',
+    }),
     certain: t.exposeBoolean('certain', {
-      description: 'False where a live model, a script or an isolated call comes first, and may change what becomes of it.',
+      description:
+        'False where a live model, a script or an isolated call comes first, and may change what becomes of it.',
     }),
   }),
 });
@@ -41,11 +47,13 @@ const ForkPlanRef = builder.objectRef<Partial<PlanReport> & { userErrors: Proble
       resolve: ({ plan }) => plan?.callsModel === true,
     }),
     executesTools: t.boolean({
-      description: 'Whether it can really run a tool outside a private copy: one of `toolCalls`, or one that a live model asks for.',
+      description:
+        'Whether it can really run a tool outside a private copy: one of `toolCalls`, or one that a live model asks for.',
       resolve: ({ plan }) => plan !== undefined && plan.executableTools.length > 0,
     }),
     executableTools: t.stringList({
-      description: 'Every tool that can really run outside a private copy, through `onMiss` too: names, patterns or `*`.',
+      description:
+        'Every tool that can really run outside a private copy, through `onMiss` too: names, patterns or `*`.',
       resolve: ({ plan }) => plan?.executableTools ?? [],
     }),
     isolatesTools: t.boolean({

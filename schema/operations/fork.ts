@@ -28,13 +28,17 @@ builder.mutationFields((t) => ({
     type: ForkRunPayload,
     description: 'Starts a fork. One that can call a live model or really run a tool needs the token.',
     args: { input: t.arg({ type: ForkRunInput, required: true, description: 'The fork.' }) },
-    resolve: (_, { input }, context) => mutate(context, async () => ({ run: await startFork(context, await forkConfigOf(input, context.loaders)) }), forkPathOf),
+    resolve: (_, { input }, context) =>
+      mutate(
+        context,
+        async () => ({ run: await startFork(context, await forkConfigOf(input, context.loaders)) }),
+        forkPathOf,
+      ),
   }),
   cancelFork: t.field({
     type: CancelForkPayload,
     description: 'Ends a running fork as `ABORTED`. Needs the token.',
     args: { input: t.arg({ type: CancelForkInput, required: true, description: 'The fork.' }) },
-    resolve: (_, { input }, context) =>
-mutate(context, async () => ({ run: await cancelFork(context, input.runId) })),
+    resolve: (_, { input }, context) => mutate(context, async () => ({ run: await cancelFork(context, input.runId) })),
   }),
 }));

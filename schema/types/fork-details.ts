@@ -42,7 +42,8 @@ export const ForkDetails = builder.objectRef<ForkInfo>('ForkDetails').implement(
     }),
     config: t.field({
       type: 'JSON',
-      description: 'All that it was asked, as a body of `POST /fork`. A value over 2,000 characters is given as its length.',
+      description:
+        'All that it was asked, as a body of `POST /fork`. A value over 2,000 characters is given as its length.',
       resolve: ({ config }) => config,
     }),
     carriedInto: t.field({

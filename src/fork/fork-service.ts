@@ -59,7 +59,10 @@ export class ForkService {
         if (!isUserError(error)) throw error;
         refusal ??= error;
       }
-      plan.warnings = [...warningsOf(fork, plan), ...(await workspaceWarningsOf(workspaces, fork, plan, mayCauseEffects))];
+      plan.warnings = [
+        ...warningsOf(fork, plan),
+        ...(await workspaceWarningsOf(workspaces, fork, plan, mayCauseEffects)),
+      ];
     }
     return { plan: parent ? joined(own.plan, parent.plan) : own.plan, unknownTools: unknownTools(own.fork), refusal };
   }
@@ -87,7 +90,8 @@ export class ForkService {
     const config = parseForkConfig(input);
     const [tool] = executableTools(config);
     if (tool !== undefined || config.intoParent) {
-      const problem = tool === undefined ? 'a trial is a single fork' : `a trial has no real effects, and "${tool}" would really run`;
+      const problem =
+        tool === undefined ? 'a trial is a single fork' : `a trial has no real effects, and "${tool}" would really run`;
       const field = tool === undefined ? 'intoParent' : 'toolPolicyMap';
       throw new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
     }
@@ -112,7 +116,8 @@ export class ForkService {
     const run = await store.getRun(runId);
     if (!run) throw noSuchRun(runId, 'runId');
     if (!run.fork) throw new UserError('CONFLICT', 'That run is not a fork.', 'runId');
-    if (run.status !== 'running') throw new UserError('CONFLICT', `That fork has ended already, as ${run.status}.`, 'runId');
+    if (run.status !== 'running')
+      throw new UserError('CONFLICT', `That fork has ended already, as ${run.status}.`, 'runId');
     // A program opened it with `prepareFork`, so there is no loop to stop.
     const { outcome } = cancelled();
     if (forkEngine.getForkSession(runId)) return forkEngine.completeFork(runId, outcome);

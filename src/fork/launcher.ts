@@ -72,7 +72,10 @@ export class ForkLauncher {
   }
 
   /** Under `intoParent` there are two forks, and the later turns are those of the parent's session. */
-  async plan(config: ForkConfig, options?: PrepareOptions): Promise<{ own: PlannedFork; parent?: PlannedFork & TakenAnswer }> {
+  async plan(
+    config: ForkConfig,
+    options?: PrepareOptions,
+  ): Promise<{ own: PlannedFork; parent?: PlannedFork & TakenAnswer }> {
     const { store, ports } = this.#parts;
     const planned = async (asked: ForkConfig, how?: PrepareOptions): Promise<PlannedFork> => {
       const fork = await prepare({ store, tools: ports.tools }, asked, how);
@@ -107,11 +110,17 @@ export class ForkLauncher {
     this.#closed = true;
     await Promise.allSettled(this.#starting);
     const forks = [...this.#running.values()];
-    for (const { stop } of forks) stop(new ForkStop('interrupted', 'shutdown', 'The service stopped before the fork ended.'));
+    for (const { stop } of forks)
+      stop(new ForkStop('interrupted', 'shutdown', 'The service stopped before the fork ended.'));
     await Promise.all(forks.map((fork) => fork.ended));
   }
 
-  async #start(config: ForkConfig, options: LaunchOptions, hold: (runId: string) => void, release: () => void): Promise<LaunchedFork> {
+  async #start(
+    config: ForkConfig,
+    options: LaunchOptions,
+    hold: (runId: string) => void,
+    release: () => void,
+  ): Promise<LaunchedFork> {
     const { store, forkEngine, ports, forkQuotaMb } = this.#parts;
     const { authorize, observer = {}, overrides, carriedFrom } = options;
     if (this.#closed) throw new UserError('UNAVAILABLE', 'The service is stopping.');
@@ -151,7 +160,12 @@ export class ForkLauncher {
     return launched;
   }
 
-  async #run(job: ForkJob, controller: AbortController, options: LaunchOptions, parent: TakenAnswer | undefined): Promise<void> {
+  async #run(
+    job: ForkJob,
+    controller: AbortController,
+    options: LaunchOptions,
+    parent: TakenAnswer | undefined,
+  ): Promise<void> {
     const { forkEngine, store, logger } = this.#parts;
     const { timeoutMs = DEFAULT_TIMEOUT_MS } = job.fork.config;
     const timeUp = new ForkStop('aborted', 'time_limit', `The fork reached its time limit of ${timeoutMs} ms.`);
@@ -167,12 +181,16 @@ export class ForkLauncher {
       }
     } catch (error) {
       const cause: unknown = job.signal.aborted ? job.signal.reason : error;
-      if (!(cause instanceof ForkStop) && !isUserError(cause)) logger.warn(`The fork ${job.runId} failed: ${messageOf(cause)}`);
-      outcome = cause instanceof ForkStop ? cause.outcome : { status: 'failed', reason: 'error', error: messageOf(cause) };
+      if (!(cause instanceof ForkStop) && !isUserError(cause))
+        logger.warn(`The fork ${job.runId} failed: ${messageOf(cause)}`);
+      outcome =
+        cause instanceof ForkStop ? cause.outcome : { status: 'failed', reason: 'error', error: messageOf(cause) };
     }
     clearTimeout(timer);
     controller.abort();
-    await loop.close().catch((error: unknown) => logger.warn(`The fork ${job.runId} was not cleaned up: ${messageOf(error)}`));
+    await loop
+      .close()
+      .catch((error: unknown) => logger.warn(`The fork ${job.runId} was not cleaned up: ${messageOf(error)}`));
     this.#running.delete(job.runId);
     onEnd?.();
     forkEngine.completeFork(job.runId, outcome);
@@ -180,7 +198,11 @@ export class ForkLauncher {
   }
 
   /** Starts the parent's fork with this one's answer. It takes over this one's place among the running forks. */
-  async #carry({ runId, recording, store }: ForkJob, parent: TakenAnswer, { authorize, onEnd }: LaunchOptions): Promise<void> {
+  async #carry(
+    { runId, recording, store }: ForkJob,
+    parent: TakenAnswer,
+    { authorize, onEnd }: LaunchOptions,
+  ): Promise<void> {
     const read = async (): Promise<[ForkConfig, LaunchOptions['carriedFrom']]> => {
       const run = (await store.getRun(runId)) as DebugRun;
       const left = parent.hadItsFiles ? await lastFilesOf(store.reader, runId) : undefined;

@@ -59,7 +59,9 @@ const isMatch = (wanted: unknown, given: unknown): boolean =>
 /** Whether the arguments, in either of their spellings, include those that an entry is limited to. */
 function includes(spellings: unknown[], wanted: Record<string, unknown>, fits: typeof isEqual): boolean {
   return spellings.some(
-    (args) => isRecord(args) && Object.entries(wanted).every(([key, value]) => Object.hasOwn(args, key) && fits(value, args[key])),
+    (args) =>
+      isRecord(args) &&
+      Object.entries(wanted).every(([key, value]) => Object.hasOwn(args, key) && fits(value, args[key])),
   );
 }
 
@@ -72,7 +74,10 @@ function mockFor({ mocks = [], mockResults = {} }: Policies, toolName: string): 
 export function ruleFor(policies: Policies, toolName: string, ...spellings: unknown[]): CallRule {
   const rules = (policies.rules ?? []).filter(({ tool }) => matchesPattern(tool, toolName));
   const limited = rules.filter(({ args }) => args && includes(spellings, args, isMatch));
-  const general = fitting(rules.filter(({ args }) => !args), toolName);
+  const general = fitting(
+    rules.filter(({ args }) => !args),
+    toolName,
+  );
   const onMiss = [...limited, ...general].find((rule) => rule.onMiss)?.onMiss ?? policies.onMiss ?? 'error';
 
   const limitedMock = policies.mocks?.find(

@@ -85,7 +85,12 @@ function decide(fork: InterceptedFork, toolCallId: string, toolName: string, arg
 export function createToolIntercept(): ToolIntercept {
   const forks = new Map<string, InterceptedFork>();
   return {
-    registerFork(forkRunId: string, policies: ForkConfig, records: readonly LedgerRecord[] = [], setting: ForkSetting = {}) {
+    registerFork(
+      forkRunId: string,
+      policies: ForkConfig,
+      records: readonly LedgerRecord[] = [],
+      setting: ForkSetting = {},
+    ) {
       forks.set(forkRunId, { policies, setting, ledger: new Ledger(records, setting.inherited, setting.workspaceDir) });
     },
     deregisterFork(forkRunId) {

@@ -54,6 +54,10 @@ export type ForkRunInput = {
   debugContext?: boolean | null | undefined;
   /** Changes made at the cut. */
   edits?: ForkEditsInput | null | undefined;
+  /** For a sub-agent's run: then fork the parent's run that took its answer, with the new answer. `laterTurns` are then the parent's. */
+  intoParent?: boolean | null | undefined;
+  /** How many of the session's following user messages the fork goes on to answer, at most 50. */
+  laterTurns?: number | null | undefined;
   /** The most model calls after the cut. Left out, 50 live ones and any number of replayed ones. */
   maxSteps?: number | null | undefined;
   /** Left out, the source's model is called live. */
@@ -217,6 +221,8 @@ export type ToolArgsEditInput = {
 export type ToolPolicy =
   /** Answers with an error. */
   | 'FORBID_REPLAY'
+  /** Runs a file tool or the shell in a private copy of the files at the cut, and reuses any other tool. */
+  | 'ISOLATE'
   /** Answers with a given result. */
   | 'MOCK_RESULT'
   /** Answers with the recorded result of the same call. */
@@ -226,19 +232,21 @@ export type ToolPolicy =
 
 /** What a fork does with the calls to one tool. */
 export type ToolPolicyInput = {
-  /** For `MOCK_RESULT`: only calls whose arguments include these. The others go by the tool's other entry, or `*`, or are reused. */
+  /** Only calls whose arguments include these; the others go by the tool's other entry, or `*`. Except in a mock, `*` in a string stands for any text. */
   args?: unknown;
   /** For `MOCK_RESULT`: the result is an error. */
   isError?: boolean | null | undefined;
+  /** For these calls, in place of the fork's `onMiss`. */
+  onMiss?: MissAction | null | undefined;
   /** What to do. */
   policy: ToolPolicy;
   /** For `MOCK_RESULT`. A string is the text; `{ content: [...] }` is taken as it is; any other value is sent as JSON text. */
   result?: unknown;
-  /** The tool's name, or `*` for each tool that has no entry of its own. */
+  /** The tool's name, a pattern such as `tickets__*`, or `*` for each tool that no other entry fits. */
   tool: string;
 };
 
-/** Replaces a result that stands at the cut. */
+/** Replaces a result that stands at the cut. For one from an earlier turn, give that run's ToolCall. */
 export type ToolResultEditInput = {
   /** The result is an error. */
   isError?: boolean | null | undefined;

@@ -66,7 +66,9 @@ export class CallDecider {
   admits({ toolName, args }: CallTarget, within: Decision['action']): boolean {
     const { config, cut } = this.#fork;
     const { policy } = ruleFor(config, toolName, args, knownCall(toolName, args, cut.source.workspaceDir).args);
-    return within === 'isolate' ? policy === 'isolate' && this.#canIsolate({ toolName, args }) : policy === 're_execute';
+    return within === 'isolate'
+      ? policy === 'isolate' && this.#canIsolate({ toolName, args })
+      : policy === 're_execute';
   }
 
   wentOtherwise({ call }: Decision): void {
@@ -91,7 +93,11 @@ export class CallDecider {
   /** A record is no proof of what would run: its arguments may be damaged, or its wrapper may name another tool. */
   #guarded(call: DecidedCall): DecidedCall {
     if (!runs(call)) return call;
-    const deny = (error: string): DecidedCall => ({ ...call, action: 'deny', interception: { intercepted: true, error } });
+    const deny = (error: string): DecidedCall => ({
+      ...call,
+      action: 'deny',
+      interception: { intercepted: true, error },
+    });
     if (this.#hasLossyArgs(call.due)) {
       return { ...deny('The arguments of this call were truncated or redacted, so it did not run.'), isLossy: true };
     }

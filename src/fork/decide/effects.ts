@@ -48,7 +48,8 @@ const REPORTING_COMMAND = new RegExp(
 );
 const REMOTE_COMMAND =
   /(?:^|[\s(`/])(?:aws|az|curl|docker|gcloud|gh|kubectl|mysql|nc|openclaw|psql|redis-cli|rsync|scp|ssh|systemctl|wget|git (?:clone|fetch|pull|push))(?: |$)/;
-const FETCHING_COMMAND = /^curl (?!.*(?:@|(?<= |^curl )-(?:[a-zA-Z]*[dFTXoO]|-(?:data|form|json|output|request|upload))))/;
+const FETCHING_COMMAND =
+  /^curl (?!.*(?:@|(?<= |^curl )-(?:[a-zA-Z]*[dFTXoO]|-(?:data|form|json|output|request|upload))))/;
 const HARMLESS_REDIRECTION = /\d?>(?:&\d|\s*\/dev\/null)/g;
 
 function effectsOfCommand(command: string): Effects {
@@ -109,6 +110,11 @@ export function effectsOf(toolName: string, args: unknown, workspaceDir: string 
     return { reads: inFiles(['MEMORY.md', 'memory']), writes: NOTHING };
   }
   if (!onlyReads(toolName, given.query ?? given.sql)) return { reads: ANYTHING, writes: ANYTHING };
-  const named = Object.values(given).filter((value) => typeof value === 'string' && FILE_NAME.test(posix.basename(value)));
-  return { reads: { files: named.map((path) => canonicalPath(String(path), workspaceDir)), outside: true }, writes: NOTHING };
+  const named = Object.values(given).filter(
+    (value) => typeof value === 'string' && FILE_NAME.test(posix.basename(value)),
+  );
+  return {
+    reads: { files: named.map((path) => canonicalPath(String(path), workspaceDir)), outside: true },
+    writes: NOTHING,
+  };
 }

@@ -39,7 +39,8 @@ export class ForkFiles {
     const done = writers.filter((record) => this.#inherited.has(record)).length;
     this.snapshot = done > 0 && done === writers.length ? next.filesAfter : next.filesBefore;
     if (done > 0 && done < writers.length) {
-      this.doubt = 'the cut lies between calls that changed files together, so the changes of those before it are missing';
+      this.doubt =
+        'the cut lies between calls that changed files together, so the changes of those before it are missing';
     }
   }
 
@@ -59,7 +60,8 @@ export class ForkFiles {
     const isolated = decisions.filter(({ action }) => action === 'isolate');
     const holds = (decision: Decision): boolean =>
       !this.#needsProcess(decision, followed) &&
-      ((followed && decision.match?.record?.batch === followed) || (writers.length === 0 && this.#holdsAlone(decision)));
+      ((followed && decision.match?.record?.batch === followed) ||
+        (writers.length === 0 && this.#holdsAlone(decision)));
     // The calls of a batch may depend on each other, so where one that writes is about, they all run or none does.
     const held = writers.length > 0 && !isolated.every(holds) ? [] : isolated.filter(holds);
     for (const decision of held) {
@@ -68,7 +70,8 @@ export class ForkFiles {
     }
 
     const movesOn = followed && writers.every(({ action }) => action === 'reuse') ? followed : undefined;
-    const isWhole = movesOn && decisions.every(({ action, match }) => action === 'reuse' && match?.record?.batch === movesOn);
+    const isWhole =
+      movesOn && decisions.every(({ action, match }) => action === 'reuse' && match?.record?.batch === movesOn);
     this.#nextPosition = isWhole && movesOn.position === this.#nextPosition ? movesOn.position + 1 : undefined;
     this.repeatsRecording = this.#nextPosition !== undefined;
     if (movesOn) this.snapshot = movesOn.filesAfter;
@@ -98,7 +101,8 @@ export class ForkFiles {
 
   #mayWriteFiles({ action, call, match }: Decision): boolean {
     const record = match?.record;
-    const goesAsRecorded = action === 'reuse' || action === 'mock' || (action === 'isolate' && this.#startsAlike(record?.batch));
+    const goesAsRecorded =
+      action === 'reuse' || action === 'mock' || (action === 'isolate' && this.#startsAlike(record?.batch));
     return record && goesAsRecorded ? this.#wroteFiles(record) : call.writes.files.length > 0;
   }
 
@@ -112,7 +116,9 @@ export class ForkFiles {
   /** Whether the fork's calls that write files are those of the batch, on the same files. */
   #canFollow(batch: RecordedBatch, writers: readonly Decision[]): boolean {
     const isCutShort = batch.position === this.#nextPosition;
-    const recorded = batch.records.filter((record) => !(isCutShort && this.#inherited.has(record)) && this.#wroteFiles(record));
+    const recorded = batch.records.filter(
+      (record) => !(isCutShort && this.#inherited.has(record)) && this.#wroteFiles(record),
+    );
     const isSame = ({ action, match }: Decision, at: number): boolean =>
       (action === 'reuse' || action === 'isolate') && match?.record === recorded[at];
     return this.#startsAlike(batch) && writers.length === recorded.length && writers.every(isSame);

@@ -113,7 +113,11 @@ export class Ledger {
   }
 
   #enter(record: LedgerRecord): Entry {
-    const entry = { ...recordedCall(record, this.#workspaceDir), record, position: record.batch?.position ?? this.#entries.size };
+    const entry = {
+      ...recordedCall(record, this.#workspaceDir),
+      record,
+      position: record.batch?.position ?? this.#entries.size,
+    };
     this.#entries.set(record, entry);
     return entry;
   }
@@ -167,7 +171,11 @@ export class Ledger {
       .values()
       .filter((entry) => entry.toolName === call.toolName && !this.#inherited.has(entry))
       .take(NEAREST_CANDIDATES)
-      .map(({ record, args, key }) => ({ record, changes: jsonChanges(args, call.args), shared: sharedStart(key, call.key) }))
+      .map(({ record, args, key }) => ({
+        record,
+        changes: jsonChanges(args, call.args),
+        shared: sharedStart(key, call.key),
+      }))
       .toArray()
       .sort((a, b) => a.changes.length - b.changes.length || b.shared - a.shared);
     if (!best) return { difference: 'the recording has no finished call to this tool after the cut' };
@@ -217,7 +225,9 @@ export class Ledger {
   #knownText({ toolName, args }: KnownCall): string | undefined {
     if (toolName !== 'read' || !isRecord(args) || Object.keys(args).length > 1) return undefined;
     const text = this.#written.get(String(args.path));
-    return text && text.length <= WHOLE_READ.characters && text.split('\n').length <= WHOLE_READ.lines ? text : undefined;
+    return text && text.length <= WHOLE_READ.characters && text.split('\n').length <= WHOLE_READ.lines
+      ? text
+      : undefined;
   }
 }
 

@@ -1,6 +1,6 @@
+import { ruleFor } from '../policies.ts';
 import type { Cut, DueCall, RecordedModelCall } from '../prepare/cut.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
-import { ruleFor } from '../policies.ts';
 import type { ForkOutcome } from '../stop.ts';
 
 export const DEFAULT_MAX_LIVE_STEPS = 50;
@@ -74,7 +74,10 @@ export function transition(fork: PreparedFork, previous: ForkState, result: Resu
 
   if (output && output.calls.length > 0) {
     const unanswered = mode === 'live' || state.live ? [] : output.calls.filter((due) => staysUnanswered(due, fork));
-    return [{ ...state, unanswered }, { kind: 'answer', calls: output.calls, unanswered }];
+    return [
+      { ...state, unanswered },
+      { kind: 'answer', calls: output.calls, unanswered },
+    ];
   }
 
   const turn = turns[state.turn] as Cut;
@@ -92,7 +95,10 @@ export function transition(fork: PreparedFork, previous: ForkState, result: Resu
 
   // A provider refuses a conversation with an unanswered call.
   if (goesLive && state.unanswered.length > 0) {
-    return [{ ...state, unanswered: [] }, { kind: 'answer', calls: state.unanswered, unanswered: [] }];
+    return [
+      { ...state, unanswered: [] },
+      { kind: 'answer', calls: state.unanswered, unanswered: [] },
+    ];
   }
 
   const isAtLimit = config.maxSteps === undefined ? state.liveStepsLeft === 0 : state.steps >= config.maxSteps;
@@ -102,9 +108,18 @@ export function transition(fork: PreparedFork, previous: ForkState, result: Resu
   }
 
   const addsMessage = state.messageWaits;
-  const called = { ...state, modelCall: state.modelCall + 1, steps: state.steps + 1, unanswered: [], messageWaits: false };
+  const called = {
+    ...state,
+    modelCall: state.modelCall + 1,
+    steps: state.steps + 1,
+    unanswered: [],
+    messageWaits: false,
+  };
   if (recorded && !goesLive) {
-    return [{ ...called, diverged: state.diverged || addsMessage }, { kind: 'replay', recorded, addsMessage }];
+    return [
+      { ...called, diverged: state.diverged || addsMessage },
+      { kind: 'replay', recorded, addsMessage },
+    ];
   }
   return [
     { ...called, diverged: true, live: true, liveStepsLeft: state.liveStepsLeft - 1 },

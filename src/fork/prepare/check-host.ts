@@ -24,7 +24,8 @@ export async function checkHost(
     throw new UserError('INVALID_INPUT', `agentId: ${problem}`, 'agentId');
   }
   if (plan.usesTools && mixesAuthority) {
-    const problem = 'a later turn had another sender or other permissions, so no tool can run; reuse them, or take fewer turns';
+    const problem =
+      'a later turn had another sender or other permissions, so no tool can run; reuse them, or take fewer turns';
     throw new UserError('UNSUPPORTED', `laterTurns: ${problem}`, 'laterTurns');
   }
   const liveModel = plan.callsModel ? await model?.resolve(subject, config.modelOverride?.ref) : undefined;

@@ -1,9 +1,9 @@
 import { type CallTarget, targetOf } from '../../model/call-target.ts';
 import type { Checkpoint, CheckpointHeader, ContextRef, ModelConfig } from '../../model/checkpoint.ts';
-import { noSuchRun } from '../../model/no-such-run.ts';
 import { UserError } from '../../model/errors.ts';
 import type { ForkConfig } from '../../model/fork-config.ts';
 import { isBrokenOff, type RequestedCall, requestedCalls, textOf } from '../../model/message.ts';
+import { noSuchRun } from '../../model/no-such-run.ts';
 import type { DebugRun } from '../../model/run.ts';
 import { isModelStep, isToolStep, type ModelStep, stepsOf, type ToolStep, whyNotForkable } from '../../model/steps.ts';
 import type { CheckpointStore } from '../../store/checkpoint-store.ts';
@@ -155,7 +155,16 @@ export async function cutAt(
     [...inherited, at].findLast((checkpoint) => checkpoint.context)?.context;
   const [tools] = await readValues(reader, [context?.tools]);
   return {
-    source, checkpoints, at, inherited, atModelCall, context, pending, abandoned, remaining, toolSteps,
+    source,
+    checkpoints,
+    at,
+    inherited,
+    atModelCall,
+    context,
+    pending,
+    abandoned,
+    remaining,
+    toolSteps,
     messages: await readMessages(reader, context),
     tools: Array.isArray(tools) ? tools : [],
     model: (remaining[0]?.step ?? modelSteps.at(-1))?.before?.model,

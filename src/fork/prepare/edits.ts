@@ -134,4 +134,3 @@ export function applyEdits(cut: Cut, edits: ForkEdits = {}, earlierResults?: Rea
   });
   return edited;
 }
-

@@ -29,7 +29,9 @@ export async function* runsAfter(reader: StoreReader, turn: DebugRun): AsyncGene
   for (let last: DebugRun | undefined = turn; last; ) {
     const filter = { sessionKey, mode, hideBackground: true };
     const order = mode === 'live' ? 'written' : 'started';
-    const [page = []]: DebugRun[][] = await reader.query([{ filter, order, newerThan: last, first: 'oldest', limit: PAGE_SIZE }]);
+    const [page = []]: DebugRun[][] = await reader.query([
+      { filter, order, newerThan: last, first: 'oldest', limit: PAGE_SIZE },
+    ]);
     yield* page.filter((run) => run.sessionId === sessionId);
     last = page[PAGE_SIZE - 1];
   }
@@ -62,18 +64,26 @@ async function finishedCall(reader: StoreReader, id: string): Promise<Checkpoint
   const checkpointId = checkpointIdOfToolCall(id);
   const [runId] = checkpointId === undefined ? [] : await reader.locate([checkpointId]);
   const [headers = []] = runId === undefined ? [] : await reader.headers([runId]);
-  return stepsOf(headers).filter(isToolStep).find((step) => step.id === id)?.after;
+  return stepsOf(headers)
+    .filter(isToolStep)
+    .find((step) => step.id === id)?.after;
 }
 
 /** For each edited ToolCall of another run, where its result stands in the cut's context. */
-export async function findEarlierResults(reader: StoreReader, cut: Cut, edits: ForkEdits = {}): Promise<Map<string, number>> {
+export async function findEarlierResults(
+  reader: StoreReader,
+  cut: Cut,
+  edits: ForkEdits = {},
+): Promise<Map<string, number>> {
   const places = new Map<string, number>();
   for (const { toolCallId: id } of edits.toolResults ?? []) {
     const call = cut.toolSteps.some((step) => step.id === id) ? undefined : await finishedCall(reader, id);
     if (!call) continue;
     const [result] = await readValues(reader, [call.refs?.result]);
     const sameId = cut.messages.flatMap(({ message, hash }, index) =>
-      message.role === 'toolResult' && plain(message.toolCallId) === plain(call.toolCallId) ? { message, hash, index } : [],
+      message.role === 'toolResult' && plain(message.toolCallId) === plain(call.toolCallId)
+        ? { message, hash, index }
+        : [],
     );
     // Providers reuse ids, so only a lone one may go by its id when the host has trimmed its text.
     const found =

@@ -49,7 +49,8 @@ export async function findTakenAnswer(reader: StoreReader, cut: Cut, config: For
     const [headers = []] = await reader.headers([run.runId]);
     let seen: CheckpointHeader | undefined;
     for (const call of headers.filter(({ boundary }) => boundary === 'before_model_call')) {
-      const start = seen && seen.attempt === call.attempt ? Math.min(seen.context?.length ?? 0, call.context?.length ?? 0) : 0;
+      const start =
+        seen && seen.attempt === call.attempt ? Math.min(seen.context?.length ?? 0, call.context?.length ?? 0) : 0;
       seen = call;
       for (const [at, { message }] of (await readMessages(reader, call.context, start)).entries()) {
         const text = message.role === 'assistant' ? '' : textOf(message);
@@ -58,11 +59,13 @@ export async function findTakenAnswer(reader: StoreReader, cut: Cut, config: For
         const isReport = message.toolName !== 'sessions_spawn' && names.some((name) => text.includes(name));
         const place = isReport ? text.lastIndexOf(spell(answer)) : -1;
         if (place < 0) continue;
-        const textWith = (reply: string): string => text.slice(0, place) + spell(reply) + text.slice(place + spell(answer).length);
+        const textWith = (reply: string): string =>
+          text.slice(0, place) + spell(reply) + text.slice(place + spell(answer).length);
         const left = await lastFilesOf(reader, child.runId);
         return {
           call,
-          hadItsFiles: left !== undefined && left.tree === call.workspace?.tree && child.workspaceDir === run.workspaceDir,
+          hadItsFiles:
+            left !== undefined && left.tree === call.workspace?.tree && child.workspaceDir === run.workspaceDir,
           configWith: (reply) => ({
             ...config,
             sourceRunId: call.runId,

@@ -1,7 +1,7 @@
-import type { RequestedCall } from '../../model/message.ts';
 import { UserError } from '../../model/errors.ts';
 import type { ToolPolicy } from '../../model/fork-config.ts';
 import { own } from '../../model/json.ts';
+import type { RequestedCall } from '../../model/message.ts';
 import { createPacer } from '../../util/pacer.ts';
 import { CallDecider, type DecidedCall, runs, stopFor } from '../decide/call-decider.ts';
 import { type Action, type Result, startOf, transition } from '../decide/transition.ts';
@@ -68,7 +68,16 @@ export async function planFork(fork: PreparedFork): Promise<ForkPlan> {
   const usesTools = executable.length > 0 || isolatesTools;
   const readsWorkspace = source === 'current';
   const hasEffects = callsModel || usesTools || readsWorkspace;
-  return { calls, callsModel, executableTools: executable, isolatesTools, usesTools, readsWorkspace, hasEffects, warnings: [] };
+  return {
+    calls,
+    callsModel,
+    executableTools: executable,
+    isolatesTools,
+    usesTools,
+    readsWorkspace,
+    hasEffects,
+    warnings: [],
+  };
 }
 
 /** Stands in for the model and the tools. Any result but the recorded one differs, and a live model repeats the recording. */

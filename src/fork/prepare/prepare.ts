@@ -73,7 +73,10 @@ export async function prepare(
   let isolation: IsolationObstacles | undefined;
   if (usesIsolation(config)) {
     if (!files || subject.facts.workspaceDir === undefined) {
-      throw cannotIsolate(source.noWorkspace ?? (isImported(source) ? 'An imported run has no workspace here' : "The run's files were not recorded"));
+      throw cannotIsolate(
+        source.noWorkspace ??
+          (isImported(source) ? 'An imported run has no workspace here' : "The run's files were not recorded"),
+      );
     }
     isolation = (await tools?.isolation(subject)) ?? {};
     if (isolation.files !== undefined) throw cannotIsolate(isolation.files);

@@ -29,8 +29,13 @@ export function unknownTools({ config, turns }: PreparedFork): string[] {
 /** What looks unintended, or limits what the fork can tell. */
 export function warningsOf(fork: PreparedFork, plan: ForkPlan): string[] {
   const { config, mode, cut, turns, isolation, files } = fork;
-  const warnings = unknownTools(fork).map((tool) => `This run knows no tool named "${tool}", so that policy has no effect.`);
-  const mocked = [...Object.keys(config.mockResults ?? {}), ...(config.mocks ?? []).flatMap(({ tool, args }) => (args ? [] : tool))];
+  const warnings = unknownTools(fork).map(
+    (tool) => `This run knows no tool named "${tool}", so that policy has no effect.`,
+  );
+  const mocked = [
+    ...Object.keys(config.mockResults ?? {}),
+    ...(config.mocks ?? []).flatMap(({ tool, args }) => (args ? [] : tool)),
+  ];
   for (const tool of mocked) {
     const { policy } = ruleFor(config, tool, {});
     if (tool !== EVERY_TOOL && policy !== 'mock_result') {
@@ -44,13 +49,17 @@ export function warningsOf(fork: PreparedFork, plan: ForkPlan): string[] {
 
   const certain = plan.calls.filter((call) => call.certain);
   for (const tool of new Set(certain.filter((call) => call.misses && !call.executes).map((call) => call.toolName))) {
-    warnings.push(`A call to "${tool}" will be a miss: no recorded result has its arguments. Isolate, mock or execute it.`);
+    warnings.push(
+      `A call to "${tool}" will be a miss: no recorded result has its arguments. Isolate, mock or execute it.`,
+    );
   }
   const stale = [...new Set(certain.filter((call) => call.stale).map((call) => call.toolName))];
-  if (stale.length > 0) warnings.push(`Reused results of ${listed(stale)} will be stale, so the ending may not be true.`);
+  if (stale.length > 0)
+    warnings.push(`Reused results of ${listed(stale)} will be stale, so the ending may not be true.`);
   warnings.push(...new Set(plan.calls.flatMap((call) => call.refusal ?? [])));
 
-  if (isolation?.shell !== undefined) warnings.push(`The shell cannot be isolated, so its results are reused: ${isolation.shell}`);
+  if (isolation?.shell !== undefined)
+    warnings.push(`The shell cannot be isolated, so its results are reused: ${isolation.shell}`);
   if (isolation && files?.inexact !== undefined) warnings.push(`The files at the cut are not exact: ${files.inexact}`);
   if (turns.length - 1 < (config.laterTurns ?? 0)) {
     warnings.push(`The session has ${turns.length - 1} later turns, of the ${config.laterTurns} that were asked for.`);
@@ -76,7 +85,8 @@ export async function workspaceWarningsOf(
   const changed = changes?.map(({ path }) => path) ?? [];
   const lent = plan.isolatesTools ? await workspaces.wouldLend(files, workspaceDir) : [];
   return [
-    changed.length > 0 && `Executed tools act on the real workspace, which has changed since the cut${named(changed)}. Isolate them to use the files as they were.`,
+    changed.length > 0 &&
+      `Executed tools act on the real workspace, which has changed since the cut${named(changed)}. Isolate them to use the files as they were.`,
     lent.length > 0 && `What was not recorded is lent from today's workspace${named(lent)}.`,
   ].filter((warning) => warning !== false);
 }

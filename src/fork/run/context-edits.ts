@@ -63,6 +63,8 @@ export class ContextEdits {
     this.#laterTurnOf = undefined;
     const hash = recorded?.refs?.prompt;
     const prompt = hash ? ((recorded.laterTurnOf ? undefined : this.#editedPrompt) ?? Content.stored(hash)) : undefined;
-    return edits.length > 0 ? { origin: 'EDITED', edits, prompt: this.#prompt ?? prompt, laterTurnOf } : { prompt, laterTurnOf };
+    return edits.length > 0
+      ? { origin: 'EDITED', edits, prompt: this.#prompt ?? prompt, laterTurnOf }
+      : { prompt, laterTurnOf };
   }
 }

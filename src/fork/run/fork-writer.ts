@@ -63,7 +63,13 @@ export class ForkWriter {
   copy(checkpoint: Checkpoint, origin: Origin, changes: StepFields = {}): string {
     const { writer } = this;
     if (!this.hasOwnFiles) writer.workspace = checkpoint.workspace ?? writer.workspace;
-    const fields = { laterTurnOf: checkpoint.laterTurnOf, isolated: undefined, ...changes, workspace: writer.workspace, origin };
+    const fields = {
+      laterTurnOf: checkpoint.laterTurnOf,
+      isolated: undefined,
+      ...changes,
+      workspace: writer.workspace,
+      origin,
+    };
     if (checkpoint.boundary === 'after_tool_call') this.#count({ ...checkpoint, ...changes });
     return writer.copy(checkpoint, fields, !this.diverged);
   }
@@ -110,7 +116,8 @@ export class ForkWriter {
     writer.workspace = checkpoint.workspace;
     if (call) writer.toolCall({ ...fields, ...call.target, toolCallId });
     else if (!message) return;
-    else if (checkpoint.boundary === 'after_model_call') this.divergeAt(writer.modelResult({ ...fields, output: message }));
+    else if (checkpoint.boundary === 'after_model_call')
+      this.divergeAt(writer.modelResult({ ...fields, output: message }));
     else this.divergeAt(writer.toolResult({ ...fields, toolCallId, isError: undefined, result: message }));
   }
 

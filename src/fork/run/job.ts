@@ -1,5 +1,5 @@
-import type { Message } from '../../model/message.ts';
 import type { ExpandedContext } from '../../model/checkpoint.ts';
+import type { Message } from '../../model/message.ts';
 import type { ForkInfo } from '../../model/run.ts';
 import type { CheckpointStore } from '../../store/checkpoint-store.ts';
 import type { Workspaces } from '../../workspace/workspaces.ts';

@@ -77,7 +77,13 @@ export class LiveModel {
     const request = { forkRunId: runId, subject: fork.subject, model, systemPrompt, tools, messages, signal };
     const output = await untilAborted(this.#port.complete(request), signal).catch((error: unknown): Message => {
       signal.throwIfAborted();
-      return { role: 'assistant', content: [], stopReason: 'error', errorMessage: messageOf(error), timestamp: startedAt };
+      return {
+        role: 'assistant',
+        content: [],
+        stopReason: 'error',
+        errorMessage: messageOf(error),
+        timestamp: startedAt,
+      };
     });
     this.#out.divergeAt(writer.modelResult({ output, durationMs: Date.now() - startedAt }));
     observer.afterModelCall?.(output);

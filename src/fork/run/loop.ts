@@ -13,7 +13,7 @@ import { ToolHost } from './tool-host.ts';
 import { ToolRunner } from './tool-runner.ts';
 
 const FILES_CHANGED_BETWEEN_TURNS =
-  "The workspace was changed between two of these turns. The fork kept its own files, which lack that change.";
+  'The workspace was changed between two of these turns. The fork kept its own files, which lack that change.';
 
 /** Runs one fork: `transition` says what comes next, and this does it and records it. */
 export class ForkLoop {

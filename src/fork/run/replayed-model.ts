@@ -28,7 +28,8 @@ export function replayModelCall(
   { origin = 'REPLAYED', prompt, ...labels }: CallLabels,
 ): readonly DueCall[] {
   if (before) {
-    const repeated = prompt?.hash === before.refs?.prompt ? before : { ...before, refs: { ...before.refs, prompt: prompt?.hash } };
+    const repeated =
+      prompt?.hash === before.refs?.prompt ? before : { ...before, refs: { ...before.refs, prompt: prompt?.hash } };
     const checkpointId = out.copy(repeated, origin, labels);
     if (out.diverged) out.divergeAt(checkpointId);
   }
@@ -43,6 +44,8 @@ export function replayModelCall(
     return calls;
   }
   const output = { ...(isRecord(after.output) && after.output), role: 'assistant', content, stopReason: finishReason };
-  out.divergeAt(out.writer.modelResult({ origin: 'REPLAYED', output, finishReason, usage, durationMs: after.durationMs }));
+  out.divergeAt(
+    out.writer.modelResult({ origin: 'REPLAYED', output, finishReason, usage, durationMs: after.durationMs }),
+  );
   return dueCallsOf(output);
 }

@@ -38,6 +38,7 @@ export class StorageGuard {
   async flush(): Promise<void> {
     await this.#store.writer.settled();
     const failure = this.#store.writer.failureOf(this.#recording.writer.runId);
-    if (failure !== undefined) throw new ForkStop('failed', 'error', `The fork's steps could not be stored: ${failure}`);
+    if (failure !== undefined)
+      throw new ForkStop('failed', 'error', `The fork's steps could not be stored: ${failure}`);
   }
 }

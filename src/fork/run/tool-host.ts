@@ -32,14 +32,17 @@ export class ToolHost {
   async realFiles(): Promise<Snapshot | undefined> {
     const { fork, workspaces } = this.#job;
     const { workspaceDir } = fork.subject.facts;
-    return fork.files && !fork.isolation && workspaceDir !== undefined ? workspaces?.scanToday(workspaceDir) : undefined;
+    return fork.files && !fork.isolation && workspaceDir !== undefined
+      ? workspaces?.scanToday(workspaceDir)
+      : undefined;
   }
 
   /** Takes calls that are all to be executed, or all to be isolated. Gives their outcomes in order. */
   async run(calls: readonly DecidedCall[]): Promise<ToolOutcome[]> {
     const { runId, fork, ports, mayExecute, signal, recording, storage } = this.#job;
     const action = calls[0]?.action ?? 'execute';
-    if (!ports.tools || (action === 'execute' && !mayExecute)) throw new Error('This fork was not cleared to run tools.');
+    if (!ports.tools || (action === 'execute' && !mayExecute))
+      throw new Error('This fork was not cleared to run tools.');
     await storage.flush();
     const copy = action === 'isolate' ? await untilAborted(this.#currentCopy(), signal) : undefined;
     signal.throwIfAborted();
@@ -72,7 +75,12 @@ export class ToolHost {
       const cutShort = `The fork ended while this call was with the host, so it may have taken effect. ${messageOf(error)}`;
       for (const { call } of calls.map(({ due }) => due)) {
         const result = resultMessage(call, cutShort, true);
-        this.#out.toolResult({ toolCallId: call.id, result, durationMs: Date.now() - startedAt, isolated: copy && true });
+        this.#out.toolResult({
+          toolCallId: call.id,
+          result,
+          durationMs: Date.now() - startedAt,
+          isolated: copy && true,
+        });
       }
       throw error;
     });
@@ -107,7 +115,9 @@ export class ToolHost {
     this.#copy ??= workspaces.checkOut(snapshot, { workspaceDir });
     const copy = await this.#copy;
     if (copy.lent.length > 0) {
-      this.#out.notice("What was not recorded, such as ignored folders and large files, was lent from that day's workspace.");
+      this.#out.notice(
+        "What was not recorded, such as ignored folders and large files, was lent from that day's workspace.",
+      );
     }
     if (this.#copyTree !== snapshot.tree) await copy.moveTo(snapshot);
     return copy;
@@ -133,10 +143,17 @@ export class ToolHost {
     if (origin === 'LIVE') return undefined;
     const { policy } = ruleFor(fork.config, toolName, args);
     const isForbidden = policy === 'forbid_replay';
-    const why = isForbidden ? 'it is forbidden in this replay' : `its policy, ${policy}, cannot be applied inside another call`;
+    const why = isForbidden
+      ? 'it is forbidden in this replay'
+      : `its policy, ${policy}, cannot be applied inside another call`;
     const reason = `The tool "${toolName}" did not run: ${why}.`;
     const result = resultMessage({ id: toolCallId, name: toolName }, reason, true);
-    this.#out.toolResult({ toolCallId, origin, result, miss: isForbidden ? undefined : { action: 'error', difference: why } });
+    this.#out.toolResult({
+      toolCallId,
+      origin,
+      result,
+      miss: isForbidden ? undefined : { action: 'error', difference: why },
+    });
     return reason;
   }
 }

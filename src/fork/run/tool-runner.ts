@@ -75,7 +75,9 @@ export class ToolRunner {
 
   /** Runs a call together with its siblings that have started too, and go to the same place. */
   async #run({ action }: DecidedCall, batch: readonly DecidedCall[]): Promise<void> {
-    const calls = batch.filter((call) => call.action === action && this.#isStarted(call.due) && !this.#outcomes.has(call));
+    const calls = batch.filter(
+      (call) => call.action === action && this.#isStarted(call.due) && !this.#outcomes.has(call),
+    );
     const outcomes = await this.#host.run(calls);
     for (const [at, call] of calls.entries()) this.#outcomes.set(call, outcomes[at] as ToolOutcome);
   }
@@ -109,7 +111,9 @@ export class ToolRunner {
       toolCallId: due.call.id,
       result,
       origin: this.#originOf(call),
-      miss: miss ? { action: miss.action, difference: miss.difference, nearestCallId: this.#decider.stepOf(miss.nearest)?.id } : reused?.after?.miss,
+      miss: miss
+        ? { action: miss.action, difference: miss.difference, nearestCallId: this.#decider.stepOf(miss.nearest)?.id }
+        : reused?.after?.miss,
       stale,
       isolated: (action === 'isolate' && !outcome?.refused) || undefined,
       lossy: reused?.after?.lossy,
