@@ -63,7 +63,8 @@ export function createPlugin(options?: Options, host: Host = {}): Plugin {
     toolIntercept: createToolIntercept(),
   };
   const ports = { model: host.model, tools: host.tools };
-  const forks = new ForkService({ ...replay, store, ports, maxConcurrentForks: settings.maxConcurrentForks, logger });
+  const { maxConcurrentForks, forkQuotaMb } = settings;
+  const forks = new ForkService({ ...replay, store, ports, workspaces, maxConcurrentForks, forkQuotaMb, logger });
   const limits = { ...LIMITS, ...host.limits };
   const services = { store, forks, workspaces, monitor, settings, limits, logger, process: host.process };
   const server = new DebugServer(services, createEndpoint);
