@@ -1,4 +1,4 @@
-import { UserError } from '../model/errors.ts';
+import { noSuchRun } from '../model/no-such-run.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import { readValues } from '../store/reading.ts';
 import { diffRuns, type RecordedRun } from './run-diff.ts';
@@ -6,21 +6,28 @@ import type { RunDiff } from './types.ts';
 import { finishInSlices } from './work.ts';
 
 /** What `DiffEngine.diff` gives for two stored runs, with their system prompts' texts, and sharing the event loop. */
-export async function compareRuns(store: CheckpointStore, idA: string, idB: string): Promise<RunDiff> {
+export async function compareRuns(
+  store: CheckpointStore,
+  idA: string,
+  idB: string,
+  signal?: AbortSignal,
+): Promise<RunDiff> {
   const a = await load(store, idA);
+  signal?.throwIfAborted();
   const b = await load(store, idB);
-  return finishInSlices(diffRuns(a, b, await systemPromptsOf(store, [a, b])));
+  signal?.throwIfAborted();
+  return finishInSlices(diffRuns(a, b, await systemPromptsOf(store, [a, b])), signal);
 }
 
 async function load(store: CheckpointStore, runId: string): Promise<RecordedRun> {
   const run = await store.getRun(runId);
-  if (!run) throw new UserError('NOT_FOUND', `There is no run with the id ${JSON.stringify(runId)}.`);
+  if (!run) throw noSuchRun(runId);
   return { run, checkpoints: await store.getCheckpoints(runId) };
 }
 
 async function systemPromptsOf(store: CheckpointStore, runs: RecordedRun[]): Promise<Map<string, string>> {
   const checkpoints = runs.flatMap((run) => run.checkpoints);
   const hashes = [...new Set(checkpoints.flatMap((checkpoint) => checkpoint.context?.system ?? []))];
-  const texts = await readValues(store.backend, hashes);
+  const texts = await readValues(store.reader, hashes);
   return new Map(hashes.flatMap((hash, at) => (typeof texts[at] === 'string' ? [[hash, texts[at]] as const] : [])));
 }

@@ -3,9 +3,9 @@ import { type Checkpoint, type CheckpointInput, modelRefOf } from '../model/chec
 import { requestedCalls, textOf } from '../model/message.ts';
 import { type ModelStep, stepsOf, type ToolStep } from '../model/steps.ts';
 import { readUsage } from '../model/usage.ts';
-import { Content } from '../recording/content.ts';
 import { digest } from './digest.ts';
 import { seenPrompt, seenResult } from './seen.ts';
+import type { SystemPrompts } from './system-prompts.ts';
 import type { DiffCheckpoint } from './types.ts';
 import type { Work } from './work.ts';
 
@@ -26,7 +26,7 @@ export interface Call {
 /** What a model call was made under. Each holds until a later call changes it, and is undefined where not recorded. */
 export interface Setting {
   prompt?: string;
-  /** A hash. */
+  /** A key from `SystemPrompts`. */
   system?: string;
   model?: string;
 }
@@ -59,13 +59,16 @@ export interface Outline {
   toolCalls: number;
   tokens: number;
   durationMs: number;
-  /** The texts of system prompts that were given in plain, by hash. */
-  systemPrompts: Map<string, string>;
+  /** Each checkpoint's position, by its id. */
+  indexes: Map<string, number>;
 }
 
-export function* outlineOf(runId: string, given: readonly DiffCheckpoint[]): Work<Outline> {
+export function* outlineOf(
+  runId: string,
+  given: readonly DiffCheckpoint[],
+  systemPrompts: SystemPrompts,
+): Work<Outline> {
   const checkpoints: Checkpoint[] = [];
-  const systemPrompts = new Map<string, string>();
   const settings: Setting[] = [];
   let setting: Setting = {};
   let lastEdits: string[] = [];
@@ -83,7 +86,8 @@ export function* outlineOf(runId: string, given: readonly DiffCheckpoint[]): Wor
 
   const steps = stepsOf(checkpoints);
   const end = checkpoints.findLast((checkpoint) => checkpoint.boundary === 'agent_end');
-  const outline: Outline = { rounds: [], end, lastEdits, toolCalls: 0, tokens: 0, durationMs: 0, systemPrompts };
+  const indexes = new Map(checkpoints.map(({ checkpointId, index }) => [checkpointId, index]));
+  const outline: Outline = { rounds: [], end, lastEdits, toolCalls: 0, tokens: 0, durationMs: 0, indexes };
   const unrequested = steps.flatMap((step) =>
     step.kind === 'tool' && !step.requestedBy && !step.parent ? [step] : [],
   );
@@ -111,13 +115,10 @@ function filledIn(runId: string, sparse: DiffCheckpoint, index: number): Checkpo
   return { ...sparse, checkpointId, runId, origin, createdAt, toolCallId, index, seq: index };
 }
 
-function settingAt(checkpoint: Partial<CheckpointInput>, last: Setting, systemPrompts: Map<string, string>): Setting {
+function settingAt(checkpoint: Partial<CheckpointInput>, last: Setting, systemPrompts: SystemPrompts): Setting {
   const { prompt, model, context, systemPrompt } = checkpoint;
-  let system = context?.system;
-  if (typeof systemPrompt === 'string') {
-    system = Content.of(systemPrompt).hash;
-    systemPrompts.set(system, systemPrompt);
-  }
+  const system =
+    typeof systemPrompt === 'string' ? systemPrompts.keyOfText(systemPrompt) : systemPrompts.keyOfHash(context?.system);
   return {
     prompt: prompt === undefined ? last.prompt : seenPrompt(prompt),
     system: system ?? last.system,

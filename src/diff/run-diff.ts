@@ -3,6 +3,7 @@ import { type ModelCall, outlineOf, type Setting } from './outline.ts';
 import { seenPrompt } from './seen.ts';
 import { diffSteps, type Side } from './step-diffs.ts';
 import { summarize } from './summary.ts';
+import { SystemPrompts } from './system-prompts.ts';
 import { textDiff } from './text-diff.ts';
 import type { Compared, DiffCheckpoint, RunDiff, TextDiff } from './types.ts';
 import type { Work } from './work.ts';
@@ -12,27 +13,28 @@ export interface RecordedRun {
   checkpoints: readonly DiffCheckpoint[];
 }
 
-/** `systemPrompts` has texts by their hash. */
+/** `systemPromptTexts` has texts by their hash. */
 export function* diffRuns(
   first: RecordedRun,
   second: RecordedRun,
-  systemPrompts: ReadonlyMap<string, string> = new Map(),
+  systemPromptTexts: ReadonlyMap<string, string> = new Map(),
 ): Work<RunDiff> {
-  const a: Side = { run: first.run, ...(yield* outlineOf(first.run.runId, first.checkpoints)) };
-  const b: Side = { run: second.run, ...(yield* outlineOf(second.run.runId, second.checkpoints)) };
+  const systemPrompts = new SystemPrompts(systemPromptTexts);
+  const a: Side = { run: first.run, ...(yield* outlineOf(first.run.runId, first.checkpoints, systemPrompts)) };
+  const b: Side = { run: second.run, ...(yield* outlineOf(second.run.runId, second.checkpoints, systemPrompts)) };
   const { steps, toolCallDiffs } = yield* diffSteps(a, b);
   const prompt = promptDiff(a, b);
   yield;
   const reply = textDiff(replyOf(a), replyOf(b));
   yield;
-  const systemPrompt = systemPromptDiff(a, b, new Map([...systemPrompts, ...a.systemPrompts, ...b.systemPrompts]));
+  const systemPrompt = systemPromptDiff(a, b, systemPrompts);
   yield;
 
   const both = <T>(read: (side: Side) => T): Compared<T> => compared(read(a), read(b));
   const model = both((side) => side.run.model ?? valuesOf(side, 'model').at(-1));
   model.changed &&= model.a !== undefined && model.b !== undefined;
   const firstDivergence = steps.find((step) => step.kind !== 'same');
-  const findings = {
+  const comparison = {
     runA: a.run,
     runB: b.run,
     identical: !firstDivergence && ![prompt, systemPrompt, model].some((part) => part.changed),
@@ -43,9 +45,15 @@ export function* diffRuns(
     model,
     tokens: both((side) => side.tokens),
     durationMs: both((side) => side.durationMs),
-    ...{ toolCallDiffs, steps, firstDivergence, prompt, reply, systemPrompt },
+    toolCallDiffs,
+    steps,
+    firstDivergence,
+    prompt,
+    reply,
+    systemPrompt,
   };
-  return { ...findings, summary: summarize(findings) };
+  const place = { a: a.indexes.get(firstDivergence?.a ?? ''), b: b.indexes.get(firstDivergence?.b ?? '') };
+  return { ...comparison, summary: summarize(comparison, place) };
 }
 
 const compared = <T>(a: T, b: T): Compared<T> => ({ changed: a !== b, a, b });
@@ -72,12 +80,12 @@ function promptDiff(a: Side, b: Side): TextDiff {
 }
 
 /** A fork inherits its first steps with the old prompt, so this compares the first two prompts that differ. */
-function systemPromptDiff(a: Side, b: Side, texts: ReadonlyMap<string, string>): TextDiff {
+function systemPromptDiff(a: Side, b: Side, prompts: SystemPrompts): TextDiff {
   const [hashesA, hashesB] = [valuesOf(a, 'system'), valuesOf(b, 'system')];
   let at = 0;
   while (at < hashesA.length && hashesA[at] === hashesB[at]) at += 1;
   const [hashA, hashB] = [hashesA[at] ?? hashesA.at(-1), hashesB[at] ?? hashesB.at(-1)];
   if (hashA === undefined || hashB === undefined) return notComparable();
-  const [textA, textB] = [texts.get(hashA), texts.get(hashB)];
+  const [textA, textB] = [prompts.textOf(hashA), prompts.textOf(hashB)];
   return textA === undefined || textB === undefined ? { changed: hashA !== hashB, hunks: [] } : textDiff(textA, textB);
 }

@@ -1,7 +1,7 @@
 import type { CallRoute } from '../model/call-target.ts';
 import { isRecord } from '../model/json.ts';
 import { blocksOf, textOf } from '../model/message.ts';
-import { userWords } from '../model/openclaw-prompts.ts';
+import { userWords, withoutSessionIds } from '../model/openclaw-prompts.ts';
 import { withoutFence, withoutFenceIds } from '../model/openclaw-results.ts';
 
 /** Parsing cannot be paused, so longer JSON is compared as text. */
@@ -9,7 +9,7 @@ const MAX_PARSED_LENGTH = 1024 * 1024;
 
 /** A user's message, without what the host puts around it. */
 export function seenPrompt(message: unknown): string {
-  return withoutFenceIds(userWords(textOf(message)));
+  return withoutSessionIds(withoutFenceIds(userWords(textOf(message))));
 }
 
 /** What the model saw of a result, which leaves out `details`. JSON text is parsed, so that its changes have paths. */

@@ -1,34 +1,46 @@
 import { count, inline } from './excerpt.ts';
 import type { Compared, RunDiff } from './types.ts';
 
-type Findings = Omit<RunDiff, 'summary'>;
+type Comparison = Omit<RunDiff, 'summary'>;
+
+/** The index of the checkpoint at which the runs part, in each run that has it. */
+interface Place {
+  a: number | undefined;
+  b: number | undefined;
+}
 
 const list = new Intl.ListFormat('en-GB');
 const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
 const thousands = (amount: number): string => amount.toLocaleString('en-US');
 
 /** A few plain sentences. */
-export function summarize(diff: Findings): string {
+export function summarize(diff: Comparison, place: Place): string {
   const sentences = diff.identical
     ? [identicalSentence(diff)]
-    : [...divergenceSentences(diff), ...callSentences(diff), ...outcomeSentences(diff)];
+    : [...divergenceSentences(diff, place), ...callSentences(diff), ...outcomeSentences(diff)];
   sentences.push(...movement('Tokens', diff.tokens, thousands), ...movement('Time in steps', diff.durationMs, seconds));
   return sentences.join(' ');
 }
 
-function identicalSentence({ modelCallCount, toolCallCount, status }: Findings): string {
+function identicalSentence({ modelCallCount, toolCallCount, status }: Comparison): string {
   const calls = `${count(modelCallCount.a, 'model call')} and ${count(toolCallCount.a, 'tool call')}`;
   return `The runs are identical: ${calls}, status ${status.a}.`;
 }
 
-function divergenceSentences({ steps, firstDivergence }: Findings): string[] {
-  if (!firstDivergence) return ['The runs differ.'];
-  const differing = steps.filter((step) => step.kind !== 'same').length;
-  const place = `${differing > 1 ? 'first ' : ''}at step ${steps.indexOf(firstDivergence) + 1}`;
-  return [`The runs differ in ${count(differing, 'step')}, ${place}.`, `${firstDivergence.description}.`];
+function inWords({ a, b }: Place): string {
+  if (a === undefined) return b === undefined ? 'at the end' : `at checkpoint ${b} of the second run`;
+  if (b === undefined) return `at checkpoint ${a} of the first run`;
+  return a === b ? `at checkpoint ${a}` : `at checkpoint ${a} (${b} in the second run)`;
 }
 
-function callSentences({ toolCallDiffs, toolCallCount, firstDivergence }: Findings): string[] {
+function divergenceSentences({ steps, firstDivergence }: Comparison, place: Place): string[] {
+  if (!firstDivergence) return ['The runs differ.'];
+  const differing = steps.filter((step) => step.kind !== 'same').length;
+  const where = `${differing > 1 ? 'first ' : ''}${inWords(place)}`;
+  return [`The runs differ in ${count(differing, 'step')}, ${where}.`, `${firstDivergence.description}.`];
+}
+
+function callSentences({ toolCallDiffs, toolCallCount, firstDivergence }: Comparison): string[] {
   const toldAlready = toolCallDiffs.length === 1 && firstDivergence?.type === 'tool' && !toolCallCount.changed;
   if (toolCallDiffs.length === 0 || toldAlready) return [];
   const parts = [...Map.groupBy(toolCallDiffs, (call) => call.kind)].map(
@@ -37,7 +49,7 @@ function callSentences({ toolCallDiffs, toolCallCount, firstDivergence }: Findin
   return [`Tool calls: ${list.format(parts)}.`];
 }
 
-function outcomeSentences({ prompt, systemPrompt, model, reply, status }: Findings): string[] {
+function outcomeSentences({ prompt, systemPrompt, model, reply, status }: Comparison): string[] {
   const changed = Object.entries({ prompt, 'system prompt': systemPrompt, model, reply })
     .filter(([, compared]) => compared.changed)
     .map(([name]) => name);

@@ -10,12 +10,14 @@ export function finishNow<T>(work: Work<T>): T {
   }
 }
 
-export async function finishInSlices<T>(work: Work<T>): Promise<T> {
+export async function finishInSlices<T>(work: Work<T>, signal?: AbortSignal): Promise<T> {
   const pace = createPacer();
   for (;;) {
     const step = work.next();
     if (step.done) return step.value;
     const pause = pace();
-    if (pause) await pause;
+    if (!pause) continue;
+    await pause;
+    signal?.throwIfAborted();
   }
 }

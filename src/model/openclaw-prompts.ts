@@ -20,7 +20,7 @@ const LEADING_WRAPPERS = [
   /(?:Context:\s+)?<(active_memory_plugin|relevant-memories)>[\s\S]*?<\/\1>/y,
   /\[Chat messages since your last reply - for context\][\s\S]*?\[Current message - respond to this\]/y,
   /\[Queued messages while agent was busy\]\s+---\s+Queued #1.*/y,
-  /\[Subagent Context\].*/y,
+  /\[Subagent Context\] You are running as a subagent.*/y,
   /\[Subagent Task\]:?/y,
   /\[Inter-session message\].*(?:\r?\nThis content was routed by OpenClaw.*)?/y,
   /\[cron:[\w-]{1,64}(?: [^\]\n]{0,200})?\]/y,
@@ -57,6 +57,12 @@ export function userWords(text: string): string {
   return (end < 0 ? rest : rest.slice(0, end).trimEnd()) || withoutTimePrefix(text);
 }
 
+const WRAPPER_START =
+  /^\s*(?:[[<]|System\b|Context:|Delivery: |Note: |SECURITY NOTICE: )|\(untrusted|⟦openclaw:|\n\[message_id/;
+
+/** Whether `userWords` may find a wrapper in the text that this is the start of. */
+export const mayStartWithWrapper = (preview: string): boolean => WRAPPER_START.test(preview);
+
 const HEARTBEAT_PROMPT =
   /^(?:\[OpenClaw heartbeat poll\]|Read HEARTBEAT\.md if it exists|Follow the heartbeat monitor scratch context)/;
 const CRON_PROMPT = /^\[(?:cron:[\w-]{1,64}[ \]]|OpenClaw cron wake\])/;
@@ -84,4 +90,15 @@ export function withoutSessionIds(prompt: string): string {
 /** OpenClaw's own note on the state of the session, which it sends along with each user message. */
 export function isRuntimeContext(message: unknown): boolean {
   return isRecord(message) && message.role === 'custom' && message.customType === 'openclaw.runtime-context';
+}
+
+/** Whether the host, not a model, wrote this assistant message, as it does the copy of a delivered reply. */
+export const isHostAuthored = (message: unknown): boolean => isRecord(message) && message.provider === 'openclaw';
+
+const SENDER = /^\[Inter-session message\](?: sourceSession=(\S+))?/;
+
+/** Set where another session sent the prompt, as a sub-agent does its result. */
+export function senderOfPrompt(text: string): { sessionKey: string | undefined } | undefined {
+  const found = SENDER.exec(withoutTimePrefix(text));
+  return found ? { sessionKey: found[1] } : undefined;
 }

@@ -20,6 +20,9 @@ export function withoutFence(text: string): string {
   return text.slice(start, end) + (rest < 0 ? '' : text.slice(rest));
 }
 
+export const mayStartWithFence = (preview: string): boolean =>
+  /^\s*(?:SECURITY NOTICE: |<<<EXTERNAL_UNTRUSTED_CONTENT)/.test(preview);
+
 /** The markers carry a new random id each time, so equal texts are equal only without it. */
 export const withoutFenceIds = (text: string): string => text.replace(FENCE_ID, '$1>>>');
 
@@ -52,7 +55,8 @@ export function isFailedResult(result: unknown): boolean {
   return typeof details.exitCode === 'number' && details.exitCode !== 0 && details.status !== 'completed';
 }
 
-const SHELL_TOOLS = new Set<unknown>(['exec', 'bash', 'process']);
+export const isShellTool = (name: unknown): boolean => name === 'exec' || name === 'bash' || name === 'process';
+
 const EXIT_NOTE = /(?:^|\n)\(?(?:Command|Process) exited with code (-?\d{1,10})[.)]?\s*$/;
 const EXIT_NOTE_LENGTH = 80;
 
@@ -66,7 +70,7 @@ export function exitCodeOf(result: unknown): number | undefined {
   if (!isRecord(reached)) return undefined;
   const { details, toolName } = reached;
   if (isRecord(details) && 'exitCode' in details) return asExitCode(details.exitCode);
-  if (!SHELL_TOOLS.has(toolName) || (isRecord(details) && details.status === 'running')) return undefined;
+  if (!isShellTool(toolName) || (isRecord(details) && details.status === 'running')) return undefined;
   const note = EXIT_NOTE.exec(textOf(reached).slice(-EXIT_NOTE_LENGTH));
   return note ? asExitCode(Number(note[1])) : undefined;
 }

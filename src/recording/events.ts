@@ -29,9 +29,14 @@ export interface LlmInputEvent extends RunEvent, Partial<ModelConfig> {
   messages?: Message[];
   /** Added to the conversation for this call: the user's message, or one that arrived in mid-turn. */
   newMessages?: Message[];
-  /** The turn's user message, on an attempt's first call. A string is added to the conversation only if no messages are given. */
+  /**
+   * The user message of an attempt's first call. The first one is the run's prompt. It is added to the conversation
+   * only if no messages are given.
+   */
   prompt?: Message | string;
   attempt?: number;
+  /** This call alone was made with no system prompt and no tools. */
+  textOnly?: boolean;
 }
 
 export interface LlmOutputEvent extends RunEvent {
@@ -58,6 +63,8 @@ export interface AfterToolCallEvent extends Omit<BeforeToolCallEvent, 'toolName'
   toolName?: string;
   /** The `toolResult` message that the model saw. Any other value is wrapped in one. */
   result?: unknown;
+  /** The arguments that the tool ran with, where they are not the model's. */
+  executedArgs?: unknown;
   /** Stands for the result where there is none. */
   error?: string;
   isError?: boolean;
@@ -91,4 +98,6 @@ export interface CaptureHooks {
   runFacts(event: RunFactsEvent): void;
   /** Marks a run as incomplete, because an event of it never arrived. */
   eventLost(event: RunEvent): void;
+  /** Adds a sentence to the `notices` of an open run. */
+  notice(event: RunEvent & { text: string }): void;
 }

@@ -2,6 +2,7 @@ import type { ModelConfig } from '../model/checkpoint.ts';
 import { defined, isRecord } from '../model/json.ts';
 import { type Message, resultMessage } from '../model/message.ts';
 import { readUsage } from '../model/usage.ts';
+import type { Content } from './content.ts';
 import type {
   AfterToolCallEvent,
   AgentEndEvent,
@@ -12,16 +13,35 @@ import type {
 } from './events.ts';
 import type { RunWriter } from './run-writer.ts';
 
+const MAX_NOTICES = 10;
+
 const asMessage = (value: Message | string, role: string): Message =>
   isRecord(value) ? { ...value, role: value.role ?? role } : { role, content: [{ type: 'text', text: value ?? '' }] };
 
 /** Writes the events of one open run. A step whose start was not reported is given one. */
 export class OpenRun {
   readonly writer: RunWriter;
+  readonly #startedAt: number;
+  readonly #notices = new Set<string>();
   #model: Partial<ModelConfig> = {};
+  /** What the run's prompt was taken from so far. */
+  #promptFrom: 'announcement' | 'model call' | undefined;
 
-  constructor(writer: RunWriter) {
+  constructor(writer: RunWriter, startedAt: number) {
     this.writer = writer;
+    this.#startedAt = startedAt;
+  }
+
+  addNotice(notice: string): void {
+    if (this.#notices.size >= MAX_NOTICES || this.#notices.has(notice)) return;
+    this.writer.update({ notices: [...this.#notices.add(notice)] });
+  }
+
+  /** The first prompt stands for the run. Those of later attempts can be the host's own instructions to go on. */
+  announcePrompt(prompt: string): void {
+    if (this.#promptFrom) return;
+    this.#promptFrom = 'announcement';
+    this.writer.setPrompt(prompt);
   }
 
   resolveModel({ provider, model, api, thinkingLevel }: Partial<ModelConfig>): void {
@@ -30,7 +50,7 @@ export class OpenRun {
 
   promptBuild({ messages, runtimeContext, at }: BeforePromptBuildEvent): void {
     if (messages) this.writer.setMessages(messages);
-    this.writer.promptBuild({ runtimeContext, createdAt: at });
+    this.writer.promptBuild({ runtimeContext, createdAt: this.#timeOf(at) });
   }
 
   modelCall(event: LlmInputEvent): void {
@@ -44,24 +64,30 @@ export class OpenRun {
     const added = newMessages ?? (prompt !== undefined && !messages ? [asMessage(prompt, 'user')] : []);
     for (const message of added) writer.addMessage(message);
     const { model } = this.#model;
+    const { context } = writer;
+    if (event.textOnly) writer.context = { conversation: context.conversation };
     writer.modelCall({
       model: model === undefined ? undefined : { ...this.#model, model },
-      prompt: prompt === undefined ? undefined : writer.setPrompt(prompt),
-      createdAt: event.at,
+      prompt: prompt === undefined ? undefined : this.#attemptPrompt(prompt),
+      createdAt: this.#timeOf(event.at),
     });
+    writer.context = context;
   }
 
   modelResult({ runId, at, output, finishReason, usage, error, durationMs }: LlmOutputEvent): void {
     if (!this.writer.modelCallIsOpen) this.modelCall({ runId, at });
     this.writer.modelResult({
-      ...{ output: asMessage(output, 'assistant'), finishReason, error, createdAt: at },
+      output: asMessage(output, 'assistant'),
+      finishReason,
+      error,
+      createdAt: this.#timeOf(at),
       usage: usage === undefined ? undefined : readUsage(usage),
       ...(durationMs !== undefined && { durationMs }),
     });
   }
 
   toolCall({ toolCallId, toolName, args, via, parentToolCallId, at }: BeforeToolCallEvent): void {
-    this.writer.toolCall({ toolCallId, toolName, args, via, parentToolCallId, createdAt: at });
+    this.writer.toolCall({ toolCallId, toolName, args, via, parentToolCallId, createdAt: this.#timeOf(at) });
   }
 
   toolResult(event: AfterToolCallEvent): void {
@@ -70,7 +96,10 @@ export class OpenRun {
     const isError = event.isError ?? (error === undefined ? undefined : true);
     const isWritten = isRecord(event.result) && event.result.role === 'toolResult';
     this.writer.toolResult({
-      ...{ toolCallId, isError, createdAt: event.at },
+      toolCallId,
+      isError,
+      executedArgs: event.executedArgs,
+      createdAt: this.#timeOf(event.at),
       result: isWritten
         ? (event.result as Message)
         : resultMessage({ id: toolCallId, name: toolName }, event.result ?? error, isError),
@@ -79,6 +108,18 @@ export class OpenRun {
   }
 
   end({ status, error, at }: AgentEndEvent): void {
-    this.writer.end(status ?? (error === undefined ? 'completed' : 'failed'), { error, createdAt: at });
+    this.writer.end(status ?? (error === undefined ? 'completed' : 'failed'), { error, createdAt: this.#timeOf(at) });
+  }
+
+  #attemptPrompt(prompt: Message | string): Content {
+    const runHasPrompt = this.#promptFrom === 'model call' || (this.#promptFrom && this.writer.attempt > 1);
+    if (runHasPrompt) return this.writer.content(prompt);
+    this.#promptFrom = 'model call';
+    return this.writer.setPrompt(prompt);
+  }
+
+  /** The clock can be set back, but nothing in a run comes before its start. */
+  #timeOf(at = Date.now()): number {
+    return Math.max(at, this.#startedAt);
   }
 }

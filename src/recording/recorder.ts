@@ -4,6 +4,7 @@ import { liveRunId } from '../model/ids.ts';
 import { defined, snapshot } from '../model/json.ts';
 import { type DebugRun, factsOf, INTERRUPTED, type RunFacts } from '../model/run.ts';
 import type { Logger } from '../util/logger.ts';
+import { checkedEvent } from './event-checks.ts';
 import type { CaptureHooks, RunEvent } from './events.ts';
 import { type Exclusions, exclusionTest, type IsExcluded } from './exclusions.ts';
 import type { RecorderMonitor } from './monitor.ts';
@@ -37,7 +38,7 @@ export type RecorderParts = ({ sink: RecordingSink } | { store: { backend: Recor
   logger: Logger;
 };
 
-interface Known {
+interface KnownRun {
   /** The id in the store. Undefined for a run that is excluded. */
   storedId: string | undefined;
   host?: RunFacts['host'];
@@ -53,7 +54,7 @@ export class Recorder {
   readonly #isExcluded: IsExcluded;
   readonly #open = new Map<string, OpenRun>();
   /** By the host's id: the open runs, and those that ended lately. */
-  readonly #known = new LRUCache<string, Known>({ max: MAX_OPEN_RUNS + REMEMBERED_RUNS });
+  readonly #known = new LRUCache<string, KnownRun>({ max: MAX_OPEN_RUNS + REMEMBERED_RUNS });
   #closed = false;
 
   constructor(parts: RecorderParts) {
@@ -70,7 +71,7 @@ export class Recorder {
       beforeAgentRun: this.#guard('before_agent_run', (event) => {
         const run = this.#start(event);
         this.#addFacts(event);
-        if (event.prompt !== undefined) run?.writer.setPrompt(event.prompt);
+        if (event.prompt !== undefined) run?.announcePrompt(event.prompt);
       }),
       beforeModelResolve: this.#guard('before_model_resolve', (event) => this.#start(event)?.resolveModel(event)),
       beforePromptBuild: this.#guard('before_prompt_build', (event) => this.#start(event)?.promptBuild(event)),
@@ -84,6 +85,7 @@ export class Recorder {
         run?.end(event);
       }),
       runFacts: this.#guard('run_facts', (event) => this.#addFacts(event)),
+      notice: this.#guard('notice', ({ runId, text }) => this.#open.get(runId)?.addNotice(String(text))),
       eventLost: this.#guard('event_lost', ({ runId }) => this.#update(this.#known.get(runId), { incomplete: true })),
     };
   }
@@ -105,19 +107,31 @@ export class Recorder {
   }
 
   #guard<Event extends RunEvent>(hook: string, handle: (event: Event) => void): (event: Event) => void {
-    const { monitor, logger, countEvents } = this.#parts;
-    return (event) => {
+    return (given) => {
       if (this.#closed) return;
       try {
-        if (countEvents) monitor.saw(hook);
-        if (typeof event.runId !== 'string') throw new Error('the event has no runId');
+        if (this.#parts.countEvents) this.#parts.monitor.saw(hook);
+        if (typeof given.runId !== 'string') throw new Error('the event has no runId');
+        const { event, problems } = checkedEvent(given);
+        const wasOpen = this.#open.get(event.runId);
+        const tell = (run: OpenRun | undefined): void => {
+          for (const problem of problems) run?.addNotice(`In ${hook}, ${problem}`);
+        };
+        tell(wasOpen);
         handle(event);
+        if (!wasOpen) tell(this.#open.get(event.runId));
+        for (const problem of problems) this.#fault('An event had a bad value.', `${hook}: ${problem}`);
       } catch (error) {
-        monitor.fault(`${hook}: ${messageOf(error)}`);
-        if (monitor.faults <= MAX_LOGGED_FAULTS) logger.warn(`An event was not recorded. ${monitor.lastFault}`);
-        this.#open.get(event?.runId)?.writer.update({ incomplete: true });
+        this.#fault('An event was not recorded.', `${hook}: ${messageOf(error)}`);
+        this.#open.get(given?.runId)?.writer.update({ incomplete: true });
       }
     };
+  }
+
+  #fault(headline: string, message: string): void {
+    const { monitor, logger } = this.#parts;
+    monitor.fault(message);
+    if (monitor.faults <= MAX_LOGGED_FAULTS) logger.warn(`${headline} ${message}`);
   }
 
   /** For events that can begin a run. Hosts reuse ids, so one that has ended starts a new run. */
@@ -137,9 +151,9 @@ export class Recorder {
     let runId = base;
     for (let n = 2; sink.has(runId) || runId === known?.storedId; n += 1) runId = `${base}~${n}`;
     const tracked = this.#parts.tracker?.track(runId, sink);
-    const run = new OpenRun(
-      new RunWriter(tracked ?? sink, { runId, mode: 'live', status: 'running', startedAt: event.at ?? Date.now() }),
-    );
+    const startedAt = event.at ?? Date.now();
+    const writer = new RunWriter(tracked ?? sink, { runId, mode: 'live', status: 'running', startedAt });
+    const run = new OpenRun(writer, startedAt);
     const [oldest] = this.#open.keys();
     if (oldest !== undefined && this.#open.size >= MAX_OPEN_RUNS) this.#interrupt(oldest);
     this.#open.set(event.runId, run);
@@ -152,7 +166,8 @@ export class Recorder {
   #continue(event: RunEvent): OpenRun | undefined {
     if (this.#known.get(event.runId) || this.#open.has(event.runId)) return this.#open.get(event.runId);
     const run = this.#start(event);
-    run?.writer.update({ incomplete: true, notices: ['The recorder missed the start of this run.'] });
+    run?.writer.update({ incomplete: true });
+    run?.addNotice('The recorder missed the start of this run.');
     return run;
   }
 
@@ -168,7 +183,7 @@ export class Recorder {
     this.#update(known, patch);
   }
 
-  #update(known: Known | undefined, patch: Partial<DebugRun>): void {
+  #update(known: KnownRun | undefined, patch: Partial<DebugRun>): void {
     if (known?.storedId !== undefined) (known.tracked ?? this.#sink).write({ runId: known.storedId, patch });
   }
 }

@@ -19,7 +19,7 @@ import { Content, type Context, Conversation, storedContext } from './content.ts
 import type { Write, WriteSink } from './write.ts';
 
 export const STEP_PREVIEW = 80;
-const RUN_PREVIEW = 160;
+export const RUN_PREVIEW = 160;
 
 /** Any of a checkpoint's small fields, as plain JSON. `origin` defaults to `LIVE`, and `createdAt` to now. */
 export type StepFields = Partial<Omit<CheckpointFields, 'runId' | 'boundary' | 'context'>>;
@@ -33,6 +33,7 @@ export interface ToolStart extends StepFields {
 export interface ToolEnd extends StepFields {
   toolCallId: string;
   result: Message;
+  executedArgs?: unknown;
 }
 
 interface OpenCall {
@@ -154,7 +155,7 @@ export class RunWriter {
   }
 
   /** Follows `toolCall`, and takes the tool's name and arguments from it. */
-  toolResult({ result, ...fields }: ToolEnd): string {
+  toolResult({ result, executedArgs, ...fields }: ToolEnd): string {
     const call = this.#openCalls.get(fields.toolCallId)?.shift();
     const content = this.content(result);
     if (call?.fields.parentToolCallId === undefined) this.#answer(fields.toolCallId, content);
@@ -166,7 +167,8 @@ export class RunWriter {
       durationMs: 'durationMs' in fields ? fields.durationMs : elapsed(call?.startedAt, fields.createdAt),
       ...ownText(resultText(result)),
     };
-    return this.#checkpoint('after_tool_call', step, { args: call?.args, result: content });
+    const rewritten = executedArgs === undefined ? undefined : this.content(executedArgs);
+    return this.#checkpoint('after_tool_call', step, { args: call?.args, executedArgs: rewritten, result: content });
   }
 
   /**

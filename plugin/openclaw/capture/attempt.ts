@@ -1,14 +1,11 @@
 import type { ModelConfig } from '../../../src/model/checkpoint.ts';
 import { isRecord } from '../../../src/model/json.ts';
 import { blocksOf, type Message, requestedCalls, textOf } from '../../../src/model/message.ts';
+import { isHostAuthored, isRuntimeContext } from '../../../src/model/openclaw-prompts.ts';
 import { isNestedId } from '../nested-id.ts';
-import { isRuntimeContext } from '../runtime-context.ts';
 import type { LlmInput, LlmOutput, ToolEvent } from './host-events.ts';
 import type { Outbox } from './outbox.ts';
 import { OutputCalls } from './output-calls.ts';
-
-/** The provider named on assistant messages that OpenClaw writes itself, such as the copy of a delivered reply. */
-const HOST_AUTHORED = 'openclaw';
 
 const HOLD = 'transcript';
 /** How long steps wait for the attempt's transcript to settle a doubt, before they are recorded as they seemed. */
@@ -22,6 +19,10 @@ export const isMessage = (value: unknown): value is Message => isRecord(value) &
  */
 export class Attempt {
   lastOutput: Message | undefined;
+  /** Whether the host stopped the attempt while no model call was under way. It then writes an empty, aborted output. */
+  stoppedBetweenCalls = false;
+  /** Whether the model was told of an error by the calls of the last output that had any. */
+  lastCallsFailed = false;
   readonly #outbox: Outbox;
   readonly #number: number;
   readonly #corrections: ((transcript: Message[]) => void)[] = [];
@@ -58,8 +59,10 @@ export class Attempt {
   }
 
   written(message: Message): void {
-    if (message.role === 'toolResult') this.#tools?.answered(message);
-    if (message.role === 'assistant' && message.provider !== HOST_AUTHORED && this.#call) this.#closeCall(message);
+    if (message.role === 'toolResult') this.#answered(message);
+    if (message.role === 'assistant' && !this.#call && message.stopReason === 'aborted')
+      this.stoppedBetweenCalls = true;
+    if (message.role === 'assistant' && !isHostAuthored(message) && this.#call) this.#closeCall(message);
     if (message.role !== 'user') return;
     if (this.#input) this.#images = blocksOf(message).filter(({ type }) => type === 'image');
     else this.#arrivals.push(message);
@@ -107,6 +110,11 @@ export class Attempt {
   flush(): void {
     this.#tools?.close();
     this.#outbox.release(HOLD);
+  }
+
+  #answered(result: Message): void {
+    this.#tools?.answered(result);
+    this.lastCallsFailed ||= result.isError === true;
   }
 
   #openCall(): void {
@@ -168,6 +176,7 @@ export class Attempt {
   /** Gives the copy that will be recorded. */
   #closeCall(message: Message): Message {
     const output = { ...message };
+    if (output.stopReason === 'toolUse') this.lastCallsFailed = false;
     this.#tools = new OutputCalls(this.#outbox, output);
     this.#outbox.send('llmOutput', { output, durationMs: this.#call?.endedAfterMs });
     this.#call = undefined;

@@ -1,3 +1,4 @@
+import type { Message } from '../../../src/model/message.ts';
 import type { RunFacts } from '../../../src/model/run.ts';
 
 /** The parts of OpenClaw's events that are read here. `hooks.ts` has the compiler hold them to the host's own types. */
@@ -29,6 +30,8 @@ export const OPENING_EVENTS: ReadonlySet<HostEventName> = new Set([
   'llm_input',
 ]);
 
+export const isEnding = ({ phase }: Lifecycle): boolean => phase === 'end' || phase === 'error';
+
 /** What the host gives a hook beside its event. */
 export interface HookContext {
   runId?: string;
@@ -44,6 +47,7 @@ export interface HookContext {
   modelProviderId?: string;
   modelId?: string;
   requesterSessionKey?: string;
+  childSessionKey?: string;
   /** Where the run's prompt came from, if not from a person. */
   inputProvenance?: { kind: string; sourceSessionKey?: string };
 }
@@ -90,8 +94,12 @@ export interface Lifecycle {
   stopReason?: unknown;
   error?: unknown;
   livenessState?: unknown;
-  timeoutPhase?: unknown;
+  provider?: unknown;
+  model?: unknown;
+  terminalReply?: unknown;
   yielded?: unknown;
   executionSettled?: unknown;
   fallbackExhaustedFailure?: unknown;
+  /** Not the host's: the outputs that the gateway's side found in the transcript, where no hook reported them. */
+  writtenOutputs?: Message[];
 }

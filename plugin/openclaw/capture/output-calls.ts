@@ -1,4 +1,5 @@
 import { targetOf } from '../../../src/model/call-target.ts';
+import { canonicalJson } from '../../../src/model/json.ts';
 import { blocksOf, isBrokenOff, type Message, type RequestedCall, requestedCalls } from '../../../src/model/message.ts';
 import { isNestedId, nestedIdPrefix } from '../nested-id.ts';
 import type { ToolEvent } from './host-events.ts';
@@ -8,6 +9,8 @@ interface Call extends RequestedCall {
   begun?: boolean;
   /** What `after_tool_call` said. Its result is cut short, so it stands in only where no message is written. */
   ending?: ToolEvent;
+  /** For a call through Tool Search, the arguments that the tool behind the wrapper ran with. */
+  reachedWith?: unknown;
 }
 
 const HOLD = 'calls';
@@ -25,6 +28,8 @@ export class OutputCalls {
   readonly #output: Message;
   readonly #unanswered: Call[];
   readonly #ids: Set<string>;
+  /** The arguments of the nested calls that are under way, by id. */
+  readonly #nestedArgs = new Map<string, unknown>();
   #lastBegunId: string | undefined;
 
   /** Call this before `output` is sent. */
@@ -41,14 +46,23 @@ export class OutputCalls {
     const call = this.#unanswered.find(({ id, begun }) => id === event.toolCallId && !begun);
     const nested = this.#nested(event);
     if (call) this.#begin(call);
-    else if (nested) this.#outbox.send('beforeToolCall', nested);
+    if (!nested) return;
+    this.#nestedArgs.set(nested.toolCallId, nested.args);
+    this.#outbox.send('beforeToolCall', nested);
   }
 
   ended(event: ToolEvent): void {
     this.#restoreIfCut(event);
     const call = this.#unanswered.find(({ id, ending }) => id === event.toolCallId && !ending);
     const nested = this.#nested(event);
-    if (nested) this.#outbox.send('afterToolCall', { ...nested, ...outcomeOf(event) });
+    if (nested) {
+      const executedArgs = ifOther(event.params, this.#nestedArgs.get(nested.toolCallId) ?? event.params);
+      this.#nestedArgs.delete(nested.toolCallId);
+      this.#outbox.send('afterToolCall', { ...nested, ...outcomeOf(event), executedArgs });
+    } else {
+      const wrapper = this.#parentOf(event);
+      if (wrapper) wrapper.reachedWith = event.params;
+    }
     if (!call) return;
     this.#begin(call);
     call.ending = event;
@@ -89,16 +103,25 @@ export class OutputCalls {
 
   #finish(call: Call, outcome: object): void {
     this.#begin(call);
-    this.#outbox.send('afterToolCall', { toolCallId: call.id, ...targetOf(call), ...outcome });
+    const target = targetOf(call);
+    // The host adds fields of its own to a script, and a wrapper's arguments are not the tool's.
+    const executedArgs = ifOther(target.via ? call.reachedWith : call.ending?.params, target.args);
+    this.#outbox.send('afterToolCall', { toolCallId: call.id, ...target, ...outcome, executedArgs });
+  }
+
+  #parentOf({ toolCallId = '' }: ToolEvent): Call | undefined {
+    if (!isNestedId(toolCallId)) return undefined;
+    // A Code Mode script that was suspended goes on under `wait`, and keeps the id of the call that started it.
+    return (
+      this.#unanswered.find(({ id }) => toolCallId.startsWith(nestedIdPrefix(id))) ??
+      this.#unanswered.find(({ name }) => name === 'wait')
+    );
   }
 
   /** The event as a call made by another call, unless it only repeats what a Tool Search wrapper stands for. */
-  #nested({ toolCallId = '', toolName, params }: ToolEvent) {
-    if (!isNestedId(toolCallId)) return undefined;
-    // A Code Mode script that was suspended goes on under `wait`, and keeps the id of the call that started it.
-    const parent =
-      this.#unanswered.find(({ id }) => toolCallId.startsWith(nestedIdPrefix(id))) ??
-      this.#unanswered.find(({ name }) => name === 'wait');
+  #nested(event: ToolEvent) {
+    const { toolCallId = '', toolName, params } = event;
+    const parent = this.#parentOf(event);
     if (!parent) return undefined;
     const target = targetOf(parent);
     if (target.via === 'tool_search' && target.toolName === toolName) return undefined;
@@ -106,6 +129,9 @@ export class OutputCalls {
     return { toolCallId, toolName, args: params, parentToolCallId: parent.id };
   }
 }
+
+const ifOther = (executed: unknown, asked: unknown): unknown =>
+  executed === undefined || canonicalJson(executed) === canonicalJson(asked) ? undefined : executed;
 
 function outcomeOf({ result, error, durationMs }: ToolEvent) {
   return { result, error, durationMs, ...(error !== undefined && { isError: true }) };

@@ -4,6 +4,14 @@ import { RunRouter } from './run-router.ts';
 
 type Parts = ConstructorParameters<typeof RunRouter>[0] & { runtime: Runtime };
 
+function optionsOf(runtime: Runtime): object | undefined {
+  try {
+    return runtime.config.current().plugins?.entries?.['openclaw-debug-toolkit']?.config;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Both halves of recording in one process. */
 export class HostEventRouter extends HostObserver {
   readonly #runs: RunRouter;
@@ -12,7 +20,7 @@ export class HostEventRouter extends HostObserver {
     const runs = new RunRouter(parts);
     super({
       runtime: parts.runtime,
-      exclusions: { excludeAgents: [], excludeSessions: [] },
+      exclusions: { excludeAgents: [], excludeSessions: [], ...optionsOf(parts.runtime) },
       forward: (name, event, context) => runs.receive(name, event, context),
       onFault(message) {
         parts.logger.error(message);

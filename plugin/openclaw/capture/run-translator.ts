@@ -1,14 +1,24 @@
+import type { Message } from '../../../src/model/message.ts';
 import type { RunFacts } from '../../../src/model/run.ts';
 import type { AgentEndEvent, CaptureHooks } from '../../../src/recording/events.ts';
 import { Attempt, isMessage } from './attempt.ts';
-import type { HostContext, HostEventName, HostEvents, Lifecycle } from './host-events.ts';
+import {
+  type HostContext,
+  type HostEventName,
+  type HostEvents,
+  isEnding,
+  type Lifecycle,
+  OPENING_EVENTS,
+} from './host-events.ts';
 import { Outbox } from './outbox.ts';
+import { TextOnlyAsks } from './text-only-asks.ts';
 
 type Handlers = { [Name in HostEventName]?: (event: HostEvents[Name], context: HostContext) => void };
 
 /** How the system prompt lists `exec` when it is Code Mode's. Nothing else in the hooks tells. */
 const CODE_MODE_PROMPT = /^- exec: Run JavaScript Code Mode/m;
 
+const STOPPED_IN_TOOL = 'OpenClaw stopped the run during a tool call, as it does when the time limit is reached.';
 const ENDING_LOST = 'Events of this run were lost, and its end was not seen.';
 
 const text = (value: unknown) => (typeof value === 'string' && value !== '' ? value : undefined);
@@ -26,6 +36,10 @@ export class RunTranslator {
   /** The time of the latest event. */
   #at: number;
   #agentEnd: HostEvents['agent_end'] | undefined;
+  /** Set from an attempt's `llm_output` until the next attempt. */
+  #asks: TextOnlyAsks | undefined;
+  /** The output of the last text-only ask, where that is the run's last. */
+  #lateOutput: Message | undefined;
 
   readonly #handlers: Handlers = {
     before_model_resolve: (_event, { modelProviderId: provider, modelId: model }) => {
@@ -49,6 +63,7 @@ export class RunTranslator {
       this.#attempt?.close('error');
       this.ending = undefined;
       this.#agentEnd = undefined;
+      this.#lateOutput = undefined;
       this.#attempts += 1;
       this.#attempt = new Attempt(new Outbox(this.runId, this.#hooks, () => this.#at), this.#attempts, input);
       if (!CODE_MODE_PROMPT.test(input.systemPrompt ?? '')) return;
@@ -68,11 +83,15 @@ export class RunTranslator {
     },
     llm_output: (output) => {
       this.addFacts({ runtime: output.harnessId });
+      this.#asks = new TextOnlyAsks();
       if (!this.#attempt || this.#attempt.reportsCalls) return;
       if (this.#attempt.reconstruct(this.#agentEnd?.messages ?? [], output)) this.addFacts({ coarse: true });
     },
     lifecycle: (event) => {
-      if (event.phase === 'end' || event.phase === 'error') this.ending = event;
+      this.#asks?.saw(event, this.#at);
+      if (!isEnding(event)) return;
+      this.ending = event;
+      this.#recordAsks();
     },
   };
 
@@ -92,11 +111,12 @@ export class RunTranslator {
     if (!this.ending) return false;
     const { phase, aborted, executionSettled, fallbackExhaustedFailure } = this.ending;
     if (executionSettled === true || fallbackExhaustedFailure === true) return true;
-    return phase === 'end' && aborted !== true && this.#attempt?.lastOutput?.stopReason === 'stop';
+    return phase === 'end' && aborted !== true && this.#lastOutput?.stopReason === 'stop';
   }
 
   receive<Name extends HostEventName>(name: Name, event: HostEvents[Name], context: HostContext): void {
     this.#at = context.at;
+    if (OPENING_EVENTS.has(name)) this.#recordAsks();
     this.#handlers[name]?.(event, context);
   }
 
@@ -116,14 +136,37 @@ export class RunTranslator {
     this.#hooks.agentEnd({ runId: this.runId, at: this.#at, ...outcome });
   }
 
+  get #lastOutput(): Message | undefined {
+    return this.#lateOutput ?? this.#attempt?.lastOutput;
+  }
+
+  /** The lifecycle calls a time-out during a tool call a pause, as it does a turn that yields to its sub-agents. */
+  get #wasStoppedInTool(): boolean {
+    if (this.#lastOutput?.stopReason !== 'toolUse' || this.ending?.yielded === true) return false;
+    if (this.ending?.livenessState !== 'paused') return false;
+    return this.#agentEnd?.success === false || this.#attempt?.stoppedBetweenCalls === true;
+  }
+
+  #recordAsks(): void {
+    const asks = this.#asks;
+    this.#asks = undefined;
+    if (!asks?.wereMade) return;
+    this.#attempt?.close('error');
+    const setting = { runId: this.runId, attempt: this.#attempts, toolFailed: this.#attempt?.lastCallsFailed === true };
+    const outputs = asks.record(this.#hooks, setting, this.ending);
+    this.#attempts += outputs.length;
+    this.#lateOutput = outputs.at(-1);
+  }
+
   /** `agent_end` reports success after a provider's error, so it counts only when it reports a failure. */
   #outcome(): Pick<AgentEndEvent, 'status' | 'error'> {
     const { phase, aborted, stopReason, error } = this.ending ?? {};
-    const output = this.#attempt?.lastOutput;
+    const output = this.#lastOutput;
     if (this.lostEvents && !phase && !this.#agentEnd) return { status: 'interrupted', error: ENDING_LOST };
     if (aborted === true || stopReason === 'aborted' || output?.stopReason === 'aborted') {
       return { status: 'aborted', error: text(error) };
     }
+    if (phase !== 'error' && this.#wasStoppedInTool) return { status: 'aborted', error: STOPPED_IN_TOOL };
     const failed = phase === 'error' || output?.stopReason === 'error' || (!phase && this.#agentEnd?.success === false);
     if (!failed) return { status: 'completed' };
     // The lifecycle has OpenClaw's rewording for the end user; the provider's own words say more.

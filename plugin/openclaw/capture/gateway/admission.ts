@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { isRecord } from '../../../../src/model/json.ts';
 import { previewOf, textOf } from '../../../../src/model/message.ts';
+import { senderOfPrompt } from '../../../../src/model/openclaw-prompts.ts';
 import { isBackgroundSession, isHiddenSession } from '../../../../src/model/openclaw-sessions.ts';
 import type { Exclusions } from '../../../../src/recording/exclusions.ts';
 import type { Runtime } from '../../host.ts';
@@ -9,6 +10,8 @@ import { SessionAncestry } from './ancestry.ts';
 
 const REMEMBERED = 5000;
 const FINGERPRINT_LENGTH = 100;
+/** How the id of a run begins that brings a sub-agent's result to its requester. */
+const ANNOUNCEMENT = 'announce:';
 
 /** Whether a run is recorded, and as what. */
 export interface Verdict {
@@ -18,12 +21,20 @@ export interface Verdict {
   derivedFromRunId?: string;
 }
 
+/** What a run's first events tell of it. */
+export interface Opening {
+  prompt: string;
+  history: unknown[] | undefined;
+}
+
 const LEFT_OUT: Verdict = { recorded: false };
 
 interface Memory {
   runs: LRUCache<string, Verdict & { sessionKey?: string }>;
   /** The latest run of each session. */
   sessions: LRUCache<string, { runId: string; recorded: boolean }>;
+  /** Sessions that spawned a private sub-agent. One announcement can hold the results of several. */
+  withPrivateChild: LRUCache<string, true>;
   /** Who wrote each of the latest recorded outputs, by its fingerprint. */
   outputs: LRUCache<string, { runId: string; sessionKey: string }>;
 }
@@ -36,6 +47,7 @@ function sharedMemory(): Memory {
   holder[KEY] ??= {
     runs: new LRUCache({ max: REMEMBERED }),
     sessions: new LRUCache({ max: REMEMBERED }),
+    withPrivateChild: new LRUCache({ max: REMEMBERED }),
     outputs: new LRUCache({ max: REMEMBERED }),
   };
   return holder[KEY];
@@ -63,12 +75,12 @@ export class Admission {
   }
 
   /** Decides on a run as it opens. A run in a hidden session stays undecided until its `history` is given. */
-  decide(runId: string, context: HookContext, history: unknown[] | undefined): Verdict | undefined {
+  decide(runId: string, context: HookContext, opening: Opening): Verdict | undefined {
     const { sessionKey } = context;
-    if (sessionKey !== undefined && isHiddenSession(sessionKey) && !history) return undefined;
+    if (sessionKey !== undefined && isHiddenSession(sessionKey) && !opening.history) return undefined;
     // If judging throws, this stands.
     this.#remember(runId, sessionKey, LEFT_OUT);
-    const verdict = this.#judge(context, history ?? []);
+    const verdict = this.#judge(runId, context, opening);
     this.#remember(runId, sessionKey, verdict);
     return verdict;
   }
@@ -83,6 +95,13 @@ export class Admission {
     this.#memory.sessions.set(sessionKey, { runId, recorded });
   }
 
+  /** Notes a sub-agent, and says whether it may be named. */
+  spawned(requesterSessionKey: string, childSessionKey: string): boolean {
+    const isPrivate = this.#ancestry.isNamedPrivate(childSessionKey);
+    if (isPrivate) this.#memory.withPrivateChild.set(requesterSessionKey, true);
+    return !isPrivate;
+  }
+
   /** Notes a message of a recorded run, by which a hidden session can later be traced to it. */
   wrote(runId: string, sessionKey: string, message: unknown): void {
     const fingerprint = fingerprintOf(message);
@@ -93,19 +112,28 @@ export class Admission {
     this.#memory.runs.set(runId, { ...verdict, sessionKey });
   }
 
-  #judge({ agentId, sessionKey, trigger, inputProvenance }: HookContext, history: unknown[]): Verdict {
+  #judge(runId: string, context: HookContext, { prompt, history = [] }: Opening): Verdict {
+    const { agentId, sessionKey, trigger, inputProvenance } = context;
     if (this.#ancestry.isNamedPrivate(sessionKey, agentId)) return LEFT_OUT;
     if (sessionKey === undefined) return { recorded: true };
-    const sender = inputProvenance?.sourceSessionKey;
-    if (sender !== undefined && sender !== sessionKey) {
-      if (this.#isKnownPrivate(sender) ?? isHiddenSession(sender)) return LEFT_OUT;
-      if (this.#mayBePrivate(sender)) return LEFT_OUT;
-    }
+    const isAnnouncement = runId.startsWith(ANNOUNCEMENT);
+    if (isAnnouncement && this.#memory.withPrivateChild.has(sessionKey)) return LEFT_OUT;
+    // Most hooks get no provenance, so the header that the host puts on the prompt counts too.
+    const sender = senderOfPrompt(prompt);
+    const senderKey = inputProvenance?.sourceSessionKey ?? sender?.sessionKey;
+    if (senderKey !== undefined && senderKey !== sessionKey && this.#sentByPrivate(senderKey)) return LEFT_OUT;
     if (isHiddenSession(sessionKey)) return this.#traced(history);
     if (this.#mayBePrivate(sessionKey)) return LEFT_OUT;
-    const isBackground =
-      isBackgroundSession(sessionKey) || trigger === 'memory' || inputProvenance?.kind === 'inter_session';
+    const isRelayed = isAnnouncement || sender !== undefined || inputProvenance?.kind === 'inter_session';
+    const isBackground = isRelayed || isBackgroundSession(sessionKey) || trigger === 'memory';
     return { recorded: true, background: isBackground || undefined };
+  }
+
+  #sentByPrivate(senderKey: string): boolean {
+    const known = this.#isKnownPrivate(senderKey);
+    // A sub-agent's entry may be gone by the time that its result is announced.
+    if (known !== undefined) return known || this.#ancestry.isNamedPrivate(senderKey);
+    return isHiddenSession(senderKey) || this.#mayBePrivate(senderKey);
   }
 
   /** No hook names a hidden session's source. It is public only if its conversation ends in an output that was recorded. */

@@ -1,4 +1,3 @@
-import { isRecord } from '../../../../src/model/json.ts';
 import type { HookContext, HostEventName, HostEvents } from '../host-events.ts';
 
 const TOOL_FIELDS = ['toolName', 'params', 'toolCallId', 'toolKind', 'result', 'error', 'durationMs'] as const;
@@ -23,7 +22,9 @@ const EVENT_FIELDS: { [Name in HostEventName]: readonly (keyof HostEvents[Name])
     'stopReason',
     'error',
     'livenessState',
-    'timeoutPhase',
+    'provider',
+    'model',
+    'terminalReply',
     'yielded',
     'executionSettled',
     'fallbackExhaustedFailure',
@@ -53,18 +54,6 @@ function pick<T extends object>(source: T, fields: readonly (keyof T)[]): T {
 
 export function eventFields<Name extends HostEventName>(name: Name, event: HostEvents[Name]): HostEvents[Name] {
   return pick(event, EVENT_FIELDS[name]);
-}
-
-const timeOfOutput = (message: unknown): unknown =>
-  isRecord(message) && message.role === 'assistant' ? message.timestamp : undefined;
-
-/** When the last output before an attempt was written. */
-export const endOfHistory = (history: unknown[]): unknown => timeOfOutput(history.findLast(timeOfOutput));
-
-/** `agent_end` repeats the whole conversation, of which only the attempt's own part is read. */
-export function sinceHistory(transcript: unknown[], historyEnd: unknown): unknown[] {
-  if (historyEnd === undefined) return transcript;
-  return transcript.slice(transcript.findIndex((message) => timeOfOutput(message) === historyEnd) + 1);
 }
 
 export const contextFields = (context: HookContext): HookContext => pick(context, CONTEXT_FIELDS);

@@ -10,11 +10,15 @@ import {
   type HostContext,
   type HostEventName,
   type HostEvents,
+  isEnding,
+  type Lifecycle,
   type LlmInput,
   OPENING_EVENTS,
 } from '../host-events.ts';
 import { Admission, type Verdict } from './admission.ts';
-import { contextFields, endOfHistory, eventFields, sinceHistory } from './fields.ts';
+import { contextFields } from './fields.ts';
+import { ForwardedRun } from './forwarded-run.ts';
+import { outputsBetween } from './transcript.ts';
 
 const MAX_OPEN_RUNS = 1000;
 
@@ -30,7 +34,7 @@ export interface ObserverParts {
 export class HostObserver {
   readonly #parts: ObserverParts;
   readonly #admission: Admission;
-  readonly #historyEnds = new LRUCache<string, { at: unknown }>({ max: MAX_OPEN_RUNS });
+  readonly #runs = new LRUCache<string, ForwardedRun>({ max: MAX_OPEN_RUNS });
 
   constructor(parts: ObserverParts) {
     this.#parts = parts;
@@ -54,18 +58,36 @@ export class HostObserver {
     if (verdict && sessionKey && name === 'llm_input') this.#admission.attemptBegan(runId, sessionKey, verdict);
     if (!verdict?.recorded) return;
 
+    const run = this.#runs.get(runId) ?? new ForwardedRun();
+    this.#runs.set(runId, run);
     const { background, derivedFromRunId } = verdict;
-    const forwarded = { ...contextFields(context), runId, background, derivedFromRunId, at: Date.now() };
-    this.#parts.forward(name, this.#needed(runId, name, event), forwarded);
-    if (name === 'llm_input') this.#forwardFactsSoon(event as LlmInput, forwarded);
+    const forwarded = { ...contextFields(context), runId, background, derivedFromRunId, at: run.now() };
+    const fields = run.take(name, event);
+    if (name === 'lifecycle' && isEnding(fields as Lifecycle)) {
+      this.#forwardEnding(run, fields as Lifecycle, forwarded);
+      return;
+    }
+    this.#parts.forward(name, fields, forwarded);
     if (sessionKey && 'message' in event) this.#admission.wrote(runId, sessionKey, event.message);
+    if (name !== 'llm_input') return;
+    run.context = forwarded;
+    this.#forwardFactsSoon(event as LlmInput, forwarded);
   }
 
-  #needed<Name extends HostEventName>(runId: string, name: Name, event: HostEvents[Name]): HostEvents[Name] {
-    const fields = eventFields(name, event);
-    if ('historyMessages' in fields) this.#historyEnds.set(runId, { at: endOfHistory(fields.historyMessages) });
-    if (name !== 'agent_end' || !('messages' in fields)) return fields;
-    return { ...fields, messages: sinceHistory(fields.messages, this.#historyEnds.get(runId)?.at) };
+  /** Where the host made model calls that no hook reported, the ending waits for their outputs. */
+  #forwardEnding({ context: session, askedAgainAt }: ForwardedRun, ending: Lifecycle, context: HostContext): void {
+    const { forward } = this.#parts;
+    this.#runs.delete(context.runId);
+    if (askedAgainAt === undefined || !session) {
+      forward('lifecycle', ending, context);
+      return;
+    }
+    void outputsBetween(session, askedAgainAt, Date.now()).then((writtenOutputs) => {
+      this.#guarded('lifecycle', () => {
+        forward('lifecycle', { ...ending, writtenOutputs }, context);
+        this.#admission.wrote(context.runId, session.sessionKey ?? '', writtenOutputs.at(-1));
+      });
+    });
   }
 
   #verdictOn(runId: string, name: HostEventName, event: unknown, context: HookContext): Verdict | undefined {
@@ -77,11 +99,14 @@ export class HostObserver {
     const failedEarly = name === 'lifecycle' && fields.phase === 'error' && context.sessionKey !== undefined;
     if (!OPENING_EVENTS.has(name) && !failedEarly) return undefined;
     const history = fields.messages ?? fields.historyMessages;
-    return this.#admission.decide(runId, context, Array.isArray(history) ? history : undefined);
+    return this.#admission.decide(runId, context, {
+      prompt: typeof fields.prompt === 'string' ? fields.prompt : '',
+      history: Array.isArray(history) ? history : undefined,
+    });
   }
 
-  /** Only ids are passed on, and the child's goes nowhere unless its run is recorded too. */
-  #spawned({ runId, requesterSessionKey = '' }: HookContext): void {
+  #spawned({ runId, requesterSessionKey = '', childSessionKey = '' }: HookContext): void {
+    if (!this.#admission.spawned(requesterSessionKey, childSessionKey)) return;
     const requesterRunId = this.#admission.runOf(requesterSessionKey);
     if (!runId || !requesterRunId || !this.#admission.verdictOn(requesterRunId, {})?.recorded) return;
     this.#parts.forward('subagent_spawned', { runId }, { runId, derivedFromRunId: requesterRunId, at: Date.now() });
