@@ -1,6 +1,8 @@
 import { noSuchRun } from '../model/no-such-run.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import { readValues } from '../store/reading.ts';
+import { compareSnapshots } from '../workspace/snapshots/compare.ts';
+import { StoredSnapshots } from '../workspace/snapshots/reader.ts';
 import { diffRuns, type RecordedRun } from './run-diff.ts';
 import type { RunDiff } from './types.ts';
 import { finishInSlices } from './work.ts';
@@ -16,7 +18,10 @@ export async function compareRuns(
   signal?.throwIfAborted();
   const b = await load(store, idB);
   signal?.throwIfAborted();
-  return finishInSlices(diffRuns(a, b, await systemPromptsOf(store, [a, b])), signal);
+  const [endA, endB] = [a.checkpoints.at(-1)?.workspace, b.checkpoints.at(-1)?.workspace];
+  const files = await compareSnapshots(new StoredSnapshots(store.files), endA, endB);
+  const systemPromptTexts = await systemPromptsOf(store, [a, b]);
+  return finishInSlices(diffRuns(a, b, { systemPromptTexts, files }), signal);
 }
 
 async function load(store: CheckpointStore, runId: string): Promise<RecordedRun> {

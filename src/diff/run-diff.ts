@@ -1,4 +1,6 @@
 import type { DebugRun } from '../model/run.ts';
+import type { FileComparison } from '../model/workspace.ts';
+import { filesSentence, leftOtherFiles } from './files.ts';
 import { type ModelCall, outlineOf, type Setting } from './outline.ts';
 import { seenPrompt } from './seen.ts';
 import { diffSteps, type Side } from './step-diffs.ts';
@@ -13,12 +15,15 @@ export interface RecordedRun {
   checkpoints: readonly DiffCheckpoint[];
 }
 
-/** `systemPromptTexts` has texts by their hash. */
-export function* diffRuns(
-  first: RecordedRun,
-  second: RecordedRun,
-  systemPromptTexts: ReadonlyMap<string, string> = new Map(),
-): Work<RunDiff> {
+/** What checkpoints only point at, as far as it is at hand. */
+export interface StoredParts {
+  /** By their hash. */
+  systemPromptTexts?: ReadonlyMap<string, string>;
+  files?: FileComparison;
+}
+
+export function* diffRuns(first: RecordedRun, second: RecordedRun, stored: StoredParts = {}): Work<RunDiff> {
+  const { systemPromptTexts = new Map(), files } = stored;
   const systemPrompts = new SystemPrompts(systemPromptTexts);
   const a: Side = { run: first.run, ...(yield* outlineOf(first.run.runId, first.checkpoints, systemPrompts)) };
   const b: Side = { run: second.run, ...(yield* outlineOf(second.run.runId, second.checkpoints, systemPrompts)) };
@@ -34,10 +39,11 @@ export function* diffRuns(
   const model = both((side) => side.run.model ?? valuesOf(side, 'model').at(-1));
   model.changed &&= model.a !== undefined && model.b !== undefined;
   const firstDivergence = steps.find((step) => step.kind !== 'same');
+  const filesDiffer = leftOtherFiles(first.checkpoints, second.checkpoints) && files?.changes.length !== 0;
   const comparison = {
     runA: a.run,
     runB: b.run,
-    identical: !firstDivergence && ![prompt, systemPrompt, model].some((part) => part.changed),
+    identical: !firstDivergence && !filesDiffer && ![prompt, systemPrompt, model].some((part) => part.changed),
     status: both((side) => side.run.status),
     checkpointCount: compared(first.checkpoints.length, second.checkpoints.length),
     toolCallCount: both((side) => side.toolCalls),
@@ -51,9 +57,10 @@ export function* diffRuns(
     prompt,
     reply,
     systemPrompt,
+    files,
   };
   const place = { a: a.indexes.get(firstDivergence?.a ?? ''), b: b.indexes.get(firstDivergence?.b ?? '') };
-  return { ...comparison, summary: summarize(comparison, place) };
+  return { ...comparison, summary: summarize(comparison, place, filesDiffer ? [filesSentence(files)] : []) };
 }
 
 const compared = <T>(a: T, b: T): Compared<T> => ({ changed: a !== b, a, b });

@@ -14,10 +14,10 @@ const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
 const thousands = (amount: number): string => amount.toLocaleString('en-US');
 
 /** A few plain sentences. */
-export function summarize(diff: Comparison, place: Place): string {
+export function summarize(diff: Comparison, place: Place, fileSentences: string[]): string {
   const sentences = diff.identical
     ? [identicalSentence(diff)]
-    : [...divergenceSentences(diff, place), ...callSentences(diff), ...outcomeSentences(diff)];
+    : [...divergenceSentences(diff, place), ...callSentences(diff), ...outcomeSentences(diff), ...fileSentences];
   sentences.push(...movement('Tokens', diff.tokens, thousands), ...movement('Time in steps', diff.durationMs, seconds));
   return sentences.join(' ');
 }

@@ -1,5 +1,6 @@
 import type { Checkpoint, CheckpointInput } from '../model/checkpoint.ts';
 import type { DebugRun, RunStatus } from '../model/run.ts';
+import type { FileComparison } from '../model/workspace.ts';
 
 /** A stored checkpoint, or as much of one as is known. */
 export type DiffCheckpoint = Partial<Checkpoint & CheckpointInput> & Pick<Checkpoint, 'boundary'>;
@@ -81,5 +82,7 @@ export interface RunDiff {
   reply: TextDiff;
   /** Has hunks only where the texts were given: checkpoints hold just their hashes. */
   systemPrompt: TextDiff;
+  /** The two workspaces as the runs left them, where both were recorded and are in the store. */
+  files?: FileComparison;
   summary: string;
 }

@@ -101,3 +101,25 @@ test('one call inserted anywhere among any calls is one difference', () => {
   });
   fc.assert(property, { seed: 1 });
 });
+
+test("the host's wrappers and the ids of a session are no difference", async () => {
+  const turn = (id) => ({
+    systemPrompt: `Be brief.\nRuntime: agent=main | session=agent:main:${id} | sessionId=${id} | os=Linux`,
+    prompt: `Sender (untrusted metadata):\n\`\`\`json\n{ "message_id": "${id}" }\n\`\`\`\n\nGo`,
+  });
+  expect((await compare(turn('a'), turn('b'))).identical).toBe(true);
+  const elsewhere = { ...turn('b'), systemPrompt: turn('b').systemPrompt.replace('Linux', 'Darwin') };
+  const { hunks } = (await compare(turn('a'), elsewhere)).systemPrompt;
+  expect(hunks.filter(({ kind }) => kind !== 'same').map(({ text }) => text)).toEqual(['Linux', 'Darwin']);
+});
+
+test('the summary names the place by the index of its checkpoint', async () => {
+  const diff = await compare({}, { steps: [lookup, rest[0], { text: 'Revenue was 42.' }] });
+  expect(diff.summary).toMatch(/^The runs differ in 1 step, at checkpoint 12\./);
+});
+
+test('other files at the end are a difference, unless neither run changed any', () => {
+  const files = (...trees) => trees.map((tree) => ({ ...call('exec', {}, 'ok'), workspace: { tree } }));
+  expect(plain(files('a', 'b'), files('a', 'c')).summary).toBe('The runs differ. The files at the end differ.');
+  expect(plain(files('a', 'a'), files('b', 'b')).identical).toBe(true);
+});

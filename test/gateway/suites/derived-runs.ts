@@ -45,7 +45,7 @@ export function derivedRuns(rig) {
   });
 
   test("an excluded agent's result is left out when it is announced to a session that is recorded", async () => {
-    let turn;
+    let turn = { runId: '' };
     const runs = await recordedDuring(async () => {
       turn = await say('#spawn-private secret-result', newSessionKey());
       await modelGets(['The child read secret-result']);
@@ -110,7 +110,7 @@ export function derivedRuns(rig) {
   test('a review is background work of a recorded session, and left out for a private one', {
     timeout: 600_000,
   }, async () => {
-    let turn;
+    let turn = { runId: '' };
     const runs = await recordedDuring(async () => {
       await say('Be #busy, secret-incognito', await create({ incognito: true }));
       await say('Be #busy, secret-excluded', excludedKey());

@@ -70,8 +70,9 @@ export class Admission {
   /** What was decided about the run, if anything. Callers choose run ids, so one can come again in another session. */
   verdictOn(runId: string, { sessionKey, agentId }: HookContext): Verdict | undefined {
     const known = this.#memory.runs.get(runId);
-    if (this.#ancestry.isNamedPrivate(sessionKey ?? known?.sessionKey, agentId)) return known && LEFT_OUT;
-    return sessionKey === undefined || sessionKey === known?.sessionKey ? known : undefined;
+    if (!known || (sessionKey !== undefined && sessionKey !== known.sessionKey)) return undefined;
+    // The exclusions can have changed since.
+    return this.#ancestry.isNamedPrivate(known.sessionKey, agentId) ? LEFT_OUT : known;
   }
 
   /** Decides on a run as it opens. A run in a hidden session stays undecided until its `history` is given. */

@@ -3,15 +3,16 @@ import type { Message } from '../../../../src/model/message.ts';
 import type { HookContext } from '../host-events.ts';
 
 const READ_LIMIT_MS = 5000;
-/** OpenClaw ships this subpath without types. */
-const SUBPATH = 'session-transcript-runtime';
 
 interface TranscriptSdk {
   readVisibleSessionTranscriptMessageEntries(session: HookContext): Promise<{ message: Message }[]>;
 }
 
+/** OpenClaw ships the subpath without types, so it is named where the compiler does not look. */
+const loadSdk = (subpath: string): Promise<TranscriptSdk> => import(`openclaw/plugin-sdk/${subpath}`);
+
 async function readMessages({ agentId, sessionKey, sessionId }: HookContext): Promise<Message[]> {
-  const sdk: TranscriptSdk = await import(`openclaw/plugin-sdk/${SUBPATH}`);
+  const sdk = await loadSdk('session-transcript-runtime');
   const entries = await sdk.readVisibleSessionTranscriptMessageEntries({ agentId, sessionKey, sessionId });
   return entries.map(({ message }) => message);
 }
