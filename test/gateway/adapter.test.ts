@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
-import { HostEventRouter } from '../../plugin/openclaw/capture/router.ts';
+import { HostObserver } from '../../plugin/openclaw/capture/gateway/observer.ts';
+import { RunRouter } from '../../plugin/openclaw/capture/run-router.ts';
 import { EXECUTOR, PLUGIN_ID } from '../../plugin/openclaw/live.ts';
 import { Gate } from '../../plugin/openclaw/tools/gate.ts';
 import { assertExecutable } from '../../plugin/openclaw/tools/refusals.ts';
@@ -22,8 +23,17 @@ const runtime = {
 async function routerOn(host = runtime) {
   const parts = await scratchStore();
   parts.monitor.conversationAccess = true;
-  const router = new HostEventRouter({ ...parts, runtime: host });
-  return { ...parts, send: (name, event) => router.receive(name, event, CONTEXT) };
+  const router = new RunRouter(parts);
+  const observer = new HostObserver({
+    runtime: host,
+    exclusions: { excludeAgents: [], excludeSessions: [] },
+    forward: (name, event, context) => router.receive(name, event, context),
+    onFault(message) {
+      parts.logger.error(message);
+      parts.monitor.fault(message);
+    },
+  });
+  return { ...parts, router, send: (name, event) => observer.receive(name, event, CONTEXT) };
 }
 
 test('the manifest has the id, the provider and the options of the code', () => {
@@ -66,6 +76,18 @@ test('a run whose ending never comes is closed from its last message', async () 
   vi.useRealTimers();
 
   expect(await store.getRun('r1')).toMatchObject({ status: 'failed', error: 'Overloaded' });
+});
+
+test('a run that lost events, and perhaps its ending, is interrupted after a long silence', async () => {
+  const { send, router, store } = await routerOn();
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  send('llm_input', INPUT);
+  router.lost('r1');
+  vi.advanceTimersByTime(11 * 60_000);
+  vi.useRealTimers();
+
+  expect(await store.getRun('r1')).toMatchObject({ status: 'interrupted', incomplete: true });
 });
 
 test('a malformed event or a failing host is counted and logged, and throws into no hook', async () => {
