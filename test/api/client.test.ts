@@ -1,7 +1,12 @@
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { WebSocketServer } from 'ws';
 import { CheckpointAddedDocument, createClient, ListRunsDocument, RunUpdatedDocument } from '../../src/client/index.ts';
-import { scratchStore } from '../support/scratch.ts';
+import { scratchDir, scratchStore } from '../support/scratch.ts';
 import { eventually, startService } from '../support/service.ts';
 import { recordTurn } from '../support/turns.ts';
 
@@ -54,6 +59,76 @@ describe('the typed client', () => {
     stop.abort();
     await following;
     expect(seen).toEqual(['a:0', 'a:1', 'b:0', 'b:1']);
+  });
+});
+
+describe('a subscription whose socket', () => {
+  /** Treats each connection as `greet` says, and counts them. */
+  async function subscribeTo(greet) {
+    const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
+    const seen = { connections: 0 };
+    server.on('connection', (socket) => {
+      seen.connections += 1;
+      socket.once('message', () => greet(socket));
+    });
+    await once(server, 'listening');
+    const stop = new AbortController();
+    onTestFinished(() => {
+      stop.abort();
+      server.close();
+    });
+    const client = createClient({ url: `http://127.0.0.1:${server.address().port}` });
+    return { seen, next: client.subscribe(RunUpdatedDocument, { after: '0' }, { signal: stop.signal }).next() };
+  }
+
+  it.each([4004, 4005, 4400, 4401, 4403, 4406, 4409, 4429, 4500, 1002, 1008, 1009, 1011])(
+    'is closed with the fatal code %i fails at once',
+    async (code) => {
+      const { seen, next } = await subscribeTo((socket) => socket.close(code, 'The reason.'));
+      await expect(next).rejects.toMatchObject({ name: 'ClientError', message: 'The reason.' });
+      expect(seen.connections).toBe(1);
+    },
+  );
+
+  it('speaks another protocol fails at once', async () => {
+    const { next } = await subscribeTo((socket) => socket.send('hello'));
+    await expect(next).rejects.toMatchObject({ code: 'PROTOCOL_ERROR' });
+  });
+
+  it.each([1001, 1012, 4408])('is closed with the passing code %i connects again', async (code) => {
+    const { seen } = await subscribeTo((socket) => socket.close(code));
+    await eventually(() => expect(seen.connections).toBeGreaterThan(1));
+  });
+});
+
+describe("the docs' codegen.ts", () => {
+  it('generates documents that Node runs with the client', { timeout: 120_000 }, async () => {
+    const root = join(import.meta.dirname, '../..');
+    const docs = readFileSync(join(root, 'docs/graphql.md'), 'utf8');
+    const [, config] = /this `codegen\.ts`:\s+```ts\n(.*?)```/s.exec(docs);
+    const { url, hooks } = await startService();
+    recordTurn(hooks, { runId: 'r1' });
+    const cwd = scratchDir();
+    for (const folder of ['src', 'node_modules/@ocdb']) mkdirSync(join(cwd, folder), { recursive: true });
+    symlinkSync(root, join(cwd, 'node_modules/@ocdb/plugin'));
+    for (const scope of ['@graphql-codegen', '@graphql-typed-document-node']) {
+      symlinkSync(join(root, 'node_modules', scope), join(cwd, 'node_modules', scope));
+    }
+    const files = {
+      'package.json': '{ "type": "module" }',
+      'codegen.ts': config,
+      'src/mine.graphql': 'query Mine { runs { nodes { id status } } }',
+      'src/main.ts': `
+        import { createClient } from '../node_modules/@ocdb/plugin/src/client/index.ts';
+        import { MineDocument } from './generated/graphql.ts';
+        import './generated/index.ts';
+        console.log(JSON.stringify(await createClient({ url: process.argv[2] }).request(MineDocument)));`,
+    };
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
+    const node = (...args: string[]) => promisify(execFile)(process.execPath, args, { cwd });
+
+    await node(join(root, 'node_modules/.bin/graphql-codegen'));
+    expect(JSON.parse((await node('src/main.ts', url)).stdout).runs.nodes).toEqual([{ id: 'r1', status: 'COMPLETED' }]);
   });
 });
 

@@ -9,8 +9,8 @@ const types = Object.values(schema.getTypeMap()).filter((type) => !type.name.sta
 const membersOf = (type) => (isEnumType(type) ? type.getValues() : Object.values(type.getFields?.() ?? {}));
 
 describe('the schema', () => {
-  it('accepts every operation that releases must keep', () => {
-    expect(validate(schema, parse(readFileSync(new URL('operations.graphql', import.meta.url), 'utf8')))).toEqual([]);
+  it.each(['operations.graphql', 'added-operations.graphql'])('accepts every operation of %s', (file) => {
+    expect(validate(schema, parse(readFileSync(new URL(file, import.meta.url), 'utf8')))).toEqual([]);
   });
 
   it('describes every type, field, argument and value', () => {
