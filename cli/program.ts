@@ -17,6 +17,7 @@ import { runs } from './commands/runs.ts';
 import { search } from './commands/search.ts';
 import { serve } from './commands/serve.ts';
 import { show } from './commands/show.ts';
+import { stats } from './commands/stats.ts';
 import { tail } from './commands/tail.ts';
 import { EXIT, type ExitCode, fileError } from './errors.ts';
 import type { Io } from './io.ts';
@@ -26,7 +27,7 @@ import { locate, type Place } from './service/locate.ts';
 import { Service } from './service/service.ts';
 
 const COMMANDS: Record<string, CommandSpec<never>[]> = {
-  'Look:': [runs, show, tail, search, open],
+  'Look:': [runs, show, tail, search, stats, open],
   'Try a change:': [fork, diff, check, cancel],
   'Bring in and share:': [importFiles, exportRun, serve],
   'Upkeep:': [pin, unpin, deleteRuns, prune, doctor],

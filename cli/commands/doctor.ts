@@ -65,6 +65,14 @@ function processFindings(debuggerProcess: HealthQuery['recorderStatus']['process
   return [running, note(`Since the gateway started: ${losses}. ${lastFailure ?? ''}`.trim(), "See the gateway's log.")];
 }
 
+function isolationFinding(obstacle: string | null | undefined): Finding {
+  if (!obstacle) return ok('An isolated fork can run file tools and commands in its private copy.');
+  return note(
+    `An isolated fork runs file tools in its private copy, but reuses the results of commands: ${obstacle}.`,
+    'Commands can be confined on Linux, with bubblewrap.',
+  );
+}
+
 function serviceFindings(url: string, { authorized, recorderStatus: status }: HealthQuery): Finding[] {
   const { version, hostVersion, recording, lastEventAt } = status;
   const findings = [
@@ -98,6 +106,7 @@ function serviceFindings(url: string, { authorized, recorderStatus: status }: He
           ),
     );
   }
+  if (hostVersion) findings.push(isolationFinding(status.confinementObstacle));
   return [...findings, ...processFindings(status.process), ...status.problems.map((text) => problem(text))];
 }
 

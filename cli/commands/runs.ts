@@ -3,8 +3,8 @@ import type { CommandSpec } from '../command.ts';
 import type { ListedRunFragment } from '../generated/graphql.ts';
 import { type FilterOptions, filterOf, filterOptions, isNarrowed, limitOption } from '../options.ts';
 import { ago, duration, number } from '../output/format.ts';
-import { type Column, printTable } from '../output/table.ts';
-import { dim, joined, red, type Text, yellow } from '../output/text.ts';
+import { type Column, ID_WIDTH, printTable } from '../output/table.ts';
+import { dim, joined, red, type Text, truncate, yellow } from '../output/text.ts';
 import { listRuns } from '../service/runs.ts';
 import { doubtfulCalls } from '../views/rests-on.ts';
 import { statusLabel } from '../views/status.ts';
@@ -13,7 +13,7 @@ function marksOf({ pinned, parent, background, fork }: ListedRunFragment): Text[
   const doubts = fork && doubtfulCalls(fork);
   return [
     pinned && yellow('★'),
-    parent && dim(`↳ ${shortId(parent.id)}`),
+    parent && dim('↳ ', truncate(shortId(parent.id), ID_WIDTH)),
     background && dim('[background]'),
     fork?.waitingFor && yellow('[waiting]'),
     doubts && yellow(`[${doubts}]`),
@@ -21,7 +21,7 @@ function marksOf({ pinned, parent, background, fork }: ListedRunFragment): Text[
 }
 
 const COLUMNS: Column<ListedRunFragment>[] = [
-  { title: 'RUN', cell: (run) => shortId(run.id) },
+  { title: 'RUN', cell: (run) => shortId(run.id), maxWidth: ID_WIDTH },
   { title: 'STATUS', cell: (run) => statusLabel(run.status) },
   { title: 'STARTED', cell: (run) => dim(ago(run.startedAt)), dropOrder: 1 },
   { title: 'MODEL', cell: (run) => dim(run.model), dropOrder: 5 },

@@ -3,7 +3,7 @@ import type { CommandSpec } from '../command.ts';
 import { SearchDocument, type SearchQuery } from '../generated/graphql.ts';
 import { type FilterOptions, filterOf, filterOptions, limitOption } from '../options.ts';
 import { ago, words } from '../output/format.ts';
-import { type Column, printTable } from '../output/table.ts';
+import { type Column, ID_WIDTH, printTable } from '../output/table.ts';
 import { bold, dim, joined, type Text, yellow } from '../output/text.ts';
 import { collect } from '../service/pages.ts';
 
@@ -33,7 +33,7 @@ export const search: CommandSpec<FilterOptions & { limit: number }> = {
     );
     if (flags.json) return void out.json(items);
     const columns: Column<Hit>[] = [
-      { title: 'RUN', cell: (hit) => shortId(hit.run.id) },
+      { title: 'RUN', cell: (hit) => shortId(hit.run.id), maxWidth: ID_WIDTH },
       { title: 'AT', align: 'right', cell: (hit) => String(hit.checkpoint.index) },
       { title: 'STARTED', cell: (hit) => dim(ago(hit.run.startedAt)), dropOrder: 2 },
       { title: 'IN', cell: (hit) => dim(joined([hit.checkpoint.toolCall?.name, words(hit.field)], ' ')), dropOrder: 1 },

@@ -6,7 +6,7 @@ import { collect } from '../service/pages.ts';
 import { readRun, readTimeline } from '../service/runs.ts';
 import { printCheckpoint } from '../views/checkpoint.ts';
 import { excerpt, printRunHeader, printSection } from '../views/run.ts';
-import { printCheckpointRow } from '../views/timeline.ts';
+import { printTimeline } from '../views/timeline.ts';
 
 const EXCERPT_LENGTH = 800;
 
@@ -21,7 +21,7 @@ async function showRun({ service, out, flags }: Context, id: string, maxLength: 
   printRunHeader(out, run);
   if (texts.prompt) printSection(out, 'Prompt', excerpt(texts.prompt, texts.promptSize));
   out.line();
-  for (const checkpoint of checkpoints) printCheckpointRow(out, checkpoint, { isFork: run.fork !== null });
+  printTimeline(out, checkpoints, { isFork: run.fork !== null, unfolded: maxLength === undefined });
   if (texts.reply) printSection(out, 'Reply', excerpt(texts.reply, texts.replySize));
 }
 
@@ -49,7 +49,7 @@ export const show: CommandSpec<{ at?: string; full?: boolean }> = {
   examples: ['ocdt show last', 'ocdt show 3f2a --at 4', 'ocdt show ckp-91c0 --full'],
   options: () => [
     new Option('--at <checkpoint>', 'one checkpoint, by its index or id; -1 is the last'),
-    new Option('--full', 'cut no text, and list every message'),
+    new Option('--full', 'cut no text, fold no loop, and list every message'),
   ],
   async run(context, [typed = 'last'], { at, full }) {
     const { runId, checkpoint } = await findTarget(context.service, typed, at);

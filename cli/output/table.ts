@@ -7,9 +7,14 @@ export interface Column<Row> {
   align?: 'right';
   /** On a narrow terminal, the column with the highest number goes first. */
   dropOrder?: number;
+  /** For the first column: a wider cell does not widen it. On a terminal, that cell gets a line of its own. */
+  maxWidth?: number;
   /** For the last column: it goes on in further lines, and is not cut. */
   wraps?: boolean;
 }
+
+/** Wider than any random id, as `shortId` cuts it. */
+export const ID_WIDTH = 24;
 
 const GAP = '  ';
 const LAST_COLUMN_WIDTH = 32;
@@ -20,15 +25,16 @@ export function printTable<Row>(out: Terminal, columns: Column<Row>[], rows: rea
   let shown = columns
     .map((column) => {
       const cells = rows.map((row) => column.cell(row));
-      const content = cells.reduce((widest, cell) => Math.max(widest, widthOf(cell)), 0);
+      const widths = cells.map(widthOf);
+      const fitting = widths.filter((width) => width <= (column.maxWidth ?? width));
       return {
         ...column,
-        content,
+        isEmpty: widths.every((width) => width === 0),
         cells: [dim(column.title), ...cells],
-        width: Math.max(content, column.title.length),
+        width: fitting.reduce((widest, width) => Math.max(widest, width), column.title.length),
       };
     })
-    .filter(({ content }) => content > 0);
+    .filter(({ isEmpty }) => !isEmpty);
   const needed = (): number =>
     shown.slice(0, -1).reduce((sum, { width }) => sum + width + GAP.length, 0) +
     Math.min(LAST_COLUMN_WIDTH, shown.at(-1)?.width ?? 0);
@@ -39,6 +45,12 @@ export function printTable<Row>(out: Terminal, columns: Column<Row>[], rows: rea
   }
   for (let at = 0; at <= rows.length; at += 1) {
     const lead = shown.slice(0, -1).map(({ cells, width, align }) => [fit(cells[at], width, align), GAP]);
+    const [first] = shown;
+    if (first && lead.length > 0 && widthOf(first.cells[at]) > first.width) {
+      const isTerminal = Number.isFinite(out.width);
+      if (isTerminal) out.block(first.cells[at]);
+      lead[0] = [isTerminal ? fit('', first.width) : first.cells[at], GAP];
+    }
     const last = shown.at(-1);
     if (last?.wraps) out.block(last.cells[at], lead);
     else out.row(lead, last?.cells[at]);

@@ -1,11 +1,13 @@
 import { shortId } from '../../src/client/short-id.ts';
-import type { RunDetailsFragment } from '../generated/graphql.ts';
+import type { RelatedRunFragment, RunDetailsFragment, SomeRunsFragment } from '../generated/graphql.ts';
 import { count, duration, localTime, number, words } from '../output/format.ts';
 import { printFacts } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
-import { bold, dim, joined, red, type Text, yellow } from '../output/text.ts';
+import { bold, dim, joined, red, type Text, truncate, yellow } from '../output/text.ts';
 import { printForkCaveats } from './rests-on.ts';
 import { statusLabel, WARNING } from './status.ts';
+
+const RELATED_PROMPT_WIDTH = 50;
 
 /** Text that the service may have cut to a length. */
 export function excerpt(text: string | null | undefined, size: number): Text {
@@ -19,12 +21,13 @@ function forkFact({ fork, parent, forkedFrom }: RunDetailsFragment): Text {
     parent ? `${shortId(parent.id)}${forkedFrom ? ` at ${forkedFrom.index}` : ''}` : 'a run that is not here',
     `${words(fork.modelMode)} model`,
     fork.promptVersion,
-    fork.divergedAt && `context differs from ${fork.divergedAt.index}`,
+    fork.divergedAt && `context differs from checkpoint ${fork.divergedAt.index}`,
     fork.endReason && words(fork.endReason),
   ]);
 }
 
-function tokenFact({ usage: { total, input, output, cacheRead, cacheWrite, cost } }: RunDetailsFragment): Text {
+export function tokenFact({ usage }: Pick<RunDetailsFragment, 'usage'>): Text {
+  const { total, input, output, cacheRead, cacheWrite, cost } = usage;
   if (total === 0) return undefined;
   const parts = [
     `${number(input)} in`,
@@ -35,9 +38,16 @@ function tokenFact({ usage: { total, input, output, cacheRead, cacheWrite, cost 
   return joined([[number(total), dim(' (', joined(parts, ', '), ')')], cost ? `$${cost.toFixed(4)}` : undefined]);
 }
 
+const relatedFact = (run: RelatedRunFragment | null | undefined): Text =>
+  run && joined([shortId(run.id), dim(truncate(run.promptPreview, RELATED_PROMPT_WIDTH))], '  ');
+
+function runsFact({ nodes, totalCount }: SomeRunsFragment): Text {
+  const unlisted = totalCount - nodes.length;
+  return joined([...nodes.map(({ id }) => shortId(id)), unlisted > 0 && `${unlisted} more`], ', ');
+}
+
 export function printRunHeader(out: Terminal, run: RunDetailsFragment): void {
-  const { forks, failedToolCallCount } = run;
-  const unlisted = forks.totalCount - forks.nodes.length;
+  const { failedToolCallCount } = run;
   out.block(
     joined(
       [bold(run.id), statusLabel(run.status), run.pinned && yellow('pinned'), run.background && dim('background')],
@@ -59,7 +69,11 @@ export function printRunHeader(out: Terminal, run: RunDetailsFragment): void {
     ['Tokens', tokenFact(run)],
     ['Fork of', forkFact(run)],
     ['Imported', run.import && joined([run.import.format, run.import.originalRunId])],
-    ['Forks', joined([...forks.nodes.map(({ id }) => shortId(id)), unlisted > 0 && `${unlisted} more`], ', ')],
+    ['Previous', relatedFact(run.previousTurn)],
+    ['Next', relatedFact(run.nextTurn)],
+    ['Spawned by', relatedFact(run.spawnedBy)],
+    ['Sub-agents', runsFact(run.subagentRuns)],
+    ['Forks', runsFact(run.forks)],
     ['Error', red(run.error)],
   ]);
   const notices = [

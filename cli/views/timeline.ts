@@ -3,9 +3,11 @@ import type { TimelineRowFragment } from '../generated/graphql.ts';
 import { count, duration, number } from '../output/format.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { blue, bold, cyan, dim, fit, joined, magenta, red, type Text, widthOf, yellow } from '../output/text.ts';
+import { type Fold, foldsOf } from './loops.ts';
 import { BASIS_WIDTH, basisLabel } from './rests-on.ts';
 
 const NAME_WIDTH = 18;
+const NOTE_INDENT = ' '.repeat(7);
 const WIDEST = 140;
 /** With less room than this, a row gives its text the room of its figures. */
 const ROOM_FOR_FIGURES = 70;
@@ -57,7 +59,7 @@ function rowOf({ boundary, preview: start, size, error, modelCall, toolCall }: T
 }
 
 /** What became of a tool call is known at its end, so its first row says only what was settled before. */
-export function basisOf({ boundary, origin, toolCall }: TimelineRowFragment): Basis | undefined {
+function basisOf({ boundary, origin, toolCall }: TimelineRowFragment): Basis | undefined {
   if (boundary === 'AFTER_TOOL_CALL' && toolCall) return basisOfToolCall(toolCall);
   const isKnown =
     boundary === 'BEFORE_TOOL_CALL' ? origin === 'INHERITED' || origin === 'EDITED' : boundary.endsWith('_CALL');
@@ -93,5 +95,28 @@ export function printCheckpointRow(
     answered?.miss && yellow('missed, no recorded result: ', answered.miss.difference),
     answered?.stale && yellow('stale: ', answered.staleReason),
   ];
-  for (const note of notes) if (note) out.block(note, ' '.repeat(widthOf(place) + 2));
+  for (const note of notes) if (note) out.block(note, NOTE_INDENT);
+}
+
+function printFold(out: Terminal, { from, to, repeats, toolNames }: Fold): void {
+  const again = yellow(
+    `↻ the same ${toolNames.length > 1 ? 'calls' : 'call'} to ${toolNames.join(', ')}, ${count(repeats, 'more time')}`,
+  );
+  out.block([again, dim(`  (${from} to ${to}; --full shows them)`)], '     ');
+}
+
+/** A whole run. Of a loop it shows the first and the last time round, unless `unfolded`. */
+export function printTimeline(
+  out: Terminal,
+  checkpoints: readonly TimelineRowFragment[],
+  { isFork, unfolded }: { isFork: boolean; unfolded: boolean },
+): void {
+  const folds = new Map((unfolded ? [] : foldsOf(checkpoints)).map((fold) => [fold.from, fold]));
+  let hiddenUpTo = -1;
+  for (const checkpoint of checkpoints) {
+    const fold = folds.get(checkpoint.index);
+    if (fold) printFold(out, fold);
+    hiddenUpTo = fold?.to ?? hiddenUpTo;
+    if (checkpoint.index > hiddenUpTo) printCheckpointRow(out, checkpoint, { isFork });
+  }
 }

@@ -2,6 +2,7 @@ import { isRecording, type ProcessStatus, problemsOf } from '../../src/app/statu
 import type { HookActivity, RecorderMonitor } from '../../src/recording/monitor.ts';
 import { VERSION } from '../../src/settings.ts';
 import type { StoreStatus } from '../../src/store/contracts/upkeep.ts';
+import { confinementObstacle } from '../../src/workspace/confinement/self-test.ts';
 import { builder } from '../builder.ts';
 import { once } from '../paging.ts';
 
@@ -55,6 +56,12 @@ const RecorderStatus = builder.objectRef<Status>('RecorderStatus').implement({
         nullable: true,
         description: 'The process that records for the gateway. Null with no gateway.',
         resolve: (_, __, { services }) => services.process,
+      }),
+      confinementObstacle: t.string({
+        nullable: true,
+        description:
+          'Why an isolated fork cannot run commands on this machine, and reuses their results. Null if it can.',
+        resolve: () => confinementObstacle(),
       }),
       version: t.string({ description: "The plugin's version.", resolve: () => VERSION }),
       hostVersion: t.string({

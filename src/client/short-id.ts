@@ -1,5 +1,4 @@
-const RANDOM_ID =
-  /^((?:[a-z]+[-_])?[0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$|^((?:fork|import)-[0-9a-f]{8})[0-9a-f]+$/;
+const RANDOM_END = /([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$|^((?:fork|import)-[0-9a-f]{8})[0-9a-f]+$/;
 
-/** A random id down to its first eight digits. Any other is kept whole, since its start may not tell it apart. */
-export const shortId = (id: string): string => id.replace(RANDOM_ID, '$1$2');
+/** An id with its random end cut to eight digits. Any other is kept whole, since its start may not tell it apart. */
+export const shortId = (id: string): string => id.replace(RANDOM_END, '$1$2');

@@ -7,14 +7,14 @@ import { recordTurn } from '../support/turns.ts';
 
 const ADDED = readFileSync(new URL('added-operations.graphql', import.meta.url), 'utf8');
 
-function recordCommand(hooks, runId: string, exitCode: number, executedArgs?: object) {
+function recordCommand(hooks, runId: string, exitCode: number) {
   const call = { runId, toolCallId: 'c1', toolName: 'exec' };
   hooks.beforeAgentRun({ runId, sessionKey: 'commands' });
   hooks.llmInput({ runId, prompt: 'Run the tests.' });
   hooks.llmOutput({ runId, output: 'Running.' });
   hooks.beforeToolCall({ ...call, args: { command: 'make' } });
   const result = { content: [{ type: 'text', text: 'done' }], details: { status: 'completed', exitCode } };
-  hooks.afterToolCall({ ...call, result, executedArgs });
+  hooks.afterToolCall({ ...call, result });
   hooks.agentEnd({ runId });
 }
 
@@ -81,8 +81,15 @@ describe('a command', () => {
   });
 
   it('has the arguments that ran beside those that the model wrote', async () => {
-    const { hooks, graphql } = await startService();
-    recordCommand(hooks, 'r1', 0, { command: 'nice make' });
+    const { store, graphql } = await startService();
+    await store.saveRun({ runId: 'r1', mode: 'live', status: 'completed', startedAt: 1 });
+    const call = { runId: 'r1', toolName: 'exec', args: { command: 'make' } };
+    await store.appendCheckpoint({
+      ...call,
+      checkpointId: 'ckp-1',
+      boundary: 'after_tool_call',
+      executedArgs: { command: 'nice make' },
+    });
     expect(
       (await graphql('{ run(id: "r1") { toolCalls { nodes { args executedArgs } } } }')).run.toolCalls.nodes,
     ).toEqual([{ args: { command: 'make' }, executedArgs: { command: 'nice make' } }]);

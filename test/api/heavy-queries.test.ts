@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { createClient } from 'graphql-ws/client';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Timeline } from '../../schema/timeline.ts';
