@@ -2,8 +2,8 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Services } from '../../src/app/services.ts';
 import type { Access } from '../../src/http/access.ts';
-import { GRAPHQL_PATH, type GraphQLEndpoint, targetOf } from '../../src/http/dispatch.ts';
-import { goneSignalOf, readBody } from '../../src/http/messages.ts';
+import { GRAPHQL_PATH, type GraphQLEndpoint } from '../../src/http/dispatch.ts';
+import { goneSignalOf, readBody, targetOf } from '../../src/http/messages.ts';
 import { WebSocketTransport } from './websocket.ts';
 import { createYogaServer } from './yoga.ts';
 

@@ -6,6 +6,7 @@ import type { RecorderMonitor } from '../recording/monitor.ts';
 import type { Settings } from '../settings.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import type { Logger } from '../util/logger.ts';
+import type { Workspaces } from '../workspace/workspaces.ts';
 import type { Caller } from './caller.ts';
 import type { ProcessStatus } from './status.ts';
 
@@ -13,6 +14,7 @@ import type { ProcessStatus } from './status.ts';
 export interface Services {
   store: CheckpointStore;
   forks: ForkService;
+  workspaces: Workspaces;
   monitor: RecorderMonitor;
   settings: Settings;
   limits: Limits;

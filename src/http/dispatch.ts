@@ -4,7 +4,7 @@ import type { Caller } from '../app/caller.ts';
 import type { Services } from '../app/services.ts';
 import { isUserError, messageOf, UserError } from '../model/errors.ts';
 import type { Access } from './access.ts';
-import { goneSignalOf, sendError, sendJson } from './messages.ts';
+import { goneSignalOf, sendError, sendJson, targetOf } from './messages.ts';
 import { ROUTES, type Route } from './routes.ts';
 import { sendStaticFile, staticFileOf } from './static-files.ts';
 
@@ -20,7 +20,7 @@ export interface GraphQLEndpoint {
 export interface DispatchParts {
   services: Services;
   access: Access;
-  graphql(): Promise<GraphQLEndpoint>;
+  graphql: GraphQLEndpoint;
 }
 
 const COMMON_HEADERS = new Map([
@@ -30,12 +30,6 @@ const COMMON_HEADERS = new Map([
   ['referrer-policy', 'same-origin'],
   ['vary', 'Origin, Accept'],
 ]);
-
-/** Split by hand: a URL parser would fold an id such as `%2e%2e` into the path. */
-export function targetOf({ url = '/' }: IncomingMessage): { path: string; search: string } {
-  const at = url.indexOf('?');
-  return at < 0 ? { path: url, search: '' } : { path: url.slice(0, at), search: url.slice(at + 1) };
-}
 
 function paramsOf(route: Route, path: string): string[] | undefined {
   const pattern = route.path.split('/');
@@ -69,12 +63,7 @@ async function answer(
   }
   const file = staticFileOf(request, path);
   if (file) return sendStaticFile(response, file);
-  if (path === GRAPHQL_PATH) {
-    const caller = access.identify(headers.authorization);
-    const endpoint = await graphql();
-    // If the client left meanwhile, nothing would ever end its subscription.
-    return response.destroyed ? undefined : endpoint.handle(request, response, caller);
-  }
+  if (path === GRAPHQL_PATH) return graphql.handle(request, response, access.identify(headers.authorization));
 
   for (const route of ROUTES) {
     const params = paramsOf(route, path);

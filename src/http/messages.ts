@@ -5,6 +5,13 @@ import type { Limits } from '../limits.ts';
 import { ERROR_STATUS, messageOf, UserError } from '../model/errors.ts';
 
 export const JSON_TYPE = 'application/json; charset=utf-8';
+export const NDJSON_TYPE = 'application/x-ndjson; charset=utf-8';
+
+/** Split by hand: a URL parser would fold an id such as `%2e%2e` into the path. */
+export function targetOf({ url = '/' }: IncomingMessage): { path: string; search: string } {
+  const at = url.indexOf('?');
+  return at < 0 ? { path: url, search: '' } : { path: url.slice(0, at), search: url.slice(at + 1) };
+}
 
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {
   const text = JSON.stringify(body);

@@ -6,7 +6,7 @@ import type { AppContext } from '../app/services.ts';
 import { exportFile, importFile } from '../app/transfer.ts';
 import { validate } from '../model/validate.ts';
 import type { Access } from './access.ts';
-import { bodyOf, JSON_TYPE, readJson, sendJson, sendStream } from './messages.ts';
+import { bodyOf, JSON_TYPE, NDJSON_TYPE, readJson, sendJson, sendStream, targetOf } from './messages.ts';
 import { exportQuery, runsQuery } from './queries.ts';
 
 export interface Exchange extends AppContext {
@@ -82,7 +82,17 @@ export const ROUTES: Route[] = [
     async handle(exchange) {
       const [runId = ''] = exchange.params;
       const lines = await exportFile(exchange, { runId, ...validate(exportQuery, exchange.query, 'query') });
-      await sendStream(exchange.response, 'application/x-ndjson; charset=utf-8', lines);
+      await sendStream(exchange.response, NDJSON_TYPE, lines);
+    },
+  },
+  {
+    method: 'GET',
+    path: '/export',
+    async handle(exchange) {
+      const runIds = new URLSearchParams(targetOf(exchange.request).search).getAll('run');
+      const runId = validate(z.array(z.string()).min(1, 'name at least one'), runIds, 'run');
+      const lines = await exportFile(exchange, { runId, ...validate(exportQuery, exchange.query, 'query') });
+      await sendStream(exchange.response, NDJSON_TYPE, lines);
     },
   },
   {

@@ -5,27 +5,22 @@ import type { Duplex } from 'node:stream';
 import type { Services } from '../app/services.ts';
 import { ERROR_STATUS, isUserError, messageOf, UserError } from '../model/errors.ts';
 import { Access, hostPart } from './access.ts';
-import { type DispatchParts, dispatch, GRAPHQL_PATH, type GraphQLEndpoint, targetOf } from './dispatch.ts';
-import { errorBody, JSON_TYPE } from './messages.ts';
+import { type DispatchParts, dispatch, GRAPHQL_PATH, type GraphQLEndpoint } from './dispatch.ts';
+import { errorBody, JSON_TYPE, targetOf } from './messages.ts';
 import { ensureToken, noteServiceUrl } from './token.ts';
 
-export type EndpointFactory = (services: Services, access: Access) => GraphQLEndpoint | Promise<GraphQLEndpoint>;
+export type EndpointFactory = (services: Services, access: Access) => GraphQLEndpoint;
 
 /** Some HTTP clients offer an upgrade to HTTP/2 with every request, and expect a plain answer. */
 const wantsWebSocket = ({ headers }: IncomingMessage): boolean => headers.upgrade?.toLowerCase() === 'websocket';
 
-async function upgrade(
-  request: IncomingMessage,
-  socket: Duplex,
-  head: Buffer,
-  { access, graphql }: DispatchParts,
-): Promise<void> {
+function upgrade(request: IncomingMessage, socket: Duplex, head: Buffer, { access, graphql }: DispatchParts): void {
   socket.on('error', () => socket.destroy());
   try {
     access.checkSource(request);
     if (targetOf(request).path !== GRAPHQL_PATH)
       throw new UserError('NOT_FOUND', `WebSockets are served at ${GRAPHQL_PATH}.`);
-    (await graphql()).upgrade(request, socket, head);
+    graphql.upgrade(request, socket, head);
   } catch (error) {
     const refusal = isUserError(error) ? error : new UserError('UNAVAILABLE', messageOf(error));
     const status = ERROR_STATUS[refusal.code];
@@ -39,7 +34,7 @@ async function upgrade(
 export class DebugServer {
   readonly #services: Services;
   readonly #createEndpoint: EndpointFactory;
-  #open: { http: Server; graphql?: Promise<GraphQLEndpoint>; removeNote?: () => void } | undefined;
+  #open: { http: Server; graphql: GraphQLEndpoint; removeNote?: () => void } | undefined;
 
   /** @internal */
   constructor(services: Services, createEndpoint: EndpointFactory) {
@@ -67,20 +62,16 @@ export class DebugServer {
     const services = this.#services;
     const { storeDir, host, port } = services.settings;
     const access = new Access(services.settings, ensureToken(storeDir));
-    const graphql = (): Promise<GraphQLEndpoint> => {
-      if (!this.#open) throw new UserError('UNAVAILABLE', 'The service is stopping.');
-      this.#open.graphql ??= Promise.resolve(this.#createEndpoint(services, access));
-      return this.#open.graphql;
-    };
+    const graphql = this.#createEndpoint(services, access);
     const parts = { services, access, graphql };
     const http = createServer(
       { shouldUpgradeCallback: wantsWebSocket },
       (request, response) => void dispatch(request, response, parts),
     );
-    http.on('upgrade', (request, socket, head) => void upgrade(request, socket, head, parts));
+    http.on('upgrade', (request, socket, head) => upgrade(request, socket, head, parts));
     await once(http.listen(port, host), 'listening');
     http.on('error', (error) => services.logger.error(`The Debug Service met an error: ${error.message}`));
-    this.#open = { http };
+    this.#open = { http, graphql };
     try {
       this.#open.removeNote = noteServiceUrl(storeDir, this.url ?? '');
     } catch (error) {
@@ -93,8 +84,7 @@ export class DebugServer {
     this.#open = undefined;
     if (!open) return;
     const closed = new Promise((resolve) => open.http.close(resolve));
-    // An endpoint that failed to load has nothing to close.
-    await (await open.graphql?.catch(() => undefined))?.close();
+    await open.graphql.close();
     open.http.closeAllConnections();
     await closed;
     open.removeNote?.();

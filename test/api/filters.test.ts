@@ -118,3 +118,14 @@ describe('the turns of a session', () => {
     });
   });
 });
+
+describe('GET /export', () => {
+  it('puts the named runs in one file, and needs at least one that exists', async () => {
+    const { hooks, url, call } = await startService();
+    for (const runId of ['a', 'b', 'c']) recordTurn(hooks, { runId });
+    const lines = (await (await fetch(`${url}/export?run=a&run=c`)).text()).trim().split('\n');
+    expect(JSON.parse(lines.at(-1))).toMatchObject({ type: 'end', runs: 2 });
+    expect((await call('/export')).status).toBe(400);
+    expect((await call('/export?run=a&run=nope')).status).toBe(404);
+  });
+});

@@ -9,7 +9,8 @@ import { shortId } from '../../src/client/short-id.ts';
 import { eventually } from '../support/service.ts';
 import { CONTROLS, cli, HOSTILE, REPORT, setUp, spawnCli } from './support.ts';
 
-const COMMANDS = 'runs show tail search open fork diff check cancel import export serve pin unpin delete prune doctor';
+const COMMANDS =
+  'runs show tail search stats open fork diff check cancel import export serve pin unpin delete prune doctor';
 
 const VIEWS = [
   ['runs'],
@@ -97,10 +98,14 @@ test.each(COMMANDS.split(' '))('%s has help with an example, and the manual has 
   const { code, stdout } = await cli([name, '--help']);
   expect(code).toBe(0);
   expect(stdout).toContain(`Examples:\n  ocdt ${name}`);
-  const manual = readFileSync(new URL('../../docs/cli.md', import.meta.url), 'utf8');
+  // The manual lists every command. An option may be on a page that it links to.
+  const page = (name: string) => readFileSync(new URL(`../../docs/${name}`, import.meta.url), 'utf8');
+  const linked = [...page('cli.md').matchAll(/\]\(([\w-]+\.md)/g)].map(([, name]) => page(name));
+  const manual = [page('cli.md'), ...linked].join('');
+  expect(page('cli.md')).toContain(`ocdt ${name}`);
   const options = [...stdout.matchAll(/^ {2}(?:-\w, )?(--[\w-]+)/gm)].map(([, option]) => option);
   expect(options).toContain('--json');
-  expect([`ocdt ${name}`, ...options].filter((word) => !manual.includes(word))).toEqual([]);
+  expect(options.filter((word) => !manual.includes(word))).toEqual([]);
 });
 
 test('a mistake in the command line exits with 2', async () => {
