@@ -519,7 +519,11 @@ export type CallBasisFragment = { origin: Origin, executed: boolean, isolated: b
 
 export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null };
 
-export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, parent: { id: string } | null };
+export type RelatedRunFragment = { id: string, promptPreview: string | null };
+
+export type SomeRunsFragment = { totalCount: number, nodes: Array<{ id: string }> };
+
+export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null };
 
 export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, parent: { id: string } | null, miss: { difference: string } | null } | null };
 
@@ -537,7 +541,7 @@ export type RunDetailsQueryVariables = Exact<{
 }>;
 
 
-export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, parent: { id: string } | null } | null };
+export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null } | null };
 
 export type RunTextsQueryVariables = Exact<{
   id: string | number;
@@ -587,6 +591,14 @@ export type CheckpointsSubscriptionVariables = Exact<{
 
 export type CheckpointsSubscription = { checkpointAdded: { cursor: string, checkpoint: { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, run: { id: string, mode: RunMode, trigger: string | null, promptPreview: string | null }, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, parent: { id: string } | null, miss: { difference: string } | null } | null } } };
 
+export type StatsQueryVariables = Exact<{
+  filter?: RunFilter | null | undefined;
+  first: number;
+}>;
+
+
+export type StatsQuery = { stats: { runCount: number, failureCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, tools: { totalCount: number, nodes: Array<{ name: string, callCount: number, errorCount: number, p50DurationMs: number | null, p95DurationMs: number | null }> } } };
+
 export type PinMutationVariables = Exact<{
   runId: string | number;
   pinned: boolean;
@@ -612,7 +624,7 @@ export type PruneMutation = { pruneRuns: { runIds: Array<string>, freedBytes: nu
 export type HealthQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type HealthQuery = { authorized: boolean, recorderStatus: { recording: boolean, problems: Array<string>, version: string, hostVersion: string | null, lastEventAt: string | null, runCount: number, storeBytes: number, process: { pid: number, memoryBytes: number, restarts: number, lostEvents: number, cutRuns: number, lastFailure: string | null } | null } };
+export type HealthQuery = { authorized: boolean, recorderStatus: { recording: boolean, problems: Array<string>, version: string, hostVersion: string | null, lastEventAt: string | null, runCount: number, storeBytes: number, confinementObstacle: string | null, process: { pid: number, memoryBytes: number, restarts: number, lostEvents: number, cutRuns: number, lastFailure: string | null } | null } };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -1079,6 +1091,20 @@ export const ListedRunFragmentDoc = new TypedDocumentString(`
   missedCalls
   waitingFor
 }`, {"fragmentName":"ListedRun"}) as unknown as TypedDocumentString<ListedRunFragment, unknown>;
+export const SomeRunsFragmentDoc = new TypedDocumentString(`
+    fragment SomeRuns on DebugRunConnection {
+  totalCount
+  nodes {
+    id
+  }
+}
+    `, {"fragmentName":"SomeRuns"}) as unknown as TypedDocumentString<SomeRunsFragment, unknown>;
+export const RelatedRunFragmentDoc = new TypedDocumentString(`
+    fragment RelatedRun on DebugRun {
+  id
+  promptPreview
+}
+    `, {"fragmentName":"RelatedRun"}) as unknown as TypedDocumentString<RelatedRunFragment, unknown>;
 export const RunDetailsFragmentDoc = new TypedDocumentString(`
     fragment RunDetails on DebugRun {
   ...ListedRun
@@ -1112,10 +1138,19 @@ export const RunDetailsFragmentDoc = new TypedDocumentString(`
     originalRunId
   }
   forks(first: 10) {
-    totalCount
-    nodes {
-      id
-    }
+    ...SomeRuns
+  }
+  subagentRuns(first: 10) {
+    ...SomeRuns
+  }
+  spawnedBy {
+    ...RelatedRun
+  }
+  previousTurn {
+    ...RelatedRun
+  }
+  nextTurn {
+    ...RelatedRun
   }
 }
     fragment ForkCaveats on ForkDetails {
@@ -1148,6 +1183,16 @@ fragment ListedRun on DebugRun {
   }
   fork {
     ...ForkCaveats
+  }
+}
+fragment RelatedRun on DebugRun {
+  id
+  promptPreview
+}
+fragment SomeRuns on DebugRunConnection {
+  totalCount
+  nodes {
+    id
   }
 }`, {"fragmentName":"RunDetails"}) as unknown as TypedDocumentString<RunDetailsFragment, unknown>;
 export const CheckpointDetailsDocument = new TypedDocumentString(`
@@ -1758,6 +1803,16 @@ fragment ListedRun on DebugRun {
     ...ForkCaveats
   }
 }
+fragment RelatedRun on DebugRun {
+  id
+  promptPreview
+}
+fragment SomeRuns on DebugRunConnection {
+  totalCount
+  nodes {
+    id
+  }
+}
 fragment RunDetails on DebugRun {
   ...ListedRun
   channel
@@ -1790,10 +1845,19 @@ fragment RunDetails on DebugRun {
     originalRunId
   }
   forks(first: 10) {
-    totalCount
-    nodes {
-      id
-    }
+    ...SomeRuns
+  }
+  subagentRuns(first: 10) {
+    ...SomeRuns
+  }
+  spawnedBy {
+    ...RelatedRun
+  }
+  previousTurn {
+    ...RelatedRun
+  }
+  nextTurn {
+    ...RelatedRun
   }
 }`) as unknown as TypedDocumentString<RunDetailsQuery, RunDetailsQueryVariables>;
 export const RunTextsDocument = new TypedDocumentString(`
@@ -1971,6 +2035,32 @@ fragment TimelineRow on Checkpoint {
     ...CallBasis
   }
 }`) as unknown as TypedDocumentString<CheckpointsSubscription, CheckpointsSubscriptionVariables>;
+export const StatsDocument = new TypedDocumentString(`
+    query Stats($filter: RunFilter, $first: Int!) {
+  stats(filter: $filter) {
+    runCount
+    failureCount
+    usage {
+      total
+      input
+      output
+      cacheRead
+      cacheWrite
+      cost
+    }
+    tools(first: $first) {
+      totalCount
+      nodes {
+        name
+        callCount
+        errorCount
+        p50DurationMs
+        p95DurationMs
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<StatsQuery, StatsQueryVariables>;
 export const PinDocument = new TypedDocumentString(`
     mutation Pin($runId: ID!, $pinned: Boolean!) {
   pinRun(input: { runId: $runId, pinned: $pinned }) {
@@ -2023,6 +2113,7 @@ export const HealthDocument = new TypedDocumentString(`
     lastEventAt
     runCount
     storeBytes
+    confinementObstacle
     process {
       pid
       memoryBytes
