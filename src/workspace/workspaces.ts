@@ -20,6 +20,8 @@ export interface SnapshotReader {
   changes(before: string, after: string): Promise<FileChange[]>;
   /** Symlinks are not followed. A path within something that was left out gives the entry of what was left out. */
   entry(tree: string, path: string): Promise<FileEntry | undefined>;
+  /** What is directly in an entry of the kind `folder`. */
+  children(folder: { hash: string; path: string }): Promise<FileEntry[]>;
   /** Everything at or below `under`, each folder before its contents. */
   list(tree: string, under?: string): Promise<FileEntry[]>;
   /** The bytes of an entry of the kind `file`. */

@@ -5,6 +5,7 @@ import type { ObjectLease } from '../../store/file-store.ts';
 import { NotRecorded, realPathOf } from '../snapshots/private-paths.ts';
 import { clockTickMs } from '../snapshots/scan-node.ts';
 import type { ScanResult } from '../snapshots/scanner.ts';
+import { mayChangeFiles } from '../tool-effects.ts';
 import { ToolBatchProgress } from './tool-batch-progress.ts';
 
 const CHANGED_DURING_SCAN = 'Files changed after this step, before the scan had seen them.';
@@ -46,9 +47,6 @@ interface HeldWrite {
 }
 
 const doubted = (snapshot: Snapshot, reason: string): Snapshot => ({ inexact: reason, ...snapshot });
-
-/** Tools that cannot change files. A parent waits in some of them while its sub-agent works in the same folder. */
-const LEAVES_FILES_ALONE = /^(read|ls|grep|find|web_\w+|memory_(search|get)|sessions_\w+|subagents|agents_\w+)$/;
 
 /**
  * Stamps one live run's checkpoints with snapshots. A checkpoint cannot be amended, so the run's writes wait here, in
@@ -99,7 +97,8 @@ export class TrackedRun {
     if (checkpoint) this.#noteWork(checkpoint);
     const isScanned = checkpoint && this.#workspaceDir !== undefined && !this.#hasFailed;
     this.#held.push(isScanned ? { write, ...this.#planStamp(checkpoint) } : { write });
-    if (checkpoint?.boundary === 'agent_end') this.#hasEnded = true;
+    // An interrupted run has no last checkpoint, so its status has to tell.
+    if ((write.patch?.status ?? 'running') !== 'running') this.#hasEnded = true;
     this.#release();
   }
 
@@ -111,7 +110,7 @@ export class TrackedRun {
   #noteWork({ boundary, toolName = '', createdAt }: NewCheckpoint): void {
     const before = this.callsAtWork;
     if (boundary !== 'before_tool_call' && boundary !== 'after_tool_call') this.callsAtWork = 0;
-    else if (!LEAVES_FILES_ALONE.test(toolName)) this.callsAtWork += boundary === 'before_tool_call' ? 1 : -1;
+    else if (mayChangeFiles(toolName)) this.callsAtWork += boundary === 'before_tool_call' ? 1 : -1;
     if (this.callsAtWork !== before) this.#around.worked(createdAt);
   }
 

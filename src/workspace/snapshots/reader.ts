@@ -1,9 +1,12 @@
 import { posix } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import type { FileChange, FileEntry, TreeEntry } from '../../model/workspace.ts';
 import type { FileStore } from '../../store/file-store.ts';
 import { createPacer } from '../../util/pacer.ts';
 import type { SnapshotReader } from '../workspaces.ts';
 import { differingEntries, joinPath, readFolder, readObject } from './trees.ts';
+
+const RECENT_ANSWERS = { max: 4, ttl: 5000, updateAgeOnGet: true, ttlAutopurge: true };
 
 const segmentsOf = (path: string): string[] =>
   posix
@@ -14,6 +17,9 @@ const segmentsOf = (path: string): string[] =>
 /** Reads snapshots from a store. */
 export class StoredSnapshots implements SnapshotReader {
   readonly #store: FileStore;
+  /** A caller who pages through a long answer asks for all of it each time. */
+  readonly #listings = new LRUCache<string, FileEntry[]>(RECENT_ANSWERS);
+  readonly #comparisons = new LRUCache<string, FileChange[]>(RECENT_ANSWERS);
 
   constructor(store: FileStore) {
     this.#store = store;
@@ -41,15 +47,34 @@ export class StoredSnapshots implements SnapshotReader {
     return found;
   }
 
+  async children(folder: { hash: string; path: string }): Promise<FileEntry[]> {
+    const entries = await readFolder(this.#store, folder.hash);
+    return entries.map((entry) => ({ ...entry, path: joinPath(folder.path, entry.name) }));
+  }
+
   async list(tree: string, under = ''): Promise<FileEntry[]> {
+    const key = `${tree}/${under}`;
+    const listing = this.#listings.get(key) ?? (await this.#list(tree, under));
+    this.#listings.set(key, listing);
+    return [...listing];
+  }
+
+  async changes(before: string, after: string): Promise<FileChange[]> {
+    if (before === after) return [];
+    const key = `${before}/${after}`;
+    const changes = this.#comparisons.get(key) ?? (await this.#changes(before, after));
+    this.#comparisons.set(key, changes);
+    return [...changes];
+  }
+
+  async #list(tree: string, under: string): Promise<FileEntry[]> {
     const pace = createPacer();
     const found: FileEntry[] = [];
     const visit = async (folder: { hash: string; path: string }): Promise<void> => {
       await pace();
-      for (const entry of await readFolder(this.#store, folder.hash)) {
-        const placed = { ...entry, path: joinPath(folder.path, entry.name) };
-        found.push(placed);
-        if (placed.kind === 'folder') await visit(placed);
+      for (const entry of await this.children(folder)) {
+        found.push(entry);
+        if (entry.kind === 'folder') await visit(entry);
       }
     };
     const start = await this.entry(tree, under);
@@ -58,7 +83,7 @@ export class StoredSnapshots implements SnapshotReader {
     return found;
   }
 
-  async changes(beforeTree: string, afterTree: string): Promise<FileChange[]> {
+  async #changes(beforeTree: string, afterTree: string): Promise<FileChange[]> {
     const pace = createPacer();
     const changes: FileChange[] = [];
     const compareListings = async (folder: string, before: TreeEntry[], after: TreeEntry[]): Promise<void> => {
@@ -85,7 +110,6 @@ export class StoredSnapshots implements SnapshotReader {
       }
       if (inBefore.length + inAfter.length > 0) await compareListings(path, inBefore, inAfter);
     };
-    if (beforeTree === afterTree) return changes;
     await compareListings('', await readFolder(this.#store, beforeTree), await readFolder(this.#store, afterTree));
     return changes;
   }
