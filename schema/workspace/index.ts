@@ -1,0 +1,2 @@
+import './snapshot.ts';
+import './changes.ts';
