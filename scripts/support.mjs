@@ -6,6 +6,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 export const root = dirname(dirname(fileURLToPath(import.meta.url)));
+/** Holds the programs that were fetched for the tests. */
+export const OWN_PROGRAMS = join(root, '.node', 'bin');
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
@@ -35,6 +37,10 @@ export function run(command, args, options = {}) {
 export async function step(command, args) {
   const exitCode = await run(command, args, { cwd: root, stdio: ['ignore', 2, 2] });
   if (exitCode !== 0) throw Object.assign(new Error(`${command} ${args.join(' ')} failed.`), { exitCode });
+}
+
+export function installFromConda(spec, folder) {
+  return step('micromamba', ['create', '-qy', '-p', folder, '--override-channels', '-c', 'conda-forge', spec]);
 }
 
 function isAbandoned(lock) {

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { firstStalePackage, satisfies, thisMachine } from './requirements.mjs';
-import { exclusively, fail, readJson, root, run, step } from './support.mjs';
+import { exclusively, fail, installFromConda, OWN_PROGRAMS, readJson, root, run, step } from './support.mjs';
 
 const CONDA_PACKAGE = 'nodejs>=24.16,<25';
 const range = readJson('package.json').engines.node;
@@ -32,16 +32,7 @@ async function ensureNode() {
     }
     console.error(`Node ${process.version} does not fit ${range}. Installing Node 24 in .node/ ...`);
     rmSync(ownNode, { recursive: true, force: true });
-    await step('micromamba', [
-      'create',
-      '-qy',
-      '-p',
-      ownNode,
-      '--override-channels',
-      '-c',
-      'conda-forge',
-      CONDA_PACKAGE,
-    ]);
+    await installFromConda(CONDA_PACKAGE, ownNode);
   });
   putOnPath(join(ownNode, 'bin'));
 }
@@ -76,6 +67,7 @@ try {
   await ensureNode();
   await ensureDependencies();
   putOnPath(join(root, 'node_modules', '.bin'));
+  process.env.PATH += delimiter + OWN_PROGRAMS;
   process.exitCode = await run(command, args);
 } catch (error) {
   fail(error);

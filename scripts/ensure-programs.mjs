@@ -1,0 +1,71 @@
+// Gets the programs that the tests need and the machine lacks. They go in .node/, whose bin/ the launcher puts on PATH.
+import { existsSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { unpackFromDebian } from './debian.mjs';
+import { exclusively, installFromConda, OWN_PROGRAMS, root, step } from './support.mjs';
+
+const isDebian = existsSync('/etc/os-release') && /^ID="?debian"?$/m.test(readFileSync('/etc/os-release', 'utf8'));
+const onPath = (name) => process.env.PATH.split(delimiter).some((folder) => existsSync(join(folder, name)));
+const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** The libraries that were unpacked beside a program, as a search path. */
+const librariesIn = (folder) =>
+  globSync(['{usr/,}lib/*-linux-*', 'usr/lib/*-linux-*/pulseaudio'], { cwd: folder })
+    .map((path) => join(folder, path))
+    .join(':');
+
+/** Each `install` fills an empty folder, and gives the program's path and the environment that it needs. */
+const PROGRAMS = [
+  {
+    name: 'chromium',
+    isThere: () => process.env.CHROMIUM_PATH || ['chromium', 'chromium-browser', 'google-chrome'].some(onPath),
+    async install(folder) {
+      if (!isDebian) {
+        process.env.PLAYWRIGHT_BROWSERS_PATH = folder;
+        await step('playwright-core', ['install', '--no-shell', 'chromium']);
+        return { path: (await import('playwright-core')).chromium.executablePath() };
+      }
+      await unpackFromDebian(['chromium', 'chromium-common', 'fonts-dejavu-core'], folder);
+      const fonts = join(folder, 'fonts.conf');
+      const relative = (element, path) => `<${element} prefix="relative">${path}</${element}>`;
+      writeFileSync(
+        fonts,
+        `<fontconfig>${relative('dir', 'usr/share/fonts')}${relative('cachedir', 'cache')}</fontconfig>`,
+      );
+      const env = { LD_LIBRARY_PATH: librariesIn(folder), FONTCONFIG_FILE: fonts };
+      return { path: join(folder, 'usr/lib/chromium/chromium'), env };
+    },
+  },
+  {
+    name: 'bwrap',
+    isThere: () => process.platform !== 'linux' || onPath('bwrap'),
+    async install(folder) {
+      if (onPath('micromamba')) {
+        await installFromConda('bubblewrap', folder);
+        return { path: join(folder, 'bin/bwrap') };
+      }
+      await unpackFromDebian(['bubblewrap'], folder);
+      return { path: join(folder, 'usr/bin/bwrap') };
+    },
+  },
+];
+
+/** The launcher script is written last, so an install that was cut short is made again. */
+async function ensure({ name, isThere, install }) {
+  if (isThere()) return;
+  console.error(`The tests need ${name}. Installing it in .node/ ...`);
+  const folder = join(root, '.node', name);
+  rmSync(folder, { recursive: true, force: true });
+  const { path, env = {} } = await install(folder);
+  const exports = Object.entries(env).map(([variable, value]) => `export ${variable}=${quoted(value)}\n`);
+  const script = join(OWN_PROGRAMS, name);
+  mkdirSync(dirname(script), { recursive: true });
+  writeFileSync(script, `#!/bin/sh\n${exports.join('')}exec ${quoted(path)} "$@"\n`, { mode: 0o755 });
+}
+
+for (const program of PROGRAMS) {
+  // The tests that do not need the program can still run, and the others say what they lack.
+  await exclusively('programs', () => ensure(program)).catch((error) => {
+    console.error(`${program.name} could not be installed, so put it on PATH yourself. ${error.message}`);
+  });
+}
