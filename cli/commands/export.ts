@@ -58,7 +58,7 @@ function routeFor(runIds: string[]): string {
   return encoded.length === 1 ? `/runs/${encoded[0]}/export?` : `/export?${encoded.map((id) => `run=${id}&`).join('')}`;
 }
 
-export const exportRun: CommandSpec<{ output?: string; tree?: boolean; redact: boolean }> = {
+export const exportRun: CommandSpec<{ output?: string; tree?: boolean; files?: boolean; redact: boolean }> = {
   usage: 'export <runs...>',
   summary: 'Write runs as one file, with their secrets hidden',
   details: 'Without --output it goes to a pipe if there is one, and otherwise to a file named after the first run.',
@@ -66,9 +66,10 @@ export const exportRun: CommandSpec<{ output?: string; tree?: boolean; redact: b
   options: () => [
     new Option('-o, --output <file>', 'where to write; a name ending in .gz is packed, and "-" is the standard output'),
     new Option('--tree', 'with the whole fork tree of each'),
+    new Option('--files', "with the workspace's recorded files"),
     new Option('--no-redact', 'leave secrets in'),
   ],
-  async run({ service, io, out, err, flags }, typed, { output, tree = false, redact }) {
+  async run({ service, io, out, err, flags }, typed, { output, tree = false, files = false, redact }) {
     if (flags.json && output === '-') throw invalid('--json and the export cannot both go to the standard output.');
     const runIds: string[] = [];
     for (const each of typed) runIds.push(await findRun(service, each));
@@ -79,7 +80,7 @@ export const exportRun: CommandSpec<{ output?: string; tree?: boolean; redact: b
     const path = output ?? (io.stdout.isTTY || flags.json ? ownName : '-');
     const totals = { runs: 0, redacted: 0 };
     await interruptible(io, async (signal) => {
-      const route = `${routeFor(runIds)}tree=${tree}&redact=${redact}`;
+      const route = `${routeFor(runIds)}tree=${tree}&redact=${redact}&files=${files}`;
       const showsProgress = path !== '-' || !io.stdout.isTTY;
       const onProgress = (size: number): void => void (showsProgress && err.progress(dim(`Exporting  ${bytes(size)}`)));
       onProgress(0);

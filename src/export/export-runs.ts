@@ -2,13 +2,13 @@ import { noSuchRun } from '../model/no-such-run.ts';
 import type { DebugRun } from '../model/run.ts';
 import { VERSION } from '../settings.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
-import type { StoreReader } from '../store/contracts/reader.ts';
 import { createPacer } from '../util/pacer.ts';
+import { FileLines } from '../workspace/transfer/file-lines.ts';
 import { ContentLines, type Filter, lineOf } from './content-lines.ts';
 import { sourcesFirst, withForkTrees } from './fork-tree.ts';
-import { EXPORT_TYPE, EXPORT_VERSION } from './format.ts';
+import { EXPORT_TYPE, versionFor } from './format.ts';
 import type { Redactor } from './redaction/redactor.ts';
-import { runLines } from './run-lines.ts';
+import { type LineParts, runLines } from './run-lines.ts';
 
 export interface ExportOptions {
   /** One run, or several. */
@@ -16,7 +16,11 @@ export interface ExportOptions {
   /** The whole fork tree that each run is part of, from its root down. */
   tree: boolean;
   redact: boolean;
+  /** With the recorded files of the workspace. */
+  files?: boolean;
 }
+
+type PartsWith = (filter: Filter) => LineParts;
 
 /** The export's lines, each with its line break. Rejects with NOT_FOUND before there is any. */
 export async function exportRuns(store: CheckpointStore, options: ExportOptions): Promise<AsyncIterable<string>> {
@@ -30,21 +34,33 @@ export async function exportRuns(store: CheckpointStore, options: ExportOptions)
   return exportLines(
     store,
     runs.map(({ runId }) => runId),
-    options.redact,
+    options,
   );
 }
 
-async function* exportLines(store: CheckpointStore, runIds: string[], redact: boolean): AsyncGenerator<string> {
+async function* exportLines(store: CheckpointStore, runIds: string[], options: ExportOptions): AsyncGenerator<string> {
   const { reader, upkeep } = store;
+  const { redact, files = false } = options;
+  const partsWith: PartsWith = (filter) => ({
+    reader,
+    filter,
+    shared: new ContentLines(reader, filter),
+    files: files ? new FileLines(store.files, filter, redact) : undefined,
+  });
   const holds = new Map(runIds.map((runId) => [runId, upkeep.hold(runId)]));
   try {
     // Read again, because a run could be deleted until it was held.
     const runs = (await reader.runs(runIds)).filter((run) => run !== undefined);
     if (runs.length === 0) throw noSuchRun(runIds[0] ?? '', 'runId');
-    yield lineOf({ type: EXPORT_TYPE, version: EXPORT_VERSION, writtenBy: VERSION, redacted: redact });
-    const redactor = redact ? await redactorFor(reader, runs) : undefined;
-    const filter: Filter = (value) => (redactor ? redactor.redact(value) : value);
-    const parts = { reader, filter, shared: new ContentLines(reader, filter) };
+    yield lineOf({
+      type: EXPORT_TYPE,
+      version: versionFor(runs, files),
+      writtenBy: VERSION,
+      redacted: redact,
+      files: files || undefined,
+    });
+    const redactor = redact ? await redactorFor(runs, partsWith) : undefined;
+    const parts = partsWith((value) => (redactor ? redactor.redact(value) : value));
     const pace = createPacer();
     for (const run of runs) {
       for await (const line of runLines(run, parts)) {
@@ -62,11 +78,10 @@ async function* exportLines(store: CheckpointStore, runIds: string[], redact: bo
 }
 
 /** Goes through the export once without sending it, to find the secrets. */
-async function redactorFor(reader: StoreReader, runs: DebugRun[]): Promise<Redactor> {
+async function redactorFor(runs: DebugRun[], partsWith: PartsWith): Promise<Redactor> {
   // Loaded here, so that a service that never exports never loads the rules.
   const redactor = new (await import('./redaction/redactor.ts')).Redactor();
-  const filter: Filter = (value) => redactor.learn(value).then(() => value);
-  const parts = { reader, filter, shared: new ContentLines(reader, filter) };
+  const parts = partsWith((value) => redactor.learn(value).then(() => value));
   const pace = createPacer();
   for (const run of runs) for await (const _line of runLines(run, parts)) await pace();
   await redactor.finishLearning();

@@ -1,10 +1,11 @@
 // Only the fields that are named here leave the machine. Previews do not, since one can end in the middle of a secret.
-// Nor do a run's sender, permissions, workspace and experiment, which mean something on this machine only.
+// Nor do a run's sender, permissions, workspace folder and experiment, which mean something on this machine only.
 
 import { type CheckpointHeader, CONTENT_FIELDS } from '../model/checkpoint.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { StoreReader } from '../store/contracts/reader.ts';
 import { createPacer } from '../util/pacer.ts';
+import type { FileLines } from '../workspace/transfer/file-lines.ts';
 import { type ContentLines, type Filter, lineOf, type Written } from './content-lines.ts';
 
 const RUN_LABELS = [
@@ -58,6 +59,8 @@ export interface LineParts {
   reader: StoreReader;
   shared: ContentLines;
   filter: Filter;
+  /** Left out unless the workspace's files were asked for. */
+  files?: FileLines;
 }
 
 /** A run that is still going is written as far as `run` knows it. */
@@ -96,7 +99,10 @@ async function forkOf({ fork }: DebugRun, filter: Filter): Promise<object | unde
   };
 }
 
-async function* checkpointLines(header: CheckpointHeader, { shared, filter }: LineParts): AsyncGenerator<string> {
+async function* checkpointLines(
+  header: CheckpointHeader,
+  { shared, filter, files }: LineParts,
+): AsyncGenerator<string> {
   const redacted: string[] = [];
   const idOf = (part: string, written: Written | undefined, isOwn = true): number | undefined => {
     if (written?.isRedacted && isOwn) redacted.push(part);
@@ -116,12 +122,14 @@ async function* checkpointLines(header: CheckpointHeader, { shared, filter }: Li
   }
   // The first readers of version 1 pass over a field that they do not know, but refuse such a key in `refs`.
   const { executedArgs, ...refs } = ids;
+  const workspace = files && (yield* files.snapshot(header.workspace));
   yield lineOf({
     type: 'checkpoint',
     ...pick(header, CHECKPOINT_LABELS),
     context,
     refs,
     executedArgs,
+    workspace,
     ...(await filter(pick(header, CHECKPOINT_TEXTS))),
     redacted: redacted.length > 0 ? redacted : undefined,
   });

@@ -2,6 +2,7 @@ import type { JsonObject } from '../model/json.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { RunWriter } from '../recording/run-writer.ts';
 import type { Write } from '../recording/write.ts';
+import type { StoredObject } from '../store/file-store.ts';
 
 export interface Row {
   value: JsonObject;
@@ -59,6 +60,8 @@ export interface RunSink {
   open(identity: Identity, claims: RunClaims): RunWriter;
   /** Stores content ahead of the checkpoint that names it. */
   keep(parts: StoredParts): void;
+  /** The same for the files and folders of a workspace. */
+  keepFiles(objects: readonly StoredObject[]): Promise<void>;
   /** Await it after each step: it lets the disk and the event loop catch up. */
   pace(): Promise<void> | undefined;
   /** Gives the run's id. Where the first revision gave this turn other steps, name each run that it made of it. */

@@ -83,19 +83,27 @@ async function storeRuns(
     const quota = { limit, used: (await store.upkeep.status()).importedBytes };
     const planner = new Planner({ reader, hold, quota, warnings });
     for (const format of formats) await format.convert(planner);
-    if (planner.plans.some((plan) => plan.isWanted)) await carryOut(new StoreSink(store, planner.plans), formats);
+    if (planner.plans.some((plan) => plan.isWanted)) await carryOut(store, planner.plans, formats);
     return planner.plans;
   } finally {
     for (const release of releases) release();
   }
 }
 
-async function carryOut(sink: StoreSink, formats: Format[]): Promise<void> {
+async function carryOut(
+  { writer, upkeep, files }: CheckpointStore,
+  plans: RunPlan[],
+  formats: Format[],
+): Promise<void> {
+  const lease = files.lease();
+  const sink = new StoreSink({ writer, upkeep, lease }, plans);
   try {
     for (const format of formats) await format.convert(sink);
     await sink.flush();
   } catch (error) {
     sink.abandon();
     throw error;
+  } finally {
+    lease.release();
   }
 }

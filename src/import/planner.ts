@@ -3,10 +3,11 @@ import { hashOf } from '../recording/content.ts';
 import { RunWriter } from '../recording/run-writer.ts';
 import type { NewCheckpoint, Write } from '../recording/write.ts';
 import type { StoreReader } from '../store/contracts/reader.ts';
+import type { StoredObject } from '../store/file-store.ts';
 import { createPacer } from '../util/pacer.ts';
 import type { Identity, RunClaims, RunSink, StoredParts } from './format.ts';
 import { importedRunId } from './ids.ts';
-import { type Quota, RunSize, requireRoom } from './quota.ts';
+import { type Quota, RunSize, requireRoom, sizeOfFiles } from './quota.ts';
 import type { Warnings } from './warnings.ts';
 
 export interface RunPlan {
@@ -69,6 +70,8 @@ export class Planner implements RunSink {
   /** A digest of the steps planned under each id. */
   readonly #claimed = new Map<string, string>();
   #addedBytes = 0;
+  /** Runs share files, so those that came with a run that is stored already count for the next new one. */
+  #uncountedFileBytes = 0;
   #draft = newDraft('', 0);
 
   constructor(parts: PlannerParts) {
@@ -84,6 +87,10 @@ export class Planner implements RunSink {
 
   keep(parts: StoredParts): void {
     this.#draft.size.addParts(parts);
+  }
+
+  async keepFiles(objects: readonly StoredObject[]): Promise<void> {
+    this.#uncountedFileBytes += sizeOfFiles(objects);
   }
 
   pace(): Promise<void> | undefined {
@@ -162,8 +169,11 @@ export class Planner implements RunSink {
       if (rival && !stored) this.#parts.warnings.add(`${runId} is another version of ${rival}: their steps differ.`);
       const isWanted = !stored || steps.length > length || (steps.length === length && lacksEnding(stored, outcome));
       const counted = stored?.import?.bytes ?? 0;
-      const bytes = Math.max(size.bytes, counted);
-      if (isWanted) this.#addedBytes += bytes - counted;
+      const bytes = Math.max(size.bytes + this.#uncountedFileBytes, counted);
+      if (isWanted) {
+        this.#addedBytes += bytes - counted;
+        this.#uncountedFileBytes = 0;
+      }
       return { runId, startedAt, isWanted, alreadyStored: length, bytes, pinned: stored?.pinned || undefined };
     }
   }

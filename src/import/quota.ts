@@ -1,13 +1,14 @@
 import { UserError } from '../model/errors.ts';
 import { type Content, unstoredLinks } from '../recording/content.ts';
 import type { NewCheckpoint } from '../recording/write.ts';
+import type { StoredObject } from '../store/file-store.ts';
 import type { StoredParts } from './format.ts';
 import { inMib } from './limits.ts';
 
 /** A folder or a file takes whole blocks of the disk, which is most of what a short run costs. */
 const BLOCK = 4096;
 /** What the store's databases spend on each of these, beside its text. */
-const ROW_BYTES = { run: 1024, checkpoint: 96, content: 96, link: 96 };
+const ROW_BYTES = { run: 1024, checkpoint: 96, content: 96, link: 96, file: 160 };
 
 const inBlocks = (bytes: number): number => Math.ceil(bytes / BLOCK) * BLOCK;
 
@@ -48,6 +49,9 @@ export class RunSize {
     content.json = undefined;
   }
 }
+
+export const sizeOfFiles = (objects: readonly StoredObject[]): number =>
+  objects.reduce((sum, { data }) => sum + data.length + ROW_BYTES.file, 0);
 
 export interface Quota {
   limit: number;

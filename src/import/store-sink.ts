@@ -4,6 +4,7 @@ import type { DebugRun } from '../model/run.ts';
 import { RunWriter } from '../recording/run-writer.ts';
 import type { Write } from '../recording/write.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
+import type { ObjectLease, StoredObject } from '../store/file-store.ts';
 import { createPacer } from '../util/pacer.ts';
 import { type Identity, REVISION, type RunClaims, type RunSink, type StoredParts } from './format.ts';
 import { importedCheckpointId } from './ids.ts';
@@ -12,7 +13,10 @@ import type { RunPlan } from './planner.ts';
 /** How far an import may run ahead of the disk. Live runs share the queue, and wait behind it. */
 const BACKLOG = { writes: 48, bytes: 256 * 1024 };
 
-type Destination = Pick<CheckpointStore, 'writer' | 'upkeep'>;
+interface Destination extends Pick<CheckpointStore, 'writer' | 'upkeep'> {
+  /** Keeps a workspace's files until the checkpoints that name them are written. */
+  lease: ObjectLease;
+}
 
 /** Carries out a Planner's plans. */
 export class StoreSink implements RunSink {
@@ -23,9 +27,8 @@ export class StoreSink implements RunSink {
   #checkpoints = 0;
   #backlog = { writes: 0, bytes: 0 };
 
-  constructor({ writer, upkeep }: Destination, plans: RunPlan[]) {
-    // Taken now: a store that is closed part-way no longer gives them out.
-    this.#store = { writer, upkeep };
+  constructor(store: Destination, plans: RunPlan[]) {
+    this.#store = store;
     this.#plans = plans.values();
   }
 
@@ -44,6 +47,10 @@ export class StoreSink implements RunSink {
 
   keep({ contents, conversation }: StoredParts): void {
     this.#write({ runId: this.#plan?.runId ?? '', contents, conversation });
+  }
+
+  keepFiles(objects: readonly StoredObject[]): Promise<void> {
+    return this.#store.lease.put(objects);
   }
 
   pace(): Promise<void> | undefined {

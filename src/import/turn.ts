@@ -16,7 +16,7 @@ import type { Content, Context, Conversation } from '../recording/content.ts';
 import { type RunWriter, textRef } from '../recording/run-writer.ts';
 import type { Identity, RunClaims, RunSink } from './format.ts';
 import { HostMessages } from './host-messages.ts';
-import { type LossyPart, lossNotice } from './loss.ts';
+import { type LossyPart, lossNotice } from './loss-notices.ts';
 import { isHostAuthored, isInContext, modelIn, NESTED_CALL } from './messages.ts';
 import { type Ending, endingOf, type LastOutput, type Outcome } from './turn-ending.ts';
 import { nameOf, recordOf, remarkOf, timeOf, usageOf } from './values.ts';

@@ -90,6 +90,14 @@ describe('export', () => {
     expect((await elsewhere.ocdt('diff', ...runIds)).code).toBe(0);
   });
 
+  test('several runs go into one file', async () => {
+    const { ocdt, record } = await setUp({ empty: true });
+    for (const runId of ['a&b', 'second', 'third']) await record({ runId, steps });
+    const path = join(scratchDir(), 'suite.jsonl');
+    expect((await ocdt('export', 'a&b', 'third', '-o', path)).stdout).toContain('Exported 2 runs');
+    expect(readFileSync(path, 'utf8').match(/(?<="type":"run","runId":")[^"]+/g)).toEqual(['a&b', 'third']);
+  });
+
   test('one that breaks off leaves the old file alone', async () => {
     const { url } = await impostor((request, response) => {
       const lastRun = { data: { lastRun: { id: REPORT } } };

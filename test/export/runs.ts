@@ -7,7 +7,7 @@ export async function exported(store, runId, options = {}) {
 }
 
 /** Stores a fork that inherits its source's first three steps, and then misses a call. */
-export async function addFork(store, runId: string, sourceRunId: string) {
+export async function addFork(store, runId: string, sourceRunId: string, settings = {}) {
   const source = await store.getCheckpoints(sourceRunId);
   const callId = toolCallNodeId(source[3].checkpointId);
   const config = {
@@ -15,6 +15,7 @@ export async function addFork(store, runId: string, sourceRunId: string) {
     sourceCheckpointId: source[2].checkpointId,
     toolPolicyMap: { get_token: 'reuse_result' },
     edits: { toolArgs: [{ toolCallId: callId, args: { n: 2 } }] },
+    ...settings,
   };
   const fork = { config, rootRunId: 'root', divergedAt: `ckp-${runId}3`, endReason: 'tool_miss' };
   await store.saveRun({ runId, mode: 'fork', status: 'failed', startedAt: Date.now(), parentRunId: sourceRunId, fork });

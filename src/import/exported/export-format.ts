@@ -1,5 +1,6 @@
-import { EXPORT_TYPE, EXPORT_VERSION } from '../../export/format.ts';
+import { EXPORT_TYPE, EXPORT_VERSIONS } from '../../export/format.ts';
 import { UserError } from '../../model/errors.ts';
+import { ImportedFiles } from '../../workspace/transfer/imported-files.ts';
 import type { Format, Row, RunSink, Verdict } from '../format.ts';
 import type { Spool } from '../read/spool.ts';
 import type { Warnings } from '../warnings.ts';
@@ -9,7 +10,10 @@ import { type ContentIndex, SharedContent } from './shared-content.ts';
 
 interface ExportFile extends ContentIndex {
   runs: Map<string, ExportedRun>;
+  /** The row of each file and folder of a workspace, by its number. */
+  fileRows: Map<unknown, number>;
   isRedacted: boolean;
+  hasFiles: boolean;
   hasEnded: boolean;
 }
 
@@ -25,18 +29,20 @@ export class ExportFormat implements Format {
   }
 
   note(row: Row): Verdict | undefined {
-    const { type, version, redacted } = row.value;
+    const { type, version, redacted, files } = row.value;
     if (type === EXPORT_TYPE) {
-      if (version !== EXPORT_VERSION) {
+      if (!EXPORT_VERSIONS.includes(version)) {
         const found = typeof version === 'number' ? `format version ${version}` : 'no format version';
-        const advice = `this version reads ${EXPORT_VERSION}. Upgrade @ocdb/plugin`;
+        const advice = `this version reads ${EXPORT_VERSIONS.join(' and ')}. Upgrade @ocdb/plugin`;
         throw new UserError('UNSUPPORTED', `The export has ${found}, and ${advice}. Nothing was imported.`);
       }
       this.#files.push({
         rows: new Map(),
         links: new Map(),
         runs: new Map(),
+        fileRows: new Map(),
         isRedacted: redacted === true,
+        hasFiles: files === true,
         hasEnded: false,
       });
       return 'known';
@@ -54,9 +60,21 @@ export class ExportFormat implements Format {
   async convert(sink: RunSink): Promise<void> {
     for (const file of this.#files) {
       const content = new SharedContent(file, this.#spool, sink);
-      const copier = new RunCopier({ sink, content, spool: this.#spool, isRedacted: file.isRedacted });
+      const files = file.hasFiles ? this.#filesIn(file, sink) : undefined;
+      const copier = new RunCopier({ sink, content, files, spool: this.#spool, isRedacted: file.isRedacted });
       for (const run of file.runs.values()) await copier.copy(run);
     }
+  }
+
+  #filesIn({ fileRows }: ExportFile, sink: RunSink): ImportedFiles {
+    return new ImportedFiles({
+      row: (id) => {
+        const row = fileRows.get(id);
+        return row === undefined ? undefined : this.#spool.read(row);
+      },
+      lease: { put: (objects) => sink.keepFiles(objects), hold: async () => false, release: () => {} },
+      charge: () => {},
+    });
   }
 }
 
@@ -82,6 +100,10 @@ function add(file: ExportFile, { value, row }: Row): boolean {
   if (value.type === 'checkpoint') {
     const { data } = checkpointRow.safeParse(value);
     return data !== undefined && file.runs.get(data.runId)?.checkpoints.set(data.checkpointId, row) !== undefined;
+  }
+  if (value.type === 'file' || value.type === 'folder') {
+    file.fileRows.set(value.id, row);
+    return true;
   }
   file.hasEnded = value.type === 'end';
   return file.hasEnded;

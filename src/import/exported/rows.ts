@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { BOUNDARIES, CONTENT_FIELDS, ORIGINS } from '../../model/checkpoint.ts';
 import { MISS_ACTIONS, MODEL_MODES, SYSTEM_PROMPT_SOURCES, TOOL_POLICIES } from '../../model/fork-config.ts';
 import { FORK_END_REASONS, RUN_STATUSES } from '../../model/run.ts';
+import { exportedSnapshot } from '../../workspace/transfer/imported-files.ts';
 import { nameOf, remarkOf, timeOf, usageOf } from '../values.ts';
 
 // The lines of an export. A field that is not named here is dropped.
@@ -17,6 +18,13 @@ const count = z.int32().nonnegative();
 const values = z.record(z.string(), z.unknown());
 const answer = { result: z.unknown(), isError: z.boolean().optional() };
 
+const rule = z.object({
+  tool: name,
+  args: values.optional(),
+  policy: z.enum(TOOL_POLICIES).exclude(['mock_result']).optional(),
+  onMiss: z.enum(MISS_ACTIONS).optional(),
+});
+
 const forkConfig = z
   .object({
     sourceCheckpointId: name,
@@ -25,6 +33,9 @@ const forkConfig = z
     mockResults: values,
     mocks: z.array(z.object({ tool: name, ...answer, args: values.optional() })),
     onMiss: z.enum(MISS_ACTIONS),
+    rules: z.array(rule).max(MAX_LIST),
+    laterTurns: count,
+    intoParent: z.boolean(),
     edits: z
       .object({
         messages: z.array(z.object({ index: count, text: z.string() })),
@@ -84,6 +95,7 @@ export const checkpointRow = z
     context: z.object({ system: id, tools: id, messages: id }).partial(),
     refs: z.partialRecord(z.enum(CONTENT_FIELDS), id),
     executedArgs: id,
+    workspace: exportedSnapshot,
     model: z.object({ model: name, provider: name.optional(), api: name.optional(), thinkingLevel: name.optional() }),
     miss: z.object({ action: z.enum(MISS_ACTIONS), nearestCallId: name.optional(), difference: remark }),
     attempt: count,

@@ -6,9 +6,10 @@ import type { DebugRun, ForkInfo, TextRef } from '../../model/run.ts';
 import { refOf } from '../../recording/content.ts';
 import type { RunWriter } from '../../recording/run-writer.ts';
 import { textRef } from '../../recording/run-writer.ts';
+import type { ImportedFiles } from '../../workspace/transfer/imported-files.ts';
 import type { RunSink } from '../format.ts';
 import { importedCheckpointId } from '../ids.ts';
-import { type LossyPart, lossNotice } from '../loss.ts';
+import { type LossyPart, lossNotice } from '../loss-notices.ts';
 import type { Spool } from '../read/spool.ts';
 import { nameOf } from '../values.ts';
 import { type CheckpointRow, checkpointRow, type RunRow, runRow } from './rows.ts';
@@ -32,6 +33,8 @@ interface Copy {
 interface CopierParts {
   sink: RunSink;
   content: SharedContent;
+  /** Left out for an export that has no workspace files. */
+  files?: ImportedFiles;
   spool: Spool;
   isRedacted: boolean;
 }
@@ -56,11 +59,13 @@ export class RunCopier {
   }
 
   async copy({ row, checkpoints }: ExportedRun): Promise<void> {
-    const { sink, spool, isRedacted } = this.#parts;
+    const { sink, spool, files, isRedacted } = this.#parts;
     const run = runRow.parse(spool.read(row));
     const parent = this.#copies.get(run.parentRunId);
     const { startedAt } = run;
-    const writer = sink.open(['export', run.runId, startedAt, parent?.runId, isRedacted], {
+    // Stored steps cannot gain files, so a run with them is another than the same run without.
+    const identity = ['export', run.runId, startedAt, parent?.runId, isRedacted, ...(files ? ['files'] : [])];
+    const writer = sink.open(identity, {
       format: 'export',
       originalRunId: nameOf(run.runId),
       startedAt,
@@ -112,7 +117,7 @@ export class RunCopier {
     source: Copy | undefined,
     notices: Set<string>,
   ): Promise<void> {
-    const { content } = this.#parts;
+    const { content, files } = this.#parts;
     const {
       context: shared = {},
       refs: ownRefs,
@@ -130,6 +135,9 @@ export class RunCopier {
     if (shared.system !== undefined && !context.system) lost.push('systemPrompt');
     if (shared.tools !== undefined && !context.tools) lost.push('tools');
     const header: CheckpointHeader = { ...fields, origin, createdAt, context: refOf(context), seq: 0, index: 0 };
+    header.workspace = workspace && (await files?.snapshot(workspace));
+    if (workspace && !header.workspace)
+      notices.add('Some of the recorded files are missing from the file, or are damaged.');
     for (const field of CONTENT_FIELDS) {
       const id = refs[field];
       const step = id === undefined ? undefined : content.step(id, field);

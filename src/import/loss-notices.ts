@@ -1,7 +1,5 @@
 import type { Loss } from '../model/loss.ts';
 
-export { lossIn } from '../model/loss.ts';
-
 const PARTS = {
   prompt: 'The prompt was',
   output: 'Model output was',
