@@ -95,7 +95,7 @@ export const checkpointRow = z
     context: z.object({ system: id, tools: id, messages: id }).partial(),
     refs: z.partialRecord(z.enum(CONTENT_FIELDS), id),
     executedArgs: id,
-    workspace: exportedSnapshot,
+    workspace: exportedSnapshot.optional().catch(undefined),
     model: z.object({ model: name, provider: name.optional(), api: name.optional(), thinkingLevel: name.optional() }),
     miss: z.object({ action: z.enum(MISS_ACTIONS), nearestCallId: name.optional(), difference: remark }),
     attempt: count,

@@ -122,6 +122,7 @@ export class RunCopier {
       context: shared = {},
       refs: ownRefs,
       executedArgs,
+      workspace,
       redacted = [],
       miss,
       origin,
