@@ -1,7 +1,5 @@
 import type { ForkService } from '../fork/fork-service.ts';
 import type { Limits } from '../limits.ts';
-import { noSuchRun } from '../model/no-such-run.ts';
-import type { DebugRun } from '../model/run.ts';
 import type { RecorderMonitor } from '../recording/monitor.ts';
 import type { Settings } from '../settings.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
@@ -29,10 +27,4 @@ export interface AppContext {
   caller: Caller;
   /** Aborts when nobody waits for the answer any more. */
   gone: AbortSignal;
-}
-
-export async function requireRun({ store }: Services, runId: string, field: string): Promise<DebugRun> {
-  const run = await store.getRun(runId);
-  if (!run) throw noSuchRun(runId, field);
-  return run;
 }

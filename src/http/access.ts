@@ -84,5 +84,3 @@ export class Access {
     return proofOf(this.#token, host, nonce);
   }
 }
-
-export { requireToken };

@@ -51,6 +51,12 @@ export async function runCommand(root: string, argv: string[], env: object, stdi
   return { code, ...printed };
 }
 
+/** An argument as help prints it, and the narrower forms that it stands in for. */
+function formsOf(argument: string): string[] {
+  const names = argument.includes('...') ? ['value', 'value...'] : ['value'];
+  return names.flatMap((name) => (argument.startsWith('[') ? [`<${name}>`, `[${name}]`] : [`<${name}>`]));
+}
+
 /** Each command's arguments, flags, choices and defaults, as its help lists them. */
 export async function observeCommands(root: string) {
   const help = async (...argv: string[]) => (await runCommand(root, [...argv, '--help'], {})).stdout;
@@ -59,10 +65,9 @@ export async function observeCommands(root: string) {
   for (const name of names) {
     const text = await help(name);
     const [, args] = /^Usage: ocdt \S+ \[options\](.*)$/m.exec(text);
-    const lines = args
-      .trim()
-      .split(' ')
-      .map((arg, at) => arg && `argument ${at}: ${arg.replace(/\w+/, 'value')}`);
+    const lines = [...args.matchAll(/\S+/g)].flatMap(([arg], at) =>
+      formsOf(arg).map((form) => `argument ${at}: ${form}`),
+    );
     for (const entry of text.split(/\n(?= {2}-|\S)/).filter((part) => part.startsWith('  -'))) {
       const flat = entry.replace(/\s+/g, ' ');
       const [, short, long, value] = /^ (?:(-\w), )?(--[\w-]+)( <| \[)?/.exec(flat);
