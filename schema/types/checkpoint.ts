@@ -25,11 +25,15 @@ CheckpointRef.implement({
       description: "Pass it as a subscription's `after` to get all that follows.",
       resolve: ({ seq }) => String(seq),
     }),
-    preview: t.exposeString('preview', {
+    preview: t.string({
       nullable: true,
-      description: "The start of its step's own text: the output, the arguments or the result. Reads no content.",
+      description: "The start of its step's own text: the output, the arguments or the result.",
+      resolve: async (checkpoint, _, { loaders }) => (await loaders.stepText(checkpoint)).preview,
     }),
-    size: t.int({ description: 'The length of that text.', resolve: ({ size }) => size ?? 0 }),
+    size: t.int({
+      description: 'The length of that text.',
+      resolve: async (checkpoint, _, { loaders }) => (await loaders.stepText(checkpoint)).size ?? 0,
+    }),
     error: t.exposeString('error', {
       nullable: true,
       description: "The provider's error, or at `AGENT_END` the run's.",

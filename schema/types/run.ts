@@ -1,6 +1,7 @@
 import { textOf } from '../../src/model/message.ts';
 import type { DebugRun, ImportInfo, TextRef } from '../../src/model/run.ts';
 import { NO_USAGE } from '../../src/model/usage.ts';
+import { promptPreviewOf } from '../../src/recording/stored-previews.ts';
 import { spentBy } from '../../src/store/totals.ts';
 import { builder } from '../builder.ts';
 import type { Loaders } from '../loaders.ts';
@@ -56,11 +57,6 @@ RunRef.implement({
           return whole === undefined ? null : cut(whole, args);
         },
       }),
-      [`${name}Preview`]: t.string({
-        nullable: true,
-        description: `The start of \`${name}\`, without the time that the host puts before a message. Reads no content.`,
-        resolve: (run) => run[name]?.preview,
-      }),
       [`${name}Size`]: t.int({ description: `The length of \`${name}\`.`, resolve: (run) => run[name]?.size ?? 0 }),
     });
     return {
@@ -92,6 +88,16 @@ RunRef.implement({
       model: fact('model', 'The `provider/model` of its last model call.'),
       ...text('prompt', "The user's message, as the model got it."),
       ...text('reply', 'The last text that the model gave.'),
+      promptPreview: t.string({
+        nullable: true,
+        description: "The start of the user's own words in `prompt`, without what the host puts around them.",
+        resolve: ({ prompt }, _, { loaders }) => promptPreviewOf(prompt, (hash) => loaders.value(hash, prompt?.size)),
+      }),
+      replyPreview: t.string({
+        nullable: true,
+        description: 'The start of `reply`. Reads no content.',
+        resolve: (run) => run.reply?.preview,
+      }),
       checkpointCount: t.int({
         description: 'How many checkpoints it has.',
         resolve: (run) => run.totals?.checkpoints ?? 0,

@@ -24,7 +24,7 @@ builder.scalarType('Long', {
 });
 
 builder.scalarType('JSON', {
-  description: 'Any JSON value. Only tool arguments, results and schemas have this type.',
+  description: "Any JSON value. Only tool arguments, results and schemas, and a fork's config, have this type.",
   serialize: (value) => value,
   parseValue: (value) => value,
 });

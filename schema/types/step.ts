@@ -18,7 +18,7 @@ export const StepRef = builder.interfaceRef<Step<CheckpointHeader>>('Step').impl
       type: 'Long',
       nullable: true,
       description: 'How long it took. An inherited or replayed step has the recorded figure.',
-      resolve: ({ after }) => after?.durationMs,
+      resolve: ({ after }) => (after?.durationMs === undefined ? null : Math.max(0, after.durationMs)),
     }),
     run: t.field({
       type: RunRef,

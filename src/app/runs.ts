@@ -81,7 +81,7 @@ export async function readCheckpoints(
 }
 
 export async function diffRuns(context: AppContext, idA: string, idB: string): Promise<RunDiff> {
-  const diff = await compareRuns(context.services.store, idA, idB);
+  const diff = await compareRuns(context.services.store, idA, idB, context.gone);
   // A run that was deleted meanwhile was read with steps missing.
   await requireRun(context, idA);
   await requireRun(context, idB);
