@@ -1,0 +1,63 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test } from 'vitest';
+
+const call = (name, args) => ({ name, args });
+/** A model takes its time, which is when the workspace is scanned. */
+const slowly = (reply) => () => sleep(1000).then(() => reply);
+
+export const WORKSPACE_SCENARIOS = {
+  '#change-files': [
+    slowly({ calls: [call('write', { path: './shop/price.js', content: 'price * 3\n' })] }),
+    slowly({
+      calls: [call('exec', { command: 'cd shop && rm old.txt && mkdir out && cp price.js out/ && touch a.log' })],
+    }),
+    slowly({
+      calls: [
+        call('read', { path: 'shop/price.js' }),
+        call('write', { path: 'shop/notes.md', content: 'Tripled.' }),
+        call('exec', { command: 'sleep 0.3; chmod +x shop/price.js' }),
+      ],
+    }),
+    { text: 'Changed.' },
+  ],
+};
+
+const EFFECTS = `query ($runId: ID!) { run(id: $runId) { noWorkspaceReason
+  checkpoints { nodes { boundary workspace { exact file(path: "shop/price.js") { text } } } }
+  toolCalls { nodes { name fileChangesExact fileChanges { nodes { kind path } } } } } }`;
+
+export function workspaceSnapshots(rig) {
+  test("a real turn's checkpoints have the files as they were, with what its commands changed", async () => {
+    const shop = join(rig.gateway.workspaceDir, 'shop');
+    mkdirSync(shop);
+    onTestFinished(() => rmSync(shop, { recursive: true }));
+    const files = { 'price.js': 'price * 2\n', 'old.txt': 'old', '.gitignore': '*.log\n' };
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(shop, name), text);
+
+    const recorded = await rig.record('Please #change-files');
+    const { noWorkspaceReason, checkpoints, toolCalls } = (await rig.client.graphql(EFFECTS, recorded.run)).run;
+
+    expect(noWorkspaceReason).toBeNull();
+    const firstResult = checkpoints.nodes.findIndex(({ boundary }) => boundary === 'AFTER_TOOL_CALL');
+    expect(checkpoints.nodes.map(({ workspace }) => workspace?.file.text)).toEqual(
+      checkpoints.nodes.map((_, at) => (at < firstResult ? 'price * 2\n' : 'price * 3\n')),
+    );
+    const outsideCalls = checkpoints.nodes.filter(({ boundary }) => !boundary.endsWith('TOOL_CALL'));
+    expect(outsideCalls.filter(({ workspace }) => !workspace.exact)).toEqual([]);
+    expect(
+      toolCalls.nodes.map(({ name, fileChanges }) => [
+        name,
+        ...fileChanges.nodes.map(({ kind, path }) => `${kind} ${path}`),
+      ]),
+    ).toEqual([
+      ['write', 'MODIFIED shop/price.js'],
+      ['exec', 'DELETED shop/old.txt', 'ADDED shop/out/price.js'],
+      ['read'],
+      ['write', 'ADDED shop/notes.md'],
+      ['exec', 'MODIFIED shop/price.js'],
+    ]);
+    expect(toolCalls.nodes.filter(({ fileChangesExact }) => !fileChangesExact)).toEqual([]);
+  });
+}
