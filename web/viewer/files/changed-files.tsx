@@ -1,0 +1,108 @@
+import { type ReactNode, useState } from 'react';
+import {
+  CallFileDiffDocument,
+  CallFilesDocument,
+  type ChangedFileFragment,
+  ComparedFileDiffDocument,
+  ComparedFilesDocument,
+  type TextChangeFragment,
+} from '../../generated/graphql.ts';
+import { nodeOf, request } from '../api.ts';
+import { TextChange } from '../compare/changes.tsx';
+import { TextButton } from '../ui/controls.tsx';
+import { Pending, Section } from '../ui/feedback.tsx';
+import { useLoad } from '../use-load.ts';
+import { FileFold, WithToken } from './file-fold.tsx';
+
+const FIRST_FILES = 20;
+const MOST_FILES = 500;
+
+interface Changes {
+  fileChangesExact: boolean | null;
+  fileChanges: { totalCount: number; edges: { cursor: string; node: ChangedFileFragment }[] };
+}
+
+/** Loads the text diff of the change that follows a cursor. */
+type LoadDiff = (after: string | undefined, signal: AbortSignal) => Promise<TextChangeFragment | null | undefined>;
+
+function FileDiff({ after, load }: { after: string | undefined; load: LoadDiff }): ReactNode {
+  const { data, error } = useLoad([after], async (signal) => ({ diff: await load(after, signal) }));
+  if (!data) return <Pending error={error} />;
+  if (!data.diff) return <p className="faint">This is not a text file.</p>;
+  return data.diff.changed ? (
+    <TextChange label="" hunks={data.diff.hunks} mono />
+  ) : (
+    <p className="faint">No text changed.</p>
+  );
+}
+
+interface ListProps {
+  title: string;
+  /** Said when the changes are not exact. */
+  doubt: string;
+  /** The list is loaded again when this changes. */
+  version: unknown;
+  load(first: number, signal: AbortSignal): Promise<Changes | null | undefined>;
+  loadDiff: LoadDiff;
+}
+
+function ChangeList({ title, doubt, version, load, loadDiff }: ListProps): ReactNode {
+  const [first, setFirst] = useState(FIRST_FILES);
+  const { data } = useLoad([version, first], (signal) => load(first, signal));
+  if (!data?.fileChanges.totalCount) return null;
+  const { edges, totalCount } = data.fileChanges;
+  return (
+    <Section
+      title={title}
+      aside={edges.length < totalCount && <span className="faint">{`${edges.length} of ${totalCount}`}</span>}
+    >
+      {!data.fileChangesExact && <p className="faint">{doubt}</p>}
+      <div className="folds">
+        {edges.map(({ node: { path, kind } }, at) => (
+          <FileFold key={path} name={path} note={<span className={kind.toLowerCase()}>{kind.toLowerCase()}</span>}>
+            <WithToken>
+              <FileDiff after={edges[at - 1]?.cursor} load={loadDiff} />
+            </WithToken>
+          </FileFold>
+        ))}
+        {edges.length < totalCount && first < MOST_FILES && (
+          <TextButton onClick={() => setFirst(MOST_FILES)}>Show more</TextButton>
+        )}
+      </div>
+    </Section>
+  );
+}
+
+/** The files that one tool call changed. Shows nothing if there are none. */
+export function CallFiles({ id, isOpen }: { id: string; isOpen: boolean }): ReactNode {
+  return (
+    <ChangeList
+      key={id}
+      title="Changed files"
+      doubt="Something else may have made these changes."
+      version={isOpen}
+      load={async (first, signal) => nodeOf(await request(CallFilesDocument, { id, first }, signal), 'ToolCall')}
+      loadDiff={async (after, signal) =>
+        nodeOf(await request(CallFileDiffDocument, { id, after }, signal), 'ToolCall').fileChanges.nodes[0]?.diff
+      }
+    />
+  );
+}
+
+/** How the files differ at the ends of two runs. `summary` is the diff's, which changes whenever they do. */
+export function ComparedFiles({ a, b, summary }: { a: string; b: string; summary: string }): ReactNode {
+  return (
+    <div className="compared-files">
+      <ChangeList
+        key={`${a} ${b}`}
+        title="Files at the end"
+        doubt="A snapshot is inexact, so the files may not have been exactly these."
+        version={summary}
+        load={async (first, signal) => (await request(ComparedFilesDocument, { a, b, first }, signal)).run?.diff}
+        loadDiff={async (after, signal) =>
+          (await request(ComparedFileDiffDocument, { a, b, after }, signal)).run?.diff?.fileChanges.nodes[0]?.diff
+        }
+      />
+    </div>
+  );
+}
