@@ -30,6 +30,26 @@ export type DiffKind =
   /** Alike in both. */
   | 'SAME';
 
+/** What happened to a file. */
+export type FileChangeKind =
+  /** It is new. */
+  | 'ADDED'
+  /** It is gone. */
+  | 'DELETED'
+  /** Its contents, its mode or its kind changed. */
+  | 'MODIFIED';
+
+/** What a name in a snapshot stands for. */
+export type FileKind =
+  /** A regular file. */
+  | 'FILE'
+  /** A folder. */
+  | 'FOLDER'
+  /** A file or folder that was there, but was not recorded. */
+  | 'LEFT_OUT'
+  /** A symbolic link. It is never followed. */
+  | 'SYMLINK';
+
 /** Changes made at the cut. */
 export type ForkEditsInput = {
   /** Messages to replace. */
@@ -94,6 +114,23 @@ export type ForkRunInput = {
   /** Left out, every result is reused. **In a list with no `*`, a tool that is not named really runs.** */
   toolPolicies?: Array<ToolPolicyInput> | null | undefined;
 };
+
+/** Why a file or folder was not recorded. */
+export type LeftOutReason =
+  /** The option `workspace.exclude` names it. */
+  | 'EXCLUDED'
+  /** It holds a repository's objects, or the state of its other checkouts. */
+  | 'GIT_DATA'
+  /** A `.gitignore` names it, or it holds installed dependencies. */
+  | 'IGNORED'
+  /** It is the debugger's store, or OpenClaw's state or config. */
+  | 'PRIVATE'
+  /** It is a socket, a pipe or a device. */
+  | 'SPECIAL'
+  /** It is larger than the option `workspace.maxFileSizeMb`. */
+  | 'TOO_LARGE'
+  /** The gateway may not read it, or its name is not valid UTF-8. */
+  | 'UNREADABLE';
 
 /** Replaces the text of a message. Its tool calls, images and thinking stay. */
 export type MessageEditInput = {
@@ -411,6 +448,69 @@ export type CallChangesQueryVariables = Exact<{
 
 
 export type CallChangesQuery = { run: { diff: { status: { a: RunStatus, b: RunStatus, changed: boolean }, toolCallDiffs: Array<{ toolName: string, kind: DiffKind, argsChanged: boolean, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, a: { argsPreview: string, before: { index: number } | null } | null, b: { argsPreview: string, before: { index: number } | null } | null }> } | null } | null };
+
+export type ListedFileFragment = { path: string, name: string, kind: FileKind, size: number | null, mode: number | null, target: string | null, leftOutReason: LeftOutReason | null };
+
+export type FileEntryQueryVariables = Exact<{
+  id: string | number;
+  index: number;
+  path: string;
+}>;
+
+
+export type FileEntryQuery = { run: { noWorkspaceReason: string | null, checkpoint: { id: string, index: number, workspace: { exact: boolean, inexactReason: string | null, entry: { path: string, name: string, kind: FileKind, size: number | null, mode: number | null, target: string | null, leftOutReason: LeftOutReason | null } | null } | null } | null } | null };
+
+export type FileListingQueryVariables = Exact<{
+  id: string | number;
+  index: number;
+  under: string;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type FileListingQuery = { run: { checkpoint: { workspace: { files: { edges: Array<{ cursor: string, node: { path: string, name: string, kind: FileKind, size: number | null, mode: number | null, target: string | null, leftOutReason: LeftOutReason | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null } | null } | null };
+
+export type FileBytesQueryVariables = Exact<{
+  id: string | number;
+  index: number;
+  path: string;
+}>;
+
+
+export type FileBytesQuery = { run: { checkpoint: { workspace: { file: { base64: string | null } | null } | null } | null } | null };
+
+export type FilesBytesQueryVariables = Exact<{
+  id: string | number;
+  index: number;
+  under: string;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type FilesBytesQuery = { run: { checkpoint: { workspace: { files: { nodes: Array<{ path: string, base64: string | null }> } } | null } | null } | null };
+
+export type ChangedFilesFragment = { fileChangesExact: boolean | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } };
+
+export type FileDiffsQueryVariables = Exact<{
+  a: string | number;
+  b: string | number;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type FileDiffsQuery = { authorized: boolean, run: { diff: { fileChangesExact: boolean | null, fileChanges: { nodes: Array<{ path: string, kind: FileChangeKind }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null } | null };
+
+export type FileDiffTextsQueryVariables = Exact<{
+  a: string | number;
+  b: string | number;
+  first: number;
+}>;
+
+
+export type FileDiffTextsQuery = { run: { diff: { fileChanges: { nodes: Array<{ diff: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } | null } | null };
 
 export type RefusalFragment = { code: UserErrorCode, message: string, field: Array<string> | null };
 
@@ -1002,6 +1102,29 @@ fragment ForkCaveats on ForkDetails {
   missedCalls
   waitingFor
 }`, {"fragmentName":"DiffOutline"}) as unknown as TypedDocumentString<DiffOutlineFragment, unknown>;
+export const ListedFileFragmentDoc = new TypedDocumentString(`
+    fragment ListedFile on WorkspaceFile {
+  path
+  name
+  kind
+  size
+  mode
+  target
+  leftOutReason
+}
+    `, {"fragmentName":"ListedFile"}) as unknown as TypedDocumentString<ListedFileFragment, unknown>;
+export const ChangedFilesFragmentDoc = new TypedDocumentString(`
+    fragment ChangedFiles on ToolCall {
+  fileChangesExact
+  fileChanges(first: 10) {
+    totalCount
+    nodes {
+      path
+      kind
+    }
+  }
+}
+    `, {"fragmentName":"ChangedFiles"}) as unknown as TypedDocumentString<ChangedFilesFragment, unknown>;
 export const RefusalFragmentDoc = new TypedDocumentString(`
     fragment Refusal on UserError {
   code
@@ -1528,6 +1651,137 @@ export const CallChangesDocument = new TypedDocumentString(`
   a
   b
 }`) as unknown as TypedDocumentString<CallChangesQuery, CallChangesQueryVariables>;
+export const FileEntryDocument = new TypedDocumentString(`
+    query FileEntry($id: ID!, $index: Int!, $path: String!) {
+  run(id: $id) {
+    noWorkspaceReason
+    checkpoint(index: $index) {
+      id
+      index
+      workspace {
+        exact
+        inexactReason
+        entry(path: $path) {
+          ...ListedFile
+        }
+      }
+    }
+  }
+}
+    fragment ListedFile on WorkspaceFile {
+  path
+  name
+  kind
+  size
+  mode
+  target
+  leftOutReason
+}`) as unknown as TypedDocumentString<FileEntryQuery, FileEntryQueryVariables>;
+export const FileListingDocument = new TypedDocumentString(`
+    query FileListing($id: ID!, $index: Int!, $under: String!, $first: Int!, $after: String) {
+  run(id: $id) {
+    checkpoint(index: $index) {
+      workspace {
+        files(under: $under, first: $first, after: $after) {
+          edges {
+            cursor
+            node {
+              ...ListedFile
+            }
+          }
+          pageInfo {
+            ...Paging
+          }
+        }
+      }
+    }
+  }
+}
+    fragment ListedFile on WorkspaceFile {
+  path
+  name
+  kind
+  size
+  mode
+  target
+  leftOutReason
+}
+fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<FileListingQuery, FileListingQueryVariables>;
+export const FileBytesDocument = new TypedDocumentString(`
+    query FileBytes($id: ID!, $index: Int!, $path: String!) {
+  run(id: $id) {
+    checkpoint(index: $index) {
+      workspace {
+        file(path: $path) {
+          base64
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<FileBytesQuery, FileBytesQueryVariables>;
+export const FilesBytesDocument = new TypedDocumentString(`
+    query FilesBytes($id: ID!, $index: Int!, $under: String!, $first: Int!, $after: String) {
+  run(id: $id) {
+    checkpoint(index: $index) {
+      workspace {
+        files(under: $under, first: $first, after: $after) {
+          nodes {
+            path
+            base64
+          }
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<FilesBytesQuery, FilesBytesQueryVariables>;
+export const FileDiffsDocument = new TypedDocumentString(`
+    query FileDiffs($a: ID!, $b: ID!, $first: Int!, $after: String) {
+  authorized
+  run(id: $a) {
+    diff(against: $b) {
+      fileChangesExact
+      fileChanges(first: $first, after: $after) {
+        nodes {
+          path
+          kind
+        }
+        pageInfo {
+          ...Paging
+        }
+      }
+    }
+  }
+}
+    fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<FileDiffsQuery, FileDiffsQueryVariables>;
+export const FileDiffTextsDocument = new TypedDocumentString(`
+    query FileDiffTexts($a: ID!, $b: ID!, $first: Int!) {
+  run(id: $a) {
+    diff(against: $b) {
+      fileChanges(first: $first) {
+        nodes {
+          diff {
+            ...ChangedText
+          }
+        }
+      }
+    }
+  }
+}
+    fragment ChangedText on TextDiff {
+  changed
+  hunks {
+    kind
+    text
+  }
+}`) as unknown as TypedDocumentString<FileDiffTextsQuery, FileDiffTextsQueryVariables>;
 export const ForkSourceDocument = new TypedDocumentString(`
     query ForkSource($id: ID!) {
   run(id: $id) {

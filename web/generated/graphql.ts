@@ -37,6 +37,26 @@ export type DiffKind =
   /** Alike in both. */
   | 'SAME';
 
+/** What happened to a file. */
+export type FileChangeKind =
+  /** It is new. */
+  | 'ADDED'
+  /** It is gone. */
+  | 'DELETED'
+  /** Its contents, its mode or its kind changed. */
+  | 'MODIFIED';
+
+/** What a name in a snapshot stands for. */
+export type FileKind =
+  /** A regular file. */
+  | 'FILE'
+  /** A folder. */
+  | 'FOLDER'
+  /** A file or folder that was there, but was not recorded. */
+  | 'LEFT_OUT'
+  /** A symbolic link. It is never followed. */
+  | 'SYMLINK';
+
 /** Changes made at the cut. */
 export type ForkEditsInput = {
   /** Messages to replace. */
@@ -101,6 +121,23 @@ export type ForkRunInput = {
   /** Left out, every result is reused. **In a list with no `*`, a tool that is not named really runs.** */
   toolPolicies?: Array<ToolPolicyInput> | null | undefined;
 };
+
+/** Why a file or folder was not recorded. */
+export type LeftOutReason =
+  /** The option `workspace.exclude` names it. */
+  | 'EXCLUDED'
+  /** It holds a repository's objects, or the state of its other checkouts. */
+  | 'GIT_DATA'
+  /** A `.gitignore` names it, or it holds installed dependencies. */
+  | 'IGNORED'
+  /** It is the debugger's store, or OpenClaw's state or config. */
+  | 'PRIVATE'
+  /** It is a socket, a pipe or a device. */
+  | 'SPECIAL'
+  /** It is larger than the option `workspace.maxFileSizeMb`. */
+  | 'TOO_LARGE'
+  /** The gateway may not read it, or its name is not valid UTF-8. */
+  | 'UNREADABLE';
 
 /** Replaces the text of a message. Its tool calls, images and thinking stay. */
 export type MessageEditInput = {
@@ -318,6 +355,89 @@ export type ExampleRunQueryVariables = Exact<{ [key: string]: never; }>;
 export type ExampleRunQuery = { authorized: boolean, failed: { nodes: Array<{ id: string, checkpoint: { id: string } | null }> }, latest: { nodes: Array<{ id: string, checkpoint: { id: string } | null }> } };
 
 export type ExampleIdsFragment = { nodes: Array<{ id: string, checkpoint: { id: string } | null }> };
+
+export type ChangedFileFragment = { path: string, kind: FileChangeKind };
+
+export type CallFilesQueryVariables = Exact<{
+  id: string | number;
+  first: number;
+}>;
+
+
+export type CallFilesQuery = { node:
+    | { __typename: 'Checkpoint' }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'ToolCall', fileChangesExact: boolean | null, fileChanges: { totalCount: number, edges: Array<{ cursor: string, node: { path: string, kind: FileChangeKind } }> } }
+   | null };
+
+export type CallFileDiffQueryVariables = Exact<{
+  id: string | number;
+  after?: string | null | undefined;
+}>;
+
+
+export type CallFileDiffQuery = { node:
+    | { __typename: 'Checkpoint' }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'ToolCall', fileChanges: { nodes: Array<{ diff: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } }
+   | null };
+
+export type ComparedFilesQueryVariables = Exact<{
+  a: string | number;
+  b: string | number;
+  first: number;
+}>;
+
+
+export type ComparedFilesQuery = { run: { diff: { fileChangesExact: boolean | null, fileChanges: { totalCount: number, edges: Array<{ cursor: string, node: { path: string, kind: FileChangeKind } }> } } | null } | null };
+
+export type ComparedFileDiffQueryVariables = Exact<{
+  a: string | number;
+  b: string | number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ComparedFileDiffQuery = { run: { diff: { fileChanges: { nodes: Array<{ diff: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } | null } | null };
+
+export type SnapshotStateQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type SnapshotStateQuery = { node:
+    | { __typename: 'Checkpoint', run: { noWorkspaceReason: string | null }, workspace: { inexactReason: string | null } | null }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'ToolCall' }
+   | null };
+
+export type FolderEntryFragment = { path: string, name: string, kind: FileKind, size: number | null, target: string | null, leftOutReason: LeftOutReason | null };
+
+export type SnapshotFolderQueryVariables = Exact<{
+  id: string | number;
+  under: string;
+  after?: string | null | undefined;
+}>;
+
+
+export type SnapshotFolderQuery = { node:
+    | { __typename: 'Checkpoint', workspace: { files: { nodes: Array<{ path: string, name: string, kind: FileKind, size: number | null, target: string | null, leftOutReason: LeftOutReason | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'ToolCall' }
+   | null };
+
+export type SnapshotFileQueryVariables = Exact<{
+  id: string | number;
+  path: string;
+  maxLength?: number | null | undefined;
+}>;
+
+
+export type SnapshotFileQuery = { node:
+    | { __typename: 'Checkpoint', workspace: { file: { text: string | null } | null } | null }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'ToolCall' }
+   | null };
 
 export type PlanForkQueryVariables = Exact<{
   input: ForkRunInput;
@@ -632,6 +752,22 @@ export const ExampleIdsFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"ExampleIds"}) as unknown as TypedDocumentString<ExampleIdsFragment, unknown>;
+export const ChangedFileFragmentDoc = new TypedDocumentString(`
+    fragment ChangedFile on FileChange {
+  path
+  kind
+}
+    `, {"fragmentName":"ChangedFile"}) as unknown as TypedDocumentString<ChangedFileFragment, unknown>;
+export const FolderEntryFragmentDoc = new TypedDocumentString(`
+    fragment FolderEntry on WorkspaceFile {
+  path
+  name
+  kind
+  size
+  target
+  leftOutReason
+}
+    `, {"fragmentName":"FolderEntry"}) as unknown as TypedDocumentString<FolderEntryFragment, unknown>;
 export const RunRowFragmentDoc = new TypedDocumentString(`
     fragment RunRow on DebugRun {
   id
@@ -957,6 +1093,148 @@ export const ExampleRunDocument = new TypedDocumentString(`
     }
   }
 }`) as unknown as TypedDocumentString<ExampleRunQuery, ExampleRunQueryVariables>;
+export const CallFilesDocument = new TypedDocumentString(`
+    query CallFiles($id: ID!, $first: Int!) {
+  node(id: $id) {
+    __typename
+    ... on ToolCall {
+      fileChangesExact
+      fileChanges(first: $first) {
+        totalCount
+        edges {
+          cursor
+          node {
+            ...ChangedFile
+          }
+        }
+      }
+    }
+  }
+}
+    fragment ChangedFile on FileChange {
+  path
+  kind
+}`) as unknown as TypedDocumentString<CallFilesQuery, CallFilesQueryVariables>;
+export const CallFileDiffDocument = new TypedDocumentString(`
+    query CallFileDiff($id: ID!, $after: String) {
+  node(id: $id) {
+    __typename
+    ... on ToolCall {
+      fileChanges(first: 1, after: $after) {
+        nodes {
+          diff {
+            ...TextChange
+          }
+        }
+      }
+    }
+  }
+}
+    fragment TextChange on TextDiff {
+  changed
+  hunks {
+    kind
+    text
+  }
+}`) as unknown as TypedDocumentString<CallFileDiffQuery, CallFileDiffQueryVariables>;
+export const ComparedFilesDocument = new TypedDocumentString(`
+    query ComparedFiles($a: ID!, $b: ID!, $first: Int!) {
+  run(id: $a) {
+    diff(against: $b) {
+      fileChangesExact
+      fileChanges(first: $first) {
+        totalCount
+        edges {
+          cursor
+          node {
+            ...ChangedFile
+          }
+        }
+      }
+    }
+  }
+}
+    fragment ChangedFile on FileChange {
+  path
+  kind
+}`) as unknown as TypedDocumentString<ComparedFilesQuery, ComparedFilesQueryVariables>;
+export const ComparedFileDiffDocument = new TypedDocumentString(`
+    query ComparedFileDiff($a: ID!, $b: ID!, $after: String) {
+  run(id: $a) {
+    diff(against: $b) {
+      fileChanges(first: 1, after: $after) {
+        nodes {
+          diff {
+            ...TextChange
+          }
+        }
+      }
+    }
+  }
+}
+    fragment TextChange on TextDiff {
+  changed
+  hunks {
+    kind
+    text
+  }
+}`) as unknown as TypedDocumentString<ComparedFileDiffQuery, ComparedFileDiffQueryVariables>;
+export const SnapshotStateDocument = new TypedDocumentString(`
+    query SnapshotState($id: ID!) {
+  node(id: $id) {
+    __typename
+    ... on Checkpoint {
+      run {
+        noWorkspaceReason
+      }
+      workspace {
+        inexactReason
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<SnapshotStateQuery, SnapshotStateQueryVariables>;
+export const SnapshotFolderDocument = new TypedDocumentString(`
+    query SnapshotFolder($id: ID!, $under: String!, $after: String) {
+  node(id: $id) {
+    __typename
+    ... on Checkpoint {
+      workspace {
+        files(under: $under, recursive: false, first: 200, after: $after) {
+          nodes {
+            ...FolderEntry
+          }
+          pageInfo {
+            hasNextPage
+            endCursor
+          }
+        }
+      }
+    }
+  }
+}
+    fragment FolderEntry on WorkspaceFile {
+  path
+  name
+  kind
+  size
+  target
+  leftOutReason
+}`) as unknown as TypedDocumentString<SnapshotFolderQuery, SnapshotFolderQueryVariables>;
+export const SnapshotFileDocument = new TypedDocumentString(`
+    query SnapshotFile($id: ID!, $path: String!, $maxLength: Int) {
+  node(id: $id) {
+    __typename
+    ... on Checkpoint {
+      workspace {
+        file(path: $path) {
+          text(maxLength: $maxLength)
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<SnapshotFileQuery, SnapshotFileQueryVariables>;
 export const PlanForkDocument = new TypedDocumentString(`
     query PlanFork($input: ForkRunInput!) {
   forkPlan(input: $input) {
