@@ -1,0 +1,87 @@
+import { describe, expect, it } from 'vitest';
+import { effectsOf, isEmpty } from '../../src/fork/decide/effects.ts';
+import { resultText } from '../../src/model/message.ts';
+import { CAPTURED, REUSE } from '../support/forks.ts';
+import { edit, exec, fileBench, folderWith, read, recordJob, write } from './file-world.ts';
+
+const BAD_JOB = [[read('price.js')], [edit('price.js', 'old', 'bad')], [exec('npm test')], [read('price.js')]];
+const summaryOf = ({ results }) => results.map(({ result, stale, miss }) => (miss ? 'miss' : `${resultText(result)}${stale ? ' (stale)' : ''}`));
+
+describe.each([true, false])('reuse, where recording the workspace is %s', (record) => {
+  async function recorded(batches = BAD_JOB) {
+    const bench = await fileBench({ workspace: { record } });
+    const dir = folderWith({ 'price.js': 'old', 'other.js': 'same' });
+    return { ...bench, dir, source: await recordJob(bench, 'source', dir, batches) };
+  }
+
+  it('marks old test output as stale after another edit, and counts it for the fork', async () => {
+    const { forkWith } = await recorded();
+    const mocked = { toolPolicyMap: { edit: 'mock_result', '*': 'reuse_result' }, mockResults: { edit: 'done' } };
+    const fork = await forkWith([[edit('price.js', 'old', 'good')], [exec('npm test')], [read('nothing.js')]], mocked);
+
+    expect(fork.results[1].stale).toBe('the fork called edit (price.js), which the recording did not');
+    expect(fork.run.fork).toMatchObject({ staleCalls: 1, missedCalls: 1 });
+  });
+
+  it('gives a file as it was at that point, however its path is spelt and however often it is read', async () => {
+    const { forkWith, dir } = await recorded();
+    const reads = [[read('./price.js')], [read(`${dir}/price.js`)], [read('x/../price.js')]];
+    const fork = await forkWith([...reads, [edit('./price.js', 'old', 'bad')], ...reads], REUSE);
+    expect(summaryOf(fork)).toEqual(['old', 'old', 'old', 'done', 'bad', 'bad', 'bad']);
+    expect(fork.run.fork.staleCalls).toBeUndefined();
+  });
+
+  it('marks a result from later in the run as stale', async () => {
+    const { forkWith } = await recorded(BAD_JOB.slice(1));
+    const { results } = await forkWith([[read('price.js')]], REUSE);
+    expect(results[0].stale).toBe('it was recorded after edit (price.js), which the fork has not done');
+  });
+
+  it('matches a call from before the cut, and knows whether it still holds', async () => {
+    const { forkWith } = await recorded([[read('price.js'), read('other.js')], [edit('price.js', 'old', 'bad')]]);
+    const fork = await forkWith([[read('other.js')], [read('price.js')]], REUSE, { index: -3 });
+    expect(summaryOf(fork).slice(3)).toEqual(['same', 'old (stale)']);
+  });
+
+  it('reads a file that the run had written, and edited', async () => {
+    const { forkWith } = await recorded([[write('new.md', 'one two')], [edit('new.md', 'two', 'three')]]);
+    const fork = await forkWith([[read('new.md')], [edit('new.md', 'two', 'three')], [read('./new.md')]], REUSE, { index: 4 });
+    expect(summaryOf(fork).slice(1)).toEqual(['one two', 'done', 'one three']);
+  });
+
+  it('finds nothing stale in a plain replay, and what follows a forbidden edit stale', async () => {
+    const { fork } = await recorded();
+    expect(summaryOf(await fork(0, { ...CAPTURED, ...REUSE })).join()).not.toContain('stale');
+    const forbidden = await fork(0, { ...CAPTURED, toolPolicyMap: { edit: 'forbid_replay', '*': 'reuse_result' } });
+    expect(summaryOf(forbidden).slice(2)).toEqual([expect.stringContaining('(stale)'), 'old']);
+  });
+
+  it('keeps the count in a fork of the fork', async () => {
+    const { forkWith, fork } = await recorded(BAD_JOB.slice(1));
+    const { run } = await forkWith([[read('price.js')], [read('nothing.js')]], REUSE);
+    for (const index of [0, -3]) {
+      expect((await fork(index, { ...CAPTURED, ...REUSE }, run.runId)).run.fork).toMatchObject({ staleCalls: 1, missedCalls: 1 });
+    }
+  });
+});
+
+it.each([
+  ['exec', { command: 'cd src && grep -rn price . | head -5' }, false],
+  ['exec', { command: 'npm test 2>&1' }, false],
+  ['exec', { command: 'git status; git diff' }, false],
+  ['exec', { command: 'curl -s https://example.invalid/a' }, false],
+  ['exec', { command: 'curl -sX POST https://example.invalid/a' }, true],
+  ['exec', { command: 'curl -d x=1 https://example.invalid/a' }, true],
+  ['exec', { command: 'echo x > a' }, true],
+  ['exec', { command: 'cat $(rm a)' }, true],
+  ['exec', { command: 'sed -i s/a/b/ a' }, true],
+  ['exec', { command: 'find . -delete' }, true],
+  ['exec', { command: 'ls && git commit -m x' }, true],
+  ['execute_sql', { sql: 'SELECT 1' }, false],
+  ['execute_sql', { sql: 'select 1; drop table t' }, true],
+  ['tickets__listOpen', {}, false],
+  ['get_or_create_user', {}, true],
+  ['frobnicate', {}, true],
+])('takes %s %j to change something: %s', (tool, args, writes) => {
+  expect(!isEmpty(effectsOf(tool, args, '/w').writes)).toBe(writes);
+});
