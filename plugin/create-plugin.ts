@@ -1,4 +1,5 @@
 import { createEndpoint } from '../schema/transport/endpoint.ts';
+import { ExperimentService } from '../src/experiments/running/service.ts';
 import { DebugContextEngine } from '../src/fork/context-engine.ts';
 import { ForkEngine } from '../src/fork/fork-engine.ts';
 import { ForkService } from '../src/fork/fork-service.ts';
@@ -65,14 +66,19 @@ export function createPlugin(options?: Options, host: Host = {}): Plugin {
   const ports = { model: host.model, tools: host.tools };
   const { maxConcurrentForks, forkQuotaMb } = settings;
   const forks = new ForkService({ ...replay, store, ports, workspaces, maxConcurrentForks, forkQuotaMb, logger });
+  const experiments = new ExperimentService({ store, forks, workspaces, model: host.model, logger });
   const limits = { ...LIMITS, ...host.limits };
-  const services = { store, forks, workspaces, monitor, settings, limits, logger, process: host.process };
+  const services = { store, forks, experiments, workspaces, monitor, settings, limits, logger, process: host.process };
   const server = new DebugServer(services, createEndpoint);
   const startup = new Startup(services, server, host.onHealth);
+  startup.ready.then(
+    () => experiments.open(),
+    () => {},
+  );
 
   let stopped: Promise<void> | undefined;
   const stopServing = (): Promise<void> => {
-    stopped ??= Promise.all([startup.stop(), forks.close()]).then(() => server.close());
+    stopped ??= Promise.all([startup.stop(), experiments.close().then(() => forks.close())]).then(() => server.close());
     return stopped;
   };
   let closed: Promise<void> | undefined;

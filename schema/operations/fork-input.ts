@@ -13,7 +13,7 @@ import type { PathOf } from '../types/user-error.ts';
 const CALL_ID = "A ToolCall's `id`, or the `callId` that the model gave it.";
 const RESULT = 'A string is the text; `{ content: [...] }` is taken as it is; any other value is sent as JSON text.';
 
-const ModelInput = builder.inputType('ModelInput', {
+export const ModelInput = builder.inputType('ModelInput', {
   description: "Where a fork's model outputs come from.",
   fields: (t) => ({
     mode: t.field({
@@ -26,7 +26,7 @@ const ModelInput = builder.inputType('ModelInput', {
   }),
 });
 
-const ToolPolicyInput = builder.inputType('ToolPolicyInput', {
+export const ToolPolicyInput = builder.inputType('ToolPolicyInput', {
   description: 'What a fork does with the calls to one tool.',
   fields: (t) => ({
     tool: t.string({
@@ -78,7 +78,7 @@ const SystemPromptInput = builder.inputType('SystemPromptInput', {
   }),
 });
 
-const ForkEditsInput = builder.inputType('ForkEditsInput', {
+export const ForkEditsInput = builder.inputType('ForkEditsInput', {
   description: 'Changes made at the cut.',
   fields: (t) => ({
     messages: t.field({ type: [MessageEditInput], description: 'Messages to replace.' }),
@@ -131,8 +131,9 @@ function withoutNulls<T extends object>(input: T): { [Key in keyof T]: Exclude<T
   return Object.fromEntries(Object.entries(input).filter(([, value]) => value != null)) as never;
 }
 
-export function policiesOf(entries: ForkInput['toolPolicies']): Pick<ForkConfig, 'toolPolicyMap' | 'mocks' | 'rules'> {
-  if (!entries) return { toolPolicyMap: { [EVERY_TOOL]: 'reuse_result' } };
+function policiesOf(
+  entries: NonNullable<ForkInput['toolPolicies']>,
+): Pick<ForkConfig, 'toolPolicyMap' | 'mocks' | 'rules'> {
   const policies = new Map<string, ToolPolicy>();
   const mocks: Mock[] = [];
   const rules: unknown[] = [];
@@ -158,18 +159,13 @@ export function policiesOf(entries: ForkInput['toolPolicies']): Pick<ForkConfig,
   };
 }
 
-/** The same request as the body of `POST /fork`. The service checks it. */
-export async function forkConfigOf(input: ForkInput, loaders: Loaders): Promise<unknown> {
-  const { checkpointId, model, toolPolicies, edits, ...rest } = withoutNulls(input);
-  const checkpoint = await loaders.checkpoint(checkpointId);
-  if (!checkpoint)
-    throw new UserError('NOT_FOUND', `checkpointId: there is no checkpoint "${checkpointId}"`, 'checkpointId');
+/** What an input asks to change, in the terms of `POST /fork`. It has policies only if the input does. */
+export function forkSettingsOf(input: Omit<ForkInput, 'checkpointId'>): Record<string, unknown> {
+  const { model, toolPolicies, edits, ...rest } = withoutNulls(input);
   const { systemPrompt, toolResults, ...otherEdits } = withoutNulls(edits ?? {});
   return {
-    sourceRunId: checkpoint.runId,
-    sourceCheckpointId: checkpointId,
     ...(model && { modelOverride: withoutNulls(model) }),
-    ...policiesOf(toolPolicies),
+    ...(toolPolicies && policiesOf(toolPolicies)),
     ...(edits && {
       edits: {
         ...otherEdits,
@@ -178,6 +174,20 @@ export async function forkConfigOf(input: ForkInput, loaders: Loaders): Promise<
       },
     }),
     ...rest,
+  };
+}
+
+/** The same request as the body of `POST /fork`. The service checks it. */
+export async function forkConfigOf({ checkpointId, ...input }: ForkInput, loaders: Loaders): Promise<unknown> {
+  const checkpoint = await loaders.checkpoint(checkpointId);
+  if (!checkpoint) {
+    throw new UserError('NOT_FOUND', `checkpointId: there is no checkpoint "${checkpointId}"`, 'checkpointId');
+  }
+  return {
+    sourceRunId: checkpoint.runId,
+    sourceCheckpointId: checkpointId,
+    toolPolicyMap: { [EVERY_TOOL]: 'reuse_result' },
+    ...forkSettingsOf(input),
   };
 }
 

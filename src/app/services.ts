@@ -1,3 +1,4 @@
+import type { ExperimentService } from '../experiments/running/service.ts';
 import type { ForkService } from '../fork/fork-service.ts';
 import type { Limits } from '../limits.ts';
 import type { RecorderMonitor } from '../recording/monitor.ts';
@@ -12,6 +13,7 @@ import type { ProcessStatus } from './status.ts';
 export interface Services {
   store: CheckpointStore;
   forks: ForkService;
+  experiments: ExperimentService;
   workspaces: Workspaces;
   monitor: RecorderMonitor;
   settings: Settings;

@@ -25,6 +25,40 @@ describe('fork', () => {
     },
   );
 
+  test.each([
+    ['n', 80, 2, 0],
+    ['', 80, 2, 0],
+    ['y', 80, 0, 3],
+    ['', 0, 0, 3],
+  ])(
+    'a --forbid of no known tool beside --execute * takes the answer "%s" at a terminal of width %i',
+    async (stdin, tty, exit, runs) => {
+      const { env, host } = await setUp();
+      const argv = ['fork', 'last', '--captured', '--execute', '*', '--forbid', 'save_reprot'];
+      const { code, stderr } = await cli(argv, { env, tty, stdin });
+      expect([code, host.executed.length, stderr.includes('[y/N]')]).toEqual([exit, runs, tty > 0]);
+    },
+  );
+
+  test('policies take patterns, arguments, and an action on a miss for one tool', async () => {
+    const { ocdt, store } = await setUp();
+    const flags = [
+      '--forbid',
+      'save_*',
+      '--execute',
+      'execute_sql{"query":"select *, 1"}',
+      '--on-miss-for',
+      'read_notes=stop',
+    ];
+    const { run } = (await ocdt('fork', 'last', '--captured', '--json', ...flags)).json();
+    const { toolPolicyMap, rules } = (await store.getRun(run.id)).fork.config;
+    expect(toolPolicyMap).toEqual({ 'save_*': 'forbid_replay', read_notes: 'reuse_result', '*': 'reuse_result' });
+    expect(rules).toEqual([
+      { tool: 'execute_sql', args: { query: 'select *, 1' }, policy: 're_execute' },
+      { tool: 'read_notes', onMiss: 'stop' },
+    ]);
+  });
+
   test('--execute runs the named tools only, and * all that have no other policy', async () => {
     const { ocdt, host } = await setUp();
     await ocdt('fork', 'last', '--captured', '--execute', 'read_notes');

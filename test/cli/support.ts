@@ -27,7 +27,11 @@ export function startCli(argv: string[], { env = {}, tty = 0, stdin = '' } = {})
     Object.assign(new PassThrough({ encoding: 'utf8' }), { isTTY: tty > 0, columns: tty }).on('data', (text) => {
       printed[name] += text;
     });
-  const streams = { stdin: Readable.from([Buffer.from(stdin)]), stdout: stream('stdout'), stderr: stream('stderr') };
+  const streams = {
+    stdin: Object.assign(Readable.from([Buffer.from(stdin)]), { isTTY: tty > 0 }),
+    stdout: stream('stdout'),
+    stderr: stream('stderr'),
+  };
   const io = Object.assign(new EventEmitter(), streams, { env: isolated(env) });
   const ended = runCli(argv, {}, io).then(async (code) => {
     await new Promise(setImmediate);
@@ -74,6 +78,9 @@ export function standInHost() {
     },
     tools: {
       check: async () => {},
+      refusals: async ({ calls }) => calls.map(() => undefined),
+      isolation: async () => ({}),
+      release: async () => {},
       async execute({ calls }) {
         host.executed.push(...calls.map(({ name, arguments: args }) => ({ name, args })));
         return calls.map((call) => ({ result: resultMessage(call, 'really ran') }));

@@ -29,12 +29,32 @@ async function session({ between = () => {}, second = {} } = {}) {
 describe('laterTurns', () => {
   it("answers the session's next messages on top of the fork's own conversation and files", async () => {
     const { forkWith, requests } = await session();
-    const batches = [[write('note', 'right')], { text: 'Noted.' }, [read('note')], { text: 'It is right.' }, { text: 'Welcome.' }];
+    const batches = [
+      [write('note', 'right')],
+      { text: 'Noted.' },
+      [read('note')],
+      { text: 'It is right.' },
+      { text: 'Welcome.' },
+    ];
     const { run, checkpoints } = await forkWith(batches, { ...ISOLATE, laterTurns: 2 });
 
-    expect(textsOf(requests.at(-1))).toEqual(['Note the rate.', 'done', 'Noted.', 'What did you note?', 'right', 'It is right.', 'Thanks.']);
-    expect(run).toMatchObject({ status: 'completed', prompt: { preview: 'Note the rate.' }, reply: { preview: 'Welcome.' } });
-    expect(checkpoints.flatMap(({ laterTurnOf, prompt }) => (laterTurnOf ? [[laterTurnOf, textOf(prompt)]] : []))).toEqual([
+    expect(textsOf(requests.at(-1))).toEqual([
+      'Note the rate.',
+      'done',
+      'Noted.',
+      'What did you note?',
+      'right',
+      'It is right.',
+      'Thanks.',
+    ]);
+    expect(run).toMatchObject({
+      status: 'completed',
+      prompt: { preview: 'Note the rate.' },
+      reply: { preview: 'Welcome.' },
+    });
+    expect(
+      checkpoints.flatMap(({ laterTurnOf, prompt }) => (laterTurnOf ? [[laterTurnOf, textOf(prompt)]] : [])),
+    ).toEqual([
       ['second', 'What did you note?'],
       ['third', 'Thanks.'],
     ]);
@@ -45,7 +65,12 @@ describe('laterTurns', () => {
     const same = await fork(0, { ...AUTO, ...ISOLATE, laterTurns: 5 });
     expect([same.run.reply.preview, requests, executed]).toEqual(['Done with: Thanks.', [], []]);
 
-    await fork(0, { ...AUTO, ...REUSE, laterTurns: 1, mocks: [{ tool: 'read', args: { path: 'note' }, result: 'mocked' }] });
+    await fork(0, {
+      ...AUTO,
+      ...REUSE,
+      laterTurns: 1,
+      mocks: [{ tool: 'read', args: { path: 'note' }, result: 'mocked' }],
+    });
     expect(requests.map((request) => textsOf(request).slice(-2))).toEqual([['What did you note?', 'mocked']]);
   });
 
@@ -53,9 +78,15 @@ describe('laterTurns', () => {
     const { fork } = await session();
     const carried = await fork(0, { ...CAPTURED, ...REUSE, laterTurns: 2 });
     const turnsFrom = async (index, laterTurns) =>
-      (await fork(index, { ...CAPTURED, ...REUSE, laterTurns }, carried.run.runId)).checkpoints.flatMap(({ laterTurnOf }) => laterTurnOf ?? []);
+      (await fork(index, { ...CAPTURED, ...REUSE, laterTurns }, carried.run.runId)).checkpoints.flatMap(
+        ({ laterTurnOf }) => laterTurnOf ?? [],
+      );
     const inSecond = carried.checkpoints.findIndex(({ laterTurnOf }) => laterTurnOf === 'second');
-    expect([await turnsFrom(0, 1), await turnsFrom(inSecond, 1), await turnsFrom(0, 0)]).toEqual([['second'], ['second', 'third'], ['second', 'third']]);
+    expect([await turnsFrom(0, 1), await turnsFrom(inSecond, 1), await turnsFrom(0, 0)]).toEqual([
+      ['second'],
+      ['second', 'third'],
+      ['second', 'third'],
+    ]);
   });
 
   it("takes the user's changes between turns where the files were the recorded ones, and else says that it lacks them", async () => {
@@ -80,7 +111,9 @@ it('a result from an earlier turn is edited by its call', async () => {
   const toolCallId = toolCallNodeId(first.find(({ boundary }) => boundary === 'before_tool_call').checkpointId);
   await fork(0, { ...REUSE, edits: { toolResults: [{ toolCallId, result: '7' }] } }, 'third');
   expect(textsOf(requests[0]).slice(0, 3)).toEqual(['Note the rate.', '7', 'done']);
-  expect((await start(0, { ...REUSE, edits: { toolResults: [{ toolCallId, result: '7' }] } }, 'beat')).status).toBe(400);
+  expect((await start(0, { ...REUSE, edits: { toolResults: [{ toolCallId, result: '7' }] } }, 'beat')).status).toBe(
+    400,
+  );
 });
 
 describe('intoParent', () => {
@@ -88,15 +121,24 @@ describe('intoParent', () => {
     const bench = await fileBench();
     const dir = folderWith({});
     await recordJob(bench, 'parent', dir, [], { prompt: 'Delegate.' });
-    await recordJob(bench, 'source', dir, [[write('count', '42')]], { prompt: 'Count.', sessionKey: 'agent:main:subagent:1', spawnedByRunId: 'parent' });
+    await recordJob(bench, 'source', dir, [[write('count', '42')]], {
+      prompt: 'Count.',
+      sessionKey: 'agent:main:subagent:1',
+      spawnedByRunId: 'parent',
+    });
     await recordJob(bench, 'unrelated', dir, [], { prompt: 'Done with: Count.' });
-    await recordJob(bench, 'announce', dir, [], { prompt: 'agent:main:subagent:1 said: Done with: Count. Pass it on.' });
+    await recordJob(bench, 'announce', dir, [], {
+      prompt: 'agent:main:subagent:1 said: Done with: Count. Pass it on.',
+    });
     return bench;
   }
 
   it("forks the parent's run that took the answer, with the new answer and the new files", async () => {
     const { forkWith, ended, store, requests } = await family();
-    const { run } = await forkWith([[write('count', '43')], { text: 'There are $& 43.' }, [read('count')]], { ...ISOLATE, intoParent: true });
+    const { run } = await forkWith([[write('count', '43')], { text: 'There are $& 43.' }, [read('count')]], {
+      ...ISOLATE,
+      intoParent: true,
+    });
     const parent = await ended(run.fork.carriedInto);
 
     expect(parent).toMatchObject({ status: 'completed', parentRunId: 'announce', fork: { carriedFrom: run.runId } });

@@ -11,7 +11,8 @@ import { assistantMessage } from '../support/turns.ts';
 
 const PLAN = `query($input: ForkRunInput!) { forkPlan(input: $input) {
   executesTools executableTools unknownTools warnings toolCalls { toolName executes refusal } } }`;
-const CANCEL = 'mutation($runId: ID!) { cancelFork(input: { runId: $runId }) { run { status } userErrors { message } } }';
+const CANCEL =
+  'mutation($runId: ID!) { cancelFork(input: { runId: $runId }) { run { status } userErrors { message } } }';
 const firstCall = async ({ store }) => (await store.getCheckpoints('source'))[1].checkpointId;
 
 describe('policies', () => {
@@ -27,9 +28,21 @@ describe('policies', () => {
   });
 
   it("go by the tool's own entry, then the pattern that says most, and by the safer of two that say as much", () => {
-    const toolPolicyMap = { '*': 'reuse_result', 'tickets__*': 're_execute', 'tickets__del*': 'forbid_replay', tickets__delay: 'isolate', '*ets__send': 'forbid_replay' };
+    const toolPolicyMap = {
+      '*': 'reuse_result',
+      'tickets__*': 're_execute',
+      'tickets__del*': 'forbid_replay',
+      tickets__delay: 'isolate',
+      '*ets__send': 'forbid_replay',
+    };
     const names = ['other', 'tickets__open', 'tickets__delete', 'tickets__delay', 'tickets__send'];
-    expect(names.map((name) => ruleFor({ toolPolicyMap }, name, {}).policy)).toEqual(['reuse_result', 're_execute', 'forbid_replay', 'isolate', 'forbid_replay']);
+    expect(names.map((name) => ruleFor({ toolPolicyMap }, name, {}).policy)).toEqual([
+      'reuse_result',
+      're_execute',
+      'forbid_replay',
+      'isolate',
+      'forbid_replay',
+    ]);
   });
 
   it.each([
@@ -44,7 +57,8 @@ describe('policies', () => {
 describe('the plan', () => {
   it('gives the refusals that the host will give', async () => {
     const bench = await forkBench();
-    bench.host.tools.refusals = async ({ calls }) => calls.map(({ name }) => (name === 'read_notes' ? undefined : 'Not that.'));
+    bench.host.tools.refusals = async ({ calls }) =>
+      calls.map(({ name }) => (name === 'read_notes' ? undefined : 'Not that.'));
     const input = { checkpointId: await firstCall(bench), model: { mode: 'CAPTURED' }, toolPolicies: [] };
     expect((await bench.graphql(PLAN, { input })).forkPlan).toMatchObject({
       executableTools: ['read_notes'],
@@ -68,13 +82,18 @@ describe('the plan', () => {
     const bench = await forkBench();
     const { checkpointId } = (await bench.store.getCheckpoints('source'))[2];
     const input = { checkpointId, edits: { toolArgs: [{ toolCallId: 's0c0', args: { query: 'other' } }] } };
-    expect((await bench.graphql(PLAN, { input })).forkPlan.warnings).toContainEqual(expect.stringContaining('will be a miss'));
+    expect((await bench.graphql(PLAN, { input })).forkPlan.warnings).toContainEqual(
+      expect.stringContaining('will be a miss'),
+    );
   });
 });
 
 it("a replayed output is the ReplayProvider's", async () => {
   const bench = await forkBench({ turn: { steps: [{ text: 'Recorded.' }] } });
-  bench.plugin._replayProvider.getNextCapturedOutput = () => ({ content: [{ type: 'text', text: 'Provided.' }], finishReason: 'stop' });
+  bench.plugin._replayProvider.getNextCapturedOutput = () => ({
+    content: [{ type: 'text', text: 'Provided.' }],
+    finishReason: 'stop',
+  });
   const { checkpoints } = await bench.fork(0, CAPTURED);
   expect(textOf(checkpoints.at(-2).output)).toBe('Provided.');
 });
@@ -83,7 +102,10 @@ it('a fork that a program opened with prepareFork can be cancelled', async () =>
   const bench = await forkBench();
   for (const engine of [bench.plugin._forkEngine, new ForkEngine(bench.store)]) {
     const { runId } = await engine.prepareFork({ sourceRunId: 'source', sourceCheckpointId: await firstCall(bench) });
-    expect((await bench.graphql(CANCEL, { runId }, bench.signed)).cancelFork).toEqual({ run: { status: 'ABORTED' }, userErrors: [] });
+    expect((await bench.graphql(CANCEL, { runId }, bench.signed)).cancelFork).toEqual({
+      run: { status: 'ABORTED' },
+      userErrors: [],
+    });
   }
 });
 
@@ -119,10 +141,17 @@ it('a fork whose steps cannot be stored fails at once, and runs no further tool'
 it('forks stop at their quota, within a fork too', async () => {
   const steps = [...Array(20).fill({ calls: [{ tool: 'big' }] }), { text: 'Done.' }];
   const bench = await forkBench({ forkQuotaMb: 1, turn: { steps } });
-  const config = { ...CAPTURED, toolPolicyMap: { big: 'mock_result' }, mockResults: { big: randomBytes(750_000).toString('base64') } };
+  const config = {
+    ...CAPTURED,
+    toolPolicyMap: { big: 'mock_result' },
+    mockResults: { big: randomBytes(750_000).toString('base64') },
+  };
   const { run, results } = await bench.fork(1, config);
 
   expect(run).toMatchObject({ status: 'failed', error: expect.stringContaining('forkQuotaMb') });
   expect(results.length).toBeLessThan(10);
-  expect(await bench.start(1, { ...CAPTURED, ...REUSE })).toMatchObject({ status: 507, body: { error: { code: 'QUOTA_EXCEEDED' } } });
+  expect(await bench.start(1, { ...CAPTURED, ...REUSE })).toMatchObject({
+    status: 507,
+    body: { error: { code: 'QUOTA_EXCEEDED' } },
+  });
 });

@@ -12,7 +12,11 @@ export const edit = (path, oldText, newText) => ({ tool: 'edit', args: { path, e
 export const exec = (command) => ({ tool: 'exec', args: { command } });
 
 export const filesIn = (dir) =>
-  Object.fromEntries(readdirSync(dir).sort().map((name) => [name, readFileSync(join(dir, name), 'utf8')]));
+  Object.fromEntries(
+    readdirSync(dir)
+      .sort()
+      .map((name) => [name, readFileSync(join(dir, name), 'utf8')]),
+  );
 
 export function folderWith(files) {
   const dir = realpathSync(scratchDir());
@@ -44,7 +48,13 @@ export function act(dir, { tool, args }, workspaceDir = dir) {
 }
 
 /** Records a turn whose batches of calls really act on `dir`. */
-export async function recordJob({ hooks, store }, runId, dir, batches, { history = [], prompt = 'Work.', ...facts } = {}) {
+export async function recordJob(
+  { hooks, store },
+  runId,
+  dir,
+  batches,
+  { history = [], prompt = 'Work.', ...facts } = {},
+) {
   hooks.beforeAgentRun({ runId, agentId: 'main', sessionKey: 'agent:main:job', workspaceDir: dir, ...facts });
   const messages = [...history, userMessage(prompt)];
   hooks.llmInput({ runId, model: 'scripted', messages, prompt: userMessage(prompt) });

@@ -5,7 +5,8 @@ import { CAPTURED, REUSE } from '../support/forks.ts';
 import { edit, exec, fileBench, folderWith, read, recordJob, write } from './file-world.ts';
 
 const BAD_JOB = [[read('price.js')], [edit('price.js', 'old', 'bad')], [exec('npm test')], [read('price.js')]];
-const summaryOf = ({ results }) => results.map(({ result, stale, miss }) => (miss ? 'miss' : `${resultText(result)}${stale ? ' (stale)' : ''}`));
+const summaryOf = ({ results }) =>
+  results.map(({ result, stale, miss }) => (miss ? 'miss' : `${resultText(result)}${stale ? ' (stale)' : ''}`));
 
 describe.each([true, false])('reuse, where recording the workspace is %s', (record) => {
   async function recorded(batches = BAD_JOB) {
@@ -45,7 +46,9 @@ describe.each([true, false])('reuse, where recording the workspace is %s', (reco
 
   it('reads a file that the run had written, and edited', async () => {
     const { forkWith } = await recorded([[write('new.md', 'one two')], [edit('new.md', 'two', 'three')]]);
-    const fork = await forkWith([[read('new.md')], [edit('new.md', 'two', 'three')], [read('./new.md')]], REUSE, { index: 4 });
+    const fork = await forkWith([[read('new.md')], [edit('new.md', 'two', 'three')], [read('./new.md')]], REUSE, {
+      index: 4,
+    });
     expect(summaryOf(fork).slice(1)).toEqual(['one two', 'done', 'one three']);
   });
 
@@ -60,7 +63,10 @@ describe.each([true, false])('reuse, where recording the workspace is %s', (reco
     const { forkWith, fork } = await recorded(BAD_JOB.slice(1));
     const { run } = await forkWith([[read('price.js')], [read('nothing.js')]], REUSE);
     for (const index of [0, -3]) {
-      expect((await fork(index, { ...CAPTURED, ...REUSE }, run.runId)).run.fork).toMatchObject({ staleCalls: 1, missedCalls: 1 });
+      expect((await fork(index, { ...CAPTURED, ...REUSE }, run.runId)).run.fork).toMatchObject({
+        staleCalls: 1,
+        missedCalls: 1,
+      });
     }
   });
 });

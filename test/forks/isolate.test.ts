@@ -6,7 +6,12 @@ import { CAPTURED, forkBench } from '../support/forks.ts';
 import { act, edit, exec, fileBench, filesIn, folderWith, read, recordJob, write } from './file-world.ts';
 
 const ISOLATE = { toolPolicyMap: { '*': 'isolate' } };
-const JOB = [[read('price.js')], [edit('price.js', 'old', 'bad')], [exec('npm test')], [{ tool: 'get_weather', args: {} }]];
+const JOB = [
+  [read('price.js')],
+  [edit('price.js', 'old', 'bad')],
+  [exec('npm test')],
+  [{ tool: 'get_weather', args: {} }],
+];
 const textsOf = ({ results }) => results.map(({ result }) => resultText(result));
 const PLAN = `query($input: ForkRunInput!) { forkPlan(input: $input) {
   needsToken executesTools isolatesTools warnings toolCalls { toolName executes isolated } userErrors { message } } }`;
@@ -40,15 +45,24 @@ describe('an isolated fork', () => {
   });
 
   it('runs no tool and needs no token when it repeats the recording, from any cut', async () => {
-    const { fork, forkWith, executed, source, plan } = await recorded([...JOB, [write('a', '1'), exec('./bump a'), read('a')]]);
+    const { fork, forkWith, executed, source, plan } = await recorded([
+      ...JOB,
+      [write('a', '1'), exec('./bump a'), read('a')],
+    ]);
     for (const { index } of source.slice(0, -1)) {
       const { checkpoints, diff } = await fork(index, { ...CAPTURED, ...ISOLATE });
-      expect([diff.identical, checkpoints.map(({ workspace }) => workspace)]).toEqual([true, source.map(({ workspace }) => workspace)]);
+      expect([diff.identical, checkpoints.map(({ workspace }) => workspace)]).toEqual([
+        true,
+        source.map(({ workspace }) => workspace),
+      ]);
     }
     await forkWith(JOB, ISOLATE);
     expect(executed).toEqual([]);
     const toolPolicies = [{ tool: '*', policy: 'ISOLATE' }];
-    expect(await plan({ model: { mode: 'CAPTURED' }, toolPolicies })).toMatchObject({ needsToken: false, isolatesTools: false });
+    expect(await plan({ model: { mode: 'CAPTURED' }, toolPolicies })).toMatchObject({
+      needsToken: false,
+      isolatesTools: false,
+    });
     expect(await plan({ toolPolicies })).toMatchObject({ needsToken: true, isolatesTools: true, executesTools: false });
   });
 
@@ -68,10 +82,18 @@ describe('an isolated fork', () => {
   it('reuses the commands that a rule names, with an onMiss of their own', async () => {
     const { forkWith, executed } = await recorded([[exec('curl https://example.invalid/a')]]);
     const rules = [{ tool: 'exec', args: { command: 'curl *' }, policy: 'reuse_result', onMiss: 'stop' }];
-    const batches = [[exec('./bump a')], [exec('curl https://example.invalid/a')], [exec('curl https://example.invalid/b')]];
+    const batches = [
+      [exec('./bump a')],
+      [exec('curl https://example.invalid/a')],
+      [exec('curl https://example.invalid/b')],
+    ];
     const { run, results } = await forkWith(batches, { ...ISOLATE, rules });
 
-    expect(results.map(({ origin, stale }) => [origin, stale])).toEqual([['LIVE', undefined], ['REPLAYED', undefined], ['FORBIDDEN', undefined]]);
+    expect(results.map(({ origin, stale }) => [origin, stale])).toEqual([
+      ['LIVE', undefined],
+      ['REPLAYED', undefined],
+      ['FORBIDDEN', undefined],
+    ]);
     expect([run.fork.endReason, executed.length]).toEqual(['tool_miss', 1]);
   });
 
@@ -83,11 +105,19 @@ describe('an isolated fork', () => {
   it('reuses a shell that cannot be confined, says so, and never falls back to the real workspace', async () => {
     const { forkWith, executed, host, plan } = await recorded();
     host.tools.isolation = async () => ({ shell: 'bubblewrap is missing' });
-    const { results } = await forkWith([[write('price.js', 'good')], [exec('npm test')], [exec('./bump a')]], { ...ISOLATE, onMiss: 'execute' });
+    const { results } = await forkWith([[write('price.js', 'good')], [exec('npm test')], [exec('./bump a')]], {
+      ...ISOLATE,
+      onMiss: 'execute',
+    });
 
     expect(results.map(({ origin }) => origin)).toEqual(['LIVE', 'REPLAYED', 'FORBIDDEN']);
-    expect([results[1].stale, executed]).toEqual([expect.stringContaining('write'), [expect.objectContaining({ isolated: true })]]);
-    expect((await plan({ toolPolicies: [{ tool: '*', policy: 'ISOLATE' }] })).warnings).toContainEqual(expect.stringContaining('bubblewrap is missing'));
+    expect([results[1].stale, executed]).toEqual([
+      expect.stringContaining('write'),
+      [expect.objectContaining({ isolated: true })],
+    ]);
+    expect((await plan({ toolPolicies: [{ tool: '*', policy: 'ISOLATE' }] })).warnings).toContainEqual(
+      expect.stringContaining('bubblewrap is missing'),
+    );
   });
 
   it('says so when its cut lies between calls that changed files together', async () => {

@@ -20,7 +20,13 @@ const jobs = (most) =>
   batchesOf(most).chain((source) =>
     fc.tuple(
       fc.constant(source),
-      fc.array(fc.oneof({ weight: 3, arbitrary: fc.constantFrom(...source) }, { weight: 1, arbitrary: call.map((one) => [one]) }), { minLength: 1, maxLength: 6 }),
+      fc.array(
+        fc.oneof(
+          { weight: 3, arbitrary: fc.constantFrom(...source) },
+          { weight: 1, arbitrary: call.map((one) => [one]) },
+        ),
+        { minLength: 1, maxLength: 6 },
+      ),
     ),
   );
 
@@ -41,7 +47,9 @@ it('under isolate, every result is what the tool would really have answered', { 
   await check(fc.tuple(jobs(2)), 40, async ({ bench, runId, batches }) => {
     const { results } = await bench.forkWith(batches, { toolPolicyMap: { '*': 'isolate' } }, { runId });
     const truth = folderWith(FILES);
-    expect(results.map(({ result, stale }) => [resultText(result), stale])).toEqual(batches.flat().map((each) => [act(truth, each).result, undefined]));
+    expect(results.map(({ result, stale }) => [resultText(result), stale])).toEqual(
+      batches.flat().map((each) => [act(truth, each).result, undefined]),
+    );
     for (const { origin } of results) origins.add(origin);
   });
   expect([...origins].sort()).toEqual(['LIVE', 'REPLAYED']);
@@ -74,7 +82,9 @@ const PLAN = `query($input: ForkRunInput!) { forkPlan(input: $input) { needsToke
   toolCalls { toolName executes isolated misses certain } userErrors { message } } }`;
 const FORK = 'mutation($input: ForkRunInput!) { forkRun(input: $input) { run { id } userErrors { message } } }';
 
-it('a fork does what its plan is sure of, and has no effect that the plan leaves out', { timeout: 180_000 }, async () => {
+it('a fork does what its plan is sure of, and has no effect that the plan leaves out', {
+  timeout: 180_000,
+}, async () => {
   await check(fc.tuple(jobs(2), inputs), 80, async ({ bench, checkpoints, batches }, asked) => {
     const cuts = checkpoints.filter(({ index }) => !whyNotForkable(checkpoints, index));
     const cut = cuts[asked.cut % cuts.length];
@@ -82,7 +92,11 @@ it('a fork does what its plan is sure of, and has no effect that the plan leaves
     const input = {
       checkpointId: cut.checkpointId,
       model: { mode: asked.mode },
-      toolPolicies: Object.entries(asked.policies).map(([tool, policy]) => ({ tool, policy, ...(policy === 'MOCK_RESULT' && { result: 'mocked' }) })),
+      toolPolicies: Object.entries(asked.policies).map(([tool, policy]) => ({
+        tool,
+        policy,
+        ...(policy === 'MOCK_RESULT' && { result: 'mocked' }),
+      })),
       onMiss: asked.onMiss,
       maxSteps: asked.maxSteps,
       edits: asked.editsArgs && cut.boundary === 'before_tool_call' ? { toolArgs } : undefined,
@@ -97,11 +111,21 @@ it('a fork does what its plan is sure of, and has no effect that the plan leaves
     expect(run.fork.endReason, run.error).not.toBe('error');
     if (!plan.callsModel) expect(bench.requests).toEqual([]);
     for (const { tool, isolated } of bench.executed) {
-      const named = plan.executableTools.some((name) => name === '*' || name === tool || (name === 'e*' && tool[0] === 'e'));
+      const named = plan.executableTools.some(
+        (name) => name === '*' || name === tool || (name === 'e*' && tool[0] === 'e'),
+      );
       expect(isolated ? plan.isolatesTools : named, tool).toBe(true);
     }
-    const results = (await bench.store.getCheckpoints(run.runId)).filter(({ boundary, index }) => boundary === 'after_tool_call' && index > cut.index);
-    const done = results.map(({ toolName, origin, isolated = false, miss }) => ({ toolName, executes: origin === 'LIVE', isolated, misses: miss !== undefined, certain: true }));
+    const results = (await bench.store.getCheckpoints(run.runId)).filter(
+      ({ boundary, index }) => boundary === 'after_tool_call' && index > cut.index,
+    );
+    const done = results.map(({ toolName, origin, isolated = false, miss }) => ({
+      toolName,
+      executes: origin === 'LIVE',
+      isolated,
+      misses: miss !== undefined,
+      certain: true,
+    }));
     for (const [at, row] of plan.toolCalls.entries()) if (row.certain) expect(done[at], `call ${at}`).toEqual(row);
     if (!plan.callsModel) expect(done).toHaveLength(plan.toolCalls.length);
   });

@@ -19,12 +19,12 @@ export class ForkFiles {
   readonly doubt: string | undefined;
   /** Whether every batch so far was the recorded one, on the recorded files. */
   repeatsRecording: boolean;
+  /** A tool has run whose changes a snapshot may not show: to ignored folders, or from the background. */
+  hasUnseenChanges = false;
   readonly #fork: PreparedFork;
   readonly #inherited: Set<LedgerRecord>;
   /** The recorded batch that comes next, for as long as the fork has repeated every one. */
   #nextPosition: number | undefined;
-  /** A tool has run whose changes a snapshot may not show, such as those to ignored folders. */
-  #hasUnseenChanges = false;
 
   constructor(fork: PreparedFork) {
     this.#fork = fork;
@@ -46,7 +46,7 @@ export class ForkFiles {
 
   /** The hash of the files, if nothing else can have changed. */
   get certainTree(): string | undefined {
-    return this.#hasUnseenChanges || this.snapshot?.inexact !== undefined ? undefined : this.snapshot?.tree;
+    return this.hasUnseenChanges || this.snapshot?.inexact !== undefined ? undefined : this.snapshot?.tree;
   }
 
   /** Turns the isolated calls whose recorded results hold into reused ones, and moves the files on if it can. */
@@ -82,7 +82,7 @@ export class ForkFiles {
   ran(decisions: readonly Decision[], files: Snapshot | undefined): void {
     const isSeen = ({ call }: Decision): boolean =>
       call.writes.files.length === 0 || (isFileTool(call.toolName) && files?.tree !== this.snapshot?.tree);
-    if (!decisions.every(isSeen)) this.#hasUnseenChanges = true;
+    if (!decisions.every(isSeen)) this.hasUnseenChanges = true;
     const inexact = files?.inexact ?? (this.#fork.isolation && this.snapshot?.inexact);
     this.snapshot = files && { tree: files.tree, ...(inexact !== undefined && { inexact }) };
   }

@@ -3,7 +3,7 @@ import { withTargetArgs } from '../../model/call-target.ts';
 import type { ModelConfig } from '../../model/checkpoint.ts';
 import { messageOf } from '../../model/errors.ts';
 import { resultMessage } from '../../model/message.ts';
-import type { Snapshot } from '../../model/workspace.ts';
+import type { CopyLocation, Snapshot } from '../../model/workspace.ts';
 import type { PrivateCopy } from '../../workspace/workspaces.ts';
 import type { CallDecider, DecidedCall } from '../decide/call-decider.ts';
 import { ruleFor } from '../policies.ts';
@@ -11,6 +11,11 @@ import type { NestedCall, ToolOutcome } from '../ports.ts';
 import { untilAborted } from '../stop.ts';
 import type { ForkWriter } from './fork-writer.ts';
 import type { ForkJob } from './job.ts';
+
+/** Only plain data can cross to the gateway's process. */
+function locationOf({ dir, workspaceDir, lent, gitObjects, hidden, scratchDir }: PrivateCopy): CopyLocation {
+  return { dir, workspaceDir, lent, gitObjects, hidden, scratchDir };
+}
 
 /** Has the host really run a fork's calls: in the real workspace, or in a private copy that is made at first need. */
 export class ToolHost {
@@ -53,7 +58,7 @@ export class ToolHost {
       liveModel: this.#liveModel(),
       // A file could show one set of arguments and hold another. What was shown is what runs.
       calls: calls.map(({ due }) => (fork.subject.imported ? withTargetArgs(due.call, due.target.args) : due.call)),
-      copy: copy && { dir: copy.dir, workspaceDir: copy.workspaceDir, lent: copy.lent, scratchDir: copy.scratchDir },
+      copy: copy && locationOf(copy),
       recordedBackgroundIds: Object.fromEntries(
         calls.flatMap(({ due }) => {
           const id = backgroundIdOf(due.recorded?.after?.result);
@@ -86,6 +91,8 @@ export class ToolHost {
     });
     const elapsed = Date.now() - startedAt;
     await this.#takeFiles(calls, copy);
+    if (outcomes.some(({ result }) => backgroundIdOf(result) !== undefined))
+      this.#decider.files.hasUnseenChanges = true;
     return calls.map(({ due }, at) => {
       const outcome = outcomes[at];
       if (!outcome) throw new Error(`The host gave no result for the call to "${due.target.toolName}".`);
