@@ -8,13 +8,25 @@ import { gateway } from './rows/gateway.ts';
 import { imports } from './rows/imports.ts';
 import { kills } from './rows/kills.ts';
 import { record } from './rows/record.ts';
+import { redaction } from './rows/redaction.ts';
 import { scale } from './rows/scale.ts';
 import { stalls } from './rows/stalls.ts';
 import { subscribers } from './rows/subscribers.ts';
 import { viewer } from './rows/viewer.ts';
 import type { Row } from './support/report.ts';
 
-const ROWS: Record<string, Row> = { record, bytes, gateway, subscribers, stalls, imports, viewer, kills, scale };
+const ROWS: Record<string, Row> = {
+  record,
+  bytes,
+  gateway,
+  subscribers,
+  stalls,
+  imports,
+  redaction,
+  viewer,
+  kills,
+  scale,
+};
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

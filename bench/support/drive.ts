@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { createPlugin, type Plugin } from '../../plugin/create-plugin.ts';
 import { type Message, requestedCalls } from '../../src/model/message.ts';
 import type { CaptureHooks } from '../../src/recording/events.ts';
-import type { DiskBackend } from '../../src/store/disk-backend.ts';
+import type { DiskSearch } from '../../src/store/disk/search/disk-search.ts';
 
 export async function startPlugin(storeDir: string): Promise<Plugin> {
   const plugin = createPlugin({ port: 0, storeDir });
@@ -11,7 +11,7 @@ export async function startPlugin(storeDir: string): Promise<Plugin> {
 }
 
 /** Waits for the search index, which otherwise fills a little later. */
-export const indexed = (plugin: Plugin): Promise<void> => (plugin._store.backend as DiskBackend).indexed();
+export const indexed = (plugin: Plugin): Promise<void> => (plugin._store.textSearch as DiskSearch).indexed();
 
 /** Sends one message of `Text.steps` through the hooks, which makes two checkpoints. */
 export function sendStep(hooks: CaptureHooks, runId: string, message: Message, previous: Message | undefined): void {

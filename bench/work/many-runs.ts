@@ -87,12 +87,12 @@ export async function probe(dir: string, count: number, warmDir: string): Promis
 /** The work that does grow with the store. */
 export async function upkeep(dir: string): Promise<Record<string, number>> {
   const plugin = await startPlugin(dir);
-  const { backend } = plugin._store;
+  const store = plugin._store;
   const times = {
-    'A search with no hit': (await timed(() => backend.search({ text: 'zqx-nowhere', limit: 20 }))).ms,
-    'A search with a page of hits': (await timed(() => backend.search({ text: 'gateway', limit: 20 }))).ms,
-    'Statistics over all runs': (await timed(() => backend.stats({}))).ms,
-    'Deleting one run, until its space is free': (await timed(() => backend.deleteRuns(['run-1']))).ms,
+    'A search with no hit': (await timed(() => store.textSearch.search({ text: 'zqx-nowhere', limit: 20 }))).ms,
+    'A search with a page of hits': (await timed(() => store.textSearch.search({ text: 'gateway', limit: 20 }))).ms,
+    'Statistics over all runs': (await timed(() => store.reader.stats({}))).ms,
+    'Deleting one run, until its space is free': (await timed(() => store.upkeep.deleteRuns(['run-1']))).ms,
   };
   await plugin.close();
   return times;

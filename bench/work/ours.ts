@@ -32,9 +32,9 @@ export async function record(dir: string, count: number, warmUp: number): Promis
 export async function read(dir: string, count: number): Promise<Timing> {
   const lastContext = async (storeDir: string, runId: string): Promise<Timing & { length?: number }> => {
     const { _store: store, close } = await startPlugin(storeDir);
-    const [last = 'none'] = (await store.backend.checkpointsAfter(store.backend.lastSeq - 1, { runId }, 1)).items.map(
-      ({ item }) => item.checkpointId,
-    );
+    const [last = 'none'] = (
+      await store.changes.checkpointsAfter((await store.changes.latestSeq()) - 1, { runId }, 1)
+    ).items.map(({ item }) => item.checkpointId);
     await close();
     const reopened = await startPlugin(storeDir);
     let length: number | undefined;

@@ -85,6 +85,11 @@ export class WriteQueue {
     return this.#failing.has(runId) ? messageOf(this.#failing.get(runId)) : this.#losses.peek(runId);
   }
 
+  /** The run's writes that have failed, and will be tried again. */
+  retriesOf(runId: string): Write[] {
+    return this.#failing.has(runId) ? this.pending.filter((write) => write.runId === runId) : [];
+  }
+
   /** A new run with this id starts with a clean record. */
   forgetLoss(runId: string): void {
     this.#losses.delete(runId);
@@ -128,6 +133,7 @@ export class WriteQueue {
       if (batch.some((write) => weightOf(write) > BATCH.bytes)) await this.#stage?.(batch).catch(() => {});
       for (const [runId, error] of this.#commit(batch.filter((write) => !errors.has(write.runId))))
         errors.set(runId, error);
+      this.#taken = [writes, failed];
       this.#count(batch, -1);
       for (const write of batch) {
         if (write.done) write.done(errors.get(write.runId));

@@ -10,7 +10,7 @@ export interface Write {
   contents?: Content[];
   conversation?: Conversation;
   checkpoint?: NewCheckpoint;
-  /** The stored checkpoint that `checkpoint` repeats, so that a store need keep only how the two differ. */
+  /** The stored checkpoint that `checkpoint` repeats, so that a store can keep the repeat in less room. */
   copyOf?: CheckpointHeader;
   run?: DebugRun;
   patch?: Partial<DebugRun>;

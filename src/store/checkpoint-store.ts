@@ -14,15 +14,14 @@ import { plainCheckpointWrite } from '../recording/checkpoint-write.ts';
 import type { Write, WriteSink } from '../recording/write.ts';
 import { expandHome, optionsSchema } from '../settings.ts';
 import { defaultLogger, type Logger } from '../util/logger.ts';
-import type { StoreBackend } from './backend.ts';
 import type { ChangeFeed } from './contracts/change-feed.ts';
 import type { StoreReader } from './contracts/reader.ts';
 import type { TextSearch } from './contracts/search.ts';
 import type { Upkeep } from './contracts/upkeep.ts';
+import type { DiskBackend, DiskOptions } from './disk/disk-backend.ts';
 import type { Extension, OpenExtension } from './disk/extension.ts';
 import { openSnapshots } from './disk/extensions.ts';
 import { type BackendLease, leaseBackend } from './disk/shared-backends.ts';
-import type { DiskBackend, DiskOptions } from './disk-backend.ts';
 import type { FileStore } from './file-store.ts';
 import { expandContext, withContent } from './reading.ts';
 
@@ -58,8 +57,15 @@ export function ledgerOf(checkpoints: readonly Checkpoint[]): ToolCallRecord[] {
     .filter((checkpoint) => checkpoint.boundary === 'after_tool_call')
     .map(
       ({ toolCallId, toolName = '', args, result, isError, durationMs, origin, parentToolCallId, checkpointId }) => ({
-        ...{ toolCallId, toolName, args, result, isError },
-        ...{ durationMs, origin, parentToolCallId, checkpointId },
+        toolCallId,
+        toolName,
+        args,
+        result,
+        isError,
+        durationMs,
+        origin,
+        parentToolCallId,
+        checkpointId,
       }),
     );
 }
@@ -101,34 +107,39 @@ export class CheckpointStore {
     return this.#lease !== undefined;
   }
 
-  /** @internal */
-  get backend(): StoreBackend {
-    return this.#disk;
+  /** @internal @deprecated Take `writer`, `textSearch` or `upkeep`. */
+  get backend(): Pick<WriteSink, 'write' | 'has'> & TextSearch & Pick<Upkeep, 'deleteRuns'> {
+    return {
+      write: (write) => this.writer.write(write),
+      has: (runId) => this.writer.has(runId),
+      search: (query) => this.textSearch.search(query),
+      deleteRuns: (runIds) => this.upkeep.deleteRuns(runIds),
+    };
   }
 
   /** @internal */
   get writer(): WriteSink {
-    return this.backend;
+    return this.#disk.writer;
   }
 
   /** @internal */
   get reader(): StoreReader {
-    return this.backend;
+    return this.#disk.reader;
   }
 
   /** @internal */
   get changes(): ChangeFeed {
-    return this.backend;
+    return this.#disk.changes;
   }
 
   /** @internal */
   get textSearch(): TextSearch {
-    return this.backend;
+    return this.#disk.textSearch;
   }
 
   /** @internal */
   get upkeep(): Upkeep {
-    return this.backend;
+    return this.#disk.upkeep;
   }
 
   /** @internal */
@@ -146,12 +157,12 @@ export class CheckpointStore {
     return this.#lease.backend;
   }
 
-  /** @internal The back end, once it shows every earlier write. */
-  async current(): Promise<StoreBackend> {
+  /** @internal The reader, once it shows every earlier write. */
+  async current(): Promise<StoreReader> {
     await this.heldWrites?.();
-    const { backend } = this;
-    await backend.settled();
-    return backend;
+    const { writer, reader } = this;
+    await writer.settled();
+    return reader;
   }
 
   async saveRun(run: DebugRun): Promise<void> {
@@ -171,7 +182,7 @@ export class CheckpointStore {
 
   #write(write: Write): Promise<void> {
     return new Promise((resolve, reject) => {
-      this.backend.write({ ...write, done: (error) => (error ? reject(error) : resolve()) });
+      this.writer.write({ ...write, done: (error) => (error ? reject(error) : resolve()) });
     });
   }
 
@@ -189,9 +200,9 @@ export class CheckpointStore {
 
   /** In order, each with its own step's content. Empty for an unknown run. */
   async getCheckpoints(runId: string): Promise<Checkpoint[]> {
-    const backend = await this.current();
-    const [headers = []] = await backend.headers([runId]);
-    return withContent(backend, headers.map(snapshot));
+    const reader = await this.current();
+    const [headers = []] = await reader.headers([runId]);
+    return withContent(reader, headers.map(snapshot));
   }
 
   /** The run's finished tool calls, in the order in which they finished. */
@@ -201,16 +212,16 @@ export class CheckpointStore {
 
   /** The whole conversation at a checkpoint, or undefined if there is no such checkpoint. */
   async getContext(checkpointId: string): Promise<ExpandedContext | undefined> {
-    const backend = await this.current();
-    const [ref] = await backend.contextRefs([checkpointId]);
-    return ref && expandContext(backend, ref);
+    const reader = await this.current();
+    const [ref] = await reader.contextRefs([checkpointId]);
+    return ref && expandContext(reader, ref);
   }
 
   /** @internal */
   async findCheckpoint(checkpointId: string): Promise<CheckpointHeader | undefined> {
-    const backend = await this.current();
-    const [runId] = await backend.locate([checkpointId]);
-    const [headers] = runId === undefined ? [] : await backend.headers([runId]);
+    const reader = await this.current();
+    const [runId] = await reader.locate([checkpointId]);
+    const [headers] = runId === undefined ? [] : await reader.headers([runId]);
     return headers?.findLast((header) => header.checkpointId === checkpointId);
   }
 }

@@ -14,23 +14,25 @@ const limit = z.number().nonnegative().optional();
 const pruneSchema = z.object({ maxAgeDays: limit, maxSizeMb: limit, dryRun: z.boolean().optional() });
 
 /**
- * Deletes runs, oldest first, until none started more than `maxAgeDays` ago and the store fits in `maxSizeMb`.
- * Pinned and running runs stay. `freedBytes` is worked out beforehand, so a dry run gives the same figure.
+ * Deletes the runs that started more than `maxAgeDays` ago, and then more until the store fits in `maxSizeMb`: forks
+ * and trials before recordings, and the oldest first. Runs that are pinned, running or in use stay. `freedBytes` is
+ * worked out beforehand, so a dry run gives the same figure; it leaves out a run that could not be freed after all.
  */
 export async function prune(
   store: CheckpointStore,
   options: { maxAgeDays?: number; maxSizeMb?: number; dryRun?: boolean },
 ): Promise<{ runIds: string[]; freedBytes: number }> {
   const { maxAgeDays = Infinity, maxSizeMb = Infinity, dryRun } = validate(pruneSchema, options, 'options');
-  const backend = await store.current();
+  const reader = await store.current();
+  const { upkeep } = store;
   const cutoff = Date.now() - maxAgeDays * 24 * HOUR_MS;
-  const [[oldest] = []] = await backend.query([
+  const [[oldest] = []] = await reader.query([
     { filter: { pinned: false, includeTrials: true }, first: 'oldest', limit: 1 },
   ]);
-  const onDisk = Object.values((await backend.status()).bytes).reduce((sum, bytes) => sum + bytes);
+  const onDisk = Object.values((await upkeep.status()).bytes).reduce((sum, bytes) => sum + bytes);
   if (!oldest || (oldest.startedAt >= cutoff && onDisk <= maxSizeMb * MIB)) return { runIds: [], freedBytes: 0 };
 
-  const footprint = await backend.footprint();
+  const footprint = await upkeep.footprint(cutoff);
   const chosen = new Map<string, number>();
   let size = footprint.bytes;
   for (const { runId, startedAt, bytes } of footprint.deletable) {
@@ -38,7 +40,8 @@ export async function prune(
     chosen.set(runId, bytes);
     size -= bytes;
   }
-  const runIds = dryRun ? [...chosen.keys()] : await backend.deleteRuns([...chosen.keys()]);
+  const runIds = dryRun ? [...chosen.keys()] : await upkeep.deleteRuns([...chosen.keys()]);
+  for (const runId of dryRun ? [] : await upkeep.unfreed()) chosen.delete(runId);
   return { runIds, freedBytes: runIds.reduce((sum, runId) => sum + (chosen.get(runId) ?? 0), 0) };
 }
 

@@ -102,7 +102,7 @@ describe('CheckpointStore', () => {
     await store.current();
     const earlier = readFileSync(file('checkpoints.jsonl'), 'utf8');
     hooks.agentEnd({ runId: 'r1' });
-    await store.backend.indexed();
+    await store.textSearch.indexed();
 
     expect(readdirSync(join(storeDir, 'r1')).sort()).toEqual(['checkpoints.jsonl', 'run.json', 'tool-ledger.jsonl']);
     expect(readFileSync(file('checkpoints.jsonl'), 'utf8').startsWith(earlier)).toBe(true);

@@ -11,10 +11,10 @@ test('values come back in the order asked, whatever their size, and whether cach
   await store.appendCheckpoint({ checkpointId: 'c', runId: 'run', boundary: 'before_model_call', messages: texts });
   const hashOf = (text) => Content.of(text).hash;
   const some = texts.filter((_, n) => n % 3 === 0);
-  expect(await store.backend.values(some.map(hashOf))).toEqual(some);
+  expect(await store.reader.values(some.map(hashOf))).toEqual(some);
 
   const asked = texts.toReversed().flatMap((text, n) => (n % 100 ? [text] : [text, undefined, text]));
-  expect(await store.backend.values(asked.map((text) => hashOf(text ?? 'never stored')))).toEqual(asked);
+  expect(await store.reader.values(asked.map((text) => hashOf(text ?? 'never stored')))).toEqual(asked);
 });
 
 test('a recurring value has the hash of its text today, even if it was changed in place', () => {

@@ -12,7 +12,7 @@ async function closedStore() {
   const { store, storeDir, hooks, close } = await scratchStore();
   for (const at of [1, 2]) recordTurn(hooks, { runId: `r${at}`, at });
   const whole = { r1: await readWhole(store, 'r1'), r2: await readWhole(store, 'r2') };
-  const { lastSeq } = store.backend;
+  const lastSeq = await store.changes.latestSeq();
   await close();
   const path = (name) => join(storeDir, name);
   return { storeDir, whole, lastSeq, path, reopen: () => scratchStore({ storeDir }) };
@@ -34,7 +34,7 @@ describe('damage', () => {
       { checkpointId: 'ckp-next' },
     ]);
     expect(logger.lines).toEqual([expect.stringMatching(/Line 14 of .*checkpoints.jsonl is damaged/)]);
-    expect((await store.backend.status()).warnings).toEqual(logger.lines);
+    expect((await store.upkeep.status()).warnings).toEqual(logger.lines);
   });
 
   it.each(['', '{"runId":"r2"', 'null', '\0\0\0'])(
@@ -69,8 +69,8 @@ describe('damage', () => {
 
     expect((await store.listRuns()).map((run) => run.runId)).toEqual(['r3', 'r2', 'r1']);
     expect(await readWhole(store, 'r1')).toEqual(whole.r1);
-    expect(await store.backend.count([{}, { tool: 'save_report' }])).toEqual([3, 3]);
-    const { items } = await store.backend.checkpointsAfter(lastSeq, {}, 99);
+    expect(await store.reader.count([{}, { tool: 'save_report' }])).toEqual([3, 3]);
+    const { items } = await store.changes.checkpointsAfter(lastSeq, {}, 99);
     expect(items.map(({ item }) => item.runId)).toEqual(Array(14).fill('r3'));
   });
 
@@ -133,7 +133,7 @@ describe('a store that is deleted while it is open', () => {
     rmSync(storeDir, { recursive: true });
     recordTurn(hooks, { runId: 'r1' });
 
-    expect((await (await store.current()).status()).writeError).toMatch(/content.db was deleted/);
+    expect((await store.current().then(() => store.upkeep.status())).writeError).toMatch(/content.db was deleted/);
     expect(existsSync(storeDir)).toBe(false);
   });
 });
@@ -141,12 +141,12 @@ describe('a store that is deleted while it is open', () => {
 describe('a store from a newer version', () => {
   it('is refused untouched', async () => {
     const { path, storeDir } = await closedStore();
-    writeFileSync(path('.store/format.json'), '{"version":2}');
+    writeFileSync(path('.store/format.json'), '{"version":3}');
     const before = contentsOf(storeDir);
 
     await expect(new CheckpointStore({ storeDir }).init()).rejects.toMatchObject({
       code: 'UNSUPPORTED',
-      message: expect.stringContaining('format version 2'),
+      message: expect.stringContaining('format version 3'),
     });
     expect(contentsOf(storeDir)).toEqual(before);
   });

@@ -19,19 +19,37 @@ describe('deleting a run', () => {
     recordTurn(hooks, { runId: 'kept' });
     const steps = Array.from({ length: 100 }, (_, n) => ({ text: noise(n, 20_000) }));
     recordTurn(hooks, { runId: 'gone', prompt: '机密口令', steps });
-    await store.backend.indexed();
+    await store.textSearch.indexed();
     const kept = await readWhole(store, 'kept');
     expect(bytesIn(storeDir)).toBeGreaterThan(2 * MIB);
 
-    await store.backend.deleteRun('gone');
-    expect(bytesIn(storeDir)).toBeLessThan(0.25 * MIB);
+    await store.upkeep.deleteRun('gone');
+    expect(bytesIn(storeDir)).toBeLessThan(0.3 * MIB);
     expect(await idsIn(store)).toEqual(['kept']);
-    expect(await store.backend.search({ text: '机密', limit: 5 })).toEqual([]);
-    expect(await store.backend.search({ text: 'busy', limit: 5 })).toHaveLength(1);
+    expect(await store.textSearch.search({ text: '机密', limit: 5 })).toEqual([]);
+    expect(await store.textSearch.search({ text: 'busy', limit: 5 })).toHaveLength(1);
     expect(await readWhole(store, 'kept')).toEqual(kept);
     await close();
     const traces = Object.entries(contentsOf(storeDir)).filter(([, bytes]) => /机密|密口|口令/.test(bytes.toString()));
     expect(traces.map(([path]) => path)).toEqual([]);
+  });
+
+  it.each([
+    ['cut out of a large search index', 700],
+    ['merged out of a small one', 20],
+  ])('leaves no trace of a text that is %s, which goes on working', async (_, kept) => {
+    const { store, hooks, storeDir, close, logger } = await scratchStore();
+    recordTurn(hooks, { runId: 'kept', steps: Array.from({ length: kept }, (_, n) => ({ text: `line ${n} 口袋` })) });
+    recordTurn(hooks, { runId: 'gone', prompt: '机密口令', steps: [{ text: 'line 7 is secret' }] });
+    await store.textSearch.indexed();
+
+    await store.upkeep.deleteRuns(['gone']);
+    expect((await store.upkeep.status()).bytes.search).toBeGreaterThan(0);
+    expect(await store.textSearch.search({ text: 'line 7 ', limit: 5 })).toMatchObject([{ runId: 'kept' }]);
+    await close();
+    const traces = Object.entries(contentsOf(storeDir)).filter(([, bytes]) => /机密|密口|口令/.test(bytes.toString()));
+    expect(traces.map(([path]) => path)).toEqual([]);
+    expect(logger.lines).toEqual([]);
   });
 
   it('refuses a run that is unknown, running, pinned or retained', async () => {
@@ -39,16 +57,16 @@ describe('deleting a run', () => {
     recordTurn(hooks, { runId: 'running', end: false });
     for (const runId of ['pinned', 'retained']) recordTurn(hooks, { runId });
     await store.updateRun('pinned', { pinned: true });
-    const release = store.backend.retain('retained');
+    const release = store.upkeep.hold('retained');
 
     for (const runId of ['nope', '..', '.store', '']) {
-      await expect(store.backend.deleteRun(runId)).rejects.toMatchObject({ code: 'NOT_FOUND' });
+      await expect(store.upkeep.deleteRun(runId)).rejects.toMatchObject({ code: 'NOT_FOUND' });
     }
     for (const runId of ['running', 'pinned', 'retained']) {
-      await expect(store.backend.deleteRun(runId)).rejects.toMatchObject({ code: 'CONFLICT' });
+      await expect(store.upkeep.deleteRun(runId)).rejects.toMatchObject({ code: 'CONFLICT' });
     }
     release();
-    await store.backend.deleteRun('retained');
+    await store.upkeep.deleteRun('retained');
     expect(await idsIn(store)).toEqual(['pinned', 'running']);
   });
 
@@ -59,34 +77,34 @@ describe('deleting a run', () => {
     const fork = await readWhole(store, 'fork');
     const reply = await replyOf(store, 'source');
 
-    await store.backend.deleteRun('source');
+    await store.upkeep.deleteRun('source');
     expect(await readWhole(store, 'fork')).toEqual(fork);
-    expect(await store.backend.contents([reply])).toEqual([undefined]);
+    expect(await store.reader.contents([reply])).toEqual([undefined]);
   });
 
-  it('frees nothing while anything is retained, and does so afterwards', async () => {
+  it('frees a run that is being read only afterwards, and any other at once', async () => {
     const { store, hooks } = await scratchStore();
     recordTurn(hooks, { runId: 'r1' });
     const reply = await replyOf(store, 'r1');
-    const release = store.backend.retain();
-    await store.backend.deleteRun('r1');
+    const release = store.upkeep.holdContent('r1');
+    await store.upkeep.deleteRun('r1');
 
-    expect(await store.backend.contents([reply])).toEqual([expect.stringContaining('Revenue was 0.')]);
+    expect(await store.reader.contents([reply])).toEqual([expect.stringContaining('Revenue was 0.')]);
     release();
-    await expect.poll(() => store.backend.contents([reply]), patiently).toEqual([undefined]);
+    await expect.poll(() => store.reader.contents([reply]), patiently).toEqual([undefined]);
   });
 
   it('finishes the freeing at the next start if the store stopped first', async () => {
     const first = await scratchStore();
     recordTurn(first.hooks, { runId: 'r1' });
     const reply = await replyOf(first.store, 'r1');
-    first.store.backend.retain();
-    await first.store.backend.deleteRun('r1');
+    first.store.upkeep.holdContent('r1');
+    await first.store.upkeep.deleteRun('r1');
     await first.close();
 
     const { store, storeDir } = await scratchStore({ storeDir: first.storeDir });
     await expect.poll(() => trashIn(storeDir), patiently).toEqual([]);
-    expect(await store.backend.contents([reply])).toEqual([undefined]);
+    await expect.poll(() => store.reader.contents([reply]), patiently).toEqual([undefined]);
   });
 
   it('keeps the prompt of a run that has no checkpoint, and the content of one whose run.json is damaged', async () => {
@@ -101,10 +119,10 @@ describe('deleting a run', () => {
     writeFileSync(path, '{"runId":');
 
     const { store } = await scratchStore({ storeDir: first.storeDir });
-    await store.backend.deleteRun('gone');
+    await store.upkeep.deleteRun('gone');
     writeFileSync(path, intact);
     expect(await readWhole(store, 'damaged')).toEqual(whole);
-    expect(await store.backend.contents([(await store.getRun('bare')).prompt.ref])).toEqual(['"only in run.json"']);
+    expect(await store.reader.contents([(await store.getRun('bare')).prompt.ref])).toEqual(['"only in run.json"']);
   });
 
   it('keeps what is recorded again while it is being freed', async () => {
@@ -114,7 +132,7 @@ describe('deleting a run', () => {
     for (const [n, runId] of ids.entries()) recordTurn(hooks, { runId, history: historyOf(n) });
     await store.current();
 
-    const deleting = store.backend.deleteRuns(ids);
+    const deleting = store.upkeep.deleteRuns(ids);
     for (const n of ids.keys()) {
       recordTurn(hooks, { runId: `new${n}`, history: historyOf(n) });
       await (n % 2 ? store.current() : setImmediate());

@@ -48,7 +48,7 @@ describe.each(Object.keys(DISKS))('with %s', (name) => {
       hooks.llmInput({ runId: 'open' });
       hooks.llmOutput({ runId: 'open', output: assistantMessage({ text }) });
     };
-    const status = () => store.backend.status();
+    const status = () => store.upkeep.status();
     recordTurn(hooks, { runId: 'before' });
     step('first');
     const before = await readWhole(store, 'before');
@@ -60,7 +60,7 @@ describe.each(Object.keys(DISKS))('with %s', (name) => {
     expect(await status()).toMatchObject({ writeError: expect.any(String), backlog: 2 });
     expect((await status()).backlogBytes).toBeLessThan(5000);
     expect(await readWhole(store, 'before')).toEqual(before);
-    expect(await store.backend.search({ text: 'was busy', limit: 5 })).toHaveLength(1);
+    expect(await store.textSearch.search({ text: 'was busy', limit: 5 })).toHaveLength(1);
     await expect(store.updateRun('open', { pinned: true })).rejects.toThrow();
 
     disk.mend();
@@ -98,11 +98,11 @@ describe('a full disk', () => {
     const { store, hooks } = await scratchStore(disk);
     const steps = (run) => Array.from({ length: 100 }, (_, n) => ({ text: noise(run * 100 + n, 10_000) }));
     for (const run of [1, 2, 3]) recordTurn(hooks, { runId: `r${run}`, steps: steps(run) });
-    await store.backend.indexed();
+    await store.textSearch.indexed();
     const kept = await store.getCheckpoints('r2');
     disk.fail();
 
-    await store.backend.deleteRun('r1');
+    await store.upkeep.deleteRun('r1');
     expect(trashIn(disk.storeDir)).toEqual([]);
     await store.saveRun(finishedRun('r4'));
     expect(await store.getCheckpoints('r2')).toEqual(kept);

@@ -51,12 +51,12 @@ describe.each([
 
   it('can be searched, added to and deleted from', async () => {
     const { store, hooks, fork, imported } = await openFixture();
-    expect(await store.backend.search({ text: 'peru', limit: 5 })).toMatchObject([{ runId: imported.runId }]);
+    expect(await store.textSearch.search({ text: 'peru', limit: 5 })).toMatchObject([{ runId: imported.runId }]);
     const whole = await readWhole(store, fork.runId);
 
     recordTurn(hooks, { runId: 'new', prompt: 'Something else', steps: [{ text: 'Yes.' }] });
     await store.updateRun(LIVE, { pinned: false });
-    await store.backend.deleteRun(LIVE);
+    await store.upkeep.deleteRun(LIVE);
     expect(await readWhole(store, fork.runId)).toEqual(whole);
     expect(await store.listRuns()).toHaveLength(3);
   });

@@ -41,10 +41,10 @@ export async function readWhole(store, runId: string) {
 
 /** A fork as the store sees it: the source's first checkpoints by reference, then a reply of its own. */
 export async function inherit(store, sourceId: string, runId: string, count = Infinity, reply = `reply of ${runId}`) {
-  const backend = await store.current();
-  const release = backend.retain(sourceId);
+  await store.current();
+  const release = store.upkeep.hold(sourceId);
   const checkpoints = await store.getCheckpoints(sourceId);
-  const writer = new RunWriter(backend, {
+  const writer = new RunWriter(store.writer, {
     ...{ runId, mode: 'fork', status: 'running', startedAt: Date.now(), parentRunId: sourceId },
   });
   for (const checkpoint of checkpoints.slice(0, count)) writer.copy(checkpoint, { origin: 'INHERITED' }, true);

@@ -64,7 +64,7 @@ async function play(script) {
     const { store, hooks } = scratch;
     const run = pick(act.which, act.kind === 'step' || act.kind === 'end');
     if (act.kind === 'start') step(add([]), act.reply, act.history);
-    if (act.kind === 'index') await store.backend.indexed();
+    if (act.kind === 'index') await store.textSearch.indexed();
     if (act.kind === 'restart') {
       await Promise.all(deletions);
       await scratch.close();
@@ -88,12 +88,12 @@ async function play(script) {
       for (const { refs, output } of await store.getCheckpoints(run.runId))
         if (output) replyRefs.set(refs.output, textOf(output));
       model.delete(run.runId);
-      deletions.push(store.backend.deleteRun(run.runId));
+      deletions.push(store.upkeep.deleteRun(run.runId));
       if (act.wait) await deletions.at(-1);
     }
   }
   await Promise.all(deletions);
-  await scratch.store.backend.deleteRuns([]);
+  await scratch.store.upkeep.deleteRuns([]);
   return { ...scratch, model, replyRefs };
 }
 
@@ -108,12 +108,12 @@ it('reads back what was written, after any sequence of records, forks, deletions
         messages: contexts[at].messages.map(textOf),
       }));
       expect({ status: run.status, steps: read }).toEqual({ status, steps });
-      const hits = await store.backend.search({ text: '收入', filter: { runId }, limit: 99 });
+      const hits = await store.textSearch.search({ text: '收入', filter: { runId }, limit: 99 });
       expect(hits).toHaveLength(steps.filter(({ said }) => said === TEXTS[1]).length);
     }
     const stillSaid = new Set([...model.values()].flatMap(({ steps }) => steps.map(({ said }) => said)));
     const unused = [...replyRefs].filter(([, said]) => !stillSaid.has(said)).map(([ref]) => ref);
-    expect(await store.backend.contents(unused)).toEqual(unused.map(() => undefined));
+    expect(await store.reader.contents(unused)).toEqual(unused.map(() => undefined));
     expect(logger.lines).toEqual([]);
     await close();
   });

@@ -14,8 +14,8 @@ describe.each(['before', 'after'])('a search %s the index has caught up', (when)
   async function searchable() {
     const scratch = await scratchStore();
     const find = async (text, query = {}) => {
-      if (when === 'after') await scratch.store.backend.indexed();
-      return scratch.store.backend.search({ text, limit: 1000, ...query });
+      if (when === 'after') await scratch.store.textSearch.indexed();
+      return scratch.store.textSearch.search({ text, limit: 1000, ...query });
     };
     return { ...scratch, find };
   }
@@ -93,7 +93,9 @@ describe.each(['before', 'after'])('a search %s the index has caught up', (when)
     ]) {
       const hits = [];
       for (let page = 0; page < 3; page += 1) {
-        hits.push(...(await store.backend.search({ text: 'common', first, limit: 110, [cursor]: hits.at(-1)?.seq })));
+        hits.push(
+          ...(await store.textSearch.search({ text: 'common', first, limit: 110, [cursor]: hits.at(-1)?.seq })),
+        );
       }
       expect(hits.map((hit) => hit.runId)).toEqual(expected);
     }
@@ -109,7 +111,7 @@ describe.each(['before', 'after'])('a search %s the index has caught up', (when)
     expect(await runsOf({})).toEqual(['source']);
     expect(await runsOf({ filter: { runId: 'fork' } })).toEqual(['fork']);
     expect(await runsOf({ filter: { mode: 'fork' } })).toEqual(['fork']);
-    await store.backend.deleteRun('source');
+    await store.upkeep.deleteRun('source');
     expect(await runsOf({})).toEqual(['fork']);
   });
 
@@ -118,7 +120,7 @@ describe.each(['before', 'after'])('a search %s the index has caught up', (when)
     say(hooks, 'source', 'heirloom');
     const recorded = await store.getCheckpoints('source');
     const run = { runId: 'fork', mode: 'fork', status: 'running', startedAt: Date.now(), parentRunId: 'source' };
-    const writer = new RunWriter(store.backend, run);
+    const writer = new RunWriter(store.writer, run);
     for (const checkpoint of recorded) writer.copy(checkpoint, { origin: 'REPLAYED' }, true);
     writer.toolCall({ toolCallId: 'c', toolName: 'read', args: { path: 'heirlooms.md' }, origin: 'REPLAYED' });
 
@@ -152,22 +154,22 @@ describe('the search index', () => {
   ])('is built again when it was %s', async (_, spoil) => {
     const first = await scratchStore();
     recordTurn(first.hooks, { runId: 'r1' });
-    await first.store.backend.indexed();
+    await first.store.textSearch.indexed();
     await first.close();
     spoil(join(first.storeDir, '.store', 'search.db'));
 
     const { store } = await scratchStore({ storeDir: first.storeDir });
-    expect(await store.backend.search({ text: 'busy', limit: 5 })).toHaveLength(1);
-    await store.backend.indexed();
-    expect(await store.backend.search({ text: 'busy', limit: 5 })).toHaveLength(1);
-    expect((await store.backend.status()).bytes.search).toBeGreaterThan(20_000);
+    expect(await store.textSearch.search({ text: 'busy', limit: 5 })).toHaveLength(1);
+    await store.textSearch.indexed();
+    expect(await store.textSearch.search({ text: 'busy', limit: 5 })).toHaveLength(1);
+    expect((await store.upkeep.status()).bytes.search).toBeGreaterThan(20_000);
   });
 
   it('fills by itself, in the background', async () => {
     const { store, hooks } = await scratchStore();
     say(hooks, 'r1', noise(1, 200_000));
     await expect
-      .poll(async () => (await store.backend.status()).bytes.search, { timeout: 20_000 })
+      .poll(async () => (await store.upkeep.status()).bytes.search, { timeout: 20_000 })
       .toBeGreaterThan(100_000);
   });
 });

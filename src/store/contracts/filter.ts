@@ -5,6 +5,7 @@ export interface RunFilter {
   status?: RunStatus;
   mode?: RunMode;
   agentId?: string;
+  /** For a run that has no key, such as an imported one, its `sessionId`. */
   sessionKey?: string;
   trigger?: string;
   channel?: string;
@@ -31,7 +32,9 @@ export interface RunFilter {
   pinned?: boolean;
   /** Leaves out the heartbeats that completed. */
   hideHeartbeats?: boolean;
-  /** Leaves out the work that the host started by itself. */
+  /** Work that the host started by itself. */
+  background?: boolean;
+  /** @deprecated Give `background: false`. */
   hideBackground?: boolean;
   /** The trials of this experiment. */
   experimentId?: string;

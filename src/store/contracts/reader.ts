@@ -1,5 +1,5 @@
 import type { CheckpointHeader, ContextRef } from '../../model/checkpoint.ts';
-import type { DebugRun } from '../../model/run.ts';
+import type { DebugRun, RunMode } from '../../model/run.ts';
 import type { Usage } from '../../model/usage.ts';
 import type { RunFilter, RunQuery } from './filter.ts';
 
@@ -19,6 +19,21 @@ export interface RunStats {
   tools: ToolStats[];
   /** How many runs have each kind of finding, the commonest first. */
   findings: { kind: string; runs: number }[];
+}
+
+/** The runs of one mode that share a session. Forks are in none. */
+export interface SessionRow {
+  /** As `RunFilter.sessionKey` takes it. */
+  key: string;
+  mode: RunMode;
+  lastStartedAt: number;
+}
+
+export interface SessionQuery {
+  /** Only the runs that match count. */
+  filter?: RunFilter;
+  offset?: number;
+  limit: number;
 }
 
 /** Reads what is stored by hash. */
@@ -47,6 +62,9 @@ export interface StoreReader extends ContentSource {
   query(queries: readonly RunQuery[], signal?: AbortSignal): Promise<DebugRun[][]>;
   count(filters: readonly RunFilter[], signal?: AbortSignal): Promise<number[]>;
   stats(filter: RunFilter, signal?: AbortSignal): Promise<RunStats>;
+  /** The latest to have started a run comes first. */
+  sessions(query: SessionQuery, signal?: AbortSignal): Promise<SessionRow[]>;
+  countSessions(filter: RunFilter, signal?: AbortSignal): Promise<number>;
   /** The sequence number of each run's last change. */
   revisions(runIds: readonly string[]): Promise<(number | undefined)[]>;
 }

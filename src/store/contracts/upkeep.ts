@@ -21,7 +21,10 @@ export interface StoreStatus {
 export interface Footprint {
   /** The size of the store, without what is already due to be freed. */
   bytes: number;
-  /** The runs that can be deleted, oldest first, each with about what it frees once those before it are gone. */
+  /**
+   * The runs that can be deleted and freed now: the expired, then forks and trials, then the rest, each oldest first.
+   * With each comes about what it frees once those before it are gone.
+   */
   deletable: (RunPosition & { bytes: number })[];
 }
 
@@ -44,7 +47,9 @@ export interface Upkeep {
    * Skips those that cannot be deleted, and gives the ids of the rest.
    */
   deleteRuns(runIds: readonly string[]): Promise<string[]>;
-  /** Reads the whole store. */
-  footprint(): Promise<Footprint>;
+  /** The deleted runs whose space has not been freed yet, because they are being read or the disk fails. */
+  unfreed(): Promise<string[]>;
+  /** Reads the whole store. Runs that started before `expiredBefore` go first, whatever they are. */
+  footprint(expiredBefore?: number): Promise<Footprint>;
   status(): Promise<StoreStatus>;
 }

@@ -1,5 +1,5 @@
 import { UserError } from '../../model/errors.ts';
-import { createPacer } from '../../util/pacer.ts';
+import { nextSlice, sliceIsOver } from './time-slices.ts';
 
 /** Await it between steps: it yields once a slice is used up, and throws once the store is closing. */
 export type Pause = () => Promise<void> | undefined;
@@ -38,11 +38,17 @@ export class Background {
   }
 
   pauser(signal?: AbortSignal): Pause {
-    const pace = createPacer();
-    return () => {
+    const check = (): void => {
       this.#check();
       signal?.throwIfAborted();
-      return pace()?.then(() => this.#check());
+    };
+    const wait = async (): Promise<void> => {
+      while (sliceIsOver()) await nextSlice();
+      check();
+    };
+    return () => {
+      check();
+      return sliceIsOver() ? wait() : undefined;
     };
   }
 

@@ -15,7 +15,7 @@ import { isRecord } from '../../model/json.ts';
 import { hashOf } from '../../recording/content.ts';
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, replaceFile } from '../../util/private-files.ts';
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 const MAX_FOLDER_NAME = 120;
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/i;
@@ -49,13 +49,22 @@ export function appendLines(path: string, lines: string): void {
 
 export const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
-/** Makes the store if there is none. One from a newer version is refused before anything in it is touched. */
-export function prepareStoreDir(storeDir: string): void {
-  const path = join(storeDir, '.store', 'format.json');
+const formatPath = (storeDir: string): string => join(storeDir, '.store', 'format.json');
+
+export function writeFormatVersion(storeDir: string): void {
+  replaceFile(formatPath(storeDir), `${JSON.stringify({ version: FORMAT_VERSION })}\n`);
+}
+
+/**
+ * Makes the store if there is none, and gives its format's version. One from a newer version is refused before
+ * anything in it is touched.
+ */
+export function prepareStoreDir(storeDir: string): number {
+  const path = formatPath(storeDir);
   if (!existsSync(path)) {
     mkdirSync(join(storeDir, '.store'), { recursive: true, mode: OWNER_ONLY_FOLDER });
-    replaceFile(path, `${JSON.stringify({ version: FORMAT_VERSION })}\n`);
-    return;
+    writeFormatVersion(storeDir);
+    return FORMAT_VERSION;
   }
   const version = versionIn(readFileSync(path, 'utf8'));
   if (version === undefined) {
@@ -68,6 +77,7 @@ export function prepareStoreDir(storeDir: string): void {
         'Upgrade @ocdb/plugin, or choose another storeDir.',
     );
   }
+  return version;
 }
 
 function versionIn(text: string): number | undefined {

@@ -1,8 +1,8 @@
 import { messageOf, UserError } from '../../model/errors.ts';
 import { ContentDb } from './content/content-db.ts';
-import { isCorrupt, isLocked } from './database.ts';
+import { Database, isCorrupt, isLocked } from './database.ts';
 import { RunIndex } from './index/run-index.ts';
-import { databasePath, prepareStoreDir } from './layout.ts';
+import { databasePath, FORMAT_VERSION, prepareStoreDir, writeFormatVersion } from './layout.ts';
 import { RunCache } from './runs/run-cache.ts';
 import { RunFiles } from './runs/run-files.ts';
 import { SearchIndex } from './search/search-index.ts';
@@ -18,10 +18,24 @@ export interface StoreParts {
   warn(message: string): void;
 }
 
-function openContent(storeDir: string): ContentDb {
+/**
+ * The version is raised under the lock and before anything else is written, so an older release never opens a store
+ * that has begun to change. No run's file is rewritten; the rest follows from `counted` and the indexes' own versions.
+ */
+function upgrade(storeDir: string): void {
+  // The old search index is of no use now, and its room lets the upgrade go through on a full disk.
+  Database.remove(databasePath(storeDir, 'search'));
+  writeFormatVersion(storeDir);
+}
+
+function openContent(storeDir: string, version: number): ContentDb {
+  let db: Database | undefined;
   try {
-    return new ContentDb(databasePath(storeDir, 'content'));
+    db = new Database(databasePath(storeDir, 'content'), 'SELECT 1');
+    if (version < FORMAT_VERSION) upgrade(storeDir);
+    return new ContentDb(db);
   } catch (error) {
+    db?.close();
     if (isCorrupt(error)) {
       throw new UserError(
         'UNAVAILABLE',
@@ -40,12 +54,11 @@ function openContent(storeDir: string): ContentDb {
 
 /** Opening the content comes first, because its lock is what keeps other processes out. */
 export function openParts(storeDir: string, maxRuns: number, warn: (message: string) => void): StoreParts {
-  prepareStoreDir(storeDir);
-  const content = openContent(storeDir);
+  const content = openContent(storeDir, prepareStoreDir(storeDir));
   try {
     const index = new RunIndex(databasePath(storeDir, 'index'));
     const searchIndex = new SearchIndex(databasePath(storeDir, 'search'));
-    const files = new RunFiles(storeDir, warn);
+    const files = new RunFiles(storeDir, warn, (hash) => content.reader.readNow(hash));
     return { storeDir, content, index, searchIndex, files, cache: new RunCache(files, maxRuns), warn };
   } catch (error) {
     content.close();

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { DiskBackend, type DiskOptions } from '../disk-backend.ts';
+import { DiskBackend, type DiskOptions } from './disk-backend.ts';
 import { databasePath } from './layout.ts';
 
 export interface BackendLease {
@@ -25,7 +25,7 @@ export function leaseBackend(options: DiskOptions): BackendLease {
     backend: shared.backend,
     release: async () => {
       // A store that opens while this one drains takes the back end over, instead of finding the folder locked.
-      await shared.backend.settled();
+      await shared.backend.writer.settled();
       shared.users -= 1;
       if (shared.users > 0) return;
       open.delete(identity);

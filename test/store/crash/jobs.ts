@@ -9,8 +9,13 @@ import { inherit, noise } from '../helpers.ts';
 
 export function hooksFor(store) {
   const settings = { excludeAgents: [], excludeSessions: [] };
-  return new Recorder({ store, settings, monitor: new RecorderMonitor(), countEvents: false, logger: defaultLogger })
-    .hooks;
+  return new Recorder({
+    sink: store.writer,
+    settings,
+    monitor: new RecorderMonitor(),
+    countEvents: false,
+    logger: defaultLogger,
+  }).hooks;
 }
 
 /** Three runs at a time, step by step. `sent` hears how many checkpoints the hooks have been given. */
@@ -67,7 +72,7 @@ export const JOBS = {
       }
       recordTurn(hooks, { runId: 'stays-pinned', at: 1, history: [userMessage(noise(100, 3000))] });
       await store.updateRun('stays-pinned', { pinned: true });
-      await store.backend.indexed();
+      await store.textSearch.indexed();
     },
     work: (store) => prune(store, { maxAgeDays: 1 }),
   },

@@ -98,12 +98,12 @@ export async function prepareKills(job, dir) {
         assert.equal(run.totals?.checkpoints ?? 0, digests.length);
       }
       for (const runId of before.keys()) assert(runs.has(runId) || !finished.has(runId), `${runId} had to stay`);
-      assert.deepEqual(await store.backend.count([{}]), [runs.size]);
+      assert.deepEqual(await store.reader.count([{}]), [runs.size]);
 
       // The job can be done again, and comes out as if nothing had happened.
       if (job !== 'recording') {
         await JOBS[job].work(store);
-        await store.backend.deleteRuns([]);
+        await store.upkeep.deleteRuns([]);
         const digestsOf = (all) => new Map([...all].map(([runId, { digests }]) => [runId, digests]));
         assert.deepEqual(digestsOf(await readAll(store)), digestsOf(finished));
         assert.deepEqual(trashIn(storeDir), []);

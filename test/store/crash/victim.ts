@@ -9,9 +9,9 @@ const say = (line) => writeSync(1, `${JSON.stringify(line)}\n`);
 
 const store = new CheckpointStore({ storeDir });
 await store.init();
-let cursor = store.backend.lastSeq;
-store.backend.onChange(async () => {
-  const { items, scannedTo } = await store.backend.checkpointsAfter(cursor, {}, 100_000);
+let cursor = await store.changes.latestSeq();
+store.changes.onChange(async () => {
+  const { items, scannedTo } = await store.changes.checkpointsAfter(cursor, {}, 100_000);
   cursor = Math.max(cursor, scannedTo);
   say({ announced: items.map(({ item }) => item.checkpointId) });
 });

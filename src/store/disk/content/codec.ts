@@ -52,6 +52,17 @@ export async function unpack(hash: string, data: Packed): Promise<string | undef
   }
 }
 
+/** The same, on this thread. */
+export function unpackNow(hash: string, data: Packed): string | undefined {
+  try {
+    const decode = isGzip(data) ? gunzipSync : zstdDecompressSync;
+    const text = typeof data === 'string' ? data : decode(data);
+    return hashOf(text) === hash ? text.toString() : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Decodes them all in one go, off the thread if they are many. Undefined for each that is damaged. */
 export async function unpackGzips(members: readonly Uint8Array[]): Promise<(string | undefined)[]> {
   if (members.length === 0) return [];

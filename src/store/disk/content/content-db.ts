@@ -3,16 +3,20 @@ import type { ContextRef } from '../../../model/checkpoint.ts';
 import { type Content, type Conversation, type UnstoredLink, unstoredLinks } from '../../../recording/content.ts';
 import type { Write } from '../../../recording/write.ts';
 import { createPacer } from '../../../util/pacer.ts';
-import { Database } from '../database.ts';
-import { LARGE_LENGTH, pack, packLarge } from './codec.ts';
+import type { Database } from '../database.ts';
+import { folderNameOf } from '../layout.ts';
+import { LARGE_LENGTH, type Packed, pack, packLarge } from './codec.ts';
 import { ContentReader } from './content-reader.ts';
+import { DELETIONS_SCHEMA, DeletionLog } from './deletion-log.ts';
+import { hashesNamedBy, USES_SCHEMA, Uses } from './uses.ts';
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS blobs (id INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, data NOT NULL);
   CREATE TABLE IF NOT EXISTS links (id INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, parent INTEGER, blob INTEGER NOT NULL);
-  CREATE TABLE IF NOT EXISTS deletions (seq INTEGER PRIMARY KEY, run TEXT NOT NULL, trial INTEGER NOT NULL);
   CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
-  CREATE TABLE IF NOT EXISTS unsettled (run TEXT PRIMARY KEY) WITHOUT ROWID`;
+  CREATE TABLE IF NOT EXISTS unsettled (run TEXT PRIMARY KEY) WITHOUT ROWID;
+  ${USES_SCHEMA};
+  ${DELETIONS_SCHEMA}`;
 
 const CHAIN = `
   WITH RECURSIVE chain(parent, blob, position) AS (
@@ -22,8 +26,16 @@ const CHAIN = `
   )
   SELECT hash FROM chain JOIN blobs ON blobs.id = chain.blob WHERE position < ?4 ORDER BY position`;
 
+/** What a row costs beside its data: its hash twice, its uses, and SQLite's own bookkeeping. */
+export const ROW_BYTES = 90;
 const STAGED_LINKS = 32;
 const ID_OF = { blobs: 'SELECT id FROM blobs WHERE hash = ?', links: 'SELECT id FROM links WHERE hash = ?' };
+
+/**
+ * `seq` is the last sequence number handed out. `open` is 1 until a clean stop. `counted` is 1 once every use of
+ * content is noted; until then nothing is freed.
+ */
+type StateKey = 'seq' | 'open' | 'counted';
 
 /** The rows that one transaction has already found or made. */
 type RowIds = Map<Content | Conversation, number | undefined>;
@@ -41,10 +53,22 @@ export interface Bookkeeping {
 export class ContentDb {
   readonly db: Database;
   readonly reader: ContentReader;
+  readonly uses: Uses;
+  readonly deletions: DeletionLog;
+  /** Rises with each `askRecount`, so that a count that was under way is not taken for the new one. */
+  recountsAsked = 0;
+  /** The room of the rows that were added since it was last taken. */
+  #addedBytes = 0;
 
-  constructor(path: string) {
-    this.db = new Database(path, SCHEMA);
-    this.reader = new ContentReader(this.db);
+  constructor(db: Database) {
+    this.db = db;
+    this.reader = new ContentReader(db);
+    this.uses = new Uses(db);
+    this.deletions = new DeletionLog(db);
+    db.transaction(() => {
+      db.exec(SCHEMA);
+      if (!this.state('counted') && !db.get('SELECT 1 FROM blobs')) this.setState('counted', 1);
+    });
   }
 
   /** All or nothing. */
@@ -53,12 +77,16 @@ export class ContentDb {
     if (!existsSync(this.db.path)) throw new Error(`${this.db.path} was deleted; restart to record again`);
     const ids: RowIds = new Map();
     this.db.transaction(() => {
-      for (const write of writes) {
-        for (const content of write.contents ?? []) if (content.json !== undefined) this.#putBlob(content, ids);
-        for (const link of this.#missingLinks(write.conversation, ids)) this.#putLink(link, ids);
-      }
       for (const runId of bookkeeping.settled) this.db.run('DELETE FROM unsettled WHERE run = ?', runId);
-      for (const runId of bookkeeping.unsettled) this.db.run('INSERT OR IGNORE INTO unsettled VALUES (?)', runId);
+      for (const runId of bookkeeping.unsettled) this.#unsettle(runId);
+      for (const [runId, own] of Map.groupBy(writes, (write) => write.runId)) {
+        this.#addFor(runId, new Set(own.flatMap(hashesNamedBy)), () => {
+          for (const write of own) {
+            for (const content of write.contents ?? []) if (content.json !== undefined) this.#putBlob(content, ids);
+            for (const link of this.#missingLinks(write.conversation, ids)) this.#putLink(link, ids);
+          }
+        });
+      }
       this.setState('seq', bookkeeping.seq);
     });
   }
@@ -66,20 +94,52 @@ export class ContentDb {
   /** Stores the content of heavy writes ahead of their commit: in slices, and compressing large values off the thread. */
   async stage(writes: readonly Write[]): Promise<void> {
     const pace = createPacer();
-    for (const { contents = [], conversation } of writes) {
+    for (const { runId, contents = [], conversation } of writes) {
       const links = this.#missingLinks(conversation, new Map());
       for (const { hash, json = '' } of [...contents, ...links.map((link) => link.message)]) {
         if (json.length < LARGE_LENGTH || this.idOf('blobs', hash) !== undefined) continue;
-        this.db.run('INSERT OR IGNORE INTO blobs (hash, data) VALUES (?, ?)', hash, await packLarge(json));
+        const data = await packLarge(json);
+        this.db.transaction(() =>
+          this.#addFor(runId, [hash], () => this.idOf('blobs', hash) ?? this.#insertBlob(hash, data)),
+        );
       }
       for (let at = 0; at < links.length; at += STAGED_LINKS) {
         const ids: RowIds = new Map();
-        this.db.transaction(() => {
-          for (const link of links.slice(at, at + STAGED_LINKS)) this.#putLink(link, ids);
-        });
+        const some = links.slice(at, at + STAGED_LINKS);
+        const hashes = some.map((link) => link.hash);
+        this.db.transaction(() =>
+          this.#addFor(runId, hashes, () => {
+            for (const link of some) this.#putLink(link, ids);
+          }),
+        );
         await pace();
       }
     }
+  }
+
+  /** Lets `put` store content, and notes that the run uses what the hashes name. */
+  #addFor(runId: string, hashes: Iterable<string>, put: () => unknown): void {
+    const folder = folderNameOf(runId);
+    this.#addedBytes = 0;
+    put();
+    // If the run never gets its folder, the next start frees this.
+    if (this.uses.find(folder) === undefined) this.#unsettle(runId);
+    this.uses.add(folder, hashes, this.#addedBytes);
+  }
+
+  #unsettle(runId: string): void {
+    this.db.run('INSERT OR IGNORE INTO unsettled VALUES (?)', runId);
+  }
+
+  /** For when the runs' files may name content that is not noted as theirs. */
+  askRecount(): void {
+    this.recountsAsked += 1;
+    this.setState('counted', 0);
+  }
+
+  #insertBlob(hash: string, data: Packed): number {
+    this.#addedBytes += ROW_BYTES + data.length;
+    return this.db.run('INSERT INTO blobs (hash, data) VALUES (?, ?)', hash, data);
   }
 
   idOf(table: 'blobs' | 'links', hash: string): number | undefined {
@@ -89,9 +149,7 @@ export class ContentDb {
   #putBlob(content: Content, ids: RowIds): number | undefined {
     const { hash, json } = content;
     let id = ids.get(content) ?? this.idOf('blobs', hash);
-    if (id === undefined && json !== undefined) {
-      id = this.db.run('INSERT INTO blobs (hash, data) VALUES (?, ?)', hash, pack(json));
-    }
+    if (id === undefined && json !== undefined) id = this.#insertBlob(hash, pack(json));
     ids.set(content, id);
     return id;
   }
@@ -111,6 +169,7 @@ export class ContentDb {
     const parentId = parent.hash === undefined ? null : (ids.get(parent) ?? this.idOf('links', parent.hash));
     // A link over lost content would pass for whole, and keep a later write of the same conversation from mending it.
     if (blobId === undefined || parentId === undefined) return;
+    this.#addedBytes += ROW_BYTES;
     ids.set(link, this.db.run('INSERT INTO links (hash, parent, blob) VALUES (?, ?, ?)', hash, parentId, blobId));
   }
 
@@ -119,11 +178,11 @@ export class ContentDb {
     return this.db.all<{ hash: string }>(CHAIN, ref.messages, ref.length, start, end).map((row) => row.hash);
   }
 
-  state(key: 'seq' | 'open'): number {
+  state(key: StateKey): number {
     return this.db.get<{ value: number }>('SELECT value FROM state WHERE key = ?', key)?.value ?? 0;
   }
 
-  setState(key: 'seq' | 'open', value: number): void {
+  setState(key: StateKey, value: number): void {
     this.db.run('INSERT OR REPLACE INTO state VALUES (?, ?)', key, value);
   }
 

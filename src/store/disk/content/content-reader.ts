@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import { createPacer } from '../../../util/pacer.ts';
 import type { Database } from '../database.ts';
-import { isGzip, type Packed, unpack, unpackGzips } from './codec.ts';
+import { nextSlice, sliceIsOver } from '../time-slices.ts';
+import { isGzip, type Packed, unpack, unpackGzips, unpackNow } from './codec.ts';
 
 const CACHED_CHARACTERS = 8 * 1024 * 1024;
 /** Asking for rows together is three times as fast as one by one. */
@@ -45,24 +45,28 @@ export class ContentReader {
   ): Promise<(T | undefined)[]> {
     const results: (T | undefined)[] = [];
     const forgotten = this.#forgotten;
-    const pace = createPacer();
     const ahead: Promise<Wanted[]>[] = [];
     for (let next = 0; results.length < hashes.length; ) {
       for (; next < hashes.length && ahead.length <= GROUPS_AHEAD; next += GROUP_SIZE) {
         ahead.push(this.#fetch(hashes.slice(next, next + GROUP_SIZE)));
       }
       for (const wanted of (await ahead.shift()) ?? []) {
+        while (sliceIsOver()) await nextSlice();
         signal?.throwIfAborted();
         const { hash, data } = wanted;
         const json = wanted.json ?? (data === undefined ? undefined : await this.#unpackOne(hash, data));
         // What was freed while it was being decoded must not come back through the cache.
         if (json !== undefined && data !== undefined && forgotten === this.#forgotten) this.#cache.set(hash, json);
         results.push(json === undefined ? undefined : convert(json));
-        const pause = pace();
-        if (pause) await pause;
       }
     }
     return results;
+  }
+
+  /** For a small value that is needed at once. It passes the cache by. */
+  readNow(hash: string): string | undefined {
+    const data = this.#db.get<{ data: Packed }>(ONE_BLOB, hash)?.data;
+    return data === undefined ? undefined : unpackNow(hash, data);
   }
 
   forget(hash: string): void {

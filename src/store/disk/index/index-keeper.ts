@@ -1,10 +1,13 @@
 import { messageOf, UserError } from '../../../model/errors.ts';
 import { isCorrupt } from '../database.ts';
+import { folderNameOf } from '../layout.ts';
 import type { StoreParts } from '../parts.ts';
 import type { Committer } from '../runs/committer.ts';
 import type { RunRecord } from '../runs/run-files.ts';
+import { sizesOf } from '../runs/run-size.ts';
+import type { IndexEntry } from './index-rows.ts';
 import { indexMissingRuns, type RecoveryParts, recoverRun } from './recovery.ts';
-import type { IndexEntry, RunIndex } from './run-index.ts';
+import type { RunIndex } from './run-index.ts';
 
 const RETRY_MS = 1000;
 
@@ -16,6 +19,8 @@ export class IndexKeeper {
   lastSeq: number;
   /** False while a failing disk keeps the repairs from being made. They are tried again until it works. */
   recovered = false;
+  /** Whether the repairs were made once, so that what the last process left open is accounted for. */
+  checked = false;
   readonly index: RunIndex;
   readonly #parts: StoreParts;
   readonly #committer: Committer;
@@ -52,6 +57,7 @@ export class IndexKeeper {
         return this.#repair();
       });
       this.recovered = !this.#stopped;
+      this.checked ||= this.recovered;
     } catch (error) {
       this.#parts.warn(`The store cannot be checked yet, so runs may be missing from lists: ${messageOf(error)}`);
       this.#retrySoon();
@@ -67,13 +73,16 @@ export class IndexKeeper {
       index.reset();
       this.#damaged = false;
     }
+    // A power cut took the content's latest commits, and with them the notes of who uses what.
+    if (index.lastSeq > content.state('seq')) content.askRecount();
     committer.seq = Math.max(committer.seq, index.lastSeq);
-    content.setState('open', 1);
+    if (!this.checked) content.setState('open', 1);
     for (const runId of this.#leftOpen) {
       const record = files.readRun(runId);
       if (record) index.put([this.#entryOf(record)]);
       else if (index.revision(runId) !== undefined) index.remove(runId);
-      else if (index.complete) files.discardUnborn(runId);
+      else if (index.complete) files.removeIfNeverWritten(runId);
+      if (!this.checked && !committer.unsettled.has(runId)) this.#mendUses(runId);
       if (!committer.unsettled.has(runId)) committer.settle(runId);
       this.#leftOpen.delete(runId);
     }
@@ -84,14 +93,24 @@ export class IndexKeeper {
       this.#mustCompare = false;
     }
     committer.seq = Math.max(committer.seq, index.lastSeq);
+    // The repairs took sequence numbers. Were those only in the runs, deleting one would let the count fall back.
+    if (committer.seq > content.state('seq')) content.setState('seq', committer.seq);
     if (!committer.behind) this.lastSeq = committer.seq;
+  }
+
+  /** For a run that the last process left open. */
+  #mendUses(runId: string): void {
+    const { content, files } = this.#parts;
+    const folder = folderNameOf(runId);
+    if (files.has(runId)) content.db.transaction(() => content.uses.add(folder, new Set(files.hashesIn(folder))));
+    else if (content.uses.find(folder) !== undefined) content.uses.markDeleted(folder, runId, this.#committer.seq + 1);
   }
 
   #entryOf(record: RunRecord): IndexEntry {
     const { files, cache } = this.#parts;
     const { runId } = record.run;
     if (this.#committer.unsettled.has(runId)) {
-      return { ...record, checkpoints: files.readCheckpoints(runId), bytes: files.bytesOf(runId) };
+      return { ...record, checkpoints: files.readCheckpoints(runId), ...sizesOf(record.run, this.#parts) };
     }
     cache.forget(runId);
     return recoverRun(record, this.#recovery);
@@ -123,18 +142,25 @@ export class IndexKeeper {
       if (!isCorrupt(error)) throw error;
       this.#rebuild();
     }
-    this.lastSeq = entries.reduce((last, entry) => Math.max(last, entry.seq), this.lastSeq);
+    this.lastSeq = this.#committer.seq;
   }
 
   /** Takes out a run whose folder is gone. If the disk refuses, that is made up for once it works. */
-  async forget(runId: string): Promise<void> {
+  forget(runId: string): void {
     try {
-      await this.ask((index) => this.#parts.files.has(runId) || index.remove(runId));
+      this.index.remove(runId);
     } catch {
       this.#leftOpen.add(runId);
       this.recovered = false;
       this.#retrySoon();
     }
+  }
+
+  /** Takes out a run whose folder was damaged or removed by hand. The content of a removed one goes at the next freeing. */
+  dropUnreadable(runId: string): void {
+    if (this.index.revision(runId) === undefined) return;
+    this.index.remove(runId);
+    if (!this.#parts.files.has(runId)) this.#parts.content.askRecount();
   }
 
   #retrySoon(): void {

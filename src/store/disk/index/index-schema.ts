@@ -1,8 +1,19 @@
 /** Raise it whenever the tables change: an index with another number is built again. */
-export const INDEX_VERSION = 4;
+export const INDEX_VERSION = 6;
 
 /** What changes with every step. No index but `runs_by_seq` holds these. */
-const FIGURES = ['seq', 'bytes', 'imported', 'input', 'output', 'cache_read', 'cache_write', 'total', 'cost'];
+const FIGURES = [
+  'seq',
+  'bytes',
+  'fork_bytes',
+  'imported',
+  'input',
+  'output',
+  'cache_read',
+  'cache_write',
+  'total',
+  'cost',
+];
 const LABELS = [
   'id',
   'started',
@@ -44,8 +55,10 @@ const indexOn = (column: string, where = ''): string =>
 
 function addToCounts(row: 'old' | 'new', sign: '-' | '+'): string {
   const kind = KINDS.map((column) => `${row}.${column}`);
-  return `INSERT INTO counts VALUES (json_array(${kind}), ${kind}, ${sign}1, ${sign}${row}.bytes, ${sign}ifnull(${row}.imported, 0))
-    ON CONFLICT (kind) DO UPDATE SET n = n + excluded.n, bytes = bytes + excluded.bytes, imported = imported + excluded.imported;`;
+  return `INSERT INTO counts VALUES (json_array(${kind}), ${kind}, ${sign}1, ${sign}${row}.bytes, ${sign}ifnull(${row}.imported, 0),
+      ${sign}ifnull(${row}.fork_bytes, 0))
+    ON CONFLICT (kind) DO UPDATE SET n = n + excluded.n, bytes = bytes + excluded.bytes, imported = imported + excluded.imported,
+      fork_bytes = fork_bytes + excluded.fork_bytes;`;
 }
 
 /** `tool_counts` has how many runs called a tool (failed = 0), and in how many a call to it failed (failed = 1). */
@@ -63,7 +76,7 @@ export const SCHEMA = `
     status TEXT NOT NULL, mode TEXT NOT NULL, agent TEXT, session TEXT, trigger TEXT, channel TEXT, model TEXT,
     parent TEXT, root TEXT, spawner TEXT, pinned INTEGER NOT NULL, bytes INTEGER NOT NULL, imported INTEGER,
     experiment TEXT, findings TEXT, background INTEGER NOT NULL, trial INTEGER NOT NULL,
-    first_seq INTEGER NOT NULL, tool_failed INTEGER NOT NULL DEFAULT 0,
+    fork_bytes INTEGER, first_seq INTEGER NOT NULL, tool_failed INTEGER NOT NULL DEFAULT 0,
     input REAL, output REAL, cache_read REAL, cache_write REAL, total REAL, cost REAL);
   CREATE UNIQUE INDEX runs_by_id ON runs (id);
   CREATE INDEX runs_by_start ON runs (started, id);
@@ -74,7 +87,7 @@ export const SCHEMA = `
   CREATE INDEX runs_by_seq ON runs (seq);
   ${ALWAYS_SET.map((column) => indexOn(column)).join('\n')}
   ${OFTEN_UNSET.map((column) => indexOn(column, `WHERE ${column} IS NOT NULL`)).join('\n')}
-  CREATE TABLE counts (kind TEXT PRIMARY KEY, ${KINDS}, n INTEGER, bytes INTEGER, imported INTEGER) WITHOUT ROWID;
+  CREATE TABLE counts (kind TEXT PRIMARY KEY, ${KINDS}, n INTEGER, bytes INTEGER, imported INTEGER, fork_bytes INTEGER) WITHOUT ROWID;
   CREATE TRIGGER run_added AFTER INSERT ON runs BEGIN ${addToCounts('new', '+')} END;
   CREATE TRIGGER run_changed AFTER UPDATE ON runs BEGIN ${addToCounts('old', '-')} ${addToCounts('new', '+')} END;
   CREATE TRIGGER run_removed AFTER DELETE ON runs BEGIN ${addToCounts('old', '-')} DELETE FROM counts WHERE n = 0; END;

@@ -3,11 +3,15 @@ import type { DebugRun, RunTotals } from '../../../model/run.ts';
 import { INTERRUPTED } from '../../../model/run.ts';
 import { createPacer } from '../../../util/pacer.ts';
 import { tally } from '../../totals.ts';
+import type { ContentDb } from '../content/content-db.ts';
 import { folderNameOf } from '../layout.ts';
 import type { RunFiles, RunRecord } from '../runs/run-files.ts';
-import type { IndexEntry, RunIndex } from './run-index.ts';
+import { sizesOf } from '../runs/run-size.ts';
+import type { IndexEntry } from './index-rows.ts';
+import type { RunIndex } from './run-index.ts';
 
 export interface RecoveryParts {
+  content: ContentDb;
   files: RunFiles;
   index: RunIndex;
   /** Gives a sequence number above all that were used, `seen` included. */
@@ -16,7 +20,7 @@ export interface RecoveryParts {
 }
 
 /** Reads a run that no process is recording. One that is still open is closed as `interrupted`. */
-export function recoverRun(record: RunRecord, { files, nextSeq }: RecoveryParts): IndexEntry {
+export function recoverRun(record: RunRecord, { content, files, nextSeq }: RecoveryParts): IndexEntry {
   const { runId } = record.run;
   const checkpoints = files.readCheckpoints(runId);
   const last = checkpoints.at(-1);
@@ -32,12 +36,12 @@ export function recoverRun(record: RunRecord, { files, nextSeq }: RecoveryParts)
     files.mend(runId, checkpoints);
     files.writeRun(recovered);
   }
-  return { ...recovered, checkpoints, bytes: files.bytesOf(runId) };
+  return { ...recovered, checkpoints, ...sizesOf(recovered.run, { files, content }) };
 }
 
 /** Makes the index agree with the folders, in slices. `entryOf` reads one. Gives whether it lacked any. */
 export async function indexMissingRuns(
-  { files, index, warn }: RecoveryParts,
+  { content, files, index, warn }: RecoveryParts,
   entryOf: (record: RunRecord) => IndexEntry,
   cancelled: () => boolean,
 ): Promise<boolean> {
@@ -57,6 +61,8 @@ export async function indexMissingRuns(
     } catch (error) {
       warn(`The run in the folder ${name} cannot be read, so it is left out: ${messageOf(error)}`);
     }
+    // A folder that the index did not know may come from a backup, and name content that is not noted as its own.
+    if (!lackedAny && entries.length > 0) content.askRecount();
     lackedAny ||= entries.length > 0;
     const pause = pace();
     if (!pause) continue;
@@ -67,7 +73,10 @@ export async function indexMissingRuns(
   }
   index.put(entries);
   for (const runId of known.values()) {
-    if (!files.has(runId)) index.remove(runId);
+    if (!files.has(runId)) {
+      index.remove(runId);
+      content.askRecount();
+    }
     await pace();
   }
   index.markComplete();

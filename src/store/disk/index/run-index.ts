@@ -1,19 +1,12 @@
-import type { DebugRun } from '../../../model/run.ts';
 import type { RunFilter, RunPosition, RunQuery } from '../../contracts/filter.ts';
-import { spentBy } from '../../totals.ts';
 import { Database, isCorrupt } from '../database.ts';
-import type { CheckpointLine, RunRecord } from '../runs/run-files.ts';
-import { INDEX_VERSION, SCHEMA, UPDATE_FIGURES, UPSERT_RUN } from './index-schema.ts';
+import { type IndexEntry, putEntry } from './index-rows.ts';
+import { INDEX_VERSION, SCHEMA } from './index-schema.ts';
 import { AFTER_ANY_TEXT, type Conditions, conditionsOf, indexFor, isCounted } from './run-filter.ts';
 
 const PAGE = 500;
 /** A tool with fewer calls than this is the best way into the runs that used it. */
 const RARE_TOOL_CALLS = 200;
-
-export interface IndexEntry extends RunRecord {
-  checkpoints: readonly CheckpointLine[];
-  bytes: number;
-}
 
 export interface LogRow {
   seq: number;
@@ -23,35 +16,6 @@ export interface LogRow {
 export interface RunRow extends RunPosition {
   key: number;
   bytes: number;
-}
-
-// Runs can come from outside with anything in their fields, and a row that cannot be bound would stop all recording.
-const text = (value: unknown): string | null => (typeof value === 'string' ? value : null);
-const figure = (value: unknown): number | null => (Number.isFinite(value) ? (value as number) : null);
-
-/** In the order of the schema's labels. */
-function labelsOf(run: DebugRun): (string | number | null)[] {
-  const names = [
-    run.agentId,
-    run.sessionKey,
-    run.trigger,
-    run.channel,
-    run.model,
-    run.parentRunId,
-    run.fork?.rootRunId,
-    run.spawnedByRunId,
-    run.experimentId,
-  ];
-  const kinds = Array.isArray(run.findingKinds) ? [...new Set(run.findingKinds.filter(text))] : [];
-  return [
-    run.runId,
-    figure(run.startedAt) ?? 0,
-    text(run.status) ?? '',
-    text(run.mode) ?? '',
-    ...names.map(text),
-    kinds.length > 0 ? JSON.stringify(kinds) : null,
-    ...[run.pinned === true, run.background === true, typeof run.experimentId === 'string'].map(Number),
-  ];
 }
 
 /** Finds runs and checkpoints without opening their files. It holds nothing that the files do not. */
@@ -96,41 +60,8 @@ export class RunIndex {
   /** Adds or updates the runs, and adds their checkpoints. Doing it twice changes nothing. */
   put(entries: readonly IndexEntry[]): void {
     this.#db.transaction(() => {
-      for (const entry of entries) this.#put(entry);
+      for (const entry of entries) putEntry(this.#db, entry);
     });
-  }
-
-  #put({ run, seq, checkpoints, bytes }: IndexEntry): void {
-    const spent = spentBy(run);
-    const tokens = [spent.input, spent.output, spent.cacheRead, spent.cacheWrite, spent.total, spent.cost];
-    const values = [...[seq, bytes, run.import?.bytes, ...tokens].map(figure), ...labelsOf(run)];
-    const row =
-      this.#db.get<{ key: number }>(UPDATE_FIGURES, ...values) ??
-      this.#db.get<{ key: number }>(UPSERT_RUN, ...values, checkpoints[0]?.seq ?? seq);
-    const key = row?.key ?? 0;
-    for (const checkpoint of checkpoints) {
-      const id = text(checkpoint.checkpointId) ?? '';
-      this.#db.run('INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)', checkpoint.seq, key, id);
-      if (checkpoint.boundary.endsWith('_tool_call')) this.#putCall(key, checkpoint);
-    }
-  }
-
-  #putCall(key: number, checkpoint: CheckpointLine): void {
-    const finished = checkpoint.boundary === 'after_tool_call';
-    const isError = checkpoint.isError === true;
-    const failed = isError || (figure(checkpoint.exitCode) ?? 0) !== 0;
-    const live = checkpoint.origin === 'LIVE';
-    // Statistics need each finished live call. For the rest, a row for each tool and outcome is enough to find the run.
-    const place = finished && live ? checkpoint.seq : -Number(failed);
-    this.#db.run(
-      'INSERT OR IGNORE INTO tool_calls VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
-      key,
-      text(checkpoint.toolName) ?? '',
-      place,
-      ...[failed, isError, live, finished].map(Number),
-      figure(checkpoint.durationMs),
-    );
-    if (failed) this.#db.run('UPDATE runs SET tool_failed = 1 WHERE key = ? AND tool_failed = 0', key);
   }
 
   remove(runId: string): void {
@@ -153,6 +84,27 @@ export class RunIndex {
     const sql =
       'SELECT runs.id FROM checkpoints JOIN runs ON key = run WHERE checkpoints.id = ? ORDER BY checkpoints.seq LIMIT 1';
     return this.#db.get<{ id: string }>(sql, checkpointId)?.id;
+  }
+
+  hasCheckpoint(runId: string, checkpointId: string): boolean {
+    const sql = `SELECT 1 FROM checkpoints INDEXED BY checkpoints_by_id
+      WHERE id = ? AND run = (SELECT key FROM runs WHERE runs.id = ?)`;
+    return this.#db.get(sql, checkpointId, runId) !== undefined;
+  }
+
+  matches(runId: string, filter: RunFilter): boolean {
+    const { sql, values } = conditionsOf(filter);
+    const select = `SELECT 1 FROM runs INDEXED BY runs_by_id WHERE runs.id = ? AND ${sql.join(' AND ')}`;
+    return this.#db.get(select, runId, ...values) !== undefined;
+  }
+
+  /** The runs that match while their parent does not, or is gone. */
+  childrenWithoutParent(filter: RunFilter): string[] {
+    const { sql, values } = conditionsOf(filter);
+    const matches = sql.join(' AND ');
+    const select = `SELECT id FROM (SELECT id, parent FROM runs INDEXED BY runs_by_parent WHERE parent IS NOT NULL AND ${matches}) AS child
+      WHERE NOT EXISTS (SELECT 1 FROM runs INDEXED BY runs_by_id WHERE runs.id = child.parent AND ${matches})`;
+    return this.#db.all<{ id: string }>(select, ...values, ...values).map((row) => row.id);
   }
 
   checkpointIdsStartingWith(prefix: string, limit: number): string[] {
@@ -258,7 +210,7 @@ export class RunIndex {
   /** How many runs there are, the length of their files, and what the imports among them count against the quota. */
   sums(): { runs: number; bytes: number; imported: number; forks: number } {
     const sql = `SELECT total(n) FILTER (WHERE NOT trial) AS runs, total(bytes) AS bytes, total(imported) AS imported,
-      total(bytes) FILTER (WHERE mode = 'fork') AS forks FROM counts`;
+      total(fork_bytes) AS forks FROM counts`;
     return this.#db.get(sql) ?? { runs: 0, bytes: 0, imported: 0, forks: 0 };
   }
 

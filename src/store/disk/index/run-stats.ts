@@ -1,7 +1,7 @@
 import { addUsage, NO_USAGE, type Usage } from '../../../model/usage.ts';
-import { createPacer } from '../../../util/pacer.ts';
 import type { RunFilter } from '../../contracts/filter.ts';
 import type { RunStats } from '../../contracts/reader.ts';
+import { nextSlice, sliceIsOver } from '../time-slices.ts';
 import type { RunIndex } from './run-index.ts';
 
 const SUMS = `
@@ -29,7 +29,6 @@ export async function statsOf(index: RunIndex, filter: RunFilter, signal?: Abort
   const stats = { runs: 0, failures: 0, usage: NO_USAGE };
   const tools = new Map<string, Calls<number[]>>();
   const findings = new Map<string, number>();
-  const pace = createPacer();
   for (const page of index.pages(filter)) {
     signal?.throwIfAborted();
     const keys = JSON.stringify(page.map((row) => row.key));
@@ -47,7 +46,7 @@ export async function statsOf(index: RunIndex, filter: RunFilter, signal?: Abort
     for (const { kind, runs } of index.db.all<RunStats['findings'][number]>(FINDINGS, keys)) {
       findings.set(kind, (findings.get(kind) ?? 0) + runs);
     }
-    await pace();
+    while (sliceIsOver()) await nextSlice();
   }
   const busiestFirst = [...tools.values()].sort((a, b) => b.calls - a.calls || (a.name < b.name ? -1 : 1));
   return {

@@ -1,23 +1,27 @@
-import { UserError } from '../../../model/errors.ts';
+import { noSuchRun } from '../../../model/no-such-run.ts';
 import type { DebugRun } from '../../../model/run.ts';
 import { markStored } from '../../../recording/content.ts';
 import type { Write } from '../../../recording/write.ts';
+import { soundCheckpoint, soundRun } from '../../sound-values.ts';
 import { tally } from '../../totals.ts';
 import type { ContentDb } from '../content/content-db.ts';
-import type { IndexEntry } from '../index/run-index.ts';
+import type { IndexEntry } from '../index/index-rows.ts';
+import { folderNameOf } from '../layout.ts';
+import { type CheckpointLine, type Pack, packOf } from './lines.ts';
 import type { RunCache } from './run-cache.ts';
-import type { CheckpointLine, RunFiles } from './run-files.ts';
+import type { RunFiles } from './run-files.ts';
+import { sizesOf } from './run-size.ts';
 
-export const noSuchRun = (runId: string): UserError =>
-  new UserError('NOT_FOUND', `There is no run "${runId}".`, 'runId');
-
-/** False for a write of content alone, which lasts only while something is retained or a line names it. */
+/** False for a write of content alone, which lasts as long as its run. */
 export const changesRun = ({ run, patch, checkpoint }: Write): boolean => Boolean(run ?? patch ?? checkpoint);
 
 interface RunChange {
   run: DebugRun | undefined;
   isNew: boolean;
   checkpoints: CheckpointLine[];
+  /** Those of them that repeat another run's. */
+  copies: CheckpointLine[];
+  pack?: Pack;
   seq: number;
 }
 
@@ -56,23 +60,28 @@ export class Committer {
       this.#publish();
       for (const write of writes) this.#apply(write, changes, errors);
       const unsettled = [...changes.keys()].filter((runId) => !this.unsettled.has(runId));
-      this.#parts.content.commit(writes, { seq: this.seq, unsettled, settled: this.#settled });
+      const stored = writes.filter((write) => changes.has(write.runId) || !changesRun(write));
+      for (const [runId, change] of changes) {
+        change.pack = packOf(change.copies);
+        if (change.pack) stored.push({ runId, contents: [change.pack.content] });
+      }
+      this.#parts.content.commit(stored, { seq: this.seq, unsettled, settled: this.#settled });
       this.#settled.clear();
       for (const runId of unsettled) this.unsettled.add(runId);
     } catch (error) {
       return new Map(writes.map((write) => [write.runId, error]));
     }
-    for (const [runId, { run, isNew, checkpoints, seq }] of changes) {
+    for (const [runId, { run, isNew, checkpoints, pack, seq }] of changes) {
       if (!run || errors.has(runId)) continue;
       try {
-        this.#parts.files.write({ run, seq }, checkpoints, isNew);
+        this.#parts.files.write({ run, seq }, checkpoints, isNew, pack);
         this.#parts.cache.update(run, checkpoints);
-        this.#unpublished.push({ run, seq, checkpoints, bytes: this.#parts.files.bytesOf(runId) });
+        this.#unpublished.push({ run, seq, checkpoints, ...sizesOf(run, this.#parts) });
       } catch (error) {
         errors.set(runId, error);
       }
     }
-    // Only now does a line name the content. Until then it could be freed, so its writer has to keep the text.
+    // A write that failed is tried again, so its writer has to keep the text.
     for (const write of writes) {
       if (!changesRun(write) || (changes.has(write.runId) && !errors.has(write.runId))) markStored(write);
     }
@@ -82,6 +91,21 @@ export class Committer {
       // The writes are safe in their files. The next commit tries the index again, and fails with its error.
     }
     return errors;
+  }
+
+  /** Notes that the run's content is due to be freed, and announces the deletion. Throws if it cannot be noted. */
+  commitDeletion({ runId, experimentId }: DebugRun): void {
+    const { content } = this.#parts;
+    const seq = this.seq + 1;
+    content.db.transaction(() => {
+      content.uses.markDeleted(folderNameOf(runId), runId, seq);
+      content.deletions.add(seq, runId, experimentId !== undefined);
+      content.setState('seq', seq);
+    });
+    this.seq = seq;
+    this.#unpublished = this.#unpublished.filter((entry) => entry.run.runId !== runId);
+    // Otherwise it is announced with the writes that came before it.
+    if (!this.behind) this.#parts.publish([]);
   }
 
   /** Whether writes are in their files that readers cannot see yet. */
@@ -107,19 +131,22 @@ export class Committer {
     if (!changesRun(write)) return;
     try {
       const stored = changes.has(runId) ? undefined : this.#parts.cache.run(runId);
-      const change = changes.get(runId) ?? { run: stored, isNew: !stored, checkpoints: [], seq: 0 };
+      const change = changes.get(runId) ?? { run: stored, isNew: !stored, checkpoints: [], copies: [], seq: 0 };
       const totals = change.run?.totals;
       const run = write.run ? { ...write.run, ...(totals && { totals }) } : change.run;
       if (!run) {
         // Nobody waits for a step of a run that was deleted or dropped, and trying again would not help.
-        if (write.done) errors.set(runId, noSuchRun(runId));
+        if (write.done) errors.set(runId, noSuchRun(runId, 'runId'));
         return;
       }
       change.run = { ...run, ...patch };
       if (!Number.isFinite(change.run.startedAt)) change.run.startedAt = Date.now();
+      soundRun(change.run);
       change.seq = ++this.seq;
       if (checkpoint) {
-        change.checkpoints.push({ ...checkpoint, seq: change.seq });
+        const line = soundCheckpoint({ ...checkpoint, seq: change.seq });
+        change.checkpoints.push(line);
+        if (write.copyOf) change.copies.push(line);
         change.run.totals = tally(totals, checkpoint);
       }
       changes.set(runId, change);

@@ -1,38 +1,48 @@
+import { LRUCache } from 'lru-cache';
 import type { CheckpointHeader } from '../../../model/checkpoint.ts';
 import type { DebugRun } from '../../../model/run.ts';
-import type { CheckpointLine, RunFiles } from './run-files.ts';
+import type { CheckpointLine } from './lines.ts';
+import type { RunFiles } from './run-files.ts';
 
-interface Entry {
-  run: DebugRun;
-  headers?: CheckpointHeader[];
-}
-
-/** The runs held in memory, over their files. When it is full, the run that started first leaves. */
+/**
+ * The runs held in memory, over their files. Metadata is cheap to read again, and the run that started first leaves.
+ * Checkpoints are not, so they have a cache of their own, which a long list cannot empty: the least recently read leave.
+ */
 export class RunCache {
-  readonly #entries = new Map<string, Entry>();
+  readonly #runs = new Map<string, DebugRun>();
+  readonly #opened: LRUCache<string, { run: DebugRun; headers: CheckpointHeader[] }>;
   readonly #files: RunFiles;
   readonly #maxRuns: number;
 
   constructor(files: RunFiles, maxRuns: number) {
     this.#files = files;
     this.#maxRuns = maxRuns;
+    // A limit by size, unlike one by count, sets no memory aside in advance.
+    this.#opened = new LRUCache({ maxSize: Math.max(1, maxRuns), sizeCalculation: () => 1 });
   }
 
   run(runId: string): DebugRun | undefined {
-    return this.#load(runId)?.run;
+    const held = this.#opened.peek(runId)?.run ?? this.#runs.get(runId);
+    if (held) return held;
+    const run = this.#files.readRun(runId)?.run;
+    if (run) this.#admit(run);
+    return run;
   }
 
   /** The list grows in place, so copy it before it leaves the store. */
   headers(runId: string): readonly CheckpointHeader[] {
-    const entry = this.#load(runId);
-    if (!entry) return [];
-    entry.headers ??= this.#files.readCheckpoints(runId);
-    return entry.headers;
+    const opened = this.#opened.get(runId);
+    if (opened) return opened.headers;
+    const run = this.run(runId);
+    if (!run) return [];
+    const headers = this.#files.readCheckpoints(runId);
+    this.#opened.set(runId, { run, headers });
+    return headers;
   }
 
   /** The last checkpoint with this id. It does not bring the run's others into memory. */
   find(runId: string, checkpointId: string): CheckpointLine | undefined {
-    const line = this.#load(runId)?.headers ? undefined : this.#files.findCheckpoint(runId, checkpointId);
+    const line = this.#opened.has(runId) ? undefined : this.#files.findCheckpoint(runId, checkpointId);
     return line ?? this.headers(runId).findLast((header) => header.checkpointId === checkpointId);
   }
 
@@ -50,35 +60,28 @@ export class RunCache {
 
   /** Follows a write to the files. */
   update(run: DebugRun, added: readonly CheckpointLine[]): void {
-    const entry = this.#entries.get(run.runId) ?? this.#admit(run);
-    entry.run = run;
-    for (const line of added) entry.headers?.push({ ...line, index: entry.headers.length });
+    this.#admit(run);
+    const opened = this.#opened.peek(run.runId);
+    if (!opened) return;
+    opened.run = run;
+    for (const line of added) opened.headers.push({ ...line, index: opened.headers.length });
   }
 
   forget(runId: string): void {
-    this.#entries.delete(runId);
+    this.#runs.delete(runId);
+    this.#opened.delete(runId);
   }
 
   get runIds(): string[] {
-    return [...this.#entries.keys()];
+    return [...this.#runs.keys()];
   }
 
-  #load(runId: string): Entry | undefined {
-    const held = this.#entries.get(runId);
-    if (held) return held;
-    const record = this.#files.readRun(runId);
-    return record && this.#admit(record.run);
-  }
-
-  #admit(run: DebugRun): Entry {
-    if (this.#entries.size >= this.#maxRuns) {
+  #admit(run: DebugRun): void {
+    if (!this.#runs.has(run.runId) && this.#runs.size >= this.#maxRuns) {
       let oldest: DebugRun | undefined;
-      for (const held of this.#entries.values())
-        if (!oldest || held.run.startedAt < oldest.startedAt) oldest = held.run;
-      this.#entries.delete(oldest?.runId ?? '');
+      for (const held of this.#runs.values()) if (!oldest || held.startedAt < oldest.startedAt) oldest = held;
+      this.#runs.delete(oldest?.runId ?? '');
     }
-    const entry = { run };
-    this.#entries.set(run.runId, entry);
-    return entry;
+    this.#runs.set(run.runId, run);
   }
 }

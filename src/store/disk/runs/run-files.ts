@@ -1,20 +1,28 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { opendir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { BOUNDARIES, type CheckpointHeader } from '../../../model/checkpoint.ts';
+import type { CheckpointHeader } from '../../../model/checkpoint.ts';
 import { systemCodeOf } from '../../../model/errors.ts';
-import { isRecord, type JsonObject, toJson } from '../../../model/json.ts';
 import type { DebugRun } from '../../../model/run.ts';
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, replaceFile } from '../../../util/private-files.ts';
-import { appendLines, FORMAT_VERSION, folderNameOf, sizeOf } from '../layout.ts';
+import { soundRun } from '../../sound-values.ts';
+import { appendLines, folderNameOf, sizeOf } from '../layout.ts';
+import {
+  type CheckpointLine,
+  checkpointLines,
+  ledgerLines,
+  lineParser,
+  type Pack,
+  parseObject,
+  plainLine,
+  type ReadPack,
+} from './lines.ts';
 
-const RUN = 'run.json';
+export const RUN_FILE = 'run.json';
 const CHECKPOINTS = 'checkpoints.jsonl';
 const LEDGER = 'tool-ledger.jsonl';
-const LINE_START = `{"v":${FORMAT_VERSION},`;
 const HASH = /(?<=")[\w-]{22}(?=")/g;
-
-export type CheckpointLine = Omit<CheckpointHeader, 'index'>;
+const PACK = /(?<="pack":")[\w-]{22}(?=")/g;
 
 /** A run and the sequence number of its last change. */
 export interface RunRecord {
@@ -33,43 +41,14 @@ function readBytes(path: string): Buffer | undefined {
 
 const readText = (path: string): string | undefined => readBytes(path)?.toString();
 
-function parseObject(text: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function parseCheckpoint(line: string): CheckpointLine | undefined {
-  // Cutting the version from the text is much cheaper than taking it out of the object.
-  const fields = parseObject(line.startsWith(LINE_START) ? `{${line.slice(LINE_START.length)}` : line) ?? {};
-  const isWhole =
-    typeof fields.checkpointId === 'string' &&
-    typeof fields.seq === 'number' &&
-    BOUNDARIES.some((name) => name === fields.boundary);
-  return isWhole ? (fields as unknown as CheckpointLine) : undefined;
-}
-
-const toLines = (records: readonly object[]): string =>
-  records.map((record) => `${toJson({ v: FORMAT_VERSION, ...record })}\n`).join('');
-
-function ledgerOf(checkpoints: readonly CheckpointLine[]): { checkpointId: string }[] {
-  return checkpoints
-    .filter((checkpoint) => checkpoint.boundary === 'after_tool_call')
-    .map(({ checkpointId, toolCallId, parentToolCallId, toolName, origin, isError, durationMs, refs }) => ({
-      ...{ checkpointId, toolCallId, parentToolCallId, toolName },
-      ...{ origin, isError, durationMs, refs },
-    }));
-}
-
 /** The three files in each run's folder. A damaged record is skipped with a warning, and left as it is. */
 export class RunFiles {
   readonly #storeDir: string;
   readonly #warn: (message: string) => void;
+  readonly #readPack: ReadPack;
 
-  constructor(storeDir: string, warn: (message: string) => void) {
+  constructor(storeDir: string, warn: (message: string) => void, readPack: ReadPack) {
+    this.#readPack = readPack;
     this.#storeDir = storeDir;
     this.#warn = warn;
   }
@@ -82,6 +61,10 @@ export class RunFiles {
     return existsSync(this.folderOf(runId));
   }
 
+  hasFolder(name: string): boolean {
+    return existsSync(join(this.#storeDir, name));
+  }
+
   async folderNames(): Promise<string[]> {
     const names: string[] = [];
     for await (const { name } of await opendir(this.#storeDir, { bufferSize: 512 })) {
@@ -90,11 +73,11 @@ export class RunFiles {
     return names;
   }
 
-  /** Everything in a folder that looks like a hash. It does not parse, so a damaged record keeps its content. */
+  /** Everything in a folder and its packs that looks like a hash. It does not parse, so a damaged record keeps its content. */
   *hashesIn(folderName: string): Generator<string> {
-    for (const name of [RUN, CHECKPOINTS]) {
-      for (const [hash] of (readText(join(this.#storeDir, folderName, name)) ?? '').matchAll(HASH)) yield hash;
-    }
+    const texts = [RUN_FILE, CHECKPOINTS].map((name) => readText(join(this.#storeDir, folderName, name)) ?? '');
+    for (const pack of new Set(texts[1]?.match(PACK))) texts.push(this.#readPack(pack) ?? '');
+    for (const text of texts) for (const [hash] of text.matchAll(HASH)) yield hash;
   }
 
   readRun(runId: string): RunRecord | undefined {
@@ -104,17 +87,12 @@ export class RunFiles {
   }
 
   readRunIn(folderName: string): RunRecord | undefined {
-    const path = join(this.#storeDir, folderName, RUN);
+    const path = join(this.#storeDir, folderName, RUN_FILE);
     const text = readText(path);
     if (text === undefined) return undefined;
     const { v: _version, seq, ...run } = parseObject(text) ?? {};
-    if (
-      typeof run.runId === 'string' &&
-      typeof run.startedAt === 'number' &&
-      typeof run.status === 'string' &&
-      typeof run.mode === 'string'
-    ) {
-      return { run: run as unknown as DebugRun, seq: typeof seq === 'number' ? seq : 0 };
+    if (typeof run.runId === 'string' && 'startedAt' in run && 'mode' in run) {
+      return { run: soundRun(run as unknown as DebugRun), seq: typeof seq === 'number' ? seq : 0 };
     }
     this.#warn(`${path} is damaged, so that run is left out.`);
     return undefined;
@@ -123,9 +101,10 @@ export class RunFiles {
   readCheckpoints(runId: string): CheckpointHeader[] {
     const path = join(this.folderOf(runId), CHECKPOINTS);
     const headers: CheckpointHeader[] = [];
+    const parse = lineParser(runId, this.#readPack);
     (readText(path) ?? '').split('\n').forEach((line, at) => {
       if (line === '') return;
-      const header = parseCheckpoint(line);
+      const header = parse(line);
       if (header) headers.push(Object.assign(header, { index: headers.length }));
       else this.#warn(`Line ${at + 1} of ${path} is damaged, so that checkpoint is left out.`);
     });
@@ -137,31 +116,32 @@ export class RunFiles {
     const bytes = readBytes(join(this.folderOf(runId), CHECKPOINTS));
     const at = bytes?.lastIndexOf(`"checkpointId":${JSON.stringify(checkpointId)}`) ?? -1;
     if (!bytes || at < 0) return undefined;
-    const line = parseCheckpoint(bytes.toString('utf8', bytes.lastIndexOf('\n', at) + 1, bytes.indexOf('\n', at)));
+    const parse = lineParser(runId, this.#readPack);
+    const line = parse(bytes.toString('utf8', bytes.lastIndexOf('\n', at) + 1, bytes.indexOf('\n', at)));
     return line?.checkpointId === checkpointId ? line : undefined;
   }
 
   /** Appends the checkpoints, then replaces `run.json`. On a failure the appends are undone, so it can be tried again. */
-  write(record: RunRecord, checkpoints: readonly CheckpointLine[], isNew: boolean): void {
+  write(record: RunRecord, checkpoints: readonly CheckpointLine[], isNew: boolean, pack?: Pack): void {
     const folder = this.folderOf(record.run.runId);
-    if (isNew && !existsSync(join(folder, RUN))) {
+    if (isNew && !existsSync(join(folder, RUN_FILE))) {
       // The run exists once its run.json does. Whatever an earlier try left here was never announced.
       mkdirSync(folder, { recursive: true, mode: OWNER_ONLY_FOLDER });
-      writeFileSync(join(folder, CHECKPOINTS), toLines(checkpoints), { mode: OWNER_ONLY_FILE });
-      writeFileSync(join(folder, LEDGER), toLines(ledgerOf(checkpoints)), { mode: OWNER_ONLY_FILE });
+      writeFileSync(join(folder, CHECKPOINTS), checkpointLines(checkpoints, pack), { mode: OWNER_ONLY_FILE });
+      writeFileSync(join(folder, LEDGER), ledgerLines(checkpoints, pack), { mode: OWNER_ONLY_FILE });
       this.writeRun(record);
       return;
     }
     const lengths = new Map<string, number>();
     try {
-      for (const [name, records] of [
-        [CHECKPOINTS, checkpoints],
-        [LEDGER, ledgerOf(checkpoints)],
+      for (const [name, lines] of [
+        [CHECKPOINTS, checkpointLines(checkpoints, pack)],
+        [LEDGER, ledgerLines(checkpoints, pack)],
       ] as const) {
-        if (records.length === 0) continue;
+        if (lines === '') continue;
         const path = join(folder, name);
         lengths.set(path, sizeOf(path));
-        appendLines(path, toLines(records));
+        appendLines(path, lines);
       }
       this.writeRun(record);
     } catch (error) {
@@ -171,24 +151,24 @@ export class RunFiles {
   }
 
   writeRun({ run, seq }: RunRecord): void {
-    replaceFile(join(this.folderOf(run.runId), RUN), toLines([{ seq, ...run }]));
+    replaceFile(join(this.folderOf(run.runId), RUN_FILE), plainLine({ seq, ...run }));
   }
 
   /** After a crash: adds what the ledger lacks. */
   mend(runId: string, checkpoints: readonly CheckpointLine[]): void {
     const path = join(this.folderOf(runId), LEDGER);
     const listed = new Set((readText(path) ?? '').split('\n').map((line) => parseObject(line)?.checkpointId));
-    appendLines(path, toLines(ledgerOf(checkpoints).filter((entry) => !listed.has(entry.checkpointId))));
+    appendLines(path, ledgerLines(checkpoints.filter(({ checkpointId }) => !listed.has(checkpointId))));
   }
 
   /** After a crash: removes a folder that never got its run.json. */
-  discardUnborn(runId: string): void {
+  removeIfNeverWritten(runId: string): void {
     const folder = this.folderOf(runId);
-    if (!existsSync(join(folder, RUN))) rmSync(folder, { recursive: true, force: true });
+    if (!existsSync(join(folder, RUN_FILE))) rmSync(folder, { recursive: true, force: true });
   }
 
   bytesOf(runId: string): number {
     const folder = this.folderOf(runId);
-    return sizeOf(join(folder, RUN)) + sizeOf(join(folder, CHECKPOINTS)) + sizeOf(join(folder, LEDGER));
+    return sizeOf(join(folder, RUN_FILE)) + sizeOf(join(folder, CHECKPOINTS)) + sizeOf(join(folder, LEDGER));
   }
 }

@@ -1,9 +1,14 @@
 import type { CheckpointHeader } from '../../../model/checkpoint.ts';
 import { resultText, textOf } from '../../../model/message.ts';
 import type { SearchHit } from '../../contracts/search.ts';
+import type { Piece } from './search-index.ts';
 
 type Field = SearchHit['field'];
 
+/** Long text is indexed in pieces, so that no insert holds the event loop. */
+const PIECE_LENGTH = 16 * 1024;
+/** Pieces overlap by this much, and no more of a query is looked up, so one piece always holds all its trigrams. */
+export const OVERLAP = 64;
 const SNIPPET_MARGIN = 60;
 /** How far back the start of a tool call is looked for. */
 const MAX_CALL_SPAN = 500;
@@ -11,28 +16,64 @@ const MAX_CALL_SPAN = 500;
 /** Lower case in which every character keeps its offset, and is the same wherever it stands in a word. */
 export const fold = (text: string): string => text.replaceAll('İ', 'i').toLowerCase().replaceAll('ς', 'σ');
 
-/** The hashes of what is searched in a checkpoint. A call's arguments count once, at its start. */
-export function searchedIn(header: CheckpointHeader, run: readonly CheckpointHeader[]): [Field, string][] {
-  const { prompt, output, args, result } = header.refs ?? {};
-  const repeatsArgs =
-    header.boundary === 'after_tool_call' &&
-    run
-      .slice(Math.max(0, header.index - MAX_CALL_SPAN), header.index)
-      .findLast((earlier) => earlier.refs?.args === args && earlier.toolCallId === header.toolCallId);
-  const fields: [Field, string | undefined][] = [
-    ['prompt', prompt],
-    ['reply', output],
-    ['result', result],
-    ['args', repeatsArgs ? undefined : args],
-  ];
-  return fields.filter((field): field is [Field, string] => typeof field[1] === 'string');
+/** A text of a checkpoint. Equal keys mean equal texts: a letter says how to read the content, and its hash follows. */
+export interface Searched {
+  field: Field;
+  key: string;
 }
 
 /** Arguments read as their JSON without its escapes, so that a path or a quoted word is found as it was typed. */
-export function searchedText(field: Field, json: string): string {
-  if (field === 'args') return json.replace(/\\(?:u[\da-f]{4}|.)/g, (escaped) => JSON.parse(`"${escaped}"`) as string);
-  const value: unknown = JSON.parse(json);
-  return field === 'result' ? resultText(value) : textOf(value);
+const withoutEscapes = (json: string): string =>
+  json.replace(/\\(?:u[\da-f]{4}|.)/g, (escaped) => JSON.parse(`"${escaped}"`) as string);
+
+const READINGS: Record<string, (json: string) => string> = {
+  m: (json) => textOf(JSON.parse(json)),
+  r: (json) => resultText(JSON.parse(json)),
+  a: withoutEscapes,
+};
+
+/** What is searched in a checkpoint. A call's arguments count once, at its start. */
+export function searchedIn(header: CheckpointHeader, run: readonly CheckpointHeader[]): Searched[] {
+  const { prompt, output, args, result } = header.refs ?? {};
+  const texts: Searched[] = [];
+  if (typeof prompt === 'string') texts.push({ field: 'prompt', key: `m${prompt}` });
+  if (typeof output === 'string') texts.push({ field: 'reply', key: `m${output}` });
+  if (typeof result === 'string') texts.push({ field: 'result', key: `r${result}` });
+  if (typeof args === 'string' && !repeatsArgs(header, run)) texts.push({ field: 'args', key: `a${args}` });
+  return texts;
+}
+
+function repeatsArgs(
+  { boundary, index, refs, toolCallId }: CheckpointHeader,
+  run: readonly CheckpointHeader[],
+): boolean {
+  if (boundary !== 'after_tool_call') return false;
+  for (let at = index - 1; at >= Math.max(0, index - MAX_CALL_SPAN); at -= 1) {
+    if (run[at]?.refs?.args === refs?.args && run[at]?.toolCallId === toolCallId) return true;
+  }
+  return false;
+}
+
+/** Undefined if the content is lost. */
+export async function textUnder(
+  key: string,
+  read: (hash: string) => Promise<string | undefined>,
+): Promise<string | undefined> {
+  const json = await read(key.slice(1));
+  return json === undefined ? undefined : READINGS[key.charAt(0)]?.(json);
+}
+
+export const indexable = (text: string): string =>
+  fold(text)
+    .toWellFormed()
+    .replace(/[\0\ufffe\uffff]/g, ' ');
+
+export function* piecesOf(key: string, text: string): Generator<Piece> {
+  for (let at = 0; at < text.length; at += PIECE_LENGTH) {
+    const piece = text.slice(wholeCharacterAt(text, at), wholeCharacterAt(text, at + PIECE_LENGTH + OVERLAP + 1));
+    // With the padding, the last two characters start trigrams too.
+    yield { key, n: at / PIECE_LENGTH, text: `${indexable(piece)}\n\n` };
+  }
 }
 
 /** Moves an offset back if it would part a surrogate pair. */

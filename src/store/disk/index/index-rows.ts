@@ -1,0 +1,73 @@
+import type { DebugRun } from '../../../model/run.ts';
+import { spentBy } from '../../totals.ts';
+import type { Database } from '../database.ts';
+import type { CheckpointLine } from '../runs/lines.ts';
+import type { RunRecord } from '../runs/run-files.ts';
+import type { RunSizes } from '../runs/run-size.ts';
+import { UPDATE_FIGURES, UPSERT_RUN } from './index-schema.ts';
+
+export interface IndexEntry extends RunRecord, RunSizes {
+  checkpoints: readonly CheckpointLine[];
+}
+
+// Runs can come from outside with anything in their fields, and a row that cannot be bound would stop all recording.
+const text = (value: unknown): string | null => (typeof value === 'string' ? value : null);
+const figure = (value: unknown): number | null => (Number.isFinite(value) ? (value as number) : null);
+
+/** In the order of the schema's labels. */
+function labelsOf(run: DebugRun): (string | number | null)[] {
+  const names = [
+    run.agentId,
+    run.sessionKey ?? run.sessionId,
+    run.trigger,
+    run.channel,
+    run.model,
+    run.parentRunId,
+    run.fork?.rootRunId,
+    run.spawnedByRunId,
+    run.experimentId,
+  ];
+  const kinds = Array.isArray(run.findingKinds) ? [...new Set(run.findingKinds.filter(text))] : [];
+  return [
+    run.runId,
+    figure(run.startedAt) ?? 0,
+    text(run.status) ?? '',
+    text(run.mode) ?? '',
+    ...names.map(text),
+    kinds.length > 0 ? JSON.stringify(kinds) : null,
+    ...[run.pinned === true, run.background === true, typeof run.experimentId === 'string'].map(Number),
+  ];
+}
+
+export function putEntry(db: Database, { run, seq, checkpoints, bytes, forkBytes }: IndexEntry): void {
+  const spent = spentBy(run);
+  const tokens = [spent.input, spent.output, spent.cacheRead, spent.cacheWrite, spent.total, spent.cost];
+  const values = [...[seq, bytes, forkBytes, run.import?.bytes, ...tokens].map(figure), ...labelsOf(run)];
+  const row =
+    db.get<{ key: number }>(UPDATE_FIGURES, ...values) ??
+    db.get<{ key: number }>(UPSERT_RUN, ...values, checkpoints[0]?.seq ?? seq);
+  const key = row?.key ?? 0;
+  for (const checkpoint of checkpoints) {
+    const id = text(checkpoint.checkpointId) ?? '';
+    db.run('INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)', checkpoint.seq, key, id);
+    if (checkpoint.boundary.endsWith('_tool_call')) putCall(db, key, checkpoint);
+  }
+}
+
+function putCall(db: Database, key: number, checkpoint: CheckpointLine): void {
+  const finished = checkpoint.boundary === 'after_tool_call';
+  const isError = checkpoint.isError === true;
+  const failed = isError || (figure(checkpoint.exitCode) ?? 0) !== 0;
+  const live = checkpoint.origin === 'LIVE';
+  // Statistics need each finished live call. For the rest, a row for each tool and outcome is enough to find the run.
+  const place = finished && live ? checkpoint.seq : -Number(failed);
+  db.run(
+    'INSERT OR IGNORE INTO tool_calls VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+    key,
+    text(checkpoint.toolName) ?? '',
+    place,
+    ...[failed, isError, live, finished].map(Number),
+    figure(checkpoint.durationMs),
+  );
+  if (failed) db.run('UPDATE runs SET tool_failed = 1 WHERE key = ? AND tool_failed = 0', key);
+}

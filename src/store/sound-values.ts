@@ -1,0 +1,57 @@
+import { type CheckpointFields, ORIGINS } from '../model/checkpoint.ts';
+import { isBackgroundSession } from '../model/openclaw-sessions.ts';
+import { type DebugRun, RUN_MODES, RUN_STATUSES } from '../model/run.ts';
+import { statusMeant } from '../recording/event-checks.ts';
+
+const END_OF_YEAR_9999 = Date.UTC(10_000, 0, 1) - 1;
+
+const TEXT_FIELDS = [
+  'agentId',
+  'sessionKey',
+  'sessionId',
+  'trigger',
+  'channel',
+  'senderId',
+  'permissionMode',
+  'thinkingLevel',
+  'workspaceDir',
+  'runtime',
+  'spawnedByRunId',
+  'parentRunId',
+  'error',
+  'model',
+] as const;
+const FLAGS = ['senderIsOwner', 'sandboxed', 'coarse', 'background', 'incomplete', 'pinned'] as const;
+
+/** A time that lies too far ahead is taken for microseconds or nanoseconds. */
+function soundTime(value: unknown): number | undefined {
+  if (typeof value !== 'number' || !(Math.abs(value) < Infinity) || value < -END_OF_YEAR_9999) return undefined;
+  let time = value;
+  while (time > END_OF_YEAR_9999) time = Math.floor(time / 1000);
+  return time;
+}
+
+/**
+ * Earlier versions stored whatever a hook was given. This mends, in place, the values that a reader could not show,
+ * so that one odd run does not fail a whole list. It also marks the background work that they did not know of.
+ */
+export function soundRun(run: DebugRun): DebugRun {
+  if (!RUN_STATUSES.includes(run.status)) run.status = statusMeant(run.status);
+  if (!RUN_MODES.includes(run.mode)) run.mode = 'live';
+  run.startedAt = soundTime(run.startedAt) ?? 0;
+  if (run.endedAt !== undefined) run.endedAt = soundTime(run.endedAt);
+  for (const field of TEXT_FIELDS) {
+    const value: unknown = run[field];
+    if (value !== null && typeof value === 'object') run[field] = JSON.stringify(value);
+  }
+  for (const flag of FLAGS) if (run[flag] !== undefined && typeof run[flag] !== 'boolean') run[flag] = undefined;
+  if (typeof run.sessionKey === 'string' && isBackgroundSession(run.sessionKey)) run.background ??= true;
+  return run;
+}
+
+/** The same for a checkpoint. */
+export function soundCheckpoint<T extends CheckpointFields>(checkpoint: T): T {
+  checkpoint.createdAt = soundTime(checkpoint.createdAt) ?? 0;
+  if (!ORIGINS.includes(checkpoint.origin)) checkpoint.origin = 'LIVE';
+  return checkpoint;
+}
