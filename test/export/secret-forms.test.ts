@@ -76,16 +76,40 @@ test.each([
   ['a phrase in YAML', 'password: % # mine', 'correct horse battery'],
   ['a YAML block', 'password: |\n  %\nport: 1', `${S}\n  more`],
   ['a password in a sentence', 'my password: % if you need it', 'hunter2'],
+  ['a password that looks like a member', 'password=%', 'john.doe'],
+  ['one that looks like a call', 'password: %', 'Summer(2026)'],
+  ['one that starts with a sign', 'DB_PASSWORD=%', ';swordfish'],
+  ['one in another script', 'password: %', '芝麻开门芝麻'],
   ['a password in .netrc', 'machine a.example login sam password %', 'swordfish'],
 ])('%s is hidden, and the text around it stays', (_, text, secret) => expectHidden(text, secret));
 
-test.each(['&', ';', ' ', ',', '#', '(', ')', '"', "'", '`', '\\\\', '=', '$', '!', '|', '<', '{', ': ', ' a b '])(
-  'a value with %j in it is hidden whole',
-  async (sign) => {
-    await expectHidden('DB_PASSWORD=%\nPORT=1', `ab${sign}${S}`);
-    await expectHidden('db:\n  password: %\n  port: 1', `ab${sign}${S}`);
-  },
-);
+test.each([
+  '&',
+  ';',
+  ' ',
+  ',',
+  '#',
+  '(',
+  ')',
+  '"',
+  "'",
+  '`',
+  '\\\\',
+  '=',
+  '$',
+  '!',
+  '|',
+  '<',
+  '{',
+  ': ',
+  ' a b ',
+  '; ',
+  ' & ',
+  '",',
+])('a value with %j in it is hidden whole', async (sign) => {
+  await expectHidden('DB_PASSWORD=%\nPORT=1', `ab${sign}${S}`);
+  await expectHidden('db:\n  password: %\n  port: 1', `ab${sign}${S}`);
+});
 
 test.each([
   'AZURE_OPENAI_KEY=%',
@@ -94,6 +118,12 @@ test.each([
   'GITHUB_TOKEN_WORK=%',
   'PASS=%',
   'SMTP_PW=%',
+  'psk=%',
+  'password：%',
+  'htpasswd -b users sam %',
+  'get(url, auth=("sam", "%"))',
+  'RENDER_TOKEN=%',
+  'AZURE_STORAGE_KEY=%',
   'GH_PAT=%',
   'app/.env:3:DB_PASS=%',
   'apiKeyProd: %',

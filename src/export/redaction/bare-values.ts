@@ -63,3 +63,12 @@ export function lastRandom(words: Word[]): Word | undefined {
   const stop = words.findIndex((word) => isCommand([word]) || isSentence([word]));
   return words.slice(0, stop < 0 ? undefined : stop).findLast(({ text }) => looksRandom(text));
 }
+
+const REST_OF_LINE = /.{1,256}/y;
+
+/** In a file, no sign ends a value if what follows it looks random, and is no comment, command or variable. */
+export function pastRandomRest(text: string, end: number): number {
+  const rest = matchAt(REST_OF_LINE, text, end)?.[0].trimEnd() ?? '';
+  const isApart = /\s#|\w[=:] ?[^=]|&&|\|\||\\+["n]/.test(rest) || rest.split(' ').some((word) => COMMAND.test(word));
+  return !isApart && looksRandom(rest) ? end + rest.length : end;
+}

@@ -73,6 +73,9 @@ const RULES: Rule[] = [
     ),
   },
   { pattern: /\b(?:IDENTIFIED (?:WITH \w{1,40} )?BY|(?:WITH|ENCRYPTED|LOGIN) PASSWORD) '([^'\n]{1,256})'/dgi },
+  option('htpasswd', String.raw`-\w{0,4}b\w{0,4} \S{1,256} \S{1,256} `),
+  // A user and a password as a pair, as Python's HTTP clients take them.
+  { pattern: /(?:\bauth ?= ?|BasicAuth)\(["'][^"'\n]{0,256}["'], ?["']([^"'\n]{1,256})["']\)/dg },
   // A `.netrc` file.
   { pattern: /\blogin \S{1,256}\s{1,20}password ([^\s"\\]{4,})(?=[ \t]*(?:$|"))/dgm },
 ];

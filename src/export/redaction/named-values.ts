@@ -1,6 +1,6 @@
 // Secrets that only their name gives away, in any syntax that gives a name a value.
 
-import { isCommand, isSentence, lastRandom, type Word, wordAt, wordsAfter } from './bare-values.ts';
+import { isCommand, isSentence, lastRandom, pastRandomRest, type Word, wordAt, wordsAfter } from './bare-values.ts';
 import { isVariableName, NAME_HINT, type Secrecy, secrecyOf } from './names.ts';
 import { matchAt, type Span } from './spans.ts';
 import { couldBeSecret, isExpression, isPath, looksRandom } from './values.ts';
@@ -17,7 +17,7 @@ const JOINTS = [
   // `key=`, `"key": `, `["KEY"] = `, `key => `, `key: str = `, `**Key:** `.
   [
     'assignment',
-    /(?:["'`]\]?|\*\*)?(?:: ?\w{1,12}(?= =))?[ \t]{0,40}(?::=|=>|\??=(?!=)|:(?!:|\/\/))(?:\*\* )?[ \t]{0,40}/y,
+    /(?:["'`]\]?|\*\*)?(?:: ?\w{1,12}(?= =))?[ \t]{0,40}(?:：|:=|=>|\??=(?!=)|:(?!:|\/\/))(?:\*\* )?[ \t]{0,40}/y,
   ],
   ['list', /["'], {0,4}(?=["'])|`? {1,40}\| {1,4}/y],
   ['space', /["']?(?: is:?)?[ \t]{1,8}/y],
@@ -120,7 +120,7 @@ function delimitedAt({ text, joint, start }: Place): Span | undefined {
 /** Code passes secrets around under such names all the time, without holding one. */
 function isReference({ text, name, start, between }: Place): boolean {
   const ahead = text.slice(start, start + NEARBY).split(/[\r\n]/, 1)[0] ?? '';
-  if (/^(?:\$[({]|\{\{|[,;:)\]}]|[[{(](?:\s|$|["'{\]})])|\\+["nr])/.test(ahead)) return true;
+  if (/^(?:\$[({]|\{\{|[,;:)\]}]+(?:[\s"'\\]|$)|[[{(](?:\s|$|["'{\]})])|\\+["nr])/.test(ahead)) return true;
   if (isVariableName(name) && between === '=') return false;
   const identifier = /^[A-Za-z_]\w*(?=[,;)"\\]|$| [|?}])/.exec(ahead)?.[0] ?? '';
   if (/^(?:api_?key|token|secret|password)$/i.test(identifier)) return true;
@@ -142,8 +142,13 @@ function bareSpans(place: Place): Span[] {
   const isTight = between === '=';
   const takesLine = isTight ? !isCommand(rest) : secrecy === 'password' && !isSentence([first, ...rest]);
   const last = (startsLine && takesLine ? rest.at(-1) : undefined) ?? lastRandom(rest);
-  if (!isTight && !last && !standsAlone(first, rest, startsLine)) return [];
-  return [first, last ?? first].map(({ end }) => [start, end]);
+  const isInFile = startsLine && !/["'][^\n]*$/.test(before);
+  const end = isInFile ? pastRandomRest(text, (last ?? first).end) : (last ?? first).end;
+  if (!isTight && end === first.end && !standsAlone(first, rest, startsLine)) return [];
+  return [
+    [start, first.end],
+    [start, end],
+  ];
 }
 
 /** The working folder, and a script's count of passed checks. */

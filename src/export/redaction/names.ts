@@ -9,17 +9,19 @@ const oneOf = (words: string): Set<string | undefined> => new Set(words.trim().s
 
 /** Every name that has a secrecy holds one of these. */
 export const NAME_HINT =
-  /pass|pwd|pw\b|secret|token|credential|key|auth|cookie|refresh|access|salt|pepper|pat\b|bearer/i;
+  /pass|pwd|pw\b|psk|secret|token|credential|key|auth|cookie|refresh|access|salt|pepper|pat\b|bearer/i;
 
-const PASSWORD = /(?:pass(?:word|wd|phrase|code)s?|^(?:ssh|require|db|smtp|key|store)?pass|^pwd|^pw)$/;
+const PASSWORD = /(?:pass(?:word|wd|phrase|code)s?|^(?:ssh|require|db|smtp|key|store)?pass|^pwd|^pw|^psk)$/;
 const SECRET =
   /(?:secrets?|token|credentials?|^authorization|^cookie|(?:api|access|secret|private|app|auth|master|license)keys?)$/;
 const MAYBE = oneOf('auth refresh access salt pepper pat bearer keys tokens');
 
 const SECRET_KEYS = oneOf(`
   api access secret private signing encryption account master license licence auth client app subscription admin service`);
+const OPEN_KEYS = oneOf('public pub publishable cache idempotency dedupe dedup');
+/** In code these name things, but as variables they can be secrets: `AZURE_STORAGE_KEY`. */
 const OTHER_KEYS = oneOf(`
-  public pub publishable primary foreign sort partition range hash row cache idempotency dedupe dedup session object
+  primary foreign sort partition range hash row session object
   routing storage lookup group project issue translation parent child host`);
 /** After these, a name describes a secret and does not hold it: `token_url`, `PASSWORD_FILE`. */
 const DESCRIPTIONS = oneOf(`
@@ -28,7 +30,7 @@ const DESCRIPTIONS = oneOf(`
   scopes count length len size limit limits budget usage used cost rate min max total ttl timeout expiry expires expiration
   lifetime at ms seconds days enabled disabled required policy regex pattern version algorithm user username email
   index hash sha fingerprint reset stdin command helper store address authentication`);
-/** `max_tokens` and `first_pass` are no secrets. */
+/** `eos_token` and `first_pass` are no secrets, but `RENDER_TOKEN` is one. */
 const COUNTS = oneOf('max min num total has is use first second last render single multi eos bos pad unk');
 
 const wordsOf = (name: string): string[] =>
@@ -38,11 +40,12 @@ const wordsOf = (name: string): string[] =>
 export const isVariableName = (name: string): boolean => /^[A-Z_][A-Z\d_]*$/.test(name);
 
 function secrecyOfWord(word: string, before: string | undefined, name: string): Secrecy | undefined {
-  if (COUNTS.has(before)) return undefined;
+  if (COUNTS.has(before)) return PASSWORD.test(word) || SECRET.test(word) ? 'maybe' : undefined;
   if (PASSWORD.test(word)) return 'password';
   if (SECRET.test(word)) return 'secret';
   if (word !== 'key' && word !== 'keys') return MAYBE.has(word) ? 'maybe' : undefined;
-  if (OTHER_KEYS.has(before)) return undefined;
+  if (OPEN_KEYS.has(before)) return undefined;
+  if (OTHER_KEYS.has(before)) return isVariableName(name) ? 'maybe' : undefined;
   return SECRET_KEYS.has(before) || (before && word === 'key' && isVariableName(name)) ? 'secret' : 'maybe';
 }
 

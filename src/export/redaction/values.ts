@@ -13,8 +13,12 @@ const PLACEHOLDERS = [
   /string|str|number|boolean|null|nil|undefined|[Nn]one|[Tt]rue|[Ff]alse|required|optional|x-oauth-basic/,
 ];
 const PLACEHOLDER = new RegExp(`^(?:${PLACEHOLDERS.map(({ source }) => source).join('|')})$`, 'u');
-const EXPRESSION =
-  /^(?:(?:await|async|new|typeof) |[A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$][\w$]*)*(?:\(.*\)|\(\\*['"`{]|\($|\[['"\w+]+\]|\[\\*['"]))|^[a-z_$][\w$]*(?:\??\.[A-Za-z_$][\w$]*)+!?(?:[\s,;)"\\]|$)/;
+const CALL_OR_INDEX =
+  /^(?:(?:await|async|new|typeof) |[A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$][\w$]*)*(?:\((?!\d+\)).*\)|\((?:\\*['"`{]|$)|\[[a-z_+]+\]|\[\\*['"]))/;
+const MEMBER = /^[a-z_$][\w$]*(?:\??\.[A-Za-z_$][\w$]*)+(?=!?(?:[\s,;)"\\]|$))/;
+/** `john.doe` is as good a password as a member. */
+const CODE_WORD =
+  /^(?:self|this|args|opts|options|config|settings|env|req|params|data)\b|pass|token|secret|key|cred|value/i;
 
 /** False for masks, references to a variable, and the words that source code has in a secret's place. */
 export const couldBeSecret = (value: string): boolean => value.length > SAMPLE || !PLACEHOLDER.test(value);
@@ -22,7 +26,8 @@ export const couldBeSecret = (value: string): boolean => value.length > SAMPLE |
 export const isPath = (value: string): boolean => PATH.test(value.slice(0, SAMPLE));
 
 /** Whether a text starts with a call, an index or a member, as in `getToken()` or `config.token`. */
-export const isExpression = (text: string): boolean => EXPRESSION.test(text);
+export const isExpression = (text: string): boolean =>
+  CALL_OR_INDEX.test(text) || CODE_WORD.test(MEMBER.exec(text)?.[0] ?? '');
 
 /** Words, in any of code's spellings, have few changes of case and have digits at their end only. */
 function isJumble(run: string): boolean {
