@@ -10,6 +10,27 @@ const MAY_IMPORT = {
   cli: ['cli/', 'plugin/', 'schema/', 'src/'],
   web: ['web/', 'src/client/'],
 };
+/** A folder of src/ imports only from itself and from those before it here. */
+const SRC_LAYERS = [
+  'util',
+  'model',
+  'client',
+  'limits.ts',
+  'settings.ts',
+  'gateways',
+  'recording',
+  'store',
+  'workspace',
+  'diff',
+  'sessions',
+  'findings',
+  'export',
+  'import',
+  'fork',
+  'experiments',
+  'app',
+  'http',
+];
 const IMPORT = /(?:^(?:import|export)\b[^;'"`=]*?\bfrom |^import |\b(import\())\s*['"`]([^'"`]+)['"`]/gm;
 
 const imports = globSync('{src,schema,plugin,cli,web}/**/*.{ts,tsx,js}', { cwd: root }).flatMap((file) =>
@@ -37,6 +58,50 @@ test('each folder imports only from itself and the layers below it', () => {
     (lazy && inAdapter(file) && target === 'cli/program.ts') ||
     MAY_IMPORT[file.split('/')[0]].some((folder) => target.startsWith(folder));
   expect(imports.filter((found) => found.local && !isAllowed(found))).toEqual([]);
+});
+
+test('the folders of src/ depend on each other in one direction', () => {
+  const layerOf = (path) => SRC_LAYERS.indexOf(path.split('/')[1]);
+  const within = imports.filter(({ file, target }) => file.startsWith('src/') && target.startsWith('src/'));
+  const upward = within.filter(({ file, target }) => layerOf(target) < 0 || layerOf(target) > layerOf(file));
+  expect(upward.map(({ file, target }) => `${file} -> ${target}`)).toEqual([]);
+});
+
+test('no files import each other in a circle, not even for types', () => {
+  const importsOf = Map.groupBy(
+    imports.filter(({ local, lazy }) => local && !lazy),
+    ({ file }) => file,
+  );
+  const finished = new Set();
+  const circles = [];
+  const visit = (file, path) => {
+    if (path.includes(file)) circles.push([...path.slice(path.indexOf(file)), file].join(' -> '));
+    if (path.includes(file) || finished.has(file)) return;
+    for (const { target } of importsOf.get(file) ?? []) visit(target, [...path, file]);
+    finished.add(file);
+  };
+  for (const file of importsOf.keys()) visit(file, []);
+  expect(circles).toEqual([]);
+});
+
+test('only the store knows that it is on a disk', () => {
+  const reachesDisk = ({ file, target }) => target.startsWith('src/store/disk/') && !file.startsWith('src/store/');
+  expect(imports.filter(reachesDisk).map(({ file, target }) => `${file} -> ${target}`)).toEqual([]);
+});
+
+test('the front ends leave authorisation to src/app', () => {
+  const frontEnds = globSync('{schema,src/http}/**/*.ts', { cwd: root });
+  const authorising = frontEnds.filter((file) => /\brequireToken\(/.test(readFileSync(join(root, file), 'utf8')));
+  expect(authorising).toEqual([]);
+});
+
+test("the gateway's own process loads neither the store nor GraphQL", () => {
+  const loaded = new Set(['plugin/openclaw/index.ts']);
+  for (const path of loaded) {
+    for (const { file, target, lazy, typeOnly } of imports) if (file === path && !lazy && !typeOnly) loaded.add(target);
+  }
+  expect(loaded).toContain('plugin/openclaw/hooks.ts');
+  expect([...loaded].filter((name) => /^schema\/|^src\/store\/|graphql|^ws$|^zod$|secretlint/.test(name))).toEqual([]);
 });
 
 test('only the adapter imports openclaw, and only its plugin SDK', () => {
