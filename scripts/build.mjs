@@ -12,16 +12,17 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { bundle } from './bundle.mjs';
 import { exclusively, fail, readJson, root, step } from './support.mjs';
 
 const STAGE = '.node/stage';
-const COMMON_INPUTS = ['package-lock.json', 'tsconfig*.json', 'scripts/build.mjs'];
+const COMMON_INPUTS = ['package-lock.json', 'tsconfig*.json', 'scripts/{build,bundle}.mjs'];
 
 const PARTS = [
   {
     name: 'code',
     inputs: ['{src,schema,plugin,cli}/**'],
-    build: () => step('tsc', ['-p', 'tsconfig.build.json', '--outDir', STAGE]),
+    build: () => bundle(STAGE),
   },
   {
     name: 'web',

@@ -1,16 +1,21 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { globSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { globSync, readFileSync, readlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DebugClient } from '../../demo/harness/debug-client.ts';
-import { Gateway, PROJECT_ROOT } from '../../demo/harness/gateway.ts';
+import type { Gateway } from '../../demo/harness/gateway.ts';
 import { playScenarios, viaToolSearch } from '../../demo/harness/scenarios.ts';
 import { startScriptedModel } from '../../demo/harness/scripted-model.ts';
 import { newSessionKey, sendByHttp } from '../../demo/harness/turns.ts';
 import type { DebugRun } from '../../src/model/run.ts';
 import { type Timing, timed } from '../support/measure.ts';
-import { median, type Row, spread, table, verdict } from '../support/report.ts';
+import {
+  createProbedGateway,
+  debuggerMemory,
+  type ProbedGateway,
+  pack,
+  timeInPlugin,
+} from '../support/probed-gateway.ts';
+import { figure, median, megabytes, type Row, spread, sum, table, verdict } from '../support/report.ts';
 import { MESSAGE_BYTES, Text } from '../support/text.ts';
 
 const LONG_TURN_STEPS = 20;
@@ -20,6 +25,8 @@ const REST_MS = 100;
 /** Lets the search index catch up, so that its work counts in the CPU time. */
 const INDEXING_MS = 3000;
 const MS_PER_TICK = 10;
+const OWN_MS = 4;
+const PROFILE_ROWS = 8;
 
 interface Round {
   off: Timing;
@@ -52,8 +59,6 @@ async function turn(gateway: Gateway, prompt: string, sessionKey = newSessionKey
 async function playRound(without: Gateway, recorded: Gateway, text: Text, pairs: number): Promise<Round> {
   const prompt = (): string => `#short ${text.take(MESSAGE_BYTES)}`;
   for (let n = 0; n < WARM_UP_TURNS; n += 1) for (const each of [without, recorded]) await turn(each, prompt());
-  // The first query loads the GraphQL libraries, which are then in the gateway for good.
-  await new DebugClient(recorded).graphql('{ runs(first: 1) { nodes { id } } }');
   const sideOf = (gateway: Gateway) => ({ gateway, times: [] as number[], cpuMs: cpuMsOf(gateway) });
   const [off, on] = [sideOf(without), sideOf(recorded)];
   for (let n = 0; n < pairs; n += 1) {
@@ -79,7 +84,7 @@ function reportTurns(rounds: Round[], pairs: number): void {
     spread(costs.map(({ cpuMs }) => cpuMs)),
   ];
   table(
-    [`${rounds.length} rounds of ${pairs} turns each`, 'A turn, ms', "The gateway's CPU a turn, ms"],
+    [`${rounds.length} rounds of ${pairs} turns each`, 'A turn, ms', 'CPU a turn, in all processes, ms'],
     [
       row(
         'Without the plugin',
@@ -96,7 +101,7 @@ function reportTurns(rounds: Round[], pairs: number): void {
     `a turn (the rounds gave ${ratios.map((ratio) => ratio.toFixed(3)).join(', ')})`,
     median(ratios),
     'at most',
-    1.03,
+    1.02,
   );
 }
 
@@ -110,8 +115,10 @@ async function compareFork(gateway: Gateway, client: DebugClient, trials: number
     assert.equal(source.totals?.modelCalls, LONG_TURN_STEPS / 2 + 1);
     const [first] = await client.checkpoints(source.runId);
     const config = {
-      ...{ sourceRunId: source.runId, sourceCheckpointId: first?.checkpointId },
-      ...{ modelOverride: { mode: 'captured' }, toolPolicyMap: { '*': 'reuse_result' } },
+      sourceRunId: source.runId,
+      sourceCheckpointId: first?.checkpointId,
+      modelOverride: { mode: 'captured' },
+      toolPolicyMap: { '*': 'reuse_result' },
     };
     const { ms } = await timed(async () => {
       let fork = await client.request<DebugRun>('/fork', config);
@@ -130,14 +137,19 @@ async function compareFork(gateway: Gateway, client: DebugClient, trials: number
   verdict('a captured fork, faster than its turn', median(turns) / median(forks), 'at least', 20);
 }
 
-function pack(dir: string): string {
-  for (const args of [
-    ['run', 'build'],
-    ['pack', '--ignore-scripts', '--pack-destination', dir],
-  ]) {
-    execFileSync('npm', args, { cwd: PROJECT_ROOT, stdio: 'pipe' });
-  }
-  return join(dir, readdirSync(dir)[0] ?? '');
+/** Sampling slows the gateway, so this comes after the turns that are timed. */
+async function reportOwnTime({ gateway, probe }: ProbedGateway, text: Text, turns: number): Promise<void> {
+  await probe('sample');
+  for (let n = 0; n < turns; n += 1) await turn(gateway, `#short ${text.take(MESSAGE_BYTES)}`);
+  const times = [...timeInPlugin(await probe('profile'))].sort(([, a], [, b]) => b - a);
+  const ownMs = sum(times.map(([, ms]) => ms)) / turns;
+  table(
+    ["On the gateway's thread", 'ms a turn'],
+    times.slice(0, PROFILE_ROWS).map(([name, ms]) => [name, figure(ms / turns)]),
+  );
+  const mark = ownMs <= OWN_MS ? 'MET ' : 'MISS';
+  console.log(`${mark} the plugin on the gateway's thread: ${figure(ownMs)} ms a turn (target: at most ${OWN_MS} ms)`);
+  console.log(`The debugger process holds ${megabytes(await debuggerMemory(new DebugClient(gateway)))} MB.`);
 }
 
 /** Two real gateways side by side, one with the plugin, and a scripted model that answers at once. */
@@ -149,10 +161,11 @@ export const gateway: Row = async ({ dir, quick }) => {
     calls: [viaToolSearch('save_report', { title: text.take(MESSAGE_BYTES / 2), body: '' })],
   });
   const scenarios = { '#short': [save, reply], '#long': [...Array(LONG_TURN_STEPS / 2).fill(save), reply] };
-  const plugin = { from: { install: `npm-pack:${pack(dir)}` } };
+  const plugin = { from: pack(dir) };
   const model = await startScriptedModel(playScenarios(scenarios));
-  const without = await Gateway.create({ modelUrl: model.url });
-  const recorded = await Gateway.create({ modelUrl: model.url, plugin });
+  const { gateway: without } = await createProbedGateway({ modelUrl: model.url });
+  const probed = await createProbedGateway({ modelUrl: model.url, plugin });
+  const recorded = probed.gateway;
   const client = new DebugClient(recorded);
   const [roundCount, pairs] = quick ? [1, 8] : [7, 40];
   const rounds: Round[] = [];
@@ -167,6 +180,7 @@ export const gateway: Row = async ({ dir, quick }) => {
     const whole = (await client.runs()).filter((run) => run.totals?.modelCalls === 2 && run.totals.toolCalls === 1);
     assert.equal(whole.length, roundCount * (WARM_UP_TURNS + pairs));
     await without.stop();
+    await reportOwnTime(probed, text, pairs);
     await compareFork(recorded, client, quick ? 2 : 5);
   } finally {
     await Promise.all([without.dispose(), recorded.dispose(), model.close()]);

@@ -23,7 +23,7 @@ export async function stalls(dir: string, transcript: string, count: number): Pr
   const { steps, changed, backlog, huge } = prepare(count);
   const plugin = await startPlugin(dir);
   const store = plugin._store;
-  const search = (text: string, limit: number): Promise<Stall> => watched(() => store.backend.search({ text, limit }));
+  const search = (text: string, limit: number): Promise<Stall> => watched(() => store.textSearch.search({ text, limit }));
   const idle = await watched(() => sleep(1000));
   const recording = await watched(() => recordRun(plugin, 'a', steps));
   await recordRun(plugin, 'b', changed);
@@ -38,7 +38,7 @@ export async function stalls(dir: string, transcript: string, count: number): Pr
     'A search for a common word': await search('gateway', 100),
     'A search for two letters': await search('qu', 100),
     'A search for common words in an order that occurs nowhere': await search('the session the gateway the', 100),
-    'Deleting a run': await watched(() => store.backend.deleteRuns(['b'])),
+    'Deleting a run': await watched(() => store.upkeep.deleteRuns(['b'])),
     [`Recording one result of ${count / 50} MB`]: await watched(() => recordRun(plugin, 'huge', huge)),
   };
   for (const [n, message] of backlog.entries()) sendStep(plugin.hooks, 'last', message, backlog[n - 1]);

@@ -171,9 +171,10 @@ export class Gateway {
   /** OpenClaw cannot load a folder that it is itself installed in, as it is in a checkout. */
   #copyOfPackage(folder: string, paths?: string[]): string {
     const copy = join(this.dir, 'plugin');
-    const manifest = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as { files: string[] };
-    for (const path of paths ?? manifest.files) cpSync(join(folder, path), join(copy, path), { recursive: true });
-    writeFileSync(join(copy, 'package.json'), JSON.stringify({ ...manifest, dependencies: undefined }));
+    const { files } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as { files: string[] };
+    for (const path of ['package.json', ...(paths ?? files)]) {
+      cpSync(join(folder, path), join(copy, path), { recursive: true });
+    }
     symlinkSync(join(folder, 'node_modules'), join(copy, 'node_modules'), 'junction');
     return copy;
   }
