@@ -23,7 +23,8 @@ export async function stalls(dir: string, transcript: string, count: number): Pr
   const { steps, changed, backlog, huge } = prepare(count);
   const plugin = await startPlugin(dir);
   const store = plugin._store;
-  const search = (text: string, limit: number): Promise<Stall> => watched(() => store.textSearch.search({ text, limit }));
+  const search = (text: string, limit: number): Promise<Stall> =>
+    watched(() => store.textSearch.search({ text, limit }));
   const idle = await watched(() => sleep(1000));
   const recording = await watched(() => recordRun(plugin, 'a', steps));
   await recordRun(plugin, 'b', changed);

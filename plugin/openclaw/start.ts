@@ -26,8 +26,7 @@ function debuggerEntry({ rootDir, source }: OpenClawPluginApi): string {
 function supervisorOf(entry: string): Supervisor {
   const build = `${entry} ${statSync(entry, { throwIfNoEntry: false })?.ctimeMs}`;
   if (live.process?.build !== build || live.process.supervisor.hasEnded) {
-    void live.process?.supervisor.end();
-    live.process = { build, supervisor: new Supervisor(entry) };
+    live.process = { build, supervisor: new Supervisor(entry, {}, live.process?.supervisor) };
   }
   return live.process.supervisor;
 }

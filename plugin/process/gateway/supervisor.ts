@@ -37,6 +37,7 @@ export interface Attachment {
 export class Supervisor {
   readonly losses: Losses = { restarts: 0, lostEvents: 0, cutRuns: 0 };
   readonly #entry: string;
+  readonly #storeFreed: Promise<void>;
   readonly #limits: typeof LIMITS;
   readonly #toolWait: ToolWait;
   /** The runs that have had events dropped, of which the process has not been told yet. */
@@ -51,8 +52,9 @@ export class Supervisor {
   #missedHeartbeats = 0;
   #ended: Promise<void> | undefined;
 
-  /** `entry` is the file that the process runs. */
-  constructor(entry: string, limits: Partial<typeof LIMITS> = {}) {
+  /** `entry` is the file that the process runs. It starts after the `predecessor`, which has the store, has ended. */
+  constructor(entry: string, limits: Partial<typeof LIMITS> = {}, predecessor?: Supervisor) {
+    this.#storeFreed = predecessor?.end() ?? Promise.resolve();
     this.#entry = entry;
     this.#limits = { ...LIMITS, ...limits };
     this.#toolWait = new ToolWait(this.#limits.toolWaitMs);
@@ -77,7 +79,7 @@ export class Supervisor {
     void this.#attachment?.ports.recall();
     this.#attachment = attachment;
     this.#channel.tell('start', attachment.setup);
-    if (!this.#process) this.#spawn();
+    void this.#storeFreed.then(() => this.#spawn());
   }
 
   /** Settles when the forks' real calls have been ended. Events are still passed on. */
@@ -160,6 +162,7 @@ export class Supervisor {
   }
 
   #spawn(): void {
+    if (this.#process || this.#ended) return;
     clearTimeout(this.#restartTimer);
     const startedAt = performance.now();
     let child: ChildProcess;
