@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { LEFT_OUT_REASONS, type Snapshot, type TreeEntry } from '../../model/workspace.ts';
 import type { ObjectLease, StoredObject } from '../../store/file-store.ts';
 import { createPacer } from '../../util/pacer.ts';
+import { isGitName } from '../snapshots/git-folders.ts';
 import { byName, encodeFolder, fileObject, isPlainName } from '../snapshots/trees.ts';
 import type { ExportedSnapshot } from './file-lines.ts';
 
@@ -41,10 +42,10 @@ interface Stored {
 export interface ImportedFilesParts {
   /** The `file` or `folder` line with this id, parsed. */
   row(id: number): unknown;
-  /** Keeps the files until the checkpoints that name them are written. */
-  lease: ObjectLease;
-  /** Told of the bytes about to be stored. It may throw, to stop the import. */
-  charge(bytes: number): void;
+  /** Stores the objects, and keeps them until the checkpoints that name them are written. */
+  put?(objects: readonly StoredObject[]): Promise<void>;
+  lease?: ObjectLease;
+  charge?(bytes: number): void;
 }
 
 /** Stores the files of an export. Hashes are worked out here, so a file cannot claim another's. */
@@ -90,6 +91,11 @@ export class ImportedFiles {
     const total = { names: listed.length, bytes: 0, depth: 1 };
     const entries: TreeEntry[] = [];
     for (const entry of listed.sort(byName)) {
+      // Git would run the commands in a restored config or hook.
+      if (isGitName(entry.name)) {
+        entries.push({ name: entry.name, kind: 'left_out', reason: 'git_data' });
+        continue;
+      }
       if (entry.kind === 'symlink' || entry.kind === 'left_out') {
         entries.push(entry);
         continue;
@@ -112,7 +118,6 @@ export class ImportedFiles {
   }
 
   async #put(objects: StoredObject[]): Promise<void> {
-    for (const { data } of objects) this.#parts.charge(data.length);
-    await this.#parts.lease.put(objects);
+    await (this.#parts.put ?? this.#parts.lease?.put)?.(objects);
   }
 }
