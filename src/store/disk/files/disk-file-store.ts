@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { messageOf, UserError } from '../../../model/errors.ts';
-import { Background, type Pause } from '../../background.ts';
 import type { FileStore, ObjectLease } from '../../file-store.ts';
-import { sizeOf } from '../../layout.ts';
+import { Background, type Pause } from '../background.ts';
+import { sizeOf } from '../layout.ts';
 import { ObjectsDb } from './objects-db.ts';
 
 const TIDY_DELAY_MS = 2000;

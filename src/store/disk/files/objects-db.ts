@@ -1,6 +1,6 @@
 import { constants, crc32, zstdCompressSync, zstdDecompressSync } from 'node:zlib';
-import { Database } from '../../database.ts';
 import type { StoredObject } from '../../file-store.ts';
+import { Database } from '../database.ts';
 
 /** The data has a table of its own, so that counting a reference never rewrites a large row. */
 const SCHEMA = `
