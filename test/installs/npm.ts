@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished, test } from 'vitest';
+import { PROJECT_ROOT } from '../../demo/harness/gateway.ts';
 import { waitFor } from '../../demo/harness/waiting.ts';
 import { jsonl, TWO_TURNS, transcript } from '../import/files.ts';
 import { run, shellEnv } from './sources.ts';
@@ -14,6 +15,16 @@ const USE_LIBRARY = `
   await plugin._ready;
   console.log(JSON.stringify(await createClient({ url: plugin._server.url }).request('{ runs { totalCount } }')));
   await plugin.close();
+`;
+
+/** The libraries' types come with the package. Without them these would be `any`, and raise no error. */
+const USE_TYPES = `
+  import type { Options } from '@ocdb/plugin';
+  import { createClient, ListRunsDocument } from '@ocdb/plugin/client';
+  // @ts-expect-error
+  export const options: Options = { port: 'text' };
+  // @ts-expect-error
+  export const count: string = (await createClient({ url: '' }).request(ListRunsDocument, {})).runs.totalCount;
 `;
 
 async function expectWorkingInstall(project: string, spec: string) {
@@ -51,6 +62,10 @@ async function expectWorkingInstall(project: string, spec: string) {
   expect(await run(project, 'node', '--input-type=module', '--eval', USE_LIBRARY)).toContain(
     '{"runs":{"totalCount":3}}',
   );
+  writeFileSync(join(project, 'typed.mts'), USE_TYPES);
+  const modules = join(PROJECT_ROOT, 'node_modules');
+  const flags = ['--noEmit', '--module', 'nodenext', '--typeRoots', join(modules, '@types'), '--types', 'node'];
+  await run(project, join(modules, '.bin', 'tsc'), ...flags, 'typed.mts');
 }
 
 export function npmInstalls(sources) {
@@ -59,6 +74,13 @@ export function npmInstalls(sources) {
     const needed = ['dist/cli/main.js', 'dist/plugin/index.d.ts', 'openclaw.plugin.json', 'schema/schema.graphql'];
     expect(paths).toEqual(expect.arrayContaining(needed.map((path) => `package/${path}`)));
     expect(paths.filter((path) => /\/(tests?|bench|demo|fixtures)\/|\.(test|bench)\./.test(path))).toEqual([]);
+  });
+
+  test('the tarball gives OpenClaw few files to copy at each load', async () => {
+    const paths = (await run(sources.root, 'tar', '-tzf', inject('tarball'))).trim().split('\n');
+    const manifest = JSON.parse(await run(sources.root, 'tar', '-xzOf', inject('tarball'), 'package/package.json'));
+    expect([manifest.dependencies, manifest.optionalDependencies]).toEqual([undefined, undefined]);
+    expect(paths.filter((path) => !path.includes('/node_modules/')).length).toBeLessThan(300);
   });
 
   test('after npm install of the tarball, ocdt serves, imports, forks and diffs, and the library loads', () =>
