@@ -11,10 +11,12 @@ export interface GroupResult extends Tally {
   /** The distinct sequences of tools, the commonest first. */
   paths: (Tally & { tools: string[]; count: number; runId?: string })[];
   spent: Usage;
-  trials: Trial[];
 }
 
 export type VariantResult = Variant & GroupResult;
+
+/** `step` counts from 1. */
+export type StepResult = GroupResult & { step: number; checkpointId: string };
 
 export interface Difference {
   a: VariantResult;
@@ -52,7 +54,6 @@ export function resultOfGroup(trials: Trial[]): GroupResult {
       })),
     ),
     spent: spentOn(trials),
-    trials,
   };
 }
 
@@ -63,7 +64,7 @@ export function variantResults({ design }: Experiment, trials: readonly Trial[])
 }
 
 /** The pass rate from each cut that a search tried with nothing blanked, in the run's order. */
-export function stepResults(trials: readonly Trial[]): (GroupResult & { step: number; checkpointId: string })[] {
+export function stepResults(trials: readonly Trial[]): StepResult[] {
   const reruns = trials.filter(({ probe }) => probe?.blanked.length === 0);
   return [...Map.groupBy(reruns, ({ probe }) => probe?.cut ?? 0)]
     .sort(([a], [b]) => a - b)

@@ -9,6 +9,8 @@ export const newExperimentId = (): string => EXPERIMENT_PREFIX + randomBytes(8).
 export const EXPERIMENT_STATUSES = ['running', 'completed', 'stopped', 'cancelled', 'interrupted', 'failed'] as const;
 export type ExperimentStatus = (typeof EXPERIMENT_STATUSES)[number];
 
+export const SERVICE_STOPPED = 'The service stopped before the experiment ended.';
+
 export const TRIAL_OUTCOMES = ['pass', 'fail', 'void'] as const;
 export type TrialOutcome = (typeof TRIAL_OUTCOMES)[number];
 

@@ -1,3 +1,4 @@
+import { usesIsolation } from '../../fork/policies.ts';
 import { UserError } from '../../model/errors.ts';
 import type { Budget, Experiment } from '../../model/experiment.ts';
 import type { Step } from '../recording.ts';
@@ -81,7 +82,7 @@ export function estimateOf(planned: Planned, source: Source): Estimate {
     tokens: Math.round(expense.tokens),
     cost: expense.cost,
     budget,
-    isolated: settings.some(({ toolPolicyMap = {} }) => Object.values<string>(toolPolicyMap).includes('isolate')),
+    isolated: settings.some(usesIsolation),
     notes: notesOn(planned, expense, trials),
   };
 }

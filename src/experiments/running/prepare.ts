@@ -1,4 +1,4 @@
-import { EVERY_TOOL } from '../../fork/policies.ts';
+import { EVERY_TOOL, executableTools, usesIsolation } from '../../fork/policies.ts';
 import { isUserError, UserError } from '../../model/errors.ts';
 import type { Expectation } from '../../model/expectation.ts';
 import type { TrialSettings, Variant } from '../../model/experiment.ts';
@@ -38,9 +38,12 @@ async function trialSettings(
   given: TrialSettings,
   mayIsolate: boolean,
 ): Promise<TrialSettings> {
-  if (Object.values(given.toolPolicyMap ?? {}).includes('re_execute') || given.onMiss === 'execute') {
-    const field = given.onMiss === 'execute' ? 'onMiss' : 'toolPolicyMap';
-    throw invalid(field, 'a trial never really runs a tool; isolate, reuse, mock or forbid it');
+  const [executed] = executableTools({
+    ...given,
+    toolPolicyMap: { [EVERY_TOOL]: 'reuse_result', ...given.toolPolicyMap },
+  });
+  if (executed !== undefined) {
+    throw invalid('toolPolicyMap', `a trial has no real effects, and "${executed}" would really run`);
   }
   const planWith = async (policy: ToolPolicy): Promise<TrialSettings> => {
     const settings = {
@@ -58,7 +61,7 @@ async function trialSettings(
   };
   if (!mayIsolate) return planWith('reuse_result');
   // The host can refuse to isolate a run that has snapshots, such as a sandboxed one.
-  return planWith('isolate' as ToolPolicy).catch((error: unknown) => {
+  return planWith('isolate').catch((error: unknown) => {
     if (!isUserError(error)) throw error;
     return planWith('reuse_result');
   });
@@ -75,7 +78,7 @@ async function checkExpectations(parts: ExperimentParts, prepared: Prepared, sig
   const account = new Account(new Meter(budget, NO_USAGE));
   const inspector = inspectorOf(parts, { recording: source, judgeAs, account, signal });
   const all = design.kind === 'blame' ? [design] : design.variants;
-  const isIsolated = all.every(({ settings }) => (settings.toolPolicyMap?.[EVERY_TOOL] as string) === 'isolate');
+  const isIsolated = all.every(({ settings }) => usesIsolation(settings));
   for (const [at, expectation] of expect.entries()) {
     if (readsFiles(expectation) && !isIsolated) {
       const why = source.run.noWorkspace ?? 'They need a run whose files were recorded.';

@@ -1,9 +1,10 @@
 import { messageOf, UserError } from '../../model/errors.ts';
 import type { Expectation, ExpectationResult } from '../../model/expectation.ts';
-import { type Budget, type Experiment, newExperimentId, type Trial } from '../../model/experiment.ts';
+import { type Budget, type Experiment, newExperimentId, SERVICE_STOPPED, type Trial } from '../../model/experiment.ts';
 import { defined } from '../../model/json.ts';
 import { NO_USAGE, type Usage } from '../../model/usage.ts';
-import { type DiskExperiments, INTERRUPTED, openExperiments } from '../../store/disk/experiments/disk-experiments.ts';
+import type { ExperimentStore } from '../../store/contracts/experiments.ts';
+import { openExperiments } from '../../store/disk/experiments/disk-experiments.ts';
 import { evaluate } from '../expectations/evaluate.ts';
 import { spentBy } from '../results.ts';
 import { type Estimate, estimateOf } from './estimate.ts';
@@ -33,27 +34,32 @@ export class ExperimentService {
   readonly #listeners = new Set<(experimentId: string) => void>();
   /** Starts, resumes and deletions take turns, so that each sees what the one before did. */
   #turn: Promise<unknown> = Promise.resolve();
+  #isOpen = false;
   #closed = false;
 
   constructor(parts: ExperimentParts) {
     this.#parts = parts;
   }
 
-  get #records(): DiskExperiments {
+  get #records(): ExperimentStore {
+    this.open();
     return this.#parts.store.extension(openExperiments);
   }
 
-  /** Call it once the store is open. From then on an experiment goes with its source, whose text its trials hold. */
+  /** From now on an experiment goes with its source, whose text its trials hold. Any use of the service does this too. */
   open(): void {
-    if (this.#closed || !this.#parts.store.isOpen) return;
-    this.#records.onRunsDeleted = (runIds) => this.#tidy(new Set(runIds));
+    const { store } = this.#parts;
+    if (this.#isOpen || this.#closed || !store.isOpen) return;
+    this.#isOpen = true;
+    store.extension(openExperiments).onRunsDeleted = (runIds) => this.#tidy(new Set(runIds));
     this.#tidy();
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     await this.#turn;
-    for (const { runner } of this.#running.values()) runner.stop({ status: 'interrupted', stopReason: INTERRUPTED });
+    for (const { runner } of this.#running.values())
+      runner.stop({ status: 'interrupted', stopReason: SERVICE_STOPPED });
     await Promise.all(this.#running.values().map(({ ended }) => ended));
   }
 

@@ -2,6 +2,8 @@ import type { Experiment, Trial } from '../../model/experiment.ts';
 
 /** Experiments and their verdicts. The trials' runs are stored like any other. */
 export interface ExperimentStore {
+  /** Set it to hear of deleted runs, so that an experiment can go with its source. */
+  onRunsDeleted: ((runIds: readonly string[]) => void) | undefined;
   /** Newest first. One that was running when its process ended is `interrupted`. */
   list(): Promise<Experiment[]>;
   get(experimentId: string): Promise<Experiment | undefined>;

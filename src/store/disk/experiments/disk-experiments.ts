@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../../model/errors.ts';
-import { EXPERIMENT_PREFIX, type Experiment, type Trial } from '../../../model/experiment.ts';
+import { EXPERIMENT_PREFIX, type Experiment, SERVICE_STOPPED, type Trial } from '../../../model/experiment.ts';
 import { isRecord } from '../../../model/json.ts';
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, replaceFile } from '../../../util/private-files.ts';
 import type { ExperimentStore } from '../../contracts/experiments.ts';
@@ -10,11 +10,8 @@ import type { Extension, ExtensionHost } from '../extension.ts';
 const DESCRIPTION = 'experiment.json';
 const TRIALS = 'trials.jsonl';
 
-export const INTERRUPTED = 'The service stopped before the experiment ended.';
-
 /** A folder for each experiment: its description, which is replaced whole, and its trials, a line each. */
 export class DiskExperiments implements ExperimentStore, Extension {
-  /** Hears of deleted runs, so that an experiment can go with its source. */
   onRunsDeleted: ((runIds: readonly string[]) => void) | undefined;
   readonly #host: ExtensionHost;
   readonly #dir: string;
@@ -97,7 +94,7 @@ export class DiskExperiments implements ExperimentStore, Extension {
       const experiment = stored as unknown as Experiment;
       this.#measure(experimentId);
       return experiment.status === 'running'
-        ? { ...experiment, status: 'interrupted', stopReason: INTERRUPTED }
+        ? { ...experiment, status: 'interrupted', stopReason: SERVICE_STOPPED }
         : experiment;
     } catch (error) {
       this.#host.warn(`The experiment ${experimentId} was skipped: ${messageOf(error)}`);

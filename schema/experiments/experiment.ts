@@ -1,0 +1,193 @@
+import { describeExpectation } from '../../src/experiments/expectations/describe.ts';
+import { differencesOf, resultOfGroup, spentBy, stepResults, variantResults } from '../../src/experiments/results.ts';
+import type { Budget, Experiment, ExperimentStatus, Trial } from '../../src/model/experiment.ts';
+import { builder } from '../builder.ts';
+import { connectionOf, pageArgs } from '../connection.ts';
+import type { Context } from '../context.ts';
+import { badCursor, keyedPage, listPage, type Page, type PageArgs } from '../paging.ts';
+import { RunRef } from '../refs.ts';
+import { enumOf } from '../types/enums.ts';
+import { UsageRef } from '../types/usage.ts';
+import { BlameRef } from './blame.ts';
+import { DifferenceRef, StepRateRef, TrialConnection, VariantRef, voidsField } from './results.ts';
+
+const StatusEnum = enumOf<ExperimentStatus>('ExperimentStatus', 'How an experiment stands.', {
+  running: 'Its trials are running, or waiting for their turn.',
+  completed: 'It has done all its work.',
+  stopped: 'It reached a budget, or its trials kept coming back void. It can be resumed.',
+  cancelled: 'It was cancelled. It can be resumed.',
+  interrupted: 'The service stopped before it ended. It can be resumed.',
+  failed: 'It could not go on, as when the disk is full. It can be resumed.',
+});
+
+const KindEnum = enumOf<Experiment['design']['kind']>('ExperimentKind', 'What an experiment is for.', {
+  comparison: 'It runs variants a given number of times.',
+  blame: 'It searches for the cause of a failure.',
+});
+
+export const BudgetRef = builder.objectRef<Budget>('Budget').implement({
+  description: 'Hard limits on a whole experiment.',
+  fields: (t) => ({
+    maxTrials: t.exposeInt('maxTrials', { description: 'The most trials, void ones included.' }),
+    maxTokens: t.expose('maxTokens', { type: 'Long', description: 'The most tokens.' }),
+    maxCost: t.exposeFloat('maxCost', { description: 'The most US dollars.' }),
+    maxDurationMs: t.exposeInt('maxDurationMs', { description: 'The most time.' }),
+  }),
+});
+
+/** Each save makes a new object, so the fields of one answer share one read, and agree with each other. */
+const trialsRead = new WeakMap<Context, WeakMap<Experiment, Promise<Trial[]>>>();
+
+function trialsOf(experiment: Experiment, context: Context): Promise<Trial[]> {
+  const read = trialsRead.get(context) ?? new WeakMap();
+  const trials = read.get(experiment) ?? context.services.experiments.trials(experiment.experimentId);
+  trialsRead.set(context, read.set(experiment, trials));
+  return trials;
+}
+
+/** What reads all of an experiment's trials counts for more in a query's cost. */
+const READS_TRIALS = { cost: 10 };
+
+export const ExperimentRef = builder.objectRef<Experiment>('Experiment').implement({
+  description: 'Many forks of one run, each judged by the same expectations.',
+  fields: (t) => ({
+    id: t.exposeID('experimentId', { description: 'Pass it to `node` to read this again.' }),
+    kind: t.field({ type: KindEnum, description: 'What it is for.', resolve: ({ design }) => design.kind }),
+    status: t.expose('status', { type: StatusEnum, description: 'How it stands.' }),
+    stopReason: t.exposeString('stopReason', { nullable: true, description: 'Why it ended before its work was done.' }),
+    run: t.field({
+      type: RunRef,
+      nullable: true,
+      description: 'The source. Deleting it deletes the experiment.',
+      resolve: ({ sourceRunId }, _, { loaders }) => loaders.run(sourceRunId),
+    }),
+    expectations: t.stringList({
+      description: 'What ought to happen, in words.',
+      resolve: ({ expect }) => expect.map(describeExpectation),
+    }),
+    budget: t.expose('budget', { type: BudgetRef, description: 'What it may spend.' }),
+    createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was started.' }),
+    endedAt: t.expose('endedAt', { type: 'DateTime', nullable: true, description: 'When it last ended.' }),
+    elapsedMs: t.exposeInt('elapsedMs', { description: 'How long it had run when its latest trial ended.' }),
+    plannedTrials: t.int({
+      nullable: true,
+      description: 'Variants times repeats. Null for a search, which decides as it goes.',
+      resolve: ({ design }) => (design.kind === 'comparison' ? design.variants.length * design.repeat : undefined),
+    }),
+    trialCount: t.int({
+      description: 'The finished trials, void ones included.',
+      extensions: READS_TRIALS,
+      resolve: async (experiment, _, context) => (await trialsOf(experiment, context)).length,
+    }),
+    spentUsage: t.field({
+      type: UsageRef,
+      description: 'What the finished trials and the judges took.',
+      extensions: READS_TRIALS,
+      resolve: async (experiment, _, context) => spentBy(experiment, await trialsOf(experiment, context)),
+    }),
+    voids: t.field({
+      ...voidsField,
+      extensions: READS_TRIALS,
+      resolve: async (experiment, _, context) => resultOfGroup(await trialsOf(experiment, context)).voids,
+    }),
+    variants: t.field({
+      type: [VariantRef],
+      description: 'The result of each variant at each cut. Empty for a search.',
+      extensions: { ...READS_TRIALS, unpaged: true },
+      resolve: async (experiment, _, context) => variantResults(experiment, await trialsOf(experiment, context)),
+    }),
+    differences: t.field({
+      type: [DifferenceRef],
+      description: 'Each variant against the first at its cut. With one variant, each cut against the one before.',
+      extensions: { ...READS_TRIALS, unpaged: true },
+      resolve: async (experiment, _, context) =>
+        differencesOf(variantResults(experiment, await trialsOf(experiment, context))),
+    }),
+    stepRates: t.field({
+      type: [StepRateRef],
+      description: "A search's pass rate along the run, for the steps that it tried. Empty for a comparison.",
+      extensions: { ...READS_TRIALS, unpaged: true },
+      resolve: async (experiment, _, context) => stepResults(await trialsOf(experiment, context)),
+    }),
+    blame: t.expose('blame', { type: BlameRef, nullable: true, description: "A search's answer so far." }),
+    trials: t.field({
+      type: TrialConnection,
+      description: 'In the order in which they finished.',
+      args: pageArgs,
+      extensions: READS_TRIALS,
+      async resolve(experiment, args, context) {
+        const trials = await trialsOf(experiment, context);
+        return listPage(
+          args,
+          trials.map((trial) => ({ ...trial, expect: experiment.expect })),
+        );
+      },
+    }),
+  }),
+});
+
+const ExperimentConnection = connectionOf(ExperimentRef, 'experiments');
+
+/** A cursor is the time and the id, so it holds after its experiment is deleted. */
+const cursorOf = ({ createdAt, experimentId }: Experiment): string =>
+  `${String(createdAt).padStart(15, '0')}.${experimentId}`;
+
+function pageOf(args: PageArgs, experiments: Experiment[]): Page<Experiment> {
+  for (const name of ['after', 'before'] as const) {
+    if (args[name] != null && !/^\d{15}\./.test(args[name])) throw badCursor(name);
+  }
+  const newestFirst = experiments.toSorted((a, b) => (cursorOf(a) < cursorOf(b) ? 1 : -1));
+  return keyedPage(args, {
+    cursorOf,
+    count: async () => experiments.length,
+    async read({ after, before, backward, limit }) {
+      const between = newestFirst.filter(
+        (each) => (!after || cursorOf(each) < after) && (!before || cursorOf(each) > before),
+      );
+      return (backward ? between.reverse() : between).slice(0, limit);
+    },
+  });
+}
+
+builder.queryFields((t) => ({
+  experiment: t.field({
+    type: ExperimentRef,
+    nullable: true,
+    description: 'An experiment, or null if there is none with that id.',
+    args: { id: t.arg.id({ required: true, description: 'Its id.' }) },
+    resolve: (_, { id }, { services }) => services.experiments.get(id),
+  }),
+  experiments: t.field({
+    type: ExperimentConnection,
+    description: 'The experiments, newest first.',
+    args: { ...pageArgs, idPrefix: t.arg.string({ description: 'Only those whose ids start with this.' }) },
+    async resolve(_, args, { services }) {
+      const all = await services.experiments.list();
+      return pageOf(
+        args,
+        all.filter(({ experimentId }) => experimentId.startsWith(args.idPrefix ?? '')),
+      );
+    },
+  }),
+}));
+
+builder.objectFields(RunRef, (t) => ({
+  experiments: t.field({
+    type: ExperimentConnection,
+    description: 'The experiments on this run, newest first.',
+    args: pageArgs,
+    async resolve({ runId }, args, { services }) {
+      const all = await services.experiments.list();
+      return pageOf(
+        args,
+        all.filter(({ sourceRunId }) => sourceRunId === runId),
+      );
+    },
+  }),
+  experiment: t.field({
+    type: ExperimentRef,
+    nullable: true,
+    description: 'The experiment that this run is a trial of.',
+    resolve: ({ experimentId }, _, { services }) => (experimentId ? services.experiments.get(experimentId) : undefined),
+  }),
+}));

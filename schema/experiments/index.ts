@@ -1,0 +1,3 @@
+import './experiment.ts';
+import './operations.ts';
+import './subscription.ts';

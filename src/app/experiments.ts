@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { expectationsSchema, readsFiles } from '../experiments/expectations/parse.ts';
+import type { Estimate } from '../experiments/running/estimate.ts';
+import { blameSchema, budgetSchema, comparisonSchema } from '../experiments/running/request.ts';
+import type { Request } from '../experiments/running/service.ts';
+import type { Expectation, ExpectationResult } from '../model/expectation.ts';
+import type { Experiment } from '../model/experiment.ts';
+import type { Usage } from '../model/usage.ts';
+import { validate } from '../model/validate.ts';
+import { requireToken } from './caller.ts';
+import type { AppContext } from './services.ts';
+
+type Kind = Experiment['design']['kind'];
+
+const evaluationSchema = z.strictObject({
+  runId: z.string(),
+  expect: expectationsSchema.min(1),
+  agentId: z.string().optional(),
+});
+
+const parseRequest = (kind: Kind, input: unknown): Request =>
+  kind === 'blame' ? validate(blameSchema, input, 'input') : validate(comparisonSchema, input, 'input');
+
+/** Whether a file holds a text tells of its contents, so that needs the token as they do. */
+function authoriseEvaluation({ caller }: AppContext, expect: Expectation[]): void {
+  if (expect.some(readsFiles)) requireToken(caller, "Looking at a run's files");
+}
+
+/** Spends nothing, and refuses what starting would. */
+export function estimateExperiment(context: AppContext, kind: Kind, input: unknown): Promise<Estimate> {
+  const request = parseRequest(kind, input);
+  authoriseEvaluation(context, request.expect);
+  return context.services.experiments.estimate(request, context.gone);
+}
+
+export function startExperiment(
+  { services, caller, gone }: AppContext,
+  kind: Kind,
+  input: unknown,
+): Promise<Experiment> {
+  requireToken(caller, 'Starting an experiment');
+  return services.experiments.start(parseRequest(kind, input), gone);
+}
+
+export function cancelExperiment({ services, caller }: AppContext, experimentId: string): Promise<Experiment> {
+  requireToken(caller, 'Cancelling an experiment');
+  return services.experiments.cancel(experimentId);
+}
+
+export function resumeExperiment(
+  { services, caller }: AppContext,
+  experimentId: string,
+  budget: unknown,
+): Promise<Experiment> {
+  requireToken(caller, 'Resuming an experiment');
+  return services.experiments.resume(
+    experimentId,
+    validate(z.object({ budget: budgetSchema }), { budget }, 'input').budget,
+  );
+}
+
+export function deleteExperiment({ services, caller }: AppContext, experimentId: string): Promise<void> {
+  requireToken(caller, 'Deleting an experiment');
+  return services.experiments.delete(experimentId);
+}
+
+export async function evaluateRun(
+  context: AppContext,
+  input: unknown,
+): Promise<{ results: (ExpectationResult & { expectation: Expectation })[]; spent: Usage }> {
+  const request = validate(evaluationSchema, input, 'input');
+  authoriseEvaluation(context, request.expect);
+  if (request.expect.some(({ rubric }) => rubric !== undefined)) requireToken(context.caller, 'Calling a judge');
+  const { results, spent } = await context.services.experiments.evaluate(request, context.gone);
+  return { results: results.map((result, at) => ({ ...result, expectation: request.expect[at] ?? {} })), spent };
+}
