@@ -29,7 +29,7 @@ export interface WorkspaceTracker {
   track(runId: string, sink: Pick<WriteSink, 'write'>): TrackedRun;
 }
 
-export type RecorderParts = ({ sink: RecordingSink } | { store: { backend: RecordingSink } }) & {
+export type RecorderParts = ({ sink: RecordingSink } | { store: { writer: RecordingSink } }) & {
   tracker?: WorkspaceTracker;
   settings: Exclusions;
   monitor: RecorderMonitor;
@@ -63,8 +63,8 @@ export class Recorder {
       'sink' in parts
         ? parts.sink
         : {
-            write: (write) => parts.store.backend.write(write),
-            has: (runId) => parts.store.backend.has(runId),
+            write: (write) => parts.store.writer.write(write),
+            has: (runId) => parts.store.writer.has(runId),
           };
     this.#isExcluded = exclusionTest(parts.settings);
     this.hooks = {

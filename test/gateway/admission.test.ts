@@ -73,6 +73,18 @@ test("a private run that takes a recorded run's id is left out", () => {
   expect(forwarded).toEqual([]);
 });
 
+test("a tool's events are forwarded though they name the session by its policy key", () => {
+  const { observer, forwarded } = observe();
+  const runId = randomUUID();
+  observer.receive('before_model_resolve', {}, { runId, sessionKey: 'agent:main:main' });
+  observer.receive(
+    'before_tool_call',
+    { toolName: 'read', params: {} },
+    { runId, sessionKey: 'agent:main:telegram:direct:1' },
+  );
+  expect(forwarded.map(({ name }) => name)).toEqual(['before_model_resolve', 'before_tool_call']);
+});
+
 test('the times of a run go on rising when the clock is set back', () => {
   const { observer, forwarded } = observe();
   const context = { runId: randomUUID(), sessionKey: 'agent:main:clock' };

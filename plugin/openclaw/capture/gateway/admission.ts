@@ -30,7 +30,8 @@ export interface Opening {
 const LEFT_OUT: Verdict = { recorded: false };
 
 interface Memory {
-  runs: LRUCache<string, Verdict & { sessionKey?: string }>;
+  leftOneOut?: boolean;
+  runs: LRUCache<string, Verdict & Pick<HookContext, 'sessionKey' | 'agentId'>>;
   /** The latest run of each session. */
   sessions: LRUCache<string, { runId: string; recorded: boolean }>;
   /** Sessions that spawned a private sub-agent. One announcement can hold the results of several. */
@@ -67,12 +68,15 @@ export class Admission {
     this.#ancestry = new SessionAncestry(runtime, exclusions);
   }
 
-  /** What was decided about the run, if anything. Callers choose run ids, so one can come again in another session. */
-  verdictOn(runId: string, { sessionKey, agentId }: HookContext): Verdict | undefined {
+  /** What was decided about the run, if anything. The exclusions can have changed since. */
+  verdictOn(runId: string): Verdict | undefined {
     const known = this.#memory.runs.get(runId);
-    if (!known || (sessionKey !== undefined && sessionKey !== known.sessionKey)) return undefined;
-    // The exclusions can have changed since.
-    return this.#ancestry.isNamedPrivate(known.sessionKey, agentId) ? LEFT_OUT : known;
+    return known && this.#ancestry.isNamedPrivate(known.sessionKey, known.agentId) ? LEFT_OUT : known;
+  }
+
+  /** Callers choose run ids, so one can come again in another session. */
+  wasDecidedFor(runId: string, sessionKey: string | undefined): boolean {
+    return this.#memory.runs.get(runId)?.sessionKey === sessionKey;
   }
 
   /** Decides on a run as it opens. A run in a hidden session stays undecided until its `history` is given. */
@@ -80,9 +84,10 @@ export class Admission {
     const { sessionKey } = context;
     if (sessionKey !== undefined && isHiddenSession(sessionKey) && !opening.history) return undefined;
     // If judging throws, this stands.
-    this.#remember(runId, sessionKey, LEFT_OUT);
+    this.#remember(runId, context, LEFT_OUT);
     const verdict = this.#judge(runId, context, opening);
-    this.#remember(runId, sessionKey, verdict);
+    this.#remember(runId, context, verdict);
+    if (!verdict.recorded) this.#memory.leftOneOut = true;
     return verdict;
   }
 
@@ -109,8 +114,8 @@ export class Admission {
     if (fingerprint) this.#memory.outputs.set(fingerprint, { runId, sessionKey });
   }
 
-  #remember(runId: string, sessionKey: string | undefined, verdict: Verdict): void {
-    this.#memory.runs.set(runId, { ...verdict, sessionKey });
+  #remember(runId: string, { sessionKey, agentId }: HookContext, verdict: Verdict): void {
+    this.#memory.runs.set(runId, { ...verdict, sessionKey, agentId });
   }
 
   #judge(runId: string, context: HookContext, { prompt, history = [] }: Opening): Verdict {
@@ -146,6 +151,8 @@ export class Admission {
   }
 
   #mayBePrivate(sessionKey: string): boolean {
+    // Until a session is known to be private, none can descend from one, and the turn is spared a database read.
+    if (!this.#ancestry.excludesAny && !this.#memory.leftOneOut) return this.#ancestry.isNamedPrivate(sessionKey);
     return this.#ancestry.mayBePrivate(sessionKey, (ancestor) => this.#isKnownPrivate(ancestor));
   }
 

@@ -26,14 +26,14 @@ function parentsOf(sessionKey: string, entry: SessionEntry | undefined): string[
 
 /** Follows a session back through those that spawned it or that it was forked from. */
 export class SessionAncestry {
+  readonly excludesAny: boolean;
   readonly #runtime: Runtime;
   readonly #isExcluded: IsExcluded;
-  readonly #excludesAny: boolean;
 
   constructor(runtime: Runtime, exclusions: Exclusions) {
     this.#runtime = runtime;
     this.#isExcluded = exclusionTest(exclusions);
-    this.#excludesAny = exclusions.excludeAgents.length + exclusions.excludeSessions.length > 0;
+    this.excludesAny = exclusions.excludeAgents.length + exclusions.excludeSessions.length > 0;
   }
 
   /** Whether the key or the agent alone makes a session private. Reads nothing. */
@@ -60,7 +60,7 @@ export class SessionAncestry {
       const entry = agentId ? this.#runtime.agent.session.getSessionEntry({ agentId, sessionKey }) : undefined;
       if (entry?.incognito) return true;
       // A sub-agent's entry can be deleted while its children live on, and nothing else says who spawned it.
-      if (!entry && known === undefined && this.#excludesAny && isSubagentSession(sessionKey)) return true;
+      if (!entry && known === undefined && this.excludesAny && isSubagentSession(sessionKey)) return true;
       for (const parent of parentsOf(sessionKey, entry)) line.add(parent);
     }
     return false;

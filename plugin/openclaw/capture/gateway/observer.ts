@@ -91,9 +91,10 @@ export class HostObserver {
   }
 
   #verdictOn(runId: string, name: HostEventName, event: unknown, context: HookContext): Verdict | undefined {
-    const known = this.#admission.verdictOn(runId, context);
-    // The first hook of an attempt decides anew, since an id can be used again for another message.
-    if (known && name !== 'before_model_resolve') return known;
+    const known = this.#admission.verdictOn(runId);
+    // Only an opening event can tell that an id is used again: a tool's hooks may name the session by another key.
+    const isNewRun = OPENING_EVENTS.has(name) && !this.#admission.wasDecidedFor(runId, context.sessionKey);
+    if (known && !isNewRun && name !== 'before_model_resolve') return known;
     const fields = isRecord(event) ? event : {};
     // A run can fail before any hook. Without its session's key, it might be a private one.
     const failedEarly = name === 'lifecycle' && fields.phase === 'error' && context.sessionKey !== undefined;
@@ -108,7 +109,7 @@ export class HostObserver {
   #spawned({ runId, requesterSessionKey = '', childSessionKey = '' }: HookContext): void {
     if (!this.#admission.spawned(requesterSessionKey, childSessionKey)) return;
     const requesterRunId = this.#admission.runOf(requesterSessionKey);
-    if (!runId || !requesterRunId || !this.#admission.verdictOn(requesterRunId, {})?.recorded) return;
+    if (!runId || !requesterRunId || !this.#admission.verdictOn(requesterRunId)?.recorded) return;
     this.#parts.forward('subagent_spawned', { runId }, { runId, derivedFromRunId: requesterRunId, at: Date.now() });
   }
 
