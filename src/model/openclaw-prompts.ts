@@ -102,3 +102,7 @@ export function senderOfPrompt(text: string): { sessionKey: string | undefined }
   const found = SENDER.exec(withoutTimePrefix(text));
   return found ? { sessionKey: found[1] } : undefined;
 }
+
+/** The replies by which an agent says that nothing is to be delivered. */
+export const isSilentReply = (text: string): boolean =>
+  /^\s*(?:NO_REPLY|HEARTBEAT_OK|ANNOUNCE_SKIP|REPLY_SKIP)\s*$/.test(text);

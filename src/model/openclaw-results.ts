@@ -74,3 +74,17 @@ export function exitCodeOf(result: unknown): number | undefined {
   const note = EXIT_NOTE.exec(textOf(reached).slice(-EXIT_NOTE_LENGTH));
   return note ? asExitCode(Number(note[1])) : undefined;
 }
+
+const CUT_NOTE =
+  /\[\.\.\. (\d{1,12}) (?:more characters|chars) truncated[;\]]|\[Content truncated — original was too large/;
+const CUT_NOTE_REACH = 600;
+
+/** Set if the host cut the result to fit the model's context. It then says so at the end, mostly with a figure. */
+export function cutFrom(result: unknown): { characters: number | undefined } | undefined {
+  const text = textOf(result);
+  const note = CUT_NOTE.exec(text.slice(-CUT_NOTE_REACH));
+  if (note) return { characters: note[1] === undefined ? undefined : Number(note[1]) };
+  return mayStartWithFence(text) && withoutFence(text).endsWith('\n[truncated]')
+    ? { characters: undefined }
+    : undefined;
+}

@@ -1,0 +1,72 @@
+import { findingsOf } from '../../src/findings/find.ts';
+import type { CheckpointHeader } from '../../src/model/checkpoint.ts';
+import type { Delivery } from '../../src/model/delivery.ts';
+import { FINDING_KINDS, type Finding } from '../../src/model/finding.ts';
+import { builder } from '../builder.ts';
+import { pageArgs } from '../connection.ts';
+import { listPage } from '../paging.ts';
+import { CheckpointConnection, CheckpointRef, RunRef } from '../refs.ts';
+import { withTurn } from '../sessions/turn.ts';
+import { FindingKindEnum } from './kind.ts';
+
+const FindingRef = builder.objectRef<Finding & { checkpoints: CheckpointHeader[] }>('Finding').implement({
+  description: 'A hint that something went wrong in a run. It is worked out from the recording, with no model.',
+  fields: (t) => ({
+    kind: t.expose('kind', { type: FindingKindEnum, description: 'What sort of trouble it is.' }),
+    message: t.exposeString('message', { description: 'What happened, in plain words. It can quote recorded text.' }),
+    advice: t.exposeString('advice', { description: 'What to try.' }),
+    checkpoint: t.field({
+      type: CheckpointRef,
+      nullable: true,
+      description: 'The step to look at first. Null if the run has no steps.',
+      resolve: ({ checkpoints }) => checkpoints[0],
+    }),
+    checkpoints: t.field({
+      type: CheckpointConnection,
+      description: 'All the steps that show it, in order.',
+      args: pageArgs,
+      resolve: ({ checkpoints }, args) =>
+        listPage(
+          args,
+          checkpoints.toSorted((a, b) => a.index - b.index),
+        ),
+    }),
+  }),
+});
+
+const DeliveryRef = builder.objectRef<Delivery>('Delivery').implement({
+  description: 'A message that the host sent to a channel.',
+  fields: (t) => ({
+    at: t.expose('at', { type: 'DateTime', description: 'When.' }),
+    text: t.exposeString('text', { description: 'The message, or the start of a long one.' }),
+    afterIndex: t.exposeInt('afterIndex', { description: 'The index of the last checkpoint before it.' }),
+  }),
+});
+
+builder.objectFields(RunRef, (t) => ({
+  findings: t.field({
+    type: [FindingRef],
+    description:
+      'What seems to have gone wrong, the gravest first, and at most ten of a kind. While it runs, only loops.',
+    extensions: { cost: 50 },
+    resolve: (run, _, context) =>
+      withTurn(run, context, async (turn) =>
+        (await findingsOf(turn)).map((finding) => ({
+          ...finding,
+          checkpoints: finding.steps.flatMap((index) => turn.checkpoints[index] ?? []),
+        })),
+      ),
+  }),
+  findingKinds: t.field({
+    type: [FindingKindEnum],
+    description:
+      'The kinds of its `findings`, as filters and `stats` know them. Reads no content, and can lag a moment.',
+    resolve: ({ findingKinds }) => FINDING_KINDS.filter((kind) => findingKinds?.includes(kind)),
+  }),
+  deliveries: t.field({
+    type: [DeliveryRef],
+    description: 'What was sent to a channel, as far as an imported transcript tells. Empty for other runs.',
+    extensions: { unpaged: true },
+    resolve: (run) => run.deliveries ?? [],
+  }),
+}));

@@ -1,0 +1,3 @@
+import './compaction.ts';
+import './context-makeup.ts';
+import './session.ts';

@@ -1,0 +1,78 @@
+import type { DebugRun } from '../../src/model/run.ts';
+import { type Session, sessionOf, turnsOf } from '../../src/sessions/session.ts';
+import { builder } from '../builder.ts';
+import { connectionOf, pageArgs } from '../connection.ts';
+import type { Loaders } from '../loaders.ts';
+import { offsetPage } from '../paging.ts';
+import { NodeRef, RunConnection, RunRef } from '../refs.ts';
+import { runPage } from '../run-pages.ts';
+import { RunModeEnum } from '../types/enums.ts';
+import { filterOf, RunFilterInput } from '../types/run-filter.ts';
+import { UsageRef } from '../types/usage.ts';
+
+async function turnAt(session: Session, first: 'oldest' | 'newest', loaders: Loaders): Promise<DebugRun | undefined> {
+  return (await loaders.queries.load({ filter: turnsOf(session), first, limit: 1 }))[0];
+}
+
+const SessionRef = builder.objectRef<Session>('Session').implement({
+  description: 'A conversation: the turns under one session key. Imported turns are apart from those recorded here.',
+  interfaces: [NodeRef],
+  fields: (t) => ({
+    key: t.exposeString('key', {
+      description: "The host's session key, or the session's id in a file that has no key.",
+    }),
+    mode: t.expose('mode', { type: RunModeEnum, description: 'Whether it was recorded here or imported.' }),
+    turns: t.field({
+      type: RunConnection,
+      description: "Its runs, oldest first. Forks are not turns, and a sub-agent's runs are in `subagentRuns`.",
+      args: pageArgs,
+      resolve: (session, args, { loaders }) => runPage(loaders, args, turnsOf(session), 'oldest'),
+    }),
+    firstTurn: t.field({
+      type: RunRef,
+      nullable: true,
+      description: 'Its oldest run. For a sub-agent, `spawnedBy` leads from there to the session above.',
+      resolve: (session, _, { loaders }) => turnAt(session, 'oldest', loaders),
+    }),
+    lastTurn: t.field({
+      type: RunRef,
+      nullable: true,
+      description: 'Its newest run.',
+      resolve: (session, _, { loaders }) => turnAt(session, 'newest', loaders),
+    }),
+    usage: t.field({
+      type: UsageRef,
+      description: "The tokens of all its turns, without their sub-agents'.",
+      extensions: { cost: 100 },
+      resolve: async (session, _, { services, gone }) =>
+        (await services.store.reader.stats(turnsOf(session), gone)).usage,
+    }),
+  }),
+});
+
+const SessionConnection = connectionOf(SessionRef, 'sessions');
+
+builder.objectField(RunRef, 'session', (t) =>
+  t.field({
+    type: SessionRef,
+    nullable: true,
+    description: 'The conversation that it is a turn of. Null for a fork.',
+    resolve: (run) => sessionOf(run),
+  }),
+);
+
+builder.queryField('sessions', (t) =>
+  t.field({
+    type: SessionConnection,
+    description: 'Sessions, the one with the newest turn first. A turn that arrives meanwhile can shift a page.',
+    extensions: { cost: 1000 },
+    args: { ...pageArgs, filter: t.arg({ type: RunFilterInput, description: 'Only sessions that have such a turn.' }) },
+    async resolve(_, args, { services, gone }) {
+      const { reader } = services.store;
+      const filter = filterOf(args.filter);
+      return offsetPage(args, await reader.countSessions(filter), (start, end) =>
+        reader.sessions({ filter, offset: start, limit: end - start }, gone),
+      );
+    },
+  }),
+);

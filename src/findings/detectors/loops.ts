@@ -1,0 +1,111 @@
+import type { Finding } from '../../model/finding.ts';
+import { blocksOf, resultText } from '../../model/message.ts';
+import { withoutFenceIds } from '../../model/openclaw-results.ts';
+import { hashOf } from '../../recording/content.ts';
+import type { ToolCall, Turn } from '../../sessions/turn.ts';
+import { figure, named } from '../wording.ts';
+
+export const LONGEST_CYCLE = 8;
+const SAME_CALL_ROUNDS = 5;
+const CYCLE_ROUNDS = 4;
+/** Waiting for something slow gives the same answer for a while, and is meant to. */
+export const WAITING_ROUNDS = 10;
+const WAITING_TOOL = /^(?:process|wait|agents_wait|subagents)$/;
+const RESULTS_AT_ONCE = 100;
+
+/** What differs between two results that say the same. */
+const TIMES_AND_IDS = new RegExp(
+  [
+    /\b\d{4}-\d{2}-\d{2}[T ]\d{2}:\d{2}[\d:.]{0,14}Z?/,
+    /\b\d{1,2}:\d{2}:\d{2}(?:\.\d{1,9})?/,
+    /\b1\d{9}(?:\d{3})?\b/,
+    /\b\d{1,9}(?:\.\d{1,9})? ?(?:ms|s|secs?|seconds)\b/,
+    /\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/,
+    /\bsession [a-z]+-[a-z]+, pid \d+/,
+    /\b(?:pid|(?:request|trace|run|session|message|call)[_-]?id|(?:took|elapsed|duration)\w{0,8})["':= ]{1,4}[\w.-]{1,64}/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'gi',
+);
+
+/** From `start` up to `end`, each item equals the one `period` before it. */
+interface Repetition {
+  start: number;
+  end: number;
+  period: number;
+}
+
+/** The stretches that go round often enough, shortest period first. No two overlap. */
+function repetitions(keys: readonly string[]): Repetition[] {
+  const found: Repetition[] = [];
+  const taken = new Uint8Array(keys.length);
+  for (let period = 1; period <= LONGEST_CYCLE; period += 1) {
+    const least = period * (period === 1 ? SAME_CALL_ROUNDS : CYCLE_ROUNDS);
+    let start = 0;
+    for (let at = period; at <= keys.length; at += 1) {
+      if (at < keys.length && !taken[at] && !taken[at - period] && keys[at] === keys[at - period]) continue;
+      if (at - start >= least) {
+        found.push({ start, end: at, period });
+        taken.fill(1, start, at);
+      }
+      start = at - period + 1;
+    }
+  }
+  return found;
+}
+
+/** Arguments that a file has lost all look alike, so such a call equals no other. */
+function requestKey({ id, name, first, after }: ToolCall): string {
+  return first.lossy?.length || after?.lossy?.length ? id : `${name} ${first.refs?.args}`;
+}
+
+function resultKey(result: unknown): string {
+  const images = blocksOf(result).flatMap(({ data }) => (typeof data === 'string' ? [data] : []));
+  return hashOf(withoutFenceIds(resultText(result)).replace(TIMES_AND_IDS, '#') + images.join());
+}
+
+async function keysWithResults({ content }: Turn, calls: ToolCall[]): Promise<string[]> {
+  const keys: string[] = [];
+  for (let start = 0; start < calls.length; start += RESULTS_AT_ONCE) {
+    const batch = calls.slice(start, start + RESULTS_AT_ONCE);
+    const results = await content.values(batch.map(({ after }) => after?.refs?.result ?? ''));
+    keys.push(
+      ...batch.map((call, at) =>
+        results[at] === undefined ? call.id : `${requestKey(call)} ${resultKey(results[at])}`,
+      ),
+    );
+  }
+  return keys;
+}
+
+const isWaiting = ({ name, first }: ToolCall): boolean =>
+  WAITING_TOOL.test(name) || /\bsleep \d/.test(first.preview ?? '');
+
+function describe(calls: ToolCall[], period: number): Finding[] {
+  const rounds = Math.floor(calls.length / period);
+  const cycle = calls.slice(0, period);
+  if (cycle.some(isWaiting) && rounds < WAITING_ROUNDS) return [];
+  const names = cycle.map(({ name }) => named(name)).join(', ');
+  const message =
+    period === 1
+      ? `${names} was called ${figure(rounds)} times with the same arguments and result.`
+      : `A cycle of ${period} calls (${names}) ran ${figure(rounds)} times with the same arguments and results.`;
+  const advice =
+    'Fork from the first of them with a result or a message that says what to do next. ' +
+    "OpenClaw's tools.loopDetection can stop such runs.";
+  return [{ kind: 'loop', message, advice, steps: calls.map(({ first }) => first.index) }];
+}
+
+/** Results are read only where the requests go round, so a run with no repeats costs no content. */
+export async function findLoops(turn: Turn): Promise<Finding[]> {
+  const calls = turn.toolCalls.filter(({ parent, after }) => !parent && after);
+  const findings: Finding[] = [];
+  for (const { start, end } of repetitions(calls.map(requestKey))) {
+    const suspects = calls.slice(start, end);
+    for (const loop of repetitions(await keysWithResults(turn, suspects))) {
+      findings.push(...describe(suspects.slice(loop.start, loop.end), loop.period));
+    }
+  }
+  return findings;
+}

@@ -1,0 +1,90 @@
+import type { Finding } from '../../model/finding.ts';
+import { isRecord, toJson } from '../../model/json.ts';
+import { resultText } from '../../model/message.ts';
+import { isSilentReply } from '../../model/openclaw-prompts.ts';
+import { isShellTool } from '../../model/openclaw-results.ts';
+import { storedExitCode } from '../../recording/stored-previews.ts';
+import { type ToolCall, type Turn, valueAt } from '../../sessions/turn.ts';
+import { finalReply } from '../reply.ts';
+import { named, quoted } from '../wording.ts';
+
+/** Words by which a reply owns up to trouble. Erring towards a match only costs a finding. */
+const OWNS_UP = new RegExp(
+  [
+    /\b(?:fail|error|unable|cannot|sorry|unfortunately|problem|issue|denied|missing|broke|blocked|invalid|refus|reject)/,
+    /\b(?:unavailable|timed? ?out|exit code|crash|trouble|no luck|no such|not (?:found|available|installed|set|work|able|exist))/,
+    /\b(?:ca|could|did|does|do|is|was|wo|are|has|have)(?:n['’]t| not)\b/,
+    /fehl|leider|nicht|erreur|échec|échou|impossible|fall[oó]|no pu[ed]|erro|falh|errore|ошиб|не удал|❌|⚠/,
+    /失败|失敗|错误|錯誤|无法|無法|不能|エラー|できません|실패|오류/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'i',
+);
+/** Tools that look things up. Models try paths and addresses that are not there, and go on. */
+const LOOKUP_TOOL = /^(?:read|ls|grep|find|glob|process|tool_search|tool_describe|memory_\w+|web_\w+)$/;
+/** An agent is told to read these as a session starts, whether they exist or not. */
+const OPTIONAL_FILE = /\b(?:MEMORY|HEARTBEAT|BOOTSTRAP|memory\/[\d-]+)\.md"/;
+/** These answer "no" with exit code 1. */
+const ASKING_COMMAND = /(?:^|[|;&] *)(?:grep|rg|diff|cmp|test|\[|which|command -v|pgrep|ls)\s[^|;&]*$/;
+/** Commands whose outcome is the point of running them. */
+const DECISIVE_COMMAND =
+  /\b(?:git (?:push|commit)|(?:npm|pnpm|yarn|make|cargo|go)(?: run)? (?:test|check|build|lint|deploy|publish)|pytest|vitest|jest|tsc)\b/;
+
+const decisiveCommandOf = ({ first }: ToolCall): string | undefined => DECISIVE_COMMAND.exec(first.preview ?? '')?.[0];
+
+/** Whether the run got past a failed call by other means, as a `write` does after an `edit` that found no match. */
+function wasWorkedAround(failed: ToolCall, calls: ToolCall[]): boolean {
+  if (isShellTool(failed.name) && failed.name !== 'process') return false;
+  const isLookup = LOOKUP_TOOL.test(failed.name);
+  return calls.some(({ name, first, after, requestedBy }) => {
+    if (after?.isError) return false;
+    if (isLookup) return first.index > failed.first.index || requestedBy === failed.requestedBy;
+    return first.index > failed.first.index && requestedBy !== failed.requestedBy && !LOOKUP_TOOL.test(name);
+  });
+}
+
+/** The last try of each tool and of each decisive command, where that may have failed. */
+function suspectsAmong(calls: ToolCall[]): ToolCall[] {
+  const last = new Map<string, ToolCall>();
+  for (const call of calls) {
+    last.set(call.name, call);
+    const command = isShellTool(call.name) ? decisiveCommandOf(call) : undefined;
+    if (command) last.set(`$ ${command}`, call);
+  }
+  return [...new Set(last.values())].filter((call) =>
+    // Earlier versions stored no exit code, so a command that has none may have failed too.
+    call.after?.isError ? !wasWorkedAround(call, calls) : isShellTool(call.name) && call.after?.exitCode !== 0,
+  );
+}
+
+/** What went wrong, in words, if anything did. */
+async function failureOf(turn: Turn, { name, first, after }: ToolCall): Promise<string | undefined> {
+  if (!after) return undefined;
+  const exitCode = await storedExitCode(after, (hash) => valueAt(turn, hash));
+  if (!after.isError && !exitCode) return undefined;
+  const args = await valueAt(turn, first.refs?.args);
+  if (name === 'read' && OPTIONAL_FILE.test(toJson(args))) return undefined;
+  const command = isShellTool(name) && isRecord(args) && typeof args.command === 'string' ? args.command : undefined;
+  if (exitCode && command && exitCode <= 2 && ASKING_COMMAND.test(command.slice(-500))) return undefined;
+  if (exitCode) return `${named(command ?? name)} ended with exit code ${exitCode}`;
+  return `${named(command ?? name)} failed (${quoted(resultText(await valueAt(turn, after.refs?.result)))})`;
+}
+
+export async function findFailuresPassedOver(turn: Turn): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const call of suspectsAmong(turn.toolCalls.filter(({ parent }) => !parent))) {
+    const failure = await failureOf(turn, call);
+    if (failure === undefined) continue;
+    const reply = await finalReply(turn);
+    if (!reply || reply.text.trim() === '' || isSilentReply(reply.text) || OWNS_UP.test(reply.text)) return [];
+    findings.push({
+      kind: 'failure_passed_over',
+      message: `The last try of ${failure}, and the reply does not mention a failure.`,
+      advice:
+        'Check the reply against that result. Fork with a good result in its place to see whether the reply depends on it.',
+      steps: [(call.after ?? call.first).index, reply.checkpoint.index],
+    });
+  }
+  return findings;
+}

@@ -1,0 +1,70 @@
+import type { Finding } from '../../model/finding.ts';
+import { blocksOf } from '../../model/message.ts';
+import { type Turn, valueAt } from '../../sessions/turn.ts';
+import { finalReply } from '../reply.ts';
+import { count, quoted } from '../wording.ts';
+
+/** How the common model families write a call, when their server fails to parse it. */
+const CALL_MARKUP = new RegExp(
+  [
+    /<(?:\w+:)?(?:tool_call|tool_use|function_calls?)>\s*[{<\w]/,
+    /<(?:invoke name=|function=)["\w]/,
+    /<[|｜]tool[_▁]calls?[\w▁]{0,20}[|｜]>/,
+    /\[TOOL_CALLS?\]|\[Tool Call: \w/,
+    /\bto=functions\.\w/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+);
+const CALL_AS_JSON =
+  /^\s*(?:```\w*\s*)?\[?\s*\{\s*"(?:name|tool)"\s*:\s*"[\w.-]+"\s*,\s*"(?:arguments|parameters|args)"\s*:/;
+/** Markup in code is being talked about. */
+const CODE = /```[\s\S]*?(?:```|$)|`[^`\n]{1,500}`/g;
+
+export async function findCallsAsText(turn: Turn): Promise<Finding[]> {
+  const reply = await finalReply(turn);
+  if (!reply) return [];
+  const prose = reply.text.replace(CODE, '');
+  const at = prose.search(CALL_MARKUP);
+  if (at < 0 && !CALL_AS_JSON.test(reply.text)) return [];
+  return [
+    {
+      kind: 'call_as_text',
+      message: `The reply has a tool call written as text, and no call was made: ${quoted(at < 0 ? reply.text : prose.slice(at))}`,
+      advice:
+        "Check that the provider's `api` and its server's tool parser suit this model, or fork with another model.",
+      steps: [reply.checkpoint.index],
+    },
+  ];
+}
+
+const SENDING_TOOL = /^(?:message|conversations_send|sessions_send|sessions_spawn|heartbeat_respond|tts)$/;
+
+export async function findUnfinishedAnswers(turn: Turn): Promise<Finding[]> {
+  const last = turn.modelCalls.at(-1)?.after;
+  if (last?.finishReason === 'length') {
+    const limit = last.usage?.output ? `, after ${count(last.usage.output, 'token')}` : '';
+    return [
+      {
+        kind: 'no_whole_answer',
+        message: `The ${last.size ? 'reply' : 'output'} was cut off at the token limit${limit}${last.size ? '' : ', before any text'}.`,
+        advice: "Raise the model's `maxTokens`, or lower its thinking level.",
+        steps: [last.index],
+      },
+    ];
+  }
+  const { run, toolCalls } = turn;
+  const owesNoReply = run.background || (run.trigger ?? 'user') !== 'user' || run.deliveries?.length;
+  if (!last || last.size || last.lossy || owesNoReply || toolCalls.some(({ name }) => SENDING_TOOL.test(name)))
+    return [];
+  if (!(await finalReply(turn))) return [];
+  const thought = blocksOf(await valueAt(turn, last.refs?.output)).some(({ type }) => type === 'thinking');
+  return [
+    {
+      kind: 'no_whole_answer',
+      message: `The run ended with an empty reply${thought ? ': the model only thought' : ''}.`,
+      advice: 'Fork from that model call a few times to see whether it is chance, or with another model.',
+      steps: [last.index],
+    },
+  ];
+}

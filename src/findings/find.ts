@@ -1,0 +1,50 @@
+import { isUserError } from '../model/errors.ts';
+import { FINDING_KINDS, type Finding, type FindingKind } from '../model/finding.ts';
+import type { Turn } from '../sessions/turn.ts';
+import { findErrorAfterModelChange, findUnpairedCalls } from './detectors/broken.ts';
+import { findCacheRewrites } from './detectors/cache.ts';
+import { findCompactions, findCutResults } from './detectors/context-lost.ts';
+import { findLoops } from './detectors/loops.ts';
+import { findFailuresPassedOver } from './detectors/passed-over.ts';
+import { findCallsAsText, findUnfinishedAnswers } from './detectors/replies.ts';
+import { findRepeatedEffects } from './detectors/sent-twice.ts';
+
+/** Raise this when the detectors change what they find, so that stored runs are looked at again. */
+export const DETECTORS_VERSION = 1;
+
+/** A run that goes wrong in one way a thousand times is told no better by a thousand findings. */
+const MAX_OF_A_KIND = 10;
+
+/** A detector only reads the turn that it is given. It goes by the checkpoints' small fields, and reads content last. */
+type Detector = (turn: Turn) => Promise<Finding[]>;
+
+const DETECTORS: Detector[] = [
+  findLoops,
+  findFailuresPassedOver,
+  findCallsAsText,
+  findRepeatedEffects,
+  findUnfinishedAnswers,
+  findErrorAfterModelChange,
+  findUnpairedCalls,
+  findCompactions,
+  findCutResults,
+  findCacheRewrites,
+];
+
+/** Content can be missing from a damaged store. What rests on it is then not found, and the rest still is. */
+function nothingIfLost(error: unknown): Finding[] {
+  if (isUserError(error) && error.code === 'UNAVAILABLE') return [];
+  throw error;
+}
+
+/** The gravest kinds come first. Of a run that is still going, only loops can be told. */
+export async function findingsOf(turn: Turn): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const detect of turn.run.status === 'running' ? [findLoops] : DETECTORS) {
+    findings.push(...(await detect(turn).catch(nothingIfLost)).slice(0, MAX_OF_A_KIND));
+  }
+  return findings;
+}
+
+export const kindsOf = (findings: readonly Finding[]): FindingKind[] =>
+  FINDING_KINDS.filter((kind) => findings.some((finding) => finding.kind === kind));

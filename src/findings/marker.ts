@@ -1,0 +1,152 @@
+import { readFileSync } from 'node:fs';
+import { LRUCache } from 'lru-cache';
+import { messageOf } from '../model/errors.ts';
+import type { DebugRun } from '../model/run.ts';
+import type { WriteSink } from '../recording/write.ts';
+import { readTurn, turnOf } from '../sessions/turn.ts';
+import type { ChangeFeed } from '../store/contracts/change-feed.ts';
+import type { StoreReader } from '../store/contracts/reader.ts';
+import type { Logger } from '../util/logger.ts';
+import { createPacer } from '../util/pacer.ts';
+import { replaceFile } from '../util/private-files.ts';
+import { findLoops, LONGEST_CYCLE, WAITING_ROUNDS } from './detectors/loops.ts';
+import { DETECTORS_VERSION, findingsOf, kindsOf } from './find.ts';
+
+/** Changes are gathered for this long, so that a busy run is not looked at after each step. */
+const GATHER_MS = 250;
+const RUNS_AT_ONCE = 100;
+const REMEMBERED_RUNS = 2000;
+/** The cursor is saved after this many changes, and at the end. After a crash a few runs are only looked at twice. */
+const SAVE_EVERY = 5000;
+const CHECKPOINTS_A_CALL = 4;
+/** A loop that ends among a run's new checkpoints can have begun this far before them. */
+const LOOP_REACH = LONGEST_CYCLE * (WAITING_ROUNDS + 1) * CHECKPOINTS_A_CALL;
+
+export interface MarkerParts {
+  reader: StoreReader;
+  changes: ChangeFeed;
+  writer: Pick<WriteSink, 'write' | 'settled'>;
+  /** Holds how far the change feed has been read. */
+  cursorFile: string;
+  logger: Logger;
+}
+
+function savedCursor(file: string): number {
+  try {
+    const { version, seq } = JSON.parse(readFileSync(file, 'utf8'));
+    return version === DETECTORS_VERSION && Number.isSafeInteger(seq) ? seq : 0;
+  } catch {
+    return 0;
+  }
+}
+
+/**
+ * Keeps each run's `findingKinds` up to date, for lists, filters and statistics. It follows the change feed, so live
+ * runs, forks, imports and runs that an earlier version stored all come to it in the same way.
+ */
+export class FindingMarker {
+  readonly #parts: MarkerParts;
+  readonly #stopListening: () => void;
+  /** How each run stood when it was last looked at. Marking or pinning a run changes it, but not what is found in it. */
+  readonly #seen = new LRUCache<string, { status: string; checkpoints: number; kinds: string }>({
+    max: REMEMBERED_RUNS,
+  });
+  #cursor: number | undefined;
+  #savedCursor: number;
+  #timer: NodeJS.Timeout | undefined;
+  #pass: Promise<void> = Promise.resolve();
+  #lastProblem: string | undefined;
+  #closed = false;
+
+  constructor(parts: MarkerParts) {
+    this.#parts = parts;
+    this.#savedCursor = savedCursor(parts.cursorFile);
+    this.#stopListening = parts.changes.onChange(() => this.#schedule());
+    this.#schedule();
+  }
+
+  /** Resolves once every run that can be read now is marked, and the marks can be read. */
+  caughtUp(): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.#pass = this.#pass.then(() => this.#readFeed()).catch((error) => this.#report(error));
+    return this.#pass;
+  }
+
+  /** What is left is done at the next start. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#stopListening();
+    clearTimeout(this.#timer);
+    await this.#pass;
+    this.#save();
+  }
+
+  #schedule(): void {
+    this.#timer ??= setTimeout(() => void this.caughtUp(), GATHER_MS).unref();
+  }
+
+  async #readFeed(): Promise<void> {
+    const { changes, writer } = this.#parts;
+    if (this.#closed) return;
+    const latest = await changes.latestSeq();
+    // A cursor from the future belongs to a store that was since replaced.
+    this.#cursor ??= this.#savedCursor <= latest ? this.#savedCursor : 0;
+    const pace = createPacer();
+    while (this.#cursor < latest) {
+      const { items, scannedTo } = await changes.runsChangedAfter(this.#cursor, {}, RUNS_AT_ONCE);
+      let marked = false;
+      for (const { item: run } of items) {
+        if (this.#closed) return;
+        marked = (await this.#mark(run).catch((error) => this.#report(error))) === true || marked;
+        await pace();
+      }
+      if (marked) await writer.settled();
+      if (scannedTo <= this.#cursor) return;
+      this.#cursor = scannedTo;
+      if (scannedTo - this.#savedCursor >= SAVE_EVERY) this.#save();
+    }
+  }
+
+  /** Says whether the run's kinds changed. */
+  async #mark(run: DebugRun): Promise<boolean> {
+    const { runId, status, findingKinds: known = [] } = run;
+    const checkpoints = run.totals?.checkpoints ?? 0;
+    const seen = this.#seen.get(runId);
+    if (seen?.status === status && seen.checkpoints === checkpoints && seen.kinds === known.join()) return false;
+    const findingKinds =
+      status === 'running' ? await this.#whileRunning(run, seen?.checkpoints ?? 0) : await this.#atEnd(run);
+    this.#seen.set(runId, { status, checkpoints, kinds: findingKinds.join() });
+    if (findingKinds.join() === known.join()) return false;
+    this.#parts.writer.write({ runId, patch: { findingKinds } });
+    return true;
+  }
+
+  async #atEnd(run: DebugRun): Promise<string[]> {
+    return kindsOf(await findingsOf(await readTurn(this.#parts.reader, run)));
+  }
+
+  /** Looks only at the run's end, so that following a run costs no more than its length. */
+  async #whileRunning(run: DebugRun, alreadySeen: number): Promise<string[]> {
+    if (run.findingKinds?.includes('loop')) return run.findingKinds;
+    const { reader } = this.#parts;
+    const [headers = []] = await reader.headers([run.runId]);
+    return kindsOf(await findLoops(turnOf(reader, run, headers.slice(Math.max(0, alreadySeen - LOOP_REACH)))));
+  }
+
+  #save(): void {
+    if (this.#cursor === undefined || this.#cursor === this.#savedCursor) return;
+    try {
+      replaceFile(this.#parts.cursorFile, JSON.stringify({ version: DETECTORS_VERSION, seq: this.#cursor }));
+      this.#savedCursor = this.#cursor;
+    } catch (error) {
+      this.#report(error);
+    }
+  }
+
+  #report(error: unknown): void {
+    const problem = `Findings could not be worked out for some runs: ${messageOf(error)}`;
+    if (problem !== this.#lastProblem) this.#parts.logger.warn(problem);
+    this.#lastProblem = problem;
+  }
+}

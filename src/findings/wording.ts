@@ -1,0 +1,19 @@
+import { previewOf } from '../model/message.ts';
+
+/** Recorded text made fit to stand in a sentence: short, on one line, and with no control characters. */
+export function excerpt(text: string, length = 100): string {
+  const line = previewOf(text.trimStart(), length * 4)
+    .replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ')
+    .trim();
+  return line.length > length ? `${previewOf(line, length)}…` : line;
+}
+
+export const quoted = (text: string, length?: number): string => `"${excerpt(text, length)}"`;
+
+export const named = (name: string): string => `\`${excerpt(name, 60)}\``;
+
+export const figure = (amount: number): string => amount.toLocaleString('en-US');
+
+export const count = (amount: number, noun: string): string => `${figure(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+
+export const times = (amount: number): string => (amount === 2 ? 'twice' : `${figure(amount)} times`);
