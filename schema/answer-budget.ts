@@ -4,6 +4,12 @@ import { UserError } from '../src/model/errors.ts';
 import { toJson } from '../src/model/json.ts';
 import { TimeSlicer } from './time-slicer.ts';
 
+/** A costly field may wait for reads, so it cannot share their lane. */
+type Lane = 'reads' | 'costly fields';
+
+/** The `cost` from which a field, such as a search or a fork's plan, is resolved on its own. */
+const COSTLY = 1000;
+
 /**
  * Bounds one answer as it is made: its size, the time that it takes at a stretch, and its life after the caller has
  * left. A query's cost cannot, as it knows neither how long texts are, nor lists that are not paged.
@@ -13,7 +19,7 @@ export class AnswerBudget {
   readonly #limits: Limits;
   readonly #gone: AbortSignal;
   readonly #slicer: TimeSlicer;
-  #lastRead: Promise<unknown> = Promise.resolve();
+  readonly #lastInLane = new Map<Lane, Promise<void>>();
   #fields = 0;
   #characters = 0;
 
@@ -32,11 +38,11 @@ export class AnswerBudget {
     });
   }
 
-  /** The same for a read that can be large. These go one after another, so that each is paid for before the next. */
-  inTurn<T>(read: () => Promise<T>): Promise<T> {
-    const result = this.#lastRead.then(() => this.run(read));
+  /** The same for work that can be large. It goes one piece after another, so that each is paid for before the next. */
+  inTurn<T>(work: () => T | Promise<T>, lane: Lane = 'reads'): Promise<T> {
+    const result = Promise.resolve(this.#lastInLane.get(lane)).then(() => this.run(work));
     const ignore = (): void => {};
-    this.#lastRead = result.then(ignore, ignore);
+    this.#lastInLane.set(lane, result.then(ignore, ignore));
     return result;
   }
 
@@ -68,6 +74,7 @@ export function metered(schema: GraphQLSchema): GraphQLSchema {
       const { resolve = defaultFieldResolver } = field;
       // A mutation that was sent is made, whether or not its caller waits for the answer.
       const isMutation = type === schema.getMutationType();
+      const isCostly = Number(field.extensions.cost) >= COSTLY;
       const isJson = getNamedType(field.type).name === 'JSON';
       field.resolve = (source, args, context: { budget: AnswerBudget }, info) => {
         const spendOn = (value: unknown): unknown => {
@@ -78,7 +85,9 @@ export function metered(schema: GraphQLSchema): GraphQLSchema {
         };
         context.budget.spend(1, 0);
         const work = (): unknown => resolve(source, args, context, info);
-        const value = isMutation ? work() : context.budget.run(work);
+        const schedule = (): unknown =>
+          isCostly ? context.budget.inTurn(work, 'costly fields') : context.budget.run(work);
+        const value = isMutation ? work() : schedule();
         return value instanceof Promise ? value.then(spendOn) : spendOn(value);
       };
     }
