@@ -8,6 +8,7 @@ import { deleteRuns } from './commands/delete.ts';
 import { diff } from './commands/diff.ts';
 import { doctor } from './commands/doctor.ts';
 import { exportRun } from './commands/export.ts';
+import { files } from './commands/files.ts';
 import { fork } from './commands/fork.ts';
 import { importFiles } from './commands/import.ts';
 import { open } from './commands/open.ts';
@@ -27,7 +28,7 @@ import { locate, type Place } from './service/locate.ts';
 import { Service } from './service/service.ts';
 
 const COMMANDS: Record<string, CommandSpec<never>[]> = {
-  'Look:': [runs, show, tail, search, stats, open],
+  'Look:': [runs, show, files, tail, search, stats, open],
   'Try a change:': [fork, diff, check, cancel],
   'Bring in and share:': [importFiles, exportRun, serve],
   'Upkeep:': [pin, unpin, deleteRuns, prune, doctor],

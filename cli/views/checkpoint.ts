@@ -1,5 +1,6 @@
 import { basisOfOrigin, basisOfToolCall } from '../../src/client/basis.ts';
 import { shortId } from '../../src/client/short-id.ts';
+import { printChangedFiles } from '../files/changes.ts';
 import type { CheckpointDetailsFragment, MessageDetailsFragment } from '../generated/graphql.ts';
 import { count, duration, localTime, shellWord, words } from '../output/format.ts';
 import { printFacts } from '../output/table.ts';
@@ -84,6 +85,11 @@ export function printCheckpoint(
     printSection(out, 'Result', dim('result lost: the imported file does not say whether the call succeeded'));
   } else if (toolCall && isAfter) {
     printSection(out, toolCall.isError ? red('Error') : 'Result', excerpt(toolCall.resultText, toolCall.resultSize));
+  }
+  if (toolCall && isAfter && toolCall.fileChanges.totalCount > 0) {
+    out.line();
+    out.line(bold('Changed files'));
+    printChangedFiles(out, toolCall, '  ');
   }
   // At a tool call, the call is the news. The rest is one --full away.
   if (toolCall && maxLength !== undefined) return;

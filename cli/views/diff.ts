@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { basisOfToolCall } from '../../src/client/basis.ts';
 import { shortId } from '../../src/client/short-id.ts';
+import { printFileDiffs } from '../files/changes.ts';
 import type { ChangedTextFragment, ChangedValueFragment, DiffStepFragment } from '../generated/graphql.ts';
 import { number, words } from '../output/format.ts';
 import { printFacts } from '../output/table.ts';
@@ -68,6 +69,7 @@ function printChanges(out: Terminal, diff: Diff): void {
     const wasShown = diff.steps.some((step) => isDeepStrictEqual(step.text, text));
     if (text.changed && !wasShown) printSection(out, title, changedText(text, out.hasColour));
   }
+  if (diff.files) printFileDiffs(out, diff.files, (text) => changedText(text, out.hasColour));
   const totals: [string, Text][] = [
     ['Model', movement(diff.model, (model) => model ?? 'none')],
     ['Model calls', movement(diff.modelCallCount, number)],

@@ -1,4 +1,5 @@
 import { type Basis, basisOfOrigin, basisOfToolCall } from '../../src/client/basis.ts';
+import { printChangedFiles } from '../files/changes.ts';
 import type { TimelineRowFragment } from '../generated/graphql.ts';
 import { count, duration, number } from '../output/format.ts';
 import type { Terminal } from '../output/terminal.ts';
@@ -96,6 +97,7 @@ export function printCheckpointRow(
     answered?.stale && yellow('stale: ', answered.staleReason),
   ];
   for (const note of notes) if (note) out.block(note, NOTE_INDENT);
+  if (answered) printChangedFiles(out, answered, NOTE_INDENT);
 }
 
 function printFold(out: Terminal, { from, to, repeats, toolNames }: Fold): void {

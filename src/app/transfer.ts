@@ -1,5 +1,6 @@
 import { type ExportOptions, exportRuns } from '../export/export-runs.ts';
 import { type ImportResult, importRuns } from '../import/import-runs.ts';
+import { requireToken } from './caller.ts';
 import type { AppContext } from './services.ts';
 
 const MIB = 1024 * 1024;
@@ -13,6 +14,7 @@ export function importFile(
 }
 
 /** Gives the file's lines. */
-export function exportFile({ services }: AppContext, options: ExportOptions): Promise<AsyncIterable<string>> {
+export function exportFile({ services, caller }: AppContext, options: ExportOptions): Promise<AsyncIterable<string>> {
+  if (options.files) requireToken(caller, "Exporting a workspace's files");
   return exportRuns(services.store, options);
 }

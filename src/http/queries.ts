@@ -42,4 +42,8 @@ export const runsQuery = z.object({
   hideHeartbeats: flag.optional(),
 });
 
-export const exportQuery = z.object({ tree: flag.default(false), redact: flag.default(true) });
+export const exportQuery = z.object({
+  tree: flag.default(false),
+  redact: flag.default(true),
+  files: flag.default(false),
+});
