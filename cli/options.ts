@@ -58,6 +58,7 @@ export interface FilterOptions {
   since?: string;
   until?: string;
   pinned?: boolean;
+  background?: boolean;
   heartbeats?: boolean;
 }
 
@@ -83,6 +84,8 @@ export function filterOptions(...without: (keyof FilterOptions)[]): Option[] {
     new Option('--since <time>', 'begun since then: an age (2h, 7d) or a date').argParser(moment),
     new Option('--until <time>', 'begun before then').argParser(moment),
     new Option('--pinned', 'that are pinned'),
+    new Option('--background', 'that the host started by itself, such as reviews'),
+    new Option('--no-background', 'that it did not'),
     new Option('--heartbeats', 'with the heartbeats that went well, too'),
   ]
     .filter((option) => !without.some((name) => name === option.attributeName()))
@@ -101,6 +104,7 @@ export function filterOf(options: FilterOptions): RunFilter {
     failedTool: options.failedTool,
     anyToolFailed: options.anyToolFailed,
     pinned: options.pinned,
+    background: options.background,
     status: upper(options.status),
     mode: upper(options.mode),
     agentId: options.agent,

@@ -8,6 +8,7 @@ import './types/tool-call.ts';
 import './types/model-call.ts';
 import './types/diff.ts';
 import './types/fork-caveats.ts';
+import './experiments/index.ts';
 import './workspace/index.ts';
 import './operations/runs.ts';
 import './operations/search.ts';

@@ -1,9 +1,18 @@
+import type { AppContext } from '../src/app/services.ts';
 import type { Limits } from '../src/limits.ts';
 import { UserError } from '../src/model/errors.ts';
 import type { Changes } from '../src/store/contracts/change-feed.ts';
-import type { Context } from './context.ts';
+import type { AnswerBudget } from './answer-budget.ts';
+import type { Loaders } from './loaders.ts';
 
 const READ_AHEAD = 64;
+
+/** The part of a request's context that following needs. */
+interface Subscriber extends AppContext {
+  loaders: Loaders;
+  budget: AnswerBudget;
+  hangUp(): void;
+}
 
 export interface Change<T> {
   seq: number;
@@ -24,7 +33,7 @@ export class Subscribers {
 
   /** An item is skipped unless `isDue` holds when its turn comes. */
   follow<T>(
-    context: Context,
+    context: Subscriber,
     after: number,
     read: (after: number, limit: number) => Promise<Changes<T>>,
     isDue: (item: T) => Promise<boolean> = async () => true,

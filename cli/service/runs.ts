@@ -5,6 +5,7 @@ import {
   RunDetailsDocument,
   type RunDetailsFragment,
   type RunFilter,
+  RunStatusDocument,
   RunsDocument,
   TimelineDocument,
   type TimelineRowFragment,
@@ -15,6 +16,7 @@ import type { Service } from './service.ts';
 
 /** Long enough for a gateway to restart. */
 const OUTAGE_LIMIT_MS = 60_000;
+const POLL_MS = 3000;
 
 export function listRuns(
   service: Service,
@@ -59,22 +61,36 @@ export async function followRun(service: Service, runId: string, following: Foll
     if (connected) clearTimeout(timer);
     timer = connected ? undefined : (timer ?? setTimeout(() => outage.abort(), OUTAGE_LIMIT_MS));
   };
-  const options = { signal: AbortSignal.any([signal, outage.signal]), onConnectionChange };
+  const ended = new AbortController();
+  const options = { signal: AbortSignal.any([signal, outage.signal, ended.signal]), onConnectionChange };
+  // On a full disk a run reads as ended, but no change can be written to announce it.
+  const poll = setInterval(() => {
+    service.request(RunStatusDocument, { id: runId }, { signal: ended.signal }).then(
+      ({ run }) => run?.status !== 'RUNNING' && ended.abort(),
+      // The subscription reports an outage.
+      () => {},
+    );
+  }, POLL_MS);
   let cursor: string | undefined;
+  const catchUp = async (): Promise<void> => {
+    if (!onCheckpoint) return;
+    const added = await readTimeline(service, runId, cursor);
+    cursor = added.cursor;
+    for (const checkpoint of added.items) onCheckpoint(checkpoint);
+  };
   let waitingFor: string | null | undefined;
   try {
     for await (const { runUpdated } of service.subscribe(RunChangesDocument, { runId, after: '0' }, options)) {
-      if (onCheckpoint) {
-        const added = await readTimeline(service, runId, cursor);
-        cursor = added.cursor;
-        for (const checkpoint of added.items) onCheckpoint(checkpoint);
-      }
+      await catchUp();
       if (runUpdated.status !== 'RUNNING') return;
       const wait = runUpdated.fork?.waitingFor;
       if (wait && wait !== waitingFor) following.onWaiting?.(wait);
       waitingFor = wait;
     }
+    if (ended.signal.aborted) return await catchUp();
   } finally {
+    ended.abort();
+    clearInterval(poll);
     clearTimeout(timer);
   }
   if (outage.signal.aborted) throw new ClientError('UNREACHABLE', `The Debug Service at ${service.url} went away.`);

@@ -12,7 +12,7 @@ export function enumOf<Value extends string>(
   values: Record<Value, string>,
 ): EnumRef<Types, Value> {
   const entries = Object.entries<string>(values).map(([value, about]) => [
-    value.toUpperCase(),
+    value.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toUpperCase(),
     { value, description: about },
   ]);
   return builder.enumType(name, { description, values: Object.fromEntries(entries) }) as unknown as EnumRef<

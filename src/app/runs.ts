@@ -18,14 +18,15 @@ export async function requireRun({ services }: AppContext, runId: string, field?
 
 /** The newest turn recorded here, by the order of recording, which no change of the clock upsets. */
 export async function lastRun({ services }: AppContext): Promise<DebugRun | undefined> {
-  const filter: RunFilter = { mode: 'live', hideHeartbeats: true, hideBackground: true };
+  const filter: RunFilter = { mode: 'live', hideHeartbeats: true, background: false };
   const [runs] = await services.store.reader.query([{ filter, order: 'written', limit: 1 }]);
   return runs?.[0];
 }
 
 /** Finds the turn before or after a run in its session. A fork is not a turn, and has neither. */
 export function neighbourQuery(run: DebugRun, side: 'previous' | 'next'): RunQuery | undefined {
-  const { sessionKey, mode, startedAt, runId } = run;
+  const { mode, startedAt, runId } = run;
+  const sessionKey = run.sessionKey ?? run.sessionId;
   if (sessionKey === undefined || run.fork) return undefined;
   const position = { startedAt, runId };
   return {

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { isIPv6 } from 'node:net';
 import { LRUCache } from 'lru-cache';
-import { type Caller, HOW_TO_SEND_TOKEN, requireToken } from '../app/caller.ts';
+import { type Caller, HOW_TO_SEND_TOKEN } from '../app/caller.ts';
 import { UserError } from '../model/errors.ts';
 import type { Settings } from '../settings.ts';
 import { newSecret, proofOf, sameSecret } from './token.ts';
@@ -62,8 +62,7 @@ export class Access {
   }
 
   /** A ticket signs a browser in: unlike the token, it is worthless by the time it shows in a history or a log. */
-  issueTicket(caller: Caller): string {
-    requireToken(caller, 'A sign-in ticket');
+  issueTicket(): string {
     const ticket = newSecret();
     this.#tickets.set(ticket, true);
     return ticket;

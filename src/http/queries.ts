@@ -39,6 +39,7 @@ export const runsQuery = z.object({
   startedBefore: time.optional(),
   isFork: flag.optional(),
   pinned: flag.optional(),
+  background: flag.optional(),
   hideHeartbeats: flag.optional(),
 });
 

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { startFork } from '../app/forks.ts';
 import { diffRuns, listRuns, readCheckpoints, requireRun } from '../app/runs.ts';
 import type { AppContext } from '../app/services.ts';
+import { issueTicket } from '../app/sign-in.ts';
 import { exportFile, importFile } from '../app/transfer.ts';
 import { validate } from '../model/validate.ts';
 import type { Access } from './access.ts';
@@ -113,7 +114,7 @@ export const ROUTES: Route[] = [
   {
     method: 'POST',
     path: '/auth/tickets',
-    handle: ({ response, caller, access }) => sendJson(response, 201, { ticket: access.issueTicket(caller) }),
+    handle: (exchange) => sendJson(exchange.response, 201, { ticket: issueTicket(exchange, exchange.access) }),
   },
   {
     method: 'POST',

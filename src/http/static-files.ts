@@ -3,11 +3,8 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { extname } from 'node:path';
 import { UserError } from '../model/errors.ts';
 
-/** The built pages lie in dist/web, whether this runs from dist/ or from source. */
-const WEB_ROOT = new URL(
-  import.meta.url.includes('/dist/src/http/') ? '../../web/' : '../../dist/web/',
-  import.meta.url,
-);
+/** The built pages lie in dist/web, whether this runs from dist/chunks or from src/http. */
+const WEB_ROOT = new URL('../../dist/web/', import.meta.url);
 
 const TYPES: Record<string, string> = {
   '.html': 'text/html; charset=utf-8',
