@@ -22,7 +22,8 @@ function snippetOf({ snippet, matchStart, matchLength }: Hit, isCut: boolean): T
 export const search: CommandSpec<FilterOptions & { limit: number }> = {
   usage: 'search <text...>',
   summary: 'Find text in prompts, replies, arguments and results',
-  details: 'It also finds errors, run ids and system prompts. The text has no syntax, and matches any part of a word or a path, in any case.',
+  details:
+    'It also finds errors, run ids and system prompts. The text has no syntax, and matches any part of a word or a path, in any case.',
   examples: ['ocdt search "permission denied"', 'ocdt search /etc/hosts --since 7d'],
   options: () => [limitOption('the most hits to list').default(20), ...filterOptions()],
   async run({ service, out, err, flags }, text, options) {

@@ -12,7 +12,7 @@ export interface Target {
 const notFound = (message: string): CliError => new CliError('NOT_FOUND', message);
 
 function targetOf(node: FoundFragment): Target {
-  if (node.__typename === 'DebugRun') return { runId: node.id };
+  if (node.__typename !== 'Checkpoint' && node.__typename !== 'ToolCall') return { runId: node.id };
   const checkpoint = node.__typename === 'Checkpoint' ? node : (node.before ?? node.after);
   return { runId: node.run.id, ...(checkpoint && { checkpoint: { id: checkpoint.id, index: checkpoint.index } }) };
 }

@@ -7,15 +7,19 @@ import { CheckpointRef, RunRef } from '../refs.ts';
 import { enumOf } from '../types/enums.ts';
 import { filterOf, RunFilterInput } from '../types/run-filter.ts';
 
-const SearchField = enumOf<SearchHit['field'] | 'error' | 'runId' | 'systemPrompt'>('SearchField', 'Where text was found.', {
-  prompt: "In a user's message.",
-  reply: "In a model's text.",
-  args: "In a tool's arguments.",
-  result: "In a tool's result.",
-  error: "In a model's or the run's error message.",
-  runId: "It is the run's id, or at least its first 8 characters. The hit is the run's first checkpoint.",
-  systemPrompt: 'In a system prompt. Each distinct prompt is found once, where it was first used.',
-});
+const SearchField = enumOf<SearchHit['field'] | 'error' | 'runId' | 'systemPrompt'>(
+  'SearchField',
+  'Where text was found.',
+  {
+    prompt: "In a user's message.",
+    reply: "In a model's text.",
+    args: "In a tool's arguments.",
+    result: "In a tool's result.",
+    error: "In a model's or the run's error message.",
+    runId: "It is the run's id, or at least its first 8 characters. The hit is the run's first checkpoint.",
+    systemPrompt: 'In a system prompt. Each distinct prompt is found once, where it was first used.',
+  },
+);
 
 const SearchHitRef = builder.objectRef<SearchHit>('SearchHit').implement({
   description: 'A checkpoint that holds the text.',
@@ -42,7 +46,8 @@ const SearchHitConnection = connectionOf(SearchHitRef, 'hits', { counted: false 
 builder.queryField('search', (t) =>
   t.field({
     type: SearchHitConnection,
-    description: 'Finds text in prompts, replies, tool arguments, results, errors, run ids and system prompts, newest first.',
+    description:
+      'Finds text in prompts, replies, tool arguments, results, errors, run ids and system prompts, newest first.',
     extensions: { cost: 2000 },
     args: {
       ...pageArgs,

@@ -1,39 +1,49 @@
 import { builder } from '../builder.ts';
+import type { Context } from '../context.ts';
 import type { Loaders } from '../loaders.ts';
 import { type AnyNode, NodeRef } from '../refs.ts';
 
 const PREFIX_MATCHES = 10;
 
+function identityOf(node: AnyNode): { type: string; id: string } {
+  if ('checkpointId' in node) return { type: 'Checkpoint', id: node.checkpointId };
+  if ('design' in node) return { type: 'Experiment', id: node.experimentId };
+  if ('runId' in node) return { type: 'DebugRun', id: node.runId };
+  return { type: 'ToolCall', id: node.id };
+}
+
 NodeRef.implement({
   description: 'Something with an id, which is the same in GraphQL, REST, the `ocdt` command and on disk.',
-  resolveType: (node) => ('kind' in node ? 'ToolCall' : 'checkpointId' in node ? 'Checkpoint' : 'DebugRun'),
+  resolveType: (node) => identityOf(node).type,
   fields: (t) => ({
-    id: t.id({
-      description: 'Pass it to `node` to read this again.',
-      resolve: (node) => ('kind' in node ? node.id : 'checkpointId' in node ? node.checkpointId : node.runId),
-    }),
+    id: t.id({ description: 'Pass it to `node` to read this again.', resolve: (node) => identityOf(node).id }),
   }),
 });
 
-async function nodeOf(id: string, loaders: Loaders): Promise<AnyNode | undefined> {
+/** All that `nodesByPrefix` gives: programs take its nodes for runs, or parts of runs. */
+async function runOrPartOf(id: string, loaders: Loaders): Promise<AnyNode | undefined> {
   const [run, checkpoint, call] = await Promise.all([loaders.run(id), loaders.checkpoint(id), loaders.toolCall(id)]);
   return run ?? checkpoint ?? call;
+}
+
+async function nodeOf(id: string, { loaders, services }: Context): Promise<AnyNode | undefined> {
+  return (await runOrPartOf(id, loaders)) ?? services.experiments.get(id);
 }
 
 builder.queryFields((t) => ({
   node: t.field({
     type: NodeRef,
     nullable: true,
-    description: 'A run, checkpoint or tool call, or null if there is none with that id.',
+    description: 'A run, checkpoint, tool call, session or experiment, or null if there is none with that id.',
     args: { id: t.arg.id({ required: true, description: 'Its id.' }) },
-    resolve: (_, { id }, { loaders }) => nodeOf(id, loaders),
+    resolve: (_, { id }, context) => nodeOf(id, context),
   }),
   nodes: t.field({
     type: [NodeRef],
     nullable: { list: false, items: true },
     description: 'Several nodes, in the order of their ids.',
     args: { ids: t.arg.idList({ required: true, description: 'At most a page of ids.' }) },
-    resolve: (_, { ids }, { loaders }) => ids.map((id) => nodeOf(id, loaders)),
+    resolve: (_, { ids }, context) => ids.map((id) => nodeOf(id, context)),
   }),
   nodesByPrefix: t.field({
     type: [NodeRef],
@@ -41,7 +51,7 @@ builder.queryFields((t) => ({
     extensions: { unpaged: true },
     args: { prefix: t.arg.string({ required: true, description: 'The start of an id.' }) },
     async resolve(_, { prefix }, { loaders, services }) {
-      const exact = await nodeOf(prefix, loaders);
+      const exact = await runOrPartOf(prefix, loaders);
       if (exact) return [exact];
       const runs = await loaders.queries.load({ filter: { idPrefix: prefix }, limit: PREFIX_MATCHES });
       const ids = await services.store.reader.checkpointIdsStartingWith(prefix, PREFIX_MATCHES);
