@@ -197,6 +197,8 @@ export type RunFilter = {
   agentId?: string | null | undefined;
   /** Only runs in which a call to any tool failed, or none. */
   anyToolFailed?: boolean | null | undefined;
+  /** Only the work that the host started by itself, such as reviews, or none. */
+  background?: boolean | null | undefined;
   /** From this channel. */
   channel?: string | null | undefined;
   /** Only the trials of this experiment. */
@@ -255,12 +257,18 @@ export type RunStatus =
 export type SearchField =
   /** In a tool's arguments. */
   | 'ARGS'
+  /** In a model's or the run's error message. */
+  | 'ERROR'
   /** In a user's message. */
   | 'PROMPT'
   /** In a model's text. */
   | 'REPLY'
   /** In a tool's result. */
-  | 'RESULT';
+  | 'RESULT'
+  /** It is the run's id, or at least its first 8 characters. The hit is the run's first checkpoint. */
+  | 'RUN_ID'
+  /** In a system prompt. Each distinct prompt is found once, where it was first used. */
+  | 'SYSTEM_PROMPT';
 
 /** What a row of a diff compares. */
 export type StepType =
@@ -370,7 +378,7 @@ export type MessageDetailsFragment = { index: number, role: string, toolName: st
     | { __typename: 'UnknownPart', type: string }
   > };
 
-export type CheckpointDetailsFragment = { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, executedArgs: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, parent: { id: string } | null, miss: { difference: string } | null } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
+export type CheckpointDetailsFragment = { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, executedArgs: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
         | { __typename: 'ImagePart', mimeType: string | null }
         | { __typename: 'TextPart', text: string, size: number }
         | { __typename: 'ThinkingPart', text: string, size: number }
@@ -385,7 +393,7 @@ export type CheckpointDetailsQueryVariables = Exact<{
 }>;
 
 
-export type CheckpointDetailsQuery = { run: { checkpoint: { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, executedArgs: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, parent: { id: string } | null, miss: { difference: string } | null } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
+export type CheckpointDetailsQuery = { run: { checkpoint: { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, executedArgs: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
             | { __typename: 'ImagePart', mimeType: string | null }
             | { __typename: 'TextPart', text: string, size: number }
             | { __typename: 'ThinkingPart', text: string, size: number }
@@ -625,7 +633,7 @@ export type SomeRunsFragment = { totalCount: number, nodes: Array<{ id: string }
 
 export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null };
 
-export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, parent: { id: string } | null, miss: { difference: string } | null } | null };
+export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null };
 
 export type RunsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -643,6 +651,13 @@ export type RunDetailsQueryVariables = Exact<{
 
 export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null } | null };
 
+export type RunStatusQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type RunStatusQuery = { run: { status: RunStatus } | null };
+
 export type RunTextsQueryVariables = Exact<{
   id: string | number;
   maxLength?: number | null | undefined;
@@ -658,7 +673,7 @@ export type TimelineQueryVariables = Exact<{
 }>;
 
 
-export type TimelineQuery = { run: { checkpoints: { nodes: Array<{ id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, parent: { id: string } | null, miss: { difference: string } | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+export type TimelineQuery = { run: { checkpoints: { nodes: Array<{ id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
 export type SearchQueryVariables = Exact<{
   text: string;
@@ -689,7 +704,7 @@ export type CheckpointsSubscriptionVariables = Exact<{
 }>;
 
 
-export type CheckpointsSubscription = { checkpointAdded: { cursor: string, checkpoint: { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, run: { id: string, mode: RunMode, trigger: string | null, promptPreview: string | null }, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, parent: { id: string } | null, miss: { difference: string } | null } | null } } };
+export type CheckpointsSubscription = { checkpointAdded: { cursor: string, checkpoint: { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, run: { id: string, mode: RunMode, trigger: string | null, promptPreview: string | null }, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null } } };
 
 export type StatsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -756,6 +771,18 @@ export const CallBasisFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"CallBasis"}) as unknown as TypedDocumentString<CallBasisFragment, unknown>;
+export const ChangedFilesFragmentDoc = new TypedDocumentString(`
+    fragment ChangedFiles on ToolCall {
+  fileChangesExact
+  fileChanges(first: 10) {
+    totalCount
+    nodes {
+      path
+      kind
+    }
+  }
+}
+    `, {"fragmentName":"ChangedFiles"}) as unknown as TypedDocumentString<ChangedFilesFragment, unknown>;
 export const TimelineRowFragmentDoc = new TypedDocumentString(`
     fragment TimelineRow on Checkpoint {
   id
@@ -789,9 +816,20 @@ export const TimelineRowFragmentDoc = new TypedDocumentString(`
       id
     }
     ...CallBasis
+    ...ChangedFiles
   }
 }
-    fragment CallBasis on ToolCall {
+    fragment ChangedFiles on ToolCall {
+  fileChangesExact
+  fileChanges(first: 10) {
+    totalCount
+    nodes {
+      path
+      kind
+    }
+  }
+}
+fragment CallBasis on ToolCall {
   origin
   executed
   isolated
@@ -883,6 +921,16 @@ export const CheckpointDetailsFragmentDoc = new TypedDocumentString(`
     }
   }
 }
+fragment ChangedFiles on ToolCall {
+  fileChangesExact
+  fileChanges(first: 10) {
+    totalCount
+    nodes {
+      path
+      kind
+    }
+  }
+}
 fragment CallBasis on ToolCall {
   origin
   executed
@@ -925,6 +973,7 @@ fragment TimelineRow on Checkpoint {
       id
     }
     ...CallBasis
+    ...ChangedFiles
   }
 }`, {"fragmentName":"CheckpointDetails"}) as unknown as TypedDocumentString<CheckpointDetailsFragment, unknown>;
 export const DiffSideFragmentDoc = new TypedDocumentString(`
@@ -1113,18 +1162,6 @@ export const ListedFileFragmentDoc = new TypedDocumentString(`
   leftOutReason
 }
     `, {"fragmentName":"ListedFile"}) as unknown as TypedDocumentString<ListedFileFragment, unknown>;
-export const ChangedFilesFragmentDoc = new TypedDocumentString(`
-    fragment ChangedFiles on ToolCall {
-  fileChangesExact
-  fileChanges(first: 10) {
-    totalCount
-    nodes {
-      path
-      kind
-    }
-  }
-}
-    `, {"fragmentName":"ChangedFiles"}) as unknown as TypedDocumentString<ChangedFilesFragment, unknown>;
 export const RefusalFragmentDoc = new TypedDocumentString(`
     fragment Refusal on UserError {
   code
@@ -1378,6 +1415,16 @@ fragment CheckpointDetails on Checkpoint {
     }
   }
 }
+fragment ChangedFiles on ToolCall {
+  fileChangesExact
+  fileChanges(first: 10) {
+    totalCount
+    nodes {
+      path
+      kind
+    }
+  }
+}
 fragment CallBasis on ToolCall {
   origin
   executed
@@ -1420,6 +1467,7 @@ fragment TimelineRow on Checkpoint {
       id
     }
     ...CallBasis
+    ...ChangedFiles
   }
 }`) as unknown as TypedDocumentString<CheckpointDetailsQuery, CheckpointDetailsQueryVariables>;
 export const MessagesDocument = new TypedDocumentString(`
@@ -2114,6 +2162,13 @@ fragment RunDetails on DebugRun {
     ...RelatedRun
   }
 }`) as unknown as TypedDocumentString<RunDetailsQuery, RunDetailsQueryVariables>;
+export const RunStatusDocument = new TypedDocumentString(`
+    query RunStatus($id: ID!) {
+  run(id: $id) {
+    status
+  }
+}
+    `) as unknown as TypedDocumentString<RunStatusQuery, RunStatusQueryVariables>;
 export const RunTextsDocument = new TypedDocumentString(`
     query RunTexts($id: ID!, $maxLength: Int) {
   run(id: $id) {
@@ -2137,7 +2192,17 @@ export const TimelineDocument = new TypedDocumentString(`
     }
   }
 }
-    fragment Paging on PageInfo {
+    fragment ChangedFiles on ToolCall {
+  fileChangesExact
+  fileChanges(first: 10) {
+    totalCount
+    nodes {
+      path
+      kind
+    }
+  }
+}
+fragment Paging on PageInfo {
   hasNextPage
   endCursor
 }
@@ -2183,6 +2248,7 @@ fragment TimelineRow on Checkpoint {
       id
     }
     ...CallBasis
+    ...ChangedFiles
   }
 }`) as unknown as TypedDocumentString<TimelineQuery, TimelineQueryVariables>;
 export const SearchDocument = new TypedDocumentString(`
@@ -2245,7 +2311,17 @@ export const CheckpointsDocument = new TypedDocumentString(`
     }
   }
 }
-    fragment CallBasis on ToolCall {
+    fragment ChangedFiles on ToolCall {
+  fileChangesExact
+  fileChanges(first: 10) {
+    totalCount
+    nodes {
+      path
+      kind
+    }
+  }
+}
+fragment CallBasis on ToolCall {
   origin
   executed
   isolated
@@ -2287,6 +2363,7 @@ fragment TimelineRow on Checkpoint {
       id
     }
     ...CallBasis
+    ...ChangedFiles
   }
 }`) as unknown as TypedDocumentString<CheckpointsSubscription, CheckpointsSubscriptionVariables>;
 export const StatsDocument = new TypedDocumentString(`

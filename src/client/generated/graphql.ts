@@ -127,6 +127,8 @@ export type RunFilter = {
   agentId?: string | null | undefined;
   /** Only runs in which a call to any tool failed, or none. */
   anyToolFailed?: boolean | null | undefined;
+  /** Only the work that the host started by itself, such as reviews, or none. */
+  background?: boolean | null | undefined;
   /** From this channel. */
   channel?: string | null | undefined;
   /** Only the trials of this experiment. */
@@ -185,12 +187,18 @@ export type RunStatus =
 export type SearchField =
   /** In a tool's arguments. */
   | 'ARGS'
+  /** In a model's or the run's error message. */
+  | 'ERROR'
   /** In a user's message. */
   | 'PROMPT'
   /** In a model's text. */
   | 'REPLY'
   /** In a tool's result. */
-  | 'RESULT';
+  | 'RESULT'
+  /** It is the run's id, or at least its first 8 characters. The hit is the run's first checkpoint. */
+  | 'RUN_ID'
+  /** In a system prompt. Each distinct prompt is found once, where it was first used. */
+  | 'SYSTEM_PROMPT';
 
 /** Chooses a fork's system prompt. */
 export type SystemPromptInput = {
