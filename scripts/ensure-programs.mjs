@@ -4,6 +4,15 @@ import { delimiter, dirname, join } from 'node:path';
 import { unpackFromDebian } from './debian.mjs';
 import { exclusively, installFromConda, OWN_PROGRAMS, root, step } from './support.mjs';
 
+/** The machine may have no fonts, and no rules for them. */
+const FONT_CONFIG = `<fontconfig>
+  <dir prefix="relative">usr/share/fonts</dir>
+  <cachedir prefix="xdg">fontconfig</cachedir>
+  <alias><family>monospace</family><prefer><family>DejaVu Sans Mono</family></prefer></alias>
+  <alias><family>sans-serif</family><prefer><family>DejaVu Sans</family></prefer></alias>
+</fontconfig>
+`;
+
 const isDebian = existsSync('/etc/os-release') && /^ID="?debian"?$/m.test(readFileSync('/etc/os-release', 'utf8'));
 const onPath = (name) => process.env.PATH.split(delimiter).some((folder) => existsSync(join(folder, name)));
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
@@ -27,11 +36,7 @@ const PROGRAMS = [
       }
       await unpackFromDebian(['chromium', 'chromium-common', 'fonts-dejavu-core'], folder);
       const fonts = join(folder, 'fonts.conf');
-      const relative = (element, path) => `<${element} prefix="relative">${path}</${element}>`;
-      writeFileSync(
-        fonts,
-        `<fontconfig>${relative('dir', 'usr/share/fonts')}${relative('cachedir', 'cache')}</fontconfig>`,
-      );
+      writeFileSync(fonts, FONT_CONFIG);
       const env = { LD_LIBRARY_PATH: librariesIn(folder), FONTCONFIG_FILE: fonts };
       return { path: join(folder, 'usr/lib/chromium/chromium'), env };
     },

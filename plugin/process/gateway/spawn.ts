@@ -9,8 +9,9 @@ export function spawnDebugger(entry: string): ChildProcess {
   const child = spawn(process.execPath, [entry, String(process.pid)], {
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     serialization: 'advanced',
-    // Windows ends a process along with its parent unless it is detached.
-    detached: process.platform === 'win32',
+    // Windows and launchd end a process along with its parent unless it is detached. Linux may schedule each session
+    // as a group of its own, which would undo the lower priority.
+    detached: process.platform !== 'linux',
     windowsHide: true,
   });
   try {

@@ -17,7 +17,7 @@ const LIMITS = {
   missedHeartbeats: 12,
   firstRestartMs: 500,
   longestRestartMs: 60_000,
-  /** A process that lived this long starts the back-off again. */
+  /** A process that still reports after this long starts the back-off again. */
   stableMs: 60_000,
   /** How long the process outlives `detach`, since a reload cannot be told from the plugin's removal. */
   reloadMs: 60_000,
@@ -48,6 +48,7 @@ export class Supervisor {
   #process: ChildProcess | undefined;
   #restartTimer: NodeJS.Timeout | undefined;
   #reloadTimer: NodeJS.Timeout | undefined;
+  #spawnedAt = 0;
   #failuresInARow = 0;
   #missedHeartbeats = 0;
   #ended: Promise<void> | undefined;
@@ -154,6 +155,7 @@ export class Supervisor {
       },
       (reported) => {
         if (reported) this.#missedHeartbeats = 0;
+        if (reported && performance.now() - this.#spawnedAt > this.#limits.stableMs) this.#failuresInARow = 0;
         if (this.#isDropping && channel.backlog <= this.#limits.backlogBytes) this.#tellLosses();
         this.#toolWait.changed(reported);
       },
@@ -164,7 +166,6 @@ export class Supervisor {
   #spawn(): void {
     if (this.#process || this.#ended) return;
     clearTimeout(this.#restartTimer);
-    const startedAt = performance.now();
     let child: ChildProcess;
     try {
       child = spawnDebugger(this.#entry);
@@ -174,20 +175,19 @@ export class Supervisor {
     }
     this.#process = child;
     this.#missedHeartbeats = 0;
-    // Long work at the start, such as a migration of the store, gets more time with each try.
-    const allowed = this.#limits.missedHeartbeats * 2 ** this.#failuresInARow;
+    this.#spawnedAt = performance.now();
+    let hangs = false;
     const watch = setInterval(() => {
       this.#missedHeartbeats += 1;
-      if (this.#missedHeartbeats > allowed) child.kill('SIGKILL');
+      // Long work at the start, such as a migration of the store, gets more time with each try.
+      hangs ||= this.#missedHeartbeats > this.#limits.missedHeartbeats * 2 ** this.#failuresInARow;
+      if (hangs) child.kill('SIGKILL');
     }, this.#limits.heartbeatMs).unref();
     const gone = (what: string): void => {
       if (this.#process !== child) return;
       clearInterval(watch);
       this.#process = undefined;
-      if (performance.now() - startedAt > this.#limits.stableMs && this.#missedHeartbeats <= allowed) {
-        this.#failuresInARow = 0;
-      }
-      this.#failed(this.#missedHeartbeats > allowed ? 'stopped answering, and was ended' : what);
+      this.#failed(hangs ? 'stopped answering, and was ended' : what);
     };
     child.on('error', (error) => void (child.pid === undefined && gone(`could not be started: ${error.message}`)));
     child.on('exit', (code, signal) => gone(signal ? `was ended by ${signal}` : `exited with code ${code}`));
