@@ -1,4 +1,6 @@
 import type { Services } from '../src/app/services.ts';
+import type { FindingMarker } from '../src/findings/marker.ts';
+import { startFindings } from '../src/findings/start.ts';
 import type { DebugServer } from '../src/http/server.ts';
 import { messageOf, systemCodeOf } from '../src/model/errors.ts';
 import { PLUGIN_ID } from '../src/settings.ts';
@@ -20,6 +22,7 @@ export class Startup {
   #timer: NodeJS.Timeout | undefined;
   #listening: Promise<void> | undefined;
   #stopRetention: (() => void) | undefined;
+  #findings: FindingMarker | undefined;
   #lastProblem: string | undefined;
   #stopped = false;
 
@@ -36,6 +39,7 @@ export class Startup {
     this.#stopped = true;
     clearTimeout(this.#timer);
     this.#stopRetention?.();
+    await this.#findings?.close();
     await this.#listening;
   }
 
@@ -50,6 +54,7 @@ export class Startup {
     if (this.#stopped) return;
     void workspaces.start();
     this.#stopRetention ??= startRetention(store, settings.retention, logger);
+    this.#findings ??= startFindings(store, logger);
     this.#listening = this.#listen();
     await this.#listening;
   }
