@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
-import type { RunFilter, RunMode, RunStatus } from './generated/graphql.ts';
+import { FINDING_KINDS } from '../src/model/finding.ts';
+import type { FindingKind, RunFilter, RunMode, RunStatus } from './generated/graphql.ts';
 
 const UNIT_MS = new Map([
   ['s', 1000],
@@ -44,6 +45,9 @@ export const repeatable = (flags: string, description: string): Option =>
 export const limitOption = (description: string): Option =>
   new Option('-n, --limit <count>', description).argParser(wholeNumber(1));
 
+/** A kind of finding as the command prints and takes it. */
+export const findingName = (kind: string): string => kind.toLowerCase().replaceAll('_', '-');
+
 export interface FilterOptions {
   status?: Lowercase<RunStatus>;
   mode?: Lowercase<RunMode>;
@@ -55,6 +59,8 @@ export interface FilterOptions {
   tool?: string;
   failedTool?: string;
   anyToolFailed?: boolean;
+  /** As it is typed, with hyphens. */
+  finding?: string;
   since?: string;
   until?: string;
   pinned?: boolean;
@@ -81,6 +87,7 @@ export function filterOptions(...without: (keyof FilterOptions)[]): Option[] {
     new Option('--tool <name>', 'that called this tool'),
     new Option('--failed-tool <name>', 'in which this tool failed, or exited with other than 0'),
     new Option('--any-tool-failed', 'in which any tool did'),
+    new Option('--finding <kind>', 'with such a finding').choices(FINDING_KINDS.map(findingName)),
     new Option('--since <time>', 'begun since then: an age (2h, 7d) or a date').argParser(moment),
     new Option('--until <time>', 'begun before then').argParser(moment),
     new Option('--pinned', 'that are pinned'),
@@ -103,6 +110,7 @@ export function filterOf(options: FilterOptions): RunFilter {
     tool: options.tool,
     failedTool: options.failedTool,
     anyToolFailed: options.anyToolFailed,
+    finding: upper(options.finding?.replaceAll('-', '_')) as FindingKind | undefined,
     pinned: options.pinned,
     background: options.background,
     status: upper(options.status),

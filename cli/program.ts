@@ -4,6 +4,7 @@ import { explain } from './advice.ts';
 import type { CommandSpec, Context } from './command.ts';
 import { cancel } from './commands/cancel.ts';
 import { check } from './commands/check.ts';
+import { showContext } from './commands/context.ts';
 import { deleteRuns } from './commands/delete.ts';
 import { diff } from './commands/diff.ts';
 import { doctor } from './commands/doctor.ts';
@@ -17,6 +18,7 @@ import { prune } from './commands/prune.ts';
 import { runs } from './commands/runs.ts';
 import { search } from './commands/search.ts';
 import { serve } from './commands/serve.ts';
+import { sessions } from './commands/sessions.ts';
 import { show } from './commands/show.ts';
 import { stats } from './commands/stats.ts';
 import { tail } from './commands/tail.ts';
@@ -28,7 +30,7 @@ import { locate, type Place } from './service/locate.ts';
 import { Service } from './service/service.ts';
 
 const COMMANDS: Record<string, CommandSpec<never>[]> = {
-  'Look:': [runs, show, files, tail, search, stats, open],
+  'Look:': [runs, show, sessions, showContext, files, tail, search, stats, open],
   'Try a change:': [fork, diff, check, cancel],
   'Bring in and share:': [importFiles, exportRun, serve],
   'Upkeep:': [pin, unpin, deleteRuns, prune, doctor],

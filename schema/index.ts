@@ -9,6 +9,8 @@ import './types/model-call.ts';
 import './types/diff.ts';
 import './types/fork-caveats.ts';
 import './experiments/index.ts';
+import './findings/index.ts';
+import './sessions/index.ts';
 import './workspace/index.ts';
 import './operations/runs.ts';
 import './operations/search.ts';

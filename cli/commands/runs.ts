@@ -1,7 +1,7 @@
 import { shortId } from '../../src/client/short-id.ts';
 import type { CommandSpec } from '../command.ts';
 import type { ListedRunFragment } from '../generated/graphql.ts';
-import { type FilterOptions, filterOf, filterOptions, isNarrowed, limitOption } from '../options.ts';
+import { type FilterOptions, filterOf, filterOptions, findingName, isNarrowed, limitOption } from '../options.ts';
 import { ago, duration, number } from '../output/format.ts';
 import { type Column, ID_WIDTH, printTable } from '../output/table.ts';
 import { dim, joined, red, type Text, truncate, yellow } from '../output/text.ts';
@@ -9,12 +9,13 @@ import { listRuns } from '../service/runs.ts';
 import { doubtfulCalls } from '../views/rests-on.ts';
 import { statusLabel } from '../views/status.ts';
 
-function marksOf({ pinned, parent, background, fork }: ListedRunFragment): Text[] {
+function marksOf({ pinned, parent, background, fork, findingKinds }: ListedRunFragment): Text[] {
   const doubts = fork && doubtfulCalls(fork);
   return [
     pinned && yellow('★'),
     parent && dim('↳ ', truncate(shortId(parent.id), ID_WIDTH)),
     background && dim('[background]'),
+    findingKinds.length > 0 && yellow(`[${findingKinds.map(findingName).join(', ')}]`),
     fork?.waitingFor && yellow('[waiting]'),
     doubts && yellow(`[${doubts}]`),
   ];

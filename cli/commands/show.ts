@@ -1,27 +1,40 @@
 import { Option } from 'commander';
 import type { CommandSpec, Context } from '../command.ts';
-import { CheckpointDetailsDocument, MessagesDocument, RunTextsDocument } from '../generated/graphql.ts';
+import {
+  CheckpointDetailsDocument,
+  MessagesDocument,
+  RunRemarksDocument,
+  RunTextsDocument,
+} from '../generated/graphql.ts';
 import { existing, findTarget } from '../service/ids.ts';
 import { collect } from '../service/pages.ts';
 import { readRun, readTimeline } from '../service/runs.ts';
 import { printCheckpoint } from '../views/checkpoint.ts';
+import { eventsOf, printFindings } from '../views/remarks.ts';
 import { excerpt, printRunHeader, printSection } from '../views/run.ts';
 import { printTimeline } from '../views/timeline.ts';
 
 const EXCERPT_LENGTH = 800;
 
 async function showRun({ service, out, flags }: Context, id: string, maxLength: number | undefined): Promise<void> {
-  const [run, { items: checkpoints }, { run: found }] = await Promise.all([
+  const [run, { items: checkpoints }, { run: found }, { run: remarked }] = await Promise.all([
     readRun(service, id),
     readTimeline(service, id),
     service.request(RunTextsDocument, { id, maxLength }),
+    service.request(RunRemarksDocument, { id }),
   ]);
   const texts = existing(found, id);
-  if (flags.json) return out.json({ ...run, ...texts, checkpoints });
+  const remarks = existing(remarked, id);
+  if (flags.json) return out.json({ ...run, ...texts, ...remarks, checkpoints });
   printRunHeader(out, run);
+  printFindings(out, remarks.findings);
   if (texts.prompt) printSection(out, 'Prompt', excerpt(texts.prompt, texts.promptSize));
   out.line();
-  printTimeline(out, checkpoints, { isFork: run.fork !== null, unfolded: maxLength === undefined });
+  printTimeline(out, checkpoints, {
+    isFork: run.fork !== null,
+    unfolded: maxLength === undefined,
+    events: eventsOf(remarks, maxLength),
+  });
   if (texts.reply) printSection(out, 'Reply', excerpt(texts.reply, texts.replySize));
 }
 

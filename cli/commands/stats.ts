@@ -1,7 +1,7 @@
 import type { CommandSpec } from '../command.ts';
 import { StatsDocument, type StatsQuery } from '../generated/graphql.ts';
-import { type FilterOptions, filterOf, filterOptions, limitOption, wholeNumber } from '../options.ts';
-import { duration, number } from '../output/format.ts';
+import { type FilterOptions, filterOf, filterOptions, findingName, limitOption, wholeNumber } from '../options.ts';
+import { count, duration, number } from '../output/format.ts';
 import { type Column, printFacts, printTable } from '../output/table.ts';
 import { joined, red } from '../output/text.ts';
 import { tokenFact } from '../views/run.ts';
@@ -28,6 +28,10 @@ export const stats: CommandSpec<FilterOptions & { limit: number }> = {
     const { runCount, failureCount, tools } = totals;
     printFacts(out, [
       ['Runs', joined([number(runCount), failureCount > 0 && red(`${number(failureCount)} failed`)])],
+      [
+        'Findings',
+        joined(totals.findings.map(({ kind, runCount: runs }) => `${findingName(kind)} in ${count(runs, 'run')}`)),
+      ],
       ['Tokens', tokenFact(totals)],
       [
         'Tools',

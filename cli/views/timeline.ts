@@ -8,6 +8,7 @@ import { type Fold, foldsOf } from './loops.ts';
 import { BASIS_WIDTH, basisLabel } from './rests-on.ts';
 
 const NAME_WIDTH = 18;
+const ROW_INDENT = ' '.repeat(5);
 const NOTE_INDENT = ' '.repeat(7);
 const WIDEST = 140;
 /** With less room than this, a row gives its text the room of its figures. */
@@ -104,21 +105,40 @@ function printFold(out: Terminal, { from, to, repeats, toolNames }: Fold): void 
   const again = yellow(
     `↻ the same ${toolNames.length > 1 ? 'calls' : 'call'} to ${toolNames.join(', ')}, ${count(repeats, 'more time')}`,
   );
-  out.block([again, dim(`  (${from} to ${to}; --full shows them)`)], '     ');
+  out.block([again, dim(`  (${from} to ${to}; --full shows them)`)], ROW_INDENT);
 }
 
-/** A whole run. Of a loop it shows the first and the last time round, unless `unfolded`. */
+/** Something that happened between two checkpoints. */
+export interface TimelineEvent {
+  /** The index of the checkpoint that follows it. */
+  before: number;
+  text: Text;
+}
+
+interface TimelineOptions {
+  isFork: boolean;
+  /** Otherwise, of a loop only the first and the last time round are shown. */
+  unfolded: boolean;
+  events: TimelineEvent[];
+}
+
 export function printTimeline(
   out: Terminal,
   checkpoints: readonly TimelineRowFragment[],
-  { isFork, unfolded }: { isFork: boolean; unfolded: boolean },
+  { isFork, unfolded, events }: TimelineOptions,
 ): void {
   const folds = new Map((unfolded ? [] : foldsOf(checkpoints)).map((fold) => [fold.from, fold]));
+  const eventsBefore = Map.groupBy(events, ({ before }) => Math.min(before, checkpoints.length));
+  const printEvents = (index: number): void => {
+    for (const { text } of eventsBefore.get(index) ?? []) out.block(text, ROW_INDENT);
+  };
   let hiddenUpTo = -1;
   for (const checkpoint of checkpoints) {
+    printEvents(checkpoint.index);
     const fold = folds.get(checkpoint.index);
     if (fold) printFold(out, fold);
     hiddenUpTo = fold?.to ?? hiddenUpTo;
     if (checkpoint.index > hiddenUpTo) printCheckpointRow(out, checkpoint, { isFork });
   }
+  printEvents(checkpoints.length);
 }

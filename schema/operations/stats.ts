@@ -1,6 +1,8 @@
+import { FINDING_KINDS, type FindingKind } from '../../src/model/finding.ts';
 import type { RunStats, ToolStats } from '../../src/store/contracts/reader.ts';
 import { builder } from '../builder.ts';
 import { connectionOf, pageArgs } from '../connection.ts';
+import { FindingKindEnum } from '../findings/kind.ts';
 import { listPage } from '../paging.ts';
 import { filterOf, RunFilterInput } from '../types/run-filter.ts';
 import { UsageRef } from '../types/usage.ts';
@@ -22,12 +24,34 @@ const ToolStatsRef = builder.objectRef<ToolStats>('ToolStats').implement({
 
 const ToolStatsConnection = connectionOf(ToolStatsRef, 'tools');
 
+interface FindingCount {
+  kind: FindingKind;
+  runs: number;
+}
+
+/** A later release may have marked runs with kinds that this one does not know. */
+const isKnown = (count: RunStats['findings'][number]): count is FindingCount =>
+  FINDING_KINDS.some((kind) => kind === count.kind);
+
+const FindingStatsRef = builder.objectRef<FindingCount>('FindingStats').implement({
+  description: 'The runs with one kind of finding.',
+  fields: (t) => ({
+    kind: t.expose('kind', { type: FindingKindEnum, description: 'The kind.' }),
+    runCount: t.expose('runs', { type: 'Long', description: 'How many runs have it.' }),
+  }),
+});
+
 const RunStatsRef = builder.objectRef<RunStats>('RunStats').implement({
   description: 'Totals over runs. Tokens and tool calls count only where they really happened, so a replay adds none.',
   fields: (t) => ({
     runCount: t.expose('runs', { type: 'Long', description: 'How many runs there are.' }),
     failureCount: t.expose('failures', { type: 'Long', description: 'How many of them failed.' }),
     usage: t.expose('usage', { type: UsageRef, description: 'Their tokens, and the cost where the host gave one.' }),
+    findings: t.field({
+      type: [FindingStatsRef],
+      description: 'The kinds of finding that they have, the commonest first.',
+      resolve: ({ findings }) => findings.filter(isKnown),
+    }),
     tools: t.field({
       type: ToolStatsConnection,
       description: 'Their tools, most called first.',

@@ -1,3 +1,4 @@
+import { sessionNodeId, sessionWithId, turnsOf } from '../../src/sessions/session.ts';
 import { builder } from '../builder.ts';
 import type { Context } from '../context.ts';
 import type { Loaders } from '../loaders.ts';
@@ -9,7 +10,7 @@ function identityOf(node: AnyNode): { type: string; id: string } {
   if ('checkpointId' in node) return { type: 'Checkpoint', id: node.checkpointId };
   if ('design' in node) return { type: 'Experiment', id: node.experimentId };
   if ('runId' in node) return { type: 'DebugRun', id: node.runId };
-  return { type: 'ToolCall', id: node.id };
+  return 'kind' in node ? { type: 'ToolCall', id: node.id } : { type: 'Session', id: sessionNodeId(node) };
 }
 
 NodeRef.implement({
@@ -27,7 +28,11 @@ async function runOrPartOf(id: string, loaders: Loaders): Promise<AnyNode | unde
 }
 
 async function nodeOf(id: string, { loaders, services }: Context): Promise<AnyNode | undefined> {
-  return (await runOrPartOf(id, loaders)) ?? services.experiments.get(id);
+  const node = await runOrPartOf(id, loaders);
+  if (node) return node;
+  const session = sessionWithId(id);
+  if (!session) return services.experiments.get(id);
+  return (await loaders.counts.load(turnsOf(session))) > 0 ? session : undefined;
 }
 
 builder.queryFields((t) => ({

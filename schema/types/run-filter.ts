@@ -1,5 +1,6 @@
 import type { RunFilter } from '../../src/store/contracts/filter.ts';
 import { builder } from '../builder.ts';
+import { FindingKindEnum } from '../findings/kind.ts';
 import { RunModeEnum, RunStatusEnum } from './enums.ts';
 
 export const RunFilterInput = builder.inputType('RunFilter', {
@@ -19,6 +20,7 @@ export const RunFilterInput = builder.inputType('RunFilter', {
       description: 'In which a call to this tool failed: it gave an error, or an exit code other than 0.',
     }),
     anyToolFailed: t.boolean({ description: 'Only runs in which a call to any tool failed, or none.' }),
+    finding: t.field({ type: FindingKindEnum, description: 'With a finding of this kind.' }),
     startedAfter: t.field({ type: 'DateTime', description: 'That began at this time or later.' }),
     startedBefore: t.field({ type: 'DateTime', description: 'That began before this time.' }),
     isFork: t.boolean({ description: 'Only forks, or none.' }),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { FINDING_KINDS } from '../model/finding.ts';
 import { RUN_MODES, RUN_STATUSES } from '../model/run.ts';
 
 const text = z.string().optional();
@@ -32,6 +33,7 @@ export const runsQuery = z.object({
   tool: text,
   failedTool: text,
   anyToolFailed: flag.optional(),
+  finding: z.enum(FINDING_KINDS).optional(),
   parentRunId: text,
   experimentId: text,
   includeTrials: flag.optional(),
