@@ -19,6 +19,15 @@ export type Boundary =
   /** A tool is about to be called. */
   | 'BEFORE_TOOL_CALL';
 
+/** Where a part of a context comes from. */
+export type ContextPartKind =
+  /** The messages of one sort. */
+  | 'HISTORY'
+  /** A section of the system prompt, or a workspace file in it. */
+  | 'SYSTEM_PROMPT'
+  /** The schema of a tool that was sent. Those behind Tool Search are not. */
+  | 'TOOLS';
+
 /** How something in run B relates to run A. */
 export type DiffKind =
   /** In run B only. */
@@ -49,6 +58,25 @@ export type FileKind =
   | 'LEFT_OUT'
   /** A symbolic link. It is never followed. */
   | 'SYMLINK';
+
+/** A way in which runs often go wrong. */
+export type FindingKind =
+  /** The first error after the session's model changed, or one over unpaired or empty call ids. */
+  | 'BROKEN_BY_CHANGE'
+  /** The prompt cache was written again where it could have been read. */
+  | 'CACHE_REWRITTEN'
+  /** The reply has the markup of a tool call, and no call was made. */
+  | 'CALL_AS_TEXT'
+  /** The conversation was compacted, or a result was cut before the model saw it. */
+  | 'CONTEXT_LOST'
+  /** The last try of a tool or a command failed, and the reply does not say so. */
+  | 'FAILURE_PASSED_OVER'
+  /** The same call, or a cycle of calls, again and again with the same results. */
+  | 'LOOP'
+  /** The reply is empty, or was cut off at the token limit. */
+  | 'NO_WHOLE_ANSWER'
+  /** The same message went out more than once, or an effect was repeated across attempts. */
+  | 'SENT_TWICE';
 
 /** Changes made at the cut. */
 export type ForkEditsInput = {
@@ -205,6 +233,8 @@ export type RunFilter = {
   experimentId?: string | number | null | undefined;
   /** In which a call to this tool failed: it gave an error, or an exit code other than 0. */
   failedTool?: string | null | undefined;
+  /** With a finding of this kind. */
+  finding?: FindingKind | null | undefined;
   /** Leaves out the heartbeats that completed. */
   hideHeartbeats?: boolean | null | undefined;
   /** With the experiments' trials, which are otherwise left out. */
@@ -572,11 +602,14 @@ type Found_Checkpoint_Fragment = { __typename: 'Checkpoint', index: number, id: 
 
 type Found_DebugRun_Fragment = { __typename: 'DebugRun', id: string };
 
+type Found_Session_Fragment = { __typename: 'Session', id: string };
+
 type Found_ToolCall_Fragment = { __typename: 'ToolCall', id: string, run: { id: string }, before: { id: string, index: number } | null, after: { id: string, index: number } | null };
 
 export type FoundFragment =
   | Found_Checkpoint_Fragment
   | Found_DebugRun_Fragment
+  | Found_Session_Fragment
   | Found_ToolCall_Fragment
 ;
 
@@ -591,18 +624,22 @@ export type FindQueryVariables = Exact<{
 export type FindQuery = { typed: Array<
     | { __typename: 'Checkpoint', index: number, id: string, run: { id: string } }
     | { __typename: 'DebugRun', id: string }
+    | { __typename: 'Session', id: string }
     | { __typename: 'ToolCall', id: string, run: { id: string }, before: { id: string, index: number } | null, after: { id: string, index: number } | null }
   >, forks: Array<
     | { __typename: 'Checkpoint', index: number, id: string, run: { id: string } }
     | { __typename: 'DebugRun', id: string }
+    | { __typename: 'Session', id: string }
     | { __typename: 'ToolCall', id: string, run: { id: string }, before: { id: string, index: number } | null, after: { id: string, index: number } | null }
   >, imports: Array<
     | { __typename: 'Checkpoint', index: number, id: string, run: { id: string } }
     | { __typename: 'DebugRun', id: string }
+    | { __typename: 'Session', id: string }
     | { __typename: 'ToolCall', id: string, run: { id: string }, before: { id: string, index: number } | null, after: { id: string, index: number } | null }
   >, checkpoints: Array<
     | { __typename: 'Checkpoint', index: number, id: string, run: { id: string } }
     | { __typename: 'DebugRun', id: string }
+    | { __typename: 'Session', id: string }
     | { __typename: 'ToolCall', id: string, run: { id: string }, before: { id: string, index: number } | null, after: { id: string, index: number } | null }
   > };
 
@@ -625,13 +662,13 @@ export type ForkCaveatsFragment = { staleCalls: number, missedCalls: number, wai
 
 export type CallBasisFragment = { origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, miss: { difference: string } | null };
 
-export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null };
+export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null };
 
 export type RelatedRunFragment = { id: string, promptPreview: string | null };
 
 export type SomeRunsFragment = { totalCount: number, nodes: Array<{ id: string }> };
 
-export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null };
+export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null };
 
 export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null };
 
@@ -642,14 +679,14 @@ export type RunsQueryVariables = Exact<{
 }>;
 
 
-export type RunsQuery = { runs: { nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type RunsQuery = { runs: { nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type RunDetailsQueryVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null } | null };
+export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null } | null };
 
 export type RunStatusQueryVariables = Exact<{
   id: string | number;
@@ -665,6 +702,13 @@ export type RunTextsQueryVariables = Exact<{
 
 
 export type RunTextsQuery = { run: { prompt: string | null, promptSize: number, reply: string | null, replySize: number } | null };
+
+export type RunRemarksQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type RunRemarksQuery = { run: { findings: Array<{ kind: FindingKind, message: string, advice: string, checkpoint: { id: string, index: number } | null }>, compactions: Array<{ tokensBefore: number | null, summary: string, checkpoint: { index: number } }>, deliveries: Array<{ at: string, text: string, afterIndex: number }> } | null };
 
 export type TimelineQueryVariables = Exact<{
   id: string | number;
@@ -706,13 +750,77 @@ export type CheckpointsSubscriptionVariables = Exact<{
 
 export type CheckpointsSubscription = { checkpointAdded: { cursor: string, checkpoint: { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, run: { id: string, mode: RunMode, trigger: string | null, promptPreview: string | null }, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null } } };
 
+export type SessionsQueryVariables = Exact<{
+  first: number;
+  after?: string | null | undefined;
+  filter?: RunFilter | null | undefined;
+}>;
+
+
+export type SessionsQuery = { sessions: { nodes: Array<{ id: string, key: string, mode: RunMode, turns: { totalCount: number }, usage: { total: number, cacheRead: number, cacheWrite: number, cost: number | null }, lastTurn: { id: string, startedAt: string, promptPreview: string | null, contextTokens: number | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type ListedSessionFragment = { id: string, key: string, mode: RunMode, turns: { totalCount: number }, usage: { total: number, cacheRead: number, cacheWrite: number, cost: number | null }, lastTurn: { id: string, startedAt: string, promptPreview: string | null, contextTokens: number | null } | null };
+
+export type SessionOfRunQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type SessionOfRunQuery = { run: { root: { session: { id: string } | null } | null } | null };
+
+export type SessionTurnsQueryVariables = Exact<{
+  id: string | number;
+  last: number;
+  before?: string | null | undefined;
+}>;
+
+
+export type SessionTurnsQuery = { node:
+    | { __typename: 'Checkpoint' }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'Session', id: string, key: string, mode: RunMode, latest: { nodes: Array<{ id: string, status: RunStatus, startedAt: string, promptPreview: string | null, contextTokens: number | null, findingKinds: Array<FindingKind>, usage: { cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ tokensBefore: number | null }>, subagentRuns: { totalCount: number } }>, pageInfo: { hasPreviousPage: boolean, startCursor: string | null } }, turns: { totalCount: number }, usage: { total: number, cacheRead: number, cacheWrite: number, cost: number | null }, lastTurn: { id: string, startedAt: string, promptPreview: string | null, contextTokens: number | null } | null }
+    | { __typename: 'ToolCall' }
+   | null };
+
+export type SpawnedTurnsQueryVariables = Exact<{
+  id: string | number;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type SpawnedTurnsQuery = { run: { subagentRuns: { nodes: Array<{ id: string, status: RunStatus, startedAt: string, promptPreview: string | null, contextTokens: number | null, findingKinds: Array<FindingKind>, usage: { cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ tokensBefore: number | null }>, subagentRuns: { totalCount: number } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type SessionTurnFragment = { id: string, status: RunStatus, startedAt: string, promptPreview: string | null, contextTokens: number | null, findingKinds: Array<FindingKind>, usage: { cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ tokensBefore: number | null }>, subagentRuns: { totalCount: number } };
+
+export type LastModelCallQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type LastModelCallQuery = { run: { modelCalls: { nodes: Array<{ before: { id: string } | null }> } } | null };
+
+export type ContextMakeupQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type ContextMakeupQuery = { node:
+    | { __typename: 'Checkpoint', index: number, contextMakeup: { size: number, parts: { nodes: Array<{ kind: ContextPartKind, label: string, size: number, share: number, sizeBefore: number | null, changed: boolean | null }> }, largestResults: Array<{ messageIndex: number, toolName: string, size: number, share: number, preview: string }> } }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'Session' }
+    | { __typename: 'ToolCall' }
+   | null };
+
+export type ContextPartRowFragment = { kind: ContextPartKind, label: string, size: number, share: number, sizeBefore: number | null, changed: boolean | null };
+
 export type StatsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
   first: number;
 }>;
 
 
-export type StatsQuery = { stats: { runCount: number, failureCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, tools: { totalCount: number, nodes: Array<{ name: string, callCount: number, errorCount: number, p50DurationMs: number | null, p95DurationMs: number | null }> } } };
+export type StatsQuery = { stats: { runCount: number, failureCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, findings: Array<{ kind: FindingKind, runCount: number }>, tools: { totalCount: number, nodes: Array<{ name: string, callCount: number, errorCount: number, p50DurationMs: number | null, p95DurationMs: number | null }> } } };
 
 export type PinMutationVariables = Exact<{
   runId: string | number;
@@ -1232,6 +1340,7 @@ export const ListedRunFragmentDoc = new TypedDocumentString(`
   model
   pinned
   background
+  findingKinds
   promptPreview
   modelCallCount
   toolCallCount
@@ -1331,6 +1440,7 @@ fragment ListedRun on DebugRun {
   model
   pinned
   background
+  findingKinds
   promptPreview
   modelCallCount
   toolCallCount
@@ -1355,6 +1465,59 @@ fragment SomeRuns on DebugRunConnection {
     id
   }
 }`, {"fragmentName":"RunDetails"}) as unknown as TypedDocumentString<RunDetailsFragment, unknown>;
+export const ListedSessionFragmentDoc = new TypedDocumentString(`
+    fragment ListedSession on Session {
+  id
+  key
+  mode
+  turns {
+    totalCount
+  }
+  usage {
+    total
+    cacheRead
+    cacheWrite
+    cost
+  }
+  lastTurn {
+    id
+    startedAt
+    promptPreview
+    contextTokens
+  }
+}
+    `, {"fragmentName":"ListedSession"}) as unknown as TypedDocumentString<ListedSessionFragment, unknown>;
+export const SessionTurnFragmentDoc = new TypedDocumentString(`
+    fragment SessionTurn on DebugRun {
+  id
+  status
+  startedAt
+  promptPreview
+  contextTokens
+  findingKinds
+  usage {
+    cacheRead
+    cacheWrite
+    cost
+  }
+  compactions {
+    tokensBefore
+  }
+  subagentRuns {
+    totalCount
+  }
+}
+    `, {"fragmentName":"SessionTurn"}) as unknown as TypedDocumentString<SessionTurnFragment, unknown>;
+export const ContextPartRowFragmentDoc = new TypedDocumentString(`
+    fragment ContextPartRow on ContextPart {
+  kind
+  label
+  size
+  share
+  sizeBefore
+  changed
+}
+    `, {"fragmentName":"ContextPartRow"}) as unknown as TypedDocumentString<ContextPartRowFragment, unknown>;
 export const CheckpointDetailsDocument = new TypedDocumentString(`
     query CheckpointDetails($id: ID!, $index: Int!, $maxLength: Int) {
   run(id: $id) {
@@ -2053,6 +2216,7 @@ fragment ListedRun on DebugRun {
   model
   pinned
   background
+  findingKinds
   promptPreview
   modelCallCount
   toolCallCount
@@ -2091,6 +2255,7 @@ fragment ListedRun on DebugRun {
   model
   pinned
   background
+  findingKinds
   promptPreview
   modelCallCount
   toolCallCount
@@ -2179,6 +2344,33 @@ export const RunTextsDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<RunTextsQuery, RunTextsQueryVariables>;
+export const RunRemarksDocument = new TypedDocumentString(`
+    query RunRemarks($id: ID!) {
+  run(id: $id) {
+    findings {
+      kind
+      message
+      advice
+      checkpoint {
+        id
+        index
+      }
+    }
+    compactions {
+      tokensBefore
+      summary
+      checkpoint {
+        index
+      }
+    }
+    deliveries {
+      at
+      text
+      afterIndex
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<RunRemarksQuery, RunRemarksQueryVariables>;
 export const TimelineDocument = new TypedDocumentString(`
     query Timeline($id: ID!, $first: Int!, $after: String) {
   run(id: $id) {
@@ -2366,6 +2558,184 @@ fragment TimelineRow on Checkpoint {
     ...ChangedFiles
   }
 }`) as unknown as TypedDocumentString<CheckpointsSubscription, CheckpointsSubscriptionVariables>;
+export const SessionsDocument = new TypedDocumentString(`
+    query Sessions($first: Int!, $after: String, $filter: RunFilter) {
+  sessions(first: $first, after: $after, filter: $filter) {
+    nodes {
+      ...ListedSession
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment ListedSession on Session {
+  id
+  key
+  mode
+  turns {
+    totalCount
+  }
+  usage {
+    total
+    cacheRead
+    cacheWrite
+    cost
+  }
+  lastTurn {
+    id
+    startedAt
+    promptPreview
+    contextTokens
+  }
+}`) as unknown as TypedDocumentString<SessionsQuery, SessionsQueryVariables>;
+export const SessionOfRunDocument = new TypedDocumentString(`
+    query SessionOfRun($id: ID!) {
+  run(id: $id) {
+    root {
+      session {
+        id
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<SessionOfRunQuery, SessionOfRunQueryVariables>;
+export const SessionTurnsDocument = new TypedDocumentString(`
+    query SessionTurns($id: ID!, $last: Int!, $before: String) {
+  node(id: $id) {
+    __typename
+    ... on Session {
+      ...ListedSession
+      latest: turns(last: $last, before: $before) {
+        nodes {
+          ...SessionTurn
+        }
+        pageInfo {
+          hasPreviousPage
+          startCursor
+        }
+      }
+    }
+  }
+}
+    fragment ListedSession on Session {
+  id
+  key
+  mode
+  turns {
+    totalCount
+  }
+  usage {
+    total
+    cacheRead
+    cacheWrite
+    cost
+  }
+  lastTurn {
+    id
+    startedAt
+    promptPreview
+    contextTokens
+  }
+}
+fragment SessionTurn on DebugRun {
+  id
+  status
+  startedAt
+  promptPreview
+  contextTokens
+  findingKinds
+  usage {
+    cacheRead
+    cacheWrite
+    cost
+  }
+  compactions {
+    tokensBefore
+  }
+  subagentRuns {
+    totalCount
+  }
+}`) as unknown as TypedDocumentString<SessionTurnsQuery, SessionTurnsQueryVariables>;
+export const SpawnedTurnsDocument = new TypedDocumentString(`
+    query SpawnedTurns($id: ID!, $first: Int!, $after: String) {
+  run(id: $id) {
+    subagentRuns(first: $first, after: $after) {
+      nodes {
+        ...SessionTurn
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+}
+    fragment SessionTurn on DebugRun {
+  id
+  status
+  startedAt
+  promptPreview
+  contextTokens
+  findingKinds
+  usage {
+    cacheRead
+    cacheWrite
+    cost
+  }
+  compactions {
+    tokensBefore
+  }
+  subagentRuns {
+    totalCount
+  }
+}`) as unknown as TypedDocumentString<SpawnedTurnsQuery, SpawnedTurnsQueryVariables>;
+export const LastModelCallDocument = new TypedDocumentString(`
+    query LastModelCall($id: ID!) {
+  run(id: $id) {
+    modelCalls(last: 1) {
+      nodes {
+        before {
+          id
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<LastModelCallQuery, LastModelCallQueryVariables>;
+export const ContextMakeupDocument = new TypedDocumentString(`
+    query ContextMakeup($id: ID!) {
+  node(id: $id) {
+    __typename
+    ... on Checkpoint {
+      index
+      contextMakeup {
+        size
+        parts(first: 500) {
+          nodes {
+            ...ContextPartRow
+          }
+        }
+        largestResults {
+          messageIndex
+          toolName
+          size
+          share
+          preview
+        }
+      }
+    }
+  }
+}
+    fragment ContextPartRow on ContextPart {
+  kind
+  label
+  size
+  share
+  sizeBefore
+  changed
+}`) as unknown as TypedDocumentString<ContextMakeupQuery, ContextMakeupQueryVariables>;
 export const StatsDocument = new TypedDocumentString(`
     query Stats($filter: RunFilter, $first: Int!) {
   stats(filter: $filter) {
@@ -2378,6 +2748,10 @@ export const StatsDocument = new TypedDocumentString(`
       cacheRead
       cacheWrite
       cost
+    }
+    findings {
+      kind
+      runCount
     }
     tools(first: $first) {
       totalCount

@@ -57,6 +57,25 @@ export type FileKind =
   /** A symbolic link. It is never followed. */
   | 'SYMLINK';
 
+/** A way in which runs often go wrong. */
+export type FindingKind =
+  /** The first error after the session's model changed, or one over unpaired or empty call ids. */
+  | 'BROKEN_BY_CHANGE'
+  /** The prompt cache was written again where it could have been read. */
+  | 'CACHE_REWRITTEN'
+  /** The reply has the markup of a tool call, and no call was made. */
+  | 'CALL_AS_TEXT'
+  /** The conversation was compacted, or a result was cut before the model saw it. */
+  | 'CONTEXT_LOST'
+  /** The last try of a tool or a command failed, and the reply does not say so. */
+  | 'FAILURE_PASSED_OVER'
+  /** The same call, or a cycle of calls, again and again with the same results. */
+  | 'LOOP'
+  /** The reply is empty, or was cut off at the token limit. */
+  | 'NO_WHOLE_ANSWER'
+  /** The same message went out more than once, or an effect was repeated across attempts. */
+  | 'SENT_TWICE';
+
 /** Changes made at the cut. */
 export type ForkEditsInput = {
   /** Messages to replace. */
@@ -202,6 +221,8 @@ export type RunFilter = {
   experimentId?: string | number | null | undefined;
   /** In which a call to this tool failed: it gave an error, or an exit code other than 0. */
   failedTool?: string | null | undefined;
+  /** With a finding of this kind. */
+  finding?: FindingKind | null | undefined;
   /** Leaves out the heartbeats that completed. */
   hideHeartbeats?: boolean | null | undefined;
   /** With the experiments' trials, which are otherwise left out. */
@@ -375,6 +396,7 @@ export type CallFilesQueryVariables = Exact<{
 export type CallFilesQuery = { node:
     | { __typename: 'Checkpoint' }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Session' }
     | { __typename: 'ToolCall', fileChangesExact: boolean | null, fileChanges: { totalCount: number, edges: Array<{ cursor: string, node: { path: string, kind: FileChangeKind } }> } }
    | null };
 
@@ -387,6 +409,7 @@ export type CallFileDiffQueryVariables = Exact<{
 export type CallFileDiffQuery = { node:
     | { __typename: 'Checkpoint' }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Session' }
     | { __typename: 'ToolCall', fileChanges: { nodes: Array<{ diff: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } }
    | null };
 
@@ -416,6 +439,7 @@ export type SnapshotStateQueryVariables = Exact<{
 export type SnapshotStateQuery = { node:
     | { __typename: 'Checkpoint', run: { noWorkspaceReason: string | null }, workspace: { inexactReason: string | null } | null }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
 
@@ -431,6 +455,7 @@ export type SnapshotFolderQueryVariables = Exact<{
 export type SnapshotFolderQuery = { node:
     | { __typename: 'Checkpoint', workspace: { files: { nodes: Array<{ path: string, name: string, kind: FileKind, size: number | null, target: string | null, leftOutReason: LeftOutReason | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
 
@@ -444,6 +469,7 @@ export type SnapshotFileQueryVariables = Exact<{
 export type SnapshotFileQuery = { node:
     | { __typename: 'Checkpoint', workspace: { file: { text: string | null } | null } | null }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
 
@@ -556,6 +582,7 @@ export type ToolCallDetailQueryVariables = Exact<{
 export type ToolCallDetailQuery = { node:
     | { __typename: 'Checkpoint' }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Session' }
     | { __typename: 'ToolCall', args?: unknown, resultText: string | null, resultSize: number, resultParts: Array<
         | { __typename: 'ImagePart', mimeType: string | null, size: number, data?: string | null }
         | { __typename: 'TextPart' }
@@ -591,6 +618,7 @@ export type ContextQuery = { node:
               | { __typename: 'UnknownPart', type: string }
             > } }> } }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
 
@@ -610,6 +638,7 @@ export type ModelOutputQuery = { node:
             | { __typename: 'UnknownPart', type: string }
           > } | null } | null }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
 
@@ -622,6 +651,7 @@ export type MessageTextQueryVariables = Exact<{
 export type MessageTextQuery = { node:
     | { __typename: 'Checkpoint', messages: { nodes: Array<{ text: string }> } }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
 
@@ -633,6 +663,7 @@ export type SystemPromptQueryVariables = Exact<{
 export type SystemPromptQuery = { node:
     | { __typename: 'Checkpoint', systemPrompt: string | null }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
 
@@ -644,6 +675,7 @@ export type ToolCatalogueQueryVariables = Exact<{
 export type ToolCatalogueQuery = { node:
     | { __typename: 'Checkpoint', tools: { nodes: Array<{ name: string, description: string | null }> } }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
 

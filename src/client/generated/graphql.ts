@@ -30,6 +30,25 @@ export type DiffKind =
   /** Alike in both. */
   | 'SAME';
 
+/** A way in which runs often go wrong. */
+export type FindingKind =
+  /** The first error after the session's model changed, or one over unpaired or empty call ids. */
+  | 'BROKEN_BY_CHANGE'
+  /** The prompt cache was written again where it could have been read. */
+  | 'CACHE_REWRITTEN'
+  /** The reply has the markup of a tool call, and no call was made. */
+  | 'CALL_AS_TEXT'
+  /** The conversation was compacted, or a result was cut before the model saw it. */
+  | 'CONTEXT_LOST'
+  /** The last try of a tool or a command failed, and the reply does not say so. */
+  | 'FAILURE_PASSED_OVER'
+  /** The same call, or a cycle of calls, again and again with the same results. */
+  | 'LOOP'
+  /** The reply is empty, or was cut off at the token limit. */
+  | 'NO_WHOLE_ANSWER'
+  /** The same message went out more than once, or an effect was repeated across attempts. */
+  | 'SENT_TWICE';
+
 /** Changes made at the cut. */
 export type ForkEditsInput = {
   /** Messages to replace. */
@@ -135,6 +154,8 @@ export type RunFilter = {
   experimentId?: string | number | null | undefined;
   /** In which a call to this tool failed: it gave an error, or an exit code other than 0. */
   failedTool?: string | null | undefined;
+  /** With a finding of this kind. */
+  finding?: FindingKind | null | undefined;
   /** Leaves out the heartbeats that completed. */
   hideHeartbeats?: boolean | null | undefined;
   /** With the experiments' trials, which are otherwise left out. */
