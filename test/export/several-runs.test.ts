@@ -37,12 +37,14 @@ test('a secret that one run gives away is hidden in the others', async () => {
 test('a paused export keeps only the runs that it has yet to write', async () => {
   const { store, hooks } = await importer();
   for (const runId of ['written', 'next', 'unrelated']) recordTurn(hooks, { runId, prompt: `only in ${runId}` });
+  const { prompt } = await store.getRun('unrelated');
   const lines = (await exportRuns(store, { runId: ['written', 'next'], tree: false, redact: true }))[
     Symbol.asyncIterator
   ]();
   while (!(await lines.next()).value.includes('"type":"run","runId":"next"'));
 
   expect(await store.upkeep.deleteRuns(['written', 'next', 'unrelated'])).toEqual(['written', 'unrelated']);
+  expect(await store.reader.contents([prompt.ref])).toEqual([undefined]);
   await lines.return();
   expect(await store.upkeep.deleteRuns(['next'])).toEqual(['next']);
 });

@@ -72,8 +72,7 @@ export class ExportFormat implements Format {
         const row = fileRows.get(id);
         return row === undefined ? undefined : this.#spool.read(row);
       },
-      lease: { put: (objects) => sink.keepFiles(objects), hold: async () => false, release: () => {} },
-      charge: () => {},
+      put: (objects) => sink.keepFiles(objects),
     });
   }
 }

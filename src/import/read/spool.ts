@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { messageOf, UserError } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
-import { OWNER_ONLY_FILE } from '../../store/layout.ts';
+import { OWNER_ONLY_FILE } from '../../util/private-files.ts';
 
 const append = promisify(writeFile);
 const FLUSH_BYTES = 512 * 1024;
