@@ -14,6 +14,8 @@ const FLAGS: [field: RegExp, flag: string][] = [
   [/^checkpointId: /, '--at: '],
   [/^model\.ref: /, '--model: '],
   [/^timeoutMs: /, '--timeout: '],
+  [/^laterTurns: /, '--later-turns: '],
+  [/^intoParent: /, '--into-parent: '],
   [/^promptVersion: /, '--label: '],
   [/^edits\.messages\S*: /, '--set-message: '],
   [/^edits\.toolResults\S*: /, '--set-result: '],

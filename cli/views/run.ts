@@ -43,7 +43,13 @@ const relatedFact = (run: RelatedRunFragment | null | undefined): Text =>
 
 function runsFact({ nodes, totalCount }: SomeRunsFragment): Text {
   const unlisted = totalCount - nodes.length;
-  return joined([...nodes.map(({ id }) => shortId(id)), unlisted > 0 && `${unlisted} more`], ', ');
+  return joined(
+    [
+      ...nodes.map(({ id, background }) => [shortId(id), background && dim(' (background)')]),
+      unlisted > 0 && `${unlisted} more`,
+    ],
+    ', ',
+  );
 }
 
 export function printRunHeader(out: Terminal, run: RunDetailsFragment): void {
@@ -72,7 +78,7 @@ export function printRunHeader(out: Terminal, run: RunDetailsFragment): void {
     ['Previous', relatedFact(run.previousTurn)],
     ['Next', relatedFact(run.nextTurn)],
     ['Spawned by', relatedFact(run.spawnedBy)],
-    ['Sub-agents', runsFact(run.subagentRuns)],
+    ['Spawned', runsFact(run.subagentRuns)],
     ['Forks', runsFact(run.forks)],
     ['Error', red(run.error)],
   ]);

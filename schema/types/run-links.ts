@@ -68,12 +68,12 @@ builder.objectFields(RunRef, (t) => ({
   spawnedBy: t.field({
     type: RunRef,
     nullable: true,
-    description: 'The run that started it as a sub-agent.',
+    description: 'The run that started it as a sub-agent, or that it follows as background work.',
     resolve: (run, _, { loaders }) => loaders.run(run.spawnedByRunId),
   }),
   subagentRuns: t.field({
     type: RunConnection,
-    description: 'The sub-agent runs that it started, oldest first.',
+    description: 'The sub-agent runs that it started, and the background work that followed it, oldest first.',
     args: pageArgs,
     resolve: (run, args, { loaders }) => runPage(loaders, args, { spawnedByRunId: run.runId }, 'oldest'),
   }),

@@ -10,7 +10,7 @@ import { eventually } from '../support/service.ts';
 import { CONTROLS, cli, HOSTILE, REPORT, setUp, spawnCli } from './support.ts';
 
 const COMMANDS =
-  'runs show tail search stats open fork diff check cancel import export serve pin unpin delete prune doctor';
+  'runs show tail sessions context files search stats open fork diff check cancel import export serve pin unpin delete prune doctor';
 
 const VIEWS = [
   ['runs'],

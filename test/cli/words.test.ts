@@ -119,7 +119,7 @@ describe('show', () => {
     for (const runId of ['one', 'two', 'three']) await record({ runId, prompt: `Turn ${runId}` });
     await record({ runId: 'helper', sessionKey: 'sub', spawnedByRunId: 'two' });
     expect((await ocdt('show', 'two')).stdout).toMatch(
-      /^Previous +one {2}Turn one\nNext +three {2}Turn three\nSub-agents +helper$/m,
+      /^Previous +one {2}Turn one\nNext +three {2}Turn three\nSpawned +helper$/m,
     );
     expect((await ocdt('show', 'helper')).stdout).toMatch(/^Spawned by +two {2}Turn two$/m);
   });
