@@ -91,8 +91,8 @@ export function filterOptions(...without: (keyof FilterOptions)[]): Option[] {
     new Option('--since <time>', 'begun since then: an age (2h, 7d) or a date').argParser(moment),
     new Option('--until <time>', 'begun before then').argParser(moment),
     new Option('--pinned', 'that are pinned'),
-    new Option('--background', 'that the host started by itself, such as reviews'),
-    new Option('--no-background', 'that it did not'),
+    new Option('--background', 'that are background work, such as sub-agents and reviews'),
+    new Option('--no-background', 'that are not'),
     new Option('--heartbeats', 'with the heartbeats that went well, too'),
   ]
     .filter((option) => !without.some((name) => name === option.attributeName()))

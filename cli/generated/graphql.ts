@@ -225,7 +225,7 @@ export type RunFilter = {
   agentId?: string | null | undefined;
   /** Only runs in which a call to any tool failed, or none. */
   anyToolFailed?: boolean | null | undefined;
-  /** Only the work that the host started by itself, such as reviews, or none. */
+  /** Only background work, such as sub-agents and reviews, or none. */
   background?: boolean | null | undefined;
   /** From this channel. */
   channel?: string | null | undefined;
@@ -666,9 +666,9 @@ export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, 
 
 export type RelatedRunFragment = { id: string, promptPreview: string | null };
 
-export type SomeRunsFragment = { totalCount: number, nodes: Array<{ id: string, background: boolean }> };
+export type SomeRunsFragment = { totalCount: number, nodes: Array<{ id: string }> };
 
-export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string, background: boolean }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string, background: boolean }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null };
+export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null };
 
 export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null };
 
@@ -686,7 +686,7 @@ export type RunDetailsQueryVariables = Exact<{
 }>;
 
 
-export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string, background: boolean }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string, background: boolean }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null } | null };
+export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null } | null };
 
 export type RunStatusQueryVariables = Exact<{
   id: string | number;
@@ -1365,7 +1365,6 @@ export const SomeRunsFragmentDoc = new TypedDocumentString(`
   totalCount
   nodes {
     id
-    background
   }
 }
     `, {"fragmentName":"SomeRuns"}) as unknown as TypedDocumentString<SomeRunsFragment, unknown>;
@@ -1464,7 +1463,6 @@ fragment SomeRuns on DebugRunConnection {
   totalCount
   nodes {
     id
-    background
   }
 }`, {"fragmentName":"RunDetails"}) as unknown as TypedDocumentString<RunDetailsFragment, unknown>;
 export const ListedSessionFragmentDoc = new TypedDocumentString(`
@@ -2280,7 +2278,6 @@ fragment SomeRuns on DebugRunConnection {
   totalCount
   nodes {
     id
-    background
   }
 }
 fragment RunDetails on DebugRun {

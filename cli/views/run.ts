@@ -43,13 +43,7 @@ const relatedFact = (run: RelatedRunFragment | null | undefined): Text =>
 
 function runsFact({ nodes, totalCount }: SomeRunsFragment): Text {
   const unlisted = totalCount - nodes.length;
-  return joined(
-    [
-      ...nodes.map(({ id, background }) => [shortId(id), background && dim(' (background)')]),
-      unlisted > 0 && `${unlisted} more`,
-    ],
-    ', ',
-  );
+  return joined([...nodes.map(({ id }) => shortId(id)), unlisted > 0 && `${unlisted} more`], ', ');
 }
 
 export function printRunHeader(out: Terminal, run: RunDetailsFragment): void {

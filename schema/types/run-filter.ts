@@ -25,7 +25,7 @@ export const RunFilterInput = builder.inputType('RunFilter', {
     startedBefore: t.field({ type: 'DateTime', description: 'That began before this time.' }),
     isFork: t.boolean({ description: 'Only forks, or none.' }),
     pinned: t.boolean({ description: 'Only pinned runs, or none.' }),
-    background: t.boolean({ description: 'Only the work that the host started by itself, such as reviews, or none.' }),
+    background: t.boolean({ description: 'Only background work, such as sub-agents and reviews, or none.' }),
     hideHeartbeats: t.boolean({ description: 'Leaves out the heartbeats that completed.' }),
     experimentId: t.id({ description: 'Only the trials of this experiment.' }),
     includeTrials: t.boolean({ description: "With the experiments' trials, which are otherwise left out." }),

@@ -130,7 +130,8 @@ RunRef.implement({
         resolve: (run) => run.coarse === true,
       }),
       background: t.boolean({
-        description: 'The host started it by itself, as a review or a memory flush. It is never the `last` run.',
+        description:
+          'The host derived it from a session, as a sub-agent, a review or a memory flush. It is never the `last` run.',
         resolve: (run) => run.background === true,
       }),
       incomplete: t.boolean({

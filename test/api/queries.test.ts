@@ -77,7 +77,9 @@ describe('forkPlan', () => {
     expect(
       await plan({ model: { mode: 'AUTO' }, toolPolicies: [{ tool: 'save_reprot', policy: 'FORBID_REPLAY' }] }),
     ).toMatchObject({
-      ...{ needsToken: true, callsModel: true, warnings: [expect.stringContaining('"save_reprot"')] },
+      needsToken: true,
+      callsModel: true,
+      warnings: [expect.stringContaining('"save_reprot"')],
       toolCalls: [
         { toolName: 'execute_sql', executes: true, certain: true },
         { toolName: 'save_report', policy: 'RE_EXECUTE', certain: false },
@@ -280,7 +282,9 @@ describe('stats', () => {
       '{ stats { runCount failureCount usage { total cost } tools { nodes { name callCount errorRate p50DurationMs p95DurationMs } } } }',
     );
     expect(stats).toEqual({
-      ...{ runCount: 20, failureCount: 1, usage: { total: 20 * 2 ** 30, cost: 10 } },
+      runCount: 20,
+      failureCount: 1,
+      usage: { total: 20 * 2 ** 30, cost: 10 },
       tools: { nodes: [{ name: 't', callCount: 20, errorRate: 0.25, p50DurationMs: 100, p95DurationMs: 190 }] },
     });
   });

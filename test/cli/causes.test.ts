@@ -87,7 +87,7 @@ describe('background work', () => {
     await record({ runId: 'review', sessionKey: 'reviews', background: true, spawnedByRunId: 'turn' });
 
     expect((await ocdt('runs')).stdout).toMatch(/^review .*\[background\] Report/m);
-    expect((await ocdt('show', 'last')).stdout).toMatch(/^turn .*^Spawned +review \(background\)$/ms);
+    expect((await ocdt('show', 'last')).stdout).toMatch(/^turn .*^Spawned +review$/ms);
     expect([await ids('--background'), await ids('--no-background')]).toEqual([['review'], ['turn']]);
   });
 });

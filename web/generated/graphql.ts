@@ -213,7 +213,7 @@ export type RunFilter = {
   agentId?: string | null | undefined;
   /** Only runs in which a call to any tool failed, or none. */
   anyToolFailed?: boolean | null | undefined;
-  /** Only the work that the host started by itself, such as reviews, or none. */
+  /** Only background work, such as sub-agents and reviews, or none. */
   background?: boolean | null | undefined;
   /** From this channel. */
   channel?: string | null | undefined;

@@ -146,7 +146,7 @@ export type RunFilter = {
   agentId?: string | null | undefined;
   /** Only runs in which a call to any tool failed, or none. */
   anyToolFailed?: boolean | null | undefined;
-  /** Only the work that the host started by itself, such as reviews, or none. */
+  /** Only background work, such as sub-agents and reviews, or none. */
   background?: boolean | null | undefined;
   /** From this channel. */
   channel?: string | null | undefined;
@@ -312,7 +312,7 @@ export type UserErrorCode =
   /** This service cannot do that, or cannot do it safely. */
   | 'UNSUPPORTED';
 
-export type RunSummaryFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, endedAt: string | null, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, promptPreview: string | null, replyPreview: string | null, checkpointCount: number, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, parent: { id: string } | null };
+export type RunSummaryFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, endedAt: string | null, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, promptPreview: string | null, replyPreview: string | null, checkpointCount: number, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, background: boolean, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null };
 
 export type CheckpointSummaryFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, forkable: boolean, preview: string | null, toolCall: { id: string, name: string } | null };
 
@@ -325,14 +325,14 @@ export type ListRunsQueryVariables = Exact<{
 }>;
 
 
-export type ListRunsQuery = { runs: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, endedAt: string | null, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, promptPreview: string | null, replyPreview: string | null, checkpointCount: number, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, parent: { id: string } | null }> } };
+export type ListRunsQuery = { runs: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, endedAt: string | null, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, promptPreview: string | null, replyPreview: string | null, checkpointCount: number, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, background: boolean, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null }> } };
 
 export type GetRunQueryVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type GetRunQuery = { run: { prompt: string | null, reply: string | null, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, endedAt: string | null, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, promptPreview: string | null, replyPreview: string | null, checkpointCount: number, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, parent: { id: string } | null } | null };
+export type GetRunQuery = { run: { prompt: string | null, reply: string | null, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, endedAt: string | null, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, promptPreview: string | null, replyPreview: string | null, checkpointCount: number, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, background: boolean, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null } | null };
 
 export type ListCheckpointsQueryVariables = Exact<{
   id: string | number;
@@ -350,7 +350,7 @@ export type ListToolCallsQueryVariables = Exact<{
 }>;
 
 
-export type ListToolCallsQuery = { run: { toolCalls: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, name: string, args: unknown, resultText: string | null, isError: boolean, origin: Origin, durationMs: number | null, before: { id: string } | null, after: { id: string } | null }> } } | null };
+export type ListToolCallsQuery = { run: { toolCalls: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, name: string, args: unknown, resultText: string | null, isError: boolean, exitCode: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, durationMs: number | null, miss: { difference: string } | null, before: { id: string } | null, after: { id: string } | null }> } } | null };
 
 export type DiffRunsQueryVariables = Exact<{
   id: string | number;
@@ -419,7 +419,15 @@ export type RunUpdatedSubscriptionVariables = Exact<{
 }>;
 
 
-export type RunUpdatedSubscription = { runUpdated: { cursor: string, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, endedAt: string | null, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, promptPreview: string | null, replyPreview: string | null, checkpointCount: number, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, parent: { id: string } | null } };
+export type RunUpdatedSubscription = { runUpdated: { cursor: string, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, endedAt: string | null, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, promptPreview: string | null, replyPreview: string | null, checkpointCount: number, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, background: boolean, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null } };
+
+export type RunDeletedSubscriptionVariables = Exact<{
+  runId?: string | number | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type RunDeletedSubscription = { runDeleted: { cursor: string, id: string } };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -468,6 +476,13 @@ export const RunSummaryFragmentDoc = new TypedDocumentString(`
   }
   parent {
     id
+  }
+  background
+  findingKinds
+  fork {
+    staleCalls
+    missedCalls
+    waitingFor
   }
 }
     `, {"fragmentName":"RunSummary"}) as unknown as TypedDocumentString<RunSummaryFragment, unknown>;
@@ -560,6 +575,13 @@ export const ListRunsDocument = new TypedDocumentString(`
   parent {
     id
   }
+  background
+  findingKinds
+  fork {
+    staleCalls
+    missedCalls
+    waitingFor
+  }
 }`) as unknown as TypedDocumentString<ListRunsQuery, ListRunsQueryVariables>;
 export const GetRunDocument = new TypedDocumentString(`
     query GetRun($id: ID!) {
@@ -597,6 +619,13 @@ export const GetRunDocument = new TypedDocumentString(`
   }
   parent {
     id
+  }
+  background
+  findingKinds
+  fork {
+    staleCalls
+    missedCalls
+    waitingFor
   }
 }`) as unknown as TypedDocumentString<GetRunQuery, GetRunQueryVariables>;
 export const ListCheckpointsDocument = new TypedDocumentString(`
@@ -640,7 +669,15 @@ export const ListToolCallsDocument = new TypedDocumentString(`
         args
         resultText
         isError
+        exitCode
         origin
+        executed
+        isolated
+        stale
+        staleReason
+        miss {
+          difference
+        }
         durationMs
         before {
           id
@@ -847,4 +884,19 @@ export const RunUpdatedDocument = new TypedDocumentString(`
   parent {
     id
   }
+  background
+  findingKinds
+  fork {
+    staleCalls
+    missedCalls
+    waitingFor
+  }
 }`) as unknown as TypedDocumentString<RunUpdatedSubscription, RunUpdatedSubscriptionVariables>;
+export const RunDeletedDocument = new TypedDocumentString(`
+    subscription RunDeleted($runId: ID, $after: String) {
+  runDeleted(runId: $runId, after: $after) {
+    cursor
+    id
+  }
+}
+    `) as unknown as TypedDocumentString<RunDeletedSubscription, RunDeletedSubscriptionVariables>;
