@@ -4,6 +4,8 @@ import { availableParallelism, cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { bytes } from './rows/bytes.ts';
+import { following } from './rows/following.ts';
+import { forks } from './rows/forks.ts';
 import { gateway } from './rows/gateway.ts';
 import { imports } from './rows/imports.ts';
 import { kills } from './rows/kills.ts';
@@ -18,6 +20,8 @@ import type { Row } from './support/report.ts';
 const ROWS: Record<string, Row> = {
   record,
   bytes,
+  forks,
+  following,
   gateway,
   subscribers,
   stalls,

@@ -20,8 +20,13 @@ interface Contestant {
 }
 
 const contestant = (name: string, module: string, reads: boolean, saving?: string): Contestant => ({
-  ...{ name, module, reads, saving },
-  ...{ recordings: [], readings: [], bytes: 0 },
+  name,
+  module,
+  reads,
+  saving,
+  recordings: [],
+  readings: [],
+  bytes: 0,
 });
 
 const times = (timings: Timing[]): number[] => timings.map((timing) => timing.ms);

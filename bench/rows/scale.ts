@@ -32,4 +32,10 @@ export const scale: Row = async ({ dir, quick }) => {
     ['Once, ms', '1,000 runs', `${figure(many)} runs`],
     Object.entries(few).map(([name, ms]) => [name, figure(ms), figure(lots[name] ?? Number.NaN)]),
   );
+  const [amongFew = [], amongLots = []] = await apart<number[][]>('many-runs.freeing', [small, large]);
+  table(
+    ['ms', '1,000 runs', `${figure(many)} runs`],
+    [['Deleting one run, until its space is free', spread(amongFew), spread(amongLots)]],
+  );
+  verdict('freeing one deleted run', median(amongLots) / median(amongFew), 'at most', 3);
 };

@@ -79,8 +79,11 @@ export async function probe(dir: string, count: number, warmDir: string): Promis
   const { rss, heapUsed } = process.memoryUsage();
   await plugin.close();
   return {
-    ...{ 'Start-up, ms': median(startUps), ...times, 'CPU of all those queries, ms': (user + system) / 1000 },
-    ...{ 'Idle memory (resident), MB': rss / 1e6, 'Idle memory (heap), MB': heapUsed / 1e6 },
+    'Start-up, ms': median(startUps),
+    ...times,
+    'CPU of all those queries, ms': (user + system) / 1000,
+    'Idle memory (resident), MB': rss / 1e6,
+    'Idle memory (heap), MB': heapUsed / 1e6,
   };
 }
 
@@ -92,8 +95,23 @@ export async function upkeep(dir: string): Promise<Record<string, number>> {
     'A search with no hit': (await timed(() => store.textSearch.search({ text: 'zqx-nowhere', limit: 20 }))).ms,
     'A search with a page of hits': (await timed(() => store.textSearch.search({ text: 'gateway', limit: 20 }))).ms,
     'Statistics over all runs': (await timed(() => store.reader.stats({}))).ms,
-    'Deleting one run, until its space is free': (await timed(() => store.upkeep.deleteRuns(['run-1']))).ms,
   };
   await plugin.close();
+  return times;
+}
+
+/** For each store, the times from the deletion of one run until its space is free. The stores take turns. */
+export async function freeing(stores: { storeDir: string; count: number }[]): Promise<number[][]> {
+  const plugins = await Promise.all(stores.map(({ storeDir }) => startPlugin(storeDir)));
+  const times: number[][] = stores.map(() => []);
+  for (let n = 0; n < REPEATS; n += 1) {
+    for (const [at, { _store: store }] of plugins.entries()) {
+      const runId = `run-${Math.floor(((n + 0.5) / REPEATS) * (stores[at]?.count ?? 0))}`;
+      times[at]?.push((await timed(async () => assert.deepEqual(await store.upkeep.deleteRuns([runId]), [runId]))).ms);
+      assert.deepEqual(await store.upkeep.unfreed(), []);
+      assert((await store.upkeep.status()).bytes.search > 0);
+    }
+  }
+  for (const plugin of plugins) await plugin.close();
   return times;
 }
