@@ -49,6 +49,19 @@ export function appendLines(path: string, lines: string): void {
 
 export const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
+/** Undefined if there is no such file, or it is no longer than that. */
+export function readTail(path: string, length: number): Buffer | undefined {
+  const size = sizeOf(path);
+  if (size <= length) return undefined;
+  const file = openSync(path, 'r');
+  try {
+    const tail = Buffer.alloc(length);
+    return tail.subarray(0, readSync(file, tail, 0, length, size - length));
+  } finally {
+    closeSync(file);
+  }
+}
+
 const formatPath = (storeDir: string): string => join(storeDir, '.store', 'format.json');
 
 export function writeFormatVersion(storeDir: string): void {

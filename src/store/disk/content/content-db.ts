@@ -24,7 +24,8 @@ const CHAIN = `
     UNION ALL
     SELECT links.parent, links.blob, position - 1 FROM chain JOIN links ON links.id = chain.parent WHERE position > ?3
   )
-  SELECT hash FROM chain JOIN blobs ON blobs.id = chain.blob WHERE position < ?4 ORDER BY position`;
+  SELECT json_group_array(hash ORDER BY position) AS hashes
+  FROM chain CROSS JOIN blobs ON blobs.id = chain.blob WHERE position < ?4`;
 
 /** What a row costs beside its data: its hash twice, its uses, and SQLite's own bookkeeping. */
 export const ROW_BYTES = 90;
@@ -175,7 +176,9 @@ export class ContentDb {
 
   messageHashes(ref: ContextRef, start: number, end: number): string[] {
     if (!ref.messages || start >= end) return [];
-    return this.db.all<{ hash: string }>(CHAIN, ref.messages, ref.length, start, end).map((row) => row.hash);
+    // One text crosses from SQLite several times as fast as a row for each hash.
+    const row = this.db.get<{ hashes: string }>(CHAIN, ref.messages, ref.length, start, end);
+    return JSON.parse(row?.hashes ?? '[]') as string[];
   }
 
   state(key: StateKey): number {

@@ -4,9 +4,9 @@ import { nextSlice, sliceIsOver } from '../time-slices.ts';
 import { isGzip, type Packed, unpack, unpackGzips, unpackNow } from './codec.ts';
 
 const CACHED_CHARACTERS = 8 * 1024 * 1024;
-/** Asking for rows together is three times as fast as one by one. */
-const GROUP_SIZE = 256;
-/** Enough to keep another core busy, while leaving the gateway room in Node's thread pool. */
+/** Asking for rows together is three times as fast as one by one. In larger groups, this thread waits for the first. */
+const GROUP_SIZE = 96;
+/** Enough to keep another core busy, while leaving room in Node's thread pool. */
 const GROUPS_AHEAD = 2;
 /** A larger value is fetched by itself, so that no one query holds the event loop. */
 const SMALL_BYTES = 16 * 1024;

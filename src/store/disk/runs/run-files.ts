@@ -6,7 +6,7 @@ import { systemCodeOf } from '../../../model/errors.ts';
 import type { DebugRun } from '../../../model/run.ts';
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, replaceFile } from '../../../util/private-files.ts';
 import { soundRun } from '../../sound-values.ts';
-import { appendLines, folderNameOf, sizeOf } from '../layout.ts';
+import { appendLines, folderNameOf, readTail, sizeOf } from '../layout.ts';
 import {
   type CheckpointLine,
   checkpointLines,
@@ -21,6 +21,7 @@ import {
 export const RUN_FILE = 'run.json';
 const CHECKPOINTS = 'checkpoints.jsonl';
 const LEDGER = 'tool-ledger.jsonl';
+const TAIL_BYTES = 16 * 1024;
 const HASH = /(?<=")[\w-]{22}(?=")/g;
 const PACK = /(?<="pack":")[\w-]{22}(?=")/g;
 
@@ -113,7 +114,15 @@ export class RunFiles {
 
   /** One checkpoint, without parsing the others. Undefined if the last line that has its id is another's. */
   findCheckpoint(runId: string, checkpointId: string): CheckpointLine | undefined {
-    const bytes = readBytes(join(this.folderOf(runId), CHECKPOINTS));
+    const path = join(this.folderOf(runId), CHECKPOINTS);
+    // It is mostly one of the last that is wanted.
+    return (
+      this.#findIn(readTail(path, TAIL_BYTES), runId, checkpointId) ??
+      this.#findIn(readBytes(path), runId, checkpointId)
+    );
+  }
+
+  #findIn(bytes: Buffer | undefined, runId: string, checkpointId: string): CheckpointLine | undefined {
     const at = bytes?.lastIndexOf(`"checkpointId":${JSON.stringify(checkpointId)}`) ?? -1;
     if (!bytes || at < 0) return undefined;
     const parse = lineParser(runId, this.#readPack);
