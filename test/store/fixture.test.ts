@@ -1,5 +1,5 @@
 // The fixture was written by version 0.1.0. Never write it again: users have stores like it, and they must keep opening.
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { textOf } from '../../src/model/message.ts';
@@ -59,5 +59,20 @@ describe.each([
     await store.upkeep.deleteRun(LIVE);
     expect(await readWhole(store, fork.runId)).toEqual(whole);
     expect(await store.listRuns()).toHaveLength(3);
+  });
+
+  it("is raised to version 2 without a change to any run's files, and then frees all that is deleted", async () => {
+    const { store, storeDir, live, fork, imported } = await openFixture();
+    const { checkpoints } = await readWhole(store, LIVE);
+    await store.upkeep.deleteRuns([imported.runId, fork.runId]);
+    const lines = (dir) => readFileSync(join(dir, 'live%2f%u5b63%u5ea6', 'checkpoints.jsonl'), 'utf8');
+
+    expect(JSON.parse(readFileSync(join(storeDir, '.store', 'format.json'), 'utf8'))).toEqual({ version: 2 });
+    expect(lines(storeDir)).toBe(lines(join(import.meta.dirname, '..', 'fixtures', 'store-v1')));
+    expect((await readWhole(store, LIVE)).checkpoints).toEqual(checkpoints);
+    expect(await store.reader.contents([imported.reply.ref])).toEqual([undefined]);
+    await store.updateRun(LIVE, { pinned: false });
+    await store.upkeep.deleteRuns([LIVE]);
+    expect(await store.reader.contents([live.prompt.ref, live.reply.ref])).toEqual([undefined, undefined]);
   });
 });

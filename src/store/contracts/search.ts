@@ -1,5 +1,8 @@
 import type { RunFilter } from './filter.ts';
 
+/** Shorter text, such as `fork` or `import`, would find runs by the thousand. */
+export const MIN_ID_PREFIX = 8;
+
 export interface SearchQuery {
   /** Found anywhere, in any case. No character has a special meaning. */
   text: string;
@@ -19,13 +22,17 @@ export interface SearchHit {
   seq: number;
   runId: string;
   checkpointId: string;
-  field: 'prompt' | 'reply' | 'args' | 'result';
+  field: 'prompt' | 'reply' | 'args' | 'result' | 'error' | 'runId' | 'systemPrompt';
   snippet: string;
   matchStart: number;
   matchLength: number;
 }
 
 export interface TextSearch {
-  /** Sees every earlier write. A step that a fork inherited is left out where its source is searched too. */
+  /**
+   * Sees every earlier write. A step that a fork inherited is left out where its source is searched too. A system
+   * prompt is found once, where a searched run first used it. A run's id is found whole, or by its first
+   * `MIN_ID_PREFIX` characters or more, at the run's first checkpoint.
+   */
   search(query: SearchQuery): Promise<SearchHit[]>;
 }

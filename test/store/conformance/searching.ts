@@ -53,6 +53,44 @@ export function searching(open: OpenBackend): void {
       expect(await runsOf({ includeTrials: true })).toEqual(['trial', 'fork']);
     });
 
+    it('finds errors, and runs by their id or its start', async () => {
+      const { find } = await searchable(async (backend) => {
+        await record(backend, 'nightly-report-1', { prompt: 'go', reply: 'no', failure: 'Rate limit: "429"\0' });
+        await record(backend, 'nightly-report-2', { prompt: 'go', reply: 'see nightly-report-1' });
+        await record(backend, 'r', { prompt: 'go', reply: 'no' });
+      });
+      const found = async (text, query) => (await find(text, query)).map(({ runId, field }) => `${runId} ${field}`);
+
+      expect(await found('limit: "429')).toEqual(['nightly-report-1 error']);
+      expect(await found('nightly-')).toEqual([
+        'nightly-report-2 reply',
+        'nightly-report-2 runId',
+        'nightly-report-1 runId',
+      ]);
+      expect(await found('nightly-', { first: 'oldest', limit: 1 })).toEqual(['nightly-report-1 runId']);
+      expect(await found('nightly')).toEqual(['nightly-report-2 reply']);
+      expect(await found('r', { limit: 1 })).toEqual(['r runId']);
+    });
+
+    it('finds each distinct system prompt once, where a searched run first used it', async () => {
+      const { backend, find } = await searchable(async (filling) => {
+        const prompts = { r1: 'Be terse.', r2: 'Be terse.', r3: 'Be very terse.', r4: 'Be terse.', r5: 'Chat.' };
+        for (const [runId, system] of Object.entries(prompts)) await record(filling, runId, { system, agentId: runId });
+        await fork(filling, 'r1', 'fork');
+      });
+      const hits = await find('TERSE');
+
+      expect(hits).toMatchObject([
+        { runId: 'r3', field: 'systemPrompt', snippet: 'Be very terse.', matchStart: 8 },
+        { runId: 'r1', field: 'systemPrompt' },
+      ]);
+      expect(await find('terse', { limit: 1 })).toEqual([hits[0]]);
+      expect(await find('terse', { olderThan: hits[0].seq })).toEqual([hits[1]]);
+      expect(idsOf(await find('terse', { filter: { agentId: 'r4' } }))).toEqual(['r4']);
+      await backend.upkeep.deleteRun('r1');
+      expect(idsOf(await find('terse'))).toEqual(['r3', 'r2']);
+    });
+
     it('still finds a text that a deleted run shared, or that is recorded again', async () => {
       const { backend, find } = await searchable(async (filling) => {
         for (const runId of ['r1', 'r2', 'r3']) await record(filling, runId, { reply: 'shared' });

@@ -44,10 +44,17 @@ export function putEntry(db: Database, { run, seq, checkpoints, bytes, forkBytes
   const tokens = [spent.input, spent.output, spent.cacheRead, spent.cacheWrite, spent.total, spent.cost];
   const values = [...[seq, bytes, forkBytes, run.import?.bytes, ...tokens].map(figure), ...labelsOf(run)];
   const row =
-    db.get<{ key: number }>(UPDATE_FIGURES, ...values) ??
-    db.get<{ key: number }>(UPSERT_RUN, ...values, checkpoints[0]?.seq ?? seq);
+    db.get<{ key: number; system_prompt: string | null }>(UPDATE_FIGURES, ...values) ??
+    db.get<{ key: number; system_prompt: string | null }>(UPSERT_RUN, ...values, checkpoints[0]?.seq ?? seq);
   const key = row?.key ?? 0;
+  let systemPrompt = row?.system_prompt;
   for (const checkpoint of checkpoints) {
+    const hash = text(checkpoint.context?.system);
+    if (hash !== null && hash !== systemPrompt) {
+      systemPrompt = hash;
+      db.run('INSERT OR IGNORE INTO system_prompts VALUES (?, ?, ?)', checkpoint.seq, key, hash);
+      db.run('UPDATE runs SET system_prompt = ? WHERE key = ?', hash, key);
+    }
     const id = text(checkpoint.checkpointId) ?? '';
     db.run('INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)', checkpoint.seq, key, id);
     if (checkpoint.boundary.endsWith('_tool_call')) putCall(db, key, checkpoint);

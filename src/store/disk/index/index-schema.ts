@@ -1,5 +1,5 @@
 /** Raise it whenever the tables change: an index with another number is built again. */
-export const INDEX_VERSION = 6;
+export const INDEX_VERSION = 7;
 
 /** What changes with every step. No index but `runs_by_seq` holds these. */
 const FIGURES = [
@@ -76,7 +76,7 @@ export const SCHEMA = `
     status TEXT NOT NULL, mode TEXT NOT NULL, agent TEXT, session TEXT, trigger TEXT, channel TEXT, model TEXT,
     parent TEXT, root TEXT, spawner TEXT, pinned INTEGER NOT NULL, bytes INTEGER NOT NULL, imported INTEGER,
     experiment TEXT, findings TEXT, background INTEGER NOT NULL, trial INTEGER NOT NULL,
-    fork_bytes INTEGER, first_seq INTEGER NOT NULL, tool_failed INTEGER NOT NULL DEFAULT 0,
+    system_prompt TEXT, fork_bytes INTEGER, first_seq INTEGER NOT NULL, tool_failed INTEGER NOT NULL DEFAULT 0,
     input REAL, output REAL, cache_read REAL, cache_write REAL, total REAL, cost REAL);
   CREATE UNIQUE INDEX runs_by_id ON runs (id);
   CREATE INDEX runs_by_start ON runs (started, id);
@@ -94,6 +94,8 @@ export const SCHEMA = `
   CREATE TABLE checkpoints (seq INTEGER PRIMARY KEY, run INTEGER NOT NULL, id TEXT NOT NULL);
   CREATE INDEX checkpoints_by_id ON checkpoints (id);
   CREATE INDEX checkpoints_by_run ON checkpoints (run);
+  CREATE TABLE system_prompts (seq INTEGER PRIMARY KEY, run INTEGER NOT NULL, hash TEXT NOT NULL);
+  CREATE INDEX system_prompts_by_hash ON system_prompts (hash);
   CREATE TABLE tool_calls (
     run INTEGER, name TEXT, seq INTEGER, failed INTEGER NOT NULL, error INTEGER NOT NULL,
     live INTEGER NOT NULL, finished INTEGER NOT NULL, duration REAL,
@@ -108,9 +110,9 @@ const COLUMNS = [...FIGURES, ...LABELS];
 /** Binds the figures, then the labels. It leaves the labels' indexes alone, and finds no row if a label changed. */
 export const UPDATE_FIGURES = `
   UPDATE runs INDEXED BY runs_by_id SET ${FIGURES.map((column) => `${column} = ?`)}
-  WHERE ${LABELS.map((column) => `${column} IS ?`).join(' AND ')} RETURNING key`;
+  WHERE ${LABELS.map((column) => `${column} IS ?`).join(' AND ')} RETURNING key, system_prompt`;
 
 /** Binds the figures, the labels, and the sequence number of the run's first write, which is set only once. */
 export const UPSERT_RUN = `
   INSERT INTO runs (${COLUMNS}, first_seq) VALUES (${COLUMNS.map(() => '?')}, ?)
-  ON CONFLICT (id) DO UPDATE SET ${COLUMNS.map((column) => `${column} = excluded.${column}`)} RETURNING key`;
+  ON CONFLICT (id) DO UPDATE SET ${COLUMNS.map((column) => `${column} = excluded.${column}`)} RETURNING key, system_prompt`;

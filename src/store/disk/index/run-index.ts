@@ -67,6 +67,7 @@ export class RunIndex {
   remove(runId: string): void {
     this.#db.transaction(() => {
       const key = this.#db.get<{ key: number }>('DELETE FROM runs WHERE id = ? RETURNING key', runId)?.key ?? null;
+      this.#db.run('DELETE FROM system_prompts WHERE seq IN (SELECT seq FROM checkpoints WHERE run = ?)', key);
       this.#db.run('DELETE FROM checkpoints WHERE run = ?', key);
       this.#db.run('DELETE FROM tool_calls WHERE run = ?', key);
     });

@@ -85,7 +85,19 @@ export class Candidates {
     return { seqs: [...seqs], last };
   }
 
-  #places(role: keyof typeof ROLES, { after, before }: Range, order: string): { seq: number; text: number }[] {
+  /** The hashes of the indexed system prompts that may match. */
+  async systemPrompts(pause: Pause): Promise<string[]> {
+    const from = this.#few ? 'json_each(?) CROSS JOIN texts ON texts.id = value' : 'texts';
+    const sql = `SELECT texts.id, substr(texts.key, 2) AS hash FROM ${from} WHERE texts.key > 's' AND texts.key < 't'`;
+    const hashes: string[] = [];
+    for (const { id, hash } of this.#db.all<{ id: number; hash: string }>(sql, ...(this.#few ? [this.#few] : []))) {
+      if (this.#few || (await this.#matches(id, pause))) hashes.push(hash);
+      await pause();
+    }
+    return hashes;
+  }
+
+  #places(role: 'own' | 'copy', { after, before }: Range, order: string): { seq: number; text: number }[] {
     const lists = [this.#few, role === 'copy' ? this.#copiesIn : undefined].filter((list) => list !== undefined);
     const sql = `
       SELECT seq, text FROM places ${this.#few ? 'INDEXED BY places_by_text' : ''}

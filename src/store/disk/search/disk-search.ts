@@ -5,8 +5,9 @@ import type { DiskWriter } from '../disk-writer.ts';
 import type { IndexKeeper } from '../index/index-keeper.ts';
 import type { StoreParts } from '../parts.ts';
 import { Candidates, expressionFor, type Page, type Range } from './candidates.ts';
+import { inOrder, runIdHits, type Scope, systemPromptHits, systemPromptsAfter } from './run-hits.ts';
 import type { SearchIndexer } from './search-indexer.ts';
-import { fold, snippetAt } from './search-text.ts';
+import { fold, type Match, snippetAt, systemPromptKey } from './search-text.ts';
 import { type Step, StepReader } from './steps.ts';
 
 const PAGE = 200;
@@ -25,7 +26,14 @@ interface Narrowing {
   generation: number;
 }
 
-type Match = Pick<SearchHit, 'snippet' | 'matchStart' | 'matchLength'>;
+/** One search under way. */
+interface Search {
+  needle: string;
+  scope: Scope;
+  narrowing: Narrowing | undefined;
+  reader: StepReader;
+  pause: Pause;
+}
 
 async function matchIn(text: string, needle: string, pause: Pause): Promise<Match | undefined> {
   for (let from = 0; from < text.length; from += SCANNED_LENGTH) {
@@ -59,19 +67,50 @@ export class DiskSearch implements TextSearch {
     const range = { after: newerThan ?? 0, before: Math.min(olderThan ?? end, end) };
     const narrowing = await this.#narrowing(text, filter, pause);
     const reader = new StepReader(this.#parts, pause);
-    const hitIn = this.#matcher(fold(text), filter, reader, pause);
-    const stillStored = (hit: SearchHit): boolean => files.has(hit.runId);
+    const scope = { filter, range, rising: first === 'oldest', limit };
+    const search = { needle: fold(text), scope, narrowing, reader, pause };
+    const hits = await this.#stepHits(search);
+    // A full page of steps leaves room only for hits that come before its last.
+    const edge = hits[limit - 1]?.seq;
+    if (edge !== undefined) range[scope.rising ? 'before' : 'after'] = edge;
+    const ofRuns = [
+      ...(await this.#systemPromptHits(search)),
+      ...(await keeper.ask((index) => runIdHits(index, text, scope))),
+    ];
+    const oneEach = new Map([...ofRuns, ...hits].map((hit) => [hit.seq, hit]));
+    return inOrder([...oneEach.values()], scope.rising)
+      .filter((hit) => files.has(hit.runId))
+      .slice(0, limit);
+  }
+
+  async #stepHits({ needle, scope, narrowing, reader, pause }: Search): Promise<SearchHit[]> {
+    const { filter, rising, limit } = scope;
+    const range = { ...scope.range };
+    const hitIn = this.#matcher(needle, filter, reader, pause);
     let hits: SearchHit[] = [];
     while (range.after + 1 < range.before) {
-      const seqs = await this.#nextPage(range, first === 'oldest', narrowing, pause);
-      for await (const step of reader.steps(seqs, filter)) {
+      for await (const step of reader.steps(await this.#nextPage(range, rising, narrowing, pause), filter)) {
         const hit = await hitIn(step);
-        if (hit && hits.push(hit) >= limit) hits = hits.filter(stillStored);
+        // A run can be deleted meanwhile, and the page should still be full.
+        if (hit && hits.push(hit) >= limit) hits = hits.filter(({ runId }) => this.#parts.files.has(runId));
         if (hits.length >= limit) return hits;
       }
       await pause();
     }
-    return hits.filter(stillStored);
+    return hits;
+  }
+
+  async #systemPromptHits({ needle, scope, narrowing, reader, pause }: Search): Promise<SearchHit[]> {
+    const indexed = await narrowing?.candidates.systemPrompts(pause).catch(async (error: unknown) => {
+      await this.#giveUpIndex(error, narrowing.generation, pause);
+      return undefined;
+    });
+    const match = async (hash: string): Promise<Match | undefined> =>
+      matchIn((await reader.textOf(systemPromptKey(hash))) ?? '', needle, pause);
+    return this.#parts.keeper.ask((index) => {
+      const unindexed = systemPromptsAfter(index, indexed ? (narrowing?.watermark ?? 0) : 0);
+      return systemPromptHits(index, new Set([...(indexed ?? []), ...unindexed]), scope, match, pause);
+    });
   }
 
   #matcher(

@@ -4,7 +4,7 @@ import { Database } from '../database.ts';
 import { sizeOf } from '../layout.ts';
 
 /** Raise it whenever the tables or the indexed text change: an index with another number is built again. */
-const SEARCH_VERSION = 2;
+const SEARCH_VERSION = 3;
 
 /**
  * Each distinct text is indexed once, in `pieces` whose ids are the rows of `trigrams`. `places` says which
@@ -26,8 +26,11 @@ const SCHEMA = `
   INSERT INTO progress VALUES (0, 0);
   PRAGMA user_version = ${SEARCH_VERSION}`;
 
-/** A `copy` repeats a text of its run's parent. Copies are kept apart, so that most searches never visit them. */
-export const ROLES = { own: 0, copy: 1 } as const;
+/**
+ * A `copy` repeats a text of its run's parent, and a `system` prompt comes again in run after run. Both are kept apart
+ * from a step's `own` text, so that a search need not visit every repeat.
+ */
+export const ROLES = { own: 0, copy: 1, system: 2 } as const;
 
 const MERGED_PAGES = 16;
 const COMMAND = 'INSERT INTO trigrams (trigrams, rank) VALUES (?, ?)';

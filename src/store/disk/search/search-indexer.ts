@@ -4,7 +4,7 @@ import { isCorrupt } from '../database.ts';
 import type { IndexKeeper } from '../index/index-keeper.ts';
 import type { StoreParts } from '../parts.ts';
 import { type DeletedRun, purgeRuns } from './purge.ts';
-import type { Additions } from './search-index.ts';
+import type { Additions, Place } from './search-index.ts';
 import { piecesOf } from './search-text.ts';
 import { StepReader } from './steps.ts';
 
@@ -63,10 +63,13 @@ export class SearchIndexer {
       for await (const step of reader.steps(seqs, { includeTrials: true })) {
         const { seq, runId } = step.header;
         const role = reader.copiedFrom(step) === undefined ? 'own' : 'copy';
-        for (const { key } of step.texts) {
+        const places = step.texts.map(({ key }): Place => ({ key, seq, runId, role }));
+        if (step.systemPrompt) places.push({ key: step.systemPrompt, seq, runId, role: 'system' });
+        for (const place of places) {
+          const { key } = place;
           const isKnown = additions.whole.has(key) || searchIndex.hasWhole(key);
           const text = isKnown ? undefined : await reader.textOf(key);
-          if (isKnown || text) additions.places.push({ key, seq, runId, role });
+          if (isKnown || text) additions.places.push(place);
           if (!text) continue;
           for (const piece of piecesOf(key, text)) {
             if (length >= COMMITTED_LENGTH) await commit(seq - 1);

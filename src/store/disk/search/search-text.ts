@@ -4,6 +4,7 @@ import type { SearchHit } from '../../contracts/search.ts';
 import type { Piece } from './search-index.ts';
 
 type Field = SearchHit['field'];
+export type Match = Pick<SearchHit, 'snippet' | 'matchStart' | 'matchLength'>;
 
 /** Long text is indexed in pieces, so that no insert holds the event loop. */
 const PIECE_LENGTH = 16 * 1024;
@@ -16,7 +17,7 @@ const MAX_CALL_SPAN = 500;
 /** Lower case in which every character keeps its offset, and is the same wherever it stands in a word. */
 export const fold = (text: string): string => text.replaceAll('İ', 'i').toLowerCase().replaceAll('ς', 'σ');
 
-/** A text of a checkpoint. Equal keys mean equal texts: a letter says how to read the content, and its hash follows. */
+/** A text of a checkpoint. Equal keys mean equal texts: a letter says how to read it, and the content's hash or an error's text follows. */
 export interface Searched {
   field: Field;
   key: string;
@@ -30,6 +31,7 @@ const READINGS: Record<string, (json: string) => string> = {
   m: (json) => textOf(JSON.parse(json)),
   r: (json) => resultText(JSON.parse(json)),
   a: withoutEscapes,
+  s: (json) => textOf(JSON.parse(json)),
 };
 
 /** What is searched in a checkpoint. A call's arguments count once, at its start. */
@@ -40,7 +42,22 @@ export function searchedIn(header: CheckpointHeader, run: readonly CheckpointHea
   if (typeof output === 'string') texts.push({ field: 'reply', key: `m${output}` });
   if (typeof result === 'string') texts.push({ field: 'result', key: `r${result}` });
   if (typeof args === 'string' && !repeatsArgs(header, run)) texts.push({ field: 'args', key: `a${args}` });
+  // A run mostly ends with the error of its last step.
+  const repeatsError = header.boundary === 'agent_end' && run[header.index - 1]?.error === header.error;
+  if (typeof header.error === 'string' && !repeatsError)
+    texts.push({ field: 'error', key: `e${JSON.stringify(header.error)}` });
   return texts;
+}
+
+export const systemPromptKey = (hash: string): string => `s${hash}`;
+
+/** The key of the system prompt that starts at this checkpoint, if one does. */
+export function systemPromptIn(
+  { context, index }: CheckpointHeader,
+  run: readonly CheckpointHeader[],
+): string | undefined {
+  const hash = context?.system;
+  return typeof hash === 'string' && hash !== run[index - 1]?.context?.system ? systemPromptKey(hash) : undefined;
 }
 
 function repeatsArgs(
@@ -59,6 +76,7 @@ export async function textUnder(
   key: string,
   read: (hash: string) => Promise<string | undefined>,
 ): Promise<string | undefined> {
+  if (key.startsWith('e')) return JSON.parse(key.slice(1)) as string;
   const json = await read(key.slice(1));
   return json === undefined ? undefined : READINGS[key.charAt(0)]?.(json);
 }
@@ -81,11 +99,7 @@ export function wholeCharacterAt(text: string, offset: number): number {
   return offset > 0 && (text.codePointAt(offset - 1) ?? 0) > 0xffff ? offset - 1 : offset;
 }
 
-export function snippetAt(
-  text: string,
-  at: number,
-  length: number,
-): Pick<SearchHit, 'snippet' | 'matchStart' | 'matchLength'> {
+export function snippetAt(text: string, at: number, length: number): Match {
   const start = wholeCharacterAt(text, Math.max(0, at - SNIPPET_MARGIN));
   const end = wholeCharacterAt(text, at + length + SNIPPET_MARGIN);
   // A slice would keep the whole text alive.

@@ -4,13 +4,15 @@ import type { RunFilter } from '../../contracts/filter.ts';
 import type { Pause } from '../background.ts';
 import type { IndexKeeper } from '../index/index-keeper.ts';
 import type { StoreParts } from '../parts.ts';
-import { type Searched, searchedIn, textUnder } from './search-text.ts';
+import { type Searched, searchedIn, systemPromptIn, textUnder } from './search-text.ts';
 
 const REMEMBERED_PARENTS = 8;
 
 export interface Step {
   header: CheckpointHeader;
   texts: Searched[];
+  /** The key of the system prompt that starts here. */
+  systemPrompt: string | undefined;
 }
 
 /** Reads checkpoints and their texts, for one search or one round of indexing. */
@@ -36,11 +38,13 @@ export class StepReader {
       // A run's checkpoints are taken together, because it can leave memory as soon as another is read.
       for (const row of byRun.get(runId) ?? []) {
         const header = cache.header(runId, row.seq);
-        if (header) steps.set(row.seq, { header, texts: searchedIn(header, cache.headers(runId)) });
+        const run = cache.headers(runId);
+        if (header)
+          steps.set(row.seq, { header, texts: searchedIn(header, run), systemPrompt: systemPromptIn(header, run) });
       }
       byRun.delete(runId);
       const step = steps.get(seq);
-      if (step?.texts.length) yield step;
+      if (step && (step.texts.length > 0 || step.systemPrompt)) yield step;
       await this.#pause();
     }
   }
