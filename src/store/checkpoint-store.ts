@@ -15,10 +15,12 @@ import type { Write, WriteSink } from '../recording/write.ts';
 import { expandHome, optionsSchema } from '../settings.ts';
 import { defaultLogger, type Logger } from '../util/logger.ts';
 import type { ChangeFeed } from './contracts/change-feed.ts';
+import type { ExperimentStore } from './contracts/experiments.ts';
 import type { StoreReader } from './contracts/reader.ts';
 import type { TextSearch } from './contracts/search.ts';
 import type { Upkeep } from './contracts/upkeep.ts';
 import type { DiskBackend, DiskOptions } from './disk/disk-backend.ts';
+import { openExperiments } from './disk/experiments/disk-experiments.ts';
 import type { Extension, OpenExtension } from './disk/extension.ts';
 import { openSnapshots } from './disk/extensions.ts';
 import { type BackendLease, leaseBackend } from './disk/shared-backends.ts';
@@ -145,6 +147,11 @@ export class CheckpointStore {
   /** @internal */
   get files(): FileStore {
     return this.extension(openSnapshots).files;
+  }
+
+  /** @internal */
+  get experiments(): ExperimentStore {
+    return this.extension(openExperiments);
   }
 
   /** @internal The one instance that `open` makes for this store. */

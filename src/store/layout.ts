@@ -1,2 +1,1 @@
 export { OWNER_ONLY_FILE, replaceFile } from '../util/private-files.ts';
-export { sizeOf } from './disk/layout.ts';

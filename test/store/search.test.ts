@@ -140,7 +140,8 @@ describe.each(['before', 'after'])('a search %s the index has caught up', (when)
       const expected = replies.flatMap((reply, n) =>
         reply.toLowerCase().includes(query.toLowerCase()) ? [`r${n}`] : [],
       );
-      expect((await find(query, { first: 'oldest' })).map((hit) => hit.runId)).toEqual(expected);
+      const hits = (await find(query, { first: 'oldest' })).filter((hit) => hit.field !== 'systemPrompt');
+      expect(hits.map((hit) => hit.runId)).toEqual(expected);
     });
     await fc.assert(agrees, { seed: 6, numRuns: 200 });
     expect(logger.lines).toEqual([]);

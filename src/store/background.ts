@@ -1,1 +1,0 @@
-export { Background, type Pause } from './disk/background.ts';

@@ -1,1 +1,0 @@
-export { Database } from './disk/database.ts';
