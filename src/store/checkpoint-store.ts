@@ -109,16 +109,6 @@ export class CheckpointStore {
     return this.#lease !== undefined;
   }
 
-  /** @internal @deprecated Take `writer`, `textSearch` or `upkeep`. */
-  get backend(): Pick<WriteSink, 'write' | 'has'> & TextSearch & Pick<Upkeep, 'deleteRuns'> {
-    return {
-      write: (write) => this.writer.write(write),
-      has: (runId) => this.writer.has(runId),
-      search: (query) => this.textSearch.search(query),
-      deleteRuns: (runIds) => this.upkeep.deleteRuns(runIds),
-    };
-  }
-
   /** @internal */
   get writer(): WriteSink {
     return this.#disk.writer;

@@ -34,8 +34,6 @@ export interface RunFilter {
   hideHeartbeats?: boolean;
   /** Work that the host started by itself. */
   background?: boolean;
-  /** @deprecated Give `background: false`. */
-  hideBackground?: boolean;
   /** The trials of this experiment. */
   experimentId?: string;
   /** Trials are left out unless this is true, or they are asked for by `experimentId`, `runId` or `idPrefix`. */

@@ -22,7 +22,6 @@ const CONDITIONS: { [Key in Exclude<keyof RunFilter, 'includeTrials'>]: string }
   finding: 'runs.findings IS NOT NULL AND EXISTS (SELECT 1 FROM json_each(runs.findings) WHERE value = ?)',
   experimentId: 'runs.experiment = ?',
   background: 'runs.background = ?',
-  hideBackground: 'NOT (? AND runs.background)',
   startedAfter: 'runs.started >= ?',
   startedBefore: 'runs.started < ?',
   runId: 'runs.id = ?',
@@ -87,7 +86,6 @@ const COUNTED = new Set([
   'isFork',
   'hideHeartbeats',
   'background',
-  'hideBackground',
   'includeTrials',
   'anyToolFailed',
 ]);
