@@ -4,6 +4,7 @@ import { availableParallelism, cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { bytes } from './rows/bytes.ts';
+import { findings } from './rows/findings.ts';
 import { following } from './rows/following.ts';
 import { forks } from './rows/forks.ts';
 import { gateway } from './rows/gateway.ts';
@@ -27,6 +28,7 @@ const ROWS: Record<string, Row> = {
   stalls,
   imports,
   redaction,
+  findings,
   viewer,
   kills,
   scale,
