@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { VERSION } from '../src/settings.ts';
 import { explain } from './advice.ts';
 import type { CommandSpec, Context } from './command.ts';
+import { breakAt, breakpoints, resume, unbreak } from './commands/break.ts';
 import { cancel } from './commands/cancel.ts';
 import { check } from './commands/check.ts';
 import { showContext } from './commands/context.ts';
@@ -32,6 +33,7 @@ import { Service } from './service/service.ts';
 const COMMANDS: Record<string, CommandSpec<never>[]> = {
   'Look:': [runs, show, sessions, showContext, files, tail, search, stats, open],
   'Try a change:': [fork, diff, check, cancel],
+  'Stop a run:': [breakAt, breakpoints, resume, unbreak],
   'Bring in and share:': [importFiles, exportRun, serve],
   'Upkeep:': [pin, unpin, deleteRuns, prune, doctor],
 };

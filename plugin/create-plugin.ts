@@ -1,5 +1,6 @@
 import { createEndpoint } from '../schema/transport/endpoint.ts';
 import { ExperimentService } from '../src/experiments/running/service.ts';
+import { BreakpointService } from '../src/breakpoints/service.ts';
 import { DebugContextEngine } from '../src/fork/context-engine.ts';
 import { ForkEngine } from '../src/fork/fork-engine.ts';
 import { ForkService } from '../src/fork/fork-service.ts';
@@ -65,10 +66,11 @@ export function createPlugin(options?: Options, host: Host = {}): Plugin {
   };
   const ports = { model: host.model, tools: host.tools };
   const { maxConcurrentForks, forkQuotaMb } = settings;
-  const forks = new ForkService({ ...replay, store, ports, workspaces, maxConcurrentForks, forkQuotaMb, logger });
+  const breakpoints = new BreakpointService({ holds: host.holds, storedIdOf: (runId) => recorder.storedIdOf(runId) });
+  const forks = new ForkService({ ...replay, store, ports, workspaces, breakpoints, maxConcurrentForks, forkQuotaMb, logger });
   const experiments = new ExperimentService({ store, forks, workspaces, model: host.model, logger });
   const limits = { ...LIMITS, ...host.limits };
-  const services = { store, forks, experiments, workspaces, monitor, settings, limits, logger, process: host.process };
+  const services = { store, forks, breakpoints, experiments, workspaces, monitor, settings, limits, logger, process: host.process };
   const server = new DebugServer(services, createEndpoint);
   const startup = new Startup(services, server, host.onHealth);
   startup.ready.then(
@@ -78,7 +80,11 @@ export function createPlugin(options?: Options, host: Host = {}): Plugin {
 
   let stopped: Promise<void> | undefined;
   const stopServing = (): Promise<void> => {
-    stopped ??= Promise.all([startup.stop(), experiments.close().then(() => forks.close())]).then(() => server.close());
+    stopped ??= Promise.all([startup.stop(), experiments.close().then(() => forks.close())]).then(() => {
+      // After the forks, so that a paused one is not let go on its way out.
+      breakpoints.close();
+      return server.close();
+    });
     return stopped;
   };
   let closed: Promise<void> | undefined;

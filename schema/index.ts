@@ -19,6 +19,7 @@ import './operations/status.ts';
 import './operations/fork-plan.ts';
 import './operations/fork.ts';
 import './operations/import.ts';
+import './breakpoints/operations.ts';
 import './operations/retention.ts';
 import './operations/subscriptions.ts';
 import type { GraphQLSchema } from 'graphql';

@@ -37,6 +37,7 @@ export class Subscribers {
     after: number,
     read: (after: number, limit: number) => Promise<Changes<T>>,
     isDue: (item: T) => Promise<boolean> = async () => true,
+    source: { onChange(listener: () => void): () => void } = context.services.store.changes,
   ): AsyncIterableIterator<Change<T>> {
     const { subscriptions, subscriberStallMs } = this.#limits;
     if (this.count >= subscriptions)
@@ -53,7 +54,7 @@ export class Subscribers {
     let wake = (): void => {};
     let timer: NodeJS.Timeout | undefined;
 
-    const stopListening = context.services.store.changes.onChange(() => {
+    const stopListening = source.onChange(() => {
       changed = true;
       loadersAreOld = true;
       wake();

@@ -5,8 +5,9 @@ import { PLUGIN_ID, VERSION } from '../../src/settings.ts';
 import { explain, HOW_TO_AUTHORIZE } from '../advice.ts';
 import type { CommandSpec } from '../command.ts';
 import { EXIT, fileError } from '../errors.ts';
-import { HealthDocument, type HealthQuery } from '../generated/graphql.ts';
+import { BreakpointsDocument, type BreakpointsQuery, HealthDocument, type HealthQuery } from '../generated/graphql.ts';
 import { ago, bytes, count, shellWord } from '../output/format.ts';
+import { describeBreakpoint } from '../views/breakpoints.ts';
 import { dim, green, red, yellow } from '../output/text.ts';
 import type { HostConfig } from '../service/host-config.ts';
 
@@ -110,6 +111,13 @@ function serviceFindings(url: string, { authorized, recorderStatus: status }: He
   return [...findings, ...processFindings(status.process), ...status.problems.map((text) => problem(text))];
 }
 
+function breakpointFindings({ breakpoints, pauses }: BreakpointsQuery): Finding[] {
+  return [
+    ...breakpoints.nodes.map((set) => note(`A breakpoint stops runs ${describeBreakpoint(set)}.`, `Remove it with: ocdt unbreak ${set.id}`)),
+    ...pauses.nodes.map(({ id, toolName }) => note(`A run is paused before ${toolName ?? 'a model call'}.`, `Let it go on with: ocdt resume ${id}`)),
+  ];
+}
+
 export const doctor: CommandSpec<object> = {
   usage: 'doctor',
   summary: 'Say what is wrong with the set-up, and how to mend it',
@@ -118,7 +126,9 @@ export const doctor: CommandSpec<object> = {
   async run({ service, location, out, flags }) {
     const findings = [storeFinding(location.storeDir)];
     try {
-      findings.push(...serviceFindings(service.url, await service.request(HealthDocument)));
+      const health = await service.request(HealthDocument);
+      findings.push(...serviceFindings(service.url, health));
+      if (health.authorized) findings.push(...breakpointFindings(await service.request(BreakpointsDocument)));
     } catch (error) {
       const { message, advice } = explain(error);
       // A service that answers knows its own config best, and may not be on this machine.

@@ -5,7 +5,7 @@ import { type CallPlaceFragment, CallPlacesDocument, type ForkEditsInput } from 
 import { repeatable } from '../options.ts';
 import { collect } from '../service/pages.ts';
 import type { Service } from '../service/service.ts';
-import { objectIn, pairOf, resultOf, textOf } from './values.ts';
+import { messageEditIn, objectIn, pairOf, resultOf, textOf } from './values.ts';
 
 export interface EditOptions {
   setResult?: string[];
@@ -85,11 +85,7 @@ export async function editsOf(
     places.push(call.before?.index);
     return { toolCallId: call.id, args };
   });
-  const messages = setMessage.map((given) => {
-    const [index, value] = pairOf('--set-message', 'index=text', given);
-    if (!/^\d{1,9}$/.test(index)) throw invalid(`--set-message: "${index}" is not the index of a message.`);
-    return { index: Number(index), text: textOf(value) };
-  });
+  const messages = setMessage.map((given) => messageEditIn('--set-message', given));
 
   const known = places.filter((place) => place !== undefined);
   const end = userMessage === undefined ? undefined : -1;

@@ -36,7 +36,7 @@ export const policyOptions = (): Option[] =>
   ].map((option) => option.helpGroup(TOOLS_HELP));
 
 /** Either names and patterns joined by commas, or one of them with the arguments that it is limited to. */
-function toolsIn(flag: string, given: string): Omit<ToolPolicyInput, 'policy'>[] {
+export function toolsIn(flag: string, given: string): Omit<ToolPolicyInput, 'policy'>[] {
   const brace = given.indexOf('{');
   if (brace < 0) return given.split(',').map((tool) => ({ tool: tool.trim() }));
   const args = objectIn(given.slice(brace));

@@ -35,3 +35,9 @@ export function pairOf(flag: string, form: string, given: string): [key: string,
   if (at < 1) throw invalid(`${flag} takes ${form}, and got "${given}".`);
   return [given.slice(0, at), given.slice(at + 1)];
 }
+
+export function messageEditIn(what: string, given: string): { index: number; text: string } {
+  const [index, value] = pairOf(what, 'index=text', given);
+  if (!/^\d{1,9}$/.test(index)) throw invalid(`${what}: "${index}" is not the index of a message.`);
+  return { index: Number(index), text: textOf(value) };
+}

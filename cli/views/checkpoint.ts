@@ -77,7 +77,7 @@ export function printCheckpoint(
   if (toolCall?.executedArgs) {
     printSection(
       out,
-      'Arguments that ran, as another plugin rewrote them',
+      'Arguments that ran, as a plugin or a breakpoint changed them',
       shortJson(toolCall.executedArgs, maxLength, 2),
     );
   }

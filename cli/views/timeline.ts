@@ -74,7 +74,7 @@ export function printCheckpointRow(
   checkpoint: TimelineRowFragment,
   { isFork }: { isFork: boolean },
 ): void {
-  const { index, boundary, edits, lossy, toolCall } = checkpoint;
+  const { index, boundary, edits, lossy, pause, toolCall } = checkpoint;
   const { name, text, figures = [] } = rowOf(checkpoint);
   const basis = isFork ? basisOf(checkpoint) : undefined;
   const place = [dim(String(index).padStart(3)), '  '];
@@ -93,6 +93,7 @@ export function printCheckpointRow(
   const answered = boundary === 'AFTER_TOOL_CALL' ? toolCall : undefined;
   const notes = [
     ...edits.map((edit) => magenta('edited: ', edit)),
+    pause && magenta(`held ${duration(pause.waitedMs)} at a breakpoint, then ${pause.action.toLowerCase()}`, pause.unattended && ', as nobody resumed it'),
     lossy.length > 0 && yellow('truncated or redacted: ', lossy.join(', ')),
     answered?.miss && yellow('missed, no recorded result: ', answered.miss.difference),
     answered?.stale && yellow('stale: ', answered.staleReason),

@@ -1,4 +1,5 @@
 import type { OpenClawPluginApi } from 'openclaw/plugin-sdk/plugin-entry';
+import { MAX_PAUSE_MS } from '../../src/model/breakpoint.ts';
 import type { HostEventName, HostEvents } from './capture/host-events.ts';
 import { executorOfSession, isExecutorRun, live, PLUGIN_ID } from './live.ts';
 
@@ -7,9 +8,11 @@ interface Context {
   sessionKey?: string;
 }
 
+/** Longer than any pause at a breakpoint, which ends by itself. */
+const TOOL_HOOK_LIMIT_MS = MAX_PAUSE_MS + 30_000;
 const FORK_IS_OVER = { block: true, blockReason: 'The fork that made this call is over.' };
 
-/** Hands the host's events to the live instance. Only an executor run's tool calls ever get an answer. */
+/** Hands the host's events to the live instance. Only a call of an executor run, or one held at a breakpoint, gets an answer. */
 export function registerHooks(api: OpenClawPluginApi): void {
   const observe =
     <Name extends HostEventName>(name: Name) =>
@@ -20,7 +23,6 @@ export function registerHooks(api: OpenClawPluginApi): void {
   api.on('before_model_resolve', observe('before_model_resolve'));
   api.on('before_prompt_build', observe('before_prompt_build'));
   api.on('before_agent_run', observe('before_agent_run'));
-  api.on('model_call_started', observe('model_call_started'));
   api.on('model_call_ended', observe('model_call_ended'));
   api.on('agent_end', observe('agent_end'));
   api.on('llm_output', observe('llm_output'));
@@ -34,15 +36,21 @@ export function registerHooks(api: OpenClawPluginApi): void {
     executorOfSession(context.sessionKey)?.sawWritten(event.message);
     observe('before_message_write')(event, context);
   });
+  api.on('model_call_started', (event, context) => {
+    live.holds?.modelCalled(event.runId);
+    observe('model_call_started')(event, context);
+  });
   api.on('before_tool_call', (event, context) => {
     const runId = event.runId ?? context.runId ?? '';
     if (isExecutorRun(runId)) return live.executors.get(runId)?.gate.decide(event) ?? FORK_IS_OVER;
     observe('before_tool_call')(event, context);
-    return live.beforeTool?.(runId);
-  });
+    const held = live.observer?.records(runId) ? live.holds?.hold(runId, event, context) : undefined;
+    if (!held) return live.beforeTool?.(runId);
+    return Promise.all([held, live.beforeTool?.(runId)]).then(([answer]) => answer);
+  }, { timeoutMs: TOOL_HOOK_LIMIT_MS });
   api.on('after_tool_call', (event, context) => {
     live.executors.get(event.runId ?? context.runId ?? '')?.gate.finished(event);
-    observe('after_tool_call')(event, context);
+    observe('after_tool_call')(live.holds?.withPause(event.runId ?? context.runId ?? '', event) ?? event, context);
   });
 
   api.agent.events.registerAgentEventSubscription({

@@ -1,5 +1,6 @@
 import type { Supervisor } from '../process/gateway/supervisor.ts';
 import type { HookContext, HostEventName, HostEvents } from './capture/host-events.ts';
+import type { HeldCalls } from './held-calls.ts';
 import type { ModelTraits } from './private-sdk.ts';
 import type { Gate } from './tools/gate.ts';
 
@@ -20,6 +21,7 @@ interface Executor {
 
 interface Observer {
   receive<Name extends HostEventName>(name: Name, event: HostEvents[Name], context: HookContext): void;
+  records(runId: string): boolean;
 }
 
 /** What the running service shares with the hooks and the provider, which run on other copies of this module. */
@@ -27,6 +29,7 @@ interface Live {
   /** `build` tells one installed copy of the plugin from another. */
   process?: { build: string; supervisor: Supervisor };
   observer?: Observer;
+  holds?: HeldCalls;
   /** What a live run's tool call waits for, if anything. The wait is short, and never fails. */
   beforeTool?(runId: string): Promise<undefined> | undefined;
   /** Executor runs under way, by session id and by run id, which is also their model's id. */

@@ -8,6 +8,7 @@ import { LentPorts } from '../process/gateway/lent-ports.ts';
 import { type Attachment, Supervisor } from '../process/gateway/supervisor.ts';
 import { FAULT } from '../process/protocol.ts';
 import { HostObserver } from './capture/gateway/observer.ts';
+import { HeldCalls } from './held-calls.ts';
 import { currentConfig } from './host.ts';
 import { live, PLUGIN_ID } from './live.ts';
 import { createPorts } from './ports.ts';
@@ -46,6 +47,11 @@ export function startDebugger(api: OpenClawPluginApi, context: OpenClawPluginSer
     currentConfig(runtime).plugins?.entries?.[PLUGIN_ID]?.hooks?.allowConversationAccess === true;
   if (!conversationAccess) logger.warn(CONVERSATION_ACCESS_REMEDY);
 
+  // One for all reloads, so that a call which a reload let go is still recorded with its pause.
+  live.holds ??= new HeldCalls();
+  const { holds } = live;
+  const hooks = currentConfig(runtime).plugins?.entries?.[PLUGIN_ID]?.hooks;
+  holds.hookLimitMs = hooks?.timeouts?.before_tool_call ?? hooks?.timeoutMs;
   const attachment: Attachment = {
     setup: {
       options: JSON.parse(JSON.stringify(options)),
@@ -54,7 +60,7 @@ export function startDebugger(api: OpenClawPluginApi, context: OpenClawPluginSer
       hostVersion: runtime.version,
       conversationAccess,
     },
-    ports: new LentPorts(createPorts(runtime)),
+    ports: new LentPorts({ ...createPorts(runtime), holds }),
     logger,
     onHealth(problem) {
       const failure = problem ?? (conversationAccess ? undefined : CONVERSATION_ACCESS_REMEDY);

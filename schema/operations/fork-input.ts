@@ -45,7 +45,7 @@ export const ToolPolicyInput = builder.inputType('ToolPolicyInput', {
   }),
 });
 
-const MessageEditInput = builder.inputType('MessageEditInput', {
+export const MessageEditInput = builder.inputType('MessageEditInput', {
   description: 'Replaces the text of a message. Its tool calls, images and thinking stay.',
   fields: (t) => ({
     index: t.int({ required: true, description: "The message's `index` in the checkpoint's context." }),
@@ -127,7 +127,7 @@ export const ForkRunInput = builder.inputType('ForkRunInput', {
 export type ForkInput = typeof ForkRunInput.$inferInput;
 
 /** In GraphQL a null means left out. Only the top level is cleared: a null inside a JSON value is data. */
-function withoutNulls<T extends object>(input: T): { [Key in keyof T]: Exclude<T[Key], null> } {
+export function withoutNulls<T extends object>(input: T): { [Key in keyof T]: Exclude<T[Key], null> } {
   return Object.fromEntries(Object.entries(input).filter(([, value]) => value != null)) as never;
 }
 

@@ -1,4 +1,5 @@
-import type { CheckpointHeader } from '../../src/model/checkpoint.ts';
+import type { Context } from '../context.ts';
+import type { CheckpointHeader, ContextRef } from '../../src/model/checkpoint.ts';
 import { isRecord, type JsonObject } from '../../src/model/json.ts';
 import { previewOf } from '../../src/model/message.ts';
 import { readMessages } from '../../src/store/reading.ts';
@@ -29,11 +30,18 @@ const ToolDefinition = builder.objectRef<JsonObject>('ToolDefinition').implement
   }),
 });
 
-const MessageConnection = connectionOf(MessageRef, 'messages');
+export const MessageConnection = connectionOf(MessageRef, 'messages');
 const ToolDefinitionConnection = connectionOf(ToolDefinition, 'tools');
 
-const systemPromptOf = async ({ context }: CheckpointHeader, loaders: Loaders): Promise<string | null> =>
+export const systemPromptOf = async ({ context }: Pick<CheckpointHeader, 'context'>, loaders: Loaders): Promise<string | null> =>
   textOrNull(await loaders.value(context?.system));
+
+export function messagePage(ref: ContextRef | undefined, args: Parameters<typeof offsetPage>[0], { services, budget }: Context) {
+  return offsetPage(args, ref?.length ?? 0, async (start, end) => {
+    const stored = await budget.inTurn(() => readMessages(services.store.reader, ref, start, end));
+    return stored.map(({ message }, at) => ({ index: start + at, message }));
+  });
+}
 
 builder.objectFields(CheckpointRef, (t) => ({
   systemPrompt: t.string({
@@ -63,11 +71,7 @@ builder.objectFields(CheckpointRef, (t) => ({
     description: "The conversation, oldest first. At an `AFTER_` boundary it includes that step's output or result.",
     args: pageArgs,
     extensions: { cost: 10 },
-    resolve: ({ context }, args, { services, budget }) =>
-      offsetPage(args, context?.length ?? 0, async (start, end) => {
-        const stored = await budget.inTurn(() => readMessages(services.store.reader, context, start, end));
-        return stored.map(({ message }, at) => ({ index: start + at, message }));
-      }),
+    resolve: (checkpoint, args, context) => messagePage(checkpoint.context, args, context),
   }),
   firstNewMessageIndex: t.int({
     description:

@@ -1,4 +1,5 @@
 import type { ExperimentService } from '../experiments/running/service.ts';
+import type { BreakpointService } from '../breakpoints/service.ts';
 import type { ForkService } from '../fork/fork-service.ts';
 import type { Limits } from '../limits.ts';
 import type { RecorderMonitor } from '../recording/monitor.ts';
@@ -13,6 +14,7 @@ import type { ProcessStatus } from './status.ts';
 export interface Services {
   store: CheckpointStore;
   forks: ForkService;
+  breakpoints: BreakpointService;
   experiments: ExperimentService;
   workspaces: Workspaces;
   monitor: RecorderMonitor;

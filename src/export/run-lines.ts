@@ -45,6 +45,7 @@ const CHECKPOINT_LABELS = [
   'exitCode',
   'isolated',
   'laterTurnOf',
+  'pause',
   'lossy',
 ] as const;
 

@@ -1,3 +1,5 @@
+import type { BreakpointService } from '../breakpoints/service.ts';
+import { TimeLimit } from './run/time-limit.ts';
 import { isUserError, messageOf, UserError } from '../model/errors.ts';
 import type { ForkConfig } from '../model/fork-config.ts';
 import type { DebugRun } from '../model/run.ts';
@@ -10,7 +12,7 @@ import type { ForkEngine } from './fork-engine.ts';
 import type { HostPorts } from './ports.ts';
 import { checkHost } from './prepare/check-host.ts';
 import { findTakenAnswer, lastFilesOf, replyOf, type TakenAnswer } from './prepare/parent-run.ts';
-import { type ForkPlan, planFork } from './prepare/plan.ts';
+import { type ForkPlan, planAfterChange, planFork } from './prepare/plan.ts';
 import { type PreparedFork, type PrepareOptions, prepare } from './prepare/prepare.ts';
 import type { ReplayProvider } from './replay-provider.ts';
 import type { ForkJob, ModelCallObserver } from './run/job.ts';
@@ -29,6 +31,7 @@ export interface LauncherParts {
   toolIntercept: ToolIntercept;
   ports: HostPorts;
   workspaces?: Workspaces;
+  breakpoints?: BreakpointService;
   forkQuotaMb: number;
   logger: Logger;
 }
@@ -54,6 +57,13 @@ export interface LaunchedFork {
   stop(reason: ForkStop): void;
   /** Resolves once the fork has its final status. Never rejects. */
   ended: Promise<void>;
+}
+
+function clearedBy(plan: ForkPlan, { model, tools }: HostPorts): Pick<ForkJob, 'ports' | 'mayExecute'> {
+  return {
+    ports: { model: plan.callsModel || plan.readsWorkspace ? model : undefined, tools: plan.usesTools ? tools : undefined },
+    mayExecute: plan.executableTools.length > 0,
+  };
 }
 
 /** Takes a fork from its config to its end: prepared, planned, cleared, run and cleaned up after. */
@@ -130,11 +140,16 @@ export class ForkLauncher {
     for (const { fork, plan } of both) await checkHost(ports, fork, plan);
     await requireRoomForForks(store, forkQuotaMb);
 
-    const { fork, plan } = own;
+    const { fork } = own;
+    let { plan } = own;
     const run = await forkEngine.prepareFork(config, { ...overrides, ...(fork.mixesAuthority && { host: undefined }) });
     const recording = forkEngine.recordingOf(run.runId);
     if (carriedFrom) recording.note({ carriedFrom: carriedFrom.run.runId });
     const controller = new AbortController();
+    const { timeoutMs = DEFAULT_TIMEOUT_MS } = config;
+    const timeUp = new ForkStop('aborted', 'time_limit', `The fork reached its time limit of ${timeoutMs} ms.`);
+    const limit = new TimeLimit(timeoutMs, () => controller.abort(timeUp));
+    controller.signal.addEventListener('abort', () => limit.stop());
     const job: ForkJob = {
       runId: run.runId,
       fork,
@@ -144,11 +159,15 @@ export class ForkLauncher {
       replayProvider: this.#parts.replayProvider,
       contextEngine: this.#parts.contextEngine,
       toolIntercept: this.#parts.toolIntercept,
-      ports: {
-        model: plan.callsModel || plan.readsWorkspace ? ports.model : undefined,
-        tools: plan.usesTools ? ports.tools : undefined,
+      ...clearedBy(plan, ports),
+      async clearChange(change) {
+        const wider = planAfterChange(fork, plan, change);
+        await checkHost(ports, fork, wider);
+        plan = wider;
+        Object.assign(job, clearedBy(plan, ports));
       },
-      mayExecute: plan.executableTools.length > 0,
+      breakpoints: overrides?.experimentId === undefined ? this.#parts.breakpoints : undefined,
+      whilePaused: (pause) => limit.suspendedFor(pause),
       workspaces: this.#parts.workspaces,
       observer,
       doubts: carriedFrom?.run.fork,
@@ -167,9 +186,6 @@ export class ForkLauncher {
     parent: TakenAnswer | undefined,
   ): Promise<void> {
     const { forkEngine, store, logger } = this.#parts;
-    const { timeoutMs = DEFAULT_TIMEOUT_MS } = job.fork.config;
-    const timeUp = new ForkStop('aborted', 'time_limit', `The fork reached its time limit of ${timeoutMs} ms.`);
-    const timer = setTimeout(() => controller.abort(timeUp), timeoutMs);
     const loop = new ForkLoop(job);
     let { onEnd } = options;
     let outcome: ForkOutcome;
@@ -186,7 +202,6 @@ export class ForkLauncher {
       outcome =
         cause instanceof ForkStop ? cause.outcome : { status: 'failed', reason: 'error', error: messageOf(cause) };
     }
-    clearTimeout(timer);
     controller.abort();
     await loop
       .close()

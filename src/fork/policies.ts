@@ -1,5 +1,6 @@
 import type { ForkConfig, MissAction, Mock, ToolPolicy } from '../model/fork-config.ts';
-import { canonicalJson, isRecord, own } from '../model/json.ts';
+import { own } from '../model/json.ts';
+import { argsInclude, matchesPattern } from '../model/patterns.ts';
 
 export const EVERY_TOOL = '*';
 
@@ -10,21 +11,6 @@ export interface CallRule {
   policy: ToolPolicy;
   mock?: Mock;
   onMiss: MissAction;
-}
-
-/** `*` stands for any text. No regular expression is made, so no pattern can be slow. */
-export function matchesPattern(pattern: string, text: string): boolean {
-  const [first = '', ...middle] = pattern.split('*');
-  const last = middle.pop();
-  if (last === undefined) return pattern === text;
-  if (!text.startsWith(first)) return false;
-  let at = first.length;
-  for (const part of middle) {
-    at = text.indexOf(part, at);
-    if (at < 0) return false;
-    at += part.length;
-  }
-  return text.length - last.length >= at && text.endsWith(last);
 }
 
 const exactnessOf = (pattern: string): number =>
@@ -52,19 +38,6 @@ export function policyOf(policies: Policies, toolName: string): ToolPolicy {
   return policiesFor(policies, toolName)[0] ?? 're_execute';
 }
 
-const isEqual = (wanted: unknown, given: unknown): boolean => canonicalJson(wanted) === canonicalJson(given);
-const isMatch = (wanted: unknown, given: unknown): boolean =>
-  typeof wanted === 'string' && typeof given === 'string' ? matchesPattern(wanted, given) : isEqual(wanted, given);
-
-/** Whether the arguments, in either of their spellings, include those that an entry is limited to. */
-function includes(spellings: unknown[], wanted: Record<string, unknown>, fits: typeof isEqual): boolean {
-  return spellings.some(
-    (args) =>
-      isRecord(args) &&
-      Object.entries(wanted).every(([key, value]) => Object.hasOwn(args, key) && fits(value, args[key])),
-  );
-}
-
 function mockFor({ mocks = [], mockResults = {} }: Policies, toolName: string): Mock | undefined {
   const plain = Object.entries(mockResults).flatMap(([tool, result]) => (result === undefined ? [] : { tool, result }));
   return fitting([...mocks.filter((mock) => !mock.args), ...plain], toolName)[0];
@@ -73,7 +46,7 @@ function mockFor({ mocks = [], mockResults = {} }: Policies, toolName: string): 
 /** Entries that are limited by arguments come first, mocks before rules. `spellings` are the call's arguments. */
 export function ruleFor(policies: Policies, toolName: string, ...spellings: unknown[]): CallRule {
   const rules = (policies.rules ?? []).filter(({ tool }) => matchesPattern(tool, toolName));
-  const limited = rules.filter(({ args }) => args && includes(spellings, args, isMatch));
+  const limited = rules.filter(({ args }) => args && spellings.some((given) => argsInclude(given, args)));
   const general = fitting(
     rules.filter(({ args }) => !args),
     toolName,
@@ -81,7 +54,7 @@ export function ruleFor(policies: Policies, toolName: string, ...spellings: unkn
   const onMiss = [...limited, ...general].find((rule) => rule.onMiss)?.onMiss ?? policies.onMiss ?? 'error';
 
   const limitedMock = policies.mocks?.find(
-    ({ tool, args }) => args && matchesPattern(tool, toolName) && includes(spellings, args, isEqual),
+    ({ tool, args }) => args && matchesPattern(tool, toolName) && spellings.some((given) => argsInclude(given, args, { exactly: true })),
   );
   if (limitedMock) return { policy: 'mock_result', mock: limitedMock, onMiss };
   const policy = limited.find((rule) => rule.policy)?.policy ?? policyOf(policies, toolName);

@@ -1,3 +1,4 @@
+import type { HoldPort } from '../breakpoints/port.ts';
 import type { CallTarget } from '../model/call-target.ts';
 import type { ModelConfig } from '../model/checkpoint.ts';
 import type { Message, RequestedCall } from '../model/message.ts';
@@ -114,4 +115,6 @@ export interface ToolPort {
 export interface HostPorts {
   model?: ModelPort;
   tools?: ToolPort;
+  /** For breakpoints in live runs. No fork gets it. */
+  holds?: HoldPort;
 }

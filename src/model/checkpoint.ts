@@ -1,3 +1,4 @@
+import type { PauseRecord } from './breakpoint.ts';
 import type { CallRoute } from './call-target.ts';
 import type { Message } from './message.ts';
 import type { Usage } from './usage.ts';
@@ -90,6 +91,8 @@ export interface CheckpointFields {
   isolated?: boolean;
   /** On the model call with which a fork goes on to a later turn of the session: the run that recorded that turn. */
   laterTurnOf?: string;
+  /** On `after_tool_call` and `before_model_call`: the call was held at a breakpoint. */
+  pause?: PauseRecord;
   /** What a fork changed here, in words. */
   edits?: string[];
   /** Content that was truncated or redacted before it reached the store. Lossy `args` are never executed. */
@@ -108,7 +111,7 @@ export interface CheckpointContent {
   output?: unknown;
   /** On both checkpoints of a tool call. */
   args?: unknown;
-  /** On `after_tool_call`: the arguments that the tool ran with, where another plugin rewrote the model's. */
+  /** On `after_tool_call`: the arguments that the tool ran with, where a plugin or a breakpoint changed the model's. */
   executedArgs?: unknown;
   /** The `toolResult` message that the model saw. */
   result?: unknown;

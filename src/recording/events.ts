@@ -1,3 +1,4 @@
+import type { PauseRecord } from '../model/breakpoint.ts';
 import type { CallRoute } from '../model/call-target.ts';
 import type { ModelConfig } from '../model/checkpoint.ts';
 import type { Message } from '../model/message.ts';
@@ -65,6 +66,8 @@ export interface AfterToolCallEvent extends Omit<BeforeToolCallEvent, 'toolName'
   result?: unknown;
   /** The arguments that the tool ran with, where they are not the model's. */
   executedArgs?: unknown;
+  /** @internal */
+  pause?: PauseRecord;
   /** Stands for the result where there is none. */
   error?: string;
   isError?: boolean;

@@ -99,6 +99,7 @@ export class OpenRun {
       toolCallId,
       isError,
       executedArgs: event.executedArgs,
+      pause: event.pause,
       createdAt: this.#timeOf(event.at),
       result: isWritten
         ? (event.result as Message)

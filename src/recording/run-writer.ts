@@ -313,6 +313,7 @@ const STEP_FIELDS = [
   'stale',
   'isolated',
   'laterTurnOf',
+  'pause',
   'edits',
   'lossy',
   'size',

@@ -1,3 +1,4 @@
+import type { PauseRecord } from '../../../src/model/breakpoint.ts';
 import type { Message } from '../../../src/model/message.ts';
 import type { RunFacts } from '../../../src/model/run.ts';
 
@@ -83,6 +84,8 @@ export interface ToolEvent {
   params: Record<string, unknown>;
   toolCallId?: string;
   toolKind?: string;
+  /** Not the host's: what was done at a breakpoint. */
+  pause?: PauseRecord;
   result?: unknown;
   error?: string;
   durationMs?: number;

@@ -11,6 +11,7 @@ interface Call extends RequestedCall {
   ending?: ToolEvent;
   /** For a call through Tool Search, the arguments that the tool behind the wrapper ran with. */
   reachedWith?: unknown;
+  pause?: ToolEvent['pause'];
 }
 
 const HOLD = 'calls';
@@ -58,10 +59,10 @@ export class OutputCalls {
     if (nested) {
       const executedArgs = ifOther(event.params, this.#nestedArgs.get(nested.toolCallId) ?? event.params);
       this.#nestedArgs.delete(nested.toolCallId);
-      this.#outbox.send('afterToolCall', { ...nested, ...outcomeOf(event), executedArgs });
+      this.#outbox.send('afterToolCall', { ...nested, ...outcomeOf(event), executedArgs, pause: event.pause });
     } else {
       const wrapper = this.#parentOf(event);
-      if (wrapper) wrapper.reachedWith = event.params;
+      if (wrapper) Object.assign(wrapper, { reachedWith: event.params, pause: event.pause });
     }
     if (!call) return;
     this.#begin(call);
@@ -106,7 +107,7 @@ export class OutputCalls {
     const target = targetOf(call);
     // The host adds fields of its own to a script, and a wrapper's arguments are not the tool's.
     const executedArgs = ifOther(target.via ? call.reachedWith : call.ending?.params, target.args);
-    this.#outbox.send('afterToolCall', { toolCallId: call.id, ...target, ...outcome, executedArgs });
+    this.#outbox.send('afterToolCall', { toolCallId: call.id, ...target, ...outcome, executedArgs, pause: call.pause ?? call.ending?.pause });
   }
 
   #parentOf({ toolCallId = '' }: ToolEvent): Call | undefined {

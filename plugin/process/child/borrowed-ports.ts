@@ -38,7 +38,7 @@ export function borrowPorts(gateway: Gateway): { ports: Required<HostPorts>; cal
     });
 
   return {
-    ports: { model: standIn('model'), tools: standIn('tools') },
+    ports: { model: standIn('model'), tools: standIn('tools'), holds: standIn('holds') },
     callBack: (callId, index, args) =>
       outcomeOf(() => {
         const callback = underWay.get(callId)?.[index];

@@ -1,3 +1,5 @@
+import type { Resumed } from '../../model/breakpoint.ts';
+import { resultText } from '../../model/message.ts';
 import { type CallTarget, targetOf } from '../../model/call-target.ts';
 import { isRecord } from '../../model/json.ts';
 import { lossIn } from '../../model/loss.ts';
@@ -14,6 +16,8 @@ export interface DecidedCall extends Decision {
   due: DueCall;
   /** What the model is told, unless the call runs. */
   interception: Interception;
+  /** What the user decided at a breakpoint. */
+  paused?: Resumed;
   /** It was to run, but its arguments are not whole. */
   isLossy?: boolean;
 }
@@ -49,12 +53,9 @@ export class CallDecider {
   }
 
   /** The calls of one model output. */
-  async decide(calls: readonly DueCall[]): Promise<DecidedCall[]> {
+  async decide(calls: readonly DueCall[], pauses?: ReadonlyMap<DueCall, Resumed>): Promise<DecidedCall[]> {
     const decided: DecidedCall[] = [];
-    for (const due of calls) {
-      const interception = await this.#intercept.check(this.#runId, due.call.id, due.target.toolName, due.target.args);
-      decided.push(this.#guarded({ ...this.#intercept.lastDecision(this.#runId), due, interception }));
-    }
+    for (const due of calls) decided.push(await this.#decideOne(due, pauses?.get(due)));
     this.files.resolve(decided);
     for (const call of decided) {
       if (call.action === 'reuse') call.interception = { intercepted: true, result: call.match?.result };
@@ -84,6 +85,22 @@ export class CallDecider {
     return action === 'reuse' && due.recorded !== undefined && this.stepOf(match?.record) === due.recorded;
   }
 
+  /** Arguments that were changed at a pause go by the policies like any others. */
+  async #decideOne(due: DueCall, paused: Resumed | undefined): Promise<DecidedCall> {
+    const { toolName } = due.target;
+    const { args = due.target.args, block, result, isError } = paused?.resolution ?? {};
+    if (block === undefined && result === undefined) {
+      const interception = await this.#intercept.check(this.#runId, due.call.id, toolName, args);
+      return this.#guarded({ ...this.#intercept.lastDecision(this.#runId), due, interception, paused });
+    }
+    const call = knownCall(toolName, args, this.#fork.cut.source.workspaceDir);
+    const error = block ?? (isError ? resultText(result) : undefined);
+    const interception: Interception = error === undefined ? { intercepted: true, result } : { intercepted: true, error };
+    if (error === undefined) this.#intercept.wentOtherwise(this.#runId, call);
+    const [action, policy] = block === undefined ? (['mock', 'mock_result'] as const) : (['deny', 'forbid_replay'] as const);
+    return { action, policy, call, due, interception, paused };
+  }
+
   #canIsolate({ toolName, args }: Pick<CallTarget, 'toolName' | 'args'>): boolean {
     const { isolation } = this.#fork;
     const isScript = isRecord(args) && targetOf({ id: '', name: toolName, arguments: args }).via === 'code_mode';
@@ -98,7 +115,7 @@ export class CallDecider {
       action: 'deny',
       interception: { intercepted: true, error },
     });
-    if (this.#hasLossyArgs(call.due)) {
+    if (!call.paused?.resolution.args && this.#hasLossyArgs(call.due)) {
       return { ...deny('The arguments of this call were truncated or redacted, so it did not run.'), isLossy: true };
     }
     const asked = targetOf(call.due.call).toolName;

@@ -30,7 +30,7 @@ export function quoted(text: string): string {
 }
 
 /** Only the text changes: tool calls, images and signed thinking stay, so the conversation still holds together. */
-function withText(message: Message, text: string): Message {
+export function withText(message: Message, text: string): Message {
   if (message.content === undefined && typeof message.summary === 'string') return { ...message, summary: text };
   if (typeof message.content === 'string') return { ...message, content: text };
   const blocks = blocksOf(message);

@@ -9,7 +9,8 @@ import {
 } from '../../model/fork-config.ts';
 import { isRecord, own } from '../../model/json.ts';
 import { validate } from '../../model/validate.ts';
-import { matchesPattern, policyOf } from '../policies.ts';
+import { matchesPattern } from '../../model/patterns.ts';
+import { policyOf } from '../policies.ts';
 
 const MAX_TIMEOUT_MS = 24 * 60 * 60 * 1000;
 

@@ -1,8 +1,9 @@
+import type { PauseRecord, Resumed } from '../../model/breakpoint.ts';
 import type { Checkpoint } from '../../model/checkpoint.ts';
 import type { Message } from '../../model/message.ts';
 import { Content } from '../../recording/content.ts';
 import type { StepFields } from '../../recording/run-writer.ts';
-import { quoted } from '../prepare/edits.ts';
+import { quoted, withText } from '../prepare/edits.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
 import type { ForkWriter } from './fork-writer.ts';
 
@@ -18,6 +19,7 @@ export class ContextEdits {
   #prompt: Content | undefined;
   #editedPrompt: Content | undefined;
   #laterTurnOf: string | undefined;
+  #pause: PauseRecord | undefined;
 
   constructor(fork: PreparedFork, out: ForkWriter) {
     this.#fork = fork;
@@ -37,15 +39,32 @@ export class ContextEdits {
   replaceSystemPrompt(text: string | undefined, description: string): void {
     const { writer } = this.#out;
     const system = text === undefined ? undefined : writer.content(text);
-    if (!system || system.hash === this.#fork.cut.context?.system) return;
+    if (!system || system.hash === writer.context.system?.hash) return;
     this.#out.system = system;
     this.#out.diverged = true;
     writer.context = { ...writer.context, system };
     this.#unreported.push(description);
   }
 
-  addUserMessage(): void {
-    const text = this.#fork.config.edits?.userMessage ?? '';
+  /** Makes what the user decided before a model call. `current` reads the fork's conversation. */
+  async applyPause({ resolution, record }: Resumed, current: () => Promise<Message[]>): Promise<void> {
+    const { messages: edits = [], systemPrompt, userMessage } = resolution;
+    this.#pause = record;
+    if (edits.length > 0) {
+      const messages = await current();
+      for (const { index, text } of edits) {
+        const message = messages[index] as Message;
+        messages[index] = withText(message, text);
+        this.#unreported.push(`message ${index} (${message.role}) was replaced by ${quoted(text)}`);
+      }
+      this.#out.diverged = true;
+      this.#out.writer.replaceMessages(messages);
+    }
+    this.replaceSystemPrompt(systemPrompt, 'the system prompt was replaced');
+    if (userMessage !== undefined) this.addUserMessage(userMessage);
+  }
+
+  addUserMessage(text = this.#fork.config.edits?.userMessage ?? ''): void {
     this.#prompt = this.#out.addMessage({ role: 'user', content: [{ type: 'text', text }], timestamp: Date.now() });
     this.#unreported.push(`a user message was added: ${quoted(text)}`);
   }
@@ -59,12 +78,13 @@ export class ContextEdits {
   takeLabels(recorded: Checkpoint | undefined): CallLabels {
     const edits = this.#unreported;
     const laterTurnOf = this.#laterTurnOf ?? recorded?.laterTurnOf;
+    const pause = this.#pause;
     this.#unreported = [];
-    this.#laterTurnOf = undefined;
+    this.#laterTurnOf = this.#pause = undefined;
     const hash = recorded?.refs?.prompt;
     const prompt = hash ? ((recorded.laterTurnOf ? undefined : this.#editedPrompt) ?? Content.stored(hash)) : undefined;
     return edits.length > 0
-      ? { origin: 'EDITED', edits, prompt: this.#prompt ?? prompt, laterTurnOf }
-      : { prompt, laterTurnOf };
+      ? { origin: 'EDITED', edits, prompt: this.#prompt ?? prompt, laterTurnOf, pause }
+      : { prompt, laterTurnOf, pause };
   }
 }

@@ -66,6 +66,7 @@ export class ForkWriter {
     const fields = {
       laterTurnOf: checkpoint.laterTurnOf,
       isolated: undefined,
+      pause: origin === 'INHERITED' ? checkpoint.pause : undefined,
       ...changes,
       workspace: writer.workspace,
       origin,
@@ -176,6 +177,10 @@ export class ForkWriter {
     const { messages, whole } = rebase(histories);
     writer.setMessages(whole || !forLiveModel ? messages : beforeFailure(histories.own));
     if (!whole) this.notice(forLiveModel ? KEPT_OWN : CHANGE_LOST);
+  }
+
+  async messages(): Promise<Message[]> {
+    return (await this.#read(this.writer.context)).map(({ message }) => message);
   }
 
   #stepBefore(call: Checkpoint): Checkpoint | undefined {

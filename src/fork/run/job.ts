@@ -1,3 +1,5 @@
+import type { BreakpointService } from '../../breakpoints/service.ts';
+import type { Resolution } from '../../model/breakpoint.ts';
 import type { ExpandedContext } from '../../model/checkpoint.ts';
 import type { Message } from '../../model/message.ts';
 import type { ForkInfo } from '../../model/run.ts';
@@ -31,6 +33,12 @@ export interface ForkJob {
   ports: HostPorts;
   /** Whether the plan declared calls outside a private copy. */
   mayExecute: boolean;
+  /** Clears the fork for what a change at a pause can lead to, or throws a UserError. */
+  clearChange(change: Resolution): Promise<void>;
+  /** Absent for a trial, which nothing stops. */
+  breakpoints: BreakpointService | undefined;
+  /** The fork's time limit stands still until the pause ends. */
+  whilePaused<T>(pause: Promise<T>): Promise<T>;
   workspaces: Workspaces | undefined;
   observer: ModelCallObserver;
   /** The stale and missed calls of a sub-agent's fork whose answer this one starts from. */

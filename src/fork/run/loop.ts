@@ -5,6 +5,7 @@ import { type Action, type Result, startOf, transition } from '../decide/transit
 import { type Cut, dueCallsOf, type RecordedModelCall } from '../prepare/cut.ts';
 import type { ForkOutcome } from '../stop.ts';
 import { ContextEdits } from './context-edits.ts';
+import { ForkPauses } from './fork-pauses.ts';
 import { ForkWriter } from './fork-writer.ts';
 import type { ForkJob } from './job.ts';
 import { LiveModel } from './live-model.ts';
@@ -24,6 +25,7 @@ export class ForkLoop {
   readonly #model: LiveModel;
   readonly #host: ToolHost;
   readonly #tools: ToolRunner;
+  readonly #pauses: ForkPauses;
   #turn: Cut;
   /** The index of the last recorded model call that the fork has reached in this turn, or of the cut. */
   #position: number;
@@ -39,6 +41,7 @@ export class ForkLoop {
     this.#model = new LiveModel(job, this.#out);
     this.#host = new ToolHost(job, this.#out, this.#decider, () => this.#model.model);
     this.#tools = new ToolRunner(job, this.#out, this.#decider, this.#host);
+    this.#pauses = new ForkPauses(job, this.#out);
   }
 
   /** Rejects with a ForkStop when the fork is stopped early. */
@@ -48,7 +51,11 @@ export class ForkLoop {
     await this.#startAtCut();
     let [state, result] = startOf(fork, this.#out.diverged);
     for (;;) {
-      const [next, action] = transition(fork, state, result);
+      let [next, action] = transition(fork, state, result);
+      // An edit at a pause can make a live call of one that would have been replayed.
+      if ((action.kind === 'replay' || action.kind === 'ask') && (await this.#pauseBeforeModel())) {
+        [next, action] = transition(fork, state, { ...result, diverged: this.#out.diverged });
+      }
       if (action.kind === 'end') return this.#end(action.outcome);
       signal.throwIfAborted();
       state = next;
@@ -60,6 +67,7 @@ export class ForkLoop {
   /** Frees all that the fork holds, however it ended. */
   close(): Promise<void> {
     const { runId, replayProvider, contextEngine, toolIntercept } = this.#job;
+    this.#job.breakpoints?.forkEnded(runId);
     replayProvider.disableReplayMode(runId);
     contextEngine.deregisterFork(runId);
     toolIntercept.deregisterFork(runId);
@@ -69,7 +77,7 @@ export class ForkLoop {
   async #take(action: Exclude<Action, { kind: 'end' }>): Promise<Result> {
     switch (action.kind) {
       case 'answer':
-        return this.#tools.answer(action.calls, action.unanswered);
+        return this.#tools.answer(action.calls, action.unanswered, this.#pauses);
       case 'replay': {
         await this.#reach(action.recorded, action.addsMessage, false);
         const labels = this.#edits.takeLabels(action.recorded.step.before);
@@ -91,6 +99,12 @@ export class ForkLoop {
         this.#enterTurn(action.turn);
         return {};
     }
+  }
+
+  async #pauseBeforeModel(): Promise<boolean> {
+    const paused = await this.#pauses.beforeModel();
+    if (paused) await this.#edits.applyPause(paused, () => this.#out.messages());
+    return paused !== undefined;
   }
 
   async #startAtCut(): Promise<void> {

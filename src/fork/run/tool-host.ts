@@ -56,8 +56,11 @@ export class ToolHost {
       forkRunId: runId,
       subject: fork.subject,
       liveModel: this.#liveModel(),
-      // A file could show one set of arguments and hold another. What was shown is what runs.
-      calls: calls.map(({ due }) => (fork.subject.imported ? withTargetArgs(due.call, due.target.args) : due.call)),
+      calls: calls.map(({ due, paused }) => {
+        // A file could show one set of arguments and hold another. What was shown is what runs.
+        const args = paused?.resolution.args ?? (fork.subject.imported ? due.target.args : undefined);
+        return args === undefined ? due.call : withTargetArgs(due.call, args);
+      }),
       copy: copy && locationOf(copy),
       recordedBackgroundIds: Object.fromEntries(
         calls.flatMap(({ due }) => {

@@ -7,6 +7,7 @@ import { type CallDecider, type DecidedCall, runs, stopFor } from '../decide/cal
 import type { Result } from '../decide/transition.ts';
 import type { ToolOutcome } from '../ports.ts';
 import { type DueCall, descendantsOf, type RecordedCall } from '../prepare/cut.ts';
+import type { ForkPauses } from './fork-pauses.ts';
 import type { ForkWriter } from './fork-writer.ts';
 import type { ForkJob } from './job.ts';
 import type { ToolHost } from './tool-host.ts';
@@ -35,11 +36,12 @@ export class ToolRunner {
   }
 
   /** Calls among `unanswered` are started where the source started them, and get no result. */
-  async answer(calls: readonly DueCall[], unanswered: readonly DueCall[]): Promise<Result> {
+  async answer(calls: readonly DueCall[], unanswered: readonly DueCall[], pauses: ForkPauses): Promise<Result> {
     const { files } = this.#decider;
     const { writer } = this.#out;
     const before = files.snapshot;
-    const decided = await this.#decider.decide(calls.filter((due) => !unanswered.includes(due)));
+    const due = calls.filter((call) => !unanswered.includes(call));
+    const decided = await this.#decider.decide(due, await pauses.beforeTools(due));
     this.#out.hasOwnFiles ||= !files.repeatsRecording;
     writer.workspace = before;
 
@@ -97,13 +99,13 @@ export class ToolRunner {
   }
 
   #finish(call: DecidedCall): void {
-    const { due, action, match, miss } = call;
+    const { due, action, match, miss, paused } = call;
     const outcome = this.#outcomes.get(call);
     const reused = action === 'reuse' ? this.#decider.stepOf(match?.record) : undefined;
     const stale = this.#whyStale(call) ?? reused?.after?.stale;
     if (reused) this.#replayNested(reused, due.call.id);
     if (reused?.after && this.#decider.repeats(call)) {
-      this.#out.copy(reused.after, 'REPLAYED', { stale });
+      this.#out.copy(reused.after, 'REPLAYED', { stale, pause: paused?.record });
       return;
     }
     const result = outcome?.result ?? answerOf(call);
@@ -115,6 +117,8 @@ export class ToolRunner {
         ? { action: miss.action, difference: miss.difference, nearestCallId: this.#decider.stepOf(miss.nearest)?.id }
         : reused?.after?.miss,
       stale,
+      pause: paused?.record,
+      executedArgs: paused?.resolution.args,
       isolated: (action === 'isolate' && !outcome?.refused) || undefined,
       lossy: reused?.after?.lossy,
       durationMs: outcome?.durationMs ?? reused?.after?.durationMs,

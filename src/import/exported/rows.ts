@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { PAUSE_ACTIONS } from '../../model/breakpoint.ts';
 import { BOUNDARIES, CONTENT_FIELDS, ORIGINS } from '../../model/checkpoint.ts';
 import { MISS_ACTIONS, MODEL_MODES, SYSTEM_PROMPT_SOURCES, TOOL_POLICIES } from '../../model/fork-config.ts';
 import { FORK_END_REASONS, RUN_STATUSES } from '../../model/run.ts';
@@ -112,6 +113,7 @@ export const checkpointRow = z
     stale: remark,
     isolated: z.boolean(),
     laterTurnOf: z.string(),
+    pause: z.object({ action: z.enum(PAUSE_ACTIONS), waitedMs: z.int32().nonnegative(), unattended: z.boolean().optional() }),
     edits: remarks,
     lossy: remarks,
     redacted: z.array(z.enum([...CONTENT_FIELDS, 'systemPrompt', 'tools', 'context'])).max(MAX_LIST),

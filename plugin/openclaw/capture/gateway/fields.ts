@@ -1,6 +1,6 @@
 import type { HookContext, HostEventName, HostEvents } from '../host-events.ts';
 
-const TOOL_FIELDS = ['toolName', 'params', 'toolCallId', 'toolKind', 'result', 'error', 'durationMs'] as const;
+const TOOL_FIELDS = ['toolName', 'params', 'toolCallId', 'toolKind', 'result', 'error', 'durationMs', 'pause'] as const;
 
 /** What is read of each event. The host's own objects also hold functions, and further copies of the conversation. */
 const EVENT_FIELDS: { [Name in HostEventName]: readonly (keyof HostEvents[Name])[] } = {

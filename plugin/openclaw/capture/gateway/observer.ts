@@ -49,6 +49,11 @@ export class HostObserver {
     });
   }
 
+  /** Whether the run's events are passed on. Nothing of any other run may leave the gateway. */
+  records(runId: string): boolean {
+    return this.#runs.has(runId);
+  }
+
   #observe<Name extends HostEventName>(name: Name, event: HostEvents[Name], context: HookContext): void {
     const { sessionKey } = context;
     // `before_message_write` names only the session, which has one run at a time.

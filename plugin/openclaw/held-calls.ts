@@ -1,0 +1,114 @@
+import { LRUCache } from 'lru-cache';
+import type { HoldPort, Watch } from '../../src/breakpoints/port.ts';
+import { MAX_PAUSE_MS, type PauseRecord, type Resolution, type Resumed, resumed, stopsAt } from '../../src/model/breakpoint.ts';
+import { TOOL_SEARCH_WRAPPER } from '../../src/model/openclaw-results.ts';
+import type { ToolEvent } from './capture/host-events.ts';
+import { nestedIdPrefix } from './nested-id.ts';
+
+const REMEMBERED_RUNS = 1000;
+/** A hold ends this long before the host's own limit on the hook would block the call. */
+const HOOK_MARGIN_MS = 2000;
+
+export type HookAnswer = { params: Record<string, unknown> } | { block: true; blockReason: string } | undefined;
+
+export interface CallContext {
+  agentId?: string;
+  sessionKey?: string;
+  abortSignal?: AbortSignal;
+}
+
+/** The holds since a run's last model call. Times are from the monotonic clock. */
+interface RunHolds {
+  /** The host's watchdog counts from the run's last progress, so all of them share one limit. */
+  deadline: number;
+  waits: { from: number; to: number }[];
+  records: Map<string, PauseRecord>;
+}
+
+/** Holds the tool calls of live runs at breakpoints. Every hold ends by itself, whatever becomes of the debugger's process. */
+export class HeldCalls implements HoldPort {
+  /** The time that the user's config allows the hook, if it sets one. */
+  hookLimitMs: number | undefined;
+  readonly #watches = new Set<Watch>();
+  readonly #runs = new LRUCache<string, RunHolds>({ max: REMEMBERED_RUNS });
+  #holdCount = 0;
+
+  watch(watch: Watch): Promise<void> {
+    return new Promise((resolve) => {
+      if (watch.signal.aborted) return resolve();
+      this.#watches.add(watch);
+      watch.signal.addEventListener('abort', () => resolve(void this.#watches.delete(watch)));
+      watch.onReady();
+    });
+  }
+
+  /** Undefined, at once, unless a breakpoint matches. Never rejects, since the host would then block the call. */
+  hold(runId: string, event: ToolEvent, context: CallContext): Promise<HookAnswer> | undefined {
+    // The hook fires again for the tool behind the wrapper.
+    if (this.#watches.size === 0 || event.toolName === TOOL_SEARCH_WRAPPER) return undefined;
+    const stop = { agentId: context.agentId, sessionKey: context.sessionKey, toolName: event.toolName, args: event.params };
+    const watch = this.#watches.values().find(({ breakpoint }) => stopsAt(breakpoint, stop));
+    if (!watch) return undefined;
+    if (watch.breakpoint.once) this.#watches.delete(watch);
+    const run = this.#runs.get(runId) ?? { deadline: performance.now() + MAX_PAUSE_MS, waits: [], records: new Map() };
+    this.#runs.set(runId, run);
+    return this.#wait(watch, runId, run, event, context.abortSignal).then(({ resolution, record }) => {
+      run.records.set(event.toolCallId ?? '', record);
+      return answerOf(resolution, event.params);
+    });
+  }
+
+  modelCalled(runId: string): void {
+    this.#runs.delete(runId);
+  }
+
+  /** Adds what was done at the call's pause, and takes the run's waits out of its time. */
+  withPause(runId: string, event: ToolEvent): ToolEvent {
+    const run = this.#runs.get(runId);
+    if (!run) return event;
+    const { toolCallId = '', durationMs } = event;
+    const held = run.records.keys().find((id) => id === toolCallId || id.startsWith(nestedIdPrefix(toolCallId)));
+    const pause = held === undefined ? undefined : run.records.get(held);
+    if (held !== undefined) run.records.delete(held);
+    if (durationMs === undefined) return { ...event, pause };
+    let waitedMs = 0;
+    let countedTo = performance.now() - durationMs;
+    for (const { from, to } of run.waits) {
+      const end = Math.min(to, performance.now());
+      waitedMs += Math.max(0, end - Math.max(from, countedTo));
+      countedTo = Math.max(countedTo, end);
+    }
+    return { ...event, pause, durationMs: Math.max(0, Math.round(durationMs - waitedMs)) };
+  }
+
+  async #wait(watch: Watch, runId: string, run: RunHolds, event: ToolEvent, runSignal: AbortSignal | undefined): Promise<Resumed> {
+    const { pauseMs, onTimeout } = watch.breakpoint;
+    const wait = { from: performance.now(), to: Number.POSITIVE_INFINITY };
+    run.waits.push(wait);
+    const hookMs = (this.hookLimitMs ?? Number.POSITIVE_INFINITY) - HOOK_MARGIN_MS;
+    const limitMs = Math.round(Math.max(0, Math.min(pauseMs, run.deadline - wait.from, hookMs)));
+    this.#holdCount += 1;
+    const call = { holdId: this.#holdCount, runId, toolName: event.toolName, args: event.params, expiresAt: Date.now() + limitMs };
+
+    const { promise: released, resolve } = Promise.withResolvers<undefined>();
+    const release = (): void => resolve(undefined);
+    const timer = setTimeout(release, limitMs);
+    const signals = [watch.signal, ...(runSignal ? [runSignal] : [])];
+    for (const signal of signals) signal.addEventListener('abort', release);
+    if (signals.some(({ aborted }) => aborted)) release();
+    const answered = Promise.try(() => watch.onHeld(call)).catch(() => undefined);
+    const resolution = await Promise.race([answered, released]);
+    clearTimeout(timer);
+    for (const signal of signals) signal.removeEventListener('abort', release);
+    if (!resolution) Promise.try(() => watch.onReleased(call.holdId)).catch(() => {});
+    wait.to = performance.now();
+    // A call must not start in a run that was aborted while it waited.
+    return resumed(runSignal?.aborted ? 'block' : onTimeout, wait.to - wait.from, resolution ?? undefined);
+  }
+}
+
+/** The host lays `params` over the model's, so one that the user took out has to be named. */
+function answerOf({ args, block }: Resolution, asked: Record<string, unknown>): HookAnswer {
+  if (block !== undefined) return { block: true, blockReason: block };
+  return args && { params: { ...Object.fromEntries(Object.keys(asked).map((key) => [key, undefined])), ...args } };
+}

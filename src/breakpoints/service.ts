@@ -1,0 +1,220 @@
+import { randomUUID } from 'node:crypto';
+import { type Breakpoint, type Resolution, type Resumed, resumed, type Stop, stopsAt } from '../model/breakpoint.ts';
+import type { ContextRef } from '../model/checkpoint.ts';
+import { UserError } from '../model/errors.ts';
+import { newBreakpoint, parseResolution } from './input.ts';
+import type { HeldCall, HoldPort } from './port.ts';
+
+const MAX_BREAKPOINTS = 100;
+
+/** A run that waits at a breakpoint. */
+export interface Pause {
+  id: string;
+  /** Rises with each pause. */
+  seq: number;
+  breakpoint: Breakpoint;
+  runId: string;
+  inFork: boolean;
+  /** Left out before a model call. */
+  toolName?: string;
+  args?: unknown;
+  /** In a fork. A live run's is that of its last checkpoint. */
+  context?: ContextRef;
+  startedAt: number;
+  expiresAt: number;
+}
+
+/** What a fork brings to a pause. */
+export interface ForkPauseRequest extends Stop {
+  runId: string;
+  context: ContextRef;
+  signal: AbortSignal;
+  /** Throws a UserError if the fork could not do this, and the pause then goes on. */
+  admit(resolution: Resolution): Promise<void>;
+}
+
+interface OpenPause extends Pause {
+  admit?: ForkPauseRequest['admit'];
+  /** With no resolution, nobody decided. */
+  end(resolution?: Resolution): void;
+}
+
+interface Entry {
+  breakpoint: Breakpoint;
+  /** It has expired or been hit its one time, and stays only for its pauses. */
+  isSpent: boolean;
+  /** The forks that are being stepped from it, which keep it from ending. */
+  steppers: Set<string>;
+  watch: AbortController;
+}
+
+export interface BreakpointParts {
+  /** Absent with no gateway. */
+  holds?: HoldPort;
+  /** Undefined for a run that is not recorded. */
+  storedIdOf(hostRunId: string): string | undefined;
+}
+
+/** The breakpoints and their pauses. They live in memory, so that none outlasts the service. */
+export class BreakpointService {
+  /** Rises with each change. */
+  revision = 1;
+  readonly #parts: BreakpointParts;
+  readonly #entries = new Map<string, Entry>();
+  readonly #pauses = new Map<string, OpenPause>();
+  readonly #listeners = new Set<() => void>();
+  #closed = false;
+
+  constructor(parts: BreakpointParts) {
+    this.#parts = parts;
+  }
+
+  get breakpoints(): Breakpoint[] {
+    return [...this.#entries.values()].filter(({ isSpent, steppers }) => !isSpent || steppers.size > 0).map(({ breakpoint }) => breakpoint);
+  }
+
+  /** Oldest first. */
+  get pauses(): Pause[] {
+    return [...this.#pauses.values()];
+  }
+
+  onChange(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  /** Resolves once the breakpoint is in force, in the gateway too. */
+  async set(input: unknown): Promise<Breakpoint> {
+    const breakpoint = newBreakpoint(input);
+    const { holds } = this.#parts;
+    if (this.#closed) throw new UserError('UNAVAILABLE', 'The service is stopping.');
+    if (this.#entries.size >= MAX_BREAKPOINTS) throw new UserError('BUSY', `${MAX_BREAKPOINTS} breakpoints are set already.`);
+    if (breakpoint.scope === 'live' && !holds) {
+      throw new UserError('UNSUPPORTED', 'scope: this service runs without a gateway, so it has no live runs', 'scope');
+    }
+    const entry = { breakpoint, isSpent: false, steppers: new Set<string>(), watch: new AbortController() };
+    this.#entries.set(breakpoint.id, entry);
+    const expiry = setTimeout(() => this.#spend(entry), breakpoint.expiresAt - Date.now()).unref();
+    entry.watch.signal.addEventListener('abort', () => clearTimeout(expiry));
+    if (holds && breakpoint.scope !== 'forks' && breakpoint.tool !== undefined) await this.#watch(holds, entry);
+    this.#changed();
+    return breakpoint;
+  }
+
+  /** Its pauses end as if nobody had resumed them. */
+  remove(id: string): void {
+    if (!this.#entries.has(id)) throw new UserError('NOT_FOUND', `id: there is no breakpoint "${id}"; it may have expired`, 'id');
+    this.#drop(id);
+  }
+
+  async resume(pauseId: string, input: unknown): Promise<void> {
+    const pause = this.#requirePause(pauseId);
+    const place = !pause.inFork ? 'a live call' : pause.toolName === undefined ? "a fork's model call" : "a fork's tool call";
+    const resolution = parseResolution(input, place);
+    await pause.admit?.(resolution);
+    this.#requirePause(pauseId).end(resolution);
+  }
+
+  /** The breakpoint that stops a fork here, if any. It costs next to nothing while none is set. */
+  hitInFork(runId: string, stop: Stop): Breakpoint | undefined {
+    for (const entry of this.#entries.values()) {
+      if (entry.steppers.has(runId)) return entry.breakpoint;
+      if (!entry.isSpent && entry.breakpoint.scope !== 'live' && stopsAt(entry.breakpoint, stop)) {
+        if (entry.breakpoint.once) entry.isSpent = true;
+        return entry.breakpoint;
+      }
+    }
+    return undefined;
+  }
+
+  forkEnded(runId: string): void {
+    for (const entry of this.#entries.values()) if (entry.steppers.delete(runId) && entry.isSpent) this.#spend(entry);
+  }
+
+  /** Resolves when the pause ends, however it does. */
+  async pauseFork(breakpoint: Breakpoint, { runId, toolName, args, context, admit, signal }: ForkPauseRequest): Promise<Resumed> {
+    const startedAt = performance.now();
+    const expiresAt = Date.now() + breakpoint.pauseMs;
+    const { end, ended } = this.#open({ breakpoint, runId, inFork: true, toolName, args, context, expiresAt, admit });
+    const giveUp = (): void => end();
+    const timer = setTimeout(giveUp, breakpoint.pauseMs);
+    signal.addEventListener('abort', giveUp);
+    if (signal.aborted || !this.#entries.has(breakpoint.id)) giveUp();
+    const resolution = await ended;
+    clearTimeout(timer);
+    signal.removeEventListener('abort', giveUp);
+    return resumed(toolName === undefined ? 'continue' : breakpoint.onTimeout, performance.now() - startedAt, resolution);
+  }
+
+  close(): void {
+    this.#closed = true;
+    for (const id of [...this.#entries.keys()]) this.#drop(id);
+  }
+
+  #watch(holds: HoldPort, entry: Entry): Promise<void> {
+    const { breakpoint, watch } = entry;
+    const ends = new Map<number, () => void>();
+    const onHeld = async ({ holdId, runId: hostRunId, toolName, args, expiresAt }: HeldCall): Promise<Resolution | undefined> => {
+      if (watch.signal.aborted) return undefined;
+      // A fork may have used it up while the gateway was not yet told.
+      if (entry.isSpent) return {};
+      if (breakpoint.once) entry.isSpent = true;
+      const runId = this.#parts.storedIdOf(hostRunId) ?? hostRunId;
+      const { end, ended } = this.#open({ breakpoint, runId, inFork: false, toolName, args, expiresAt });
+      ends.set(holdId, end);
+      return ended.finally(() => ends.delete(holdId));
+    };
+    return new Promise((onReady, reject) => {
+      const onReleased = (holdId: number): void => ends.get(holdId)?.();
+      holds
+        .watch({ breakpoint, onReady, onHeld, onReleased, signal: watch.signal })
+        .then(onReady, reject)
+        .finally(() => this.#drop(breakpoint.id));
+    });
+  }
+
+  #open(fields: Omit<OpenPause, 'id' | 'seq' | 'startedAt' | 'end'>): { end(): void; ended: Promise<Resolution | undefined> } {
+    const { promise: ended, resolve } = Promise.withResolvers<Resolution | undefined>();
+    const id = `pause-${randomUUID().slice(0, 8)}`;
+    const end = (resolution?: Resolution): void => {
+      if (!this.#pauses.delete(id)) return;
+      resolve(resolution);
+      const entry = this.#entries.get(fields.breakpoint.id);
+      if (resolution?.step) entry?.steppers.add(fields.runId);
+      else entry?.steppers.delete(fields.runId);
+      // The answer has to reach the gateway before the end of the watch does.
+      if (entry?.isSpent) setImmediate(() => this.#spend(entry));
+      this.#changed();
+    };
+    this.#pauses.set(id, { ...fields, id, seq: this.revision + 1, startedAt: Date.now(), end });
+    this.#changed();
+    return { end, ended };
+  }
+
+  #requirePause(id: string): OpenPause {
+    const pause = this.#pauses.get(id);
+    if (pause) return pause;
+    throw new UserError('NOT_FOUND', `pauseId: there is no pause "${id}"; it may have ended already`, 'pauseId');
+  }
+
+  #spend(entry: Entry): void {
+    entry.isSpent = true;
+    const isInUse = entry.steppers.size > 0 || this.#pauses.values().some((pause) => pause.breakpoint === entry.breakpoint);
+    if (isInUse) this.#changed();
+    else this.#drop(entry.breakpoint.id);
+  }
+
+  #drop(id: string): void {
+    const entry = this.#entries.get(id);
+    if (!entry) return;
+    this.#entries.delete(id);
+    for (const pause of [...this.#pauses.values()]) if (pause.breakpoint === entry.breakpoint) pause.end();
+    entry.watch.abort();
+    this.#changed();
+  }
+
+  #changed(): void {
+    this.revision += 1;
+    for (const listener of this.#listeners) listener();
+  }
+}
