@@ -1,6 +1,6 @@
 import { createEndpoint } from '../schema/transport/endpoint.ts';
-import { ExperimentService } from '../src/experiments/running/service.ts';
 import { BreakpointService } from '../src/breakpoints/service.ts';
+import { ExperimentService } from '../src/experiments/running/service.ts';
 import { DebugContextEngine } from '../src/fork/context-engine.ts';
 import { ForkEngine } from '../src/fork/fork-engine.ts';
 import { ForkService } from '../src/fork/fork-service.ts';
@@ -67,10 +67,30 @@ export function createPlugin(options?: Options, host: Host = {}): Plugin {
   const ports = { model: host.model, tools: host.tools };
   const { maxConcurrentForks, forkQuotaMb } = settings;
   const breakpoints = new BreakpointService({ holds: host.holds, storedIdOf: (runId) => recorder.storedIdOf(runId) });
-  const forks = new ForkService({ ...replay, store, ports, workspaces, breakpoints, maxConcurrentForks, forkQuotaMb, logger });
+  const forks = new ForkService({
+    ...replay,
+    store,
+    ports,
+    workspaces,
+    breakpoints,
+    maxConcurrentForks,
+    forkQuotaMb,
+    logger,
+  });
   const experiments = new ExperimentService({ store, forks, workspaces, model: host.model, logger });
   const limits = { ...LIMITS, ...host.limits };
-  const services = { store, forks, breakpoints, experiments, workspaces, monitor, settings, limits, logger, process: host.process };
+  const services = {
+    store,
+    forks,
+    breakpoints,
+    experiments,
+    workspaces,
+    monitor,
+    settings,
+    limits,
+    logger,
+    process: host.process,
+  };
   const server = new DebugServer(services, createEndpoint);
   const startup = new Startup(services, server, host.onHealth);
   startup.ready.then(

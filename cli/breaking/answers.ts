@@ -11,7 +11,10 @@ export function argsIn(what: string, given: string): Record<string, unknown> {
 }
 
 export function choicesAt({ inFork, toolName }: PauseDetailsFragment): string {
-  const changes = toolName === null ? ['say TEXT', 'edit INDEX=TEXT', 'system TEXT'] : ['args JSON', 'block [REASON]', inFork && 'result TEXT'];
+  const changes =
+    toolName === null
+      ? ['say TEXT', 'edit INDEX=TEXT', 'system TEXT']
+      : ['args JSON', 'block [REASON]', inFork && 'result TEXT'];
   return ['continue', inFork && 'step', ...changes, 'context', 'quit'].filter(Boolean).join(' · ');
 }
 

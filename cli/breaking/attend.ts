@@ -1,7 +1,12 @@
 import { createInterface } from 'node:readline';
 import type { Context } from '../command.ts';
 import { accepted, CliError } from '../errors.ts';
-import { BreakpointChangesDocument, type PauseDetailsFragment, PausedContextsDocument, ResumeDocument } from '../generated/graphql.ts';
+import {
+  BreakpointChangesDocument,
+  type PauseDetailsFragment,
+  PausedContextsDocument,
+  ResumeDocument,
+} from '../generated/graphql.ts';
 import { dim, red } from '../output/text.ts';
 import { printPause, printPausedContext } from '../views/breakpoints.ts';
 import { connectionReporter } from '../views/connection.ts';

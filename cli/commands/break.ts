@@ -5,7 +5,12 @@ import type { CommandSpec } from '../command.ts';
 import { accepted, invalid } from '../errors.ts';
 import { toolsIn } from '../forking/policies.ts';
 import { messageEditIn, resultOf, textOf } from '../forking/values.ts';
-import { BreakpointsDocument, RemoveBreakpointDocument, ResumeDocument, SetBreakpointDocument } from '../generated/graphql.ts';
+import {
+  BreakpointsDocument,
+  RemoveBreakpointDocument,
+  ResumeDocument,
+  SetBreakpointDocument,
+} from '../generated/graphql.ts';
 import { interruptible } from '../io.ts';
 import { repeatable, timeSpan, upper } from '../options.ts';
 import { bold, dim } from '../output/text.ts';
@@ -29,7 +34,11 @@ export const breakAt: CommandSpec<BreakOptions> = {
   details:
     'Sets a breakpoint, waits, and asks at each pause. Leaving removes it. The tool is a name or a pattern, and can have ' +
     'the arguments that it is limited to. Needs the token.',
-  examples: ['ocdt break message --on-timeout block', `ocdt break 'exec{"command":"rm *"}' --once`, 'ocdt break --model'],
+  examples: [
+    'ocdt break message --on-timeout block',
+    `ocdt break 'exec{"command":"rm *"}' --once`,
+    'ocdt break --model',
+  ],
   options: () => [
     new Option('--model', 'stop a fork before each model call'),
     new Option('--agent <id>', 'only this agent'),
@@ -37,7 +46,10 @@ export const breakAt: CommandSpec<BreakOptions> = {
     new Option('--in <runs>', 'only live runs, or only forks').choices(['live', 'forks']),
     new Option('--once', 'end the breakpoint with its first pause'),
     new Option('--pause <time>', 'the longest pause: 5m, or less').argParser(timeSpan),
-    new Option('--on-timeout <action>', 'for a call that nobody resumes; continue, unless given').choices(['continue', 'block']),
+    new Option('--on-timeout <action>', 'for a call that nobody resumes; continue, unless given').choices([
+      'continue',
+      'block',
+    ]),
     new Option('--expires <time>', 'when the breakpoint ends by itself: 30m, or up to 24h').argParser(timeSpan),
     new Option('--detach', 'set it, print its id and leave'),
   ],
@@ -111,11 +123,13 @@ export const resume: CommandSpec<ResumeOptions> = {
     new Option('--system-prompt <text>', 'there: use this system prompt'),
   ],
   async run({ service, out, flags }, [typed], options) {
-    const open = typed === undefined ? (await service.request(BreakpointsDocument)).pauses.nodes.map(({ id }) => id) : [typed];
+    const open =
+      typed === undefined ? (await service.request(BreakpointsDocument)).pauses.nodes.map(({ id }) => id) : [typed];
     const [pauseId, other] = open;
     if (pauseId === undefined) throw invalid('No run is paused.');
     if (other) throw invalid(`Several runs are paused. Name one: ${open.join(', ')}.`);
-    const read = <T>(given: string | undefined, parse: (text: string) => T): T | undefined => (given === undefined ? undefined : parse(given));
+    const read = <T>(given: string | undefined, parse: (text: string) => T): T | undefined =>
+      given === undefined ? undefined : parse(given);
     const input = {
       pauseId,
       args: read(options.args, (given) => argsIn('--args', given)),
@@ -138,7 +152,10 @@ export const unbreak: CommandSpec<object> = {
   details: 'Their pauses end as if nobody had resumed them.',
   examples: ['ocdt unbreak'],
   async run({ service, out, flags }, [typed]) {
-    const ids = typed === undefined ? (await service.request(BreakpointsDocument)).breakpoints.nodes.map(({ id }) => id) : [typed];
+    const ids =
+      typed === undefined
+        ? (await service.request(BreakpointsDocument)).breakpoints.nodes.map(({ id }) => id)
+        : [typed];
     for (const id of ids) accepted((await service.request(RemoveBreakpointDocument, { id })).removeBreakpoint);
     if (flags.json) out.json({ removed: ids });
     else out.line(ids.length > 0 ? `Removed ${ids.join(', ')}.` : 'No breakpoint is set.');

@@ -7,9 +7,9 @@ import type { CommandSpec } from '../command.ts';
 import { EXIT, fileError } from '../errors.ts';
 import { BreakpointsDocument, type BreakpointsQuery, HealthDocument, type HealthQuery } from '../generated/graphql.ts';
 import { ago, bytes, count, shellWord } from '../output/format.ts';
-import { describeBreakpoint } from '../views/breakpoints.ts';
 import { dim, green, red, yellow } from '../output/text.ts';
 import type { HostConfig } from '../service/host-config.ts';
+import { describeBreakpoint } from '../views/breakpoints.ts';
 
 interface Finding {
   level: 'ok' | 'note' | 'problem';
@@ -113,8 +113,12 @@ function serviceFindings(url: string, { authorized, recorderStatus: status }: He
 
 function breakpointFindings({ breakpoints, pauses }: BreakpointsQuery): Finding[] {
   return [
-    ...breakpoints.nodes.map((set) => note(`A breakpoint stops runs ${describeBreakpoint(set)}.`, `Remove it with: ocdt unbreak ${set.id}`)),
-    ...pauses.nodes.map(({ id, toolName }) => note(`A run is paused before ${toolName ?? 'a model call'}.`, `Let it go on with: ocdt resume ${id}`)),
+    ...breakpoints.nodes.map((set) =>
+      note(`A breakpoint stops runs ${describeBreakpoint(set)}.`, `Remove it with: ocdt unbreak ${set.id}`),
+    ),
+    ...pauses.nodes.map(({ id, toolName }) =>
+      note(`A run is paused before ${toolName ?? 'a model call'}.`, `Let it go on with: ocdt resume ${id}`),
+    ),
   ];
 }
 

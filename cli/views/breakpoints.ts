@@ -22,10 +22,16 @@ export function describeBreakpoint(breakpoint: BreakpointDetailsFragment): strin
     .join(', ');
 }
 
-export function printPause(out: Terminal, { id, run, toolName, args, expiresAt, breakpoint }: PauseDetailsFragment): void {
+export function printPause(
+  out: Terminal,
+  { id, run, toolName, args, expiresAt, breakpoint }: PauseDetailsFragment,
+): void {
   out.row(joined([yellow('‖ paused'), bold(shortId(run?.id ?? '')), dim(id), run?.promptPreview], '  '));
   const json = JSON.stringify(args, undefined, 2);
-  out.block(toolName === null ? blue('→ model') : [cyan('→ ', toolName), ' ', excerpt(json.slice(0, ARGS_SHOWN), json.length)], '  ');
+  out.block(
+    toolName === null ? blue('→ model') : [cyan('→ ', toolName), ' ', excerpt(json.slice(0, ARGS_SHOWN), json.length)],
+    '  ',
+  );
   const fate = toolName !== null && breakpoint.onTimeout === 'BLOCK' ? 'is blocked' : 'goes on';
   out.block(dim(`Unless it is resumed, it ${fate} at ${localTime(expiresAt).slice(11)}.`), '  ');
 }

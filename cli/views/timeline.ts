@@ -93,7 +93,11 @@ export function printCheckpointRow(
   const answered = boundary === 'AFTER_TOOL_CALL' ? toolCall : undefined;
   const notes = [
     ...edits.map((edit) => magenta('edited: ', edit)),
-    pause && magenta(`held ${duration(pause.waitedMs)} at a breakpoint, then ${pause.action.toLowerCase()}`, pause.unattended && ', as nobody resumed it'),
+    pause &&
+      magenta(
+        `held ${duration(pause.waitedMs)} at a breakpoint, then ${pause.action.toLowerCase()}`,
+        pause.unattended && ', as nobody resumed it',
+      ),
     lossy.length > 0 && yellow('truncated or redacted: ', lossy.join(', ')),
     answered?.miss && yellow('missed, no recorded result: ', answered.miss.difference),
     answered?.stale && yellow('stale: ', answered.staleReason),

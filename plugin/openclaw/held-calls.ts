@@ -1,6 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import type { HoldPort, Watch } from '../../src/breakpoints/port.ts';
-import { MAX_PAUSE_MS, type PauseRecord, type Resolution, type Resumed, resumed, stopsAt } from '../../src/model/breakpoint.ts';
+import {
+  MAX_PAUSE_MS,
+  type PauseRecord,
+  type Resolution,
+  type Resumed,
+  resumed,
+  stopsAt,
+} from '../../src/model/breakpoint.ts';
 import { TOOL_SEARCH_WRAPPER } from '../../src/model/openclaw-results.ts';
 import type { ToolEvent } from './capture/host-events.ts';
 import { nestedIdPrefix } from './nested-id.ts';
@@ -46,7 +53,12 @@ export class HeldCalls implements HoldPort {
   hold(runId: string, event: ToolEvent, context: CallContext): Promise<HookAnswer> | undefined {
     // The hook fires again for the tool behind the wrapper.
     if (this.#watches.size === 0 || event.toolName === TOOL_SEARCH_WRAPPER) return undefined;
-    const stop = { agentId: context.agentId, sessionKey: context.sessionKey, toolName: event.toolName, args: event.params };
+    const stop = {
+      agentId: context.agentId,
+      sessionKey: context.sessionKey,
+      toolName: event.toolName,
+      args: event.params,
+    };
     const watch = this.#watches.values().find(({ breakpoint }) => stopsAt(breakpoint, stop));
     if (!watch) return undefined;
     if (watch.breakpoint.once) this.#watches.delete(watch);
@@ -81,14 +93,26 @@ export class HeldCalls implements HoldPort {
     return { ...event, pause, durationMs: Math.max(0, Math.round(durationMs - waitedMs)) };
   }
 
-  async #wait(watch: Watch, runId: string, run: RunHolds, event: ToolEvent, runSignal: AbortSignal | undefined): Promise<Resumed> {
+  async #wait(
+    watch: Watch,
+    runId: string,
+    run: RunHolds,
+    event: ToolEvent,
+    runSignal: AbortSignal | undefined,
+  ): Promise<Resumed> {
     const { pauseMs, onTimeout } = watch.breakpoint;
     const wait = { from: performance.now(), to: Number.POSITIVE_INFINITY };
     run.waits.push(wait);
     const hookMs = (this.hookLimitMs ?? Number.POSITIVE_INFINITY) - HOOK_MARGIN_MS;
     const limitMs = Math.round(Math.max(0, Math.min(pauseMs, run.deadline - wait.from, hookMs)));
     this.#holdCount += 1;
-    const call = { holdId: this.#holdCount, runId, toolName: event.toolName, args: event.params, expiresAt: Date.now() + limitMs };
+    const call = {
+      holdId: this.#holdCount,
+      runId,
+      toolName: event.toolName,
+      args: event.params,
+      expiresAt: Date.now() + limitMs,
+    };
 
     const { promise: released, resolve } = Promise.withResolvers<undefined>();
     const release = (): void => resolve(undefined);

@@ -40,14 +40,18 @@ export function registerHooks(api: OpenClawPluginApi): void {
     live.holds?.modelCalled(event.runId);
     observe('model_call_started')(event, context);
   });
-  api.on('before_tool_call', (event, context) => {
-    const runId = event.runId ?? context.runId ?? '';
-    if (isExecutorRun(runId)) return live.executors.get(runId)?.gate.decide(event) ?? FORK_IS_OVER;
-    observe('before_tool_call')(event, context);
-    const held = live.observer?.records(runId) ? live.holds?.hold(runId, event, context) : undefined;
-    if (!held) return live.beforeTool?.(runId);
-    return Promise.all([held, live.beforeTool?.(runId)]).then(([answer]) => answer);
-  }, { timeoutMs: TOOL_HOOK_LIMIT_MS });
+  api.on(
+    'before_tool_call',
+    (event, context) => {
+      const runId = event.runId ?? context.runId ?? '';
+      if (isExecutorRun(runId)) return live.executors.get(runId)?.gate.decide(event) ?? FORK_IS_OVER;
+      observe('before_tool_call')(event, context);
+      const held = live.observer?.records(runId) ? live.holds?.hold(runId, event, context) : undefined;
+      if (!held) return live.beforeTool?.(runId);
+      return Promise.all([held, live.beforeTool?.(runId)]).then(([answer]) => answer);
+    },
+    { timeoutMs: TOOL_HOOK_LIMIT_MS },
+  );
   api.on('after_tool_call', (event, context) => {
     live.executors.get(event.runId ?? context.runId ?? '')?.gate.finished(event);
     observe('after_tool_call')(live.holds?.withPause(event.runId ?? context.runId ?? '', event) ?? event, context);

@@ -40,8 +40,13 @@ const SetBreakpointInput = builder.inputType('SetBreakpointInput', {
     scope: t.field({ type: ScopeEnum, description: 'Left out, `ALL`.' }),
     once: t.boolean({ description: 'End the breakpoint with its first pause.' }),
     pauseMs: t.int({ description: `The longest pause: at most ${MAX_PAUSE_MS}, which is also the default.` }),
-    onTimeout: t.field({ type: TimeoutActionEnum, description: 'For a pause that nobody resumes. Left out, `CONTINUE`.' }),
-    lifetimeMs: t.int({ description: `When it expires. Left out, ${DEFAULT_LIFETIME_MS}; at most ${MAX_LIFETIME_MS}.` }),
+    onTimeout: t.field({
+      type: TimeoutActionEnum,
+      description: 'For a pause that nobody resumes. Left out, `CONTINUE`.',
+    }),
+    lifetimeMs: t.int({
+      description: `When it expires. Left out, ${DEFAULT_LIFETIME_MS}; at most ${MAX_LIFETIME_MS}.`,
+    }),
   }),
 });
 
@@ -54,19 +59,30 @@ const ResumeInput = builder.inputType('ResumeInput', {
   description: 'What to do at a pause. With the id alone, the run goes on.',
   fields: (t) => ({
     pauseId: t.id({ required: true, description: "The pause's id." }),
-    args: t.field({ type: 'JSON', description: "The tool's arguments, whole. In a fork the call then goes by the policies, as any other." }),
+    args: t.field({
+      type: 'JSON',
+      description: "The tool's arguments, whole. In a fork the call then goes by the policies, as any other.",
+    }),
     block: t.string({ description: 'Do not run the tool, and give the model this reason.' }),
     result: t.field({ type: 'JSON', description: 'In a fork: the result, as a mock would give it.' }),
     isError: t.boolean({ description: 'That result is an error.' }),
     step: t.boolean({ description: 'In a fork: pause again before its next call.' }),
     userMessage: t.string({ description: "Before a fork's model call: add this message." }),
     systemPrompt: t.string({ description: "Before a fork's model call: use this system prompt." }),
-    messages: t.field({ type: [MessageEditInput], description: "Before a fork's model call: replace the text of these messages." }),
+    messages: t.field({
+      type: [MessageEditInput],
+      description: "Before a fork's model call: replace the text of these messages.",
+    }),
   }),
 });
 
 const SetBreakpointPayload = payloadOf<{ breakpoint: Breakpoint }>('setBreakpoint', (t) => ({
-  breakpoint: t.field({ type: BreakpointRef, nullable: true, description: 'It is in force.', resolve: ({ breakpoint }) => breakpoint }),
+  breakpoint: t.field({
+    type: BreakpointRef,
+    nullable: true,
+    description: 'It is in force.',
+    resolve: ({ breakpoint }) => breakpoint,
+  }),
 }));
 const RemoveBreakpointPayload = payloadOf<object>('removeBreakpoint', () => ({}));
 const ResumePayload = payloadOf<object>('resume', () => ({}));
@@ -76,7 +92,8 @@ builder.mutationFields((t) => ({
     type: SetBreakpointPayload,
     description: 'Sets a breakpoint. Needs the token.',
     args: { input: t.arg({ type: SetBreakpointInput, required: true, description: 'The breakpoint.' }) },
-    resolve: (_, { input }, context) => mutate(context, async () => ({ breakpoint: await setBreakpoint(context, withoutNulls(input)) })),
+    resolve: (_, { input }, context) =>
+      mutate(context, async () => ({ breakpoint: await setBreakpoint(context, withoutNulls(input)) })),
   }),
   removeBreakpoint: t.field({
     type: RemoveBreakpointPayload,
@@ -105,12 +122,19 @@ type Debugger = ReturnType<typeof readBreakpoints>;
 const BreakpointState = builder.objectRef<Debugger>('BreakpointState').implement({
   description: 'The breakpoints and the pauses, as they are now.',
   fields: (t) => ({
-    breakpoints: t.expose('breakpoints', { type: [BreakpointRef], description: 'Oldest first.', extensions: { unpaged: true } }),
+    breakpoints: t.expose('breakpoints', {
+      type: [BreakpointRef],
+      description: 'Oldest first.',
+      extensions: { unpaged: true },
+    }),
     pauses: t.expose('pauses', { type: [PauseRef], description: 'Oldest first.', extensions: { unpaged: true } }),
   }),
 });
 
-function follow<T>(context: Context, itemsAfter: (source: Debugger, after: number) => Change<T>[]): AsyncIterable<Change<T>> {
+function follow<T>(
+  context: Context,
+  itemsAfter: (source: Debugger, after: number) => Change<T>[],
+): AsyncIterable<Change<T>> {
   const source = readBreakpoints(context);
   const read = async (after: number) => ({ items: itemsAfter(source, after), scannedTo: source.revision });
   return context.subscribers.follow(context, 0, read, undefined, source);
@@ -121,13 +145,16 @@ builder.subscriptionFields((t) => ({
     type: PauseRef,
     description: 'The pauses that are open, and then each new one. Needs the token.',
     subscribe: (_, __, context) =>
-      follow(context, ({ pauses }, after) => pauses.filter(({ seq }) => seq > after).map((item) => ({ seq: item.seq, item }))),
+      follow(context, ({ pauses }, after) =>
+        pauses.filter(({ seq }) => seq > after).map((item) => ({ seq: item.seq, item })),
+      ),
     resolve: ({ item }: Change<Pause>) => item,
   }),
   breakpointsChanged: t.field({
     type: BreakpointState,
     description: 'The breakpoints and pauses at once, and again after each change. Needs the token.',
-    subscribe: (_, __, context) => follow(context, (item, after) => (item.revision > after ? [{ seq: item.revision, item }] : [])),
+    subscribe: (_, __, context) =>
+      follow(context, (item, after) => (item.revision > after ? [{ seq: item.revision, item }] : [])),
     resolve: ({ item }: Change<Debugger>) => item,
   }),
 }));

@@ -9,16 +9,24 @@ import { MessageConnection, messagePage, systemPromptOf } from '../types/context
 import { enumOf } from '../types/enums.ts';
 import { cut, textArgs } from '../types/text.ts';
 
-export const ScopeEnum = enumOf<BreakpointScope>('BreakpointScope', 'The runs that a breakpoint stops. It never stops a trial.', {
-  all: 'Live runs and forks.',
-  live: 'Live runs.',
-  forks: 'Forks.',
-});
+export const ScopeEnum = enumOf<BreakpointScope>(
+  'BreakpointScope',
+  'The runs that a breakpoint stops. It never stops a trial.',
+  {
+    all: 'Live runs and forks.',
+    live: 'Live runs.',
+    forks: 'Forks.',
+  },
+);
 
-export const TimeoutActionEnum = enumOf<TimeoutAction>('TimeoutAction', 'What becomes of a tool call that nobody resumes.', {
-  continue: 'It runs as the model asked.',
-  block: 'It does not run, and the model is told so.',
-});
+export const TimeoutActionEnum = enumOf<TimeoutAction>(
+  'TimeoutAction',
+  'What becomes of a tool call that nobody resumes.',
+  {
+    continue: 'It runs as the model asked.',
+    block: 'It does not run, and the model is told so.',
+  },
+);
 
 const PauseActionEnum = enumOf<PauseRecord['action']>('PauseAction', 'What was done at a pause.', {
   continued: 'The call went on as it was.',
@@ -56,7 +64,10 @@ export const PauseRef = builder.objectRef<Pause>('Pause').implement({
   description: 'A run that waits before a call.',
   fields: (t) => ({
     id: t.exposeID('id', { description: 'Pass it to `resume`.' }),
-    breakpoint: t.expose('breakpoint', { type: BreakpointRef, description: 'What stopped the run, or the one from which it is being stepped.' }),
+    breakpoint: t.expose('breakpoint', {
+      type: BreakpointRef,
+      description: 'What stopped the run, or the one from which it is being stepped.',
+    }),
     run: t.field({
       type: RunRef,
       nullable: true,
@@ -66,15 +77,21 @@ export const PauseRef = builder.objectRef<Pause>('Pause').implement({
         return loaders.run(runId);
       },
     }),
-    inFork: t.exposeBoolean('inFork', { description: 'Whether the run is a fork, where more can be done than in a live one.' }),
+    inFork: t.exposeBoolean('inFork', {
+      description: 'Whether the run is a fork, where more can be done than in a live one.',
+    }),
     toolName: t.exposeString('toolName', { nullable: true, description: 'The tool. Null before a model call.' }),
     args: t.expose('args', { type: 'JSON', nullable: true, description: "The tool's arguments." }),
     startedAt: t.expose('startedAt', { type: 'DateTime', description: 'When it began.' }),
-    expiresAt: t.expose('expiresAt', { type: 'DateTime', description: "When it ends by itself, with the breakpoint's `onTimeout`." }),
+    expiresAt: t.expose('expiresAt', {
+      type: 'DateTime',
+      description: "When it ends by itself, with the breakpoint's `onTimeout`.",
+    }),
     checkpoint: t.field({
       type: CheckpointRef,
       nullable: true,
-      description: "The run's last checkpoint. In a live run, the paused call's own comes half a second after the pause.",
+      description:
+        "The run's last checkpoint. In a live run, the paused call's own comes half a second after the pause.",
       resolve: (pause, _, context) => lastCheckpointOf(pause, context),
     }),
     systemPrompt: t.string({
@@ -101,7 +118,10 @@ const PauseRecordRef = builder.objectRef<PauseRecord>('PauseRecord').implement({
   fields: (t) => ({
     action: t.expose('action', { type: PauseActionEnum, description: 'What was done.' }),
     waitedMs: t.exposeInt('waitedMs', { description: "How long it was held. This is no part of the call's duration." }),
-    unattended: t.boolean({ description: 'Whether nobody resumed it.', resolve: ({ unattended }) => unattended === true }),
+    unattended: t.boolean({
+      description: 'Whether nobody resumed it.',
+      resolve: ({ unattended }) => unattended === true,
+    }),
   }),
 });
 

@@ -1,10 +1,10 @@
-import type { Context } from '../context.ts';
 import type { CheckpointHeader, ContextRef } from '../../src/model/checkpoint.ts';
 import { isRecord, type JsonObject } from '../../src/model/json.ts';
 import { previewOf } from '../../src/model/message.ts';
 import { readMessages } from '../../src/store/reading.ts';
 import { builder } from '../builder.ts';
 import { connectionOf, pageArgs } from '../connection.ts';
+import type { Context } from '../context.ts';
 import type { Loaders } from '../loaders.ts';
 import { listPage, offsetPage } from '../paging.ts';
 import { CheckpointRef } from '../refs.ts';
@@ -33,10 +33,16 @@ const ToolDefinition = builder.objectRef<JsonObject>('ToolDefinition').implement
 export const MessageConnection = connectionOf(MessageRef, 'messages');
 const ToolDefinitionConnection = connectionOf(ToolDefinition, 'tools');
 
-export const systemPromptOf = async ({ context }: Pick<CheckpointHeader, 'context'>, loaders: Loaders): Promise<string | null> =>
-  textOrNull(await loaders.value(context?.system));
+export const systemPromptOf = async (
+  { context }: Pick<CheckpointHeader, 'context'>,
+  loaders: Loaders,
+): Promise<string | null> => textOrNull(await loaders.value(context?.system));
 
-export function messagePage(ref: ContextRef | undefined, args: Parameters<typeof offsetPage>[0], { services, budget }: Context) {
+export function messagePage(
+  ref: ContextRef | undefined,
+  args: Parameters<typeof offsetPage>[0],
+  { services, budget }: Context,
+) {
   return offsetPage(args, ref?.length ?? 0, async (start, end) => {
     const stored = await budget.inTurn(() => readMessages(services.store.reader, ref, start, end));
     return stored.map(({ message }, at) => ({ index: start + at, message }));

@@ -4,7 +4,10 @@ import { requireToken } from './caller.ts';
 import type { AppContext } from './services.ts';
 
 /** The breakpoints and pauses, to be read or followed. */
-export function readBreakpoints({ services, caller }: AppContext): Pick<BreakpointService, 'breakpoints' | 'pauses' | 'revision' | 'onChange'> {
+export function readBreakpoints({
+  services,
+  caller,
+}: AppContext): Pick<BreakpointService, 'breakpoints' | 'pauses' | 'revision' | 'onChange'> {
   requireToken(caller, 'Reading breakpoints and pauses');
   return services.breakpoints;
 }

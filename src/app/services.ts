@@ -1,5 +1,5 @@
-import type { ExperimentService } from '../experiments/running/service.ts';
 import type { BreakpointService } from '../breakpoints/service.ts';
+import type { ExperimentService } from '../experiments/running/service.ts';
 import type { ForkService } from '../fork/fork-service.ts';
 import type { Limits } from '../limits.ts';
 import type { RecorderMonitor } from '../recording/monitor.ts';

@@ -1,6 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { BREAKPOINT_SCOPES, type Breakpoint, MAX_PAUSE_MS, type Resolution, TIMEOUT_ACTIONS } from '../model/breakpoint.ts';
+import {
+  BREAKPOINT_SCOPES,
+  type Breakpoint,
+  MAX_PAUSE_MS,
+  type Resolution,
+  TIMEOUT_ACTIONS,
+} from '../model/breakpoint.ts';
 import { UserError } from '../model/errors.ts';
 import { validate } from '../model/validate.ts';
 
@@ -20,12 +26,23 @@ const breakpointSchema = z
     sessionKey: name.optional(),
     scope: z.enum(BREAKPOINT_SCOPES).default('all'),
     once: z.boolean().default(false),
-    pauseMs: z.number().int().positive().max(MAX_PAUSE_MS, 'is at most 5 minutes, since OpenClaw aborts a run that stalls for longer').default(MAX_PAUSE_MS),
+    pauseMs: z
+      .number()
+      .int()
+      .positive()
+      .max(MAX_PAUSE_MS, 'is at most 5 minutes, since OpenClaw aborts a run that stalls for longer')
+      .default(MAX_PAUSE_MS),
     onTimeout: z.enum(TIMEOUT_ACTIONS).default('continue'),
     lifetimeMs: z.number().int().positive().max(MAX_LIFETIME_MS, 'is at most a day').default(DEFAULT_LIFETIME_MS),
   })
-  .refine(({ tool, modelCalls }) => tool !== undefined || modelCalls, { path: ['tool'], message: 'name a tool, or set modelCalls' })
-  .refine(({ tool, args }) => tool !== undefined || !args, { path: ['args'], message: 'are those of a tool, so name one' })
+  .refine(({ tool, modelCalls }) => tool !== undefined || modelCalls, {
+    path: ['tool'],
+    message: 'name a tool, or set modelCalls',
+  })
+  .refine(({ tool, args }) => tool !== undefined || !args, {
+    path: ['args'],
+    message: 'are those of a tool, so name one',
+  })
   .refine(({ scope, modelCalls }) => scope !== 'live' || !modelCalls, {
     path: ['modelCalls'],
     message: "only a fork can be stopped before a model call: OpenClaw has no hook that holds a live run's",
@@ -45,7 +62,10 @@ const resolutionSchema = z.strictObject({
   step: z.boolean().optional(),
   userMessage: text.optional(),
   systemPrompt: z.string().optional(),
-  messages: z.array(z.strictObject({ index: z.number().int().nonnegative(), text })).max(500).optional(),
+  messages: z
+    .array(z.strictObject({ index: z.number().int().nonnegative(), text }))
+    .max(500)
+    .optional(),
 });
 
 const CHOICES = {
@@ -57,8 +77,11 @@ const CHOICES = {
 /** Throws a UserError for what cannot be done at such a pause. */
 export function parseResolution(input: unknown, place: keyof typeof CHOICES): Resolution {
   const resolution: Resolution = validate(resolutionSchema, input, 'input');
-  const given = Object.entries(resolution).flatMap(([key, value]) => (value === undefined || (value === false && key !== 'result') ? [] : key));
-  const refuse = (field: string, problem: string): UserError => new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
+  const given = Object.entries(resolution).flatMap(([key, value]) =>
+    value === undefined || (value === false && key !== 'result') ? [] : key,
+  );
+  const refuse = (field: string, problem: string): UserError =>
+    new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
   const stray = given.find((key) => !CHOICES[place].includes(key));
   if (stray) throw refuse(stray, `${place} takes only ${CHOICES[place].join(', ')}`);
   const [first, second] = given.filter((key) => ['args', 'block', 'result'].includes(key));

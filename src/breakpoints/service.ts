@@ -70,7 +70,9 @@ export class BreakpointService {
   }
 
   get breakpoints(): Breakpoint[] {
-    return [...this.#entries.values()].filter(({ isSpent, steppers }) => !isSpent || steppers.size > 0).map(({ breakpoint }) => breakpoint);
+    return [...this.#entries.values()]
+      .filter(({ isSpent, steppers }) => !isSpent || steppers.size > 0)
+      .map(({ breakpoint }) => breakpoint);
   }
 
   /** Oldest first. */
@@ -88,7 +90,8 @@ export class BreakpointService {
     const breakpoint = newBreakpoint(input);
     const { holds } = this.#parts;
     if (this.#closed) throw new UserError('UNAVAILABLE', 'The service is stopping.');
-    if (this.#entries.size >= MAX_BREAKPOINTS) throw new UserError('BUSY', `${MAX_BREAKPOINTS} breakpoints are set already.`);
+    if (this.#entries.size >= MAX_BREAKPOINTS)
+      throw new UserError('BUSY', `${MAX_BREAKPOINTS} breakpoints are set already.`);
     if (breakpoint.scope === 'live' && !holds) {
       throw new UserError('UNSUPPORTED', 'scope: this service runs without a gateway, so it has no live runs', 'scope');
     }
@@ -103,13 +106,18 @@ export class BreakpointService {
 
   /** Its pauses end as if nobody had resumed them. */
   remove(id: string): void {
-    if (!this.#entries.has(id)) throw new UserError('NOT_FOUND', `id: there is no breakpoint "${id}"; it may have expired`, 'id');
+    if (!this.#entries.has(id))
+      throw new UserError('NOT_FOUND', `id: there is no breakpoint "${id}"; it may have expired`, 'id');
     this.#drop(id);
   }
 
   async resume(pauseId: string, input: unknown): Promise<void> {
     const pause = this.#requirePause(pauseId);
-    const place = !pause.inFork ? 'a live call' : pause.toolName === undefined ? "a fork's model call" : "a fork's tool call";
+    const place = !pause.inFork
+      ? 'a live call'
+      : pause.toolName === undefined
+        ? "a fork's model call"
+        : "a fork's tool call";
     const resolution = parseResolution(input, place);
     await pause.admit?.(resolution);
     this.#requirePause(pauseId).end(resolution);
@@ -132,7 +140,10 @@ export class BreakpointService {
   }
 
   /** Resolves when the pause ends, however it does. */
-  async pauseFork(breakpoint: Breakpoint, { runId, toolName, args, context, admit, signal }: ForkPauseRequest): Promise<Resumed> {
+  async pauseFork(
+    breakpoint: Breakpoint,
+    { runId, toolName, args, context, admit, signal }: ForkPauseRequest,
+  ): Promise<Resumed> {
     const startedAt = performance.now();
     const expiresAt = Date.now() + breakpoint.pauseMs;
     const { end, ended } = this.#open({ breakpoint, runId, inFork: true, toolName, args, context, expiresAt, admit });
@@ -143,7 +154,11 @@ export class BreakpointService {
     const resolution = await ended;
     clearTimeout(timer);
     signal.removeEventListener('abort', giveUp);
-    return resumed(toolName === undefined ? 'continue' : breakpoint.onTimeout, performance.now() - startedAt, resolution);
+    return resumed(
+      toolName === undefined ? 'continue' : breakpoint.onTimeout,
+      performance.now() - startedAt,
+      resolution,
+    );
   }
 
   close(): void {
@@ -154,7 +169,13 @@ export class BreakpointService {
   #watch(holds: HoldPort, entry: Entry): Promise<void> {
     const { breakpoint, watch } = entry;
     const ends = new Map<number, () => void>();
-    const onHeld = async ({ holdId, runId: hostRunId, toolName, args, expiresAt }: HeldCall): Promise<Resolution | undefined> => {
+    const onHeld = async ({
+      holdId,
+      runId: hostRunId,
+      toolName,
+      args,
+      expiresAt,
+    }: HeldCall): Promise<Resolution | undefined> => {
       if (watch.signal.aborted) return undefined;
       // A fork may have used it up while the gateway was not yet told.
       if (entry.isSpent) return {};
@@ -173,7 +194,10 @@ export class BreakpointService {
     });
   }
 
-  #open(fields: Omit<OpenPause, 'id' | 'seq' | 'startedAt' | 'end'>): { end(): void; ended: Promise<Resolution | undefined> } {
+  #open(fields: Omit<OpenPause, 'id' | 'seq' | 'startedAt' | 'end'>): {
+    end(): void;
+    ended: Promise<Resolution | undefined>;
+  } {
     const { promise: ended, resolve } = Promise.withResolvers<Resolution | undefined>();
     const id = `pause-${randomUUID().slice(0, 8)}`;
     const end = (resolution?: Resolution): void => {
@@ -199,7 +223,8 @@ export class BreakpointService {
 
   #spend(entry: Entry): void {
     entry.isSpent = true;
-    const isInUse = entry.steppers.size > 0 || this.#pauses.values().some((pause) => pause.breakpoint === entry.breakpoint);
+    const isInUse =
+      entry.steppers.size > 0 || this.#pauses.values().some((pause) => pause.breakpoint === entry.breakpoint);
     if (isInUse) this.#changed();
     else this.#drop(entry.breakpoint.id);
   }

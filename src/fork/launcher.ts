@@ -1,5 +1,4 @@
 import type { BreakpointService } from '../breakpoints/service.ts';
-import { TimeLimit } from './run/time-limit.ts';
 import { isUserError, messageOf, UserError } from '../model/errors.ts';
 import type { ForkConfig } from '../model/fork-config.ts';
 import type { DebugRun } from '../model/run.ts';
@@ -18,6 +17,7 @@ import type { ReplayProvider } from './replay-provider.ts';
 import type { ForkJob, ModelCallObserver } from './run/job.ts';
 import { ForkLoop } from './run/loop.ts';
 import { requireRoomForForks, StorageGuard } from './run/storage-guard.ts';
+import { TimeLimit } from './run/time-limit.ts';
 import { type ForkOutcome, ForkStop } from './stop.ts';
 import type { ToolIntercept } from './tool-intercept.ts';
 
@@ -61,7 +61,10 @@ export interface LaunchedFork {
 
 function clearedBy(plan: ForkPlan, { model, tools }: HostPorts): Pick<ForkJob, 'ports' | 'mayExecute'> {
   return {
-    ports: { model: plan.callsModel || plan.readsWorkspace ? model : undefined, tools: plan.usesTools ? tools : undefined },
+    ports: {
+      model: plan.callsModel || plan.readsWorkspace ? model : undefined,
+      tools: plan.usesTools ? tools : undefined,
+    },
     mayExecute: plan.executableTools.length > 0,
   };
 }

@@ -54,7 +54,8 @@ export function ruleFor(policies: Policies, toolName: string, ...spellings: unkn
   const onMiss = [...limited, ...general].find((rule) => rule.onMiss)?.onMiss ?? policies.onMiss ?? 'error';
 
   const limitedMock = policies.mocks?.find(
-    ({ tool, args }) => args && matchesPattern(tool, toolName) && spellings.some((given) => argsInclude(given, args, { exactly: true })),
+    ({ tool, args }) =>
+      args && matchesPattern(tool, toolName) && spellings.some((given) => argsInclude(given, args, { exactly: true })),
   );
   if (limitedMock) return { policy: 'mock_result', mock: limitedMock, onMiss };
   const policy = limited.find((rule) => rule.policy)?.policy ?? policyOf(policies, toolName);

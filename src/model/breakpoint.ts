@@ -88,7 +88,14 @@ export function resumed(onTimeout: TimeoutAction, waitedMs: number, resolution?:
   };
 }
 
-export function actionOf({ args, block, result, userMessage, systemPrompt, messages }: Resolution): PauseRecord['action'] {
+export function actionOf({
+  args,
+  block,
+  result,
+  userMessage,
+  systemPrompt,
+  messages,
+}: Resolution): PauseRecord['action'] {
   if (block !== undefined) return 'blocked';
   if (result !== undefined) return 'answered';
   return [args, userMessage, systemPrompt, messages].some((change) => change !== undefined) ? 'changed' : 'continued';

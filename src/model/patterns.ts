@@ -21,5 +21,7 @@ export function argsInclude(args: unknown, wanted: Record<string, unknown>, { ex
     !exactly && typeof value === 'string' && typeof given === 'string'
       ? matchesPattern(value, given)
       : canonicalJson(value) === canonicalJson(given);
-  return isRecord(args) && Object.entries(wanted).every(([key, value]) => Object.hasOwn(args, key) && fits(value, args[key]));
+  return (
+    isRecord(args) && Object.entries(wanted).every(([key, value]) => Object.hasOwn(args, key) && fits(value, args[key]))
+  );
 }

@@ -26,7 +26,7 @@ export async function scratchStore({ storeDir = scratchDir(), maxRuns = 100 } = 
   await store.init();
   const monitor = new RecorderMonitor();
   const settings = { excludeAgents: [], excludeSessions: [] };
-  const recorder = new Recorder({ store, settings, monitor, countEvents: true, logger });
+  const recorder = new Recorder({ sink: store.writer, settings, monitor, countEvents: true, logger });
   const close = async () => {
     recorder.close();
     await store.close();

@@ -107,7 +107,13 @@ export class OutputCalls {
     const target = targetOf(call);
     // The host adds fields of its own to a script, and a wrapper's arguments are not the tool's.
     const executedArgs = ifOther(target.via ? call.reachedWith : call.ending?.params, target.args);
-    this.#outbox.send('afterToolCall', { toolCallId: call.id, ...target, ...outcome, executedArgs, pause: call.pause ?? call.ending?.pause });
+    this.#outbox.send('afterToolCall', {
+      toolCallId: call.id,
+      ...target,
+      ...outcome,
+      executedArgs,
+      pause: call.pause ?? call.ending?.pause,
+    });
   }
 
   #parentOf({ toolCallId = '' }: ToolEvent): Call | undefined {

@@ -1,8 +1,8 @@
 import type { Resumed } from '../../model/breakpoint.ts';
-import { resultText } from '../../model/message.ts';
 import { type CallTarget, targetOf } from '../../model/call-target.ts';
 import { isRecord } from '../../model/json.ts';
 import { lossIn } from '../../model/loss.ts';
+import { resultText } from '../../model/message.ts';
 import { isFileTool, isShellTool } from '../../model/openclaw-tools.ts';
 import { policyOf, ruleFor } from '../policies.ts';
 import type { DueCall, RecordedCall } from '../prepare/cut.ts';
@@ -95,9 +95,11 @@ export class CallDecider {
     }
     const call = knownCall(toolName, args, this.#fork.cut.source.workspaceDir);
     const error = block ?? (isError ? resultText(result) : undefined);
-    const interception: Interception = error === undefined ? { intercepted: true, result } : { intercepted: true, error };
+    const interception: Interception =
+      error === undefined ? { intercepted: true, result } : { intercepted: true, error };
     if (error === undefined) this.#intercept.wentOtherwise(this.#runId, call);
-    const [action, policy] = block === undefined ? (['mock', 'mock_result'] as const) : (['deny', 'forbid_replay'] as const);
+    const [action, policy] =
+      block === undefined ? (['mock', 'mock_result'] as const) : (['deny', 'forbid_replay'] as const);
     return { action, policy, call, due, interception, paused };
   }
 

@@ -8,8 +8,8 @@ import {
   TOOL_POLICIES,
 } from '../../model/fork-config.ts';
 import { isRecord, own } from '../../model/json.ts';
-import { validate } from '../../model/validate.ts';
 import { matchesPattern } from '../../model/patterns.ts';
+import { validate } from '../../model/validate.ts';
 import { policyOf } from '../policies.ts';
 
 const MAX_TIMEOUT_MS = 24 * 60 * 60 * 1000;

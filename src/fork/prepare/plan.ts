@@ -82,13 +82,24 @@ export async function planFork(fork: PreparedFork): Promise<ForkPlan> {
 }
 
 /** What a fork can do at most once the user has changed something at a pause. Its policies and its mode still hold. */
-export function planAfterChange({ config, mode, isolation }: PreparedFork, plan: ForkPlan, change: Resolution): ForkPlan {
+export function planAfterChange(
+  { config, mode, isolation }: PreparedFork,
+  plan: ForkPlan,
+  change: Resolution,
+): ForkPlan {
   const callsModel = plan.callsModel || mode !== 'captured';
   const hasNewCalls = callsModel || change.args !== undefined;
   const executable = [...new Set([...plan.executableTools, ...(hasNewCalls ? executableTools(config) : [])])];
   const isolatesTools = isolation !== undefined;
   const usesTools = executable.length > 0 || isolatesTools;
-  return { ...plan, callsModel, executableTools: executable, isolatesTools, usesTools, hasEffects: plan.hasEffects || callsModel || usesTools };
+  return {
+    ...plan,
+    callsModel,
+    executableTools: executable,
+    isolatesTools,
+    usesTools,
+    hasEffects: plan.hasEffects || callsModel || usesTools,
+  };
 }
 
 /** Stands in for the model and the tools. Any result but the recorded one differs, and a live model repeats the recording. */

@@ -1,6 +1,6 @@
 import { isRecord } from '../../model/json.ts';
-import type { Workspaces } from '../../workspace/workspaces.ts';
 import { matchesPattern } from '../../model/patterns.ts';
+import type { Workspaces } from '../../workspace/workspaces.ts';
 import { EVERY_TOOL, ruleFor } from '../policies.ts';
 import type { ForkPlan } from './plan.ts';
 import type { PreparedFork } from './prepare.ts';

@@ -41,7 +41,9 @@ export class ForkPauses {
     store.writer.write({ runId, conversation: context.conversation, contents: context.system && [context.system] });
     await storage.flush();
     const admit = (resolution: Resolution): Promise<void> => this.#admit(resolution, context.conversation.length);
-    const outcome = await whilePaused(breakpoints.pauseFork(breakpoint, { ...stop, runId, context: refOf(context), admit, signal }));
+    const outcome = await whilePaused(
+      breakpoints.pauseFork(breakpoint, { ...stop, runId, context: refOf(context), admit, signal }),
+    );
     signal.throwIfAborted();
     return outcome;
   }

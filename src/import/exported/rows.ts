@@ -113,7 +113,11 @@ export const checkpointRow = z
     stale: remark,
     isolated: z.boolean(),
     laterTurnOf: z.string(),
-    pause: z.object({ action: z.enum(PAUSE_ACTIONS), waitedMs: z.int32().nonnegative(), unattended: z.boolean().optional() }),
+    pause: z.object({
+      action: z.enum(PAUSE_ACTIONS),
+      waitedMs: z.int32().nonnegative(),
+      unattended: z.boolean().optional(),
+    }),
     edits: remarks,
     lossy: remarks,
     redacted: z.array(z.enum([...CONTENT_FIELDS, 'systemPrompt', 'tools', 'context'])).max(MAX_LIST),

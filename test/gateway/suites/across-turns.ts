@@ -23,7 +23,10 @@ export function acrossTurns(rig) {
   test("a result of an earlier turn is edited by its call, in the host's own history", async () => {
     const [first, second] = await twoTurns();
     const toolCallId = toolCallNodeId(first.at('before_tool_call')[0].checkpointId);
-    const fork = await rig.fork(second.start, { ...REUSE_ALL, edits: { toolResults: [{ toolCallId, result: 'edited' }] } });
+    const fork = await rig.fork(second.start, {
+      ...REUSE_ALL,
+      edits: { toolResults: [{ toolCallId, result: 'edited' }] },
+    });
 
     const resultsIn = ({ messages }) => messages.filter(({ role }) => role === 'tool').map(({ text }) => text);
     expect(resultsIn(fork.requests[0])).toEqual(resultsIn(second.requests[0]).with(0, 'edited'));
@@ -32,7 +35,9 @@ export function acrossTurns(rig) {
   test("a sub-agent's new answer is carried into the parent's run that took the old one", async () => {
     const { sent } = await rig.record('#spawn a helper');
     const child = await rig.client.ended(({ spawnedByRunId }) => spawnedByRunId === sent.runId);
-    const announce = await rig.client.ended(({ runId }) => runId.startsWith('announce:') && runId.endsWith(child.runId));
+    const announce = await rig.client.ended(
+      ({ runId }) => runId.startsWith('announce:') && runId.endsWith(child.runId),
+    );
     const requestCount = rig.model.requests.length;
     const config = { ...REUSE_ALL, intoParent: true, edits: { userMessage: '#steer-now' } };
     const { run } = await rig.fork((await rig.read(child)).start, config);

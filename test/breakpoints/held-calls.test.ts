@@ -1,0 +1,51 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { HeldCalls } from '../../plugin/openclaw/held-calls.ts';
+import { newBreakpoint } from '../../src/breakpoints/input.ts';
+
+const CALL = { toolName: 'exec', toolCallId: 'c1', params: { command: 'ls' } };
+const MINUTE = 60_000;
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+/** A watch from a debugger process that hangs. */
+function watched() {
+  const holds = new HeldCalls();
+  const never = () => new Promise(() => {});
+  const breakpoint = newBreakpoint({ tool: 'exec', onTimeout: 'block' });
+  void holds.watch({
+    breakpoint,
+    onReady() {},
+    onHeld: never,
+    onReleased: never,
+    signal: new AbortController().signal,
+  });
+  const heldFor = async (call) => {
+    const startedAt = Date.now();
+    const answer = holds.hold('run', call, {});
+    await vi.runAllTimersAsync();
+    expect(await answer).toMatchObject({ block: true });
+    return Date.now() - startedAt;
+  };
+  return { holds, heldFor };
+}
+
+test('with no breakpoint that matches, a call gets no promise to wait for', () => {
+  expect([
+    new HeldCalls().hold('run', CALL, {}),
+    watched().holds.hold('run', { ...CALL, toolName: 'read' }, {}),
+  ]).toEqual([undefined, undefined]);
+});
+
+test("the holds of one model answer share five minutes, since OpenClaw's watchdog sees no progress between them", async () => {
+  const { holds, heldFor } = watched();
+  expect([await heldFor(CALL), await heldFor({ ...CALL, toolCallId: 'c2' })]).toEqual([5 * MINUTE, 0]);
+  holds.modelCalled('run');
+  expect(await heldFor(CALL)).toBe(5 * MINUTE);
+});
+
+test("a hold ends before the limit that the user's config sets for the hook", async () => {
+  const { holds, heldFor } = watched();
+  holds.hookLimitMs = 10_000;
+  expect(await heldFor(CALL)).toBe(8000);
+});
