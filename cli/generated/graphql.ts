@@ -19,6 +19,15 @@ export type Boundary =
   /** A tool is about to be called. */
   | 'BEFORE_TOOL_CALL';
 
+/** The runs that a breakpoint stops. It never stops a trial. */
+export type BreakpointScope =
+  /** Live runs and forks. */
+  | 'ALL'
+  /** Forks. */
+  | 'FORKS'
+  /** Live runs. */
+  | 'LIVE';
+
 /** Where a part of a context comes from. */
 export type ContextPartKind =
   /** The messages of one sort. */
@@ -209,6 +218,17 @@ export type Origin =
   /** It was answered from the recording. */
   | 'REPLAYED';
 
+/** What was done at a pause. */
+export type PauseAction =
+  /** It was given a result. */
+  | 'ANSWERED'
+  /** It did not run. */
+  | 'BLOCKED'
+  /** Its arguments, or a model's context, were changed. */
+  | 'CHANGED'
+  /** The call went on as it was. */
+  | 'CONTINUED';
+
 /** The limits to prune to. With neither, those of the config's `retention`. */
 export type PruneRunsInput = {
   /** Deletes nothing, and says what would go. */
@@ -217,6 +237,28 @@ export type PruneRunsInput = {
   maxAgeDays?: number | null | undefined;
   /** Deletes the oldest runs while the store is larger than this, in MiB. */
   maxSizeMb?: number | null | undefined;
+};
+
+/** What to do at a pause. With the id alone, the run goes on. */
+export type ResumeInput = {
+  /** The tool's arguments, whole. In a fork the call then goes by the policies, as any other. */
+  args?: unknown;
+  /** Do not run the tool, and give the model this reason. */
+  block?: string | null | undefined;
+  /** That result is an error. */
+  isError?: boolean | null | undefined;
+  /** Before a fork's model call: replace the text of these messages. */
+  messages?: Array<MessageEditInput> | null | undefined;
+  /** The pause's id. */
+  pauseId: string | number;
+  /** In a fork: the result, as a mock would give it. */
+  result?: unknown;
+  /** In a fork: pause again before its next call. */
+  step?: boolean | null | undefined;
+  /** Before a fork's model call: use this system prompt. */
+  systemPrompt?: string | null | undefined;
+  /** Before a fork's model call: add this message. */
+  userMessage?: string | null | undefined;
 };
 
 /** Picks runs. Every condition that is given must hold. */
@@ -300,6 +342,30 @@ export type SearchField =
   /** In a system prompt. Each distinct prompt is found once, where it was first used. */
   | 'SYSTEM_PROMPT';
 
+/** Where to stop. All conditions must hold. */
+export type SetBreakpointInput = {
+  /** Only this agent. */
+  agentId?: string | null | undefined;
+  /** Only calls whose arguments include these. A string is a pattern. */
+  args?: unknown;
+  /** When it expires. Left out, 1800000; at most 86400000. */
+  lifetimeMs?: number | null | undefined;
+  /** Stop a fork before each model call too. `tool` can then be left out. */
+  modelCalls?: boolean | null | undefined;
+  /** For a pause that nobody resumes. Left out, `CONTINUE`. */
+  onTimeout?: TimeoutAction | null | undefined;
+  /** End the breakpoint with its first pause. */
+  once?: boolean | null | undefined;
+  /** The longest pause: at most 300000, which is also the default. */
+  pauseMs?: number | null | undefined;
+  /** Left out, `ALL`. */
+  scope?: BreakpointScope | null | undefined;
+  /** Only this session, or those that fit a pattern. */
+  sessionKey?: string | null | undefined;
+  /** A tool's name, or a pattern in which `*` stands for any text. */
+  tool?: string | null | undefined;
+};
+
 /** What a row of a diff compares. */
 export type StepType =
   /** The ends of the runs. */
@@ -325,6 +391,13 @@ export type SystemPromptSource =
   | 'GIVEN'
   /** The source's. */
   | 'RECORDED';
+
+/** What becomes of a tool call that nobody resumes. */
+export type TimeoutAction =
+  /** It does not run, and the model is told so. */
+  | 'BLOCK'
+  /** It runs as the model asked. */
+  | 'CONTINUE';
 
 /** Replaces the arguments of a call that is pending at the cut. */
 export type ToolArgsEditInput = {
@@ -400,6 +473,46 @@ export type UserErrorCode =
   /** This service cannot do that, or cannot do it safely. */
   | 'UNSUPPORTED';
 
+export type BreakpointDetailsFragment = { id: string, tool: string | null, args: unknown, modelCalls: boolean, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, once: boolean, onTimeout: TimeoutAction, expiresAt: string };
+
+export type PauseDetailsFragment = { id: string, inFork: boolean, toolName: string | null, args: unknown, expiresAt: string, breakpoint: { id: string, onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null } | null };
+
+export type BreakpointsQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type BreakpointsQuery = { breakpoints: { nodes: Array<{ id: string, tool: string | null, args: unknown, modelCalls: boolean, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, once: boolean, onTimeout: TimeoutAction, expiresAt: string }> }, pauses: { nodes: Array<{ id: string, inFork: boolean, toolName: string | null, args: unknown, expiresAt: string, breakpoint: { id: string, onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null } | null }> } };
+
+export type PausedContextsQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type PausedContextsQuery = { pauses: { nodes: Array<{ id: string, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, text: string }> } }> } };
+
+export type BreakpointChangesSubscriptionVariables = Exact<{ [key: string]: never; }>;
+
+
+export type BreakpointChangesSubscription = { breakpointsChanged: { breakpoints: Array<{ id: string }>, pauses: Array<{ id: string, inFork: boolean, toolName: string | null, args: unknown, expiresAt: string, breakpoint: { id: string, onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null } | null }> } };
+
+export type SetBreakpointMutationVariables = Exact<{
+  input: SetBreakpointInput;
+}>;
+
+
+export type SetBreakpointMutation = { setBreakpoint: { breakpoint: { id: string, tool: string | null, args: unknown, modelCalls: boolean, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, once: boolean, onTimeout: TimeoutAction, expiresAt: string } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type RemoveBreakpointMutationVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type RemoveBreakpointMutation = { removeBreakpoint: { userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type ResumeMutationVariables = Exact<{
+  input: ResumeInput;
+}>;
+
+
+export type ResumeMutation = { resume: { userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
 export type MessageDetailsFragment = { index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
     | { __typename: 'ImagePart', mimeType: string | null }
     | { __typename: 'TextPart', text: string, size: number }
@@ -414,7 +527,7 @@ export type CheckpointDetailsFragment = { notForkableReason: string | null, firs
         | { __typename: 'ThinkingPart', text: string, size: number }
         | { __typename: 'ToolCallPart', toolName: string, args: unknown }
         | { __typename: 'UnknownPart', type: string }
-      > }> }, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null };
+      > }> }, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null };
 
 export type CheckpointDetailsQueryVariables = Exact<{
   id: string | number;
@@ -429,7 +542,7 @@ export type CheckpointDetailsQuery = { run: { checkpoint: { notForkableReason: s
             | { __typename: 'ThinkingPart', text: string, size: number }
             | { __typename: 'ToolCallPart', toolName: string, args: unknown }
             | { __typename: 'UnknownPart', type: string }
-          > }> }, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null } | null } | null };
+          > }> }, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null } | null } | null };
 
 export type MessagesQueryVariables = Exact<{
   id: string | number;
@@ -670,7 +783,7 @@ export type SomeRunsFragment = { totalCount: number, nodes: Array<{ id: string }
 
 export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null };
 
-export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null };
+export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null };
 
 export type RunsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -717,7 +830,7 @@ export type TimelineQueryVariables = Exact<{
 }>;
 
 
-export type TimelineQuery = { run: { checkpoints: { nodes: Array<{ id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+export type TimelineQuery = { run: { checkpoints: { nodes: Array<{ id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
 export type SearchQueryVariables = Exact<{
   text: string;
@@ -748,7 +861,7 @@ export type CheckpointsSubscriptionVariables = Exact<{
 }>;
 
 
-export type CheckpointsSubscription = { checkpointAdded: { cursor: string, checkpoint: { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, run: { id: string, mode: RunMode, trigger: string | null, promptPreview: string | null }, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null } } };
+export type CheckpointsSubscription = { checkpointAdded: { cursor: string, checkpoint: { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, run: { id: string, mode: RunMode, trigger: string | null, promptPreview: string | null }, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null } } };
 
 export type SessionsQueryVariables = Exact<{
   first: number;
@@ -867,6 +980,37 @@ export class TypedDocumentString<TResult, TVariables>
     return this.value;
   }
 }
+export const BreakpointDetailsFragmentDoc = new TypedDocumentString(`
+    fragment BreakpointDetails on Breakpoint {
+  id
+  tool
+  args
+  modelCalls
+  agentId
+  sessionKey
+  scope
+  once
+  onTimeout
+  expiresAt
+}
+    `, {"fragmentName":"BreakpointDetails"}) as unknown as TypedDocumentString<BreakpointDetailsFragment, unknown>;
+export const PauseDetailsFragmentDoc = new TypedDocumentString(`
+    fragment PauseDetails on Pause {
+  id
+  inFork
+  toolName
+  args
+  expiresAt
+  breakpoint {
+    id
+    onTimeout
+  }
+  run {
+    id
+    promptPreview
+  }
+}
+    `, {"fragmentName":"PauseDetails"}) as unknown as TypedDocumentString<PauseDetailsFragment, unknown>;
 export const CallBasisFragmentDoc = new TypedDocumentString(`
     fragment CallBasis on ToolCall {
   origin
@@ -904,6 +1048,11 @@ export const TimelineRowFragmentDoc = new TypedDocumentString(`
   edits
   lossy
   forkable
+  pause {
+    action
+    waitedMs
+    unattended
+  }
   modelCall {
     model
     durationMs
@@ -1061,6 +1210,11 @@ fragment TimelineRow on Checkpoint {
   edits
   lossy
   forkable
+  pause {
+    action
+    waitedMs
+    unattended
+  }
   modelCall {
     model
     durationMs
@@ -1518,6 +1672,144 @@ export const ContextPartRowFragmentDoc = new TypedDocumentString(`
   changed
 }
     `, {"fragmentName":"ContextPartRow"}) as unknown as TypedDocumentString<ContextPartRowFragment, unknown>;
+export const BreakpointsDocument = new TypedDocumentString(`
+    query Breakpoints {
+  breakpoints(first: 100) {
+    nodes {
+      ...BreakpointDetails
+    }
+  }
+  pauses(first: 100) {
+    nodes {
+      ...PauseDetails
+    }
+  }
+}
+    fragment BreakpointDetails on Breakpoint {
+  id
+  tool
+  args
+  modelCalls
+  agentId
+  sessionKey
+  scope
+  once
+  onTimeout
+  expiresAt
+}
+fragment PauseDetails on Pause {
+  id
+  inFork
+  toolName
+  args
+  expiresAt
+  breakpoint {
+    id
+    onTimeout
+  }
+  run {
+    id
+    promptPreview
+  }
+}`) as unknown as TypedDocumentString<BreakpointsQuery, BreakpointsQueryVariables>;
+export const PausedContextsDocument = new TypedDocumentString(`
+    query PausedContexts {
+  pauses(first: 100) {
+    nodes {
+      id
+      messages(last: 10) {
+        totalCount
+        nodes {
+          index
+          role
+          toolName
+          text(maxLength: 2000)
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<PausedContextsQuery, PausedContextsQueryVariables>;
+export const BreakpointChangesDocument = new TypedDocumentString(`
+    subscription BreakpointChanges {
+  breakpointsChanged {
+    breakpoints {
+      id
+    }
+    pauses {
+      ...PauseDetails
+    }
+  }
+}
+    fragment PauseDetails on Pause {
+  id
+  inFork
+  toolName
+  args
+  expiresAt
+  breakpoint {
+    id
+    onTimeout
+  }
+  run {
+    id
+    promptPreview
+  }
+}`) as unknown as TypedDocumentString<BreakpointChangesSubscription, BreakpointChangesSubscriptionVariables>;
+export const SetBreakpointDocument = new TypedDocumentString(`
+    mutation SetBreakpoint($input: SetBreakpointInput!) {
+  setBreakpoint(input: $input) {
+    breakpoint {
+      ...BreakpointDetails
+    }
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment BreakpointDetails on Breakpoint {
+  id
+  tool
+  args
+  modelCalls
+  agentId
+  sessionKey
+  scope
+  once
+  onTimeout
+  expiresAt
+}
+fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<SetBreakpointMutation, SetBreakpointMutationVariables>;
+export const RemoveBreakpointDocument = new TypedDocumentString(`
+    mutation RemoveBreakpoint($id: ID!) {
+  removeBreakpoint(input: { id: $id }) {
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<RemoveBreakpointMutation, RemoveBreakpointMutationVariables>;
+export const ResumeDocument = new TypedDocumentString(`
+    mutation Resume($input: ResumeInput!) {
+  resume(input: $input) {
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<ResumeMutation, ResumeMutationVariables>;
 export const CheckpointDetailsDocument = new TypedDocumentString(`
     query CheckpointDetails($id: ID!, $index: Int!, $maxLength: Int) {
   run(id: $id) {
@@ -1610,6 +1902,11 @@ fragment TimelineRow on Checkpoint {
   edits
   lossy
   forkable
+  pause {
+    action
+    waitedMs
+    unattended
+  }
   modelCall {
     model
     durationMs
@@ -2420,6 +2717,11 @@ fragment TimelineRow on Checkpoint {
   edits
   lossy
   forkable
+  pause {
+    action
+    waitedMs
+    unattended
+  }
   modelCall {
     model
     durationMs
@@ -2535,6 +2837,11 @@ fragment TimelineRow on Checkpoint {
   edits
   lossy
   forkable
+  pause {
+    action
+    waitedMs
+    unattended
+  }
   modelCall {
     model
     durationMs
