@@ -22,12 +22,15 @@ async function cpuMsOf(work: () => Promise<unknown>): Promise<number> {
 /** The first call and its result, over and over: the case in which every result has to be read. */
 const looping = (steps: Steps): Steps => steps.flatMap((_, at) => steps[at % 2] ?? []);
 
-/** The service's own marker is stopped, so that the two costs are measured apart. */
+/** The service's own marker is stopped, so that the two costs are measured apart. Each run is looked at once, at its end. */
 async function sample(storeDir: string, runs: Steps[]): Promise<Sample> {
   const plugin = await startPlugin(storeDir);
   await plugin._stopServing();
   const recordingMs = await cpuMsOf(async () => {
-    for (const [n, steps] of runs.entries()) await recordRun(plugin, `run-${n}`, steps);
+    for (const [n, steps] of runs.entries()) {
+      plugin.hooks.beforeAgentRun({ runId: `run-${n}`, sessionKey: 'agent:main:bench' });
+      await recordRun(plugin, `run-${n}`, steps);
+    }
     await indexed(plugin);
   });
   const { reader } = plugin._store;

@@ -5,7 +5,7 @@ import { inline } from './excerpt.ts';
 import { describeChanges, findJsonChanges, jsonChanges } from './json-changes.ts';
 import type { Call, ModelCall, Outline, Round, Setting } from './outline.ts';
 import { textDiff } from './text-diff.ts';
-import type { StepDiff, ToolCallDiff } from './types.ts';
+import type { JsonChange, StepDiff, ToolCallDiff } from './types.ts';
 import type { Work } from './work.ts';
 
 export interface Side extends Outline {
@@ -141,13 +141,25 @@ function* addCallRows(diffs: StepDiffs, callsA: Call[], callsB: Call[]): Work<vo
   }
 }
 
+/** The result of a call that missed is the fork's own notice, and nothing that the tool said. */
+const wasMissed = (call: Call | undefined): boolean => (call?.step.after?.miss?.action ?? 'execute') !== 'execute';
+
+const MISSED = 'the recording has no such call';
+
+function resultWords(a: Call, b: Call, changes: JsonChange[]): string[] {
+  if (wasMissed(a) !== wasMissed(b)) return [`missed in the ${wasMissed(a) ? 'first' : 'second'} run: ${MISSED}`];
+  return [
+    ...(a.outcome === b.outcome ? [] : [`it ${a.outcome} in the first run and ${b.outcome} in the second`]),
+    ...(changes.length > 0 ? [`the result changed (${describeChanges(changes)})`] : []),
+  ];
+}
+
 function* callRow(subject: string, a: Call, b: Call): Work<StepDiff> {
   const argsChanges = a.requestKey === b.requestKey ? [] : yield* findJsonChanges(a.args, b.args);
   const resultChanges = a.resultKey === b.resultKey ? [] : yield* findJsonChanges(a.result, b.result);
   const changes = [
     ...(argsChanges.length > 0 ? [`the arguments changed (${describeChanges(argsChanges)})`] : []),
-    ...(a.outcome === b.outcome ? [] : [`it ${a.outcome} in the first run and ${b.outcome} in the second`]),
-    ...(resultChanges.length > 0 ? [`the result changed (${describeChanges(resultChanges)})`] : []),
+    ...resultWords(a, b, resultChanges),
     ...editChanges(a.edits, b.edits),
   ];
   const inputEdits = editChanges(a.step.before?.edits ?? [], b.step.before?.edits ?? []);
@@ -159,7 +171,7 @@ function* callRow(subject: string, a: Call, b: Call): Work<StepDiff> {
 
 function loneCallRow(subject: string, a: Call | undefined, b: Call | undefined): StepDiff {
   const kind = a ? 'removed' : 'added';
-  return row('tool', subject, [onlyIn(kind)], {
+  return row('tool', subject, [onlyIn(kind), ...(wasMissed(a ?? b) ? [`missed: ${MISSED}`] : [])], {
     kind,
     ...(a && { a: a.step.first.checkpointId, callA: a.step.id }),
     ...(b && { b: b.step.first.checkpointId, callB: b.step.id }),

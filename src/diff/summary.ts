@@ -1,3 +1,4 @@
+import type { DebugRun } from '../model/run.ts';
 import { count, inline } from './excerpt.ts';
 import type { Compared, RunDiff } from './types.ts';
 
@@ -19,6 +20,7 @@ export function summarize(diff: Comparison, place: Place, fileSentences: string[
     ? [identicalSentence(diff)]
     : [...divergenceSentences(diff, place), ...callSentences(diff), ...outcomeSentences(diff), ...fileSentences];
   sentences.push(...movement('Tokens', diff.tokens, thousands), ...movement('Time in steps', diff.durationMs, seconds));
+  sentences.push(...doubtSentences('first', diff.runA), ...doubtSentences('second', diff.runB));
   return sentences.join(' ');
 }
 
@@ -57,6 +59,14 @@ function outcomeSentences({ prompt, systemPrompt, model, reply, status }: Compar
     ...(changed.length > 0 ? [`The ${list.format(changed)} changed.`] : []),
     ...movement('The status', status, inline),
   ];
+}
+
+function doubtSentences(which: string, { fork }: DebugRun): string[] {
+  const doubts = [
+    ...(fork?.staleCalls ? [count(fork.staleCalls, 'stale call')] : []),
+    ...(fork?.missedCalls ? [count(fork.missedCalls, 'missed call')] : []),
+  ];
+  return doubts.length > 0 ? [`The ${which} run rests on ${list.format(doubts)}, so its ending may not be true.`] : [];
 }
 
 function movement<T>(subject: string, { a, b }: Compared<T>, format: (value: T) => string): string[] {

@@ -30,8 +30,10 @@ const LEADING_WRAPPERS = [
 
 /** Each of these runs to the end of the message. */
 const TRAILING_WRAPPER =
-  /\n(?:Context: ⟦openclaw:ctx⟧\r?\n|Untrusted context \(metadata, [^)\n]{0,80}\):|<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>|\[message_id: [^\]\n]{1,200}\]\s*$)/;
+  /\n(?:Context: ⟦openclaw:ctx⟧\r?\n|Untrusted context \(metadata, [^)\n]{0,80}\):|<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>|Begin\. Execute the assigned task to completion\.$|\[message_id: [^\]\n]{1,200}\]\s*$)/;
 
+/** Looking for a wrapper can scan the whole text, so a text that is made of them must not be scanned for each. */
+const MAX_WRAPPERS = 50;
 const SPACE = /\s*/y;
 
 function endOfMatch(pattern: RegExp, text: string, at: number): number | undefined {
@@ -51,14 +53,18 @@ function endOfWrapper(text: string, from: number): number | undefined {
 /** The words of a user message, without what the host put around them. A message that has none is left as it is. */
 export function userWords(text: string): string {
   let start = 0;
-  for (let end = endOfWrapper(text, 0); end !== undefined; end = endOfWrapper(text, end)) start = end;
+  for (let left = MAX_WRAPPERS; left > 0; left -= 1) {
+    const end = endOfWrapper(text, start);
+    if (end === undefined) break;
+    start = end;
+  }
   const rest = withoutFence(text.slice(start));
   const end = rest.search(TRAILING_WRAPPER);
   return (end < 0 ? rest : rest.slice(0, end).trimEnd()) || withoutTimePrefix(text);
 }
 
 const WRAPPER_START =
-  /^\s*(?:[[<]|System\b|Context:|Delivery: |Note: |SECURITY NOTICE: )|\(untrusted|⟦openclaw:|\n\[message_id/;
+  /^\s*(?:[[<]|System\b|Context:|Delivery: |Note: |SECURITY NOTICE: )|\(untrusted|⟦openclaw:|\n(?:\[message_id|Begin\. Execute)/;
 
 /** Whether `userWords` may find a wrapper in the text that this is the start of. */
 export const mayStartWithWrapper = (preview: string): boolean => WRAPPER_START.test(preview);

@@ -16,6 +16,7 @@ import { readUsage } from '../model/usage.ts';
 import type { Snapshot } from '../model/workspace.ts';
 import { checkpointWrite, type StepContents } from './checkpoint-write.ts';
 import { Content, type Context, Conversation, storedContext } from './content.ts';
+import { ResultSlots } from './result-slots.ts';
 import type { Write, WriteSink } from './write.ts';
 
 export const STEP_PREVIEW = 80;
@@ -58,8 +59,7 @@ export class RunWriter {
   #unqueuedBytes = 0;
   #model: string | undefined;
   #modelCallStartedAt: number | undefined;
-  /** The last output's calls. Results join the conversation in this order, whichever finishes first. */
-  #batch: { base: Conversation; ids: string[]; results: (Content | undefined)[]; tip: Conversation } | undefined;
+  #slots = new ResultSlots(Conversation.EMPTY, []);
   readonly #openCalls = new Map<string, OpenCall[]>();
 
   /** To go on with a stored run, give all its steps again: the first `alreadyStored` checkpoints are not written twice. */
@@ -129,7 +129,7 @@ export class RunWriter {
 
   modelResult({ output, ...fields }: StepFields & { output: Message }): string {
     const content = this.content(output);
-    this.#startBatch(output, content);
+    this.#addOutput(output, content);
     const text = textOf(output);
     const step: StepFields = {
       ...fields,
@@ -158,7 +158,7 @@ export class RunWriter {
   toolResult({ result, executedArgs, ...fields }: ToolEnd): string {
     const call = this.#openCalls.get(fields.toolCallId)?.shift();
     const content = this.content(result);
-    if (call?.fields.parentToolCallId === undefined) this.#answer(fields.toolCallId, content);
+    if (call?.fields.parentToolCallId === undefined) this.#addResult(fields.toolCallId, content);
     const step: StepFields = {
       ...call?.fields,
       ...fields,
@@ -190,8 +190,8 @@ export class RunWriter {
     if (boundary === 'before_model_call') this.#openCalls.clear();
     if (boundary === 'before_tool_call') this.#openCall({ ...fields, toolCallId }, own.args);
     if (boundary === 'after_tool_call') this.#openCalls.get(toolCallId)?.shift();
-    if (own.result && fields.parentToolCallId === undefined) this.#answer(toolCallId, own.result);
-    if (own.output) this.#startBatch(checkpoint.output, own.output);
+    if (own.result && fields.parentToolCallId === undefined) this.#addResult(toolCallId, own.result);
+    if (own.output) this.#addOutput(checkpoint.output, own.output);
     const text = textOf(checkpoint.output);
     if (own.output && text) patch = { reply: textRef(own.output, text) };
     if (adoptContext && checkpoint.context) this.adopt(checkpoint.context);
@@ -204,14 +204,12 @@ export class RunWriter {
     this.context = { ...storedContext(ref), ...(conversation.hash === ref.messages && { conversation }) };
   }
 
-  /** Swaps the conversation for an edited one of the same length. A batch of calls that is under way goes on. */
+  /** Swaps the conversation for an edited one of the same length. Calls that are under way keep their places. */
   replaceMessages(messages: readonly unknown[]): void {
     const contents = messages.map((message) => this.content(message));
-    const batch = this.#batch?.tip === this.context.conversation ? this.#batch : undefined;
     const conversation = Conversation.of(contents);
+    this.#slots.moveTo(this.context.conversation, conversation, (length) => Conversation.of(contents.slice(0, length)));
     this.context = { ...this.context, conversation };
-    if (batch)
-      this.#batch = { ...batch, base: Conversation.of(contents.slice(0, batch.base.length)), tip: conversation };
   }
 
   /** An interrupted run has no `agent_end`: its end was not seen. */
@@ -236,26 +234,15 @@ export class RunWriter {
     this.#openCalls.set(toolCallId, [...(this.#openCalls.get(toolCallId) ?? []), call]);
   }
 
-  #startBatch(output: unknown, content: Content): void {
+  #addOutput(output: unknown, content: Content): void {
     const conversation = this.context.conversation.with(content);
     this.context = { ...this.context, conversation };
     const ids = requestedCalls(output).map((call) => call.id);
-    this.#batch = { base: conversation, ids, results: [], tip: conversation };
+    this.#slots = new ResultSlots(conversation, ids);
   }
 
-  #answer(toolCallId: string, result: Content): void {
-    const batch = this.#batch;
-    let { conversation } = this.context;
-    const place =
-      batch?.tip === conversation ? batch.ids.findIndex((id, at) => id === toolCallId && !batch.results[at]) : -1;
-    if (batch && place >= 0) {
-      const isLast = place >= batch.results.length;
-      batch.results[place] = result;
-      batch.tip = isLast ? conversation.with(result) : withResults(batch.base, batch.results);
-      conversation = batch.tip;
-    } else {
-      conversation = conversation.with(result);
-    }
+  #addResult(toolCallId: string, result: Content): void {
+    const conversation = this.#slots.fill(this.context.conversation, toolCallId, result);
     this.context = { ...this.context, conversation };
   }
 
@@ -323,10 +310,6 @@ const STEP_FIELDS = [
 /** What a checkpoint says of its step, without its identity, time, context or content. */
 export function stepFieldsOf(header: CheckpointHeader): StepFields {
   return Object.fromEntries(STEP_FIELDS.map((field) => [field, header[field]]));
-}
-
-function withResults(base: Conversation, results: readonly (Content | undefined)[]): Conversation {
-  return results.reduce<Conversation>((chain, result) => (result ? chain.with(result) : chain), base);
 }
 
 const stringOrNothing = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);

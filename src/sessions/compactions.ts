@@ -1,4 +1,5 @@
 import type { CheckpointHeader, ContextRef } from '../model/checkpoint.ts';
+import { canonicalJson } from '../model/json.ts';
 import { type Message, requestedCalls, textOf } from '../model/message.ts';
 import { isRuntimeContext, withoutTimePrefix } from '../model/openclaw-prompts.ts';
 import { readMessages } from '../store/reading.ts';
@@ -59,14 +60,11 @@ export async function compactionsOf(turn: Turn): Promise<Compaction[]> {
   return found.filter((compaction) => compaction !== undefined);
 }
 
-/** The host stamps the time on a user's message only as it sends it, so one message can be stored in two forms. */
-const identityOf = (message: Message): string =>
-  JSON.stringify([
-    message.role,
-    withoutTimePrefix(textOf(message)),
-    message.toolCallId,
-    requestedCalls(message)[0]?.id,
-  ]);
+/** As it sends a conversation, the host stamps times on it and can rewrite call ids, so one message has several forms. */
+function identityOf(message: Message): string {
+  const calls = requestedCalls(message).map((call) => [call.name, call.arguments]);
+  return canonicalJson([message.role, withoutTimePrefix(textOf(message)), calls]);
+}
 
 /** The messages that the summary stands for, oldest first. */
 export async function droppedBy({ content }: Turn, { checkpoint, earlier }: Compaction): Promise<Message[]> {

@@ -123,3 +123,13 @@ test('other files at the end are a difference, unless neither run changed any', 
   expect(plain(files('a', 'b'), files('a', 'c')).summary).toBe('The runs differ. The files at the end differ.');
   expect(plain(files('a', 'a'), files('b', 'b')).identical).toBe(true);
 });
+
+test('a miss is called a miss, and the summary says what the fork rests on', () => {
+  const missed = { ...call('read', { path: 'b' }, 'No record.'), isError: true, miss: { action: 'error' } };
+  const fork = { ...run, mode: 'fork', fork: { missedCalls: 1, staleCalls: 2 } };
+  const diff = new DiffEngine().diff(run, [call('read', { path: 'a' }, 'ok')], fork, [missed]);
+  expect(diff.firstDivergence.description).toMatch(/; missed in the second run: the recording has no such call$/);
+  expect(diff.summary).toMatch(
+    /The second run rests on 2 stale calls and 1 missed call, so its ending may not be true\.$/,
+  );
+});

@@ -22,7 +22,7 @@ describe("a user's words", () => {
     `${metadata('Replied message (untrusted, for context):')}[Mon 2026-06-01 08:01 UTC] ${WORDS}`,
     `[Mon 2026-06-01 08:01 UTC] ${metadata('Conversation info: ⟦openclaw:ctx⟧')}${WORDS}\n\nContext: ⟦openclaw:ctx⟧\ntopic`,
     `System: [2026-06-01 08:02:00 UTC] Exec completed\nSystem: more\n\n[Mon 2026-06-01 08:02 UTC] ${WORDS}`,
-    `[Subagent Context] You are running as a subagent (depth 1/5).\n\n[Subagent Task]\n\n${WORDS}`,
+    `[Subagent Context] You are running as a subagent (depth 1/5).\n\n[Subagent Task]\n\n${WORDS}\n\nBegin. Execute the assigned task to completion.`,
     `[cron:0f3e-11 Stock check] ${WORDS}`,
     fenced(WORDS),
   ];
@@ -46,8 +46,9 @@ describe("a user's words", () => {
     expect(userWords(event)).toBe(event);
   });
 
-  test('are found after 50,000 wrappers', () => {
-    expect(userWords('[Mon 2026-06-01 08:01 UTC] '.repeat(50_000) + WORDS)).toBe(WORDS);
+  test('are looked for behind 50 wrappers at most', () => {
+    const line = 'Delivery: to send a message (untrusted):\n';
+    expect(userWords(line.repeat(100_000))).toHaveLength(line.length * (100_000 - 50));
   });
 
   test.each(wrapped)('are previewed for a run that was stored with the start of %j', async (text) => {

@@ -23,7 +23,11 @@ describe('the recorder', () => {
       ...[...model, 'before_tool_call', 'after_tool_call', ...model, 'agent_end'],
     ]);
     expect(await store.getRun('r1')).toMatchObject({
-      ...{ mode: 'live', status: 'completed', agentId: 'main', senderId: 'ana', model: 'local/scripted' },
+      mode: 'live',
+      status: 'completed',
+      agentId: 'main',
+      senderId: 'ana',
+      model: 'local/scripted',
       prompt: { preview: 'Report the revenue' },
       reply: { preview: 'Revenue was 0.' },
       totals: { checkpoints: 14, modelCalls: 3, toolCalls: 3, usage: { input: 300, total: 345 } },

@@ -50,6 +50,8 @@ export function unrulyTurns(rig) {
     const { run, at } = await rig.record('Now #overflow', { sessionKey });
     expect(at('before_model_call').at(-1).attempt).toBe(2);
     expect(run).toMatchObject({ status: 'completed', prompt: { preview: 'Now #overflow' } });
+    const query = 'query ($runId: ID!) { run(id: $runId) { compactions { afterIndex droppedMessageCount } } }';
+    expect((await rig.client.graphql(query, run)).run.compactions).toEqual([{ afterIndex: 6, droppedMessageCount: 1 }]);
   });
 
   test('a run that reaches its time limit during a tool call is aborted', async () => {
