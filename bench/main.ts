@@ -16,6 +16,8 @@ import { scale } from './rows/scale.ts';
 import { stalls } from './rows/stalls.ts';
 import { subscribers } from './rows/subscribers.ts';
 import { viewer } from './rows/viewer.ts';
+import { workspace } from './rows/workspace.ts';
+import { workspaceTurns } from './rows/workspace-turns.ts';
 import type { Row } from './support/report.ts';
 
 const ROWS: Record<string, Row> = {
@@ -29,6 +31,8 @@ const ROWS: Record<string, Row> = {
   imports,
   redaction,
   findings,
+  workspace,
+  workspaceTurns,
   viewer,
   kills,
   scale,

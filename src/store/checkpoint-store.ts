@@ -198,8 +198,10 @@ export class CheckpointStore {
   /** In order, each with its own step's content. Empty for an unknown run. */
   async getCheckpoints(runId: string): Promise<Checkpoint[]> {
     const reader = await this.current();
-    const [headers = []] = await reader.headers([runId]);
-    return withContent(reader, headers.map(snapshot));
+    return this.#reading(runId, async () => {
+      const [headers = []] = await reader.headers([runId]);
+      return withContent(reader, headers.map(snapshot));
+    });
   }
 
   /** The run's finished tool calls, in the order in which they finished. */
@@ -210,8 +212,18 @@ export class CheckpointStore {
   /** The whole conversation at a checkpoint, or undefined if there is no such checkpoint. */
   async getContext(checkpointId: string): Promise<ExpandedContext | undefined> {
     const reader = await this.current();
-    const [ref] = await reader.contextRefs([checkpointId]);
-    return ref && expandContext(reader, ref);
+    const [runId] = await reader.locate([checkpointId]);
+    if (runId === undefined) return undefined;
+    return this.#reading(runId, async () => {
+      const [ref] = await reader.contextRefs([checkpointId]);
+      return ref && expandContext(reader, ref);
+    });
+  }
+
+  /** If the run is deleted meanwhile, the read sees all of it or none. */
+  #reading<T>(runId: string, read: () => Promise<T>): Promise<T> {
+    const release = this.upkeep.holdContent(runId);
+    return read().finally(release);
   }
 
   /** @internal */

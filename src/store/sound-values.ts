@@ -25,10 +25,11 @@ const FLAGS = ['senderIsOwner', 'sandboxed', 'coarse', 'background', 'incomplete
 
 /** A time that lies too far ahead is taken for microseconds or nanoseconds. */
 function soundTime(value: unknown): number | undefined {
-  if (typeof value !== 'number' || !(Math.abs(value) < Infinity) || value < -END_OF_YEAR_9999) return undefined;
-  let time = value;
-  while (time > END_OF_YEAR_9999) time = Math.floor(time / 1000);
-  return time;
+  const time = typeof value === 'string' ? Date.parse(value) : value;
+  if (typeof time !== 'number' || !Number.isFinite(time) || time < -END_OF_YEAR_9999) return undefined;
+  let milliseconds = time;
+  while (milliseconds > END_OF_YEAR_9999) milliseconds = Math.floor(milliseconds / 1000);
+  return milliseconds;
 }
 
 /**

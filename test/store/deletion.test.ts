@@ -94,6 +94,20 @@ describe('deleting a run', () => {
     await expect.poll(() => store.reader.contents([reply]), patiently).toEqual([undefined]);
   });
 
+  it('during a read leaves that read whole', async () => {
+    const { store, hooks } = await scratchStore();
+    recordTurn(hooks, { runId: 'r1' });
+    const whole = await store.getCheckpoints('r1');
+    const values = store.reader.values.bind(store.reader);
+    vi.spyOn(store.reader, 'values').mockImplementationOnce(async (hashes) => {
+      await store.upkeep.deleteRuns(['r1']);
+      return values(hashes);
+    });
+
+    expect(await store.getCheckpoints('r1')).toEqual(whole);
+    expect(await store.getCheckpoints('r1')).toEqual([]);
+  });
+
   it('finishes the freeing at the next start if the store stopped first', async () => {
     const first = await scratchStore();
     recordTurn(first.hooks, { runId: 'r1' });
