@@ -1,0 +1,33 @@
+import { join } from 'node:path';
+import { describe } from 'vitest';
+import { hostTools } from './suites/host-tools.ts';
+import { isolation } from './suites/isolation.ts';
+import { mcp } from './suites/mcp.ts';
+import { obedientScript } from './support/obedient-script.ts';
+import { useRig } from './support/rig.ts';
+
+// These suites fill the workspace and change the config, so they have a gateway to themselves.
+const rig = useRig(
+  async ({ gateway, client }) => {
+    const { workspaceDir: workspace } = gateway;
+    const entries = {
+      main: { workspace },
+      careful: { workspace, tools: { exec: { mode: 'ask' } } },
+      listed: { workspace, tools: { exec: { mode: 'allowlist' } } },
+    };
+    gateway.configure({ agents: { entries } });
+    await gateway.start();
+    await client.ready();
+  },
+  {
+    script: obedientScript,
+    config: {
+      plugins: { allow: ['guard'], load: { paths: [join(import.meta.dirname, 'support/guard-plugin')] } },
+    },
+  },
+);
+
+describe("the host's tools", () => hostTools(rig));
+describe.runIf(process.platform === 'linux')('isolated forks', () => isolation(rig));
+describe('MCP tools behind Tool Search', () => mcp(rig, { toolSearch: true }));
+describe('MCP tools without Tool Search', () => mcp(rig, { toolSearch: false }));

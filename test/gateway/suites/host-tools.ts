@@ -1,0 +1,100 @@
+import { globSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { PROJECT_ROOT } from '../../../demo/harness/gateway.ts';
+import { viaToolSearch } from '../../../demo/harness/scenarios.ts';
+import { callGateway, newSessionKey, sendByChat } from '../../../demo/harness/turns.ts';
+import { waitFor } from '../../../demo/harness/waiting.ts';
+import { isBuiltIn, isClassified } from '../../../plugin/openclaw/tools/host-tools.ts';
+import { resultText } from '../../../src/model/message.ts';
+import { connectApprover } from '../support/approver.ts';
+import { call, doing, shell } from '../support/obedient-script.ts';
+import { CAPTURED } from '../support/rig.ts';
+
+export const textsOf = ({ results }) => results.map(({ result }) => resultText(result));
+
+export function isRunning(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+export const startFork = (rig, { runId, checkpointId }, config) =>
+  rig.client.request('/fork', { sourceRunId: runId, sourceCheckpointId: checkpointId, ...config });
+
+export const waitingFor = async (rig, { runId }) =>
+  (await rig.client.runs()).find((run) => run.runId === runId).fork.waitingFor;
+
+export function hostTools(rig) {
+  test("every tool of the host's catalogue, and of the plugins in its package, is allowed or refused by name", async () => {
+    const { groups } = await callGateway(rig.gateway, 'tools.catalog', { agentId: 'main', includePlugins: false });
+    const listed = groups.flatMap(({ tools }) => tools.map(({ id }) => id));
+    const manifests = globSync(join(PROJECT_ROOT, 'node_modules/openclaw/dist/extensions/*/openclaw.plugin.json'));
+    const bundled = manifests.flatMap((file) => JSON.parse(readFileSync(file, 'utf8')).contracts?.tools ?? []);
+    const { start } = await rig.record('Hello', { send: sendByChat });
+    const given = start.tools.map(({ name }) => name).filter((name) => !['execute_sql', 'save_report'].includes(name));
+
+    expect([listed, bundled, given]).toEqual(
+      ['gateway', 'browser', 'tool_call'].map((name) => expect.arrayContaining([name])),
+    );
+    expect([...listed, ...bundled, ...given].filter((name) => !isClassified(name))).toEqual([]);
+    expect(['session_status', 'exec', 'execute_sql'].map(isBuiltIn)).toEqual([true, true, false]);
+  });
+
+  test("a fork does not switch a real session's model, or use the owner's tools that change the gateway", async () => {
+    const sessionKey = newSessionKey();
+    const source = await rig.record('Hello', { send: sendByChat, sessionKey });
+    const calls = [
+      viaToolSearch('session_status', { sessionKey, model: 'scripted/backup' }),
+      ...['gateway', 'secrets', 'plugins', 'skill_workshop'].map((name) => viaToolSearch(name, { action: 'list' })),
+    ];
+    const fork = await rig.fork(source.start, {
+      edits: { userMessage: doing(calls) },
+      toolPolicyMap: { '*': 're_execute' },
+    });
+
+    expect(fork.results.map(({ origin }) => origin)).toEqual(calls.map(() => 'FORBIDDEN'));
+    expect(textsOf(fork)[0]).toContain("writes to the user's session");
+    const { sessions } = await callGateway(rig.gateway, 'sessions.list', {});
+    expect(sessions.find(({ key }) => key === sessionKey).model).toBe('analyst');
+  });
+
+  test.each([
+    ['captured', CAPTURED],
+    ['live', { modelOverride: { mode: 'live' } }],
+  ])("a %s fork's background command is known to its next poll, and ends with the fork", async (mode, config) => {
+    const pidFile = join(rig.gateway.dir, `${mode}.pid`);
+    // The source's command ends by itself, and the fork's would not.
+    const command = `test -e ${pidFile} || exit; echo $$ > ${pidFile}; echo serving; exec sleep 600`;
+    const source = await rig.record(
+      doing(
+        shell(command, { background: true }),
+        shell(`while test -e ${pidFile} && ! test -s ${pidFile}; do sleep 0.1; done`),
+        call('process', { action: 'poll', sessionId: '$ID', timeout: 1000 }),
+      ),
+    );
+    writeFileSync(pidFile, '');
+    const fork = await rig.fork(source.start, { ...config, toolPolicyMap: { '*': 're_execute' } });
+
+    expect(textsOf(fork)[2]).toMatch(/serving[\s\S]*still running/);
+    await waitFor('the command to end', () => !isRunning(Number(readFileSync(pidFile, 'utf8'))), 60_000);
+  });
+
+  test('a fork shows that it waits for an exec approval, whose request names it', async () => {
+    const approver = await connectApprover(rig.gateway);
+    onTestFinished(approver.close);
+    const source = await rig.record('Hello', { sessionKey: newSessionKey('careful') });
+    const edits = { userMessage: doing(shell('uname')) };
+    const fork = await startFork(rig, source.start, { edits, toolPolicyMap: { '*': 're_execute' } });
+
+    const approval = await approver.next();
+    expect(approval.request).toMatchObject({ command: 'uname', sessionKey: expect.stringContaining(fork.runId) });
+    expect(await waitFor('the wait to show', () => waitingFor(rig, fork), 60_000)).toContain(approval.id);
+    approver.answer(approval, 'allow-once');
+    const ended = await rig.read(await rig.client.ended(({ runId }) => runId === fork.runId));
+    expect(ended).toMatchObject({ run: { status: 'completed' }, results: [{ origin: 'LIVE', isError: false }] });
+    expect(await waitingFor(rig, fork)).toBeUndefined();
+  });
+}

@@ -1,0 +1,75 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
+import { viaToolSearch } from '../../../demo/harness/scenarios.ts';
+import { callGateway, newSessionKey } from '../../../demo/harness/turns.ts';
+import { waitFor } from '../../../demo/harness/waiting.ts';
+import { call, doing, shell } from '../support/obedient-script.ts';
+import { CAPTURED, type Recording } from '../support/rig.ts';
+import { isRunning, textsOf } from './host-tools.ts';
+
+const EXECUTE_ALL = { toolPolicyMap: { '*': 're_execute' } };
+const LIVE = { modelOverride: { mode: 'live' }, debugContext: false };
+const notesFile = (rig) => join(rig.gateway.dir, 'tickets.jsonl');
+
+/** Changes the config of the running gateway, and waits until its turns have the server. */
+export function mcp(rig, { toolSearch }) {
+  const open = (title) => (toolSearch ? viaToolSearch : call)('tickets__open', { title });
+  const notes = () => (existsSync(notesFile(rig)) ? readFileSync(notesFile(rig), 'utf8').trim().split('\n') : []);
+  async function forkWithNotes(start, config) {
+    const before = notes().length;
+    const fork = await rig.fork(start, config);
+    return {
+      ...fork,
+      notes: notes()
+        .slice(before)
+        .map((line) => JSON.parse(line)),
+    };
+  }
+
+  let source: Recording;
+  beforeAll(async () => {
+    const args = [join(import.meta.dirname, '../support/tickets-server.js'), notesFile(rig)];
+    rig.gateway.configure({
+      tools: { toolSearch: toolSearch && { mode: 'tools' } },
+      mcp: { servers: { tickets: { command: process.execPath, args } } },
+    });
+    await waitFor('the new config to apply', async () => {
+      const { configRevisionHash, appliedConfigHash } = await callGateway(rig.gateway, 'config.get', {});
+      return configRevisionHash === appliedConfigHash;
+    });
+    await rig.client.ready();
+    source = await rig.record(doing(open('first'), shell('true'), open('second')));
+    expect(textsOf(source)[2]).toContain('Opened ticket 2');
+  });
+
+  test('a fork executes them on one server of its own, which ends with it', async () => {
+    const fork = await forkWithNotes(source.start, { ...CAPTURED, ...EXECUTE_ALL });
+    expect(fork.notes).toMatchObject([{ started: true }, { title: 'first' }, { title: 'second' }]);
+    expect(textsOf(fork)[2]).toContain('Opened ticket 2');
+    await waitFor('the server to end', () => !isRunning(fork.notes[0].pid), 60_000);
+  });
+
+  test('a live fork is offered what its source was', async () => {
+    const fork = await rig.fork(source.start, { ...LIVE, toolPolicyMap: { '*': 'reuse_result' } });
+    expect(source.requests[0].toolNames).toContain(toolSearch ? 'tool_call' : 'tickets__open');
+    expect(fork.requests[0].body.tools).toEqual(source.requests[0].body.tools);
+  });
+
+  test('forks that use none of them do not keep starting the server', async () => {
+    const config = { ...LIVE, ...EXECUTE_ALL, edits: { userMessage: doing(shell('echo 1'), shell('echo 2')) } };
+    await rig.fork(source.start, config);
+    const fork = await forkWithNotes(source.start, config);
+    expect([textsOf(fork), fork.notes]).toEqual([['1', '2'], []]);
+  });
+
+  test('a source that had the server turned off gives its fork none of them, once it is on too', async () => {
+    const key = newSessionKey();
+    await callGateway(rig.gateway, 'sessions.patch', { key, toolOverrides: { mcpServers: { tickets: false } } });
+    const without = await rig.record('Hello', { sessionKey: key });
+    await callGateway(rig.gateway, 'sessions.patch', { key, toolOverrides: { mcpServers: { tickets: true } } });
+    const fork = await forkWithNotes(without.start, { ...EXECUTE_ALL, edits: { userMessage: doing(open('third')) } });
+    expect(fork).toMatchObject({ notes: [], results: [{ origin: 'FORBIDDEN' }] });
+    expect(fork.requests[0].toolNames).not.toContain('tickets__open');
+  });
+}
