@@ -1,7 +1,7 @@
 import type { ProviderReplayPolicy } from 'openclaw/plugin-sdk/plugin-entry';
 import { blocksOf, type Message, requestedCalls } from '../../../src/model/message.ts';
+import { isRuntimeContext } from '../../../src/model/openclaw-prompts.ts';
 import type { AgentCoreSdk } from '../private-sdk.ts';
-import { isRuntimeContext } from '../runtime-context.ts';
 import { withAcceptedCallIds } from './call-ids.ts';
 
 /** The host's own rules for replaying a conversation to one model. */

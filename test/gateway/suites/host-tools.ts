@@ -97,4 +97,27 @@ export function hostTools(rig) {
     expect(ended).toMatchObject({ run: { status: 'completed' }, results: [{ origin: 'LIVE', isError: false }] });
     expect(await waitingFor(rig, fork)).toBeUndefined();
   });
+
+  test("a provider's rate limit fails a live fork with its status", async () => {
+    const source = await rig.record('Hello');
+    const fork = await rig.fork(source.start, { edits: { userMessage: 'Meet a #rate-limit' } });
+    expect(fork.run).toMatchObject({ status: 'failed', error: expect.stringContaining('429') });
+  });
+
+  test("a fork's commands end when the debugger's process dies, and are not run again", async () => {
+    const pidFile = join(rig.gateway.dir, 'orphans.pid');
+    const pids = () => readFileSync(pidFile, 'utf8').split('\n').filter(Boolean).map(Number);
+    const command = `echo $$ >> ${pidFile}; exec sleep 600`;
+    writeFileSync(pidFile, '');
+    const source = await rig.record('Hello');
+    const edits = { userMessage: doing(shell(command, { background: true }), shell(command, { yieldMs: 120_000 })) };
+    const fork = await startFork(rig, source.start, { edits, toolPolicyMap: { '*': 're_execute' } });
+    await waitFor('both commands to start', () => pids().length === 2, 120_000);
+
+    process.kill(await rig.gateway.debuggerPid(), 'SIGKILL');
+    await waitFor('the commands to end', () => !pids().some(isRunning), 60_000);
+    await rig.client.ready();
+    expect(await rig.client.ended(({ runId }) => runId === fork.runId)).toMatchObject({ status: 'interrupted' });
+    expect(pids()).toHaveLength(2);
+  });
 }
