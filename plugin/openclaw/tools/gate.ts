@@ -111,7 +111,8 @@ export class Gate {
       }
       const clearedAsScript = toolName === 'exec' && targetOf(asked).via === 'code_mode';
       if (clearedAsScript && toolKind !== 'code_mode_exec') return 'This exec is the shell, and takes no script.';
-      return undefined;
+      // A call that was taken for a script has not been judged as a command yet.
+      return toolName === 'exec' && toolKind !== 'code_mode_exec' ? this.#rules.refusal(toolName) : undefined;
     }
 
     const [hostId, parent] = [...this.#calls].find(([id]) => toolCallId.startsWith(nestedIdPrefix(id))) ?? [];

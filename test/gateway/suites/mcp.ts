@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
+import { MODELS } from '../../../demo/harness/config.ts';
 import { viaToolSearch } from '../../../demo/harness/scenarios.ts';
 import { callGateway, newSessionKey } from '../../../demo/harness/turns.ts';
 import { waitFor } from '../../../demo/harness/waiting.ts';
@@ -48,6 +49,15 @@ export function mcp(rig, { toolSearch }) {
     expect(fork.notes).toMatchObject([{ started: true }, { title: 'first' }, { title: 'second' }]);
     expect(textsOf(fork)[2]).toContain('Opened ticket 2');
     await waitFor('the server to end', () => !isRunning(fork.notes[0].pid), 60_000);
+  });
+
+  test.runIf(toolSearch)("a Code Mode script reaches them, as the fork's policies allow", async () => {
+    const script = call('exec', { title: 'Script', code: 'return await MCP.tickets.open({ title: "scripted" });' });
+    const { start } = await rig.record(doing(script), { model: MODELS.anthropicPrefixBound });
+    const titlesUnder = async (toolPolicyMap) =>
+      (await forkWithNotes(start, { ...CAPTURED, toolPolicyMap })).notes.flatMap(({ title }) => title ?? []);
+    expect(await titlesUnder({ '*': 're_execute' })).toEqual(['scripted']);
+    expect(await titlesUnder({ '*': 're_execute', 'tickets__*': 'forbid_replay' })).toEqual([]);
   });
 
   test('a live fork is offered what its source was', async () => {
