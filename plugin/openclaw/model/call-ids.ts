@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { blocksOf, type Message } from '../../../src/model/message.ts';
-import type { ReplayRules } from './request-messages.ts';
+import type { ReplayRules } from './replay-rules.ts';
 
 const MAX_LENGTH = 40;
 const HASH_LENGTH = 8;

@@ -5,7 +5,8 @@ import type { Runtime } from '../host.ts';
 import { loadAgentCoreSdk, loadCompletionSdk } from '../private-sdk.ts';
 import { AgentToday } from './agent-today.ts';
 import type { HostModel, HostModels } from './host-models.ts';
-import { type ReplayRules, requestMessages } from './request-messages.ts';
+import type { ReplayRules } from './replay-rules.ts';
+import { requestMessages } from './request-messages.ts';
 import { requestOptions } from './request-options.ts';
 
 /** Live model calls, made with the gateway's credentials and outside any session. */

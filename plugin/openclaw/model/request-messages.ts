@@ -1,14 +1,8 @@
-import type { ProviderReplayPolicy } from 'openclaw/plugin-sdk/plugin-entry';
 import { blocksOf, type Message, requestedCalls } from '../../../src/model/message.ts';
 import { isRuntimeContext } from '../../../src/model/openclaw-prompts.ts';
 import type { AgentCoreSdk } from '../private-sdk.ts';
 import { withAcceptedCallIds } from './call-ids.ts';
-
-/** The host's own rules for replaying a conversation to one model. */
-export interface ReplayRules extends ProviderReplayPolicy {
-  /** Assistant messages with thinking go back exactly as they came. */
-  keepsSignedTurns: boolean;
-}
+import type { ReplayRules } from './replay-rules.ts';
 
 const OMITTED_REASONING = [{ type: 'text', text: '[assistant reasoning omitted]' }];
 
