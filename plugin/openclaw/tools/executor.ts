@@ -69,6 +69,8 @@ export class Executor {
       sessionId: this.sessionId,
       sessionKey: sessionKeyOf(limits.agentId, this.sessionId),
       sessionPersistence: 'detached',
+      // In the main lane, forks would take the places of the user's turns. The host drops a nested lane once it is idle.
+      lane: `nested:${this.sessionId}`,
       provider: EXECUTOR,
       model: this.runId,
       modelFallbacksOverride: [],

@@ -11,6 +11,10 @@ import { connectApprover } from '../support/approver.ts';
 import { call, doing, shell } from '../support/obedient-script.ts';
 import { CAPTURED } from '../support/rig.ts';
 
+const CATALOGUE = `query ($checkpointId: ID!) {
+  node(id: $checkpointId) { ... on Checkpoint { tools(first: 100) { nodes { name } } } }
+}`;
+
 export const textsOf = ({ results }) => results.map(({ result }) => resultText(result));
 
 export function isRunning(pid) {
@@ -34,7 +38,8 @@ export function hostTools(rig) {
     const manifests = globSync(join(PROJECT_ROOT, 'node_modules/openclaw/dist/extensions/*/openclaw.plugin.json'));
     const bundled = manifests.flatMap((file) => JSON.parse(readFileSync(file, 'utf8')).contracts?.tools ?? []);
     const { start } = await rig.record('Hello', { send: sendByChat });
-    const given = start.tools.map(({ name }) => name).filter((name) => !['execute_sql', 'save_report'].includes(name));
+    const { tools } = (await rig.client.graphql(CATALOGUE, start)).node;
+    const given = tools.nodes.map(({ name }) => name).filter((name) => !['execute_sql', 'save_report'].includes(name));
 
     expect([listed, bundled, given]).toEqual(
       ['gateway', 'browser', 'tool_call'].map((name) => expect.arrayContaining([name])),
