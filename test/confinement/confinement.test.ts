@@ -86,6 +86,19 @@ describe.runIf(process.platform === 'linux')('a confined command', () => {
     for (const path of sockets) expect(await output(`test -S "${path}" || echo covered`)).toBe('covered');
   });
 
+  test("has an empty home where the real one is in a readable folder, and runs a program kept in OpenClaw's state", async () => {
+    const { root, copy, output } = setUp();
+    const home = join(root, 'tools/lib/home');
+    write(join(root, 'tools/bin/other'), '');
+    write(join(home, 'diary'), 'private');
+    write(join(home, 'state/key'), 'private');
+    write(join(home, 'state/node/bin/greet'), '#!/bin/sh\necho hello', 0o755);
+    copy.hidden.push(join(home, 'state'));
+    vi.stubEnv('HOME', home);
+    vi.stubEnv('PATH', `${join(root, 'tools/bin')}:${join(home, 'state/node/bin')}:${process.env.PATH}`);
+    expect(await output('greet; cat ~/diary ~/state/key 2>/dev/null')).toBe('hello');
+  });
+
   test('does not start when a mount point is behind a symlink that an earlier one made', async () => {
     const { root, copy, run } = setUp();
     mkdirSync(join(root, 'elsewhere'));

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, join, relative } from 'node:path';
@@ -6,7 +7,7 @@ import type { CopyLocation } from '../../model/workspace.ts';
 import { isWithin, realPathOf } from '../snapshots/private-paths.ts';
 import { bubblewrapPath, canOverlayIn, findProgram, NAMESPACES, pathFolders } from './bubblewrap.ts';
 import { loansOf } from './lending.ts';
-import { boundSockets, coverArguments, type Mount, readableMounts } from './machine-view.ts';
+import { boundSockets, covers, type Layer, type Mount, readableMounts } from './machine-view.ts';
 import { leadsThroughLink, spellingsOf } from './paths.ts';
 import { socketFilter } from './socket-filter.ts';
 
@@ -51,7 +52,6 @@ export async function writeLauncher(copy: CopyLocation, confined: ConfinedComman
   return { dir, name };
 }
 
-/** Later mounts lie over earlier ones. */
 async function mountArguments(
   copy: CopyLocation,
   dir: string,
@@ -63,28 +63,31 @@ async function mountArguments(
   const programs = [...path, dirname(process.execPath), dirname(userShell())];
   const readable = readableMounts(programs, workspaceDirs, hidden);
   const sockets = await boundSockets();
-  const scratch = await scratchMounts(copy, readable);
+  const scratch = await scratchMounts(copy);
   const files = workspaceDirs.map((target) => ({ source: copy.dir, target }));
   const lent = await lentMounts(copy, dir, workspaceDirs);
   await assertReachable([...scratch, ...files], [...scratch, ...readable, ...files, ...lent.mounts]);
-  return [
-    ...['--dev', '/dev', '--proc', '/proc'],
-    ...scratch.flatMap(({ source, target }) => ['--bind', source, target]),
-    ...readable.flatMap(({ source, target }) => ['--ro-bind', source, target]),
-    ...coverArguments(readable, [...hidden, ...sockets]),
-    ...files.flatMap(({ source, target }) => ['--bind', source, target]),
-    ...lent.words,
-    ...coverArguments(lent.mounts, [...hidden, ...sockets]),
-    ...['--remount-ro', '/'],
+  const layers: Layer[] = [
+    ...readable.map(({ source, target }) => ({ words: ['--ro-bind', source], target })),
+    ...lent.layers,
+    ...covers([...readable, ...lent.mounts], [...hidden, ...sockets]),
+    ...[...scratch, ...files].map(({ source, target }) => ({ words: ['--bind', source], target })),
   ];
+  // A mount hides those made below it earlier, so the outer ones go first.
+  layers.sort((a, b) => a.target.length - b.target.length);
+  const mounts = layers.flatMap(({ words, target }) => [...words, target]);
+  return ['--dev', '/dev', '--proc', '/proc', ...mounts, '--remount-ro', '/'];
 }
 
 /** A temporary folder and a home folder, which start empty and which the fork's commands share. */
-async function scratchMounts(copy: CopyLocation, readable: Mount[]): Promise<Mount[]> {
+async function scratchMounts(copy: CopyLocation): Promise<Mount[]> {
+  // A service's account may have one of the system's folders as its home, or none at all.
+  const isSystem = (folder: string) =>
+    folder === '/' || !existsSync(folder) || /^\/(usr(\/s?bin)?|s?bin|dev)$/.test(folder);
   const mounts = [
     { source: join(copy.scratchDir, 'tmp'), target: '/tmp' },
     { source: join(copy.scratchDir, 'home'), target: homedir() },
-  ].filter(({ target }) => target !== '/' && !readable.some((mount) => isWithin(target, mount.target)));
+  ].filter(({ target }) => !isSystem(target));
   await Promise.all(mounts.map(({ source }) => mkdir(source, { recursive: true })));
   return mounts;
 }
@@ -96,7 +99,7 @@ async function lentMounts(copy: CopyLocation, dir: string, workspaceDirs: string
     changesDir: undefined,
   }));
   const mounts: Mount[] = [];
-  const words: string[] = [];
+  const layers: Layer[] = [];
   for (const { source, path, changesDir } of [...(await loansOf(copy)), ...gitObjects]) {
     for (const target of workspaceDirs.map((workspaceDir) => join(workspaceDir, path))) {
       mounts.push({ source, target });
@@ -104,11 +107,11 @@ async function lentMounts(copy: CopyLocation, dir: string, workspaceDirs: string
         // Mounting empties the work folder, so commands that run at once cannot share one.
         const workDir = join(dir, `work-${mounts.length}`);
         await mkdir(workDir);
-        words.push('--overlay-src', source, '--overlay', changesDir, workDir, target);
-      } else words.push('--ro-bind', source, target);
+        layers.push({ words: ['--overlay-src', source, '--overlay', changesDir, workDir], target });
+      } else layers.push({ words: ['--ro-bind', source], target });
     }
   }
-  return { mounts, words };
+  return { mounts, layers };
 }
 
 /** Bubblewrap makes mount points while it can still write to the machine, so none may be behind a command's symlink. */

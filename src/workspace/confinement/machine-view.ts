@@ -10,6 +10,12 @@ export interface Mount {
   target: string;
 }
 
+/** One step of building a command's file system: bubblewrap's words, which end in `target`. */
+export interface Layer {
+  words: string[];
+  target: string;
+}
+
 const SYSTEM = [
   '/usr',
   '/bin',
@@ -21,6 +27,7 @@ const SYSTEM = [
   '/opt',
   '/nix/store',
   '/run/current-system',
+  '/home/linuxbrew/.linuxbrew',
 ];
 /** What the programs of a `bin` folder load from beside it. */
 const BESIDE_BIN = ['lib', 'lib64', 'libexec', 'include', 'share', 'pyvenv.cfg'];
@@ -48,9 +55,12 @@ export function readableMounts(pathFolders: string[], workspaceDirs: string[], h
   });
   const home = realPathOf(homedir());
   const mounts: Mount[] = [];
+  const showsThrough = ({ target: folder }: Mount, path: string) =>
+    isWithin(path, folder) &&
+    ![home, ...hidden].some((covered) => isWithin(path, covered) && isWithin(covered, folder));
   const candidates = [...SYSTEM, ...programs, ...IN_HOME.map((path) => join(homedir(), path))];
   for (const target of candidates.sort((a, b) => a.length - b.length)) {
-    if (mounts.some((mount) => isWithin(target, mount.target)) || !existsSync(target)) continue;
+    if (mounts.some((mount) => showsThrough(mount, target)) || !existsSync(target)) continue;
     const source = realPathOf(target);
     const isPrivate = hidden.includes(source) || (isWithin(home, source) && !SYSTEM.includes(target));
     const inWorkspace = workspaceDirs.some((dir) => isWithin(target, dir) || isWithin(source, dir));
@@ -59,15 +69,14 @@ export function readableMounts(pathFolders: string[], workspaceDirs: string[], h
   return mounts;
 }
 
-/** The arguments that cover each of `paths` that shows through one of the mounts. All are real paths. */
-export function coverArguments(mounts: Mount[], paths: string[]): string[] {
-  const outermost = paths.filter((path) => !paths.some((other) => other !== path && isWithin(path, other)));
-  return [...new Set(outermost)].flatMap((path) =>
-    mounts.flatMap(({ source, target }) => {
+/** Covers each of `paths` that shows through one of the mounts. All are real paths. */
+export function covers(mounts: Mount[], paths: string[]): Layer[] {
+  return mounts.flatMap(({ source, target }) =>
+    [...new Set(paths)].flatMap((path) => {
       const stats = isWithin(path, source) ? statSync(path, { throwIfNoEntry: false }) : undefined;
-      const at = join(target, relative(source, path));
       if (!stats) return [];
-      return stats.isDirectory() ? ['--tmpfs', at] : ['--ro-bind', '/dev/null', at];
+      const words = stats.isDirectory() ? ['--tmpfs'] : ['--ro-bind', '/dev/null'];
+      return { words, target: join(target, relative(source, path)) };
     }),
   );
 }

@@ -14,6 +14,11 @@ import { CAPTURED } from '../support/rig.ts';
 const CATALOGUE = `query ($checkpointId: ID!) {
   node(id: $checkpointId) { ... on Checkpoint { tools(first: 100) { nodes { name } } } }
 }`;
+const PLAN = `query ($checkpointId: ID!) {
+  forkPlan(input: { checkpointId: $checkpointId, model: { mode: CAPTURED }, toolPolicies: [{ tool: "*", policy: RE_EXECUTE }] }) {
+    toolCalls { executes refusal }
+  }
+}`;
 
 export const textsOf = ({ results }) => results.map(({ result }) => resultText(result));
 
@@ -64,6 +69,26 @@ export function hostTools(rig) {
     expect(textsOf(fork)[0]).toContain("writes to the user's session");
     const { sessions } = await callGateway(rig.gateway, 'sessions.list', {});
     expect(sessions.find(({ key }) => key === sessionKey).model).toBe('analyst');
+  });
+
+  test("an owner's tool runs for the owner's fork, and is denied to the fork of another sender", async () => {
+    const prompt = doing(viaToolSearch('conversations_list', {}));
+    const owner = await rig.record(prompt, { send: sendByChat });
+    const guest = await rig.record(prompt, { send: sendByChat, scopes: ['operator.write'] });
+    expect([owner, guest].map(({ results }) => results[0].isError)).toEqual([false, true]);
+
+    expect((await rig.fork(owner.start, CAPTURED)).results).toMatchObject([{ origin: 'LIVE', isError: false }]);
+    const [denied] = (await rig.fork(guest.start, CAPTURED)).results;
+    expect(denied.isError).toBe(true);
+    expect(resultText(denied.result)).toContain('the source run did not have it');
+  });
+
+  test('a plan gives the refusals that its run then meets', async () => {
+    const source = await rig.record(doing([viaToolSearch('session_status', {}), shell('true')]));
+    const { toolCalls } = (await rig.client.graphql(PLAN, source.start)).forkPlan;
+    const fork = await rig.fork(source.start, CAPTURED);
+    expect(fork.results.map(({ origin }) => origin)).toEqual(['FORBIDDEN', 'LIVE']);
+    expect(toolCalls).toMatchObject([{ executes: false, refusal: textsOf(fork)[0] }, { executes: true }]);
   });
 
   test.each([

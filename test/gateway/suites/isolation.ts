@@ -48,6 +48,7 @@ export function isolation(rig) {
   let outside: string;
   let job: Recording;
   let idle: Recording;
+  let sandboxed: Recording;
   let untouched: unknown;
   const realFiles = () => [everythingIn(workspace), everythingIn(outside)];
   const isolate = (source, ...steps) => rig.fork(source.start, { ...ISOLATE, edits: { userMessage: doing(...steps) } });
@@ -70,6 +71,7 @@ export function isolation(rig) {
     });
     job = await rig.record(`Do the #job in ${workspace} now`);
     idle = await rig.record('Hello');
+    sandboxed = await rig.record('Hello', { sessionKey: newSessionKey('boxed') });
     appendFileSync(join(workspace, 'src/price.js'), '// The user edited this later.\n');
     untouched = realFiles();
   });
@@ -257,8 +259,7 @@ export function isolation(rig) {
   });
 
   test('a sandboxed source is not isolated, and nothing runs in its place', async () => {
-    const source = await rig.record('Hello', { sessionKey: newSessionKey('boxed') });
-    const outcome = await isolate(source, [write('new', 'x'), shell('touch new')]).catch((error) => error.message);
+    const outcome = await isolate(sandboxed, [write('new', 'x'), shell('touch new')]).catch((error) => error.message);
     expect(outcome).toContain("OpenClaw's sandboxes");
   });
 }

@@ -2,22 +2,10 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { callGateway, newSessionKey, sendByChat } from '../../../demo/harness/turns.ts';
-import { resultText } from '../../../src/model/message.ts';
 import { CAPTURED } from '../support/rig.ts';
 
 export function limits(rig) {
   const setMode = (key, permissionMode) => callGateway(rig.gateway, 'sessions.patch', { key, permissionMode });
-
-  test("an owner's tool runs for the owner's fork, and is denied to the fork of another sender", async () => {
-    const owner = await rig.record('Use the #owner tool', { send: sendByChat });
-    const guest = await rig.record('Use the #owner tool', { send: sendByChat, scopes: ['operator.write'] });
-    expect([owner, guest].map(({ results }) => results[0].isError)).toEqual([false, true]);
-
-    expect((await rig.fork(owner.start, CAPTURED)).results).toMatchObject([{ origin: 'LIVE', isError: false }]);
-    const [denied] = (await rig.fork(guest.start, CAPTURED)).results;
-    expect(denied.isError).toBe(true);
-    expect(resultText(denied.result)).toContain('the source run did not have it');
-  });
 
   test("a live fork of another sender's run is offered none of the owner's tools, with today's prompt too", async () => {
     const guest = await rig.record('Hello', { send: sendByChat, scopes: ['operator.write'] });

@@ -35,13 +35,11 @@ export function mcp(rig, { toolSearch }) {
       tools: { toolSearch: toolSearch && { mode: 'tools' } },
       mcp: { servers: { tickets: { command: process.execPath, args } } },
     });
-    await waitFor('the new config to apply', async () => {
-      const { configRevisionHash, appliedConfigHash } = await callGateway(rig.gateway, 'config.get', {});
-      return configRevisionHash === appliedConfigHash;
+    source = await waitFor('a turn that has the server', async () => {
+      await rig.client.ready();
+      const turn = await rig.record(doing(open('first'), shell('true'), open('second'))).catch(() => undefined);
+      return turn && textsOf(turn)[2]?.includes('Opened ticket 2') && turn;
     });
-    await rig.client.ready();
-    source = await rig.record(doing(open('first'), shell('true'), open('second')));
-    expect(textsOf(source)[2]).toContain('Opened ticket 2');
   });
 
   test('a fork executes them on one server of its own, which ends with it', async () => {
