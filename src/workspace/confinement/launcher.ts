@@ -66,7 +66,6 @@ async function mountArguments(
   const scratch = await scratchMounts(copy);
   const files = workspaceDirs.map((target) => ({ source: copy.dir, target }));
   const lent = await lentMounts(copy, dir, workspaceDirs);
-  await assertReachable([...scratch, ...files], [...scratch, ...readable, ...files, ...lent.mounts]);
   const layers: Layer[] = [
     ...readable.map(({ source, target }) => ({ words: ['--ro-bind', source], target })),
     ...lent.layers,
@@ -75,6 +74,7 @@ async function mountArguments(
   ];
   // A mount hides those made below it earlier, so the outer ones go first.
   layers.sort((a, b) => a.target.length - b.target.length);
+  await assertReachable([...scratch, ...files], layers);
   const mounts = layers.flatMap(({ words, target }) => [...words, target]);
   return ['--dev', '/dev', '--proc', '/proc', ...mounts, '--remount-ro', '/'];
 }
@@ -115,8 +115,8 @@ async function lentMounts(copy: CopyLocation, dir: string, workspaceDirs: string
 }
 
 /** Bubblewrap makes mount points while it can still write to the machine, so none may be behind a command's symlink. */
-async function assertReachable(writable: Mount[], mounts: Mount[]): Promise<void> {
-  for (const { target } of mounts) {
+async function assertReachable(writable: Mount[], layers: Layer[]): Promise<void> {
+  for (const { target } of layers) {
     const around = writable.findLast((mount) => mount.target !== target && isWithin(target, mount.target));
     if (around && (await leadsThroughLink(around.source, relative(around.target, target)))) {
       throw new Error(`The command did not run: an earlier one put a symlink on the way to ${target}.`);

@@ -1,0 +1,1 @@
+export { isRuntimeContext } from '../../src/model/openclaw-prompts.ts';
