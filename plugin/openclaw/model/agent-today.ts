@@ -20,6 +20,8 @@ export interface AgentQuestion {
 
 const CODE_MODE_CONTROLS = ['exec', 'wait'];
 
+/** The host gives these to no executor run, though the source's session still has them. */
+const DURABLE_SESSION_TOOLS = ['github_identity_status', 'github_publish'];
 /** Only an MCP server can change its tools while the config stays the same. */
 const REUSE_MS = 10 * 60_000;
 const LOOK_LIMIT_MS = 5 * 60_000;
@@ -68,9 +70,10 @@ export class AgentToday {
     const traits = await this.#models.traitsOf(subject, model);
     const codeMode = usedCodeMode(subject);
     let visible = await this.#visible(mcp.withOnly(codeMode ? mcp.servers : [], limits), traits);
-    // Behind Tool Search a request names no MCP tool, so no server has to be started to ask.
-    if (!visible.some((tool) => toolNameOf(tool) === 'tool_call')) {
+    if (!codeMode && !visible.some((tool) => toolNameOf(tool) === 'tool_call')) {
+      // Only a request that carries every tool names the MCP tools, so only then are the servers started to ask.
       visible = await this.#visible(mcp.withOnly(mcp.servers, limits), traits);
+      visible = [...visible, ...recorded.filter((tool) => isMissingOnlyHere(toolNameOf(tool), visible))];
     }
     const byName = new Map(recorded.map((tool) => [toolNameOf(tool), tool]));
     return visible.flatMap((tool) => {
@@ -99,4 +102,8 @@ export class AgentToday {
     tools.catch(() => known.delete(key));
     return tools;
   }
+}
+
+function isMissingOnlyHere(toolName: string, visible: unknown[]): boolean {
+  return DURABLE_SESSION_TOOLS.includes(toolName) && !visible.some((tool) => toolNameOf(tool) === toolName);
 }

@@ -52,6 +52,8 @@ export function isolation(rig) {
   let untouched: unknown;
   const realFiles = () => [everythingIn(workspace), everythingIn(outside)];
   const isolate = (source, ...steps) => rig.fork(source.start, { ...ISOLATE, edits: { userMessage: doing(...steps) } });
+  const replyOf = async ({ run }) =>
+    (await rig.client.graphql('query ($runId: ID!) { run(id: $runId) { reply } }', run)).run.reply;
   const mend = () =>
     rig.fork(job.start, { ...ISOLATE, edits: { userMessage: `Do the #job in ${workspace} carefully` } });
 
@@ -83,7 +85,7 @@ export function isolation(rig) {
     const [before, , tests, log] = textsOf(fork);
     expect([before, tests]).toEqual([PROJECT['src/price.js'], 'PASS']);
     expect(log).toMatch(/^Add the tax, try \d+\nStart$/);
-    expect(JSON.stringify(fork.checkpoints.at(-1))).toContain('tests PASS');
+    expect([await replyOf(job), await replyOf(fork)]).toEqual(['tests FAIL', 'tests PASS']);
     expect(JSON.stringify([fork.checkpoints, fork.requests])).not.toContain(rig.gateway.storeDir);
   });
 

@@ -42,6 +42,10 @@ export function mcp(rig, { toolSearch }) {
     });
   });
 
+  test("a result's preview has the tool's own words", () => {
+    expect(source.results[0].preview).toMatch(/^Opened ticket 1: first/);
+  });
+
   test('a fork executes them on one server of its own, which ends with it', async () => {
     const fork = await forkWithNotes(source.start, { ...CAPTURED, ...EXECUTE_ALL });
     expect(fork.notes).toMatchObject([{ started: true }, { title: 'first' }, { title: 'second' }]);
