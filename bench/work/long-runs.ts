@@ -11,7 +11,7 @@ import { Text } from '../support/text.ts';
 const SEARCHES = { 'with no hit': 'zqx-nowhere', 'for a rare word': 'notes/2.md', 'for a common word': 'gateway' };
 const REPEATS = 25;
 const EVENTS = `subscription ($runId: ID, $after: String) {
-  checkpointAdded(runId: $runId, after: $after) { checkpoint { id toolCall { id toolName } } } }`;
+  checkpointAdded(runId: $runId, after: $after) { checkpoint { id toolCall { id name } } } }`;
 
 /** Adds runs to a store, and gives what it then takes. */
 export async function fill(dir: string, lengths: Record<string, number>): Promise<DiskUse> {

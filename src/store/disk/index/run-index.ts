@@ -103,8 +103,14 @@ export class RunIndex {
   childrenWithoutParent(filter: RunFilter): string[] {
     const { sql, values } = conditionsOf(filter);
     const matches = sql.join(' AND ');
-    const select = `SELECT id FROM (SELECT id, parent FROM runs INDEXED BY runs_by_parent WHERE parent IS NOT NULL AND ${matches}) AS child
-      WHERE NOT EXISTS (SELECT 1 FROM runs INDEXED BY runs_by_id WHERE runs.id = child.parent AND ${matches})`;
+    // It leaps from parent to parent, so a run's many forks cost no more than one.
+    const select = `
+      WITH RECURSIVE parents(id) AS (
+        SELECT '' UNION ALL
+        SELECT (SELECT min(parent) FROM runs WHERE parent > parents.id) FROM parents WHERE id IS NOT NULL),
+      unmatched AS MATERIALIZED (SELECT id FROM parents
+        WHERE NOT EXISTS (SELECT 1 FROM runs INDEXED BY runs_by_id WHERE runs.id = parents.id AND ${matches}))
+      SELECT runs.id FROM unmatched CROSS JOIN runs INDEXED BY runs_by_parent ON runs.parent = unmatched.id WHERE ${matches}`;
     return this.#db.all<{ id: string }>(select, ...values, ...values).map((row) => row.id);
   }
 
