@@ -4,6 +4,7 @@ import { capturedForks } from './suites/captured-forks.ts';
 import { limits } from './suites/limits.ts';
 import { liveForks } from './suites/live-forks.ts';
 import { recording } from './suites/recording.ts';
+import { workspaceSnapshots } from './suites/workspace.ts';
 import { useRig } from './support/rig.ts';
 
 // A gateway takes long to start, so these suites share one.
@@ -16,6 +17,7 @@ const rig = useRig(
 );
 
 describe('recording', () => recording(rig));
+describe('the workspace', () => workspaceSnapshots(rig));
 describe('captured forks', () => capturedForks(rig));
 describe('live forks', () => liveForks(rig));
 describe('the limits of a fork', () => limits(rig));

@@ -1,4 +1,5 @@
 import { CONTEXT_OVERFLOW, playScenarios, viaToolSearch } from '../../../demo/harness/scenarios.ts';
+import { WORKSPACE_SCENARIOS } from '../suites/workspace.ts';
 
 const sql = (query) => viaToolSearch('execute_sql', { sql: query });
 const code = (source) => ({ name: 'exec', args: { title: 'Script', code: source } });
@@ -11,6 +12,7 @@ export const SUMMARY = 'The user asked for many long things.';
 const MARK_COMMAND = 'echo "place=$PLACE" >> "$HOME/shell-marks"';
 
 const scenarios = playScenarios({
+  ...WORKSPACE_SCENARIOS,
   // Three model calls. The first asks for two tools at once, and the second of them finishes first.
   '#report': [
     { thinking: 'Query first.', text: 'Looking.', calls: [sql('select revenue, sleep(200)'), sql('select count(*)')] },
