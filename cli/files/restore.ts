@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import { systemCodeOf } from '../../src/model/errors.ts';
 import type { TreeEntry } from '../../src/model/workspace.ts';
 import { removeTree } from '../../src/workspace/copies/remove-tree.ts';
-import { writeTree } from '../../src/workspace/copies/tree-writer.ts';
+import { TreeWriter } from '../../src/workspace/copies/tree-writer.ts';
 import { fileError, invalid } from '../errors.ts';
 import type { ListedFileFragment } from '../generated/graphql.ts';
 
@@ -49,15 +49,11 @@ export async function restore(
   let target: Target | undefined;
   try {
     target = prepareFolder(folder);
-    await writeTree(
-      {
-        folder: async (path) => (byFolder.get(path) ?? []).map(entryOf),
-        file: read,
-      },
-      target.dir,
-      undefined,
-      under || '.',
-    );
+    const writer = new TreeWriter({
+      folder: async (path) => (byFolder.get(path) ?? []).map(entryOf),
+      files: (paths) => Array.fromAsync(paths, (path) => read(path)),
+    });
+    await writer.fill(target.dir, under || '.');
   } catch (error) {
     if (target) await undo(target, byFolder.get(under || '.') ?? []);
     throw systemCodeOf(error)?.match(/^E[A-Z]+$/) ? fileError('write', folder, error) : error;

@@ -82,7 +82,5 @@ test.each([
 
 test.each(['.git', '.GIT', '.git.'])('an imported %s is not stored', async (name) => {
   const { stored } = await store([FILE, folder(entry('config', 'file', 1)), folder(entry(name, 'folder', 2))]);
-  expect(stored.map(({ data }) => JSON.parse(data))).toEqual([
-    { entries: [{ name, kind: 'left_out', reason: 'git_data' }] },
-  ]);
+  expect(stored.map(({ data }) => JSON.parse(data))).toEqual([[['x', name, 'git_data']]]);
 });

@@ -6,12 +6,12 @@ import type { FileStore, ObjectLease } from '../../store/file-store.ts';
 import type { Logger } from '../../util/logger.ts';
 import { StoredSnapshots } from '../snapshots/reader.ts';
 import { Scanner } from '../snapshots/scanner.ts';
-import { readFolder, readObject } from '../snapshots/trees.ts';
+import { readFolder, readObjects } from '../snapshots/trees.ts';
 import type { ScanOptions } from '../snapshots/walk.ts';
 import type { PrivateCopy } from '../workspaces.ts';
 import type { Lender } from './lender.ts';
 import { removeTree } from './remove-tree.ts';
-import { type TreeSource, writeTree } from './tree-writer.ts';
+import { type TreeSource, TreeWriter } from './tree-writer.ts';
 
 export interface CopyParts {
   /** The folder that holds every copy. */
@@ -68,7 +68,7 @@ export class FolderCopy implements PrivateCopy {
     const { store, lender } = this.#parts;
     const source: TreeSource = {
       folder: (hash) => readFolder(store, hash),
-      file: (hash) => readObject(store, hash),
+      files: (hashes) => readObjects(store, hashes),
       placed: (entry, at, siblings) => lender.placed(entry, at, siblings),
     };
     return this.#inTurn(async () => {
@@ -82,7 +82,8 @@ export class FolderCopy implements PrivateCopy {
         const entry = await snapshots.entry(tree, path);
         return entry?.kind === 'left_out' && entry.path === path;
       });
-      await writeTree(source, this.dir, current, tree);
+      const writer = new TreeWriter(source);
+      await (current ? writer.change(this.dir, current, tree) : writer.fill(this.dir, tree));
       // A stand-in may have come or gone with no trace in its folder's times.
       this.#scanner.relistFolders();
     });

@@ -1,4 +1,16 @@
-import { closeSync, constants, existsSync, fchmodSync, mkdirSync, openSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  closeSync,
+  constants,
+  existsSync,
+  fchmodSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  symlinkSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
 import { sep } from 'node:path';
 import { UserError } from '../../model/errors.ts';
 import type { FileEntry, TreeEntry } from '../../model/workspace.ts';
@@ -8,13 +20,20 @@ import { removeTree } from './remove-tree.ts';
 
 export interface TreeSource {
   folder(hash: string): Promise<TreeEntry[]>;
-  file(hash: string): Promise<Buffer>;
-  /** Called for each entry once it is in place, and for those left out. `at` is the path to write it by. */
+  /** Asked in the order of the listings. */
+  files(hashes: readonly string[]): Promise<Buffer[]>;
+  /** Called for each new folder once it is filled, and for what was left out. `at` is the path to write it by. */
   placed?(entry: FileEntry, at: string, siblings: readonly TreeEntry[]): Promise<void> | undefined;
 }
 
+type File = TreeEntry & { kind: 'file' };
+type Folder = TreeEntry & { kind: 'folder' };
+
 const HAS_PROC = process.platform === 'linux' && existsSync('/proc/self/fd');
+const CREATE_FLAGS = constants.O_WRONLY | constants.O_CREAT | constants.O_EXCL;
 const OWNER_ONLY = 0o700;
+const BATCH_FILES = 128;
+const BATCH_BYTES = 1024 * 1024;
 
 /**
  * Opens a folder that is no symlink, and gives a path to it. On Linux that path leads through the open folder, so it
@@ -34,43 +53,94 @@ export async function insideFolder(
 
 /** Fails if the name is taken, by a symlink too. */
 export function createFile(path: string, data: Buffer | string, mode: number): void {
-  const file = openSync(path, 'wx', 0o600);
-  try {
-    writeFileSync(file, data);
-    fchmodSync(file, mode & 0o777);
-  } finally {
-    closeSync(file);
-  }
+  writeFileSync(path, data, { flag: 'wx', mode: mode & 0o777 });
 }
 
-/** Changes a folder that holds the tree `from`, or is empty, to hold the tree `to`. Nothing is written outside it. */
-export async function writeTree(source: TreeSource, dir: string, from: string | undefined, to: string): Promise<void> {
-  const pace = createPacer();
+/** Writes a tree into a folder. Nothing is written outside it, whatever the tree or the folder holds. */
+export class TreeWriter {
+  readonly #source: TreeSource;
+  readonly #pace = createPacer();
+  /** Whether a new file gets the mode that it is made with, which the umask decides. */
+  readonly #keptModes = new Map<number, boolean>();
+  #isShared = false;
 
-  const writeFolder = async (inside: string, path: string, old: string | undefined, wanted: string): Promise<void> => {
-    const entries = await source.folder(wanted);
-    for (const { name, before, after } of differingEntries(old ? await source.folder(old) : [], entries)) {
+  constructor(source: TreeSource) {
+    this.#source = source;
+  }
+
+  /** For an empty folder that no other process knows of yet. */
+  fill(dir: string, tree: string): Promise<void> {
+    return this.#listing(dir + sep, '', undefined, tree);
+  }
+
+  /** Changes a folder that holds the tree `from`, and in which other processes may be at work. */
+  change(dir: string, from: string, to: string): Promise<void> {
+    this.#isShared = true;
+    return insideFolder(dir, (inside) => this.#listing(inside, '', from, to));
+  }
+
+  async #listing(inside: string, path: string, from: string | undefined, to: string): Promise<void> {
+    const entries = await this.#source.folder(to);
+    let batch: File[] = [];
+    let batchBytes = 0;
+    const writeBatch = async (): Promise<void> => {
+      await this.#files(inside, batch);
+      batch = [];
+      batchBytes = 0;
+    };
+    for (const { name, before, after } of differingEntries(from ? await this.#source.folder(from) : [], entries)) {
       if (!isPlainName(name)) {
         throw new UserError('INVALID_INPUT', `The snapshot has a name that is no file's: ${JSON.stringify(name)}.`);
       }
       const at = inside + name;
       const keptTree = before?.kind === 'folder' && after?.kind === 'folder' ? before.hash : undefined;
       if (before && !keptTree) await removeTree(at);
-      if (!after) continue;
-      if (after.kind === 'file') createFile(at, await source.file(after.hash), after.mode);
-      if (after.kind === 'symlink') symlinkSync(after.target, at);
-      if (after.kind === 'folder') {
-        if (!keptTree) mkdirSync(at, OWNER_ONLY);
-        await insideFolder(at, async (deeper, descriptor) => {
-          if (keptTree) fchmodSync(descriptor, OWNER_ONLY);
-          await writeFolder(deeper, joinPath(path, name), keptTree, after.hash);
-          fchmodSync(descriptor, after.mode & 0o777);
-        });
+      if (after?.kind === 'file') {
+        batch.push(after);
+        batchBytes += after.size;
+        if (batch.length >= BATCH_FILES || batchBytes >= BATCH_BYTES) await writeBatch();
+      } else if (after?.kind === 'symlink') {
+        symlinkSync(after.target, at);
+      } else if (after) {
+        await writeBatch();
+        const entry = { ...after, path: joinPath(path, name) };
+        if (entry.kind === 'folder') await this.#folder(at, entry, keptTree);
+        if (!keptTree) await this.#source.placed?.(entry, at, entries);
       }
-      if (!keptTree) await source.placed?.({ ...after, path: joinPath(path, name) }, at, entries);
-      await pace();
     }
-  };
+    await writeBatch();
+  }
 
-  await insideFolder(dir, (inside) => writeFolder(inside, '', from, to));
+  async #folder(at: string, { path, hash, mode }: Folder & FileEntry, from: string | undefined): Promise<void> {
+    if (!from) mkdirSync(at, OWNER_ONLY);
+    if (!this.#isShared) {
+      await this.#listing(at + sep, path, undefined, hash);
+      chmodSync(at, mode & 0o777);
+      return;
+    }
+    await insideFolder(at, async (inside, descriptor) => {
+      fchmodSync(descriptor, OWNER_ONLY);
+      await this.#listing(inside, path, from, hash);
+      fchmodSync(descriptor, mode & 0o777);
+    });
+  }
+
+  async #files(inside: string, files: readonly File[]): Promise<void> {
+    const contents = files.length > 0 ? await this.#source.files(files.map(({ hash }) => hash)) : [];
+    for (const [at, { name, mode }] of files.entries()) {
+      this.#file(inside + name, contents[at] ?? Buffer.alloc(0), mode & 0o777);
+    }
+    await this.#pace();
+  }
+
+  #file(path: string, data: Buffer, mode: number): void {
+    const file = openSync(path, CREATE_FLAGS, mode);
+    try {
+      for (let written = 0; written < data.length; ) written += writeSync(file, data, written);
+      if (!this.#keptModes.has(mode)) this.#keptModes.set(mode, (fstatSync(file).mode & 0o777) === mode);
+      if (!this.#keptModes.get(mode)) fchmodSync(file, mode);
+    } finally {
+      closeSync(file);
+    }
+  }
 }

@@ -2,7 +2,7 @@ import { hash as digest } from 'node:crypto';
 import { sep } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { UserError } from '../../model/errors.ts';
-import type { TreeEntry } from '../../model/workspace.ts';
+import type { LeftOutReason, TreeEntry } from '../../model/workspace.ts';
 import type { FileStore, StoredObject } from '../../store/file-store.ts';
 
 /** A folder's listing, sorted by name. A long one is cut into pages, so that one changed file costs one page. */
@@ -21,10 +21,30 @@ export const byName = (a: { name: string }, b: { name: string }): number => (a.n
 export const isPlainName = (name: string): boolean =>
   !['', '.', '..'].includes(name) && !name.includes('/') && !name.includes(sep) && !name.includes('\0');
 
+/** An entry as it is stored. Each change stores the listings above it again, so they are kept short. */
+type Row =
+  | ['f', name: string, mode: number, size: number, hash: string]
+  | ['d', name: string, mode: number, hash: string]
+  | ['l', name: string, target: string]
+  | ['x', name: string, reason: LeftOutReason];
+
+function rowOf(entry: TreeEntry): Row {
+  if (entry.kind === 'file') return ['f', entry.name, entry.mode, entry.size, entry.hash];
+  if (entry.kind === 'folder') return ['d', entry.name, entry.mode, entry.hash];
+  return entry.kind === 'symlink' ? ['l', entry.name, entry.target] : ['x', entry.name, entry.reason];
+}
+
+function entryOf(row: Row): TreeEntry {
+  const name = row[1];
+  if (row[0] === 'f') return { name, kind: 'file', mode: row[2], size: row[3], hash: row[4] };
+  if (row[0] === 'd') return { name, kind: 'folder', mode: row[2], hash: row[3] };
+  return row[0] === 'l' ? { name, kind: 'symlink', target: row[2] } : { name, kind: 'left_out', reason: row[2] };
+}
+
 export const fileObject = (data: Buffer): StoredObject => ({ hash: hashOfFile(data), data, children: [] });
 
 export function treeObject(tree: Tree): StoredObject {
-  const data = Buffer.from(JSON.stringify(tree));
+  const data = Buffer.from(JSON.stringify('pages' in tree ? tree : tree.entries.map(rowOf)));
   const children = 'pages' in tree ? tree.pages : tree.entries.flatMap((entry) => ('hash' in entry ? entry.hash : []));
   return { hash: `t${hashOfFile(data)}`, data, children };
 }
@@ -42,16 +62,24 @@ export function encodeFolder(entries: TreeEntry[]): { pages: StoredObject[]; tre
   return { pages, tree: treeObject({ pages: pages.map((page) => page.hash) }) };
 }
 
+const missing = (): UserError => new UserError('NOT_FOUND', 'The recorded files are not in the store, or are damaged.');
+
 export async function readObject(store: FileStore, hash: string): Promise<Buffer> {
   const [data] = await store.read([hash]);
-  if (!data) throw new UserError('NOT_FOUND', 'The recorded files are not in the store, or are damaged.');
+  if (!data) throw missing();
   return data;
 }
 
+export async function readObjects(store: FileStore, hashes: readonly string[]): Promise<Buffer[]> {
+  const objects = await store.read(hashes);
+  if (!objects.every((data) => data !== undefined)) throw missing();
+  return objects;
+}
+
 export async function readFolder(store: FileStore, hash: string): Promise<TreeEntry[]> {
-  if (!isTreeHash(hash)) throw new UserError('NOT_FOUND', 'The recorded files are not in the store.');
-  const tree: Tree = JSON.parse((await readObject(store, hash)).toString());
-  if ('entries' in tree) return tree.entries;
+  if (!isTreeHash(hash)) throw missing();
+  const tree: Row[] | { pages: string[] } = JSON.parse((await readObject(store, hash)).toString());
+  if (Array.isArray(tree)) return tree.map(entryOf);
   return (await Promise.all(tree.pages.map((page) => readFolder(store, page)))).flat();
 }
 

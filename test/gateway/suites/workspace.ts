@@ -30,7 +30,9 @@ const EFFECTS = `query ($runId: ID!) { run(id: $runId) { noWorkspaceReason
 
 export function workspaceSnapshots(rig) {
   test("a real turn's checkpoints have the files as they were, with what its commands changed", async () => {
-    const shop = join(rig.gateway.workspaceDir, 'shop');
+    // Where there are several agents, each works in a folder of its own.
+    const { workspaceDir } = (await rig.record('Hello')).run;
+    const shop = join(workspaceDir, 'shop');
     mkdirSync(shop);
     onTestFinished(() => rmSync(shop, { recursive: true }));
     const files = { 'price.js': 'price * 2\n', 'old.txt': 'old', '.gitignore': '*.log\n' };
@@ -41,7 +43,7 @@ export function workspaceSnapshots(rig) {
 
     expect(noWorkspaceReason).toBeNull();
     const firstResult = checkpoints.nodes.findIndex(({ boundary }) => boundary === 'AFTER_TOOL_CALL');
-    expect(checkpoints.nodes.map(({ workspace }) => workspace?.file.text)).toEqual(
+    expect(checkpoints.nodes.map(({ workspace }) => workspace?.file?.text)).toEqual(
       checkpoints.nodes.map((_, at) => (at < firstResult ? 'price * 2\n' : 'price * 3\n')),
     );
     const outsideCalls = checkpoints.nodes.filter(({ boundary }) => !boundary.endsWith('TOOL_CALL'));

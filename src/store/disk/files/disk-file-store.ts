@@ -49,7 +49,7 @@ export class DiskFileStore implements FileStore {
   }
 
   async read(hashes: readonly string[]): Promise<(Buffer | undefined)[]> {
-    return hashes.map((hash) => (this.#exists ? this.#objects.read(hash) : undefined));
+    return this.#exists ? this.#objects.read(hashes) : hashes.map(() => undefined);
   }
 
   lease(): ObjectLease {

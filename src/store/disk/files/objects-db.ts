@@ -1,6 +1,10 @@
+import { writeFileSync } from 'node:fs';
+import { DatabaseSync } from 'node:sqlite';
 import { constants, crc32, zstdCompressSync, zstdDecompressSync } from 'node:zlib';
+import { OWNER_ONLY_FILE } from '../../../util/private-files.ts';
 import type { StoredObject } from '../../file-store.ts';
 import { Database } from '../database.ts';
+import { sizeOf } from '../layout.ts';
 
 /** The data has a table of its own, so that counting a reference never rewrites a large row. */
 const SCHEMA = `
@@ -9,15 +13,29 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS contents (id INTEGER PRIMARY KEY, children TEXT, compressed INTEGER NOT NULL, crc INTEGER NOT NULL, data BLOB NOT NULL);
   CREATE TABLE IF NOT EXISTS roots (run TEXT NOT NULL, object INTEGER NOT NULL, PRIMARY KEY (run, object)) WITHOUT ROWID`;
 
+const READ = `
+  SELECT compressed, crc, data FROM json_each(?) AS wanted
+  LEFT JOIN objects ON objects.hash = wanted.value LEFT JOIN contents ON contents.id = objects.id`;
 const ADD_REFERENCES = 'UPDATE objects SET refs = refs + ?1 WHERE id IN (SELECT value FROM json_each(?2))';
 /** Below this, setting up the decoder takes longer than writing the file into a copy. */
-const MIN_COMPRESSED_BYTES = 4096;
+const MIN_COMPRESSED_BYTES = 32 * 1024;
 const ZSTD = { params: { [constants.ZSTD_c_compressionLevel]: 1 } };
 
 interface ContentRow {
   compressed: number;
   crc: number;
-  data: Uint8Array;
+  data: Uint8Array | null;
+}
+
+/** Most source files then fit in one page, which halves the time to read them. */
+function createWithLargePages(path: string): void {
+  writeFileSync(path, '', { mode: OWNER_ONLY_FILE, flag: 'a' });
+  const db = new DatabaseSync(path);
+  try {
+    db.exec('PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL');
+  } finally {
+    db.close();
+  }
 }
 
 /** Objects by hash, each with a count of the objects and runs that name it. */
@@ -25,6 +43,7 @@ export class ObjectsDb {
   readonly db: Database;
 
   constructor(path: string) {
+    if (sizeOf(path) === 0) createWithLargePages(path);
     this.db = new Database(path, SCHEMA);
   }
 
@@ -47,13 +66,12 @@ export class ObjectsDb {
     if (childList) this.db.run(ADD_REFERENCES, 1, childList);
   }
 
-  read(hash: string): Buffer | undefined {
-    const sql = 'SELECT compressed, crc, data FROM objects JOIN contents USING (id) WHERE hash = ?';
-    const row = this.db.get<ContentRow>(sql, hash);
-    if (!row) return undefined;
-    const data = Buffer.from(row.data.buffer, row.data.byteOffset, row.data.length);
-    if (data.length > 0 && crc32(data) !== row.crc) return undefined;
-    return row.compressed ? zstdDecompressSync(data) : data;
+  read(hashes: readonly string[]): (Buffer | undefined)[] {
+    return this.db.all<ContentRow>(READ, JSON.stringify(hashes)).map(({ compressed, crc, data: stored }) => {
+      if (!stored || (stored.length > 0 && crc32(stored) !== crc)) return undefined;
+      const data = Buffer.from(stored.buffer, stored.byteOffset, stored.length);
+      return compressed ? zstdDecompressSync(data) : data;
+    });
   }
 
   addRoot(runId: string, hash: string): void {
