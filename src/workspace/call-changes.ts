@@ -32,15 +32,21 @@ export async function changesOfCall(call: Call, sources: CallSources): Promise<C
   if (!writers.includes(call)) return { changes: [], exact: true };
   if (writers.length === 1) return together;
 
-  const { workspaceDir, argsOf } = sources;
-  const pathsOf = async (writer: Call): Promise<string[] | undefined> =>
-    pathsWrittenBy(writer.name, await argsOf(writer), workspaceDir);
-  const own = await pathsOf(call);
-  const ofOthers = await Promise.all(writers.filter((writer) => writer !== call).map(pathsOf));
+  const own = await pathsOf(call, sources);
+  const ofOthers = await Promise.all(writers.filter((other) => other !== call).map((other) => pathsOf(other, sources)));
   const namedByOthers = new Set(ofOthers.flatMap((paths) => paths ?? []));
   const changes = together.changes.filter(({ path }) => (own ? own.includes(path) : !namedByOthers.has(path)));
   const isShared = own ? own.some((path) => namedByOthers.has(path)) : ofOthers.includes(undefined);
   return { changes, exact: together.exact && !isShared };
+}
+
+/** Each call of a batch asks about all the others, and a script can make a thousand. */
+const knownPaths = new WeakMap<Call, Promise<string[] | undefined>>();
+
+function pathsOf(call: Call, { workspaceDir, argsOf }: CallSources): Promise<string[] | undefined> {
+  const paths = knownPaths.get(call) ?? argsOf(call).then((args) => pathsWrittenBy(call.name, args, workspaceDir));
+  knownPaths.set(call, paths);
+  return paths;
 }
 
 const couldWrite = ({ name, after }: Call): boolean =>

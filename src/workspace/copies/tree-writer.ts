@@ -76,7 +76,10 @@ export class TreeWriter {
   /** Changes a folder that holds the tree `from`, and in which other processes may be at work. */
   change(dir: string, from: string, to: string): Promise<void> {
     this.#isShared = true;
-    return insideFolder(dir, (inside) => this.#listing(inside, '', from, to));
+    return insideFolder(dir, (inside, descriptor) => {
+      fchmodSync(descriptor, OWNER_ONLY);
+      return this.#listing(inside, '', from, to);
+    });
   }
 
   async #listing(inside: string, path: string, from: string | undefined, to: string): Promise<void> {

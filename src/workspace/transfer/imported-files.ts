@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LEFT_OUT_REASONS, type Snapshot, type TreeEntry } from '../../model/workspace.ts';
-import type { ObjectLease, StoredObject } from '../../store/file-store.ts';
+import type { StoredObject } from '../../store/file-store.ts';
 import { createPacer } from '../../util/pacer.ts';
 import { isGitName } from '../snapshots/git-folders.ts';
 import { byName, encodeFolder, fileObject, isPlainName } from '../snapshots/trees.ts';
@@ -43,9 +43,7 @@ export interface ImportedFilesParts {
   /** The `file` or `folder` line with this id, parsed. */
   row(id: number): unknown;
   /** Stores the objects, and keeps them until the checkpoints that name them are written. */
-  put?(objects: readonly StoredObject[]): Promise<void>;
-  lease?: ObjectLease;
-  charge?(bytes: number): void;
+  put(objects: readonly StoredObject[]): Promise<void>;
 }
 
 /** Stores the files of an export. Hashes are worked out here, so a file cannot claim another's. */
@@ -81,7 +79,7 @@ export class ImportedFiles {
   async #file({ text, base64 }: z.output<typeof fileRow>): Promise<Stored | undefined> {
     if (text === undefined && base64 === undefined) return undefined;
     const object = fileObject(text === undefined ? Buffer.from(base64 ?? '', 'base64') : Buffer.from(text));
-    await this.#put([object]);
+    await this.#parts.put([object]);
     return { kind: 'file', hash: object.hash, names: 0, bytes: object.data.length, depth: 0 };
   }
 
@@ -113,11 +111,7 @@ export class ImportedFiles {
     }
     if (total.names > MAX_NAMES || total.bytes > MAX_BYTES || total.depth > MAX_DEPTH) return undefined;
     const { pages, tree } = encodeFolder(entries);
-    await this.#put([...pages, tree]);
+    await this.#parts.put([...pages, tree]);
     return { kind: 'folder', hash: tree.hash, ...total };
-  }
-
-  async #put(objects: StoredObject[]): Promise<void> {
-    await (this.#parts.put ?? this.#parts.lease?.put)?.(objects);
   }
 }
