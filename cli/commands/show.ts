@@ -1,4 +1,6 @@
 import { Option } from 'commander';
+import { previewOf } from '../../src/model/message.ts';
+import { userWords } from '../../src/model/openclaw-prompts.ts';
 import type { CommandSpec, Context } from '../command.ts';
 import {
   CheckpointDetailsDocument,
@@ -6,6 +8,8 @@ import {
   RunRemarksDocument,
   RunTextsDocument,
 } from '../generated/graphql.ts';
+import type { Terminal } from '../output/terminal.ts';
+import { dim } from '../output/text.ts';
 import { existing, findTarget } from '../service/ids.ts';
 import { collect } from '../service/pages.ts';
 import { readRun, readTimeline } from '../service/runs.ts';
@@ -15,6 +19,13 @@ import { excerpt, printRunHeader, printSection } from '../views/run.ts';
 import { printTimeline } from '../views/timeline.ts';
 
 const EXCERPT_LENGTH = 800;
+
+function printPrompt(out: Terminal, prompt: string, maxLength: number | undefined): void {
+  const shown = maxLength === undefined ? prompt : userWords(prompt);
+  const isWhole = shown.trim() === prompt.trim();
+  const title = ['Prompt', !isWhole && dim("  without the host's wrappers, which --full shows")];
+  printSection(out, title, excerpt(previewOf(shown, maxLength ?? shown.length), shown.length));
+}
 
 async function showRun({ service, out, flags }: Context, id: string, maxLength: number | undefined): Promise<void> {
   const [run, { items: checkpoints }, { run: found }, { run: remarked }] = await Promise.all([
@@ -28,7 +39,7 @@ async function showRun({ service, out, flags }: Context, id: string, maxLength: 
   if (flags.json) return out.json({ ...run, ...texts, ...remarks, checkpoints });
   printRunHeader(out, run);
   printFindings(out, remarks.findings);
-  if (texts.prompt) printSection(out, 'Prompt', excerpt(texts.prompt, texts.promptSize));
+  if (texts.prompt) printPrompt(out, texts.prompt, maxLength);
   out.line();
   printTimeline(out, checkpoints, {
     isFork: run.fork !== null,

@@ -2634,7 +2634,7 @@ export const RunStatusDocument = new TypedDocumentString(`
 export const RunTextsDocument = new TypedDocumentString(`
     query RunTexts($id: ID!, $maxLength: Int) {
   run(id: $id) {
-    prompt(maxLength: $maxLength)
+    prompt
     promptSize
     reply(maxLength: $maxLength)
     replySize

@@ -8,7 +8,7 @@ import { printFacts } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { bold, dim, green, joined, red, type Text, yellow } from '../output/text.ts';
 import type { Diff } from '../service/diffs.ts';
-import { basisLabel, printForkCaveats } from './rests-on.ts';
+import { basisLabel } from './rests-on.ts';
 import { printSection } from './run.ts';
 
 /** How much unchanged text stays on each side of a change. */
@@ -83,5 +83,4 @@ function printChanges(out: Terminal, diff: Diff): void {
 export function printDiff(out: Terminal, diff: Diff): void {
   if (!diff.identical || diff.steps.length > 0) printChanges(out, diff);
   out.block(diff.summary, diff.identical ? green('✓ ') : yellow('≠ '));
-  for (const run of [diff.runA, diff.runB]) printForkCaveats(out, run, shortId(run.id));
 }

@@ -35,9 +35,9 @@ export const doubtfulCalls = ({ staleCalls, missedCalls }: Caveats): string =>
     .join(' and ');
 
 /** What a reader of a fork's summary must be told. Prints nothing for any other run. */
-export function printForkCaveats(out: Terminal, { fork }: { fork?: Caveats | null }, subject = 'This fork'): void {
+export function printForkCaveats(out: Terminal, { fork }: { fork?: Caveats | null }): void {
   if (!fork) return;
   if (fork.waitingFor) out.block(fork.waitingFor, WAITING);
   const doubts = doubtfulCalls(fork);
-  if (doubts) out.block(`${subject} rests on ${doubts}, so its ending may not be true.`, WARNING);
+  if (doubts) out.block(`This fork rests on ${doubts}, so its ending may not be true.`, WARNING);
 }

@@ -122,7 +122,7 @@ export interface TimelineEvent {
 
 interface TimelineOptions {
   isFork: boolean;
-  /** Otherwise, of a loop only the first and the last time round are shown. */
+  /** Otherwise an event takes one line, and of a loop only the first and the last time round are shown. */
   unfolded: boolean;
   events: TimelineEvent[];
 }
@@ -135,7 +135,10 @@ export function printTimeline(
   const folds = new Map((unfolded ? [] : foldsOf(checkpoints)).map((fold) => [fold.from, fold]));
   const eventsBefore = Map.groupBy(events, ({ before }) => Math.min(before, checkpoints.length));
   const printEvents = (index: number): void => {
-    for (const { text } of eventsBefore.get(index) ?? []) out.block(text, ROW_INDENT);
+    for (const { text } of eventsBefore.get(index) ?? []) {
+      if (unfolded) out.block(text, ROW_INDENT);
+      else out.row(ROW_INDENT, text);
+    }
   };
   let hiddenUpTo = -1;
   for (const checkpoint of checkpoints) {

@@ -17,7 +17,9 @@ async function imported(name: string) {
 
 describe('the command shows the cause that a recording holds:', () => {
   it("the user's words, without the host's wrappers", async () => {
-    const { ocdt } = await imported('wrapped-prompts');
+    const { ocdt, show } = await imported('wrapped-prompts');
+    expect(await show()).toMatch(/^Prompt .*\n {2}How many crates are left\?\n\n/m);
+    expect(await show(0, '--full')).toMatch(/^Prompt\n.*metadata/m);
     expect((await ocdt('runs', '--json')).json().map((run) => run.promptPreview)).toEqual([
       'Did the order go out?',
       'Order ten more.',
