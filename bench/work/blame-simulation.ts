@@ -1,6 +1,6 @@
 import { type Random, seededRandom } from '../../src/experiments/random.ts';
+import { CONTEXT, searchForCause } from '../../src/experiments/search/cause.ts';
 import type { Observation, Progress } from '../../src/experiments/search/search.ts';
-import { searchSteps } from '../../src/experiments/search/steps.ts';
 import { searchUnits, type Unit } from '../../src/experiments/search/units.ts';
 import type { Probe, TrialOutcome } from '../../src/model/experiment.ts';
 
@@ -70,15 +70,22 @@ function follow(search: (history: Observation[], left: number) => Progress, run:
   }
 }
 
-export const stepSearch: Method = (size, run, budget) =>
-  follow((history, left) => searchSteps(size, history, left), run, budget);
+const unitsOf = (size: number): Unit[] =>
+  Array.from({ length: size }, (_, at) => ({ id: String(at), firstSeen: 0, chanceNeeded: 0.07, parts: () => [] }));
+
+/** The whole search, as the service runs it. It can stray into a context in which nothing is guilty. */
+export const stepSearch: Method = (size, run, budget) => {
+  const innocent = unitsOf(40);
+  const search = (history: Observation[], left: number): Progress => {
+    const { verdict, step, unit, next } = searchForCause(size, innocent, history, left);
+    return { verdict, suspect: unit ? -1 : step, next };
+  };
+  return follow(search, run, budget);
+};
 
 export const unitSearch: Method = (size, run, budget) => {
-  const units = Array.from(
-    { length: size },
-    (_, at): Unit => ({ id: String(at), firstSeen: 0, chanceNeeded: 0.07, parts: () => [] }),
-  );
-  return follow((history, left) => searchUnits('context', units, history, left), run, budget);
+  const units = unitsOf(size);
+  return follow((history, left) => searchUnits(CONTEXT, units, history, left), run, budget);
 };
 
 export interface Score {

@@ -1,64 +1,41 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { systemCodeOf } from '../../src/model/errors.ts';
-import { explain } from '../advice.ts';
 import { CliError } from '../errors.ts';
-import { awaitFork, breakdownOf, firstModelCall, readSource, startFork } from '../forking/run-fork.ts';
-import { CallChangesDocument, type CallChangesQuery, type ForkRunInput } from '../generated/graphql.ts';
-import { words } from '../output/format.ts';
-import { existing } from '../service/ids.ts';
+import { awaitExperiment, idOfStarted, type Report } from '../experiments/service.ts';
+import {
+  type CheckedTrialFragment,
+  CheckedTrialsDocument,
+  PlanExperimentDocument,
+  StartExperimentDocument,
+  type StartExperimentInput,
+  type VariantInput,
+} from '../generated/graphql.ts';
+import { collect } from '../service/pages.ts';
 import type { Service } from '../service/service.ts';
+import { type CheckSettings, type PlannedCase, reasonOf } from './cases.ts';
+import { type Change, type Comparison, compareWithSource } from './changes.ts';
+import { MOST_ROUNDS, ROUND_SIZE, weighChanges } from './noise.ts';
+import type { SharedBudget } from './shared-budget.ts';
+import { type Verdict, verdictOf } from './verdict.ts';
 
-export interface Change {
-  /** The index of the checkpoint, in the fork for an added call and otherwise in the source. */
-  at: number | null;
-  description: string;
+export interface Checking {
+  service: Service;
+  settings: CheckSettings;
+  budget: SharedBudget;
+  signal: AbortSignal;
 }
-
-export interface Verdict {
-  runId: string;
-  forkId: string | null;
-  prompt: string | null;
-  outcome: 'unchanged' | 'changed' | 'skipped' | 'error';
-  changes: Change[];
-  /** Why it was skipped, or what went wrong. */
-  reason: string | null;
-  durationMs: number;
-}
-
-export type Trial = Omit<ForkRunInput, 'checkpointId'>;
-
-type CallDiff = NonNullable<NonNullable<CallChangesQuery['run']>['diff']>['toolCallDiffs'][number];
 
 const BUSY_PAUSE_MS = 500;
 
-function describe({ toolName, kind, a, b, argsChanges }: CallDiff): string {
-  if (kind === 'ADDED') return `now calls ${toolName} ${b?.argsPreview}`;
-  if (kind === 'REMOVED') return `no longer calls ${toolName} ${a?.argsPreview}`;
-  const values = argsChanges.map(({ path, kind: how, a: from, b: to }) => {
-    const [before, after] = [
-      how === 'ADDED' ? 'none' : JSON.stringify(from),
-      how === 'REMOVED' ? 'none' : JSON.stringify(to),
-    ];
-    return `${path.replace(/^\$\.?/, '') || 'arguments'}: ${before} → ${after}`;
-  });
-  return `${toolName} ${values.join(', ')}`;
-}
+/** A trial that is void only because of a missed or stale result still shows which calls the model made. */
+const ranToItsEnd = ({ run, outcome, results }: CheckedTrialFragment): boolean =>
+  run !== null && (outcome !== 'VOID' || results.length > 0);
 
-/** Wording is free to change. So is a result, which follows from the call. */
-async function changesBetween(service: Service, a: string, b: string): Promise<Change[]> {
-  const { status, toolCallDiffs } = existing((await service.request(CallChangesDocument, { a, b })).run?.diff, a);
-  const changes = toolCallDiffs
-    .filter(({ kind, argsChanged }) => kind !== 'CHANGED' || argsChanged)
-    .map((call): Change => ({ at: (call.a ?? call.b)?.before?.index ?? null, description: describe(call) }));
-  if (status.changed) changes.push({ at: null, description: `status: ${words(status.a)} → ${words(status.b)}` });
-  return changes;
-}
-
-/** Other forks hold their places for a bounded time, so one comes free. */
-async function startWhenFree(service: Service, input: ForkRunInput, signal: AbortSignal): Promise<string> {
+/** Other experiments hold their places for a bounded time, so one comes free. */
+async function startWhenFree({ service, signal }: Checking, input: StartExperimentInput): Promise<string> {
   while (!signal.aborted) {
     try {
-      return await startFork(service, input);
+      return idOfStarted((await service.request(StartExperimentDocument, { input })).started);
     } catch (error) {
       if (systemCodeOf(error) !== 'BUSY') throw error;
     }
@@ -67,27 +44,157 @@ async function startWhenFree(service: Service, input: ForkRunInput, signal: Abor
   throw new CliError('INTERRUPTED', 'The check was interrupted.');
 }
 
-/** Never rejects: a run that cannot be checked has that as its verdict. */
-export async function checkRun(service: Service, runId: string, trial: Trial, signal: AbortSignal): Promise<Verdict> {
-  const startedAt = Date.now();
-  const known: Pick<Verdict, 'forkId' | 'prompt'> = { forkId: null, prompt: null };
-  const verdict = (outcome: Verdict['outcome'], reason: string | null, changes: Change[] = []): Verdict => ({
-    ...{ runId, ...known, outcome, changes, reason },
-    durationMs: Date.now() - startedAt,
-  });
-  try {
-    const source = await readSource(service, runId);
-    known.prompt = source.promptPreview;
-    if (source.status === 'RUNNING') return verdict('skipped', 'It is still running.');
-    if (!source.modelCalls.nodes[0]?.before) return verdict('skipped', 'It has no model call.');
-    const agentId = [source.mode, source.root?.mode].includes('IMPORT') ? trial.agentId : undefined;
-    known.forkId = await startWhenFree(service, { ...trial, agentId, checkpointId: firstModelCall(source).id }, signal);
-    const breakdown = breakdownOf(await awaitFork(service, known.forkId, { signal }));
-    if (breakdown) return verdict('error', breakdown);
-    const changes = await changesBetween(service, runId, known.forkId);
-    return verdict(changes.length > 0 ? 'changed' : 'unchanged', null, changes);
-  } catch (error) {
-    const { code, message, advice } = explain(error);
-    return verdict('error', code === 'UNAUTHORIZED' ? `${message} ${advice}` : message);
+/** Checks one run: first the change alone, and only where that differs from the recording, beside a control. */
+class RunCheck {
+  readonly verdict: Verdict;
+  readonly #checking: Checking;
+  readonly #case: PlannedCase;
+
+  constructor(checking: Checking, item: PlannedCase) {
+    this.#checking = checking;
+    this.#case = item;
+    this.verdict = verdictOf(item, 'unchanged', null);
   }
+
+  async run(): Promise<void> {
+    const { verdict } = this;
+    const { repeat, control } = this.#checking.settings;
+    const { report, trials } = await this.#experiment({
+      variants: [this.#case.variant],
+      expect: this.#case.expect,
+      repeat,
+    });
+    verdict.forkId = trials.find(({ run }) => run)?.run?.id ?? null;
+    const finished = trials.filter(ranToItsEnd);
+    if (report.stopReason || finished.length === 0)
+      throw new Error(report.stopReason ?? trials.at(-1)?.reason ?? 'No trial ran.');
+    if (finished.length < repeat)
+      verdict.notes.push(`${repeat - finished.length} of ${repeat} trials broke off: ${report.voids[0]?.reason}`);
+    const comparisons = await this.#compare(finished);
+    const example = comparisons.find(({ reply }) => reply) ?? comparisons[0];
+    verdict.forkId = example?.forkId ?? null;
+    verdict.reply = example?.reply ?? null;
+    if (comparisons.some(({ reordered }) => reordered)) verdict.notes.push('It made the same calls in another order.');
+
+    const missed = this.#missedExpectations(finished);
+    const differing = comparisons.find(({ changes }) => changes.length > 0);
+    let changes: Change[] = [];
+    if (differing && !control) changes = this.#showing(differing);
+    // A missed expectation settles the outcome, so no control is paid for.
+    else if (differing && missed.length === 0) changes = await this.#besideControl();
+    verdict.changes = [...missed, ...changes];
+    if (verdict.changes.length > 0) verdict.outcome = 'changed';
+    else if (this.#case.expect.length > 0 && finished.every(({ outcome }) => outcome === 'VOID')) {
+      throw new Error(`Its expectations could not be decided. ${finished.at(-1)?.reason}`);
+    }
+  }
+
+  async #experiment(
+    design: Omit<StartExperimentInput, 'checkpointId'>,
+  ): Promise<{ report: Report; trials: CheckedTrialFragment[] }> {
+    const { service, signal, budget } = this.#checking;
+    const report = await budget.spend(async (share) => {
+      const id = await startWhenFree(this.#checking, {
+        ...design,
+        checkpointId: this.#case.checkpointId,
+        budget: share,
+      });
+      this.verdict.experimentIds.push(id);
+      return awaitExperiment(service, id, { signal });
+    });
+    const { items: trials } = await collect(
+      async (page) => (await service.request(CheckedTrialsDocument, { id: report.id, ...page })).experiment?.trials,
+    );
+    return { report, trials };
+  }
+
+  async #compare(trials: CheckedTrialFragment[]): Promise<Comparison[]> {
+    const comparisons: Comparison[] = [];
+    for (const { run } of trials) {
+      const comparison = await compareWithSource(this.#checking.service, this.#case.runId, run?.id ?? '');
+      if (this.#case.ignoreCalls) comparison.changes = comparison.changes.filter(({ roughly }) => roughly === 'status');
+      comparisons.push(comparison);
+    }
+    return comparisons;
+  }
+
+  #showing({ forkId, changes }: Comparison): Change[] {
+    this.verdict.forkId = forkId;
+    return changes.map(({ at, description }) => ({ at, description }));
+  }
+
+  #missedExpectations(trials: CheckedTrialFragment[]): Change[] {
+    if (this.#case.expect.length === 0) return [];
+    const { verdict } = this;
+    const judged = trials.filter(({ outcome }) => outcome !== 'VOID');
+    const failures = judged.filter(({ outcome }) => outcome === 'FAIL');
+    verdict.expectations = (trials.find(({ results }) => results.length > 0)?.results ?? []).map(
+      ({ expectation }, at) => ({
+        expectation,
+        passed: judged.filter(({ results }) => results[at]?.met === true).length,
+        failed: judged.filter(({ results }) => results[at]?.met === false).length,
+      }),
+    );
+    const [failure] = failures;
+    if (!failure || (judged.length - failures.length) / judged.length >= this.#checking.settings.minPassRate) return [];
+    verdict.forkId = failure.run?.id ?? null;
+    const missed = verdict.expectations.flatMap(({ expectation, passed, failed }, at) => {
+      const found = failures.find(({ results }) => results[at]?.met === false)?.results[at]?.reason;
+      return failed > 0 ? [`expected that ${expectation}, met in ${passed} of ${passed + failed}. ${found}`] : [];
+    });
+    return (missed.length > 0 ? missed : [failure.reason ?? '']).map((description) => ({ at: null, description }));
+  }
+
+  /** The run as it was recorded. An import's own model may not be one of this gateway's. */
+  async #control(): Promise<VariantInput[]> {
+    const { checkpointId, variant } = this.#case;
+    const control = { ...variant, label: 'control', model: undefined, edits: undefined };
+    const input = { checkpointId, variants: [control] };
+    const [refusal] = (await this.#checking.service.request(PlanExperimentDocument, { input })).plan.userErrors;
+    if (refusal)
+      this.verdict.notes.push(`It has no control, so only a change in every trial counts. ${refusal.message}`);
+    return refusal ? [] : [control];
+  }
+
+  /** The trial that first showed a difference was picked for that, so only fresh ones are weighed. */
+  async #besideControl(): Promise<Change[]> {
+    const variants = [this.#case.variant, ...(await this.#control())];
+    const repeat = Math.max(ROUND_SIZE, this.#checking.settings.repeat);
+    const [changed, control]: [Comparison[], Comparison[]] = [[], []];
+    for (let round = 1; ; round += 1) {
+      const { report, trials } = await this.#experiment({ variants, repeat });
+      const finished = trials.filter(ranToItsEnd);
+      changed.push(...(await this.#compare(finished.filter(({ variantIndex }) => variantIndex === 0))));
+      control.push(...(await this.#compare(finished.filter(({ variantIndex }) => variantIndex === 1))));
+      const { isReal, alsoInControl, isOpen } = weighChanges(changed, control);
+      const real = changed.map((trial) => ({ ...trial, changes: trial.changes.filter(isReal) }));
+      const [clearest] = real.sort((a, b) => b.changes.length - a.changes.length);
+      if (clearest && clearest.changes.length > 0) {
+        if (alsoInControl)
+          this.verdict.notes.push('The control differs in the same way, so the prompt is not the cause.');
+        return this.#showing(clearest);
+      }
+      if (report.stopReason) throw new Error(`It differs, and could not be told from noise. ${report.stopReason}`);
+      if (isOpen && round < MOST_ROUNDS) continue;
+      if (changed.length < ROUND_SIZE)
+        throw new Error(`It differs, and too many trials broke off: ${report.voids[0]?.reason}`);
+      const differ = (group: Comparison[]): string =>
+        `${group.filter(({ changes }) => changes.length > 0).length} of ${group.length}`;
+      this.verdict.notes.push(
+        `Its calls vary, and that cannot be told from noise: ${differ(changed)} trials differ from the recording, and ${differ(control)} of the control.`,
+      );
+      return [];
+    }
+  }
+}
+
+/** Never rejects: a run that cannot be checked has that as its verdict. */
+export async function checkRun(checking: Checking, item: PlannedCase): Promise<Verdict> {
+  const startedAt = performance.now();
+  const check = new RunCheck(checking, item);
+  const failure = await check.run().then(
+    () => ({}),
+    (error: unknown): Partial<Verdict> => ({ outcome: 'error', reason: reasonOf(error) }),
+  );
+  return { ...check.verdict, ...failure, durationMs: Math.round(performance.now() - startedAt) };
 }

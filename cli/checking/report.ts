@@ -3,10 +3,11 @@ import { count } from '../output/format.ts';
 import { type Column, printTable } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { dim, green, joined, red, type Text, truncate, yellow } from '../output/text.ts';
-import type { Verdict } from './check-run.ts';
+import type { Verdict } from './verdict.ts';
 
 const PROMPT_WIDTH = 24;
 const CHANGE_WIDTH = 200;
+const REPLY_WIDTH = 80;
 
 const STYLES = { unchanged: green, changed: yellow, error: red, skipped: dim };
 const LABELS = { unchanged: 'unchanged', changed: 'changed', error: 'could not be checked', skipped: 'skipped' };
@@ -14,7 +15,7 @@ const LABELS = { unchanged: 'unchanged', changed: 'changed', error: 'could not b
 const COLUMNS: Column<Verdict>[] = [
   { title: 'RUN', cell: ({ runId }) => shortId(runId) },
   { title: 'FORK', cell: ({ forkId }) => forkId && shortId(forkId), dropOrder: 1 },
-  { title: 'PROMPT', cell: ({ prompt }) => dim(truncate(prompt, PROMPT_WIDTH)), dropOrder: 2 },
+  { title: 'PROMPT', cell: ({ name, prompt }) => dim(truncate(name ?? prompt, PROMPT_WIDTH)), dropOrder: 2 },
   { title: 'AT', align: 'right', cell: ({ changes }) => changes[0]?.at?.toString() ?? 'end' },
   {
     title: 'FIRST CHANGE',
@@ -35,17 +36,36 @@ export function tally(verdicts: Verdict[]): Text {
   );
 }
 
-export function printVerdicts(out: Terminal, verdicts: Verdict[]): void {
+/** What was seen beside the outcome: another reply, noise, trials that broke off. */
+function printRemarks(out: Terminal, verdicts: Verdict[]): void {
+  const remarked = verdicts.filter(({ reply, notes }) => reply !== null || notes.length > 0);
+  const quoted = (text: string): Text => (text ? ['"', truncate(text, REPLY_WIDTH), '"'] : 'none');
+  for (const { runId, reply, notes } of remarked) {
+    const lead = `${shortId(runId)}  `;
+    if (reply) out.block([yellow('The reply changed: '), dim(quoted(reply.before)), ' → ', quoted(reply.after)], lead);
+    for (const note of notes) out.block(dim(note), lead);
+  }
+  if (remarked.length > 0) out.line();
+}
+
+export function printVerdicts(out: Terminal, verdicts: Verdict[], cutShort?: string): void {
   const changed = verdicts.filter(({ outcome }) => outcome === 'changed');
   const unchecked = verdicts.filter(({ reason }) => reason !== null);
   printTable(out, COLUMNS, changed);
   if (changed.length > 0) out.line();
+  printRemarks(out, verdicts);
   // One cause, such as an unknown model, tends to stop them all.
   for (const [reason, group] of Map.groupBy(unchecked, (verdict) => verdict.reason)) {
     const lead = group[0]?.outcome === 'error' ? red('error: ') : dim('skipped: ');
     out.block([reason, '\n', dim(group.map(({ runId }) => shortId(runId)).join(', '))], lead);
   }
   if (unchecked.length > 0) out.line();
-  out.block([`${count(verdicts.length, 'run')}: `, tally(verdicts)]);
+  const replies = verdicts.filter(({ reply }) => reply !== null).length;
+  out.block([
+    `${count(verdicts.length, 'run')}: `,
+    tally(verdicts),
+    replies > 0 && yellow(`; ${replies} with another reply`),
+  ]);
+  if (cutShort) out.block(yellow(cutShort));
   if (changed[0]?.forkId) out.line(dim(`See a change with: ocdt diff ${shortId(changed[0].forkId)}`));
 }

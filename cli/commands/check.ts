@@ -1,89 +1,137 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { Option } from 'commander';
-import { checkRun, type Trial, type Verdict } from '../checking/check-run.ts';
+import { InvalidArgumentError, Option } from 'commander';
+import { MOST_TRIALS } from '../../src/experiments/running/request.ts';
+import { sum } from '../../src/experiments/statistics.ts';
+import { type CheckSettings, type PlannedCase, planCase } from '../checking/cases.ts';
+import { checkRun } from '../checking/check-run.ts';
+import { type ChoiceOptions, casesOfSuite, chooseRuns, DEFAULT_LIMIT } from '../checking/choose.ts';
 import { junitReport } from '../checking/junit.ts';
+import { MOST_ROUNDS, ROUND_SIZE } from '../checking/noise.ts';
 import { printVerdicts, tally } from '../checking/report.ts';
+import { SharedBudget } from '../checking/shared-budget.ts';
+import { isSuiteFile, readSuite, type Suite } from '../checking/suite.ts';
+import type { Verdict } from '../checking/verdict.ts';
 import type { CommandSpec, Context } from '../command.ts';
-import { CliError, EXIT, fileError, invalid } from '../errors.ts';
+import { EXIT, fileError, invalid } from '../errors.ts';
+import { type BudgetOptions, budgetOf, budgetOptions } from '../experiments/budget-options.ts';
+import { type ExpectOptions, expectationsOf, expectOptions } from '../experiments/expect-options.ts';
+import { spendOf } from '../experiments/report.ts';
 import { type ReplayOptions, replayOptions, systemPromptOf } from '../forking/shared-options.ts';
-import { importAll, printImportNotes } from '../importing/import-all.ts';
 import { interruptible } from '../io.ts';
-import { type FilterOptions, filterOf, filterOptions, isNarrowed, limitOption, wholeNumber } from '../options.ts';
+import { filterOf, filterOptions, isNarrowed, limitOption, wholeNumber } from '../options.ts';
 import { count, progressBar } from '../output/format.ts';
 import { cyan, dim } from '../output/text.ts';
-import { findRun } from '../service/ids.ts';
-import { listRuns } from '../service/runs.ts';
 import { WARNING } from '../views/status.ts';
 
-interface CheckOptions extends ReplayOptions, FilterOptions {
-  limit?: number;
+interface CheckOptions extends ReplayOptions, ChoiceOptions, ExpectOptions, BudgetOptions {
   jobs: number;
   junit?: string;
+  repeat?: number;
+  minPassRate?: number;
+  control: boolean;
+  dryRun?: boolean;
 }
 
-const DEFAULT_LIMIT = 20;
 const PROMPTS = { CURRENT: "today's prompt", GIVEN: 'the given prompt', RECORDED: 'the recorded prompt' };
 
-async function runsNamed(context: Context, name: string): Promise<string[]> {
-  const isPath = name === '-' || name.includes('.jsonl') || (name !== 'last' && existsSync(name));
-  if (!isPath) return [await findRun(context.service, name)];
-  const files = await importAll(context, [name], (file) => !file.error && printImportNotes(context.err, file));
-  const failed = files.find(({ error }) => error);
-  if (failed) throw invalid(`${failed.path}: ${failed.error}`);
-  return files.flatMap(({ runIds }) => runIds);
+const isPlanned = (item: PlannedCase | Verdict): item is PlannedCase => 'estimate' in item;
+
+function share(text: string): number {
+  if (/^[\d.]+$/.test(text) && Number(text) > 0 && Number(text) <= 1) return Number(text);
+  throw new InvalidArgumentError('Give a share above 0 and up to 1, such as 0.8.');
 }
 
-async function chooseRuns(context: Context, names: string[], options: CheckOptions): Promise<string[]> {
-  const filter = filterOf({ ...options, agent: undefined, model: undefined });
-  const isFiltered = isNarrowed(filter) || options.limit !== undefined;
-  if (names.length > 0 === isFiltered) {
-    throw invalid('Either name runs or files, or pick runs with options such as --since, --pinned or --limit.');
-  }
-  const runIds: string[] = [];
-  for (const name of names) runIds.push(...(await runsNamed(context, name)));
-  if (isFiltered) {
-    const limit = options.limit ?? DEFAULT_LIMIT;
-    const { items, more } = await listRuns(context.service, { ...filter, mode: filter.mode ?? 'LIVE' }, limit);
-    runIds.push(...items.map(({ id }) => id));
-    if (more && !options.limit) context.err.block(`Only the newest ${limit} runs are checked: raise --limit.`, WARNING);
-  }
-  if (runIds.length === 0) throw new CliError('NOT_FOUND', 'There is no run to check.');
-  return [...new Set(runIds)];
+function suiteIn(names: string[], options: CheckOptions): Suite | undefined {
+  const path = names.find(isSuiteFile);
+  if (path === undefined) return undefined;
+  const picksRuns =
+    options.limit !== undefined || isNarrowed(filterOf({ ...options, agent: undefined, model: undefined }));
+  if (names.length > 1 || picksRuns) throw invalid('A suite file names its own runs, so give it alone.');
+  return readSuite(path);
+}
+
+/** A flag wins over the suite. */
+function settingsOf(options: CheckOptions, suite: Suite | undefined): CheckSettings {
+  const { systemPrompt: inSuite = 'current', ...defaults } = suite ?? ({} as Partial<Suite>);
+  const systemPrompt =
+    systemPromptOf(options) ??
+    systemPromptOf({
+      systemPrompt: typeof inSuite === 'object' ? `@${inSuite.file}` : undefined,
+      currentPrompt: inSuite === 'current',
+      recordedPrompt: inSuite === 'recorded',
+    });
+  return {
+    variant: {
+      label: 'checked',
+      model: { mode: 'LIVE', ref: options.model ?? defaults.model },
+      edits: { systemPrompt },
+      agentId: options.agent ?? defaults.agent,
+      maxSteps: options.maxSteps,
+      timeoutMs: options.timeout,
+      promptVersion: options.label ?? 'check',
+    },
+    repeat: options.repeat ?? defaults.repeat ?? 1,
+    minPassRate: options.minPassRate ?? defaults.minPassRate ?? 1,
+    control: options.control,
+    budget: budgetOf(options),
+  };
+}
+
+function estimateOf(planned: PlannedCase[]): { trials: number; tokens: number; cost: number | null } {
+  return {
+    trials: sum(planned.map(({ estimate }) => estimate.trials)),
+    tokens: sum(planned.map(({ estimate }) => estimate.tokens)),
+    cost: sum(planned.map(({ estimate }) => estimate.cost ?? 0)) || null,
+  };
+}
+
+function describePlan(items: (PlannedCase | Verdict)[], { variant, control, repeat }: CheckSettings): string {
+  const { trials, tokens, cost } = estimateOf(items.filter(isPlanned));
+  const prompt = PROMPTS[variant.edits?.systemPrompt?.source ?? 'CURRENT'];
+  const round = 2 * Math.max(ROUND_SIZE, repeat);
+  return (
+    `Checking ${count(items.length, 'run')} with ${prompt} and ${variant.model?.ref ?? 'the recorded model'}: ` +
+    `${count(trials, 'trial')}, about ${spendOf({ total: tokens, cost })}.` +
+    (control ? ` A run that differs takes ${round} to ${MOST_ROUNDS * round} more, to tell a change from noise.` : '')
+  );
 }
 
 async function checkAll(
   { service, err, io }: Context,
-  runIds: string[],
-  trial: Trial,
+  items: (PlannedCase | Verdict)[],
+  settings: CheckSettings,
   jobs: number,
 ): Promise<Verdict[]> {
   const verdicts: Verdict[] = [];
-  const waiting = runIds.entries();
+  const waiting = items.entries();
+  const atOnce = Math.min(jobs, items.length);
+  const budget = new SharedBudget(settings.budget, atOnce);
   const showProgress = (): void => {
     const done = verdicts.filter(Boolean);
-    err.progress(cyan(progressBar(done.length, runIds.length)), ` ${done.length}/${runIds.length}  `, tally(done));
+    err.progress(cyan(progressBar(done.length, items.length)), ` ${done.length}/${items.length}  `, tally(done));
   };
   showProgress();
   await interruptible(io, async (signal) => {
     const work = async (): Promise<void> => {
-      for (const [at, runId] of waiting) {
-        const verdict = await checkRun(service, runId, trial, signal);
+      for (const [at, item] of waiting) {
+        const verdict = isPlanned(item) ? await checkRun({ service, settings, budget, signal }, item) : item;
         verdicts[at] = verdict;
         if (err.isLive) showProgress();
-        else err.line(`[${verdicts.filter(Boolean).length}/${runIds.length}] ${runId} ${verdict.outcome}`);
+        else err.line(`[${verdicts.filter(Boolean).length}/${items.length}] ${item.runId} ${verdict.outcome}`);
       }
+      budget.closePlace();
     };
-    await Promise.all(Array.from({ length: jobs }, work));
+    await Promise.all(Array.from({ length: atOnce }, work));
   });
   err.progress();
   return verdicts;
 }
 
-function writeReport(path: string, verdicts: Verdict[]): void {
+function writeReport(path: string, report: string): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, junitReport(verdicts));
+    writeFileSync(path, report);
   } catch (error) {
     throw fileError('write', path, error);
   }
@@ -93,40 +141,64 @@ export const check: CommandSpec<CheckOptions> = {
   usage: 'check [runs-or-files...]',
   summary: 'Replay runs under a new prompt or model, as a test suite',
   details:
-    "Forks each run from its first model call, with a live model, today's system prompt and the recorded tool " +
-    'results. No tool really runs. Exits with 1 if a tool call or a status changed; wording may change freely.',
+    "Forks each run from its first model call, with a live model and today's system prompt. No tool has a real " +
+    'effect. Exits with 1 if an expectation is missed, or if a tool call or a status changed by more than noise. ' +
+    'Wording may change freely, and is reported. A .yaml file is a suite.',
   examples: [
     'ocdt check --pinned',
     'ocdt check --since 7d --model openai/gpt-5 --recorded-prompt',
-    'ocdt check suite.jsonl --agent main --system-prompt @prompt.md --junit report.xml',
+    'ocdt check last --repeat 5 --expect-reply 1,284,000',
+    'ocdt check suite.yaml --junit report.xml',
   ],
   options: () => [
     ...replayOptions(),
+    new Option('--repeat <count>', 'trials of each run (default: 1)').argParser(wholeNumber(1, MOST_TRIALS)),
+    new Option('--min-pass-rate <share>', 'of the trials that must meet the expectations (default: 1)').argParser(
+      share,
+    ),
+    new Option('--no-control', 'call every difference a change, without weighing it against the recorded prompt'),
+    new Option('--ignore-calls', 'let tool calls change: only the status and the expectations count'),
     new Option('--junit <file>', 'write a JUnit XML report'),
-    new Option('-j, --jobs <count>', 'forks to run at once').argParser(wholeNumber(1, 64)).default(2),
-    limitOption(`the most runs to pick, newest first (default: ${DEFAULT_LIMIT})`).helpGroup('Which runs:'),
+    new Option('-j, --jobs <count>', 'runs to check at once').argParser(wholeNumber(1, 64)).default(2),
+    new Option('--dry-run', 'only estimate what it would take'),
+    limitOption(`the most runs to pick, newest first (default: ${DEFAULT_LIMIT}, or all that are pinned)`).helpGroup(
+      'Which runs:',
+    ),
     ...filterOptions('agent', 'model'),
+    ...expectOptions(),
+    ...budgetOptions(
+      'Budget (a limit that is given holds for the whole check; a default, for each of its experiments):',
+    ),
   ],
   async run(context, names, options) {
-    const { out, err, flags } = context;
-    const systemPrompt = systemPromptOf(options) ?? { source: 'CURRENT' };
-    const runIds = await chooseRuns(context, names, options);
-    const trial: Trial = {
-      model: { mode: 'LIVE', ref: options.model },
-      toolPolicies: [{ tool: '*', policy: 'REUSE_RESULT' }],
-      edits: { systemPrompt },
-      debugContext: false,
-      agentId: options.agent,
-      maxSteps: options.maxSteps,
-      timeoutMs: options.timeout,
-      promptVersion: options.label ?? 'check',
-    };
-    const model = options.model ?? 'the recorded model';
-    err.block(dim(`Checking ${count(runIds.length, 'run')} with ${PROMPTS[systemPrompt.source]} and ${model}.`));
-    const verdicts = await checkAll(context, runIds, trial, options.jobs);
+    const { service, out, err, flags } = context;
+    const suite = suiteIn(names, options);
+    const settings = settingsOf(options, suite);
+    const expect = expectationsOf(options);
+    const { cases, cutShort } = await (suite
+      ? casesOfSuite(context, suite, options, expect)
+      : chooseRuns(context, names, options, expect));
+    if (cutShort) err.block(cutShort, WARNING);
+    const items: (PlannedCase | Verdict)[] = [];
+    for (const item of cases) items.push(await planCase(service, item, settings));
+    const estimate = estimateOf(items.filter(isPlanned));
+    if (estimate.trials > (options.maxTrials ?? estimate.trials)) {
+      throw invalid(
+        `--max-trials: ${options.maxTrials} is too small; trying each run takes ${count(estimate.trials, 'trial')}.`,
+      );
+    }
+    if (options.dryRun) {
+      const unchecked = items.filter((item): item is Verdict => !isPlanned(item));
+      for (const { runId, reason } of unchecked) err.block(`${runId}: ${reason}`, WARNING);
+      if (flags.json) out.json({ runIds: cases.map(({ runId }) => runId), ...estimate });
+      else out.block(describePlan(items, settings));
+      return unchecked.some(({ outcome }) => outcome === 'error') ? EXIT.error : EXIT.ok;
+    }
+    err.block(dim(describePlan(items, settings)));
+    const verdicts = await checkAll(context, items, settings, options.jobs);
     if (flags.json) out.json(verdicts);
-    else printVerdicts(out, verdicts);
-    if (options.junit) writeReport(options.junit, verdicts);
+    else printVerdicts(out, verdicts, cutShort);
+    if (options.junit) writeReport(options.junit, junitReport(verdicts, cutShort));
     const outcomes = new Set(verdicts.map(({ outcome }) => outcome));
     if (outcomes.has('error') || verdicts.every(({ outcome }) => outcome === 'skipped')) return EXIT.error;
     return outcomes.has('changed') ? EXIT.differs : EXIT.ok;

@@ -4,6 +4,28 @@ import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
+/** The kind of what made a run fail. */
+export type BlameCause =
+  /** A step at which passing reruns chose otherwise. */
+  | 'DECISION'
+  /** Text in an earlier turn of the session. */
+  | 'EARLIER_TURN'
+  /** A step, of which the reruns do not tell whether the model's output or a tool's result was at fault. */
+  | 'STEP'
+  /** Text in the system prompt, such as a line of a workspace file. */
+  | 'SYSTEM_PROMPT'
+  /** A tool's result. */
+  | 'TOOL_RESULT';
+
+/** How sure a search is. */
+export type BlameVerdict =
+  /** Fresh trials on both sides of the cause bore it out. */
+  | 'CONFIRMED'
+  /** No cause stands out, and none is named. */
+  | 'INCONCLUSIVE'
+  /** One cause stands out, and its fresh trials are not yet enough. */
+  | 'LIKELY';
+
 /** The moment that a checkpoint holds. */
 export type Boundary =
   /** The model has answered. */
@@ -28,6 +50,18 @@ export type BreakpointScope =
   /** Live runs. */
   | 'LIVE';
 
+/** Hard limits on a whole experiment. */
+export type BudgetInput = {
+  /** In US dollars, where the host knows the model's prices. At first 5. */
+  maxCost?: number | null | undefined;
+  /** The time that it may run for. At first 1800000. */
+  maxDurationMs?: number | null | undefined;
+  /** Cached ones and a judge's count too. At first 5000000. */
+  maxTokens?: number | null | undefined;
+  /** Void ones count too. At first 200, and at most 2000. */
+  maxTrials?: number | null | undefined;
+};
+
 /** Where a part of a context comes from. */
 export type ContextPartKind =
   /** The messages of one sort. */
@@ -48,6 +82,76 @@ export type DiffKind =
   /** Alike in both. */
   | 'SAME';
 
+/** A stored run, and what to hold it to. */
+export type EvaluateRunInput = {
+  /** For a rubric on an imported run: the local agent that lends its credentials. */
+  agentId?: string | null | undefined;
+  /** The expectations. */
+  expect: Array<ExpectationInput>;
+  /** The run. */
+  runId: string | number;
+};
+
+/** What ought to happen: exactly one condition, and any of `not`, `ignoreCase` and `judge`. */
+export type ExpectationInput = {
+  /** This shell command exits with 0 in a confined copy of the final workspace. Needs the token. */
+  command?: string | null | undefined;
+  /** Of the final workspace. Needs the token. */
+  fileContains?: FileContainsInput | null | undefined;
+  /** This path exists in the final workspace. Needs the token. */
+  fileExists?: string | null | undefined;
+  /** For conditions on text. */
+  ignoreCase?: boolean | null | undefined;
+  /** The `provider/model` that judges the rubric. Left out, the source run's model. */
+  judge?: string | null | undefined;
+  /** The whole run costs at most this many US dollars. */
+  maxCost?: number | null | undefined;
+  /** The whole run makes at most this many model calls. */
+  maxSteps?: number | null | undefined;
+  /** The whole run takes at most this many tokens. */
+  maxTokens?: number | null | undefined;
+  /** The condition must not hold. */
+  not?: boolean | null | undefined;
+  /** The reply contains this text. */
+  replyContains?: string | null | undefined;
+  /** The reply is this text, apart from space around it. */
+  replyEquals?: string | null | undefined;
+  /** With `true`: the whole reply is JSON. */
+  replyIsJson?: boolean | null | undefined;
+  /** The reply matches this JavaScript regular expression. */
+  replyMatches?: string | null | undefined;
+  /** Plain words, which a model judges the recording by. Needs the token. */
+  rubric?: string | null | undefined;
+  /** The run ends with this status. */
+  status?: RunStatus | null | undefined;
+  /** These tools are called in this order. Other calls may come between. */
+  toolOrder?: Array<string> | null | undefined;
+  /** This tool is called. */
+  toolUsed?: ToolUsedInput | null | undefined;
+};
+
+/** What an experiment is for. */
+export type ExperimentKind =
+  /** It searches for the cause of a failure. */
+  | 'BLAME'
+  /** It runs variants a given number of times. */
+  | 'COMPARISON';
+
+/** How an experiment stands. */
+export type ExperimentStatus =
+  /** It was cancelled. It can be resumed. */
+  | 'CANCELLED'
+  /** It has done all its work. */
+  | 'COMPLETED'
+  /** It could not go on, as when the disk is full. It can be resumed. */
+  | 'FAILED'
+  /** The service stopped before it ended. It can be resumed. */
+  | 'INTERRUPTED'
+  /** Its trials are running, or waiting for their turn. */
+  | 'RUNNING'
+  /** It reached a budget, or its trials kept coming back void. It can be resumed. */
+  | 'STOPPED';
+
 /** What happened to a file. */
 export type FileChangeKind =
   /** It is new. */
@@ -56,6 +160,14 @@ export type FileChangeKind =
   | 'DELETED'
   /** Its contents, its mode or its kind changed. */
   | 'MODIFIED';
+
+/** A text to look for in a file. */
+export type FileContainsInput = {
+  /** From the workspace's root. */
+  path: string;
+  /** The text. */
+  text: string;
+};
 
 /** What a name in a snapshot stands for. */
 export type FileKind =
@@ -366,6 +478,42 @@ export type SetBreakpointInput = {
   tool?: string | null | undefined;
 };
 
+/** A run that went wrong, and what ought to have happened. */
+export type StartBlameInput = {
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  agentId?: string | null | undefined;
+  /** What the search may spend. */
+  budget?: BudgetInput | null | undefined;
+  /** The run must miss at least one. */
+  expect: Array<ExpectationInput>;
+  /** The most model calls of a trial. Left out, twice the run's, and at least 50. */
+  maxSteps?: number | null | undefined;
+  /** Left out, the run's own model is called. The mode must be `LIVE`. */
+  model?: ModelInput | null | undefined;
+  /** The run. */
+  runId: string | number;
+  /** A trial's time limit. Left out, that of a fork. */
+  timeoutMs?: number | null | undefined;
+  /** A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
+  toolPolicies?: Array<ToolPolicyInput> | null | undefined;
+};
+
+/** Each variant is run `repeat` times from each cut. */
+export type StartExperimentInput = {
+  /** What it may spend. */
+  budget?: BudgetInput | null | undefined;
+  /** The cut: the checkpoint that trials are forked from. */
+  checkpointId?: string | number | null | undefined;
+  /** Further cuts, in the same run. */
+  checkpointIds?: Array<string | number> | null | undefined;
+  /** A trial passes if it meets them all. With none, it passes if it completes. */
+  expect?: Array<ExpectationInput> | null | undefined;
+  /** Left out, 10. */
+  repeat?: number | null | undefined;
+  /** Left out, there is one, which changes nothing. */
+  variants?: Array<VariantInput> | null | undefined;
+};
+
 /** What a row of a diff compares. */
 export type StepType =
   /** The ends of the runs. */
@@ -446,6 +594,23 @@ export type ToolResultEditInput = {
   toolCallId: string | number;
 };
 
+/** A call to look for. */
+export type ToolUsedInput = {
+  /** Arguments that the call must have. It may have others too. */
+  args?: unknown;
+  /** The tool's name. */
+  name: string;
+};
+
+/** What came of a trial. */
+export type TrialOutcome =
+  /** It missed one, or reached its limit of steps. */
+  | 'FAIL'
+  /** It met every expectation. */
+  | 'PASS'
+  /** It says nothing of the agent, and counts neither way. */
+  | 'VOID';
+
 /** The kind of an expected failure. */
 export type UserErrorCode =
   /** Too much is running. Try again. */
@@ -472,6 +637,47 @@ export type UserErrorCode =
   | 'UNRECOGNIZED_FORMAT'
   /** This service cannot do that, or cannot do it safely. */
   | 'UNSUPPORTED';
+
+/** One way to run a trial. With only a label, the run is tried again as it was. */
+export type VariantInput = {
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  agentId?: string | null | undefined;
+  /** Changes made at the cut, the system prompt among them. */
+  edits?: ForkEditsInput | null | undefined;
+  /** A name for it. */
+  label?: string | null | undefined;
+  /** How many of the session's following user messages a trial goes on to answer. */
+  laterTurns?: number | null | undefined;
+  /** The most model calls of a trial. Left out, twice the source's, and at least 50. */
+  maxSteps?: number | null | undefined;
+  /** Left out, the source's model is called live. */
+  model?: ModelInput | null | undefined;
+  /** A label for the trials' runs. */
+  promptVersion?: string | null | undefined;
+  /** A trial's time limit. Left out, that of a fork. */
+  timeoutMs?: number | null | undefined;
+  /** A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
+  toolPolicies?: Array<ToolPolicyInput> | null | undefined;
+};
+
+/** Why a trial counts neither way. */
+export type VoidCause =
+  /** The fork could not start, or broke down. */
+  | 'ERROR'
+  /** Its outcome rests on a call that the recording has no result for. */
+  | 'MISSED_RESULT'
+  /** The provider gave an error. */
+  | 'MODEL_ERROR'
+  /** The provider asked for a pause. The trial is run again after one. */
+  | 'RATE_LIMIT'
+  /** Its outcome rests on a reused result that may no longer hold. */
+  | 'STALE_RESULT'
+  /** The experiment stopped first. A resume runs it again. */
+  | 'STOPPED'
+  /** The trial ran out of time. */
+  | 'TIME_LIMIT'
+  /** An expectation could not be decided. */
+  | 'UNDECIDED';
 
 export type BreakpointDetailsFragment = { id: string, tool: string | null, args: unknown, modelCalls: boolean, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, once: boolean, onTimeout: TimeoutAction, expiresAt: string };
 
@@ -600,6 +806,117 @@ export type CallChangesQueryVariables = Exact<{
 
 export type CallChangesQuery = { run: { diff: { status: { a: RunStatus, b: RunStatus, changed: boolean }, toolCallDiffs: Array<{ toolName: string, kind: DiffKind, argsChanged: boolean, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, a: { argsPreview: string, before: { index: number } | null } | null, b: { argsPreview: string, before: { index: number } | null } | null }> } | null } | null };
 
+export type PassRateFragment = { value: number, low: number, high: number };
+
+export type BlameSideResultFragment = { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null };
+
+export type ExperimentRowFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, run: { id: string } | null, spentUsage: { total: number, cost: number | null }, blame: { verdict: BlameVerdict } | null };
+
+export type ExperimentReportFragment = { stopReason: string | null, elapsedMs: number, plannedTrials: number | null, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } };
+
+export type PlannedExperimentFragment = { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> };
+
+export type PlanExperimentQueryVariables = Exact<{
+  input: StartExperimentInput;
+}>;
+
+
+export type PlanExperimentQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type PlanBlameQueryVariables = Exact<{
+  input: StartBlameInput;
+}>;
+
+
+export type PlanBlameQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type ReadExperimentQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type ReadExperimentQuery = { experiment: { stopReason: string | null, elapsedMs: number, plannedTrials: number | null, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } | null };
+
+export type ListExperimentsQueryVariables = Exact<{
+  idPrefix?: string | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ListExperimentsQuery = { experiments: { nodes: Array<{ id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, run: { id: string } | null, spentUsage: { total: number, cost: number | null }, blame: { verdict: BlameVerdict } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type ExperimentProgressSubscriptionVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type ExperimentProgressSubscription = { experimentUpdated: { stopReason: string | null, elapsedMs: number, plannedTrials: number | null, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } };
+
+export type StartExperimentMutationVariables = Exact<{
+  input: StartExperimentInput;
+}>;
+
+
+export type StartExperimentMutation = { started: { experiment: { id: string } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type StartBlameMutationVariables = Exact<{
+  input: StartBlameInput;
+}>;
+
+
+export type StartBlameMutation = { started: { experiment: { id: string } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type ResumeExperimentMutationVariables = Exact<{
+  id: string | number;
+  budget?: BudgetInput | null | undefined;
+}>;
+
+
+export type ResumeExperimentMutation = { resumeExperiment: { userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type CancelExperimentMutationVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type CancelExperimentMutation = { cancelExperiment: { userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type DeleteExperimentMutationVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type DeleteExperimentMutation = { deleteExperiment: { userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type EvaluateRunMutationVariables = Exact<{
+  input: EvaluateRunInput;
+}>;
+
+
+export type EvaluateRunMutation = { evaluateRun: { results: Array<{ expectation: string, met: boolean | null, reason: string }>, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type CheckedTrialFragment = { variantIndex: number | null, outcome: TrialOutcome, voidCause: VoidCause | null, reason: string | null, run: { id: string } | null, results: Array<{ expectation: string, met: boolean | null, reason: string }> };
+
+export type CheckedTrialsQueryVariables = Exact<{
+  id: string | number;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type CheckedTrialsQuery = { experiment: { trials: { nodes: Array<{ variantIndex: number | null, outcome: TrialOutcome, voidCause: VoidCause | null, reason: string | null, run: { id: string } | null, results: Array<{ expectation: string, met: boolean | null, reason: string }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type ComparedCallFragment = { args: unknown, argsPreview: string, before: { index: number } | null };
+
+export type TrialChangesQueryVariables = Exact<{
+  a: string | number;
+  b: string | number;
+}>;
+
+
+export type TrialChangesQuery = { trial: { replyPreview: string | null } | null, run: { replyPreview: string | null, diff: { reply: { changed: boolean }, status: { a: RunStatus, b: RunStatus, changed: boolean }, toolCallDiffs: Array<{ toolName: string, kind: DiffKind, argsChanged: boolean, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, a: { args: unknown, argsPreview: string, before: { index: number } | null } | null, b: { args: unknown, argsPreview: string, before: { index: number } | null } | null }> } | null } | null };
+
 export type ListedFileFragment = { path: string, name: string, kind: FileKind, size: number | null, mode: number | null, target: string | null, leftOutReason: LeftOutReason | null };
 
 export type FileEntryQueryVariables = Exact<{
@@ -715,6 +1032,8 @@ type Found_Checkpoint_Fragment = { __typename: 'Checkpoint', index: number, id: 
 
 type Found_DebugRun_Fragment = { __typename: 'DebugRun', id: string };
 
+type Found_Experiment_Fragment = { __typename: 'Experiment', id: string };
+
 type Found_Session_Fragment = { __typename: 'Session', id: string };
 
 type Found_ToolCall_Fragment = { __typename: 'ToolCall', id: string, run: { id: string }, before: { id: string, index: number } | null, after: { id: string, index: number } | null };
@@ -722,6 +1041,7 @@ type Found_ToolCall_Fragment = { __typename: 'ToolCall', id: string, run: { id: 
 export type FoundFragment =
   | Found_Checkpoint_Fragment
   | Found_DebugRun_Fragment
+  | Found_Experiment_Fragment
   | Found_Session_Fragment
   | Found_ToolCall_Fragment
 ;
@@ -737,21 +1057,25 @@ export type FindQueryVariables = Exact<{
 export type FindQuery = { typed: Array<
     | { __typename: 'Checkpoint', index: number, id: string, run: { id: string } }
     | { __typename: 'DebugRun', id: string }
+    | { __typename: 'Experiment', id: string }
     | { __typename: 'Session', id: string }
     | { __typename: 'ToolCall', id: string, run: { id: string }, before: { id: string, index: number } | null, after: { id: string, index: number } | null }
   >, forks: Array<
     | { __typename: 'Checkpoint', index: number, id: string, run: { id: string } }
     | { __typename: 'DebugRun', id: string }
+    | { __typename: 'Experiment', id: string }
     | { __typename: 'Session', id: string }
     | { __typename: 'ToolCall', id: string, run: { id: string }, before: { id: string, index: number } | null, after: { id: string, index: number } | null }
   >, imports: Array<
     | { __typename: 'Checkpoint', index: number, id: string, run: { id: string } }
     | { __typename: 'DebugRun', id: string }
+    | { __typename: 'Experiment', id: string }
     | { __typename: 'Session', id: string }
     | { __typename: 'ToolCall', id: string, run: { id: string }, before: { id: string, index: number } | null, after: { id: string, index: number } | null }
   >, checkpoints: Array<
     | { __typename: 'Checkpoint', index: number, id: string, run: { id: string } }
     | { __typename: 'DebugRun', id: string }
+    | { __typename: 'Experiment', id: string }
     | { __typename: 'Session', id: string }
     | { __typename: 'ToolCall', id: string, run: { id: string }, before: { id: string, index: number } | null, after: { id: string, index: number } | null }
   > };
@@ -891,6 +1215,7 @@ export type SessionTurnsQueryVariables = Exact<{
 export type SessionTurnsQuery = { node:
     | { __typename: 'Checkpoint' }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
     | { __typename: 'Session', id: string, key: string, mode: RunMode, latest: { nodes: Array<{ id: string, status: RunStatus, startedAt: string, promptPreview: string | null, contextTokens: number | null, findingKinds: Array<FindingKind>, usage: { cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ tokensBefore: number | null }>, subagentRuns: { totalCount: number } }>, pageInfo: { hasPreviousPage: boolean, startCursor: string | null } }, turns: { totalCount: number }, usage: { total: number, cacheRead: number, cacheWrite: number, cost: number | null }, lastTurn: { id: string, startedAt: string, promptPreview: string | null, contextTokens: number | null } | null }
     | { __typename: 'ToolCall' }
    | null };
@@ -921,6 +1246,7 @@ export type ContextMakeupQueryVariables = Exact<{
 export type ContextMakeupQuery = { node:
     | { __typename: 'Checkpoint', index: number, contextMakeup: { size: number, parts: { nodes: Array<{ kind: ContextPartKind, label: string, size: number, share: number, sizeBefore: number | null, changed: boolean | null }> }, largestResults: Array<{ messageIndex: number, toolName: string, size: number, share: number, preview: string }> } }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
     | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
@@ -1413,6 +1739,222 @@ fragment ForkCaveats on ForkDetails {
   missedCalls
   waitingFor
 }`, {"fragmentName":"DiffOutline"}) as unknown as TypedDocumentString<DiffOutlineFragment, unknown>;
+export const ExperimentRowFragmentDoc = new TypedDocumentString(`
+    fragment ExperimentRow on Experiment {
+  id
+  kind
+  status
+  createdAt
+  expectations
+  trialCount
+  run {
+    id
+  }
+  spentUsage {
+    total
+    cost
+  }
+  blame {
+    verdict
+  }
+}
+    `, {"fragmentName":"ExperimentRow"}) as unknown as TypedDocumentString<ExperimentRowFragment, unknown>;
+export const PassRateFragmentDoc = new TypedDocumentString(`
+    fragment PassRate on Rate {
+  value
+  low
+  high
+}
+    `, {"fragmentName":"PassRate"}) as unknown as TypedDocumentString<PassRateFragment, unknown>;
+export const BlameSideResultFragmentDoc = new TypedDocumentString(`
+    fragment BlameSideResult on BlameSide {
+  label
+  passed
+  failed
+  passRate {
+    ...PassRate
+  }
+}
+    fragment PassRate on Rate {
+  value
+  low
+  high
+}`, {"fragmentName":"BlameSideResult"}) as unknown as TypedDocumentString<BlameSideResultFragment, unknown>;
+export const ExperimentReportFragmentDoc = new TypedDocumentString(`
+    fragment ExperimentReport on Experiment {
+  ...ExperimentRow
+  stopReason
+  elapsedMs
+  plannedTrials
+  budget {
+    maxTrials
+    maxTokens
+    maxCost
+    maxDurationMs
+  }
+  run {
+    modelCallCount
+  }
+  voids {
+    cause
+    count
+    reason
+  }
+  variants {
+    label
+    passed
+    failed
+    void
+    passRate {
+      ...PassRate
+    }
+    spentUsage {
+      total
+      cost
+    }
+    paths {
+      tools
+      count
+      passed
+      failed
+      example {
+        id
+      }
+    }
+  }
+  differences {
+    distinguishable
+    pValue
+    summary
+  }
+  stepRates {
+    step
+    checkpoint {
+      id
+      index
+    }
+    passed
+    failed
+    void
+    passRate {
+      ...PassRate
+    }
+  }
+  blame {
+    summary
+    advice
+    cause
+    checkpoint {
+      id
+      index
+    }
+    text
+    location
+    path
+    line
+    pValue
+    withoutCause {
+      ...BlameSideResult
+    }
+    withCause {
+      ...BlameSideResult
+    }
+    passingRun {
+      id
+    }
+    failingRun {
+      id
+    }
+  }
+}
+    fragment PassRate on Rate {
+  value
+  low
+  high
+}
+fragment BlameSideResult on BlameSide {
+  label
+  passed
+  failed
+  passRate {
+    ...PassRate
+  }
+}
+fragment ExperimentRow on Experiment {
+  id
+  kind
+  status
+  createdAt
+  expectations
+  trialCount
+  run {
+    id
+  }
+  spentUsage {
+    total
+    cost
+  }
+  blame {
+    verdict
+  }
+}`, {"fragmentName":"ExperimentReport"}) as unknown as TypedDocumentString<ExperimentReportFragment, unknown>;
+export const RefusalFragmentDoc = new TypedDocumentString(`
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}
+    `, {"fragmentName":"Refusal"}) as unknown as TypedDocumentString<RefusalFragment, unknown>;
+export const PlannedExperimentFragmentDoc = new TypedDocumentString(`
+    fragment PlannedExperiment on ExperimentPlan {
+  estimate {
+    trials
+    modelCalls
+    tokens
+    cost
+    isolated
+    notes
+    budget {
+      maxTrials
+      maxTokens
+      maxCost
+      maxDurationMs
+    }
+  }
+  userErrors {
+    ...Refusal
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`, {"fragmentName":"PlannedExperiment"}) as unknown as TypedDocumentString<PlannedExperimentFragment, unknown>;
+export const CheckedTrialFragmentDoc = new TypedDocumentString(`
+    fragment CheckedTrial on Trial {
+  variantIndex
+  outcome
+  voidCause
+  reason
+  run {
+    id
+  }
+  results {
+    expectation
+    met
+    reason
+  }
+}
+    `, {"fragmentName":"CheckedTrial"}) as unknown as TypedDocumentString<CheckedTrialFragment, unknown>;
+export const ComparedCallFragmentDoc = new TypedDocumentString(`
+    fragment ComparedCall on ToolCall {
+  args
+  argsPreview
+  before {
+    index
+  }
+}
+    `, {"fragmentName":"ComparedCall"}) as unknown as TypedDocumentString<ComparedCallFragment, unknown>;
 export const ListedFileFragmentDoc = new TypedDocumentString(`
     fragment ListedFile on WorkspaceFile {
   path
@@ -1424,13 +1966,6 @@ export const ListedFileFragmentDoc = new TypedDocumentString(`
   leftOutReason
 }
     `, {"fragmentName":"ListedFile"}) as unknown as TypedDocumentString<ListedFileFragment, unknown>;
-export const RefusalFragmentDoc = new TypedDocumentString(`
-    fragment Refusal on UserError {
-  code
-  message
-  field
-}
-    `, {"fragmentName":"Refusal"}) as unknown as TypedDocumentString<RefusalFragment, unknown>;
 export const CallPlaceFragmentDoc = new TypedDocumentString(`
     fragment CallPlace on ToolCall {
   id
@@ -2159,6 +2694,511 @@ export const CallChangesDocument = new TypedDocumentString(`
   a
   b
 }`) as unknown as TypedDocumentString<CallChangesQuery, CallChangesQueryVariables>;
+export const PlanExperimentDocument = new TypedDocumentString(`
+    query PlanExperiment($input: StartExperimentInput!) {
+  plan: experimentPlan(input: $input) {
+    ...PlannedExperiment
+  }
+}
+    fragment PlannedExperiment on ExperimentPlan {
+  estimate {
+    trials
+    modelCalls
+    tokens
+    cost
+    isolated
+    notes
+    budget {
+      maxTrials
+      maxTokens
+      maxCost
+      maxDurationMs
+    }
+  }
+  userErrors {
+    ...Refusal
+  }
+}
+fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<PlanExperimentQuery, PlanExperimentQueryVariables>;
+export const PlanBlameDocument = new TypedDocumentString(`
+    query PlanBlame($input: StartBlameInput!) {
+  plan: blamePlan(input: $input) {
+    ...PlannedExperiment
+  }
+}
+    fragment PlannedExperiment on ExperimentPlan {
+  estimate {
+    trials
+    modelCalls
+    tokens
+    cost
+    isolated
+    notes
+    budget {
+      maxTrials
+      maxTokens
+      maxCost
+      maxDurationMs
+    }
+  }
+  userErrors {
+    ...Refusal
+  }
+}
+fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<PlanBlameQuery, PlanBlameQueryVariables>;
+export const ReadExperimentDocument = new TypedDocumentString(`
+    query ReadExperiment($id: ID!) {
+  experiment(id: $id) {
+    ...ExperimentReport
+  }
+}
+    fragment PassRate on Rate {
+  value
+  low
+  high
+}
+fragment BlameSideResult on BlameSide {
+  label
+  passed
+  failed
+  passRate {
+    ...PassRate
+  }
+}
+fragment ExperimentRow on Experiment {
+  id
+  kind
+  status
+  createdAt
+  expectations
+  trialCount
+  run {
+    id
+  }
+  spentUsage {
+    total
+    cost
+  }
+  blame {
+    verdict
+  }
+}
+fragment ExperimentReport on Experiment {
+  ...ExperimentRow
+  stopReason
+  elapsedMs
+  plannedTrials
+  budget {
+    maxTrials
+    maxTokens
+    maxCost
+    maxDurationMs
+  }
+  run {
+    modelCallCount
+  }
+  voids {
+    cause
+    count
+    reason
+  }
+  variants {
+    label
+    passed
+    failed
+    void
+    passRate {
+      ...PassRate
+    }
+    spentUsage {
+      total
+      cost
+    }
+    paths {
+      tools
+      count
+      passed
+      failed
+      example {
+        id
+      }
+    }
+  }
+  differences {
+    distinguishable
+    pValue
+    summary
+  }
+  stepRates {
+    step
+    checkpoint {
+      id
+      index
+    }
+    passed
+    failed
+    void
+    passRate {
+      ...PassRate
+    }
+  }
+  blame {
+    summary
+    advice
+    cause
+    checkpoint {
+      id
+      index
+    }
+    text
+    location
+    path
+    line
+    pValue
+    withoutCause {
+      ...BlameSideResult
+    }
+    withCause {
+      ...BlameSideResult
+    }
+    passingRun {
+      id
+    }
+    failingRun {
+      id
+    }
+  }
+}`) as unknown as TypedDocumentString<ReadExperimentQuery, ReadExperimentQueryVariables>;
+export const ListExperimentsDocument = new TypedDocumentString(`
+    query ListExperiments($idPrefix: String, $first: Int!, $after: String) {
+  experiments(idPrefix: $idPrefix, first: $first, after: $after) {
+    nodes {
+      ...ExperimentRow
+    }
+    pageInfo {
+      ...Paging
+    }
+  }
+}
+    fragment ExperimentRow on Experiment {
+  id
+  kind
+  status
+  createdAt
+  expectations
+  trialCount
+  run {
+    id
+  }
+  spentUsage {
+    total
+    cost
+  }
+  blame {
+    verdict
+  }
+}
+fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<ListExperimentsQuery, ListExperimentsQueryVariables>;
+export const ExperimentProgressDocument = new TypedDocumentString(`
+    subscription ExperimentProgress($id: ID!) {
+  experimentUpdated(id: $id) {
+    ...ExperimentReport
+  }
+}
+    fragment PassRate on Rate {
+  value
+  low
+  high
+}
+fragment BlameSideResult on BlameSide {
+  label
+  passed
+  failed
+  passRate {
+    ...PassRate
+  }
+}
+fragment ExperimentRow on Experiment {
+  id
+  kind
+  status
+  createdAt
+  expectations
+  trialCount
+  run {
+    id
+  }
+  spentUsage {
+    total
+    cost
+  }
+  blame {
+    verdict
+  }
+}
+fragment ExperimentReport on Experiment {
+  ...ExperimentRow
+  stopReason
+  elapsedMs
+  plannedTrials
+  budget {
+    maxTrials
+    maxTokens
+    maxCost
+    maxDurationMs
+  }
+  run {
+    modelCallCount
+  }
+  voids {
+    cause
+    count
+    reason
+  }
+  variants {
+    label
+    passed
+    failed
+    void
+    passRate {
+      ...PassRate
+    }
+    spentUsage {
+      total
+      cost
+    }
+    paths {
+      tools
+      count
+      passed
+      failed
+      example {
+        id
+      }
+    }
+  }
+  differences {
+    distinguishable
+    pValue
+    summary
+  }
+  stepRates {
+    step
+    checkpoint {
+      id
+      index
+    }
+    passed
+    failed
+    void
+    passRate {
+      ...PassRate
+    }
+  }
+  blame {
+    summary
+    advice
+    cause
+    checkpoint {
+      id
+      index
+    }
+    text
+    location
+    path
+    line
+    pValue
+    withoutCause {
+      ...BlameSideResult
+    }
+    withCause {
+      ...BlameSideResult
+    }
+    passingRun {
+      id
+    }
+    failingRun {
+      id
+    }
+  }
+}`) as unknown as TypedDocumentString<ExperimentProgressSubscription, ExperimentProgressSubscriptionVariables>;
+export const StartExperimentDocument = new TypedDocumentString(`
+    mutation StartExperiment($input: StartExperimentInput!) {
+  started: startExperiment(input: $input) {
+    experiment {
+      id
+    }
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<StartExperimentMutation, StartExperimentMutationVariables>;
+export const StartBlameDocument = new TypedDocumentString(`
+    mutation StartBlame($input: StartBlameInput!) {
+  started: startBlame(input: $input) {
+    experiment {
+      id
+    }
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<StartBlameMutation, StartBlameMutationVariables>;
+export const ResumeExperimentDocument = new TypedDocumentString(`
+    mutation ResumeExperiment($id: ID!, $budget: BudgetInput) {
+  resumeExperiment(input: { id: $id, budget: $budget }) {
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<ResumeExperimentMutation, ResumeExperimentMutationVariables>;
+export const CancelExperimentDocument = new TypedDocumentString(`
+    mutation CancelExperiment($id: ID!) {
+  cancelExperiment(input: { id: $id }) {
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<CancelExperimentMutation, CancelExperimentMutationVariables>;
+export const DeleteExperimentDocument = new TypedDocumentString(`
+    mutation DeleteExperiment($id: ID!) {
+  deleteExperiment(input: { id: $id }) {
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<DeleteExperimentMutation, DeleteExperimentMutationVariables>;
+export const EvaluateRunDocument = new TypedDocumentString(`
+    mutation EvaluateRun($input: EvaluateRunInput!) {
+  evaluateRun(input: $input) {
+    results {
+      expectation
+      met
+      reason
+    }
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<EvaluateRunMutation, EvaluateRunMutationVariables>;
+export const CheckedTrialsDocument = new TypedDocumentString(`
+    query CheckedTrials($id: ID!, $first: Int!, $after: String) {
+  experiment(id: $id) {
+    trials(first: $first, after: $after) {
+      nodes {
+        ...CheckedTrial
+      }
+      pageInfo {
+        ...Paging
+      }
+    }
+  }
+}
+    fragment CheckedTrial on Trial {
+  variantIndex
+  outcome
+  voidCause
+  reason
+  run {
+    id
+  }
+  results {
+    expectation
+    met
+    reason
+  }
+}
+fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<CheckedTrialsQuery, CheckedTrialsQueryVariables>;
+export const TrialChangesDocument = new TypedDocumentString(`
+    query TrialChanges($a: ID!, $b: ID!) {
+  trial: run(id: $b) {
+    replyPreview
+  }
+  run(id: $a) {
+    replyPreview
+    diff(against: $b) {
+      reply {
+        changed
+      }
+      status {
+        a
+        b
+        changed
+      }
+      toolCallDiffs {
+        toolName
+        kind
+        argsChanged
+        argsChanges {
+          ...ChangedValue
+        }
+        a {
+          ...ComparedCall
+        }
+        b {
+          ...ComparedCall
+        }
+      }
+    }
+  }
+}
+    fragment ChangedValue on JsonChange {
+  path
+  kind
+  a
+  b
+}
+fragment ComparedCall on ToolCall {
+  args
+  argsPreview
+  before {
+    index
+  }
+}`) as unknown as TypedDocumentString<TrialChangesQuery, TrialChangesQueryVariables>;
 export const FileEntryDocument = new TypedDocumentString(`
     query FileEntry($id: ID!, $index: Int!, $path: String!) {
   run(id: $id) {

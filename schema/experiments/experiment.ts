@@ -5,7 +5,7 @@ import { builder } from '../builder.ts';
 import { connectionOf, pageArgs } from '../connection.ts';
 import type { Context } from '../context.ts';
 import { badCursor, keyedPage, listPage, type Page, type PageArgs } from '../paging.ts';
-import { RunRef } from '../refs.ts';
+import { NodeRef, RunRef } from '../refs.ts';
 import { enumOf } from '../types/enums.ts';
 import { UsageRef } from '../types/usage.ts';
 import { BlameRef } from './blame.ts';
@@ -49,9 +49,9 @@ function trialsOf(experiment: Experiment, context: Context): Promise<Trial[]> {
 const READS_TRIALS = { cost: 10 };
 
 export const ExperimentRef = builder.objectRef<Experiment>('Experiment').implement({
+  interfaces: [NodeRef],
   description: 'Many forks of one run, each judged by the same expectations.',
   fields: (t) => ({
-    id: t.exposeID('experimentId', { description: 'Pass it to `node` to read this again.' }),
     kind: t.field({ type: KindEnum, description: 'What it is for.', resolve: ({ design }) => design.kind }),
     status: t.expose('status', { type: StatusEnum, description: 'How it stands.' }),
     stopReason: t.exposeString('stopReason', { nullable: true, description: 'Why it ended before its work was done.' }),

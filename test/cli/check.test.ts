@@ -1,19 +1,25 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { textOf } from '../../src/model/message.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { eventually } from '../support/service.ts';
 import { CONTROLS, HOSTILE, neverAnswers, REPORT, setUp, startCli } from './support.ts';
 
+vi.setConfig({ testTimeout: 180_000 });
+
 const OTHER_QUERY = { calls: [{ tool: 'execute_sql', args: { query: 'select 2' } }] };
 const oneCallThenDone = ({ messages }) => (messages.length === 1 ? OTHER_QUERY : { text: 'Done.' });
 
-test("a run passes if only its wording changed, under today's prompt and with no tool run", async () => {
+test("a run passes if only its wording changed, which is said, under today's prompt and with no tool run", async () => {
   const { ocdt, host } = await setUp();
   const asRecorded = host.answer;
   host.answer = (request) => ({ ...asRecorded(request), text: 'Quite other words.' });
-  expect(await ocdt('check', 'last')).toMatchObject({ code: 0, stdout: '1 run: 1 unchanged\n' });
+  expect(await ocdt('check', 'last')).toMatchObject({
+    code: 0,
+    stdout:
+      '3f2a91c0  The reply changed: "Revenue was 0." → "Quite other words."\n\n1 run: 1 unchanged; 1 with another reply\n',
+  });
   expect(host.requests.map(({ systemPrompt }) => systemPrompt)).toEqual(Array(3).fill('The prompt of today.'));
   expect(host.executed).toEqual([]);
 });
@@ -36,6 +42,7 @@ test('the table has the runs whose calls changed, and where', async () => {
     /^3f2a91c0 +fork-\w+ +Report the revenue +3 +execute_sql query: ".*" → "select 2" and 2 more$/m,
   );
   expect(stdout).toContain('2 runs: 1 unchanged, 1 changed');
+  expect(stdout).toContain('The control differs in the same way');
   expect(stdout).not.toContain('steady');
 });
 
@@ -47,13 +54,16 @@ test('a change of status alone counts', async () => {
   expect(verdict.changes).toEqual([{ at: null, description: 'status: failed → completed' }]);
 });
 
-test('it waits while the service is busy', async () => {
-  const { ocdt, record } = await setUp({ maxConcurrentForks: 1 });
-  for (const runId of ['b', 'c']) await record({ runId });
-  expect(await ocdt('check', '--limit', '5', '--jobs', '3')).toMatchObject({
-    code: 0,
-    stdout: '3 runs: 3 unchanged\n',
-  });
+test('every pinned run is checked, however many wait for the service, and a cut is said', async () => {
+  const { ocdt, record, store } = await setUp({ empty: true });
+  for (let n = 0; n < 22; n += 1) {
+    await record({ runId: `run${n}` });
+    await store.updateRun(`run${n}`, { pinned: true });
+  }
+  expect(await ocdt('check', '--pinned', '--jobs', '22')).toMatchObject({ code: 0, stdout: '22 runs: 22 unchanged\n' });
+  const path = join(scratchDir(), 'junit.xml');
+  expect((await ocdt('check', '--limit', '2', '--junit', path)).stdout).toContain('only the newest 2 are checked');
+  expect(readFileSync(path, 'utf8')).toContain('tests="3" failures="0" errors="0" skipped="1"');
 });
 
 test('an exported file is a suite, under the agent that is named for it', async () => {
@@ -90,12 +100,12 @@ test('a check of nothing never passes', async () => {
 });
 
 test('Ctrl-C cancels the forks under way and starts no more', async () => {
-  const { env, host, record, ids } = await setUp();
+  const { env, host, record, ocdt } = await setUp();
   await record({ runId: 'second' });
   host.answer = neverAnswers;
   const check = startCli(['check', '--limit', '2', '--jobs', '1'], { env });
   await eventually(() => expect(host.requests).toHaveLength(1));
   expect((await check.interrupt()).code).toBe(2);
-  expect(await ids('--mode', 'fork')).toHaveLength(1);
-  expect(await ids('--status', 'aborted')).toHaveLength(1);
+  expect((await ocdt('experiments', '--json')).json()).toMatchObject([{ status: 'CANCELLED', trialCount: 1 }]);
+  expect(host.requests).toHaveLength(1);
 });

@@ -4,6 +4,15 @@ import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
+/** How sure a search is. */
+export type BlameVerdict =
+  /** Fresh trials on both sides of the cause bore it out. */
+  | 'CONFIRMED'
+  /** No cause stands out, and none is named. */
+  | 'INCONCLUSIVE'
+  /** One cause stands out, and its fresh trials are not yet enough. */
+  | 'LIKELY';
+
 /** The moment that a checkpoint holds. */
 export type Boundary =
   /** The model has answered. */
@@ -18,6 +27,18 @@ export type Boundary =
   | 'BEFORE_PROMPT_BUILD'
   /** A tool is about to be called. */
   | 'BEFORE_TOOL_CALL';
+
+/** Hard limits on a whole experiment. */
+export type BudgetInput = {
+  /** In US dollars, where the host knows the model's prices. At first 5. */
+  maxCost?: number | null | undefined;
+  /** The time that it may run for. At first 1800000. */
+  maxDurationMs?: number | null | undefined;
+  /** Cached ones and a judge's count too. At first 5000000. */
+  maxTokens?: number | null | undefined;
+  /** Void ones count too. At first 200, and at most 2000. */
+  maxTrials?: number | null | undefined;
+};
 
 /** A way to call tools other than by name. */
 export type CallRoute =
@@ -37,6 +58,66 @@ export type DiffKind =
   /** Alike in both. */
   | 'SAME';
 
+/** What ought to happen: exactly one condition, and any of `not`, `ignoreCase` and `judge`. */
+export type ExpectationInput = {
+  /** This shell command exits with 0 in a confined copy of the final workspace. Needs the token. */
+  command?: string | null | undefined;
+  /** Of the final workspace. Needs the token. */
+  fileContains?: FileContainsInput | null | undefined;
+  /** This path exists in the final workspace. Needs the token. */
+  fileExists?: string | null | undefined;
+  /** For conditions on text. */
+  ignoreCase?: boolean | null | undefined;
+  /** The `provider/model` that judges the rubric. Left out, the source run's model. */
+  judge?: string | null | undefined;
+  /** The whole run costs at most this many US dollars. */
+  maxCost?: number | null | undefined;
+  /** The whole run makes at most this many model calls. */
+  maxSteps?: number | null | undefined;
+  /** The whole run takes at most this many tokens. */
+  maxTokens?: number | null | undefined;
+  /** The condition must not hold. */
+  not?: boolean | null | undefined;
+  /** The reply contains this text. */
+  replyContains?: string | null | undefined;
+  /** The reply is this text, apart from space around it. */
+  replyEquals?: string | null | undefined;
+  /** With `true`: the whole reply is JSON. */
+  replyIsJson?: boolean | null | undefined;
+  /** The reply matches this JavaScript regular expression. */
+  replyMatches?: string | null | undefined;
+  /** Plain words, which a model judges the recording by. Needs the token. */
+  rubric?: string | null | undefined;
+  /** The run ends with this status. */
+  status?: RunStatus | null | undefined;
+  /** These tools are called in this order. Other calls may come between. */
+  toolOrder?: Array<string> | null | undefined;
+  /** This tool is called. */
+  toolUsed?: ToolUsedInput | null | undefined;
+};
+
+/** What an experiment is for. */
+export type ExperimentKind =
+  /** It searches for the cause of a failure. */
+  | 'BLAME'
+  /** It runs variants a given number of times. */
+  | 'COMPARISON';
+
+/** How an experiment stands. */
+export type ExperimentStatus =
+  /** It was cancelled. It can be resumed. */
+  | 'CANCELLED'
+  /** It has done all its work. */
+  | 'COMPLETED'
+  /** It could not go on, as when the disk is full. It can be resumed. */
+  | 'FAILED'
+  /** The service stopped before it ended. It can be resumed. */
+  | 'INTERRUPTED'
+  /** Its trials are running, or waiting for their turn. */
+  | 'RUNNING'
+  /** It reached a budget, or its trials kept coming back void. It can be resumed. */
+  | 'STOPPED';
+
 /** What happened to a file. */
 export type FileChangeKind =
   /** It is new. */
@@ -45,6 +126,14 @@ export type FileChangeKind =
   | 'DELETED'
   /** Its contents, its mode or its kind changed. */
   | 'MODIFIED';
+
+/** A text to look for in a file. */
+export type FileContainsInput = {
+  /** From the workspace's root. */
+  path: string;
+  /** The text. */
+  text: string;
+};
 
 /** What a name in a snapshot stands for. */
 export type FileKind =
@@ -288,6 +377,42 @@ export type SearchField =
   /** In a system prompt. Each distinct prompt is found once, where it was first used. */
   | 'SYSTEM_PROMPT';
 
+/** A run that went wrong, and what ought to have happened. */
+export type StartBlameInput = {
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  agentId?: string | null | undefined;
+  /** What the search may spend. */
+  budget?: BudgetInput | null | undefined;
+  /** The run must miss at least one. */
+  expect: Array<ExpectationInput>;
+  /** The most model calls of a trial. Left out, twice the run's, and at least 50. */
+  maxSteps?: number | null | undefined;
+  /** Left out, the run's own model is called. The mode must be `LIVE`. */
+  model?: ModelInput | null | undefined;
+  /** The run. */
+  runId: string | number;
+  /** A trial's time limit. Left out, that of a fork. */
+  timeoutMs?: number | null | undefined;
+  /** A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
+  toolPolicies?: Array<ToolPolicyInput> | null | undefined;
+};
+
+/** Each variant is run `repeat` times from each cut. */
+export type StartExperimentInput = {
+  /** What it may spend. */
+  budget?: BudgetInput | null | undefined;
+  /** The cut: the checkpoint that trials are forked from. */
+  checkpointId?: string | number | null | undefined;
+  /** Further cuts, in the same run. */
+  checkpointIds?: Array<string | number> | null | undefined;
+  /** A trial passes if it meets them all. With none, it passes if it completes. */
+  expect?: Array<ExpectationInput> | null | undefined;
+  /** Left out, 10. */
+  repeat?: number | null | undefined;
+  /** Left out, there is one, which changes nothing. */
+  variants?: Array<VariantInput> | null | undefined;
+};
+
 /** What a row of a diff compares. */
 export type StepType =
   /** The ends of the runs. */
@@ -361,6 +486,55 @@ export type ToolResultEditInput = {
   toolCallId: string | number;
 };
 
+/** A call to look for. */
+export type ToolUsedInput = {
+  /** Arguments that the call must have. It may have others too. */
+  args?: unknown;
+  /** The tool's name. */
+  name: string;
+};
+
+/** One way to run a trial. With only a label, the run is tried again as it was. */
+export type VariantInput = {
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  agentId?: string | null | undefined;
+  /** Changes made at the cut, the system prompt among them. */
+  edits?: ForkEditsInput | null | undefined;
+  /** A name for it. */
+  label?: string | null | undefined;
+  /** How many of the session's following user messages a trial goes on to answer. */
+  laterTurns?: number | null | undefined;
+  /** The most model calls of a trial. Left out, twice the source's, and at least 50. */
+  maxSteps?: number | null | undefined;
+  /** Left out, the source's model is called live. */
+  model?: ModelInput | null | undefined;
+  /** A label for the trials' runs. */
+  promptVersion?: string | null | undefined;
+  /** A trial's time limit. Left out, that of a fork. */
+  timeoutMs?: number | null | undefined;
+  /** A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
+  toolPolicies?: Array<ToolPolicyInput> | null | undefined;
+};
+
+/** Why a trial counts neither way. */
+export type VoidCause =
+  /** The fork could not start, or broke down. */
+  | 'ERROR'
+  /** Its outcome rests on a call that the recording has no result for. */
+  | 'MISSED_RESULT'
+  /** The provider gave an error. */
+  | 'MODEL_ERROR'
+  /** The provider asked for a pause. The trial is run again after one. */
+  | 'RATE_LIMIT'
+  /** Its outcome rests on a reused result that may no longer hold. */
+  | 'STALE_RESULT'
+  /** The experiment stopped first. A resume runs it again. */
+  | 'STOPPED'
+  /** The trial ran out of time. */
+  | 'TIME_LIMIT'
+  /** An expectation could not be decided. */
+  | 'UNDECIDED';
+
 export type CompareQueryVariables = Exact<{
   a: string | number;
   b: string | number;
@@ -385,6 +559,85 @@ export type ExampleRunQuery = { authorized: boolean, failed: { nodes: Array<{ id
 
 export type ExampleIdsFragment = { nodes: Array<{ id: string, checkpoint: { id: string } | null }> };
 
+export type PassRateFragment = { value: number, low: number, high: number };
+
+export type BlameSideResultFragment = { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null };
+
+export type ExperimentReportFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null };
+
+export type PlannedExperimentFragment = { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> };
+
+export type ReadExperimentQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type ReadExperimentQuery = { experiment: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } | null };
+
+export type ExperimentProgressSubscriptionVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type ExperimentProgressSubscription = { experimentUpdated: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } };
+
+export type RunExperimentsQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type RunExperimentsQuery = { run: { experiment: { id: string } | null, experiments: { nodes: Array<{ id: string, kind: ExperimentKind, status: ExperimentStatus, expectations: Array<string>, blame: { verdict: BlameVerdict } | null }> } } | null };
+
+export type PlanExperimentQueryVariables = Exact<{
+  input: StartExperimentInput;
+}>;
+
+
+export type PlanExperimentQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> } };
+
+export type PlanBlameQueryVariables = Exact<{
+  input: StartBlameInput;
+}>;
+
+
+export type PlanBlameQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> } };
+
+export type StartExperimentMutationVariables = Exact<{
+  input: StartExperimentInput;
+}>;
+
+
+export type StartExperimentMutation = { started: { experiment: { id: string } | null, userErrors: Array<{ message: string }> } };
+
+export type StartBlameMutationVariables = Exact<{
+  input: StartBlameInput;
+}>;
+
+
+export type StartBlameMutation = { started: { experiment: { id: string } | null, userErrors: Array<{ message: string }> } };
+
+export type CancelExperimentMutationVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type CancelExperimentMutation = { cancelExperiment: { userErrors: Array<{ message: string }> } };
+
+export type ResumeExperimentMutationVariables = Exact<{
+  id: string | number;
+  budget?: BudgetInput | null | undefined;
+}>;
+
+
+export type ResumeExperimentMutation = { resumeExperiment: { userErrors: Array<{ message: string }> } };
+
+export type DeleteExperimentMutationVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type DeleteExperimentMutation = { deleteExperiment: { userErrors: Array<{ message: string }> } };
+
 export type ChangedFileFragment = { path: string, kind: FileChangeKind };
 
 export type CallFilesQueryVariables = Exact<{
@@ -396,6 +649,7 @@ export type CallFilesQueryVariables = Exact<{
 export type CallFilesQuery = { node:
     | { __typename: 'Checkpoint' }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
     | { __typename: 'Session' }
     | { __typename: 'ToolCall', fileChangesExact: boolean | null, fileChanges: { totalCount: number, edges: Array<{ cursor: string, node: { path: string, kind: FileChangeKind } }> } }
    | null };
@@ -409,6 +663,7 @@ export type CallFileDiffQueryVariables = Exact<{
 export type CallFileDiffQuery = { node:
     | { __typename: 'Checkpoint' }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
     | { __typename: 'Session' }
     | { __typename: 'ToolCall', fileChanges: { nodes: Array<{ diff: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } }
    | null };
@@ -439,6 +694,7 @@ export type SnapshotStateQueryVariables = Exact<{
 export type SnapshotStateQuery = { node:
     | { __typename: 'Checkpoint', run: { noWorkspaceReason: string | null }, workspace: { inexactReason: string | null } | null }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
     | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
@@ -455,6 +711,7 @@ export type SnapshotFolderQueryVariables = Exact<{
 export type SnapshotFolderQuery = { node:
     | { __typename: 'Checkpoint', workspace: { files: { nodes: Array<{ path: string, name: string, kind: FileKind, size: number | null, target: string | null, leftOutReason: LeftOutReason | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
     | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
@@ -469,6 +726,7 @@ export type SnapshotFileQueryVariables = Exact<{
 export type SnapshotFileQuery = { node:
     | { __typename: 'Checkpoint', workspace: { file: { text: string | null } | null } | null }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
     | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
@@ -582,6 +840,7 @@ export type ToolCallDetailQueryVariables = Exact<{
 export type ToolCallDetailQuery = { node:
     | { __typename: 'Checkpoint' }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
     | { __typename: 'Session' }
     | { __typename: 'ToolCall', args?: unknown, resultText: string | null, resultSize: number, resultParts: Array<
         | { __typename: 'ImagePart', mimeType: string | null, size: number, data?: string | null }
@@ -618,6 +877,7 @@ export type ContextQuery = { node:
               | { __typename: 'UnknownPart', type: string }
             > } }> } }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
     | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
@@ -638,6 +898,7 @@ export type ModelOutputQuery = { node:
             | { __typename: 'UnknownPart', type: string }
           > } | null } | null }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
     | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
@@ -651,6 +912,7 @@ export type MessageTextQueryVariables = Exact<{
 export type MessageTextQuery = { node:
     | { __typename: 'Checkpoint', messages: { nodes: Array<{ text: string }> } }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
     | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
@@ -663,6 +925,7 @@ export type SystemPromptQueryVariables = Exact<{
 export type SystemPromptQuery = { node:
     | { __typename: 'Checkpoint', systemPrompt: string | null }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
     | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
@@ -675,6 +938,7 @@ export type ToolCatalogueQueryVariables = Exact<{
 export type ToolCatalogueQuery = { node:
     | { __typename: 'Checkpoint', tools: { nodes: Array<{ name: string, description: string | null }> } }
     | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
     | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
@@ -792,6 +1056,155 @@ export const ExampleIdsFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"ExampleIds"}) as unknown as TypedDocumentString<ExampleIdsFragment, unknown>;
+export const PassRateFragmentDoc = new TypedDocumentString(`
+    fragment PassRate on Rate {
+  value
+  low
+  high
+}
+    `, {"fragmentName":"PassRate"}) as unknown as TypedDocumentString<PassRateFragment, unknown>;
+export const BlameSideResultFragmentDoc = new TypedDocumentString(`
+    fragment BlameSideResult on BlameSide {
+  label
+  passed
+  failed
+  passRate {
+    ...PassRate
+  }
+}
+    fragment PassRate on Rate {
+  value
+  low
+  high
+}`, {"fragmentName":"BlameSideResult"}) as unknown as TypedDocumentString<BlameSideResultFragment, unknown>;
+export const ExperimentReportFragmentDoc = new TypedDocumentString(`
+    fragment ExperimentReport on Experiment {
+  id
+  kind
+  status
+  stopReason
+  expectations
+  trialCount
+  plannedTrials
+  elapsedMs
+  run {
+    id
+    promptPreview
+    modelCallCount
+  }
+  budget {
+    maxTrials
+    maxTokens
+    maxCost
+    maxDurationMs
+  }
+  spentUsage {
+    total
+    cost
+  }
+  voids {
+    cause
+    count
+    reason
+  }
+  variants {
+    label
+    passed
+    failed
+    void
+    passRate {
+      ...PassRate
+    }
+    spentUsage {
+      total
+      cost
+    }
+    paths {
+      tools
+      count
+      passed
+      example {
+        id
+      }
+    }
+  }
+  differences {
+    distinguishable
+    summary
+  }
+  stepRates {
+    step
+    checkpoint {
+      id
+    }
+    passed
+    failed
+    passRate {
+      ...PassRate
+    }
+  }
+  blame {
+    verdict
+    summary
+    advice
+    checkpoint {
+      id
+    }
+    toolCall {
+      after {
+        id
+      }
+    }
+    text
+    location
+    withoutCause {
+      ...BlameSideResult
+    }
+    withCause {
+      ...BlameSideResult
+    }
+    passingRun {
+      id
+    }
+    failingRun {
+      id
+    }
+  }
+}
+    fragment PassRate on Rate {
+  value
+  low
+  high
+}
+fragment BlameSideResult on BlameSide {
+  label
+  passed
+  failed
+  passRate {
+    ...PassRate
+  }
+}`, {"fragmentName":"ExperimentReport"}) as unknown as TypedDocumentString<ExperimentReportFragment, unknown>;
+export const PlannedExperimentFragmentDoc = new TypedDocumentString(`
+    fragment PlannedExperiment on ExperimentPlan {
+  estimate {
+    trials
+    modelCalls
+    tokens
+    cost
+    isolated
+    notes
+    budget {
+      maxTrials
+      maxTokens
+      maxCost
+      maxDurationMs
+    }
+  }
+  userErrors {
+    message
+  }
+}
+    `, {"fragmentName":"PlannedExperiment"}) as unknown as TypedDocumentString<PlannedExperimentFragment, unknown>;
 export const ChangedFileFragmentDoc = new TypedDocumentString(`
     fragment ChangedFile on FileChange {
   path
@@ -1133,6 +1546,351 @@ export const ExampleRunDocument = new TypedDocumentString(`
     }
   }
 }`) as unknown as TypedDocumentString<ExampleRunQuery, ExampleRunQueryVariables>;
+export const ReadExperimentDocument = new TypedDocumentString(`
+    query ReadExperiment($id: ID!) {
+  experiment(id: $id) {
+    ...ExperimentReport
+  }
+}
+    fragment PassRate on Rate {
+  value
+  low
+  high
+}
+fragment BlameSideResult on BlameSide {
+  label
+  passed
+  failed
+  passRate {
+    ...PassRate
+  }
+}
+fragment ExperimentReport on Experiment {
+  id
+  kind
+  status
+  stopReason
+  expectations
+  trialCount
+  plannedTrials
+  elapsedMs
+  run {
+    id
+    promptPreview
+    modelCallCount
+  }
+  budget {
+    maxTrials
+    maxTokens
+    maxCost
+    maxDurationMs
+  }
+  spentUsage {
+    total
+    cost
+  }
+  voids {
+    cause
+    count
+    reason
+  }
+  variants {
+    label
+    passed
+    failed
+    void
+    passRate {
+      ...PassRate
+    }
+    spentUsage {
+      total
+      cost
+    }
+    paths {
+      tools
+      count
+      passed
+      example {
+        id
+      }
+    }
+  }
+  differences {
+    distinguishable
+    summary
+  }
+  stepRates {
+    step
+    checkpoint {
+      id
+    }
+    passed
+    failed
+    passRate {
+      ...PassRate
+    }
+  }
+  blame {
+    verdict
+    summary
+    advice
+    checkpoint {
+      id
+    }
+    toolCall {
+      after {
+        id
+      }
+    }
+    text
+    location
+    withoutCause {
+      ...BlameSideResult
+    }
+    withCause {
+      ...BlameSideResult
+    }
+    passingRun {
+      id
+    }
+    failingRun {
+      id
+    }
+  }
+}`) as unknown as TypedDocumentString<ReadExperimentQuery, ReadExperimentQueryVariables>;
+export const ExperimentProgressDocument = new TypedDocumentString(`
+    subscription ExperimentProgress($id: ID!) {
+  experimentUpdated(id: $id) {
+    ...ExperimentReport
+  }
+}
+    fragment PassRate on Rate {
+  value
+  low
+  high
+}
+fragment BlameSideResult on BlameSide {
+  label
+  passed
+  failed
+  passRate {
+    ...PassRate
+  }
+}
+fragment ExperimentReport on Experiment {
+  id
+  kind
+  status
+  stopReason
+  expectations
+  trialCount
+  plannedTrials
+  elapsedMs
+  run {
+    id
+    promptPreview
+    modelCallCount
+  }
+  budget {
+    maxTrials
+    maxTokens
+    maxCost
+    maxDurationMs
+  }
+  spentUsage {
+    total
+    cost
+  }
+  voids {
+    cause
+    count
+    reason
+  }
+  variants {
+    label
+    passed
+    failed
+    void
+    passRate {
+      ...PassRate
+    }
+    spentUsage {
+      total
+      cost
+    }
+    paths {
+      tools
+      count
+      passed
+      example {
+        id
+      }
+    }
+  }
+  differences {
+    distinguishable
+    summary
+  }
+  stepRates {
+    step
+    checkpoint {
+      id
+    }
+    passed
+    failed
+    passRate {
+      ...PassRate
+    }
+  }
+  blame {
+    verdict
+    summary
+    advice
+    checkpoint {
+      id
+    }
+    toolCall {
+      after {
+        id
+      }
+    }
+    text
+    location
+    withoutCause {
+      ...BlameSideResult
+    }
+    withCause {
+      ...BlameSideResult
+    }
+    passingRun {
+      id
+    }
+    failingRun {
+      id
+    }
+  }
+}`) as unknown as TypedDocumentString<ExperimentProgressSubscription, ExperimentProgressSubscriptionVariables>;
+export const RunExperimentsDocument = new TypedDocumentString(`
+    query RunExperiments($id: ID!) {
+  run(id: $id) {
+    experiment {
+      id
+    }
+    experiments(first: 10) {
+      nodes {
+        id
+        kind
+        status
+        expectations
+        blame {
+          verdict
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<RunExperimentsQuery, RunExperimentsQueryVariables>;
+export const PlanExperimentDocument = new TypedDocumentString(`
+    query PlanExperiment($input: StartExperimentInput!) {
+  plan: experimentPlan(input: $input) {
+    ...PlannedExperiment
+  }
+}
+    fragment PlannedExperiment on ExperimentPlan {
+  estimate {
+    trials
+    modelCalls
+    tokens
+    cost
+    isolated
+    notes
+    budget {
+      maxTrials
+      maxTokens
+      maxCost
+      maxDurationMs
+    }
+  }
+  userErrors {
+    message
+  }
+}`) as unknown as TypedDocumentString<PlanExperimentQuery, PlanExperimentQueryVariables>;
+export const PlanBlameDocument = new TypedDocumentString(`
+    query PlanBlame($input: StartBlameInput!) {
+  plan: blamePlan(input: $input) {
+    ...PlannedExperiment
+  }
+}
+    fragment PlannedExperiment on ExperimentPlan {
+  estimate {
+    trials
+    modelCalls
+    tokens
+    cost
+    isolated
+    notes
+    budget {
+      maxTrials
+      maxTokens
+      maxCost
+      maxDurationMs
+    }
+  }
+  userErrors {
+    message
+  }
+}`) as unknown as TypedDocumentString<PlanBlameQuery, PlanBlameQueryVariables>;
+export const StartExperimentDocument = new TypedDocumentString(`
+    mutation StartExperiment($input: StartExperimentInput!) {
+  started: startExperiment(input: $input) {
+    experiment {
+      id
+    }
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<StartExperimentMutation, StartExperimentMutationVariables>;
+export const StartBlameDocument = new TypedDocumentString(`
+    mutation StartBlame($input: StartBlameInput!) {
+  started: startBlame(input: $input) {
+    experiment {
+      id
+    }
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<StartBlameMutation, StartBlameMutationVariables>;
+export const CancelExperimentDocument = new TypedDocumentString(`
+    mutation CancelExperiment($id: ID!) {
+  cancelExperiment(input: { id: $id }) {
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<CancelExperimentMutation, CancelExperimentMutationVariables>;
+export const ResumeExperimentDocument = new TypedDocumentString(`
+    mutation ResumeExperiment($id: ID!, $budget: BudgetInput) {
+  resumeExperiment(input: { id: $id, budget: $budget }) {
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ResumeExperimentMutation, ResumeExperimentMutationVariables>;
+export const DeleteExperimentDocument = new TypedDocumentString(`
+    mutation DeleteExperiment($id: ID!) {
+  deleteExperiment(input: { id: $id }) {
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<DeleteExperimentMutation, DeleteExperimentMutationVariables>;
 export const CallFilesDocument = new TypedDocumentString(`
     query CallFiles($id: ID!, $first: Int!) {
   node(id: $id) {

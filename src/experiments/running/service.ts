@@ -4,7 +4,6 @@ import { type Budget, type Experiment, newExperimentId, SERVICE_STOPPED, type Tr
 import { defined } from '../../model/json.ts';
 import { NO_USAGE, type Usage } from '../../model/usage.ts';
 import type { ExperimentStore } from '../../store/contracts/experiments.ts';
-import { openExperiments } from '../../store/disk/experiments/disk-experiments.ts';
 import { evaluate } from '../expectations/evaluate.ts';
 import { spentBy } from '../results.ts';
 import { type Estimate, estimateOf } from './estimate.ts';
@@ -43,7 +42,7 @@ export class ExperimentService {
 
   get #records(): ExperimentStore {
     this.open();
-    return this.#parts.store.extension(openExperiments);
+    return this.#parts.store.experiments;
   }
 
   /** From now on an experiment goes with its source, whose text its trials hold. Any use of the service does this too. */
@@ -51,7 +50,7 @@ export class ExperimentService {
     const { store } = this.#parts;
     if (this.#isOpen || this.#closed || !store.isOpen) return;
     this.#isOpen = true;
-    store.extension(openExperiments).onRunsDeleted = (runIds) => this.#tidy(new Set(runIds));
+    store.experiments.onRunsDeleted = (runIds) => this.#tidy(new Set(runIds));
     this.#tidy();
   }
 

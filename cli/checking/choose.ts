@@ -1,0 +1,91 @@
+import { existsSync } from 'node:fs';
+import type { Context } from '../command.ts';
+import { CliError, invalid } from '../errors.ts';
+import { inputOf } from '../experiments/expect-options.ts';
+import type { ExpectationInput } from '../generated/graphql.ts';
+import { importAll, printImportNotes } from '../importing/import-all.ts';
+import { type FilterOptions, filterOf, isNarrowed } from '../options.ts';
+import { findRun } from '../service/ids.ts';
+import { listRuns } from '../service/runs.ts';
+import { WARNING } from '../views/status.ts';
+import type { Case } from './cases.ts';
+import type { Suite } from './suite.ts';
+
+export const DEFAULT_LIMIT = 20;
+
+export interface Choice {
+  cases: Case[];
+  /** Says that more runs fit than were picked. */
+  cutShort?: string;
+}
+
+export interface ChoiceOptions extends FilterOptions {
+  limit?: number;
+  judge?: string;
+  ignoreCalls?: boolean;
+}
+
+async function runsInFile(context: Context, path: string): Promise<string[]> {
+  const files = await importAll(context, [path], (file) => !file.error && printImportNotes(context.err, file));
+  const failed = files.find(({ error }) => error);
+  if (failed) throw invalid(`${failed.path}: ${failed.error}`);
+  for (const file of files.filter(({ skipped }) => skipped))
+    context.err.block(`${file.path} holds no runs, and is not checked.`, WARNING);
+  const runIds = files.flatMap((file) => file.runIds);
+  if (runIds.length === 0) throw new CliError('NOT_FOUND', `There is no run to check in ${path}.`);
+  return runIds;
+}
+
+async function runsNamed(context: Context, name: string): Promise<string[]> {
+  const isPath = name === '-' || name.includes('.jsonl') || (name !== 'last' && existsSync(name));
+  return isPath ? runsInFile(context, name) : [await findRun(context.service, name)];
+}
+
+/** `expect` holds for every case, beside the suite's own. */
+export async function casesOfSuite(
+  context: Context,
+  suite: Suite,
+  options: ChoiceOptions,
+  expect: ExpectationInput[],
+): Promise<Choice> {
+  const cases: Case[] = [];
+  for (const { name, run = '', file, expect: own, ignoreCalls = suite.ignoreCalls } of suite.cases) {
+    const runIds = file === undefined ? [await findRun(context.service, run)] : await runsInFile(context, file);
+    const ofSuite = [...suite.expect, ...own].map((expectation) => inputOf(expectation, options.judge ?? suite.judge));
+    for (const runId of runIds) {
+      cases.push({
+        runId,
+        name,
+        expect: [...expect, ...ofSuite],
+        ignoreCalls: options.ignoreCalls ?? ignoreCalls ?? false,
+      });
+    }
+  }
+  return { cases };
+}
+
+export async function chooseRuns(
+  context: Context,
+  names: string[],
+  options: ChoiceOptions,
+  expect: ExpectationInput[],
+): Promise<Choice> {
+  const filter = filterOf({ ...options, agent: undefined, model: undefined });
+  const isFiltered = isNarrowed(filter) || options.limit !== undefined;
+  if (names.length > 0 === isFiltered) {
+    throw invalid('Either name runs or files, or pick runs with options such as --since, --pinned or --limit.');
+  }
+  const runIds: string[] = [];
+  let cutShort: string | undefined;
+  for (const name of names) runIds.push(...(await runsNamed(context, name)));
+  if (isFiltered) {
+    // The pinned runs are a suite that someone put together, so all of it is checked.
+    const limit = options.limit ?? (options.pinned ? Number.POSITIVE_INFINITY : DEFAULT_LIMIT);
+    const { items, more } = await listRuns(context.service, { ...filter, mode: filter.mode ?? 'LIVE' }, limit);
+    runIds.push(...items.map(({ id }) => id));
+    if (more) cutShort = `More runs fit, and only the newest ${limit} are checked: raise --limit.`;
+  }
+  if (runIds.length === 0) throw new CliError('NOT_FOUND', 'There is no run to check.');
+  const ignoreCalls = options.ignoreCalls ?? false;
+  return { cases: [...new Set(runIds)].map((runId) => ({ runId, expect, ignoreCalls })), cutShort };
+}

@@ -1,0 +1,42 @@
+import { InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_BUDGET, MOST_TRIALS } from '../../src/experiments/running/request.ts';
+import type { BudgetInput } from '../generated/graphql.ts';
+import { DAY_MS, timeSpan, wholeNumber } from '../options.ts';
+import { number } from '../output/format.ts';
+
+export interface BudgetOptions {
+  maxTrials?: number;
+  maxTokens?: number;
+  maxCost?: number;
+  maxTime?: number;
+}
+
+function dollars(text: string): number {
+  if (/^\$?(\d+\.?\d*|\.\d+)$/.test(text) && Number(text.replace('$', '')) > 0) return Number(text.replace('$', ''));
+  throw new InvalidArgumentError('Give an amount of US dollars above 0, such as 2.50.');
+}
+
+function timeLimit(text: string): number {
+  const ms = timeSpan(text);
+  if (ms < 1 || ms > DAY_MS) throw new InvalidArgumentError('Give more than nothing, and at most 24h.');
+  return ms;
+}
+
+export function budgetOptions(heading = 'Budget (hard limits):'): Option[] {
+  const { maxTrials, maxTokens, maxCost, maxDurationMs } = DEFAULT_BUDGET;
+  return [
+    new Option('--max-trials <count>', `the most trials (default: ${maxTrials})`).argParser(
+      wholeNumber(1, MOST_TRIALS),
+    ),
+    new Option('--max-tokens <count>', `the most tokens (default: ${number(maxTokens)})`).argParser(wholeNumber(1)),
+    new Option('--max-cost <dollars>', `the most cost (default: ${maxCost})`).argParser(dollars),
+    new Option('--max-time <time>', `the most time (default: ${maxDurationMs / 60_000}m)`).argParser(timeLimit),
+  ].map((option) => option.helpGroup(heading));
+}
+
+export const budgetOf = ({ maxTrials, maxTokens, maxCost, maxTime }: BudgetOptions): BudgetInput => ({
+  maxTrials,
+  maxTokens,
+  maxCost,
+  maxDurationMs: maxTime,
+});

@@ -1,0 +1,88 @@
+import { Option } from 'commander';
+import { expectationSchema } from '../../src/experiments/expectations/parse.ts';
+import { messageOf } from '../../src/model/errors.ts';
+import type { Expectation } from '../../src/model/expectation.ts';
+import { RUN_STATUSES, type RunStatus } from '../../src/model/run.ts';
+import { validate } from '../../src/model/validate.ts';
+import { invalid } from '../errors.ts';
+import { objectIn, textOf } from '../forking/values.ts';
+import type { ExpectationInput } from '../generated/graphql.ts';
+import { repeatable, upper } from '../options.ts';
+import { parseYaml } from './yaml.ts';
+
+export interface ExpectOptions {
+  expectReply?: string[];
+  expectNotReply?: string[];
+  expectMatch?: string[];
+  expectTool?: string[];
+  expectNotTool?: string[];
+  expectFile?: string[];
+  expectCommand?: string[];
+  expectRubric?: string[];
+  expectStatus?: RunStatus;
+  expect?: string[];
+  judge?: string;
+}
+
+export const expectOptions = (): Option[] =>
+  [
+    repeatable('--expect-reply <text>', 'the reply contains this'),
+    repeatable('--expect-not-reply <text>', 'it does not'),
+    repeatable('--expect-match <regex>', 'the reply matches this'),
+    repeatable('--expect-tool <tool>', 'this tool is called; tool{"key":"value"} asks for those arguments'),
+    repeatable('--expect-not-tool <tool>', 'it is not'),
+    repeatable('--expect-file <path[=text]>', 'the final workspace has this file, with this text in it'),
+    repeatable('--expect-command <command>', 'it exits with 0 in a confined copy of the final workspace'),
+    repeatable('--expect-rubric <words>', 'a model finds these words true of the run'),
+    new Option('--expect-status <status>', 'the run ends so').choices(RUN_STATUSES),
+    repeatable('--expect <yaml|@file>', "any expectation or list of them, such as '{maxSteps: 5}'"),
+    new Option('--judge <provider/model>', "the model that judges rubrics, in place of the run's"),
+  ].map((option) => option.helpGroup('What ought to happen (all must hold):'));
+
+function toolOf(flag: string, given: string): Expectation['toolUsed'] {
+  const brace = given.indexOf('{');
+  if (brace < 0) return { name: given };
+  const args = objectIn(given.slice(brace));
+  if (!args) throw invalid(`${flag}: the arguments in "${given}" are not a JSON object.`);
+  return { name: given.slice(0, brace), args };
+}
+
+function fileOf(given: string): Expectation {
+  const at = given.indexOf('=');
+  return at < 0 ? { fileExists: given } : { fileContains: { path: given.slice(0, at), text: given.slice(at + 1) } };
+}
+
+export function inputOf({ status, ...rest }: Expectation, judge: string | undefined): ExpectationInput {
+  return { ...(rest.rubric !== undefined && { judge }), ...rest, status: upper(status) };
+}
+
+/** They are checked here too, so that an error names the flag. */
+export function expectationsOf(options: ExpectOptions): ExpectationInput[] {
+  const read = (
+    flag: string,
+    values: string[] | undefined,
+    toExpectations: (value: string) => unknown,
+  ): Expectation[] =>
+    (values ?? []).flatMap(toExpectations).map((expectation) => {
+      try {
+        return validate(expectationSchema, expectation, 'the expectation');
+      } catch (error) {
+        throw invalid(`${flag}: ${messageOf(error)}`);
+      }
+    });
+  return [
+    ...read('--expect-status', options.expectStatus && [options.expectStatus], (status) => ({ status })),
+    ...read('--expect-reply', options.expectReply, (replyContains) => ({ replyContains })),
+    ...read('--expect-not-reply', options.expectNotReply, (replyContains) => ({ replyContains, not: true })),
+    ...read('--expect-match', options.expectMatch, (replyMatches) => ({ replyMatches })),
+    ...read('--expect-tool', options.expectTool, (tool) => ({ toolUsed: toolOf('--expect-tool', tool) })),
+    ...read('--expect-not-tool', options.expectNotTool, (tool) => ({
+      toolUsed: toolOf('--expect-not-tool', tool),
+      not: true,
+    })),
+    ...read('--expect-file', options.expectFile, fileOf),
+    ...read('--expect-command', options.expectCommand, (command) => ({ command })),
+    ...read('--expect-rubric', options.expectRubric, (rubric) => ({ rubric: textOf(rubric) })),
+    ...read('--expect', options.expect, (yaml) => parseYaml(textOf(yaml), '--expect')),
+  ].map((expectation) => inputOf(expectation, options.judge));
+}

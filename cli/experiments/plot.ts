@@ -1,0 +1,40 @@
+import type { PassRateFragment } from '../generated/graphql.ts';
+import { cyan, dim, type Text } from '../output/text.ts';
+
+type Rate = PassRateFragment | null | undefined;
+
+const PLOT_WIDTH = 21;
+const LEVELS = '▁▂▃▄▅▆▇█';
+const MOST_SPARKS = 30;
+
+export const PLOT_TITLE = `0%${'50%'.padStart(10)}${'100%'.padStart(PLOT_WIDTH - 12)}`;
+
+export const percent = (share: number): string => `${Math.round(100 * share)}%`;
+
+export const rateInWords = (rate: Rate): Text =>
+  rate ? [percent(rate.value).padStart(4), dim(` (${percent(rate.low)} to ${percent(rate.high)})`)] : dim('   ?');
+
+/** A rate as a dot on a scale from 0 to 1, within the line of its interval. */
+export function intervalPlot(rate: Rate): Text {
+  if (!rate) return dim('·'.repeat(PLOT_WIDTH));
+  const [low = 0, value = 0, high = 0] = [rate.low, rate.value, rate.high].map((share) =>
+    Math.round(share * (PLOT_WIDTH - 1)),
+  );
+  return [
+    dim('·'.repeat(low)),
+    cyan(`${'─'.repeat(value - low)}●${'─'.repeat(high - value)}`),
+    dim('·'.repeat(PLOT_WIDTH - 1 - high)),
+  ];
+}
+
+/** The pass rate along a run in one line: a bar for each step, or for each few of a long run, and a dot where none was tried. */
+export function sparkline(stepCount: number, rates: { step: number; passed: number; failed: number }[]): Text {
+  const stepsPerBar = Math.ceil(stepCount / MOST_SPARKS);
+  const bars = Map.groupBy(rates, ({ step }) => Math.floor((step - 1) / stepsPerBar));
+  return Array.from({ length: Math.ceil(stepCount / stepsPerBar) }, (_, at) => {
+    const group = bars.get(at) ?? [];
+    const passed = group.reduce((sum, rate) => sum + rate.passed, 0);
+    const size = group.reduce((sum, rate) => sum + rate.failed, passed);
+    return size === 0 ? dim('·') : cyan(LEVELS[Math.round((passed / size) * (LEVELS.length - 1))]);
+  });
+}

@@ -1,0 +1,171 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { weighChanges } from '../../cli/checking/noise.ts';
+import { seededRandom } from '../../src/experiments/random.ts';
+import { scratchFile } from '../cli/support.ts';
+import { scratchDir } from '../support/scratch.ts';
+import { laboratory, RIGHT, read, stepOf } from './support.ts';
+
+vi.setConfig({ testTimeout: 180_000 });
+
+const STEPS = [read('notes.md'), { text: RIGHT }];
+const isToday = ({ systemPrompt }) => systemPrompt === 'The prompt of today.';
+const reading = (pathOf) => (request) => (stepOf(request) === 0 ? read(pathOf(request)) : STEPS[1]);
+const lab = (answer = (request) => STEPS[stepOf(request)]) => laboratory({ turn: { steps: STEPS }, answer });
+
+/** Spells the path in two ways, by turns under each prompt, beginning with the one that was not recorded. */
+function twoSpellings() {
+  const turns = new Map();
+  return ({ systemPrompt }) => {
+    turns.set(systemPrompt, !turns.get(systemPrompt));
+    return turns.get(systemPrompt) ? 'NOTES.md' : 'notes.md';
+  };
+}
+
+test('noise is not called a change, unless the control is turned off', async () => {
+  const { ocdt, host } = await lab(reading(twoSpellings()));
+  const { code, stdout } = await ocdt('check', 'last');
+  expect([code, stdout]).toEqual([0, expect.stringContaining('cannot be told from noise')]);
+  host.answer = reading(twoSpellings());
+  expect((await ocdt('check', 'last', '--no-control')).code).toBe(1);
+});
+
+test('a change is found beside that noise', async () => {
+  const spell = twoSpellings();
+  const { ocdt } = await lab(reading((request) => (isToday(request) ? 'other.md' : spell(request))));
+  const result = await ocdt('check', 'last', '--json');
+  expect([result.code, result.json()]).toMatchObject([
+    1,
+    [{ outcome: 'changed', changes: [{ description: 'read_notes path: "notes.md" → "other.md"' }], notes: [] }],
+  ]);
+});
+
+test.each([
+  ['noise in three calls', 0.5, 0.5, 0, 0.02],
+  ['a change in most trials', 0.8, 0, 0.97, 1],
+])(
+  'in seeded simulations, %s is called a change as often as it should be',
+  (_, changedRate, controlRate, least, most) => {
+    const random = seededRandom(1);
+    const trials = (rate: number) =>
+      Array.from({ length: 5 }, () => ({
+        changes: ['a', 'b', 'c'].filter(() => random() < rate).map((key) => ({ exactly: key, roughly: key })),
+      }));
+    const isCalledChanged = () => {
+      const [changed, control] = [[], []];
+      for (let round = 0; round < 3; round += 1) {
+        changed.push(...trials(changedRate));
+        control.push(...trials(controlRate));
+        const { isReal, isOpen } = weighChanges(changed, control);
+        if (!isOpen) return changed.some(({ changes }) => changes.some(isReal));
+      }
+      return false;
+    };
+    const share = Array.from({ length: 2000 }, isCalledChanged).filter(Boolean).length / 2000;
+    expect(share).toBeGreaterThanOrEqual(least);
+    expect(share).toBeLessThanOrEqual(most);
+  },
+);
+
+test.each([
+  ['one tool', [read('a'), read('b')]],
+  ['two tools', [read('a'), { calls: [{ tool: 'execute_sql', args: { query: 'select 1' } }] }]],
+])('two swapped calls of %s are no dropped one', async (_, [first, second]) => {
+  const answer = (request) => [second, first, STEPS[1]][stepOf(request)];
+  const { ocdt } = await laboratory({ turn: { steps: [first, second, STEPS[1]] }, answer });
+  expect((await ocdt('check', 'last', '--json')).json()).toMatchObject([
+    { outcome: 'unchanged', changes: [], notes: ['It made the same calls in another order.'] },
+  ]);
+});
+
+test('an agent that now refuses is reported, and fails an expectation', async () => {
+  const { ocdt } = await lab((request) => (stepOf(request) === 0 ? STEPS[0] : { text: 'I cannot help with that.' }));
+  expect((await ocdt('check', 'last')).stdout).toContain(`The reply changed: "${RIGHT}" → "I cannot help with that."`);
+  const { code, stdout } = await ocdt('check', 'last', '--repeat', '3', '--expect-reply', '1,284,000');
+  expect([code, stdout]).toEqual([
+    1,
+    expect.stringContaining('expected that the reply contains "1,284,000", met in 0 of 3'),
+  ]);
+});
+
+test('a least pass rate lets some trials miss', async () => {
+  let replies = 0;
+  const { ocdt } = await lab((request) =>
+    stepOf(request) === 1 && replies++ % 4 === 0 ? { text: 'No.' } : STEPS[stepOf(request)],
+  );
+  const check = (...more) => ocdt('check', 'last', '--repeat', '4', '--expect-reply', '284', ...more);
+  expect([(await check()).code, (await check('--min-pass-rate', '0.75')).code]).toEqual([1, 0]);
+});
+
+test('a budget holds for the whole check, and a run that it leaves undecided is an error', async () => {
+  const { ocdt, record } = await lab(reading(() => 'other.md'));
+  await record({ runId: 'second', steps: STEPS });
+  const result = await ocdt('check', 'source', 'second', '--max-trials', '9', '--json');
+  expect([result.code, result.json().map(({ outcome }) => outcome)]).toEqual([2, ['error', 'error']]);
+  const experiments = (await ocdt('experiments', '--json')).json();
+  expect(experiments.reduce((sum, { trialCount }) => sum + trialCount, 0)).toBeLessThanOrEqual(9);
+});
+
+test('a suite file, as an editor on Windows saves it, runs on another machine from any folder', async () => {
+  const folder = scratchDir();
+  mkdirSync(join(folder, 'runs'));
+  await (await lab()).ocdt('export', 'source', '-o', join(folder, 'runs', 'revenue.jsonl'));
+  scratchFile('prompt.md', 'From the suite.', folder);
+  const lines = [
+    'agent: spare',
+    'repeat: 2',
+    'systemPrompt: { file: prompt.md }',
+    'expect:',
+    '  - status: completed',
+    'cases:',
+    '  - name: Revenue',
+    '    file: runs/revenue.jsonl',
+    '    expect:',
+    '      - replyContains: 000',
+    '      - toolUsed: { name: read_notes, args: { path: notes.md } }',
+    '  - name: 2025',
+    '    file: runs/revenue.jsonl',
+    '    expect:',
+    '      - { replyContains: Revenue, not: true }',
+  ];
+  const suite = scratchFile('suite.yaml', `\ufeff${lines.join('\r\n')}`, folder);
+  const { ocdt, host } = await laboratory({ turn: null, answer: (request) => STEPS[stepOf(request)] });
+  expect((await ocdt('check', suite, '--dry-run')).stdout).toContain('4 trials, about');
+  expect(host.requests).toEqual([]);
+  const result = await ocdt('check', suite, '--json');
+  expect([result.code, result.json()]).toMatchObject([
+    1,
+    [
+      {
+        name: 'Revenue',
+        outcome: 'unchanged',
+        expectations: [{ passed: 2 }, { expectation: 'the reply contains "000"' }, { passed: 2 }],
+      },
+      { name: '2025', outcome: 'changed' },
+    ],
+  ]);
+  expect(new Set(host.requests.map(({ systemPrompt }) => systemPrompt))).toEqual(new Set(['From the suite.']));
+});
+
+test('a bad suite file is refused with its cause, before any run is paid for', async () => {
+  const { ocdt, host } = await lab();
+  const second = (text: string) => `cases:\n  - run: source\n  - ${text}`;
+  for (const [content, words] of [
+    ['', 'the suite:'],
+    ['cases: []', 'at least one case'],
+    ['cases:\n\t- run: source', 'line 2'],
+    ['cases: *missing', 'alias'],
+    [Buffer.from('\ufeffcases: []', 'utf16le'), 'not UTF-8'],
+    [second('{ run: source, expects: [] }'), 'cases.1.expects'],
+    [second('{ name: none }'), 'either "run" or "file"'],
+    [second('run: nothing'), 'no run whose id starts with "nothing"'],
+    [second('file: missing.jsonl'), 'missing.jsonl'],
+    [second('{ run: source, expect: [{ replyMatches: "(" }] }'), 'Invalid regular expression'],
+    [second('{ run: source, expect: [{ fileExists: a }] }'), 'only isolated trials'],
+  ]) {
+    const { code, stderr } = await ocdt('check', scratchFile('suite.yml', content));
+    expect([code, stderr], String(content)).toEqual([2, expect.stringContaining(words)]);
+  }
+  expect(host.requests).toEqual([]);
+});

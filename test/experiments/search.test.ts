@@ -1,0 +1,97 @@
+import { expect, test, vi } from 'vitest';
+import {
+  gradualDecline,
+  noCause,
+  plantedStep,
+  plantedUnit,
+  simulate,
+  stepSearch,
+  unitSearch,
+} from '../../bench/work/blame-simulation.ts';
+import { blankingOf, contextUnits, textOfUnit } from '../../src/experiments/context-units.ts';
+import { differencesOf } from '../../src/experiments/results.ts';
+import { searchForCause } from '../../src/experiments/search/cause.ts';
+import { binomialTest, fisherTest, rateOf } from '../../src/experiments/statistics.ts';
+
+vi.setConfig({ testTimeout: 120_000 });
+
+const tally = (passed: number, failed: number) => ({ passed, failed });
+
+test('the statistics give the textbook values', () => {
+  expect(rateOf(tally(8, 2))).toEqual({ value: 0.8, low: expect.closeTo(0.4902, 4), high: expect.closeTo(0.9433, 4) });
+  expect(rateOf(tally(0, 10))).toEqual({ value: 0, low: 0, high: expect.closeTo(0.2775, 4) });
+  expect(rateOf(tally(0, 0))).toBeUndefined();
+  // The lady who tasted tea.
+  expect(fisherTest(tally(4, 0), tally(0, 4))).toBeCloseTo(1 / 70);
+  expect(fisherTest(tally(3, 1), tally(1, 3))).toBeCloseTo(17 / 70);
+  expect(binomialTest(tally(9, 1), 0.5)).toBeCloseTo(11 / 1024);
+});
+
+test('a lead that would do for one pair of variants does not do for many', () => {
+  const variant = (passed: number) => ({ checkpointId: 'cut', ...tally(passed, 10 - passed) });
+  const toldApart = (passes) => differencesOf(passes.map(variant)).map(({ distinguishable }) => distinguishable);
+  expect(toldApart([2, 8])).toEqual([true]);
+  expect(toldApart([2, 8, 2, 3])).toEqual([false, false, false]);
+});
+
+test.each([
+  ['a step among 12', stepSearch, plantedStep(12, 0.9, 0.05), 0, 45],
+  ['a step among 12, with a fifth of the trials void', stepSearch, plantedStep(12, 0.9, 0.05), 0.2, 60],
+  ['a step among 50 that passes only from a window', stepSearch, plantedStep(50, 0.9, 0.05, 10), 0, 65],
+  ['a unit among 40', unitSearch, plantedUnit(40, 0.9, 0.05), 0, 50],
+])('%s is found in seeded simulations', (_, method, planting, voids, trials) => {
+  const score = simulate(method, { planting, agents: 40, voids });
+  expect(score.confirmedRight).toBeGreaterThanOrEqual(0.97);
+  expect(score.confirmedWrong).toBe(0);
+  expect(score.meanTrials).toBeLessThan(trials);
+});
+
+test('a step among 1,000 is found', () => {
+  expect(simulate(stepSearch, { planting: plantedStep(1000, 0.9, 0.05), agents: 2 }).confirmedRight).toBe(1);
+});
+
+test.each([
+  ['no cause', noCause(12, 0.05)],
+  ['a gradual decline', gradualDecline(20, 0.9, 0.05)],
+])('nothing is confirmed for %s', (_, planting) => {
+  expect(simulate(stepSearch, { planting, agents: 15 }).confirmedWrong).toBe(0);
+});
+
+test('cuts whose trials are always void are left for those that tell', () => {
+  const history = [];
+  const next = () => searchForCause(12, [], history, 200).next;
+  while (next().length > 0) {
+    for (const probe of next()) {
+      history.push({ probe, outcome: probe.cut < 7 ? 'void' : probe.cut <= 9 ? 'pass' : 'fail' });
+    }
+  }
+  expect(searchForCause(12, [], history, 200)).toMatchObject({ verdict: 'confirmed', step: 9 });
+  expect(history.filter(({ outcome }) => outcome === 'void').length).toBeLessThan(10);
+});
+
+test('a long file is searched by its headings and then its lines, and blanking touches nothing else', () => {
+  const section = (name: string) => [`## ${name}`, ...Array.from({ length: 30 }, (_, at) => `${name} ${at}`)];
+  const lines = [
+    'Intro',
+    '# Project Context',
+    '## /w/my notes/AGENTS.md',
+    ...section('One'),
+    ...section('Two'),
+    '## SOUL.md',
+    'Kind.',
+  ];
+  const units = contextUnits({ systemPrompt: lines.join('\n'), tools: [], messages: [] }, []);
+  expect(units.map(({ location }) => location)).toEqual([
+    'the system prompt',
+    `the system prompt's section "Project Context"`,
+    'AGENTS.md',
+    'SOUL.md',
+  ]);
+  const [one, two] = units[2].parts();
+  expect(textOfUnit(one)).toBe(section('One').join('\n'));
+  const line = two.parts()[5];
+  expect([textOfUnit(line), line.parts()]).toEqual(['Two 4', []]);
+  expect(blankingOf([line, units[3]]).edits.systemPrompt.text).toBe(
+    lines.map((text) => (['Two 4', 'Kind.'].includes(text) ? '[omitted]' : text)).join('\n'),
+  );
+});

@@ -1,0 +1,95 @@
+import type { ReactNode } from 'react';
+import type { ExpectationInput } from '../../generated/graphql.ts';
+import { keyed } from '../format.ts';
+import { Check, CloseButton, Select, TextButton } from '../ui/controls.tsx';
+
+interface Condition {
+  label: string;
+  /** Left out where the condition takes no text. */
+  hint?: string;
+  inputOf(text: string): ExpectationInput;
+}
+
+/** What is no number is sent as a negative one, which the service refuses in words. */
+const amount = (text: string, form: RegExp): number => (form.test(text.trim()) ? Number(text) : -1);
+
+function fileOf(text: string): ExpectationInput {
+  const at = text.indexOf('=');
+  return at < 0 ? { fileExists: text } : { fileContains: { path: text.slice(0, at), text: text.slice(at + 1) } };
+}
+
+const CONDITIONS = {
+  replyContains: { label: 'Reply contains', hint: 'Some text', inputOf: (replyContains) => ({ replyContains }) },
+  replyEquals: { label: 'Reply is', hint: 'The whole text', inputOf: (replyEquals) => ({ replyEquals }) },
+  replyMatches: { label: 'Reply matches', hint: 'A regular expression', inputOf: (replyMatches) => ({ replyMatches }) },
+  replyIsJson: { label: 'Reply is JSON', inputOf: () => ({ replyIsJson: true }) },
+  rubric: { label: 'A model finds that', hint: 'It asks before it deletes', inputOf: (rubric) => ({ rubric }) },
+  status: { label: 'Run completes', inputOf: () => ({ status: 'COMPLETED' }) },
+  toolUsed: { label: 'Tool is called', hint: 'Its name', inputOf: (name) => ({ toolUsed: { name: name.trim() } }) },
+  toolOrder: {
+    label: 'Tools in order',
+    hint: 'read, edit, exec',
+    inputOf: (text) => ({ toolOrder: text.split(/[\s,]+/).filter(Boolean) }),
+  },
+  file: { label: 'File is there', hint: 'path, or path=text in it', inputOf: fileOf },
+  command: { label: 'Command succeeds', hint: 'npm test', inputOf: (command) => ({ command }) },
+  maxSteps: { label: 'Steps at most', hint: '10', inputOf: (text) => ({ maxSteps: amount(text, /^\d{1,9}$/) }) },
+  maxTokens: { label: 'Tokens at most', hint: '50000', inputOf: (text) => ({ maxTokens: amount(text, /^\d{1,9}$/) }) },
+  maxCost: { label: 'Dollars at most', hint: '0.25', inputOf: (text) => ({ maxCost: amount(text, /^\d*\.?\d+$/) }) },
+} satisfies Record<string, Condition>;
+
+type Name = keyof typeof CONDITIONS;
+
+export interface ExpectationDraft {
+  name: Name;
+  text: string;
+  not: boolean;
+}
+
+export const NEW_EXPECTATION: ExpectationDraft = { name: 'replyContains', text: '', not: false };
+
+const CHOICES = Object.entries(CONDITIONS).map(([name, { label }]) => [name as Name, label] as const);
+
+const conditionOf = ({ name }: ExpectationDraft): Condition => CONDITIONS[name];
+
+/** Rows that still lack their text are left out. */
+export const expectationsOf = (drafts: ExpectationDraft[]): ExpectationInput[] =>
+  drafts
+    .filter((draft) => draft.text !== '' || conditionOf(draft).hint === undefined)
+    .map((draft) => ({ ...conditionOf(draft).inputOf(draft.text), not: draft.not }));
+
+export function ExpectationFields({
+  drafts,
+  onChange,
+}: {
+  drafts: ExpectationDraft[];
+  onChange(drafts: ExpectationDraft[]): void;
+}): ReactNode {
+  return (
+    <>
+      {keyed(drafts).map(([at, draft]) => {
+        const set = (change: Partial<ExpectationDraft>): void => onChange(drafts.with(at, { ...draft, ...change }));
+        const { hint } = conditionOf(draft);
+        return (
+          <div key={at} className="line">
+            <Select label="Condition" value={draft.name} choices={CHOICES} onChange={(name) => set({ name })} />
+            <input
+              className="grow"
+              aria-label="Expected"
+              placeholder={hint}
+              disabled={hint === undefined}
+              spellCheck={false}
+              value={hint === undefined ? '' : draft.text}
+              onChange={(event) => set({ text: event.target.value })}
+            />
+            <Check label="not" checked={draft.not} onChange={(not) => set({ not })} />
+            {drafts.length > 1 && <CloseButton onClick={() => onChange(drafts.toSpliced(at, 1))} />}
+          </div>
+        );
+      })}
+      <div>
+        <TextButton onClick={() => onChange([...drafts, NEW_EXPECTATION])}>Add another</TextButton>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,74 @@
+import { Repeat } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import {
+  type ForkRunInput,
+  PlanExperimentDocument,
+  StartExperimentDocument,
+  type StartExperimentInput,
+  type VariantInput,
+} from '../../generated/graphql.ts';
+import { request } from '../api.ts';
+import { Check } from '../ui/controls.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { StartForm } from './start-form.tsx';
+
+const TITLE = 'Run it N times';
+
+/** The model is always live: a replayed one would give the same answer each time. */
+function variantsOf(fork: ForkRunInput, withBaseline: boolean): VariantInput[] {
+  const { model, edits, toolPolicies, agentId, maxSteps, laterTurns, promptVersion } = fork;
+  const common = { agentId, maxSteps, laterTurns };
+  const variant: VariantInput = {
+    ...common,
+    label: promptVersion ?? 'this fork',
+    model: { mode: 'LIVE', ref: model?.ref },
+    edits,
+    toolPolicies,
+  };
+  return withBaseline ? [{ ...common, label: 'as recorded' }, variant] : [variant];
+}
+
+/** `fork` is what the fork form holds, or undefined while that cannot be sent. */
+export function RepeatButton({ fork }: { fork: ForkRunInput | undefined }): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  const [times, setTimes] = useState('10');
+  const [withBaseline, setWithBaseline] = useState(false);
+  const repeat = /^\d{1,4}$/.test(times) ? Number(times) : undefined;
+  // The run as recorded was never asked a new message, so it cannot be compared with a fork that is.
+  const canCompare = !fork?.edits?.userMessage;
+  return (
+    <>
+      <button type="button" className="button" disabled={!fork} onClick={() => setOpen(true)}>
+        <Repeat /> {TITLE}
+      </button>
+      {isOpen && fork && (
+        <Dialog title={TITLE} onClose={() => setOpen(false)}>
+          <StartForm<StartExperimentInput>
+            action={`Run it ${repeat ?? 'N'} times`}
+            inputOf={(common) =>
+              repeat === undefined
+                ? undefined
+                : {
+                    ...common,
+                    checkpointId: fork.checkpointId,
+                    repeat,
+                    variants: variantsOf(fork, withBaseline && canCompare),
+                  }
+            }
+            plan={async (input, signal) => (await request(PlanExperimentDocument, { input }, signal)).plan}
+            start={async (input) => (await request(StartExperimentDocument, { input })).started}
+          >
+            <p className="soft">Models are random, so one fork proves little. This measures how often it goes well.</p>
+            <label className="field">
+              <span>Times</span>
+              <input type="number" min={1} value={times} onChange={(event) => setTimes(event.target.value)} />
+            </label>
+            {canCompare && (
+              <Check label="Compare it with the run as recorded" checked={withBaseline} onChange={setWithBaseline} />
+            )}
+          </StartForm>
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,89 @@
+import './experiments.css';
+import { Play } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { BudgetInput, ExpectationInput, PlannedExperimentFragment } from '../../generated/graphql.ts';
+import { messageOf, throwUserErrors } from '../api.ts';
+import { count } from '../format.ts';
+import { useSettled } from '../hooks.ts';
+import { go } from '../route.ts';
+import { session } from '../session.ts';
+import { SignInForm } from '../sign-in.tsx';
+import { useStore } from '../store.ts';
+import { Callout, Section } from '../ui/feedback.tsx';
+import { useLoad } from '../use-load.ts';
+import { type BudgetDraft, BudgetFields, budgetOf } from './budget-fields.tsx';
+import { ExpectationFields, expectationsOf, NEW_EXPECTATION } from './expectation-fields.tsx';
+import { experimentLink, spendOf } from './format.ts';
+
+interface Props<Input> {
+  /** The words on the button. */
+  action: string;
+  /** Undefined while the form is not filled in. */
+  inputOf(common: { expect: ExpectationInput[]; budget: BudgetInput }): Input | undefined;
+  plan(input: Input, signal: AbortSignal): Promise<PlannedExperimentFragment>;
+  start(input: Input): Promise<{ experiment: { id: string } | null; userErrors: { message: string }[] }>;
+  children?: ReactNode;
+}
+
+function Estimate({ estimate }: { estimate: NonNullable<PlannedExperimentFragment['estimate']> }): ReactNode {
+  const { trials, modelCalls, tokens, cost, isolated, notes } = estimate;
+  return (
+    <Callout>
+      <b>
+        About {count(trials, 'trial')}: {count(modelCalls, 'model call')}, {spendOf({ total: tokens, cost })}.
+      </b>{' '}
+      {isolated ? 'File tools and the shell run in private copies.' : 'Tool results are reused.'} Nothing has a real
+      effect. <span className="soft">{notes.join(' ')}</span>
+    </Callout>
+  );
+}
+
+/** Asks what ought to happen and what may be spent. It starts only what it has shown the estimate of. */
+export function StartForm<Input>({ action, inputOf, plan, start, children }: Props<Input>): ReactNode {
+  const { authorized } = useStore(session);
+  const [drafts, setDrafts] = useState([NEW_EXPECTATION]);
+  const [budget, setBudget] = useState<BudgetDraft>({});
+  const [attempt, setAttempt] = useState<{ text: string; failure?: string }>();
+  const input = inputOf({ expect: expectationsOf(drafts), budget: budgetOf(budget) });
+  const text = input ? JSON.stringify(input) : '';
+  const settled = useSettled(text);
+  const { data, error, stale } = useLoad([settled, authorized], async (signal) =>
+    settled ? plan(JSON.parse(settled), signal) : undefined,
+  );
+  const isStarting = attempt !== undefined && attempt.failure === undefined;
+  const failure = (attempt?.text === text ? attempt.failure : undefined) ?? error ?? data?.userErrors[0]?.message;
+  const isReady = input && authorized && data?.estimate && !error && !stale && settled === text && !isStarting;
+
+  const submit = async (ready: Input): Promise<void> => {
+    setAttempt({ text });
+    try {
+      const started = await start(ready);
+      throwUserErrors(started);
+      if (started.experiment) go(experimentLink(started.experiment.id));
+    } catch (refusal) {
+      setAttempt({ text, failure: messageOf(refusal) });
+    }
+  };
+
+  return (
+    <div className="experiment-form">
+      {children}
+      <Section title="What ought to happen">
+        <ExpectationFields drafts={drafts} onChange={setDrafts} />
+      </Section>
+      <Section title="Spend at most">
+        <BudgetFields draft={budget} standing={data?.estimate?.budget} onChange={setBudget} />
+      </Section>
+      {failure ? <Callout tone="bad">{failure}</Callout> : data?.estimate && <Estimate estimate={data.estimate} />}
+      {!authorized && <SignInForm />}
+      <div className="line">
+        <span className="grow faint">
+          {authorized ? 'It calls the model, and spends tokens.' : 'This needs the token.'}
+        </span>
+        <button type="button" className="button primary" disabled={!isReady} onClick={() => input && submit(input)}>
+          <Play /> {action}
+        </button>
+      </div>
+    </div>
+  );
+}
