@@ -17,7 +17,6 @@ const COSTLY = 1000;
 export class AnswerBudget {
   exceeded: UserError | undefined;
   readonly #limits: Limits;
-  readonly #gone: AbortSignal;
   readonly #slicer: TimeSlicer;
   readonly #lastInLane = new Map<Lane, Promise<void>>();
   #fields = 0;
@@ -25,17 +24,15 @@ export class AnswerBudget {
 
   constructor(limits: Limits, gone: AbortSignal) {
     this.#limits = limits;
-    this.#gone = gone;
-    this.#slicer = new TimeSlicer(limits.querySliceMs);
+    this.#slicer = new TimeSlicer(limits.querySliceMs, gone);
   }
 
   /** Does a piece of the answer's work now or soon, unless the answer is not to be finished. */
-  run<T>(work: () => T | Promise<T>): T | Promise<T> {
+  run<T>(work: () => T | Promise<T>, weight?: number): T | Promise<T> {
     return this.#slicer.run(() => {
-      this.#gone.throwIfAborted();
       if (this.exceeded) throw this.exceeded;
       return work();
-    });
+    }, weight);
   }
 
   /** The same for work that can be large. It goes one piece after another, so that each is paid for before the next. */
@@ -81,7 +78,8 @@ export function metered(schema: GraphQLSchema): GraphQLSchema {
           if (context.budget.exceeded) throw context.budget.exceeded;
           if (typeof value === 'string' || isJson)
             context.budget.spend(0, (typeof value === 'string' ? value : toJson(value)).length);
-          return value;
+          // The executor starts on all of a list's items as soon as it has the list.
+          return Array.isArray(value) && !isJson ? context.budget.run(() => value, value.length) : value;
         };
         context.budget.spend(1, 0);
         const work = (): unknown => resolve(source, args, context, info);

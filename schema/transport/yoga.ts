@@ -1,4 +1,4 @@
-import { parse } from 'graphql';
+import { type ExecutionResult, parse } from 'graphql';
 import { createYoga, type Plugin, type YogaServerInstance } from 'graphql-yoga';
 import type { Services } from '../../src/app/services.ts';
 import { GRAPHQL_PATH } from '../../src/http/dispatch.ts';
@@ -16,6 +16,18 @@ import { useWholeReads } from './whole-reads.ts';
 
 export type Yoga = YogaServerInstance<Connection, Omit<Context, keyof Connection>>;
 
+/** The work of an answer that nobody waits for is dropped, so its execution would never end by itself. */
+function untilGone(gone: AbortSignal, result: ExecutionResult | Promise<ExecutionResult>): Promise<ExecutionResult> {
+  return new Promise((resolve, reject) => {
+    const leave = (): void => resolve({ errors: [] });
+    if (gone.aborted) leave();
+    gone.addEventListener('abort', leave, { once: true });
+    Promise.resolve(result)
+      .then(resolve, reject)
+      .finally(() => gone.removeEventListener('abort', leave));
+  });
+}
+
 /** As a plugin, so that the limits are the same over HTTP, SSE and WebSocket. */
 function useLimits(limits: Limits): Plugin<Context> {
   const check = (operation: Operation, refuse: (refusal: Refusal) => void): void => {
@@ -27,15 +39,15 @@ function useLimits(limits: Limits): Plugin<Context> {
       refuse(refusalOf(error));
     }
   };
-  // Past its budget, each field that was left gives the same error. The caller gets it once, and one that has left, never.
-  const withinBudget = ({ budget, gone }: Context, refuse: (refusal: Refusal) => void): void => {
-    if (gone.aborted) refuse({ errors: [] });
-    else if (budget.exceeded) refuse(refusalOf(budget.exceeded));
+  // Past its budget, each field that was left gives the same error. The caller gets it once.
+  const withinBudget = ({ budget }: Context, refuse: (refusal: Refusal) => void): void => {
+    if (budget.exceeded) refuse(refusalOf(budget.exceeded));
   };
   return {
     onParse: ({ setParseFn }) =>
       setParseFn((source, options) => parse(source, { ...options, maxTokens: limits.queryTokens })),
-    onExecute({ args, setResultAndStopExecution }) {
+    onExecute({ args, executeFn, setExecuteFn, setResultAndStopExecution }) {
+      setExecuteFn((given) => untilGone(args.contextValue.gone, executeFn(given)));
       check(args, setResultAndStopExecution);
       return { onExecuteDone: ({ setResult }) => withinBudget(args.contextValue, setResult) };
     },

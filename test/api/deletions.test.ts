@@ -2,14 +2,14 @@ import { describe, expect, it, vi } from 'vitest';
 import { eventually, startService } from '../support/service.ts';
 import { STREAMS } from '../support/transports.ts';
 import { recordTurn } from '../support/turns.ts';
+import { interceptReads } from './reads.ts';
 
 /** Deletes the run just before the store's next read of that kind. */
 function deleteBefore(store, method: string, runId: string) {
-  const { reader } = store;
-  const read = reader[method].bind(reader);
-  return vi.spyOn(reader, method).mockImplementationOnce(async (...args) => {
-    await store.upkeep.deleteRun(runId);
-    return read(...args);
+  let deleted: Promise<void>;
+  interceptReads(store, method, (read) => {
+    deleted ??= store.upkeep.deleteRun(runId);
+    return deleted.then(read);
   });
 }
 

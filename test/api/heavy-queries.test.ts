@@ -1,12 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { createClient } from 'graphql-ws/client';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { Timeline } from '../../schema/timeline.ts';
 import { BOUNDARIES } from '../../src/model/checkpoint.ts';
 import { stepsOf } from '../../src/model/steps.ts';
 import { eventually, startService } from '../support/service.ts';
 import { recordTurn } from '../support/turns.ts';
+import { interceptReads } from './reads.ts';
 
 const CONTEXTS = '{ run(id: "long") { checkpoints(first: 100) { nodes { messages(last: 20) { nodes { text } } } } } }';
 
@@ -19,11 +20,14 @@ async function withLongRun(limits = {}) {
 }
 
 /** Holds the store's reads of content until `resume`, and counts them. */
-function pauseReads({ reader }) {
+function pauseReads(store) {
   const { promise, resolve } = Promise.withResolvers();
-  const values = reader.values.bind(reader);
-  const spy = vi.spyOn(reader, 'values').mockImplementation((...args) => promise.then(() => values(...args)));
-  return { calls: spy.mock.calls, resume: resolve };
+  const calls = [];
+  interceptReads(store, 'values', (read, hashes) => {
+    calls.push(hashes);
+    return promise.then(read);
+  });
+  return { calls, resume: resolve };
 }
 
 /** Each starts the query, and gives the function that leaves it. */
@@ -49,11 +53,14 @@ describe('a heavy query', () => {
   it.each(Object.keys(CALLERS))('stops, and logs nothing, when its caller %s', async (how) => {
     const { url, store, logger, graphql } = await withLongRun();
     logger.lines.length = 0;
-    const headers = vi.spyOn(store.reader, 'headers');
+    let gone: AbortSignal;
+    interceptReads(store, 'headers', (read, _, signal) => {
+      gone = signal;
+      return read();
+    });
     const reads = pauseReads(store);
     const leave = CALLERS[how](url);
     await eventually(() => expect(reads.calls).toHaveLength(1));
-    const [, gone] = headers.mock.calls.find(([, signal]) => signal);
 
     leave();
     await eventually(() => expect(gone.aborted).toBe(true));
@@ -76,10 +83,9 @@ describe('a heavy query', () => {
   it('lets steps be written while it works', async () => {
     const { store, hooks, graphql } = await withLongRun({ querySliceMs: 0 });
     const order = [];
-    const headers = store.reader.headers.bind(store.reader);
     let recorded: Promise<unknown>;
-    vi.spyOn(store.reader, 'headers').mockImplementationOnce(async (...args) => {
-      const found = await headers(...args);
+    interceptReads(store, 'headers', async (read) => {
+      const found = await read();
       recorded = setImmediate().then(async () => {
         recordTurn(hooks, { runId: 'meanwhile' });
         await store.current();

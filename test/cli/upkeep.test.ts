@@ -45,9 +45,22 @@ describe('doctor', () => {
     const { ocdt, storeDir } = await setUp({ host: { monitor } });
     expect((await ocdt('doctor')).stdout).toContain('has sent no event');
     monitor.saw('llm_input');
-    expect((await ocdt('doctor', '--json')).json().map(({ level }) => level)).toEqual(Array(4).fill('ok'));
+    const findings = (await ocdt('doctor', '--json')).json();
+    expect(findings.slice(0, 4).map(({ level }) => level)).toEqual(Array(4).fill('ok'));
+    // Whether commands can be confined depends on the machine.
+    expect(findings.slice(4)).toMatchObject([{ message: expect.stringMatching(/^An isolated fork/) }]);
     chmodSync(storeDir, 0o755);
     expect(await ocdt('doctor')).toMatchObject({ code: 0, stdout: expect.stringContaining('chmod 700') });
+  });
+
+  test("notes what a restart of the debugger's process lost", async () => {
+    const process = { pid: 42, restarts: 1, lostEvents: 3, cutRuns: 1, lastFailure: 'It was ended by SIGKILL.' };
+    const { ocdt } = await setUp({ host: { monitor: gateway(true), process } });
+    const { code, stdout } = await ocdt('doctor');
+    expect(code).toBe(0);
+    expect(stdout).toMatch(
+      /as process 42, in \d.*1 restart, 3 lost events and 1 run cut short\. It was ended by SIGKILL/s,
+    );
   });
 
   test('gives the line of config that conversation access needs', async () => {
