@@ -13,6 +13,7 @@ import { exportRun } from './commands/export.ts';
 import { files } from './commands/files.ts';
 import { fork } from './commands/fork.ts';
 import { importFiles } from './commands/import.ts';
+import { mcp } from './commands/mcp.ts';
 import { open } from './commands/open.ts';
 import { pin, unpin } from './commands/pin.ts';
 import { prune } from './commands/prune.ts';
@@ -35,6 +36,7 @@ const COMMANDS: Record<string, CommandSpec<never>[]> = {
   'Try a change:': [fork, diff, check, cancel],
   'Stop a run:': [breakAt, breakpoints, resume, unbreak],
   'Bring in and share:': [importFiles, exportRun, serve],
+  'For a coding agent:': [mcp],
   'Upkeep:': [pin, unpin, deleteRuns, prune, doctor],
 };
 

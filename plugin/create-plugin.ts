@@ -1,4 +1,6 @@
 import { createEndpoint } from '../schema/transport/endpoint.ts';
+import { Chat } from '../src/app/chat/chat.ts';
+import type { ChatRequest } from '../src/app/chat/request.ts';
 import { BreakpointService } from '../src/breakpoints/service.ts';
 import { ExperimentService } from '../src/experiments/running/service.ts';
 import { DebugContextEngine } from '../src/fork/context-engine.ts';
@@ -32,6 +34,8 @@ export interface Plugin {
   _contextEngine: DebugContextEngine;
   _toolIntercept: ToolIntercept;
   _forkEngine: ForkEngine;
+  /** @internal The reply to `/ocdt`, for a sender whom the host knows to be the owner. */
+  _chat(request: ChatRequest): Promise<string>;
   /**
    * Ends the forks and frees the port, while recording goes on.
    * @internal
@@ -91,6 +95,7 @@ export function createPlugin(options?: Options, host: Host = {}): Plugin {
     logger,
     process: host.process,
   };
+  const chat = new Chat(services);
   const server = new DebugServer(services, createEndpoint);
   const startup = new Startup(services, server, host.onHealth);
   startup.ready.then(
@@ -133,6 +138,7 @@ export function createPlugin(options?: Options, host: Host = {}): Plugin {
     _toolIntercept: replay.toolIntercept,
     _forkEngine: replay.forkEngine,
     _stopServing: stopServing,
+    _chat: (request) => chat.answer(request),
     _pendingScan: (hostRunId) => tracker.pending(recorder.storedIdOf(hostRunId)),
   };
 }

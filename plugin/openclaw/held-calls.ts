@@ -115,7 +115,8 @@ export class HeldCalls implements HoldPort {
     };
 
     const { promise: released, resolve } = Promise.withResolvers<undefined>();
-    const release = (): void => resolve(undefined);
+    // An answer that came just before the end of its watch takes longer to get here, and must still count.
+    const release = (): void => void setImmediate(resolve, undefined);
     const timer = setTimeout(release, limitMs);
     const signals = [watch.signal, ...(runSignal ? [runSignal] : [])];
     for (const signal of signals) signal.addEventListener('abort', release);

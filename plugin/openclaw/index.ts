@@ -1,4 +1,5 @@
 import { definePluginEntry } from 'openclaw/plugin-sdk/plugin-entry';
+import { registerChatCommand } from './chat-command.ts';
 import { registerCommand } from './command.ts';
 import { registerHooks } from './hooks.ts';
 import { PLUGIN_ID } from './live.ts';
@@ -17,6 +18,7 @@ export default definePluginEntry({
     registerHooks(api);
     registerShellHooks(api);
     api.registerProvider(executorProvider);
+    registerChatCommand(api);
     registerService(api);
   },
 });

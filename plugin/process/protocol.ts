@@ -1,4 +1,5 @@
 // What the gateway and the debugger process say to each other. docs/process.md describes it.
+import type { ChatRequest } from '../../src/app/chat/request.ts';
 import type { ProcessStatus } from '../../src/app/status.ts';
 import type { Logger } from '../../src/util/logger.ts';
 import type { PackedEvent } from './event-packing.ts';
@@ -46,6 +47,8 @@ export interface ChildFunctions {
   stop(): void;
   /** Writes everything and exits, as it does when the gateway dies. */
   end(): void;
+  /** The reply to `/ocdt` in a chat. */
+  chat(request: ChatRequest): Promise<string>;
   /** Calls a function that was among the arguments of a `callPort`. */
   callBack(callId: number, index: number, args: unknown[]): Promise<Outcome>;
 }

@@ -129,6 +129,7 @@ describe('intoParent', () => {
     await recordJob(bench, 'unrelated', dir, [], { prompt: 'Done with: Count.' });
     await recordJob(bench, 'announce', dir, [], {
       prompt: 'agent:main:subagent:1 said: Done with: Count. Pass it on.',
+      background: true,
     });
     return bench;
   }

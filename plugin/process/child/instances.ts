@@ -1,3 +1,4 @@
+import type { ChatRequest } from '../../../src/app/chat/request.ts';
 import { messageOf } from '../../../src/model/errors.ts';
 import type { CaptureHooks, RunEvent } from '../../../src/recording/events.ts';
 import type { Logger } from '../../../src/util/logger.ts';
@@ -39,6 +40,11 @@ export class Instances {
     if (previous) await this.#closeIfUnused(previous);
     this.#current = create();
     this.#all.add(this.#current);
+  }
+
+  async chat(request: ChatRequest): Promise<string> {
+    if (!this.#current) throw new Error('The debugger has not started.');
+    return this.#current._chat(request);
   }
 
   async stopServing(): Promise<void> {

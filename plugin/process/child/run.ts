@@ -126,6 +126,8 @@ export function runDebugger(createRouter: CreateRouter): void {
     }),
     stop: inOrder(() => instances.stopServing()),
     end,
+    // After the events that came before it, so that the turn which has just ended is known.
+    chat: (request) => queue.then(() => instances.chat(request)),
     callBack,
   } satisfies ChildFunctions);
 

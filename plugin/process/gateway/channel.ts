@@ -6,7 +6,7 @@ import type { ChildFunctions, GatewayFunctions, Progress } from '../protocol.ts'
 /** What an event takes in memory, beside its text. */
 const EVENT_OVERHEAD = 1024;
 
-type Notice = Exclude<keyof ChildFunctions, 'callBack'>;
+type Notice = Exclude<keyof ChildFunctions, 'callBack' | 'chat'>;
 
 /** The gateway's end of the conversation with one debugger process. Messages wait here until that has been started. */
 export class Channel {
@@ -68,6 +68,8 @@ export class Channel {
   }
 
   callBack: ChildFunctions['callBack'] = (callId, index, args) => this.#rpc.callBack(callId, index, args);
+
+  chat: ChildFunctions['chat'] = (request) => this.#rpc.chat(request);
 
   /** Rejects the calls that wait for an answer. */
   close(): void {

@@ -1,4 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
+import type { ChatRequest } from '../../../src/app/chat/request.ts';
 import { messageOf, UserError } from '../../../src/model/errors.ts';
 import type { Logger } from '../../../src/util/logger.ts';
 import { EXIT_LIMIT_MS, HEARTBEAT_MS, type Losses, type Progress, type Setup } from '../protocol.ts';
@@ -130,6 +131,11 @@ export class Supervisor {
   /** What a tool call of that run has to wait for, if anything. It is bounded, and never rejects. */
   beforeTool(runId: string): Promise<undefined> | undefined {
     return this.#toolWait.wait(runId, this.#channel);
+  }
+
+  /** Undefined while there is no process to answer. */
+  chat(request: ChatRequest): Promise<string> | undefined {
+    return this.#process && this.#attachment ? this.#channel.chat(request) : undefined;
   }
 
   #countDropped(runId: string | undefined): void {

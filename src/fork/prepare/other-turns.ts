@@ -27,7 +27,7 @@ export async function* runsAfter(reader: StoreReader, turn: DebugRun): AsyncGene
   const { sessionKey, sessionId, mode } = turn;
   if (sessionKey === undefined) return;
   for (let last: DebugRun | undefined = turn; last; ) {
-    const filter = { sessionKey, mode, background: false };
+    const filter = { sessionKey, mode };
     const order = mode === 'live' ? 'written' : 'started';
     const [page = []]: DebugRun[][] = await reader.query([
       { filter, order, newerThan: last, first: 'oldest', limit: PAGE_SIZE },
@@ -46,8 +46,9 @@ export async function loadLaterTurns(
 ): Promise<Cut[]> {
   const turns: Cut[] = [];
   if (count === 0) return turns;
-  for await (const run of runsAfter(reader, await recordedTurnOf(reader, cut, 'laterTurns'))) {
-    if (NOT_BY_A_USER.includes(run.trigger)) continue;
+  const first = await recordedTurnOf(reader, cut, 'laterTurns');
+  for await (const run of runsAfter(reader, first)) {
+    if (NOT_BY_A_USER.includes(run.trigger) || (run.background && !first.background)) continue;
     hold(run.runId);
     const [headers = []] = await reader.headers([run.runId]);
     const index = headers.findIndex(({ boundary }) => boundary === 'before_model_call');

@@ -1,0 +1,93 @@
+import { shortId } from '../../client/short-id.ts';
+import type { Estimate } from '../../experiments/running/estimate.ts';
+import type { BlameSide, Experiment } from '../../model/experiment.ts';
+import type { Finding } from '../../model/finding.ts';
+import { previewOf } from '../../model/message.ts';
+import type { DebugRun } from '../../model/run.ts';
+
+const SHOWN_FINDINGS = 3;
+const NO_CONTENT = 'This is a group, so no content is shown.';
+
+export const HELP = [
+  '/ocdt: the last turn here, with its findings. It is pinned.',
+  '/ocdt why SENTENCE: what finding the cause would cost. The sentence says what ought to have happened.',
+  '/ocdt go: start that search. /ocdt why: its answer. /ocdt stop: end it.',
+].join('\n');
+
+const count = (n: number, noun: string): string =>
+  `${Math.round(n).toLocaleString('en-US')} ${noun}${n === 1 ? '' : 's'}`;
+const dollars = (cost: number): string => `$${cost.toFixed(2)}`;
+
+/**
+ * Recorded text as one line of code, which a chat shows as it is. The host takes `[[...]]` and `MEDIA:` in a reply for
+ * its own directives, and may do so within code too.
+ */
+export function quote(text: string, length = 200): string {
+  const line = text.replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, ' ').trim();
+  const cut = line.length > length ? `${previewOf(line, length)}…` : line;
+  return `\`${cut
+    .replaceAll('`', "'")
+    .replace(/\[(?=\[)/g, '[ ')
+    .replace(/(MEDIA):/gi, '$1 :')}\``;
+}
+
+export function turnReply(run: DebugRun, findings: readonly Finding[], inGroup: boolean): string {
+  const { modelCalls = 0, toolCalls = 0, failedToolCalls = 0, usage } = run.totals ?? {};
+  const figures = [
+    run.endedAt !== undefined && `${((run.endedAt - run.startedAt) / 1000).toFixed(1)} s`,
+    count(modelCalls, 'model call'),
+    count(toolCalls, 'tool call') + (failedToolCalls > 0 ? ` (${failedToolCalls} failed)` : ''),
+    count(usage?.total ?? 0, 'token'),
+    usage?.cost !== undefined && dollars(usage.cost),
+  ];
+  const kinds = [...new Set(findings.map(({ kind }) => kind.replaceAll('_', ' ')))];
+  const more = findings.length - SHOWN_FINDINGS;
+  const content = [
+    run.prompt && `Asked: ${quote(run.prompt.preview, 120)}`,
+    run.error !== undefined && `Error: ${quote(run.error)}`,
+    ...findings.slice(0, SHOWN_FINDINGS).map(({ message }) => `Finding: ${quote(message, 300)}`),
+    more > 0 && `And ${count(more, 'more finding')}.`,
+  ];
+  return [
+    `Last turn: ${run.status}, ${figures.filter(Boolean).join(', ')}.`,
+    ...(inGroup ? [kinds.length > 0 && `Findings: ${kinds.join(', ')}.`, NO_CONTENT] : content),
+    findings.length === 0 && 'No findings.',
+    // A caller can choose a run's id.
+    inGroup ? 'It is pinned.' : `Pinned as ${quote(shortId(run.runId))}.`,
+    'To find a cause: /ocdt why, and what ought to have happened.',
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export function estimateReply({ trials, tokens, cost, budget }: Estimate): string {
+  const price = cost === undefined ? '; the price is not known' : `, or ${dollars(cost)}`;
+  return [
+    `Finding the cause takes about ${count(trials, 'rerun')} of the last turn and ${count(tokens, 'token')}${price}. A judge for each comes on top.`,
+    `It stops at ${count(budget.maxTrials, 'rerun')}, ${count(budget.maxTokens, 'token')} or ${dollars(budget.maxCost)}. No tool has a real effect.`,
+    'Send /ocdt go to start.',
+  ].join('\n');
+}
+
+const rateOf = ({ passed, failed }: BlameSide): string => `${passed} of ${passed + failed}`;
+
+export function answerReply({ status, stopReason, blame }: Experiment, trials: number, inGroup: boolean): string {
+  if (status === 'running') return `The search is running: ${count(trials, 'rerun')} so far. Ask again with /ocdt why.`;
+  const { withCause, withoutCause, verdict = 'inconclusive' } = blame ?? {};
+  const ending = status === 'completed' ? '' : ` The search was ${status === 'failed' ? 'ended by an error' : status}.`;
+  const content = [
+    blame && quote(blame.summary, 900),
+    blame?.text !== undefined && `The text: ${quote(blame.text, 400)}`,
+    blame && `Next: ${quote(blame.advice, 400)}`,
+    stopReason !== undefined && quote(stopReason),
+  ];
+  return [
+    `The answer is ${verdict}, after ${count(trials, 'rerun')}.${ending}`,
+    withCause &&
+      withoutCause &&
+      `Without the cause ${rateOf(withoutCause)} reruns passed, and with it ${rateOf(withCause)}.`,
+    ...(inGroup ? [NO_CONTENT] : content),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
