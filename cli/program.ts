@@ -9,6 +9,9 @@ import { showContext } from './commands/context.ts';
 import { deleteRuns } from './commands/delete.ts';
 import { diff } from './commands/diff.ts';
 import { doctor } from './commands/doctor.ts';
+import { expectOfRun } from './commands/expect.ts';
+import { experiment } from './commands/experiment.ts';
+import { experiments } from './commands/experiments.ts';
 import { exportRun } from './commands/export.ts';
 import { files } from './commands/files.ts';
 import { fork } from './commands/fork.ts';
@@ -24,6 +27,7 @@ import { sessions } from './commands/sessions.ts';
 import { show } from './commands/show.ts';
 import { stats } from './commands/stats.ts';
 import { tail } from './commands/tail.ts';
+import { why } from './commands/why.ts';
 import { EXIT, type ExitCode, fileError } from './errors.ts';
 import type { Io } from './io.ts';
 import { Terminal } from './output/terminal.ts';
@@ -33,7 +37,8 @@ import { Service } from './service/service.ts';
 
 const COMMANDS: Record<string, CommandSpec<never>[]> = {
   'Look:': [runs, show, sessions, showContext, files, tail, search, stats, open],
-  'Try a change:': [fork, diff, check, cancel],
+  'Try a change:': [fork, diff, cancel],
+  'Measure:': [why, experiment, experiments, check, expectOfRun],
   'Stop a run:': [breakAt, breakpoints, resume, unbreak],
   'Bring in and share:': [importFiles, exportRun, serve],
   'For a coding agent:': [mcp],
