@@ -798,14 +798,6 @@ export type DiffStepsQueryVariables = Exact<{
 
 export type DiffStepsQuery = { run: { diff: { steps: { nodes: Array<{ type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, miss: { difference: string } | null } | null } | null, b: { id: string, index: number, toolCall: { name: string, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, miss: { difference: string } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null } | null };
 
-export type CallChangesQueryVariables = Exact<{
-  a: string | number;
-  b: string | number;
-}>;
-
-
-export type CallChangesQuery = { run: { diff: { status: { a: RunStatus, b: RunStatus, changed: boolean }, toolCallDiffs: Array<{ toolName: string, kind: DiffKind, argsChanged: boolean, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, a: { argsPreview: string, before: { index: number } | null } | null, b: { argsPreview: string, before: { index: number } | null } | null }> } | null } | null };
-
 export type PassRateFragment = { value: number, low: number, high: number };
 
 export type BlameSideResultFragment = { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null };
@@ -2656,44 +2648,6 @@ fragment CallBasis on ToolCall {
     difference
   }
 }`) as unknown as TypedDocumentString<DiffStepsQuery, DiffStepsQueryVariables>;
-export const CallChangesDocument = new TypedDocumentString(`
-    query CallChanges($a: ID!, $b: ID!) {
-  run(id: $a) {
-    diff(against: $b) {
-      status {
-        a
-        b
-        changed
-      }
-      toolCallDiffs {
-        toolName
-        kind
-        argsChanged
-        argsChanges {
-          ...ChangedValue
-        }
-        a {
-          argsPreview
-          before {
-            index
-          }
-        }
-        b {
-          argsPreview
-          before {
-            index
-          }
-        }
-      }
-    }
-  }
-}
-    fragment ChangedValue on JsonChange {
-  path
-  kind
-  a
-  b
-}`) as unknown as TypedDocumentString<CallChangesQuery, CallChangesQueryVariables>;
 export const PlanExperimentDocument = new TypedDocumentString(`
     query PlanExperiment($input: StartExperimentInput!) {
   plan: experimentPlan(input: $input) {
