@@ -1,18 +1,22 @@
 import { once } from 'node:events';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { messageOf } from '../src/model/errors.ts';
 import { DebugClient } from './harness/debug-client.ts';
 import { Gateway, PROJECT_ROOT } from './harness/gateway.ts';
 import { startScriptedModel } from './harness/scripted-model.ts';
 import { withProgress } from './screen.ts';
-import { analyst } from './story.ts';
+import { createAnalyst, WORKSPACE } from './story.ts';
 import { showAddresses, tour } from './tour.ts';
 
 async function demo(exitWhenDone: boolean, signal: AbortSignal): Promise<void> {
   const interrupted = once(signal, 'abort');
-  const model = await startScriptedModel(analyst);
+  const model = await startScriptedModel(createAnalyst());
   const gateway = await Gateway.create({ modelUrl: model.url, plugin: { from: { folder: PROJECT_ROOT } } });
   const client = new DebugClient(gateway);
+  mkdirSync(gateway.workspaceDir, { recursive: true });
+  for (const [name, text] of Object.entries(WORKSPACE)) writeFileSync(join(gateway.workspaceDir, name), text);
 
   async function play(): Promise<void> {
     await withProgress(`Starting an OpenClaw gateway in ${gateway.dir}`, async () => {

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import type { Checkpoint } from '../src/model/checkpoint.ts';
-import { isRecord, toJson } from '../src/model/json.ts';
+import { toJson } from '../src/model/json.ts';
 import { previewOf, requestedCalls, resultText, textOf } from '../src/model/message.ts';
 
 const DETAIL_LENGTH = 90;
@@ -29,7 +29,8 @@ export async function withProgress<T>(label: string, work: () => Promise<T>): Pr
 
 export function showTimeline(checkpoints: Checkpoint[]): void {
   for (const checkpoint of checkpoints) {
-    const { index, boundary, origin } = checkpoint;
+    const { index, boundary } = checkpoint;
+    const origin = checkpoint.isolated ? 'ISOLATED' : checkpoint.origin;
     const detail = previewOf(detailOf(checkpoint).replace(/\s+/g, ' '), DETAIL_LENGTH);
     say(
       `${String(index).padStart(2)}  ${boundary.padEnd(20)} ${styleText('dim', origin.padEnd(10))} ${detail}`.trimEnd(),
@@ -39,12 +40,7 @@ export function showTimeline(checkpoints: Checkpoint[]): void {
 
 function detailOf({ boundary, toolName, args, result, output, prompt }: Checkpoint): string {
   if (boundary === 'before_tool_call') return `${toolName} ${toJson(args)}`;
-  if (boundary === 'after_tool_call') return `${toolName} -> ${resultText(unwrapped(result))}`;
-  if (boundary === 'after_model_call') return textOf(output) || `asks for ${requestedCalls(output).length} tool call`;
+  if (boundary === 'after_tool_call') return `${toolName} -> ${resultText(result)}`;
+  if (boundary === 'after_model_call') return textOf(output) || `asks for ${requestedCalls(output).length} tools`;
   return textOf(prompt);
-}
-
-/** Tool Search puts an envelope around the tool's own result. */
-function unwrapped(result: unknown): unknown {
-  return (isRecord(result) && isRecord(result.details) && result.details.result) || result;
 }

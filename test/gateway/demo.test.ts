@@ -30,17 +30,19 @@ function startDemo(...args) {
   return demo;
 }
 
-test('`npm run demo -- --exit` turns the wrong report into a right one, saves nothing twice, and cleans up', async () => {
+test('`npm run demo -- --exit` mends the wrong report, finds its cause, repeats no effect, and cleans up', async () => {
   const demo = startDemo('--exit');
   const [code] = await demo.closed;
 
   expect(code, demo.screen).toBe(0);
   expect(demo.screen).toMatch(/after_tool_call +LIVE +execute_sql -> {"rows":\[{"revenue":0}]}/);
   expect(demo.screen).toContain('the report is wrong: "Q3 revenue was $0. Sales have stopped."');
-  expect(demo.screen).toMatch(/after_tool_call +MOCKED +execute_sql.*after_tool_call +FORBIDDEN +save_report/s);
+  expect(demo.screen).toMatch(/after_tool_call +MOCKED +execute_sql.*after_tool_call +ISOLATED +write/s);
   expect(demo.screen).toContain('the report is right: "Q3 revenue was $1,284,000."');
   expect(demo.screen).toMatch(/3\. The diff\n.*execute_sql/s);
-  expect(demo.screen).toContain('Reports saved by the run and its fork together: 1');
+  expect(demo.screen).toContain('still says: "Q3 revenue was $0. Sales have stopped."');
+  expect(demo.screen).toMatch(/4\. Why.*confirmed.*trust the database/is);
+  expect(demo.screen).toContain('the fork and the search together: 1');
   expect(existsSync(/gateway in (\S+)/.exec(demo.screen)[1])).toBe(false);
 });
 

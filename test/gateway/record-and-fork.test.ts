@@ -1,6 +1,9 @@
 import { describe } from 'vitest';
+import { acrossTurns } from './suites/across-turns.ts';
+import { breakpointsAtReload, liveBreakpoints } from './suites/breakpoints.ts';
 import { bundleImport } from './suites/bundle-import.ts';
 import { capturedForks } from './suites/captured-forks.ts';
+import { chatCommand } from './suites/chat.ts';
 import { limits } from './suites/limits.ts';
 import { liveForks } from './suites/live-forks.ts';
 import { recording } from './suites/recording.ts';
@@ -20,5 +23,10 @@ describe('recording', () => recording(rig));
 describe('the workspace', () => workspaceSnapshots(rig));
 describe('captured forks', () => capturedForks(rig));
 describe('live forks', () => liveForks(rig));
+describe('forks across turns', () => acrossTurns(rig));
+describe('the chat command', () => chatCommand(rig));
 describe('the limits of a fork', () => limits(rig));
 describe('a trajectory bundle', () => bundleImport(rig));
+// These restart the debugger's process, so they come last.
+describe('breakpoints', () => liveBreakpoints(rig));
+describe('breakpoints at a reload', () => breakpointsAtReload(rig));

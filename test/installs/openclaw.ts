@@ -3,8 +3,8 @@ import { DebugClient } from '../../demo/harness/debug-client.ts';
 import { Gateway } from '../../demo/harness/gateway.ts';
 import { startScriptedModel } from '../../demo/harness/scripted-model.ts';
 import { sendByHttp } from '../../demo/harness/turns.ts';
-import { analyst, PROMPT, RIGHT_RESULT } from '../../demo/story.ts';
 import { run } from './sources.ts';
+import { analyst, PROMPT, RIGHT_RESULT } from './story.ts';
 
 async function expectWorkingInstall(install: string) {
   const model = await startScriptedModel(analyst);
