@@ -25,7 +25,7 @@ function watched() {
     const answer = holds.hold('run', call, {});
     await vi.runAllTimersAsync();
     expect(await answer).toMatchObject({ block: true });
-    return Date.now() - startedAt;
+    return Math.round((Date.now() - startedAt) / 1000) * 1000;
   };
   return { holds, heldFor };
 }

@@ -50,7 +50,7 @@ test('a coding agent finds a failure and its cause, and proves its fix, within i
   expect(await call('read_step', { run: 'report', at: 1 })).toContain(BAD_LINE);
   expect(await call('show_context', { run: 'report' })).toContain('system prompt');
   expect(await call('find_cause', { ...asked, dryRun: true })).toContain('Nothing was started.');
-  expect(await finish('find_cause', asked)).toMatch(new RegExp(`confirmed.*${BAD_LINE}`, 'is'));
+  expect(await finish('find_cause', asked)).toMatch(new RegExp(`${BAD_LINE}.*confirmed`, 'is'));
 
   today = promptWith('Give amounts in full.');
   expect(await call('fork_run', { run: 'report', live: true, changes: { currentPrompt: true } })).toContain(
