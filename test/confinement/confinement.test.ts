@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { tmpdir } from 'node:os';
+import { constants, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { canOverlayIn } from '../../src/workspace/confinement/bubblewrap.ts';
+import { canOverlayIn, findProgram } from '../../src/workspace/confinement/bubblewrap.ts';
 import { lendToFileTool } from '../../src/workspace/confinement/lending.ts';
 import { runConfined } from '../../src/workspace/confinement/run-confined.ts';
 import { confinementObstacle } from '../../src/workspace/confinement/self-test.ts';
@@ -97,6 +97,21 @@ describe.runIf(process.platform === 'linux')('a confined command', () => {
     vi.stubEnv('HOME', home);
     vi.stubEnv('PATH', `${join(root, 'tools/bin')}:${join(home, 'state/node/bin')}:${process.env.PATH}`);
     expect(await output('greet; cat ~/diary ~/state/key 2>/dev/null')).toBe('hello');
+  });
+
+  test.runIf(findProgram('perl'))('makes no socket of a kind that its namespaces do not contain', async () => {
+    // No such family exists, so only the filter can answer "not permitted".
+    expect(await setUp().output(`perl -e 'socket(S, 200, 1, 0); print $! + 0'`)).toBe(String(constants.errno.EPERM));
+  });
+
+  test('does not run at all where bubblewrap fails the self-test', async () => {
+    const { root, copy } = setUp();
+    write(join(root, 'bin/bwrap'), '#!/bin/sh\necho "bwrap: no user namespaces" >&2; exit 1', 0o755);
+    vi.stubEnv('PATH', `${join(root, 'bin')}:${process.env.PATH}`);
+    vi.resetModules();
+    const fresh = await import('../../src/workspace/confinement/run-confined.ts');
+    await expect(fresh.runConfined(copy, 'touch ran', { timeoutMs: 60_000 })).rejects.toThrow('no user namespaces');
+    expect([copy.dir, copy.workspaceDir].filter((folder) => existsSync(join(folder, 'ran')))).toEqual([]);
   });
 
   test('does not start when a mount point is behind a symlink that an earlier one made', async () => {
