@@ -7,6 +7,7 @@ import { MODELS, PLUGIN_ID } from '../../demo/harness/config.ts';
 import { newSessionKey, sendByHttp } from '../../demo/harness/turns.ts';
 import { waitFor } from '../../demo/harness/waiting.ts';
 import { resultText } from '../../src/model/message.ts';
+import { processes, script } from './suites/processes.ts';
 import { CAPTURED, type Recording, useRig } from './support/rig.ts';
 
 // One gateway goes through these states in order, so each test builds on those before it.
@@ -15,7 +16,7 @@ const rig = useRig(
     await gateway.start();
     await client.ready();
   },
-  { plugin: { allowConversationAccess: false } },
+  { plugin: { allowConversationAccess: false }, script },
 );
 
 const recorderStatus = async () =>
@@ -47,7 +48,8 @@ async function expectForkableAndRecording(old) {
   expect(await rig.client.runs()).toHaveLength(before.length + 1);
 }
 
-describe('a gateway that is set up, reloaded and restarted', () => {
+// Some tests restart the gateway, which takes minutes on a busy machine.
+describe('a gateway that is set up, reloaded and restarted', { timeout: 15 * 60_000 }, () => {
   let first: Recording;
 
   test('without conversation access it records nothing, and says so in recorderStatus and the log', async () => {
@@ -84,6 +86,8 @@ describe('a gateway that is set up, reloaded and restarted', () => {
     const printed = await rig.gateway.openclaw('ocdt', 'runs', '--json');
     expect(printed).toContain(first.run.runId);
   });
+
+  describe('with the debugger in a process of its own', () => processes(rig));
 
   describe('after a restart with another config', () => {
     let sandboxed: Recording;

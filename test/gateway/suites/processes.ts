@@ -1,0 +1,141 @@
+import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { PLUGIN_ID } from '../../../demo/harness/config.ts';
+import { playScenarios, viaToolSearch } from '../../../demo/harness/scenarios.ts';
+import { callGateway, newSessionKey, sendByHttp } from '../../../demo/harness/turns.ts';
+import { answers, waitFor } from '../../../demo/harness/waiting.ts';
+import { isAlive, processStatus } from '../../process/support.ts';
+import { CAPTURED, type Rig } from '../support/rig.ts';
+import { script as sharedScript } from '../support/script.ts';
+
+const count = viaToolSearch('execute_sql', { sql: 'select count(*)' });
+let pause: { reached: boolean; over: PromiseWithResolvers<void> };
+
+const scenarios = {
+  '#pausing': [
+    { calls: [count] },
+    async () => {
+      pause.reached = true;
+      await pause.over.promise;
+      return { calls: [count] };
+    },
+    { text: 'Went on.' },
+  ],
+  '#run-this': [
+    { calls: [count] },
+    ({ request }) => {
+      const [, command] = /#run-this \[(.*?)\]/.exec(JSON.stringify(request.messages));
+      return { calls: [{ name: 'exec', args: { command } }] };
+    },
+    { text: 'Ran it.' },
+  ],
+};
+const ownScript = playScenarios(scenarios);
+
+export const script = (request) =>
+  request.messages.some(({ text }) => /#pausing|#run-this/.test(text)) ? ownScript(request) : sharedScript(request);
+
+const parentOf = (pid) => Number(execFileSync('ps', ['-o', 'ppid=', '-p', String(pid)], { encoding: 'utf8' }));
+
+export function processes(rig: Rig) {
+  const setOptions = (config) => rig.gateway.configure({ plugins: { entries: { [PLUGIN_ID]: { config } } } });
+  const startCount = () => rig.gateway.log().split('[ocdt] The Debug Service is at').length;
+  const runsOf = async (sessionKey) => (await rig.client.runs()).filter((run) => run.sessionKey === sessionKey);
+
+  async function killDebugger() {
+    const starts = startCount();
+    process.kill(rig.gateway.debuggerPid(), 'SIGKILL');
+    return () => waitFor('the debugger to be started again', () => startCount() > starts);
+  }
+
+  test('an edited option is applied by the same process, and the next turn is recorded', async () => {
+    const [pid, starts, logged] = [rig.gateway.debuggerPid(), startCount(), rig.gateway.log().length];
+    setOptions({ auth: 'all' });
+    await waitFor('the reload', () => startCount() > starts && /reload applied/.test(rig.gateway.log().slice(logged)));
+    expect((await fetch(`${rig.client.url}/runs`)).status).toBe(401);
+    expect((await rig.record('Hello')).run.status).toBe('completed');
+    expect(rig.gateway.debuggerPid()).toBe(pid);
+    expect(rig.gateway.log().slice(logged)).not.toMatch(/timed out/);
+  });
+
+  test('a reload in mid-run leaves one whole run', async () => {
+    pause = { reached: false, over: Promise.withResolvers() };
+    const sessionKey = newSessionKey();
+    const turn = sendByHttp(rig.gateway, 'Keep #pausing', { sessionKey });
+    await waitFor('the second model call', () => pause.reached);
+    const starts = startCount();
+    await callGateway(rig.gateway, 'plugins.reload', { plugins: [{ pluginId: PLUGIN_ID }] });
+    await waitFor('the service to start again', () => startCount() > starts);
+    pause.over.resolve();
+    expect(await turn).toMatchObject({ reply: 'Went on.' });
+
+    await rig.client.ended((run) => run.sessionKey === sessionKey);
+    expect(await runsOf(sessionKey)).toMatchObject([{ status: 'completed', totals: { modelCalls: 3, toolCalls: 2 } }]);
+  });
+
+  test('turns go on while the process hangs, and are recorded once it runs again', async () => {
+    const pid = rig.gateway.debuggerPid();
+    const sessionKey = newSessionKey();
+    process.kill(pid, 'SIGSTOP');
+    const turn = await sendByHttp(rig.gateway, 'Write the #report', { sessionKey }).finally(() => {
+      process.kill(pid, 'SIGCONT');
+    });
+    expect(turn).toMatchObject({ reply: 'Revenue was 0.' });
+    const run = await rig.client.ended((recorded) => recorded.sessionKey === sessionKey);
+    expect(run).toMatchObject({ status: 'completed', totals: { modelCalls: 3, toolCalls: 3 } });
+  });
+
+  test('a turn goes on when the process dies, which is started again and says what was lost', async () => {
+    pause = { reached: false, over: Promise.withResolvers() };
+    const sessionKey = newSessionKey();
+    const turn = sendByHttp(rig.gateway, 'Keep #pausing', { sessionKey });
+    await waitFor('the first tool call', async () => pause.reached && (await runsOf(sessionKey))[0]?.totals?.toolCalls);
+    const restarted = await killDebugger();
+    pause.over.resolve();
+    expect(await turn).toMatchObject({ reply: 'Went on.' });
+
+    await restarted();
+    expect(await runsOf(sessionKey)).toMatchObject([{ status: 'interrupted', totals: { toolCalls: 1 } }]);
+    expect(await processStatus(rig.client)).toMatchObject({ restarts: 1, cutRuns: 1 });
+    expect((await rig.record('Hello')).run.status).toBe('completed');
+  });
+
+  test("a fork's real call ends with the process, and is not repeated", async () => {
+    const command = 'echo $$ >> $HOME/shell-marks; test -e $HOME/slow && exec sleep 600';
+    const source = await rig.record(`#run-this [${command}]`);
+    const before = rig.shellMarks().length;
+    writeFileSync(join(rig.gateway.dir, 'slow'), '');
+    const { runId, checkpointId } = source.start;
+    const toolPolicyMap = { '*': 'reuse_result', exec: 're_execute' };
+    const config = { ...CAPTURED, toolPolicyMap, sourceRunId: runId, sourceCheckpointId: checkpointId };
+    const fork = await rig.client.request('/fork', config);
+    const shellPid = Number(await waitFor('the command', () => rig.shellMarks()[before]));
+    expect(isAlive(shellPid)).toBe(true);
+
+    const restarted = await killDebugger();
+    await waitFor('the command to end', () => !isAlive(shellPid));
+    await restarted();
+    expect(await rig.client.request(`/runs/${fork.runId}`)).toMatchObject({ status: 'interrupted' });
+    await rig.record('Hello');
+    expect(rig.shellMarks()).toHaveLength(before + 1);
+  });
+
+  test("when the agent's own command kills the gateway, the run has that call and the process goes", async () => {
+    const pid = rig.gateway.debuggerPid();
+    const command = `kill -9 ${parentOf(pid)}`;
+    const sessionKey = newSessionKey();
+    await expect(sendByHttp(rig.gateway, `#run-this [${command}]`, { sessionKey })).rejects.toThrow();
+    await waitFor('the process to go', () => !isAlive(pid));
+    expect(await answers(`${rig.client.url}/health`)).toBe(false);
+    // Only a process that ended by itself takes its note away.
+    expect(() => rig.gateway.debuggerPid()).toThrow('ENOENT');
+
+    await rig.gateway.restart();
+    await rig.client.ready();
+    const [run] = await runsOf(sessionKey);
+    expect(run.status).toBe('interrupted');
+    expect((await rig.read(run)).at('before_tool_call').at(-1)).toMatchObject({ toolName: 'exec', args: { command } });
+  });
+}
