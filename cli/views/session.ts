@@ -1,7 +1,7 @@
 import { shortId } from '../../src/client/short-id.ts';
 import type { ListedSessionFragment } from '../generated/graphql.ts';
 import { ago, count, number, words } from '../output/format.ts';
-import { type Column, printFacts, printTable } from '../output/table.ts';
+import { type Column, ID_WIDTH, printFacts, printTable } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { bold, dim, joined, type Text, truncate, yellow } from '../output/text.ts';
 import type { SessionDetails, TurnTree } from '../service/sessions.ts';
@@ -14,7 +14,7 @@ const ifAny = (amount: number | null | undefined): string => (amount ? number(am
 const dollars = (cost: number | null | undefined): string => (cost ? `$${cost.toFixed(2)}` : '');
 
 const SESSION_COLUMNS: Column<ListedSessionFragment>[] = [
-  { title: 'LAST RUN', cell: ({ lastTurn }) => lastTurn && shortId(lastTurn.id) },
+  { title: 'LAST RUN', maxWidth: ID_WIDTH, cell: ({ lastTurn }) => lastTurn && shortId(lastTurn.id) },
   { title: 'SESSION', cell: ({ key }) => truncate(key, KEY_WIDTH), dropOrder: 1 },
   { title: 'TURNS', align: 'right', cell: ({ turns }) => number(turns.totalCount) },
   { title: 'ACTIVE', cell: ({ lastTurn }) => lastTurn && dim(ago(lastTurn.startedAt)), dropOrder: 2 },
@@ -42,7 +42,11 @@ function marksOf({ compactions, findingKinds }: TurnRow): Text[] {
 function turnColumns(largestContext: number): Column<TurnRow>[] {
   const bar = (tokens: number): string => '▇'.repeat(Math.ceil((BAR_WIDTH * tokens) / Math.max(1, largestContext)));
   return [
-    { title: 'RUN', cell: ({ id, depth }) => [depth > 0 && dim(`${'  '.repeat(depth - 1)}↳ `), shortId(id)] },
+    {
+      title: 'RUN',
+      maxWidth: ID_WIDTH,
+      cell: ({ id, depth }) => [depth > 0 && dim(`${'  '.repeat(depth - 1)}↳ `), shortId(id)],
+    },
     { title: 'STATUS', cell: ({ status }) => statusLabel(status) },
     { title: 'STARTED', cell: ({ startedAt }) => dim(ago(startedAt)), dropOrder: 4 },
     { title: 'CONTEXT', align: 'right', cell: ({ contextTokens }) => ifAny(contextTokens) },

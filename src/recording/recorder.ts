@@ -29,14 +29,15 @@ export interface WorkspaceTracker {
   track(runId: string, sink: Pick<WriteSink, 'write'>): TrackedRun;
 }
 
-export type RecorderParts = ({ sink: RecordingSink } | { store: { writer: RecordingSink } }) & {
+export interface RecorderParts {
+  sink: RecordingSink;
   tracker?: WorkspaceTracker;
   settings: Exclusions;
   monitor: RecorderMonitor;
   /** False where the host's adapter counts its own events. */
   countEvents: boolean;
   logger: Logger;
-};
+}
 
 interface KnownRun {
   /** The id in the store. Undefined for a run that is excluded. */
@@ -59,13 +60,7 @@ export class Recorder {
 
   constructor(parts: RecorderParts) {
     this.#parts = parts;
-    this.#sink =
-      'sink' in parts
-        ? parts.sink
-        : {
-            write: (write) => parts.store.writer.write(write),
-            has: (runId) => parts.store.writer.has(runId),
-          };
+    this.#sink = parts.sink;
     this.#isExcluded = exclusionTest(parts.settings);
     this.hooks = {
       beforeAgentRun: this.#guard('before_agent_run', (event) => {

@@ -1,1 +1,0 @@
-export { isRuntimeContext } from '../../src/model/openclaw-prompts.ts';
