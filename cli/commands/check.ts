@@ -86,6 +86,19 @@ function estimateOf(planned: PlannedCase[]): { trials: number; tokens: number; c
   };
 }
 
+function checkBudget(options: BudgetOptions, { trials, tokens, cost }: ReturnType<typeof estimateOf>): void {
+  const needs = [
+    ['--max-trials', options.maxTrials, trials],
+    ['--max-tokens', options.maxTokens, tokens],
+    ['--max-cost', options.maxCost, cost ?? 0],
+  ] as const;
+  for (const [flag, limit, need] of needs) {
+    if (limit === undefined || limit >= need) continue;
+    const all = `${count(trials, 'trial')} and about ${spendOf({ total: tokens, cost })}`;
+    throw invalid(`${flag}: ${limit} is too small to decide every run; trying them takes ${all}.`);
+  }
+}
+
 function describePlan(items: (PlannedCase | Verdict)[], { variant, control, repeat }: CheckSettings): string {
   const { trials, tokens, cost } = estimateOf(items.filter(isPlanned));
   const prompt = PROMPTS[variant.edits?.systemPrompt?.source ?? 'CURRENT'];
@@ -182,11 +195,7 @@ export const check: CommandSpec<CheckOptions> = {
     const items: (PlannedCase | Verdict)[] = [];
     for (const item of cases) items.push(await planCase(service, item, settings));
     const estimate = estimateOf(items.filter(isPlanned));
-    if (estimate.trials > (options.maxTrials ?? estimate.trials)) {
-      throw invalid(
-        `--max-trials: ${options.maxTrials} is too small; trying each run takes ${count(estimate.trials, 'trial')}.`,
-      );
-    }
+    checkBudget(options, estimate);
     if (options.dryRun) {
       const unchecked = items.filter((item): item is Verdict => !isPlanned(item));
       for (const { runId, reason } of unchecked) err.block(`${runId}: ${reason}`, WARNING);

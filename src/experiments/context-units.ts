@@ -41,7 +41,8 @@ const CHANCE_NEEDED = { system_prompt: 0.07, earlier_turn: 0.07, tool_result: 0.
 const HEADING = /^#{1,6} +\S/;
 /** OpenClaw lists the workspace's files under this heading, each under its path, up to its cache marker. */
 const FILES_HEADING = /^# (Dynamic )?Project Context$/;
-const FILE_HEADING = /^## ((?:[/~]|[A-Za-z]:[\\/]).*\.\w+|\S+\.md)$/;
+const FULL_PATH_HEADING = /^## ((?:[/~]|[A-Za-z]:[\\/]).*\.\w+)$/;
+const FILE_NAME_HEADING = /^## (\S+\.md)$/;
 const HOST_MARKER = /^<!-- \/?openclaw[_:].*-->$/i;
 
 const linesOf = ({ passage, start, end }: Span): string[] => passage.lines.slice(start, end);
@@ -110,9 +111,13 @@ function promptSections(systemPrompt: string): Draft[] {
     drafts.push({ location, path, spans: [span], firstSeen: 0 });
     return span;
   };
+  // Beside full paths, a heading such as "## MEMORY.md" is one that a file has of its own.
+  const fileHeading = passage.lines.some((line) => FULL_PATH_HEADING.test(line))
+    ? FULL_PATH_HEADING
+    : FILE_NAME_HEADING;
   let amongFiles = false;
   for (const [at, line] of passage.lines.entries()) {
-    const path = amongFiles ? FILE_HEADING.exec(line)?.[1] : undefined;
+    const path = amongFiles ? fileHeading.exec(line)?.[1] : undefined;
     const isInFile = open !== undefined && drafts.at(-1)?.path !== undefined;
     if (HOST_MARKER.test(line)) {
       open = undefined;

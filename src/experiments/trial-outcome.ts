@@ -18,9 +18,11 @@ const BREAKDOWNS: Partial<Record<ForkEndReason, VoidCause>> = {
 
 const RATE_LIMIT = /\b(429|529)\b|rate.?limit|too many requests|overloaded|resource.exhausted|throttl/i;
 
+const causeOf = (cause: VoidCause, reason: string): VoidCause => (RATE_LIMIT.test(reason) ? 'rate_limit' : cause);
+
 export const voidOutcome = (voidCause: VoidCause, reason: string): Outcome => ({
   outcome: 'void',
-  voidCause: voidCause !== 'stopped' && RATE_LIMIT.test(reason) ? 'rate_limit' : voidCause,
+  voidCause: causeOf(voidCause, reason),
   reason,
   results: [],
 });
@@ -65,5 +67,7 @@ export async function judgeTrial(
   if (fork?.endReason === 'max_steps' || (expectations.length === 0 && status !== 'completed')) {
     return { outcome: 'fail', reason: error ?? `Its status is ${status}.`, results: [] };
   }
-  return outcomeOf(await evaluateUntilFailure(expectations, trial, inspector), 'undecided');
+  const results = await evaluateUntilFailure(expectations, trial, inspector);
+  const unjudged = results.find(({ met }, at) => met === undefined && expectations[at]?.rubric !== undefined);
+  return outcomeOf(results, causeOf('undecided', unjudged?.reason ?? ''));
 }

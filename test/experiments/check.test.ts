@@ -101,6 +101,7 @@ test('a least pass rate lets some trials miss', async () => {
 test('a budget holds for the whole check, and a run that it leaves undecided is an error', async () => {
   const { ocdt, record } = await lab(reading(() => 'other.md'));
   await record({ runId: 'second', steps: STEPS });
+  expect((await ocdt('check', 'source', 'second', '--max-tokens', '300')).stderr).toContain('too small to decide');
   const result = await ocdt('check', 'source', 'second', '--max-trials', '9', '--json');
   expect([result.code, result.json().map(({ outcome }) => outcome)]).toEqual([2, ['error', 'error']]);
   const experiments = (await ocdt('experiments', '--json')).json();

@@ -76,8 +76,8 @@ test('a long file is searched by its headings and then its lines, and blanking t
     '# Project Context',
     '## /w/my notes/AGENTS.md',
     ...section('One'),
-    ...section('Two'),
-    '## SOUL.md',
+    ...section('MEMORY.md'),
+    '## /w/SOUL.md',
     'Kind.',
   ];
   const units = contextUnits({ systemPrompt: lines.join('\n'), tools: [], messages: [] }, []);
@@ -90,8 +90,8 @@ test('a long file is searched by its headings and then its lines, and blanking t
   const [one, two] = units[2].parts();
   expect(textOfUnit(one)).toBe(section('One').join('\n'));
   const line = two.parts()[5];
-  expect([textOfUnit(line), line.parts()]).toEqual(['Two 4', []]);
+  expect([textOfUnit(line), line.parts()]).toEqual(['MEMORY.md 4', []]);
   expect(blankingOf([line, units[3]]).edits.systemPrompt.text).toBe(
-    lines.map((text) => (['Two 4', 'Kind.'].includes(text) ? '[omitted]' : text)).join('\n'),
+    lines.map((text) => (['MEMORY.md 4', 'Kind.'].includes(text) ? '[omitted]' : text)).join('\n'),
   );
 });

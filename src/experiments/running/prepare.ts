@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { EVERY_TOOL, executableTools, usesIsolation } from '../../fork/policies.ts';
 import { isUserError, UserError } from '../../model/errors.ts';
 import type { Expectation } from '../../model/expectation.ts';
@@ -19,6 +20,12 @@ import { readSource, type Source, subjectOfSource } from './source.ts';
 export interface Prepared extends Planned {
   source: Source;
 }
+
+/** Each is planned as a fork before anything starts. */
+const MOST_VARIANTS_AT_CUTS = 100;
+
+/** A plan or a slow pattern holds the thread, so other work gets a turn between two. Throws if the caller has left. */
+export const giveWay = (signal: AbortSignal): Promise<void> => setImmediate(undefined, { signal });
 
 const invalid = (field: string, problem: string): UserError =>
   new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
@@ -80,6 +87,7 @@ async function checkExpectations(parts: ExperimentParts, prepared: Prepared, sig
   const all = design.kind === 'blame' ? [design] : design.variants;
   const isIsolated = all.every(({ settings }) => usesIsolation(settings));
   for (const [at, expectation] of expect.entries()) {
+    await giveWay(signal);
     if (readsFiles(expectation) && !isIsolated) {
       const why = source.run.noWorkspace ?? 'They need a run whose files were recorded.';
       throw invalid(`expect.${at}`, `only isolated trials have files to look at. ${why}`);
@@ -114,6 +122,10 @@ export async function prepareComparison(
   signal: AbortSignal,
 ): Promise<Prepared> {
   const checkpointIds = [...new Set(request.checkpointIds)];
+  if (checkpointIds.length * request.variants.length > MOST_VARIANTS_AT_CUTS) {
+    const problem = `variants: the variants times the cuts may come to at most ${MOST_VARIANTS_AT_CUTS}`;
+    throw new UserError('TOO_LARGE', problem, 'variants');
+  }
   const [first = ''] = checkpointIds;
   const [runId] = await (await parts.store.current()).locate([first]);
   if (runId === undefined) {
@@ -124,6 +136,7 @@ export async function prepareComparison(
   for (const checkpointId of checkpointIds) {
     const cut = source.checkpoints.find((checkpoint) => checkpoint.checkpointId === checkpointId);
     for (const [at, { label = `variant ${at + 1}`, settings }] of request.variants.entries()) {
+      await giveWay(signal);
       variants.push({
         label: checkpointIds.length > 1 ? `${label}, from ${cut?.index}` : label,
         checkpointId,

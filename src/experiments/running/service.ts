@@ -10,7 +10,7 @@ import { type Estimate, estimateOf } from './estimate.ts';
 import { inspectorOf } from './inspector.ts';
 import { Account, Meter } from './meter.ts';
 import type { ExperimentParts } from './parts.ts';
-import { checkSourceFails, type Prepared, prepareBlame, prepareComparison } from './prepare.ts';
+import { checkSourceFails, giveWay, type Prepared, prepareBlame, prepareComparison } from './prepare.ts';
 import { type BlameRequest, type ComparisonRequest, DEFAULT_BUDGET } from './request.ts';
 import { Runner } from './runner.ts';
 import { readRecording, readSource, type Source, subjectOfSource } from './source.ts';
@@ -180,10 +180,8 @@ export class ExperimentService {
     });
     const results: ExpectationResult[] = [];
     for (const expectation of expect) {
-      signal.throwIfAborted();
+      await giveWay(signal);
       results.push(await evaluate(expectation, recording, inspector));
-      // A slow pattern holds the thread for its whole time limit, so others get a turn between two.
-      await new Promise(setImmediate);
     }
     return { results, spent: account.spent };
   }

@@ -56,6 +56,8 @@ const MOST_FRESH_TRIALS = 30;
 
 /** The fresh trials are tested up to seven times as they grow, so each test is stricter than the 0.05 of them all. */
 const SIGNIFICANCE_OF_A_LOOK = 0.015;
+/** Even a likely cause needs some support from fresh trials. */
+const SIGNIFICANCE_OF_A_HINT = 0.1;
 /** A cause divides the pass rate by at least this. Less is one stair of a gradual decline. */
 const LEAST_DROP = 3;
 
@@ -87,9 +89,9 @@ function evidenceOf({ sidesOf, history, controls = [] }: SearchState, suspect: n
 const smallerSide = ({ withoutCause, withCause = withoutCause }: Evidence): number =>
   Math.min(sizeOf(withoutCause), sizeOf(withCause));
 
-function isConvincing({ withoutCause, withCause, pValue }: Evidence): boolean {
+function showsDrop({ withoutCause, withCause, pValue }: Evidence, significance: number): boolean {
   const share = (tally: Tally): number => tally.passed / sizeOf(tally);
-  return pValue <= SIGNIFICANCE_OF_A_LOOK && (!withCause || share(withoutCause) >= LEAST_DROP * share(withCause));
+  return pValue <= significance && (!withCause || share(withoutCause) >= LEAST_DROP * share(withCause));
 }
 
 /** Brings both sides up to the size at which they are next tested. They alternate, in case the budget ends between. */
@@ -107,12 +109,13 @@ function freshTrials(evidence: Evidence, suspect: number): Probe[] {
 
 function confirm(state: SearchState, suspect: number): Progress {
   const evidence = evidenceOf(state, suspect);
-  const isLikely = (state.posterior.chances[suspect] ?? 0) >= LIKELY;
+  const standsOut = (state.posterior.chances[suspect] ?? 0) >= LIKELY;
   const size = smallerSide(evidence);
-  if (size >= LEAST_FRESH_TRIALS && isConvincing(evidence) && isLikely) {
+  if (size >= LEAST_FRESH_TRIALS && standsOut && showsDrop(evidence, SIGNIFICANCE_OF_A_LOOK)) {
     return { verdict: 'confirmed', suspect, evidence, next: [] };
   }
   if (size >= MOST_FRESH_TRIALS) return { verdict: 'inconclusive', suspect, evidence, next: [] };
+  const isLikely = standsOut && showsDrop(evidence, SIGNIFICANCE_OF_A_HINT);
   return { verdict: isLikely ? 'likely' : 'inconclusive', suspect, evidence, next: freshTrials(evidence, suspect) };
 }
 

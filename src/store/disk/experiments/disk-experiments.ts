@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../../model/errors.ts';
 import { EXPERIMENT_PREFIX, type Experiment, SERVICE_STOPPED, type Trial } from '../../../model/experiment.ts';
 import { isRecord } from '../../../model/json.ts';
@@ -10,12 +11,26 @@ import type { Extension, ExtensionHost } from '../extension.ts';
 const DESCRIPTION = 'experiment.json';
 const TRIALS = 'trials.jsonl';
 
+function readTrials(path: string): Trial[] {
+  const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n') : [];
+  return lines.flatMap((line) => {
+    try {
+      return line === '' ? [] : [JSON.parse(line) as Trial];
+    } catch {
+      // A line that a kill or a full disk cut short.
+      return [];
+    }
+  });
+}
+
 /** A folder for each experiment: its description, which is replaced whole, and its trials, a line each. */
 export class DiskExperiments implements ExperimentStore, Extension {
   onRunsDeleted: ((runIds: readonly string[]) => void) | undefined;
   readonly #host: ExtensionHost;
   readonly #dir: string;
   readonly #sizes = new Map<string, number>();
+  /** Whoever follows an experiment asks for its trials after each one. */
+  readonly #recentTrials = new LRUCache<string, Trial[]>({ max: 32 });
   #loaded: Map<string, Experiment> | undefined;
 
   constructor(host: ExtensionHost) {
@@ -36,18 +51,10 @@ export class DiskExperiments implements ExperimentStore, Extension {
   }
 
   async trials(experimentId: string): Promise<Trial[]> {
-    const path = join(this.#dir, experimentId, TRIALS);
-    if (!this.#experiments.has(experimentId) || !existsSync(path)) return [];
-    return readFileSync(path, 'utf8')
-      .split('\n')
-      .flatMap((line) => {
-        try {
-          return line === '' ? [] : [JSON.parse(line) as Trial];
-        } catch {
-          // A line that a kill or a full disk cut short.
-          return [];
-        }
-      });
+    if (!this.#experiments.has(experimentId)) return [];
+    const trials = this.#recentTrials.get(experimentId) ?? readTrials(join(this.#dir, experimentId, TRIALS));
+    this.#recentTrials.set(experimentId, trials);
+    return [...trials];
   }
 
   async save(experiment: Experiment): Promise<void> {
@@ -63,6 +70,7 @@ export class DiskExperiments implements ExperimentStore, Extension {
   async addTrial(experimentId: string, trial: Trial): Promise<void> {
     // The line break comes first, so that a torn line costs no other.
     appendFileSync(join(this.#dir, experimentId, TRIALS), `\n${JSON.stringify(trial)}`, { mode: OWNER_ONLY_FILE });
+    this.#recentTrials.peek(experimentId)?.push(trial);
   }
 
   async delete(experimentId: string): Promise<void> {
@@ -70,6 +78,7 @@ export class DiskExperiments implements ExperimentStore, Extension {
     rmSync(join(this.#dir, experimentId), { recursive: true, force: true });
     this.#experiments.delete(experimentId);
     this.#sizes.delete(experimentId);
+    this.#recentTrials.delete(experimentId);
   }
 
   runsDeleted(runIds: readonly string[]): void {
