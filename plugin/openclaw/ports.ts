@@ -1,5 +1,5 @@
 import type { HostPorts, ModelPort, ToolPort } from '../../src/fork/ports.ts';
-import type { Runtime } from './host.ts';
+import { currentConfig, type Runtime } from './host.ts';
 
 type Ports = { model: ModelPort; tools: ToolPort };
 
@@ -23,6 +23,10 @@ export function createPorts(runtime: Runtime): HostPorts {
   return {
     model: {
       resolve: async (subject, ref) => (await ports()).model.resolve(subject, ref),
+      isUnlisted: async ({ provider = '', model }) => {
+        const listed = currentConfig(runtime).models?.providers?.[provider]?.models ?? [];
+        return listed.length > 0 && !listed.some(({ id }) => id === model);
+      },
       complete: async (request) => (await ports()).model.complete(request),
       describeAgent: async (request) => (await ports()).model.describeAgent(request),
     },

@@ -1,3 +1,4 @@
+import { modelRefOf } from '../model/checkpoint.ts';
 import { isUserError, UserError } from '../model/errors.ts';
 import type { ForkConfig } from '../model/fork-config.ts';
 import { noSuchRun } from '../model/no-such-run.ts';
@@ -54,15 +55,20 @@ export class ForkService {
     for (const { fork, plan } of parent ? [own, parent] : [own]) {
       try {
         const liveModel = await checkHost(ports, fork, plan);
+        if (liveModel && fork.config.modelOverride?.ref && (await ports.model?.isUnlisted?.(liveModel))) {
+          plan.warnings.push(
+            `The gateway's config does not list the model "${modelRefOf(liveModel)}". Check its spelling.`,
+          );
+        }
         if (ports.tools) await markRefusals(ports.tools, fork, plan, liveModel);
       } catch (error) {
         if (!isUserError(error)) throw error;
         refusal ??= error;
       }
-      plan.warnings = [
+      plan.warnings.push(
         ...warningsOf(fork, plan),
         ...(await workspaceWarningsOf(workspaces, fork, plan, mayCauseEffects)),
-      ];
+      );
     }
     return { plan: parent ? joined(own.plan, parent.plan) : own.plan, unknownTools: unknownTools(own.fork), refusal };
   }

@@ -38,6 +38,8 @@ export interface ModelRequest {
 export interface ModelPort {
   /** The model that `ref` names, or else the subject's. Calls no model. Throws a UserError if it cannot be used. */
   resolve(subject: ForkSubject, ref: string | undefined): Promise<ModelConfig>;
+  /** Whether the config lists models for this one's provider, and it is not among them. It may work all the same. */
+  isUnlisted?(model: ModelConfig): Promise<boolean>;
   /** One call. A provider's error is an assistant message with `stopReason: "error"`, or a rejection. */
   complete(request: ModelRequest): Promise<Message>;
   /** The system prompt and tools that the agent would get today, for that model. */

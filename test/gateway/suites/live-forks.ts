@@ -185,6 +185,11 @@ export function liveForks(rig) {
     const { start } = await rig.record('Hello');
     const withModel = (ref) => rig.fork(start, { modelOverride: { mode: 'live', ref } });
     await expect(withModel('nowhere/nothing')).rejects.toThrow(/422.*UNKNOWN_MODEL.*nowhere\/nothing/);
+    const input = { checkpointId: start.checkpointId, model: { ref: 'scripted/unheard-of' } };
+    const plan = 'query ($input: ForkRunInput!) { forkPlan(input: $input) { warnings } }';
+    expect((await rig.client.graphql(plan, { input })).forkPlan.warnings).toEqual([
+      expect.stringContaining('does not list'),
+    ]);
     expect((await withModel('scripted/unheard-of')).run).toMatchObject({
       status: 'failed',
       error: expect.stringContaining('does not exist'),
