@@ -126,6 +126,10 @@ export interface DebugRun extends RunFacts {
   experimentId?: string;
   /** What the host sent to a channel, where a file says so. */
   deliveries?: Delivery[];
+  /** How many checkpoints it had when its trace went to the OTLP receiver. */
+  tracedCheckpoints?: number;
+  /** In a fleet's store: the gateway that the run was copied from. */
+  gateway?: string;
   /** The kinds of the run's findings, for lists and filters. */
   findingKinds?: string[];
   /** Why the run's files were not recorded. */
