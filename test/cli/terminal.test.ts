@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import * as fc from 'fast-check';
 import widthOfString from 'fast-string-width';
@@ -6,11 +7,11 @@ import { expect, test } from 'vitest';
 import { nodeProblem } from '../../cli/node-version.ts';
 import { fit, red, widthOf } from '../../cli/output/text.ts';
 import { shortId } from '../../src/client/short-id.ts';
+import { observeCommands } from '../promises/declared.ts';
 import { eventually } from '../support/service.ts';
 import { CONTROLS, cli, HOSTILE, REPORT, setUp, spawnCli } from './support.ts';
 
-const COMMANDS =
-  'runs show tail sessions context files search stats open fork diff check cancel import export serve pin unpin delete prune doctor';
+const COMMANDS = Object.keys(await observeCommands(join(import.meta.dirname, '../..')));
 
 const VIEWS = [
   ['runs'],
@@ -94,7 +95,7 @@ test('a closed pipe ends tail quietly', async () => {
   expect(await tail.ended).toMatchObject({ code: 0, stderr: expect.stringMatching(/^Following.*\n$/) });
 });
 
-test.each(COMMANDS.split(' '))('%s has help with an example, and the manual has its options', async (name) => {
+test.each(COMMANDS)('%s has help with an example, and the manual has its options', async (name) => {
   const { code, stdout } = await cli([name, '--help']);
   expect(code).toBe(0);
   expect(stdout).toContain(`Examples:\n  ocdt ${name}`);
