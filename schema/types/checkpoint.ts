@@ -70,6 +70,12 @@ CheckpointRef.implement({
       description: 'Its run.',
       resolve: (checkpoint, _, { loaders }) => loaders.runOf(checkpoint),
     }),
+    laterTurnOf: t.field({
+      type: RunRef,
+      nullable: true,
+      description: 'In a fork, at the first model call of a later turn: the recorded turn whose message it answers.',
+      resolve: ({ laterTurnOf }, _, { loaders }) => loaders.run(laterTurnOf),
+    }),
     previous: t.field({
       type: CheckpointRef,
       nullable: true,
