@@ -4,6 +4,7 @@ import { breakpointsAtReload, liveBreakpoints } from './suites/breakpoints.ts';
 import { bundleImport } from './suites/bundle-import.ts';
 import { capturedForks } from './suites/captured-forks.ts';
 import { chatCommand } from './suites/chat.ts';
+import { experiments } from './suites/experiments.ts';
 import { limits } from './suites/limits.ts';
 import { liveForks } from './suites/live-forks.ts';
 import { recording } from './suites/recording.ts';
@@ -27,6 +28,7 @@ describe('forks across turns', () => acrossTurns(rig));
 describe('the chat command', () => chatCommand(rig));
 describe('the limits of a fork', () => limits(rig));
 describe('a trajectory bundle', () => bundleImport(rig));
+describe('experiments', () => experiments(rig));
 // These restart the debugger's process, so they come last.
 describe('breakpoints', () => liveBreakpoints(rig));
 describe('breakpoints at a reload', () => breakpointsAtReload(rig));

@@ -126,6 +126,9 @@ test('runs with the same steps are not identical if their files differ', async (
     again: { identical: true, fileChanges: { nodes: [] } },
     other: { identical: false, fileChanges: { nodes: [{ path: 'out.txt', kind: 'MODIFIED' }] } },
   });
+  // A hash would let a caller with no token guess a short file.
+  const { body } = await service.call('/runs/first/diff/other');
+  expect([body.files, body.fileChanges]).toEqual([undefined, [{ path: 'out.txt', kind: 'modified' }]]);
   const { code, stdout } = await cli(['diff', 'first', 'other', '--store-dir', service.storeDir]);
   expect(code).toBe(1);
   expect(stdout).toMatch(/~ out\.txt\n +total \[-1-\]\{\+2\+\}/);

@@ -1,4 +1,5 @@
 import { CONTEXT_OVERFLOW, playScenarios, viaToolSearch } from '../../../demo/harness/scenarios.ts';
+import { experimentScenarios } from '../suites/experiments.ts';
 import { WORKSPACE_SCENARIOS } from '../suites/workspace.ts';
 
 const sql = (query) => viaToolSearch('execute_sql', { sql: query });
@@ -13,6 +14,7 @@ const MARK_COMMAND = 'echo "place=$PLACE" >> "$HOME/shell-marks"';
 
 const scenarios = playScenarios({
   ...WORKSPACE_SCENARIOS,
+  ...experimentScenarios,
   // Three model calls. The first asks for two tools at once, and the second of them finishes first.
   '#report': [
     { thinking: 'Query first.', text: 'Looking.', calls: [sql('select revenue, sleep(200)'), sql('select count(*)')] },
@@ -43,10 +45,6 @@ const scenarios = playScenarios({
     { text: 'Echoed.' },
   ],
   '#shell': [{ calls: [{ name: 'exec', args: { command: MARK_COMMAND } }] }, lastResult],
-  '#owner': [
-    { calls: [viaToolSearch('gateway', { action: 'config.schema.lookup', path: 'gateway.port' })] },
-    lastResult,
-  ],
   '#spawn': [{ calls: [viaToolSearch('sessions_spawn', { task: 'Count the rows. #child' })] }, { text: 'Delegated.' }],
   '#child': [{ text: 'There are 42.' }],
   '#broken-tools': [
