@@ -8,8 +8,8 @@ import { step } from './support.mjs';
 
 const EXPORTED = ['plugin/index', 'plugin/openclaw/index', 'src/client/index'];
 const PROGRAMS = ['cli/main', 'plugin/openclaw/debugger-main'];
-/** Native helpers that `ws` uses if they are there, and does without otherwise. */
-const OPTIONAL = ['bufferutil', 'utf-8-validate'];
+/** Native helpers that `ws` and `pg` use if they are there, and do without otherwise. */
+const OPTIONAL = ['bufferutil', 'utf-8-validate', 'pg-native'];
 /** Packages whose types the user has anyway. */
 const AMBIENT = /^(typescript|@typescript\/.*|@types\/node|undici-types)$/;
 

@@ -1,7 +1,8 @@
 // Gets the programs that the tests need and the machine lacks. They go in .node/, whose bin/ the launcher puts on PATH.
 import { existsSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { unpackFromDebian } from './debian.mjs';
+import { findPostgres } from './find-postgres.mjs';
 import { exclusively, installFromConda, OWN_PROGRAMS, root, step } from './support.mjs';
 
 /** The machine may have no fonts, and no rules for them. */
@@ -23,7 +24,7 @@ const librariesIn = (folder) =>
     .map((path) => join(folder, path))
     .join(':');
 
-/** Each `install` fills an empty folder, and gives the program's path and the environment that it needs. */
+/** Each `install` fills an empty folder, and gives the programs' paths and the environment that they need. */
 const PROGRAMS = [
   {
     name: 'chromium',
@@ -32,13 +33,13 @@ const PROGRAMS = [
       if (!isDebian) {
         process.env.PLAYWRIGHT_BROWSERS_PATH = folder;
         await step('playwright-core', ['install', '--no-shell', 'chromium']);
-        return { path: (await import('playwright-core')).chromium.executablePath() };
+        return { paths: { chromium: (await import('playwright-core')).chromium.executablePath() } };
       }
       await unpackFromDebian(['chromium', 'chromium-common', 'fonts-dejavu-core'], folder);
       const fonts = join(folder, 'fonts.conf');
       writeFileSync(fonts, FONT_CONFIG);
       const env = { LD_LIBRARY_PATH: librariesIn(folder), FONTCONFIG_FILE: fonts };
-      return { path: join(folder, 'usr/lib/chromium/chromium'), env };
+      return { paths: { chromium: join(folder, 'usr/lib/chromium/chromium') }, env };
     },
   },
   {
@@ -47,25 +48,41 @@ const PROGRAMS = [
     async install(folder) {
       if (onPath('micromamba')) {
         await installFromConda('bubblewrap', folder);
-        return { path: join(folder, 'bin/bwrap') };
+        return { paths: { bwrap: join(folder, 'bin/bwrap') } };
       }
       await unpackFromDebian(['bubblewrap'], folder);
-      return { path: join(folder, 'usr/bin/bwrap') };
+      return { paths: { bwrap: join(folder, 'usr/bin/bwrap') } };
+    },
+  },
+  {
+    name: 'postgres',
+    isThere: findPostgres,
+    async install(folder) {
+      const pathsIn = (bin) => ({ initdb: join(folder, bin, 'initdb'), postgres: join(folder, bin, 'postgres') });
+      if (onPath('micromamba')) {
+        await installFromConda('postgresql', folder);
+        return { paths: pathsIn('bin') };
+      }
+      await unpackFromDebian(['postgresql'], folder);
+      const [bin] = globSync('usr/lib/postgresql/*/bin', { cwd: folder });
+      return { paths: pathsIn(bin), env: { LD_LIBRARY_PATH: librariesIn(folder) } };
     },
   },
 ];
 
-/** The launcher script is written last, so an install that was cut short is made again. */
+/** The launcher scripts are written last, so an install that was cut short is made again. */
 async function ensure({ name, isThere, install }) {
   if (isThere()) return;
   console.error(`The tests need ${name}. Installing it in .node/ ...`);
   const folder = join(root, '.node', name);
   rmSync(folder, { recursive: true, force: true });
-  const { path, env = {} } = await install(folder);
+  const { paths, env = {} } = await install(folder);
   const exports = Object.entries(env).map(([variable, value]) => `export ${variable}=${quoted(value)}\n`);
-  const script = join(OWN_PROGRAMS, name);
-  mkdirSync(dirname(script), { recursive: true });
-  writeFileSync(script, `#!/bin/sh\n${exports.join('')}exec ${quoted(path)} "$@"\n`, { mode: 0o755 });
+  mkdirSync(OWN_PROGRAMS, { recursive: true });
+  for (const [program, path] of Object.entries(paths)) {
+    const script = `#!/bin/sh\n${exports.join('')}exec ${quoted(path)} "$@"\n`;
+    writeFileSync(join(OWN_PROGRAMS, program), script, { mode: 0o755 });
+  }
 }
 
 for (const program of PROGRAMS) {

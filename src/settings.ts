@@ -40,6 +40,24 @@ export const optionsSchema = z.strictObject({
     })
     .default({})
     .describe('Nothing is deleted unless a limit is set.'),
+  // Addresses are checked where they are used, so that a wrong one does not stop the recording.
+  mirror: z
+    .strictObject({
+      url: z.string().min(1).optional().describe('URL of the database. The default is OCDT_DATABASE_URL.'),
+      name: z.string().min(1).max(100).describe("This gateway's name, which no other gateway of the fleet has."),
+    })
+    .optional()
+    .describe('Copies the runs to a PostgreSQL database that several gateways share.'),
+  otlp: z
+    .strictObject({
+      endpoint: z.string().min(1).describe('URL of the receiver.'),
+      headers: z.record(z.string(), z.string()).default({}).describe('Sent with each request.'),
+      content: z.boolean().default(false).describe('Whether messages, arguments and results are sent too, redacted.'),
+      viewerUrl: z.string().min(1).optional().describe("Base of the links back. The default is the service's address."),
+      serviceName: z.string().min(1).default('openclaw').describe('The service.name of the traces.'),
+    })
+    .optional()
+    .describe('Sends finished runs to an OTLP/HTTP receiver, as traces.'),
 });
 
 export type Options = z.input<typeof optionsSchema>;
@@ -55,6 +73,7 @@ export function isLoopback(host: string): boolean {
 
 export function resolveSettings(options: unknown): Settings {
   const settings = validate(optionsSchema, options ?? {}, 'options');
+  if (settings.mirror) settings.mirror.url ??= process.env.OCDT_DATABASE_URL || undefined;
   return {
     ...settings,
     storeDir: expandHome(settings.storeDir),
