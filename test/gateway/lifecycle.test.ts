@@ -7,7 +7,7 @@ import { MODELS, PLUGIN_ID } from '../../demo/harness/config.ts';
 import { newSessionKey, sendByHttp } from '../../demo/harness/turns.ts';
 import { waitFor } from '../../demo/harness/waiting.ts';
 import { resultText } from '../../src/model/message.ts';
-import { processes, script } from './suites/processes.ts';
+import { gatewayKilled, processes, script } from './suites/processes.ts';
 import { CAPTURED, type Recording, useRig } from './support/rig.ts';
 
 // One gateway goes through these states in order, so each test builds on those before it.
@@ -146,4 +146,6 @@ describe('a gateway that is set up, reloaded and restarted', { timeout: 15 * 60_
       expect(resultText(fork.results[0].result)).toContain('have changed since the source ran');
     });
   });
+
+  describe('at the last', () => gatewayKilled(rig));
 });

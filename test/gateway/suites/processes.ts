@@ -52,9 +52,12 @@ export function processes(rig: Rig) {
 
   test('an edited option is applied by the same process, and the next turn is recorded', async () => {
     const [pid, starts, logged] = [rig.gateway.debuggerPid(), startCount(), rig.gateway.log().length];
-    setOptions({ auth: 'all' });
+    const origin = 'http://localhost:5173';
+    const statusFromOrigin = async () => (await fetch(`${rig.client.url}/runs`, { headers: { origin } })).status;
+    expect(await statusFromOrigin()).toBe(403);
+    setOptions({ allowedOrigins: [origin] });
     await waitFor('the reload', () => startCount() > starts && /reload applied/.test(rig.gateway.log().slice(logged)));
-    expect((await fetch(`${rig.client.url}/runs`)).status).toBe(401);
+    expect(await statusFromOrigin()).toBe(200);
     expect((await rig.record('Hello')).run.status).toBe('completed');
     expect(rig.gateway.debuggerPid()).toBe(pid);
     expect(rig.gateway.log().slice(logged)).not.toMatch(/timed out/);
@@ -121,10 +124,13 @@ export function processes(rig: Rig) {
     await rig.record('Hello');
     expect(rig.shellMarks()).toHaveLength(before + 1);
   });
+}
 
+/** Keep this last: the restarted gateway takes the broken turn up again, as a run of its own. */
+export function gatewayKilled(rig: Rig) {
   test("when the agent's own command kills the gateway, the run has that call and the process goes", async () => {
     const pid = rig.gateway.debuggerPid();
-    const command = `kill -9 ${parentOf(pid)}`;
+    const command = `mkdir $HOME/once && kill -9 ${parentOf(pid)}`;
     const sessionKey = newSessionKey();
     await expect(sendByHttp(rig.gateway, `#run-this [${command}]`, { sessionKey })).rejects.toThrow();
     await waitFor('the process to go', () => !isAlive(pid));
@@ -134,7 +140,7 @@ export function processes(rig: Rig) {
 
     await rig.gateway.restart();
     await rig.client.ready();
-    const [run] = await runsOf(sessionKey);
+    const run = (await rig.client.runs()).findLast((recorded) => recorded.sessionKey === sessionKey);
     expect(run.status).toBe('interrupted');
     expect((await rig.read(run)).at('before_tool_call').at(-1)).toMatchObject({ toolName: 'exec', args: { command } });
   });
