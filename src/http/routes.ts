@@ -74,7 +74,10 @@ export const ROUTES: Route[] = [
       const [id = '', id2 = ''] = exchange.params;
       await requireRun(exchange, id, 'id');
       await requireRun(exchange, id2, 'id2');
-      sendJson(exchange.response, 200, await diffRuns(exchange, id, id2));
+      const { files, ...diff } = await diffRuns(exchange, id, id2);
+      // This needs no token, and a short file could be guessed from its hash.
+      const fileChanges = files?.changes.map(({ path, kind }) => ({ path, kind }));
+      sendJson(exchange.response, 200, { ...diff, fileChanges });
     },
   },
   {
