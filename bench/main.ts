@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { availableParallelism, cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { blame } from './rows/blame.ts';
 import { bytes } from './rows/bytes.ts';
 import { findings } from './rows/findings.ts';
 import { following } from './rows/following.ts';
@@ -15,6 +16,7 @@ import { redaction } from './rows/redaction.ts';
 import { scale } from './rows/scale.ts';
 import { stalls } from './rows/stalls.ts';
 import { subscribers } from './rows/subscribers.ts';
+import { trials } from './rows/trials.ts';
 import { viewer } from './rows/viewer.ts';
 import { workspace } from './rows/workspace.ts';
 import { workspaceTurns } from './rows/workspace-turns.ts';
@@ -33,6 +35,8 @@ const ROWS: Record<string, Row> = {
   findings,
   workspace,
   workspaceTurns,
+  blame,
+  trials,
   viewer,
   kills,
   scale,

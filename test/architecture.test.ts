@@ -26,6 +26,7 @@ const SRC_LAYERS = [
   'findings',
   'export',
   'import',
+  'followers',
   'breakpoints',
   'fork',
   'experiments',

@@ -4,6 +4,8 @@ import type { DebugRun, RunMode, RunStatus } from '../../model/run.ts';
 export interface RunFilter {
   status?: RunStatus;
   mode?: RunMode;
+  /** In a fleet's store: the gateway that the run was copied from. */
+  gateway?: string;
   agentId?: string;
   /** For a run that has no key, such as an imported one, its `sessionId`. */
   sessionKey?: string;

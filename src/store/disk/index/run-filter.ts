@@ -11,6 +11,8 @@ export const AFTER_ANY_TEXT = '\u{10ffff}';
 const CONDITIONS: { [Key in Exclude<keyof RunFilter, 'includeTrials'>]: string } = {
   status: 'runs.status = ?',
   mode: 'runs.mode = ?',
+  // Only a fleet's store has runs of other gateways.
+  gateway: '? IS NULL',
   agentId: 'runs.agent = ?',
   sessionKey: 'runs.session = ?',
   trigger: 'runs.trigger = ?',
