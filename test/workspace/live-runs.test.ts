@@ -205,3 +205,25 @@ test("a copy, and then any run's checkpoint, keeps a deleted run's files; a run 
   await openWorkspaces({ storeDir });
   await eventually(() => expect(isOnDisk(storeDir, 'kept for the fork')).toBe(false));
 });
+
+test('with a damaged files.db, runs are still recorded, read and compared, and the cause is named', async () => {
+  const first = await startService();
+  const dir = workspaceWith({ a: '0' });
+  const turn = await startTurn(first, 'old', dir);
+  await turn.batch(shellWrites(dir, { a: '1' }));
+  await turn.end();
+  await first.plugin.close();
+  writeFiles(first.storeDir, { '.store/files.db': 'not a database '.repeat(100) });
+
+  const service = await startService({ storeDir: first.storeDir });
+  expect(await (await startTurn(service, 'new', dir)).end()).toHaveLength(3);
+  expect((await service.store.getRun('new')).noWorkspace).toMatch('could not be scanned');
+  const query = `{ run(id: "old") { checkpoint(index: 0) { workspace { exact } }
+    toolCalls { nodes { fileChangesExact } } diff(against: "new") { fileChangesExact } } }`;
+  expect((await service.graphql(query)).run).toEqual({
+    checkpoint: { workspace: null },
+    toolCalls: { nodes: [{ fileChangesExact: null }] },
+    diff: { fileChangesExact: null },
+  });
+  expect(service.logger.lines).toContainEqual(expect.stringContaining('files.db is damaged'));
+});

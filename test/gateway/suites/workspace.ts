@@ -1,11 +1,17 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
+import { newSessionKey } from '../../../demo/harness/turns.ts';
+import { waitFor } from '../../../demo/harness/waiting.ts';
 
 const call = (name, args) => ({ name, args });
-/** A model takes its time, which is when the workspace is scanned. */
-const slowly = (reply) => () => sleep(1000).then(() => reply);
+/** Set by the test. Resolves once this many results are stored, which they are only after their scan. */
+let scanned = async (_results: number) => {};
+/** The workspace is scanned while a model is at work. This one takes as long as that needs, however busy the machine. */
+const slowly =
+  (reply) =>
+  ({ results }) =>
+    scanned(results.length).then(() => reply);
 
 export const WORKSPACE_SCENARIOS = {
   '#change-files': [
@@ -38,7 +44,16 @@ export function workspaceSnapshots(rig) {
     const files = { 'price.js': 'price * 2\n', 'old.txt': 'old', '.gitignore': '*.log\n' };
     for (const [name, text] of Object.entries(files)) writeFileSync(join(shop, name), text);
 
-    const recorded = await rig.record('Please #change-files');
+    const sessionKey = newSessionKey();
+    scanned = async (results) => {
+      await waitFor('the scan of the workspace', async () => {
+        const run = (await rig.client.runs()).find((each) => each.sessionKey === sessionKey);
+        const stored = run && (await rig.read(run));
+        return stored?.checkpoints.length > 0 && stored.results.length >= results;
+      });
+    };
+
+    const recorded = await rig.record('Please #change-files', { sessionKey });
     const { noWorkspaceReason, checkpoints, toolCalls } = (await rig.client.graphql(EFFECTS, recorded.run)).run;
 
     expect(noWorkspaceReason).toBeNull();

@@ -4,6 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { messageOf, UserError } from '../../../model/errors.ts';
 import type { FileStore, ObjectLease } from '../../file-store.ts';
 import { Background, type Pause } from '../background.ts';
+import { isCorrupt } from '../database.ts';
 import { sizeOf } from '../layout.ts';
 import { ObjectsDb } from './objects-db.ts';
 
@@ -49,7 +50,14 @@ export class DiskFileStore implements FileStore {
   }
 
   async read(hashes: readonly string[]): Promise<(Buffer | undefined)[]> {
-    return this.#exists ? this.#objects.read(hashes) : hashes.map(() => undefined);
+    try {
+      if (this.#exists) return this.#objects.read(hashes);
+    } catch (error) {
+      // The runs themselves are whole, and must stay readable.
+      if (!isCorrupt(error)) throw error;
+      this.#options.warn(`${this.#path} is damaged. Restore it, or move it away to go on without the recorded files.`);
+    }
+    return hashes.map(() => undefined);
   }
 
   lease(): ObjectLease {
