@@ -7,6 +7,7 @@ import {
   type RunRowFragment,
 } from '../../generated/graphql.ts';
 import { existing, readPages, request } from '../api.ts';
+import { ComparedFiles } from '../files/changed-files.tsx';
 import { compact, count, duration, titleOf } from '../format.ts';
 import { useKeys, useTitle } from '../hooks.ts';
 import { compareLink, go, runLink, runsLink } from '../route.ts';
@@ -138,6 +139,7 @@ function Comparison({ diff, steps }: { diff: Diff; steps: ComparedStepFragment[]
           {text('prompt', diff.prompt)}
           <AlignedSteps steps={steps} runA={runA} runB={runB} current={differences[place]} />
           {text('reply', diff.reply)}
+          <ComparedFiles a={runA.id} b={runB.id} summary={diff.summary} />
         </div>
         <aside className="panel" aria-label="Summary">
           <div className="panel-body">

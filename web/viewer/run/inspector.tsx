@@ -1,6 +1,7 @@
 import { GitFork } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { MomentFragment as Moment } from '../../generated/graphql.ts';
+import { WorkspaceFiles } from '../files/snapshot.tsx';
 import type { EditTarget } from '../fork/draft.ts';
 import { compact, duration, words } from '../format.ts';
 import { OriginTag } from '../ui/badges.tsx';
@@ -64,6 +65,7 @@ export function Inspector({ step, moment, onChoose, onFork }: Props): ReactNode 
             onEdit={first.forkable ? (edit) => onFork(first, edit) : undefined}
           />
         )}
+        <WorkspaceFiles id={moment.id} />
       </div>
       <footer className="panel-foot">
         {second && (

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { type MomentFragment as Moment, ToolCallDetailDocument } from '../../generated/graphql.ts';
 import { nodeOf, request } from '../api.ts';
+import { CallFiles } from '../files/changed-files.tsx';
 import type { EditTarget } from '../fork/draft.ts';
 import { keyed } from '../format.ts';
 import { TextButton } from '../ui/controls.tsx';
@@ -58,6 +59,7 @@ export function ToolDetail({ step, call, onFork }: Props): ReactNode {
             ),
         )}
       </Section>
+      <CallFiles id={call.id} isOpen={step.open} />
     </>
   );
 }
