@@ -1,5 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { entriesToImport } from '../../src/client/recording-files.ts';
 import { fileError, invalid } from '../errors.ts';
 
 export interface InputFile {
@@ -11,28 +12,12 @@ export interface InputFile {
   isNamed: boolean;
 }
 
-const BUNDLE_EVENTS = /^events\.jsonl(\.gz|\.zst)?$/;
-/** A transcript keeps its `.jsonl` when OpenClaw resets, deletes or packs it. */
-const RECORDING = /\.jsonl(\.(reset|deleted)\..+|\.gz|\.zst)?$/;
-const SKIPPED_FOLDERS = new Set(['node_modules', '.git']);
-
-/** Such a file tells the turns of its session's transcript once more, and with less. */
-const COMPANION = /\.(?:trajectory|checkpoint\..+)$/;
-
-const stemOf = (name: string): string => name.replace(RECORDING, '');
-
 function filesUnder(folder: string): string[] {
-  const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  const names = new Set(entries.map(({ name }) => name));
-  const events = entries.find(({ name }) => BUNDLE_EVENTS.test(name));
-  if (events && names.has('manifest.json')) return [join(folder, events.name)];
-  const stems = new Set([...names].filter((name) => RECORDING.test(name)).map(stemOf));
-  const repeatsTranscript = (stem: string): boolean => COMPANION.test(stem) && stems.has(stem.replace(COMPANION, ''));
+  const entries = entriesToImport(readdirSync(folder, { withFileTypes: true }), (entry) => entry.isDirectory());
   return entries.flatMap((entry) => {
     const path = join(folder, entry.name);
-    if (entry.isDirectory()) return SKIPPED_FOLDERS.has(entry.name) ? [] : filesUnder(path);
-    const isWanted = RECORDING.test(entry.name) && !repeatsTranscript(stemOf(entry.name));
-    return isWanted && statSync(path, { throwIfNoEntry: false })?.isFile() ? [path] : [];
+    if (entry.isDirectory()) return filesUnder(path);
+    return statSync(path, { throwIfNoEntry: false })?.isFile() ? [path] : [];
   });
 }
 

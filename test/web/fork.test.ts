@@ -89,7 +89,7 @@ test('only the tool set to execute really runs, after a warning and with the tok
   await page.getByLabel('Token').fill(service.token);
   await button('Use token').click();
   await button('Start fork and execute').click();
-  await shows(rows('Steps'), /execute_sql.*live.*\n.*read_notes.*mocked.*\n.*\n.*save_report.*replayed/);
+  await shows(rows('Steps'), /execute_sql.*really run.*\n.*read_notes.*mocked.*\n.*\n.*save_report.*(reused|stale)/);
   expect(service.executed).toEqual(['execute_sql']);
 });
 
@@ -117,14 +117,17 @@ test('a fork from the end waits for a user message, and can be cancelled', async
     ({ signal }) => new Promise((_, reject) => signal.addEventListener('abort', () => reject(signal.reason))),
   );
   recordTurn(service.hooks, { runId: 'run' });
-  const { page, button, rows } = await open(service, await signInPath(service, '#/runs/run'));
+  const { page, panel, button, rows } = await open(service, await signInPath(service, '#/runs/run'));
   await rows('Steps').filter({ hasText: 'Completed' }).click();
   await button('Fork from here').click();
+  await shows(panel, 'Write a user message to go on');
   expect(await button('Start fork').isDisabled()).toBe(true);
   await page.getByRole('textbox', { name: 'User message' }).fill('Are you sure?');
   await button('Start fork').click();
   await button('Cancel fork').click();
   await shows(page.locator('.meta'), 'Aborted');
+  await shows(rows('Steps'), 'Added message"Are you sure?"');
+  await shows(panel, /Report the revenue.*Added message.*Are you sure/s);
 });
 
 test('with no gateway a fork starts as a replay, and what cannot be done is explained', async () => {

@@ -1,6 +1,5 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inputOf, NEW_DRAFT, REUSED } from '../../web/viewer/fork/draft.ts';
 import { axisOf } from '../../web/viewer/run/axis.ts';
 import { layOut } from '../../web/viewer/run/steps.ts';
 import { nestForks } from '../../web/viewer/runs/families.ts';
@@ -14,6 +13,8 @@ const pair = (kind, id, at, call) =>
     id: side + id,
     boundary: `${side}_${kind}_CALL`,
     createdAt: time(at),
+    origin: 'LIVE',
+    edits: [],
     toolCall: null,
     modelCall: null,
     ...call,
@@ -79,12 +80,4 @@ test('a fork whose parent is not listed stands by itself', () => {
     member('root'),
   ]);
   expect(rows.map(({ run, depth }) => `${run.id} ${depth}`)).toEqual(['root 0', 'child 1', 'grandchild 2', 'orphan 0']);
-});
-
-test('a fork always reuses the tools that the form does not name, and sends a result only with a mock', () => {
-  const policies = new Map([['exec', { ...REUSED, policy: 'FORBID_REPLAY', text: 'left from a mock' }]]);
-  expect(inputOf({ ...NEW_DRAFT, policies }, 'id', undefined).toolPolicies).toEqual([
-    { tool: '*', policy: 'REUSE_RESULT' },
-    { tool: 'exec', policy: 'FORBID_REPLAY' },
-  ]);
 });

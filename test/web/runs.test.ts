@@ -70,6 +70,8 @@ test('an exported run is imported by dropping it, and a file of no known kind is
   await shows(page.getByRole('status'), /notes\.txt was not imported\. \w+/);
   await drop(page, 'run.jsonl', exported);
   await shows(page.getByRole('status'), 'Imported 1 run from run.jsonl.');
+  expect(page.url()).toMatch(/#\/runs\/run$/);
+  await page.getByRole('link', { name: 'Open the run' }).click();
   await shows(panel, 'Imported from');
   await counts(rows('Steps'), 8);
 });

@@ -28,6 +28,15 @@ export type Boundary =
   /** A tool is about to be called. */
   | 'BEFORE_TOOL_CALL';
 
+/** The runs that a breakpoint stops. It never stops a trial. */
+export type BreakpointScope =
+  /** Live runs and forks. */
+  | 'ALL'
+  /** Forks. */
+  | 'FORKS'
+  /** Live runs. */
+  | 'LIVE';
+
 /** Hard limits on a whole experiment. */
 export type BudgetInput = {
   /** In US dollars, where the host knows the model's prices. At first 5. */
@@ -46,6 +55,15 @@ export type CallRoute =
   | 'CODE_MODE'
   /** The model reached the tool through Tool Search's wrapper. */
   | 'TOOL_SEARCH';
+
+/** Where a part of a context comes from. */
+export type ContextPartKind =
+  /** The messages of one sort. */
+  | 'HISTORY'
+  /** A section of the system prompt, or a workspace file in it. */
+  | 'SYSTEM_PROMPT'
+  /** The schema of a tool that was sent. Those behind Tool Search are not. */
+  | 'TOOLS';
 
 /** How something in run B relates to run A. */
 export type DiffKind =
@@ -296,6 +314,39 @@ export type Origin =
   /** It was answered from the recording. */
   | 'REPLAYED';
 
+/** What was done at a pause. */
+export type PauseAction =
+  /** It was given a result. */
+  | 'ANSWERED'
+  /** It did not run. */
+  | 'BLOCKED'
+  /** Its arguments, or a model's context, were changed. */
+  | 'CHANGED'
+  /** The call went on as it was. */
+  | 'CONTINUED';
+
+/** What to do at a pause. With the id alone, the run goes on. */
+export type ResumeInput = {
+  /** The tool's arguments, whole. In a fork the call then goes by the policies, as any other. */
+  args?: unknown;
+  /** Do not run the tool, and give the model this reason. */
+  block?: string | null | undefined;
+  /** That result is an error. */
+  isError?: boolean | null | undefined;
+  /** Before a fork's model call: replace the text of these messages. */
+  messages?: Array<MessageEditInput> | null | undefined;
+  /** The pause's id. */
+  pauseId: string | number;
+  /** In a fork: the result, as a mock would give it. */
+  result?: unknown;
+  /** In a fork: pause again before its next call. */
+  step?: boolean | null | undefined;
+  /** Before a fork's model call: use this system prompt. */
+  systemPrompt?: string | null | undefined;
+  /** Before a fork's model call: add this message. */
+  userMessage?: string | null | undefined;
+};
+
 /** Picks runs. Every condition that is given must hold. */
 export type RunFilter = {
   /** Of this agent. */
@@ -377,6 +428,30 @@ export type SearchField =
   /** In a system prompt. Each distinct prompt is found once, where it was first used. */
   | 'SYSTEM_PROMPT';
 
+/** Where to stop. All conditions must hold. */
+export type SetBreakpointInput = {
+  /** Only this agent. */
+  agentId?: string | null | undefined;
+  /** Only calls whose arguments include these. A string is a pattern. */
+  args?: unknown;
+  /** When it expires. Left out, 1800000; at most 86400000. */
+  lifetimeMs?: number | null | undefined;
+  /** Stop a fork before each model call too. `tool` can then be left out. */
+  modelCalls?: boolean | null | undefined;
+  /** For a pause that nobody resumes. Left out, `CONTINUE`. */
+  onTimeout?: TimeoutAction | null | undefined;
+  /** End the breakpoint with its first pause. */
+  once?: boolean | null | undefined;
+  /** The longest pause: at most 300000, which is also the default. */
+  pauseMs?: number | null | undefined;
+  /** Left out, `ALL`. */
+  scope?: BreakpointScope | null | undefined;
+  /** Only this session, or those that fit a pattern. */
+  sessionKey?: string | null | undefined;
+  /** A tool's name, or a pattern in which `*` stands for any text. */
+  tool?: string | null | undefined;
+};
+
 /** A run that went wrong, and what ought to have happened. */
 export type StartBlameInput = {
   /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
@@ -439,6 +514,13 @@ export type SystemPromptSource =
   /** The source's. */
   | 'RECORDED';
 
+/** What becomes of a tool call that nobody resumes. */
+export type TimeoutAction =
+  /** It does not run, and the model is told so. */
+  | 'BLOCK'
+  /** It runs as the model asked. */
+  | 'CONTINUE';
+
 /** Replaces the arguments of a call that is pending at the cut. */
 export type ToolArgsEditInput = {
   /** The new arguments, whole. */
@@ -494,6 +576,33 @@ export type ToolUsedInput = {
   name: string;
 };
 
+/** The kind of an expected failure. */
+export type UserErrorCode =
+  /** Too much is running. Try again. */
+  | 'BUSY'
+  /** The run is not in a state that allows this. */
+  | 'CONFLICT'
+  /** An input is not valid. */
+  | 'INVALID_INPUT'
+  /** No such fork can start at this checkpoint. */
+  | 'NOT_FORKABLE'
+  /** An id names nothing. */
+  | 'NOT_FOUND'
+  /** Imports have reached their quota. */
+  | 'QUOTA_EXCEEDED'
+  /** An input is past a limit. */
+  | 'TOO_LARGE'
+  /** This needs the token. */
+  | 'UNAUTHORIZED'
+  /** The store cannot do that now. */
+  | 'UNAVAILABLE'
+  /** The gateway cannot use this model. */
+  | 'UNKNOWN_MODEL'
+  /** The content is of no kind that can be imported. */
+  | 'UNRECOGNIZED_FORMAT'
+  /** This service cannot do that, or cannot do it safely. */
+  | 'UNSUPPORTED';
+
 /** One way to run a trial. With only a label, the run is tried again as it was. */
 export type VariantInput = {
   /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
@@ -535,6 +644,41 @@ export type VoidCause =
   /** An expectation could not be decided. */
   | 'UNDECIDED';
 
+export type BreakpointChangesSubscriptionVariables = Exact<{ [key: string]: never; }>;
+
+
+export type BreakpointChangesSubscription = { breakpointsChanged: { breakpoints: Array<{ id: string, tool: string | null, args: unknown, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, modelCalls: boolean, once: boolean, onTimeout: TimeoutAction, expiresAt: string }>, pauses: Array<{ id: string, toolName: string | null, args: unknown, inFork: boolean, expiresAt: string, breakpoint: { onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null } | null }> } };
+
+export type BreakpointFactsFragment = { id: string, tool: string | null, args: unknown, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, modelCalls: boolean, once: boolean, onTimeout: TimeoutAction, expiresAt: string };
+
+export type PauseFactsFragment = { id: string, toolName: string | null, args: unknown, inFork: boolean, expiresAt: string, breakpoint: { onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null } | null };
+
+export type PausedContextQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type PausedContextQuery = { pauses: { nodes: Array<{ id: string, checkpoint: { id: string } | null }> } };
+
+export type SetBreakpointMutationVariables = Exact<{
+  input: SetBreakpointInput;
+}>;
+
+
+export type SetBreakpointMutation = { setBreakpoint: { userErrors: Array<{ message: string }> } };
+
+export type RemoveBreakpointMutationVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type RemoveBreakpointMutation = { removeBreakpoint: { userErrors: Array<{ message: string }> } };
+
+export type ResumeMutationVariables = Exact<{
+  input: ResumeInput;
+}>;
+
+
+export type ResumeMutation = { resume: { userErrors: Array<{ message: string }> } };
+
 export type CompareQueryVariables = Exact<{
   a: string | number;
   b: string | number;
@@ -542,15 +686,38 @@ export type CompareQueryVariables = Exact<{
 }>;
 
 
-export type CompareQuery = { run: { diff: { identical: boolean, summary: string, runA: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null }, runB: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null }, tokens: { a: number, b: number }, durationMs: { a: number, b: number }, modelCallCount: { a: number, b: number }, toolCallCount: { a: number, b: number }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, steps: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, origin: Origin, outputPreview: string | null, error: string | null } | null, toolCall: { name: string, origin: Origin, argsPreview: string, isError: boolean } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, origin: Origin, outputPreview: string | null, error: string | null } | null, toolCall: { name: string, origin: Origin, argsPreview: string, isError: boolean } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } | null } | null };
+export type CompareQuery = { run: { diff: { identical: boolean, summary: string, fileChanges: { totalCount: number }, runA: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null } | null, parent: { id: string } | null }, runB: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null } | null, parent: { id: string } | null }, tokens: { a: number, b: number }, durationMs: { a: number, b: number }, modelCallCount: { a: number, b: number }, toolCallCount: { a: number, b: number }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, steps: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, miss: { action: MissAction } | null, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, miss: { action: MissAction } | null, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } | null } | null };
 
-export type ComparedStepFragment = { kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, origin: Origin, outputPreview: string | null, error: string | null } | null, toolCall: { name: string, origin: Origin, argsPreview: string, isError: boolean } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, origin: Origin, outputPreview: string | null, error: string | null } | null, toolCall: { name: string, origin: Origin, argsPreview: string, isError: boolean } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
+export type ComparedStepFragment = { kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, miss: { action: MissAction } | null, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, miss: { action: MissAction } | null, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
 
-export type ComparedSideFragment = { id: string, error: string | null, modelCall: { model: string | null, origin: Origin, outputPreview: string | null, error: string | null } | null, toolCall: { name: string, origin: Origin, argsPreview: string, isError: boolean } | null };
+export type ComparedSideFragment = { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, miss: { action: MissAction } | null, after: { origin: Origin } | null } | null };
 
 export type ValueChangeFragment = { path: string, kind: DiffKind, a: unknown, b: unknown };
 
 export type TextChangeFragment = { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> };
+
+type StepOrigins_ModelCall_Fragment = { origin: Origin, after: { origin: Origin } | null };
+
+type StepOrigins_ToolCall_Fragment = { origin: Origin, after: { origin: Origin } | null };
+
+export type StepOriginsFragment =
+  | StepOrigins_ModelCall_Fragment
+  | StepOrigins_ToolCall_Fragment
+;
+
+export type WholeValuesQueryVariables = Exact<{
+  ids: Array<string | number> | string | number;
+  ofArgs: boolean;
+}>;
+
+
+export type WholeValuesQuery = { nodes: Array<
+    | { __typename: 'Checkpoint' }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
+    | { __typename: 'Session' }
+    | { __typename: 'ToolCall', args?: unknown, resultText?: string | null }
+   | null> };
 
 export type ExampleRunQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -736,7 +903,7 @@ export type PlanForkQueryVariables = Exact<{
 }>;
 
 
-export type PlanForkQuery = { forkPlan: { callsModel: boolean, executesTools: boolean, needsToken: boolean, warnings: Array<string>, userErrors: Array<{ message: string }>, toolCalls: Array<{ toolName: string, policy: ToolPolicy, executes: boolean, certain: boolean }> } };
+export type PlanForkQuery = { forkPlan: { callsModel: boolean, executesTools: boolean, executableTools: Array<string>, isolatesTools: boolean, needsToken: boolean, warnings: Array<string>, userErrors: Array<{ field: Array<string> | null, message: string }>, toolCalls: Array<{ toolName: string, policy: ToolPolicy, executes: boolean, isolated: boolean, misses: boolean, refusal: string | null, staleReason: string | null, certain: boolean }> } };
 
 export type StartForkMutationVariables = Exact<{
   input: ForkRunInput;
@@ -752,17 +919,38 @@ export type CancelForkMutationVariables = Exact<{
 
 export type CancelForkMutation = { cancelFork: { userErrors: Array<{ message: string }> } };
 
+export type CanIsolateQueryVariables = Exact<{
+  id: string | number;
+  edits?: ForkEditsInput | null | undefined;
+}>;
+
+
+export type CanIsolateQuery = { node:
+    | { __typename: 'Checkpoint', workspace: { exact: boolean } | null }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
+    | { __typename: 'Session' }
+    | { __typename: 'ToolCall' }
+   | null, forkPlan: { userErrors: Array<{ code: UserErrorCode }> } };
+
+export type ForkConfigQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type ForkConfigQuery = { run: { fork: { config: unknown } | null } | null };
+
 export type TimelineQueryVariables = Exact<{
   id: string | number;
   after?: string | null | undefined;
 }>;
 
 
-export type TimelineQuery = { run: { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, checkpoints: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, modelCall: { model: string | null, origin: Origin, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, origin: Origin, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, parent: { id: string } | null } | null }> }, usage: { cost: number | null, total: number }, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, modelMode: ModelMode, promptVersion: string | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }> } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> }, parent: { id: string } | null } | null };
+export type TimelineQuery = { run: { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, checkpoints: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, parent: { id: string } | null, miss: { action: MissAction } | null } | null }> }, usage: { cost: number | null, total: number }, spentUsage: { total: number, cost: number | null }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }> } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } } | null };
 
-export type RunFactsFragment = { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { cost: number | null, total: number }, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, modelMode: ModelMode, promptVersion: string | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }> } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> }, parent: { id: string } | null };
+export type RunFactsFragment = { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { cost: number | null, total: number }, spentUsage: { total: number, cost: number | null }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }> } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } };
 
-export type MomentFragment = { id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, modelCall: { model: string | null, origin: Origin, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, origin: Origin, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, parent: { id: string } | null } | null };
+export type MomentFragment = { id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, parent: { id: string } | null, miss: { action: MissAction } | null } | null };
 
 export type RunTextsQueryVariables = Exact<{
   id: string | number;
@@ -772,7 +960,16 @@ export type RunTextsQueryVariables = Exact<{
 
 export type RunTextsQuery = { run: { prompt: string | null, reply: string | null } | null };
 
-export type RunRowFragment = { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null };
+export type CallBasisFragment = { origin: Origin, executed: boolean, isolated: boolean, stale: boolean, miss: { action: MissAction } | null };
+
+export type FindingsQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type FindingsQuery = { run: { findings: Array<{ kind: FindingKind, message: string, advice: string, checkpoint: { id: string } | null, checkpoints: { totalCount: number, nodes: Array<{ id: string }> } }> } | null };
+
+export type RunRowFragment = { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null } | null, parent: { id: string } | null };
 
 export type RunsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -780,7 +977,7 @@ export type RunsQueryVariables = Exact<{
 }>;
 
 
-export type RunsQuery = { runs: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, parent: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null } | null, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null }> }, heartbeats: { totalCount: number } };
+export type RunsQuery = { runs: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, parent: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null } | null, parent: { id: string } | null } | null, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null } | null }> }, heartbeats: { totalCount: number } };
 
 export type ToolNamesQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -802,7 +999,7 @@ export type ForkTreeQueryVariables = Exact<{
 }>;
 
 
-export type ForkTreeQuery = { run: { root: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null } | null, forkTree: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null } | null, parent: { id: string } | null }> } } | null };
+export type ForkTreeQuery = { run: { root: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null } | null, parent: { id: string } | null } | null, forkTree: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null } | null, parent: { id: string } | null }> } } | null };
 
 export type PinRunMutationVariables = Exact<{
   runId: string | number;
@@ -811,6 +1008,32 @@ export type PinRunMutationVariables = Exact<{
 
 
 export type PinRunMutation = { pinRun: { userErrors: Array<{ message: string }> } };
+
+export type RunsByPrefixQueryVariables = Exact<{
+  prefix: string;
+}>;
+
+
+export type RunsByPrefixQuery = { nodesByPrefix: Array<
+    | { __typename: 'Checkpoint', id: string }
+    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null } | null, parent: { id: string } | null }
+    | { __typename: 'Experiment', id: string }
+    | { __typename: 'Session', id: string }
+    | { __typename: 'ToolCall', id: string }
+  > };
+
+export type RunsByIdQueryVariables = Exact<{
+  ids: Array<string | number> | string | number;
+}>;
+
+
+export type RunsByIdQuery = { nodes: Array<
+    | { __typename: 'Checkpoint' }
+    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null } | null, parent: { id: string } | null }
+    | { __typename: 'Experiment' }
+    | { __typename: 'Session' }
+    | { __typename: 'ToolCall' }
+   | null> };
 
 export type SessionQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -829,6 +1052,53 @@ export type RunChangesSubscriptionVariables = Exact<{
 
 export type RunChangesSubscription = { runUpdated: { id: string, cursor: string } };
 
+export type RunDeletionsSubscriptionVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type RunDeletionsSubscription = { runDeleted: { id: string, cursor: string } };
+
+export type SessionsQueryVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type SessionsQuery = { sessions: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, key: string, mode: RunMode, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, turns: { totalCount: number }, lastTurn: { status: RunStatus, promptPreview: string | null, startedAt: string } | null }> } };
+
+export type SessionTurnsQueryVariables = Exact<{
+  id: string | number;
+  after?: string | null | undefined;
+}>;
+
+
+export type SessionTurnsQuery = { node:
+    | { __typename: 'Checkpoint' }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
+    | { __typename: 'Session', key: string, mode: RunMode, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, firstTurn: { spawnedBy: { id: string, promptPreview: string | null } | null } | null, turns: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null } | null, parent: { id: string } | null }> } }
+    | { __typename: 'ToolCall' }
+   | null };
+
+export type SubagentTurnsQueryVariables = Exact<{
+  id: string | number;
+  after?: string | null | undefined;
+}>;
+
+
+export type SubagentTurnsQuery = { run: { subagentRuns: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null } | null, parent: { id: string } | null }> } } | null };
+
+export type TurnFragment = { contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null } | null, parent: { id: string } | null };
+
+export type TokenUseFragment = { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null };
+
+export type StatsQueryVariables = Exact<{
+  filter?: RunFilter | null | undefined;
+}>;
+
+
+export type StatsQuery = { stats: { runCount: number, failureCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, findings: Array<{ kind: FindingKind, runCount: number }>, tools: { totalCount: number, nodes: Array<{ name: string, callCount: number, errorCount: number, errorRate: number, p50DurationMs: number | null, p95DurationMs: number | null }> } } };
+
 export type ToolCallDetailQueryVariables = Exact<{
   id: string | number;
   maxLength?: number | null | undefined;
@@ -842,7 +1112,7 @@ export type ToolCallDetailQuery = { node:
     | { __typename: 'DebugRun' }
     | { __typename: 'Experiment' }
     | { __typename: 'Session' }
-    | { __typename: 'ToolCall', args?: unknown, resultText: string | null, resultSize: number, resultParts: Array<
+    | { __typename: 'ToolCall', args?: unknown, resultText: string | null, executedArgs?: unknown, staleReason: string | null, resultSize: number, resultParts: Array<
         | { __typename: 'ImagePart', mimeType: string | null, size: number, data?: string | null }
         | { __typename: 'TextPart' }
         | { __typename: 'ThinkingPart' }
@@ -943,6 +1213,19 @@ export type ToolCatalogueQuery = { node:
     | { __typename: 'ToolCall' }
    | null };
 
+export type ContextMakeupQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type ContextMakeupQuery = { node:
+    | { __typename: 'Checkpoint', contextMakeup: { size: number, parts: { nodes: Array<{ kind: ContextPartKind, label: string, size: number, share: number, sizeBefore: number | null, changed: boolean | null }> }, largestResults: Array<{ messageIndex: number, toolName: string, preview: string, size: number, share: number }> } }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
+    | { __typename: 'Session' }
+    | { __typename: 'ToolCall' }
+   | null };
+
 export class TypedDocumentString<TResult, TVariables>
   extends String
   implements DocumentTypeDecoration<TResult, TVariables>
@@ -961,24 +1244,91 @@ export class TypedDocumentString<TResult, TVariables>
     return this.value;
   }
 }
+export const BreakpointFactsFragmentDoc = new TypedDocumentString(`
+    fragment BreakpointFacts on Breakpoint {
+  id
+  tool
+  args
+  agentId
+  sessionKey
+  scope
+  modelCalls
+  once
+  onTimeout
+  expiresAt
+}
+    `, {"fragmentName":"BreakpointFacts"}) as unknown as TypedDocumentString<BreakpointFactsFragment, unknown>;
+export const PauseFactsFragmentDoc = new TypedDocumentString(`
+    fragment PauseFacts on Pause {
+  id
+  toolName
+  args
+  inFork
+  expiresAt
+  breakpoint {
+    onTimeout
+  }
+  run {
+    id
+    promptPreview
+  }
+}
+    `, {"fragmentName":"PauseFacts"}) as unknown as TypedDocumentString<PauseFactsFragment, unknown>;
+export const StepOriginsFragmentDoc = new TypedDocumentString(`
+    fragment StepOrigins on Step {
+  origin
+  after {
+    origin
+  }
+}
+    `, {"fragmentName":"StepOrigins"}) as unknown as TypedDocumentString<StepOriginsFragment, unknown>;
+export const CallBasisFragmentDoc = new TypedDocumentString(`
+    fragment CallBasis on ToolCall {
+  origin
+  executed
+  isolated
+  stale
+  miss {
+    action
+  }
+}
+    `, {"fragmentName":"CallBasis"}) as unknown as TypedDocumentString<CallBasisFragment, unknown>;
 export const ComparedSideFragmentDoc = new TypedDocumentString(`
     fragment ComparedSide on Checkpoint {
   id
   error
   modelCall {
     model
-    origin
+    executed
+    ...StepOrigins
     outputPreview
     error
   }
   toolCall {
+    id
     name
-    origin
+    ...CallBasis
+    ...StepOrigins
+    exitCode
     argsPreview
     isError
   }
 }
-    `, {"fragmentName":"ComparedSide"}) as unknown as TypedDocumentString<ComparedSideFragment, unknown>;
+    fragment StepOrigins on Step {
+  origin
+  after {
+    origin
+  }
+}
+fragment CallBasis on ToolCall {
+  origin
+  executed
+  isolated
+  stale
+  miss {
+    action
+  }
+}`, {"fragmentName":"ComparedSide"}) as unknown as TypedDocumentString<ComparedSideFragment, unknown>;
 export const ValueChangeFragmentDoc = new TypedDocumentString(`
     fragment ValueChange on JsonChange {
   path
@@ -1022,13 +1372,17 @@ export const ComparedStepFragmentDoc = new TypedDocumentString(`
   error
   modelCall {
     model
-    origin
+    executed
+    ...StepOrigins
     outputPreview
     error
   }
   toolCall {
+    id
     name
-    origin
+    ...CallBasis
+    ...StepOrigins
+    exitCode
     argsPreview
     isError
   }
@@ -1044,6 +1398,21 @@ fragment TextChange on TextDiff {
   hunks {
     kind
     text
+  }
+}
+fragment StepOrigins on Step {
+  origin
+  after {
+    origin
+  }
+}
+fragment CallBasis on ToolCall {
+  origin
+  executed
+  isolated
+  stale
+  miss {
+    action
   }
 }`, {"fragmentName":"ComparedStep"}) as unknown as TypedDocumentString<ComparedStepFragment, unknown>;
 export const ExampleIdsFragmentDoc = new TypedDocumentString(`
@@ -1233,6 +1602,8 @@ export const RunRowFragmentDoc = new TypedDocumentString(`
   model
   trigger
   pinned
+  background
+  findingKinds
   startedAt
   durationMs
   modelCallCount
@@ -1244,6 +1615,9 @@ export const RunRowFragmentDoc = new TypedDocumentString(`
   fork {
     modelMode
     promptVersion
+    staleCalls
+    missedCalls
+    waitingFor
   }
   parent {
     id
@@ -1263,6 +1637,20 @@ export const RunFactsFragmentDoc = new TypedDocumentString(`
   usage {
     cost
   }
+  spentUsage {
+    total
+    cost
+  }
+  session {
+    id
+  }
+  parent {
+    id
+    promptPreview
+    fork {
+      promptVersion
+    }
+  }
   import {
     format
   }
@@ -1271,6 +1659,16 @@ export const RunFactsFragmentDoc = new TypedDocumentString(`
   }
   fork {
     endReason
+    laterTurns
+    systemPromptAddition
+    carriedInto {
+      id
+      promptPreview
+    }
+    carriedFrom {
+      id
+      promptPreview
+    }
     divergedAt {
       id
     }
@@ -1309,6 +1707,8 @@ export const RunFactsFragmentDoc = new TypedDocumentString(`
   model
   trigger
   pinned
+  background
+  findingKinds
   startedAt
   durationMs
   modelCallCount
@@ -1320,6 +1720,9 @@ export const RunFactsFragmentDoc = new TypedDocumentString(`
   fork {
     modelMode
     promptVersion
+    staleCalls
+    missedCalls
+    waitingFor
   }
   parent {
     id
@@ -1338,12 +1741,21 @@ export const MomentFragmentDoc = new TypedDocumentString(`
   lossy
   forkable
   notForkableReason
+  laterTurnOf {
+    promptPreview
+  }
+  pause {
+    action
+    unattended
+    waitedMs
+  }
   modelCall {
     before {
       id
     }
     model
     origin
+    executed
     durationMs
     contextTokens
     finishReason
@@ -1357,7 +1769,9 @@ export const MomentFragmentDoc = new TypedDocumentString(`
     id
     name
     via
-    origin
+    ...CallBasis
+    exitCode
+    resultLost
     durationMs
     isError
     argsPreview
@@ -1368,7 +1782,84 @@ export const MomentFragmentDoc = new TypedDocumentString(`
     }
   }
 }
-    `, {"fragmentName":"Moment"}) as unknown as TypedDocumentString<MomentFragment, unknown>;
+    fragment CallBasis on ToolCall {
+  origin
+  executed
+  isolated
+  stale
+  miss {
+    action
+  }
+}`, {"fragmentName":"Moment"}) as unknown as TypedDocumentString<MomentFragment, unknown>;
+export const TokenUseFragmentDoc = new TypedDocumentString(`
+    fragment TokenUse on Usage {
+  input
+  output
+  cacheRead
+  cacheWrite
+  total
+  cost
+}
+    `, {"fragmentName":"TokenUse"}) as unknown as TypedDocumentString<TokenUseFragment, unknown>;
+export const TurnFragmentDoc = new TypedDocumentString(`
+    fragment Turn on DebugRun {
+  ...RunRow
+  contextTokens
+  usage {
+    ...TokenUse
+  }
+  compactions {
+    droppedMessageCount
+    tokensBefore
+    summary(maxLength: 300)
+    checkpoint {
+      id
+    }
+  }
+  subagentRuns(first: 1) {
+    totalCount
+  }
+}
+    fragment RunRow on DebugRun {
+  id
+  status
+  mode
+  promptPreview
+  replyPreview
+  replySize
+  error
+  model
+  trigger
+  pinned
+  background
+  findingKinds
+  startedAt
+  durationMs
+  modelCallCount
+  toolCallCount
+  failedToolCallCount
+  usage {
+    total
+  }
+  fork {
+    modelMode
+    promptVersion
+    staleCalls
+    missedCalls
+    waitingFor
+  }
+  parent {
+    id
+  }
+}
+fragment TokenUse on Usage {
+  input
+  output
+  cacheRead
+  cacheWrite
+  total
+  cost
+}`, {"fragmentName":"Turn"}) as unknown as TypedDocumentString<TurnFragment, unknown>;
 export const MessageBodyFragmentDoc = new TypedDocumentString(`
     fragment MessageBody on Message {
   index
@@ -1403,12 +1894,91 @@ export const MessageBodyFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"MessageBody"}) as unknown as TypedDocumentString<MessageBodyFragment, unknown>;
+export const BreakpointChangesDocument = new TypedDocumentString(`
+    subscription BreakpointChanges {
+  breakpointsChanged {
+    breakpoints {
+      ...BreakpointFacts
+    }
+    pauses {
+      ...PauseFacts
+    }
+  }
+}
+    fragment BreakpointFacts on Breakpoint {
+  id
+  tool
+  args
+  agentId
+  sessionKey
+  scope
+  modelCalls
+  once
+  onTimeout
+  expiresAt
+}
+fragment PauseFacts on Pause {
+  id
+  toolName
+  args
+  inFork
+  expiresAt
+  breakpoint {
+    onTimeout
+  }
+  run {
+    id
+    promptPreview
+  }
+}`) as unknown as TypedDocumentString<BreakpointChangesSubscription, BreakpointChangesSubscriptionVariables>;
+export const PausedContextDocument = new TypedDocumentString(`
+    query PausedContext {
+  pauses(first: 100) {
+    nodes {
+      id
+      checkpoint {
+        id
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<PausedContextQuery, PausedContextQueryVariables>;
+export const SetBreakpointDocument = new TypedDocumentString(`
+    mutation SetBreakpoint($input: SetBreakpointInput!) {
+  setBreakpoint(input: $input) {
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<SetBreakpointMutation, SetBreakpointMutationVariables>;
+export const RemoveBreakpointDocument = new TypedDocumentString(`
+    mutation RemoveBreakpoint($id: ID!) {
+  removeBreakpoint(input: { id: $id }) {
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<RemoveBreakpointMutation, RemoveBreakpointMutationVariables>;
+export const ResumeDocument = new TypedDocumentString(`
+    mutation Resume($input: ResumeInput!) {
+  resume(input: $input) {
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ResumeMutation, ResumeMutationVariables>;
 export const CompareDocument = new TypedDocumentString(`
     query Compare($a: ID!, $b: ID!, $after: String) {
   run(id: $a) {
     diff(against: $b) {
       identical
       summary
+      fileChanges(first: 1) {
+        totalCount
+      }
       runA {
         ...RunRow
       }
@@ -1477,13 +2047,17 @@ fragment ComparedSide on Checkpoint {
   error
   modelCall {
     model
-    origin
+    executed
+    ...StepOrigins
     outputPreview
     error
   }
   toolCall {
+    id
     name
-    origin
+    ...CallBasis
+    ...StepOrigins
+    exitCode
     argsPreview
     isError
   }
@@ -1501,6 +2075,21 @@ fragment TextChange on TextDiff {
     text
   }
 }
+fragment StepOrigins on Step {
+  origin
+  after {
+    origin
+  }
+}
+fragment CallBasis on ToolCall {
+  origin
+  executed
+  isolated
+  stale
+  miss {
+    action
+  }
+}
 fragment RunRow on DebugRun {
   id
   status
@@ -1512,6 +2101,8 @@ fragment RunRow on DebugRun {
   model
   trigger
   pinned
+  background
+  findingKinds
   startedAt
   durationMs
   modelCallCount
@@ -1523,11 +2114,25 @@ fragment RunRow on DebugRun {
   fork {
     modelMode
     promptVersion
+    staleCalls
+    missedCalls
+    waitingFor
   }
   parent {
     id
   }
 }`) as unknown as TypedDocumentString<CompareQuery, CompareQueryVariables>;
+export const WholeValuesDocument = new TypedDocumentString(`
+    query WholeValues($ids: [ID!]!, $ofArgs: Boolean!) {
+  nodes(ids: $ids) {
+    __typename
+    ... on ToolCall {
+      args @include(if: $ofArgs)
+      resultText @skip(if: $ofArgs)
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<WholeValuesQuery, WholeValuesQueryVariables>;
 export const ExampleRunDocument = new TypedDocumentString(`
     query ExampleRun {
   authorized
@@ -2038,15 +2643,22 @@ export const PlanForkDocument = new TypedDocumentString(`
   forkPlan(input: $input) {
     callsModel
     executesTools
+    executableTools
+    isolatesTools
     needsToken
     warnings
     userErrors {
+      field
       message
     }
     toolCalls {
       toolName
       policy
       executes
+      isolated
+      misses
+      refusal
+      staleReason
       certain
     }
   }
@@ -2073,6 +2685,39 @@ export const CancelForkDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<CancelForkMutation, CancelForkMutationVariables>;
+export const CanIsolateDocument = new TypedDocumentString(`
+    query CanIsolate($id: ID!, $edits: ForkEditsInput) {
+  node(id: $id) {
+    __typename
+    ... on Checkpoint {
+      workspace {
+        exact
+      }
+    }
+  }
+  forkPlan(
+    input: {
+      checkpointId: $id
+      model: { mode: AUTO }
+      edits: $edits
+      toolPolicies: [{ tool: "*", policy: ISOLATE }]
+    }
+  ) {
+    userErrors {
+      code
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<CanIsolateQuery, CanIsolateQueryVariables>;
+export const ForkConfigDocument = new TypedDocumentString(`
+    query ForkConfig($id: ID!) {
+  run(id: $id) {
+    fork {
+      config
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ForkConfigQuery, ForkConfigQueryVariables>;
 export const TimelineDocument = new TypedDocumentString(`
     query Timeline($id: ID!, $after: String) {
   run(id: $id) {
@@ -2100,6 +2745,20 @@ export const TimelineDocument = new TypedDocumentString(`
   usage {
     cost
   }
+  spentUsage {
+    total
+    cost
+  }
+  session {
+    id
+  }
+  parent {
+    id
+    promptPreview
+    fork {
+      promptVersion
+    }
+  }
   import {
     format
   }
@@ -2108,6 +2767,16 @@ export const TimelineDocument = new TypedDocumentString(`
   }
   fork {
     endReason
+    laterTurns
+    systemPromptAddition
+    carriedInto {
+      id
+      promptPreview
+    }
+    carriedFrom {
+      id
+      promptPreview
+    }
     divergedAt {
       id
     }
@@ -2147,12 +2816,21 @@ fragment Moment on Checkpoint {
   lossy
   forkable
   notForkableReason
+  laterTurnOf {
+    promptPreview
+  }
+  pause {
+    action
+    unattended
+    waitedMs
+  }
   modelCall {
     before {
       id
     }
     model
     origin
+    executed
     durationMs
     contextTokens
     finishReason
@@ -2166,7 +2844,9 @@ fragment Moment on Checkpoint {
     id
     name
     via
-    origin
+    ...CallBasis
+    exitCode
+    resultLost
     durationMs
     isError
     argsPreview
@@ -2175,6 +2855,15 @@ fragment Moment on Checkpoint {
     parent {
       id
     }
+  }
+}
+fragment CallBasis on ToolCall {
+  origin
+  executed
+  isolated
+  stale
+  miss {
+    action
   }
 }
 fragment RunRow on DebugRun {
@@ -2188,6 +2877,8 @@ fragment RunRow on DebugRun {
   model
   trigger
   pinned
+  background
+  findingKinds
   startedAt
   durationMs
   modelCallCount
@@ -2199,6 +2890,9 @@ fragment RunRow on DebugRun {
   fork {
     modelMode
     promptVersion
+    staleCalls
+    missedCalls
+    waitingFor
   }
   parent {
     id
@@ -2212,6 +2906,26 @@ export const RunTextsDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<RunTextsQuery, RunTextsQueryVariables>;
+export const FindingsDocument = new TypedDocumentString(`
+    query Findings($id: ID!) {
+  run(id: $id) {
+    findings {
+      kind
+      message
+      advice
+      checkpoint {
+        id
+      }
+      checkpoints(first: 200) {
+        totalCount
+        nodes {
+          id
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<FindingsQuery, FindingsQueryVariables>;
 export const RunsDocument = new TypedDocumentString(`
     query Runs($filter: RunFilter, $after: String) {
   runs(filter: $filter, first: 100, after: $after) {
@@ -2242,6 +2956,8 @@ export const RunsDocument = new TypedDocumentString(`
   model
   trigger
   pinned
+  background
+  findingKinds
   startedAt
   durationMs
   modelCallCount
@@ -2253,6 +2969,9 @@ export const RunsDocument = new TypedDocumentString(`
   fork {
     modelMode
     promptVersion
+    staleCalls
+    missedCalls
+    waitingFor
   }
   parent {
     id
@@ -2328,6 +3047,8 @@ export const ForkTreeDocument = new TypedDocumentString(`
   model
   trigger
   pinned
+  background
+  findingKinds
   startedAt
   durationMs
   modelCallCount
@@ -2339,6 +3060,9 @@ export const ForkTreeDocument = new TypedDocumentString(`
   fork {
     modelMode
     promptVersion
+    staleCalls
+    missedCalls
+    waitingFor
   }
   parent {
     id
@@ -2353,6 +3077,89 @@ export const PinRunDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<PinRunMutation, PinRunMutationVariables>;
+export const RunsByPrefixDocument = new TypedDocumentString(`
+    query RunsByPrefix($prefix: String!) {
+  nodesByPrefix(prefix: $prefix) {
+    __typename
+    id
+    ... on DebugRun {
+      ...RunRow
+    }
+  }
+}
+    fragment RunRow on DebugRun {
+  id
+  status
+  mode
+  promptPreview
+  replyPreview
+  replySize
+  error
+  model
+  trigger
+  pinned
+  background
+  findingKinds
+  startedAt
+  durationMs
+  modelCallCount
+  toolCallCount
+  failedToolCallCount
+  usage {
+    total
+  }
+  fork {
+    modelMode
+    promptVersion
+    staleCalls
+    missedCalls
+    waitingFor
+  }
+  parent {
+    id
+  }
+}`) as unknown as TypedDocumentString<RunsByPrefixQuery, RunsByPrefixQueryVariables>;
+export const RunsByIdDocument = new TypedDocumentString(`
+    query RunsById($ids: [ID!]!) {
+  nodes(ids: $ids) {
+    __typename
+    ... on DebugRun {
+      ...RunRow
+    }
+  }
+}
+    fragment RunRow on DebugRun {
+  id
+  status
+  mode
+  promptPreview
+  replyPreview
+  replySize
+  error
+  model
+  trigger
+  pinned
+  background
+  findingKinds
+  startedAt
+  durationMs
+  modelCallCount
+  toolCallCount
+  failedToolCallCount
+  usage {
+    total
+  }
+  fork {
+    modelMode
+    promptVersion
+    staleCalls
+    missedCalls
+    waitingFor
+  }
+  parent {
+    id
+  }
+}`) as unknown as TypedDocumentString<RunsByIdQuery, RunsByIdQueryVariables>;
 export const SessionDocument = new TypedDocumentString(`
     query Session {
   authorized
@@ -2377,6 +3184,240 @@ export const RunChangesDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<RunChangesSubscription, RunChangesSubscriptionVariables>;
+export const RunDeletionsDocument = new TypedDocumentString(`
+    subscription RunDeletions($after: String) {
+  runDeleted(after: $after) {
+    id
+    cursor
+  }
+}
+    `) as unknown as TypedDocumentString<RunDeletionsSubscription, RunDeletionsSubscriptionVariables>;
+export const SessionsDocument = new TypedDocumentString(`
+    query Sessions($after: String) {
+  sessions(first: 50, after: $after) {
+    totalCount
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+    nodes {
+      id
+      key
+      mode
+      usage {
+        ...TokenUse
+      }
+      turns(first: 1) {
+        totalCount
+      }
+      lastTurn {
+        status
+        promptPreview
+        startedAt
+      }
+    }
+  }
+}
+    fragment TokenUse on Usage {
+  input
+  output
+  cacheRead
+  cacheWrite
+  total
+  cost
+}`) as unknown as TypedDocumentString<SessionsQuery, SessionsQueryVariables>;
+export const SessionTurnsDocument = new TypedDocumentString(`
+    query SessionTurns($id: ID!, $after: String) {
+  node(id: $id) {
+    __typename
+    ... on Session {
+      key
+      mode
+      usage {
+        ...TokenUse
+      }
+      firstTurn {
+        spawnedBy {
+          id
+          promptPreview
+        }
+      }
+      turns(first: 50, after: $after) {
+        totalCount
+        pageInfo {
+          hasNextPage
+          endCursor
+        }
+        nodes {
+          ...Turn
+        }
+      }
+    }
+  }
+}
+    fragment RunRow on DebugRun {
+  id
+  status
+  mode
+  promptPreview
+  replyPreview
+  replySize
+  error
+  model
+  trigger
+  pinned
+  background
+  findingKinds
+  startedAt
+  durationMs
+  modelCallCount
+  toolCallCount
+  failedToolCallCount
+  usage {
+    total
+  }
+  fork {
+    modelMode
+    promptVersion
+    staleCalls
+    missedCalls
+    waitingFor
+  }
+  parent {
+    id
+  }
+}
+fragment Turn on DebugRun {
+  ...RunRow
+  contextTokens
+  usage {
+    ...TokenUse
+  }
+  compactions {
+    droppedMessageCount
+    tokensBefore
+    summary(maxLength: 300)
+    checkpoint {
+      id
+    }
+  }
+  subagentRuns(first: 1) {
+    totalCount
+  }
+}
+fragment TokenUse on Usage {
+  input
+  output
+  cacheRead
+  cacheWrite
+  total
+  cost
+}`) as unknown as TypedDocumentString<SessionTurnsQuery, SessionTurnsQueryVariables>;
+export const SubagentTurnsDocument = new TypedDocumentString(`
+    query SubagentTurns($id: ID!, $after: String) {
+  run(id: $id) {
+    subagentRuns(first: 50, after: $after) {
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+      nodes {
+        ...Turn
+      }
+    }
+  }
+}
+    fragment RunRow on DebugRun {
+  id
+  status
+  mode
+  promptPreview
+  replyPreview
+  replySize
+  error
+  model
+  trigger
+  pinned
+  background
+  findingKinds
+  startedAt
+  durationMs
+  modelCallCount
+  toolCallCount
+  failedToolCallCount
+  usage {
+    total
+  }
+  fork {
+    modelMode
+    promptVersion
+    staleCalls
+    missedCalls
+    waitingFor
+  }
+  parent {
+    id
+  }
+}
+fragment Turn on DebugRun {
+  ...RunRow
+  contextTokens
+  usage {
+    ...TokenUse
+  }
+  compactions {
+    droppedMessageCount
+    tokensBefore
+    summary(maxLength: 300)
+    checkpoint {
+      id
+    }
+  }
+  subagentRuns(first: 1) {
+    totalCount
+  }
+}
+fragment TokenUse on Usage {
+  input
+  output
+  cacheRead
+  cacheWrite
+  total
+  cost
+}`) as unknown as TypedDocumentString<SubagentTurnsQuery, SubagentTurnsQueryVariables>;
+export const StatsDocument = new TypedDocumentString(`
+    query Stats($filter: RunFilter) {
+  stats(filter: $filter) {
+    runCount
+    failureCount
+    usage {
+      ...TokenUse
+    }
+    findings {
+      kind
+      runCount
+    }
+    tools(first: 200) {
+      totalCount
+      nodes {
+        name
+        callCount
+        errorCount
+        errorRate
+        p50DurationMs
+        p95DurationMs
+      }
+    }
+  }
+}
+    fragment TokenUse on Usage {
+  input
+  output
+  cacheRead
+  cacheWrite
+  total
+  cost
+}`) as unknown as TypedDocumentString<StatsQuery, StatsQueryVariables>;
 export const ToolCallDetailDocument = new TypedDocumentString(`
     query ToolCallDetail($id: ID!, $maxLength: Int, $withArgs: Boolean!, $withImages: Boolean! = false) {
   node(id: $id) {
@@ -2384,6 +3425,8 @@ export const ToolCallDetailDocument = new TypedDocumentString(`
     ... on ToolCall {
       args @include(if: $withArgs)
       resultText(maxLength: $maxLength)
+      executedArgs @include(if: $withArgs)
+      staleReason
       resultSize
       resultParts {
         __typename
@@ -2544,3 +3587,32 @@ export const ToolCatalogueDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<ToolCatalogueQuery, ToolCatalogueQueryVariables>;
+export const ContextMakeupDocument = new TypedDocumentString(`
+    query ContextMakeup($id: ID!) {
+  node(id: $id) {
+    __typename
+    ... on Checkpoint {
+      contextMakeup {
+        size
+        parts(first: 500) {
+          nodes {
+            kind
+            label
+            size
+            share
+            sizeBefore
+            changed
+          }
+        }
+        largestResults {
+          messageIndex
+          toolName
+          preview
+          size
+          share
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ContextMakeupQuery, ContextMakeupQueryVariables>;

@@ -85,7 +85,8 @@ query DiffFork($runId: ID!) {
 }
 `;
 
-const WATCH = `# Run this, then talk to an agent or start a fork.
+const WATCH = `# Run this, and stay on this tab: choosing another ends the subscription.
+# Then talk to an agent, or start a fork in the viewer.
 subscription WatchRuns {
   runUpdated {
     id
@@ -96,11 +97,33 @@ subscription WatchRuns {
 }
 `;
 
+const NO_RUN = 'an id from FindFailedRun';
+const NO_CHECKPOINT = 'an id from ReadTimeline';
+
+const runOf = (found: ExampleRunQuery | undefined) => found?.failed.nodes[0] ?? found?.latest.nodes[0];
+
+const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+
+/** Tabs that were saved while the store was empty get real ids, once there are any. */
+export function fillSavedTabs(found: ExampleRunQuery | undefined): void {
+  const run = runOf(found);
+  if (!run?.checkpoint) return;
+  const checkpointId = run.checkpoint.id;
+  const fill = (key: string, quote: (id: string) => string): void => {
+    const saved = localStorage.getItem(key);
+    const filled = saved?.replaceAll(NO_RUN, () => quote(run.id)).replaceAll(NO_CHECKPOINT, () => quote(checkpointId));
+    if (filled && filled !== saved) localStorage.setItem(key, filled);
+  };
+  fill('graphiql:variables', inJson);
+  // The tabs are saved as JSON, with each one's variables as a JSON text inside it.
+  fill('graphiql:tabState', (id) => inJson(inJson(id)));
+}
+
 /** The tabs of a first visit. Their variables name the latest failed run, or else the latest run, so they run as they are. */
 export function exampleTabs(found: ExampleRunQuery | undefined): Operation[] {
-  const run = found?.failed.nodes[0] ?? found?.latest.nodes[0];
-  const ofRun = JSON.stringify({ runId: run?.id ?? 'an id from FindFailedRun' }, null, 2);
-  const ofCheckpoint = JSON.stringify({ checkpointId: run?.checkpoint?.id ?? 'an id from ReadTimeline' }, null, 2);
+  const run = runOf(found);
+  const ofRun = JSON.stringify({ runId: run?.id ?? NO_RUN }, null, 2);
+  const ofCheckpoint = JSON.stringify({ checkpointId: run?.checkpoint?.id ?? NO_CHECKPOINT }, null, 2);
   return [
     { query: FIND },
     { query: READ, variables: ofRun },

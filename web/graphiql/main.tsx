@@ -3,13 +3,13 @@ import 'graphiql/style.css';
 import './page.css';
 import { createTransport } from '@graphiql/toolkit';
 import { GraphiQL } from 'graphiql';
-import { createClient as createSocket } from 'graphql-ws/client';
 import { createRoot } from 'react-dom/client';
 import { createClient } from '../../src/client/client.ts';
 import { ExampleRunDocument, type ExampleRunQuery } from '../generated/graphql.ts';
 import { dropToken, isRefusal, signedFetch, storedToken } from '../token.ts';
-import { exampleTabs } from './examples.ts';
+import { exampleTabs, fillSavedTabs } from './examples.ts';
 import { linkedOperation } from './link.ts';
+import { createSocket } from './socket.ts';
 
 const url = `${location.origin}/graphql`;
 
@@ -19,10 +19,7 @@ const transport = createTransport({
   fetch: signedFetch,
   supportedMethods: ['POST'],
   enableIncrementalDelivery: false,
-  subscriptionClient: createSocket({
-    url: url.replace(/^http/, 'ws'),
-    connectionParams: () => ({ token: storedToken() }),
-  }),
+  subscriptionClient: createSocket(url.replace(/^http/, 'ws')),
 });
 
 /** Gives nothing if the service refuses: the page is still worth showing. */
@@ -40,6 +37,7 @@ const linked = linkedOperation(location.hash);
 // The operation becomes a saved tab. Left in the URL, it would come back as a new one after each edit and reload.
 if (linked) history.replaceState(null, '', location.pathname);
 const found = await lookAround();
+fillSavedTabs(found);
 const examples = exampleTabs(found);
 
 createRoot(document.getElementById('root') as HTMLElement).render(

@@ -1,12 +1,19 @@
 import { WifiOff } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { PauseBanners } from './breakpoints/pause-banners.tsx';
 import { CompareView } from './compare/compare-view.tsx';
+import { ExperimentView } from './experiments/experiment-view.tsx';
+import { DropZone } from './import/drop-zone.tsx';
+import { ImportProgress } from './import/import-progress.tsx';
 import { type Route, runsLink, useRoute } from './route.ts';
 import { RunView } from './run/run-view.tsx';
-import { DropZone } from './runs/import.tsx';
+import { ImportedView } from './runs/imported-view.tsx';
 import { RunsView } from './runs/runs-view.tsx';
 import { session } from './session.ts';
+import { SessionList } from './sessions/session-list.tsx';
+import { SessionView } from './sessions/session-view.tsx';
 import { SignInForm } from './sign-in.tsx';
+import { StatsView } from './stats/stats-view.tsx';
 import { useStore } from './store.ts';
 import { TopBar } from './top-bar.tsx';
 import { Blank } from './ui/feedback.tsx';
@@ -17,9 +24,19 @@ function View({ route }: { route: Route }): ReactNode {
     case 'runs':
       return <RunsView params={route.params} />;
     case 'run':
-      return <RunView key={route.id} id={route.id} checkpointId={route.checkpointId} />;
+      return <RunView key={route.id} id={route.id} params={route.params} />;
     case 'compare':
-      return <CompareView key={JSON.stringify([route.a, route.b])} a={route.a} b={route.b} />;
+      return <CompareView key={JSON.stringify([route.a, route.b])} a={route.a} b={route.b} params={route.params} />;
+    case 'imported':
+      return <ImportedView />;
+    case 'stats':
+      return <StatsView params={route.params} />;
+    case 'sessions':
+      return <SessionList />;
+    case 'session':
+      return <SessionView key={route.id} id={route.id} />;
+    case 'experiment':
+      return <ExperimentView key={route.id} id={route.id} />;
     case 'unknown':
       return (
         <Blank title="There is no such page">
@@ -34,7 +51,8 @@ export function App(): ReactNode {
   const { phase, connected } = useStore(session);
   return (
     <>
-      <TopBar />
+      <TopBar view={route.view} />
+      <PauseBanners />
       {!connected && (
         <p className="banner warn" role="alert">
           <WifiOff /> The connection to the Debug Service is lost. Trying again…
@@ -49,7 +67,9 @@ export function App(): ReactNode {
         )}
       </main>
       {phase === 'ready' && <DropZone />}
-      <Notices />
+      <Notices>
+        <ImportProgress />
+      </Notices>
     </>
   );
 }

@@ -1,11 +1,14 @@
 import { useEffect, useEffectEvent, useState } from 'react';
 
-/** Shortcuts by `event.key`. While the user types in a field, only Escape is one. */
+const KEYS_IN_SEARCH = new Set(['ArrowDown', 'ArrowUp', 'Enter']);
+
+/** Shortcuts by `event.key`. In a field only Escape is one, and in the search box those that move through the list. */
 export function useKeys(actions: Record<string, (() => void) | undefined>): void {
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector('dialog[open]')) return;
-    const field = (event.target as Element).closest<HTMLElement>('input, textarea, select');
-    if (field) return void (event.key === 'Escape' && field.blur());
+    const field = (event.target as Element).closest<HTMLElement>('input:not([type="checkbox"]), textarea, select');
+    const reachesList = field?.matches('[type="search"]') && KEYS_IN_SEARCH.has(event.key) && !event.isComposing;
+    if (field && !reachesList) return void (event.key === 'Escape' && field.blur());
     if (event.key === 'Enter' && (event.target as Element).closest('a, button, summary')) return;
     const action = actions[event.key];
     if (!action) return;
@@ -43,4 +46,16 @@ export function useTitle(title: string): void {
   useEffect(() => {
     document.title = `${title} · ocdt`;
   }, [title]);
+}
+
+const remembered = new Map<string, unknown>();
+
+/** State that is there again when the user returns to a view. */
+export function useRemembered<Value>(key: string, initial: Value): [Value, (value: Value) => void] {
+  const [, redraw] = useState({});
+  const set = (value: Value): void => {
+    remembered.set(key, value);
+    redraw({});
+  };
+  return [remembered.has(key) ? (remembered.get(key) as Value) : initial, set];
 }

@@ -7,9 +7,14 @@ import './styles/runs.css';
 import './styles/run.css';
 import './styles/panel.css';
 import './styles/compare.css';
+import './styles/charts.css';
+import './styles/sessions.css';
+import './styles/breakpoints.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './app.tsx';
+import { followBreakpoints } from './breakpoints/state.ts';
 import { startSession } from './session.ts';
 
+followBreakpoints();
 startSession();
 createRoot(document.getElementById('root') as HTMLElement).render(<App />);

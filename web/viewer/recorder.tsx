@@ -22,7 +22,7 @@ export function RecorderState({ status }: { status: RecorderStatus }): ReactNode
   const [tone, label, hint] = describe(status);
   return (
     <span className="recorder" title={hint}>
-      <i className={`dot ${tone}`} /> {label}
+      <i className={`dot ${tone}`} /> <span className="label">{label}</span>
     </span>
   );
 }

@@ -2,8 +2,13 @@ import { createStore, useStore } from './store.ts';
 
 export type Route =
   | { view: 'runs'; params: URLSearchParams }
-  | { view: 'run'; id: string; checkpointId: string | null }
-  | { view: 'compare'; a: string; b: string }
+  | { view: 'stats'; params: URLSearchParams }
+  | { view: 'imported' }
+  | { view: 'run'; id: string; params: URLSearchParams }
+  | { view: 'compare'; a: string; b: string; params: URLSearchParams }
+  | { view: 'sessions' }
+  | { view: 'session'; id: string }
+  | { view: 'experiment'; id: string }
   | { view: 'unknown' };
 
 const hash = createStore(location.hash);
@@ -17,6 +22,23 @@ export const runLink = (id: string, checkpointId?: string): string =>
 
 export const compareLink = (a: string, b: string): string =>
   `#/compare/${encodeURIComponent(a)}/${encodeURIComponent(b)}`;
+
+export const STATS_LINK = '#/stats';
+export const SESSIONS_LINK = '#/sessions';
+export const IMPORTED_LINK = '#/imported';
+
+export const sessionLink = (id: string): string => `${SESSIONS_LINK}/${encodeURIComponent(id)}`;
+
+export const withParams = (link: string, params: URLSearchParams): string => `${link}?${params}`.replace(/\?$/, '');
+
+let lastList = runsLink();
+
+/** The list that the user last saw, with its filters. */
+export const listLink = (): string => lastList;
+
+export function noteList(link: string): void {
+  lastList = link;
+}
 
 export function go(link: string): void {
   location.hash = link;
@@ -38,8 +60,12 @@ function parse(text: string): Route {
   try {
     const [view, a, b, ...more] = path.split('/').map(decodeURIComponent);
     if (!view || (view === 'runs' && !a)) return { view: 'runs', params };
-    if (view === 'runs' && a && !b) return { view: 'run', id: a, checkpointId: params.get('checkpoint') };
-    if (view === 'compare' && a && b && more.length === 0) return { view, a, b };
+    if (view === 'runs' && a && !b) return { view: 'run', id: a, params };
+    if (view === 'compare' && a && b && more.length === 0) return { view, a, b, params };
+    if (view === 'stats' && !a) return { view, params };
+    if ((view === 'sessions' || view === 'imported') && !a) return { view };
+    if (view === 'sessions' && a && !b) return { view: 'session', id: a };
+    if (view === 'experiments' && a && !b) return { view: 'experiment', id: a };
   } catch {
     // A broken escape names no page.
   }

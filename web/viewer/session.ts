@@ -1,9 +1,10 @@
 import { createClient } from '../../src/client/client.ts';
-import { RunChangesDocument, SessionDocument } from '../generated/graphql.ts';
+import { RunChangesDocument, RunDeletionsDocument, SessionDocument } from '../generated/graphql.ts';
 import { dropToken, isRefusal, storedToken, storeToken, TOKEN_KEY } from '../token.ts';
 import { client, rest } from './api.ts';
 import { replaceHash } from './route.ts';
 import { createStore } from './store.ts';
+import { forgetKept } from './tab-storage.ts';
 import { notifyFailure } from './ui/notices.tsx';
 
 export interface Session {
@@ -33,11 +34,18 @@ async function follow(signal: AbortSignal): Promise<void> {
     if (connected && !session.get().connected) connect();
     else update({ connected });
   };
-  const events = client.subscribe(RunChangesDocument, { after: latestCursor }, { signal, onConnectionChange });
-  for await (const { runUpdated } of events) changes.set({ runId: runUpdated.id });
+  const followUpdates = async (): Promise<void> => {
+    const events = client.subscribe(RunChangesDocument, { after: latestCursor }, { signal, onConnectionChange });
+    for await (const { runUpdated } of events) changes.set({ runId: runUpdated.id });
+  };
+  const followDeletions = async (): Promise<void> => {
+    const events = client.subscribe(RunDeletionsDocument, { after: latestCursor }, { signal });
+    for await (const { runDeleted } of events) changes.set({ runId: runDeleted.id });
+  };
+  await Promise.all([followUpdates(), followDeletions()]);
 }
 
-/** Starts over with the token that is stored now. One subscription serves every view. */
+/** Starts over with the token that is stored now. The same subscriptions serve every view. */
 function connect(): void {
   current.abort();
   current = new AbortController();
@@ -69,6 +77,7 @@ export async function signIn(token: string): Promise<void> {
 }
 
 export function signOut(): void {
+  forgetKept();
   dropToken();
   connect();
 }

@@ -2,9 +2,10 @@ import { Keyboard, KeyRound, LogOut, TriangleAlert } from 'lucide-react';
 import { Fragment, type ReactNode, useState } from 'react';
 import icon from '../icon.svg';
 import { storedToken } from '../token.ts';
+import { BreakpointsButton } from './breakpoints/breakpoints-button.tsx';
 import { useKeys } from './hooks.ts';
 import { RecorderState, useRecorder } from './recorder.tsx';
-import { runsLink } from './route.ts';
+import { listLink, type Route, runsLink, SESSIONS_LINK, STATS_LINK } from './route.ts';
 import { session, signOut } from './session.ts';
 import { SignInForm } from './sign-in.tsx';
 import { useStore } from './store.ts';
@@ -15,6 +16,7 @@ const SHORTCUTS: [keys: string[], action: string][] = [
   [['→', '←'], 'Next or previous checkpoint'],
   [['Home', 'End'], 'First or last step'],
   [['Enter'], 'Open the run'],
+  [['x'], 'Choose the run, to compare two'],
   [['/'], 'Search the runs'],
   [['e'], 'Next error'],
   [['f'], 'Fork from here'],
@@ -39,7 +41,24 @@ function Shortcuts(): ReactNode {
   );
 }
 
-export function TopBar(): ReactNode {
+function Pages({ view }: { view: Route['view'] }): ReactNode {
+  const isSessions = view === 'sessions' || view === 'session';
+  return (
+    <nav aria-label="Pages">
+      <a href={listLink()} aria-current={!isSessions && view !== 'stats'}>
+        Runs
+      </a>
+      <a href={SESSIONS_LINK} aria-current={isSessions}>
+        Sessions
+      </a>
+      <a href={STATS_LINK} aria-current={view === 'stats'}>
+        Stats
+      </a>
+    </nav>
+  );
+}
+
+export function TopBar({ view }: { view: Route['view'] }): ReactNode {
   const { phase, authorized, connected } = useStore(session);
   const status = useRecorder();
   const recorder = phase === 'ready' && connected ? status : undefined;
@@ -51,9 +70,12 @@ export function TopBar(): ReactNode {
     <>
       <header className="top-bar">
         <a className="brand" href={runsLink()}>
-          <img src={icon} alt="" /> ocdt <span className="faint wide">Time-travel debugger</span>
+          <img src={icon} alt="" /> <span className="label">ocdt</span>
         </a>
+        {phase === 'ready' && <Pages view={view} />}
+        <span className="grow" />
         {recorder && <RecorderState status={recorder} />}
+        {authorized && <BreakpointsButton />}
         <button
           type="button"
           className="button quiet wide"
@@ -64,12 +86,12 @@ export function TopBar(): ReactNode {
         </button>
         {phase === 'ready' && !authorized && (
           <button type="button" className="button quiet" onClick={() => setDialog('sign-in')}>
-            <KeyRound /> Sign in
+            <KeyRound /> <span className="label">Sign in</span>
           </button>
         )}
         {authorized && storedToken() && (
           <button type="button" className="button quiet" onClick={signOut}>
-            <LogOut /> Sign out
+            <LogOut /> <span className="label">Sign out</span>
           </button>
         )}
       </header>

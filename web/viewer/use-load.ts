@@ -14,6 +14,8 @@ interface Options {
   watch?(runId: string): boolean;
   /** The least time between two loads. */
   pauseMs?: number;
+  /** For a costly load: the pause is at least this many times as long as the load took. */
+  restFactor?: number;
   pollMs?: number;
 }
 
@@ -23,7 +25,7 @@ export const everyRun = (): boolean => true;
 export function useLoad<Data>(
   key: unknown,
   load: (signal: AbortSignal, previous: Data | undefined) => Promise<Data>,
-  { watch, pauseMs = 200, pollMs }: Options = {},
+  { watch, pauseMs = 200, restFactor = 0, pollMs }: Options = {},
 ): Loaded<Data> {
   const id = JSON.stringify(key);
   const [state, setState] = useState<{ id?: string; data?: Data; error?: string }>({});
@@ -41,6 +43,7 @@ export function useLoad<Data>(
       busy = true;
       while (wanted && !left.signal.aborted) {
         wanted = false;
+        const began = performance.now();
         let error: string | undefined;
         try {
           data = await loadNow(left.signal, data);
@@ -48,7 +51,8 @@ export function useLoad<Data>(
           error = messageOf(failure);
         }
         if (!left.signal.aborted) setState({ id, data, error });
-        await new Promise((resolve) => setTimeout(resolve, pauseMs));
+        const restMs = Math.max(pauseMs, restFactor * (performance.now() - began));
+        await new Promise((resolve) => setTimeout(resolve, restMs));
       }
       busy = false;
     };
@@ -60,7 +64,7 @@ export function useLoad<Data>(
       clearInterval(timer);
       unsubscribe();
     };
-  }, [id, pauseMs, pollMs]);
+  }, [id, pauseMs, restFactor, pollMs]);
 
   return { data: state.data, error: state.error, stale: state.id !== id };
 }

@@ -1,10 +1,8 @@
-import { diffArrays } from 'diff';
 import { type ReactNode, useState } from 'react';
-import type { TextChangeFragment, ValueChangeFragment } from '../../generated/graphql.ts';
+import type { ValueChangeFragment } from '../../generated/graphql.ts';
 import { compact, keyed } from '../format.ts';
 import { TextButton } from '../ui/controls.tsx';
-
-type Hunk = TextChangeFragment['hunks'][number];
+import { type Hunk, wordHunks } from './word-hunks.ts';
 
 /** How much unchanged text is shown on each side of a change. */
 const MARGIN = 160;
@@ -65,9 +63,6 @@ export function TextChange({
   );
 }
 
-/** Split at white space only, so that a number such as 1,284 is marked whole. */
-const wordsOf = (text: string): string[] => text.split(/(\s+)/);
-
 function hunksOf({ kind, a, b }: ValueChangeFragment): Hunk[] {
   // Quotes are left off only where they could not be the difference.
   const areTexts = (kind === 'ADDED' || typeof a === 'string') && (kind === 'REMOVED' || typeof b === 'string');
@@ -75,13 +70,7 @@ function hunksOf({ kind, a, b }: ValueChangeFragment): Hunk[] {
   const removed: Hunk = { kind: 'REMOVED', text: show(a) };
   const added: Hunk = { kind: 'ADDED', text: show(b) };
   if (kind !== 'CHANGED') return [kind === 'ADDED' ? added : removed];
-  const pieces = areTexts ? diffArrays(wordsOf(removed.text), wordsOf(added.text), { maxEditLength: 24 }) : undefined;
-  return (
-    pieces?.map((piece) => ({
-      kind: piece.added ? 'ADDED' : piece.removed ? 'REMOVED' : 'SAME',
-      text: piece.value.join(''),
-    })) ?? [removed, added]
-  );
+  return (areTexts && wordHunks(removed.text, added.text, 24)) || [removed, added];
 }
 
 export function ValueChanges({ of, changes }: { of: string; changes: readonly ValueChangeFragment[] }): ReactNode {

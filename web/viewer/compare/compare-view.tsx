@@ -1,5 +1,5 @@
-import { ArrowLeftRight, ChevronDown, ChevronRight, ChevronUp } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { ArrowLeftRight, ChevronDown, ChevronUp } from 'lucide-react';
+import { type ReactNode, useCallback, useMemo } from 'react';
 import {
   CompareDocument,
   type ComparedStepFragment,
@@ -10,11 +10,14 @@ import { existing, readPages, request } from '../api.ts';
 import { ComparedFiles } from '../files/changed-files.tsx';
 import { compact, count, duration, titleOf } from '../format.ts';
 import { useKeys, useTitle } from '../hooks.ts';
-import { compareLink, go, runLink, runsLink } from '../route.ts';
+import { compareLink, go, replaceHash, runLink } from '../route.ts';
+import { ForkCaveats } from '../run/findings.tsx';
+import { wholeRunId } from '../run-ids.ts';
 import { forkName } from '../runs/families.ts';
 import { Status } from '../ui/badges.tsx';
 import { GraphiqlLink } from '../ui/controls.tsx';
 import { Pending, Section } from '../ui/feedback.tsx';
+import { PageHead } from '../ui/page-head.tsx';
 import { useLoad } from '../use-load.ts';
 import { AlignedSteps } from './aligned-steps.tsx';
 import { TextChange } from './changes.tsx';
@@ -65,11 +68,29 @@ function Totals({ diff }: { diff: Diff }): ReactNode {
   );
 }
 
-function Comparison({ diff, steps }: { diff: Diff; steps: ComparedStepFragment[] }): ReactNode {
+/** `place` counts the differences from 0. It is in the URL, so that Back returns to it. */
+function Comparison({
+  diff,
+  steps,
+  place: wanted,
+}: {
+  diff: Diff;
+  steps: ComparedStepFragment[];
+  place: number;
+}): ReactNode {
   const { runA, runB } = diff;
-  const differences = steps.flatMap((step, at) => (step.kind === 'SAME' ? [] : at));
-  const [place, setPlace] = useState(0);
-  const move = (by: number) => (): void => setPlace(Math.max(0, Math.min(differences.length - 1, place + by)));
+  const differences = useMemo(() => steps.flatMap((step, at) => (step.kind === 'SAME' ? [] : at)), [steps]);
+  const place = Math.max(0, Math.min(differences.length - 1, wanted));
+  const link = compareLink(runA.id, runB.id);
+  const chooseRow = useCallback(
+    (at: number | undefined): void => {
+      const chosen = differences.indexOf(at ?? -1);
+      if (chosen >= 0) replaceHash(`${link}?at=${chosen + 1}`);
+    },
+    [differences, link],
+  );
+  const move = (by: number) => (): void => chooseRow(differences[place + by]);
+  const changedFiles = diff.fileChanges.totalCount;
   useKeys({ ArrowDown: move(1), j: move(1), ArrowUp: move(-1), k: move(-1), Escape: () => go(runLink(runB.id)) });
   const text = (label: string, { changed, hunks }: Diff['reply']): ReactNode =>
     changed && (
@@ -84,16 +105,10 @@ function Comparison({ diff, steps }: { diff: Diff; steps: ComparedStepFragment[]
   );
   return (
     <>
-      <header className="page-head">
-        <div className="page-title">
-          <div className="line">
-            <a className="crumb" href={runsLink()}>
-              Runs
-            </a>
-            <ChevronRight className="faint" />
-            <h1 className="clip">Compare: {titleOf(runA)}</h1>
-          </div>
-          <div className="meta">
+      <PageHead
+        title={`Compare: ${titleOf(runA)}`}
+        meta={
+          <>
             {diff.identical ? (
               <span className="status completed">Identical</span>
             ) : (
@@ -101,34 +116,35 @@ function Comparison({ diff, steps }: { diff: Diff; steps: ComparedStepFragment[]
                 {count(differences.length, 'differing step')} of {steps.length.toLocaleString('en')}
               </span>
             )}
+            {changedFiles > 0 && <span>{count(changedFiles, 'differing file')}</span>}
             {differences.length > 1 && <span>At difference {place + 1}</span>}
-          </div>
-        </div>
-        <div className="line">
-          <GraphiqlLink document={CompareDocument} variables={{ a: runA.id, b: runB.id }} />
-          <a className="button quiet" href={compareLink(runB.id, runA.id)}>
-            <ArrowLeftRight /> Swap
-          </a>
-          <button
-            type="button"
-            className="button"
-            aria-label="Previous difference"
-            disabled={place === 0}
-            onClick={move(-1)}
-          >
-            <ChevronUp />
-          </button>
-          <button
-            type="button"
-            className="button"
-            aria-label="Next difference"
-            disabled={place >= differences.length - 1}
-            onClick={move(1)}
-          >
-            <ChevronDown />
-          </button>
-        </div>
-      </header>
+          </>
+        }
+      >
+        <GraphiqlLink document={CompareDocument} variables={{ a: runA.id, b: runB.id }} />
+        <a className="button quiet" href={compareLink(runB.id, runA.id)}>
+          <ArrowLeftRight /> Swap
+        </a>
+        <button
+          type="button"
+          className="button"
+          aria-label="Previous difference"
+          disabled={place === 0}
+          onClick={move(-1)}
+        >
+          <ChevronUp />
+        </button>
+        <button
+          type="button"
+          className="button"
+          aria-label="Next difference"
+          disabled={place >= differences.length - 1}
+          onClick={move(1)}
+        >
+          <ChevronDown />
+        </button>
+      </PageHead>
+      <ForkCaveats fork={runB.fork ?? runA.fork} />
       <div className="split compare">
         <div className="comparison">
           <div className="sides names">
@@ -137,7 +153,7 @@ function Comparison({ diff, steps }: { diff: Diff; steps: ComparedStepFragment[]
           </div>
           {text('system prompt', diff.systemPrompt)}
           {text('prompt', diff.prompt)}
-          <AlignedSteps steps={steps} runA={runA} runB={runB} current={differences[place]} />
+          <AlignedSteps steps={steps} runA={runA} runB={runB} current={differences[place]} onChoose={chooseRow} />
           {text('reply', diff.reply)}
           <ComparedFiles a={runA.id} b={runB.id} summary={diff.summary} />
         </div>
@@ -162,16 +178,20 @@ function Comparison({ diff, steps }: { diff: Diff; steps: ComparedStepFragment[]
   );
 }
 
-export function CompareView({ a, b }: { a: string; b: string }): ReactNode {
-  const { data, error } = useLoad(
-    [a, b],
-    (signal) =>
-      readPages(
-        async (after) => existing(existing((await request(CompareDocument, { a, b, after }, signal)).run, a).diff, b),
-        (diff) => diff.steps,
-      ),
-    { watch: (runId) => runId === a || runId === b, pauseMs: 1000 },
+async function loadDiff(givenA: string, givenB: string, signal: AbortSignal) {
+  const [a, b] = await Promise.all([wholeRunId(givenA, signal), wholeRunId(givenB, signal)]);
+  return readPages(
+    async (after) => existing(existing((await request(CompareDocument, { a, b, after }, signal)).run, a).diff, b),
+    (diff) => diff.steps,
   );
+}
+
+export function CompareView({ a, b, params }: { a: string; b: string; params: URLSearchParams }): ReactNode {
+  const { data, error } = useLoad([a, b], (signal) => loadDiff(a, b, signal), {
+    watch: (runId) => runId.startsWith(a) || runId.startsWith(b),
+    pauseMs: 1000,
+  });
   useTitle('Compare');
-  return data ? <Comparison diff={data.last} steps={data.nodes} /> : <Pending error={error} />;
+  const place = (Number.parseInt(params.get('at') ?? '', 10) || 1) - 1;
+  return data ? <Comparison diff={data.last} steps={data.nodes} place={place} /> : <Pending error={error} />;
 }

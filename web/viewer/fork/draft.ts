@@ -5,105 +5,144 @@ import type {
   ModelMode,
   SystemPromptSource,
   ToolPolicy,
+  ToolPolicyInput,
 } from '../../generated/graphql.ts';
+import { parseObject } from '../json-input.ts';
 
-/** What the user asked to edit in place. `before` is the cursor of the message that follows. */
-export type EditTarget =
+/** A text that is edited in place. `before` is the cursor of the message that follows. */
+export type InPlaceTarget =
   | { kind: 'args'; toolCallId: string }
   | { kind: 'result'; toolCallId: string }
-  | { kind: 'message'; index: number; before?: string | null }
-  | { kind: 'system' };
+  | { kind: 'message'; index: number; before?: string | null };
+
+export type EditTarget = InPlaceTarget | { kind: 'system' };
 
 export interface Answer {
   text: string;
   isError: boolean;
 }
 
+export interface EditDraft extends Answer {
+  target: InPlaceTarget;
+}
+
+/** `text` and `isError` are a mock's answer. */
 export interface PolicyDraft extends Answer {
+  /** A name or a pattern. */
+  tool: string;
   policy: ToolPolicy;
 }
 
-/** The fork form's state. */
+export interface RuleDraft extends PolicyDraft {
+  /** JSON, or blank for every call. */
+  args: string;
+  onMiss: MissAction | '';
+}
+
+/** The fork form's state. It is kept as JSON. */
 export interface Draft {
   mode: ModelMode;
   modelRef: string;
-  /** By tool name. A tool with no entry is reused. */
-  policies: ReadonlyMap<string, PolicyDraft>;
+  /** For each tool that has neither a policy nor a rule. */
+  defaultPolicy: Exclude<ToolPolicy, 'MOCK_RESULT'>;
+  policies: PolicyDraft[];
+  rules: RuleDraft[];
   onMiss: MissAction;
-  /** The edit in place, once it differs from the recording. */
-  edited?: Answer;
+  /** The edits in place that differ from the recording. */
+  edits: EditDraft[];
   systemSource: SystemPromptSource;
   systemText?: string;
   userMessage: string;
+  laterTurns: string;
+  intoParent: boolean;
   debugContext: boolean;
   agentId: string;
   label: string;
   maxSteps: string;
+  timeoutSeconds: string;
 }
-
-export const REUSED: PolicyDraft = { policy: 'REUSE_RESULT', text: '', isError: false };
 
 export const NEW_DRAFT: Draft = {
   mode: 'AUTO',
   modelRef: '',
-  policies: new Map(),
+  defaultPolicy: 'REUSE_RESULT',
+  policies: [],
+  rules: [],
   onMiss: 'ERROR',
+  edits: [],
   systemSource: 'RECORDED',
   userMessage: '',
+  laterTurns: '',
+  intoParent: false,
   debugContext: true,
   agentId: '',
   label: '',
   maxSteps: '',
+  timeoutSeconds: '',
 };
 
-function parseArgs(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new Error(`The arguments are not valid JSON: ${(error as Error).message}`);
+export const targetKey = (target: InPlaceTarget): string =>
+  `${target.kind} ${target.kind === 'message' ? target.index : target.toolCallId}`;
+
+function wholeNumber(text: string, subject: string): number | undefined {
+  if (!/^\d{0,6}$/.test(text.trim())) throw new Error(`${subject} must be a whole number below a million.`);
+  return text.trim() ? Number(text) : undefined;
+}
+
+function editsOf({ edits, systemSource, systemText, userMessage }: Draft): ForkEditsInput | undefined {
+  const input: ForkEditsInput = {};
+  for (const { target, text, isError } of edits) {
+    if (target.kind === 'message') {
+      if (!text.trim()) throw new Error(`Message #${target.index} cannot be blank: providers refuse an empty message.`);
+      input.messages = [...(input.messages ?? []), { index: target.index, text }];
+    } else if (target.kind === 'args') {
+      const args = parseObject(text, 'The arguments');
+      input.toolArgs = [...(input.toolArgs ?? []), { toolCallId: target.toolCallId, args }];
+    } else {
+      input.toolResults = [...(input.toolResults ?? []), { toolCallId: target.toolCallId, result: text, isError }];
+    }
   }
+  if (systemSource === 'CURRENT') input.systemPrompt = { source: systemSource };
+  if (systemSource === 'GIVEN' && systemText !== undefined)
+    input.systemPrompt = { source: systemSource, text: systemText };
+  if (userMessage.trim()) input.userMessage = userMessage;
+  return Object.keys(input).length > 0 ? input : undefined;
 }
 
-function editInPlace(target: EditTarget | undefined, edited: Answer | undefined): ForkEditsInput {
-  if (!target || !edited || target.kind === 'system') return {};
-  const { text, isError } = edited;
-  if (target.kind === 'message') return { messages: [{ index: target.index, text }] };
-  const { toolCallId } = target;
-  return target.kind === 'args'
-    ? { toolArgs: [{ toolCallId, args: parseArgs(text) }] }
-    : { toolResults: [{ toolCallId, result: text, isError }] };
-}
+const entryOf = ({ tool, policy, text, isError }: PolicyDraft): ToolPolicyInput =>
+  policy === 'MOCK_RESULT' ? { tool, policy, result: text, isError } : { tool, policy };
 
-/** Throws if the form holds something that cannot be sent. */
-export function inputOf(draft: Draft, checkpointId: string, target: EditTarget | undefined): ForkRunInput {
-  const { mode, systemSource, systemText, userMessage } = draft;
-  const maxSteps = draft.maxSteps.trim();
-  if (!/^\d{0,9}$/.test(maxSteps)) throw new Error('The most model calls must be a whole number.');
-  const edits: ForkEditsInput = {
-    ...editInPlace(target, draft.edited),
-    ...(systemSource === 'CURRENT' && { systemPrompt: { source: systemSource } }),
-    ...(systemSource === 'GIVEN' &&
-      systemText !== undefined && { systemPrompt: { source: systemSource, text: systemText } }),
-    ...(userMessage.trim() && { userMessage }),
+function ruleOf(rule: RuleDraft): ToolPolicyInput {
+  const tool = rule.tool.trim();
+  if (!tool) throw new Error("A rule needs a tool's name, or a pattern such as tickets__*.");
+  return {
+    ...entryOf({ ...rule, tool }),
+    args: rule.args.trim() ? parseObject(rule.args, `The arguments in the rule for ${tool}`) : undefined,
+    onMiss: rule.onMiss || undefined,
   };
-  const named = [...draft.policies].filter(([, { policy }]) => policy !== 'REUSE_RESULT');
+}
+
+/** Throws, in the form's own words, if it holds something that cannot be sent. */
+export function inputOf(draft: Draft, checkpointId: string): ForkRunInput {
+  const { mode } = draft;
+  const seconds = wholeNumber(draft.timeoutSeconds, 'The time limit');
   return {
     checkpointId,
     model: { mode, ref: (mode !== 'CAPTURED' && draft.modelRef.trim()) || undefined },
     toolPolicies: [
       // Without this entry, every tool that is not named would really run.
-      { tool: '*', policy: 'REUSE_RESULT' },
-      ...named.map(([tool, { policy, text, isError }]) => ({
-        tool,
-        policy,
-        ...(policy === 'MOCK_RESULT' && { result: text, isError }),
-      })),
+      { tool: '*', policy: draft.defaultPolicy },
+      ...draft.policies.map(entryOf),
+      ...draft.rules.map(ruleOf),
     ],
     onMiss: draft.onMiss,
-    edits: Object.keys(edits).length > 0 ? edits : undefined,
+    edits: editsOf(draft),
+    laterTurns: wholeNumber(draft.laterTurns, 'The number of later turns'),
+    intoParent: draft.intoParent || undefined,
     debugContext: draft.debugContext,
     agentId: draft.agentId.trim() || undefined,
     promptVersion: draft.label.trim() || undefined,
-    maxSteps: maxSteps ? Number(maxSteps) : undefined,
+    maxSteps: wholeNumber(draft.maxSteps, 'The most model calls'),
+    timeoutMs: seconds === undefined ? undefined : seconds * 1000,
   };
 }

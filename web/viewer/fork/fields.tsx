@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { ModelMode, RunFactsFragment, SystemPromptSource } from '../../generated/graphql.ts';
-import { Check, type Choices, Segmented } from '../ui/controls.tsx';
+import { Check, type Choices, Segmented, TextField } from '../ui/controls.tsx';
 import { Section } from '../ui/feedback.tsx';
 import type { Draft } from './draft.ts';
 import { Editor } from './editor.tsx';
@@ -23,32 +23,22 @@ const SOURCES: Choices<SystemPromptSource> = [
   ['GIVEN', 'Edited'],
 ];
 
-interface Props {
+export interface FormProps {
   draft: Draft;
   set(change: Partial<Draft>): void;
 }
 
-function Field({
-  draft,
-  set,
-  name,
-  label,
-  hint,
-}: Props & { name: 'modelRef' | 'agentId' | 'label' | 'maxSteps'; label: string; hint: string }): ReactNode {
-  return (
-    <label className="field">
-      <span>{label}</span>
-      <input
-        value={draft[name]}
-        placeholder={hint}
-        spellCheck={false}
-        onChange={(event) => set({ [name]: event.target.value })}
-      />
-    </label>
-  );
+interface FieldProps extends FormProps {
+  name: 'modelRef' | 'agentId' | 'label' | 'maxSteps' | 'laterTurns' | 'timeoutSeconds';
+  label: string;
+  hint: string;
 }
 
-export function ModelFields({ run, ...form }: Props & { run: RunFactsFragment }): ReactNode {
+function Field({ draft, set, name, label, hint }: FieldProps): ReactNode {
+  return <TextField label={label} hint={hint} value={draft[name]} onChange={(value) => set({ [name]: value })} />;
+}
+
+export function ModelFields({ run, ...form }: FormProps & { run: RunFactsFragment }): ReactNode {
   const { draft, set } = form;
   return (
     <Section
@@ -66,7 +56,7 @@ export function ModelFields({ run, ...form }: Props & { run: RunFactsFragment })
   );
 }
 
-export function SystemPromptFields({ draft, set, checkpointId }: Props & { checkpointId: string }): ReactNode {
+export function SystemPromptFields({ draft, set, checkpointId }: FormProps & { checkpointId: string }): ReactNode {
   const { systemSource, systemText } = draft;
   return (
     <Section
@@ -94,7 +84,7 @@ export function SystemPromptFields({ draft, set, checkpointId }: Props & { check
   );
 }
 
-export function UserMessageField({ draft, set, required }: Props & { required: boolean }): ReactNode {
+export function UserMessageField({ draft, set, required }: FormProps & { required: boolean }): ReactNode {
   return (
     <Section title="Add a user message">
       <textarea
@@ -109,11 +99,30 @@ export function UserMessageField({ draft, set, required }: Props & { required: b
   );
 }
 
-export function OptionFields(form: Props): ReactNode {
+/** Shown only where the run has a later turn, or a parent. */
+export function TurnFields({ run, ...form }: FormProps & { run: RunFactsFragment }): ReactNode {
+  const { draft, set } = form;
+  if (!run.nextTurn && !run.spawnedBy && !run.fork && !draft.laterTurns) return null;
+  return (
+    <Section title="After this turn">
+      {(run.spawnedBy || draft.intoParent) && (
+        <Check
+          label="Carry the new answer into the parent's run"
+          checked={draft.intoParent}
+          onChange={(intoParent) => set({ intoParent })}
+        />
+      )}
+      <Field {...form} name="laterTurns" label="Later turns" hint="How many following messages to answer" />
+    </Section>
+  );
+}
+
+export function OptionFields(form: FormProps): ReactNode {
   return (
     <Section title="Options">
       <Field {...form} name="label" label="Label" hint="Names the fork in lists" />
       <Field {...form} name="maxSteps" label="Most model calls" hint="Default" />
+      <Field {...form} name="timeoutSeconds" label="Time limit" hint="In seconds" />
       <Check
         label="Tell a live model that this is a debug fork"
         checked={form.draft.debugContext}

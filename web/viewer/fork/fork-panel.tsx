@@ -1,13 +1,15 @@
 import { GitFork, Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import {
+  CanIsolateDocument,
   type ForkRunInput,
   type MomentFragment as Moment,
   PlanForkDocument,
   type RunFactsFragment,
   StartForkDocument,
 } from '../../generated/graphql.ts';
-import { messageOf, request, throwUserErrors } from '../api.ts';
+import { messageOf, nodeOf, request, throwUserErrors } from '../api.ts';
+import { RepeatButton } from '../experiments/repeat-button.tsx';
 import { useSettled } from '../hooks.ts';
 import { useRecorder } from '../recorder.tsx';
 import { go, runLink } from '../route.ts';
@@ -16,14 +18,16 @@ import { session } from '../session.ts';
 import { SignInForm } from '../sign-in.tsx';
 import { useStore } from '../store.ts';
 import { CloseButton, GraphiqlLink } from '../ui/controls.tsx';
-import { Callout, Section } from '../ui/feedback.tsx';
+import { Callout } from '../ui/feedback.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
 import { useLoad } from '../use-load.ts';
-import { type Draft, type EditTarget, inputOf, NEW_DRAFT } from './draft.ts';
-import { Editor } from './editor.tsx';
-import { ModelFields, OptionFields, SystemPromptFields, UserMessageField } from './fields.tsx';
+import { type Draft, type EditTarget, type InPlaceTarget, inputOf, NEW_DRAFT } from './draft.ts';
+import { Edits } from './edits.tsx';
+import { ModelFields, OptionFields, SystemPromptFields, TurnFields, UserMessageField } from './fields.tsx';
+import { changeDraft, noteStarted, useChanges } from './kept-drafts.ts';
 import { type Plan, PlanSummary } from './plan.tsx';
 import { Policies } from './policies.tsx';
+import { Rules } from './rules.tsx';
 
 interface Props {
   run: RunFactsFragment;
@@ -51,36 +55,52 @@ function tryInput(...args: Parameters<typeof inputOf>): { input?: ForkRunInput; 
   }
 }
 
-async function start(input: ForkRunInput): Promise<void> {
-  const { forkRun } = await request(StartForkDocument, { input });
-  throwUserErrors(forkRun);
-  if (forkRun.run) go(runLink(forkRun.run.id));
+/** How the form starts: at Isolate where the files were recorded and the service would take it. */
+function useDefaults({ id, boundary }: Moment): { defaults: Draft; areKnown: boolean } {
+  const { authorized } = useStore(session);
+  const hasNoGateway = useRecorder()?.conversationAccess === null;
+  const { data: canIsolate, stale } = useLoad([id, authorized], async (signal) => {
+    if (!authorized) return false;
+    // No fork starts at the end without a message, and which one it is makes no difference here.
+    const edits = boundary === 'AGENT_END' ? { userMessage: 'Go on.' } : undefined;
+    const answer = await request(CanIsolateDocument, { id, edits }, signal);
+    return nodeOf(answer, 'Checkpoint').workspace !== null && answer.forkPlan.userErrors.length === 0;
+  });
+  const defaults: Draft = {
+    ...NEW_DRAFT,
+    mode: hasNoGateway ? 'CAPTURED' : NEW_DRAFT.mode,
+    defaultPolicy: canIsolate ? 'ISOLATE' : NEW_DRAFT.defaultPolicy,
+  };
+  return { defaults, areKnown: !stale };
+}
+
+/** At a tool call, the form offers its arguments or its result even if the user did not ask to edit them. */
+function targetAt({ toolCall, boundary }: Moment, edit: EditTarget | undefined): InPlaceTarget | undefined {
+  if (edit) return edit.kind === 'system' ? undefined : edit;
+  if (!toolCall || toolCall.parent) return undefined;
+  return { kind: boundary === 'AFTER_TOOL_CALL' ? 'result' : 'args', toolCallId: toolCall.id };
 }
 
 export function ForkPanel({ run, steps, moment, edit, onClose }: Props): ReactNode {
   const { authorized } = useStore(session);
-  const hasNoGateway = useRecorder()?.conversationAccess === null;
-  const [changed, setChanged] = useState<Partial<Draft>>(edit?.kind === 'system' ? { systemSource: 'GIVEN' } : {});
+  const { defaults, areKnown } = useDefaults(moment);
   const [starting, setStarting] = useState(false);
-  const defaults: Draft = hasNoGateway ? { ...NEW_DRAFT, mode: 'CAPTURED' } : NEW_DRAFT;
-  const draft = { ...defaults, ...changed };
+  const draft = { ...defaults, ...useChanges(moment.id) };
   const update = (change: (draft: Draft) => Partial<Draft>): void =>
-    setChanged((last) => ({ ...last, ...change({ ...defaults, ...last }) }));
+    changeDraft(moment.id, (changes) => change({ ...defaults, ...changes }));
   const form = { draft, set: (change: Partial<Draft>) => update(() => change) };
+  const start = async (input: ForkRunInput): Promise<void> => {
+    const { forkRun } = await request(StartForkDocument, { input });
+    throwUserErrors(forkRun);
+    if (!forkRun.run) return;
+    noteStarted(run.id, moment.id, forkRun.run.id, draft);
+    go(runLink(forkRun.run.id));
+  };
 
-  const { toolCall, boundary } = moment;
-  const target =
-    edit ??
-    (toolCall && !toolCall.parent
-      ? ({ kind: boundary === 'AFTER_TOOL_CALL' ? 'result' : 'args', toolCallId: toolCall.id } as const)
-      : undefined);
-  const editTitle =
-    target?.kind === 'message'
-      ? `Message #${target.index}`
-      : `${target?.kind === 'args' ? 'Arguments' : 'Result'} of ${toolCall?.name}`;
-  const { input, problem } = tryInput(draft, moment.id, target);
-  const lacksMessage = boundary === 'AGENT_END' && !draft.userMessage.trim();
-  const { plan, error, isCurrent } = usePlan(lacksMessage ? undefined : input);
+  const { boundary } = moment;
+  const { input, problem } = tryInput(draft, moment.id);
+  const lacksMessage = boundary === 'AGENT_END' && !draft.userMessage.trim() && !input?.laterTurns;
+  const { plan, error, isCurrent } = usePlan(lacksMessage || !areKnown ? undefined : input);
   const isSound = plan?.userErrors.length === 0;
   const needsSignIn = isSound && plan.needsToken && !authorized;
   const failure = problem ?? error;
@@ -102,37 +122,30 @@ export function ForkPanel({ run, steps, moment, edit, onClose }: Props): ReactNo
         <CloseButton onClick={onClose} />
       </header>
       <div className="panel-body">
-        {target?.kind === 'system' && system}
-        {target && target.kind !== 'system' && (
-          <Section title={editTitle} aside={draft.edited && <span className="tag edited">edited</span>}>
-            <Editor
-              label={`Edit: ${editTitle}`}
-              checkpointId={moment.id}
-              target={target}
-              wasError={target.kind === 'result' && toolCall?.isError}
-              value={draft.edited}
-              onChange={(edited) => form.set({ edited })}
-            />
-          </Section>
-        )}
+        {edit?.kind === 'system' && system}
+        <Edits {...form} checkpointId={moment.id} steps={steps} target={targetAt(moment, edit)} />
         {boundary === 'AGENT_END' && userMessage}
         <ModelFields {...form} run={run} />
         <Policies checkpointId={moment.id} cut={moment.index} steps={steps} draft={draft} update={update} />
-        {target?.kind !== 'system' && system}
+        <Rules {...form} />
+        {edit?.kind !== 'system' && system}
         {boundary !== 'AGENT_END' && userMessage}
+        <TurnFields {...form} run={run} />
         <OptionFields {...form} />
       </div>
       <footer className="panel-foot plan">
         {failure ? <Callout tone="bad">{failure}</Callout> : plan && <PlanSummary plan={plan} />}
+        {lacksMessage && <Callout>The run is over here. Write a user message to go on from it.</Callout>}
         {needsSignIn && <SignInForm />}
-        <div className="line">
+        <div className="line wrap">
           <span className="grow faint">
             {needsSignIn ? 'This fork needs the token.' : 'The source run stays as it is.'}
           </span>
+          <RepeatButton fork={lacksMessage ? undefined : input} />
           <button
             type="button"
             className={`button ${isSound && plan.executesTools ? 'danger' : 'primary'}`}
-            disabled={!input || !isCurrent || !isSound || needsSignIn || starting}
+            disabled={!input || !areKnown || !isCurrent || !isSound || needsSignIn || starting}
             onClick={() => {
               if (!input) return;
               setStarting(true);

@@ -4,47 +4,86 @@ import { count } from '../format.ts';
 import { Callout } from '../ui/feedback.tsx';
 
 export type Plan = PlanForkQuery['forkPlan'];
+type PlannedCall = Plan['toolCalls'][number];
 
-const OUTCOMES: Record<ToolPolicy, string> = {
+/** What becomes of a call that does not run. */
+const ANSWERS: Record<ToolPolicy, string> = {
   REUSE_RESULT: 'reused',
   MOCK_RESULT: 'mocked',
   FORBID_REPLAY: 'forbidden',
-  RE_EXECUTE: 'executed',
-  ISOLATE: 'isolated',
+  RE_EXECUTE: 'not run',
+  ISOLATE: 'reused',
 };
 
-export function PlanSummary({ plan }: { plan: Plan }): ReactNode {
-  if (plan.userErrors.length > 0)
-    return <Callout tone="bad">{plan.userErrors.map(({ message }) => message).join('\n')}</Callout>;
-  const executed = [
-    ...Map.groupBy(
-      plan.toolCalls.filter((call) => call.executes),
-      (call) => call.toolName,
-    ),
+/** The form's labels, by the service's names for the same things. */
+const FIELD_LABELS: Record<string, string> = {
+  toolArgs: 'The edited arguments',
+  toolResults: 'The edited result',
+  messages: 'The edited message',
+  userMessage: 'The user message',
+  systemPrompt: 'The system prompt',
+  model: 'Model',
+  toolPolicies: 'Tools',
+  onMiss: 'On a miss',
+  laterTurns: 'Later turns',
+  intoParent: "Into the parent's run",
+  promptVersion: 'Label',
+  maxSteps: 'Most model calls',
+  timeoutMs: 'Time limit, in milliseconds',
+  agentId: 'Local agent',
+  checkpointId: 'This step',
+};
+
+/** The service starts a refusal with the path of the input at fault, which means nothing in the form. */
+function inFormWords({ field, message }: Plan['userErrors'][number]): string {
+  const label = field?.map((name) => FIELD_LABELS[name]).find(Boolean);
+  return message.replace(/^[a-z]\w*(\.\S+)?: /, label ? `${label}: ` : '');
+}
+
+function outcomeOf({ refusal, isolated, executes, misses, staleReason, policy }: PlannedCall): string {
+  if (refusal) return 'refused';
+  if (isolated) return 'isolated';
+  if (executes) return 'executed';
+  if (misses) return 'missed';
+  return staleReason ? 'stale' : ANSWERS[policy];
+}
+
+function effectsOf({ executesTools, executableTools, isolatesTools, toolCalls }: Plan): string {
+  if (!executesTools) return isolatesTools ? 'Tools run only in a private copy of the files.' : 'No tool really runs.';
+  const recorded = Map.groupBy(
+    toolCalls.filter((call) => outcomeOf(call) === 'executed'),
+    (call) => call.toolName,
+  );
+  const certain = [...recorded].map(([name, calls]) => `${name} (${count(calls.length, 'call')})`);
+  const possible = executableTools
+    .filter((name) => !recorded.has(name))
+    .map((name) => (name === '*' ? 'any tool' : name));
+  const sentences = [
+    certain.length > 0 && `This really executes ${certain.join(', ')}.`,
+    possible.length > 0 && `If the model asks for it, this really executes ${possible.join(', ')}.`,
   ];
-  const outcomes = [...Map.groupBy(plan.toolCalls, (call) => (call.executes ? 'executed' : OUTCOMES[call.policy]))];
+  return sentences.filter(Boolean).join(' ') || 'This can really execute tools.';
+}
+
+export function PlanSummary({ plan }: { plan: Plan }): ReactNode {
+  if (plan.userErrors.length > 0) return <Callout tone="bad">{plan.userErrors.map(inFormWords).join('\n')}</Callout>;
+  const outcomes = [...Map.groupBy(plan.toolCalls, outcomeOf)];
   const details = [
     plan.callsModel ? 'A live model can be called, which spends tokens.' : 'No model is called.',
     outcomes.length > 0 &&
       `Recorded calls ahead: ${outcomes.map(([outcome, calls]) => `${calls.length} ${outcome}`).join(', ')}.`,
   ];
+  const firstStale = plan.toolCalls.find((call) => call.staleReason);
+  const warnings = [
+    ...plan.warnings,
+    ...(firstStale ? [`Why ${firstStale.toolName} is stale: ${firstStale.staleReason}`] : []),
+  ];
   return (
     <>
       <Callout tone={plan.executesTools ? 'warn' : 'good'}>
-        <b>
-          {!plan.executesTools
-            ? 'No tool really runs.'
-            : executed.length > 0
-              ? `This really executes ${executed.map(([name, calls]) => `${name} (${count(calls.length, 'call')})`).join(', ')}.`
-              : 'This really executes tools, if the model asks for them.'}
-        </b>{' '}
-        {details.filter(Boolean).join(' ')}
+        <b>{effectsOf(plan)}</b> {details.filter(Boolean).join(' ')}
       </Callout>
-      {plan.warnings.map((warning) => (
-        <Callout key={warning} tone="warn">
-          {warning}
-        </Callout>
-      ))}
+      {warnings.length > 0 && <Callout tone="warn">{warnings.join('\n')}</Callout>}
     </>
   );
 }

@@ -1,27 +1,25 @@
 import { type ReactNode, useState } from 'react';
-import { type MissAction, ToolCatalogueDocument, type ToolPolicy } from '../../generated/graphql.ts';
+import { ToolCatalogueDocument, type ToolPolicy } from '../../generated/graphql.ts';
 import { nodeOf, request } from '../api.ts';
 import { count } from '../format.ts';
 import type { Step } from '../run/steps.ts';
-import { type Choices, Segmented, Select } from '../ui/controls.tsx';
+import { Segmented, Select } from '../ui/controls.tsx';
 import { Section } from '../ui/feedback.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
 import { useLoad } from '../use-load.ts';
-import { type Draft, type PolicyDraft, REUSED } from './draft.ts';
+import type { Draft, PolicyDraft } from './draft.ts';
 import { AnswerField, recordedText } from './editor.tsx';
+import { MISS_ACTIONS, POLICIES } from './rules.tsx';
 
-const POLICIES: Choices<ToolPolicy> = [
-  ['REUSE_RESULT', 'Reuse'],
-  ['MOCK_RESULT', 'Mock'],
-  ['FORBID_REPLAY', 'Forbid'],
-  ['RE_EXECUTE', 'Execute'],
-];
+const DEFAULT_HINTS: Record<Draft['defaultPolicy'], string> = {
+  REUSE_RESULT: 'Each call gets its recorded result.',
+  ISOLATE: 'File tools and the shell act on a private copy of the files. Other tools are reused.',
+  FORBID_REPLAY: 'Each call gets an error.',
+  RE_EXECUTE: 'Each call really runs.',
+};
 
-const MISS_ACTIONS: Choices<MissAction> = [
-  ['ERROR', 'gets an error'],
-  ['STOP', 'stops the fork'],
-  ['EXECUTE', 'really executes'],
-];
+const entryFor = ({ policies, defaultPolicy }: Draft, tool: string): PolicyDraft =>
+  policies.find((entry) => entry.tool === tool) ?? { tool, policy: defaultPolicy, text: '', isError: false };
 
 interface Props {
   checkpointId: string;
@@ -43,13 +41,15 @@ export function Policies({ checkpointId, cut, steps, draft, update }: Props): Re
     calls.filter((step) => step.open || step.moments.some(({ index }) => index > cut)),
     (step) => step.name,
   );
-  const listed = new Set([...ahead.keys(), ...added]);
+  const listed = new Set([...ahead.keys(), ...added, ...draft.policies.map(({ tool }) => tool)]);
   const others = new Set([...calls, ...(data?.tools.nodes ?? [])].map(({ name }) => name)).difference(listed);
 
   const change = (tool: string, next: (entry: PolicyDraft) => Partial<PolicyDraft>): void =>
-    update(({ policies }) => {
-      const entry = policies.get(tool) ?? REUSED;
-      return { policies: new Map(policies).set(tool, { ...entry, ...next(entry) }) };
+    update((last) => {
+      const entry = entryFor(last, tool);
+      const at = last.policies.indexOf(entry);
+      const changed = { ...entry, ...next(entry) };
+      return { policies: at < 0 ? [...last.policies, changed] : last.policies.with(at, changed) };
     });
   const choose = async (tool: string, policy: ToolPolicy): Promise<void> => {
     change(tool, () => ({ policy }));
@@ -73,15 +73,27 @@ export function Policies({ checkpointId, cut, steps, draft, update }: Props): Re
         )
       }
     >
+      <div className={`policy ${draft.defaultPolicy.toLowerCase()}`}>
+        <div className="line">
+          <span className="grow">Default</span>
+          <Segmented
+            label="Default policy"
+            value={draft.defaultPolicy}
+            choices={POLICIES.flatMap(([policy, name]) => (policy === 'MOCK_RESULT' ? [] : [[policy, name] as const]))}
+            onChange={(defaultPolicy) => update(() => ({ defaultPolicy }))}
+          />
+        </div>
+        <p className="soft">{DEFAULT_HINTS[draft.defaultPolicy]}</p>
+      </div>
       {[...listed].map((tool) => {
-        const entry = draft.policies.get(tool) ?? REUSED;
+        const entry = entryFor(draft, tool);
         const recorded = ahead.get(tool)?.length;
         return (
           <div key={tool} className={`policy ${entry.policy.toLowerCase()}`}>
             <div className="line">
               <span className="clip mono">{tool}</span>
               <span className="clip grow faint">
-                {entry.policy === 'MOCK_RESULT' ? 'every call gets:' : recorded && count(recorded, 'call')}
+                {entry.policy === 'MOCK_RESULT' ? 'gets:' : recorded && count(recorded, 'call')}
               </span>
               <Segmented
                 label={`Policy for ${tool}`}

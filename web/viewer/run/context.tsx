@@ -1,5 +1,5 @@
 import { ChevronRight } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useContext, useState } from 'react';
 import {
   ContextDocument,
   type MessageBodyFragment,
@@ -11,6 +11,7 @@ import type { EditTarget } from '../fork/draft.ts';
 import { compact, count, keyed } from '../format.ts';
 import { TextButton } from '../ui/controls.tsx';
 import { Pending, Section } from '../ui/feedback.tsx';
+import { Sought } from '../ui/matches.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
 import { Text } from '../ui/text.tsx';
 import { useLoad } from '../use-load.ts';
@@ -19,7 +20,12 @@ import { IN_FULL, IN_PART, MessageParts } from './message.tsx';
 const PAGE = 20;
 /** How many old messages stand above the new ones until the user asks for more. */
 const LEAD_IN = 2;
-const ROLES: Record<string, string> = { user: 'User', assistant: 'Assistant', compactionSummary: 'Summary' };
+const ROLES: Record<string, string> = {
+  user: 'User',
+  assistant: 'Assistant',
+  compactionSummary: 'Summary',
+  custom: 'From OpenClaw',
+};
 
 type OnEdit = ((edit: EditTarget) => void) | undefined;
 
@@ -29,12 +35,13 @@ interface FoldProps {
   note: string;
   isNew?: boolean;
   failed?: boolean;
+  startsOpen?: boolean;
   children: ReactNode;
 }
 
 /** Its contents are made, and so loaded, only once it is open. */
-function Fold({ name, preview, note, isNew = false, failed, children }: FoldProps): ReactNode {
-  const [open, setOpen] = useState(isNew);
+function Fold({ name, preview, note, isNew = false, failed, startsOpen = isNew, children }: FoldProps): ReactNode {
+  const [open, setOpen] = useState(startsOpen);
   return (
     <div className={`fold${isNew ? ' new' : ''}${failed ? ' failed' : ''}`}>
       <button type="button" className="line" aria-expanded={open} onClick={() => setOpen(!open)}>
@@ -93,6 +100,9 @@ function Message(props: {
       isNew={isNew}
       failed={message.isError}
     >
+      {role === 'custom' && (
+        <p className="faint">This is its place in the history. OpenClaw sends its runtime context last.</p>
+      )}
       <MessageParts message={message} onMore={() => loadWhole().catch(notifyFailure)} />
       {onEdit && <TextButton onClick={() => onEdit({ kind: 'message', index, before })}>Edit this message</TextButton>}
     </Fold>
@@ -148,8 +158,17 @@ function EarlierMessages(props: { id: string; before: string | null; onEdit: OnE
   return data ? <Messages {...props} page={data} /> : <Pending error={error} />;
 }
 
+interface ContextProps {
+  id: string;
+  title: string;
+  /** What a fork's live model got after the system prompt. */
+  debugBlock?: string | null;
+  onEdit?: OnEdit;
+}
+
 /** The context at a checkpoint. What is new since the last model call is open and marked. */
-export function Context({ id, title, onEdit }: { id: string; title: string; onEdit: OnEdit }): ReactNode {
+export function Context({ id, title, debugBlock, onEdit }: ContextProps): ReactNode {
+  const soughtIn = useContext(Sought)?.field;
   const { data, error } = useLoad(id, (signal) => loadPage(id, undefined, signal));
   if (!data) return <Pending error={error} />;
   const { systemPromptSize, systemPromptPreview, tools, messages, firstNewMessageIndex } = data;
@@ -163,13 +182,23 @@ export function Context({ id, title, onEdit }: { id: string; title: string; onEd
     >
       <div className="folds">
         {systemPromptSize > 0 && (
-          <Fold name="System prompt" preview={systemPromptPreview} note={`${compact(systemPromptSize)} chars`}>
+          <Fold
+            name="System prompt"
+            preview={systemPromptPreview}
+            note={`${compact(systemPromptSize)} chars`}
+            startsOpen={soughtIn === 'SYSTEM_PROMPT'}
+          >
             <SystemPrompt id={id} />
             {onEdit && <TextButton onClick={() => onEdit({ kind: 'system' })}>Edit the system prompt</TextButton>}
           </Fold>
         )}
+        {debugBlock && (
+          <Fold name="Debug block" preview="Sent after the system prompt" note={`${compact(debugBlock.length)} chars`}>
+            <Text text={debugBlock} />
+          </Fold>
+        )}
         {tools.totalCount > 0 && (
-          <Fold name="Tools" preview={null} note={String(tools.totalCount)}>
+          <Fold name="Tool catalogue" preview="Under Tool Search, only some are sent" note={String(tools.totalCount)}>
             <Catalogue id={id} />
           </Fold>
         )}

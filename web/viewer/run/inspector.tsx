@@ -4,18 +4,21 @@ import type { MomentFragment as Moment } from '../../generated/graphql.ts';
 import { WorkspaceFiles } from '../files/snapshot.tsx';
 import type { EditTarget } from '../fork/draft.ts';
 import { compact, duration, words } from '../format.ts';
-import { OriginTag } from '../ui/badges.tsx';
+import { BasisTags } from '../ui/badges.tsx';
 import { CloseButton, Segmented } from '../ui/controls.tsx';
 import { Callout } from '../ui/feedback.tsx';
 import { Context } from './context.tsx';
+import { Makeup } from './makeup.tsx';
 import { ModelOutput } from './message.tsx';
 import { StepIcon } from './step-icon.tsx';
+import { PauseNote } from './step-tags.tsx';
 import { canFork, momentName, type Step } from './steps.ts';
 import { ToolDetail } from './tool-detail.tsx';
 
 interface Props {
   step: Step;
   moment: Moment;
+  debugBlock: string | null | undefined;
   onChoose(moment: Moment | undefined): void;
   onFork(moment: Moment, edit?: EditTarget): void;
 }
@@ -27,11 +30,15 @@ function figuresOf({ modelCall, toolCall, length, open }: Step): string[] {
     modelCall?.usage.output && `${compact(modelCall.usage.output)} out`,
     modelCall?.finishReason === 'length' && 'cut off at the token limit',
     modelCall?.finishReason === 'aborted' && 'aborted',
+    toolCall?.exitCode != null && `exit code ${toolCall.exitCode}`,
     toolCall?.via && `via ${words(toolCall.via).toLowerCase()}`,
   ].filter((figure): figure is string => Boolean(figure));
 }
 
-export function Inspector({ step, moment, onChoose, onFork }: Props): ReactNode {
+const editsAt = ({ edits, origin }: Moment): string[] =>
+  edits.map((edit) => `Edited in ${origin === 'EDITED' ? 'this fork' : 'an earlier fork'}: ${edit}`);
+
+export function Inspector({ step, moment, debugBlock, onChoose, onFork }: Props): ReactNode {
   const [first, second] = step.moments;
   const last = second ?? first;
   const answer = last.boundary === 'AFTER_MODEL_CALL' ? last : undefined;
@@ -40,15 +47,16 @@ export function Inspector({ step, moment, onChoose, onFork }: Props): ReactNode 
       <header className="panel-head">
         <StepIcon {...step} />
         <h2 className="clip">{step.name}</h2>
-        <OriginTag origin={step.origin} />
+        <BasisTags bases={step.bases} />
         <span className="clip grow faint">{figuresOf(step).join(' · ')}</span>
         <CloseButton onClick={() => onChoose(undefined)} />
       </header>
       <div className="panel-body">
         {last.error && !step.toolCall && <Callout tone="bad">{last.error}</Callout>}
-        {[...new Set(step.moments.flatMap(({ edits }) => edits))].map((edit) => (
-          <Callout key={edit}>Edited in this fork: {edit}</Callout>
+        {[...new Set(step.moments.flatMap(editsAt))].map((edit) => (
+          <Callout key={edit}>{edit}</Callout>
         ))}
+        <PauseNote step={step} />
         {step.moments.some(({ lossy }) => lossy.length > 0) && (
           <Callout tone="warn">
             Truncated or redacted before it was stored:{' '}
@@ -62,9 +70,11 @@ export function Inspector({ step, moment, onChoose, onFork }: Props): ReactNode 
           <Context
             id={first.id}
             title={step.kind === 'model' ? 'What the model was given' : 'Conversation'}
+            debugBlock={step.modelCall?.executed ? debugBlock : undefined}
             onEdit={first.forkable ? (edit) => onFork(first, edit) : undefined}
           />
         )}
+        {step.kind === 'model' && <Makeup id={first.id} />}
         <WorkspaceFiles id={moment.id} />
       </div>
       <footer className="panel-foot">
@@ -80,7 +90,9 @@ export function Inspector({ step, moment, onChoose, onFork }: Props): ReactNode 
           />
         )}
         <span className="grow faint">
-          {canFork(moment) ? momentName(moment) : `No fork can start here: ${moment.notForkableReason}`}
+          {canFork(moment)
+            ? `${momentName(moment)}, checkpoint ${moment.index}`
+            : `No fork can start here: ${moment.notForkableReason}`}
         </span>
         <button type="button" className="button primary" disabled={!canFork(moment)} onClick={() => onFork(moment)}>
           <GitFork /> Fork from here

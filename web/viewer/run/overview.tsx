@@ -2,8 +2,9 @@ import { type ReactNode, useState } from 'react';
 import { type MomentFragment as Moment, type RunFactsFragment, RunTextsDocument } from '../../generated/graphql.ts';
 import { request } from '../api.ts';
 import { ForkTree } from '../compare/fork-tree.tsx';
+import { RunExperiments } from '../experiments/run-experiments.tsx';
 import { dateTime, titleOf, words } from '../format.ts';
-import { compareLink, runLink, runsLink } from '../route.ts';
+import { compareLink, runLink, runsLink, sessionLink } from '../route.ts';
 import { TextButton } from '../ui/controls.tsx';
 import { Callout, Facts, Section } from '../ui/feedback.tsx';
 import { FIRST_PART, Text } from '../ui/text.tsx';
@@ -20,7 +21,8 @@ const turnLink = (run: { id: string; promptPreview: string | null } | null): Rea
     </a>
   );
 
-function Texts({ run: { id, promptSize, replySize, replyPreview } }: { run: RunFactsFragment }): ReactNode {
+function Texts({ run, steps }: { run: RunFactsFragment; steps: readonly Step[] }): ReactNode {
+  const { id, promptSize, replySize, replyPreview } = run;
   const [maxLength, setMaxLength] = useState<number | null>(FIRST_PART);
   const { data } = useLoad([id, maxLength, promptSize, replySize, replyPreview], (signal) =>
     request(RunTextsDocument, { id, maxLength }, signal),
@@ -34,6 +36,13 @@ function Texts({ run: { id, promptSize, replySize, replyPreview } }: { run: RunF
   return (
     <>
       {section('Prompt', data?.run?.prompt, promptSize)}
+      {steps.flatMap(({ moments: [at], messages }) =>
+        messages.map(({ name, preview }) => (
+          <Section key={at.id + name + preview} title={name} aside={<a href={runLink(id, at.id)}>Go to it</a>}>
+            <Text prose text={preview} />
+          </Section>
+        )),
+      )}
       {section('Reply', data?.run?.reply, replySize)}
     </>
   );
@@ -42,10 +51,12 @@ function Texts({ run: { id, promptSize, replySize, replyPreview } }: { run: RunF
 /** Shown while no step is chosen. */
 export function Overview({
   run,
+  steps,
   firstError,
   onChoose,
 }: {
   run: RunFactsFragment;
+  steps: readonly Step[];
   firstError?: Step;
   onChoose(moment: Moment): void;
 }): ReactNode {
@@ -62,7 +73,7 @@ export function Overview({
         {run.notices.map((notice) => (
           <Callout key={notice}>{notice}</Callout>
         ))}
-        <Texts run={run} />
+        <Texts run={run} steps={steps} />
         {fork && (
           <Section
             title="Fork"
@@ -76,11 +87,15 @@ export function Overview({
                     {tool === '*' ? 'Default' : <code>{tool}</code>}: {words(policy).toLowerCase()}
                   </div>
                 )),
+                'Later turns': fork.laterTurns > 0 && fork.laterTurns,
+                'Carried into': turnLink(fork.carriedInto),
+                'Carried from': turnLink(fork.carriedFrom),
                 Ended: fork.endReason && words(fork.endReason),
               }}
             />
           </Section>
         )}
+        <RunExperiments runId={run.id} />
         <ForkTree id={run.id} marked={[run.id]}>
           {(other) =>
             other.id !== run.id && (
@@ -96,7 +111,11 @@ export function Overview({
               Started: dateTime(run.startedAt),
               Model: filterLink('model', run.model),
               Agent: filterLink('agentId', run.agentId),
-              Session: filterLink('sessionKey', run.sessionKey),
+              Session: run.session ? (
+                <a href={sessionLink(run.session.id)}>{run.sessionKey ?? 'All its turns'}</a>
+              ) : (
+                filterLink('sessionKey', run.sessionKey)
+              ),
               Channel: filterLink('channel', run.channel),
               Trigger: filterLink('trigger', run.trigger),
               'Imported from': run.import?.format,

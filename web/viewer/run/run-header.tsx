@@ -1,4 +1,4 @@
-import { ChevronRight, CircleStop, Download, GitCompareArrows, GitFork, Pin, PinOff } from 'lucide-react';
+import { CircleStop, Download, GitCompareArrows, GitFork, Pin, PinOff, RotateCcw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import {
   CancelForkDocument,
@@ -7,14 +7,18 @@ import {
   TimelineDocument,
 } from '../../generated/graphql.ts';
 import { request, rest, throwUserErrors } from '../api.ts';
-import { compact, count, duration, titleOf } from '../format.ts';
-import { compareLink, runLink, runsLink } from '../route.ts';
+import { ComparePicker } from '../compare/picker.tsx';
+import { WhyButton } from '../experiments/why-button.tsx';
+import { editAgain } from '../fork/kept-drafts.ts';
+import { compact, count, dollars, duration, titleOf } from '../format.ts';
+import { compareLink, runLink } from '../route.ts';
 import { forkName } from '../runs/families.ts';
 import { changes, session } from '../session.ts';
 import { useStore } from '../store.ts';
 import { Status } from '../ui/badges.tsx';
 import { GraphiqlLink } from '../ui/controls.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
+import { PageHead } from '../ui/page-head.tsx';
 
 /** A plain link could not carry the token. */
 async function download(runId: string): Promise<void> {
@@ -32,69 +36,96 @@ async function pin(runId: string, pinned: boolean): Promise<void> {
 const cancel = async (runId: string): Promise<void> =>
   throwUserErrors((await request(CancelForkDocument, { runId })).cancelFork);
 
+const spending = ({ total, cost }: { total: number; cost: number | null }): string =>
+  `${compact(total)} tokens${cost ? `, ${dollars(cost)}` : ''}`;
+
+/** A fork's recorded steps cost nothing, so they are counted apart. */
+function Tokens({ run: { fork, usage, spentUsage } }: { run: RunFactsFragment }): ReactNode {
+  if (!fork) return <span>{spending(usage)}</span>;
+  const recorded = usage.total - spentUsage.total;
+  return (
+    <>
+      <span>Spent {spending(spentUsage)}</span>
+      {recorded > 0 && <span>{compact(recorded)} from the recording</span>}
+    </>
+  );
+}
+
+function Meta({ run, now }: { run: RunFactsFragment; now: number }): ReactNode {
+  const { parent } = run;
+  return (
+    <>
+      <Status status={run.status} labelled />
+      {run.fork && (
+        <span className="line">
+          <GitFork /> {forkName(run)}
+        </span>
+      )}
+      {parent && (
+        <a href={runLink(parent.id, run.forkedFrom?.id)} title="Go to the cut in its parent">
+          Forked from {parent.fork ? forkName(parent) : 'the original'}
+        </a>
+      )}
+      {run.pinned && (
+        <span className="line">
+          <Pin /> Pinned
+        </span>
+      )}
+      {run.background && <span>Background work</span>}
+      <span>{count(run.modelCallCount, 'model call')}</span>
+      <span>
+        {count(run.toolCallCount, 'tool call')}
+        {run.failedToolCallCount > 0 && <span className="bad-text">, {run.failedToolCallCount} failed</span>}
+      </span>
+      <Tokens run={run} />
+      <span>{duration(run.status === 'RUNNING' ? Math.max(0, now - Date.parse(run.startedAt)) : run.durationMs)}</span>
+    </>
+  );
+}
+
 export function RunHeader({ run, now }: { run: RunFactsFragment; now: number }): ReactNode {
   const { authorized } = useStore(session);
   const running = run.status === 'RUNNING';
   return (
-    <header className="page-head">
-      <div className="page-title">
-        <div className="line">
-          <a className="crumb" href={runsLink()}>
-            Runs
-          </a>
-          <ChevronRight className="faint" />
-          <h1 className="clip">{titleOf(run)}</h1>
-        </div>
-        <div className="meta">
-          <Status status={run.status} labelled />
-          {run.parent && (
-            <a className="line" href={runLink(run.parent.id, run.forkedFrom?.id)} title="Go to the cut in its parent">
-              <GitFork /> {forkName(run)}
-            </a>
-          )}
-          <span>{count(run.modelCallCount, 'model call')}</span>
-          <span>
-            {count(run.toolCallCount, 'tool call')}
-            {run.failedToolCallCount > 0 && <span className="bad-text">, {run.failedToolCallCount} failed</span>}
-          </span>
-          <span>{compact(run.usage.total)} tokens</span>
-          {run.usage.cost ? <span>${run.usage.cost.toFixed(run.usage.cost < 0.1 ? 4 : 2)}</span> : null}
-          <span>{duration(running ? Math.max(0, now - Date.parse(run.startedAt)) : run.durationMs)}</span>
-        </div>
-      </div>
-      <div className="line">
-        <GraphiqlLink document={TimelineDocument} variables={{ id: run.id }} />
+    <PageHead title={titleOf(run)} meta={<Meta run={run} now={now} />}>
+      <GraphiqlLink document={TimelineDocument} variables={{ id: run.id }} />
+      <button
+        type="button"
+        className="button quiet"
+        aria-label="Export"
+        title="Export, with secrets redacted"
+        onClick={() => download(run.id).catch(notifyFailure)}
+      >
+        <Download />
+      </button>
+      {authorized && (
         <button
           type="button"
           className="button quiet"
-          aria-label="Export"
-          title="Export, with secrets redacted"
-          onClick={() => download(run.id).catch(notifyFailure)}
+          aria-label={run.pinned ? 'Unpin' : 'Pin'}
+          title={run.pinned ? 'Unpin' : 'Pin: never delete this run'}
+          onClick={() => pin(run.id, !run.pinned).catch(notifyFailure)}
         >
-          <Download />
+          {run.pinned ? <PinOff /> : <Pin />}
         </button>
-        {authorized && (
-          <button
-            type="button"
-            className="button quiet"
-            aria-label={run.pinned ? 'Unpin' : 'Pin'}
-            title={run.pinned ? 'Unpin' : 'Pin: never delete this run'}
-            onClick={() => pin(run.id, !run.pinned).catch(notifyFailure)}
-          >
-            {run.pinned ? <PinOff /> : <Pin />}
-          </button>
-        )}
-        {run.fork && running && authorized && (
-          <button type="button" className="button" onClick={() => cancel(run.id).catch(notifyFailure)}>
-            <CircleStop /> Cancel fork
-          </button>
-        )}
-        {run.parent && (
-          <a className="button" href={compareLink(run.parent.id, run.id)}>
-            <GitCompareArrows /> Compare with parent
-          </a>
-        )}
-      </div>
-    </header>
+      )}
+      <ComparePicker runId={run.id} />
+      <WhyButton run={run} />
+      {run.parent && !running && (
+        <button type="button" className="button" onClick={() => editAgain(run.id).catch(notifyFailure)}>
+          <RotateCcw /> Edit and run again
+        </button>
+      )}
+      {run.fork && running && authorized && (
+        <button type="button" className="button" onClick={() => cancel(run.id).catch(notifyFailure)}>
+          <CircleStop /> Cancel fork
+        </button>
+      )}
+      {run.parent && (
+        <a className="button" href={compareLink(run.parent.id, run.id)}>
+          <GitCompareArrows /> Compare with parent
+        </a>
+      )}
+    </PageHead>
   );
 }

@@ -1,11 +1,15 @@
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import type { MomentFragment as Moment } from '../../generated/graphql.ts';
 import type { EditTarget } from '../fork/draft.ts';
+import { DraftBar } from '../fork/draft-bar.tsx';
 import { ForkPanel } from '../fork/fork-panel.tsx';
+import { closeForm, openForm, useForm } from '../fork/kept-drafts.ts';
 import { titleOf } from '../format.ts';
 import { useKeys, useNow, useTitle } from '../hooks.ts';
-import { compareLink, go, replaceHash, runLink, runsLink } from '../route.ts';
-import { Pending } from '../ui/feedback.tsx';
+import { compareLink, go, listLink, replaceHash, runLink, withParams } from '../route.ts';
+import { Blank, Pending } from '../ui/feedback.tsx';
+import { Sought } from '../ui/matches.tsx';
+import { Findings, ForkCaveats, useFindings } from './findings.tsx';
 import { Inspector } from './inspector.tsx';
 import { Overview } from './overview.tsx';
 import { RunHeader } from './run-header.tsx';
@@ -13,28 +17,35 @@ import { canFork, layOut, type Step } from './steps.ts';
 import { type Timeline, useTimeline } from './use-timeline.ts';
 import { Waterfall } from './waterfall.tsx';
 
-function LoadedRun({
-  timeline: { run, moments },
-  checkpointId,
-}: {
-  timeline: Timeline;
-  checkpointId: string | null;
-}): ReactNode {
+function LoadedRun({ timeline: { run, moments }, params }: { timeline: Timeline; params: URLSearchParams }): ReactNode {
+  const checkpointId = params.get('checkpoint');
+  const soughtText = params.get('find');
   const now = useNow(run.status === 'RUNNING' ? 250 : undefined);
   const steps = useMemo(() => layOut(run, moments, now), [run, moments, now]);
-  const [forking, setForking] = useState<{ moment: Moment; edit?: EditTarget }>();
+  const findings = useFindings(run);
+  const findingAt = useMemo(
+    () =>
+      new Map(
+        findings
+          .toReversed()
+          .flatMap(({ kind, checkpoints }) => checkpoints.nodes.map(({ id }) => [id, kind] as const)),
+      ),
+    [findings],
+  );
+  const form = useForm(run.id);
+  const cut = moments.find(({ id }) => id === form?.checkpointId);
   const moment = moments.find(({ id }) => id === checkpointId);
   const current = steps.findIndex((step) => moment && step.moments.includes(moment));
   const step = steps[current];
-  const fork = forking?.moment.id === checkpointId ? forking : undefined;
+  const fork = form?.isOpen && cut && cut === moment ? { moment: cut, edit: form.edit } : undefined;
 
   const choose = (chosen: Moment | undefined): void => {
-    setForking(undefined);
+    closeForm(run.id);
     replaceHash(runLink(run.id, chosen?.id));
   };
   const startFork = (at: Moment, edit?: EditTarget): void => {
     choose(at);
-    setForking({ moment: at, edit });
+    openForm(run.id, at.id, edit);
   };
   const toStep = (target: Step | undefined) => (): void => target && choose(target.moments[0]);
   const toMoment = (target: Moment | undefined) => (): void => target && choose(target);
@@ -43,7 +54,7 @@ function LoadedRun({
   useTitle(titleOf(run));
   useKeys(
     fork
-      ? { Escape: () => setForking(undefined) }
+      ? { Escape: () => closeForm(run.id) }
       : {
           ArrowDown: toStep(steps[current + 1]),
           j: toStep(steps[current + 1]),
@@ -56,28 +67,51 @@ function LoadedRun({
           e: toStep(nextError),
           f: () => moment && canFork(moment) && startFork(moment),
           c: () => parent && go(compareLink(parent.id, run.id)),
-          Escape: () => (moment ? choose(undefined) : go(runsLink())),
+          Escape: () => (moment ? choose(undefined) : go(listLink())),
         },
   );
 
   return (
-    <>
+    <Sought value={soughtText ? { text: soughtText, field: params.get('in') } : undefined}>
       <RunHeader run={run} now={now} />
+      <ForkCaveats fork={run.fork} />
+      <Findings findings={findings} onShow={(id) => choose(moments.find((shown) => shown.id === id))} />
+      {cut && !fork && <DraftBar cut={cut} onOpen={() => startFork(cut, form?.edit)} />}
       <div className="split">
-        <Waterfall run={run} steps={steps} current={current} cut={fork?.moment.index} onChoose={choose} />
+        <Waterfall
+          run={run}
+          steps={steps}
+          current={current}
+          cut={fork?.moment.index}
+          findingAt={findingAt}
+          onChoose={choose}
+        />
         {fork ? (
-          <ForkPanel key={fork.moment.id} run={run} steps={steps} {...fork} onClose={() => setForking(undefined)} />
+          <ForkPanel key={fork.moment.id} run={run} steps={steps} {...fork} onClose={() => closeForm(run.id)} />
         ) : step && moment ? (
-          <Inspector key={step.moments[0].id} step={step} moment={moment} onChoose={choose} onFork={startFork} />
+          <Inspector
+            key={step.moments[0].id}
+            step={step}
+            moment={moment}
+            debugBlock={run.fork?.systemPromptAddition}
+            onChoose={choose}
+            onFork={startFork}
+          />
         ) : (
-          <Overview run={run} firstError={nextError} onChoose={choose} />
+          <Overview run={run} steps={steps} firstError={nextError} onChoose={choose} />
         )}
       </div>
-    </>
+    </Sought>
   );
 }
 
-export function RunView({ id, checkpointId }: { id: string; checkpointId: string | null }): ReactNode {
-  const { data, error } = useTimeline(id);
-  return data ? <LoadedRun timeline={data} checkpointId={checkpointId} /> : <Pending error={error} />;
+export function RunView({ id, params }: { id: string; params: URLSearchParams }): ReactNode {
+  const { data, error } = useTimeline(id, (wholeId) => replaceHash(withParams(runLink(wholeId), params)));
+  if (data === undefined) return <Pending error={error} />;
+  if (data) return <LoadedRun timeline={data} params={params} />;
+  return (
+    <Blank title="This run was deleted">
+      <a href={listLink()}>See the other runs</a>
+    </Blank>
+  );
 }

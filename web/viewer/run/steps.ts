@@ -1,5 +1,12 @@
+import type { Basis } from '../../../src/client/basis.ts';
 import type { MomentFragment as Moment, Origin, RunFactsFragment } from '../../generated/graphql.ts';
-import { excerpt, modelName, words } from '../format.ts';
+import { excerpt, modelName, titleOf, words } from '../format.ts';
+import { basesOf, toolFailed } from './basis.ts';
+
+export interface UserMessage {
+  name: 'Added message' | 'Later turn';
+  preview: string;
+}
 
 /** A row of the waterfall: a model call, a tool call, or the start of an attempt or the end of the run. */
 export interface Step {
@@ -12,6 +19,9 @@ export interface Step {
   modelCall: Moment['modelCall'];
   toolCall: Moment['toolCall'];
   origin: Origin;
+  bases: Basis[];
+  /** The user messages that a fork took up just before this model call. */
+  messages: UserMessage[];
   failed: boolean;
   /** A call with no answer. */
   open: boolean;
@@ -32,7 +42,9 @@ function describe(run: RunShape, moment: Moment): Pick<Step, 'kind' | 'name' | '
     return {
       kind: 'tool',
       name: toolCall.name,
-      preview: (toolCall.isError && toolCall.resultPreview) || excerpt(toolCall.argsPreview, toolCall.argsSize),
+      preview:
+        (toolCall.isError && toolFailed(moment) && toolCall.resultPreview) ||
+        excerpt(toolCall.argsPreview, toolCall.argsSize),
     };
   if (modelCall)
     return {
@@ -49,6 +61,16 @@ function describe(run: RunShape, moment: Moment): Pick<Step, 'kind' | 'name' | '
   return { kind: 'start', name: attempt > 1 ? `Attempt ${attempt}` : 'Prompt', preview: run.promptPreview ?? '' };
 }
 
+const ADDED_MESSAGE = /^a user message was added: (.*)$/s;
+
+function messagesAt({ edits, laterTurnOf }: Moment): UserMessage[] {
+  const added = edits.flatMap((edit) => ADDED_MESSAGE.exec(edit)?.[1] ?? []);
+  return [
+    ...(laterTurnOf ? [{ name: 'Later turn', preview: titleOf(laterTurnOf) } as const] : []),
+    ...added.map((preview) => ({ name: 'Added message', preview }) as const),
+  ];
+}
+
 function stepOf(run: RunShape, moments: Step['moments'], now: number): Step {
   const last = moments.at(-1) as Moment;
   const { modelCall, toolCall } = last;
@@ -58,10 +80,18 @@ function stepOf(run: RunShape, moments: Step['moments'], now: number): Step {
   const measured = open && run.status === 'RUNNING' ? now - began : Date.parse(last.createdAt) - began;
   return {
     ...describe(run, last),
-    ...{ moments, modelCall, toolCall, open },
+    moments,
+    modelCall,
+    toolCall,
+    open,
+    bases: basesOf(
+      last,
+      last.origin,
+      moments.some(({ origin }) => origin === 'EDITED'),
+    ),
+    messages: messagesAt(moments[0]),
     origin: call?.origin ?? last.origin,
-    failed:
-      Boolean(toolCall?.isError) || (last.boundary === 'AGENT_END' ? run.status === 'FAILED' : Boolean(last.error)),
+    failed: toolFailed(last) || (last.boundary === 'AGENT_END' ? run.status === 'FAILED' : Boolean(last.error)),
     depth: 0,
     start: Math.max(0, began - Date.parse(run.startedAt)),
     length: Math.max(0, call?.durationMs ?? measured),

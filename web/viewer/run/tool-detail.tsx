@@ -22,7 +22,7 @@ export function ToolDetail({ step, call, onFork }: Props): ReactNode {
     withArgs: call.argsSize <= FIRST_PART,
     withImages: false,
   });
-  const want = (more: Partial<typeof wanted>) => (): void => setWanted({ ...wanted, ...more });
+  const want = (more: Partial<typeof wanted>) => (): void => setWanted((last) => ({ ...last, ...more }));
   const { data, error } = useLoad([wanted, step.open], async (signal) =>
     nodeOf(await request(ToolCallDetailDocument, { id: call.id, ...wanted }, signal), 'ToolCall'),
   );
@@ -37,6 +37,10 @@ export function ToolDetail({ step, call, onFork }: Props): ReactNode {
   return (
     <>
       {data.miss && <Callout tone="warn">No recorded result fits this call: {data.miss.difference}</Callout>}
+      {data.staleReason && <Callout tone="warn">This reused result may not be true here: {data.staleReason}</Callout>}
+      {call.resultLost && (
+        <Callout tone="warn">The imported file does not hold this result, so the call may have failed.</Callout>
+      )}
       <Section title="Arguments" aside={editButton('args', 'BEFORE_TOOL_CALL', 'Edit arguments')}>
         {data.args === undefined ? (
           <Text text={call.argsPreview} size={call.argsSize} onMore={want({ withArgs: true })} />
@@ -44,11 +48,16 @@ export function ToolDetail({ step, call, onFork }: Props): ReactNode {
           <Text text={JSON.stringify(data.args)} />
         )}
       </Section>
+      {data.executedArgs != null && (
+        <Section title="Arguments that it ran with">
+          <Text text={JSON.stringify(data.executedArgs)} />
+        </Section>
+      )}
       <Section title={call.isError ? 'Error' : 'Result'} aside={editButton('result', 'AFTER_TOOL_CALL', 'Edit result')}>
         {data.resultText === null ? (
           <p className="faint">The tool has not answered.</p>
         ) : (
-          <div className={call.isError ? 'failed' : undefined}>
+          <div className={step.failed ? 'failed' : undefined}>
             <Text text={data.resultText} size={data.resultSize} onMore={want({ maxLength: null })} />
           </div>
         )}

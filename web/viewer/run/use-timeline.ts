@@ -1,5 +1,6 @@
 import { type MomentFragment, type RunFactsFragment, TimelineDocument } from '../../generated/graphql.ts';
-import { existing, readPages, request } from '../api.ts';
+import { readPages, request } from '../api.ts';
+import { wholeRunId } from '../run-ids.ts';
 import { type Loaded, useLoad } from '../use-load.ts';
 
 export interface Timeline {
@@ -8,18 +9,24 @@ export interface Timeline {
   endCursor: string | null;
 }
 
-/** A run and its checkpoints. While it runs, only the new ones are read. */
-export function useTimeline(id: string): Loaded<Timeline> {
-  const load = async (signal: AbortSignal, previous: Timeline | undefined): Promise<Timeline> => {
+const NO_CHECKPOINTS = { nodes: [], pageInfo: { hasNextPage: false, endCursor: null } };
+
+/** A run and its checkpoints, or null once it is deleted. While it runs, only the new ones are read. */
+export function useTimeline(id: string, onShortId: (wholeId: string) => void): Loaded<Timeline | null> {
+  const load = async (signal: AbortSignal, previous: Timeline | null | undefined): Promise<Timeline | null> => {
     const known = previous?.run.status === 'RUNNING' ? previous : undefined;
     const { last, nodes, endCursor } = await readPages(
-      async (after) => existing((await request(TimelineDocument, { id, after }, signal)).run, id),
-      (run) => run.checkpoints,
+      async (after) => (await request(TimelineDocument, { id, after }, signal)).run,
+      (run) => run?.checkpoints ?? NO_CHECKPOINTS,
       { after: known?.endCursor },
     );
+    if (!last) {
+      if (previous === undefined) onShortId(await wholeRunId(id, signal));
+      return null;
+    }
     // Whether a checkpoint can be forked may depend on what followed it, so a run that has ended is read afresh.
-    if (known && last.status !== 'RUNNING') return load(signal, undefined);
+    if (known && last.status !== 'RUNNING') return load(signal, null);
     return { run: last, moments: [...(known?.moments ?? []), ...nodes], endCursor };
   };
-  return useLoad<Timeline>(id, load, { watch: (runId) => runId === id });
+  return useLoad<Timeline | null>(id, load, { watch: (runId) => runId === id });
 }

@@ -1,11 +1,13 @@
-import { type CSSProperties, memo, type ReactNode, useState } from 'react';
-import type { MomentFragment as Moment } from '../../generated/graphql.ts';
+import { MessageSquarePlus } from 'lucide-react';
+import { type CSSProperties, memo, type ReactNode, useMemo, useState } from 'react';
+import type { FindingKind, MomentFragment as Moment } from '../../generated/graphql.ts';
 import { compact, count, duration } from '../format.ts';
-import { OriginTag } from '../ui/badges.tsx';
+import { BasisTags, FindingTag } from '../ui/badges.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
 import { axisOf } from './axis.ts';
 import { StepIcon } from './step-icon.tsx';
-import { hasRealTimes, type RunShape, type Step } from './steps.ts';
+import { OutcomeTags } from './step-tags.tsx';
+import { hasRealTimes, type RunShape, type Step, type UserMessage } from './steps.ts';
 
 interface Props {
   run: RunShape;
@@ -13,8 +15,22 @@ interface Props {
   current: number;
   /** The index of the checkpoint that is about to be forked. */
   cut: number | undefined;
+  /** The kind of finding that a checkpoint shows, by its id. */
+  findingAt: ReadonlyMap<string, FindingKind>;
   onChoose(moment: Moment): void;
 }
+
+/** A step, or one of the user messages that stand before it. */
+interface Row {
+  key: string;
+  step: Step;
+  message?: UserMessage;
+}
+
+const rowsOf = (step: Step): Row[] => [
+  ...step.messages.map((message, at) => ({ key: `${step.moments[0].id} ${at}`, step, message })),
+  { key: step.moments[0].id, step },
+];
 
 /** In a run with more steps than this, the axis covers only those in sight: else every bar would be a sliver. */
 const MOST_ON_ONE_AXIS = 60;
@@ -28,10 +44,11 @@ interface CellsProps {
   mostTokens: number;
   showsOrigin: boolean;
   running: boolean;
+  finding: FindingKind | undefined;
 }
 
 /** All of a row but its bar, which alone changes while the list scrolls. */
-const Cells = memo(function Cells({ step, mostTokens, showsOrigin, running }: CellsProps): ReactNode {
+const Cells = memo(function Cells({ step, mostTokens, showsOrigin, running, finding }: CellsProps): ReactNode {
   const tokens = step.modelCall?.contextTokens;
   return (
     <>
@@ -41,7 +58,9 @@ const Cells = memo(function Cells({ step, mostTokens, showsOrigin, running }: Ce
         <span className={`clip grow ${step.failed ? 'bad-text' : step.kind === 'tool' ? 'faint mono' : 'soft'}`}>
           {step.preview}
         </span>
-        {showsOrigin && step.kind !== 'end' && <OriginTag origin={step.origin} />}
+        {finding && <FindingTag kinds={[finding]} />}
+        <OutcomeTags step={step} />
+        {showsOrigin && step.kind !== 'end' && <BasisTags bases={step.bases} />}
       </span>
       <span className="number context wide">
         {tokens ? (
@@ -56,25 +75,40 @@ const Cells = memo(function Cells({ step, mostTokens, showsOrigin, running }: Ce
   );
 });
 
-export function Waterfall({ run, steps, current, cut, onChoose }: Props): ReactNode {
+export function Waterfall({ run, steps, current, cut, findingAt, onChoose }: Props): ReactNode {
+  const rows = useMemo(() => steps.flatMap(rowsOf), [steps]);
   const [inSight, setInSight] = useState<[from: number, to: number]>([0, MOST_ON_ONE_AXIS]);
-  const { from, span, interval, ticks } = axisOf(steps.length > MOST_ON_ONE_AXIS ? steps.slice(...inSight) : steps);
+  const { from, span, interval, ticks } = axisOf(
+    steps.length > MOST_ON_ONE_AXIS ? rows.slice(...inSight).map(({ step }) => step) : steps,
+  );
   const mostTokens = steps.reduce((most, step) => Math.max(most, step.modelCall?.contextTokens ?? 0), 1);
   const running = run.status === 'RUNNING';
   // A recorded run has only live steps, so the column would say nothing.
   const showsOrigin = run.mode === 'FORK' || steps.some((step) => step.origin !== 'LIVE');
 
-  const row = (step: Step, index: number): ReactNode => {
+  const row = ({ step, message }: Row): ReactNode => {
+    if (message) {
+      return (
+        <button type="button" tabIndex={-1} className="row user-message" onClick={() => onChoose(step.moments[0])}>
+          <span className="line">
+            <MessageSquarePlus className="step-icon" />
+            <span className="step-name">{message.name}</span>
+            <span className="clip grow soft">{message.preview}</span>
+          </span>
+        </button>
+      );
+    }
+    const finding = step.moments.map(({ id }) => findingAt.get(id)).find(Boolean);
     const undone = cut !== undefined && step.moments[0].index > cut;
     return (
       <button
         type="button"
         tabIndex={-1}
-        className={`row step ${step.kind} ${step.origin.toLowerCase()}${step.failed ? ' failed' : ''}${undone ? ' undone' : ''}`}
-        aria-current={index === current}
+        className={`row step ${step.kind} ${step.bases.at(-1)?.replace(' ', '-')}${step.failed ? ' failed' : ''}${undone ? ' undone' : ''}`}
+        aria-current={step === steps[current]}
         onClick={() => onChoose(step.moments[0])}
       >
-        <Cells step={step} mostTokens={mostTokens} showsOrigin={showsOrigin} running={running} />
+        <Cells step={step} mostTokens={mostTokens} showsOrigin={showsOrigin} running={running} finding={finding} />
         <span className="track" style={{ backgroundSize: `${percent(interval / span)} 100%` }}>
           <i
             className={isCall(step) ? `bar${step.open && running ? ' open' : ''}` : 'point'}
@@ -106,10 +140,10 @@ export function Waterfall({ run, steps, current, cut, onChoose }: Props): ReactN
       </div>
       <VirtualList
         label="Steps"
-        items={steps}
+        items={rows}
         rowHeight={32}
-        keyOf={(step) => step.moments[0].id}
-        current={current}
+        keyOf={({ key }) => key}
+        current={rows.findLastIndex(({ step }) => step === steps[current])}
         follow={running && current < 0}
         onSight={setInSight}
       >

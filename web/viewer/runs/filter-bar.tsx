@@ -3,41 +3,57 @@ import { type ReactNode, useRef } from 'react';
 import { ToolNamesDocument } from '../../generated/graphql.ts';
 import { request } from '../api.ts';
 import { useKeys } from '../hooks.ts';
-import { replaceHash, runsLink } from '../route.ts';
+import { replaceHash, withParams } from '../route.ts';
 import { Select } from '../ui/controls.tsx';
 import { everyRun, useLoad } from '../use-load.ts';
-import { CHIPS, chosen, MODES, PERIODS, STATUSES } from './filter.ts';
+import { CHIPS, chosen, FINDINGS, MODES, PERIODS, STATUSES } from './filter.ts';
+import { MoreFilters } from './more-filters.tsx';
 
-export function setParam(params: URLSearchParams, name: string, value: string): void {
+/** `page` is the link of the view that the parameters belong to. */
+export function setParam(page: string, params: URLSearchParams, name: string, value: string): void {
   const next = new URLSearchParams(params);
   if (value) next.set(name, value);
   else next.delete(name);
-  replaceHash(runsLink(next));
+  replaceHash(withParams(page, next));
 }
 
-export function FilterBar({ params, children }: { params: URLSearchParams; children: ReactNode }): ReactNode {
-  const search = useRef<HTMLInputElement>(null);
-  useKeys({ '/': () => search.current?.focus() });
+export function SearchBox({ value, onChange }: { value: string; onChange(text: string): void }): ReactNode {
+  const input = useRef<HTMLInputElement>(null);
+  useKeys({ '/': () => input.current?.focus() });
+  return (
+    <label className="search">
+      <Search />
+      <input
+        ref={input}
+        type="search"
+        aria-label="Search"
+        placeholder="Search text, errors and run ids"
+        value={value}
+        onChange={(event) => onChange(event.target.value)}
+      />
+    </label>
+  );
+}
+
+interface Props {
+  page: string;
+  params: URLSearchParams;
+  search?: ReactNode;
+  children: ReactNode;
+}
+
+export function FilterBar({ page, params, search, children }: Props): ReactNode {
   const { data } = useLoad('tools', (signal) => request(ToolNamesDocument, {}, signal), {
     watch: everyRun,
-    pauseMs: 30_000,
+    pauseMs: 1000,
+    restFactor: 10,
   });
   const tool = params.get('tool') ?? '';
   const tools = new Set(['', tool, ...(data?.stats.tools.nodes ?? []).map(({ name }) => name)]);
-  const set = (name: string) => (value: string) => setParam(params, name, value);
+  const set = (name: string) => (value: string) => setParam(page, params, name, value);
   return (
     <div className="toolbar">
-      <label className="search">
-        <Search />
-        <input
-          ref={search}
-          type="search"
-          aria-label="Search"
-          placeholder="Search prompts, replies and tool calls"
-          value={params.get('q') ?? ''}
-          onChange={(event) => set('q')(event.target.value)}
-        />
-      </label>
+      {search}
       <Select
         label="Status"
         choices={STATUSES}
@@ -52,6 +68,13 @@ export function FilterBar({ params, children }: { params: URLSearchParams; child
         onChange={set('tool')}
       />
       <Select label="Time" choices={PERIODS} value={chosen(PERIODS, params.get('hours'))} onChange={set('hours')} />
+      <Select
+        label="Finding"
+        choices={FINDINGS}
+        value={chosen(FINDINGS, params.get('finding'))}
+        onChange={set('finding')}
+      />
+      <MoreFilters params={params} onChange={(name, value) => set(name)(value)} />
       {Object.entries(CHIPS).map(
         ([name, label]) =>
           params.get(name) && (

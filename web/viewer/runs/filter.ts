@@ -1,4 +1,5 @@
-import type { RunFilter, RunMode, RunStatus } from '../../generated/graphql.ts';
+import type { FindingKind, RunFilter, RunMode, RunStatus } from '../../generated/graphql.ts';
+import { FINDING_NAMES } from '../ui/badges.tsx';
 import type { Choices } from '../ui/controls.tsx';
 
 export const STATUSES: Choices<RunStatus | ''> = [
@@ -24,20 +25,47 @@ export const PERIODS: Choices<string> = [
   ['168', 'Last week'],
 ];
 
-/** The filters that links set, and that show as chips. */
-export const CHIPS = {
+export const FINDINGS: Choices<FindingKind | ''> = [
+  ['', 'Findings'],
+  ...(Object.entries(FINDING_NAMES) as [FindingKind, string][]),
+];
+
+/** The filters that take a text or a date. They show as chips. */
+export const TEXT_FILTERS = {
   agentId: 'Agent',
   sessionKey: 'Session',
   model: 'Model',
   channel: 'Channel',
   trigger: 'Trigger',
   failedTool: 'Failed tool',
+  experimentId: 'Experiment',
 };
+
+export const DATE_FILTERS = { startedAfter: 'From', startedBefore: 'Before' };
+
+/** The filters that are true, false or not given. They show as chips too. */
+export const FLAG_FILTERS = {
+  anyToolFailed: 'A tool failed',
+  pinned: 'Pinned',
+  isFork: 'Is a fork',
+  background: 'Background work',
+  includeTrials: 'With trials',
+};
+
+export const CHIPS = { ...TEXT_FILTERS, ...DATE_FILTERS, ...FLAG_FILTERS };
+
+const SELECTS = { status: 'Status', mode: 'Source', tool: 'Tool', finding: 'Finding', hours: 'Last hours' };
 
 const HOUR_MS = 3_600_000;
 
 export const chosen = <Value extends string>(choices: Choices<Value | ''>, given: string | null): Value | '' =>
   choices.find(([value]) => value === given)?.[0] ?? '';
+
+/** A day starts at the user's own midnight. */
+function startOf(day: string | null): string | undefined {
+  const time = Date.parse(`${day}T00:00`);
+  return Number.isNaN(time) ? undefined : new Date(time).toISOString();
+}
 
 /** What the URL's parameters ask for, heartbeats aside. */
 export function filterOf(params: URLSearchParams): RunFilter {
@@ -45,11 +73,25 @@ export function filterOf(params: URLSearchParams): RunFilter {
   const filter = {
     status: chosen(STATUSES, params.get('status')),
     mode: chosen(MODES, params.get('mode')),
-    startedAfter: hours && new Date(Date.now() - hours * HOUR_MS).toISOString(),
-    ...Object.fromEntries(['tool', ...Object.keys(CHIPS)].map((name) => [name, params.get(name)])),
+    finding: chosen(FINDINGS, params.get('finding')),
+    startedAfter: hours ? new Date(Date.now() - hours * HOUR_MS).toISOString() : startOf(params.get('startedAfter')),
+    startedBefore: startOf(params.get('startedBefore')),
+    ...Object.fromEntries(['tool', ...Object.keys(TEXT_FILTERS)].map((name) => [name, params.get(name)])),
   };
-  return Object.fromEntries(Object.entries(filter).filter(([, value]) => value));
+  const flags = Object.keys(FLAG_FILTERS).flatMap((name) =>
+    params.get(name) ? [[name, params.get(name) === 'yes']] : [],
+  );
+  return Object.fromEntries([...Object.entries(filter).filter(([, value]) => value), ...flags]);
 }
+
+/** The filters that are on, in words. */
+export const filterNames = (params: URLSearchParams): string[] =>
+  Object.entries({ ...SELECTS, ...CHIPS }).flatMap(([name, label]) => {
+    const value = params.get(name);
+    if (!value) return [];
+    const choice = [...STATUSES, ...MODES, ...FINDINGS].find(([known]) => known === value);
+    return `${label}: ${choice?.[1] ?? value}`;
+  });
 
 export const hidesHeartbeats = (params: URLSearchParams): boolean =>
   !params.has('heartbeats') && !params.has('trigger');

@@ -1,5 +1,6 @@
 import { FileUp, MessageSquare, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { ImportButton } from '../import/import-button.tsx';
 import { useRecorder } from '../recorder.tsx';
 import { Blank } from '../ui/feedback.tsx';
 
@@ -9,13 +10,13 @@ export function NoRuns(): ReactNode {
     <Blank title="No runs yet">
       <div className="ways">
         {recorder?.conversationAccess === null ? (
-          <section>
+          <section className="way">
             <Unplug />
             <h3>Record in a gateway</h3>
             <p>This service has no gateway. Install the plugin in OpenClaw, and each turn of an agent is recorded.</p>
           </section>
         ) : (
-          <section>
+          <section className="way">
             <MessageSquare />
             <h3>Talk to an agent</h3>
             <p>
@@ -25,11 +26,14 @@ export function NoRuns(): ReactNode {
             </p>
           </section>
         )}
-        <section>
+        <ImportButton className="way">
           <FileUp />
           <h3>Import a past session</h3>
-          <p>Drop a session transcript, a trajectory or an export anywhere on this page.</p>
-        </section>
+          <p>
+            Choose files, or drop them or their folder on this page. OpenClaw's session files are under{' '}
+            <code>~/.openclaw/agents/main/sessions</code>.
+          </p>
+        </ImportButton>
       </div>
     </Blank>
   );

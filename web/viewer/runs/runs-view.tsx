@@ -1,20 +1,32 @@
-import type { ReactNode } from 'react';
+import { Upload } from 'lucide-react';
+import { type ReactNode, useEffect } from 'react';
 import { RunsDocument, SearchDocument } from '../../generated/graphql.ts';
 import { useSettled, useTitle } from '../hooks.ts';
+import { ImportButton } from '../import/import-button.tsx';
+import { noteList, runsLink } from '../route.ts';
 import { GraphiqlLink } from '../ui/controls.tsx';
 import { filterOf, hidesHeartbeats } from './filter.ts';
-import { FilterBar } from './filter-bar.tsx';
-import { ImportButton } from './import.tsx';
+import { FilterBar, SearchBox, setParam } from './filter-bar.tsx';
 import { RunList } from './run-list.tsx';
 import { SearchHits } from './search-hits.tsx';
 
 export function RunsView({ params }: { params: URLSearchParams }): ReactNode {
   const text = useSettled(params.get('q')?.trim() ?? '');
   const filter = filterOf(params);
+  // Each list starts afresh, so that no rows of an earlier one stand under a new filter.
+  const listKey = JSON.stringify([text, [...params].filter(([name]) => name !== 'q')]);
+  const link = runsLink(params);
+  useEffect(() => noteList(link), [link]);
   useTitle('Runs');
   return (
     <>
-      <FilterBar params={params}>
+      <FilterBar
+        page={runsLink()}
+        params={params}
+        search={
+          <SearchBox value={params.get('q') ?? ''} onChange={(typed) => setParam(runsLink(), params, 'q', typed)} />
+        }
+      >
         {text ? (
           <GraphiqlLink document={SearchDocument} variables={{ text, filter }} />
         ) : (
@@ -23,9 +35,15 @@ export function RunsView({ params }: { params: URLSearchParams }): ReactNode {
             variables={{ filter: { ...filter, hideHeartbeats: hidesHeartbeats(params) } }}
           />
         )}
-        <ImportButton />
+        <ImportButton className="button">
+          <Upload /> Import
+        </ImportButton>
       </FilterBar>
-      {text ? <SearchHits text={text} params={params} /> : <RunList params={params} />}
+      {text ? (
+        <SearchHits key={listKey} listKey={listKey} text={text} params={params} />
+      ) : (
+        <RunList key={listKey} listKey={listKey} params={params} />
+      )}
     </>
   );
 }

@@ -1,24 +1,39 @@
 import { GitFork } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import { SearchDocument } from '../../generated/graphql.ts';
+import type { ReactNode } from 'react';
+import { SearchDocument, type SearchQuery } from '../../generated/graphql.ts';
 import { readPages, request } from '../api.ts';
-import { ago, titleOf } from '../format.ts';
-import { useNow } from '../hooks.ts';
-import { runLink } from '../route.ts';
+import { ago, titleOf, words } from '../format.ts';
+import { useNow, useRemembered } from '../hooks.ts';
+import { runLink, runsLink, withParams } from '../route.ts';
 import { Status } from '../ui/badges.tsx';
 import { TextButton } from '../ui/controls.tsx';
 import { Blank, Pending } from '../ui/feedback.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
 import { everyRun, useLoad } from '../use-load.ts';
 import { forkName } from './families.ts';
-import { filterOf } from './filter.ts';
+import { filterNames, filterOf } from './filter.ts';
 import { useCursor } from './use-cursor.ts';
 
-export function SearchHits({ text, params }: { text: string; params: URLSearchParams }): ReactNode {
-  const [limit, setLimit] = useState(1);
-  const filters = [...params].filter(([name]) => name !== 'q');
+type Hit = SearchQuery['search']['nodes'][number];
+
+/** Opens the step with the match marked. */
+const hitLink = ({ run, checkpoint, field }: Hit, text: string): string =>
+  field === 'RUN_ID'
+    ? runLink(run.id)
+    : withParams(runLink(run.id), new URLSearchParams({ checkpoint: checkpoint.id, find: text, in: field }));
+
+export function SearchHits({
+  listKey,
+  text,
+  params,
+}: {
+  listKey: string;
+  text: string;
+  params: URLSearchParams;
+}): ReactNode {
+  const [limit, setLimit] = useRemembered(`pages ${listKey}`, 1);
   const { data, error } = useLoad(
-    [text, filters, limit],
+    limit,
     (signal) =>
       readPages(
         (after) => request(SearchDocument, { text, filter: filterOf(params), after }, signal),
@@ -28,9 +43,18 @@ export function SearchHits({ text, params }: { text: string; params: URLSearchPa
     { watch: everyRun, pauseMs: 3000 },
   );
   const now = useNow(30_000);
-  const current = useCursor(data?.nodes.map((hit) => runLink(hit.run.id, hit.checkpoint.id)) ?? []);
+  const current = useCursor(listKey, data?.nodes.map((hit) => hitLink(hit, text)) ?? []);
   if (!data) return <Pending error={error} />;
-  if (data.nodes.length === 0) return <Blank title={`Nothing holds “${text}”`} />;
+  if (data.nodes.length === 0) {
+    const filters = filterNames(params);
+    if (filters.length === 0) return <Blank title={`Nothing holds “${text}”`} />;
+    return (
+      <Blank title={`No run that fits the filters holds “${text}”`}>
+        <p className="soft">{filters.join(' · ')}</p>
+        <a href={runsLink({ q: text })}>Search all runs</a>
+      </Blank>
+    );
+  }
   return (
     <VirtualList
       label="Search results"
@@ -38,10 +62,11 @@ export function SearchHits({ text, params }: { text: string; params: URLSearchPa
       rowHeight={58}
       keyOf={(hit) => `${hit.field} ${hit.checkpoint.id}`}
       current={current}
+      placeKey={listKey}
       footer={data.hasMore && <TextButton onClick={() => setLimit(limit + 1)}>Show more</TextButton>}
     >
       {({ run, checkpoint, field, snippet, matchStart, matchLength }, index) => (
-        <a className="row hit" href={runLink(run.id, checkpoint.id)} aria-current={index === current}>
+        <a className="row hit" href={hitLink(data.nodes[index] as Hit, text)} aria-current={index === current}>
           <span className="line">
             <Status status={run.status} />
             <span className="clip run-title">{titleOf(run)}</span>
@@ -51,7 +76,7 @@ export function SearchHits({ text, params }: { text: string; params: URLSearchPa
               </span>
             )}
             <span className="tag">
-              {checkpoint.toolCall?.name} {field.toLowerCase()}
+              {checkpoint.toolCall?.name} {words(field).toLowerCase()}
             </span>
             <span className="grow number">{ago(run.startedAt, now)}</span>
           </span>

@@ -1,4 +1,4 @@
-import { Braces, X } from 'lucide-react';
+import { Braces, Trash2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { TypedDocument } from '../../../src/client/client.ts';
 import { graphiqlLink } from '../../graphiql/link.ts';
@@ -49,6 +49,30 @@ export function Check({
     <label className="check">
       <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} /> {label}
     </label>
+  );
+}
+
+interface TextFieldProps {
+  label: string;
+  hint?: string;
+  value: string;
+  onChange(value: string): void;
+}
+
+export function TextField({ label, hint, value, onChange }: TextFieldProps): ReactNode {
+  return (
+    <label className="field">
+      <span>{label}</span>
+      <input value={value} placeholder={hint} spellCheck={false} onChange={(event) => onChange(event.target.value)} />
+    </label>
+  );
+}
+
+export function RemoveButton({ label, onClick }: { label: string; onClick(): void }): ReactNode {
+  return (
+    <button type="button" className="button quiet" aria-label={label} title={label} onClick={onClick}>
+      <Trash2 />
+    </button>
   );
 }
 

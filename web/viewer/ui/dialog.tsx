@@ -1,7 +1,11 @@
 import type { ReactNode } from 'react';
 import { CloseButton } from './controls.tsx';
 
-const open = (dialog: HTMLDialogElement | null): void => dialog?.showModal();
+function open(dialog: HTMLDialogElement | null): void {
+  dialog?.showModal();
+  // The browser would give the focus to Close, which comes first.
+  dialog?.querySelector<HTMLElement>('input, textarea')?.focus();
+}
 
 export function Dialog({
   title,

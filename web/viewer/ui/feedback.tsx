@@ -1,6 +1,7 @@
 import { CircleAlert, Info, ShieldCheck, TriangleAlert } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 
+const PATIENCE_MS = 5000;
 const ICONS = { bad: CircleAlert, warn: TriangleAlert, good: ShieldCheck, plain: Info };
 
 export type Tone = keyof typeof ICONS;
@@ -27,8 +28,19 @@ export function Blank({ title, children }: { title: string; children?: ReactNode
 
 /** Stands in for data that has not come. */
 export function Pending({ error }: { error?: string }): ReactNode {
+  const [isLate, setLate] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setLate(true), PATIENCE_MS);
+    return () => clearTimeout(timer);
+  }, []);
   return (
-    <div className="pending">{error ? <Callout tone="bad">{error}</Callout> : <p className="loading">Loading…</p>}</div>
+    <div className="pending">
+      {error ? (
+        <Callout tone="bad">{error}</Callout>
+      ) : (
+        <p className="loading">{isLate ? 'The Debug Service has not answered. Still waiting…' : 'Loading…'}</p>
+      )}
+    </div>
   );
 }
 

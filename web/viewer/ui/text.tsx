@@ -1,7 +1,8 @@
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useContext, useEffect, useEffectEvent, useMemo, useState } from 'react';
 import { compact, keyed } from '../format.ts';
 import { TextButton } from './controls.tsx';
 import { jsonTokens } from './json-tokens.ts';
+import { Sought, withMatches } from './matches.tsx';
 
 /** How much of a text is loaded before the user asks for all of it. */
 export const FIRST_PART = 6000;
@@ -19,7 +20,15 @@ interface Props {
 
 /** Recorded text. It only ever becomes text nodes. */
 export function Text({ text, size = text.length, onMore, prose }: Props): ReactNode {
-  const [raw, setRaw] = useState(false);
+  const sought = useContext(Sought)?.text;
+  const marked = useMemo(() => (sought ? withMatches(text, sought) : undefined), [text, sought]);
+  const [wantsRaw, setRaw] = useState<boolean>();
+  const raw = wantsRaw ?? marked !== undefined;
+  const mayHideMatch = Boolean(sought) && size > text.length;
+  const loadAll = useEffectEvent(() => onMore?.());
+  useEffect(() => {
+    if (mayHideMatch) loadAll();
+  }, [mayHideMatch]);
   const json = useMemo(() => {
     const tokens = prose || text.length > LONGEST_COLOURED ? undefined : jsonTokens(text);
     return (
@@ -33,7 +42,7 @@ export function Text({ text, size = text.length, onMore, prose }: Props): ReactN
   }, [text, prose]);
   return (
     <div className={prose ? 'text prose' : 'text'}>
-      <pre>{json && !raw ? json : text || <span className="faint">(empty)</span>}</pre>
+      <pre>{json && !raw ? json : marked || text || <span className="faint">(empty)</span>}</pre>
       {json && (
         <span className="text-tools">
           <TextButton onClick={() => setRaw(!raw)}>{raw ? 'Format' : 'Raw'}</TextButton>

@@ -11,10 +11,14 @@ interface Props<Item> {
   /** Stays at the end as items come, unless the user has scrolled away. */
   follow?: boolean;
   footer?: ReactNode;
+  /** A list with this name opens where it was last scrolled to. */
+  placeKey?: string;
   /** Told which rows are in sight. */
   onSight?(range: [from: number, to: number]): void;
   children(item: Item, index: number): ReactNode;
 }
+
+const places = new Map<string | undefined, number>();
 
 /** Draws only the rows that are in sight. */
 export function VirtualList<Item>({
@@ -25,6 +29,7 @@ export function VirtualList<Item>({
   current,
   follow,
   footer,
+  placeKey,
   onSight,
   children,
 }: Props<Item>): ReactNode {
@@ -35,6 +40,7 @@ export function VirtualList<Item>({
     getScrollElement: () => scroller.current,
     estimateSize: () => rowHeight,
     overscan: 10,
+    initialOffset: places.get(placeKey),
     // So that the rows and what `onSight` changes are drawn in one pass.
     useFlushSync: false,
     scrollPaddingStart: rowHeight,
@@ -43,8 +49,11 @@ export function VirtualList<Item>({
   });
   const height = items.length * rowHeight;
 
+  // A list that opens at its old place must not jump to its old cursor.
+  const lastShown = useRef(places.has(placeKey) ? current : -1);
   useEffect(() => {
-    if (current >= 0) virtualizer.scrollToIndex(current);
+    if (current >= 0 && current !== lastShown.current) virtualizer.scrollToIndex(current);
+    lastShown.current = current;
   }, [current, virtualizer]);
 
   useLayoutEffect(() => {
@@ -55,7 +64,11 @@ export function VirtualList<Item>({
   }, [follow, height, rowHeight]);
 
   return (
-    <div className="virtual" ref={scroller}>
+    <div
+      className="virtual"
+      ref={scroller}
+      onScroll={({ currentTarget }) => placeKey && places.set(placeKey, currentTarget.scrollTop)}
+    >
       <ol aria-label={label} style={{ height }}>
         {virtualizer.getVirtualItems().map(({ index, start }) => {
           const item = items[index] as Item;

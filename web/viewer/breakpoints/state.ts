@@ -1,0 +1,43 @@
+import { BreakpointChangesDocument, type BreakpointChangesSubscription } from '../../generated/graphql.ts';
+import { client } from '../api.ts';
+import { session } from '../session.ts';
+import { createStore } from '../store.ts';
+
+type State = BreakpointChangesSubscription['breakpointsChanged'];
+
+const NONE: State = { breakpoints: [], pauses: [] };
+const RETRY_MS = 5000;
+
+export const breakpointState = createStore(NONE);
+
+async function follow(signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    try {
+      for await (const { breakpointsChanged } of client.subscribe(BreakpointChangesDocument, {}, { signal })) {
+        if (!signal.aborted) breakpointState.set(breakpointsChanged);
+      }
+    } catch {
+      // The session notices a refused token and a lost service by itself, and then ends this.
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+}
+
+/** Keeps `breakpointState` current while the browser is signed in and connected. */
+export function followBreakpoints(): void {
+  let following: AbortController | undefined;
+  session.subscribe(() => {
+    const { authorized, connected } = session.get();
+    if ((authorized && connected) === (following !== undefined)) return;
+    following?.abort();
+    following = following ? undefined : new AbortController();
+    breakpointState.set(NONE);
+    if (following) void follow(following.signal);
+  });
+}
+
+/** Such as "4:05". */
+export function timeLeft(expiresAt: string, now: number): string {
+  const seconds = Math.max(0, Math.ceil((Date.parse(expiresAt) - now) / 1000));
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
+}

@@ -1,0 +1,72 @@
+import { TriangleAlert } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import {
+  FindingsDocument,
+  type FindingsQuery,
+  type RunFactsFragment,
+  type RunRowFragment,
+} from '../../generated/graphql.ts';
+import { request } from '../api.ts';
+import { count, keyed } from '../format.ts';
+import { FINDING_NAMES } from '../ui/badges.tsx';
+import { TextButton } from '../ui/controls.tsx';
+import { useLoad } from '../use-load.ts';
+
+type Finding = NonNullable<FindingsQuery['run']>['findings'][number];
+
+const SHOWN_AT_FIRST = 2;
+const NONE: Finding[] = [];
+
+export function useFindings({ id, status }: RunFactsFragment): Finding[] {
+  const { data } = useLoad([id, status], (signal) => request(FindingsDocument, { id }, signal), {
+    watch: (runId) => runId === id,
+    pauseMs: 2000,
+    restFactor: 5,
+  });
+  return data?.run?.findings ?? NONE;
+}
+
+export function Findings({ findings, onShow }: { findings: Finding[]; onShow(checkpointId: string): void }): ReactNode {
+  const [showsAll, setShowsAll] = useState(false);
+  if (findings.length === 0) return null;
+  const hidden = showsAll ? 0 : findings.length - SHOWN_AT_FIRST;
+  return (
+    <section className="findings" aria-label="Findings">
+      {keyed(hidden > 0 ? findings.slice(0, SHOWN_AT_FIRST) : findings).map(
+        ([key, { kind, message, advice, checkpoint }]) => (
+          <div key={key} className="finding">
+            <TriangleAlert />
+            <p className="grow">
+              <b>{FINDING_NAMES[kind]}.</b> {message} <span className="soft">{advice}</span>
+            </p>
+            {checkpoint && <TextButton onClick={() => onShow(checkpoint.id)}>Show the step</TextButton>}
+          </div>
+        ),
+      )}
+      {hidden > 0 && <TextButton onClick={() => setShowsAll(true)}>{count(hidden, 'more finding')}</TextButton>}
+    </section>
+  );
+}
+
+/** What a reader of a fork must be told before trusting its ending. */
+export function ForkCaveats({ fork }: Pick<RunRowFragment, 'fork'>): ReactNode {
+  if (!fork) return null;
+  const { staleCalls, missedCalls, waitingFor } = fork;
+  const doubts = [
+    staleCalls > 0 && count(staleCalls, 'stale call'),
+    missedCalls > 0 && count(missedCalls, 'missed call'),
+  ];
+  const caveats = [
+    waitingFor,
+    doubts.some(Boolean) &&
+      `This fork rests on ${doubts.filter(Boolean).join(' and ')}, so its ending may not be true.`,
+  ];
+  return caveats.map(
+    (caveat) =>
+      caveat && (
+        <p key={caveat} className="banner warn">
+          <TriangleAlert /> {caveat}
+        </p>
+      ),
+  );
+}

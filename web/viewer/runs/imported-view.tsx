@@ -1,0 +1,48 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import { type RunRowFragment, RunsByIdDocument } from '../../generated/graphql.ts';
+import { request } from '../api.ts';
+import { count } from '../format.ts';
+import { useTitle } from '../hooks.ts';
+import { IMPORTED_KEY } from '../import/import-files.ts';
+import { IMPORTED_LINK, noteList, runsLink } from '../route.ts';
+import { useKept } from '../tab-storage.ts';
+import { TextButton } from '../ui/controls.tsx';
+import { Pending } from '../ui/feedback.tsx';
+import { PageHead } from '../ui/page-head.tsx';
+import { useLoad } from '../use-load.ts';
+import { nestForks } from './families.ts';
+import { RunTable } from './run-table.tsx';
+
+const PAGE = 100;
+
+async function loadRuns(ids: readonly string[], signal: AbortSignal): Promise<RunRowFragment[]> {
+  const runs: RunRowFragment[] = [];
+  for (let from = 0; from < ids.length; from += PAGE) {
+    const { nodes } = await request(RunsByIdDocument, { ids: ids.slice(from, from + PAGE) }, signal);
+    runs.push(...nodes.filter((node) => node?.__typename === 'DebugRun'));
+  }
+  return runs;
+}
+
+/** The runs of the files that this tab imported last. */
+export function ImportedView(): ReactNode {
+  const ids = useKept<string[]>(IMPORTED_KEY) ?? [];
+  const [limit, setLimit] = useState(PAGE);
+  const shown = ids.slice(0, limit);
+  const { data, error } = useLoad(shown, (signal) => loadRuns(shown, signal), { watch: (id) => shown.includes(id) });
+  useEffect(() => noteList(IMPORTED_LINK), []);
+  useTitle('Latest import');
+  const more = ids.length > limit && <TextButton onClick={() => setLimit(limit + PAGE)}>Show more</TextButton>;
+  return (
+    <>
+      <PageHead crumb={{ href: runsLink(), label: 'Runs' }} title="Latest import" meta="In the order of their files" />
+      {data ? (
+        <RunTable listKey={IMPORTED_LINK} rows={nestForks(data)} more={more}>
+          <span>{count(ids.length, 'run')}</span>
+        </RunTable>
+      ) : (
+        <Pending error={error} />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,57 @@
+import { ListFilter } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { type Choices, Segmented, TextField } from '../ui/controls.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { DATE_FILTERS, FLAG_FILTERS, TEXT_FILTERS } from './filter.ts';
+
+const FLAG_CHOICES: Choices<string> = [
+  ['', 'Any'],
+  ['yes', 'Yes'],
+  ['no', 'No'],
+];
+
+export function MoreFilters({
+  params,
+  onChange,
+}: {
+  params: URLSearchParams;
+  onChange(name: string, value: string): void;
+}): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  const bind = (name: string) => ({
+    value: params.get(name) ?? '',
+    onChange: (value: string) => onChange(name, value),
+  });
+  return (
+    <>
+      <button type="button" className="button quiet" onClick={() => setOpen(true)}>
+        <ListFilter /> More filters
+      </button>
+      {isOpen && (
+        <Dialog title="More filters" onClose={() => setOpen(false)}>
+          <div className="form">
+            {Object.entries(FLAG_FILTERS).map(([name, label]) => (
+              <div key={name} className="field">
+                <span>{label}</span>
+                <Segmented label={label} choices={FLAG_CHOICES} {...bind(name)} />
+              </div>
+            ))}
+            {Object.entries(TEXT_FILTERS).map(([name, label]) => (
+              <TextField key={name} label={label} {...bind(name)} />
+            ))}
+            {Object.entries(DATE_FILTERS).map(([name, label]) => (
+              <label key={name} className="field">
+                <span>{label}</span>
+                <input
+                  type="date"
+                  defaultValue={params.get(name) ?? ''}
+                  onChange={({ target }) => onChange(name, target.value)}
+                />
+              </label>
+            ))}
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,122 @@
+import type { ReactNode } from 'react';
+import { StatsDocument, type StatsQuery } from '../../generated/graphql.ts';
+import { request } from '../api.ts';
+import { compact, count, dollars, duration, percent } from '../format.ts';
+import { useTitle } from '../hooks.ts';
+import { runsLink, STATS_LINK } from '../route.ts';
+import { filterOf } from '../runs/filter.ts';
+import { FilterBar } from '../runs/filter-bar.tsx';
+import { FINDING_NAMES } from '../ui/badges.tsx';
+import { GraphiqlLink } from '../ui/controls.tsx';
+import { Pending, Section } from '../ui/feedback.tsx';
+import { Meter, TokenShares } from '../ui/shares.tsx';
+import { everyRun, useLoad } from '../use-load.ts';
+
+type Stats = StatsQuery['stats'];
+
+/** Links to the runs behind a figure. */
+type LinkTo = (filter: Record<string, string>) => string;
+
+function Figure({ label, value, href }: { label: string; value: string; href?: string }): ReactNode {
+  return (
+    <a className="figure plain" href={href}>
+      <span className="soft">{label}</span>
+      <b>{value}</b>
+    </a>
+  );
+}
+
+function ToolTable({ tools, linkTo }: { tools: Stats['tools']; linkTo: LinkTo }): ReactNode {
+  const unlisted = tools.totalCount - tools.nodes.length;
+  return (
+    <>
+      <div className="row head tool-columns">
+        <span>Tool</span>
+        <span className="wide" />
+        <span className="number">Calls</span>
+        <span className="number">Failed</span>
+        <span className="number wide">Median</span>
+        <span className="number wide">95th percentile</span>
+      </div>
+      <ol aria-label="Tools">
+        {tools.nodes.map(({ name, callCount, errorCount, errorRate, p50DurationMs, p95DurationMs }) => (
+          <li key={name} className="row tool-columns">
+            <a className="clip mono" href={linkTo({ tool: name })}>
+              {name}
+            </a>
+            <span className="wide">
+              <Meter share={callCount / (tools.nodes[0]?.callCount || 1)} />
+            </span>
+            <span className="number">{callCount.toLocaleString('en')}</span>
+            <span className="number">
+              {errorCount > 0 && (
+                <a className="bad-text" href={linkTo({ failedTool: name })}>
+                  {errorCount.toLocaleString('en')} ({percent(errorRate)})
+                </a>
+              )}
+            </span>
+            <span className="number wide">{duration(p50DurationMs)}</span>
+            <span className="number wide">{duration(p95DurationMs)}</span>
+          </li>
+        ))}
+      </ol>
+      {unlisted > 0 && <p className="foot">And {count(unlisted, 'less used tool')}</p>}
+    </>
+  );
+}
+
+function Totals({ params }: { params: URLSearchParams }): ReactNode {
+  const { data, error } = useLoad('stats', (signal) => request(StatsDocument, { filter: filterOf(params) }, signal), {
+    watch: everyRun,
+    pauseMs: 2000,
+    restFactor: 10,
+  });
+  if (!data) return <Pending error={error} />;
+  const { runCount, failureCount, usage, findings, tools } = data.stats;
+  const linkTo: LinkTo = (filter) => runsLink({ ...Object.fromEntries(params), ...filter });
+  return (
+    <div className="sheet">
+      <div className="figures">
+        <Figure label="Runs" value={runCount.toLocaleString('en')} href={linkTo({ heartbeats: 'shown' })} />
+        <Figure
+          label="Failed"
+          value={`${failureCount.toLocaleString('en')} (${percent(failureCount / (runCount || 1))})`}
+          href={linkTo({ status: 'FAILED' })}
+        />
+        <Figure label="Tokens spent" value={compact(usage.total)} />
+        <Figure label="Cost" value={usage.cost === null ? 'Not known' : dollars(usage.cost)} />
+      </div>
+      <div className="cards">
+        <Section title="Runs with findings">
+          {findings.length === 0 && <p className="faint">None of these runs has a finding.</p>}
+          <ul>
+            {findings.map(({ kind, runCount: found }) => (
+              <li key={kind} className="part">
+                <a href={linkTo({ finding: kind })}>{FINDING_NAMES[kind]}</a>
+                <Meter share={found / runCount} />
+                <span className="number">{percent(found / runCount)}</span>
+                <span className="number">{compact(found)}</span>
+              </li>
+            ))}
+          </ul>
+        </Section>
+        <Section title="Tokens">
+          <TokenShares usage={usage} />
+        </Section>
+      </div>
+      {tools.totalCount > 0 && <ToolTable tools={tools} linkTo={linkTo} />}
+    </div>
+  );
+}
+
+export function StatsView({ params }: { params: URLSearchParams }): ReactNode {
+  useTitle('Stats');
+  return (
+    <>
+      <FilterBar page={STATS_LINK} params={params}>
+        <GraphiqlLink document={StatsDocument} variables={{ filter: filterOf(params) }} />
+      </FilterBar>
+      <Totals key={String(params)} params={params} />
+    </>
+  );
+}
