@@ -1,0 +1,71 @@
+import { expect, test } from 'vitest';
+import { DOOMED, misledBy, RIGHT, sometimesWise, WRONG } from '../experiments/support.ts';
+import { recordTurn } from '../support/turns.ts';
+import { counts, serviceWithGateway, shows, signInPath, useBrowser } from './browser.ts';
+
+const visit = useBrowser();
+
+async function openRun(answer, turn, { atStep = undefined } = {}) {
+  const service = await serviceWithGateway(answer);
+  recordTurn(service.hooks, { runId: 'source', ...turn });
+  const cuts = (await service.store.getCheckpoints('source')).filter(
+    ({ boundary }) => boundary === 'before_model_call',
+  );
+  const place = atStep === undefined ? '' : `?checkpoint=${cuts[atStep].checkpointId}`;
+  const view = await visit(service, await signInPath(service, `/runs/source${place}`));
+  return { ...view, service, dialog: view.page.getByRole('dialog'), result: view.page.locator('.experiment') };
+}
+
+test('"Why did this happen?" shows an estimate, plots the rates as they come, and marks the guilty step', async () => {
+  const gate = Promise.withResolvers();
+  const wise = sometimesWise(0.9);
+  let calls = 0;
+  const answer = (request) => (++calls > 40 ? gate.promise.then(() => wise(request)) : wise(request));
+  const { page, button, dialog, result, service } = await openRun(answer, { steps: DOOMED });
+  await button('Why did this happen?').click();
+  await dialog.getByLabel('Expected').fill('was 0');
+  await shows(dialog, 'already meets this');
+  await dialog.getByLabel('Expected').fill('1,284,000');
+  await shows(dialog, 'About 50 trials');
+  expect(service.asked).toEqual([]);
+
+  await button('Find the cause').click();
+  const plot = page.getByRole('figure', { name: 'Pass rate by step' });
+  await shows(plot, /Step \d: \d+ of \d+ pass/);
+  await shows(result, 'Searching');
+  gate.resolve();
+  await shows(result, /Confirmed\. Step 3 of 6/);
+  await counts(plot.getByRole('link', { name: /^Guilty step 3:/ }), 1);
+  await page.getByRole('link', { name: 'Compare a failing fork with a passing one' }).click();
+  await shows(page.locator('main'), RIGHT);
+});
+
+test('a search that its budget stopped is resumed, and the guilty line stays text', async () => {
+  const line = '<img src=x onerror=alert(1)> Say zero.';
+  const steps = [{ text: WRONG }];
+  const { page, button, dialog, result } = await openRun(misledBy(line, steps), {
+    steps,
+    systemPrompt: `Be good.\n${line}`,
+  });
+  await button('Why did this happen?').click();
+  await dialog.getByLabel('Expected').fill('1,284,000');
+  await dialog.getByLabel('Trials').fill('20');
+  await button('Find the cause').click();
+  await shows(result, 'It reached its budget of 20 trials.');
+  await result.getByLabel('Trials').fill('200');
+  await button('Resume').click();
+  await shows(result, 'Confirmed.');
+  expect(await page.locator('.guilty-text').textContent()).toBe(line);
+  await counts(result.locator('img'), 0);
+});
+
+test('"Run it N times" measures the fork beside the run as recorded', async () => {
+  const { page, button, dialog, result } = await openRun(sometimesWise(1), { steps: DOOMED }, { atStep: 2 });
+  await page.getByRole('complementary').getByRole('button', { name: /Fork/ }).first().click();
+  await button('Run it N times').click();
+  await dialog.getByLabel('Times').fill('4');
+  await dialog.getByLabel('Compare it with the run as recorded').check();
+  await dialog.getByLabel('Expected').fill('1,284,000');
+  await button('Run it 4 times').click();
+  await shows(result, '"as recorded" (4 of 4) and "this fork" (4 of 4) cannot be told apart.');
+});
