@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { toolCallNodeId } from '../../src/model/ids.ts';
 import { resultText, textOf } from '../../src/model/message.ts';
+import { withOtherAnswer } from '../../src/model/openclaw-subagents.ts';
 import { CAPTURED, REUSE } from '../support/forks.ts';
 import { act, fileBench, folderWith, read, recordJob, write } from './file-world.ts';
 
@@ -145,6 +146,19 @@ describe('intoParent', () => {
     expect(parent).toMatchObject({ status: 'completed', parentRunId: 'announce', fork: { carriedFrom: run.runId } });
     expect(textsOf(requests.at(-1))).toEqual(['agent:main:subagent:1 said: There are $& 43. Pass it on.', '43']);
     expect(await store.listRuns()).toHaveLength(6);
+  });
+
+  it('finds the answer in each form in which OpenClaw quotes it', () => {
+    const swap = (text) => withOtherAnswer(text, { runId: 'r1', answer: 'a<b' }, 'say "c>d"');
+    const report = (answer) =>
+      `<prompt-data>\nIs a&lt;b?\n</prompt-data>\n<prompt-data>\n${answer}\n</prompt-data>\nSay a&lt;b.`;
+    const listed = (answer, cut) =>
+      JSON.stringify(`- run_json="r1"; result_json=${JSON.stringify(answer)}; result_truncated=${cut}`);
+    expect([swap(report('a&lt;b')), swap(listed('a', true)), swap('other')]).toEqual([
+      report('say "c&gt;d"'),
+      listed('say "c>d"', false),
+      undefined,
+    ]);
   });
 
   it('is refused for a run that is no sub-agent', async () => {

@@ -1,7 +1,8 @@
 import type { CheckpointHeader } from '../../model/checkpoint.ts';
 import { UserError } from '../../model/errors.ts';
 import type { ForkConfig } from '../../model/fork-config.ts';
-import { textOf } from '../../model/message.ts';
+import { resultText, textOf } from '../../model/message.ts';
+import { withOtherAnswer } from '../../model/openclaw-subagents.ts';
 import type { DebugRun } from '../../model/run.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import type { StoreReader } from '../../store/contracts/reader.ts';
@@ -23,7 +24,6 @@ export interface TakenAnswer {
 }
 
 const refuse = (problem: string): UserError => new UserError('NOT_FORKABLE', `${FIELD}: ${problem}`, FIELD);
-const asInJson = (text: string): string => JSON.stringify(text).slice(1, -1);
 
 export async function replyOf(reader: StoreReader, run: DebugRun): Promise<string> {
   const [output] = await readValues(reader, [run.reply?.ref]);
@@ -33,6 +33,30 @@ export async function replyOf(reader: StoreReader, run: DebugRun): Promise<strin
 export async function lastFilesOf(reader: StoreReader, runId: string): Promise<Snapshot | undefined> {
   const [headers] = await reader.headers([runId]);
   return headers?.at(-1)?.workspace;
+}
+
+/** Each model call of a run, with what it was told since the model last spoke. */
+async function* newsOf(
+  reader: StoreReader,
+  run: DebugRun,
+): AsyncGenerator<{ call: CheckpointHeader; news: { index: number; text: string }[] }> {
+  const [headers = []] = await reader.headers([run.runId]);
+  let previous: CheckpointHeader | undefined;
+  for (const call of headers.filter(({ boundary }) => boundary === 'before_model_call')) {
+    const known = previous?.attempt === call.attempt ? (previous?.context?.length ?? 0) : 0;
+    const start = Math.min(known, call.context?.length ?? 0);
+    const messages = (await readMessages(reader, call.context, start)).map(({ message }, at) => ({
+      message,
+      index: start + at,
+    }));
+    const news = messages
+      .slice(messages.findLastIndex(({ message }) => message.role === 'assistant') + 1)
+      // What the parent is told on starting a sub-agent names it too, and may happen to hold a short answer.
+      .filter(({ message }) => message.role !== 'toolResult' || !/"status":\s*"accepted"/.test(resultText(message)))
+      .map(({ message, index }) => ({ index, text: textOf(message) }));
+    yield { call, news };
+    previous = call;
+  }
 }
 
 /** Throws a UserError if the source is no sub-agent's run, or no recorded run took its answer. */
@@ -46,36 +70,28 @@ export async function findTakenAnswer(reader: StoreReader, cut: Cut, config: For
 
   const later = runsAfter(reader, spawner);
   for (let run: DebugRun | undefined = spawner, n = 0; run && n < SEARCHED_TURNS; n += 1) {
-    const [headers = []] = await reader.headers([run.runId]);
-    let seen: CheckpointHeader | undefined;
-    for (const call of headers.filter(({ boundary }) => boundary === 'before_model_call')) {
-      const start =
-        seen && seen.attempt === call.attempt ? Math.min(seen.context?.length ?? 0, call.context?.length ?? 0) : 0;
-      seen = call;
-      for (const [at, { message }] of (await readMessages(reader, call.context, start)).entries()) {
-        const text = message.role === 'assistant' ? '' : textOf(message);
-        const spell = text.includes(answer) ? String : asInJson;
-        // What the parent is told on starting a sub-agent names it too, and may happen to hold a short answer.
-        const isReport = message.toolName !== 'sessions_spawn' && names.some((name) => text.includes(name));
-        const place = isReport ? text.lastIndexOf(spell(answer)) : -1;
-        if (place < 0) continue;
-        const textWith = (reply: string): string =>
-          text.slice(0, place) + spell(reply) + text.slice(place + spell(answer).length);
-        const left = await lastFilesOf(reader, child.runId);
-        return {
-          call,
-          hadItsFiles:
-            left !== undefined && left.tree === call.workspace?.tree && child.workspaceDir === run.workspaceDir,
-          configWith: (reply) => ({
-            ...config,
-            sourceRunId: call.runId,
-            sourceCheckpointId: call.checkpointId,
-            intoParent: undefined,
-            agentId: undefined,
-            edits: reply === answer ? {} : { messages: [{ index: start + at, text: textWith(reply) }] },
-          }),
-        };
-      }
+    for await (const { call, news } of newsOf(reader, run)) {
+      const editsFor = (reply: string): typeof news =>
+        news.flatMap(({ index, text }) => {
+          const edited = withOtherAnswer(text, { runId: child.runId, answer }, reply);
+          return edited === undefined ? [] : { index, text: edited };
+        });
+      if (!news.some(({ text }) => names.some((name) => text.includes(name))) || editsFor(answer).length === 0)
+        continue;
+      const left = await lastFilesOf(reader, child.runId);
+      return {
+        call,
+        hadItsFiles:
+          left !== undefined && left.tree === call.workspace?.tree && child.workspaceDir === run.workspaceDir,
+        configWith: (reply) => ({
+          ...config,
+          sourceRunId: call.runId,
+          sourceCheckpointId: call.checkpointId,
+          intoParent: undefined,
+          agentId: undefined,
+          edits: reply === answer ? {} : { messages: editsFor(reply) },
+        }),
+      };
     }
     run = (await later.next()).value ?? undefined;
   }
