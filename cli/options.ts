@@ -51,6 +51,7 @@ export const findingName = (kind: string): string => kind.toLowerCase().replaceA
 export interface FilterOptions {
   status?: Lowercase<RunStatus>;
   mode?: Lowercase<RunMode>;
+  gateway?: string;
   agent?: string;
   model?: string;
   session?: string;
@@ -79,6 +80,7 @@ export function filterOptions(...without: (keyof FilterOptions)[]): Option[] {
       'interrupted',
     ]),
     new Option('--mode <mode>', 'recorded here, forked or imported').choices(['live', 'fork', 'import']),
+    new Option('--gateway <name>', 'in a fleet: of this gateway'),
     new Option('--agent <id>', 'of this agent'),
     new Option('--model <model>', 'that last called this model'),
     new Option('--session <key>', 'of this session'),
@@ -115,6 +117,7 @@ export function filterOf(options: FilterOptions): RunFilter {
     background: options.background,
     status: upper(options.status),
     mode: upper(options.mode),
+    gateway: options.gateway,
     agentId: options.agent,
     sessionKey: options.session,
     startedAfter: options.since,

@@ -6,7 +6,7 @@ import { explain, HOW_TO_AUTHORIZE } from '../advice.ts';
 import type { CommandSpec } from '../command.ts';
 import { EXIT, fileError } from '../errors.ts';
 import { BreakpointsDocument, type BreakpointsQuery, HealthDocument, type HealthQuery } from '../generated/graphql.ts';
-import { ago, bytes, count, shellWord } from '../output/format.ts';
+import { ago, bytes, count, duration, shellWord } from '../output/format.ts';
 import { dim, green, red, yellow } from '../output/text.ts';
 import type { HostConfig } from '../service/host-config.ts';
 import { describeBreakpoint } from '../views/breakpoints.ts';
@@ -16,6 +16,8 @@ interface Finding {
   message: string;
   remedy?: string;
 }
+
+const NOTED_LAG_MS = 10_000;
 
 const MARKS = { ok: green('✓ '), note: yellow('! '), problem: red('✗ ') };
 
@@ -74,6 +76,18 @@ function isolationFinding(obstacle: string | null | undefined): Finding {
   );
 }
 
+function followerFindings(name: string, progress: FollowerProgressFragment | null | undefined): Finding[] {
+  if (!progress) return [];
+  const { behind, lagMs, error, lost } = progress;
+  const lag = `${count(behind, 'change')} behind, for ${duration(lagMs)}`;
+  const state = error
+    ? problem(`${name} is held up${behind > 0 ? `, ${lag}` : ''}: ${error}`, 'Recording goes on, and what waits is sent once this is mended.')
+    : lagMs > NOTED_LAG_MS
+      ? note(`${name} is ${lag}.`)
+      : ok(`${name} is keeping up.`);
+  return lost ? [state, problem(lost)] : [state];
+}
+
 function serviceFindings(url: string, { authorized, recorderStatus: status }: HealthQuery): Finding[] {
   const { version, hostVersion, recording, lastEventAt } = status;
   const findings = [
@@ -108,6 +122,7 @@ function serviceFindings(url: string, { authorized, recorderStatus: status }: He
     );
   }
   if (hostVersion) findings.push(isolationFinding(status.confinementObstacle));
+  findings.push(...followerFindings('The mirror', status.mirror), ...followerFindings('Sending traces', status.otlp));
   return [...findings, ...processFindings(status.process), ...status.problems.map((text) => problem(text))];
 }
 

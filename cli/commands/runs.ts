@@ -25,6 +25,7 @@ const COLUMNS: Column<ListedRunFragment>[] = [
   { title: 'RUN', cell: (run) => shortId(run.id), maxWidth: ID_WIDTH },
   { title: 'STATUS', cell: (run) => statusLabel(run.status) },
   { title: 'STARTED', cell: (run) => dim(ago(run.startedAt)), dropOrder: 1 },
+  { title: 'GATEWAY', cell: (run) => run.gateway, dropOrder: 6 },
   { title: 'MODEL', cell: (run) => dim(run.model), dropOrder: 5 },
   {
     title: 'TOOLS',

@@ -56,6 +56,7 @@ export function printRunHeader(out: Terminal, run: RunDetailsFragment): void {
   );
   printFacts(out, [
     ['Started', joined([localTime(run.startedAt), duration(run.durationMs), run.trigger, run.channel])],
+    ['Gateway', run.gateway],
     ['Agent', joined([run.agentId, run.model])],
     ['Session', run.sessionKey],
     [

@@ -1,4 +1,4 @@
-import { isRecording, type ProcessStatus, problemsOf } from '../../src/app/status.ts';
+import { type FollowerReport, isRecording, type ProcessStatus, problemsOf } from '../../src/app/status.ts';
 import type { HookActivity, RecorderMonitor } from '../../src/recording/monitor.ts';
 import { VERSION } from '../../src/settings.ts';
 import type { StoreStatus } from '../../src/store/contracts/upkeep.ts';
@@ -36,6 +36,16 @@ const DebuggerProcess = builder.objectRef<ProcessStatus>('DebuggerProcess').impl
   }),
 });
 
+const FollowerStatusRef = builder.objectRef<FollowerReport>('FollowerStatus').implement({
+  description: "How far something that copies the store's changes elsewhere has come.",
+  fields: (t) => ({
+    behind: t.expose('behind', { type: 'Long', description: 'How many changes it has yet to look at.' }),
+    lagMs: t.expose('lagMs', { type: 'Long', description: 'How long it has been since nothing was waiting.' }),
+    error: t.exposeString('error', { nullable: true, description: 'Why it is held up, while it is.' }),
+    lost: t.exposeString('lost', { nullable: true, description: 'What it has had to give up on since the service started.' }),
+  }),
+});
+
 const RecorderStatus = builder.objectRef<Status>('RecorderStatus').implement({
   description: 'Whether recording really works.',
   fields: (t) => {
@@ -56,6 +66,18 @@ const RecorderStatus = builder.objectRef<Status>('RecorderStatus').implement({
         nullable: true,
         description: 'The process that records for the gateway. Null with no gateway.',
         resolve: (_, __, { services }) => services.process,
+      }),
+      mirror: t.field({
+        type: FollowerStatusRef,
+        nullable: true,
+        description: 'The copying of runs to PostgreSQL. Null unless the config has `mirror`.',
+        resolve: (_, __, { services }) => services.mirror?.status(),
+      }),
+      otlp: t.field({
+        type: FollowerStatusRef,
+        nullable: true,
+        description: 'The sending of traces. Null unless the config has `otlp`.',
+        resolve: (_, __, { services }) => services.otlp?.status(),
       }),
       confinementObstacle: t.string({
         nullable: true,

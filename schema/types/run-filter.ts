@@ -8,6 +8,7 @@ export const RunFilterInput = builder.inputType('RunFilter', {
   fields: (t) => ({
     status: t.field({ type: RunStatusEnum, description: 'With this status.' }),
     mode: t.field({ type: RunModeEnum, description: 'Of this mode.' }),
+    gateway: t.string({ description: "In a fleet's store: copied from this gateway." }),
     agentId: t.string({ description: 'Of this agent.' }),
     sessionKey: t.string({ description: 'Of this session.' }),
     trigger: t.string({ description: 'Started by this trigger.' }),

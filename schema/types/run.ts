@@ -35,6 +35,7 @@ RunRef.implement({
     const fact = (
       name:
         | 'error'
+        | 'gateway'
         | 'agentId'
         | 'sessionKey'
         | 'sessionId'
@@ -71,6 +72,7 @@ RunRef.implement({
         description: 'From its start to its end.',
         resolve: (run) => (run.endedAt === undefined ? null : Math.max(0, run.endedAt - run.startedAt)),
       }),
+      gateway: fact('gateway', "In a fleet's store: the gateway that it was copied from. Null anywhere else."),
       agentId: fact('agentId', 'The agent.'),
       sessionKey: fact('sessionKey', "The session. A fork has its source's key, but never writes to that session."),
       sessionId: fact('sessionId', "The id of the session's transcript, which changes when the session is reset."),

@@ -8,7 +8,7 @@ import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import type { Logger } from '../util/logger.ts';
 import type { Workspaces } from '../workspace/workspaces.ts';
 import type { Caller } from './caller.ts';
-import type { ProcessStatus } from './status.ts';
+import type { FollowerView, ProcessStatus } from './status.ts';
 
 /** The parts of the running service. */
 export interface Services {
@@ -23,6 +23,9 @@ export interface Services {
   logger: Logger;
   /** Left out where there is no gateway. */
   process?: ProcessStatus;
+  /** Each is there once it has started, if the config asks for it. */
+  mirror?: FollowerView;
+  otlp?: FollowerView;
 }
 
 /** The first argument of every use case. A GraphQL context is one, and so is a REST exchange. */

@@ -1,3 +1,4 @@
+import type { FollowerStatus } from '../followers/follower.ts';
 import { CONVERSATION_ACCESS_REMEDY, type RecorderMonitor } from '../recording/monitor.ts';
 import type { StoreStatus } from '../store/contracts/upkeep.ts';
 
@@ -28,4 +29,13 @@ export interface ProcessStatus {
   cutRuns: number;
   /** A whole sentence. */
   lastFailure?: string;
+}
+
+export interface FollowerReport extends FollowerStatus {
+  /** What it had to give up on, as a sentence. */
+  lost?: string;
+}
+
+export interface FollowerView {
+  status(): Promise<FollowerReport>;
 }

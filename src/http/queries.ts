@@ -25,6 +25,7 @@ export const runsQuery = z.object({
     .optional(),
   status: z.enum(RUN_STATUSES).optional(),
   mode: z.enum(RUN_MODES).optional(),
+  gateway: text,
   agentId: text,
   sessionKey: text,
   trigger: text,
@@ -50,3 +51,5 @@ export const exportQuery = z.object({
   redact: flag.default(true),
   files: flag.default(false),
 });
+
+export const tracesQuery = z.object({ tree: flag.default(false), content: flag.default(false) });

@@ -4,11 +4,12 @@ import { startFork } from '../app/forks.ts';
 import { diffRuns, listRuns, readCheckpoints, requireRun } from '../app/runs.ts';
 import type { AppContext } from '../app/services.ts';
 import { issueTicket } from '../app/sign-in.ts';
+import { readTraces } from '../app/traces.ts';
 import { exportFile, importFile } from '../app/transfer.ts';
 import { validate } from '../model/validate.ts';
 import type { Access } from './access.ts';
 import { bodyOf, JSON_TYPE, NDJSON_TYPE, readJson, sendJson, sendStream, targetOf } from './messages.ts';
-import { exportQuery, runsQuery } from './queries.ts';
+import { exportQuery, runsQuery, tracesQuery } from './queries.ts';
 
 export interface Exchange extends AppContext {
   request: IncomingMessage;
@@ -37,6 +38,12 @@ async function* jsonList(key: string, pages: AsyncIterable<readonly unknown[]>):
     separator = ',';
   }
   yield ']}';
+}
+
+async function* traceLines(requests: Awaited<ReturnType<typeof readTraces>>): AsyncIterable<string> {
+  for await (const { runId, spans, body } of requests) {
+    yield `${JSON.stringify({ runId, spans, request: Buffer.from(body).toString('base64') })}\n`;
+  }
 }
 
 export const ROUTES: Route[] = [
@@ -87,6 +94,16 @@ export const ROUTES: Route[] = [
       const [runId = ''] = exchange.params;
       const lines = await exportFile(exchange, { runId, ...validate(exportQuery, exchange.query, 'query') });
       await sendStream(exchange.response, NDJSON_TYPE, lines);
+    },
+  },
+  {
+    method: 'GET',
+    path: '/runs/:id/otlp',
+    async handle(exchange) {
+      const [runId = ''] = exchange.params;
+      const serviceUrl = `http://${exchange.request.headers.host}`;
+      const requests = await readTraces(exchange, { runId, serviceUrl, ...validate(tracesQuery, exchange.query, 'query') });
+      await sendStream(exchange.response, NDJSON_TYPE, traceLines(requests));
     },
   },
   {
