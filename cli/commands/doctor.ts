@@ -5,7 +5,13 @@ import { PLUGIN_ID, VERSION } from '../../src/settings.ts';
 import { explain, HOW_TO_AUTHORIZE } from '../advice.ts';
 import type { CommandSpec } from '../command.ts';
 import { EXIT, fileError } from '../errors.ts';
-import { BreakpointsDocument, type BreakpointsQuery, HealthDocument, type HealthQuery } from '../generated/graphql.ts';
+import {
+  BreakpointsDocument,
+  type BreakpointsQuery,
+  type FollowerProgressFragment,
+  HealthDocument,
+  type HealthQuery,
+} from '../generated/graphql.ts';
 import { ago, bytes, count, duration, shellWord } from '../output/format.ts';
 import { dim, green, red, yellow } from '../output/text.ts';
 import type { HostConfig } from '../service/host-config.ts';
@@ -81,7 +87,10 @@ function followerFindings(name: string, progress: FollowerProgressFragment | nul
   const { behind, lagMs, error, lost } = progress;
   const lag = `${count(behind, 'change')} behind, for ${duration(lagMs)}`;
   const state = error
-    ? problem(`${name} is held up${behind > 0 ? `, ${lag}` : ''}: ${error}`, 'Recording goes on, and what waits is sent once this is mended.')
+    ? problem(
+        `${name} is held up${behind > 0 ? `, ${lag}` : ''}: ${error}`,
+        'Recording goes on, and what waits is sent once this is mended.',
+      )
     : lagMs > NOTED_LAG_MS
       ? note(`${name} is ${lag}.`)
       : ok(`${name} is keeping up.`);

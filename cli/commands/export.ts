@@ -70,7 +70,12 @@ export const exportRun: CommandSpec<ExportOptions> = {
   usage: 'export <runs...>',
   summary: 'Write runs as one file, with their secrets hidden',
   details: 'Without --output it goes to a pipe if there is one, and otherwise to a file named after the first run.',
-  examples: ['ocdt export last', 'ocdt export 3f2a --tree -o bug.jsonl.gz', 'ocdt export 3f2a 9c1d -o suite.jsonl', 'ocdt export last --otlp http://127.0.0.1:4318'],
+  examples: [
+    'ocdt export last',
+    'ocdt export 3f2a --tree -o bug.jsonl.gz',
+    'ocdt export 3f2a 9c1d -o suite.jsonl',
+    'ocdt export last --otlp http://127.0.0.1:4318',
+  ],
   options: () => [
     new Option('-o, --output <file>', 'where to write; a name ending in .gz is packed, and "-" is the standard output'),
     new Option('--tree', 'with the whole fork tree of each'),
@@ -81,11 +86,13 @@ export const exportRun: CommandSpec<ExportOptions> = {
   async run(context, typed, options) {
     const { service, io, out, err, flags } = context;
     const { output, tree = false, files = false, redact, otlp } = options;
-    if (otlp === undefined && (options.content || options.otlpHeader)) throw invalid('--content and --otlp-header go with --otlp.');
+    if (otlp === undefined && (options.content || options.otlpHeader))
+      throw invalid('--content and --otlp-header go with --otlp.');
     if (flags.json && output === '-') throw invalid('--json and the export cannot both go to the standard output.');
     const runIds: string[] = [];
     for (const each of typed) runIds.push(await findRun(service, each));
-    if (otlp !== undefined) return void (await interruptible(io, (signal) => sendTraces(context, runIds, options, signal)));
+    if (otlp !== undefined)
+      return void (await interruptible(io, (signal) => sendTraces(context, runIds, options, signal)));
     const [runId = ''] = runIds;
     const ownName = `${shortId(runId)
       .replace(/[^\w-]/g, '_')

@@ -25,7 +25,11 @@ const MOST_TRIES = 5;
 
 export const otlpOptions = (): Option[] =>
   [
-    new Option('--otlp <url>', 'send them to this OTLP/HTTP receiver, and write no file').conflicts(['output', 'files', 'redact']),
+    new Option('--otlp <url>', 'send them to this OTLP/HTTP receiver, and write no file').conflicts([
+      'output',
+      'files',
+      'redact',
+    ]),
     repeatable('--otlp-header <name=value>', 'a header for it (or OTEL_EXPORTER_OTLP_HEADERS)'),
     new Option('--content', 'with the messages, arguments and results, redacted'),
   ].map((option) => option.helpGroup('As traces:'));

@@ -389,6 +389,8 @@ export type RunFilter = {
   failedTool?: string | null | undefined;
   /** With a finding of this kind. */
   finding?: FindingKind | null | undefined;
+  /** In a fleet's store: copied from this gateway. */
+  gateway?: string | null | undefined;
   /** Leaves out the heartbeats that completed. */
   hideHeartbeats?: boolean | null | undefined;
   /** With the experiments' trials, which are otherwise left out. */
@@ -1091,13 +1093,13 @@ export type ForkCaveatsFragment = { staleCalls: number, missedCalls: number, wai
 
 export type CallBasisFragment = { origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, miss: { difference: string } | null };
 
-export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null };
+export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null };
 
 export type RelatedRunFragment = { id: string, promptPreview: string | null };
 
 export type SomeRunsFragment = { totalCount: number, nodes: Array<{ id: string }> };
 
-export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null };
+export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null };
 
 export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null };
 
@@ -1108,14 +1110,14 @@ export type RunsQueryVariables = Exact<{
 }>;
 
 
-export type RunsQuery = { runs: { nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type RunsQuery = { runs: { nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type RunDetailsQueryVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null } | null };
+export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null } | null };
 
 export type RunStatusQueryVariables = Exact<{
   id: string | number;
@@ -1275,10 +1277,12 @@ export type PruneMutationVariables = Exact<{
 
 export type PruneMutation = { pruneRuns: { runIds: Array<string>, freedBytes: number, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
+export type FollowerProgressFragment = { behind: number, lagMs: number, error: string | null, lost: string | null };
+
 export type HealthQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type HealthQuery = { authorized: boolean, recorderStatus: { recording: boolean, problems: Array<string>, version: string, hostVersion: string | null, lastEventAt: string | null, runCount: number, storeBytes: number, confinementObstacle: string | null, process: { pid: number, memoryBytes: number, restarts: number, lostEvents: number, cutRuns: number, lastFailure: string | null } | null } };
+export type HealthQuery = { authorized: boolean, recorderStatus: { recording: boolean, problems: Array<string>, version: string, hostVersion: string | null, lastEventAt: string | null, runCount: number, storeBytes: number, confinementObstacle: string | null, mirror: { behind: number, lagMs: number, error: string | null, lost: string | null } | null, otlp: { behind: number, lagMs: number, error: string | null, lost: string | null } | null, process: { pid: number, memoryBytes: number, restarts: number, lostEvents: number, cutRuns: number, lastFailure: string | null } | null } };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -2015,6 +2019,7 @@ export const ListedRunFragmentDoc = new TypedDocumentString(`
   error
   startedAt
   durationMs
+  gateway
   agentId
   sessionKey
   trigger
@@ -2115,6 +2120,7 @@ fragment ListedRun on DebugRun {
   error
   startedAt
   durationMs
+  gateway
   agentId
   sessionKey
   trigger
@@ -2199,6 +2205,14 @@ export const ContextPartRowFragmentDoc = new TypedDocumentString(`
   changed
 }
     `, {"fragmentName":"ContextPartRow"}) as unknown as TypedDocumentString<ContextPartRowFragment, unknown>;
+export const FollowerProgressFragmentDoc = new TypedDocumentString(`
+    fragment FollowerProgress on FollowerStatus {
+  behind
+  lagMs
+  error
+  lost
+}
+    `, {"fragmentName":"FollowerProgress"}) as unknown as TypedDocumentString<FollowerProgressFragment, unknown>;
 export const BreakpointsDocument = new TypedDocumentString(`
     query Breakpoints {
   breakpoints(first: 100) {
@@ -3501,6 +3515,7 @@ fragment ListedRun on DebugRun {
   error
   startedAt
   durationMs
+  gateway
   agentId
   sessionKey
   trigger
@@ -3540,6 +3555,7 @@ fragment ListedRun on DebugRun {
   error
   startedAt
   durationMs
+  gateway
   agentId
   sessionKey
   trigger
@@ -4120,6 +4136,12 @@ export const HealthDocument = new TypedDocumentString(`
     runCount
     storeBytes
     confinementObstacle
+    mirror {
+      ...FollowerProgress
+    }
+    otlp {
+      ...FollowerProgress
+    }
     process {
       pid
       memoryBytes
@@ -4130,4 +4152,9 @@ export const HealthDocument = new TypedDocumentString(`
     }
   }
 }
-    `) as unknown as TypedDocumentString<HealthQuery, HealthQueryVariables>;
+    fragment FollowerProgress on FollowerStatus {
+  behind
+  lagMs
+  error
+  lost
+}`) as unknown as TypedDocumentString<HealthQuery, HealthQueryVariables>;

@@ -42,7 +42,10 @@ const FollowerStatusRef = builder.objectRef<FollowerReport>('FollowerStatus').im
     behind: t.expose('behind', { type: 'Long', description: 'How many changes it has yet to look at.' }),
     lagMs: t.expose('lagMs', { type: 'Long', description: 'How long it has been since nothing was waiting.' }),
     error: t.exposeString('error', { nullable: true, description: 'Why it is held up, while it is.' }),
-    lost: t.exposeString('lost', { nullable: true, description: 'What it has had to give up on since the service started.' }),
+    lost: t.exposeString('lost', {
+      nullable: true,
+      description: 'What it has had to give up on since the service started.',
+    }),
   }),
 });
 

@@ -23,7 +23,8 @@ export async function readTraces(
 ): Promise<AsyncIterable<TraceRequest & { runId: string }>> {
   const { store, settings } = context.services;
   const named = await requireRun(context, runId, 'id');
-  if (named.status === 'running') throw new UserError('CONFLICT', 'id: that run is still going, and only a finished one has a trace', 'id');
+  if (named.status === 'running')
+    throw new UserError('CONFLICT', 'id: that run is still going, and only a finished one has a trace', 'id');
   const runs = tree ? await withForkTrees(store.reader, [named]) : [named];
   // Loaded here, so that a service that sends no traces never loads OpenTelemetry.
   const { traceRequestsOf } = await import('../followers/otlp/requests.ts');

@@ -102,7 +102,11 @@ export const ROUTES: Route[] = [
     async handle(exchange) {
       const [runId = ''] = exchange.params;
       const serviceUrl = `http://${exchange.request.headers.host}`;
-      const requests = await readTraces(exchange, { runId, serviceUrl, ...validate(tracesQuery, exchange.query, 'query') });
+      const requests = await readTraces(exchange, {
+        runId,
+        serviceUrl,
+        ...validate(tracesQuery, exchange.query, 'query'),
+      });
       await sendStream(exchange.response, NDJSON_TYPE, traceLines(requests));
     },
   },

@@ -156,6 +156,8 @@ export type RunFilter = {
   failedTool?: string | null | undefined;
   /** With a finding of this kind. */
   finding?: FindingKind | null | undefined;
+  /** In a fleet's store: copied from this gateway. */
+  gateway?: string | null | undefined;
   /** Leaves out the heartbeats that completed. */
   hideHeartbeats?: boolean | null | undefined;
   /** With the experiments' trials, which are otherwise left out. */
@@ -312,7 +314,7 @@ export type UserErrorCode =
   /** This service cannot do that, or cannot do it safely. */
   | 'UNSUPPORTED';
 
-export type RunSummaryFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, endedAt: string | null, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, promptPreview: string | null, replyPreview: string | null, checkpointCount: number, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, background: boolean, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null };
+export type RunSummaryFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, endedAt: string | null, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, promptPreview: string | null, replyPreview: string | null, checkpointCount: number, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, gateway: string | null, background: boolean, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null };
 
 export type CheckpointSummaryFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, forkable: boolean, preview: string | null, toolCall: { id: string, name: string } | null };
 
@@ -325,14 +327,14 @@ export type ListRunsQueryVariables = Exact<{
 }>;
 
 
-export type ListRunsQuery = { runs: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, endedAt: string | null, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, promptPreview: string | null, replyPreview: string | null, checkpointCount: number, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, background: boolean, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null }> } };
+export type ListRunsQuery = { runs: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, endedAt: string | null, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, promptPreview: string | null, replyPreview: string | null, checkpointCount: number, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, gateway: string | null, background: boolean, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null }> } };
 
 export type GetRunQueryVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type GetRunQuery = { run: { prompt: string | null, reply: string | null, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, endedAt: string | null, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, promptPreview: string | null, replyPreview: string | null, checkpointCount: number, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, background: boolean, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null } | null };
+export type GetRunQuery = { run: { prompt: string | null, reply: string | null, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, endedAt: string | null, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, promptPreview: string | null, replyPreview: string | null, checkpointCount: number, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, gateway: string | null, background: boolean, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null } | null };
 
 export type ListCheckpointsQueryVariables = Exact<{
   id: string | number;
@@ -419,7 +421,7 @@ export type RunUpdatedSubscriptionVariables = Exact<{
 }>;
 
 
-export type RunUpdatedSubscription = { runUpdated: { cursor: string, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, endedAt: string | null, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, promptPreview: string | null, replyPreview: string | null, checkpointCount: number, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, background: boolean, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null } };
+export type RunUpdatedSubscription = { runUpdated: { cursor: string, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, endedAt: string | null, durationMs: number | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, promptPreview: string | null, replyPreview: string | null, checkpointCount: number, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, gateway: string | null, background: boolean, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null } };
 
 export type RunDeletedSubscriptionVariables = Exact<{
   runId?: string | number | null | undefined;
@@ -477,6 +479,7 @@ export const RunSummaryFragmentDoc = new TypedDocumentString(`
   parent {
     id
   }
+  gateway
   background
   findingKinds
   fork {
@@ -575,6 +578,7 @@ export const ListRunsDocument = new TypedDocumentString(`
   parent {
     id
   }
+  gateway
   background
   findingKinds
   fork {
@@ -620,6 +624,7 @@ export const GetRunDocument = new TypedDocumentString(`
   parent {
     id
   }
+  gateway
   background
   findingKinds
   fork {
@@ -884,6 +889,7 @@ export const RunUpdatedDocument = new TypedDocumentString(`
   parent {
     id
   }
+  gateway
   background
   findingKinds
   fork {

@@ -33,7 +33,8 @@ export class TraceContent {
     const { run, checkpoints, modelCalls, content } = turn;
     const hashes = new Set([run.prompt?.ref, run.reply?.ref]);
     for (const { refs, context } of checkpoints) {
-      for (const hash of [context?.system, context?.tools, ...CONTENT_FIELDS.map((field) => refs?.[field])]) hashes.add(hash);
+      for (const hash of [context?.system, context?.tools, ...CONTENT_FIELDS.map((field) => refs?.[field])])
+        hashes.add(hash);
     }
     for (const [at, { before }] of modelCalls.entries()) {
       if (!before?.context) continue;
@@ -59,7 +60,8 @@ export class TraceContent {
     const said = async (hash: string): Promise<object[]> => [textPart(textOf(await this.#read(hash)))];
     return {
       'gen_ai.input.messages': prompt && toJson([{ role: 'user', parts: await said(prompt.ref) }]),
-      'gen_ai.output.messages': reply && toJson([{ role: 'assistant', parts: await said(reply.ref), finish_reason: 'stop' }]),
+      'gen_ai.output.messages':
+        reply && toJson([{ role: 'assistant', parts: await said(reply.ref), finish_reason: 'stop' }]),
     };
   }
 

@@ -48,13 +48,17 @@ export class TraceDestination implements Destination {
   /** What the receiver did not take since the service started, as a sentence. */
   get lost(): string | undefined {
     const runs = this.#lostRuns === 1 ? '1 run was' : `${this.#lostRuns} runs were`;
-    return this.#lastLoss && `${runs} not sent whole as traces. The last: ${this.#lastLoss} "ocdt export --otlp" sends a run again.`;
+    return (
+      this.#lastLoss &&
+      `${runs} not sent whole as traces. The last: ${this.#lastLoss} "ocdt export --otlp" sends a run again.`
+    );
   }
 
   async resume(): Promise<number> {
     const saved = this.#cursorFile.read() ?? 0;
     // A cursor from the future belongs to a store that was since replaced.
-    this.#savedCursor = saved <= (await this.#parts.store.changes.latestSeq()) ? Math.max(saved, this.#start) : this.#start;
+    this.#savedCursor =
+      saved <= (await this.#parts.store.changes.latestSeq()) ? Math.max(saved, this.#start) : this.#start;
     return this.#savedCursor;
   }
 

@@ -11,7 +11,9 @@ export interface GenAiMessage {
 }
 
 export const cutText = (text: string): string =>
-  text.length > LONGEST_TEXT ? `${previewOf(text, LONGEST_TEXT)}… [${text.length - LONGEST_TEXT} more characters]` : text;
+  text.length > LONGEST_TEXT
+    ? `${previewOf(text, LONGEST_TEXT)}… [${text.length - LONGEST_TEXT} more characters]`
+    : text;
 
 /** A value that is too long becomes the start of its JSON. */
 export function cutValue(value: unknown): unknown {
@@ -31,7 +33,12 @@ function partOf(block: JsonObject): JsonObject {
     case 'thinking':
       return { type: 'reasoning', content: cutText(asText(block.thinking)) };
     case 'toolCall':
-      return { type: 'tool_call', id: asText(block.id), name: asText(block.name), arguments: cutValue(block.arguments ?? {}) };
+      return {
+        type: 'tool_call',
+        id: asText(block.id),
+        name: asText(block.name),
+        arguments: cutValue(block.arguments ?? {}),
+      };
     default:
       return textPart(`[${asText(block.type) || 'unknown'}]`);
   }

@@ -86,7 +86,10 @@ export class Receiver {
   }
 
   /** Rejects only when the signal is aborted. */
-  async send(request: TraceRequest, { signal, maxTries = Number.POSITIVE_INFINITY, onRetry, isWanted }: Patience): Promise<Receipt> {
+  async send(
+    request: TraceRequest,
+    { signal, maxTries = Number.POSITIVE_INFINITY, onRetry, isWanted }: Patience,
+  ): Promise<Receipt> {
     for (let tries = 1; ; tries += 1) {
       if ((await isWanted?.()) === false) return {};
       const answer = await this.#post(request, signal);
@@ -112,7 +115,10 @@ export class Receiver {
       });
     } catch (error) {
       signal.throwIfAborted();
-      const cause = error instanceof Error && error.name === 'TimeoutError' ? 'no answer in time' : systemCodeOf((error as Error).cause);
+      const cause =
+        error instanceof Error && error.name === 'TimeoutError'
+          ? 'no answer in time'
+          : systemCodeOf((error as Error).cause);
       return { retry: `${this.name} cannot be reached${cause ? ` (${cause})` : ''}.` };
     }
     const { ok, status, headers } = response;

@@ -21,7 +21,9 @@ export interface RequestOptions extends TraceOptions {
 /** Protobuf's strings are UTF-8, and a receiver refuses a whole request over one half of a surrogate pair. */
 function sendable<Values extends object>(attributes: Values = {} as Values): Values {
   const given = Object.entries(attributes).filter(([, value]) => value !== undefined);
-  return Object.fromEntries(given.map(([key, value]) => [key, typeof value === 'string' ? value.toWellFormed() : value])) as Values;
+  return Object.fromEntries(
+    given.map(([key, value]) => [key, typeof value === 'string' ? value.toWellFormed() : value]),
+  ) as Values;
 }
 
 /** The SDK's tracer would make up ids and times. These spans have theirs already, so they go straight to its serializer. */

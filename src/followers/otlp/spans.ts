@@ -1,6 +1,14 @@
 /** A finished run as a trace, by OpenTelemetry's GenAI conventions. */
 import { hash } from 'node:crypto';
-import { type Attributes, type HrTime, type Link, type SpanContext, SpanKind, SpanStatusCode, TraceFlags } from '@opentelemetry/api';
+import {
+  type Attributes,
+  type HrTime,
+  type Link,
+  type SpanContext,
+  SpanKind,
+  SpanStatusCode,
+  TraceFlags,
+} from '@opentelemetry/api';
 import { Redactor } from '../../export/redaction/redactor.ts';
 import { findingsOf } from '../../findings/find.ts';
 import type { CheckpointHeader } from '../../model/checkpoint.ts';
@@ -48,7 +56,8 @@ function contextOf({ runId, startedAt }: DebugRun, step?: { first: CheckpointHea
   return { traceId, spanId, traceFlags: TraceFlags.SAMPLED };
 }
 
-const nameOf = (operation: string, subject: string | undefined): string => (subject ? `${operation} ${subject}` : operation);
+const nameOf = (operation: string, subject: string | undefined): string =>
+  subject ? `${operation} ${subject}` : operation;
 
 /** Each of them is a trace of its own, as it can begin or end long after the run that it came from. */
 async function linksOf(reader: StoreReader, run: DebugRun): Promise<Link[]> {
@@ -191,7 +200,9 @@ class TraceBuilder {
 
   /** An error's message can quote the conversation, so it counts as content. */
   #statusOf(errorType: string | undefined, message: string | undefined): Span['status'] {
-    return errorType ? { code: SpanStatusCode.ERROR, message: this.#content?.text(message) } : { code: SpanStatusCode.UNSET };
+    return errorType
+      ? { code: SpanStatusCode.ERROR, message: this.#content?.text(message) }
+      : { code: SpanStatusCode.UNSET };
   }
 }
 
