@@ -363,6 +363,8 @@ export type RunFilter = {
   failedTool?: string | null | undefined;
   /** With a finding of this kind. */
   finding?: FindingKind | null | undefined;
+  /** In a fleet's store: copied from this gateway. */
+  gateway?: string | null | undefined;
   /** Leaves out the heartbeats that completed. */
   hideHeartbeats?: boolean | null | undefined;
   /** With the experiments' trials, which are otherwise left out. */
