@@ -1,6 +1,7 @@
 import type { Services } from '../src/app/services.ts';
 import type { FindingMarker } from '../src/findings/marker.ts';
 import { startFindings } from '../src/findings/start.ts';
+import type { TraceExport } from '../src/followers/otlp/start.ts';
 import type { DebugServer } from '../src/http/server.ts';
 import { messageOf, systemCodeOf } from '../src/model/errors.ts';
 import { PLUGIN_ID } from '../src/settings.ts';
@@ -10,7 +11,7 @@ import type { Host } from './options.ts';
 
 const RETRY_MS = 5000;
 
-type Parts = Pick<Services, 'store' | 'settings' | 'logger'> & { workspaces: Pick<WorkspaceService, 'start'> };
+type Parts = Pick<Services, 'store' | 'settings' | 'logger' | 'otlp'> & { workspaces: Pick<WorkspaceService, 'start'> };
 
 /** Opens the store and then the port, and keeps trying whichever fails: a disk is freed, or another process ends. */
 export class Startup {
@@ -23,6 +24,7 @@ export class Startup {
   #listening: Promise<void> | undefined;
   #stopRetention: (() => void) | undefined;
   #findings: FindingMarker | undefined;
+  #otlp: Promise<TraceExport> | undefined;
   #lastProblem: string | undefined;
   #stopped = false;
 
@@ -40,6 +42,7 @@ export class Startup {
     clearTimeout(this.#timer);
     this.#stopRetention?.();
     await this.#findings?.close();
+    await (await this.#otlp)?.close();
     await this.#listening;
   }
 
@@ -55,6 +58,15 @@ export class Startup {
     void workspaces.start();
     this.#stopRetention ??= startRetention(store, settings.retention, logger);
     this.#findings ??= startFindings(store, logger);
+    const { otlp } = settings;
+    if (otlp) {
+      const serviceUrl = (): string => this.#server.url ?? `http://127.0.0.1:${settings.port}`;
+      this.#otlp ??= import('../src/followers/otlp/start.ts').then(({ startOtlp }) =>
+        startOtlp(store, otlp, serviceUrl, logger),
+      );
+      this.#services.otlp = await this.#otlp;
+      if (this.#stopped) return;
+    }
     this.#listening = this.#listen();
     await this.#listening;
   }
