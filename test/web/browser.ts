@@ -14,36 +14,45 @@ export function useBrowser() {
   }, 120_000);
   afterAll(() => browser?.close(), 120_000);
 
-  return async (service, path = '/') => {
-    const context = await browser.newContext({ viewport: { width: 1400, height: 900 } });
-    context.setDefaultTimeout(45_000);
-    const requests: string[] = [];
-    const faults: string[] = [];
-    context.on('request', (request) => requests.push(request.url()));
-    context.on('weberror', (error) => faults.push(String(error.error())));
-    context.on('page', (page) => page.on('websocket', (socket) => requests.push(socket.url().replace(/^ws/, 'http'))));
-    await context.exposeFunction('reportFault', (fault) => faults.push(fault));
-    await context.addInitScript(() =>
-      addEventListener('securitypolicyviolation', (event) =>
-        globalThis.reportFault(`${event.violatedDirective}: ${event.blockedURI}`),
-      ),
-    );
-    onTestFinished(async () => {
-      await context.close();
-      expect(faults).toEqual([]);
-      expect(requests.filter((url) => !url.startsWith('data:') && new URL(url).origin !== service.url)).toEqual([]);
-      expect(requests.filter((url) => url.includes(service.token))).toEqual([]);
-    });
-    const page = await context.newPage();
-    await page.goto(service.url + path);
-    const button = (name) => page.getByRole('button', { name, exact: true });
-    const rows = (list) => page.getByRole('list', { name: list }).getByRole('listitem');
-    return { page, requests, button, rows, panel: page.getByRole('complementary') };
-  };
+  return (service, path = '/') => openPage(browser, service, path);
+}
+
+/** `service` needs only its `url` and `token`. */
+export async function openPage(browser: Browser, service, path: string) {
+  const context = await browser.newContext({ viewport: { width: 1400, height: 900 } });
+  context.setDefaultTimeout(45_000);
+  const requests: string[] = [];
+  const faults: string[] = [];
+  context.on('request', (request) => requests.push(request.url()));
+  context.on('weberror', (error) => faults.push(String(error.error())));
+  context.on('page', (page) => page.on('websocket', (socket) => requests.push(socket.url().replace(/^ws/, 'http'))));
+  await context.exposeFunction('reportFault', (fault) => faults.push(fault));
+  await context.addInitScript(() =>
+    addEventListener('securitypolicyviolation', (event) =>
+      globalThis.reportFault(`${event.violatedDirective}: ${event.blockedURI}`),
+    ),
+  );
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults).toEqual([]);
+    expect(requests.filter((url) => !url.startsWith('data:') && new URL(url).origin !== service.url)).toEqual([]);
+    expect(requests.filter((url) => url.includes(service.token))).toEqual([]);
+  });
+  const page = await context.newPage();
+  await page.goto(service.url + path);
+  const button = (name) => page.getByRole('button', { name, exact: true });
+  const rows = (list) => page.getByRole('list', { name: list }).getByRole('listitem');
+  return { page, requests, button, rows, panel: page.getByRole('complementary') };
 }
 
 export const shows = (locator: Locator, text: string | RegExp) =>
   eventually(async () => expect((await locator.allTextContents()).join('\n').replaceAll('\u00a0', ' ')).toMatch(text));
+
+export const isInSight = (locator: Locator) =>
+  eventually(async () => {
+    const { y } = await locator.boundingBox();
+    expect(y > 100 && y < 880).toBe(true);
+  });
 
 export const counts = (locator: Locator, count: number) =>
   eventually(async () => expect(await locator.count()).toBe(count));

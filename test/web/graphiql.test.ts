@@ -75,3 +75,34 @@ test('GraphiQL drops a token that is refused, reads without it, and says how to 
   await run(page, 'ReadTimeline');
   await shows(resultOf(page), '"status": "COMPLETED"');
 });
+
+test('examples from an empty store get real ids, and a subscription ends in words on signing out and when the service stops', async () => {
+  const service = await startService();
+  const { page } = await open(service, '/graphql');
+  await run(page, 'ReadTimeline');
+  await page.evaluate((token) => localStorage.setItem('ocdt:token', token), service.token);
+  await eventually(async () =>
+    expect(await page.evaluate(() => localStorage['graphiql:tabState'])).toContain('an id from'),
+  );
+  recordTurn(service.hooks, { runId: 'run' });
+  await page.reload();
+  await run(page, 'ReadTimeline');
+  await shows(resultOf(page), '"status": "COMPLETED"');
+
+  const subscribe = async () => {
+    await run(page, 'WatchRuns');
+    await eventually(async () => {
+      const { recorderStatus } = await service.graphql('{ recorderStatus { subscriberCount } }');
+      expect(recorderStatus.subscriberCount).toBe(1);
+    });
+  };
+  await subscribe();
+  const other = await page.context().newPage();
+  await other.goto(`${service.url}/health`);
+  await other.evaluate(() => localStorage.removeItem('ocdt:token'));
+  await other.close();
+  await shows(resultOf(page), /signed\sout/);
+  await subscribe();
+  await service.plugin.close();
+  await shows(resultOf(page), /connection\sto\sthe/);
+});

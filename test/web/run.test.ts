@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { eventually, startService } from '../support/service.ts';
 import { assistantMessage, REPORT_STEPS, recordTurn } from '../support/turns.ts';
-import { counts, shows, signInPath, useBrowser } from './browser.ts';
+import { counts, isInSight, shows, signInPath, useBrowser } from './browser.ts';
 
 const open = useBrowser();
 
@@ -11,12 +11,6 @@ const longSteps = (odd = 'ok') =>
   Array.from({ length: 500 }, (_, n) => ({
     calls: [{ tool: 'read_notes', args: { page: n }, result: n === 400 ? odd : 'ok' }],
   }));
-
-const isInSight = (locator) =>
-  eventually(async () => {
-    const { y } = await locator.boundingBox();
-    expect(y > 100 && y < 880).toBe(true);
-  });
 
 test('a run grows as it is recorded, and an open call gets its result', async () => {
   const service = await startService();

@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest';
+import { startService } from '../support/service.ts';
+import { recordTurn } from '../support/turns.ts';
+import { counts, shows, useBrowser } from './browser.ts';
+
+const open = useBrowser();
+
+const LOOP = Array.from({ length: 6 }, () => ({
+  calls: [{ tool: 'read_notes', args: { path: 'a' }, result: 'empty' }],
+}));
+
+test('a finding is counted in the stats, filters the list, heads its run and leads to its step', async () => {
+  const service = await startService();
+  recordTurn(service.hooks, { runId: 'fine' });
+  recordTurn(service.hooks, { runId: 'loops', prompt: 'Read it', steps: [...LOOP, { text: 'Done.' }] });
+  const { page, panel, rows, button } = await open(service, '/#/stats');
+  await shows(rows('Tools').first(), /^read_notes7/);
+  await page.getByRole('link', { name: 'Loop' }).click();
+  await shows(rows('Runs'), /^CompletedRead itloop[^\n]*$/);
+  await rows('Runs').click();
+  await shows(page.getByRole('region', { name: 'Findings' }), 'was called 6 times');
+  await button('Show the step').click();
+  await shows(panel, 'read_notes');
+  await shows(rows('Steps').nth(2), 'loop');
+
+  await rows('Steps').nth(3).click();
+  await button('Show the parts').click();
+  await shows(
+    panel.getByRole('region', { name: 'What fills the context' }),
+    /System prompt \d+%.*History \d+%.*read_notes #2/,
+  );
+});
+
+test('a session shows its turns in order, with sub-agents under the turn that spawned them, and its compactions', async () => {
+  const service = await startService();
+  const summary = { role: 'compactionSummary', summary: 'We counted the stock.', tokensBefore: 90_000 };
+  const turns = [
+    { runId: 'first', prompt: 'Count the stock' },
+    {
+      runId: 'child',
+      prompt: 'Count aisle 1',
+      sessionKey: 'agent:main:subagent:1',
+      spawnedByRunId: 'first',
+      background: true,
+    },
+    { runId: 'second', prompt: 'Order more', history: [summary] },
+  ];
+  for (const [n, turn] of turns.entries()) recordTurn(service.hooks, { at: Date.now() - 9000 + n * 1000, ...turn });
+  const { page, rows } = await open(service, '/#/sessions');
+  await rows('Sessions').filter({ hasText: 'agent:main:test' }).click();
+  await shows(
+    page.getByRole('list', { name: 'Turns' }),
+    /Count the stock.*Count aisle 1.*Compacted.*We counted.*Order more/,
+  );
+  await shows(rows('Sub-agents'), 'Count aisle 1');
+  await counts(page.getByRole('region', { name: 'Context size by turn' }).getByRole('link'), 2);
+  await shows(page.getByRole('region', { name: 'Tokens' }), 'Cache reads 30Cache writes 0');
+});
