@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
 import { startService } from '../support/service.ts';
 import { recordTurn } from '../support/turns.ts';
 import { counts, shows, useBrowser } from './browser.ts';

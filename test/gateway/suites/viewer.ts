@@ -1,3 +1,4 @@
+import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { newSessionKey, sendByHttp } from '../../../demo/harness/turns.ts';
 import { launchChromium } from '../../support/chromium.ts';
@@ -5,7 +6,7 @@ import { openPage } from '../../web/browser.ts';
 
 /** Its last test restarts the debugger's process. */
 export function viewer(rig) {
-  let browser;
+  let browser: Browser;
   beforeAll(async () => {
     browser = await launchChromium();
   }, 120_000);

@@ -39,6 +39,7 @@ export const TEXT_FILTERS = {
   trigger: 'Trigger',
   failedTool: 'Failed tool',
   experimentId: 'Experiment',
+  gateway: 'Gateway',
 };
 
 export const DATE_FILTERS = { startedAfter: 'From', startedBefore: 'Before' };
