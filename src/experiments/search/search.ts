@@ -55,7 +55,7 @@ export const LEAST_FRESH_TRIALS = 8;
 const MOST_FRESH_TRIALS = 30;
 
 /** The fresh trials are tested up to seven times as they grow, so each test is stricter than the 0.05 of them all. */
-const SIGNIFICANCE_OF_A_LOOK = 0.015;
+const SIGNIFICANCE_OF_A_LOOK = 0.012;
 /** Even a likely cause needs some support from fresh trials. */
 const SIGNIFICANCE_OF_A_HINT = 0.1;
 /** A cause divides the pass rate by at least this. Less is one stair of a gradual decline. */

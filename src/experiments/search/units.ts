@@ -22,7 +22,7 @@ const NEED_AFTER_A_PASS = 0.25;
 /** The share of the posterior that a group should hold. */
 const GROUP_MASS = 0.5;
 /** A group stops growing before the chance that it spares every needed unit falls below this. */
-const LEAST_CHANCE_INTACT = 0.45;
+const LEAST_CHANCE_INTACT = 0.6;
 
 /** A trial that counted, with the positions of the units that it blanked. */
 interface Test {
