@@ -1284,6 +1284,18 @@ export type HealthQueryVariables = Exact<{ [key: string]: never; }>;
 
 export type HealthQuery = { authorized: boolean, recorderStatus: { recording: boolean, problems: Array<string>, version: string, hostVersion: string | null, lastEventAt: string | null, runCount: number, storeBytes: number, confinementObstacle: string | null, mirror: { behind: number, lagMs: number, error: string | null, lost: string | null } | null, otlp: { behind: number, lagMs: number, error: string | null, lost: string | null } | null, process: { pid: number, memoryBytes: number, restarts: number, lostEvents: number, cutRuns: number, lastFailure: string | null } | null } };
 
+export type RunGatewayQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type RunGatewayQuery = { run: { gateway: string | null } | null };
+
+export type MirrorQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type MirrorQuery = { recorderStatus: { mirror: { error: string | null } | null } };
+
 export class TypedDocumentString<TResult, TVariables>
   extends String
   implements DocumentTypeDecoration<TResult, TVariables>
@@ -4158,3 +4170,19 @@ export const HealthDocument = new TypedDocumentString(`
   error
   lost
 }`) as unknown as TypedDocumentString<HealthQuery, HealthQueryVariables>;
+export const RunGatewayDocument = new TypedDocumentString(`
+    query RunGateway($id: ID!) {
+  run(id: $id) {
+    gateway
+  }
+}
+    `) as unknown as TypedDocumentString<RunGatewayQuery, RunGatewayQueryVariables>;
+export const MirrorDocument = new TypedDocumentString(`
+    query Mirror {
+  recorderStatus {
+    mirror {
+      error
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<MirrorQuery, MirrorQueryVariables>;

@@ -1,17 +1,37 @@
 import type { PlanReport } from '../fork/fork-service.ts';
+import { isUserError, UserError } from '../model/errors.ts';
+import { isRecord } from '../model/json.ts';
 import type { DebugRun } from '../model/run.ts';
 import { requireToken } from './caller.ts';
 import { requireRun } from './runs.ts';
 import type { AppContext } from './services.ts';
 
+/** A fleet's server has no model and no tools. Its refusal says which gateway has, and by what id that knows the run. */
+async function withGatewayToAsk({ services }: AppContext, config: unknown, refusal: UserError): Promise<UserError> {
+  if (refusal.code !== 'UNSUPPORTED' || !isRecord(config)) return refusal;
+  const source = await services.store.getRun(String(config.sourceRunId));
+  // A fork that was made on the server is on no gateway, but the run that it came from is.
+  const copied = source?.fork && !source.gateway ? await services.store.getRun(source.fork.rootRunId) : source;
+  if (!copied?.gateway) return refusal;
+  const { gateway, runId } = copied;
+  const idThere = runId.endsWith(`@${gateway}`) ? runId.slice(0, -gateway.length - 1) : runId;
+  const message = `${refusal.message.replace(/\.$/, '')}. Or ask the gateway "${gateway}", which has the run as "${idThere}".`;
+  return new UserError(refusal.code, message, refusal.field);
+}
+
 /** Runs nothing, and needs no token. Only a caller who has it is told the names of files. */
-export function planFork({ services, caller }: AppContext, config: unknown): Promise<PlanReport> {
-  return services.forks.plan(config, caller);
+export async function planFork(context: AppContext, config: unknown): Promise<PlanReport> {
+  const report = await context.services.forks.plan(config, context.caller);
+  return report.refusal ? { ...report, refusal: await withGatewayToAsk(context, config, report.refusal) } : report;
 }
 
 /** `config` is a ForkConfig from outside. The fork's plan decides whether it needs the token. */
-export function startFork({ services, caller }: AppContext, config: unknown): Promise<DebugRun> {
-  return services.forks.start(config, caller);
+export async function startFork(context: AppContext, config: unknown): Promise<DebugRun> {
+  try {
+    return await context.services.forks.start(config, context.caller);
+  } catch (error) {
+    throw isUserError(error) ? await withGatewayToAsk(context, config, error) : error;
+  }
 }
 
 /** Gives the fork once it has ended. */
