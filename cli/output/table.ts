@@ -13,8 +13,8 @@ export interface Column<Row> {
   wraps?: boolean;
 }
 
-/** Wider than any random id, as `shortId` cuts it. */
-export const ID_WIDTH = 24;
+/** Room for any random id as `shortId` cuts it, with a gateway's name of ordinary length. */
+export const ID_WIDTH = 32;
 
 const GAP = '  ';
 const LAST_COLUMN_WIDTH = 32;

@@ -17,6 +17,15 @@ function targetOf(node: FoundFragment): Target {
   return { runId: node.run.id, ...(checkpoint && { checkpoint: { id: checkpoint.id, index: checkpoint.index } }) };
 }
 
+async function nodesNamed(service: Service, typed: string): Promise<FoundFragment[]> {
+  const prefixes = { typed, fork: `fork-${typed}`, imported: `import-${typed}`, checkpoint: `ckp-${typed}` };
+  const nodes = Object.values(await service.request(FindDocument, prefixes)).flat();
+  // In a fleet, the start of an id can be followed by its gateway.
+  const [, start, gateway = ''] = /^(.+)(@[^@]+)$/.exec(typed) ?? [];
+  if (nodes.length > 0 || start === undefined) return nodes;
+  return (await nodesNamed(service, start)).filter(({ id }) => id.endsWith(gateway));
+}
+
 async function findOne(
   service: Service,
   typed: string,
@@ -24,10 +33,7 @@ async function findOne(
   fits: (target: Target) => boolean,
 ): Promise<Target> {
   if (typed === '') throw invalid(`The id of the ${kind} is empty.`);
-  const prefixes = { typed, fork: `fork-${typed}`, imported: `import-${typed}`, checkpoint: `ckp-${typed}` };
-  const nodes = Object.values(await service.request(FindDocument, prefixes))
-    .flat()
-    .filter((node) => fits(targetOf(node)));
+  const nodes = (await nodesNamed(service, typed)).filter((node) => fits(targetOf(node)));
   const matches = [...new Map(nodes.map((node) => [node.id, node])).values()];
   const match = matches.find(({ id }) => id === typed) ?? (matches.length === 1 ? matches[0] : undefined);
   if (match) return targetOf(match);

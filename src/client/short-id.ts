@@ -1,4 +1,8 @@
-const RANDOM_END = /([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$|^((?:fork|import)-[0-9a-f]{8})[0-9a-f]+$/;
+const UUID_END = /([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(@[\w.-]+)?$/;
+const OWN_ID = /^((?:fork|import)-[0-9a-f]{8})[0-9a-f]+(@[\w.-]+)?$/;
 
-/** An id with its random end cut to eight digits. Any other is kept whole, since its start may not tell it apart. */
-export const shortId = (id: string): string => id.replace(RANDOM_END, '$1$2');
+/**
+ * An id with its random end cut to eight digits, and in a fleet still with its `@gateway`. Any other is kept whole,
+ * since its start may not tell it apart.
+ */
+export const shortId = (id: string): string => id.replace(UUID_END, '$1$2').replace(OWN_ID, '$1$2');

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { setUp } from './support.ts';
+import { REPORT, setUp } from './support.ts';
 
 /** A service with no model or tools, and runs as a fleet's store names them. */
 async function withCopies() {
@@ -12,12 +12,14 @@ async function withCopies() {
 }
 
 describe('a run that was copied from a gateway', () => {
-  it('names it, and is picked by it', async () => {
-    const { ocdt, ids, call } = await withCopies();
+  it('names it, also in its short id', async () => {
+    const { ocdt, record } = await withCopies();
     expect((await ocdt('runs')).stdout).toMatch(/GATEWAY.*\nr1@west .* west /);
     expect((await ocdt('show', 'r1@east')).stdout).toMatch(/^Gateway +east$/m);
-    expect(await ids('--gateway', 'east')).toEqual(['r1@east']);
-    expect((await call('/runs?gateway=west')).body.runs).toMatchObject([{ runId: 'r1@west' }]);
+    for (const gateway of ['east', 'west']) await record({ runId: `${REPORT}@${gateway}` });
+    expect((await ocdt('runs')).stdout).toMatch(/^3f2a91c0@west /m);
+    expect((await ocdt('show', '3f2a91c0@west', '--json')).json().id).toBe(`${REPORT}@west`);
+    expect((await ocdt('show', '3f2a')).stderr).toContain('fits more than one');
   });
 
   it('is forked live only there, and so is a fork of it that was made here', async () => {
