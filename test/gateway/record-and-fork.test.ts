@@ -8,6 +8,7 @@ import { experiments } from './suites/experiments.ts';
 import { limits } from './suites/limits.ts';
 import { liveForks } from './suites/live-forks.ts';
 import { recording } from './suites/recording.ts';
+import { viewer } from './suites/viewer.ts';
 import { workspaceSnapshots } from './suites/workspace.ts';
 import { useRig } from './support/rig.ts';
 
@@ -30,5 +31,6 @@ describe('the limits of a fork', () => limits(rig));
 describe('a trajectory bundle', () => bundleImport(rig));
 describe('experiments', () => experiments(rig));
 // These restart the debugger's process, so they come last.
+describe('the viewer', () => viewer(rig));
 describe('breakpoints', () => liveBreakpoints(rig));
 describe('breakpoints at a reload', () => breakpointsAtReload(rig));
