@@ -75,7 +75,7 @@ export const BlameRef = builder.objectRef<Blame>('Blame').implement({
     failingRun: t.field({
       type: RunRef,
       nullable: true,
-      description: 'A fork that failed, to compare it with.',
+      description: 'A fork that failed, to compare it with; or the source, if no fresh trial did.',
       resolve: ({ failingRunId }, _, { loaders }) => loaders.run(failingRunId),
     }),
   }),

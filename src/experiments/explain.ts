@@ -29,8 +29,8 @@ function commonest(values: string[]): string | undefined {
   return [...Map.groupBy(values, (value) => value)].sort(([, a], [, b]) => b.length - a.length)[0]?.[0];
 }
 
-/** A passing and a failing fork that start at the same cut where there are such, so that a diff shows the cause. */
-function examplesOf({ sides, pValue }: Evidence, trials: readonly SearchTrial[]): Partial<Blame> {
+/** A passing and a failing fork from the fresh trials. Where none of those failed, the source is the failing one. */
+function examplesOf({ sides, pValue }: Evidence, steps: Step[], trials: readonly SearchTrial[]): Partial<Blame> {
   const [without, withCause] = [sides.withoutCause, sides.withCause].map((probe) =>
     probe ? trialsOfSide(trials, probe) : [],
   );
@@ -38,7 +38,7 @@ function examplesOf({ sides, pValue }: Evidence, trials: readonly SearchTrial[])
   return {
     pValue,
     passingRunId: without?.find(({ outcome }) => outcome === 'pass')?.runId,
-    failingRunId: failing?.runId,
+    failingRunId: failing?.runId ?? steps[0]?.before.runId,
   };
 }
 
@@ -98,7 +98,7 @@ function blameStep(
     checkpointId: step.before.checkpointId,
     withoutCause: side(`from before step ${at + 1}`, withoutCause),
     withCause: side(`from after step ${at + 1}`, withCause),
-    ...examplesOf(evidence, trials),
+    ...examplesOf(evidence, steps, trials),
   };
 }
 
@@ -146,7 +146,7 @@ function blameUnit(
     text: shorten(text, TEXT_LENGTH),
     withoutCause: side('without the text', withoutCause),
     withCause: side('with the text', withCause),
-    ...examplesOf(evidence, trials),
+    ...examplesOf(evidence, subject.steps, trials),
   };
 }
 

@@ -49,6 +49,7 @@ test('the last step can be the guilty one', async () => {
   const { why, cuts } = await laboratory({ turn: { steps: SHORT }, answer: misledBy('nothing', SHORT) });
   const { blame } = await why();
   expect(blame).toMatchObject({ verdict: 'CONFIRMED', checkpoint: { id: cuts[1].checkpointId }, withCause: null });
+  expect([blame.passingRun.reply, blame.failingRun.reply]).toEqual([RIGHT, WRONG]);
 });
 
 test('a line of a workspace file is found', async () => {
