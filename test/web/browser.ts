@@ -77,6 +77,9 @@ export async function serviceWithGateway(answer = async (_request) => ({ text: '
   };
   const tools = {
     check: async () => {},
+    refusals: async ({ calls }) => calls.map(() => undefined),
+    isolation: async () => ({}),
+    release: async () => {},
     execute: async ({ calls }) => {
       executed.push(...calls.map((call) => call.name));
       return calls.map(({ id, name }) => ({

@@ -138,7 +138,7 @@ export function ForkPanel({ run, steps, moment, edit, onClose }: Props): ReactNo
         {lacksMessage && <Callout>The run is over here. Write a user message to go on from it.</Callout>}
         {needsSignIn && <SignInForm />}
         <div className="line wrap">
-          <span className="grow faint">
+          <span className="grow faint wide">
             {needsSignIn ? 'This fork needs the token.' : 'The source run stays as it is.'}
           </span>
           <RepeatButton fork={lacksMessage ? undefined : input} />

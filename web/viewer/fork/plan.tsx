@@ -37,7 +37,7 @@ const FIELD_LABELS: Record<string, string> = {
 /** The service starts a refusal with the path of the input at fault, which means nothing in the form. */
 function inFormWords({ field, message }: Plan['userErrors'][number]): string {
   const label = field?.map((name) => FIELD_LABELS[name]).find(Boolean);
-  return message.replace(/^[a-z]\w*(\.\S+)?: /, label ? `${label}: ` : '');
+  return message.replace(/^[a-z]\w*(\.\S+)?: /, label ? `${label}: ` : '').replace('reuse_result', 'Reuse');
 }
 
 function outcomeOf({ refusal, isolated, executes, misses, staleReason, policy }: PlannedCall): string {

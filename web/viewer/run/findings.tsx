@@ -17,6 +17,10 @@ type Finding = NonNullable<FindingsQuery['run']>['findings'][number];
 const SHOWN_AT_FIRST = 2;
 const NONE: Finding[] = [];
 
+/** A finding puts names and commands between backticks. They stay text. */
+const withCode = (sentence: string): ReactNode =>
+  keyed(sentence.split(/`([^`]+)`/)).map(([at, piece]) => (at % 2 === 1 ? <code key={at}>{piece}</code> : piece));
+
 export function useFindings({ id, status }: RunFactsFragment): Finding[] {
   const { data } = useLoad([id, status], (signal) => request(FindingsDocument, { id }, signal), {
     watch: (runId) => runId === id,
@@ -37,7 +41,7 @@ export function Findings({ findings, onShow }: { findings: Finding[]; onShow(che
           <div key={key} className="finding">
             <TriangleAlert />
             <p className="grow">
-              <b>{FINDING_NAMES[kind]}.</b> {message} <span className="soft">{advice}</span>
+              <b>{FINDING_NAMES[kind]}.</b> {withCode(message)} <span className="soft">{withCode(advice)}</span>
             </p>
             {checkpoint && <TextButton onClick={() => onShow(checkpoint.id)}>Show the step</TextButton>}
           </div>

@@ -12,7 +12,7 @@ import { Makeup } from './makeup.tsx';
 import { ModelOutput } from './message.tsx';
 import { StepIcon } from './step-icon.tsx';
 import { PauseNote } from './step-tags.tsx';
-import { canFork, momentName, type Step } from './steps.ts';
+import { canFork, type Step } from './steps.ts';
 import { ToolDetail } from './tool-detail.tsx';
 
 interface Props {
@@ -90,9 +90,7 @@ export function Inspector({ step, moment, debugBlock, onChoose, onFork }: Props)
           />
         )}
         <span className="grow faint">
-          {canFork(moment)
-            ? `${momentName(moment)}, checkpoint ${moment.index}`
-            : `No fork can start here: ${moment.notForkableReason}`}
+          {canFork(moment) ? `Checkpoint ${moment.index}` : `No fork can start here: ${moment.notForkableReason}`}
         </span>
         <button type="button" className="button primary" disabled={!canFork(moment)} onClick={() => onFork(moment)}>
           <GitFork /> Fork from here

@@ -23,7 +23,7 @@ async function loadPage(id: string, after: string | null, signal: AbortSignal) {
 function ContextChart({ turns }: { turns: readonly TurnFragment[] }): ReactNode {
   const most = turns.reduce((largest, { contextTokens }) => Math.max(largest, contextTokens ?? 0), 0);
   const hasCompactions = turns.some(({ compactions }) => compactions.length > 0);
-  const note = `Up to ${compact(most)} tokens${hasCompactions ? '. Amber marks a compaction.' : ''}`;
+  const note = `Up to ${compact(most)} tokens${hasCompactions ? '; amber: compacted' : ''}`;
   return (
     <Section title="Context size by turn" aside={<span className="faint">{note}</span>}>
       <div className="columns">
