@@ -34,14 +34,24 @@ const PruneRunsInput = builder.inputType('PruneRunsInput', {
   }),
 });
 
-const PruneRunsPayload = payloadOf<{ runIds: string[]; freedBytes: number }>('pruneRuns', (t) => ({
-  runIds: t.idList({ description: 'The runs that were deleted, or would be.', resolve: ({ runIds }) => runIds ?? [] }),
-  freedBytes: t.field({
-    type: 'Long',
-    description: 'About how much that frees.',
-    resolve: ({ freedBytes }) => freedBytes ?? 0,
+const PruneRunsPayload = payloadOf<{ runIds: string[]; freedBytes: number; notCopied?: string[] }>(
+  'pruneRuns',
+  (t) => ({
+    runIds: t.idList({
+      description: 'The runs that were deleted, or would be.',
+      resolve: ({ runIds }) => runIds ?? [],
+    }),
+    notCopiedRunIds: t.idList({
+      description: 'Those of them that the mirror does not have whole. Empty with no mirror.',
+      resolve: ({ notCopied }) => notCopied ?? [],
+    }),
+    freedBytes: t.field({
+      type: 'Long',
+      description: 'About how much that frees.',
+      resolve: ({ freedBytes }) => freedBytes ?? 0,
+    }),
   }),
-}));
+);
 
 builder.mutationFields((t) => ({
   deleteRun: t.field({

@@ -31,7 +31,7 @@ export async function pinRun(context: AppContext, runId: string, pinned: boolean
 export async function pruneRuns(
   { services: { store, settings }, caller }: AppContext,
   { dryRun, ...given }: PruneRequest,
-): Promise<{ runIds: string[]; freedBytes: number }> {
+): Promise<{ runIds: string[]; freedBytes: number; notCopied?: string[] }> {
   requireToken(caller, 'Pruning');
   const limits = [validate(limitsSchema, given, 'input'), settings.retention].find(
     ({ maxAgeDays, maxSizeMb }) => (maxAgeDays ?? maxSizeMb) !== undefined,
