@@ -1275,7 +1275,7 @@ export type PruneMutationVariables = Exact<{
 }>;
 
 
-export type PruneMutation = { pruneRuns: { runIds: Array<string>, freedBytes: number, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+export type PruneMutation = { pruneRuns: { runIds: Array<string>, freedBytes: number, notCopiedRunIds: Array<string>, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
 export type FollowerProgressFragment = { behind: number, lagMs: number, error: string | null, lost: string | null };
 
@@ -4126,6 +4126,7 @@ export const PruneDocument = new TypedDocumentString(`
   pruneRuns(input: $input) {
     runIds
     freedBytes
+    notCopiedRunIds
     userErrors {
       ...Refusal
     }
