@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import { configFileOf, readConfigFile, substitute, valueAt, variablesOf } from '../../src/gateways/config-file.ts';
 import { isLoopback, PLUGIN_ID } from '../../src/settings.ts';
 
@@ -9,7 +10,7 @@ export interface HostConfig {
   blockedBy: string | undefined;
   conversationAccess: boolean;
   storeDir: string | undefined;
-  /** `storeDir` names a variable, which may have another value in the gateway's environment than here. */
+  /** `storeDir` rests on a variable, the home or the working folder, which may be others in the gateway than here. */
   storeDirVaries: boolean;
   port: number | undefined;
   guardsReading: boolean;
@@ -47,7 +48,7 @@ export function readHostConfig(env: NodeJS.ProcessEnv): HostConfig | undefined {
     blockedBy: blockerOf(plugins),
     conversationAccess: valueAt(entry, 'hooks', 'allowConversationAccess') === true,
     storeDir,
-    storeDirVaries: storeDir !== option('storeDir'),
+    storeDirVaries: storeDir === undefined || storeDir !== option('storeDir') || !isAbsolute(storeDir),
     port: typeof port === 'number' ? port : undefined,
     guardsReading: guards('auth', (auth) => auth === 'all') || guards('host', (host) => !isLoopback(host)),
   };

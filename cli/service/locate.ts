@@ -38,7 +38,7 @@ function storeOfGateway(stateDir: string, config: HostConfig | undefined): strin
   const note = readNote(noteFileOfGateway(stateDir));
   // A state folder that was copied holds the note of the original.
   const noted = note?.stateDir === gateway ? note.storeDir : undefined;
-  if (noted !== undefined && (!config?.hasEntry || config.storeDirVaries)) return noted;
+  if (noted !== undefined && (config?.storeDirVaries ?? true)) return noted;
   const named = config?.storeDir === undefined ? standardStore() : expandHome(config.storeDir);
   return named === standardStore() && config?.hasEntry ? defaultStoreOf(gateway) : named;
 }

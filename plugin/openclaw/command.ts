@@ -14,10 +14,11 @@ export function registerCommand(api: OpenClawPluginApi): void {
         .argument('[arguments...]')
         .action(async (argv: string[]) => {
           const { runCli } = await import('../../cli/program.ts');
-          const { optionsSchema } = await import('../../src/settings.ts');
+          const { resolveSettings } = await import('../../src/settings.ts');
           const storeDir = config.plugins?.entries?.[api.id]?.config?.storeDir;
-          // OpenClaw fills the default in, which a second gateway on the machine does not use.
-          const isNamed = typeof storeDir === 'string' && storeDir !== optionsSchema.parse({}).storeDir;
+          // OpenClaw fills the default in, with its ~ expanded, and a second gateway does not use that store.
+          const isNamed =
+            typeof storeDir === 'string' && resolveSettings({ storeDir }).storeDir !== resolveSettings({}).storeDir;
           process.exitCode = await runCli(argv, isNamed ? { storeDir } : {});
         });
     },

@@ -1,14 +1,19 @@
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { Command } from 'commander';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { runCli } from '../../cli/program.ts';
 import { readHostConfig } from '../../cli/service/host-config.ts';
 import { locate } from '../../cli/service/locate.ts';
+import { registerCommand } from '../../plugin/openclaw/command.ts';
 import { placeGateway } from '../../src/gateways/placement.ts';
 import { readServiceUrl } from '../../src/http/token.ts';
 import { PLUGIN_ID } from '../../src/settings.ts';
 import { spawnCli } from '../cli/support.ts';
 import { memoryLogger, scratchDir } from '../support/scratch.ts';
 import { patiently } from './support.ts';
+
+vi.mock('../../cli/program.ts', () => ({ runCli: vi.fn(() => 0) }));
 
 const pluginsWith = (config) => ({ entries: { [PLUGIN_ID]: { config } } });
 
@@ -42,6 +47,17 @@ describe('gateways of one user', () => {
     expect(locate({}, {}, {})).toMatchObject({ storeDir: standard, port: 7887 });
     const found = locate({}, { OPENCLAW_PROFILE: 'work' }, {});
     expect(found).toMatchObject({ storeDir: second.storeDir, port: second.port, wantsThisStore: true });
+  });
+
+  test('`openclaw ocdt` takes the default store for no choice, also once the host has expanded it', async () => {
+    const { standard } = useHome();
+    for (const storeDir of ['~/.ocdt/runs', standard, '/chosen']) {
+      const program = new Command();
+      const config = { plugins: pluginsWith({ storeDir }) };
+      registerCommand({ id: PLUGIN_ID, registerCli: (register) => register({ program, config }) });
+      await program.parseAsync(['ocdt', 'runs'], { from: 'user' });
+    }
+    expect(vi.mocked(runCli).mock.calls.map(([, defaults]) => defaults)).toEqual([{}, {}, { storeDir: '/chosen' }]);
   });
 
   test("an earlier store stays the default profile's, or else goes to the profile that asks", async () => {
