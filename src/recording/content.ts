@@ -5,6 +5,9 @@ import { toJson } from '../model/json.ts';
 /** 132 bits of SHA-256. */
 export const hashOf = (text: string | Buffer): string => hash('sha256', text, 'base64url').slice(0, 22);
 
+/** Of the link that adds a message to a conversation, or starts one. */
+export const linkHashOf = (parent: string | undefined, message: string): string => hashOf(`${parent ?? ''}+${message}`);
+
 const MAX_RECURRING = 4;
 /** The latest used comes first. */
 let recurring: { json: string; hash: string }[] = [];
@@ -63,7 +66,7 @@ export class Conversation {
   }
 
   with(message: Content): Conversation {
-    const next = new Conversation(hashOf(`${this.hash ?? ''}+${message.hash}`), this.length + 1);
+    const next = new Conversation(linkHashOf(this.hash, message.hash), this.length + 1);
     next.unstored = { parent: this, message };
     return next;
   }

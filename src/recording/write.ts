@@ -31,6 +31,6 @@ export interface WriteSink {
    * and knows of every write that came before the last `settled`.
    */
   failureOf(runId: string): string | undefined;
-  /** Whether the id is taken, by a queued run too. */
+  /** Whether the id is taken, by a queued run too. A store that several processes share knows only this one's runs. */
   has(runId: string): boolean;
 }

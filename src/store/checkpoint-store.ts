@@ -14,6 +14,7 @@ import { plainCheckpointWrite } from '../recording/checkpoint-write.ts';
 import type { Write, WriteSink } from '../recording/write.ts';
 import { expandHome, optionsSchema } from '../settings.ts';
 import { defaultLogger, type Logger } from '../util/logger.ts';
+import type { Backend } from './contracts/backend.ts';
 import type { ChangeFeed } from './contracts/change-feed.ts';
 import type { ExperimentStore } from './contracts/experiments.ts';
 import type { StoreReader } from './contracts/reader.ts';
@@ -25,6 +26,7 @@ import type { Extension, OpenExtension } from './disk/extension.ts';
 import { openSnapshots } from './disk/extensions.ts';
 import { type BackendLease, leaseBackend } from './disk/shared-backends.ts';
 import type { FileStore } from './file-store.ts';
+import { NO_FILES, noExperiments } from './gateway-only.ts';
 import { expandContext, withContent } from './reading.ts';
 
 export interface StoreOptions {
@@ -77,10 +79,20 @@ export class CheckpointStore {
   readonly storeDir: string;
   /** @internal Resolves once the recorder has passed on the writes that it is holding back, if it holds any. */
   heldWrites: (() => Promise<void> | undefined) | undefined;
+  /** @internal Set while the store has a mirror: the sequence number up to which it is copied. */
+  copiedUpTo: (() => number) | undefined;
   readonly #options: DiskOptions;
+  readonly #openShared: (() => Promise<Backend>) | undefined;
+  readonly #noExperiments = noExperiments();
   #lease: BackendLease | undefined;
+  #opening: Promise<Backend> | undefined;
+  #shared: Backend | undefined;
 
-  constructor({ logger = defaultLogger, storeDir, maxRuns }: StoreOptions = {}) {
+  constructor(options?: StoreOptions);
+  /** @internal With `openShared`, the runs are in a fleet's database, and `storeDir` holds none. */
+  constructor(options: StoreOptions, openShared: (() => Promise<Backend>) | undefined);
+  constructor({ logger = defaultLogger, storeDir, maxRuns }: StoreOptions = {}, openShared?: () => Promise<Backend>) {
+    this.#openShared = openShared;
     const settings = validate(optionsSchema, { storeDir, maxRuns }, 'options');
     this.storeDir = expandHome(settings.storeDir);
     this.#options = { storeDir: this.storeDir, maxRuns: settings.maxRuns, logger };
@@ -88,6 +100,7 @@ export class CheckpointStore {
 
   /** Opens the folder, making it if need be, and closes the runs that a crash left open. */
   async init(): Promise<void> {
+    if (this.#openShared) return this.#initShared(this.#openShared);
     this.#lease ??= leaseBackend(this.#options);
     try {
       await this.#lease.backend.ready;
@@ -97,56 +110,82 @@ export class CheckpointStore {
     }
   }
 
+  async #initShared(open: () => Promise<Backend>): Promise<void> {
+    this.#opening ??= open();
+    const opening = this.#opening;
+    const backend = await opening.catch((error: unknown) => {
+      this.#opening = undefined;
+      throw error;
+    });
+    if (this.#opening === opening) this.#shared = backend;
+  }
+
   /** Writes what waits, and lets other processes have the folder. */
   async close(): Promise<void> {
     const lease = this.#lease;
     this.#lease = undefined;
+    const opening = this.#opening;
+    this.#opening = undefined;
+    this.#shared = undefined;
     await lease?.release();
+    await opening?.then(
+      (backend) => backend.close(),
+      () => {},
+    );
   }
 
   /** @internal */
   get isOpen(): boolean {
-    return this.#lease !== undefined;
+    return this.#lease !== undefined || this.#shared !== undefined;
+  }
+
+  /** @internal Whether this is a fleet's store, which has no workspace files and no experiments. */
+  get isShared(): boolean {
+    return this.#openShared !== undefined;
   }
 
   /** @internal */
   get writer(): WriteSink {
-    return this.#disk.writer;
+    return this.#backend.writer;
   }
 
   /** @internal */
   get reader(): StoreReader {
-    return this.#disk.reader;
+    return this.#backend.reader;
   }
 
   /** @internal */
   get changes(): ChangeFeed {
-    return this.#disk.changes;
+    return this.#backend.changes;
   }
 
   /** @internal */
   get textSearch(): TextSearch {
-    return this.#disk.textSearch;
+    return this.#backend.textSearch;
   }
 
   /** @internal */
   get upkeep(): Upkeep {
-    return this.#disk.upkeep;
+    return this.#backend.upkeep;
   }
 
   /** @internal */
   get files(): FileStore {
-    return this.extension(openSnapshots).files;
+    return this.isShared ? NO_FILES : this.extension(openSnapshots).files;
   }
 
   /** @internal */
   get experiments(): ExperimentStore {
-    return this.extension(openExperiments);
+    return this.isShared ? this.#noExperiments : this.extension(openExperiments);
   }
 
   /** @internal The one instance that `open` makes for this store. */
   extension<T extends Extension>(open: OpenExtension<T>): T {
     return this.#disk.extensions.get(open);
+  }
+
+  get #backend(): Backend {
+    return this.#shared ?? this.#disk;
   }
 
   get #disk(): DiskBackend {

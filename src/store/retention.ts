@@ -13,6 +13,22 @@ const FIRST_PRUNE_MS = 5000;
 const limit = z.number().nonnegative().optional();
 const pruneSchema = z.object({ maxAgeDays: limit, maxSizeMb: limit, dryRun: z.boolean().optional() });
 
+export interface Pruned {
+  runIds: string[];
+  freedBytes: number;
+  /** With a mirror: the runs that were due to go though it did not have all of them yet. */
+  notCopied?: string[];
+}
+
+async function uncopiedAmong(store: CheckpointStore, runIds: string[]): Promise<string[] | undefined> {
+  const copied = store.copiedUpTo?.();
+  if (copied === undefined) return undefined;
+  const revisions = await store.reader.revisions(runIds);
+  const behind = runIds.filter((_, at) => (revisions[at] ?? 0) > copied);
+  // Trials are never copied.
+  return (await store.reader.runs(behind)).flatMap((run) => (run && run.experimentId === undefined ? [run.runId] : []));
+}
+
 /**
  * Deletes the runs that started more than `maxAgeDays` ago, and then more until the store fits in `maxSizeMb`: forks
  * and trials before recordings, and the oldest first. Runs that are pinned, running or in use stay. `freedBytes` is
@@ -21,7 +37,8 @@ const pruneSchema = z.object({ maxAgeDays: limit, maxSizeMb: limit, dryRun: z.bo
 export async function prune(
   store: CheckpointStore,
   options: { maxAgeDays?: number; maxSizeMb?: number; dryRun?: boolean },
-): Promise<{ runIds: string[]; freedBytes: number }> {
+  mayDropUncopied: (runId: string) => boolean = () => true,
+): Promise<Pruned> {
   const { maxAgeDays = Infinity, maxSizeMb = Infinity, dryRun } = validate(pruneSchema, options, 'options');
   const reader = await store.current();
   const { upkeep } = store;
@@ -40,21 +57,37 @@ export async function prune(
     chosen.set(runId, bytes);
     size -= bytes;
   }
+  const notCopied = await uncopiedAmong(store, [...chosen.keys()]);
+  for (const runId of notCopied ?? []) if (!mayDropUncopied(runId)) chosen.delete(runId);
   const runIds = dryRun ? [...chosen.keys()] : await upkeep.deleteRuns([...chosen.keys()]);
   for (const runId of dryRun ? [] : await upkeep.unfreed()) chosen.delete(runId);
-  return { runIds, freedBytes: runIds.reduce((sum, runId) => sum + (chosen.get(runId) ?? 0), 0) };
+  return {
+    runIds,
+    freedBytes: runIds.reduce((sum, runId) => sum + (chosen.get(runId) ?? 0), 0),
+    ...(notCopied && { notCopied }),
+  };
 }
 
 /** Applies the limits soon after start, and then hourly. Gives the function that ends this. */
 export function startRetention(store: CheckpointStore, limits: Settings['retention'], logger: Logger): () => void {
   let stopped = limits.maxAgeDays === undefined && limits.maxSizeMb === undefined;
+  let warned = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
   const schedule = (delayMs: number): void => {
     if (!stopped) timer = setTimeout(apply, delayMs).unref();
   };
   const apply = async (): Promise<void> => {
     try {
-      const { runIds, freedBytes } = await prune(store, limits);
+      const { runIds, freedBytes, notCopied = [] } = await prune(store, limits, (runId) => warned.has(runId));
+      const spared = notCopied.filter((runId) => !warned.has(runId));
+      const lost = notCopied.length - spared.length;
+      if (lost > 0) logger.warn(`Retention dropped ${lost} runs that the mirror had not copied.`);
+      if (spared.length > 0) {
+        logger.warn(
+          `In an hour, retention will drop ${spared.length} runs that the mirror has not copied yet. Mend the mirror, or raise the limits.`,
+        );
+      }
+      warned = new Set(spared);
       const freed = (freedBytes / MIB).toFixed(1);
       if (runIds.length > 0) logger.info(`Retention deleted ${runIds.length} runs, and freed about ${freed} MiB.`);
     } catch (error) {

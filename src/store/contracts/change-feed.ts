@@ -10,6 +10,8 @@ export interface Changes<T> {
 
 export interface Deletion {
   runId: string;
+  /** It went with `deleteRuns`, to make room, so a mirror keeps its copy. A store that nobody mirrors need not say. */
+  pruned?: boolean;
 }
 
 /** Every change has a sequence number. They become visible in rising order, and none is used twice. */

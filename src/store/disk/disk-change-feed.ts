@@ -1,9 +1,9 @@
 import type { CheckpointHeader } from '../../model/checkpoint.ts';
-import { messageOf } from '../../model/errors.ts';
 import type { DebugRun } from '../../model/run.ts';
 import type { Logger } from '../../util/logger.ts';
 import type { ChangeFeed, Changes, Deletion } from '../contracts/change-feed.ts';
 import type { RunFilter } from '../contracts/filter.ts';
+import { Listeners } from '../listeners.ts';
 import type { IndexKeeper } from './index/index-keeper.ts';
 import type { LogRow, RunIndex } from './index/run-index.ts';
 import type { StoreParts } from './parts.ts';
@@ -12,10 +12,11 @@ type FeedParts = StoreParts & { keeper: IndexKeeper; logger: Logger };
 
 export class DiskChangeFeed implements ChangeFeed {
   readonly #parts: FeedParts;
-  readonly #listeners = new Set<() => void>();
+  readonly #listeners: Listeners;
 
   constructor(parts: FeedParts) {
     this.#parts = parts;
+    this.#listeners = new Listeners(parts.logger);
   }
 
   latestSeq(): Promise<number> {
@@ -44,14 +45,14 @@ export class DiskChangeFeed implements ChangeFeed {
     return this.#changes(
       { after: seq, limit },
       () => content.deletions.between(seq, keeper.lastSeq, filter, limit),
-      ({ runId }) => ({ runId }),
+      ({ runId, pruned }) => (pruned ? { runId, pruned: true } : { runId }),
     );
   }
 
-  #changes<T>(
+  #changes<Row extends LogRow, T>(
     { after, limit }: { after: number; limit: number },
-    find: (index: RunIndex) => LogRow[],
-    read: (row: LogRow) => T | undefined,
+    find: (index: RunIndex) => Row[],
+    read: (row: Row) => T | undefined,
   ): Promise<Changes<T>> {
     const { keeper } = this.#parts;
     return keeper.ask((index) => {
@@ -65,17 +66,10 @@ export class DiskChangeFeed implements ChangeFeed {
   }
 
   onChange(listener: () => void): () => void {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
+    return this.#listeners.add(listener);
   }
 
   announce(): void {
-    for (const listener of this.#listeners) {
-      try {
-        listener();
-      } catch (error) {
-        this.#parts.logger.warn(`A listener to the store failed: ${messageOf(error)}`);
-      }
-    }
+    this.#listeners.tell();
   }
 }

@@ -5,9 +5,10 @@ import type { Write, WriteSink } from '../../recording/write.ts';
 import { WriteQueue } from '../../recording/write-queue.ts';
 import type { Logger } from '../../util/logger.ts';
 import type { StoreStatus } from '../contracts/upkeep.ts';
+import { changesRun, repeatedCheckpoint } from '../writes.ts';
 import type { Extensions } from './extensions.ts';
 import type { StoreParts } from './parts.ts';
-import { type Committer, changesRun } from './runs/committer.ts';
+import type { Committer } from './runs/committer.ts';
 
 /** While the disk fails, the ids of this many runs that wait for it stay taken. */
 const MAX_QUEUED_RUNS = 2000;
@@ -74,8 +75,7 @@ export class DiskWriter implements WriteSink {
     if (this.#closed) return new UserError('UNAVAILABLE', 'The store is closed.');
     if (!run && changesRun(write) && !this.has(runId)) return noSuchRun(runId, 'runId');
     if (!checkpoint || !this.#hasCheckpoint(runId, checkpoint.checkpointId)) return undefined;
-    const problem = `the run "${runId}" already has a checkpoint "${checkpoint.checkpointId}"`;
-    return new UserError('CONFLICT', `checkpointId: ${problem}`, 'checkpointId');
+    return repeatedCheckpoint(checkpoint);
   }
 
   #hasCheckpoint(runId: string, checkpointId: string): boolean {
@@ -112,8 +112,8 @@ export class DiskWriter implements WriteSink {
     return run && run.status !== 'running' ? { ...run, incomplete: true } : undefined;
   }
 
-  noteDeletion(run: DebugRun): void {
-    this.#parts.committer.commitDeletion(run);
+  noteDeletion(run: DebugRun, pruned: boolean): void {
+    this.#parts.committer.commitDeletion(run, pruned);
     this.#queue.forgetLoss(run.runId);
   }
 

@@ -3,12 +3,13 @@ import type { ContextRef } from '../../../model/checkpoint.ts';
 import { type Content, type Conversation, type UnstoredLink, unstoredLinks } from '../../../recording/content.ts';
 import type { Write } from '../../../recording/write.ts';
 import { createPacer } from '../../../util/pacer.ts';
+import { hashesNamedBy } from '../../writes.ts';
 import type { Database } from '../database.ts';
 import { folderNameOf } from '../layout.ts';
 import { LARGE_LENGTH, type Packed, pack, packLarge } from './codec.ts';
 import { ContentReader } from './content-reader.ts';
 import { DELETIONS_SCHEMA, DeletionLog } from './deletion-log.ts';
-import { hashesNamedBy, USES_SCHEMA, Uses } from './uses.ts';
+import { USES_SCHEMA, Uses } from './uses.ts';
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS blobs (id INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, data NOT NULL);

@@ -1,5 +1,6 @@
 import { unstoredLinks } from '../../../recording/content.ts';
 import type { Write } from '../../../recording/write.ts';
+import { hashesNamedBy } from '../../writes.ts';
 import type { Database } from '../database.ts';
 import { folderNameOf } from '../layout.ts';
 
@@ -29,21 +30,7 @@ export interface DeletedOwner {
   seq: number;
 }
 
-/** The hashes that a write names directly. */
-export function hashesNamedBy({ contents = [], conversation, checkpoint, run, patch }: Write): string[] {
-  const { system, tools, messages } = checkpoint?.context ?? {};
-  return [
-    ...contents.map((content) => content.hash),
-    ...Object.values(checkpoint?.refs ?? {}),
-    ...[run, patch].flatMap((fields) => [fields?.prompt?.ref, fields?.reply?.ref]),
-    system,
-    tools,
-    messages,
-    conversation?.hash,
-  ].filter((hash) => typeof hash === 'string');
-}
-
-/** Those, and the stored content that the write's new links will be built on. */
+/** The hashes that the writes name, and the stored content that their new links will be built on. */
 export function hashesNeededBy(writes: readonly Write[]): Set<string> {
   const hashes = new Set<string>();
   const walked = new Set<string>();

@@ -4,6 +4,7 @@ import { markStored } from '../../../recording/content.ts';
 import type { Write } from '../../../recording/write.ts';
 import { soundCheckpoint, soundRun } from '../../sound-values.ts';
 import { tally } from '../../totals.ts';
+import { changesRun } from '../../writes.ts';
 import type { ContentDb } from '../content/content-db.ts';
 import type { IndexEntry } from '../index/index-rows.ts';
 import { folderNameOf } from '../layout.ts';
@@ -11,9 +12,6 @@ import { type CheckpointLine, type Pack, packOf } from './lines.ts';
 import type { RunCache } from './run-cache.ts';
 import type { RunFiles } from './run-files.ts';
 import { sizesOf } from './run-size.ts';
-
-/** False for a write of content alone, which lasts as long as its run. */
-export const changesRun = ({ run, patch, checkpoint }: Write): boolean => Boolean(run ?? patch ?? checkpoint);
 
 interface RunChange {
   run: DebugRun | undefined;
@@ -94,12 +92,12 @@ export class Committer {
   }
 
   /** Notes that the run's content is due to be freed, and announces the deletion. Throws if it cannot be noted. */
-  commitDeletion({ runId, experimentId }: DebugRun): void {
+  commitDeletion({ runId, experimentId }: DebugRun, pruned: boolean): void {
     const { content } = this.#parts;
     const seq = this.seq + 1;
     content.db.transaction(() => {
       content.uses.markDeleted(folderNameOf(runId), runId, seq);
-      content.deletions.add(seq, runId, experimentId !== undefined);
+      content.deletions.add(seq, runId, experimentId !== undefined, pruned);
       content.setState('seq', seq);
     });
     this.seq = seq;

@@ -1,5 +1,6 @@
 import type { RunFilter } from '../../contracts/filter.ts';
 import type { SearchHit, SearchQuery, TextSearch } from '../../contracts/search.ts';
+import { fold, type Match, snippetAt, systemPromptKey } from '../../search-text.ts';
 import type { Pause } from '../background.ts';
 import type { DiskWriter } from '../disk-writer.ts';
 import type { IndexKeeper } from '../index/index-keeper.ts';
@@ -7,7 +8,6 @@ import type { StoreParts } from '../parts.ts';
 import { Candidates, expressionFor, type Page, type Range } from './candidates.ts';
 import { inOrder, runIdHits, type Scope, systemPromptHits, systemPromptsAfter } from './run-hits.ts';
 import type { SearchIndexer } from './search-indexer.ts';
-import { fold, type Match, snippetAt, systemPromptKey } from './search-text.ts';
 import { type Step, StepReader } from './steps.ts';
 
 const PAGE = 200;

@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
+import { piecesOf } from '../../search-text.ts';
 import type { Pause } from '../background.ts';
 import type { SearchIndex } from './search-index.ts';
-import { piecesOf } from './search-text.ts';
 
 const PLACES_AT_ONCE = 500;
 const TEXTS_AT_ONCE = 100;

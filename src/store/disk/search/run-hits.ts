@@ -1,10 +1,10 @@
 import type { RunFilter } from '../../contracts/filter.ts';
 import { MIN_ID_PREFIX, type SearchHit } from '../../contracts/search.ts';
+import { type Match, snippetAt } from '../../search-text.ts';
 import type { Pause } from '../background.ts';
 import { AFTER_ANY_TEXT, conditionsOf } from '../index/run-filter.ts';
 import type { RunIndex } from '../index/run-index.ts';
 import type { Range } from './candidates.ts';
-import { type Match, snippetAt } from './search-text.ts';
 
 type Place = Pick<SearchHit, 'seq' | 'runId' | 'checkpointId'>;
 

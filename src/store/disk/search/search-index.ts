@@ -1,4 +1,5 @@
 import { crc32 } from 'node:zlib';
+import type { Piece } from '../../search-text.ts';
 import type { Pause } from '../background.ts';
 import { Database } from '../database.ts';
 import { sizeOf } from '../layout.ts';
@@ -40,13 +41,6 @@ export interface Place {
   seq: number;
   runId: string;
   role: keyof typeof ROLES;
-}
-
-export interface Piece {
-  key: string;
-  /** Its place in its text, from 0. */
-  n: number;
-  text: string;
 }
 
 /** What one transaction adds. */

@@ -1,11 +1,11 @@
 import { messageOf } from '../../../model/errors.ts';
+import { piecesOf } from '../../search-text.ts';
 import { Background, type Pause } from '../background.ts';
 import { isCorrupt } from '../database.ts';
 import type { IndexKeeper } from '../index/index-keeper.ts';
 import type { StoreParts } from '../parts.ts';
 import { type DeletedRun, purgeRuns } from './purge.ts';
 import type { Additions, Place } from './search-index.ts';
-import { piecesOf } from './search-text.ts';
 import { StepReader } from './steps.ts';
 
 /** Indexing waits for a pause in the writes, so that it takes no time from a turn or an import. */

@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import type { CheckpointHeader } from '../../../model/checkpoint.ts';
 import type { RunFilter } from '../../contracts/filter.ts';
+import { type Searched, searchedIn, systemPromptIn, textUnder } from '../../search-text.ts';
 import type { Pause } from '../background.ts';
 import type { IndexKeeper } from '../index/index-keeper.ts';
 import type { StoreParts } from '../parts.ts';
-import { type Searched, searchedIn, systemPromptIn, textUnder } from './search-text.ts';
 
 const REMEMBERED_PARENTS = 8;
 

@@ -1,4 +1,5 @@
 import { messageOf } from '../../../model/errors.ts';
+import { Holds } from '../../holds.ts';
 import { Background, type Pause } from '../background.ts';
 import { freeSome } from '../content/garbage.ts';
 import { type DeletedOwner, hashesNeededBy } from '../content/uses.ts';
@@ -9,7 +10,6 @@ import type { IndexKeeper } from '../index/index-keeper.ts';
 import { folderNameOf } from '../layout.ts';
 import type { StoreParts } from '../parts.ts';
 import type { SearchIndexer } from '../search/search-indexer.ts';
-import { Holds } from './holds.ts';
 import { recountUses } from './recount.ts';
 import { Trash } from './trash.ts';
 
@@ -54,7 +54,7 @@ export class Collector {
   noteDeletion(name: string): void {
     const run = this.trash.unnotedRun(name);
     // If the id is in use again, the old run's content goes when the new run does.
-    if (run && !this.#parts.files.has(run.runId)) this.#parts.writer.noteDeletion(run);
+    if (run && !this.#parts.files.has(run.runId)) this.#parts.writer.noteDeletion(run, this.trash.wasPruned(name));
     this.trash.markNoted(name);
   }
 

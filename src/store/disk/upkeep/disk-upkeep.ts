@@ -30,7 +30,7 @@ export class DiskUpkeep implements Upkeep {
 
   async deleteRun(runId: string): Promise<void> {
     await this.#parts.writer.settled();
-    const refusal = await this.#remove(runId);
+    const refusal = await this.#remove(runId, { pruned: false });
     if (refusal) throw refusal;
     await Promise.race([this.#collector.collect(), sleep(MAX_WAIT_MS, undefined, { ref: false })]);
   }
@@ -40,7 +40,7 @@ export class DiskUpkeep implements Upkeep {
     const pace = createPacer();
     const deleted: string[] = [];
     for (const runId of runIds) {
-      if (!(await this.#remove(runId))) deleted.push(runId);
+      if (!(await this.#remove(runId, { pruned: true }))) deleted.push(runId);
       await pace();
     }
     await this.#collector.collect();
@@ -60,12 +60,12 @@ export class DiskUpkeep implements Upkeep {
   }
 
   /** Gives the reason if the run has to stay. */
-  #remove(runId: string): Promise<UserError | undefined> {
+  #remove(runId: string, { pruned }: { pruned: boolean }): Promise<UserError | undefined> {
     const { keeper, cache } = this.#parts;
     return keeper.ask(() => {
       const refusal = this.#refusal(runId);
       if (refusal) return refusal;
-      const name = this.#collector.trash.add(runId);
+      const name = this.#collector.trash.add(runId, pruned);
       cache.forget(runId);
       keeper.forget(runId);
       try {

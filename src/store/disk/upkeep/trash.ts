@@ -7,6 +7,7 @@ import type { StoreParts } from '../parts.ts';
 import { RUN_FILE } from '../runs/run-files.ts';
 
 const PREFIX = 'deleted-';
+const PRUNED = '-pruned';
 
 /** The folders of deleted runs. While one still has its `run.json`, the databases may not know of the deletion. */
 export class Trash {
@@ -19,8 +20,8 @@ export class Trash {
   }
 
   /** The rename is the deletion: before it the run is whole, and after it the rest is only tidying. Gives the name. */
-  add(runId: string): string {
-    const name = PREFIX + randomUUID();
+  add(runId: string, pruned: boolean): string {
+    const name = PREFIX + randomUUID() + (pruned ? PRUNED : '');
     renameSync(this.#parts.files.folderOf(runId), join(this.#ownDir, name));
     return name;
   }
@@ -32,6 +33,10 @@ export class Trash {
   /** The run, unless its deletion has been noted. */
   unnotedRun(name: string): DebugRun | undefined {
     return this.#parts.files.readRunIn(join('.store', name))?.run;
+  }
+
+  wasPruned(name: string): boolean {
+    return name.endsWith(PRUNED);
   }
 
   markNoted(name: string): void {

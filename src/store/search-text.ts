@@ -1,10 +1,16 @@
-import type { CheckpointHeader } from '../../../model/checkpoint.ts';
-import { resultText, textOf } from '../../../model/message.ts';
-import type { SearchHit } from '../../contracts/search.ts';
-import type { Piece } from './search-index.ts';
+import type { CheckpointHeader } from '../model/checkpoint.ts';
+import { resultText, textOf } from '../model/message.ts';
+import type { SearchHit } from './contracts/search.ts';
 
 type Field = SearchHit['field'];
 export type Match = Pick<SearchHit, 'snippet' | 'matchStart' | 'matchLength'>;
+
+export interface Piece {
+  key: string;
+  /** Its place in its text, from 0. */
+  n: number;
+  text: string;
+}
 
 /** Long text is indexed in pieces, so that no insert holds the event loop. */
 const PIECE_LENGTH = 16 * 1024;

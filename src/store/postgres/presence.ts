@@ -1,0 +1,95 @@
+import { randomInt } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Holds } from '../holds.ts';
+import { Session } from './connection.ts';
+import { labelOf } from './label.ts';
+import { CHANNEL, SERVER_LOCKS } from './schema/locks.ts';
+import { migrate } from './schema/migrate.ts';
+
+const RECONNECT_MS = 1000;
+/** A migration is among what this connection does. */
+const QUERY_TIMEOUT_MS = 10 * 60 * 1000;
+
+const SAVE_HOLDS = `
+  WITH held AS (SELECT unnest($2::text[]) AS run, true AS blocks UNION ALL SELECT unnest($3::text[]), false),
+  ended AS (DELETE FROM ocdt.holds WHERE server = $1 AND (run, blocks_deletion) NOT IN (SELECT * FROM held))
+  INSERT INTO ocdt.holds SELECT $1, run, blocks FROM held ON CONFLICT DO NOTHING`;
+
+/** A server's standing connection. It hears of changes, and shows the other servers that this one and its holds are there. */
+export class Presence {
+  readonly server = randomInt(1, 2 ** 31 - 1);
+  readonly #url: string;
+  readonly #onChange: () => void;
+  readonly #holds = { run: new Holds(), content: new Holds() };
+  #session: Session | undefined;
+  #saving: Promise<void> = Promise.resolve();
+  #unsaved = false;
+  #closed = false;
+
+  constructor(url: string, onChange: () => void) {
+    this.#url = url;
+    this.#onChange = onChange;
+  }
+
+  /** Makes or upgrades the schema too. Once it has succeeded, a lost connection is made again by itself. */
+  async connect(): Promise<void> {
+    const session = new Session(this.#url, QUERY_TIMEOUT_MS);
+    this.#session = session;
+    try {
+      await session.connect();
+      await migrate(session);
+      session.client.on('notification', this.#onChange);
+      await session.all(
+        `SELECT pg_advisory_lock(${SERVER_LOCKS}, ${this.server}); LISTEN ${CHANNEL}; SET synchronous_commit = off`,
+      );
+    } catch (error) {
+      session.destroy();
+      throw error;
+    }
+    void session.ended.then(() => this.#reconnect());
+  }
+
+  async #reconnect(): Promise<void> {
+    for (let connected = false; !connected; ) {
+      await sleep(RECONNECT_MS, undefined, { ref: false });
+      if (this.#closed) return;
+      connected = await this.connect().then(
+        () => true,
+        () => false,
+      );
+    }
+    this.#save();
+    // Whatever was written meanwhile went unheard.
+    this.#onChange();
+  }
+
+  hold(kind: 'run' | 'content', runId: string): () => void {
+    const release = this.#holds[kind].add(runId);
+    this.#save();
+    return () => {
+      release();
+      this.#save();
+    };
+  }
+
+  /** Resolves once the database knows of every earlier hold and release, or could not be told. */
+  get saved(): Promise<void> {
+    return this.#saving;
+  }
+
+  #save(): void {
+    if (this.#unsaved) return;
+    this.#unsaved = true;
+    this.#saving = this.#saving.then(async () => {
+      this.#unsaved = false;
+      const lists = [this.#holds.run, this.#holds.content].map(({ runIds }) => runIds.map(labelOf));
+      // They are saved again with the next connection.
+      await this.#session?.all(SAVE_HOLDS, [this.server, ...lists]).catch(() => {});
+    });
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#session?.destroy();
+  }
+}

@@ -1,0 +1,164 @@
+import type { CheckpointHeader, ContextRef } from '../../../model/checkpoint.ts';
+import type { DebugRun } from '../../../model/run.ts';
+import type { RunFilter, RunQuery } from '../../contracts/filter.ts';
+import type { RunStats, SessionQuery, SessionRow, StoreReader } from '../../contracts/reader.ts';
+import type { Sql } from '../connection.ts';
+import { labelOf } from '../label.ts';
+import { AFTER_ANY_TEXT, conditionsOf, isCounted, Parameters } from './conditions.ts';
+import { CHECKPOINT_COLUMNS, type CheckpointRow, headerOf, RUN_COLUMNS, type RunRow, runOf } from './rows.ts';
+import { statsOf } from './stats.ts';
+
+/** How many queries of one batch run at once. The rest of the pool stays free for other requests. */
+const AT_ONCE = 4;
+
+const CHAIN = `
+  WITH RECURSIVE chain(parent, message, place) AS (
+    SELECT parent, message, $2::int - 1 FROM ocdt.content WHERE hash = $1
+    UNION ALL
+    SELECT link.parent, link.message, place - 1 FROM chain,
+      LATERAL (SELECT parent, message FROM ocdt.content WHERE hash = chain.parent LIMIT 1) AS link WHERE place > $3
+  )
+  SELECT message FROM chain WHERE place < $4 ORDER BY place`;
+
+const FIRST_WITH_ID = `SELECT DISTINCT ON (checkpoints.id) checkpoints.id AS asked, ${CHECKPOINT_COLUMNS}
+  FROM ocdt.checkpoints WHERE id = ANY ($1) ORDER BY checkpoints.id, seq`;
+
+async function each<Key, Value>(keys: readonly Key[], read: (key: Key) => Promise<Value>): Promise<Value[]> {
+  const values: Value[] = [];
+  for (let at = 0; at < keys.length; at += AT_ONCE)
+    values.push(...(await Promise.all(keys.slice(at, at + AT_ONCE).map(read))));
+  return values;
+}
+
+export class PostgresReader implements StoreReader {
+  readonly #sql: Sql;
+
+  constructor(sql: Sql) {
+    this.#sql = sql;
+  }
+
+  /** The rows for each key, in the keys' order. The statement takes their labels, and gives each row's as `asked`. */
+  async #lookUp<Row>(select: string, keys: readonly string[], signal?: AbortSignal): Promise<Row[][]> {
+    if (keys.length === 0) return [];
+    const labels = keys.map(labelOf);
+    const rows = Map.groupBy(
+      await this.#sql.all<Row & { asked: string }>(select, [labels], signal),
+      (row) => row.asked,
+    );
+    return labels.map((label) => rows.get(label) ?? []);
+  }
+
+  async runs(runIds: readonly string[], signal?: AbortSignal): Promise<(DebugRun | undefined)[]> {
+    const select = `SELECT id AS asked, ${RUN_COLUMNS} FROM ocdt.runs WHERE id = ANY ($1)`;
+    return (await this.#lookUp<RunRow>(select, runIds, signal)).map(([row]) => row && runOf(row));
+  }
+
+  async headers(runIds: readonly string[], signal?: AbortSignal): Promise<CheckpointHeader[][]> {
+    const select = `SELECT runs.id AS asked, ${CHECKPOINT_COLUMNS} FROM ocdt.runs JOIN ocdt.checkpoints ON run = runs.key
+      WHERE runs.id = ANY ($1) ORDER BY position`;
+    return (await this.#lookUp<CheckpointRow>(select, runIds, signal)).map((rows) => rows.map(headerOf));
+  }
+
+  async contents(hashes: readonly string[], signal?: AbortSignal): Promise<(string | undefined)[]> {
+    const select = 'SELECT hash AS asked, json FROM ocdt.content WHERE hash = ANY ($1) AND json IS NOT NULL';
+    return (await this.#lookUp<{ json: string }>(select, hashes, signal)).map(([row]) => row?.json);
+  }
+
+  async values(hashes: readonly string[], signal?: AbortSignal): Promise<unknown[]> {
+    return (await this.contents(hashes, signal)).map((json): unknown =>
+      json === undefined ? undefined : JSON.parse(json),
+    );
+  }
+
+  async messageHashes(ref: ContextRef, start: number, end: number): Promise<string[]> {
+    if (!ref.messages || start >= end) return [];
+    const rows = await this.#sql.all<{ message: string }>(CHAIN, [labelOf(ref.messages), ref.length, start, end]);
+    return rows.map((row) => row.message);
+  }
+
+  async #find(checkpointIds: readonly string[]): Promise<(CheckpointHeader | undefined)[]> {
+    return (await this.#lookUp<CheckpointRow>(FIRST_WITH_ID, checkpointIds)).map(([row]) => row && headerOf(row));
+  }
+
+  async locate(checkpointIds: readonly string[]): Promise<(string | undefined)[]> {
+    return (await this.#find(checkpointIds)).map((header) => header?.runId);
+  }
+
+  async contextRefs(checkpointIds: readonly string[]): Promise<(ContextRef | undefined)[]> {
+    return (await this.#find(checkpointIds)).map((header) => header && (header.context ?? { length: 0 }));
+  }
+
+  async checkpointIdsStartingWith(prefix: string, limit: number): Promise<string[]> {
+    const select = 'SELECT id FROM ocdt.checkpoints WHERE id >= $1 AND id < $2 ORDER BY id LIMIT $3';
+    const start = labelOf(prefix);
+    return (await this.#sql.all<{ id: string }>(select, [start, start + AFTER_ANY_TEXT, limit])).map((row) => row.id);
+  }
+
+  query(queries: readonly RunQuery[], signal?: AbortSignal): Promise<DebugRun[][]> {
+    return each(queries, async ({ filter = {}, order, olderThan, newerThan, first, limit }) => {
+      const parameters = new Parameters();
+      const conditions = [conditionsOf(filter, parameters)];
+      for (const [position, operator] of [
+        [olderThan, '<'],
+        [newerThan, '>'],
+      ] as const) {
+        if (!position) continue;
+        const id = parameters.add(labelOf(position.runId));
+        conditions.push(
+          order === 'written'
+            ? `first_seq ${operator} (SELECT first_seq FROM ocdt.runs WHERE id = ${id})`
+            : `(started, id) ${operator} (${parameters.add(position.startedAt)}, ${id})`,
+        );
+      }
+      const direction = first === 'oldest' ? 'ASC' : 'DESC';
+      const sorting = order === 'written' ? `first_seq ${direction}` : `started ${direction}, id ${direction}`;
+      const select = `SELECT ${RUN_COLUMNS} FROM ocdt.runs WHERE ${conditions.join(' AND ')}
+        ORDER BY ${sorting} LIMIT ${parameters.add(limit ?? null)}`;
+      return (await this.#sql.all<RunRow>(select, parameters.values, signal)).map(runOf);
+    });
+  }
+
+  count(filters: readonly RunFilter[], signal?: AbortSignal): Promise<number[]> {
+    return each(filters, (filter) => {
+      const from = isCounted(filter) ? 'sum(n) AS n FROM ocdt.counts AS runs' : 'count(*) AS n FROM ocdt.runs';
+      return this.#number((conditions) => `SELECT ${from} WHERE ${conditions}`, filter, signal);
+    });
+  }
+
+  async #number(select: (conditions: string) => string, filter: RunFilter, signal?: AbortSignal): Promise<number> {
+    const parameters = new Parameters();
+    const [row] = await this.#sql.all<{ n: number | null }>(
+      select(conditionsOf(filter, parameters)),
+      parameters.values,
+      signal,
+    );
+    return row?.n ?? 0;
+  }
+
+  stats(filter: RunFilter, signal?: AbortSignal): Promise<RunStats> {
+    return statsOf(this.#sql, filter, signal);
+  }
+
+  sessions({ filter = {}, offset = 0, limit }: SessionQuery, signal?: AbortSignal): Promise<SessionRow[]> {
+    const parameters = new Parameters();
+    const select = `SELECT session AS key, mode, max(started) AS "lastStartedAt" ${sessionsWhere(conditionsOf(filter, parameters))}
+      ORDER BY 3 DESC, 1, 2 LIMIT ${parameters.add(limit)} OFFSET ${parameters.add(offset)}`;
+    return this.#sql.all(select, parameters.values, signal);
+  }
+
+  countSessions(filter: RunFilter, signal?: AbortSignal): Promise<number> {
+    return this.#number(
+      (conditions) => `SELECT count(*) AS n FROM (SELECT ${sessionsWhere(conditions)}) AS sessions`,
+      filter,
+      signal,
+    );
+  }
+
+  async revisions(runIds: readonly string[]): Promise<(number | undefined)[]> {
+    const select = 'SELECT id AS asked, seq FROM ocdt.runs WHERE id = ANY ($1)';
+    return (await this.#lookUp<{ seq: number }>(select, runIds)).map(([row]) => row?.seq);
+  }
+}
+
+const sessionsWhere = (conditions: string): string =>
+  `FROM ocdt.runs WHERE session IS NOT NULL AND mode <> 'fork' AND ${conditions} GROUP BY session, mode`;
