@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { prune } from '../../src/store/retention.ts';
-import { inherit, noise } from '../store/helpers.ts';
+import { finishedRun, inherit, noise } from '../store/helpers.ts';
 import { query, usePostgres } from '../support/postgres.ts';
 import { scratchDir, scratchStore } from '../support/scratch.ts';
 import { recordTurn, userMessage } from '../support/turns.ts';
@@ -32,7 +32,7 @@ describe('a mirror', () => {
     expect(await fleet.getRun('fork@a')).toMatchObject({ gateway: 'a', parentRunId: 'r@a', status: 'completed' });
     expect(await fleet.reader.count([{ gateway: 'a' }, { gateway: 'b' }])).toEqual([2, 1]);
     expect(await fleet.reader.sessions({ limit: 9 })).toHaveLength(2);
-    expect(await countOf(url, `ocdt.content WHERE json LIKE '%Q3 was busy%'`)).toBe(1);
+    expect(await countOf(url, `ocdt.content WHERE json LIKE '%/notes/q3.md"}'`)).toBe(1);
     expect(await fleet.textSearch.search({ text: 'was busy', limit: 9 })).toHaveLength(2);
   });
 
@@ -205,7 +205,13 @@ describe('deleting', () => {
       0, 0,
     ]);
 
-    recordTurn(a.hooks, { runId: 'old', steps: [{ text: 'A new run with that id.' }] });
+    await a.store.saveRun(finishedRun('old'));
+    await a.store.appendCheckpoint({
+      runId: 'old',
+      checkpointId: 'new',
+      boundary: 'agent_end',
+      messages: [userMessage('New.')],
+    });
     await a.copied();
     expect(await substanceOf(fleet, 'old@a')).toEqual(await substanceOf(a.store, 'old'));
   });
