@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { messageOf } from '../src/model/errors.ts';
+import { fleetTour, type OnEnd } from './fleet.ts';
 import { DebugClient } from './harness/debug-client.ts';
 import { Gateway, PROJECT_ROOT } from './harness/gateway.ts';
 import { startScriptedModel } from './harness/scripted-model.ts';
@@ -10,30 +11,40 @@ import { withProgress } from './screen.ts';
 import { createAnalyst, WORKSPACE } from './story.ts';
 import { showAddresses, tour } from './tour.ts';
 
-async function demo(exitWhenDone: boolean, signal: AbortSignal): Promise<void> {
-  const interrupted = once(signal, 'abort');
+/** Gives the function that prints where to look around. */
+async function oneGateway(onEnd: OnEnd): Promise<() => Promise<void>> {
   const model = await startScriptedModel(createAnalyst());
+  onEnd(() => model.close());
   const gateway = await Gateway.create({ modelUrl: model.url, plugin: { from: { folder: PROJECT_ROOT } } });
+  onEnd(() => gateway.dispose());
   const client = new DebugClient(gateway);
   mkdirSync(gateway.workspaceDir, { recursive: true });
   for (const [name, text] of Object.entries(WORKSPACE)) writeFileSync(join(gateway.workspaceDir, name), text);
+  await withProgress(`Starting an OpenClaw gateway in ${gateway.dir}`, async () => {
+    await gateway.start();
+    await client.ready();
+  });
+  await tour(gateway, client);
+  return () => showAddresses(gateway, client);
+}
+
+async function demo(flags: { exit: boolean; fleet: boolean }, signal: AbortSignal): Promise<void> {
+  const interrupted = once(signal, 'abort');
+  const undos: (() => Promise<void>)[] = [];
 
   async function play(): Promise<void> {
-    await withProgress(`Starting an OpenClaw gateway in ${gateway.dir}`, async () => {
-      await gateway.start();
-      await client.ready();
-    });
-    await tour(gateway, client);
-    if (exitWhenDone) return;
-    await showAddresses(gateway, client);
+    const showWhereToLook = await (flags.fleet ? fleetTour : oneGateway)((undo) => undos.push(undo));
+    if (flags.exit) return;
+    await showWhereToLook();
     await interrupted;
   }
 
   try {
     await Promise.race([play(), interrupted]);
   } finally {
-    await withProgress('\nStopping', () => gateway.dispose());
-    await model.close();
+    await withProgress('\nStopping', async () => {
+      while (undos.length > 0) await undos.pop()?.();
+    });
   }
 }
 
@@ -42,8 +53,9 @@ const interruption = new AbortController();
 for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => interruption.abort());
 
 try {
-  const { values } = parseArgs({ options: { exit: { type: 'boolean', default: false } } });
-  await demo(values.exit, interruption.signal);
+  const flag = { type: 'boolean', default: false } as const;
+  const { values } = parseArgs({ options: { exit: flag, fleet: flag } });
+  await demo(values, interruption.signal);
 } catch (error) {
   if (!interruption.signal.aborted) {
     console.error(`The demo failed: ${messageOf(error)}`);

@@ -9,6 +9,8 @@ export { type Options, optionsSchema } from '../src/settings.ts';
 /** What a gateway lends the plugin: the second argument of `createPlugin(options, host)`. */
 export interface Host extends HostPorts {
   logger?: Logger;
+  /** Serves a fleet's database in place of a store on disk. `storeDir` then holds only the token. */
+  databaseUrl?: string;
   limits?: Partial<Limits>;
   /** Given by an adapter that counts the host's own events in it. Otherwise the calls to `hooks` are counted. */
   monitor?: RecorderMonitor;

@@ -1,7 +1,5 @@
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
 import { Option } from 'commander';
 import type { Plugin } from '../../plugin/create-plugin.ts';
 import { readServiceUrl } from '../../src/http/token.ts';
@@ -11,17 +9,15 @@ import { CliError, EXIT, type ExitCode } from '../errors.ts';
 import { findFiles } from '../importing/find-files.ts';
 import { importAll, importFailed, printImportNotes } from '../importing/import-all.ts';
 import { interruptible } from '../io.ts';
-import { wholeNumber } from '../options.ts';
+import { repeatable, timeSpan, wholeNumber } from '../options.ts';
 import { count, shellWord } from '../output/format.ts';
 import { bold, dim, green, red } from '../output/text.ts';
 import { Service } from '../service/service.ts';
+import { chooseServing, type ServeFlags, type Serving } from '../service/serving.ts';
 import { WARNING } from '../views/status.ts';
 
-async function start(
-  { err, location }: Context,
-  storeDir: string,
-  port: number,
-): Promise<{ plugin: Plugin; url: string }> {
+async function start({ err }: Context, { options, databaseUrl }: Serving): Promise<{ plugin: Plugin; url: string }> {
+  const { storeDir, port } = options;
   const { createPlugin } = await import('../../plugin/create-plugin.ts');
   let isUp = false;
   const logger = {
@@ -30,16 +26,14 @@ async function start(
     // A failure to start is worded for a gateway there, and for this command below.
     error: (message: string) => void (isUp && err.block(message, red('error: '))),
   };
-  // What the gateway keeps from other local users must not lie open here.
-  const auth = location.guardsReading ? 'all' : 'effects';
-  const plugin = createPlugin({ port, storeDir, auth }, { logger });
+  const plugin = createPlugin(options, { logger, databaseUrl });
   try {
     await plugin._ready;
     const { url } = plugin._server;
     if (!url)
       throw new CliError(
         'CONFLICT',
-        `Port ${port} is in use or not allowed. Choose another with --port; 0 picks a free one.`,
+        `Port ${port}${options.host ? ` of ${options.host}` : ''} is in use or not allowed. Choose another with --port; 0 picks a free one.`,
       );
     isUp = true;
     return { plugin, url };
@@ -54,13 +48,11 @@ async function start(
   }
 }
 
-async function serveUntil(
-  signal: AbortSignal,
-  context: Context,
-  { storeDir, port, paths, isScratch }: { storeDir: string; port: number; paths: string[]; isScratch: boolean },
-): Promise<ExitCode> {
+async function serveUntil(signal: AbortSignal, context: Context, serving: Serving, paths: string[]): Promise<ExitCode> {
   const { out, err, flags } = context;
-  const { plugin, url } = await start(context, storeDir, port);
+  const { isScratch, databaseUrl } = serving;
+  const { storeDir } = serving.options;
+  const { plugin, url } = await start(context, serving);
   try {
     const service = new Service({ ...context.location, url, storeDir }, {});
     const files = await importAll({ ...context, service }, paths, (file) => printImportNotes(err, file), signal);
@@ -70,14 +62,15 @@ async function serveUntil(
     if (flags.json) {
       out.json({ url, storeDir, scratch: isScratch, runIds }, 0);
     } else {
-      const prefix = isScratch || flags.storeDir ? `ocdt --store-dir ${shellWord(storeDir)}` : 'ocdt';
+      const prefix = isScratch || databaseUrl || flags.storeDir ? `ocdt --store-dir ${shellWord(storeDir)}` : 'ocdt';
       out.line(
         green('● '),
         'Serving at ',
         bold(url),
         paths.length > 0 && dim(`  ${count(runIds.length, 'run')} imported`),
       );
-      out.line(dim('  Store  '), storeDir, isScratch && dim('  (deleted at the end)'));
+      if (databaseUrl) out.line(dim('  Store  '), "the fleet's database", dim(`  (the token is in ${storeDir})`));
+      else out.line(dim('  Store  '), storeDir, isScratch && dim('  (deleted at the end)'));
       out.line(dim('  Try    '), `${prefix} open`);
       out.block(dim('With no gateway, forks replay the recording and execute nothing. Ctrl-C stops.'), '  ');
     }
@@ -88,23 +81,32 @@ async function serveUntil(
   }
 }
 
-export const serve: CommandSpec<{ port?: number }> = {
+export const serve: CommandSpec<ServeFlags> = {
   usage: 'serve [paths...]',
-  summary: 'Run the service and the viewer with no gateway',
-  details: 'Given files go into a scratch store that is deleted at the end, unless --store-dir names one.',
-  examples: ['ocdt serve', 'ocdt serve bug.jsonl --port 0', 'ocdt serve --store-dir ./runs'],
-  options: () => [new Option('--port <port>', 'where to listen; 0 picks a free port').argParser(wholeNumber(0, 65535))],
-  async run(context, paths, { port = context.location.port }) {
+  summary: "Run the service and the viewer with no gateway, or over a fleet's database",
+  details:
+    'Given files go into a scratch store that is deleted at the end, unless --store-dir or --database-url is given.',
+  examples: [
+    'ocdt serve',
+    'ocdt serve bug.jsonl --port 0',
+    'ocdt serve --store-dir ./runs',
+    'ocdt serve --database-url postgres://ocdt@localhost/fleet',
+  ],
+  options: () => [
+    new Option('--port <port>', 'where to listen; 0 picks a free port').argParser(wholeNumber(0, 65535)),
+    new Option('--host <address>', 'the address to bind; any but loopback needs the token for everything'),
+    repeatable('--allow-host <name>', 'a further Host header to accept, such as that of a proxy'),
+    new Option('--database-url <url>', 'serve the runs that gateways mirror there (or OCDT_DATABASE_URL)'),
+    new Option('--keep-for <time>', 'keep deleting the runs that are older, such as 30d').argParser(timeSpan),
+  ],
+  async run(context, paths, flags) {
     // A mistyped name should fail before anything is started.
     findFiles(paths);
-    const isScratch = paths.length > 0 && !context.flags.storeDir;
-    const storeDir = isScratch ? mkdtempSync(join(tmpdir(), 'ocdt-')) : context.location.storeDir;
+    const serving = chooseServing(context, paths.length > 0, flags);
     try {
-      return await interruptible(context.io, (signal) =>
-        serveUntil(signal, context, { storeDir, port, paths, isScratch }),
-      );
+      return await interruptible(context.io, (signal) => serveUntil(signal, context, serving, paths));
     } finally {
-      if (isScratch) rmSync(storeDir, { recursive: true, force: true });
+      if (serving.isScratch) rmSync(serving.options.storeDir, { recursive: true, force: true });
     }
   },
 };
