@@ -17,6 +17,7 @@ import { PLUGIN_ID, resolveSettings, VERSION } from '../src/settings.ts';
 import { CheckpointStore } from '../src/store/checkpoint-store.ts';
 import { defaultLogger } from '../src/util/logger.ts';
 import { WorkspaceService } from '../src/workspace/service.ts';
+import { openFleet } from './open-fleet.ts';
 import type { Host, Options } from './options.ts';
 import { Startup } from './startup.ts';
 
@@ -55,7 +56,13 @@ export function createPlugin(options: Options | undefined, host: Host): Plugin;
 export function createPlugin(options?: Options, host: Host = {}): Plugin {
   const settings = resolveSettings(options);
   const { logger = defaultLogger, monitor = new RecorderMonitor() } = host;
-  const store = new CheckpointStore({ storeDir: settings.storeDir, maxRuns: settings.maxRuns, logger });
+  const { databaseUrl } = host;
+  // A fleet's database holds the conversations of many users.
+  if (databaseUrl) settings.auth = 'all';
+  const store = new CheckpointStore(
+    { storeDir: settings.storeDir, maxRuns: settings.maxRuns, logger },
+    databaseUrl ? () => openFleet(databaseUrl, settings.storeDir, logger) : undefined,
+  );
   const { privatePaths } = host;
   const workspaces = new WorkspaceService({ store, settings, stateDir: privatePaths?.[0], privatePaths, logger });
   const { tracker } = workspaces;

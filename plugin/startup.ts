@@ -1,7 +1,6 @@
 import type { Services } from '../src/app/services.ts';
 import type { FindingMarker } from '../src/findings/marker.ts';
 import { startFindings } from '../src/findings/start.ts';
-import type { TraceExport } from '../src/followers/otlp/start.ts';
 import type { DebugServer } from '../src/http/server.ts';
 import { messageOf, systemCodeOf } from '../src/model/errors.ts';
 import { PLUGIN_ID } from '../src/settings.ts';
@@ -11,7 +10,9 @@ import type { Host } from './options.ts';
 
 const RETRY_MS = 5000;
 
-type Parts = Pick<Services, 'store' | 'settings' | 'logger' | 'otlp'> & { workspaces: Pick<WorkspaceService, 'start'> };
+type Parts = Pick<Services, 'store' | 'settings' | 'logger' | 'mirror' | 'otlp'> & {
+  workspaces: Pick<WorkspaceService, 'start'>;
+};
 
 /** Opens the store and then the port, and keeps trying whichever fails: a disk is freed, or another process ends. */
 export class Startup {
@@ -24,7 +25,7 @@ export class Startup {
   #listening: Promise<void> | undefined;
   #stopRetention: (() => void) | undefined;
   #findings: FindingMarker | undefined;
-  #otlp: Promise<TraceExport> | undefined;
+  #followers: Promise<{ close(): Promise<void> }[]> | undefined;
   #lastProblem: string | undefined;
   #stopped = false;
 
@@ -42,7 +43,7 @@ export class Startup {
     clearTimeout(this.#timer);
     this.#stopRetention?.();
     await this.#findings?.close();
-    await (await this.#otlp)?.close();
+    await Promise.all((await this.#followers)?.map((follower) => follower.close()) ?? []);
     await this.#listening;
   }
 
@@ -55,20 +56,32 @@ export class Startup {
       throw error;
     }
     if (this.#stopped) return;
-    void workspaces.start();
     this.#stopRetention ??= startRetention(store, settings.retention, logger);
-    this.#findings ??= startFindings(store, logger);
-    const { otlp } = settings;
-    if (otlp) {
-      const serviceUrl = (): string => this.#server.url ?? `http://127.0.0.1:${settings.port}`;
-      this.#otlp ??= import('../src/followers/otlp/start.ts').then(({ startOtlp }) =>
-        startOtlp(store, otlp, serviceUrl, logger),
-      );
-      this.#services.otlp = await this.#otlp;
+    // In a fleet's database, the gateways have done the rest.
+    if (!store.isShared) {
+      void workspaces.start();
+      this.#findings ??= startFindings(store, logger);
+      this.#followers ??= this.#startFollowers();
+      await this.#followers;
       if (this.#stopped) return;
     }
     this.#listening = this.#listen();
     await this.#listening;
+  }
+
+  /** Each is loaded only if it is configured. */
+  async #startFollowers(): Promise<{ close(): Promise<void> }[]> {
+    const services = this.#services;
+    const { store, settings, logger } = services;
+    const serviceUrl = (): string => this.#server.url ?? `http://127.0.0.1:${settings.port}`;
+    const mirror =
+      settings.mirror && (await import('../src/followers/mirror/start.ts')).startMirror(store, settings.mirror, logger);
+    const otlp =
+      settings.otlp &&
+      (await (await import('../src/followers/otlp/start.ts')).startOtlp(store, settings.otlp, serviceUrl, logger));
+    services.mirror = mirror;
+    services.otlp = otlp;
+    return [mirror, otlp].filter((follower) => follower !== undefined);
   }
 
   async #listen(): Promise<void> {
