@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { blame } from './rows/blame.ts';
 import { bytes } from './rows/bytes.ts';
 import { findings } from './rows/findings.ts';
+import { fleet } from './rows/fleet.ts';
 import { following } from './rows/following.ts';
 import { forks } from './rows/forks.ts';
 import { gateway } from './rows/gateway.ts';
@@ -40,6 +41,7 @@ const ROWS: Record<string, Row> = {
   viewer,
   kills,
   scale,
+  fleet,
 };
 
 const { values, positionals } = parseArgs({
