@@ -25,6 +25,9 @@ const side = (label: string, tally: Tally | undefined): BlameSide | undefined =>
 const capitalised = (text: string): string =>
   /^(the|an) /.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text;
 
+/** A quotation that ends a sentence of its own needs no second stop. */
+const withStop = (clause: string): string => (/[.!?…]"$/.test(clause) ? clause : `${clause}.`);
+
 function commonest(values: string[]): string | undefined {
   return [...Map.groupBy(values, (value) => value)].sort(([, a], [, b]) => b.length - a.length)[0]?.[0];
 }
@@ -58,7 +61,7 @@ function causeAtStep(
     const instead = commonest(choseOtherwise.map(({ calls }) => calls));
     return {
       cause: 'decision',
-      summary: `It was a bad decision. ${did}; in passing reruns it most often ${instead}.`,
+      summary: withStop(`It was a bad decision. ${did}; in passing reruns it most often ${instead}`),
       advice: 'Add an instruction that settles this choice, or try another model, and measure it from this step.',
     };
   }
@@ -71,7 +74,7 @@ function causeAtStep(
   }
   return {
     cause: 'step',
-    summary: `${did}. The reruns do not tell whether its output or a tool's result was at fault.`,
+    summary: `${withStop(did)} The reruns do not tell whether its output or a tool's result was at fault.`,
     advice: 'Compare the passing fork with the failing one at this step.',
   };
 }
@@ -135,7 +138,7 @@ function blameUnit(
     verdict: finding.verdict,
     summary:
       `Reruns fail from every step. ${capitalised(isOneLine ? `the line in ${location}` : `the text in ${location}`)} ` +
-      `${misleads} the agent: ${toJson(shorten(text, QUOTE_LENGTH))}. ` +
+      `${misleads} the agent: ${withStop(toJson(shorten(text, QUOTE_LENGTH)))} ` +
       `${outOf(withoutCause)} fresh reruns pass without it, and ${outOf(withCause)} with it.`,
     advice: ADVICE[cause],
     cause,
