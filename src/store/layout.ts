@@ -1,1 +1,0 @@
-export { OWNER_ONLY_FILE, replaceFile } from '../util/private-files.ts';
