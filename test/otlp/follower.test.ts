@@ -71,9 +71,10 @@ describe('with the option otlp', () => {
     expect(stdout + logger.lines).not.toContain('hunter2');
 
     await plugin.close();
-    receiver.otherwise = {};
-    await (await sendingTo(receiver, { storeDir })).caughtUp();
-    expect(runsAt(receiver).sort()).toEqual(['a', 'b']);
+    // The first may yet be reading a request from before the restart.
+    const mended = await startReceiver();
+    await (await sendingTo(mended, { storeDir })).caughtUp();
+    expect(runsAt(mended).sort()).toEqual(['a', 'b']);
   });
 
   it('a run that is deleted during an outage is not sent after it', async () => {
