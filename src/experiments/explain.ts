@@ -22,8 +22,6 @@ const MOST = 0.75;
 
 const outOf = (tally: Tally): string => `${tally.passed} of ${sizeOf(tally)}`;
 const side = (label: string, tally: Tally | undefined): BlameSide | undefined => tally && { label, ...tally };
-const capitalised = (text: string): string =>
-  /^(the|an) /.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text;
 
 /** A quotation that ends a sentence of its own needs no second stop. */
 const withStop = (clause: string): string => (/[.!?…]"$/.test(clause) ? clause : `${clause}.`);
@@ -137,7 +135,7 @@ function blameUnit(
   return {
     verdict: finding.verdict,
     summary:
-      `Reruns fail from every step. ${capitalised(isOneLine ? `the line in ${location}` : `the text in ${location}`)} ` +
+      `Reruns fail from every step. The text in ${location} ` +
       `${misleads} the agent: ${withStop(toJson(shorten(text, QUOTE_LENGTH)))} ` +
       `${outOf(withoutCause)} fresh reruns pass without it, and ${outOf(withCause)} with it.`,
     advice: ADVICE[cause],
