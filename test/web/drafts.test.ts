@@ -27,7 +27,7 @@ test("a fork's config fills the form so that it asks for the same fork", () => {
   const { draft, lost } = draftOf({
     ...SOURCE,
     modelOverride: { mode: 'auto', ref: 'a/b' },
-    toolPolicyMap: { '*': 'isolate', 'tickets__*': 'forbid_replay', read: 'mock_result' },
+    toolPolicyMap: { '*': 'isolate', 'tickets__*': 'forbid_replay', read: 'mock_result', fetch: 'mock_result' },
     mockResults: { read: { content: [{ type: 'text', text: 'mocked' }] } },
     mocks: [{ tool: 'fetch', args: { url: 'u' }, result: 'down', isError: true }],
     rules: [{ tool: 'exec', args: { command: 'curl *' }, policy: 'reuse_result', onMiss: 'stop' }],

@@ -80,3 +80,22 @@ test('a fork goes on through a later turn, which has a row of its own', async ()
   await button('Start fork').click();
   await shows(rows('Steps'), /Later turnAnd the costs\?\n.*None\./);
 });
+
+test("a fork's live call shows its debug block, and a fork of that fork says whose edit it inherited", async () => {
+  const service = await serviceWithGateway();
+  recordTurn(service.hooks, { runId: 'run' });
+  const forkAtEnd = async (runId, promptVersion) => {
+    const { checkpointId } = (await service.store.getCheckpoints(runId)).at(-1);
+    const input = { checkpointId, promptVersion, edits: { userMessage: `${promptVersion} question` } };
+    const query = 'mutation ($input: ForkRunInput!) { forkRun(input: $input) { run { id } } }';
+    return (await service.ended((await service.graphql(query, { input }, service.signed)).forkRun.run.id)).runId;
+  };
+  const second = await forkAtEnd(await forkAtEnd('run', 'First'), 'Second');
+  const { page, panel, rows } = await open(service, `/#/runs/${second}`);
+  await shows(page.locator('.meta'), /Second.*Forked from First/);
+  await rows('Steps').filter({ hasText: 'First question' }).click();
+  await shows(panel, 'Edited in an earlier fork: a user message was added');
+  await rows('Steps').filter({ hasText: 'Second question' }).click();
+  await shows(panel.locator('.panel-head'), 'editedlive');
+  await shows(panel, /Edited in this fork.*Debug block/s);
+});

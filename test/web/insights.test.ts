@@ -11,10 +11,11 @@ const LOOP = Array.from({ length: 6 }, () => ({
 
 test('a finding is counted in the stats, filters the list, heads its run and leads to its step', async () => {
   const service = await startService();
-  recordTurn(service.hooks, { runId: 'fine' });
+  const result = { role: 'toolResult', content: [{ type: 'text', text: 'FAIL' }], details: { exitCode: 2 } };
+  recordTurn(service.hooks, { runId: 'exits', steps: [{ calls: [{ tool: 'exec', result }] }] });
   recordTurn(service.hooks, { runId: 'loops', prompt: 'Read it', steps: [...LOOP, { text: 'Done.' }] });
   const { page, panel, rows, button } = await open(service, '/#/stats');
-  await shows(rows('Tools').first(), /^read_notes7/);
+  await shows(rows('Tools').first(), /^read_notes6/);
   await page.getByRole('link', { name: 'Loop' }).click();
   await shows(rows('Runs'), /^CompletedRead itloop[^\n]*$/);
   await rows('Runs').click();
@@ -29,6 +30,9 @@ test('a finding is counted in the stats, filters the list, heads its run and lea
     panel.getByRole('region', { name: 'What fills the context' }),
     /System prompt \d+%.*History \d+%.*read_notes #2/,
   );
+
+  await page.goto(`${service.url}/#/runs/exits`);
+  await shows(page.locator('.step.failed'), 'exit 2');
 });
 
 test('a session shows its turns in order, with sub-agents under the turn that spawned them, and its compactions', async () => {

@@ -70,7 +70,7 @@ function hunksOf({ kind, a, b }: ValueChangeFragment): Hunk[] {
   const removed: Hunk = { kind: 'REMOVED', text: show(a) };
   const added: Hunk = { kind: 'ADDED', text: show(b) };
   if (kind !== 'CHANGED') return [kind === 'ADDED' ? added : removed];
-  return (areTexts && wordHunks(removed.text, added.text, 24)) || [removed, added];
+  return (areTexts && wordHunks(removed.text, added.text, 100)) || [removed, added];
 }
 
 export function ValueChanges({ of, changes }: { of: string; changes: readonly ValueChangeFragment[] }): ReactNode {

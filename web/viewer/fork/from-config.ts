@@ -44,11 +44,16 @@ export function draftOf(config: ForkConfig): { draft: Draft; lost: string[] } {
   const missRules = rules.filter(({ args }) => !args);
   const tools = new Set([...Object.keys(toolPolicyMap), ...mocked, ...missRules.map(({ tool }) => tool)]);
   tools.delete('*');
-  const named = [...tools].map((tool): RuleDraft => {
-    const policy = policyOf(tool);
-    const onMiss = missRules.find((rule) => rule.tool === tool)?.onMiss;
-    return { ...ruleOf(tool, policy), ...(policy === 'mock_result' && mockOf(tool)), onMiss: upper(onMiss ?? '') };
-  });
+  // A tool whose mocks are all limited by arguments has no answer for its other calls, which go by the default.
+  const hasAnswer = (tool: string): boolean =>
+    Object.hasOwn(mockResults, tool) || mocks.some((mock) => mock.tool === tool && !mock.args);
+  const named = [...tools]
+    .filter((tool) => policyOf(tool) !== 'mock_result' || hasAnswer(tool))
+    .map((tool): RuleDraft => {
+      const policy = policyOf(tool);
+      const onMiss = missRules.find((rule) => rule.tool === tool)?.onMiss;
+      return { ...ruleOf(tool, policy), ...(policy === 'mock_result' && mockOf(tool)), onMiss: upper(onMiss ?? '') };
+    });
   const limited = [
     ...mocks.flatMap((mock) =>
       mock.args ? { ...ruleOf(mock.tool, 'mock_result', mock.args), ...answerOf(mock.tool, mock) } : [],

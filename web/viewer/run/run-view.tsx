@@ -1,4 +1,4 @@
-import { type ReactNode, useMemo } from 'react';
+import { type ReactNode, useMemo, useRef } from 'react';
 import type { MomentFragment as Moment } from '../../generated/graphql.ts';
 import type { EditTarget } from '../fork/draft.ts';
 import { DraftBar } from '../fork/draft-bar.tsx';
@@ -39,7 +39,10 @@ function LoadedRun({ timeline: { run, moments }, params }: { timeline: Timeline;
   const step = steps[current];
   const fork = form?.isOpen && cut && cut === moment ? { moment: cut, edit: form.edit } : undefined;
 
+  const split = useRef<HTMLDivElement>(null);
   const choose = (chosen: Moment | undefined): void => {
+    // On a narrow screen the panel can lie below the edge.
+    if (chosen) split.current?.scrollIntoView({ block: 'nearest' });
     closeForm(run.id);
     replaceHash(runLink(run.id, chosen?.id));
   };
@@ -77,7 +80,7 @@ function LoadedRun({ timeline: { run, moments }, params }: { timeline: Timeline;
       <ForkCaveats fork={run.fork} />
       <Findings findings={findings} onShow={(id) => choose(moments.find((shown) => shown.id === id))} />
       {cut && !fork && <DraftBar cut={cut} onOpen={() => startFork(cut, form?.edit)} />}
-      <div className="split">
+      <div className="split" ref={split}>
         <Waterfall
           run={run}
           steps={steps}
