@@ -62,3 +62,11 @@ test('`npm run demo` keeps serving the viewer, and Ctrl-C leaves nothing behind'
   expect(await Promise.all(addresses.map(answers))).toEqual([false, false]);
   expect(existsSync(folder)).toBe(false);
 });
+
+test('`npm run demo -- --fleet` lists and compares the runs of two gateways', { timeout: 15 * 60_000 }, async () => {
+  const demo = startDemo('--fleet', '--exit');
+  const [code] = await demo.closed;
+
+  expect(code, demo.screen).toBe(0);
+  expect(demo.screen).toMatch(/1\. One list.*lisbon.*berlin.*2\. One search.*3\. A diff across gateways.*512000/s);
+});
