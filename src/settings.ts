@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { validate } from './model/validate.ts';
 
 export const PLUGIN_ID = 'openclaw-debug-toolkit';
-export const VERSION = '0.1.0';
+export const VERSION = '0.2.0';
 
 const count = z.number().int().positive();
 const names = z.array(z.string().min(1)).default([]);

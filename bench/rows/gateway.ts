@@ -167,7 +167,7 @@ export const gateway: Row = async ({ dir, quick }) => {
   const probed = await createProbedGateway({ modelUrl: model.url, plugin });
   const recorded = probed.gateway;
   const client = new DebugClient(recorded);
-  const [roundCount, pairs] = quick ? [1, 8] : [7, 40];
+  const [roundCount, pairs] = quick ? [1, 8] : [Number(process.env.OCDT_BENCH_ROUNDS ?? 7), 40];
   const rounds: Round[] = [];
   try {
     // How V8 happens to optimise OpenClaw moves a whole process by several percent, so each round has new ones.
