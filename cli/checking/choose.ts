@@ -79,8 +79,7 @@ export async function chooseRuns(
   let cutShort: string | undefined;
   for (const name of names) runIds.push(...(await runsNamed(context, name)));
   if (isFiltered) {
-    // The pinned runs are a suite that someone put together, so all of it is checked.
-    const limit = options.limit ?? (options.pinned ? Number.POSITIVE_INFINITY : DEFAULT_LIMIT);
+    const limit = options.limit ?? DEFAULT_LIMIT;
     const { items, more } = await listRuns(context.service, { ...filter, mode: filter.mode ?? 'LIVE' }, limit);
     runIds.push(...items.map(({ id }) => id));
     if (more) cutShort = `More runs fit, and only the newest ${limit} are checked: raise --limit.`;

@@ -174,9 +174,7 @@ export const check: CommandSpec<CheckOptions> = {
     new Option('--junit <file>', 'write a JUnit XML report'),
     new Option('-j, --jobs <count>', 'runs to check at once').argParser(wholeNumber(1, 64)).default(2),
     new Option('--dry-run', 'only estimate what it would take'),
-    limitOption(`the most runs to pick, newest first (default: ${DEFAULT_LIMIT}, or all that are pinned)`).helpGroup(
-      'Which runs:',
-    ),
+    limitOption(`the most runs to pick, newest first (default: ${DEFAULT_LIMIT})`).helpGroup('Which runs:'),
     ...filterOptions('agent', 'model'),
     ...expectOptions(),
     ...budgetOptions(

@@ -54,13 +54,15 @@ test('a change of status alone counts', async () => {
   expect(verdict.changes).toEqual([{ at: null, description: 'status: failed → completed' }]);
 });
 
-test('every pinned run is checked, however many wait for the service, and a cut is said', async () => {
+test('every run that is picked is checked, however many wait for the service, and a cut is said', async () => {
   const { ocdt, record, store } = await setUp({ empty: true });
   for (let n = 0; n < 22; n += 1) {
     await record({ runId: `run${n}` });
     await store.updateRun(`run${n}`, { pinned: true });
   }
-  expect(await ocdt('check', '--pinned', '--jobs', '22')).toMatchObject({ code: 0, stdout: '22 runs: 22 unchanged\n' });
+  const all = await ocdt('check', '--pinned', '--limit', '22', '--jobs', '22');
+  expect(all).toMatchObject({ code: 0, stdout: '22 runs: 22 unchanged\n' });
+  expect((await ocdt('check', '--pinned')).stdout).toContain('only the newest 20 are checked');
   const path = join(scratchDir(), 'junit.xml');
   expect((await ocdt('check', '--limit', '2', '--junit', path)).stdout).toContain('only the newest 2 are checked');
   expect(readFileSync(path, 'utf8')).toContain('tests="3" failures="0" errors="0" skipped="1"');

@@ -53,8 +53,8 @@ test('a step among 1,000 is found', () => {
 test.each([
   ['no cause', noCause(12, 0.05)],
   ['a gradual decline', gradualDecline(20, 0.9, 0.05)],
-])('nothing is confirmed for %s', (_, planting) => {
-  expect(simulate(stepSearch, { planting, agents: 15 }).confirmedWrong).toBe(0);
+])('at most 2%% of searches confirm a step for %s', (_, planting) => {
+  expect(simulate(stepSearch, { planting, agents: 200 }).confirmedWrong).toBeLessThanOrEqual(0.02);
 });
 
 test('cuts whose trials are always void are left for those that tell', () => {

@@ -1,6 +1,6 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { newSessionKey } from '../../../demo/harness/turns.ts';
 import { waitFor } from '../../../demo/harness/waiting.ts';
 
@@ -39,8 +39,8 @@ export function workspaceSnapshots(rig) {
     // Where there are several agents, each works in a folder of its own.
     const { workspaceDir } = (await rig.record('Hello')).run;
     const shop = join(workspaceDir, 'shop');
+    // The folder stays, since OpenClaw refuses every turn in a workspace that had files and is empty again.
     mkdirSync(shop);
-    onTestFinished(() => rmSync(shop, { recursive: true }));
     const files = { 'price.js': 'price * 2\n', 'old.txt': 'old', '.gitignore': '*.log\n' };
     for (const [name, text] of Object.entries(files)) writeFileSync(join(shop, name), text);
 
