@@ -159,6 +159,8 @@ describe('intoParent', () => {
       listed('say "c>d"', false),
       undefined,
     ]);
+    const both = (answer) => `${JSON.stringify(`task: a<b\n\n${answer}\n\nStats: 1s`)} a<b\n${listed(answer, false)}`;
+    expect(swap(both('a<b'))).toBe(both('say "c>d"'));
   });
 
   it('is refused for a run that is no sub-agent', async () => {
