@@ -47,6 +47,7 @@ const NOTHING_TO_FIND: [string, Method, Planting][] = [
   ['50 steps and 40 units, 0.1 everywhere', stepSearch, noCause(50, 0.1)],
   ['50 steps, a gradual decline from 0.9 to 0.05', stepSearch, gradualDecline(50, 0.9, 0.05)],
   ['12 steps, the same', stepSearch, gradualDecline(12, 0.9, 0.05)],
+  ['8 steps, the same', stepSearch, gradualDecline(8, 0.9, 0.05)],
 ];
 
 const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;

@@ -4,6 +4,7 @@ import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { OUTDATED } from '../../src/store/postgres/schema/functions.ts';
 import { prune } from '../../src/store/retention.ts';
 import { finishedRun, inherit, noise } from '../store/helpers.ts';
 import { query, usePostgres } from '../support/postgres.ts';
@@ -34,6 +35,32 @@ describe('a mirror', () => {
     expect(await fleet.reader.sessions({ limit: 9 })).toHaveLength(2);
     expect(await countOf(url, `ocdt.content WHERE json LIKE '%/notes/q3.md"}'`)).toBe(1);
     expect(await fleet.textSearch.search({ text: 'was busy', limit: 9 })).toHaveLength(2);
+  });
+
+  it('copies a backlog of several batches whole, though one of them fails', async () => {
+    const url = await postgres.server.createDatabase();
+    const fleet = await serverOn(url);
+    await query(
+      url,
+      `CREATE SEQUENCE ocdt.batches;
+       CREATE FUNCTION ocdt.fail_second() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+         IF nextval('ocdt.batches') = 2 THEN RAISE 'try again' USING ERRCODE = '${OUTDATED}'; END IF;
+         RETURN NULL;
+       END $$;
+       CREATE TRIGGER fail_second AFTER INSERT ON ocdt.checkpoints EXECUTE FUNCTION ocdt.fail_second()`,
+    );
+    const earlier = await scratchStore();
+    const runIds = Array.from({ length: 230 }, (_, n) => `r${n}`);
+    for (const runId of runIds) recordTurn(earlier.hooks, { runId, prompt: `Question ${runId}` });
+    await earlier.close();
+    const a = await gatewayOn(url, 'a', earlier);
+    await a.copied();
+
+    expect(await countOf(url, 'ocdt.checkpoints')).toBe(230 * 14);
+    expect(await countOf(url, 'ocdt.batches WHERE last_value > 4')).toBe(1);
+    for (const runId of runIds) {
+      expect(await substanceOf(fleet, `${runId}@a`)).toEqual(await substanceOf(a.store, runId));
+    }
   });
 
   it('keeps NULs, lone surrogates, very long names and a value of 20 MB', async () => {

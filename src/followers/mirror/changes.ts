@@ -4,11 +4,14 @@ import type { ChangeFeed, Deletion } from '../../store/contracts/change-feed.ts'
 import type { StoreReader } from '../../store/contracts/reader.ts';
 
 const LIMIT = 1000;
+const RUNS_WITHOUT_STEPS = 32;
 const MAX_TEXT_LENGTH = 8 * 1024 * 1024;
 
 /** All that happened in a store between two sequence numbers. */
 export interface Stretch {
   end: number;
+  /** Whether changes are known to follow it. */
+  hasMore: boolean;
   /** In their order. One without a checkpoint changed only its run. */
   changes: { seq: number; runId: string; checkpoint?: CheckpointHeader }[];
   /** Each run that changed. */
@@ -26,7 +29,10 @@ function asOf(run: DebugRun, last: CheckpointHeader): DebugRun {
 /** The next changes after the cursor, as many as make one batch. Trials are left out. */
 export async function readStretch(feed: ChangeFeed, reader: StoreReader, cursor: number): Promise<Stretch> {
   const steps = await feed.checkpointsAfter(cursor, {}, LIMIT);
-  const changed = await feed.runsChangedAfter(cursor, {}, LIMIT);
+  // Where the steps fill the batch, runs far beyond them would be read for nothing.
+  const runLimit =
+    steps.items.length < LIMIT ? LIMIT : new Set(steps.items.map(({ item }) => item.runId)).size + RUNS_WITHOUT_STEPS;
+  const changed = await feed.runsChangedAfter(cursor, {}, runLimit);
   const deleted = await feed.deletionsAfter(cursor, {}, LIMIT);
   let length = 0;
   const heavy = steps.items.find(({ item }) => {
@@ -51,6 +57,7 @@ export async function readStretch(feed: ChangeFeed, reader: StoreReader, cursor:
   ];
   return {
     end,
+    hasMore: end < Math.max(steps.scannedTo, changed.scannedTo, deleted.scannedTo),
     changes: changes.filter(({ runId }) => runs.has(runId)).sort((a, b) => a.seq - b.seq),
     runs,
     deletions: deletions.map(({ item }) => item),

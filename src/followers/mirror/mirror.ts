@@ -5,18 +5,18 @@ import { labelOf } from '../../store/postgres/label.ts';
 import { freeGarbage } from '../../store/postgres/postgres-upkeep.ts';
 import { OUTDATED } from '../../store/postgres/schema/functions.ts';
 import { migrate } from '../../store/postgres/schema/migrate.ts';
-import { Batch, missingContent } from '../../store/postgres/writing/batch.ts';
-import { hashesNamedBy } from '../../store/writes.ts';
 import type { CursorFile } from '../cursor-file.ts';
 import type { Destination } from '../follower.ts';
-import { Chains, type Link } from './chains.ts';
-import { readStretch, type Stretch } from './changes.ts';
+import { Chains } from './chains.ts';
+import { readStretch } from './changes.ts';
+import { complete, type Draft, draftOf } from './draft.ts';
 import { FleetNames } from './fleet-names.ts';
 
 const QUERY_TIMEOUT_MS = 120_000;
 /** The name becomes part of ids, which stand in URLs and commands. */
 const NAME = /^[\w.-]{1,63}$/;
-const MIRROR_BATCH = 'SELECT ocdt.mirror_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) AS "leftGarbage"';
+const MIRROR_BATCH =
+  'SELECT ocdt.mirror_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) AS "leftGarbage"';
 
 export interface MirrorParts {
   store: Pick<Backend, 'reader' | 'changes'>;
@@ -35,6 +35,8 @@ export class Mirror implements Destination {
   #chains: Chains;
   #session: Session | undefined;
   #storeId = '';
+  /** In a backlog, the next batch is read while the database takes this one. */
+  #next: Promise<Draft> | undefined;
 
   constructor(parts: MirrorParts) {
     this.#parts = parts;
@@ -57,7 +59,7 @@ export class Mirror implements Destination {
     signal.throwIfAborted();
     const session = new Session(url, QUERY_TIMEOUT_MS);
     this.#session = session;
-    this.#chains = new Chains(store.reader);
+    this.#startAfresh();
     return this.#hangingUpOnFailure(async () => {
       await session.connect();
       await migrate(session);
@@ -75,7 +77,7 @@ export class Mirror implements Destination {
       this.#copy(cursor).catch((error: unknown) => {
         if (!(error instanceof DatabaseFailure) || error.sqlState !== OUTDATED) throw error;
         // Content that was taken to be there went with a deleted run.
-        this.#chains = new Chains(this.#parts.store.reader);
+        this.#startAfresh();
         return this.#copy(cursor);
       }),
     );
@@ -91,63 +93,33 @@ export class Mirror implements Destination {
     }
   }
 
+  async #draft(cursor: number): Promise<Draft> {
+    const { changes, reader } = this.#parts.store;
+    const chains = this.#chains;
+    return draftOf(await readStretch(changes, reader, cursor), chains, this.#names);
+  }
+
   async #copy(cursor: number): Promise<number> {
     const { store, name, cursorFile } = this.#parts;
     const session = this.#session as Session;
-    const stretch = await readStretch(store.changes, store.reader, cursor);
-    const batch = new Batch();
-    await this.#addContent(stretch, batch, session);
-    for (const { runId, checkpoint } of stretch.changes) {
-      if (checkpoint) batch.addCheckpoint(this.#names.checkpoint(checkpoint));
-      else batch.touch(this.#names.id(runId));
-    }
-    for (const run of stretch.runs.values()) batch.addRun(this.#names.run(run));
+    const draft = await (this.#next ?? this.#draft(cursor));
+    const { end, deletions, hasMore } = draft.stretch;
+    const batch = await complete(draft, session, store.reader, this.#names);
     const idsOf = (pruned: boolean): string[] =>
-      stretch.deletions
-        .filter((each) => (each.pruned ?? false) === pruned)
-        .map(({ runId }) => labelOf(this.#names.id(runId)));
-    const head = [name, this.#storeId, cursor, stretch.end, idsOf(false), idsOf(true)];
-    const [result] = await session.all<{ leftGarbage: boolean }>(MIRROR_BATCH, [...head, ...batch.parameters]);
+      deletions.filter((each) => (each.pruned ?? false) === pruned).map(({ runId }) => labelOf(this.#names.id(runId)));
+    const head = [name, this.#storeId, cursor, end, idsOf(false), idsOf(true)];
+    const sending = session.all<{ leftGarbage: boolean }>(MIRROR_BATCH, [...head, ...batch.parameters]);
+    this.#next = hasMore ? this.#draft(end) : undefined;
+    const [[result]] = await Promise.all([sending, this.#next]);
     if (result?.leftGarbage) await freeGarbage(session);
-    cursorFile.write(stretch.end);
-    return stretch.end;
+    cursorFile.write(end);
+    return end;
   }
 
-  /** Adds the content that the changes name, as far as the fleet does not have it. */
-  async #addContent({ changes, runs }: Stretch, batch: Batch, session: Session): Promise<void> {
-    const links = new Map<string, Link>();
-    /** Each value with a run that names it. */
-    const values = new Map<string, string>();
-    const counted = new Set<string>();
-    for (const { runId, checkpoint } of changes) {
-      const run = runs.get(runId);
-      const context = checkpoint?.context;
-      const named = hashesNamedBy({ runId, run, checkpoint });
-      const id = this.#names.id(runId);
-      batch.use(id, named);
-      for (const hash of named) if (hash !== context?.messages) values.set(hash, id);
-      if (!context?.messages) continue;
-      const added = await this.#chains.newLinks(run?.sessionKey ?? runId, context);
-      const base = added?.length === 0 ? context.messages : added?.[0]?.parent;
-      if (base !== undefined) counted.add(base);
-      for (const link of added ?? []) {
-        links.set(link.hash, link);
-        values.set(link.message, id);
-      }
-    }
-    for (const hash of counted) if (!links.has(hash)) batch.needed.add(hash);
-
-    const asked = [...links.keys(), ...values.keys()];
-    const missing = await missingContent(session, asked.map(labelOf));
-    for (const hash of asked) if (!missing.has(labelOf(hash))) batch.needed.add(hash);
-    for (const { hash, parent, message } of links.values()) if (missing.has(hash)) batch.addLink(hash, parent, message);
-    const wanted = [...values].filter(([hash]) => missing.has(hash));
-    const jsons = await this.#parts.store.reader.contents(wanted.map(([hash]) => hash));
-    for (const [at, [hash, runId]] of wanted.entries()) {
-      // What this store has lost reads as lost in the fleet too.
-      const json = jsons[at];
-      if (json !== undefined) batch.addValue(runId, hash, json);
-    }
+  /** After a batch that failed, nothing that was worked out on top of it holds. */
+  #startAfresh(): void {
+    this.#chains = new Chains(this.#parts.store.reader);
+    this.#next = undefined;
   }
 
   async close(): Promise<void> {

@@ -50,8 +50,8 @@ const TAKE_SEQS = `
 
 /** See `Batch` for the parameters. The content comes first, so that `state` is locked for as little as can be. */
 const WRITE_BATCH = `
-  CREATE FUNCTION write_batch(source text, batch jsonb, hashes text[], jsons text[], parents text[], messages text[], needed text[])
-  RETURNS void ${PLPGSQL} AS $$
+  CREATE FUNCTION write_batch(source text, batch jsonb, docs text[],
+    hashes text[], jsons text[], parents text[], messages text[], needed text[]) RETURNS void ${PLPGSQL} AS $$
   DECLARE base bigint;
   BEGIN
     PERFORM pg_advisory_xact_lock_shared(${CONTENT_LOCK});
@@ -78,9 +78,9 @@ const WRITE_BATCH = `
         pinned_here = coalesce(excluded.pinned_here, runs.pinned_here),
         tool_failed = runs.tool_failed OR excluded.tool_failed,
         bytes = runs.bytes + excluded.bytes - length(runs.doc), added_bytes = runs.added_bytes + excluded.added_bytes;
-    INSERT INTO checkpoints SELECT base + c.seq, runs.key, c.position, c.id, c.doc, c.tool, c.failed, c.is_error, c.ran, c.duration
-      FROM jsonb_to_recordset(batch->'checkpoints') AS c(seq bigint, run text, position int, id text, doc text,
-        tool text, failed bool, is_error bool, ran bool, duration float8),
+    INSERT INTO checkpoints SELECT base + c.seq, runs.key, c.position, c.id, c.unnest, c.tool, c.failed, c.is_error, c.ran, c.duration
+      FROM ROWS FROM (jsonb_to_recordset(batch->'checkpoints') AS (seq bigint, run text, position int, id text,
+        tool text, failed bool, is_error bool, ran bool, duration float8), unnest(docs)) AS c,
       LATERAL (SELECT key FROM runs WHERE id = c.run LIMIT 1) AS runs
       ON CONFLICT (run, position) DO NOTHING;
   END $$`;
@@ -152,7 +152,8 @@ const MIRRORING = `
   END $$;
 
   CREATE FUNCTION mirror_batch(gateway_name text, store_id text, from_cursor bigint, to_cursor bigint, deleted text[], pruned text[],
-    batch jsonb, hashes text[], jsons text[], parents text[], messages text[], needed text[]) RETURNS bool ${FOR_GATEWAYS} AS $$
+    batch jsonb, docs text[], hashes text[], jsons text[], parents text[], messages text[], needed text[])
+  RETURNS bool ${FOR_GATEWAYS} AS $$
   DECLARE
     ids text[] := ARRAY(SELECT id FROM jsonb_to_recordset(batch->'runs') AS r(id text));
     replaced text[] := ARRAY(SELECT id FROM runs WHERE id = ANY (ids) AND (pruned_at_home OR id = ANY (pruned)));
@@ -168,7 +169,7 @@ const MIRRORING = `
       PERFORM pg_advisory_xact_lock(${CONTENT_LOCK});
       PERFORM remove_runs(deleted || replaced);
     END IF;
-    PERFORM write_batch(gateway_name, batch, hashes, jsons, parents, messages, needed);
+    PERFORM write_batch(gateway_name, batch, docs, hashes, jsons, parents, messages, needed);
     IF deleted || pruned <> '{}' THEN
       PERFORM FROM state FOR UPDATE;
       UPDATE runs SET pruned_at_home = true WHERE id = ANY (pruned) AND id <> ALL (ids);

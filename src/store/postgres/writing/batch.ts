@@ -4,6 +4,7 @@ import type { DebugRun } from '../../../model/run.ts';
 import { spentBy } from '../../totals.ts';
 import type { Sql } from '../connection.ts';
 import { labelOf, labelOrNull } from '../label.ts';
+import { textArray } from '../text-array.ts';
 
 /** What a row costs beside its text. */
 const ROW_BYTES = 150;
@@ -44,6 +45,7 @@ export class Batch {
   readonly #changes = new Map<string, RunChanges>();
   readonly #runs: object[] = [];
   readonly #checkpoints: object[] = [];
+  readonly #checkpointDocs: string[] = [];
   #count = 0;
 
   #changesOf(runId: string): RunChanges {
@@ -91,12 +93,12 @@ export class Batch {
     const changes = this.#changesOf(runId);
     changes.bytes += ROW_BYTES + doc.length;
     changes.toolFailed ||= failed;
+    this.#checkpointDocs.push(doc);
     this.#checkpoints.push({
       seq: this.touch(runId),
       run: labelOf(runId),
       position: index,
       id: labelOf(checkpoint.checkpointId),
-      doc,
       tool: isCall ? (labelOrNull(checkpoint.toolName) ?? '') : null,
       failed,
       is_error: isError,
@@ -148,7 +150,7 @@ export class Batch {
     });
   }
 
-  /** The last six parameters of `write_batch` and `mirror_batch`. */
+  /** The last seven parameters of `write_batch` and `mirror_batch`. */
   get parameters(): unknown[] {
     const uses = Object.fromEntries(
       [...this.#changes].map(([runId, { uses: hashes }]) => [labelOf(runId), [...hashes]]),
@@ -156,8 +158,9 @@ export class Batch {
     const content = [...this.#content.values()];
     return [
       JSON.stringify({ changes: this.#count, runs: this.#runs, checkpoints: this.#checkpoints, uses }),
-      [...this.#content.keys()],
-      ...(['json', 'parent', 'message'] as const).map((column) => content.map((row) => row[column] ?? null)),
+      textArray(this.#checkpointDocs),
+      textArray([...this.#content.keys()]),
+      ...(['json', 'parent', 'message'] as const).map((column) => textArray(content.map((row) => row[column]))),
       [...this.needed],
     ];
   }

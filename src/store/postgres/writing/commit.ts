@@ -103,6 +103,6 @@ export async function commit(sql: Sql, writes: readonly Write[], server: number)
   for (const { run, changed, revision, pinnedHere } of states.values()) {
     if (run && changed) batch.addRun(run, { server, revision, pinnedHere });
   }
-  await sql.all('SELECT ocdt.write_batch(NULL, $1, $2, $3, $4, $5, $6)', batch.parameters);
+  await sql.all('SELECT ocdt.write_batch(NULL, $1, $2, $3, $4, $5, $6, $7)', batch.parameters);
   return refusals;
 }
