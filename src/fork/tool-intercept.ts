@@ -3,7 +3,8 @@ import type { ToolCallRecord } from '../model/checkpoint.ts';
 import type { ForkConfig, MissAction, ToolPolicy } from '../model/fork-config.ts';
 import { resultText } from '../model/message.ts';
 import { isFileTool, isShellTool } from '../model/openclaw-tools.ts';
-import { type KnownCall, knownCall, Ledger, type LedgerRecord, type Match, type Nearest } from './decide/ledger.ts';
+import { type KnownCall, knownCall, type LedgerRecord } from './decide/known-call.ts';
+import { Ledger, type Match, type Nearest } from './decide/ledger.ts';
 import { type Policies, ruleFor } from './policies.ts';
 
 /** Undefined means that the tool really runs. */
@@ -39,8 +40,8 @@ export interface ToolIntercept {
   check(runId: string, toolCallId: string, toolName: string, args: unknown): Promise<Interception>;
   /** @internal What the fork's last `check` decided. */
   lastDecision(runId: string): Decision;
-  /** @internal Tells of a call that really ran, and gave another result than the recorded one. */
-  wentOtherwise(runId: string, call: KnownCall): void;
+  /** @internal The fork's ledger, to be told what no `check` can know. */
+  ledgerOf(runId: string): Ledger | undefined;
 }
 
 interface InterceptedFork {
@@ -108,6 +109,6 @@ export function createToolIntercept(): ToolIntercept {
       if (!decision) throw new Error(`No call of the fork ${runId} has been checked.`);
       return decision;
     },
-    wentOtherwise: (runId, call) => forks.get(runId)?.ledger.wentOtherwise(call),
+    ledgerOf: (runId) => forks.get(runId)?.ledger,
   };
 }

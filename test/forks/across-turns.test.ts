@@ -10,7 +10,7 @@ const ISOLATE = { toolPolicyMap: { '*': 'isolate' } };
 const textsOf = ({ messages }) => messages.map(textOf).filter(Boolean);
 
 /** Three turns of one session, with a heartbeat between the first two. */
-async function session({ between = () => {}, second = {} } = {}) {
+async function session({ between = () => {}, second = {}, asks = read('note') } = {}) {
   const bench = await fileBench();
   const dir = folderWith({ rate: '5' });
   let history = [];
@@ -22,7 +22,7 @@ async function session({ between = () => {}, second = {} } = {}) {
   const first = await turn('source', 'Note the rate.', [[read('rate')], [write('note', 'wrong')]]);
   await recordJob(bench, 'beat', dir, [], { trigger: 'heartbeat' });
   between(dir);
-  await turn('second', 'What did you note?', [[read('note')]], second);
+  await turn('second', 'What did you note?', [[asks]], second);
   await turn('third', 'Thanks.', []);
   return { ...bench, first };
 }
@@ -98,6 +98,25 @@ describe('laterTurns', () => {
 
     expect([resultText(same.results[1].result), same.run.notices]).toEqual(['by the user', undefined]);
     expect(other.run.notices).toEqual([expect.stringContaining('changed between')]);
+  });
+
+  it("reuses no read from across the user's change between two turns as if it held", async () => {
+    const { forkWith } = await session({ between: (dir) => act(dir, write('rate', '6')), asks: read('rate') });
+    const seen = async (batches) =>
+      (await forkWith(batches, { ...REUSE, laterTurns: 1 })).results.map(({ result, stale }) => [
+        resultText(result),
+        stale,
+      ]);
+    const [first, second] = [
+      ['5', undefined],
+      ['6', undefined],
+    ];
+    expect(await seen([[read('rate')], [read('rate')], { text: 'Noted.' }, [read('rate')]])).toEqual([
+      first,
+      first,
+      second,
+    ]);
+    expect(await seen([{ text: 'Noted.' }, [read('rate')]])).toEqual([second]);
   });
 
   it("runs no tool for a turn that had another sender, and leaves such a fork none of the source's limits to run under", async () => {

@@ -37,6 +37,7 @@ export function act(dir, { tool, args }, workspaceDir = dir) {
     const path = args.command.slice('./bump '.length);
     return put(path, `${textOf(path) ?? ''}+`);
   }
+  if (tool === 'exec' && args.command === 'npm test -- --update') return put('expected', 'updated');
   if (tool === 'exec') return { result: JSON.stringify(filesIn(dir)) };
   if (tool !== 'read' && tool !== 'edit') return { result: `answer of ${tool}` };
   const text = textOf(args.path);

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { effectsOf, isEmpty } from '../../src/fork/decide/effects.ts';
-import { resultText } from '../../src/model/message.ts';
+import { resultMessage, resultText } from '../../src/model/message.ts';
 import { CAPTURED, REUSE } from '../support/forks.ts';
-import { edit, exec, fileBench, folderWith, read, recordJob, write } from './file-world.ts';
+import { act, edit, exec, fileBench, folderWith, read, recordJob, write } from './file-world.ts';
 
 const BAD_JOB = [[read('price.js')], [edit('price.js', 'old', 'bad')], [exec('npm test')], [read('price.js')]];
 const summaryOf = ({ results }) =>
@@ -59,6 +59,30 @@ describe.each([true, false])('reuse, where recording the workspace is %s', (reco
     expect(summaryOf(forbidden).slice(2)).toEqual([expect.stringContaining('(stale)'), 'old']);
   });
 
+  it.each([
+    ['a build', exec('npm run build'), exec('npm test')],
+    ['an install', exec('npm ci'), read('node_modules/a.js')],
+    ['a write to an ignored file', write('.env', 'A=1'), exec('npm test')],
+  ])('marks a result as stale without %s, which no snapshot shows', async (_, skipped, asked) => {
+    const bench = await fileBench({ workspace: { record } });
+    await recordJob(bench, 'source', folderWith({ '.gitignore': '.env', '.env': '' }), [[skipped], [asked]]);
+    expect((await bench.forkWith([[asked]], REUSE)).results[0].stale).toContain('which the fork has not done');
+    expect((await bench.forkWith([[skipped], [asked]], REUSE)).run.fork.staleCalls).toBeUndefined();
+    if (!record) return;
+    await bench.forkWith([[asked]], { toolPolicyMap: { '*': 'isolate' } });
+    expect(bench.executed).toEqual([{ ...asked, isolated: true }]);
+  });
+
+  it('does not take a call that the host refused for done', async () => {
+    const { forkWith, host, dir } = await recorded([[write('price.js', 'new')], [exec('npm test')]]);
+    act(dir, write('price.js', 'old'));
+    host.tools.execute = async ({ calls }) =>
+      calls.map((call) => ({ result: resultMessage(call, 'Not allowed.', true), refused: true }));
+    const config = { toolPolicyMap: { write: 're_execute', '*': 'reuse_result' } };
+    const fork = await forkWith([[write('price.js', 'new')], [exec('npm test')], [read('price.js')]], config);
+    expect(summaryOf(fork).slice(1)).toEqual([expect.stringContaining('(stale)'), 'miss']);
+  });
+
   it('keeps the count in a fork of the fork', async () => {
     const { forkWith, fork } = await recorded(BAD_JOB.slice(1));
     const { run } = await forkWith([[read('price.js')], [read('nothing.js')]], REUSE);
@@ -71,6 +95,14 @@ describe.each([true, false])('reuse, where recording the workspace is %s', (reco
   });
 });
 
+it('a command that seems only to report counts as writing where the snapshots show that it did', async () => {
+  const bench = await fileBench();
+  await recordJob(bench, 'source', folderWith({}), [[exec('npm test -- --update')], [read('expected')]]);
+  expect((await bench.forkWith([[read('expected')]], REUSE)).results[0].stale).toContain('npm test -- --update');
+  const twice = [[exec('npm test -- --update')], [exec('npm test -- --update')], [read('expected')]];
+  expect(summaryOf(await bench.forkWith(twice, REUSE))).toEqual(['done', 'done', 'updated']);
+});
+
 it.each([
   ['exec', { command: 'cd src && grep -rn price . | head -5' }, false],
   ['exec', { command: 'npm test 2>&1' }, false],
@@ -81,6 +113,10 @@ it.each([
   ['exec', { command: 'echo x > a' }, true],
   ['exec', { command: 'cat $(rm a)' }, true],
   ['exec', { command: 'sed -i s/a/b/ a' }, true],
+  ['exec', { command: 'sed -Ei s/a/b/ a' }, true],
+  ['exec', { command: 'sed --in-place s/a/b/ a' }, true],
+  ['exec', { command: 'sed -n 1,5p a' }, false],
+  ['exec', { command: 'sort -uo a a' }, true],
   ['exec', { command: 'find . -delete' }, true],
   ['exec', { command: 'ls && git commit -m x' }, true],
   ['execute_sql', { sql: 'SELECT 1' }, false],

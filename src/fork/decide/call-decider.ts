@@ -5,12 +5,13 @@ import { lossIn } from '../../model/loss.ts';
 import { resultText } from '../../model/message.ts';
 import { isFileTool, isShellTool } from '../../model/openclaw-tools.ts';
 import { policyOf, ruleFor } from '../policies.ts';
-import type { DueCall, RecordedCall } from '../prepare/cut.ts';
+import type { Cut, DueCall, RecordedCall } from '../prepare/cut.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
+import { mayHaveChangedBetween } from '../prepare/records.ts';
 import type { ForkOutcome } from '../stop.ts';
 import type { Decision, Interception, ToolIntercept } from '../tool-intercept.ts';
 import { ForkFiles } from './fork-files.ts';
-import { knownCall, type LedgerRecord } from './ledger.ts';
+import { knownCall, type LedgerRecord } from './known-call.ts';
 
 export interface DecidedCall extends Decision {
   due: DueCall;
@@ -73,7 +74,17 @@ export class CallDecider {
   }
 
   wentOtherwise({ call }: Decision): void {
-    this.#intercept.wentOtherwise(this.#runId, call);
+    this.#intercept.ledgerOf(this.#runId)?.wentOtherwise(call);
+  }
+
+  refused({ call, match }: Decision): void {
+    this.#intercept.ledgerOf(this.#runId)?.refused(call, match?.record);
+  }
+
+  /** Says whether the fork's files lack a change that was made between the two turns. */
+  enterTurn(previous: Cut, next: Cut): boolean {
+    if (mayHaveChangedBetween(previous, next)) this.#intercept.ledgerOf(this.#runId)?.nextEra();
+    return this.files.enterTurn(previous, next);
   }
 
   stepOf(record: LedgerRecord | undefined): RecordedCall | undefined {
@@ -97,7 +108,7 @@ export class CallDecider {
     const error = block ?? (isError ? resultText(result) : undefined);
     const interception: Interception =
       error === undefined ? { intercepted: true, result } : { intercepted: true, error };
-    if (error === undefined) this.#intercept.wentOtherwise(this.#runId, call);
+    if (error === undefined) this.#intercept.ledgerOf(this.#runId)?.wentOtherwise(call);
     const [action, policy] =
       block === undefined ? (['mock', 'mock_result'] as const) : (['deny', 'forbid_replay'] as const);
     return { action, policy, call, due, interception, paused };
@@ -112,11 +123,10 @@ export class CallDecider {
   /** A record is no proof of what would run: its arguments may be damaged, or its wrapper may name another tool. */
   #guarded(call: DecidedCall): DecidedCall {
     if (!runs(call)) return call;
-    const deny = (error: string): DecidedCall => ({
-      ...call,
-      action: 'deny',
-      interception: { intercepted: true, error },
-    });
+    const deny = (error: string): DecidedCall => {
+      this.refused(call);
+      return { ...call, action: 'deny', interception: { intercepted: true, error } };
+    };
     if (!call.paused?.resolution.args && this.#hasLossyArgs(call.due)) {
       return { ...deny('The arguments of this call were truncated or redacted, so it did not run.'), isLossy: true };
     }

@@ -41,11 +41,20 @@ export function unionOf(all: readonly Effects[]): Effects {
 const REPORTING_COMMAND = new RegExp(
   `^(?:${[
     'cat|cd|cut|date|diff|du|echo|file|grep|head|jq|ls|nl|printf|pwd|rg|sleep|stat|tail|tr|tree|true|uniq|wc|which',
-    'sort(?!.* -o)|sed(?!.* -i)|find(?!.* -(?:delete|exec))',
+    'sort(?!.* -(?:[a-zA-Z]*o|-output))|sed(?!.* -(?:[a-zA-Z]*i|-in-place))|find(?!.* -(?:delete|exec|fls|fprint|ok))',
     'git (?:blame|diff|grep|log|ls-files|rev-parse|show|status)',
     '(?:npm|pnpm|yarn|bun)(?: run)? test|(?:cargo|go|make) test|node --test|(?:python3? -m )?pytest',
   ].join('|')})(?: |$)`,
 );
+const BUILDING_COMMAND = new RegExp(
+  `^(?:${[
+    '(?:npm|pnpm|yarn|bun) (?:add|ci|i|install|remove|uninstall|update|(?:run )?(?:build|clean|compile)\\S*)',
+    '(?:python3? -m |uv )?pip3? (?:un)?install|(?:bundle|composer|poetry|uv) (?:add|install|sync)',
+    '(?:npx )?(?:tsc|webpack|(?:next|vite) build)|(?:cargo|dotnet|go) build|cmake|gradle|make|mvn',
+  ].join('|')})(?: |$)`,
+);
+/** Where builds and installs usually write. Snapshots mostly leave these out, and so show no change in them. */
+export const BUILT_FOLDERS: readonly string[] = ['.venv', 'build', 'dist', 'node_modules', 'out', 'target', 'vendor'];
 const REMOTE_COMMAND =
   /(?:^|[\s(`/])(?:aws|az|curl|docker|gcloud|gh|kubectl|mysql|nc|openclaw|psql|redis-cli|rsync|scp|ssh|systemctl|wget|git (?:clone|fetch|pull|push))(?: |$)/;
 const FETCHING_COMMAND =
@@ -62,6 +71,7 @@ function effectsOfCommand(command: string): Effects {
         const isPlain = !/[>`]|\$\(/.test(part);
         if (isPlain && FETCHING_COMMAND.test(part)) return { reads: OUTSIDE, writes: NOTHING };
         if (isPlain && REPORTING_COMMAND.test(part)) return { reads: FILES, writes: NOTHING };
+        if (BUILDING_COMMAND.test(part)) return { reads: FILES, writes: { ...FILES, files: ['.', ...BUILT_FOLDERS] } };
         return REMOTE_COMMAND.test(part) ? { reads: ANYTHING, writes: ANYTHING } : { reads: FILES, writes: FILES };
       }),
   );

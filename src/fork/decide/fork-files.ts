@@ -4,9 +4,10 @@ import type { Snapshot } from '../../model/workspace.ts';
 import type { Cut } from '../prepare/cut.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
 import type { Decision } from '../tool-intercept.ts';
-import { changedFiles, type LedgerRecord, type RecordedBatch, recordedCall } from './ledger.ts';
+import { changedFiles, type LedgerRecord, type RecordedBatch, recordedCall } from './known-call.ts';
 
 const NOT_APPLIED = 'A call that changes files was answered without running, so its changes are missing.';
+const LACKS_CHANGE = 'A change that was made between two turns is missing.';
 
 /**
  * The files that a fork has. A recorded result holds when its call and the files before it are the fork's: it is then
@@ -60,6 +61,7 @@ export class ForkFiles {
     const isolated = decisions.filter(({ action }) => action === 'isolate');
     const holds = (decision: Decision): boolean =>
       !this.#needsProcess(decision, followed) &&
+      !this.#lacksUnseenChange(decision) &&
       ((followed && decision.match?.record?.batch === followed) ||
         (writers.length === 0 && this.#holdsAlone(decision)));
     // The calls of a batch may depend on each other, so where one that writes is about, they all run or none does.
@@ -90,9 +92,15 @@ export class ForkFiles {
   /** Says whether the fork's files lack a change that was made between the two turns. */
   enterTurn(previous: Cut, next: Cut): boolean {
     const [left, found] = [previous.checkpoints.at(-1)?.workspace, next.at.workspace];
-    if (!this.snapshot || left?.tree !== this.snapshot.tree) return left !== undefined && left.tree !== found?.tree;
-    this.snapshot = found ?? this.snapshot;
-    return false;
+    if (this.snapshot && left?.tree === this.snapshot.tree) {
+      this.snapshot = found ?? this.snapshot;
+      return false;
+    }
+    const lacksChange = left !== undefined && left.tree !== found?.tree;
+    // A private copy is what it is, but results that are reused stand for the user's files.
+    if (lacksChange && this.snapshot && !this.#fork.isolation)
+      this.snapshot = { ...this.snapshot, inexact: LACKS_CHANGE };
+    return lacksChange;
   }
 
   #wroteFiles(record: LedgerRecord): boolean {
@@ -127,6 +135,11 @@ export class ForkFiles {
   #holdsAlone({ match }: Decision): boolean {
     const batch = match?.record?.batch;
     return batch !== undefined && !changedFiles(batch) && this.#startsAlike(batch);
+  }
+
+  /** On equal snapshots, a result of the files is stale only for a skipped call whose writes they may not show. */
+  #lacksUnseenChange({ call, match }: Decision): boolean {
+    return match?.stale !== undefined && !call.reads.outside && match.record?.batch?.position !== this.#nextPosition;
   }
 
   /** A reused command leaves no process to ask later, so one that went to the background is reused only in a plain repeat. */

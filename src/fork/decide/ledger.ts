@@ -1,37 +1,15 @@
 import { describeChanges, jsonChanges } from '../../diff/json-changes.ts';
-import type { CallTarget } from '../../model/call-target.ts';
-import type { ToolCallRecord } from '../../model/checkpoint.ts';
-import { canonicalJson, isRecord } from '../../model/json.ts';
+import { commonPrefixLength } from '../../diff/text-diff.ts';
+import { isRecord } from '../../model/json.ts';
 import { previewOf } from '../../model/message.ts';
-import { canonicalArgs, editedText, isFileTool } from '../../model/openclaw-tools.ts';
-import type { Snapshot } from '../../model/workspace.ts';
-import { type Effects, effectsOf, isEmpty, NOTHING, overlap, type Scope, unionOf } from './effects.ts';
-
-/** The calls of one model output. They ran side by side, so the files are known only before and after them all. */
-export interface RecordedBatch {
-  /** Rises with each batch. */
-  position: number;
-  records: LedgerRecord[];
-  filesBefore?: Snapshot;
-  filesAfter?: Snapshot;
-}
-
-export interface LedgerRecord extends ToolCallRecord {
-  batch?: RecordedBatch;
-  /** The calls that a script made. */
-  nested?: CallTarget[];
-}
-
-/** A call, as the ledger compares it. */
-export interface KnownCall extends Effects {
-  toolName: string;
-  args: unknown;
-  key: string;
-}
+import { editedText } from '../../model/openclaw-tools.ts';
+import { isEmpty, overlap, type Scope } from './effects.ts';
+import { type KnownCall, type LedgerRecord, recordedCall, unseenWrites } from './known-call.ts';
 
 interface Entry extends KnownCall {
   record: LedgerRecord;
   position: number;
+  unseen: Scope;
 }
 
 /** A result for a call, and why it may not be the one that the tool would give now. */
@@ -53,26 +31,6 @@ const NEAREST_CANDIDATES = 50;
 /** Well below the size from which the host's `read` gives a file in pages. */
 const WHOLE_READ = { characters: 12_000, lines: 2000 };
 
-export const changedFiles = ({ filesBefore, filesAfter }: RecordedBatch): boolean =>
-  !filesBefore || filesBefore.tree !== filesAfter?.tree;
-
-export function knownCall(toolName: string, given: unknown, workspaceDir: string | undefined): KnownCall {
-  const args = canonicalArgs(toolName, given, workspaceDir);
-  return { toolName, args, key: canonicalJson([toolName, args]), ...effectsOf(toolName, args, workspaceDir) };
-}
-
-/** A call that was made tells more than one that is asked for: it may have failed, or left the files as they were. */
-export function recordedCall(record: LedgerRecord, workspaceDir: string | undefined): KnownCall {
-  const { toolName, args, batch, nested = [], origin, isError } = record;
-  const call = knownCall(toolName, args, workspaceDir);
-  const parts = nested.map((inner) => knownCall(inner.toolName, inner.args, workspaceDir));
-  const { reads, writes } = parts.length > 0 ? unionOf(parts) : call;
-  const neverRan = origin === 'FORBIDDEN' || (isError === true && isFileTool(toolName));
-  // A file that is named may be one that snapshots leave out.
-  const files = writes.files.filter((path) => path !== '.' || !batch || changedFiles(batch));
-  return { ...call, reads, writes: neverRan ? NOTHING : { ...writes, files } };
-}
-
 function describe({ toolName, args }: KnownCall): string {
   const subject = isRecord(args) ? (args.path ?? args.command) : undefined;
   return typeof subject === 'string' ? `${toolName} (${previewOf(subject, 60)})` : toolName;
@@ -90,9 +48,10 @@ export class Ledger {
   /** Calls from before the cut, each of which may be made once more. */
   readonly #inherited: Set<Entry>;
   /** The recorded calls with effects that the fork has not made, in order; and those that it has. */
-  readonly #undone: Set<Entry>;
+  #undone: Set<Entry>;
   readonly #done = new Set<Entry>();
   #furthestDone = -1;
+  #era = 0;
   /** Calls with effects that the fork made, and the recording does not have. */
   readonly #own = new Set<KnownCall>();
   /** The text of the files that the fork knows, because they were written whole. */
@@ -113,11 +72,9 @@ export class Ledger {
   }
 
   #enter(record: LedgerRecord): Entry {
-    const entry = {
-      ...recordedCall(record, this.#workspaceDir),
-      record,
-      position: record.batch?.position ?? this.#entries.size,
-    };
+    const call = recordedCall(record, this.#workspaceDir);
+    const position = record.batch?.position ?? this.#entries.size;
+    const entry = { ...call, record, position, unseen: unseenWrites(call, record) };
     this.#entries.set(record, entry);
     return entry;
   }
@@ -130,7 +87,7 @@ export class Ledger {
     const own = next.find(({ record }) => record.toolCallId === toolCallId);
     const again = (this.#used.get(call.key) ?? [])
       .slice(-CANDIDATES)
-      .filter((entry) => (isEmpty(call.writes) && isEmpty(entry.writes)) || this.#inherited.has(entry))
+      .filter((entry) => isEmpty(call.writes) || this.#inherited.has(entry))
       .reverse();
     const candidates = [...(own ? [own] : []), ...next, ...again];
     const fresh = candidates.find((entry) => !this.#whyStale(entry, files));
@@ -163,6 +120,20 @@ export class Ledger {
     this.#forgetText(call.writes);
   }
 
+  /** Takes back `made`, for a call that the host refused. */
+  refused(call: KnownCall, record?: LedgerRecord): void {
+    this.#forgetText(call.writes);
+    const entry = record && this.#entries.get(record);
+    if (this.#own.delete(call) || !entry || !this.#done.delete(entry)) return;
+    this.#undone = new Set([...this.#undone, entry].sort((a, b) => a.position - b.position));
+  }
+
+  /** Notes that the fork has come to a turn before which the files may have been changed from outside. */
+  nextEra(): void {
+    this.#era += 1;
+    this.#written.clear();
+  }
+
   /** The most similar recorded call to one that has no match. */
   nearestTo(call: KnownCall): Nearest {
     const used = this.#used.get(call.key)?.at(-1);
@@ -174,7 +145,7 @@ export class Ledger {
       .map(({ record, args, key }) => ({
         record,
         changes: jsonChanges(args, call.args),
-        shared: sharedStart(key, call.key),
+        shared: commonPrefixLength(key, call.key),
       }))
       .toArray()
       .sort((a, b) => a.changes.length - b.changes.length || b.shared - a.shared);
@@ -189,12 +160,16 @@ export class Ledger {
   }
 
   #whyStale(entry: Entry, files: string | undefined): string | undefined {
-    const { record, position } = entry;
-    const filesAreSame = files !== undefined && files === record.batch?.filesBefore?.tree;
-    const reads: Scope = filesAreSame ? { ...entry.reads, files: [] } : entry.reads;
-    const affects = (other: KnownCall): boolean => overlap(other.writes, reads);
+    const { record, position, reads } = entry;
     if (isEmpty(reads)) return undefined;
-    const own = this.#own.values().find(affects);
+    const filesAreSame = files !== undefined && files === record.batch?.filesBefore?.tree;
+    if (!filesAreSame && reads.files.length > 0 && (record.batch?.era ?? 0) !== this.#era) {
+      return 'it was recorded in another turn, and the files may have been changed between the two';
+    }
+    const affects = (other: Entry): boolean => overlap(filesAreSame ? other.unseen : other.writes, reads);
+    const own = this.#own
+      .values()
+      .find(({ writes }) => overlap(filesAreSame ? { ...writes, files: [] } : writes, reads));
     if (own) return `the fork called ${describe(own)}, which the recording did not`;
     for (const skipped of this.#undone) {
       if (skipped.position >= position) break;
@@ -229,10 +204,4 @@ export class Ledger {
       ? text
       : undefined;
   }
-}
-
-function sharedStart(a: string, b: string): number {
-  let length = 0;
-  while (length < a.length && a[length] === b[length]) length += 1;
-  return length;
 }

@@ -121,7 +121,7 @@ class Walk {
   async take(action: Exclude<Action, { kind: 'end' }>, turn: Cut): Promise<Result> {
     if (action.kind === 'answer') return this.#answer(action.calls, action.unanswered);
     if (action.kind === 'nextTurn') {
-      this.#decider.files.enterTurn(this.#turn, turn);
+      this.#decider.enterTurn(this.#turn, turn);
       this.#turn = turn;
       return {};
     }

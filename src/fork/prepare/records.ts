@@ -1,4 +1,4 @@
-import type { LedgerRecord, RecordedBatch } from '../decide/ledger.ts';
+import type { LedgerRecord, RecordedBatch } from '../decide/known-call.ts';
 import { type Cut, descendantsOf, type RecordedCall } from './cut.ts';
 
 /** The finished tool calls of a fork's recording. */
@@ -9,16 +9,26 @@ export interface Records {
   stepOf: Map<LedgerRecord, RecordedCall>;
 }
 
+export function mayHaveChangedBetween(previous: Cut, next: Cut): boolean {
+  const left = previous.checkpoints.at(-1)?.workspace;
+  return left === undefined || left.tree !== next.at.workspace?.tree;
+}
+
 export function recordsOf(turns: readonly Cut[]): Records {
   const records: Records = { inherited: [], reusable: [], stepOf: new Map() };
   let position = 0;
-  for (const { toolSteps, at } of turns) {
+  let era = 0;
+  for (const [n, turn] of turns.entries()) {
+    const { toolSteps, at } = turn;
+    const previous = turns[n - 1];
+    if (previous && mayHaveChangedBetween(previous, turn)) era += 1;
     const finished = toolSteps.filter((step) => step.after && !step.parent);
     for (const steps of Map.groupBy(finished, (step) => step.requestedBy).values()) {
       const inOrder = steps.toSorted((a, b) => (a.after?.index ?? 0) - (b.after?.index ?? 0));
       position += 1;
       const batch: RecordedBatch = {
         position,
+        era,
         records: [],
         filesBefore: steps[0]?.first.workspace,
         filesAfter: inOrder.at(-1)?.after?.workspace,

@@ -141,9 +141,8 @@ export class ForkLoop {
   }
 
   #enterTurn(turn: Cut): void {
-    const { files } = this.#decider;
-    if (files.enterTurn(this.#turn, turn)) this.#out.notice(FILES_CHANGED_BETWEEN_TURNS);
-    this.#out.writer.workspace = files.snapshot;
+    if (this.#decider.enterTurn(this.#turn, turn)) this.#out.notice(FILES_CHANGED_BETWEEN_TURNS);
+    this.#out.writer.workspace = this.#decider.files.snapshot;
     this.#edits.enterTurn(turn.source.runId);
     this.#turn = turn;
     this.#position = turn.at.index;

@@ -124,7 +124,8 @@ export class ToolRunner {
       durationMs: outcome?.durationMs ?? reused?.after?.durationMs,
     });
     const seen = seenByModel(result);
-    if (outcome && !outcome.refused && match && seenByModel(match.result) !== seen) this.#decider.wentOtherwise(call);
+    if (outcome?.refused) this.#decider.refused(call);
+    else if (outcome && match && seenByModel(match.result) !== seen) this.#decider.wentOtherwise(call);
     const recorded = due.recorded?.after;
     if (!recorded || seenByModel(recorded.result) !== seen) this.#out.divergeAt(checkpointId);
   }

@@ -1,0 +1,58 @@
+import type { CallTarget } from '../../model/call-target.ts';
+import type { ToolCallRecord } from '../../model/checkpoint.ts';
+import { canonicalJson } from '../../model/json.ts';
+import { canonicalArgs, isFileTool, isShellTool } from '../../model/openclaw-tools.ts';
+import type { Snapshot } from '../../model/workspace.ts';
+import { BUILT_FOLDERS, type Effects, effectsOf, NOTHING, type Scope, unionOf } from './effects.ts';
+
+/** The calls of one model output. They ran side by side, so the files are known only before and after them all. */
+export interface RecordedBatch {
+  /** Rises with each batch. */
+  position: number;
+  /** Rises with each turn before which the files may have been changed from outside. */
+  era: number;
+  records: LedgerRecord[];
+  filesBefore?: Snapshot;
+  filesAfter?: Snapshot;
+}
+
+export interface LedgerRecord extends ToolCallRecord {
+  batch?: RecordedBatch;
+  /** The calls that a script made. */
+  nested?: CallTarget[];
+}
+
+/** A call, as the ledger compares it. */
+export interface KnownCall extends Effects {
+  toolName: string;
+  args: unknown;
+  key: string;
+}
+
+export const changedFiles = ({ filesBefore, filesAfter }: RecordedBatch): boolean =>
+  !filesBefore || filesBefore.tree !== filesAfter?.tree;
+
+export function knownCall(toolName: string, given: unknown, workspaceDir: string | undefined): KnownCall {
+  const args = canonicalArgs(toolName, given, workspaceDir);
+  return { toolName, args, key: canonicalJson([toolName, args]), ...effectsOf(toolName, args, workspaceDir) };
+}
+
+/** A call that was made tells more than one that is asked for: it may have failed, and the snapshots show whether it wrote. */
+export function recordedCall(record: LedgerRecord, workspaceDir: string | undefined): KnownCall {
+  const { toolName, args, batch, nested = [], origin, isError } = record;
+  const call = knownCall(toolName, args, workspaceDir);
+  const parts = nested.map((inner) => knownCall(inner.toolName, inner.args, workspaceDir));
+  const { reads, writes } = parts.length > 0 ? unionOf(parts) : call;
+  const neverRan = origin === 'FORBIDDEN' || (isError === true && isFileTool(toolName));
+  // A file that is named may be one that snapshots leave out.
+  const files = writes.files.filter((path) => path !== '.' || !batch || changedFiles(batch));
+  const isOnlySuspect = isShellTool(toolName) && batch?.records.length === 1 && batch.filesBefore && batch.filesAfter;
+  if (files.length === 0 && isOnlySuspect && changedFiles(batch)) files.push('.');
+  return { ...call, reads, writes: neverRan ? NOTHING : { ...writes, files } };
+}
+
+/** What a recorded call wrote that equal snapshots do not rule out. */
+export function unseenWrites({ writes }: KnownCall, { batch }: LedgerRecord): Scope {
+  const showsChange = !batch || changedFiles(batch);
+  return { ...writes, files: writes.files.filter((path) => !showsChange || BUILT_FOLDERS.includes(path)) };
+}
