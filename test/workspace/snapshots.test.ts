@@ -48,9 +48,11 @@ test('it leaves out what git ignores', async () => {
   const dir = workspaceWith({
     '.gitignore': '*.log\n!keep.log\n/dist\ncache/\n# a comment\ndocs/**/*.tmp\n\\#hash\nspace \n',
     'src/.gitignore': '!debug.log\n/local.js\n',
+    'b[1]/.gitignore': '!cache/\n!node_modules\n',
     ...Object.fromEntries(
       ['a.log', 'A.LOG', 'keep.log', 'dist/x', 'src/dist/x', 'src/cache/x', 'cache', 'src/debug.log', 'src/b.log']
         .concat(['src/local.js', 'src/deep/local.js', 'docs/a/b/c.tmp', 'c.tmp', '#hash', 'space'])
+        .concat(['b[1]/cache/deep/x', 'b[1]/cache/x.log', 'b[1]/node_modules/a/node_modules/x.js'])
         .map((path) => [path, 'x']),
     ),
   });
@@ -91,6 +93,12 @@ test("the agent's instructions, memory and skills are kept though git ignores th
       'skills/a/node_modules': 'ignored',
     },
   });
+});
+
+test.each(['*.md', 'skills/*\nmemory/*'])("the agent's skills and memory are kept in spite of %j", async (pattern) => {
+  const own = { 'memory/a.md': '', 'skills/a/SKILL.md': '' };
+  const { files } = await (await openWorkspaces()).listing(workspaceWith({ '.gitignore': pattern, ...own }));
+  expect(files).toEqual(['.gitignore', ...Object.keys(own)]);
 });
 
 test('a nested repository has its own rules, and of each repository only the objects are left out', async () => {
