@@ -1,8 +1,14 @@
+import { commonPrefixLength } from '../../src/diff/text-diff.ts';
 import { canonicalJson } from '../../src/model/json.ts';
+import { previewOf } from '../../src/model/message.ts';
 import { TrialChangesDocument, type TrialChangesQuery } from '../generated/graphql.ts';
 import { words } from '../output/format.ts';
 import { existing } from '../service/ids.ts';
 import type { Service } from '../service/service.ts';
+
+/** How much of what two replies share is shown before their first difference. */
+const REPLY_LEAD = 20;
+const REPLY_LENGTH = 160;
 
 export interface Change {
   /** The index of the checkpoint, in the fork for an added call and otherwise in the source. */
@@ -69,6 +75,15 @@ function counted(diff: CallDiff): CountedChange {
   };
 }
 
+/** Short pieces of two replies, without a shared start that would hide their difference. */
+function excerptsOf(before: string, after: string): Comparison['reply'] {
+  const shared = commonPrefixLength(before, after);
+  const from = shared < 2 * REPLY_LEAD ? 0 : shared - REPLY_LEAD;
+  const excerpt = (text: string): string =>
+    (from > 0 ? '…' : '') + previewOf(text.slice(from), REPLY_LENGTH).toWellFormed();
+  return { before: excerpt(before), after: excerpt(after) };
+}
+
 /** Wording is free to change. So is a result, which follows from the call. */
 export async function compareWithSource(service: Service, runId: string, forkId: string): Promise<Comparison> {
   const { run, trial } = await service.request(TrialChangesDocument, { a: runId, b: forkId });
@@ -80,6 +95,5 @@ export async function compareWithSource(service: Service, runId: string, forkId:
     const description = `status: ${words(status.a)} → ${words(status.b)}`;
     changes.push({ at: null, description, exactly: description, roughly: 'status' });
   }
-  const replies = { before: run?.replyPreview ?? '', after: trial?.replyPreview ?? '' };
-  return { forkId, changes, reordered, reply: reply.changed ? replies : null };
+  return { forkId, changes, reordered, reply: reply.changed ? excerptsOf(run?.reply ?? '', trial?.reply ?? '') : null };
 }

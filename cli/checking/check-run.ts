@@ -15,7 +15,7 @@ import type { Service } from '../service/service.ts';
 import { type CheckSettings, type PlannedCase, reasonOf } from './cases.ts';
 import { type Change, type Comparison, compareWithSource } from './changes.ts';
 import { MOST_ROUNDS, ROUND_SIZE, weighChanges } from './noise.ts';
-import type { SharedBudget } from './shared-budget.ts';
+import { type Amounts, needOf, type SharedBudget } from './shared-budget.ts';
 import { type Verdict, verdictOf } from './verdict.ts';
 
 export interface Checking {
@@ -59,11 +59,8 @@ class RunCheck {
   async run(): Promise<void> {
     const { verdict } = this;
     const { repeat, control } = this.#checking.settings;
-    const { report, trials } = await this.#experiment({
-      variants: [this.#case.variant],
-      expect: this.#case.expect,
-      repeat,
-    });
+    const { variant, expect } = this.#case;
+    const { report, trials } = await this.#experiment({ variants: [variant], expect, repeat }, needOf(this.#case));
     verdict.forkId = trials.find(({ run }) => run)?.run?.id ?? null;
     const finished = trials.filter(ranToItsEnd);
     if (report.stopReason || finished.length === 0)
@@ -71,9 +68,8 @@ class RunCheck {
     if (finished.length < repeat)
       verdict.notes.push(`${repeat - finished.length} of ${repeat} trials broke off: ${report.voids[0]?.reason}`);
     const comparisons = await this.#compare(finished);
-    const example = comparisons.find(({ reply }) => reply) ?? comparisons[0];
-    verdict.forkId = example?.forkId ?? null;
-    verdict.reply = example?.reply ?? null;
+    verdict.forkId = comparisons[0]?.forkId ?? null;
+    this.#noteReply(comparisons);
     if (comparisons.some(({ reordered }) => reordered)) verdict.notes.push('It made the same calls in another order.');
 
     const missed = this.#missedExpectations(finished);
@@ -84,13 +80,26 @@ class RunCheck {
     else if (differing && missed.length === 0) changes = await this.#besideControl();
     verdict.changes = [...missed, ...changes];
     if (verdict.changes.length > 0) verdict.outcome = 'changed';
-    else if (this.#case.expect.length > 0 && finished.every(({ outcome }) => outcome === 'VOID')) {
-      throw new Error(`Its expectations could not be decided. ${finished.at(-1)?.reason}`);
+    const voids = expect.length > 0 ? finished.filter(({ outcome }) => outcome === 'VOID') : [];
+    if (voids.length === finished.length && verdict.changes.length === 0) {
+      throw new Error(`Its expectations could not be decided. ${voids.at(-1)?.reason}`);
     }
+    if (voids.length > 0) {
+      verdict.notes.push(`${voids.length} of ${repeat} trials were void, and count neither way: ${voids[0]?.reason}`);
+    }
+  }
+
+  /** The first trial with another reply becomes the example. */
+  #noteReply(comparisons: Comparison[]): void {
+    const example = comparisons.find(({ reply }) => reply);
+    if (!example || this.verdict.reply) return;
+    this.verdict.reply = example.reply;
+    this.verdict.forkId = example.forkId;
   }
 
   async #experiment(
     design: Omit<StartExperimentInput, 'checkpointId'>,
+    need?: Amounts,
   ): Promise<{ report: Report; trials: CheckedTrialFragment[] }> {
     const { service, signal, budget } = this.#checking;
     const report = await budget.spend(async (share) => {
@@ -101,7 +110,7 @@ class RunCheck {
       });
       this.verdict.experimentIds.push(id);
       return awaitExperiment(service, id, { signal });
-    });
+    }, need);
     const { items: trials } = await collect(
       async (page) => (await service.request(CheckedTrialsDocument, { id: report.id, ...page })).experiment?.trials,
     );
@@ -166,6 +175,7 @@ class RunCheck {
       const finished = trials.filter(ranToItsEnd);
       changed.push(...(await this.#compare(finished.filter(({ variantIndex }) => variantIndex === 0))));
       control.push(...(await this.#compare(finished.filter(({ variantIndex }) => variantIndex === 1))));
+      this.#noteReply(changed);
       const { isReal, alsoInControl, isOpen } = weighChanges(changed, control);
       const real = changed.map((trial) => ({ ...trial, changes: trial.changes.filter(isReal) }));
       const [clearest] = real.sort((a, b) => b.changes.length - a.changes.length);

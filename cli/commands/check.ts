@@ -9,7 +9,7 @@ import { type ChoiceOptions, casesOfSuite, chooseRuns, DEFAULT_LIMIT } from '../
 import { junitReport } from '../checking/junit.ts';
 import { MOST_ROUNDS, ROUND_SIZE } from '../checking/noise.ts';
 import { printVerdicts, tally } from '../checking/report.ts';
-import { SharedBudget } from '../checking/shared-budget.ts';
+import { needOf, SharedBudget } from '../checking/shared-budget.ts';
 import { isSuiteFile, readSuite, type Suite } from '../checking/suite.ts';
 import type { Verdict } from '../checking/verdict.ts';
 import type { CommandSpec, Context } from '../command.ts';
@@ -119,7 +119,7 @@ async function checkAll(
   const verdicts: Verdict[] = [];
   const waiting = items.entries();
   const atOnce = Math.min(jobs, items.length);
-  const budget = new SharedBudget(settings.budget, atOnce);
+  const budget = new SharedBudget(settings.budget, atOnce, items.filter(isPlanned).map(needOf));
   const showProgress = (): void => {
     const done = verdicts.filter(Boolean);
     err.progress(cyan(progressBar(done.length, items.length)), ` ${done.length}/${items.length}  `, tally(done));

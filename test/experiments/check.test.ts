@@ -2,8 +2,10 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { weighChanges } from '../../cli/checking/noise.ts';
+import { SharedBudget } from '../../cli/checking/shared-budget.ts';
 import { seededRandom } from '../../src/experiments/random.ts';
 import { scratchFile } from '../cli/support.ts';
+import { jsonl, says, transcript, user } from '../import/files.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { laboratory, RIGHT, read, stepOf } from './support.ts';
 
@@ -106,6 +108,41 @@ test('a budget holds for the whole check, and a run that it leaves undecided is 
   expect([result.code, result.json().map(({ outcome }) => outcome)]).toEqual([2, ['error', 'error']]);
   const experiments = (await ocdt('experiments', '--json')).json();
   expect(experiments.reduce((sum, { trialCount }) => sum + trialCount, 0)).toBeLessThanOrEqual(9);
+});
+
+test('a budget that covers the whole check gives each run what it needs, and shares the rest', async () => {
+  const needs = [90_000, 10_000].map((maxTokens) => ({ maxTokens, maxTrials: 1, maxCost: 0 }));
+  const budget = new SharedBudget({ maxTokens: 150_000 }, 2, needs);
+  const shares = [];
+  const experiment = async (share) => {
+    shares.push(share.maxTokens);
+    return { spentUsage: { total: 0 }, trialCount: 1 };
+  };
+  await Promise.all(needs.map((need) => budget.spend(experiment, need)));
+  expect(shares).toEqual([115_000, 35_000]);
+});
+
+test('void trials are told of, though the rest pass', async () => {
+  let turns = 0;
+  const { ocdt } = await lab(reading(() => (turns++ === 0 ? 'notes.md' : 'unrecorded.md')));
+  const { code, stdout } = await ocdt('check', 'last', '--repeat', '5', '--ignore-calls', '--expect-reply', '284');
+  expect([code, stdout]).toEqual([0, expect.stringContaining('4 of 5 trials were void')]);
+});
+
+test('a long reply is shown from where it changed', async () => {
+  const saying = (ending) => ({ text: `${'The year was busy. '.repeat(10)}${ending}` });
+  const { ocdt } = await laboratory({ turn: { steps: [saying('It rose.')] }, answer: () => saying('It fell.') });
+  expect((await ocdt('check', 'last')).stdout).toMatch(/"….*It rose\." → "….*It fell\."/);
+});
+
+test("a transcript's usage, which counts a prompt that the file lacks, does not use the budget up", async () => {
+  const { ocdt, host } = await laboratory({ turn: null, answer: () => ({ text: 'Hello.' }) });
+  host.model.describeAgent = async () => ({ systemPrompt: 'A long prompt. '.repeat(4000), tools: [] });
+  const usage = { input: 14_000, output: 10, totalTokens: 14_010, cost: { total: 0.04 } };
+  const file = scratchFile('session.jsonl', jsonl(transcript([user('Hi'), says('Hello.', { usage })])));
+  await ocdt('import', file);
+  const [{ id }] = (await ocdt('runs', '--json')).json();
+  expect((await ocdt('check', id, '--agent', 'main', '--json')).json()).toMatchObject([{ outcome: 'unchanged' }]);
 });
 
 test('a suite file, as an editor on Windows saves it, runs on another machine from any folder', async () => {

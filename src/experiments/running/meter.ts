@@ -25,6 +25,12 @@ const OUTPUT_MARGIN = 2;
 export const charactersOf = ({ systemPrompt = '', tools, messages }: ModelCallRequest): number =>
   systemPrompt.length + toJson(tools).length + toJson(messages).length;
 
+/** A transcript lacks the system prompt and the tools that its calls were billed for, so its size tells nothing. */
+export function sampleOf(request: ModelCallRequest, usage: Usage): Sample {
+  const assumed = (usage.total - usage.output) / UNKNOWN.tokensPerCharacter;
+  return { characters: Math.max(charactersOf(request), request.systemPrompt ? 0 : assumed), usage };
+}
+
 function appetiteOf({ characters, usage }: Sample, before: Appetite | undefined): Appetite | undefined {
   if (usage.total === 0) return before;
   return {

@@ -3,7 +3,7 @@ import type { Experiment, Trial } from '../../model/experiment.ts';
 import type { ExperimentStore } from '../../store/contracts/experiments.ts';
 import { spentBy } from '../results.ts';
 import { BackOff } from './back-off.ts';
-import { charactersOf, Meter } from './meter.ts';
+import { Meter, sampleOf } from './meter.ts';
 import type { ExperimentParts } from './parts.ts';
 import { agentIdOf } from './prepare.ts';
 import { runTrial, type TrialContext } from './run-trial.ts';
@@ -43,7 +43,7 @@ export class Runner {
 
   constructor(parts: RunnerParts, experiment: Experiment, source: Source, trials: Trial[]) {
     const usage = source.steps[0]?.after?.usage;
-    const sample = usage && { characters: charactersOf(source.opening), usage };
+    const sample = usage && sampleOf(source.opening, usage);
     this.#parts = parts;
     this.#experiment = experiment;
     this.#trials = trials;
