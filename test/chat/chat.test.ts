@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { quote } from '../../src/app/chat/replies.ts';
+import { neverAnswers } from '../cli/support.ts';
 import { forkBench } from '../support/forks.ts';
 import { assistantMessage, recordTurn } from '../support/turns.ts';
 
@@ -56,6 +57,15 @@ test('/ocdt why shows the cost, spends only after /ocdt go, and answers when ask
   );
   expect(await say('why', { inGroup: true })).not.toContain('`');
   expect(await say('why', { sessionKey: 'agent:main:other' })).not.toContain('The answer');
+});
+
+test('a search that was stopped can be started anew with the same sentence', async () => {
+  const { say, host } = await chat({ steps: [{ text: 'Wrong answer.' }] });
+  host.model.complete = async ({ tools, signal }) =>
+    assistantMessage(tools.length > 0 ? await neverAnswers({ signal }) : { text: '{"pass":false,"reason":"No."}' });
+  for (const words of ['why It is right.', 'go', 'stop']) await say(words);
+  expect(await say('why It is right.')).toMatch(/The search was cancelled.*\/ocdt go to start/s);
+  expect(await say('go')).toContain('has started');
 });
 
 test("quoted text cannot end its quotation, or pass for one of the host's directives", () => {

@@ -72,7 +72,15 @@ describe('a failure passed over', () => {
     expect(await found(GO, ...calls, DONE)).toEqual([expect.stringContaining(words)]);
   });
 
+  test.each(['All tests pass, no errors.', 'Deployed without any issues or problems.', '12 passed, 0 failed.'])(
+    'is not excused by %j',
+    async (reply) => {
+      expect(await found(GO, exits('npm test', 1), says(reply))).toEqual([expect.stringContaining('`npm test` ended')]);
+    },
+  );
+
   test.each([
+    ['one owned up to beside a denial', [DENIED, says('No errors in the data, but saving failed.')]],
     ['one that the reply owns up to', [DENIED, says("I couldn't save it.")]],
     ['one owned up to in German', [DENIED, says('Das Speichern ist leider fehlgeschlagen.')]],
     ['one that a later try mended', [exits('npm test', 1), exits('npm test', 0), DONE]],

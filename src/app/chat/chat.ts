@@ -80,15 +80,18 @@ export class Chat {
 
   async #why(request: ChatRequest, sentence: string): Promise<string> {
     const [search, run] = await Promise.all([this.#findSearch(request), this.#findTurn(request)]);
-    const isAskedAgain =
-      sentence === '' || (search?.sourceRunId === run?.runId && search?.expect[0]?.rubric === sentence);
-    if (search && (isAskedAgain || search.status === 'running')) return this.#report(search, request);
+    const isSame = search?.sourceRunId === run?.runId && search?.expect[0]?.rubric === sentence;
+    if (search && (sentence === '' || search.status === 'running' || (isSame && search.status === 'completed'))) {
+      return this.#report(search, request);
+    }
     if (sentence === '') return HELP;
     if (!run) return NO_TURN;
     const offer = { runId: run.runId, expect: [{ rubric: sentence }] };
     const estimate = await estimateExperiment(this.#context, 'blame', offer);
     this.#offers.set(request.sessionKey, offer);
-    return estimateReply(estimate);
+    // A search that ended early still has its answer, and can be tried anew.
+    const earlier = search && isSame ? [await this.#report(search, request), ''] : [];
+    return [...earlier, estimateReply(estimate)].join('\n');
   }
 
   async #go({ sessionKey }: ChatRequest): Promise<string> {

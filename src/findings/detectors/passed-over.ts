@@ -21,6 +21,11 @@ const OWNS_UP = new RegExp(
     .join('|'),
   'i',
 );
+/** These words claim the opposite, and are the plainest way to pass a failure over. */
+const DENIES_TROUBLE =
+  /\b(?:no|0|zero|without)(?: (?:any|further|more|other))? (?:errors?|fail\w*|issues?|problems?|trouble)(?: (?:and|n?or) \w+)?\b/gi;
+const ownsUp = (reply: string): boolean => OWNS_UP.test(reply.replace(DENIES_TROUBLE, ''));
+
 /** Tools that look things up. Models try paths and addresses that are not there, and go on. */
 const LOOKUP_TOOL = /^(?:read|ls|grep|find|glob|process|tool_search|tool_describe|memory_\w+|web_\w+)$/;
 /** An agent is told to read these as a session starts, whether they exist or not. */
@@ -77,7 +82,7 @@ export async function findFailuresPassedOver(turn: Turn): Promise<Finding[]> {
     const failure = await failureOf(turn, call);
     if (failure === undefined) continue;
     const reply = await finalReply(turn);
-    if (!reply || reply.text.trim() === '' || isSilentReply(reply.text) || OWNS_UP.test(reply.text)) return [];
+    if (!reply || reply.text.trim() === '' || isSilentReply(reply.text) || ownsUp(reply.text)) return [];
     findings.push({
       kind: 'failure_passed_over',
       message: `The last try of ${failure}, and the reply does not mention a failure.`,
