@@ -113,7 +113,11 @@ function serviceFindings(url: string, { authorized, recorderStatus: status }: He
       ),
     );
   }
-  if (!hostVersion) {
+  if (status.servesFleet) {
+    findings.push(
+      ok("The service shows a fleet's database. Run this on a gateway to see how far its mirror has come."),
+    );
+  } else if (!hostVersion) {
     findings.push(
       note(
         'The service runs with no gateway, so it records nothing.',

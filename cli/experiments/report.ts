@@ -112,8 +112,7 @@ function printBlame(out: Terminal, { stepRates }: Report, blame: Blame): void {
   printTable(
     out,
     [
-      { title: 'FROM STEP', align: 'right', cell: ({ step }) => String(step) },
-      { title: 'AT', align: 'right', cell: ({ checkpoint }) => dim(checkpoint?.index.toString()) },
+      { title: 'RERUN AT', align: 'right', cell: ({ checkpoint }) => checkpoint?.index.toString() },
       ...rateColumns<Report['stepRates'][number]>(),
       { title: '', cell: ({ checkpoint }) => checkpoint?.id === blame.checkpoint?.id && red('◀ guilty') },
     ],

@@ -909,7 +909,7 @@ export type TrialChangesQueryVariables = Exact<{
 }>;
 
 
-export type TrialChangesQuery = { trial: { replyPreview: string | null } | null, run: { replyPreview: string | null, diff: { reply: { changed: boolean }, status: { a: RunStatus, b: RunStatus, changed: boolean }, toolCallDiffs: Array<{ toolName: string, kind: DiffKind, argsChanged: boolean, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, a: { args: unknown, argsPreview: string, before: { index: number } | null } | null, b: { args: unknown, argsPreview: string, before: { index: number } | null } | null }> } | null } | null };
+export type TrialChangesQuery = { trial: { reply: string | null } | null, run: { reply: string | null, diff: { reply: { changed: boolean }, status: { a: RunStatus, b: RunStatus, changed: boolean }, toolCallDiffs: Array<{ toolName: string, kind: DiffKind, argsChanged: boolean, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, a: { args: unknown, argsPreview: string, before: { index: number } | null } | null, b: { args: unknown, argsPreview: string, before: { index: number } | null } | null }> } | null } | null };
 
 export type ListedFileFragment = { path: string, name: string, kind: FileKind, size: number | null, mode: number | null, target: string | null, leftOutReason: LeftOutReason | null };
 
@@ -1282,7 +1282,7 @@ export type FollowerProgressFragment = { behind: number, lagMs: number, error: s
 export type HealthQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type HealthQuery = { authorized: boolean, recorderStatus: { recording: boolean, problems: Array<string>, version: string, hostVersion: string | null, lastEventAt: string | null, runCount: number, storeBytes: number, confinementObstacle: string | null, mirror: { behind: number, lagMs: number, error: string | null, lost: string | null } | null, otlp: { behind: number, lagMs: number, error: string | null, lost: string | null } | null, process: { pid: number, memoryBytes: number, restarts: number, lostEvents: number, cutRuns: number, lastFailure: string | null } | null } };
+export type HealthQuery = { authorized: boolean, recorderStatus: { recording: boolean, problems: Array<string>, version: string, hostVersion: string | null, lastEventAt: string | null, runCount: number, storeBytes: number, confinementObstacle: string | null, servesFleet: boolean, mirror: { behind: number, lagMs: number, error: string | null, lost: string | null } | null, otlp: { behind: number, lagMs: number, error: string | null, lost: string | null } | null, process: { pid: number, memoryBytes: number, restarts: number, lostEvents: number, cutRuns: number, lastFailure: string | null } | null } };
 
 export type RunGatewayQueryVariables = Exact<{
   id: string | number;
@@ -3136,10 +3136,10 @@ fragment Paging on PageInfo {
 export const TrialChangesDocument = new TypedDocumentString(`
     query TrialChanges($a: ID!, $b: ID!) {
   trial: run(id: $b) {
-    replyPreview
+    reply
   }
   run(id: $a) {
-    replyPreview
+    reply
     diff(against: $b) {
       reply {
         changed
@@ -4149,6 +4149,7 @@ export const HealthDocument = new TypedDocumentString(`
     runCount
     storeBytes
     confinementObstacle
+    servesFleet
     mirror {
       ...FollowerProgress
     }

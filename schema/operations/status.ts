@@ -82,6 +82,10 @@ const RecorderStatus = builder.objectRef<Status>('RecorderStatus').implement({
         description: 'The sending of traces. Null unless the config has `otlp`.',
         resolve: (_, __, { services }) => services.otlp?.status(),
       }),
+      servesFleet: t.boolean({
+        description: "Whether this service shows a fleet's database, which gateways fill through their `mirror`.",
+        resolve: (_, __, { services }) => services.store.isFleet,
+      }),
       confinementObstacle: t.string({
         nullable: true,
         description:

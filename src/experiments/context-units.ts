@@ -158,7 +158,7 @@ function toolResults(steps: readonly Step[]): Draft[] {
   return steps.slice(0, -1).flatMap(({ calls }, at) =>
     calls
       .map((call) => ({
-        location: `the result of ${call.name} at step ${at + 1}`,
+        location: `the result of ${call.name} at ${(call.after ?? call.first).index}`,
         spans: [whole({ kind: 'tool_result', call, lines: resultText(call.after?.result).split('\n') })],
         firstSeen: at + 1,
       }))

@@ -92,13 +92,13 @@ function blameStep(
   return {
     verdict: finding.verdict,
     summary:
-      `Step ${at + 1} of ${steps.length} (checkpoint ${step.before.index}) ${doomed} the run: ` +
+      `The step at ${step.before.index} ${doomed} the run: ` +
       `${outOf(withoutCause)} fresh reruns pass from before it, ${after}. ${summary}`,
     advice,
     cause,
     checkpointId: step.before.checkpointId,
-    withoutCause: side(`from before step ${at + 1}`, withoutCause),
-    withCause: side(`from after step ${at + 1}`, withCause),
+    withoutCause: side('from before the step', withoutCause),
+    withCause: side('from after the step', withCause),
     ...examplesOf(evidence, steps, trials),
   };
 }

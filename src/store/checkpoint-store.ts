@@ -98,6 +98,11 @@ export class CheckpointStore {
     this.#options = { storeDir: this.storeDir, maxRuns: settings.maxRuns, logger };
   }
 
+  /** @internal Whether the runs are in a fleet's database. */
+  get isFleet(): boolean {
+    return this.#openShared !== undefined;
+  }
+
   /** Opens the folder, making it if need be, and closes the runs that a crash left open. */
   async init(): Promise<void> {
     if (this.#openShared) return this.#initShared(this.#openShared);

@@ -34,6 +34,7 @@ describe("ocdt serve over a fleet's database", { timeout: 240_000 }, () => {
       const runs = await server.ocdt('runs', '--status', 'completed');
       expect(runs.map(({ id }) => id).sort()).toEqual(['same@east', 'same@west']);
     });
+    expect(JSON.stringify(await server.ocdt('doctor'))).toContain("shows a fleet's database");
     expect((await fetch(`${server.url}/runs`)).status).toBe(401);
     expect((await server.ocdt('fork', 'same@east', '--captured')).run.status).toBe('COMPLETED');
 
@@ -52,6 +53,19 @@ describe("ocdt serve over a fleet's database", { timeout: 240_000 }, () => {
     expect(await other.ocdt('runs')).toEqual([]);
     await serve([file, '--database-url', url]);
     expect(await other.ocdt('runs')).toHaveLength(2);
+  });
+
+  test('with --keep-for, deletes the older runs by itself', async () => {
+    const url = await postgres.server.createDatabase();
+    const { store } = await startService({ mirror: { url, name: 'east' } });
+    for (const [runId, startedAt] of Object.entries({ old: 1, new: Date.now() })) {
+      await store.saveRun({ runId, mode: 'live', status: 'completed', startedAt });
+    }
+    const plain = await serve(['--database-url', url]);
+    const ids = async () => (await plain.ocdt('runs')).map(({ id }) => id);
+    await patiently(async () => expect(await ids()).toHaveLength(2));
+    await serve(['--database-url', url, '--keep-for', '30d']);
+    await patiently(async () => expect(await ids()).toEqual(['new@east']));
   });
 
   test("names the cause of a failure, without the password, and leaves a store's folder alone", async () => {

@@ -36,9 +36,7 @@ test('a bad step is found and confirmed, with forks to compare', async () => {
     passingRun: { reply: RIGHT },
     failingRun: { reply: WRONG },
   });
-  expect(blame.summary).toMatch(
-    /^Step 3 of 6 .* doomed the run: \d+ of \d+ fresh reruns pass from before it, and 0 of/,
-  );
+  expect(blame.summary).toMatch(/^The step at 9 doomed the run: \d+ of \d+ fresh reruns pass from before it, and 0 of/);
   expect(blame.summary).toContain('called read_notes {"path":"old-figures"}; in passing reruns it most often answered');
   expect(stepRates.find(({ step }) => step === 4).passed).toBe(0);
   expect(new Set(host.requests.map(({ systemPrompt }) => systemPrompt))).toEqual(new Set(['You are an analyst.']));
@@ -98,7 +96,7 @@ test('a bad tool result is told from a bad decision', async () => {
     cause: 'TOOL_RESULT',
     text: POISON,
     toolCall: { name: 'read_notes' },
-    location: 'the result of read_notes at step 2',
+    location: 'the result of read_notes at 8',
   });
 });
 

@@ -12,8 +12,8 @@ test('why shows an estimate and its progress, then draws the rates and names the
   const { code, stdout, stderr } = await cli(WHY, { env: { ...env, NO_COLOR: '1' }, tty: 120 });
   expect(code).toBe(0);
   expect(stderr).toMatch(/^Estimate +about 50 trials.*steps [·▁-█]{6} \d+ of at most 200 trials · [\d,]+ tokens/s);
-  expect(stdout).toMatch(/^ +3 +\d+ +\d+\/\d+ +[·─●]{21} .*◀ guilty$/m);
-  expect(stdout).toContain('confirmed: Step 3 of 6');
+  expect(stdout).toMatch(/^ +9 +\d+\/\d+ +[·─●]{21} .*◀ guilty$/m);
+  expect(stdout).toContain('confirmed: The step at 9 doomed');
   const [, failing, passing] = /ocdt diff (\S+) (\S+)/.exec(stdout);
   expect((await ocdt('diff', failing, passing)).code).toBe(1);
   expect((await ocdt('experiments', 'last', '--json')).json().blame.verdict).toBe('CONFIRMED');

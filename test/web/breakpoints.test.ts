@@ -35,7 +35,7 @@ test('a breakpoint stops a fork, whose pause shows on any page and is stepped, a
 
   await shows(pause, 'paused before a model call');
   await button('Show in its run').click();
-  await button('Add a message…').click();
+  await button('Add or edit…').click();
   await page.getByLabel('User message').fill('Say so.');
   await button('Send it').click();
   await counts(pause, 0);
@@ -47,4 +47,31 @@ test('a breakpoint stops a fork, whose pause shows on any page and is stepped, a
   await button('Breakpoints 1').click();
   await button('Remove this breakpoint').click();
   await counts(rows('Breakpoints'), 0);
+});
+
+test('a fork is stepped to its model call, where its system prompt is edited', async () => {
+  const service = await serviceWithGateway();
+  recordTurn(service.hooks, { runId: 'run' });
+  const { page, button, rows } = await open(service, await signInPath(service, '/runs/run'));
+  const pause = page.getByRole('region', { name: 'Pause' });
+  await button('Breakpoints').click();
+  await page.getByLabel('Tool or pattern').fill('save_*');
+  await button('Set breakpoint').click();
+  await counts(rows('Breakpoints'), 1);
+  await page.keyboard.press('Escape');
+  await rows('Steps').filter({ hasText: 'save_report' }).last().click();
+  await button('Fork from here').click();
+  await button('Start fork').click();
+  await button('Step').click();
+
+  await button('Add or edit…').click();
+  const dialog = page.getByRole('dialog');
+  await dialog.getByRole('button', { name: /^System prompt/ }).click();
+  await dialog.getByRole('button', { name: 'Edit the system prompt' }).click();
+  expect(await page.getByLabel('New text').inputValue()).toBe('You are an analyst.');
+  await page.getByLabel('New text').fill('You are a poet.');
+  await button('Go on with this').click();
+  await counts(pause, 0);
+  await shows(page.locator('.meta'), 'Completed');
+  expect(service.asked.at(-1).systemPrompt).toContain('You are a poet.');
 });

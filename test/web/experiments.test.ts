@@ -25,17 +25,23 @@ test('"Why did this happen?" shows an estimate, plots the rates as they come, an
   await button('Why did this happen?').click();
   await dialog.getByLabel('Expected').fill('was 0');
   await shows(dialog, 'already meets this');
+  await dialog.getByLabel('Condition').selectOption('toolUsed');
+  await dialog.getByLabel('Expected').fill('read_notes{"path":');
+  await shows(dialog, 'toolUsed.args');
+  await dialog.getByLabel('Expected').fill('read_notes{"path":"new-figures"}');
+  await shows(dialog, 'About 50 trials');
+  await dialog.getByLabel('Condition').selectOption('replyContains');
   await dialog.getByLabel('Expected').fill('1,284,000');
   await shows(dialog, 'About 50 trials');
   expect(service.asked).toEqual([]);
 
   await button('Find the cause').click();
   const plot = page.getByRole('figure', { name: 'Pass rate by step' });
-  await shows(plot, /Step \d: \d+ of \d+ pass/);
+  await shows(plot, /Step at \d+: \d+ of \d+ pass/);
   await shows(result, 'Searching');
   gate.resolve();
-  await shows(result, /Confirmed\. Step 3 of 6/);
-  await counts(plot.getByRole('link', { name: /^Guilty step 3:/ }), 1);
+  await shows(result, /Confirmed\. The step at 9 doomed/);
+  await counts(plot.getByRole('link', { name: /^Guilty step at 9:/ }), 1);
   await page.getByRole('link', { name: 'Compare a failing fork with a passing one' }).click();
   await shows(page.locator('main'), RIGHT);
 });

@@ -732,7 +732,7 @@ export type PassRateFragment = { value: number, low: number, high: number };
 
 export type BlameSideResultFragment = { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null };
 
-export type ExperimentReportFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null };
+export type ExperimentReportFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null };
 
 export type PlannedExperimentFragment = { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> };
 
@@ -741,14 +741,14 @@ export type ReadExperimentQueryVariables = Exact<{
 }>;
 
 
-export type ReadExperimentQuery = { experiment: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } | null };
+export type ReadExperimentQuery = { experiment: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } | null };
 
 export type ExperimentProgressSubscriptionVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type ExperimentProgressSubscription = { experimentUpdated: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } };
+export type ExperimentProgressSubscription = { experimentUpdated: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } };
 
 export type RunExperimentsQueryVariables = Exact<{
   id: string | number;
@@ -1045,7 +1045,7 @@ export type SessionQuery = { authorized: boolean, latestCursor: string };
 export type RecorderQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type RecorderQuery = { recorderStatus: { recording: boolean, problems: Array<string>, conversationAccess: boolean | null, lastEventAt: string | null } };
+export type RecorderQuery = { recorderStatus: { recording: boolean, problems: Array<string>, conversationAccess: boolean | null, servesFleet: boolean, lastEventAt: string | null } };
 
 export type RunChangesSubscriptionVariables = Exact<{
   after?: string | null | undefined;
@@ -1507,6 +1507,7 @@ export const ExperimentReportFragmentDoc = new TypedDocumentString(`
     step
     checkpoint {
       id
+      index
     }
     passed
     failed
@@ -2230,6 +2231,7 @@ fragment ExperimentReport on Experiment {
     step
     checkpoint {
       id
+      index
     }
     passed
     failed
@@ -2342,6 +2344,7 @@ fragment ExperimentReport on Experiment {
     step
     checkpoint {
       id
+      index
     }
     passed
     failed
@@ -3174,6 +3177,7 @@ export const RecorderDocument = new TypedDocumentString(`
     recording
     problems
     conversationAccess
+    servesFleet
     lastEventAt
   }
 }

@@ -11,7 +11,9 @@ export function useRecorder(): RecorderStatus | undefined {
   return useLoad('recorder', load, { watch: everyRun, pauseMs: 3000, pollMs: 15_000 }).data?.recorderStatus;
 }
 
-function describe({ problems, recording, lastEventAt }: RecorderStatus): [tone: string, label: string, hint: string] {
+function describe(status: RecorderStatus): [tone: string, label: string, hint: string] {
+  const { problems, recording, lastEventAt, servesFleet } = status;
+  if (servesFleet) return [problems.length > 0 ? 'bad' : 'good', 'Fleet', 'Gateways copy their runs to this database.'];
   if (problems.length > 0) return recording ? ['warn', 'Recording, with problems', ''] : ['bad', 'Not recording', ''];
   if (lastEventAt) return ['good', 'Recording', `The last event came at ${dateTime(lastEventAt)}.`];
   if (recording) return ['warn', 'No events yet', 'The recorder has had no event since the gateway started.'];

@@ -41,7 +41,7 @@ function PauseBanner({ pause }: { pause: Pause }): ReactNode {
           </button>
         )}
         <button type="button" className="button" onClick={() => setOpen(true)}>
-          {toolName ? 'Change or block…' : 'Add a message…'}
+          {toolName ? 'Change or block…' : 'Add or edit…'}
         </button>
         {inFork && (
           <button

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ExpectationInput } from '../../generated/graphql.ts';
 import { keyed } from '../format.ts';
+import { parseObject } from '../json-input.ts';
 import { Check, CloseButton, Select, TextButton } from '../ui/controls.tsx';
 
 interface Condition {
@@ -12,6 +13,18 @@ interface Condition {
 
 /** What is no number is sent as a negative one, which the service refuses in words. */
 const amount = (text: string, form: RegExp): number => (form.test(text.trim()) ? Number(text) : -1);
+
+/** Arguments that are not yet whole are sent as text, which the service refuses in words. */
+function toolOf(text: string): ExpectationInput {
+  const at = text.indexOf('{');
+  if (at < 0) return { toolUsed: { name: text.trim() } };
+  const [name, given] = [text.slice(0, at).trim(), text.slice(at)];
+  try {
+    return { toolUsed: { name, args: parseObject(given, 'The arguments') } };
+  } catch {
+    return { toolUsed: { name, args: given } };
+  }
+}
 
 function fileOf(text: string): ExpectationInput {
   const at = text.indexOf('=');
@@ -25,7 +38,7 @@ const CONDITIONS = {
   replyIsJson: { label: 'Reply is JSON', inputOf: () => ({ replyIsJson: true }) },
   rubric: { label: 'A model finds that', hint: 'It asks before it deletes', inputOf: (rubric) => ({ rubric }) },
   status: { label: 'Run completes', inputOf: () => ({ status: 'COMPLETED' }) },
-  toolUsed: { label: 'Tool is called', hint: 'Its name', inputOf: (name) => ({ toolUsed: { name: name.trim() } }) },
+  toolUsed: { label: 'Tool is called', hint: 'read, or read{"path":"a.md"}', inputOf: toolOf },
   toolOrder: {
     label: 'Tools in order',
     hint: 'read, edit, exec',

@@ -44,8 +44,10 @@ export function RateTable<Row extends Group>({ rows, extra }: { rows: Row[]; ext
 export function StepPlot({ report: { run, stepRates, blame } }: { report: Report }): ReactNode {
   const stepCount = Math.max(run?.modelCallCount ?? 1, stepRates.at(-1)?.step ?? 1);
   const across = (step: number): CSSProperties => ({ left: `${(100 * (step - 0.5)) / stepCount}%` });
-  const stride = Math.ceil(stepCount / MOST_TICKS);
-  const ticks = Array.from({ length: Math.ceil(stepCount / stride) }, (_, at) => at * stride + 1);
+  const ticks: Report['stepRates'] = [];
+  for (const rate of stepRates) {
+    if (rate.step - (ticks.at(-1)?.step ?? -Infinity) >= stepCount / MOST_TICKS) ticks.push(rate);
+  }
   return (
     <figure className="step-plot" aria-label="Pass rate by step">
       <div className="area">
@@ -57,7 +59,7 @@ export function StepPlot({ report: { run, stepRates, blame } }: { report: Report
         {stepRates.map(({ step, checkpoint, passed, failed, passRate }) => {
           if (!passRate) return null;
           const isGuilty = Boolean(checkpoint) && checkpoint?.id === blame?.checkpoint?.id;
-          const label = `${isGuilty ? 'Guilty step' : 'Step'} ${step}: ${passed} of ${passed + failed} pass, ${inWords(passRate)}`;
+          const label = `${isGuilty ? 'Guilty step' : 'Step'} at ${checkpoint?.index}: ${passed} of ${passed + failed} pass, ${inWords(passRate)}`;
           return (
             <a
               key={step}
@@ -70,9 +72,9 @@ export function StepPlot({ report: { run, stepRates, blame } }: { report: Report
             </a>
           );
         })}
-        {ticks.map((step) => (
+        {ticks.map(({ step, checkpoint }) => (
           <span key={step} className="tick" style={across(step)}>
-            {step}
+            {checkpoint?.index}
           </span>
         ))}
       </div>

@@ -13,7 +13,11 @@ export function NoRuns(): ReactNode {
           <section className="way">
             <Unplug />
             <h3>Record in a gateway</h3>
-            <p>This service has no gateway. Install the plugin in OpenClaw, and each turn of an agent is recorded.</p>
+            <p>
+              {recorder.servesFleet
+                ? "Set the plugin's mirror option on each gateway to this database, and its runs are copied here."
+                : 'This service has no gateway. Install the plugin in OpenClaw, and each turn of an agent is recorded.'}
+            </p>
           </section>
         ) : (
           <section className="way">
