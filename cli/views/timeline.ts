@@ -74,7 +74,8 @@ export function printCheckpointRow(
   checkpoint: TimelineRowFragment,
   { isFork }: { isFork: boolean },
 ): void {
-  const { index, boundary, edits, lossy, pause, toolCall } = checkpoint;
+  const { index, boundary, edits, lossy, pause, toolCall, laterTurnOf } = checkpoint;
+  if (laterTurnOf) out.row(ROW_INDENT, bold('later turn: '), laterTurnOf.promptPreview);
   const { name, text, figures = [] } = rowOf(checkpoint);
   const basis = isFork ? basisOf(checkpoint) : undefined;
   const place = [dim(String(index).padStart(3)), '  '];

@@ -14,10 +14,11 @@ export async function compareRuns(
   idB: string,
   signal?: AbortSignal,
 ): Promise<RunDiff> {
-  const a = await load(store, idA);
+  const first = await load(store, idA);
   signal?.throwIfAborted();
-  const b = await load(store, idB);
+  const second = await load(store, idB);
   signal?.throwIfAborted();
+  const [a, b] = [await withLaterTurns(store, first, second), await withLaterTurns(store, second, first)];
   const [endA, endB] = [a.checkpoints.at(-1)?.workspace, b.checkpoints.at(-1)?.workspace];
   const files = await compareSnapshots(new StoredSnapshots(store.files), endA, endB);
   const systemPromptTexts = await systemPromptsOf(store, [a, b]);
@@ -28,6 +29,23 @@ async function load(store: CheckpointStore, runId: string): Promise<RecordedRun>
   const run = await store.getRun(runId);
   if (!run) throw noSuchRun(runId);
   return { run, checkpoints: await store.getCheckpoints(runId) };
+}
+
+const laterTurnsOf = ({ checkpoints }: RecordedRun): string[] => checkpoints.flatMap((each) => each.laterTurnOf ?? []);
+const rootOf = ({ run }: RecordedRun): string => run.fork?.rootRunId ?? run.runId;
+
+/** A recorded turn, beside a fork of it that was carried on, is taken with the turns that the fork went through. */
+async function withLaterTurns(store: CheckpointStore, own: RecordedRun, other: RecordedRun): Promise<RecordedRun> {
+  if (own.run.runId !== rootOf(other) || own.run.fork) return own;
+  let whole = own;
+  for (const runId of laterTurnsOf(other)) {
+    const run = await store.getRun(runId);
+    if (!run) break;
+    const earlier = whole.checkpoints.filter(({ boundary }) => boundary !== 'agent_end');
+    const checkpoints = [...earlier, ...(await store.getCheckpoints(runId))];
+    whole = { run: own.run, checkpoints, laterTurns: [...(whole.laterTurns ?? []), run] };
+  }
+  return whole;
 }
 
 async function systemPromptsOf(store: CheckpointStore, runs: RecordedRun[]): Promise<Map<string, string>> {

@@ -1,5 +1,6 @@
 import type { DebugRun } from '../model/run.ts';
 import type { FileComparison } from '../model/workspace.ts';
+import { count } from './excerpt.ts';
 import { filesSentence, leftOtherFiles } from './files.ts';
 import { type ModelCall, outlineOf, type Setting } from './outline.ts';
 import { seenPrompt } from './seen.ts';
@@ -13,6 +14,8 @@ import type { Work } from './work.ts';
 export interface RecordedRun {
   run: DebugRun;
   checkpoints: readonly DiffCheckpoint[];
+  /** The session's following turns, where `checkpoints` go on through them. */
+  laterTurns?: readonly DebugRun[];
 }
 
 /** What checkpoints only point at, as far as it is at hand. */
@@ -25,8 +28,8 @@ export interface StoredParts {
 export function* diffRuns(first: RecordedRun, second: RecordedRun, stored: StoredParts = {}): Work<RunDiff> {
   const { systemPromptTexts = new Map(), files } = stored;
   const systemPrompts = new SystemPrompts(systemPromptTexts);
-  const a: Side = { run: first.run, ...(yield* outlineOf(first.run.runId, first.checkpoints, systemPrompts)) };
-  const b: Side = { run: second.run, ...(yield* outlineOf(second.run.runId, second.checkpoints, systemPrompts)) };
+  const a: Side = { run: endingOf(first), ...(yield* outlineOf(first.run.runId, first.checkpoints, systemPrompts)) };
+  const b: Side = { run: endingOf(second), ...(yield* outlineOf(second.run.runId, second.checkpoints, systemPrompts)) };
   const { steps, toolCallDiffs } = yield* diffSteps(a, b);
   const prompt = promptDiff(a, b);
   yield;
@@ -41,8 +44,8 @@ export function* diffRuns(first: RecordedRun, second: RecordedRun, stored: Store
   const firstDivergence = steps.find((step) => step.kind !== 'same');
   const filesDiffer = leftOtherFiles(first.checkpoints, second.checkpoints) && files?.changes.length !== 0;
   const comparison = {
-    runA: a.run,
-    runB: b.run,
+    runA: first.run,
+    runB: second.run,
     identical: !firstDivergence && !filesDiffer && ![prompt, systemPrompt, model].some((part) => part.changed),
     status: both((side) => side.run.status),
     checkpointCount: compared(first.checkpoints.length, second.checkpoints.length),
@@ -60,7 +63,18 @@ export function* diffRuns(first: RecordedRun, second: RecordedRun, stored: Store
     files,
   };
   const place = { a: a.indexes.get(firstDivergence?.a ?? ''), b: b.indexes.get(firstDivergence?.b ?? '') };
-  return { ...comparison, summary: summarize(comparison, place, filesDiffer ? [filesSentence(files)] : []) };
+  const summary = [
+    summarize(comparison, place, filesDiffer ? [filesSentence(files)] : []),
+    first.laterTurns && `The first run is taken with ${count(first.laterTurns.length, 'later turn')}.`,
+    second.laterTurns && `The second run is taken with ${count(second.laterTurns.length, 'later turn')}.`,
+  ];
+  return { ...comparison, summary: summary.filter(Boolean).join(' ') };
+}
+
+/** The run, ending as its last turn did. */
+function endingOf({ run, laterTurns }: RecordedRun): DebugRun {
+  const last = laterTurns?.at(-1);
+  return last ? { ...run, status: last.status, error: last.error } : run;
 }
 
 const compared = <T>(a: T, b: T): Compared<T> => ({ changed: a !== b, a, b });

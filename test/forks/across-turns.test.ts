@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { compareRuns } from '../../src/diff/compare-runs.ts';
 import { toolCallNodeId } from '../../src/model/ids.ts';
 import { resultText, textOf } from '../../src/model/message.ts';
 import { withOtherAnswer } from '../../src/model/openclaw-subagents.ts';
@@ -73,6 +74,15 @@ describe('laterTurns', () => {
       mocks: [{ tool: 'read', args: { path: 'note' }, result: 'mocked' }],
     });
     expect(requests.map((request) => textsOf(request).slice(-2))).toEqual([['What did you note?', 'mocked']]);
+  });
+
+  it('is compared with all the turns that it went through', async () => {
+    const { fork, store } = await session();
+    const diffOf = async (config) =>
+      compareRuns(store, 'source', (await fork(0, { ...CAPTURED, ...REUSE, laterTurns: 2, ...config })).run.runId);
+    expect(await diffOf({})).toMatchObject({ identical: true, summary: expect.stringContaining('with 2 later turns') });
+    const { toolCallDiffs } = await diffOf({ mocks: [{ tool: 'read', args: { path: 'note' }, result: 'mocked' }] });
+    expect(toolCallDiffs).toMatchObject([{ kind: 'changed', toolName: 'read' }]);
   });
 
   it('goes on from the turn of the cut in a fork that was itself carried on', async () => {
