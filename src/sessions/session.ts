@@ -9,10 +9,10 @@ export interface Session {
 
 const SESSION_ID = /^session:(live|import):(.+)$/s;
 
-/** An imported transcript names its session by id alone. A fork is no turn, and has no session. */
-export function sessionOf({ sessionKey, sessionId, mode }: DebugRun): Session | undefined {
+/** An imported transcript names its session by id alone. A fork is no turn, even once imported, and has no session. */
+export function sessionOf({ sessionKey, sessionId, mode, parentRunId }: DebugRun): Session | undefined {
   const key = sessionKey ?? sessionId;
-  return key === undefined || mode === 'fork' ? undefined : { key, mode };
+  return key === undefined || mode === 'fork' || parentRunId !== undefined ? undefined : { key, mode };
 }
 
 export const sessionNodeId = ({ key, mode }: Session): string => `session:${mode}:${key}`;
@@ -23,4 +23,4 @@ export function sessionWithId(id: string): Session | undefined {
   return key === undefined ? undefined : { key, mode: mode === 'live' ? 'live' : 'import' };
 }
 
-export const turnsOf = ({ key, mode }: Session): RunFilter => ({ sessionKey: key, mode });
+export const turnsOf = ({ key, mode }: Session): RunFilter => ({ sessionKey: key, mode, hasParent: false });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { toolCallNodeId } from '../../src/model/ids.ts';
 import { textOf } from '../../src/model/message.ts';
 import { fileBench, filesIn, folderWith, read, recordJob, write } from '../forks/file-world.ts';
-import { cli } from './support.ts';
+import { cli, scratchFile } from './support.ts';
 
 async function twoTurns() {
   const bench = await fileBench();
@@ -19,7 +19,8 @@ test.each([[['--isolate']], [['--isolate-tools', 'read,write']]])(
   async (isolating) => {
     const { ocdt, script, requests, executed, dir } = await twoTurns();
     script.push({ calls: [write('note', 'right')] }, { text: 'Noted.' }, { calls: [read('note')] }, { text: 'Yes.' });
-    expect(await ocdt('fork', 'source', ...isolating, '--later-turns', '1')).toMatchObject({ code: 0 });
+    const { code, stdout } = await ocdt('fork', 'source', ...isolating, '--later-turns', '1');
+    expect([code, stdout]).toEqual([0, expect.stringContaining('later turn: What did you note?')]);
     expect(requests.at(-1).messages.map(textOf).slice(-3)).toEqual(['What did you note?', '', 'right']);
     expect([executed.map(({ isolated }) => isolated), filesIn(dir).note]).toEqual([[true, true], 'wrong']);
   },
@@ -42,4 +43,12 @@ test("--into-parent follows the fork of the parent's run too", async () => {
   bench.script.push({ text: 'There are 43.' }, { text: 'My helper counted 43.' });
   const { code, stdout } = await cli(['fork', 'source', '--into-parent'], { env: { OCDT_STORE_DIR: bench.storeDir } });
   expect([code, stdout]).toEqual([0, expect.stringMatching(/There are 43\..*My helper counted 43\./s)]);
+});
+
+test('an imported fork is no turn of its session', async () => {
+  const { ocdt } = await twoTurns();
+  await ocdt('fork', 'source', '--captured');
+  await ocdt('import', scratchFile('tree.jsonl', (await ocdt('export', 'source', '--tree', '-o', '-')).stdout));
+  expect((await ocdt('runs', '--mode', 'import', '--json')).json()).toHaveLength(2);
+  expect((await ocdt('sessions', '--mode', 'import', '--json')).json()).toMatchObject([{ turns: { totalCount: 1 } }]);
 });

@@ -27,7 +27,7 @@ export async function* runsAfter(reader: StoreReader, turn: DebugRun): AsyncGene
   const { sessionKey, sessionId, mode } = turn;
   if (sessionKey === undefined) return;
   for (let last: DebugRun | undefined = turn; last; ) {
-    const filter = { sessionKey, mode };
+    const filter = { sessionKey, mode, hasParent: false };
     const order = mode === 'live' ? 'written' : 'started';
     const [page = []]: DebugRun[][] = await reader.query([
       { filter, order, newerThan: last, first: 'oldest', limit: PAGE_SIZE },

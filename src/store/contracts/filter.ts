@@ -31,6 +31,8 @@ export interface RunFilter {
   rootRunId?: string;
   spawnedByRunId?: string;
   isFork?: boolean;
+  /** True of a fork, and of the import of one. */
+  hasParent?: boolean;
   pinned?: boolean;
   /** Leaves out the heartbeats that completed. */
   hideHeartbeats?: boolean;

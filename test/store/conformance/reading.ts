@@ -26,6 +26,7 @@ const CONDITIONS = {
   ...LABELS,
   model: pick('m', 'two/m', 'none'),
   isFork: fc.boolean(),
+  hasParent: fc.boolean(),
   hideHeartbeats: fc.boolean(),
   includeTrials: fc.boolean(),
   finding: pick('loop', 'none'),
@@ -39,6 +40,7 @@ const HOLDS = {
   background: (run, value) => (run.background ?? false) === value,
   model: (run, value) => run.model === value || run.model?.endsWith(`/${value}`),
   isFork: (run, value) => (run.mode === 'fork') === value,
+  hasParent: (run, value) => (run.parentRunId !== undefined) === value,
   hideHeartbeats: (run, value) =>
     !value || run.mode === 'fork' || `${run.trigger} ${run.status}` !== 'heartbeat completed',
   includeTrials: () => true,

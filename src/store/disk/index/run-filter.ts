@@ -32,6 +32,7 @@ const CONDITIONS: { [Key in Exclude<keyof RunFilter, 'includeTrials'>]: string }
   rootRunId: 'runs.root = ?',
   spawnedByRunId: 'runs.spawner = ?',
   isFork: "(runs.mode = 'fork') = ?",
+  hasParent: '(runs.parent IS NOT NULL) = ?',
   pinned: 'runs.pinned = ?',
   hideHeartbeats: "NOT (? AND runs.trigger IS 'heartbeat' AND runs.status = 'completed' AND runs.mode <> 'fork')",
 };

@@ -10,7 +10,8 @@ const RUNS_AT_ONCE = 2000;
 export async function sessionsOf(index: RunIndex, filter: RunFilter, signal?: AbortSignal): Promise<SessionRow[]> {
   const { sql, values } = conditionsOf(filter);
   const select = `SELECT session AS key, mode, max(started) AS lastStartedAt FROM runs INDEXED BY runs_by_session
-    WHERE session >= ? AND session <= ? AND mode <> 'fork' AND ${sql.join(' AND ')} GROUP BY session, mode`;
+    WHERE session >= ? AND session <= ? AND mode <> 'fork' AND parent IS NULL AND ${sql.join(' AND ')}
+    GROUP BY session, mode`;
   const bounds = `SELECT min(session) AS first, max(session) AS last FROM (
     SELECT session FROM runs INDEXED BY runs_by_session WHERE session > ? ORDER BY session LIMIT ${RUNS_AT_ONCE})`;
   const sessions: SessionRow[] = [];

@@ -161,4 +161,4 @@ export class PostgresReader implements StoreReader {
 }
 
 const sessionsWhere = (conditions: string): string =>
-  `FROM ocdt.runs WHERE session IS NOT NULL AND mode <> 'fork' AND ${conditions} GROUP BY session, mode`;
+  `FROM ocdt.runs WHERE session IS NOT NULL AND mode <> 'fork' AND parent IS NULL AND ${conditions} GROUP BY session, mode`;
