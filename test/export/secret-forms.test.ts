@@ -185,6 +185,7 @@ test.each([
 
 test.each([
   'The bearer of this letter needs a token of thanks.',
+  'Protected credentials: `list` metadata first.',
   'function login(password: string, token = next()) {}',
   'export API_KEY=$OTHER_KEY; PWD=/srv/app',
   'https://example.com:8080/a@b and risk-assessment-for-the-third-quarter',

@@ -25,6 +25,7 @@ const JOINTS = [
 type Joint = (typeof JOINTS)[number][0];
 
 const QUOTED = /[bfr]?("""|["'`])((?:(?!\1)[^\\\r\n]|\\.){0,16384})\1(?!\w)/dy;
+const WORD_IN_PROSE = /^`[a-z]{1,8}` [a-z]/;
 const ELEMENT_TEXT = /[^<\r\n]{1,8192}(?=<\/)/y;
 const YAML_BLOCK = /[|>][+-]?\r?\n([ \t]{1,40})(\S.*(?:\r?\n\1.*){0,200})/dy;
 const SCHEME = /(?:Basic|Bearer|Token|Bot|ApiKey|Api-Key|Key|Digest|OAuth|Negotiate) +/iy;
@@ -97,6 +98,8 @@ function spansAt(place: Place): Span[] {
   if (delimited) {
     const start = pastScheme(text, delimited[0]);
     const value = text.slice(start, delimited[1]);
+    // OpenClaw's own prompt has "Protected credentials: `list` metadata first".
+    if (/credentials$/i.test(name) && WORD_IN_PROSE.test(text.slice(place.start, place.start + NEARBY))) return [];
     return sure || (!/\s/.test(value) && looksRandom(value)) ? [[start, delimited[1]]] : [];
   }
   if (joint === 'element') return [];
