@@ -7,7 +7,7 @@ import { Gateway, PROJECT_ROOT } from './harness/gateway.ts';
 import { Postgres } from './harness/postgres.ts';
 import { startScriptedModel } from './harness/scripted-model.ts';
 import { sendByHttp } from './harness/turns.ts';
-import { heading, say, withProgress } from './screen.ts';
+import { aliasFor, heading, say, withProgress } from './screen.ts';
 import { createAnalyst, PROMPT, WORKSPACE } from './story.ts';
 
 /** Registers what has to be undone at the end, however the demo ends. */
@@ -66,7 +66,7 @@ export async function fleetTour(onEnd: OnEnd): Promise<() => Promise<void>> {
     const { ticket } = await client.request<{ ticket: string }>('/auth/tickets', {});
     heading('Look around');
     say(`Viewer     ${client.url}/#ticket=${ticket}   (signs the browser in)`);
-    say(`Command    npm run -s ocdt -- runs --store-dir ${storeDir}`);
+    say(`Command    ${aliasFor(storeDir)}`);
     say('\nCtrl-C stops everything and deletes the scratch folders.');
   };
 }

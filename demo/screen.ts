@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import { styleText } from 'node:util';
 import type { Checkpoint } from '../src/model/checkpoint.ts';
 import { toJson } from '../src/model/json.ts';
@@ -43,4 +44,10 @@ function detailOf({ boundary, toolName, args, result, output, prompt }: Checkpoi
   if (boundary === 'after_tool_call') return `${toolName} -> ${resultText(result)}`;
   if (boundary === 'after_model_call') return textOf(output) || `asks for ${requestedCalls(output).length} tools`;
   return textOf(prompt);
+}
+
+/** A line for another terminal, after which the manual's commands work as they are written. */
+export function aliasFor(storeDir: string): string {
+  const main = fileURLToPath(new URL('../cli/main.ts', import.meta.url));
+  return `alias ocdt='OCDT_STORE_DIR="${storeDir}" "${process.execPath}" "${main}"'`;
 }

@@ -4,7 +4,7 @@ import { runCli } from '../cli/program.ts';
 import type { DebugClient } from './harness/debug-client.ts';
 import type { Gateway } from './harness/gateway.ts';
 import { sendByHttp } from './harness/turns.ts';
-import { heading, say, showTimeline, withProgress } from './screen.ts';
+import { aliasFor, heading, say, showTimeline, withProgress } from './screen.ts';
 import { PROMPT, REPORT_FILE, RIGHT_RESULT } from './story.ts';
 
 const DIFF = 'query ($id: ID!) { run(id: $id) { diffFromParent { summary } } }';
@@ -52,6 +52,6 @@ export async function showAddresses(gateway: Gateway, client: DebugClient): Prom
   say(`Viewer     ${client.url}/#ticket=${ticket}   (signs the browser in)`);
   say(`GraphiQL   ${client.url}/graphql`);
   say(`REST       curl ${client.url}/runs`);
-  say(`Command    npm run -s ocdt -- runs --store-dir ${gateway.storeDir}`);
+  say(`Command    ${aliasFor(gateway.storeDir)}`);
   say('\nCtrl-C stops everything and deletes the scratch folder.');
 }

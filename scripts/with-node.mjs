@@ -47,7 +47,7 @@ async function ensureDependencies() {
   await exclusively('install', async () => {
     const stale = stalePackage();
     if (!stale) return;
-    console.error(`Installing dependencies, since ${stale} is missing or out of date ...`);
+    console.error(`Installing dependencies, since "${stale}" is missing or out of date ...`);
     // An outer npm hands its own flags down through the environment.
     const flags = [
       '--include=dev',

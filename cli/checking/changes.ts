@@ -1,6 +1,7 @@
 import { commonPrefixLength } from '../../src/diff/text-diff.ts';
 import { canonicalJson } from '../../src/model/json.ts';
 import { previewOf } from '../../src/model/message.ts';
+import { canonicalArgs } from '../../src/model/openclaw-tools.ts';
 import { TrialChangesDocument, type TrialChangesQuery } from '../generated/graphql.ts';
 import { words } from '../output/format.ts';
 import { existing } from '../service/ids.ts';
@@ -30,7 +31,7 @@ export interface Comparison {
   changes: CountedChange[];
   /** Calls that are in both runs, in another order. */
   reordered: boolean;
-  /** The starts of both replies, where they differ. */
+  /** Pieces of both replies, where they differ. */
   reply: { before: string; after: string } | null;
 }
 
@@ -47,10 +48,13 @@ function describe({ toolName, a, b, argsChanges }: CallDiff): string {
   return `${toolName} ${values.join(', ')}`;
 }
 
+/** Equal for two calls that mean the same, however their paths are spelt. */
+const keyOf = (diff: CallDiff, side: 'a' | 'b'): string =>
+  canonicalJson([diff.toolName, canonicalArgs(diff.toolName, diff[side]?.args, undefined)]);
+
 /** A diff shows a call that moved as dropped in one place and added in another. This takes both ends away. */
 function withoutMovedCalls(diffs: CallDiff[]): CallDiff[] {
   const left = diffs.map((diff) => ({ ...diff }));
-  const keyOf = (diff: CallDiff, side: 'a' | 'b'): string => canonicalJson([diff.toolName, diff[side]?.args]);
   const inTrial = Map.groupBy(
     left.filter(({ b }) => b),
     (diff) => keyOf(diff, 'b'),
@@ -88,7 +92,7 @@ function excerptsOf(before: string, after: string): Comparison['reply'] {
 export async function compareWithSource(service: Service, runId: string, forkId: string): Promise<Comparison> {
   const { run, trial } = await service.request(TrialChangesDocument, { a: runId, b: forkId });
   const { status, toolCallDiffs, reply } = existing(run?.diff, runId);
-  const differing = toolCallDiffs.filter(({ kind, argsChanged }) => kind !== 'CHANGED' || argsChanged);
+  const differing = toolCallDiffs.filter((diff) => diff.kind !== 'CHANGED' || keyOf(diff, 'a') !== keyOf(diff, 'b'));
   const changes = withoutMovedCalls(differing).map(counted);
   const reordered = differing.length > changes.length;
   if (status.changed) {

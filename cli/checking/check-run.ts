@@ -84,6 +84,8 @@ class RunCheck {
     if (voids.length === finished.length && verdict.changes.length === 0) {
       throw new Error(`Its expectations could not be decided. ${voids.at(-1)?.reason}`);
     }
+    const met = expect.length > 0 ? finished.filter(({ outcome }) => outcome === 'PASS').length : 0;
+    if (met > 0 && missed.length === 0) verdict.notes.push(`Its expectations were met in ${met} of ${repeat} trials.`);
     if (voids.length > 0) {
       verdict.notes.push(`${voids.length} of ${repeat} trials were void, and count neither way: ${voids[0]?.reason}`);
     }

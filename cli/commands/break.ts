@@ -92,7 +92,7 @@ export const breakpoints: CommandSpec<object> = {
   async run({ service, out, flags }) {
     const { breakpoints: set, pauses } = await service.request(BreakpointsDocument);
     if (flags.json) return void out.json({ breakpoints: set.nodes, pauses: pauses.nodes });
-    if (set.nodes.length === 0) out.line('No breakpoint is set.');
+    if (set.nodes.length + pauses.nodes.length === 0) out.line('No breakpoint is set.');
     for (const breakpoint of set.nodes) out.block(describeBreakpoint(breakpoint), [bold(breakpoint.id), '  ']);
     for (const pause of pauses.nodes) printPause(out, pause);
   },

@@ -31,7 +31,7 @@ export function printEstimate(
   out.block(`about ${count(trials, 'trial')}, ${count(modelCalls, 'model call')}, ${spend}`, dim('Estimate  '));
   out.block(`${count(budget.maxTrials, 'trial')}, ${limits}, ${duration(budget.maxDurationMs)}`, dim('At most   '));
   out.block(
-    isolated ? 'files and the shell in private copies; the rest reused' : 'reused from the recording',
+    isolated ? 'in private copies of the files where they can be; the rest reused' : 'reused from the recording',
     dim('Tools     '),
   );
   for (const note of notes) out.block(dim(note));
@@ -108,7 +108,7 @@ function printGuiltyText(out: Terminal, { text, location, line }: Blame): void {
   out.line();
 }
 
-function printBlame(out: Terminal, { stepRates }: Report, blame: Blame): void {
+function printBlame(out: Terminal, { stepRates, run }: Report, blame: Blame): void {
   printTable(
     out,
     [
@@ -129,6 +129,9 @@ function printBlame(out: Terminal, { stepRates }: Report, blame: Blame): void {
   if (sides.length > 0) out.line();
   out.block([bold(VERDICTS[blame.verdict]), ': ', blame.summary]);
   out.block(blame.advice, dim('Next: '));
+  if (blame.cause === 'SYSTEM_PROMPT' && run) {
+    out.line(dim('Prove the fix, with the same expectations: '), `ocdt experiment ${shortId(run.id)} --current-prompt`);
+  }
   const { passingRun, failingRun } = blame;
   if (passingRun && failingRun) {
     out.line(dim('A failing and a passing fork: '), `ocdt diff ${shortId(failingRun.id)} ${shortId(passingRun.id)}`);
@@ -143,6 +146,9 @@ export function printReport(out: Terminal, report: Report): void {
   else printComparison(out, report);
   out.line();
   for (const group of voids) out.block(group.reason, yellow(`${group.count} void, ${words(group.cause)}: `));
+  if (voids.some(({ cause }) => cause === 'MISSED_RESULT')) {
+    out.block(dim("These may be the very trials that would pass. Give that tool a result, with --mock 'tool=result'."));
+  }
   out.block(
     dim(
       joined([

@@ -1,3 +1,4 @@
+import { isFileTool, isShellTool } from '../../src/model/openclaw-tools.ts';
 import type { PlanQuery, ToolPolicy } from '../generated/graphql.ts';
 import { printFacts, printTable } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
@@ -18,6 +19,9 @@ function fateOf(call: Plan['toolCalls'][number]): Text {
   if (call.isolated) return blue('isolate');
   if (call.executes) return yellow('EXECUTE');
   if (call.misses) return red('miss');
+  const mayRun =
+    call.policy === 'ISOLATE' && !call.certain && (isFileTool(call.toolName) || isShellTool(call.toolName));
+  if (mayRun) return blue('reuse or isolate');
   return call.staleReason ? yellow('reuse, stale') : POLICIES[call.policy];
 }
 
@@ -41,7 +45,7 @@ export function printPlan(out: Terminal, plan: Plan): void {
   printFacts(out, [
     ['Calls a model', plan.callsModel ? yellow('yes') : 'no'],
     ['Executes tools', plan.executesTools ? yellow(`yes: ${plan.executableTools.join(', ')}`) : 'no'],
-    ['In a private copy', plan.isolatesTools && 'file tools and the shell'],
+    ['In a private copy', plan.isolatesTools && 'calls whose recorded results do not hold'],
     ['Needs the token', plan.needsToken ? 'yes' : 'no'],
   ]);
 }

@@ -112,7 +112,7 @@ function lineOf(text: string, fileText: string | undefined): number | undefined 
 }
 
 const ADVICE = {
-  system_prompt: 'Reword or remove that text, and check the run again under the new prompt.',
+  system_prompt: 'Reword or remove that text, and measure the run again under the new prompt.',
   earlier_turn: 'Correct that turn in a new message, or start a new session.',
   tool_result: 'Mend the tool or what it read, or tell the agent how to treat such a result.',
 };

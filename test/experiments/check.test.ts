@@ -33,6 +33,12 @@ test('noise is not called a change, unless the control is turned off', async () 
   expect((await ocdt('check', 'last', '--no-control')).code).toBe(1);
 });
 
+test('another spelling of a path is no change, and met expectations are told of', async () => {
+  const { ocdt } = await lab(reading(() => './notes.md'));
+  const { code, stdout } = await ocdt('check', 'last', '--no-control', '--repeat', '2', '--expect-reply', '284');
+  expect([code, stdout]).toEqual([0, expect.stringContaining('met in 2 of 2 trials')]);
+});
+
 test('a change is found beside that noise', async () => {
   const spell = twoSpellings();
   const { ocdt } = await lab(reading((request) => (isToday(request) ? 'other.md' : spell(request))));

@@ -4,6 +4,7 @@ import { type Budget, type Experiment, newExperimentId, SERVICE_STOPPED, type Tr
 import { defined } from '../../model/json.ts';
 import { NO_USAGE, type Usage } from '../../model/usage.ts';
 import type { ExperimentStore } from '../../store/contracts/experiments.ts';
+import { confinementObstacle } from '../../workspace/confinement/self-test.ts';
 import { evaluate } from '../expectations/evaluate.ts';
 import { spentBy } from '../results.ts';
 import { type Estimate, estimateOf } from './estimate.ts';
@@ -85,7 +86,10 @@ export class ExperimentService {
   async estimate(request: Request, signal: AbortSignal): Promise<Estimate> {
     const prepared = await this.#prepare(request, signal);
     if ('runId' in request) await checkSourceFails(this.#parts, prepared, { mayJudge: false, signal });
-    return estimateOf(prepared, prepared.source);
+    const estimate = estimateOf(prepared, prepared.source);
+    const obstacle = estimate.isolated ? await confinementObstacle() : undefined;
+    if (obstacle) estimate.notes.push(`The shell cannot be isolated, so its results are reused: ${obstacle}`);
+    return estimate;
   }
 
   async start(request: Request, signal: AbortSignal): Promise<Experiment> {

@@ -87,7 +87,7 @@ export async function workspaceWarningsOf(
   const lent = plan.isolatesTools ? await workspaces.wouldLend(files, workspaceDir) : [];
   return [
     changed.length > 0 &&
-      `Executed tools act on the real workspace, which has changed since the cut${named(changed)}. Isolate them to use the files as they were.`,
+      `Executed tools act on the real workspace, which has changed since the cut${named(changed)}.${plan.isolatesTools ? '' : ' Isolate them to use the files as they were.'}`,
     lent.length > 0 && `What was not recorded is lent from today's workspace${named(lent)}.`,
   ].filter((warning) => warning !== false);
 }

@@ -32,8 +32,8 @@ function Estimate({ estimate }: { estimate: NonNullable<PlannedExperimentFragmen
       <b>
         About {count(trials, 'trial')}: {count(modelCalls, 'model call')}, {spendOf({ total: tokens, cost })}.
       </b>{' '}
-      {isolated ? 'File tools and the shell run in private copies.' : 'Tool results are reused.'} Nothing has a real
-      effect. <span className="soft">{notes.join(' ')}</span>
+      {isolated ? 'Tools run in private copies of the files, where they can.' : 'Tool results are reused.'} Nothing has
+      a real effect. <span className="soft">{notes.join(' ')}</span>
     </Callout>
   );
 }
