@@ -85,6 +85,8 @@ test('examples from an empty store get real ids, and a subscription ends in word
     expect(await page.evaluate(() => localStorage['graphiql:tabState'])).toContain('an id from'),
   );
   recordTurn(service.hooks, { runId: 'run' });
+  // As when a reload comes between two of GraphiQL's timers.
+  await page.evaluate(() => localStorage.setItem('graphiql:variables', '{ "of": "another tab" }'));
   await page.reload();
   await run(page, 'ReadTimeline');
   await shows(resultOf(page), '"status": "COMPLETED"');

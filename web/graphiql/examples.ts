@@ -97,6 +97,7 @@ subscription WatchRuns {
 }
 `;
 
+const SAVED_TABS = 'graphiql:tabState';
 const NO_RUN = 'an id from FindFailedRun';
 const NO_CHECKPOINT = 'an id from ReadTimeline';
 
@@ -109,14 +110,17 @@ export function fillSavedTabs(found: ExampleRunQuery | undefined): void {
   const run = runOf(found);
   if (!run?.checkpoint) return;
   const checkpointId = run.checkpoint.id;
-  const fill = (key: string, quote: (id: string) => string): void => {
-    const saved = localStorage.getItem(key);
-    const filled = saved?.replaceAll(NO_RUN, () => quote(run.id)).replaceAll(NO_CHECKPOINT, () => quote(checkpointId));
-    if (filled && filled !== saved) localStorage.setItem(key, filled);
-  };
-  fill('graphiql:variables', inJson);
   // The tabs are saved as JSON, with each one's variables as a JSON text inside it.
-  fill('graphiql:tabState', (id) => inJson(inJson(id)));
+  const quoted = (id: string) => (): string => inJson(inJson(id));
+  const saved = localStorage.getItem(SAVED_TABS);
+  const filled = saved?.replaceAll(NO_RUN, quoted(run.id)).replaceAll(NO_CHECKPOINT, quoted(checkpointId));
+  if (filled && filled !== saved) localStorage.setItem(SAVED_TABS, filled);
+}
+
+/** GraphiQL also saves each editor by itself, on a timer of its own, and opens another tab if they fit none of the saved. */
+export function keepOnlySavedTabs(): void {
+  if (localStorage.getItem(SAVED_TABS) === null) return;
+  for (const editor of ['query', 'variables']) localStorage.removeItem(`graphiql:${editor}`);
 }
 
 /** The tabs of a first visit. Their variables name the latest failed run, or else the latest run, so they run as they are. */

@@ -7,7 +7,7 @@ import { createRoot } from 'react-dom/client';
 import { createClient } from '../../src/client/client.ts';
 import { ExampleRunDocument, type ExampleRunQuery } from '../generated/graphql.ts';
 import { dropToken, isRefusal, signedFetch, storedToken } from '../token.ts';
-import { exampleTabs, fillSavedTabs } from './examples.ts';
+import { exampleTabs, fillSavedTabs, keepOnlySavedTabs } from './examples.ts';
 import { linkedOperation } from './link.ts';
 import { createSocket } from './socket.ts';
 
@@ -37,6 +37,7 @@ const linked = linkedOperation(location.hash);
 // The operation becomes a saved tab. Left in the URL, it would come back as a new one after each edit and reload.
 if (linked) history.replaceState(null, '', location.pathname);
 const found = await lookAround();
+keepOnlySavedTabs();
 fillSavedTabs(found);
 const examples = exampleTabs(found);
 
