@@ -13,6 +13,8 @@ import { figure, megabytes, table } from '../support/report.ts';
 /** Lets the gateway finish what follows its start and its first turn. */
 const SETTLING_MS = 10_000;
 const IDLE_MS = 5000;
+/** As long as the longest work, since the host has chores of its own now and then. */
+const BASELINE_MS = 20_000;
 const SLACK_MS = 10;
 const HUGE_RESULT_MS = 60;
 
@@ -45,7 +47,7 @@ export async function gatewayStalls(dir: string, transcript: string): Promise<vo
     await sleep(SETTLING_MS);
 
     const works: Record<string, () => Promise<unknown>> = {
-      Nothing: () => sleep(IDLE_MS),
+      Nothing: () => sleep(BASELINE_MS),
       'An import': () => rest('/import', { method: 'POST', body: createReadStream(transcript), duplex: 'half' }),
       'A query of 10,000 checkpoints': () => client.graphql(HEAVY_QUERY),
       'A search': () => client.graphql('{ search(text: "the session the gateway the") { nodes { snippet } } }'),

@@ -1,4 +1,5 @@
 import { type ErrorCode, isUserError, messageOf, UserError } from '../../src/model/errors.ts';
+import { jsonOfConstant } from '../../src/model/json.ts';
 
 type Path = (string | number)[];
 type Callback = (...args: unknown[]) => unknown;
@@ -12,15 +13,19 @@ export interface RemoteCall {
   id: number;
   args: unknown[];
   places: { path: Path; kind: 'function' | 'signal' }[];
+  /** Large values whose JSON is at hand go as that, which is far quicker than copying them. */
+  texts: { path: Path; json: string }[];
 }
 
 export type Outcome = { value: unknown } | { error: { message: string; code?: ErrorCode; field?: string } };
 
-/** A copy that can be sent. Functions and signals are left out of it, and shown to `found`. */
-export function toData(value: unknown, found?: (live: Live, path: Path) => void, path: Path = []): unknown {
+/** A copy that can be sent. Functions and signals are left out of it and shown to `found`, as is a constant's JSON. */
+export function toData(value: unknown, found?: (part: Live | string, path: Path) => void, path: Path = []): unknown {
   if (typeof value === 'function' || value instanceof AbortSignal) return void found?.(value as Live, [...path]);
   if (typeof value === 'symbol') return undefined;
   if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return value;
+  const json = found && jsonOfConstant(value);
+  if (json) return void found(json, [...path]);
   if ('toJSON' in value && typeof value.toJSON === 'function') return toData(value.toJSON());
   const copy = (item: unknown, key: string | number): unknown => {
     path.push(key);
@@ -36,21 +41,25 @@ export function toData(value: unknown, found?: (live: Live, path: Path) => void,
 export function packCall(id: number, args: unknown[]): { call: RemoteCall; lives: Live[] } {
   const places: RemoteCall['places'] = [];
   const lives: Live[] = [];
-  const data = toData(args, (live, path) => {
-    places.push({ path, kind: typeof live === 'function' ? 'function' : 'signal' });
-    lives.push(live);
+  const texts: RemoteCall['texts'] = [];
+  const data = toData(args, (part, path) => {
+    if (typeof part === 'string') return void texts.push({ path, json: part });
+    places.push({ path, kind: typeof part === 'function' ? 'function' : 'signal' });
+    lives.push(part);
   });
-  return { call: { id, args: data as unknown[], places }, lives };
+  return { call: { id, args: data as unknown[], places, texts }, lives };
 }
 
 /** For the callee: the arguments, with a stand-in in each place. */
-export function unpackCall({ args, places }: RemoteCall, standIn: (kind: string, index: number) => Live): unknown[] {
+export function unpackCall(call: RemoteCall, standIn: (kind: string, index: number) => Live): unknown[] {
   type Holder = Record<string | number, unknown>;
-  for (const [index, { path, kind }] of places.entries()) {
-    const holder = path.slice(0, -1).reduce<unknown>((value, key) => (value as Holder)[key], args);
-    (holder as Holder)[path.at(-1) as string | number] = standIn(kind, index);
-  }
-  return args;
+  const put = (path: Path, value: unknown): void => {
+    const holder = path.slice(0, -1).reduce<unknown>((outer, key) => (outer as Holder)[key], call.args);
+    (holder as Holder)[path.at(-1) as string | number] = value;
+  };
+  for (const [index, { path, kind }] of call.places.entries()) put(path, standIn(kind, index));
+  for (const { path, json } of call.texts) put(path, JSON.parse(json));
+  return call.args;
 }
 
 export async function outcomeOf(work: () => unknown): Promise<Outcome> {

@@ -19,8 +19,8 @@ export interface ForkSubject {
   imported: boolean;
   /** The source's model at the cut. */
   model?: ModelConfig;
-  /** The source's tool catalogue at the cut. Empty for an import. */
-  tools: unknown[];
+  /** Those in the source's tool catalogue at the cut. Empty for an import. */
+  toolNames: string[];
 }
 
 export interface ModelRequest {

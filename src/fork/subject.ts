@@ -1,5 +1,6 @@
 import type { ForkConfig } from '../model/fork-config.ts';
 import { defined } from '../model/json.ts';
+import { toolNameOf } from '../model/openclaw-tools.ts';
 import { type DebugRun, factsOf, type RunFacts } from '../model/run.ts';
 import type { ForkSubject } from './ports.ts';
 import type { Cut } from './prepare/cut.ts';
@@ -15,5 +16,5 @@ export function forkFactsOf(source: DebugRun, config: ForkConfig): RunFacts {
 
 export function subjectOf({ source, model, tools }: Cut, config: ForkConfig): ForkSubject {
   const imported = isImported(source);
-  return { facts: forkFactsOf(source, config), imported, model, tools: imported ? [] : tools };
+  return { facts: forkFactsOf(source, config), imported, model, toolNames: imported ? [] : tools.map(toolNameOf) };
 }

@@ -19,6 +19,16 @@ export function toJson(value: unknown): string {
   }
 }
 
+const constantTexts = new WeakMap<object, string>();
+
+/** Declares that nothing in this value will change, so that its JSON is made only once. */
+export function constant<T extends object>(value: T): T {
+  constantTexts.set(value, toJson(value));
+  return value;
+}
+
+export const jsonOfConstant = (value: object): string | undefined => constantTexts.get(value);
+
 function marked(value: unknown, ancestors: object[]): unknown {
   if (typeof value === 'bigint') return `[BigInt ${value}]`;
   if (typeof value === 'function') return undefined;

@@ -8,6 +8,8 @@ const SHELL_TOOLS = new Set(['exec', 'process']);
 export const isFileTool = (toolName: string): boolean => FILE_TOOLS.has(toolName);
 export const isShellTool = (toolName: string): boolean => SHELL_TOOLS.has(toolName);
 
+export const toolNameOf = (definition: unknown): string => (isRecord(definition) ? String(definition.name) : '');
+
 /** Older hosts and other harnesses spell the `path` of a file tool in these ways too. */
 const PATH_ALIASES = new Set(['file_path', 'filePath', 'file']);
 const PATH_KEYS = new Set(['path', 'workdir', 'cwd', ...PATH_ALIASES]);

@@ -34,7 +34,7 @@ export async function withContent(source: ContentSource, headers: readonly Check
   return checkpoints;
 }
 
-const lostContent = (): UserError =>
+export const lostContent = (): UserError =>
   new UserError('UNAVAILABLE', 'Part of this context is missing from the store, as can happen after a power cut.');
 
 export interface StoredMessage {

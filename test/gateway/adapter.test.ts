@@ -61,7 +61,7 @@ test('a runtime that reports whole turns is recorded coarsely, and its tools are
 
   const run = await store.getRun('r1');
   expect(run).toMatchObject({ status: 'completed', coarse: true, totals: { modelCalls: 2, toolCalls: 1 } });
-  expect(() => assertExecutable(runtime, { facts: run, imported: false, tools: [] })).toThrow('the codex runtime');
+  expect(() => assertExecutable(runtime, { facts: run, imported: false, toolNames: [] })).toThrow('the codex runtime');
 });
 
 test('a run whose ending never comes is closed from its last message', async () => {
@@ -100,7 +100,7 @@ test('a malformed event or a failing host is counted and logged, and throws into
 
   expect(monitor.faults).toBe(3);
   expect(logger.lines.at(-1)).toContain('no config');
-  const subject = { facts: await store.getRun('r1'), imported: false, tools: [] };
+  const subject = { facts: await store.getRun('r1'), imported: false, toolNames: [] };
   expect(() => assertExecutable(runtime, subject)).toThrow('limits of its session were not recorded');
 });
 

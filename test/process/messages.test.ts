@@ -5,6 +5,7 @@ import { EventPacker, EventUnpacker } from '../../plugin/process/event-packing.t
 import { LentPorts } from '../../plugin/process/gateway/lent-ports.ts';
 import { ToolWait } from '../../plugin/process/gateway/tool-wait.ts';
 import { UserError } from '../../src/model/errors.ts';
+import { constant } from '../../src/model/json.ts';
 
 describe('an event', () => {
   test('arrives as JSON would bring it, whatever was sent before', () => {
@@ -29,8 +30,17 @@ describe('an event', () => {
     const event = { tools: [{ description: 'x'.repeat(100_000) }], history: ['y'.repeat(100_000)] };
     expect(pass(event)).toBeGreaterThan(200_000);
     expect(pass({ ...event, history: [...event.history, 'Next'] })).toBeLessThan(100);
-    pass({ result: 'z'.repeat(17e6) });
+    pass({ messages: ['z'.repeat(17e6)] });
     expect(pass(event)).toBeGreaterThan(200_000);
+  });
+
+  test('with a very long text is copied whole, and counts at that length', () => {
+    const text = '"\n'.repeat(2 ** 20);
+    const result = { content: [{ text }], at: new Date(0), run() {} };
+    const { packed, length } = new EventPacker().pack({ result });
+    result.content.pop();
+    const expected = { content: [{ text }], at: '1970-01-01T00:00:00.000Z' };
+    expect([new EventUnpacker().unpack(structuredClone(packed)), length]).toEqual([{ result: expected }, text.length]);
   });
 
   test('that cannot be sent does not disturb the next', () => {
@@ -62,6 +72,11 @@ describe('a port across the boundary', () => {
     });
     const answer = await tools.novel({ rules: [{ admit: (name) => `no ${name}` }] }, 'exec');
     expect(answer).toEqual(['no exec', undefined, {}]);
+  });
+
+  test('takes a constant whole', async () => {
+    const { tools } = connect({ echo: async (request) => request });
+    expect(await tools.echo({ tools: constant([{ name: 'read' }]) })).toEqual({ tools: [{ name: 'read' }] });
   });
 
   test('gives a UserError back with its code and field', async () => {

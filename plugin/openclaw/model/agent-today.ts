@@ -3,12 +3,13 @@ import type { ForkSubject } from '../../../src/fork/ports.ts';
 import { type ModelConfig, modelRefOf } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
 import { snapshot } from '../../../src/model/json.ts';
+import { toolNameOf } from '../../../src/model/openclaw-tools.ts';
 import type { Runtime } from '../host.ts';
 import { EXECUTOR } from '../live.ts';
 import type { ModelTraits } from '../private-sdk.ts';
 import { Executor, type RunLimits, sessionKeyOf } from '../tools/executor.ts';
 import { McpTools } from '../tools/mcp.ts';
-import { runLimitsFor, toolNameOf, usedCodeMode } from '../tools/run-limits.ts';
+import { runLimitsFor, usedCodeMode } from '../tools/run-limits.ts';
 import type { HostModels } from './host-models.ts';
 
 export interface AgentQuestion {
@@ -55,7 +56,7 @@ export class AgentToday {
       .replaceAll(`${EXECUTOR}/${runId}`, () => (model ? modelRefOf(model) : 'unknown'))
       .replaceAll(sessionKeyOf(limits.agentId, runId), (own) => sessionKey ?? own)
       .replaceAll(`sessionId=${runId}`, (own) => (sessionId ? `sessionId=${sessionId}` : own));
-    const sourceHad = new Set(subject.tools.map(toolNameOf));
+    const sourceHad = new Set(subject.toolNames);
     const tools = (input.tools ?? []).filter((tool) => subject.imported || sourceHad.has(toolNameOf(tool)));
     return snapshot({ systemPrompt, tools });
   }

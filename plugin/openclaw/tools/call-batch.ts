@@ -11,7 +11,7 @@ import type { GateRules } from './gate.ts';
 import { CATALOGUE_TOOLS } from './host-tools.ts';
 import { ISOLATED_TOOLS, Isolation } from './isolation/isolation.ts';
 import { McpTools } from './mcp.ts';
-import { runLimitsFor, toolNameOf, usedCodeMode } from './run-limits.ts';
+import { runLimitsFor, usedCodeMode } from './run-limits.ts';
 import { PendingApprovals } from './waiting.ts';
 
 const UNANSWERED = 'OpenClaw ended the run before this call had a result.';
@@ -75,7 +75,7 @@ export async function runBatch(batch: CallBatch): Promise<ToolOutcome[]> {
 /** The source's limits, narrowed so that the host builds no tool and starts no MCP server that the calls cannot reach. */
 function batchLimits({ runtime, request: { subject, calls, copy }, session }: CallBatch): RunLimits {
   const limits = { ...runLimitsFor(runtime, subject), cleanupBundleMcpOnRunEnd: false };
-  const catalogue = subject.tools.map(toolNameOf);
+  const catalogue = subject.toolNames;
   const named = calls.map((call) => targetOf(call).toolName);
   const hasScript = calls.some((call) => isScript(subject, call));
   // What a script will call is not known beforehand, so the gate alone decides.

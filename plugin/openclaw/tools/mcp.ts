@@ -3,7 +3,7 @@ import type { ForkSubject } from '../../../src/fork/ports.ts';
 import { currentConfig, type Runtime } from '../host.ts';
 import { hostFactsOf, type McpAccess, mcpAccess } from '../session-facts.ts';
 import type { RunLimits } from './executor.ts';
-import { agentIdOf, toolNameOf, toolOverridesFor } from './run-limits.ts';
+import { agentIdOf, toolOverridesFor } from './run-limits.ts';
 
 const SEPARATOR = '__';
 
@@ -23,7 +23,7 @@ export class McpTools {
     const { limits } = hostFactsOf(subject.facts);
     const overrides = toolOverridesFor(runtime, subject);
     const prefixes = assignMcpCatalogSafeServerNames(Object.keys(config.mcp?.servers ?? {}));
-    this.#catalogue = new Set(subject.tools.map(toolNameOf));
+    this.#catalogue = new Set(subject.toolNames);
     this.#today = mcpAccess(config, agentIdOf(config, subject), overrides, limits?.messageProvider);
     this.#recorded = subject.imported ? this.#today : limits?.mcp;
     this.#serverByPrefix = new Map([...prefixes].map(([server, prefix]) => [prefix + SEPARATOR, server]));

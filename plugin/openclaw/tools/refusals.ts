@@ -14,7 +14,7 @@ import { policiesFor, providerProfiles } from '../provider-policy.ts';
 import { hostFactsOf, systemAccessDigest } from '../session-facts.ts';
 import { reasonNeverToRun } from './host-tools.ts';
 import { McpTools } from './mcp.ts';
-import { agentIdOf, sessionToday, toolNameOf } from './run-limits.ts';
+import { agentIdOf, sessionToday } from './run-limits.ts';
 
 const SYSTEM_TOOLS = [...FILE_TOOLS, ...SHELL_TOOLS];
 const WORKSPACE_ACCESS = ['none', 'ro', 'rw'];
@@ -53,7 +53,7 @@ export function refusalsFor(
   const newProfile = models
     .flatMap((model) => providerProfiles(config, agentId, model))
     .find((profile) => !sourceProfiles.includes(profile));
-  const catalogue = new Set(subject.tools.map(toolNameOf));
+  const catalogue = new Set(subject.toolNames);
   const accessChanged = !subject.imported && systemAccessChanged(runtime, subject);
   const mcp = new McpTools(runtime, subject);
   const reasonAgainst = (toolName: string) => {

@@ -3,7 +3,6 @@ import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
 import type { ForkSubject } from '../../../src/fork/ports.ts';
 import { modelRefOf } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
-import { isRecord } from '../../../src/model/json.ts';
 import { currentConfig, type Runtime, type SessionEntry } from '../host.ts';
 import { hostFactsOf, ownersDigest } from '../session-facts.ts';
 import type { RunLimits } from './executor.ts';
@@ -12,10 +11,6 @@ type PermissionMode = SessionEntry['permissionMode'];
 
 /** Strictest first. No mode means "as the config says": no wider than `full`, but not comparable to the middle two. */
 const PERMISSION_MODES: PermissionMode[] = ['read-only', 'guarded', 'workspace', undefined, 'full'];
-
-export function toolNameOf(tool: unknown): string {
-  return isRecord(tool) ? String(tool.name) : '';
-}
 
 export function agentIdOf(config: OpenClawConfig, { facts }: ForkSubject): string {
   const agentId = facts.agentId ?? resolveDefaultAgentId(config);

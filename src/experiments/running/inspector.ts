@@ -63,7 +63,7 @@ export function inspectorOf(parts: ExperimentParts, { recording, judgeAs, accoun
         const call = port.complete({
           ...request,
           forkRunId: runId,
-          subject: { ...judgeAs, tools: [] },
+          subject: { ...judgeAs, toolNames: [] },
           model,
           signal: timed,
         });

@@ -1,5 +1,5 @@
 import type { Budget } from '../../model/experiment.ts';
-import { toJson } from '../../model/json.ts';
+import { jsonOfConstant, toJson } from '../../model/json.ts';
 import { addUsage, NO_USAGE, type Usage } from '../../model/usage.ts';
 import type { ModelCallRequest } from './parts.ts';
 
@@ -23,7 +23,7 @@ const INPUT_MARGIN = 1.1;
 const OUTPUT_MARGIN = 2;
 
 export const charactersOf = ({ systemPrompt = '', tools, messages }: ModelCallRequest): number =>
-  systemPrompt.length + toJson(tools).length + toJson(messages).length;
+  systemPrompt.length + (jsonOfConstant(tools) ?? toJson(tools)).length + toJson(messages).length;
 
 /** A transcript lacks the system prompt and the tools that its calls were billed for, so its size tells nothing. */
 export function sampleOf(request: ModelCallRequest, usage: Usage): Sample {

@@ -4,6 +4,7 @@ import type { ExpandedContext } from '../../model/checkpoint.ts';
 import { UserError } from '../../model/errors.ts';
 import { textOf } from '../../model/message.ts';
 import { noSuchRun } from '../../model/no-such-run.ts';
+import { toolNameOf } from '../../model/openclaw-tools.ts';
 import type { CheckpointStore } from '../../store/checkpoint-store.ts';
 import { expandContext, readValues } from '../../store/reading.ts';
 import { cutsOf, type Recording, type Step } from '../recording.ts';
@@ -41,6 +42,6 @@ export function subjectOfSource(source: Recording & Partial<Source>, agentId: st
     facts: forkFactsOf(run, { sourceRunId: run.runId, sourceCheckpointId: '', agentId }),
     imported,
     model: cutsOf(source).at(-1)?.before.model,
-    tools: imported ? [] : (opening?.tools ?? []),
+    toolNames: imported ? [] : (opening?.tools ?? []).map(toolNameOf),
   };
 }

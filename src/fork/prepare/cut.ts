@@ -8,7 +8,8 @@ import type { DebugRun } from '../../model/run.ts';
 import { isModelStep, isToolStep, type ModelStep, stepsOf, type ToolStep, whyNotForkable } from '../../model/steps.ts';
 import type { CheckpointStore } from '../../store/checkpoint-store.ts';
 import type { ContentSource } from '../../store/contracts/reader.ts';
-import { readMessages, readValues, type StoredMessage, withContent } from '../../store/reading.ts';
+import { readMessages, type StoredMessage, withContent } from '../../store/reading.ts';
+import { readCatalogue } from '../catalogues.ts';
 
 export type RecordedCall = ToolStep<Checkpoint>;
 
@@ -153,7 +154,6 @@ export async function cutAt(
   const context =
     (atModelCall && remaining[0]?.step.first.context) ||
     [...inherited, at].findLast((checkpoint) => checkpoint.context)?.context;
-  const [tools] = await readValues(reader, [context?.tools]);
   return {
     source,
     checkpoints,
@@ -166,7 +166,7 @@ export async function cutAt(
     remaining,
     toolSteps,
     messages: await readMessages(reader, context),
-    tools: Array.isArray(tools) ? tools : [],
+    tools: (await readCatalogue(reader, context?.tools)) ?? [],
     model: (remaining[0]?.step ?? modelSteps.at(-1))?.before?.model,
     owesModelCall: batch.length > 0,
   };
