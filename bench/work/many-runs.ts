@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Plugin } from '../../plugin/create-plugin.ts';
+import { startFindings } from '../../src/findings/start.ts';
+import { defaultLogger } from '../../src/util/logger.ts';
 import { graphql, indexed, sendStep, startPlugin } from '../support/drive.ts';
 import { timed } from '../support/measure.ts';
 import { median } from '../support/report.ts';
@@ -32,6 +34,11 @@ export async function fill(dir: string, count: number): Promise<void> {
     if (n % 200 === 0) await plugin._store.current();
   }
   await indexed(plugin);
+  // Runs come faster here than they are looked through for findings, which would go on during the measurements.
+  await plugin._stopServing();
+  const findings = startFindings(plugin._store, defaultLogger);
+  await findings.caughtUp();
+  await findings.close();
   await plugin.close();
 }
 

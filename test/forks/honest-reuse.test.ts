@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { findingsOf } from '../../src/findings/find.ts';
 import { effectsOf, isEmpty } from '../../src/fork/decide/effects.ts';
 import { resultMessage, resultText } from '../../src/model/message.ts';
+import { readTurn } from '../../src/sessions/turn.ts';
 import { CAPTURED, REUSE } from '../support/forks.ts';
 import { act, edit, exec, fileBench, folderWith, read, recordJob, write } from './file-world.ts';
 
@@ -93,6 +95,13 @@ describe.each([true, false])('reuse, where recording the workspace is %s', (reco
       });
     }
   });
+});
+
+it('a miss is not reported as a failure that the model passed over', async () => {
+  const bench = await fileBench();
+  await recordJob(bench, 'source', folderWith({}), [[exec('ls')]]);
+  const { run, results } = await bench.forkWith([[write('a', 'b')], { text: 'Saved.' }], REUSE);
+  expect([results[0].isError, await findingsOf(await readTurn(bench.store.reader, run))]).toEqual([true, []]);
 });
 
 it('a command that seems only to report counts as writing where the snapshots show that it did', async () => {

@@ -65,7 +65,8 @@ function suspectsAmong(calls: ToolCall[]): ToolCall[] {
 
 /** What went wrong, in words, if anything did. */
 async function failureOf(turn: Turn, { name, first, after }: ToolCall): Promise<string | undefined> {
-  if (!after) return undefined;
+  // A fork's miss is the debugger's doing, and is reported as such.
+  if (!after || after.miss) return undefined;
   const exitCode = await storedExitCode(after, (hash) => valueAt(turn, hash));
   if (!after.isError && !exitCode) return undefined;
   const args = await valueAt(turn, first.refs?.args);
