@@ -46,6 +46,7 @@ test.each([
   ['a password in a URL', 'https://sam:%@example.com/x', 'hunter2'],
   ['a password in a database URL', 'postgres://app:%@db:5432/shop', 'p@ss!word'],
   ['a bearer token', 'curl -H "Authorization: Bearer %" x', random(30)],
+  ['the signature of an AWS request', 'SignedHeaders=host;x-amz-date, Signature=%', '5d672d79c15b1316'.repeat(4)],
   ['basic credentials', 'Authorization: Basic %', `${random(18)}==`],
   ['a cookie', 'Cookie: %\nAccept: x', `sid=${random(20)}`],
   ['a variable', 'export DB_PASSWORD=% && go', 'swordfish'],

@@ -56,6 +56,7 @@ const RULES: Rule[] = [
 
   { pattern: /\bBearer ((?=[\w.~+/-]{0,64}[\d_.-]\w|\w{20})[\w.~+/=-]{8,})/dgi },
   { pattern: /\bAuthorization["']?[:=] ?["']?(?:Basic|Bearer|Token|Bot) ([\w.~+/=-]{4,})/dgi },
+  { pattern: /\bSignedHeaders=[\w;-]{1,512}, ?Signature=(\w{32,})/dg },
   { pattern: /\bCookie: ([^\s="']{1,256}=[^\r\n"'\\]+)/dgi },
 
   option('curl', String.raw`(?:-u ?|--user[ =])[^\s:"']{0,256}:`),
