@@ -1,6 +1,7 @@
 import { figure, type Row, table } from '../support/report.ts';
 import { bisection, evenSampling, halving, leavingOneOut } from '../work/blame-baselines.ts';
 import {
+  geometricDecline,
   gradualDecline,
   type Method,
   noCause,
@@ -48,6 +49,8 @@ const NOTHING_TO_FIND: [string, Method, Planting][] = [
   ['50 steps, a gradual decline from 0.9 to 0.05', stepSearch, gradualDecline(50, 0.9, 0.05)],
   ['12 steps, the same', stepSearch, gradualDecline(12, 0.9, 0.05)],
   ['8 steps, the same', stepSearch, gradualDecline(8, 0.9, 0.05)],
+  ['5 steps, the same', stepSearch, gradualDecline(5, 0.9, 0.05)],
+  ['8 steps, each of which takes off the same fraction', stepSearch, geometricDecline(8, 0.9, 0.05)],
 ];
 
 const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;

@@ -5,6 +5,8 @@ import { searchUnits, type Unit } from '../../src/experiments/search/units.ts';
 import type { Probe, TrialOutcome } from '../../src/model/experiment.ts';
 
 export const BUDGET = 200;
+/** Tune the search on other seeds than these, so that the figures are not fitted to them. */
+const FIRST_SEED = 2_000_000;
 
 /** A simulated agent: the chance that each trial passes, and the right answer if there is one. */
 export interface Agent {
@@ -42,6 +44,10 @@ export const noCause =
 export const gradualDecline =
   (size: number, high: number, low: number): Planting =>
   () => ({ size, rateOf: ({ cut }) => high - ((high - low) * cut) / (size - 1) });
+
+export const geometricDecline =
+  (size: number, high: number, low: number): Planting =>
+  () => ({ size, rateOf: ({ cut }) => high * (low / high) ** (cut / (size - 1)) });
 
 /** One unit misleads, and the task cannot be done without three others. */
 export const plantedUnit =
@@ -108,7 +114,7 @@ export interface Simulation {
 
 export function simulate(method: Method, { planting, agents, budget = BUDGET, voids = 0 }: Simulation): Score {
   const results = Array.from({ length: agents }, (_, seed) => {
-    const random = seededRandom(1_000_000 + seed);
+    const random = seededRandom(FIRST_SEED + seed);
     const { size, guilty, rateOf } = planting(random);
     const run: Trier = (probe) => {
       if (random() < voids) return 'void';

@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import {
+  geometricDecline,
   gradualDecline,
   noCause,
   plantedStep,
@@ -53,8 +54,24 @@ test('a step among 1,000 is found', () => {
 test.each([
   ['no cause', noCause(12, 0.05)],
   ['a gradual decline', gradualDecline(20, 0.9, 0.05)],
-])('at most 2%% of searches confirm a step for %s', (_, planting) => {
+  ['a gradual decline in a short run', gradualDecline(8, 0.9, 0.05)],
+  ['a decline by the same fraction at each step', geometricDecline(8, 0.9, 0.05)],
+])('at most one search in fifty confirms a step for %s', (_, planting) => {
   expect(simulate(stepSearch, { planting, agents: 200 }).confirmedWrong).toBeLessThanOrEqual(0.02);
+});
+
+test('a plain decline ends the search before its budget, and is not taken for a failure from everywhere', () => {
+  const history = [];
+  const search = () => searchForCause(6, [], history, 1000 - history.length);
+  while (search().next.length > 0 && history.length < 1000) {
+    for (const probe of search().next) {
+      const tries = history.filter((trial) => trial.probe.cut === probe.cut).length;
+      const rate = 0.9 - 0.17 * probe.cut;
+      history.push({ probe, outcome: Math.round((tries + 1) * rate) > Math.round(tries * rate) ? 'pass' : 'fail' });
+    }
+  }
+  expect(search()).toMatchObject({ verdict: 'inconclusive', failsFromEverywhere: false, next: [] });
+  expect(history.length).toBeLessThan(200);
 });
 
 test('cuts whose trials are always void are left for those that tell', () => {

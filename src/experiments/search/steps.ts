@@ -1,8 +1,15 @@
 import { entropy, sizeOf, sum, type Tally, tallyOf } from '../statistics.ts';
+import { declineOf } from './decline.ts';
 import { FLAT_RATES, logLikelihood, logMean, normalised, RATE_PAIRS } from './rates.ts';
 import { advance, type Observation, type Posterior, type Progress } from './search.ts';
 
 const PRIOR_OF_NONE = 0.2;
+/** The odds, against one guilty step, that every step does a little of the harm. */
+const ODDS_OF_DECLINE = 0.1;
+/** In a shorter run, a decline cannot be told from a drop. */
+const LEAST_STEPS_OF_DECLINE = 4;
+/** Once a decline is this likely, more trials would be money spent on a step that is not there. */
+const SURE_OF_DECLINE = 0.95;
 /** Some runs pass only from their middle on, because a rerun of the early steps seldom gets that far. */
 const PRIOR_OF_LATE_START = 0.3;
 /** These two keep the work for a batch in line with the length of the run. */
@@ -114,15 +121,17 @@ function cutsToWeigh(chances: readonly number[]): number[] {
   return [...cuts];
 }
 
-function weighSteps(stepCount: number, history: readonly Observation[]): Posterior {
+function weighSteps(stepCount: number, history: readonly Observation[]): Posterior & { decline: number } {
   const byCut = Map.groupBy(history, ({ probe }) => probe.cut);
   const tallies = Array.from({ length: stepCount }, (_, cut) => tallyOf(byCut.get(cut) ?? []));
   const all = tallyOf(history);
   const windows = windowsOf(tallies, all);
   const flatLogs = FLAT_RATES.map((rate) => logLikelihood(rate, all.passed, all.failed));
   const logOfNone = logMean(flatLogs) + Math.log(PRIOR_OF_NONE / (1 - PRIOR_OF_NONE));
-  const weights = normalised([...windows.map(({ logWeight }) => logWeight), logOfNone]);
-  const none = weights.at(-1) ?? 0;
+  const decline = stepCount >= LEAST_STEPS_OF_DECLINE ? declineOf(tallies) : undefined;
+  const logOfDecline = decline ? decline.logLikelihood + Math.log(ODDS_OF_DECLINE) : Number.NEGATIVE_INFINITY;
+  const weights = normalised([...windows.map(({ logWeight }) => logWeight), logOfNone, logOfDecline]);
+  const [none = 0, chanceOfDecline = 0] = weights.slice(windows.length);
   const steps: Answer[] = [];
   for (let first = 0, end = 1; end <= windows.length; end += 1) {
     if (windows[end]?.guilty === windows[first]?.guilty) continue;
@@ -133,7 +142,9 @@ function weighSteps(stepCount: number, history: readonly Observation[]): Posteri
 
   const bestCut = (): number => {
     const flatRate = sum(normalised(flatLogs).map((chance, at) => chance * (FLAT_RATES[at] ?? 0)));
-    const answers = [...steps, { chance: none, rateAt: () => flatRate }].filter(({ chance }) => chance > NEGLIGIBLE);
+    const rivals: Answer[] = [{ chance: none, rateAt: () => flatRate }];
+    if (decline) rivals.push({ chance: chanceOfDecline, rateAt: decline.rateAt });
+    const answers = [...steps, ...rivals].filter(({ chance }) => chance > NEGLIGIBLE);
     const tried = [...byCut.keys()].sort((a, b) => a - b);
     const worthOf = (cut: number): number => {
       // Where a cut's trials are void, those of the untried cuts before it probably are too.
@@ -149,7 +160,7 @@ function weighSteps(stepCount: number, history: readonly Observation[]): Posteri
     const cut = bestCut();
     return Array.from({ length: count }, () => ({ cut, blanked: [] }));
   };
-  return { chances, none, explore };
+  return { chances, none, decline: chanceOfDecline, explore };
 }
 
 /** Searches for the guilty step: the last from which a rerun still often passes. */
@@ -158,7 +169,7 @@ export function searchSteps(stepCount: number, history: readonly Observation[], 
   // A rate that is low everywhere is hard to tell from a slight drop at the very end, and the context needs trials too.
   const isOutOfPatience = sizeOf(tallyOf(history)) >= PATIENCE + Math.min(stepCount, MOST_CUTS_WEIGHED);
   if (isOutOfPatience && posterior.none >= 0.5) return { verdict: 'inconclusive', next: [] };
-  return advance({
+  const progress = advance({
     posterior,
     sidesOf: (step) => ({
       withoutCause: { cut: step, blanked: [] },
@@ -167,4 +178,6 @@ export function searchSteps(stepCount: number, history: readonly Observation[], 
     history,
     trialsLeft,
   });
+  // The suspect stays: a run that declines does not fail from everywhere, so its context is not searched.
+  return posterior.decline >= SURE_OF_DECLINE ? { ...progress, next: [] } : progress;
 }

@@ -1,0 +1,28 @@
+import { sizeOf, sum, type Tally } from '../statistics.ts';
+import { logLikelihood, logMean, normalised, RATE_PAIRS } from './rates.ts';
+
+/** How well "the pass rate falls at every step" fits the trials, and the rates that it implies. */
+export interface Decline {
+  logLikelihood: number;
+  rateAt(cut: number): number;
+}
+
+/** The pass rate at a share of the way through the run. Each step takes off the same amount, or the same fraction. */
+const CURVES: ((share: number) => number)[] = RATE_PAIRS.flatMap(({ high, low }) => [
+  (share) => high - (high - low) * share,
+  (share) => high * (low / high) ** share,
+]);
+
+/** The rival of every guilty step. Without it, one stair of a short decline passes for a cause. */
+export function declineOf(tallies: readonly Tally[]): Decline {
+  const lastCut = tallies.length - 1;
+  const tried = [...tallies.entries()].filter(([, tally]) => sizeOf(tally) > 0);
+  const logs = CURVES.map((curve) =>
+    sum(tried.map(([cut, { passed, failed }]) => logLikelihood(curve(cut / lastCut), passed, failed))),
+  );
+  const chances = normalised(logs);
+  return {
+    logLikelihood: logMean(logs),
+    rateAt: (cut) => sum(CURVES.map((curve, at) => curve(cut / lastCut) * (chances[at] ?? 0))),
+  };
+}
