@@ -1,13 +1,21 @@
 import assert from 'node:assert/strict';
 import { createReadStream } from 'node:fs';
+import type { Profiler } from 'node:inspector';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DebugClient } from '../../demo/harness/debug-client.ts';
 import { playScenarios, viaToolSearch } from '../../demo/harness/scenarios.ts';
 import { startScriptedModel } from '../../demo/harness/scripted-model.ts';
 import { sendByHttp } from '../../demo/harness/turns.ts';
 import type { ForkConfig } from '../../src/model/fork-config.ts';
+import { longestBusyStretch } from '../support/busy-stretch.ts';
 import { timed } from '../support/measure.ts';
-import { createProbedGateway, debuggerMemory, pack } from '../support/probed-gateway.ts';
+import {
+  createProbedGateway,
+  debuggerMemory,
+  type ProbedGateway,
+  pack,
+  timeInPlugin,
+} from '../support/probed-gateway.ts';
 import { figure, megabytes, table } from '../support/report.ts';
 
 /** Lets the gateway finish what follows its start and its first turn. */
@@ -19,6 +27,17 @@ const SLACK_MS = 10;
 const HUGE_RESULT_MS = 60;
 
 const HEAVY_QUERY = '{ runs(first: 100) { nodes { checkpoints(first: 100) { nodes { preview size } } } } }';
+
+const total = (values: Iterable<number>): number => [...values].reduce((sum, value) => sum + value, 0);
+
+/** Says whose code holds the thread during some work: the plugin's, or the host's. */
+async function profileOf(probe: ProbedGateway['probe'], work: () => Promise<void>): Promise<string[]> {
+  await probe('sample');
+  await sleep(SETTLING_MS / 10);
+  await work();
+  const stretch = longestBusyStretch(await probe<Profiler.Profile>('profile'));
+  return [total(stretch.timeDeltas ?? []) / 1000, total(timeInPlugin(stretch).values())].map(figure);
+}
 
 /** The longest that a real gateway's event loop is held while the debugger works. */
 export async function gatewayStalls(dir: string, transcript: string): Promise<void> {
@@ -67,6 +86,10 @@ export async function gatewayStalls(dir: string, transcript: string): Promise<vo
     };
     const results = [];
     for (const [name, work] of Object.entries(works)) results.push(await measure(name, work));
+    const profiles = [];
+    for (const trial of ['1', '2', '3']) {
+      profiles.push([trial, ...(await profileOf(probe, fork('captured', 're_execute')))]);
+    }
     await sleep(IDLE_MS);
     await probe('hugeResult');
     const huge = await measure('Recording a result of 20 MB', () => sleep(IDLE_MS));
@@ -75,6 +98,7 @@ export async function gatewayStalls(dir: string, transcript: string): Promise<vo
       ['During', "The gateway's longest stall, ms", 'Took, ms', "The debugger process's memory afterwards, MB"],
       [...results, huge].map(({ name, stallMs, ms, bytes }) => [name, figure(stallMs), figure(ms), megabytes(bytes)]),
     );
+    table(['A fork that runs a tool, profiled', 'Longest time without idling, ms', 'In the plugin, ms'], profiles);
     const judge = ({ name, stallMs }: typeof huge, limitMs: number): void =>
       console.log(
         `${stallMs <= limitMs ? 'MET ' : 'MISS'} ${name}: ${figure(stallMs)} ms (at most ${figure(limitMs)})`,
