@@ -16,11 +16,13 @@ import {
   pack,
   timeInPlugin,
 } from '../support/probed-gateway.ts';
-import { figure, megabytes, table } from '../support/report.ts';
+import { figure, megabytes, sum, table } from '../support/report.ts';
 
 /** Lets the gateway finish what follows its start and its first turn. */
 const SETTLING_MS = 10_000;
 const IDLE_MS = 5000;
+/** Keeps the work apart from the profiler's own start. */
+const PROFILER_START_MS = 1000;
 /** As long as the longest work, since the host has chores of its own now and then. */
 const BASELINE_MS = 20_000;
 const SLACK_MS = 10;
@@ -28,15 +30,13 @@ const HUGE_RESULT_MS = 60;
 
 const HEAVY_QUERY = '{ runs(first: 100) { nodes { checkpoints(first: 100) { nodes { preview size } } } } }';
 
-const total = (values: Iterable<number>): number => [...values].reduce((sum, value) => sum + value, 0);
-
 /** Says whose code holds the thread during some work: the plugin's, or the host's. */
 async function profileOf(probe: ProbedGateway['probe'], work: () => Promise<void>): Promise<string[]> {
   await probe('sample');
-  await sleep(SETTLING_MS / 10);
+  await sleep(PROFILER_START_MS);
   await work();
   const stretch = longestBusyStretch(await probe<Profiler.Profile>('profile'));
-  return [total(stretch.timeDeltas ?? []) / 1000, total(timeInPlugin(stretch).values())].map(figure);
+  return [sum(stretch.timeDeltas ?? []) / 1000, sum([...timeInPlugin(stretch).values()])].map(figure);
 }
 
 /** The longest that a real gateway's event loop is held while the debugger works. */
