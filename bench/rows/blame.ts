@@ -10,6 +10,7 @@ import {
   plantedUnit,
   type Score,
   simulate,
+  steepeningDecline,
   stepSearch,
   unitSearch,
 } from '../work/blame-simulation.ts';
@@ -51,6 +52,9 @@ const NOTHING_TO_FIND: [string, Method, Planting][] = [
   ['8 steps, the same', stepSearch, gradualDecline(8, 0.9, 0.05)],
   ['5 steps, the same', stepSearch, gradualDecline(5, 0.9, 0.05)],
   ['8 steps, each of which takes off the same fraction', stepSearch, geometricDecline(8, 0.9, 0.05)],
+  ['12 steps, a decline that steepens', stepSearch, steepeningDecline(12, 0.9, 0.05)],
+  ['8 steps, a decline that steepens', stepSearch, steepeningDecline(8, 0.9, 0.05)],
+  ['3 steps, an even decline', stepSearch, gradualDecline(3, 0.9, 0.05)],
 ];
 
 const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;

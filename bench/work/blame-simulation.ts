@@ -49,6 +49,11 @@ export const geometricDecline =
   (size: number, high: number, low: number): Planting =>
   () => ({ size, rateOf: ({ cut }) => high * (low / high) ** (cut / (size - 1)) });
 
+/** A shape that the search does not weigh. */
+export const steepeningDecline =
+  (size: number, high: number, low: number): Planting =>
+  () => ({ size, rateOf: ({ cut }) => high - (high - low) * (cut / (size - 1)) ** 2 });
+
 /** One unit misleads, and the task cannot be done without three others. */
 export const plantedUnit =
   (size: number, high: number, low: number): Planting =>
