@@ -24,7 +24,7 @@ interface Case {
   target?: [right: number, trials: number];
 }
 
-const MOST_WRONG = 0.02;
+const MAX_WRONG = 0.02;
 
 const STEPS: Case[] = [
   { size: 50, high: 0.9, low: 0.05, target: [0.98, 55] },
@@ -69,7 +69,7 @@ export const blame: Row = async ({ quick }) => {
   const judge = (isMet: boolean, what: string): number => verdicts.push(`${isMet ? 'MET ' : 'MISS'} ${what}`);
   const judgeWrong = (name: string, { confirmedWrong }: Score): number =>
     judge(
-      confirmedWrong <= MOST_WRONG,
+      confirmedWrong <= MAX_WRONG,
       `${name}: confirmed and wrong in ${percent(confirmedWrong)} (target: at most 2%)`,
     );
 

@@ -14,7 +14,7 @@ import { collect } from '../service/pages.ts';
 import type { Service } from '../service/service.ts';
 import { type CheckSettings, type PlannedCase, reasonOf } from './cases.ts';
 import { type Change, type Comparison, compareWithSource } from './changes.ts';
-import { MOST_ROUNDS, ROUND_SIZE, weighChanges } from './noise.ts';
+import { MAX_ROUNDS, ROUND_SIZE, weighChanges } from './noise.ts';
 import { type Amounts, needOf, type SharedBudget } from './shared-budget.ts';
 import { type Verdict, verdictOf } from './verdict.ts';
 
@@ -187,7 +187,7 @@ class RunCheck {
         return this.#showing(clearest);
       }
       if (report.stopReason) throw new Error(`It differs, and could not be told from noise. ${report.stopReason}`);
-      if (isOpen && round < MOST_ROUNDS) continue;
+      if (isOpen && round < MAX_ROUNDS) continue;
       if (changed.length < ROUND_SIZE)
         throw new Error(`It differs, and too many trials broke off: ${report.voids[0]?.reason}`);
       const differ = (group: Comparison[]): string =>

@@ -3,14 +3,14 @@ import type { Comparison, CountedChange } from './changes.ts';
 
 /** A round is this many trials of the change, and as many of the control. */
 export const ROUND_SIZE = 5;
-export const MOST_ROUNDS = 3;
+export const MAX_ROUNDS = 3;
 
 /** A run can differ in many places, each of which is a chance to be fooled. Five against none just meets this. */
 const SIGNIFICANCE = 0.006;
 /** A lead that is worth another round. */
 const PROMISING = 0.25;
 /** A change in every trial, the control's too, is no noise either: the model has changed. That takes two rounds. */
-const LEAST_TO_BE_CONSTANT = 2 * ROUND_SIZE;
+const MIN_TO_BE_CONSTANT = 2 * ROUND_SIZE;
 
 export interface Weighing {
   /** Picks the changes that are no noise. */
@@ -47,7 +47,7 @@ export function weighChanges(changed: readonly Comparison[], control: readonly C
     );
   const isEverywhere = ({ exactly }: CountedChange): boolean =>
     inChanged.exactly(exactly).failed === 0 && inControl.exactly(exactly).failed === 0;
-  const isConstant = (change: CountedChange): boolean => isEverywhere(change) && changed.length >= LEAST_TO_BE_CONSTANT;
+  const isConstant = (change: CountedChange): boolean => isEverywhere(change) && changed.length >= MIN_TO_BE_CONSTANT;
   const isReal = (change: CountedChange): boolean => pValueOf(change) <= SIGNIFICANCE || isConstant(change);
   const all = changed.flatMap(({ changes }) => changes);
   return {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { expectationsSchema } from '../../src/experiments/expectations/parse.ts';
-import { MOST_TRIALS } from '../../src/experiments/running/request.ts';
+import { MAX_TRIALS } from '../../src/experiments/running/request.ts';
 import { messageOf } from '../../src/model/errors.ts';
 import { validate } from '../../src/model/validate.ts';
 import { fileError, invalid } from '../errors.ts';
@@ -27,7 +27,7 @@ const suiteSchema = z.strictObject({
   systemPrompt: z
     .union([z.enum(['current', 'recorded']), z.strictObject({ file: name })], 'give "current", "recorded" or a "file"')
     .optional(),
-  repeat: z.number().int().positive().max(MOST_TRIALS).optional(),
+  repeat: z.number().int().positive().max(MAX_TRIALS).optional(),
   minPassRate: z.number().positive().max(1).optional(),
   ignoreCalls: z.boolean().optional(),
   expect: expectationsSchema.default([]),

@@ -1,13 +1,13 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
-import { MOST_TRIALS } from '../../src/experiments/running/request.ts';
+import { MAX_TRIALS } from '../../src/experiments/running/request.ts';
 import { sum } from '../../src/experiments/statistics.ts';
 import { type CheckSettings, type PlannedCase, planCase } from '../checking/cases.ts';
 import { checkRun } from '../checking/check-run.ts';
 import { type ChoiceOptions, casesOfSuite, chooseRuns, DEFAULT_LIMIT } from '../checking/choose.ts';
 import { junitReport } from '../checking/junit.ts';
-import { MOST_ROUNDS, ROUND_SIZE } from '../checking/noise.ts';
+import { MAX_ROUNDS, ROUND_SIZE } from '../checking/noise.ts';
 import { printVerdicts, tally } from '../checking/report.ts';
 import { needOf, SharedBudget } from '../checking/shared-budget.ts';
 import { isSuiteFile, readSuite, type Suite } from '../checking/suite.ts';
@@ -106,7 +106,7 @@ function describePlan(items: (PlannedCase | Verdict)[], { variant, control, repe
   return (
     `Checking ${count(items.length, 'run')} with ${prompt} and ${variant.model?.ref ?? 'the recorded model'}: ` +
     `${count(trials, 'trial')}, about ${spendOf({ total: tokens, cost })}.` +
-    (control ? ` A run that differs takes ${round} to ${MOST_ROUNDS * round} more, to tell a change from noise.` : '')
+    (control ? ` A run that differs takes ${round} to ${MAX_ROUNDS * round} more, to tell a change from noise.` : '')
   );
 }
 
@@ -165,7 +165,7 @@ export const check: CommandSpec<CheckOptions> = {
   ],
   options: () => [
     ...replayOptions(),
-    new Option('--repeat <count>', 'trials of each run (default: 1)').argParser(wholeNumber(1, MOST_TRIALS)),
+    new Option('--repeat <count>', 'trials of each run (default: 1)').argParser(wholeNumber(1, MAX_TRIALS)),
     new Option('--min-pass-rate <share>', 'of the trials that must meet the expectations (default: 1)').argParser(
       share,
     ),

@@ -9,7 +9,7 @@ import { existing, findTarget } from '../service/ids.ts';
 import type { Service } from '../service/service.ts';
 
 /** Smaller parts are summed up in one line, unless they changed. */
-const LEAST_SHARE = 0.01;
+const MIN_SHARE = 0.01;
 
 const percent = (share: number): string => `${(share * 100).toFixed(1)}%`;
 const sumOf = (parts: ContextPartRowFragment[], field: 'size' | 'share'): number =>
@@ -46,7 +46,7 @@ function rowsOf(parts: ContextPartRowFragment[], full: boolean) {
       changed: null,
     });
     const { shown = [], small = [] } = Object.groupBy(ofKind, ({ share, changed }) =>
-      full || changed || share >= LEAST_SHARE ? 'shown' : 'small',
+      full || changed || share >= MIN_SHARE ? 'shown' : 'small',
     );
     const rest = small.length > 1 ? [sum(count(small.length, 'smaller part'), small)] : small;
     return [{ ...sum(words(kind), ofKind), isHeading: true }, ...shown, ...rest];

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { DEFAULT_REPEAT, MOST_TRIALS } from '../../src/experiments/running/request.ts';
+import { DEFAULT_REPEAT, MAX_TRIALS } from '../../src/experiments/running/request.ts';
 import type { CommandSpec } from '../command.ts';
 import { type BudgetOptions, budgetOf, budgetOptions } from '../experiments/budget-options.ts';
 import { type ExpectOptions, expectationsOf, expectOptions } from '../experiments/expect-options.ts';
@@ -86,7 +86,7 @@ export const experiment: CommandSpec<ExperimentOptions> = {
   options: () => [
     repeatable('--at <checkpoint>', 'a cut, by index or id; left out, where the edits are, or the first model call'),
     new Option('--repeat <count>', `trials of each variant at each cut (default: ${DEFAULT_REPEAT})`).argParser(
-      wholeNumber(1, MOST_TRIALS),
+      wholeNumber(1, MAX_TRIALS),
     ),
     repeatable('--model <provider/model>', 'a variant with this model'),
     repeatable('--system-prompt <text|@file>', 'a variant with this system prompt'),

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { DEFAULT_BUDGET, MOST_TRIALS } from '../../src/experiments/running/request.ts';
+import { DEFAULT_BUDGET, MAX_TRIALS } from '../../src/experiments/running/request.ts';
 import type { BudgetInput } from '../generated/graphql.ts';
 import { DAY_MS, timeSpan, wholeNumber } from '../options.ts';
 import { number } from '../output/format.ts';
@@ -25,9 +25,7 @@ function timeLimit(text: string): number {
 export function budgetOptions(heading = 'Budget (hard limits):'): Option[] {
   const { maxTrials, maxTokens, maxCost, maxDurationMs } = DEFAULT_BUDGET;
   return [
-    new Option('--max-trials <count>', `the most trials (default: ${maxTrials})`).argParser(
-      wholeNumber(1, MOST_TRIALS),
-    ),
+    new Option('--max-trials <count>', `the most trials (default: ${maxTrials})`).argParser(wholeNumber(1, MAX_TRIALS)),
     new Option('--max-tokens <count>', `the most tokens (default: ${number(maxTokens)})`).argParser(wholeNumber(1)),
     new Option('--max-cost <dollars>', `the most cost (default: ${maxCost})`).argParser(dollars),
     new Option('--max-time <time>', `the most time (default: ${maxDurationMs / 60_000}m)`).argParser(timeLimit),

@@ -5,7 +5,7 @@ type Rate = PassRateFragment | null | undefined;
 
 const PLOT_WIDTH = 21;
 const LEVELS = '▁▂▃▄▅▆▇█';
-const MOST_SPARKS = 30;
+const MAX_SPARKS = 30;
 
 export const PLOT_TITLE = `0%${'50%'.padStart(10)}${'100%'.padStart(PLOT_WIDTH - 12)}`;
 
@@ -29,7 +29,7 @@ export function intervalPlot(rate: Rate): Text {
 
 /** The pass rate along a run in one line: a bar for each step, or for each few of a long run, and a dot where none was tried. */
 export function sparkline(stepCount: number, rates: { step: number; passed: number; failed: number }[]): Text {
-  const stepsPerBar = Math.ceil(stepCount / MOST_SPARKS);
+  const stepsPerBar = Math.ceil(stepCount / MAX_SPARKS);
   const bars = Map.groupBy(rates, ({ step }) => Math.floor((step - 1) / stepsPerBar));
   return Array.from({ length: Math.ceil(stepCount / stepsPerBar) }, (_, at) => {
     const group = bars.get(at) ?? [];

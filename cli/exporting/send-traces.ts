@@ -21,7 +21,7 @@ interface Line {
   request: string;
 }
 
-const MOST_TRIES = 5;
+const MAX_TRIES = 5;
 
 export const otlpOptions = (): Option[] =>
   [
@@ -69,7 +69,7 @@ export async function sendTraces(
     for await (const text of createInterface({ input: Readable.from(body ?? []) })) {
       const line: Line = JSON.parse(text);
       const request = { body: Buffer.from(line.request, 'base64'), spans: line.spans };
-      const { problem } = await receiver.send(request, { signal, maxTries: MOST_TRIES, onRetry });
+      const { problem } = await receiver.send(request, { signal, maxTries: MAX_TRIES, onRetry });
       if (problem) throw new CliError('NOT_SENT', `${problem} ${count(spans, 'span')} had been sent before.`);
       sent.add(line.runId);
       spans += line.spans;

@@ -13,7 +13,7 @@ import type { Service } from '../service/service.ts';
 
 const MARKS: Record<FileChangeKind, Text> = { ADDED: green('+'), MODIFIED: yellow('~'), DELETED: red('-') };
 const FILES_WITH_TEXT = 10;
-const LONGEST_SHOWN_CHANGE = 4000;
+const MAX_SHOWN_CHANGE_LENGTH = 4000;
 
 /** The files that one call changed, a line each. */
 export function printChangedFiles(out: Terminal, call: ChangedFilesFragment, indent = ''): void {
@@ -59,6 +59,6 @@ export function printFileDiffs(
   out.row(bold('Files at the end'), !exact && dim('  a snapshot is inexact'));
   for (const { path, kind, diff } of changes) {
     out.row(MARKS[kind], ' ', path);
-    if (diff?.changed && changedLength(diff) <= LONGEST_SHOWN_CHANGE) out.block(showText(diff), '    ');
+    if (diff?.changed && changedLength(diff) <= MAX_SHOWN_CHANGE_LENGTH) out.block(showText(diff), '    ');
   }
 }

@@ -6,7 +6,7 @@ import { escapeControls, linesOf, type Span, singleLine, type Text, truncate, wi
 
 const NARROWEST = 20;
 /** Wrapping a longer line takes too long, and the terminal folds it anyway. */
-const LONGEST_WRAPPED = 10_000;
+const MAX_WRAPPED_LENGTH = 10_000;
 const ERASE_LINE = '\r\u001b[2K';
 
 const ignore = (): void => {};
@@ -58,7 +58,7 @@ export class Terminal {
     const lines = linesOf(text).flatMap((spans) => {
       const line = this.#render(spans);
       const plain = spans.map((span) => span.text).join('');
-      if (plain.length > LONGEST_WRAPPED || widthOf(plain) <= width) return line;
+      if (plain.length > MAX_WRAPPED_LENGTH || widthOf(plain) <= width) return line;
       const inset = ' '.repeat(Math.min(plain.length - plain.trimStart().length, width / 2));
       return wrapAnsi(line, width - inset.length, { hard: true })
         .split('\n')

@@ -11,7 +11,7 @@ export interface Fold {
 /** A model call and the tool calls that it asked for. */
 type Round = TimelineRowFragment[];
 
-const LONGEST_CYCLE = 6;
+const MAX_CYCLE_LENGTH = 6;
 /** The first and the last time stay in view, so fewer would hide next to nothing. */
 const FEWEST_REPEATS = 4;
 
@@ -52,7 +52,7 @@ export function foldsOf(checkpoints: readonly TimelineRowFragment[]): Fold[] {
   const signatures = rounds.map(signatureOf);
   const folds: Fold[] = [];
   for (let start = 0; start < rounds.length; start += 1) {
-    for (let length = 1; length <= LONGEST_CYCLE; length += 1) {
+    for (let length = 1; length <= MAX_CYCLE_LENGTH; length += 1) {
       const repeats = repeatsAt(signatures, start, length);
       if (repeats < FEWEST_REPEATS) continue;
       const hidden = rounds.slice(start + length, start + (repeats - 1) * length).flat();

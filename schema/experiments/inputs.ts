@@ -1,4 +1,4 @@
-import { DEFAULT_BUDGET, DEFAULT_REPEAT, MOST_TRIALS } from '../../src/experiments/running/request.ts';
+import { DEFAULT_BUDGET, DEFAULT_REPEAT, MAX_TRIALS } from '../../src/experiments/running/request.ts';
 import { defined } from '../../src/model/json.ts';
 import { builder } from '../builder.ts';
 import { ForkEditsInput, forkPathOf, forkSettingsOf, ModelInput, ToolPolicyInput } from '../operations/fork-input.ts';
@@ -54,7 +54,7 @@ export const BudgetInput = builder.inputType('BudgetInput', {
   description: 'Hard limits on a whole experiment.',
   fields: (t) => ({
     maxTrials: t.int({
-      description: `Void ones count too. At first ${DEFAULT_BUDGET.maxTrials}, and at most ${MOST_TRIALS}.`,
+      description: `Void ones count too. At first ${DEFAULT_BUDGET.maxTrials}, and at most ${MAX_TRIALS}.`,
     }),
     maxTokens: t.int({ description: `Cached ones and a judge's count too. At first ${DEFAULT_BUDGET.maxTokens}.` }),
     maxCost: t.float({

@@ -5,7 +5,7 @@ import { UserError } from '../../src/model/errors.ts';
 import type { Context } from '../context.ts';
 import { refusalOf } from './errors.ts';
 
-const MOST_TRIES = 5;
+const MAX_TRIES = 5;
 
 /**
  * A query reads a run in several steps, so one that a deletion overtakes would show the run with parts missing, or
@@ -18,7 +18,7 @@ export function useWholeReads(): Plugin<Context> {
       setExecuteFn(async (args) => {
         const context = args.contextValue as Context;
         const { services, loaders, budget, gone } = context;
-        for (let tries = 0; tries < MOST_TRIES; tries += 1) {
+        for (let tries = 0; tries < MAX_TRIES; tries += 1) {
           const start = await services.store.changes.latestSeq();
           const result = await executeFn(args);
           if (gone.aborted || !(await anyDeletedSince(context, start, loaders.runsRead))) return result;

@@ -33,9 +33,9 @@ export interface ContextUnit extends Unit {
 type Draft = Pick<ContextUnit, 'location' | 'path' | 'spans' | 'firstSeen'>;
 
 /** Up to this many lines are searched one by one. A longer text is first searched by its headings, or in blocks. */
-const MOST_PARTS = 40;
+const MAX_PARTS = 40;
 /** A fork takes 500 edits of messages. */
-const MOST_MESSAGES = 500;
+const MAX_MESSAGES = 500;
 const CHANCE_NEEDED = { system_prompt: 0.07, earlier_turn: 0.07, tool_result: 0.2 };
 
 const HEADING = /^#{1,6} +\S/;
@@ -65,7 +65,7 @@ function splitAt({ passage, start, end }: Span, cuts: number[]): Span[] {
 
 function smallerSpans(spans: Span[]): Span[] {
   const lines = spans.flatMap(singleLines);
-  if (lines.length <= MOST_PARTS) return lines;
+  if (lines.length <= MAX_PARTS) return lines;
   const [span] = spans;
   if (!span || spans.length > 1) return spans;
   const starts = lines.map(({ start }) => start);
@@ -73,8 +73,8 @@ function smallerSpans(spans: Span[]): Span[] {
     span,
     starts.filter((line) => HEADING.test(span.passage.lines[line] ?? '')),
   );
-  if (sections.length > 1 && sections.length <= 2 * MOST_PARTS) return sections;
-  const blockSize = Math.ceil(lines.length / MOST_PARTS);
+  if (sections.length > 1 && sections.length <= 2 * MAX_PARTS) return sections;
+  const blockSize = Math.ceil(lines.length / MAX_PARTS);
   return splitAt(
     span,
     starts.filter((_, at) => at % blockSize === 0),
@@ -140,7 +140,7 @@ function promptSections(systemPrompt: string): Draft[] {
 function earlierTurns(messages: ExpandedContext['messages']): Draft[] {
   const promptIndex = messages.findLastIndex(({ role }) => role === 'user');
   const turns: Span[][] = [];
-  for (let index = Math.max(0, promptIndex - MOST_MESSAGES); index < promptIndex; index += 1) {
+  for (let index = Math.max(0, promptIndex - MAX_MESSAGES); index < promptIndex; index += 1) {
     const span = whole({ kind: 'earlier_turn', index, lines: textOf(messages[index]).split('\n') });
     if (turns.length === 0 || messages[index]?.role === 'user') turns.push([]);
     if (hasText(span)) turns.at(-1)?.push(span);

@@ -9,7 +9,7 @@ import type { StoreReader } from '../store/contracts/reader.ts';
 import type { Logger } from '../util/logger.ts';
 import { createPacer } from '../util/pacer.ts';
 import { replaceFile } from '../util/private-files.ts';
-import { findLoops, LONGEST_CYCLE, WAITING_ROUNDS } from './detectors/loops.ts';
+import { findLoops, MAX_CYCLE_LENGTH, WAITING_ROUNDS } from './detectors/loops.ts';
 import { DETECTORS_VERSION, findingsOf, kindsOf } from './find.ts';
 
 /** Changes are gathered for this long, so that a busy run is not looked at after each step. */
@@ -20,7 +20,7 @@ const REMEMBERED_RUNS = 2000;
 const SAVE_EVERY = 5000;
 const CHECKPOINTS_A_CALL = 4;
 /** A loop that ends among a run's new checkpoints can have begun this far before them. */
-const LOOP_REACH = LONGEST_CYCLE * (WAITING_ROUNDS + 1) * CHECKPOINTS_A_CALL;
+const LOOP_REACH = MAX_CYCLE_LENGTH * (WAITING_ROUNDS + 1) * CHECKPOINTS_A_CALL;
 
 export interface MarkerParts {
   reader: StoreReader;

@@ -3,7 +3,7 @@ import { messageOf } from '../../model/errors.ts';
 import type { Conditions, Expectation } from '../../model/expectation.ts';
 import { RUN_STATUSES } from '../../model/run.ts';
 
-export const MOST_EXPECTATIONS = 50;
+export const MAX_EXPECTATIONS = 50;
 
 const text = z.string().min(1, 'must not be empty').max(10_000);
 
@@ -45,7 +45,7 @@ export const expectationSchema: z.ZodType<Expectation> = z
     message: 'only a rubric has a judge',
   });
 
-export const expectationsSchema = z.array(expectationSchema).max(MOST_EXPECTATIONS);
+export const expectationsSchema = z.array(expectationSchema).max(MAX_EXPECTATIONS);
 
 export const readsFiles = ({ fileExists, fileContains, command }: Expectation): boolean =>
   (fileExists ?? fileContains ?? command) !== undefined;

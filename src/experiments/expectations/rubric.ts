@@ -6,7 +6,7 @@ import { argsOf, type Recording, shorten } from '../recording.ts';
 
 const TEXT_LENGTH = 20_000;
 const CALL_PART_LENGTH = 1500;
-const MOST_CALLS = 60;
+const MAX_CALLS = 60;
 const REASON_LENGTH = 1000;
 
 const INSTRUCTIONS = [
@@ -22,8 +22,8 @@ export function judgeRequest(rubric: string, recording: Recording): { systemProm
   const calls = stepsOf(recording.checkpoints).filter(isToolStep);
   const text = toJson({
     prompt: shorten(recording.prompt, TEXT_LENGTH),
-    earlierToolCallsLeftOut: calls.length > MOST_CALLS ? calls.length - MOST_CALLS : undefined,
-    toolCalls: calls.slice(-MOST_CALLS).map((call) => ({
+    earlierToolCallsLeftOut: calls.length > MAX_CALLS ? calls.length - MAX_CALLS : undefined,
+    toolCalls: calls.slice(-MAX_CALLS).map((call) => ({
       tool: call.name,
       arguments: shorten(toJson(argsOf(call)), CALL_PART_LENGTH),
       result: shorten(resultText(call.after?.result), CALL_PART_LENGTH),

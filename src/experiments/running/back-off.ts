@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const FIRST_PAUSE_MS = 1000;
-const LONGEST_PAUSE_MS = 60_000;
+const MAX_PAUSE_MS = 60_000;
 
 /** Pauses an experiment after a rate limit, twice as long each time, until a trial gets through. */
 export class BackOff {
@@ -15,7 +15,7 @@ export class BackOff {
   /** Trials that were under way together meet the same limit, and count as one. */
   limited(): void {
     if (performance.now() < this.#until) return;
-    this.#pauseMs = Math.min(LONGEST_PAUSE_MS, Math.max(FIRST_PAUSE_MS, 2 * this.#pauseMs));
+    this.#pauseMs = Math.min(MAX_PAUSE_MS, Math.max(FIRST_PAUSE_MS, 2 * this.#pauseMs));
     this.#until = performance.now() + this.#pauseMs;
   }
 

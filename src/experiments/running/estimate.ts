@@ -2,7 +2,7 @@ import { usesIsolation } from '../../fork/policies.ts';
 import { UserError } from '../../model/errors.ts';
 import type { Budget, Experiment } from '../../model/experiment.ts';
 import type { Step } from '../recording.ts';
-import { LEAST_TRIALS } from '../search/cause.ts';
+import { MIN_TRIALS } from '../search/cause.ts';
 import { sum } from '../statistics.ts';
 import { charactersOf } from './meter.ts';
 import type { Source } from './source.ts';
@@ -90,7 +90,7 @@ export function estimateOf(planned: Planned, source: Source): Estimate {
 /** Throws for a budget that could not decide anything even at best: one trial of each variant, or the shortest search. */
 export function checkBudget({ design, budget }: Planned, source: Source): void {
   const isBlame = design.kind === 'blame';
-  const trials = isBlame ? LEAST_TRIALS : design.variants.length;
+  const trials = isBlame ? MIN_TRIALS : design.variants.length;
   const steps = isBlame
     ? source.steps.slice(-1)
     : design.variants.flatMap(({ checkpointId }) => stepsFrom(source, checkpointId));

@@ -22,7 +22,7 @@ export interface Prepared extends Planned {
 }
 
 /** Each is planned as a fork before anything starts. */
-const MOST_VARIANTS_AT_CUTS = 100;
+const MAX_VARIANTS_AT_CUTS = 100;
 
 /** A plan or a slow pattern holds the thread, so other work gets a turn between two. Throws if the caller has left. */
 export const giveWay = (signal: AbortSignal): Promise<void> => setImmediate(undefined, { signal });
@@ -122,8 +122,8 @@ export async function prepareComparison(
   signal: AbortSignal,
 ): Promise<Prepared> {
   const checkpointIds = [...new Set(request.checkpointIds)];
-  if (checkpointIds.length * request.variants.length > MOST_VARIANTS_AT_CUTS) {
-    const problem = `variants: the variants times the cuts may come to at most ${MOST_VARIANTS_AT_CUTS}`;
+  if (checkpointIds.length * request.variants.length > MAX_VARIANTS_AT_CUTS) {
+    const problem = `variants: the variants times the cuts may come to at most ${MAX_VARIANTS_AT_CUTS}`;
     throw new UserError('TOO_LARGE', problem, 'variants');
   }
   const [first = ''] = checkpointIds;

@@ -10,16 +10,16 @@ export const DEFAULT_BUDGET: Budget = {
 };
 
 export const DEFAULT_REPEAT = 10;
-export const MOST_TRIALS = 2000;
-const MOST_VARIANTS = 20;
-const MOST_CUTS = 50;
+export const MAX_TRIALS = 2000;
+const MAX_VARIANTS = 20;
+const MAX_CUTS = 50;
 const DAY_MS = 24 * 60 * 60 * 1000;
 
 const id = z.string().min(1);
 
 export const budgetSchema = z
   .strictObject({
-    maxTrials: z.number().int().positive().max(MOST_TRIALS),
+    maxTrials: z.number().int().positive().max(MAX_TRIALS),
     maxTokens: z.number().int().positive(),
     maxCost: z.number().positive(),
     maxDurationMs: z.number().int().positive().max(DAY_MS),
@@ -31,14 +31,14 @@ export const budgetSchema = z
 const settings = z.record(z.string(), z.unknown()).default({});
 
 export const comparisonSchema = z.strictObject({
-  checkpointIds: z.array(id).min(1, 'name a checkpoint to start from').max(MOST_CUTS),
+  checkpointIds: z.array(id).min(1, 'name a checkpoint to start from').max(MAX_CUTS),
   expect: expectationsSchema.default([]),
   variants: z
     .array(z.strictObject({ label: z.string().min(1).max(200).optional(), settings }))
     .min(1)
-    .max(MOST_VARIANTS)
+    .max(MAX_VARIANTS)
     .default([{ label: 'as recorded', settings: {} }]),
-  repeat: z.number().int().positive().max(MOST_TRIALS).default(DEFAULT_REPEAT),
+  repeat: z.number().int().positive().max(MAX_TRIALS).default(DEFAULT_REPEAT),
   budget: budgetSchema,
 });
 

@@ -19,8 +19,8 @@ export interface TrialContext {
 }
 
 /** A trial may take twice the steps of its source, and at least this many, before it counts as going round in circles. */
-const LEAST_STEP_LIMIT = 50;
-const LONGEST_PATH = 200;
+const MIN_STEP_LIMIT = 50;
+const MAX_PATH_LENGTH = 200;
 const REASON_LENGTH = 1000;
 
 /** What the trial did after its cut, beside what the source did there. */
@@ -30,7 +30,7 @@ function courseOf(trial: Recording, source: Source, job: Job): Pick<Trial, 'path
   const steps = cutsOf(trial).slice(inherited);
   const [first, recorded] = [steps[0], source.steps[inherited]];
   return {
-    path: steps.flatMap(({ calls }) => calls.map(({ name }) => name)).slice(0, LONGEST_PATH),
+    path: steps.flatMap(({ calls }) => calls.map(({ name }) => name)).slice(0, MAX_PATH_LENGTH),
     firstStep: first &&
       recorded && {
         calls: describeStep(first),
@@ -49,7 +49,7 @@ export async function runTrial(parts: ExperimentParts, context: TrialContext, jo
   const trial: Pick<Trial, 'runId' | 'path' | 'firstStep'> = { path: [] };
   const attempt = async (): Promise<Outcome> => {
     const config = {
-      maxSteps: Math.max(LEAST_STEP_LIMIT, 2 * source.steps.length),
+      maxSteps: Math.max(MIN_STEP_LIMIT, 2 * source.steps.length),
       ...settings,
       sourceRunId: source.run.runId,
       sourceCheckpointId: checkpointId,

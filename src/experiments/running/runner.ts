@@ -21,7 +21,7 @@ export interface RunnerParts extends ExperimentParts {
 }
 
 /** After this many void trials in a row, a variant or a search is given up. */
-export const MOST_VOIDS_IN_A_ROW = 10;
+export const MAX_VOIDS_IN_A_ROW = 10;
 
 const stopped = (stopReason: string): Ending => ({ status: 'stopped', stopReason });
 
@@ -86,7 +86,7 @@ export class Runner {
       if (ending) return ending;
       if (jobs.every((job) => this.#isGivenUp(job))) {
         const last = this.#voidsInARow.get(jobs[0]?.variant)?.at(-1);
-        return stopped(`${MOST_VOIDS_IN_A_ROW} trials in a row were void. The last: ${last?.reason}`);
+        return stopped(`${MAX_VOIDS_IN_A_ROW} trials in a row were void. The last: ${last?.reason}`);
       }
       for (const job of jobs) await this.#start(job);
       await Promise.all(this.#underWay);
@@ -106,7 +106,7 @@ export class Runner {
   }
 
   #isGivenUp({ variant }: Job): boolean {
-    return (this.#voidsInARow.get(variant)?.length ?? 0) >= MOST_VOIDS_IN_A_ROW;
+    return (this.#voidsInARow.get(variant)?.length ?? 0) >= MAX_VOIDS_IN_A_ROW;
   }
 
   /** Resolves once the trial is under way, or has been passed over. */

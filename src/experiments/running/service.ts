@@ -22,9 +22,9 @@ export type Request = ComparisonRequest | BlameRequest;
 
 export const TRIALS_AT_ONCE = 4;
 /** Each holds its source in memory. */
-const MOST_RUNNING = 16;
+const MAX_RUNNING = 16;
 /** Past this, the oldest that have ended are deleted. */
-const MOST_KEPT = 1000;
+const MAX_KEPT = 1000;
 
 /** Starts, stops and keeps experiments. Nothing runs unless a caller asks: not after a restart either. */
 export class ExperimentService {
@@ -198,8 +198,8 @@ export class ExperimentService {
 
   #checkRoom(): void {
     if (this.#closed) throw new UserError('UNAVAILABLE', 'The service is stopping.');
-    if (this.#running.size >= MOST_RUNNING) {
-      throw new UserError('BUSY', `${MOST_RUNNING} experiments are running already. Wait, or cancel one.`);
+    if (this.#running.size >= MAX_RUNNING) {
+      throw new UserError('BUSY', `${MAX_RUNNING} experiments are running already. Wait, or cancel one.`);
     }
   }
 
@@ -259,7 +259,7 @@ export class ExperimentService {
       for (const [age, { experimentId, sourceRunId, status }] of (this.#closed ? [] : await this.list()).entries()) {
         if (this.#closed) return;
         const isOrphan = (deletedRunIds?.has(sourceRunId) ?? true) && !(await store.getRun(sourceRunId));
-        if (isOrphan || (age >= MOST_KEPT && status !== 'running')) await this.#delete(experimentId);
+        if (isOrphan || (age >= MAX_KEPT && status !== 'running')) await this.#delete(experimentId);
       }
     }).catch((error: unknown) => logger.warn(`Old experiments could not be deleted: ${messageOf(error)}`));
   }

@@ -1,10 +1,10 @@
 import type { BlameVerdict, Probe } from '../../model/experiment.ts';
-import { BATCH_SIZE, type Evidence, LEAST_FRESH_TRIALS, type Observation } from './search.ts';
+import { BATCH_SIZE, type Evidence, MIN_FRESH_TRIALS, type Observation } from './search.ts';
 import { searchSteps } from './steps.ts';
 import { searchUnits, type Unit } from './units.ts';
 
 /** One batch to pick a suspect, and the fresh trials on both its sides. */
-export const LEAST_TRIALS = BATCH_SIZE + 2 * LEAST_FRESH_TRIALS;
+export const MIN_TRIALS = BATCH_SIZE + 2 * MIN_FRESH_TRIALS;
 
 export const CONTEXT = 'context';
 
@@ -37,7 +37,7 @@ function searchContext<U extends Unit>(units: U[], trials: readonly Observation[
       return found ? { ...found, next: givesUp ? [] : next } : finding;
     }
     found = finding;
-    patience = PATIENCE_WITH_PARTS * Math.max(trialsWithin(CONTEXT), LEAST_TRIALS);
+    patience = PATIENCE_WITH_PARTS * Math.max(trialsWithin(CONTEXT), MIN_TRIALS);
     within = unit.id;
     parts = unit.parts();
   }

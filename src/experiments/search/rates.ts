@@ -3,8 +3,8 @@ export const HIGH_RATES = [0.15, 0.25, 0.35, 0.5, 0.65, 0.8, 0.9, 0.98];
 export const LOW_RATES = [0.005, 0.03, 0.08, 0.15, 0.3, 0.45];
 
 /** Less than this is no drop that a few hundred trials could place. */
-const LEAST_RATIO = 2;
-const LEAST_GAP = 0.14;
+const MIN_RATIO = 2;
+const MIN_GAP = 0.14;
 
 export interface RatePair {
   high: number;
@@ -13,7 +13,7 @@ export interface RatePair {
 
 /** All are equally likely beforehand. */
 export const RATE_PAIRS: RatePair[] = HIGH_RATES.flatMap((high) =>
-  LOW_RATES.filter((low) => high >= low * LEAST_RATIO && high - low >= LEAST_GAP).map((low) => ({ high, low })),
+  LOW_RATES.filter((low) => high >= low * MIN_RATIO && high - low >= MIN_GAP).map((low) => ({ high, low })),
 );
 
 /** Where nothing is guilty, one rate holds throughout. */

@@ -51,22 +51,22 @@ export interface SearchState {
 }
 
 export const BATCH_SIZE = 4;
-export const LEAST_FRESH_TRIALS = 8;
-const MOST_FRESH_TRIALS = 30;
+export const MIN_FRESH_TRIALS = 8;
+const MAX_FRESH_TRIALS = 30;
 
 /** The fresh trials are tested up to seven times as they grow, so each test is stricter than the 0.05 of them all. */
 const SIGNIFICANCE_OF_A_LOOK = 0.012;
 /** Even a likely cause needs some support from fresh trials. */
 const SIGNIFICANCE_OF_A_HINT = 0.1;
 /** A cause divides the pass rate by at least this. Less is one stair of a gradual decline. */
-const LEAST_DROP = 3;
+const MIN_DROP = 3;
 
 const SURE = 0.95;
 const LIKELY = 0.9;
 /** Below this, a suspect's fresh trials have spoken against it, and the search goes on. */
 const DOUBTFUL = 0.5;
 /** Each suspect that is tested is one more chance to confirm a wrong one. */
-const MOST_SUSPECTS = 3;
+const MAX_SUSPECTS = 3;
 /** With this few trials left, a fair suspect is tested: later there would be no room to. */
 const RESERVE = 40;
 /** The last step has no cut after it. It is guilty if a rerun passes more often than this. */
@@ -91,12 +91,12 @@ const smallerSide = ({ withoutCause, withCause = withoutCause }: Evidence): numb
 
 function showsDrop({ withoutCause, withCause, pValue }: Evidence, significance: number): boolean {
   const share = (tally: Tally): number => tally.passed / sizeOf(tally);
-  return pValue <= significance && (!withCause || share(withoutCause) >= LEAST_DROP * share(withCause));
+  return pValue <= significance && (!withCause || share(withoutCause) >= MIN_DROP * share(withCause));
 }
 
 /** Brings both sides up to the size at which they are next tested. They alternate, in case the budget ends between. */
 function freshTrials(evidence: Evidence, suspect: number): Probe[] {
-  const size = Math.min(MOST_FRESH_TRIALS, Math.max(LEAST_FRESH_TRIALS, smallerSide(evidence) + BATCH_SIZE));
+  const size = Math.min(MAX_FRESH_TRIALS, Math.max(MIN_FRESH_TRIALS, smallerSide(evidence) + BATCH_SIZE));
   const probes: Probe[] = [];
   for (let made = 0; made < size; made += 1) {
     for (const name of ['withoutCause', 'withCause'] as const) {
@@ -111,10 +111,10 @@ function confirm(state: SearchState, suspect: number): Progress {
   const evidence = evidenceOf(state, suspect);
   const standsOut = (state.posterior.chances[suspect] ?? 0) >= LIKELY;
   const size = smallerSide(evidence);
-  if (size >= LEAST_FRESH_TRIALS && standsOut && showsDrop(evidence, SIGNIFICANCE_OF_A_LOOK)) {
+  if (size >= MIN_FRESH_TRIALS && standsOut && showsDrop(evidence, SIGNIFICANCE_OF_A_LOOK)) {
     return { verdict: 'confirmed', suspect, evidence, next: [] };
   }
-  if (size >= MOST_FRESH_TRIALS) return { verdict: 'inconclusive', suspect, evidence, next: [] };
+  if (size >= MAX_FRESH_TRIALS) return { verdict: 'inconclusive', suspect, evidence, next: [] };
   const isLikely = standsOut && showsDrop(evidence, SIGNIFICANCE_OF_A_HINT);
   return { verdict: isLikely ? 'likely' : 'inconclusive', suspect, evidence, next: freshTrials(evidence, suspect) };
 }
@@ -131,12 +131,10 @@ export function advance(state: SearchState): Progress {
   if (posterior.none >= LIKELY) return { verdict: 'inconclusive', next: [] };
 
   const leader = chances.reduce((best, chance, at) => (chance > (chances[best] ?? 0) ? at : best), 0);
-  const isLastChance = trialsLeft <= RESERVE && trialsLeft >= 2 * LEAST_FRESH_TRIALS;
+  const isLastChance = trialsLeft <= RESERVE && trialsLeft >= 2 * MIN_FRESH_TRIALS;
   if ((chances[leader] ?? 0) < (isLastChance ? DOUBTFUL : SURE)) {
     return { verdict: 'inconclusive', suspect: leader, next: posterior.explore(BATCH_SIZE) };
   }
   const suspects = new Set([leader, ...history.flatMap(({ probe }) => probe.confirms ?? [])]);
-  return suspects.size > MOST_SUSPECTS
-    ? { verdict: 'inconclusive', suspect: leader, next: [] }
-    : confirm(state, leader);
+  return suspects.size > MAX_SUSPECTS ? { verdict: 'inconclusive', suspect: leader, next: [] } : confirm(state, leader);
 }

@@ -7,14 +7,14 @@ const PRIOR_OF_NONE = 0.2;
 /** The odds, against one guilty step, that every step does a little of the harm. */
 const ODDS_OF_DECLINE = 0.1;
 /** In a shorter run, a decline cannot be told from a drop. */
-const LEAST_STEPS_OF_DECLINE = 4;
+const MIN_STEPS_OF_DECLINE = 4;
 /** Once a decline is this likely, more trials would be money spent on a step that is not there. */
 const SURE_OF_DECLINE = 0.95;
 /** Some runs pass only from their middle on, because a rerun of the early steps seldom gets that far. */
 const PRIOR_OF_LATE_START = 0.3;
 /** These two keep the work for a batch in line with the length of the run. */
-const MOST_STARTS = 25;
-const MOST_CUTS_WEIGHED = 64;
+const MAX_STARTS = 25;
+const MAX_CUTS_WEIGHED = 64;
 /** An early cut costs more model calls. Trials are scarce too, so that weighs only a little. */
 const COST_EXPONENT = 0.1;
 /** After this many trials, and one for each step, even odds are enough for "it fails from everywhere". */
@@ -56,7 +56,7 @@ function windowsOf(tallies: readonly Tally[], all: Tally): Window[] {
   const running = { passed: 0, failed: 0 };
   // Most cuts have no trials, so most windows hold the same counts as another.
   const fits = new Map<number, Fit>();
-  const stride = Math.ceil(tallies.length / MOST_STARTS);
+  const stride = Math.ceil(tallies.length / MAX_STARTS);
   const windows: Window[] = [];
   for (const [guilty, tally] of tallies.entries()) {
     before.push({ ...running });
@@ -108,8 +108,8 @@ function informationAt(cut: number, answers: readonly Answer[]): number {
 
 /** Every cut of a short run. Of a long one, those at even shares of the posterior, each with the next. */
 function cutsToWeigh(chances: readonly number[]): number[] {
-  if (chances.length <= MOST_CUTS_WEIGHED) return [...chances.keys()];
-  const share = (2 * sum(chances)) / MOST_CUTS_WEIGHED;
+  if (chances.length <= MAX_CUTS_WEIGHED) return [...chances.keys()];
+  const share = (2 * sum(chances)) / MAX_CUTS_WEIGHED;
   const cuts = new Set([0]);
   let gathered = 0;
   for (const [cut, chance] of chances.entries()) {
@@ -128,7 +128,7 @@ function weighSteps(stepCount: number, history: readonly Observation[]): Posteri
   const windows = windowsOf(tallies, all);
   const flatLogs = FLAT_RATES.map((rate) => logLikelihood(rate, all.passed, all.failed));
   const logOfNone = logMean(flatLogs) + Math.log(PRIOR_OF_NONE / (1 - PRIOR_OF_NONE));
-  const decline = stepCount >= LEAST_STEPS_OF_DECLINE ? declineOf(tallies) : undefined;
+  const decline = stepCount >= MIN_STEPS_OF_DECLINE ? declineOf(tallies) : undefined;
   const logOfDecline = decline ? decline.logLikelihood + Math.log(ODDS_OF_DECLINE) : Number.NEGATIVE_INFINITY;
   const weights = normalised([...windows.map(({ logWeight }) => logWeight), logOfNone, logOfDecline]);
   const [none = 0, chanceOfDecline = 0] = weights.slice(windows.length);
@@ -167,7 +167,7 @@ function weighSteps(stepCount: number, history: readonly Observation[]): Posteri
 export function searchSteps(stepCount: number, history: readonly Observation[], trialsLeft: number): Progress {
   const posterior = weighSteps(stepCount, history);
   // A rate that is low everywhere is hard to tell from a slight drop at the very end, and the context needs trials too.
-  const isOutOfPatience = sizeOf(tallyOf(history)) >= PATIENCE + Math.min(stepCount, MOST_CUTS_WEIGHED);
+  const isOutOfPatience = sizeOf(tallyOf(history)) >= PATIENCE + Math.min(stepCount, MAX_CUTS_WEIGHED);
   if (isOutOfPatience && posterior.none >= 0.5) return { verdict: 'inconclusive', next: [] };
   const progress = advance({
     posterior,

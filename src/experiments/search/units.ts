@@ -22,7 +22,7 @@ const NEED_AFTER_A_PASS = 0.25;
 /** The share of the posterior that a group should hold. */
 const GROUP_MASS = 0.5;
 /** A group stops growing before the chance that it spares every needed unit falls below this. */
-const LEAST_CHANCE_INTACT = 0.6;
+const MIN_CHANCE_INTACT = 0.6;
 
 /** A trial that counted, with the positions of the units that it blanked. */
 interface Test {
@@ -81,7 +81,7 @@ function drawGroup(units: readonly Unit[], chances: number[], needs: number[], r
   let [mass, intact] = [0, 1];
   for (const { at, chance } of drawn.filter(({ at }) => units[at]?.firstSeen === cut)) {
     const intactWithIt = intact * (1 - (needs[at] ?? 0));
-    if (group.size > 0 && (mass + chance / 2 > wanted || intactWithIt < LEAST_CHANCE_INTACT)) break;
+    if (group.size > 0 && (mass + chance / 2 > wanted || intactWithIt < MIN_CHANCE_INTACT)) break;
     group.add(at);
     mass += chance;
     intact = intactWithIt;

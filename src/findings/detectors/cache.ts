@@ -4,7 +4,7 @@ import { contextTokensOf, type ModelCall, type Turn, valueAt } from '../../sessi
 import { count, figure, quoted } from '../wording.ts';
 
 /** Less than this is too cheap to speak of. */
-const LEAST_TOKENS = 5000;
+const MIN_TOKENS = 5000;
 /** Providers keep a cache at least this long. After a longer pause it is written again with nobody at fault. */
 const CACHE_LIFETIME_MS = 5 * 60_000;
 /** A turn that was stopped at once has no call with tokens, so this many are tried. */
@@ -16,7 +16,7 @@ interface Rewrite {
 }
 
 const wroteOnly = ({ after }: ModelCall): boolean =>
-  after?.origin === 'LIVE' && after.usage?.cacheRead === 0 && after.usage.cacheWrite >= LEAST_TOKENS;
+  after?.origin === 'LIVE' && after.usage?.cacheRead === 0 && after.usage.cacheWrite >= MIN_TOKENS;
 
 /** Whether the earlier call left a cache that this one could have read. */
 function hadCache({ call, earlier }: Rewrite): boolean {

@@ -5,7 +5,7 @@ import { hashOf } from '../../recording/content.ts';
 import type { ToolCall, Turn } from '../../sessions/turn.ts';
 import { figure, named } from '../wording.ts';
 
-export const LONGEST_CYCLE = 8;
+export const MAX_CYCLE_LENGTH = 8;
 const SAME_CALL_ROUNDS = 5;
 const CYCLE_ROUNDS = 4;
 /** Waiting for something slow gives the same answer for a while, and is meant to. */
@@ -40,7 +40,7 @@ interface Repetition {
 function repetitions(keys: readonly string[]): Repetition[] {
   const found: Repetition[] = [];
   const taken = new Uint8Array(keys.length);
-  for (let period = 1; period <= LONGEST_CYCLE; period += 1) {
+  for (let period = 1; period <= MAX_CYCLE_LENGTH; period += 1) {
     const least = period * (period === 1 ? SAME_CALL_ROUNDS : CYCLE_ROUNDS);
     let start = 0;
     for (let at = period; at <= keys.length; at += 1) {

@@ -8,8 +8,8 @@ import { type ModelCall, type ToolCall, type Turn, valueAt } from '../../session
 import { cutText, finishReasonOf, genAiMessageOf, textPart, toolDefinitionsOf } from './messages.ts';
 
 /** With the whole conversation on each call, a trace would grow with the square of its run. */
-const MOST_INPUT_MESSAGES = 50;
-const MOST_INPUT_CHARACTERS = 200_000;
+const MAX_INPUT_MESSAGES = 50;
+const MAX_INPUT_CHARACTERS = 200_000;
 const CACHED_CHARACTERS = 4_000_000;
 
 /** What a run's spans say of its conversation. Each text is redacted before it is cut, so no cut leaves half a secret. */
@@ -99,7 +99,7 @@ export class TraceContent {
     for (const hash of hashes.toReversed()) {
       const message = await this.#convert(hash, genAiMessageOf);
       characters += message.length;
-      if (messages.length > 0 && characters > MOST_INPUT_CHARACTERS) break;
+      if (messages.length > 0 && characters > MAX_INPUT_CHARACTERS) break;
       messages.unshift(message);
     }
     return {
@@ -119,4 +119,4 @@ export class TraceContent {
   }
 }
 
-const firstInputOf = ({ length }: ContextRef): number => Math.max(0, length - MOST_INPUT_MESSAGES);
+const firstInputOf = ({ length }: ContextRef): number => Math.max(0, length - MAX_INPUT_MESSAGES);

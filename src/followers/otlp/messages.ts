@@ -3,7 +3,7 @@ import { isRecord, type JsonObject, toJson } from '../../model/json.ts';
 import { blocksOf, previewOf, resultText } from '../../model/message.ts';
 
 /** Receivers refuse or drop a span with a very long attribute. */
-const LONGEST_TEXT = 32_000;
+const MAX_TEXT_LENGTH = 32_000;
 
 export interface GenAiMessage {
   role: string;
@@ -11,14 +11,14 @@ export interface GenAiMessage {
 }
 
 export const cutText = (text: string): string =>
-  text.length > LONGEST_TEXT
-    ? `${previewOf(text, LONGEST_TEXT)}… [${text.length - LONGEST_TEXT} more characters]`
+  text.length > MAX_TEXT_LENGTH
+    ? `${previewOf(text, MAX_TEXT_LENGTH)}… [${text.length - MAX_TEXT_LENGTH} more characters]`
     : text;
 
 /** A value that is too long becomes the start of its JSON. */
 export function cutValue(value: unknown): unknown {
   const json = toJson(value);
-  return json.length > LONGEST_TEXT ? cutText(json) : value;
+  return json.length > MAX_TEXT_LENGTH ? cutText(json) : value;
 }
 
 const asText = (value: unknown): string => (typeof value === 'string' ? value : '');

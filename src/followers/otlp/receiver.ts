@@ -11,8 +11,8 @@ const PROTOBUF = 'application/x-protobuf';
 const RETRYABLE = new Set([429, 502, 503, 504]);
 const TIMEOUT_MS = 30_000;
 const FIRST_RETRY_MS = 500;
-const LONGEST_RETRY_MS = 60_000;
-const LONGEST_RETRY_AFTER_MS = 60 * 60_000;
+const MAX_RETRY_MS = 60_000;
+const MAX_RETRY_AFTER_MS = 60 * 60_000;
 
 /** An encoded ExportTraceServiceRequest. */
 export interface TraceRequest {
@@ -40,7 +40,7 @@ type Answer = Receipt | { retry: string; afterMs?: number };
 /** The header is a number of seconds, or a date. */
 function retryAfterMs(header: string | null): number | undefined {
   const ms = header && /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header ?? '') - Date.now();
-  return ms > 0 ? Math.min(ms, LONGEST_RETRY_AFTER_MS) : undefined;
+  return ms > 0 ? Math.min(ms, MAX_RETRY_AFTER_MS) : undefined;
 }
 
 function partialRejection(body: Uint8Array): { rejectedSpans?: number; errorMessage?: string } {
@@ -97,7 +97,7 @@ export class Receiver {
       if (tries >= maxTries) return { problem: answer.retry };
       onRetry?.(answer.retry);
       // The jitter keeps many gateways from coming back at the same moment.
-      const backoffMs = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** (tries - 1)) * (0.8 + 0.4 * Math.random());
+      const backoffMs = Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** (tries - 1)) * (0.8 + 0.4 * Math.random());
       await setTimeout(answer.afterMs ?? backoffMs, undefined, { signal });
     }
   }

@@ -7,7 +7,7 @@ import { useLoad } from '../use-load.ts';
 import { TextChange, ValueChanges } from './changes.tsx';
 import { wordHunks } from './word-hunks.ts';
 
-const MOST_CHANGED_WORDS = 600;
+const MAX_CHANGED_WORDS = 600;
 
 /** The service cuts a long text down to its first difference, and marks the cut. */
 const isCutShort = ({ kind, a, b }: ValueChangeFragment): boolean =>
@@ -26,7 +26,7 @@ function WholeChange({ of, ids, changes }: WholeProps): ReactNode {
     const [a = '', b = ''] = nodes.map((call) =>
       call?.__typename === 'ToolCall' ? (call.resultText ?? JSON.stringify(call.args)) : '',
     );
-    return { hunks: a === b ? undefined : wordHunks(a, b, MOST_CHANGED_WORDS) };
+    return { hunks: a === b ? undefined : wordHunks(a, b, MAX_CHANGED_WORDS) };
   });
   if (!data) return <Pending error={error} />;
   if (data.hunks) return <TextChange label={of} hunks={data.hunks} mono />;

@@ -11,7 +11,7 @@ interface Group {
   passRate: Rate | null;
 }
 
-const MOST_TICKS = 25;
+const MAX_TICKS = 25;
 const GRID = [1, 0.5, 0];
 
 const inWords = ({ value, low, high }: Rate): string => `${percent(value)} (${percent(low)} to ${percent(high)})`;
@@ -46,7 +46,7 @@ export function StepPlot({ report: { run, stepRates, blame } }: { report: Report
   const across = (step: number): CSSProperties => ({ left: `${(100 * (step - 0.5)) / stepCount}%` });
   const ticks: Report['stepRates'] = [];
   for (const rate of stepRates) {
-    if (rate.step - (ticks.at(-1)?.step ?? -Infinity) >= stepCount / MOST_TICKS) ticks.push(rate);
+    if (rate.step - (ticks.at(-1)?.step ?? -Infinity) >= stepCount / MAX_TICKS) ticks.push(rate);
   }
   return (
     <figure className="step-plot" aria-label="Pass rate by step">

@@ -15,7 +15,7 @@ import { useLoad } from '../use-load.ts';
 import { FileFold, WithToken } from './file-fold.tsx';
 
 const FIRST_FILES = 20;
-const MOST_FILES = 500;
+const MAX_FILES = 500;
 
 interface Changes {
   fileChangesExact: boolean | null;
@@ -65,8 +65,8 @@ function ChangeList({ title, doubt, version, load, loadDiff }: ListProps): React
             </WithToken>
           </FileFold>
         ))}
-        {edges.length < totalCount && first < MOST_FILES && (
-          <TextButton onClick={() => setFirst(MOST_FILES)}>Show more</TextButton>
+        {edges.length < totalCount && first < MAX_FILES && (
+          <TextButton onClick={() => setFirst(MAX_FILES)}>Show more</TextButton>
         )}
       </div>
     </Section>

@@ -11,7 +11,7 @@ export interface Axis {
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 const HOUR = 60 * MINUTE;
-const MOST_TICKS = 4;
+const MAX_TICKS = 4;
 const INTERVALS = [
   ...[1, 2, 5, 10, 20, 50, 100, 200, 500],
   ...[SECOND, MINUTE].flatMap((unit) => [1, 2, 5, 10, 15, 30].map((n) => n * unit)),
@@ -24,7 +24,7 @@ const resolutionAt = (ms: number): number => (ms > HOUR ? MINUTE : ms > MINUTE ?
 export function axisOf(steps: readonly { start: number; length: number }[]): Axis {
   const end = steps.reduce((latest, { start, length }) => Math.max(latest, start + length), 1);
   const start = steps.reduce((earliest, step) => Math.min(earliest, step.start), end - 1);
-  const least = Math.max((end - start) / MOST_TICKS, resolutionAt(end));
+  const least = Math.max((end - start) / MAX_TICKS, resolutionAt(end));
   const interval = INTERVALS.find((ms) => ms >= least) ?? Math.ceil(least / HOUR) * HOUR;
   const from = Math.floor(start / interval) * interval;
   const span = end - from;

@@ -33,7 +33,7 @@ const rowsOf = (step: Step): Row[] => [
 ];
 
 /** In a run with more steps than this, the axis covers only those in sight: else every bar would be a sliver. */
-const MOST_ON_ONE_AXIS = 60;
+const MAX_ON_ONE_AXIS = 60;
 
 const percent = (share: number): string => `${(100 * share).toFixed(3)}%`;
 
@@ -77,9 +77,9 @@ const Cells = memo(function Cells({ step, mostTokens, showsOrigin, running, find
 
 export function Waterfall({ run, steps, current, cut, findingAt, onChoose }: Props): ReactNode {
   const rows = useMemo(() => steps.flatMap(rowsOf), [steps]);
-  const [inSight, setInSight] = useState<[from: number, to: number]>([0, MOST_ON_ONE_AXIS]);
+  const [inSight, setInSight] = useState<[from: number, to: number]>([0, MAX_ON_ONE_AXIS]);
   const { from, span, interval, ticks } = axisOf(
-    steps.length > MOST_ON_ONE_AXIS ? rows.slice(...inSight).map(({ step }) => step) : steps,
+    steps.length > MAX_ON_ONE_AXIS ? rows.slice(...inSight).map(({ step }) => step) : steps,
   );
   const mostTokens = steps.reduce((most, step) => Math.max(most, step.modelCall?.contextTokens ?? 0), 1);
   const running = run.status === 'RUNNING';

@@ -4,7 +4,7 @@ import { keyed } from '../format.ts';
 /** The text of the search that led here, and the `SearchField` in which it was found. */
 export const Sought = createContext<{ text: string; field: string | null } | undefined>(undefined);
 
-const MOST_MARKS = 200;
+const MAX_MARKS = 200;
 
 const patternOf = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+');
 
@@ -16,7 +16,7 @@ export function withMatches(text: string, sought: string): ReactNode[] | undefin
   const pattern = new RegExp(`${patternOf(sought)}|${patternOf(JSON.stringify(sought).slice(1, -1))}`, 'giu');
   const pieces: ReactNode[] = [];
   let end = 0;
-  for (const [key, match] of keyed([...text.matchAll(pattern).take(MOST_MARKS)])) {
+  for (const [key, match] of keyed([...text.matchAll(pattern).take(MAX_MARKS)])) {
     pieces.push(
       text.slice(end, match.index),
       <mark key={key} ref={key === 0 ? reveal : undefined}>

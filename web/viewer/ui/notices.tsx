@@ -11,7 +11,7 @@ export interface Notice {
 }
 
 const SHOWN_MS = 6000;
-const MOST_SHOWN = 3;
+const MAX_SHOWN = 3;
 const notices = createStore<(Notice & { id: number })[]>([]);
 let lastId = 0;
 
@@ -21,7 +21,7 @@ const dismiss = (id: number): void => notices.set(notices.get().filter((notice) 
 export function notify(notice: Notice): void {
   const id = ++lastId;
   const others = notices.get().filter(({ text }) => text !== notice.text);
-  notices.set([...others, { ...notice, id }].slice(-MOST_SHOWN));
+  notices.set([...others, { ...notice, id }].slice(-MAX_SHOWN));
   if (notice.tone === 'plain' && !notice.link) setTimeout(() => dismiss(id), SHOWN_MS);
 }
 

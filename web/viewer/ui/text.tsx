@@ -7,7 +7,7 @@ import { Sought, withMatches } from './matches.tsx';
 /** How much of a text is loaded before the user asks for all of it. */
 export const FIRST_PART = 6000;
 
-const LONGEST_COLOURED = 50_000;
+const MAX_COLOURED_LENGTH = 50_000;
 const SAFE_IMAGE = /^image\/(png|jpeg|gif|webp)$/;
 
 interface Props {
@@ -30,7 +30,7 @@ export function Text({ text, size = text.length, onMore, prose }: Props): ReactN
     if (mayHideMatch) loadAll();
   }, [mayHideMatch]);
   const json = useMemo(() => {
-    const tokens = prose || text.length > LONGEST_COLOURED ? undefined : jsonTokens(text);
+    const tokens = prose || text.length > MAX_COLOURED_LENGTH ? undefined : jsonTokens(text);
     return (
       tokens &&
       keyed(tokens).map(([key, token]) => (

@@ -6,7 +6,7 @@ import { TABLES } from './tables.ts';
 
 /** The schema's version is the number of these that have run. Add to the list, and never change a released one. */
 const MIGRATIONS = [`${TABLES}; ${FUNCTIONS}`];
-const LEAST_POSTGRES = 14;
+const MIN_POSTGRES = 14;
 const NO_PRIVILEGE = '42501';
 
 const STATE = `SELECT current_setting('server_version_num')::int / 10000 AS postgres, current_setting('server_encoding') AS encoding,
@@ -25,7 +25,7 @@ async function checkedState(sql: Sql): Promise<{ version: number; hasSchema: boo
   const [{ postgres, encoding, hasSchema, comment }] = (await sql.all<State>(STATE)) as [State];
   const version = Number(/^ocdt schema (\d+)$/.exec(comment ?? '')?.[1] ?? 0);
   const problem = [
-    postgres < LEAST_POSTGRES && `is PostgreSQL ${postgres}, and ${LEAST_POSTGRES} or later is needed`,
+    postgres < MIN_POSTGRES && `is PostgreSQL ${postgres}, and ${MIN_POSTGRES} or later is needed`,
     encoding !== 'UTF8' && `has the encoding ${encoding}, and UTF8 is needed`,
     version > MIGRATIONS.length &&
       `has schema version ${version}, and this version knows up to ${MIGRATIONS.length}. Upgrade @ocdb/plugin`,
