@@ -33,6 +33,18 @@ export const optionsSchema = z.strictObject({
     })
     .prefault({})
     .describe("Snapshots of the agent's files."),
+  copyLimits: z
+    .strictObject({
+      diskMb: count
+        .default(10_240)
+        .describe('Disk space that a fork may add to its copy, in MiB. Less if the disk is low.'),
+      memoryMb: count
+        .optional()
+        .describe("Memory of a fork's commands together, in MiB. By default half the machine's."),
+      processes: count.default(4096).describe("Processes and threads of a fork's commands together."),
+    })
+    .prefault({})
+    .describe("Limits of a fork's private copy. Past one, the fork is stopped."),
   retention: z
     .strictObject({
       maxAgeDays: z.number().positive().optional().describe('Delete runs older than this.'),

@@ -16,7 +16,7 @@ export type Source = NonNullable<ForkSourceQuery['run']>;
 
 const CANCEL_TIMEOUT_MS = 30_000;
 /** The other endings are answers to what the fork was asked. */
-const BREAKDOWNS: ForkEndReason[] = ['CANCELLED', 'ERROR', 'MODEL_ERROR', 'SHUTDOWN', 'TIME_LIMIT'];
+const BREAKDOWNS: ForkEndReason[] = ['CANCELLED', 'ERROR', 'MODEL_ERROR', 'RESOURCE_LIMIT', 'SHUTDOWN', 'TIME_LIMIT'];
 
 export async function readSource(service: Service, id: string): Promise<Source> {
   return existing((await service.request(ForkSourceDocument, { id })).run, id);

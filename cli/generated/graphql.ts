@@ -229,6 +229,8 @@ export type ForkEndReason =
   | 'OUTPUTS_EXHAUSTED'
   /** It replayed the recording to its end, and ended as the source did. */
   | 'REPEATED_SOURCE'
+  /** Its private copy took too much disk or memory, or too many processes: see `limit`. */
+  | 'RESOURCE_LIMIT'
   /** The service stopped. */
   | 'SHUTDOWN'
   /** It reached its time limit. */
@@ -280,6 +282,23 @@ export type LeftOutReason =
   | 'TOO_LARGE'
   /** The gateway may not read it, or its name is not valid UTF-8. */
   | 'UNREADABLE';
+
+/** What the debugger limits in a fork. */
+export type LimitName =
+  /** The disk space that a private copy may take. */
+  | 'DISK'
+  /** The memory of a private copy's commands together. */
+  | 'MEMORY'
+  /** A large unrecorded path is mounted from today's workspace, and not every change can be made to it. */
+  | 'MOUNTED_PATH'
+  /** A command in a private copy has no network. */
+  | 'NETWORK'
+  /** A private copy has few of the files outside the workspace, and can change none. */
+  | 'OUTSIDE_COPY'
+  /** The processes and threads of a private copy's commands together. */
+  | 'PROCESSES'
+  /** The time that a command expectation may take. */
+  | 'TIME';
 
 /** Replaces the text of a message. Its tool calls, images and thinking stay. */
 export type MessageEditInput = {
@@ -729,7 +748,7 @@ export type MessageDetailsFragment = { index: number, role: string, toolName: st
     | { __typename: 'UnknownPart', type: string }
   > };
 
-export type CheckpointDetailsFragment = { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, executedArgs: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
+export type CheckpointDetailsFragment = { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, executedArgs: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
         | { __typename: 'ImagePart', mimeType: string | null }
         | { __typename: 'TextPart', text: string, size: number }
         | { __typename: 'ThinkingPart', text: string, size: number }
@@ -744,7 +763,7 @@ export type CheckpointDetailsQueryVariables = Exact<{
 }>;
 
 
-export type CheckpointDetailsQuery = { run: { checkpoint: { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, executedArgs: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
+export type CheckpointDetailsQuery = { run: { checkpoint: { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, executedArgs: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
             | { __typename: 'ImagePart', mimeType: string | null }
             | { __typename: 'TextPart', text: string, size: number }
             | { __typename: 'ThinkingPart', text: string, size: number }
@@ -773,13 +792,13 @@ export type ChangedTextFragment = { changed: boolean, hunks: Array<{ kind: DiffK
 
 export type ChangedValueFragment = { path: string, kind: DiffKind, a: unknown, b: unknown };
 
-export type DiffSideFragment = { id: string, index: number, toolCall: { name: string, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, miss: { difference: string } | null } | null };
+export type DiffSideFragment = { id: string, index: number, toolCall: { name: string, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null } | null };
 
-export type DiffStepFragment = { type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, miss: { difference: string } | null } | null } | null, b: { id: string, index: number, toolCall: { name: string, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, miss: { difference: string } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
+export type DiffStepFragment = { type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null } | null } | null, b: { id: string, index: number, toolCall: { name: string, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
 
-export type DiffedRunFragment = { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null };
+export type DiffedRunFragment = { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null };
 
-export type DiffOutlineFragment = { identical: boolean, summary: string, runA: { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null }, runB: { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } };
+export type DiffOutlineFragment = { identical: boolean, summary: string, runA: { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, runB: { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } };
 
 export type DiffQueryVariables = Exact<{
   a: string | number;
@@ -787,7 +806,7 @@ export type DiffQueryVariables = Exact<{
 }>;
 
 
-export type DiffQuery = { run: { diff: { identical: boolean, summary: string, runA: { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null }, runB: { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } } | null } | null };
+export type DiffQuery = { run: { diff: { identical: boolean, summary: string, runA: { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, runB: { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } } | null } | null };
 
 export type DiffStepsQueryVariables = Exact<{
   a: string | number;
@@ -798,7 +817,7 @@ export type DiffStepsQueryVariables = Exact<{
 }>;
 
 
-export type DiffStepsQuery = { run: { diff: { steps: { nodes: Array<{ type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, miss: { difference: string } | null } | null } | null, b: { id: string, index: number, toolCall: { name: string, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, miss: { difference: string } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null } | null };
+export type DiffStepsQuery = { run: { diff: { steps: { nodes: Array<{ type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null } | null } | null, b: { id: string, index: number, toolCall: { name: string, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null } | null };
 
 export type PassRateFragment = { value: number, low: number, high: number };
 
@@ -1089,19 +1108,19 @@ export type CheckpointAtQuery = { run: { checkpointCount: number, checkpoint: { 
 
 export type PagingFragment = { hasNextPage: boolean, endCursor: string | null };
 
-export type ForkCaveatsFragment = { staleCalls: number, missedCalls: number, waitingFor: string | null };
+export type ForkCaveatsFragment = { staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null };
 
-export type CallBasisFragment = { origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, miss: { difference: string } | null };
+export type CallBasisFragment = { origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null };
 
-export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null };
+export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null };
 
 export type RelatedRunFragment = { id: string, promptPreview: string | null };
 
 export type SomeRunsFragment = { totalCount: number, nodes: Array<{ id: string }> };
 
-export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null };
+export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null, limit: { name: LimitName, message: string } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null };
 
-export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, laterTurnOf: { id: string, promptPreview: string | null } | null, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null };
+export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, laterTurnOf: { id: string, promptPreview: string | null } | null, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null };
 
 export type RunsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -1110,14 +1129,14 @@ export type RunsQueryVariables = Exact<{
 }>;
 
 
-export type RunsQuery = { runs: { nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type RunsQuery = { runs: { nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type RunDetailsQueryVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null } | null };
+export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null, limit: { name: LimitName, message: string } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null } | null };
 
 export type RunStatusQueryVariables = Exact<{
   id: string | number;
@@ -1148,7 +1167,7 @@ export type TimelineQueryVariables = Exact<{
 }>;
 
 
-export type TimelineQuery = { run: { checkpoints: { nodes: Array<{ id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, laterTurnOf: { id: string, promptPreview: string | null } | null, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+export type TimelineQuery = { run: { checkpoints: { nodes: Array<{ id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, laterTurnOf: { id: string, promptPreview: string | null } | null, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
 export type SearchQueryVariables = Exact<{
   text: string;
@@ -1179,7 +1198,7 @@ export type CheckpointsSubscriptionVariables = Exact<{
 }>;
 
 
-export type CheckpointsSubscription = { checkpointAdded: { cursor: string, checkpoint: { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, run: { id: string, mode: RunMode, trigger: string | null, promptPreview: string | null }, laterTurnOf: { id: string, promptPreview: string | null } | null, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null } } };
+export type CheckpointsSubscription = { checkpointAdded: { cursor: string, checkpoint: { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, run: { id: string, mode: RunMode, trigger: string | null, promptPreview: string | null }, laterTurnOf: { id: string, promptPreview: string | null } | null, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null } } };
 
 export type SessionsQueryVariables = Exact<{
   first: number;
@@ -1352,6 +1371,10 @@ export const CallBasisFragmentDoc = new TypedDocumentString(`
   isolated
   stale
   staleReason
+  limit {
+    name
+    message
+  }
   miss {
     difference
   }
@@ -1430,6 +1453,10 @@ fragment CallBasis on ToolCall {
   isolated
   stale
   staleReason
+  limit {
+    name
+    message
+  }
   miss {
     difference
   }
@@ -1532,6 +1559,10 @@ fragment CallBasis on ToolCall {
   isolated
   stale
   staleReason
+  limit {
+    name
+    message
+  }
   miss {
     difference
   }
@@ -1595,6 +1626,10 @@ export const DiffSideFragmentDoc = new TypedDocumentString(`
   isolated
   stale
   staleReason
+  limit {
+    name
+    message
+  }
   miss {
     difference
   }
@@ -1664,6 +1699,10 @@ fragment CallBasis on ToolCall {
   isolated
   stale
   staleReason
+  limit {
+    name
+    message
+  }
   miss {
     difference
   }
@@ -1672,6 +1711,10 @@ export const ForkCaveatsFragmentDoc = new TypedDocumentString(`
     fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
+  limit {
+    name
+    message
+  }
   waitingFor
 }
     `, {"fragmentName":"ForkCaveats"}) as unknown as TypedDocumentString<ForkCaveatsFragment, unknown>;
@@ -1685,6 +1728,10 @@ export const DiffedRunFragmentDoc = new TypedDocumentString(`
     fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
+  limit {
+    name
+    message
+  }
   waitingFor
 }`, {"fragmentName":"DiffedRun"}) as unknown as TypedDocumentString<DiffedRunFragment, unknown>;
 export const DiffOutlineFragmentDoc = new TypedDocumentString(`
@@ -1753,6 +1800,10 @@ fragment DiffedRun on DebugRun {
 fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
+  limit {
+    name
+    message
+  }
   waitingFor
 }`, {"fragmentName":"DiffOutline"}) as unknown as TypedDocumentString<DiffOutlineFragment, unknown>;
 export const ExperimentRowFragmentDoc = new TypedDocumentString(`
@@ -2064,6 +2115,10 @@ export const ListedRunFragmentDoc = new TypedDocumentString(`
     fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
+  limit {
+    name
+    message
+  }
   waitingFor
 }`, {"fragmentName":"ListedRun"}) as unknown as TypedDocumentString<ListedRunFragment, unknown>;
 export const SomeRunsFragmentDoc = new TypedDocumentString(`
@@ -2131,6 +2186,10 @@ export const RunDetailsFragmentDoc = new TypedDocumentString(`
     fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
+  limit {
+    name
+    message
+  }
   waitingFor
 }
 fragment ListedRun on DebugRun {
@@ -2447,6 +2506,10 @@ fragment CallBasis on ToolCall {
   isolated
   stale
   staleReason
+  limit {
+    name
+    message
+  }
   miss {
     difference
   }
@@ -2614,6 +2677,10 @@ fragment DiffOutline on RunDiff {
 fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
+  limit {
+    name
+    message
+  }
   waitingFor
 }`) as unknown as TypedDocumentString<DiffQuery, DiffQueryVariables>;
 export const DiffStepsDocument = new TypedDocumentString(`
@@ -2682,6 +2749,10 @@ fragment CallBasis on ToolCall {
   isolated
   stale
   staleReason
+  limit {
+    name
+    message
+  }
   miss {
     difference
   }
@@ -3530,6 +3601,10 @@ export const RunsDocument = new TypedDocumentString(`
 fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
+  limit {
+    name
+    message
+  }
   waitingFor
 }
 fragment ListedRun on DebugRun {
@@ -3570,6 +3645,10 @@ export const RunDetailsDocument = new TypedDocumentString(`
     fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
+  limit {
+    name
+    message
+  }
   waitingFor
 }
 fragment ListedRun on DebugRun {
@@ -3735,6 +3814,10 @@ fragment CallBasis on ToolCall {
   isolated
   stale
   staleReason
+  limit {
+    name
+    message
+  }
   miss {
     difference
   }
@@ -3859,6 +3942,10 @@ fragment CallBasis on ToolCall {
   isolated
   stale
   staleReason
+  limit {
+    name
+    message
+  }
   miss {
     difference
   }

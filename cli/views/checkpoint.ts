@@ -68,6 +68,7 @@ export function printCheckpoint(
     ['Lossy', yellow(checkpoint.lossy.join(', '))],
     ['Miss', yellow(toolCall?.miss?.difference)],
     ['Stale', yellow(toolCall?.staleReason)],
+    ['Limit', yellow(toolCall?.limit?.message)],
     [
       'Fork',
       checkpoint.forkable ? `ocdt fork ${shellWord(shortId(runId))} --at ${index}` : dim(checkpoint.notForkableReason),

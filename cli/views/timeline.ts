@@ -102,6 +102,7 @@ export function printCheckpointRow(
     lossy.length > 0 && yellow('truncated or redacted: ', lossy.join(', ')),
     answered?.miss && yellow('missed, no recorded result: ', answered.miss.difference),
     answered?.stale && yellow('stale: ', answered.staleReason),
+    answered?.limit && yellow("the debugger's limit: ", answered.limit.message),
   ];
   for (const note of notes) if (note) out.block(note, NOTE_INDENT);
   if (answered) printChangedFiles(out, answered, NOTE_INDENT);

@@ -100,6 +100,7 @@ export const ForkEndReasonEnum = enumOf<ForkEndReason>('ForkEndReason', 'Why a f
   tool_miss: 'A reused call had no record, and `onMiss` was `STOP`.',
   max_steps: 'It reached `maxSteps`.',
   time_limit: 'It reached its time limit.',
+  resource_limit: 'Its private copy took too much disk or memory, or too many processes: see `limit`.',
   cancelled: 'It was cancelled.',
   shutdown: 'The service stopped.',
   error: "Something else went wrong: see the run's `error`.",

@@ -1,5 +1,35 @@
+import type { LimitHit, LimitName } from '../../src/model/limit.ts';
 import { builder } from '../builder.ts';
+import { ToolCallRef } from '../refs.ts';
+import { enumOf } from './enums.ts';
 import { ForkDetails } from './fork-details.ts';
+
+const LimitNameEnum = enumOf<LimitName>('LimitName', 'What the debugger limits in a fork.', {
+  disk: 'The disk space that a private copy may take.',
+  memory: "The memory of a private copy's commands together.",
+  processes: "The processes and threads of a private copy's commands together.",
+  time: 'The time that a command expectation may take.',
+  network: 'A command in a private copy has no network.',
+  outside_copy: 'A private copy has few of the files outside the workspace, and can change none.',
+  mounted_path: "A large unrecorded path is mounted from today's workspace, and not every change can be made to it.",
+});
+
+const LimitHitRef = builder.objectRef<LimitHit>('LimitHit').implement({
+  description: "A limit of the debugger's, which a real turn does not have. A trial that hits one is invalid.",
+  fields: (t) => ({
+    name: t.expose('name', { type: LimitNameEnum, description: 'Which limit it is.' }),
+    message: t.exposeString('message', { description: 'What happened, and what lifts the limit.' }),
+  }),
+});
+
+builder.objectField(ToolCallRef, 'limit', (t) =>
+  t.field({
+    type: LimitHitRef,
+    nullable: true,
+    description: 'In a fork: the limit that the call ran into.',
+    resolve: ({ after }) => after?.limit,
+  }),
+);
 
 builder.objectFields(ForkDetails, (t) => ({
   staleCalls: t.int({
@@ -9,6 +39,11 @@ builder.objectFields(ForkDetails, (t) => ({
   missedCalls: t.int({
     description: 'How many got no result, as the recording has none for them. Above 0, its ending may not be true.',
     resolve: (fork) => fork.missedCalls ?? 0,
+  }),
+  limit: t.expose('limit', {
+    type: LimitHitRef,
+    nullable: true,
+    description: 'The first limit that it ran into, in an inherited call too. Its ending may then not be true.',
   }),
   waitingFor: t.exposeString('waitingFor', {
     nullable: true,

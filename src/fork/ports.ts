@@ -1,6 +1,7 @@
 import type { HoldPort } from '../breakpoints/port.ts';
 import type { CallTarget } from '../model/call-target.ts';
 import type { ModelConfig } from '../model/checkpoint.ts';
+import type { LimitHit } from '../model/limit.ts';
 import type { Message, RequestedCall } from '../model/message.ts';
 import type { RunFacts } from '../model/run.ts';
 import type { CopyLocation } from '../model/workspace.ts';
@@ -74,7 +75,7 @@ export interface ToolRequest {
   /** Ask before any other tool runs. A string is the reason for which it must be blocked. Records the call. */
   admit(call: NestedCall): Promise<string | undefined>;
   /** Tell the outcome of each call that `admit` let through. */
-  nestedFinished(toolCallId: string, outcome: { result: unknown; isError?: boolean }): void;
+  nestedFinished(toolCallId: string, outcome: { result: unknown; isError?: boolean; limit?: LimitHit }): void;
   /** Tell what a call waits for, such as an exec approval, and `undefined` once it goes on. */
   onWaiting?(what: string | undefined): void;
   signal: AbortSignal;
@@ -97,6 +98,8 @@ export interface ToolOutcome {
   durationMs?: number;
   /** The port turned the call down without showing it to the host; `result` has the reason. */
   refused?: boolean;
+  /** The call ran into a limit of the private copy. */
+  limit?: LimitHit;
 }
 
 export interface ToolPort {

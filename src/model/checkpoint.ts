@@ -1,5 +1,6 @@
 import type { PauseRecord } from './breakpoint.ts';
 import type { CallRoute } from './call-target.ts';
+import type { LimitHit } from './limit.ts';
 import type { Message } from './message.ts';
 import type { Usage } from './usage.ts';
 import type { Snapshot } from './workspace.ts';
@@ -89,6 +90,8 @@ export interface CheckpointFields {
   stale?: string;
   /** The call ran in the fork's private copy of the workspace. */
   isolated?: boolean;
+  /** The call ran into a limit of the debugger's, so its result is not what a real turn would get. */
+  limit?: LimitHit;
   /** On the model call with which a fork goes on to a later turn of the session: the run that recorded that turn. */
   laterTurnOf?: string;
   /** On `after_tool_call` and `before_model_call`: the call was held at a breakpoint. */

@@ -1,5 +1,6 @@
 import type { Delivery } from './delivery.ts';
 import type { ForkConfig } from './fork-config.ts';
+import type { LimitHit } from './limit.ts';
 import type { Usage } from './usage.ts';
 
 export const RUN_MODES = ['live', 'fork', 'import'] as const;
@@ -62,6 +63,7 @@ export const FORK_END_REASONS = [
   'tool_miss',
   'max_steps',
   'time_limit',
+  'resource_limit',
   'cancelled',
   'shutdown',
   'error',
@@ -84,6 +86,8 @@ export interface ForkInfo {
   /** Tool calls whose results may not be true, the inherited ones too. While either is above 0, so may the ending. */
   staleCalls?: number;
   missedCalls?: number;
+  /** The first limit of the debugger's that the fork ran into, in an inherited call too. */
+  limit?: LimitHit;
   /** The fork of the parent's run that this fork's answer was carried into, and the other way round. */
   carriedInto?: string;
   carriedFrom?: string;

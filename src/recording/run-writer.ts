@@ -299,6 +299,7 @@ const STEP_FIELDS = [
   'miss',
   'stale',
   'isolated',
+  'limit',
   'laterTurnOf',
   'pause',
   'edits',

@@ -1,4 +1,5 @@
 import type { Checkpoint, Origin } from '../../model/checkpoint.ts';
+import type { LimitHit } from '../../model/limit.ts';
 import { type Message, resultMessage } from '../../model/message.ts';
 import { Content, type Context, refOf } from '../../recording/content.ts';
 import { type RunWriter, type StepFields, stepFieldsOf, type ToolEnd } from '../../recording/run-writer.ts';
@@ -31,6 +32,7 @@ export class ForkWriter {
   readonly #doubts = { staleCalls: 0, missedCalls: 0 };
   #turn: Cut;
   #divergenceNoted = false;
+  #limitNoted = false;
 
   constructor(store: CheckpointStore, cut: Cut, recording: ForkRecording) {
     this.#store = store;
@@ -88,7 +90,14 @@ export class ForkWriter {
     this.#recording.note(this.#doubts);
   }
 
-  #count({ stale, miss }: StepFields): void {
+  /** The fork is known by the first limit that it hits, since all that follows may come of it. */
+  hitLimit(limit: LimitHit): void {
+    if (!this.#limitNoted) this.#recording.note({ limit });
+    this.#limitNoted = true;
+  }
+
+  #count({ stale, miss, limit }: StepFields): void {
+    if (limit) this.hitLimit(limit);
     this.addDoubts({ staleCalls: stale === undefined ? 0 : 1, missedCalls: miss && miss.action !== 'execute' ? 1 : 0 });
   }
 
@@ -113,7 +122,7 @@ export class ForkWriter {
     const { writer } = this;
     const { toolCallId = '' } = checkpoint;
     const voided = { lossy: undefined, stale: undefined, miss: undefined, isolated: undefined, exitCode: undefined };
-    const fields = { ...stepFieldsOf(checkpoint), ...voided, origin: 'EDITED' } as const;
+    const fields = { ...stepFieldsOf(checkpoint), ...voided, limit: undefined, origin: 'EDITED' } as const;
     writer.workspace = checkpoint.workspace;
     if (call) writer.toolCall({ ...fields, ...call.target, toolCallId });
     else if (!message) return;

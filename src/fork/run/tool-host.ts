@@ -69,10 +69,10 @@ export class ToolHost {
         }),
       ),
       admit: async (nested) => this.#admit(nested, action),
-      nestedFinished: (toolCallId, { result, isError }) => {
+      nestedFinished: (toolCallId, { result, isError, limit }) => {
         if (signal.aborted || !this.#out.writer.toolCallIsOpen(toolCallId)) return;
         const message = resultMessage({ id: toolCallId, name: '' }, result, isError);
-        this.#out.toolResult({ toolCallId, result: message, isolated: copy && true });
+        this.#out.toolResult({ toolCallId, result: message, limit, isolated: copy && true });
       },
       onWaiting: (waitingFor) => {
         if (!signal.aborted) recording.note({ waitingFor });

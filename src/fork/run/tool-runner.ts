@@ -120,6 +120,7 @@ export class ToolRunner {
       pause: paused?.record,
       executedArgs: paused?.resolution.args,
       isolated: (action === 'isolate' && !outcome?.refused) || undefined,
+      limit: outcome?.limit ?? reused?.after?.limit,
       lossy: reused?.after?.lossy,
       durationMs: outcome?.durationMs ?? reused?.after?.durationMs,
     });

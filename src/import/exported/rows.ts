@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { PAUSE_ACTIONS } from '../../model/breakpoint.ts';
 import { BOUNDARIES, CONTENT_FIELDS, ORIGINS } from '../../model/checkpoint.ts';
 import { MISS_ACTIONS, MODEL_MODES, SYSTEM_PROMPT_SOURCES, TOOL_POLICIES } from '../../model/fork-config.ts';
+import { LIMITS } from '../../model/limit.ts';
 import { FORK_END_REASONS, RUN_STATUSES } from '../../model/run.ts';
 import { exportedSnapshot } from '../../workspace/transfer/imported-files.ts';
 import { nameOf, remarkOf, timeOf, usageOf } from '../values.ts';
@@ -54,6 +55,8 @@ const forkConfig = z
   })
   .partial();
 
+const limit = z.object({ name: z.enum(LIMITS), message: remark });
+
 const fork = z.object({
   config: forkConfig,
   systemPromptAddition: remark.optional(),
@@ -61,6 +64,7 @@ const fork = z.object({
   endReason: z.enum(FORK_END_REASONS).optional(),
   staleCalls: count.optional(),
   missedCalls: count.optional(),
+  limit: limit.optional(),
 });
 
 const delivery = z.object({ at: time, text: remark, afterIndex: id });
@@ -112,6 +116,7 @@ export const checkpointRow = z
     exitCode: z.number().transform((code) => code | 0),
     stale: remark,
     isolated: z.boolean(),
+    limit,
     laterTurnOf: z.string(),
     pause: z.object({
       action: z.enum(PAUSE_ACTIONS),

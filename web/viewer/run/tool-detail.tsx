@@ -37,6 +37,7 @@ export function ToolDetail({ step, call, onFork }: Props): ReactNode {
   return (
     <>
       {data.miss && <Callout tone="warn">No recorded result fits this call: {data.miss.difference}</Callout>}
+      {data.limit && <Callout tone="warn">This call hit a limit of the debugger's. {data.limit.message}</Callout>}
       {data.staleReason && <Callout tone="warn">This reused result may not be true here: {data.staleReason}</Callout>}
       {call.resultLost && (
         <Callout tone="warn">The imported file does not hold this result, so the call may have failed.</Callout>
