@@ -1,10 +1,13 @@
 import { Option } from 'commander';
+import { parseSelectors, splitAssignment } from '../../src/client/selector-text.ts';
 import { EVERY_TOOL, policyOf } from '../../src/fork/policies.ts';
+import type { CallSelector } from '../../src/model/call-selector.ts';
+import { messageOf } from '../../src/model/errors.ts';
 import { MISS_ACTIONS } from '../../src/model/fork-config.ts';
 import { invalid } from '../errors.ts';
 import type { MissAction, ToolPolicy, ToolPolicyInput } from '../generated/graphql.ts';
 import { repeatable, upper } from '../options.ts';
-import { objectIn, pairOf, resultOf } from './values.ts';
+import { pairOf, resultOf } from './values.ts';
 
 const TOOLS_HELP = `Tools (names or patterns joined by commas, or one with its arguments: 'exec{"command":"curl *"}'):`;
 
@@ -36,12 +39,12 @@ export const policyOptions = (): Option[] =>
   ].map((option) => option.helpGroup(TOOLS_HELP));
 
 /** Either names and patterns joined by commas, or one of them with the arguments that it is limited to. */
-export function toolsIn(flag: string, given: string): Omit<ToolPolicyInput, 'policy'>[] {
-  const brace = given.indexOf('{');
-  if (brace < 0) return given.split(',').map((tool) => ({ tool: tool.trim() }));
-  const args = objectIn(given.slice(brace));
-  if (!args) throw invalid(`${flag}: the arguments in "${given}" are not a JSON object.`);
-  return [{ tool: given.slice(0, brace).trim() || EVERY_TOOL, args }];
+export function toolsIn(flag: string, given: string): CallSelector[] {
+  try {
+    return parseSelectors(given);
+  } catch (error) {
+    throw invalid(`${flag}: ${messageOf(error)}`);
+  }
 }
 
 /** A tool that is named only here keeps the policy that it would have had. */
@@ -58,16 +61,9 @@ function withMissActions(policies: ToolPolicyInput[], pairs: string[] = []): Too
   }, policies);
 }
 
-function mockOf(flag: string, given: string): Omit<ToolPolicyInput, 'policy'> {
-  const [tool, value] = pairOf(flag, 'tool=result', given);
-  const brace = tool.indexOf('{');
-  if (brace < 0) return { tool, result: resultOf(value) };
-  // The arguments may hold "}=" themselves, so each such place is tried.
-  for (const { index } of given.matchAll(/\}=/g)) {
-    const args = objectIn(given.slice(brace, index + 1));
-    if (args) return { tool: tool.slice(0, brace) || EVERY_TOOL, args, result: resultOf(given.slice(index + 2)) };
-  }
-  throw invalid(`${flag}: the arguments in "${given}" are not a JSON object.`);
+function mocksIn(flag: string, given: string): Omit<ToolPolicyInput, 'policy'>[] {
+  const [selector, value] = splitAssignment(given) ?? pairOf(flag, 'tool=result', given);
+  return toolsIn(flag, selector).map((each) => ({ ...each, result: resultOf(value) }));
 }
 
 /** Always holds `*`: without it, the service really runs each tool that is not named. */
@@ -77,7 +73,9 @@ export function policiesOf(options: PolicyOptions): ToolPolicyInput[] {
     return [...new Map(tools.map((tool) => [JSON.stringify(tool), { ...tool, policy }])).values()];
   };
   const mocked = (flag: string, mocks: string[] = []): ToolPolicyInput[] =>
-    mocks.map((given) => ({ ...mockOf(flag, given), policy: 'MOCK_RESULT', isError: flag === '--mock-error' }));
+    mocks
+      .flatMap((given) => mocksIn(flag, given))
+      .map((mock) => ({ ...mock, policy: 'MOCK_RESULT', isError: flag === '--mock-error' }));
   const policies = [
     // Of the entries with arguments the first that fits counts, so those that let the least happen come first.
     ...named('--forbid', 'FORBID_REPLAY', options.forbid),
@@ -89,7 +87,6 @@ export function policiesOf(options: PolicyOptions): ToolPolicyInput[] {
   ];
   const general = policies.filter(({ args }) => args === undefined).map(({ tool }) => tool);
   const twice = general.find((tool, at) => general.indexOf(tool) !== at);
-  if (general.includes('')) throw invalid("A tool's name is empty.");
   if (twice) throw invalid(`"${twice}" was given two policies. Choose one.`);
   if (!general.includes(EVERY_TOOL)) policies.push({ tool: EVERY_TOOL, policy: 'REUSE_RESULT' });
   return withMissActions(policies, options.onMissFor);

@@ -39,7 +39,7 @@ export const ToolPolicyInput = builder.inputType('ToolPolicyInput', {
     args: t.field({
       type: 'JSON',
       description:
-        "Only calls whose arguments include these; the others go by the tool's other entry, or `*`. Except in a mock, `*` in a string stands for any text.",
+        "Only calls whose arguments include these; the others go by the tool's other entry, or `*`. In a string, `*` stands for any text.",
     }),
     onMiss: t.field({ type: MissActionEnum, description: "For these calls, in place of the fork's `onMiss`." }),
   }),

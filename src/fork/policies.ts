@@ -1,6 +1,7 @@
+import { type CallSelector, selects } from '../model/call-selector.ts';
 import type { ForkConfig, MissAction, Mock, ToolPolicy } from '../model/fork-config.ts';
 import { own } from '../model/json.ts';
-import { argsInclude, matchesPattern } from '../model/patterns.ts';
+import { matchesPattern } from '../model/patterns.ts';
 
 export const EVERY_TOOL = '*';
 
@@ -43,20 +44,19 @@ function mockFor({ mocks = [], mockResults = {} }: Policies, toolName: string): 
   return fitting([...mocks.filter((mock) => !mock.args), ...plain], toolName)[0];
 }
 
-/** Entries that are limited by arguments come first, mocks before rules. `spellings` are the call's arguments. */
-export function ruleFor(policies: Policies, toolName: string, ...spellings: unknown[]): CallRule {
-  const rules = (policies.rules ?? []).filter(({ tool }) => matchesPattern(tool, toolName));
-  const limited = rules.filter(({ args }) => args && spellings.some((given) => argsInclude(given, args)));
+/** Entries that are limited by arguments come first, mocks before rules. */
+export function ruleFor(policies: Policies, toolName: string, args: unknown, workspaceDir?: string): CallRule {
+  const isLimitedToCall = (entry: CallSelector): boolean =>
+    entry.args !== undefined && selects(entry, { toolName, args }, workspaceDir);
+  const rules = policies.rules ?? [];
+  const limited = rules.filter(isLimitedToCall);
   const general = fitting(
-    rules.filter(({ args }) => !args),
+    rules.filter((rule) => !rule.args),
     toolName,
   );
   const onMiss = [...limited, ...general].find((rule) => rule.onMiss)?.onMiss ?? policies.onMiss ?? 'error';
 
-  const limitedMock = policies.mocks?.find(
-    ({ tool, args }) =>
-      args && matchesPattern(tool, toolName) && spellings.some((given) => argsInclude(given, args, { exactly: true })),
-  );
+  const limitedMock = policies.mocks?.find(isLimitedToCall);
   if (limitedMock) return { policy: 'mock_result', mock: limitedMock, onMiss };
   const policy = limited.find((rule) => rule.policy)?.policy ?? policyOf(policies, toolName);
   if (policy !== 'mock_result') return { policy, onMiss };

@@ -56,7 +56,7 @@ const failure = (error: string): Interception => ({ intercepted: true, error });
 function decide(fork: InterceptedFork, toolCallId: string, toolName: string, args: unknown): [Decision, Interception] {
   const { policies, setting, ledger } = fork;
   const call = knownCall(toolName, args, setting.workspaceDir);
-  const { policy, mock, onMiss } = ruleFor(policies, toolName, args, call.args);
+  const { policy, mock, onMiss } = ruleFor(policies, toolName, args, setting.workspaceDir);
   if (policy === 'forbid_replay') {
     const error = `The tool "${toolName}" is forbidden in this replay (forbid_replay), and did not run.`;
     return [{ action: 'deny', policy, call }, failure(error)];

@@ -1,5 +1,6 @@
+import { selects } from './call-selector.ts';
 import type { JsonObject } from './json.ts';
-import { argsInclude, matchesPattern } from './patterns.ts';
+import { matchesPattern } from './patterns.ts';
 
 export const BREAKPOINT_SCOPES = ['all', 'live', 'forks'] as const;
 export type BreakpointScope = (typeof BREAKPOINT_SCOPES)[number];
@@ -35,15 +36,17 @@ export interface Stop {
   sessionKey?: string;
   toolName?: string;
   args?: unknown;
+  workspaceDir?: string;
 }
 
-export function stopsAt(breakpoint: Breakpoint, { agentId, sessionKey = '', toolName, args }: Stop): boolean {
+export function stopsAt(breakpoint: Breakpoint, stop: Stop): boolean {
+  const { agentId, sessionKey = '', toolName, args, workspaceDir } = stop;
   if (Date.now() >= breakpoint.expiresAt) return false;
   if (breakpoint.agentId !== undefined && breakpoint.agentId !== agentId) return false;
   if (breakpoint.sessionKey !== undefined && !matchesPattern(breakpoint.sessionKey, sessionKey)) return false;
   if (toolName === undefined) return breakpoint.modelCalls;
-  if (breakpoint.tool === undefined || !matchesPattern(breakpoint.tool, toolName)) return false;
-  return !breakpoint.args || argsInclude(args, breakpoint.args);
+  const { tool } = breakpoint;
+  return tool !== undefined && selects({ tool, args: breakpoint.args }, { toolName, args }, workspaceDir);
 }
 
 /** What the user decides at a pause. With nothing in it, the run goes on. */

@@ -263,7 +263,7 @@ export type ToolPolicy =
 
 /** What a fork does with the calls to one tool. */
 export type ToolPolicyInput = {
-  /** Only calls whose arguments include these; the others go by the tool's other entry, or `*`. Except in a mock, `*` in a string stands for any text. */
+  /** Only calls whose arguments include these; the others go by the tool's other entry, or `*`. In a string, `*` stands for any text. */
   args?: unknown;
   /** For `MOCK_RESULT`: the result is an error. */
   isError?: boolean | null | undefined;

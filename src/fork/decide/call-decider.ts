@@ -67,7 +67,7 @@ export class CallDecider {
   /** Whether a call may run that is made from inside another, which cannot be given a result in its place. */
   admits({ toolName, args }: CallTarget, within: Decision['action']): boolean {
     const { config, cut } = this.#fork;
-    const { policy } = ruleFor(config, toolName, args, knownCall(toolName, args, cut.source.workspaceDir).args);
+    const { policy } = ruleFor(config, toolName, args, cut.source.workspaceDir);
     return within === 'isolate'
       ? policy === 'isolate' && this.#canIsolate({ toolName, args })
       : policy === 're_execute';

@@ -130,9 +130,11 @@ export function transition(fork: PreparedFork, previous: ForkState, result: Resu
 const FINISHED: ForkOutcome = { status: 'completed', reason: 'finished' };
 
 /** A call that the source left unanswered stays so in a replay, which then ends as the source did. */
-function staysUnanswered({ recorded, target, edited }: DueCall, { config }: PreparedFork): boolean {
+function staysUnanswered({ recorded, target, edited }: DueCall, { config, cut }: PreparedFork): boolean {
   if (recorded?.after || edited) return false;
-  return ['reuse_result', 'isolate'].includes(ruleFor(config, target.toolName, target.args).policy);
+  return ['reuse_result', 'isolate'].includes(
+    ruleFor(config, target.toolName, target.args, cut.source.workspaceDir).policy,
+  );
 }
 
 function endingOf({ source: { status, error } }: Cut): ForkOutcome {

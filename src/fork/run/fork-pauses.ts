@@ -32,9 +32,9 @@ export class ForkPauses {
 
   async #pause(target: CallTarget | undefined): Promise<Resumed | undefined> {
     const { runId, fork, store, storage, breakpoints, signal, whilePaused } = this.#job;
-    const { agentId, sessionKey } = fork.subject.facts;
+    const { agentId, sessionKey, workspaceDir } = fork.subject.facts;
     const stop = { agentId, sessionKey, toolName: target?.toolName, args: target?.args };
-    const breakpoint = breakpoints?.hitInFork(runId, stop);
+    const breakpoint = breakpoints?.hitInFork(runId, { ...stop, workspaceDir });
     if (!breakpoint || !breakpoints) return undefined;
     const { context } = this.#out.writer;
     // An edit is not in the store until a checkpoint names it.

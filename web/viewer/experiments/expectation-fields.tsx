@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
+import { parseSelectors } from '../../../src/client/selector-text.ts';
 import type { ExpectationInput } from '../../generated/graphql.ts';
 import { keyed } from '../format.ts';
-import { parseObject } from '../json-input.ts';
 import { Check, CloseButton, Select, TextButton } from '../ui/controls.tsx';
 
 interface Condition {
@@ -14,16 +14,13 @@ interface Condition {
 /** What is no number is sent as a negative one, which the service refuses in words. */
 const amount = (text: string, form: RegExp): number => (form.test(text.trim()) ? Number(text) : -1);
 
-/** Arguments that are not yet whole are sent as text, which the service refuses in words. */
+/** What is not yet one whole selector is sent as arguments that are text, which the service refuses in words. */
 function toolOf(text: string): ExpectationInput {
-  const at = text.indexOf('{');
-  if (at < 0) return { toolUsed: { name: text.trim() } };
-  const [name, given] = [text.slice(0, at).trim(), text.slice(at)];
   try {
-    return { toolUsed: { name, args: parseObject(given, 'The arguments') } };
-  } catch {
-    return { toolUsed: { name, args: given } };
-  }
+    const [first, second] = parseSelectors(text);
+    if (first && !second) return { toolUsed: { name: first.tool, args: first.args } };
+  } catch {}
+  return { toolUsed: { name: text.trim(), args: text } };
 }
 
 function fileOf(text: string): ExpectationInput {
