@@ -8,6 +8,7 @@ import { ForkEngine } from '../src/fork/fork-engine.ts';
 import { ForkService } from '../src/fork/fork-service.ts';
 import { ReplayProvider } from '../src/fork/replay-provider.ts';
 import { createToolIntercept, type ToolIntercept } from '../src/fork/tool-intercept.ts';
+import { describeOpenClawCall } from '../src/host/openclaw-calls.ts';
 import { DebugServer } from '../src/http/server.ts';
 import { LIMITS } from '../src/limits.ts';
 import type { CaptureHooks } from '../src/recording/events.ts';
@@ -18,7 +19,7 @@ import { CheckpointStore } from '../src/store/checkpoint-store.ts';
 import { defaultLogger } from '../src/util/logger.ts';
 import { WorkspaceService } from '../src/workspace/service.ts';
 import { openFleet } from './open-fleet.ts';
-import type { Host, Options } from './options.ts';
+import type { Environment, Options } from './options.ts';
 import { Startup } from './startup.ts';
 
 export interface Plugin {
@@ -52,44 +53,47 @@ export interface Plugin {
 /** Assembles the components and starts the service. Throws if an option is not valid. */
 export function createPlugin(options?: Options): Plugin;
 /** @internal */
-export function createPlugin(options: Options | undefined, host: Host): Plugin;
-export function createPlugin(options?: Options, host: Host = {}): Plugin {
+export function createPlugin(options: Options | undefined, environment: Environment): Plugin;
+export function createPlugin(options?: Options, environment: Environment = {}): Plugin {
   const settings = resolveSettings(options);
-  const { logger = defaultLogger, monitor = new RecorderMonitor() } = host;
-  const { databaseUrl } = host;
+  const { logger = defaultLogger, monitor = new RecorderMonitor() } = environment;
+  const { databaseUrl } = environment;
   // A fleet's database holds the conversations of many users.
   if (databaseUrl) settings.auth = 'all';
   const store = new CheckpointStore(
     { storeDir: settings.storeDir, maxRuns: settings.maxRuns, logger },
     databaseUrl ? () => openFleet(databaseUrl, settings.storeDir, logger) : undefined,
   );
-  const { privatePaths } = host;
+  const { privatePaths } = environment;
   const workspaces = new WorkspaceService({ store, settings, stateDir: privatePaths?.[0], privatePaths, logger });
   const { tracker } = workspaces;
   // The store has a writer only once it is open.
   const sink: RecordingSink = { write: (write) => store.writer.write(write), has: (runId) => store.writer.has(runId) };
-  const recorder = new Recorder({ sink, tracker, settings, monitor, countEvents: !host.monitor, logger });
+  const recorder = new Recorder({ sink, tracker, settings, monitor, countEvents: !environment.monitor, logger });
   const replay = {
     forkEngine: new ForkEngine(store),
     replayProvider: new ReplayProvider(),
     contextEngine: new DebugContextEngine(),
     toolIntercept: createToolIntercept(),
   };
-  const ports = { model: host.model, tools: host.tools };
+  const { model, tools, describeCall = describeOpenClawCall } = environment;
   const { maxConcurrentForks, forkQuotaMb } = settings;
-  const breakpoints = new BreakpointService({ holds: host.holds, storedIdOf: (runId) => recorder.storedIdOf(runId) });
+  const breakpoints = new BreakpointService({
+    holds: environment.holds,
+    storedIdOf: (runId) => recorder.storedIdOf(runId),
+  });
   const forks = new ForkService({
     ...replay,
     store,
-    ports,
+    host: { model, tools, describeCall },
     workspaces,
     breakpoints,
     maxConcurrentForks,
     forkQuotaMb,
     logger,
   });
-  const experiments = new ExperimentService({ store, forks, workspaces, model: host.model, logger });
-  const limits = { ...LIMITS, ...host.limits };
+  const experiments = new ExperimentService({ store, forks, workspaces, model, logger });
+  const limits = { ...LIMITS, ...environment.limits };
   const services = {
     store,
     forks,
@@ -100,11 +104,11 @@ export function createPlugin(options?: Options, host: Host = {}): Plugin {
     settings,
     limits,
     logger,
-    process: host.process,
+    process: environment.process,
   };
   const chat = new Chat(services);
   const server = new DebugServer(services, createEndpoint);
-  const startup = new Startup(services, server, host.onHealth);
+  const startup = new Startup(services, server, environment.onHealth);
   startup.ready.then(
     () => experiments.open(),
     () => {},

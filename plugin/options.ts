@@ -1,13 +1,13 @@
 import type { ProcessStatus } from '../src/app/status.ts';
-import type { HostPorts } from '../src/fork/ports.ts';
+import type { Host } from '../src/host/contract.ts';
 import type { Limits } from '../src/limits.ts';
 import type { RecorderMonitor } from '../src/recording/monitor.ts';
 import type { Logger } from '../src/util/logger.ts';
 
 export { type Options, optionsSchema } from '../src/settings.ts';
 
-/** What a gateway lends the plugin: the second argument of `createPlugin(options, host)`. */
-export interface Host extends HostPorts {
+/** The host and the surroundings that the plugin runs in: the second argument of `createPlugin`. */
+export interface Environment extends Partial<Host> {
   logger?: Logger;
   /** Serves a fleet's database in place of a store on disk. `storeDir` then holds only the token. */
   databaseUrl?: string;

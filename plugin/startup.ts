@@ -6,7 +6,7 @@ import { messageOf, systemCodeOf } from '../src/model/errors.ts';
 import { PLUGIN_ID } from '../src/settings.ts';
 import { startRetention } from '../src/store/retention.ts';
 import type { WorkspaceService } from '../src/workspace/service.ts';
-import type { Host } from './options.ts';
+import type { Environment } from './options.ts';
 
 const RETRY_MS = 5000;
 
@@ -20,7 +20,7 @@ export class Startup {
   readonly ready: Promise<void>;
   readonly #services: Parts;
   readonly #server: DebugServer;
-  readonly #onHealth: Host['onHealth'];
+  readonly #onHealth: Environment['onHealth'];
   #timer: NodeJS.Timeout | undefined;
   #listening: Promise<void> | undefined;
   #stopRetention: (() => void) | undefined;
@@ -29,7 +29,7 @@ export class Startup {
   #lastProblem: string | undefined;
   #stopped = false;
 
-  constructor(services: Parts, server: DebugServer, onHealth: Host['onHealth']) {
+  constructor(services: Parts, server: DebugServer, onHealth: Environment['onHealth']) {
     this.#onHealth = onHealth;
     this.#services = services;
     this.#server = server;

@@ -14,6 +14,7 @@ const MAY_IMPORT = {
 const SRC_LAYERS = [
   'util',
   'model',
+  'host',
   'client',
   'limits.ts',
   'settings.ts',

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { HoldPort, Watch } from '../../src/breakpoints/port.ts';
+import type { HoldPort, Watch } from '../../src/host/contract.ts';
 import {
   MAX_PAUSE_MS,
   type PauseRecord,

@@ -1,4 +1,4 @@
-import type { HostPorts, ModelPort, ToolPort } from '../../src/fork/ports.ts';
+import type { HostPorts, ModelPort, ToolPort } from '../../src/host/contract.ts';
 import { currentConfig, type Runtime } from './host.ts';
 
 type Ports = { model: ModelPort; tools: ToolPort };

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import type { HeldCall, HoldPort } from '../host/contract.ts';
 import { type Breakpoint, type Resolution, type Resumed, resumed, type Stop, stopsAt } from '../model/breakpoint.ts';
 import type { ContextRef } from '../model/checkpoint.ts';
 import { UserError } from '../model/errors.ts';
 import { newBreakpoint, parseResolution } from './input.ts';
-import type { HeldCall, HoldPort } from './port.ts';
 
 const MAX_BREAKPOINTS = 100;
 

@@ -49,18 +49,18 @@ export class ForkService {
 
   /** Runs nothing. */
   async plan(input: unknown, { mayCauseEffects }: Permission = { mayCauseEffects: false }): Promise<PlanReport> {
-    const { ports, workspaces } = this.#parts;
+    const { host, workspaces } = this.#parts;
     const { own, parent } = await this.#launcher.plan(parseForkConfig(input));
     let refusal: UserError | undefined;
     for (const { fork, plan } of parent ? [own, parent] : [own]) {
       try {
-        const liveModel = await checkHost(ports, fork, plan);
-        if (liveModel && fork.config.modelOverride?.ref && (await ports.model?.isUnlisted?.(liveModel))) {
+        const liveModel = await checkHost(host, fork, plan);
+        if (liveModel && fork.config.modelOverride?.ref && (await host.model?.isUnlisted?.(liveModel))) {
           plan.warnings.push(
             `The gateway's config does not list the model "${modelRefOf(liveModel)}". Check its spelling.`,
           );
         }
-        if (ports.tools) await markRefusals(ports.tools, fork, plan, liveModel);
+        if (host.tools) await markRefusals(host.tools, fork, plan, liveModel);
       } catch (error) {
         if (!isUserError(error)) throw error;
         refusal ??= error;

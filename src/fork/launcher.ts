@@ -1,4 +1,5 @@
 import type { BreakpointService } from '../breakpoints/service.ts';
+import type { Host, HostPorts } from '../host/contract.ts';
 import { isUserError, messageOf, UserError } from '../model/errors.ts';
 import type { ForkConfig } from '../model/fork-config.ts';
 import type { DebugRun } from '../model/run.ts';
@@ -8,7 +9,6 @@ import type { Logger } from '../util/logger.ts';
 import type { Workspaces } from '../workspace/workspaces.ts';
 import type { DebugContextEngine } from './context-engine.ts';
 import type { ForkEngine } from './fork-engine.ts';
-import type { HostPorts } from './ports.ts';
 import { checkHost } from './prepare/check-host.ts';
 import { findTakenAnswer, lastFilesOf, replyOf, type TakenAnswer } from './prepare/parent-run.ts';
 import { type ForkPlan, planAfterChange, planFork } from './prepare/plan.ts';
@@ -29,7 +29,7 @@ export interface LauncherParts {
   replayProvider: ReplayProvider;
   contextEngine: DebugContextEngine;
   toolIntercept: ToolIntercept;
-  ports: HostPorts;
+  host: Host;
   workspaces?: Workspaces;
   breakpoints?: BreakpointService;
   forkQuotaMb: number;
@@ -89,9 +89,9 @@ export class ForkLauncher {
     config: ForkConfig,
     options?: PrepareOptions,
   ): Promise<{ own: PlannedFork; parent?: PlannedFork & TakenAnswer }> {
-    const { store, ports } = this.#parts;
+    const { store, host } = this.#parts;
     const planned = async (asked: ForkConfig, how?: PrepareOptions): Promise<PlannedFork> => {
-      const fork = await prepare({ store, tools: ports.tools }, asked, how);
+      const fork = await prepare({ store, host }, asked, how);
       return { fork, plan: await planFork(fork) };
     };
     if (!config.intoParent) return { own: await planned(config, options) };
@@ -134,13 +134,13 @@ export class ForkLauncher {
     hold: (runId: string) => void,
     release: () => void,
   ): Promise<LaunchedFork> {
-    const { store, forkEngine, ports, forkQuotaMb } = this.#parts;
+    const { store, forkEngine, host, forkQuotaMb } = this.#parts;
     const { authorize, observer = {}, overrides, carriedFrom } = options;
     if (this.#closed) throw new UserError('UNAVAILABLE', 'The service is stopping.');
     const { own, parent } = await this.plan(config, { hold, files: carriedFrom?.files });
     const both = parent ? [own, parent] : [own];
     for (const { plan } of both) authorize(plan);
-    for (const { fork, plan } of both) await checkHost(ports, fork, plan);
+    for (const { fork, plan } of both) await checkHost(host, fork, plan);
     await requireRoomForForks(store, forkQuotaMb);
 
     const { fork } = own;
@@ -162,12 +162,12 @@ export class ForkLauncher {
       replayProvider: this.#parts.replayProvider,
       contextEngine: this.#parts.contextEngine,
       toolIntercept: this.#parts.toolIntercept,
-      ...clearedBy(plan, ports),
+      ...clearedBy(plan, host),
       async clearChange(change) {
         const wider = planAfterChange(fork, plan, change);
-        await checkHost(ports, fork, wider);
+        await checkHost(host, fork, wider);
         plan = wider;
-        Object.assign(job, clearedBy(plan, ports));
+        Object.assign(job, clearedBy(plan, host));
       },
       breakpoints: overrides?.experimentId === undefined ? this.#parts.breakpoints : undefined,
       whilePaused: (pause) => limit.suspendedFor(pause),

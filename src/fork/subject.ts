@@ -1,8 +1,8 @@
+import type { ForkSubject } from '../host/contract.ts';
 import type { ForkConfig } from '../model/fork-config.ts';
 import { defined } from '../model/json.ts';
 import { toolNameOf } from '../model/openclaw-tools.ts';
 import { type DebugRun, factsOf, type RunFacts } from '../model/run.ts';
-import type { ForkSubject } from './ports.ts';
 import type { Cut } from './prepare/cut.ts';
 
 export const isImported = (run: DebugRun): boolean => run.mode === 'import' || run.fork?.ofImport === true;

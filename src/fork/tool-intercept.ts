@@ -1,9 +1,9 @@
+import { describeOpenClawCall } from '../host/openclaw-calls.ts';
 import type { CallTarget } from '../model/call-target.ts';
 import type { ToolCallRecord } from '../model/checkpoint.ts';
 import type { ForkConfig, MissAction, ToolPolicy } from '../model/fork-config.ts';
 import { resultText } from '../model/message.ts';
-import { isFileTool, isShellTool } from '../model/openclaw-tools.ts';
-import { type KnownCall, knownCall, type LedgerRecord } from './decide/known-call.ts';
+import { type Describe, describerOf, type KnownCall, type LedgerRecord } from './decide/known-call.ts';
 import { Ledger, type Match, type Nearest } from './decide/ledger.ts';
 import { type Policies, ruleFor } from './policies.ts';
 
@@ -25,6 +25,7 @@ export interface ForkSetting {
   /** The calls from before the cut. */
   inherited?: readonly LedgerRecord[];
   workspaceDir?: string;
+  describe: Describe;
   /** The hash of the fork's files, while they are known for sure. */
   files?(): string | undefined;
   /** Whether the call can run in a private copy. Any other call under `isolate` is reused. */
@@ -55,7 +56,7 @@ const failure = (error: string): Interception => ({ intercepted: true, error });
 
 function decide(fork: InterceptedFork, toolCallId: string, toolName: string, args: unknown): [Decision, Interception] {
   const { policies, setting, ledger } = fork;
-  const call = knownCall(toolName, args, setting.workspaceDir);
+  const call = setting.describe(toolName, args);
   const { policy, mock, onMiss } = ruleFor(policies, toolName, args, setting.workspaceDir);
   if (policy === 'forbid_replay') {
     const error = `The tool "${toolName}" is forbidden in this replay (forbid_replay), and did not run.`;
@@ -72,7 +73,7 @@ function decide(fork: InterceptedFork, toolCallId: string, toolName: string, arg
   if (match) return [decided('reuse'), { intercepted: true, result: match.result }];
 
   // What was meant for the private copy never falls back to the real workspace.
-  const staysOut = policy === 'isolate' && (isFileTool(toolName) || isShellTool(toolName));
+  const staysOut = policy === 'isolate' && (call.kind === 'file' || call.kind === 'shell');
   const miss = { ...ledger.nearestTo(call), action: staysOut && onMiss === 'execute' ? 'error' : onMiss } as const;
   if (miss.action === 'execute') {
     ledger.made(call);
@@ -90,9 +91,13 @@ export function createToolIntercept(): ToolIntercept {
       forkRunId: string,
       policies: ForkConfig,
       records: readonly LedgerRecord[] = [],
-      setting: ForkSetting = {},
+      setting: ForkSetting = { describe: describerOf(describeOpenClawCall) },
     ) {
-      forks.set(forkRunId, { policies, setting, ledger: new Ledger(records, setting.inherited, setting.workspaceDir) });
+      forks.set(forkRunId, {
+        policies,
+        setting,
+        ledger: new Ledger(records, setting.inherited ?? [], setting.describe),
+      });
     },
     deregisterFork(forkRunId) {
       forks.delete(forkRunId);

@@ -1,6 +1,7 @@
 /** How OpenClaw wraps what tools answer, and how it reports their failures. */
 import { hasResultBlocks, textOf } from './blocks.ts';
 import { isRecord, type JsonObject } from './json.ts';
+import { isShellTool } from './openclaw-tools.ts';
 
 /** The tool through which a model reaches the tools that Tool Search hides. */
 export const TOOL_SEARCH_WRAPPER = 'tool_call';
@@ -54,8 +55,6 @@ export function isFailedResult(result: unknown): boolean {
   if (typeof details.status === 'string' && FAILED_STATUSES.has(details.status)) return true;
   return typeof details.exitCode === 'number' && details.exitCode !== 0 && details.status !== 'completed';
 }
-
-export const isShellTool = (name: unknown): boolean => name === 'exec' || name === 'bash' || name === 'process';
 
 const EXIT_NOTE = /(?:^|\n)\(?(?:Command|Process) exited with code (-?\d{1,10})[.)]?\s*$/;
 const EXIT_NOTE_LENGTH = 80;

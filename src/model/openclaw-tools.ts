@@ -1,12 +1,19 @@
 /** OpenClaw's file and shell tools: their names, and how their arguments name files. */
 import { posix } from 'node:path';
-import { isRecord, type JsonObject } from './json.ts';
+import { isRecord } from './json.ts';
 
-const FILE_TOOLS = new Set(['read', 'write', 'edit', 'apply_patch', 'ls']);
-const SHELL_TOOLS = new Set(['exec', 'process']);
+export const FILE_TOOLS: readonly string[] = ['read', 'write', 'edit', 'apply_patch', 'ls'];
+export const SHELL_TOOLS: readonly string[] = ['exec', 'process'];
 
-export const isFileTool = (toolName: string): boolean => FILE_TOOLS.has(toolName);
-export const isShellTool = (toolName: string): boolean => SHELL_TOOLS.has(toolName);
+export const isFileTool = (toolName: string): boolean => FILE_TOOLS.includes(toolName);
+/** Older transcripts call the shell `bash`. */
+export const isShellTool = (toolName: unknown): boolean =>
+  toolName === 'bash' || SHELL_TOOLS.includes(String(toolName));
+
+/** A parent waits in some of these while its sub-agent works in the same folder. */
+const LEAVES_FILES_ALONE = /^(read|ls|grep|find|web_\w+|memory_(search|get)|sessions_\w+|subagents|agents_\w+)$/;
+
+export const mayChangeFiles = (toolName: string): boolean => !LEAVES_FILES_ALONE.test(toolName);
 
 export const toolNameOf = (definition: unknown): string => (isRecord(definition) ? String(definition.name) : '');
 
@@ -41,24 +48,4 @@ export function canonicalArgs(toolName: string, args: unknown, workspaceDir: str
     return isDefault ? [] : [[PATH_ALIASES.has(key) ? 'path' : key, path]];
   });
   return Object.fromEntries(entries);
-}
-
-const PATCH_TARGET = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
-
-export function pathsInPatch(patch: string): string[] {
-  return [...patch.matchAll(PATCH_TARGET)].map(([, path = '']) => path.trim());
-}
-
-/** What an `edit` call makes of a file's text. Undefined unless each of its replacements fits in exactly one place. */
-export function editedText(text: string, args: JsonObject): string | undefined {
-  let edited = text;
-  for (const edit of Array.isArray(args.edits) ? args.edits : [args]) {
-    if (!isRecord(edit)) return undefined;
-    const [from, to] = [edit.oldText ?? edit.old_string, edit.newText ?? edit.new_string];
-    if (typeof from !== 'string' || typeof to !== 'string') return undefined;
-    const at = edited.indexOf(from);
-    if (at < 0 || at !== edited.lastIndexOf(from)) return undefined;
-    edited = edited.slice(0, at) + to + edited.slice(at + from.length);
-  }
-  return edited;
 }

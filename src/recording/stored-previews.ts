@@ -2,7 +2,8 @@
 import type { CheckpointHeader } from '../model/checkpoint.ts';
 import { previewOf, resultText, textOf } from '../model/message.ts';
 import { mayStartWithWrapper, userWords } from '../model/openclaw-prompts.ts';
-import { exitCodeOf, isShellTool, mayStartWithFence } from '../model/openclaw-results.ts';
+import { exitCodeOf, mayStartWithFence } from '../model/openclaw-results.ts';
+import { isShellTool } from '../model/openclaw-tools.ts';
 import type { TextRef } from '../model/run.ts';
 import { RUN_PREVIEW, STEP_PREVIEW } from './run-writer.ts';
 

@@ -1,8 +1,9 @@
+import { describeOpenClawCall } from '../host/openclaw-calls.ts';
 import type { CheckpointHeader } from '../model/checkpoint.ts';
+import { mayChangeFiles } from '../model/openclaw-tools.ts';
 import type { ToolStep } from '../model/steps.ts';
 import type { FileChange } from '../model/workspace.ts';
 import { compareSnapshots } from './snapshots/compare.ts';
-import { mayChangeFiles, pathsWrittenBy } from './tool-effects.ts';
 import type { SnapshotReader } from './workspaces.ts';
 
 type Call = ToolStep<CheckpointHeader>;
@@ -41,10 +42,15 @@ export async function changesOfCall(call: Call, sources: CallSources): Promise<C
 }
 
 /** Each call of a batch asks about all the others, and a script can make a thousand. */
-const knownPaths = new WeakMap<Call, Promise<string[] | undefined>>();
+const knownPaths = new WeakMap<Call, Promise<readonly string[] | undefined>>();
 
-function pathsOf(call: Call, { workspaceDir, argsOf }: CallSources): Promise<string[] | undefined> {
-  const paths = knownPaths.get(call) ?? argsOf(call).then((args) => pathsWrittenBy(call.name, args, workspaceDir));
+/** The paths that a file tool's call writes. Undefined for any other call, which may write anywhere. */
+function pathsOf(call: Call, { workspaceDir, argsOf }: CallSources): Promise<readonly string[] | undefined> {
+  const named = (args: unknown): readonly string[] | undefined => {
+    const { kind, writes } = describeOpenClawCall(call.name, args, workspaceDir);
+    return kind === 'file' && !writes.files.includes('.') ? writes.files : undefined;
+  };
+  const paths = knownPaths.get(call) ?? argsOf(call).then(named);
   knownPaths.set(call, paths);
   return paths;
 }

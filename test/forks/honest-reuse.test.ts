@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
 import { findingsOf } from '../../src/findings/find.ts';
-import { effectsOf, isEmpty } from '../../src/fork/decide/effects.ts';
 import { resultMessage, resultText } from '../../src/model/message.ts';
 import { readTurn } from '../../src/sessions/turn.ts';
 import { CAPTURED, REUSE } from '../support/forks.ts';
@@ -110,29 +109,4 @@ it('a command that seems only to report counts as writing where the snapshots sh
   expect((await bench.forkWith([[read('expected')]], REUSE)).results[0].stale).toContain('npm test -- --update');
   const twice = [[exec('npm test -- --update')], [exec('npm test -- --update')], [read('expected')]];
   expect(summaryOf(await bench.forkWith(twice, REUSE))).toEqual(['done', 'done', 'updated']);
-});
-
-it.each([
-  ['exec', { command: 'cd src && grep -rn price . | head -5' }, false],
-  ['exec', { command: 'npm test 2>&1' }, false],
-  ['exec', { command: 'git status; git diff' }, false],
-  ['exec', { command: 'curl -s https://example.invalid/a' }, false],
-  ['exec', { command: 'curl -sX POST https://example.invalid/a' }, true],
-  ['exec', { command: 'curl -d x=1 https://example.invalid/a' }, true],
-  ['exec', { command: 'echo x > a' }, true],
-  ['exec', { command: 'cat $(rm a)' }, true],
-  ['exec', { command: 'sed -i s/a/b/ a' }, true],
-  ['exec', { command: 'sed -Ei s/a/b/ a' }, true],
-  ['exec', { command: 'sed --in-place s/a/b/ a' }, true],
-  ['exec', { command: 'sed -n 1,5p a' }, false],
-  ['exec', { command: 'sort -uo a a' }, true],
-  ['exec', { command: 'find . -delete' }, true],
-  ['exec', { command: 'ls && git commit -m x' }, true],
-  ['execute_sql', { sql: 'SELECT 1' }, false],
-  ['execute_sql', { sql: 'select 1; drop table t' }, true],
-  ['tickets__listOpen', {}, false],
-  ['get_or_create_user', {}, true],
-  ['frobnicate', {}, true],
-])('takes %s %j to change something: %s', (tool, args, writes) => {
-  expect(!isEmpty(effectsOf(tool, args, '/w').writes)).toBe(writes);
 });

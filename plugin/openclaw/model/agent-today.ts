@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { ForkSubject } from '../../../src/fork/ports.ts';
+import type { ForkSubject } from '../../../src/host/contract.ts';
 import { type ModelConfig, modelRefOf } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
 import { snapshot } from '../../../src/model/json.ts';

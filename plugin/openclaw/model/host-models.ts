@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
-import type { ForkSubject } from '../../../src/fork/ports.ts';
+import type { ForkSubject } from '../../../src/host/contract.ts';
 import { type ModelConfig, modelRefOf } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
 import { currentConfig, type Runtime } from '../host.ts';

@@ -1,5 +1,5 @@
 import { buildAgentRuntimePlan } from 'openclaw/plugin-sdk/agent-harness-runtime';
-import type { ModelPort } from '../../../src/fork/ports.ts';
+import type { ModelPort } from '../../../src/host/contract.ts';
 import { modelRefOf } from '../../../src/model/checkpoint.ts';
 import type { Runtime } from '../host.ts';
 import { loadAgentCoreSdk, loadCompletionSdk } from '../private-sdk.ts';

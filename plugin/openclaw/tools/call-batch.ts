@@ -1,4 +1,4 @@
-import type { ForkSubject, ToolOutcome, ToolRequest } from '../../../src/fork/ports.ts';
+import type { ForkSubject, ToolOutcome, ToolRequest } from '../../../src/host/contract.ts';
 import { backgroundIdOf } from '../../../src/model/background-id.ts';
 import { targetOf } from '../../../src/model/call-target.ts';
 import type { JsonObject } from '../../../src/model/json.ts';

@@ -1,4 +1,4 @@
-import type { ToolRequest } from '../../../src/fork/ports.ts';
+import type { ToolRequest } from '../../../src/host/contract.ts';
 import { targetOf } from '../../../src/model/call-target.ts';
 import { messageOf } from '../../../src/model/errors.ts';
 import type { JsonObject } from '../../../src/model/json.ts';

@@ -1,5 +1,5 @@
 import { resolveEmbeddedAttemptToolConstructionPlan } from 'openclaw/plugin-sdk/agent-harness-runtime';
-import { FILE_TOOLS, SHELL_TOOLS } from '../../../src/fork/ports.ts';
+import { FILE_TOOLS, SHELL_TOOLS } from '../../../src/model/openclaw-tools.ts';
 
 /** The controls of Tool Search. What they reach is judged as a call of its own. */
 export const CATALOGUE_TOOLS = ['tool_search', 'tool_describe', 'tool_call', 'tool_search_code'];

@@ -1,5 +1,5 @@
 import { assignMcpCatalogSafeServerNames } from 'openclaw/plugin-sdk/agent-harness-runtime';
-import type { ForkSubject } from '../../../src/fork/ports.ts';
+import type { ForkSubject } from '../../../src/host/contract.ts';
 import { currentConfig, type Runtime } from '../host.ts';
 import { hostFactsOf, type McpAccess, mcpAccess } from '../session-facts.ts';
 import type { RunLimits } from './executor.ts';

@@ -1,14 +1,9 @@
 import { toolPolicy } from 'openclaw/plugin-sdk/agent-harness-runtime';
 import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
-import {
-  FILE_TOOLS,
-  type ForkSubject,
-  type IsolationObstacles,
-  type RefusalRequest,
-  SHELL_TOOLS,
-} from '../../../src/fork/ports.ts';
+import type { ForkSubject, IsolationObstacles, RefusalRequest } from '../../../src/host/contract.ts';
 import type { ModelConfig } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
+import { FILE_TOOLS, SHELL_TOOLS } from '../../../src/model/openclaw-tools.ts';
 import { currentConfig, type Runtime } from '../host.ts';
 import { policiesFor, providerProfiles } from '../provider-policy.ts';
 import { hostFactsOf, systemAccessDigest } from '../session-facts.ts';

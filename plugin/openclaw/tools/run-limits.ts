@@ -1,6 +1,6 @@
 import { listAgentIds, resolveDefaultAgentId } from 'openclaw/plugin-sdk/agent-scope-runtime';
 import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
-import type { ForkSubject } from '../../../src/fork/ports.ts';
+import type { ForkSubject } from '../../../src/host/contract.ts';
 import { modelRefOf } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
 import { currentConfig, type Runtime, type SessionEntry } from '../host.ts';

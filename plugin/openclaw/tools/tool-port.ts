@@ -1,4 +1,4 @@
-import type { RefusalRequest, ToolOutcome, ToolPort, ToolRequest } from '../../../src/fork/ports.ts';
+import type { RefusalRequest, ToolOutcome, ToolPort, ToolRequest } from '../../../src/host/contract.ts';
 import { targetOf } from '../../../src/model/call-target.ts';
 import { resultMessage } from '../../../src/model/message.ts';
 import { currentConfig, type Runtime } from '../host.ts';

@@ -1,4 +1,4 @@
-import type { HostPorts } from '../../../src/fork/ports.ts';
+import type { HostPorts } from '../../../src/host/contract.ts';
 import type { ChildFunctions, GatewayFunctions } from '../protocol.ts';
 import { outcomeOf, packCall, unwrap } from '../remote-calls.ts';
 

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import type { HostPorts } from '../../../src/fork/ports.ts';
+import type { HostPorts } from '../../../src/host/contract.ts';
 import { UserError } from '../../../src/model/errors.ts';
 import { type Outcome, outcomeOf, type RemoteCall, toData, unpackCall, unwrap } from '../remote-calls.ts';
 

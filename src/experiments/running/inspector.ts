@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import type { ForkSubject } from '../../fork/ports.ts';
 import { untilAborted } from '../../fork/stop.ts';
+import type { ForkSubject } from '../../host/contract.ts';
 import { UserError } from '../../model/errors.ts';
 import { isBrokenOff } from '../../model/message.ts';
 import { NO_USAGE, readUsage } from '../../model/usage.ts';

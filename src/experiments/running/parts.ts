@@ -1,4 +1,4 @@
-import type { ModelPort } from '../../fork/ports.ts';
+import type { ModelPort } from '../../host/contract.ts';
 import type { UserError } from '../../model/errors.ts';
 import type { ForkConfig } from '../../model/fork-config.ts';
 import type { Message } from '../../model/message.ts';

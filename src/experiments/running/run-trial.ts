@@ -1,4 +1,4 @@
-import type { ForkSubject } from '../../fork/ports.ts';
+import type { ForkSubject } from '../../host/contract.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Experiment, Trial } from '../../model/experiment.ts';
 import { NO_USAGE, readUsage } from '../../model/usage.ts';

@@ -1,5 +1,5 @@
-import type { ForkSubject } from '../../fork/ports.ts';
 import { forkFactsOf, isImported } from '../../fork/subject.ts';
+import type { ForkSubject } from '../../host/contract.ts';
 import type { ExpandedContext } from '../../model/checkpoint.ts';
 import { UserError } from '../../model/errors.ts';
 import { textOf } from '../../model/message.ts';

@@ -2,7 +2,7 @@ import type { Finding } from '../../model/finding.ts';
 import { isRecord, toJson } from '../../model/json.ts';
 import { resultText } from '../../model/message.ts';
 import { isSilentReply } from '../../model/openclaw-prompts.ts';
-import { isShellTool } from '../../model/openclaw-results.ts';
+import { isShellTool } from '../../model/openclaw-tools.ts';
 import { storedExitCode } from '../../recording/stored-previews.ts';
 import { type ToolCall, type Turn, valueAt } from '../../sessions/turn.ts';
 import { finalReply } from '../reply.ts';

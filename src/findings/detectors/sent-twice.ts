@@ -1,6 +1,6 @@
 import type { Finding } from '../../model/finding.ts';
 import { isRecord } from '../../model/json.ts';
-import { isShellTool } from '../../model/openclaw-results.ts';
+import { isShellTool } from '../../model/openclaw-tools.ts';
 import { type ToolCall, type Turn, valueAt } from '../../sessions/turn.ts';
 import { named, quoted, times } from '../wording.ts';
 

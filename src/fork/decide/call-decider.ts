@@ -3,7 +3,6 @@ import { type CallTarget, targetOf } from '../../model/call-target.ts';
 import { isRecord } from '../../model/json.ts';
 import { lossIn } from '../../model/loss.ts';
 import { resultText } from '../../model/message.ts';
-import { isFileTool, isShellTool } from '../../model/openclaw-tools.ts';
 import { policyOf, ruleFor } from '../policies.ts';
 import type { Cut, DueCall, RecordedCall } from '../prepare/cut.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
@@ -11,7 +10,7 @@ import { mayHaveChangedBetween } from '../prepare/records.ts';
 import type { ForkOutcome } from '../stop.ts';
 import type { Decision, Interception, ToolIntercept } from '../tool-intercept.ts';
 import { ForkFiles } from './fork-files.ts';
-import { knownCall, type LedgerRecord } from './known-call.ts';
+import type { LedgerRecord } from './known-call.ts';
 
 export interface DecidedCall extends Decision {
   due: DueCall;
@@ -48,6 +47,7 @@ export class CallDecider {
     intercept.registerFork(runId, fork.config, fork.records.reusable, {
       inherited: fork.records.inherited,
       workspaceDir: fork.cut.source.workspaceDir,
+      describe: fork.describe,
       files: () => this.files.certainTree,
       canIsolate: (call) => this.#canIsolate(call),
     });
@@ -104,7 +104,7 @@ export class CallDecider {
       const interception = await this.#intercept.check(this.#runId, due.call.id, toolName, args);
       return this.#guarded({ ...this.#intercept.lastDecision(this.#runId), due, interception, paused });
     }
-    const call = knownCall(toolName, args, this.#fork.cut.source.workspaceDir);
+    const call = this.#fork.describe(toolName, args);
     const error = block ?? (isError ? resultText(result) : undefined);
     const interception: Interception =
       error === undefined ? { intercepted: true, result } : { intercepted: true, error };
@@ -115,9 +115,10 @@ export class CallDecider {
   }
 
   #canIsolate({ toolName, args }: Pick<CallTarget, 'toolName' | 'args'>): boolean {
-    const { isolation } = this.#fork;
+    const { isolation, describe } = this.#fork;
+    const { kind } = describe(toolName, args);
     const isScript = isRecord(args) && targetOf({ id: '', name: toolName, arguments: args }).via === 'code_mode';
-    return isolation !== undefined && (isScript || isFileTool(toolName) || (isShellTool(toolName) && !isolation.shell));
+    return isolation !== undefined && (isScript || kind === 'file' || (kind === 'shell' && !isolation.shell));
   }
 
   /** A record is no proof of what would run: its arguments may be damaged, or its wrapper may name another tool. */

@@ -1,5 +1,4 @@
 import { backgroundIdOf } from '../../model/background-id.ts';
-import { isFileTool } from '../../model/openclaw-tools.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import type { Cut } from '../prepare/cut.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
@@ -83,7 +82,7 @@ export class ForkFiles {
   /** Takes the files after calls have run. Undefined where they cannot be told. */
   ran(decisions: readonly Decision[], files: Snapshot | undefined): void {
     const isSeen = ({ call }: Decision): boolean =>
-      call.writes.files.length === 0 || (isFileTool(call.toolName) && files?.tree !== this.snapshot?.tree);
+      call.writes.files.length === 0 || (call.kind === 'file' && files?.tree !== this.snapshot?.tree);
     if (!decisions.every(isSeen)) this.hasUnseenChanges = true;
     const inexact = files?.inexact ?? (this.#fork.isolation && this.snapshot?.inexact);
     this.snapshot = files && { tree: files.tree, ...(inexact !== undefined && { inexact }) };
@@ -104,7 +103,7 @@ export class ForkFiles {
   }
 
   #wroteFiles(record: LedgerRecord): boolean {
-    return recordedCall(record, this.#fork.subject.facts.workspaceDir).writes.files.length > 0;
+    return recordedCall(record, this.#fork.describe).writes.files.length > 0;
   }
 
   #mayWriteFiles({ action, call, match }: Decision): boolean {
@@ -144,7 +143,7 @@ export class ForkFiles {
 
   /** A reused command leaves no process to ask later, so one that went to the background is reused only in a plain repeat. */
   #needsProcess({ call, match }: Decision, followed: RecordedBatch | undefined): boolean {
-    const concernsProcess = call.toolName === 'process' || backgroundIdOf(match?.result) !== undefined;
+    const concernsProcess = call.needsProcess === true || backgroundIdOf(match?.result) !== undefined;
     return concernsProcess && (followed === undefined || followed.position !== this.#nextPosition);
   }
 

@@ -1,9 +1,10 @@
+import type { DescribeCall, DescribedCall } from '../../host/contract.ts';
+import { NOTHING, type Scope, unionOf } from '../../host/effects.ts';
+import { BUILT_FOLDERS } from '../../host/shell-effects.ts';
 import type { CallTarget } from '../../model/call-target.ts';
 import type { ToolCallRecord } from '../../model/checkpoint.ts';
 import { canonicalJson } from '../../model/json.ts';
-import { canonicalArgs, isFileTool, isShellTool } from '../../model/openclaw-tools.ts';
 import type { Snapshot } from '../../model/workspace.ts';
-import { BUILT_FOLDERS, type Effects, effectsOf, NOTHING, type Scope, unionOf } from './effects.ts';
 
 /** The calls of one model output. They ran side by side, so the files are known only before and after them all. */
 export interface RecordedBatch {
@@ -23,30 +24,33 @@ export interface LedgerRecord extends ToolCallRecord {
 }
 
 /** A call, as the ledger compares it. */
-export interface KnownCall extends Effects {
-  toolName: string;
-  args: unknown;
+export interface KnownCall extends DescribedCall {
   key: string;
 }
+
+/** Describes the calls of one run. */
+export type Describe = (toolName: string, args: unknown) => KnownCall;
 
 export const changedFiles = ({ filesBefore, filesAfter }: RecordedBatch): boolean =>
   !filesBefore || filesBefore.tree !== filesAfter?.tree;
 
-export function knownCall(toolName: string, given: unknown, workspaceDir: string | undefined): KnownCall {
-  const args = canonicalArgs(toolName, given, workspaceDir);
-  return { toolName, args, key: canonicalJson([toolName, args]), ...effectsOf(toolName, args, workspaceDir) };
+export function describerOf(describeCall: DescribeCall, workspaceDir?: string): Describe {
+  return (toolName, args) => {
+    const call = describeCall(toolName, args, workspaceDir);
+    return { ...call, key: canonicalJson([toolName, call.args]) };
+  };
 }
 
 /** A call that was made tells more than one that is asked for: it may have failed, and the snapshots show whether it wrote. */
-export function recordedCall(record: LedgerRecord, workspaceDir: string | undefined): KnownCall {
+export function recordedCall(record: LedgerRecord, describe: Describe): KnownCall {
   const { toolName, args, batch, nested = [], origin, isError } = record;
-  const call = knownCall(toolName, args, workspaceDir);
-  const parts = nested.map((inner) => knownCall(inner.toolName, inner.args, workspaceDir));
+  const call = describe(toolName, args);
+  const parts = nested.map((inner) => describe(inner.toolName, inner.args));
   const { reads, writes } = parts.length > 0 ? unionOf(parts) : call;
-  const neverRan = origin === 'FORBIDDEN' || (isError === true && isFileTool(toolName));
+  const neverRan = origin === 'FORBIDDEN' || (isError === true && call.kind === 'file');
   // A file that is named may be one that snapshots leave out.
   const files = writes.files.filter((path) => path !== '.' || !batch || changedFiles(batch));
-  const isOnlySuspect = isShellTool(toolName) && batch?.records.length === 1 && batch.filesBefore && batch.filesAfter;
+  const isOnlySuspect = call.kind === 'shell' && batch?.records.length === 1 && batch.filesBefore && batch.filesAfter;
   if (files.length === 0 && isOnlySuspect && changedFiles(batch)) files.push('.');
   return { ...call, reads, writes: neverRan ? NOTHING : { ...writes, files } };
 }

@@ -1,10 +1,9 @@
 import { describeChanges, jsonChanges } from '../../diff/json-changes.ts';
 import { commonPrefixLength } from '../../diff/text-diff.ts';
+import { isEmpty, overlap, type Scope } from '../../host/effects.ts';
 import { isRecord } from '../../model/json.ts';
 import { previewOf } from '../../model/message.ts';
-import { editedText } from '../../model/openclaw-tools.ts';
-import { isEmpty, overlap, type Scope } from './effects.ts';
-import { type KnownCall, type LedgerRecord, recordedCall, unseenWrites } from './known-call.ts';
+import { type Describe, type KnownCall, type LedgerRecord, recordedCall, unseenWrites } from './known-call.ts';
 
 interface Entry extends KnownCall {
   record: LedgerRecord;
@@ -28,10 +27,8 @@ export interface Nearest {
 /** Bounds the work for one call, since a run that loops has thousands of equal ones. */
 const CANDIDATES = 8;
 const NEAREST_CANDIDATES = 50;
-/** Well below the size from which the host's `read` gives a file in pages. */
-const WHOLE_READ = { characters: 12_000, lines: 2000 };
 
-function describe({ toolName, args }: KnownCall): string {
+function named({ toolName, args }: KnownCall): string {
   const subject = isRecord(args) ? (args.path ?? args.command) : undefined;
   return typeof subject === 'string' ? `${toolName} (${previewOf(subject, 60)})` : toolName;
 }
@@ -41,7 +38,7 @@ function describe({ toolName, args }: KnownCall): string {
  * came before it in the recording and those that the fork has made differ by one that writes what it reads.
  */
 export class Ledger {
-  readonly #workspaceDir: string | undefined;
+  readonly #describe: Describe;
   readonly #entries = new Map<LedgerRecord, Entry>();
   readonly #unused: Map<string, Entry[]>;
   readonly #used = new Map<string, Entry[]>();
@@ -57,8 +54,8 @@ export class Ledger {
   /** The text of the files that the fork knows, because they were written whole. */
   readonly #written = new Map<string, string>();
 
-  constructor(records: readonly LedgerRecord[], inherited: readonly LedgerRecord[] = [], workspaceDir?: string) {
-    this.#workspaceDir = workspaceDir;
+  constructor(records: readonly LedgerRecord[], inherited: readonly LedgerRecord[], describe: Describe) {
+    this.#describe = describe;
     const before = inherited.map((record) => this.#enter(record));
     const after = records.map((record) => this.#enter(record));
     this.#inherited = new Set(before);
@@ -72,7 +69,7 @@ export class Ledger {
   }
 
   #enter(record: LedgerRecord): Entry {
-    const call = recordedCall(record, this.#workspaceDir);
+    const call = recordedCall(record, this.#describe);
     const position = record.batch?.position ?? this.#entries.size;
     const entry = { ...call, record, position, unseen: unseenWrites(call, record) };
     this.#entries.set(record, entry);
@@ -170,26 +167,23 @@ export class Ledger {
     const own = this.#own
       .values()
       .find(({ writes }) => overlap(filesAreSame ? { ...writes, files: [] } : writes, reads));
-    if (own) return `the fork called ${describe(own)}, which the recording did not`;
+    if (own) return `the fork called ${named(own)}, which the recording did not`;
     for (const skipped of this.#undone) {
       if (skipped.position >= position) break;
-      if (affects(skipped)) return `it was recorded after ${describe(skipped)}, which the fork has not done`;
+      if (affects(skipped)) return `it was recorded after ${named(skipped)}, which the fork has not done`;
     }
     const isRepeat = this.#inherited.has(entry);
     if (!isRepeat && position >= this.#furthestDone) return undefined;
     const later = this.#done.values().find((other) => (other === entry || other.position > position) && affects(other));
-    return later && `it was recorded before ${describe(later)} took effect`;
+    return later && `it was recorded before ${named(later)} took effect`;
   }
 
-  #trackText({ toolName, args, writes }: KnownCall): void {
-    if (writes.files.length === 0) return;
-    const given = isRecord(args) ? args : {};
-    const path = String(given.path);
-    const before = this.#written.get(path);
+  #trackText({ writes, textAfter }: KnownCall): void {
+    const [path] = writes.files;
+    if (path === undefined) return;
+    const text = textAfter?.(this.#written.get(path));
     this.#forgetText(writes);
-    const edited = toolName === 'edit' && before !== undefined ? editedText(before, given) : undefined;
-    const text = toolName === 'write' ? given.content : edited;
-    if (typeof text === 'string') this.#written.set(path, text);
+    if (text !== undefined) this.#written.set(path, text);
   }
 
   #forgetText({ files }: Scope): void {
@@ -197,11 +191,8 @@ export class Ledger {
     for (const path of files) this.#written.delete(path);
   }
 
-  #knownText({ toolName, args }: KnownCall): string | undefined {
-    if (toolName !== 'read' || !isRecord(args) || Object.keys(args).length > 1) return undefined;
-    const text = this.#written.get(String(args.path));
-    return text && text.length <= WHOLE_READ.characters && text.split('\n').length <= WHOLE_READ.lines
-      ? text
-      : undefined;
+  #knownText({ reads, resultFor }: KnownCall): string | undefined {
+    const text = this.#written.get(reads.files[0] ?? '');
+    return text === undefined ? undefined : resultFor?.(text);
   }
 }

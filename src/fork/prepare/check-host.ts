@@ -1,7 +1,7 @@
+import type { HostPorts, ToolPort } from '../../host/contract.ts';
 import type { ModelConfig } from '../../model/checkpoint.ts';
 import { UserError } from '../../model/errors.ts';
 import { executableTools } from '../policies.ts';
-import type { HostPorts, ToolPort } from '../ports.ts';
 import type { ForkPlan } from './plan.ts';
 import type { PreparedFork } from './prepare.ts';
 

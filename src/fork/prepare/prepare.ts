@@ -1,11 +1,12 @@
+import type { ForkSubject, Host, IsolationObstacles } from '../../host/contract.ts';
 import { UserError } from '../../model/errors.ts';
 import type { ForkConfig, ModelMode } from '../../model/fork-config.ts';
 import { canonicalJson } from '../../model/json.ts';
 import type { DebugRun } from '../../model/run.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import { type Describe, describerOf } from '../decide/known-call.ts';
 import { usesIsolation } from '../policies.ts';
-import type { ForkSubject, IsolationObstacles, ToolPort } from '../ports.ts';
 import { isImported, subjectOf } from '../subject.ts';
 import { type Cut, loadCut } from './cut.ts';
 import { applyEdits, type EditedCut } from './edits.ts';
@@ -22,6 +23,7 @@ export interface PreparedFork {
   edited: EditedCut;
   records: Records;
   subject: ForkSubject;
+  describe: Describe;
   /** The files at the cut, where they were recorded. */
   files: Snapshot | undefined;
   /** Set if a policy is `isolate`. */
@@ -49,7 +51,7 @@ export interface PrepareOptions {
 
 /** Throws a UserError that names the field at fault. */
 export async function prepare(
-  { store, tools }: { store: CheckpointStore; tools: ToolPort | undefined },
+  { store, host }: { store: CheckpointStore; host: Host },
   config: ForkConfig,
   { hold = () => {}, files: given }: PrepareOptions = {},
 ): Promise<PreparedFork> {
@@ -78,8 +80,21 @@ export async function prepare(
           (isImported(source) ? 'An imported run has no workspace here' : "The run's files were not recorded"),
       );
     }
-    isolation = (await tools?.isolation(subject)) ?? {};
+    isolation = (await host.tools?.isolation(subject)) ?? {};
     if (isolation.files !== undefined) throw cannotIsolate(isolation.files);
   }
-  return { config, mode, cut, turns, edited, records: recordsOf(turns), subject, files, isolation, mixesAuthority };
+  const describe = describerOf(host.describeCall, source.workspaceDir);
+  return {
+    describe,
+    config,
+    mode,
+    cut,
+    turns,
+    edited,
+    records: recordsOf(turns),
+    subject,
+    files,
+    isolation,
+    mixesAuthority,
+  };
 }

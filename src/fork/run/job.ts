@@ -1,4 +1,5 @@
 import type { BreakpointService } from '../../breakpoints/service.ts';
+import type { HostPorts } from '../../host/contract.ts';
 import type { Resolution } from '../../model/breakpoint.ts';
 import type { ExpandedContext } from '../../model/checkpoint.ts';
 import type { Message } from '../../model/message.ts';
@@ -7,7 +8,6 @@ import type { CheckpointStore } from '../../store/checkpoint-store.ts';
 import type { Workspaces } from '../../workspace/workspaces.ts';
 import type { DebugContextEngine } from '../context-engine.ts';
 import type { ForkRecording } from '../fork-engine.ts';
-import type { HostPorts } from '../ports.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
 import type { ReplayProvider } from '../replay-provider.ts';
 import type { ToolIntercept } from '../tool-intercept.ts';

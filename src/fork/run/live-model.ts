@@ -1,10 +1,10 @@
+import type { ModelPort } from '../../host/contract.ts';
 import type { Checkpoint, ModelConfig } from '../../model/checkpoint.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Message } from '../../model/message.ts';
 import { refOf } from '../../recording/content.ts';
 import { expandContext, lostContent } from '../../store/reading.ts';
 import { readCatalogue } from '../catalogues.ts';
-import type { ModelPort } from '../ports.ts';
 import { untilAborted } from '../stop.ts';
 import type { CallLabels } from './context-edits.ts';
 import type { ForkWriter } from './fork-writer.ts';

@@ -1,3 +1,4 @@
+import type { NestedCall, ToolOutcome } from '../../host/contract.ts';
 import { backgroundIdOf } from '../../model/background-id.ts';
 import { withTargetArgs } from '../../model/call-target.ts';
 import type { ModelConfig } from '../../model/checkpoint.ts';
@@ -7,7 +8,6 @@ import type { CopyLocation, Snapshot } from '../../model/workspace.ts';
 import type { PrivateCopy } from '../../workspace/workspaces.ts';
 import type { CallDecider, DecidedCall } from '../decide/call-decider.ts';
 import { ruleFor } from '../policies.ts';
-import type { NestedCall, ToolOutcome } from '../ports.ts';
 import { untilAborted } from '../stop.ts';
 import type { ForkWriter } from './fork-writer.ts';
 import type { ForkJob } from './job.ts';

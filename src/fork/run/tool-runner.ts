@@ -1,3 +1,4 @@
+import type { ToolOutcome } from '../../host/contract.ts';
 import type { Origin } from '../../model/checkpoint.ts';
 import { canonicalJson } from '../../model/json.ts';
 import { blocksOf, isFailedResult, type Message, resultMessage } from '../../model/message.ts';
@@ -5,7 +6,6 @@ import { withoutFenceIds } from '../../model/openclaw-results.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import { type CallDecider, type DecidedCall, runs, stopFor } from '../decide/call-decider.ts';
 import type { Result } from '../decide/transition.ts';
-import type { ToolOutcome } from '../ports.ts';
 import { type DueCall, descendantsOf, type RecordedCall } from '../prepare/cut.ts';
 import type { ForkPauses } from './fork-pauses.ts';
 import type { ForkWriter } from './fork-writer.ts';
@@ -131,11 +131,10 @@ export class ToolRunner {
     if (!recorded || seenByModel(recorded.result) !== seen) this.#out.divergeAt(checkpointId);
   }
 
-  #whyStale({ action, match, call, due }: DecidedCall): string | undefined {
+  #whyStale({ action, match, call }: DecidedCall): string | undefined {
     if (action === 'reuse') return match?.stale;
     if (action !== 'isolate') return undefined;
-    const isCommand = call.toolName === 'exec' && due.target.via !== 'code_mode';
-    return isCommand && call.reads.outside ? NO_NETWORK : this.#decider.files.doubt;
+    return call.command !== undefined && call.reads.outside ? NO_NETWORK : this.#decider.files.doubt;
   }
 
   #replayNested(reused: RecordedCall, toolCallId: string): void {

@@ -1,11 +1,11 @@
 import { messageOf } from '../../model/errors.ts';
+import { mayChangeFiles } from '../../model/openclaw-tools.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import type { NewCheckpoint, Write, WriteSink } from '../../recording/write.ts';
 import type { ObjectLease } from '../../store/file-store.ts';
 import { NotRecorded, realPathOf } from '../snapshots/private-paths.ts';
 import { clockTickMs } from '../snapshots/scan-node.ts';
 import type { ScanResult } from '../snapshots/scanner.ts';
-import { mayChangeFiles } from '../tool-effects.ts';
 import { ToolBatchProgress } from './tool-batch-progress.ts';
 
 const CHANGED_DURING_SCAN = 'Files changed after this step, before the scan had seen them.';

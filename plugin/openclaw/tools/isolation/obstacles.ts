@@ -1,4 +1,4 @@
-import type { ForkSubject, IsolationObstacles } from '../../../../src/fork/ports.ts';
+import type { ForkSubject, IsolationObstacles } from '../../../../src/host/contract.ts';
 import { messageOf } from '../../../../src/model/errors.ts';
 import { confinementObstacle } from '../../../../src/workspace/confinement/self-test.ts';
 import { isWithin } from '../../../../src/workspace/snapshots/private-paths.ts';

@@ -1,17 +1,39 @@
-import type { HoldPort } from '../breakpoints/port.ts';
+/** All that forks, experiments and breakpoints need of the program that runs the agent. `test/host` checks a host against it. */
+import type { Breakpoint, Resolution } from '../model/breakpoint.ts';
 import type { CallTarget } from '../model/call-target.ts';
 import type { ModelConfig } from '../model/checkpoint.ts';
 import type { LimitHit } from '../model/limit.ts';
 import type { Message, RequestedCall } from '../model/message.ts';
 import type { RunFacts } from '../model/run.ts';
 import type { CopyLocation } from '../model/workspace.ts';
+import type { Effects } from './effects.ts';
 
-// These calls cross a process boundary. So requests and answers are plain data, but for a request's own callbacks and
-// its `signal`, and every method is async.
+/** File tools and the shell can act on a private copy. A look-up only reads, and an effect may change anything. */
+export type ToolKind = 'file' | 'shell' | 'lookup' | 'effect';
 
-/** The tools that can act on a private copy. */
-export const FILE_TOOLS: readonly string[] = ['read', 'write', 'edit', 'apply_patch', 'ls'];
-export const SHELL_TOOLS: readonly string[] = ['exec', 'process'];
+/** What a call does, as far as its name and arguments tell. */
+export interface CallTraits extends Effects {
+  kind: ToolKind;
+  /** The host does not know the tool, so its name had to tell. A guess is no ground for running it. */
+  isGuess?: boolean;
+  /** The shell command that the call starts. */
+  command?: string;
+  /** The call is about a command that runs in the background. */
+  needsProcess?: boolean;
+  /** For a call that writes one file: the text that it leaves there, if that can be told. */
+  textAfter?(before: string | undefined): string | undefined;
+  /** For a call that reads one file: its result when the file has this text, if that can be told. */
+  resultFor?(text: string): string | undefined;
+}
+
+export interface DescribedCall extends CallTraits {
+  toolName: string;
+  /** In one spelling, so that two calls which mean the same are equal. */
+  args: unknown;
+}
+
+/** Runs nothing and needs no gateway, since recordings are read without one too. */
+export type DescribeCall = (toolName: string, args: unknown, workspaceDir: string | undefined) => DescribedCall;
 
 /** On whose behalf a fork acts. The host must give it no more than these facts and today's config both allow. */
 export interface ForkSubject {
@@ -116,10 +138,45 @@ export interface ToolPort {
   close?(): Promise<void>;
 }
 
-/** Both are absent with no gateway, and a fork that needs one is then refused before it starts. */
+/** A tool call of a live run that the gateway is holding. */
+export interface HeldCall {
+  holdId: number;
+  /** The host's id for the run. */
+  runId: string;
+  toolName: string;
+  args: unknown;
+  /** When the gateway ends the hold by itself. */
+  expiresAt: number;
+}
+
+export interface Watch {
+  breakpoint: Breakpoint;
+  /** From now on, matching calls are held. */
+  onReady(): void;
+  /** The call waits for the answer. Undefined means that nobody decided. */
+  onHeld(call: HeldCall): Promise<Resolution | undefined>;
+  /** The gateway let go of the call without an answer: its time was up, or its run was aborted. */
+  onReleased(holdId: number): void;
+  signal: AbortSignal;
+}
+
+/** The gateway matches and times live calls itself, so that no fault of the debugger's process can hold a run for long. */
+export interface HoldPort {
+  /** Lasts until the signal is aborted, which ends its holds too. */
+  watch(watch: Watch): Promise<void>;
+}
+
+/**
+ * The ports are absent with no gateway, and a fork that needs one is then refused before it starts. Their calls cross a
+ * process boundary, so every method is async, and takes and gives plain data, but for callbacks and a `signal`.
+ */
 export interface HostPorts {
   model?: ModelPort;
   tools?: ToolPort;
   /** For breakpoints in live runs. No fork gets it. */
   holds?: HoldPort;
+}
+
+export interface Host extends HostPorts {
+  describeCall: DescribeCall;
 }

@@ -1,0 +1,98 @@
+/** What a call to each of OpenClaw's own tools does. */
+import { isRecord, type JsonObject, toJson } from '../model/json.ts';
+import { canonicalArgs, canonicalPath } from '../model/openclaw-tools.ts';
+import type { CallTraits, DescribeCall } from './contract.ts';
+import { ANYTHING, FILES, NOTHING, type Scope } from './effects.ts';
+import { effectsOfCommand } from './shell-effects.ts';
+import { guessTraits } from './unknown-tools.ts';
+
+/** `filesAt` gives the scope of the paths among its arguments, and any file if there is none. */
+type Describer = (args: JsonObject, filesAt: (...paths: unknown[]) => Scope) => CallTraits;
+
+const PATCH_TARGET = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+/** Well below the size from which `read` gives a file in pages. */
+const WHOLE_READ = { characters: 12_000, lines: 2000 };
+
+const fitsOnePage = (text: string): boolean =>
+  text !== '' && text.length <= WHOLE_READ.characters && text.split('\n').length <= WHOLE_READ.lines;
+
+/** Undefined unless each of the replacements fits in exactly one place. */
+function editedText(text: string, args: JsonObject): string | undefined {
+  let edited = text;
+  for (const edit of Array.isArray(args.edits) ? args.edits : [args]) {
+    if (!isRecord(edit)) return undefined;
+    const [from, to] = [edit.oldText ?? edit.old_string, edit.newText ?? edit.new_string];
+    if (typeof from !== 'string' || typeof to !== 'string') return undefined;
+    const at = edited.indexOf(from);
+    if (at < 0 || at !== edited.lastIndexOf(from)) return undefined;
+    edited = edited.slice(0, at) + to + edited.slice(at + from.length);
+  }
+  return edited;
+}
+
+/** Without a command, it is a Code Mode script, which may call any tool. */
+const shell: Describer = ({ command }) =>
+  typeof command === 'string'
+    ? { kind: 'shell', command, ...effectsOfCommand(command) }
+    : { kind: 'shell', reads: ANYTHING, writes: ANYTHING };
+
+/** What it answers does not depend on anything that an agent does. */
+const independent: Describer = () => ({ kind: 'lookup', reads: NOTHING, writes: NOTHING });
+
+const memory: Describer = (_, filesAt) => ({ kind: 'lookup', reads: filesAt('MEMORY.md', 'memory'), writes: NOTHING });
+
+const TOOLS = new Map<string, Describer>(
+  Object.entries<Describer>({
+    read: (args, filesAt) => ({
+      kind: 'file',
+      reads: filesAt(args.path),
+      writes: NOTHING,
+      resultFor: (text) => (Object.keys(args).length === 1 && fitsOnePage(text) ? text : undefined),
+    }),
+    ls: ({ path }, filesAt) => ({ kind: 'file', reads: filesAt(path), writes: NOTHING }),
+    write: ({ path, content }, filesAt) => ({
+      kind: 'file',
+      reads: NOTHING,
+      writes: filesAt(path),
+      textAfter: () => (typeof content === 'string' ? content : undefined),
+    }),
+    edit: (args, filesAt) => ({
+      kind: 'file',
+      reads: filesAt(args.path),
+      writes: filesAt(args.path),
+      textAfter: (before) => (before === undefined ? undefined : editedText(before, args)),
+    }),
+    apply_patch: (args, filesAt) => {
+      const patch = args.input ?? args.patch;
+      const targets = (typeof patch === 'string' ? patch : toJson(args)).matchAll(PATCH_TARGET);
+      const files = filesAt(...targets.map(([, path = '']) => path.trim()));
+      return { kind: 'file', reads: files, writes: files };
+    },
+    exec: shell,
+    bash: shell,
+    process: ({ action }) => ({
+      kind: 'shell',
+      needsProcess: true,
+      ...(['list', 'log', 'poll'].includes(String(action))
+        ? { reads: FILES, writes: NOTHING }
+        : { reads: ANYTHING, writes: ANYTHING }),
+    }),
+    tool_search: independent,
+    tool_describe: independent,
+    web_search: independent,
+    x_search: independent,
+    memory_search: memory,
+    memory_get: memory,
+  }),
+);
+
+export const describeOpenClawCall: DescribeCall = (toolName, given, workspaceDir) => {
+  const args = canonicalArgs(toolName, given, workspaceDir);
+  const fields = isRecord(args) ? args : {};
+  const canonical = (path: string): string => canonicalPath(path, workspaceDir);
+  const filesAt = (...paths: unknown[]): Scope => {
+    const files = paths.filter((path) => typeof path === 'string').map(canonical);
+    return files.length > 0 ? { files, outside: false } : FILES;
+  };
+  return { toolName, args, ...(TOOLS.get(toolName)?.(fields, filesAt) ?? guessTraits(toolName, fields, canonical)) };
+};
