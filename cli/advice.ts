@@ -6,7 +6,7 @@ export const HOW_TO_START =
 
 export const HOW_TO_AUTHORIZE =
   "ocdt sends a store's token to that store's service by itself: name the store with --store-dir or OCDT_STORE_DIR. " +
-  "For a service on another machine, set OCDT_TOKEN to the contents of .token in its store's folder.";
+  "For a service of another OS user or machine, set OCDT_TOKEN to the contents of .token in its store's folder.";
 
 /** The service names the input at fault in the API's terms. */
 const FLAGS: [field: RegExp, flag: string][] = [

@@ -15,7 +15,10 @@ export const optionsSchema = z.strictObject({
   host: z.string().min(1).default('127.0.0.1').describe('Address to bind. Any but loopback forces auth "all".'),
   storeDir: z.string().min(1).default('~/.ocdt/runs').describe('Folder that holds the recordings.'),
   maxRuns: count.default(100).describe('Runs held in memory. Deletes nothing.'),
-  auth: z.enum(['effects', 'all', 'none']).default('effects').describe('What needs the token.'),
+  auth: z
+    .enum(['effects', 'all', 'none'])
+    .default('effects')
+    .describe("What the gateway's own OS user needs the token for. Any other always needs it."),
   allowedHosts: names.describe('Further Host headers to accept, such as "localhost:9000" behind a tunnel.'),
   allowedOrigins: names.describe('Further Origin headers to accept, such as "http://localhost:5173".'),
   excludeAgents: names.describe('Ids of agents that are not recorded.'),

@@ -34,9 +34,9 @@ async function launch(link: string, env: NodeJS.ProcessEnv): Promise<boolean> {
   }
 }
 
-async function ticketFrom(service: Service): Promise<string | undefined> {
+async function ticketFrom(service: Service, sameUser: boolean): Promise<string | undefined> {
   try {
-    const response = await service.rest('/auth/tickets', { method: 'POST' });
+    const response = await service.rest(`/auth/tickets?sameUser=${sameUser}`, { method: 'POST' });
     return ((await response.json()) as { ticket: string }).ticket;
   } catch (error) {
     if (systemCodeOf(error) === 'UNAUTHORIZED') return undefined;
@@ -52,13 +52,16 @@ export const open: CommandSpec<{ print?: boolean }> = {
   options: () => [new Option('--print', 'only print the link')],
   async run({ service, io, out, err, flags }, [typed], { print }) {
     const route = typed === undefined ? undefined : `/runs/${encodeURIComponent(await findRun(service, typed))}`;
-    const ticket = await ticketFrom(service);
     const to = route ? `&to=${encodeURIComponent(route)}` : '';
-    const url = `${service.url}/#${ticket ? `ticket=${encodeURIComponent(ticket)}${to}` : (route ?? '/')}`;
-    if (flags.json) return void out.json({ url, signedIn: ticket !== undefined });
+    const linkWith = (ticket: string | undefined): string =>
+      `${service.url}/#${ticket ? `ticket=${encodeURIComponent(ticket)}${to}` : (route ?? '/')}`;
+    const launches = !print && !flags.json;
+    const ticket = await ticketFrom(service, launches);
+    if (flags.json) return void out.json({ url: linkWith(ticket), signedIn: ticket !== undefined });
     if (!ticket) err.block(`With no token, the viewer is not signed in. ${HOW_TO_AUTHORIZE}`, WARNING);
-    if (!print && (await launch(url, io.env))) return void out.line(`Opened ${service.url}`);
-    if (!print) err.block(dim('No browser could be started. Open this link:'));
-    out.line(url);
+    if (!launches) return void out.line(linkWith(ticket));
+    if (await launch(linkWith(ticket), io.env)) return void out.line(`Opened ${service.url}`);
+    err.block(dim('No browser could be started. Open this link:'));
+    out.line(linkWith(await ticketFrom(service, false)));
   },
 };

@@ -63,7 +63,7 @@ async function bodyOf(response: Response): Promise<Record<string, unknown>> {
   return isRecord(body) ? body : {};
 }
 
-/** Another user's store can still be read through its service. */
+/** Another user's token cannot be read. Its service then says how to send one. */
 function readableToken(storeDir: string): string | undefined {
   try {
     return readToken(storeDir);

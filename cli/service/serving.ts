@@ -41,7 +41,7 @@ export function chooseServing({ flags, io, location }: Context, hasFiles: boolea
     port: given.port ?? location.port,
     host: given.host,
     allowedHosts: given.allowHost,
-    // What the gateway keeps from other local users must not lie open here.
+    // What the gateway keeps from its own user's programs must not lie open here.
     auth: location.guardsReading ? ('all' as const) : ('effects' as const),
     retention: { maxAgeDays: given.keepFor && given.keepFor / DAY_MS },
   };

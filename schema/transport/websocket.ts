@@ -40,9 +40,9 @@ function authorizationOf(params: Readonly<Record<string, unknown>> | undefined):
 
 function createProtocol(yoga: Yoga, { logger, limits }: Services, access: Access): Server<Peer> {
   return makeServer<Record<string, unknown>, Peer>({
-    onConnect({ connectionParams, extra: peer }) {
+    async onConnect({ connectionParams, extra: peer }) {
       try {
-        peer.caller = access.identify(authorizationOf(connectionParams) ?? peer.request.headers.authorization);
+        peer.caller = await access.identify(peer.request, authorizationOf(connectionParams));
         return true;
       } catch (error) {
         peer.socket.close(

@@ -63,7 +63,7 @@ async function answer(
   }
   const file = staticFileOf(request, path);
   if (file) return sendStaticFile(response, file);
-  if (path === GRAPHQL_PATH) return graphql.handle(request, response, access.identify(headers.authorization));
+  if (path === GRAPHQL_PATH) return graphql.handle(request, response, await access.identify(request));
 
   for (const route of ROUTES) {
     const params = paramsOf(route, path);
@@ -74,7 +74,7 @@ async function answer(
         error: { code: 'METHOD_NOT_ALLOWED', message: `${route.path} takes ${route.method}.` },
       });
     }
-    const caller = route.open ? { mayCauseEffects: false } : access.identify(headers.authorization);
+    const caller = route.open ? { mayCauseEffects: false } : await access.identify(request);
     const query = Object.fromEntries([...new URLSearchParams(search)].filter(([, value]) => value !== ''));
     return route.handle({ request, response, params, query, caller, services, access, gone: goneSignalOf(response) });
   }

@@ -24,7 +24,7 @@ export interface Exchange extends AppContext {
 export interface Route {
   method: 'GET' | 'POST';
   path: string;
-  /** Answers with no token, under `auth: "all"` too. */
+  /** Answers anyone, with no token. */
   open?: boolean;
   handle(exchange: Exchange): void | Promise<void>;
 }
@@ -138,7 +138,12 @@ export const ROUTES: Route[] = [
   {
     method: 'POST',
     path: '/auth/tickets',
-    handle: (exchange) => sendJson(exchange.response, 201, { ticket: issueTicket(exchange, exchange.access) }),
+    async handle(exchange) {
+      const { request, response, query, access } = exchange;
+      const { sameUser } = validate(z.object({ sameUser: z.stringbool().optional() }), query, 'query');
+      const ticket = await issueTicket(exchange, () => access.issueTicket(sameUser ? request.socket : undefined));
+      sendJson(response, 201, { ticket });
+    },
   },
   {
     method: 'POST',
@@ -146,9 +151,8 @@ export const ROUTES: Route[] = [
     open: true,
     async handle({ request, response, access, services }) {
       const body = await readJson(request, { ...services.limits, bodyBytes: 1024 });
-      sendJson(response, 201, {
-        token: access.redeemTicket(validate(z.object({ ticket: z.string() }), body, 'body').ticket),
-      });
+      const { ticket } = validate(z.object({ ticket: z.string() }), body, 'body');
+      sendJson(response, 201, { token: await access.redeemTicket(ticket, request.socket) });
     },
   },
   {

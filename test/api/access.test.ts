@@ -38,7 +38,15 @@ describe.each(TRANSPORTS)('access over %s', (name, send) => {
       { host: 'tunnel:9000', origin: 'http://tunnel:9000' },
       { origin: 'http://localhost:5173' },
     ]) {
-      expect(await outcomeOf(await send(url, READ, { headers }))).toEqual({ runs: { totalCount: 0 } });
+      expect(await outcomeOf(await send(url, READ, { headers, token }))).toEqual({ runs: { totalCount: 0 } });
+    }
+  });
+
+  it.each(['effects', 'none'])('needs the token through a proxy or a tunnel, under auth "%s"', async (auth) => {
+    const { url, token } = await startService({ auth, allowedHosts: ['tunnel:9000'] });
+    for (const headers of [{ host: 'tunnel:9000' }, { 'x-forwarded-for': '192.0.2.1' }, { forwarded: 'for=_a' }]) {
+      expect(await outcomeOf(await send(url, READ, { headers }))).toBe(unauthorized);
+      expect(await outcomeOf(await send(url, READ, { headers, token }))).toEqual({ runs: { totalCount: 0 } });
     }
   });
 

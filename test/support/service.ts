@@ -6,10 +6,10 @@ import { memoryLogger, scratchDir } from './scratch.ts';
 
 export const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 20_000, interval: 10 });
 
-/** The whole service on a free port, with no gateway unless `host` stands in for one. */
-export async function startService({ host = {}, storeDir = scratchDir(), ...options } = {}) {
+/** The whole service on a free port, with no gateway unless `host` stands in for one. `bind` is the option `host`. */
+export async function startService({ host = {}, bind = undefined, storeDir = scratchDir(), ...options } = {}) {
   const logger = memoryLogger();
-  const plugin = createPlugin({ port: 0, storeDir, ...options }, { logger, ...host });
+  const plugin = createPlugin({ port: 0, host: bind, storeDir, ...options }, { logger, ...host });
   onTestFinished(() => plugin.close());
   await plugin._ready;
   const url = plugin._server.url;
