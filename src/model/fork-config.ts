@@ -1,3 +1,5 @@
+import type { CallSelector } from './call-selector.ts';
+
 export const TOOL_POLICIES = ['re_execute', 'reuse_result', 'mock_result', 'forbid_replay', 'isolate'] as const;
 export type ToolPolicy = (typeof TOOL_POLICIES)[number];
 
@@ -10,32 +12,26 @@ export type MissAction = (typeof MISS_ACTIONS)[number];
 export const SYSTEM_PROMPT_SOURCES = ['recorded', 'given', 'current'] as const;
 export type SystemPromptSource = (typeof SYSTEM_PROMPT_SOURCES)[number];
 
-export interface Mock {
-  tool: string;
+/** One that is limited to given arguments wins over the tool's policy. */
+export interface Mock extends CallSelector {
   result: unknown;
   isError?: boolean;
-  /** Limits the mock to calls whose arguments include these. Such a mock wins over the tool's policy. */
-  args?: Record<string, unknown>;
 }
 
 /** What holds for some calls only. */
-export interface Rule {
-  /** A tool's name, or a pattern. */
-  tool: string;
-  /** Limits the rule to calls whose arguments include these. In a string, `*` stands for any text. */
-  args?: Record<string, unknown>;
+export interface Rule extends CallSelector {
   /** Needs `args`, and wins over `toolPolicyMap`. The first rule that fits counts. */
   policy?: Exclude<ToolPolicy, 'mock_result'>;
   onMiss?: MissAction;
 }
 
-/** Changes made at the cut. A `toolCallId` is a ToolCall's id, or the id that the model gave the call. */
+/** Changes made at the fork point. A `toolCallId` is a ToolCall's id, or the id that the model gave the call. */
 export interface ForkEdits {
   /** Replaces the text of messages, by their position in the checkpoint's context. */
   messages?: { index: number; text: string }[];
-  /** Replaces results that stand at the cut, those of earlier turns too. */
+  /** Replaces results that stand at the fork point, those of earlier turns too. */
   toolResults?: { toolCallId: string; result: unknown; isError?: boolean }[];
-  /** Replaces the arguments of calls that are pending at the cut. */
+  /** Replaces the arguments of calls that are pending at the fork point. */
   toolArgs?: { toolCallId: string; args: Record<string, unknown> }[];
   /** Added before the next model call, after any pending results. */
   userMessage?: string;
@@ -43,9 +39,8 @@ export interface ForkEdits {
   systemPrompt?: { source: SystemPromptSource; text?: string };
 }
 
-export interface ForkConfig {
-  sourceRunId: string;
-  sourceCheckpointId: string;
+/** What a fork, a variant or a probe alters about a run. `change.ts` combines several, and puts one in words. */
+export interface Change {
   /** `live` when left out. `ref` is `provider/model`. */
   modelOverride?: { mode: ModelMode; ref?: string };
   /** By tool name, or by a pattern such as `tickets__*` or `*`. The default is `re_execute`. */
@@ -58,6 +53,12 @@ export interface ForkConfig {
   onMiss?: MissAction;
   rules?: Rule[];
   edits?: ForkEdits;
+}
+
+/** A change, where to make it, and how far the fork goes. */
+export interface ForkConfig extends Change {
+  sourceRunId: string;
+  sourceCheckpointId: string;
   /** How many of the session's following user messages the fork goes on to answer. */
   laterTurns?: number;
   /** For a sub-agent's run: once this fork has its answer, fork the parent's run that took the old one, with the new. */
@@ -66,7 +67,7 @@ export interface ForkConfig {
   promptVersion?: string;
   /** Whether the debug context block follows the system prompt. The default is true. */
   debugContext?: boolean;
-  /** The most model calls after the cut. Left out, only live calls are bounded. */
+  /** The most model calls after the fork point. Left out, only live calls are bounded. */
   maxSteps?: number;
   timeoutMs?: number;
   /** For an imported run: the local agent that lends its system prompt, tools and credentials. */

@@ -1,8 +1,9 @@
 import { withTargetArgs } from '../../model/call-target.ts';
+import { quoted } from '../../model/change.ts';
 import type { Checkpoint } from '../../model/checkpoint.ts';
 import { UserError } from '../../model/errors.ts';
 import type { ForkEdits } from '../../model/fork-config.ts';
-import { blocksOf, type Message, previewOf, resultMessage, textOf } from '../../model/message.ts';
+import { blocksOf, type Message, resultMessage, textOf } from '../../model/message.ts';
 import { type Cut, type DueCall, promptIndexOf } from './cut.ts';
 
 /** The cut's conversation and pending calls, once the edits are made. */
@@ -20,14 +21,6 @@ export interface EditedCut {
 
 const invalid = (field: string, problem: string): UserError =>
   new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
-
-const QUOTED_LENGTH = 60;
-
-/** The start of an edit's text. Its length tells apart most edits that start alike. */
-export function quoted(text: string): string {
-  const start = JSON.stringify(previewOf(text, QUOTED_LENGTH));
-  return text.length > QUOTED_LENGTH ? `${start}… (${text.length} characters)` : start;
-}
 
 /** Only the text changes: tool calls, images and signed thinking stay, so the conversation still holds together. */
 export function withText(message: Message, text: string): Message {

@@ -1,9 +1,10 @@
 import type { PauseRecord, Resumed } from '../../model/breakpoint.ts';
+import { quoted } from '../../model/change.ts';
 import type { Checkpoint } from '../../model/checkpoint.ts';
 import type { Message } from '../../model/message.ts';
 import { Content } from '../../recording/content.ts';
 import type { StepFields } from '../../recording/run-writer.ts';
-import { quoted, withText } from '../prepare/edits.ts';
+import { withText } from '../prepare/edits.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
 import type { ForkWriter } from './fork-writer.ts';
 
