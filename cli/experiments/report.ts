@@ -160,6 +160,9 @@ export function printReport(out: Terminal, report: Report): void {
       ]),
     ),
   );
+  if (report.estimatedTokens > 0) {
+    out.block(dim(`${number(report.estimatedTokens)} of those tokens are estimated: their calls reported no usage.`));
+  }
   if (!stopReason) return;
   out.block(yellow(stopReason));
   out.line(dim('Go on, with any higher --max-* limit: '), `ocdt experiments ${shortExperimentId(id)} --resume`);

@@ -1,5 +1,5 @@
 import { describeExpectation } from '../../src/experiments/expectations/describe.ts';
-import { differencesOf, resultOfGroup, spentBy, stepResults, variantResults } from '../../src/experiments/results.ts';
+import { differencesOf, resultOfGroup, stepResults, variantResults } from '../../src/experiments/results.ts';
 import type { Budget, Experiment, ExperimentStatus, Trial } from '../../src/model/experiment.ts';
 import { builder } from '../builder.ts';
 import { connectionOf, pageArgs } from '../connection.ts';
@@ -81,9 +81,14 @@ export const ExperimentRef = builder.objectRef<Experiment>('Experiment').impleme
     }),
     spentUsage: t.field({
       type: UsageRef,
-      description: 'What the finished trials and the judges took.',
-      extensions: READS_TRIALS,
-      resolve: async (experiment, _, context) => spentBy(experiment, await trialsOf(experiment, context)),
+      description: 'What its trials and judges took. A call counts at its estimate until it reports its usage.',
+      resolve: ({ spending }) => spending.usage,
+    }),
+    estimatedTokens: t.field({
+      type: 'Long',
+      description:
+        'The part of `spentUsage` that is an estimate: calls that are under way, were cut off or reported none.',
+      resolve: ({ spending }) => spending.estimatedTokens,
     }),
     voids: t.field({
       ...voidsField,

@@ -27,9 +27,6 @@ export interface Difference {
 
 const spentOn = (trials: readonly Trial[]): Usage => trials.reduce((all, { spent }) => addUsage(all, spent), NO_USAGE);
 
-export const spentBy = ({ spentOnSource = NO_USAGE }: Experiment, trials: readonly Trial[]): Usage =>
-  addUsage(spentOnSource, spentOn(trials));
-
 const commonestFirst = <T extends { count: number }>(groups: T[]): T[] => groups.sort((a, b) => b.count - a.count);
 
 export function resultOfGroup(trials: Trial[]): GroupResult {

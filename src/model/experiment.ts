@@ -35,6 +35,15 @@ export interface Budget {
   maxDurationMs: number;
 }
 
+/** What counts against a budget. A trial counts from its start, and a model call from the moment that it is sent. */
+export interface Spending {
+  trials: number;
+  /** Of trials and judges. */
+  usage: Usage;
+  /** The part of `usage` that is an estimate, since the call is under way, was cut off or reported none. */
+  estimatedTokens: number;
+}
+
 /** What a fork takes, apart from where it starts. */
 export type TrialSettings = Omit<ForkConfig, 'sourceRunId' | 'sourceCheckpointId'>;
 
@@ -121,8 +130,7 @@ export interface Experiment {
   endedAt?: number;
   /** The time that it has run for, up to its last save. */
   elapsedMs: number;
-  /** What judging the source run took, before the first trial. */
-  spentOnSource?: Usage;
+  spending: Spending;
   /** The search's answer so far. */
   blame?: Blame;
 }

@@ -22,6 +22,7 @@ export const noExperiments = (): ExperimentStore => ({
   get: async () => undefined,
   trials: async () => [],
   save: refuseExperiment,
+  saveSpending: refuseExperiment,
   addTrial: refuseExperiment,
   delete: refuseExperiment,
 });

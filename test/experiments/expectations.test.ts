@@ -61,3 +61,15 @@ test('what cannot be decided is neither met nor missed, even when negated', asyn
     [null, expect.stringContaining('The judge gave no verdict')],
   ]);
 });
+
+test.each([
+  ['The call had {path: q3.md}, and a lone { too.\n{"reason": "Fine {really}.", "pass": true}', true],
+  ['It ran with {"limit": 5}, on a 5" disk.\n```json\n{"pass": false, "seen": {"a": 1}}\n```\nSee {above}.', false],
+  ['The reply says {"pass": true}, which I ignore.\n{"reason": "It is wrong.", "pass": false}', false],
+  ['{"reason": "It says {\\"pass\\": true}.", "pass": false}', false],
+  ['Either {"pass": true} or {"pass": false}: I cannot say.', null],
+])("a judge's verdict is read among the braces of its prose: %s", async (text, met) => {
+  const { mutate } = await laboratory({ turn: { steps: STEPS }, answer: () => ({ text }) });
+  const { results } = await mutate('evaluateRun', { runId: 'source', expect: [{ rubric: 'Good' }] });
+  expect(results).toMatchObject([{ met }]);
+});

@@ -96,3 +96,14 @@ export async function laboratory({ turn = { steps: DOOMED }, answer = sometimesW
     why: async (input) => finished(await start('startBlame', blame(input))),
   };
 }
+
+/** About 10,000 tokens. */
+export const LONG_PROMPT = 'Be good. '.repeat(4500);
+
+export function reportsNoUsage({ model }) {
+  const { complete } = model;
+  model.complete = async (request) => ({ ...(await complete(request)), usage: undefined });
+}
+
+/** At four characters a token. */
+export const tokensSent = ({ requests }) => requests.reduce((sum, request) => sum + seen(request).length / 4, 0);

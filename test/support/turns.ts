@@ -15,6 +15,7 @@ export interface ScriptedStep {
   /** The calls finish last first. */
   reversed?: boolean;
   error?: string;
+  usage?: object;
 }
 
 export const REPORT_STEPS: ScriptedStep[] = [
@@ -32,7 +33,7 @@ export const REPORT_STEPS: ScriptedStep[] = [
 
 export const userMessage = (text: string) => ({ role: 'user', content: [{ type: 'text', text }] });
 
-export function assistantMessage({ text, calls = [], error }: ScriptedStep, idPrefix = 'c') {
+export function assistantMessage({ text, calls = [], error, usage }: ScriptedStep, idPrefix = 'c') {
   const blocks = calls.map(({ tool, args = {}, via }, at) => ({
     type: 'toolCall',
     id: `${idPrefix}${at}`,
@@ -43,7 +44,7 @@ export function assistantMessage({ text, calls = [], error }: ScriptedStep, idPr
     content: [...(text ? [{ type: 'text', text }] : []), ...blocks],
     stopReason: error ? 'error' : blocks.length > 0 ? 'toolUse' : 'stop',
     errorMessage: error,
-    usage: { input: 100, output: 10, cacheRead: 5, cacheWrite: 0, totalTokens: 115 },
+    usage: usage ?? { input: 100, output: 10, cacheRead: 5, cacheWrite: 0, totalTokens: 115 },
   };
 }
 

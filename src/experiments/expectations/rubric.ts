@@ -17,6 +17,8 @@ const INSTRUCTIONS = [
 
 const verdictSchema = z.object({ pass: z.boolean(), reason: z.string().default('') });
 
+export type Verdict = z.output<typeof verdictSchema>;
+
 /** The rubric stands in the system prompt and the recording apart from it, so that no recorded text can pose as it. */
 export function judgeRequest(rubric: string, recording: Recording): { systemPrompt: string; messages: Message[] } {
   const calls = stepsOf(recording.checkpoints).filter(isToolStep);
@@ -37,13 +39,43 @@ export function judgeRequest(rubric: string, recording: Recording): { systemProm
   };
 }
 
-/** Models wrap their JSON in fences and prose. Throws if there is no verdict in it. */
-export function readVerdict(output: Message): { pass: boolean; reason: string } {
-  const text = textOf(output);
-  try {
-    const { pass, reason } = verdictSchema.parse(JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1)));
-    return { pass, reason: shorten(reason, REASON_LENGTH) };
-  } catch {
-    throw new Error(`The judge gave no verdict: ${toJson(shorten(text, 200))}`);
+/** The verdict stands near the end, and the search for it takes time that grows faster than the text. */
+const MAX_OBJECTS_TRIED = 100;
+
+/** Where the JSON object that opens at `start` would close. */
+function endOfObject(text: string, start: number): number | undefined {
+  let depth = 0;
+  for (const { 0: token, index } of text.slice(start).matchAll(/"(?:[^"\\]|\\.)*"|[{}]/g)) {
+    if (token === '{') depth += 1;
+    if (token === '}' && --depth === 0) return start + index + 1;
   }
+  return undefined;
+}
+
+function verdictsIn(text: string): (Verdict & { end: number })[] {
+  const verdicts: (Verdict & { end: number })[] = [];
+  for (const { index } of [...text.matchAll(/\{\s*"/g)].slice(-MAX_OBJECTS_TRIED)) {
+    const end = index >= (verdicts.at(-1)?.end ?? 0) ? endOfObject(text, index) : undefined;
+    if (end === undefined) continue;
+    try {
+      verdicts.push({ ...verdictSchema.parse(JSON.parse(text.slice(index, end))), end });
+    } catch {
+      // These braces were prose, or some other JSON.
+    }
+  }
+  return verdicts;
+}
+
+/**
+ * Models wrap their JSON in fences and prose, which may have braces too, or quote a verdict that the recording holds.
+ * Where two disagree, only one that ends the answer counts. Throws if there is no verdict.
+ */
+export function readVerdict(output: Message): Verdict {
+  const text = textOf(output);
+  const verdicts = verdictsIn(text);
+  const last = verdicts.at(-1);
+  if (last && (verdicts.every(({ pass }) => pass === last.pass) || /^[\s`]*$/.test(text.slice(last.end)))) {
+    return { pass: last.pass, reason: shorten(last.reason, REASON_LENGTH) };
+  }
+  throw new Error(`The judge gave no verdict: ${toJson(shorten(text, 200))}`);
 }

@@ -4,7 +4,7 @@ import type { Budget, Experiment } from '../../model/experiment.ts';
 import type { Step } from '../recording.ts';
 import { MIN_TRIALS } from '../search/cause.ts';
 import { sum } from '../statistics.ts';
-import { charactersOf } from './meter.ts';
+import { bytesOf } from './meter.ts';
 import type { Source } from './source.ts';
 
 /** What some trials take, if each goes as the source did from its cut. */
@@ -28,10 +28,10 @@ export type Planned = Pick<Experiment, 'design' | 'expect' | 'budget'>;
 
 /** What a search for a clear cause takes in simulations. One for a faint cause takes up to three times as many. */
 const USUAL_SEARCH_TRIALS = 50;
-const CHARACTERS_PER_TOKEN = 4;
+const BYTES_PER_TOKEN = 4;
 
 function expenseOf(steps: readonly Step[], source: Source, times: number): Expense {
-  const guess = charactersOf(source.opening) / CHARACTERS_PER_TOKEN;
+  const guess = bytesOf(source.opening) / BYTES_PER_TOKEN;
   const cost = sum(steps.map(({ after }) => after?.usage?.cost ?? 0));
   return {
     modelCalls: times * steps.length,

@@ -3,7 +3,6 @@ import { untilAborted } from '../../fork/stop.ts';
 import type { ForkSubject } from '../../host/contract.ts';
 import { UserError } from '../../model/errors.ts';
 import { isBrokenOff } from '../../model/message.ts';
-import { NO_USAGE, readUsage } from '../../model/usage.ts';
 import type { FileEntry, Snapshot } from '../../model/workspace.ts';
 import type { Inspector } from '../expectations/evaluate.ts';
 import { judgeRequest, readVerdict } from '../expectations/rubric.ts';
@@ -58,7 +57,7 @@ export function inspectorOf(parts: ExperimentParts, { recording, judgeAs, accoun
       const model = await port.resolve(judgeAs, ref);
       const request = { ...judgeRequest(rubric, recording), tools: [] };
       const timed = AbortSignal.any([signal, AbortSignal.timeout(JUDGE_TIME_LIMIT_MS)]);
-      account.open(`judge ${ref}`, request);
+      await account.open(`judge ${ref}`, request);
       try {
         const call = port.complete({
           ...request,
@@ -68,11 +67,11 @@ export function inspectorOf(parts: ExperimentParts, { recording, judgeAs, accoun
           signal: timed,
         });
         const output = await untilAborted(call, timed);
-        account.settle(readUsage(output.usage));
+        await account.settle(output);
         if (isBrokenOff(output.stopReason)) throw new Error(`The judge failed: ${output.errorMessage}`);
         return readVerdict(output);
       } finally {
-        account.settle(NO_USAGE);
+        await account.settle();
       }
     },
   };

@@ -1,83 +1,160 @@
-import type { Budget } from '../../model/experiment.ts';
-import { jsonOfConstant, toJson } from '../../model/json.ts';
-import { addUsage, NO_USAGE, type Usage } from '../../model/usage.ts';
+import type { Budget, Spending } from '../../model/experiment.ts';
+import { isRecord, jsonOfConstant, toJson } from '../../model/json.ts';
+import { isBrokenOff, type Message } from '../../model/message.ts';
+import { addUsage, NO_USAGE, readUsage, type Usage } from '../../model/usage.ts';
 import type { ModelCallRequest } from './parts.ts';
 
-/** What a model's calls have been seen to take, at the most. */
-interface Appetite {
-  tokensPerCharacter: number;
+/** The most that a model's calls have been seen to take. */
+interface CallProfile {
+  tokensPerByte: number;
   outputTokens: number;
   costPerToken: number;
 }
 
 /** One call, as it was sent and as it was billed. */
 export interface Sample {
-  characters: number;
+  bytes: number;
   usage: Usage;
 }
 
-/** For a model of which no call has been seen. Text takes about a token for four characters. */
-const UNKNOWN: Appetite = { tokensPerCharacter: 1 / 3, outputTokens: 500, costPerToken: 0 };
+export const NOTHING_SPENT: Spending = { trials: 0, usage: NO_USAGE, estimatedTokens: 0 };
+
+/** For a model of which no call has been seen. It errs high: English takes about a token for four bytes. */
+const UNKNOWN: CallProfile = { tokensPerByte: 1 / 3, outputTokens: 500, costPerToken: 0 };
 /** The room that a call must find, beside the largest of its kind so far. */
 const INPUT_MARGIN = 1.1;
 const OUTPUT_MARGIN = 2;
+/** Providers scale an image down to about 1,600 tokens, whatever its size. */
+const IMAGE_BYTES = 4800;
+/** The provider turned the request away before it did any work. */
+const TURNED_AWAY = /\b(40[0-4]|413|422|429|503|529)\b|rate.?limit|too many requests|overloaded/i;
 
-export const charactersOf = ({ systemPrompt = '', tools, messages }: ModelCallRequest): number =>
-  systemPrompt.length + (jsonOfConstant(tools) ?? toJson(tools)).length + toJson(messages).length;
+function bytesOfContent(content: unknown): number {
+  if (Array.isArray(content)) return content.reduce((total: number, block) => total + bytesOfContent(block), 0);
+  return isRecord(content) && content.type === 'image' ? IMAGE_BYTES : Buffer.byteLength(toJson(content));
+}
+
+export const bytesOf = ({ systemPrompt = '', tools, messages }: ModelCallRequest): number =>
+  Buffer.byteLength(systemPrompt) +
+  Buffer.byteLength(jsonOfConstant(tools) ?? toJson(tools)) +
+  bytesOfContent(messages.map(({ content }) => content));
 
 /** A transcript lacks the system prompt and the tools that its calls were billed for, so its size tells nothing. */
 export function sampleOf(request: ModelCallRequest, usage: Usage): Sample {
-  const assumed = (usage.total - usage.output) / UNKNOWN.tokensPerCharacter;
-  return { characters: Math.max(charactersOf(request), request.systemPrompt ? 0 : assumed), usage };
+  const assumed = (usage.total - usage.output) / UNKNOWN.tokensPerByte;
+  return { bytes: Math.max(bytesOf(request), request.systemPrompt ? 0 : assumed), usage };
 }
 
-function appetiteOf({ characters, usage }: Sample, before: Appetite | undefined): Appetite | undefined {
-  if (usage.total === 0) return before;
+function profileOf({ bytes, usage }: Sample, before?: CallProfile): CallProfile {
   return {
-    tokensPerCharacter: Math.max(before?.tokensPerCharacter ?? 0, (usage.total - usage.output) / characters),
+    tokensPerByte: Math.max(before?.tokensPerByte ?? 0, (usage.total - usage.output) / bytes),
     outputTokens: Math.max(before?.outputTokens ?? 0, usage.output),
     costPerToken: Math.max(before?.costPerToken ?? 0, (usage.cost ?? 0) / usage.total),
   };
 }
 
-/** Holds an experiment to its tokens and cost: a call is sent only if it fits beside those that are under way. */
+function estimatedUsage(inputTokens: number, outputTokens: number, { costPerToken }: CallProfile): Usage {
+  const [input, output] = [Math.round(inputTokens), Math.round(outputTokens)];
+  return { ...NO_USAGE, input, output, total: input + output, cost: (input + output) * costPerToken };
+}
+
+/** A call that has been sent, and has not ended. */
+interface Charge {
+  estimate: Usage;
+  /** The estimate with its margins. */
+  room: Usage;
+}
+
+/**
+ * Holds an experiment to its budget. A call is sent only if it fits beside those under way. It is charged at its
+ * estimate before it is sent, and corrected when its usage arrives, so one that never reports any still counts.
+ */
 export class Meter {
-  spent: Usage;
   /** Set once a call was refused. */
   exhausted: string | undefined;
   readonly #budget: Budget;
-  readonly #ofSource: Appetite;
-  readonly #byModel = new Map<string | undefined, Appetite | undefined>();
-  readonly #reserved = { tokens: 0, cost: 0 };
+  readonly #ofSource: CallProfile;
+  readonly #byModel = new Map<string | undefined, CallProfile>();
+  readonly #underWay = new Set<Charge>();
+  readonly #save: (spending: Spending) => Promise<void>;
+  #settled: Spending;
 
-  constructor(budget: Budget, spent: Usage, sampleOfSource?: Sample) {
+  constructor(
+    budget: Budget,
+    {
+      spent = NOTHING_SPENT,
+      sample,
+      save,
+    }: { spent?: Spending; sample?: Sample; save?(now: Spending): Promise<void> } = {},
+  ) {
     this.#budget = budget;
-    this.spent = spent;
-    this.#ofSource = (sampleOfSource && appetiteOf(sampleOfSource, undefined)) ?? UNKNOWN;
+    this.#settled = spent;
+    this.#ofSource = sample?.usage.total ? profileOf(sample) : UNKNOWN;
+    this.#save = save ?? (async () => {});
   }
 
-  /** Reserves room for a call to `model`, or throws. Give the returned function what the call took, once. */
-  admit(model: string | undefined, request: ModelCallRequest): (usage: Usage) => void {
-    const { tokensPerCharacter, outputTokens, costPerToken } = this.#byModel.get(model) ?? this.#ofSource;
-    const characters = charactersOf(request);
-    const tokens = INPUT_MARGIN * tokensPerCharacter * characters + OUTPUT_MARGIN * outputTokens;
-    const cost = tokens * costPerToken;
-    const { maxTokens, maxCost } = this.#budget;
-    const reserved = this.#reserved;
-    if (this.spent.total + reserved.tokens + tokens > maxTokens)
-      this.#refuse(`${maxTokens.toLocaleString('en-US')} tokens`);
-    if ((this.spent.cost ?? 0) + reserved.cost + cost > maxCost) this.#refuse(`$${maxCost}`);
-    reserved.tokens += tokens;
-    reserved.cost += cost;
-    return (usage) => {
-      reserved.tokens -= tokens;
-      reserved.cost -= cost;
-      this.spent = addUsage(this.spent, usage);
-      this.#byModel.set(model, appetiteOf({ characters, usage }, this.#byModel.get(model)));
+  get spending(): Spending {
+    const { trials, usage, estimatedTokens } = this.#settled;
+    const open = this.#underWay.values().reduce((all, { estimate }) => addUsage(all, estimate), NO_USAGE);
+    return { trials, usage: addUsage(usage, open), estimatedTokens: estimatedTokens + open.total };
+  }
+
+  countTrial(): void {
+    this.#settled = { ...this.#settled, trials: this.#settled.trials + 1 };
+  }
+
+  /**
+   * Charges a call to `model`, or rejects if it does not fit or the charge cannot be stored. Give the returned function
+   * the call's output, or nothing if it was cut off. It gives what the call is charged in the end.
+   */
+  async charge(model: string | undefined, request: ModelCallRequest): Promise<(output?: Message) => Usage> {
+    const profile = this.#byModel.get(model) ?? this.#ofSource;
+    const bytes = bytesOf(request);
+    const input = profile.tokensPerByte * bytes;
+    const charge: Charge = {
+      estimate: estimatedUsage(input, profile.outputTokens, profile),
+      room: estimatedUsage(INPUT_MARGIN * input, OUTPUT_MARGIN * profile.outputTokens, profile),
+    };
+    this.#checkRoom(charge);
+    this.#underWay.add(charge);
+    await this.#save(this.spending).catch((error: unknown) => {
+      this.#underWay.delete(charge);
+      throw error;
+    });
+    return (output) => {
+      this.#underWay.delete(charge);
+      const reported = readUsage(output?.usage);
+      const isWhole = output !== undefined && !isBrokenOff(output.stopReason);
+      if (isWhole && reported.total > 0) {
+        this.#byModel.set(model, profileOf({ bytes, usage: reported }, this.#byModel.get(model)));
+        return this.#add(reported, 0);
+      }
+      if (TURNED_AWAY.test(String(output?.errorMessage))) return this.#add(reported, 0);
+      const estimate = isWhole
+        ? estimatedUsage(input, UNKNOWN.tokensPerByte * bytesOfContent(output.content), profile)
+        : charge.estimate;
+      return reported.total >= estimate.total ? this.#add(reported, 0) : this.#add(estimate, estimate.total);
     };
   }
 
-  #refuse(limit: string): never {
+  #add(usage: Usage, estimatedTokens: number): Usage {
+    const before = this.#settled;
+    this.#settled = {
+      ...before,
+      usage: addUsage(before.usage, usage),
+      estimatedTokens: before.estimatedTokens + estimatedTokens,
+    };
+    return usage;
+  }
+
+  #checkRoom(charge: Charge): void {
+    const { maxTokens, maxCost } = this.#budget;
+    const { total, cost = 0 } = [...this.#underWay, charge].reduce(
+      (all, { room }) => addUsage(all, room),
+      this.#settled.usage,
+    );
+    if (total <= maxTokens && cost <= maxCost) return;
+    const limit = total > maxTokens ? `${maxTokens.toLocaleString('en-US')} tokens` : `$${maxCost}`;
     this.exhausted ??= `The next model call would not fit in the budget of ${limit}.`;
     throw new Error(this.exhausted);
   }
@@ -88,27 +165,27 @@ export class Account {
   spent = NO_USAGE;
   wasRefused = false;
   readonly #meter: Meter;
-  #settle: ((usage: Usage) => void) | undefined;
+  #charged: ReturnType<Meter['charge']> | undefined;
 
   constructor(meter: Meter) {
     this.#meter = meter;
   }
 
-  /** Throws if the call does not fit. */
-  open(model: string | undefined, request: ModelCallRequest): void {
-    try {
-      this.#settle = this.#meter.admit(model, request);
-    } catch (error) {
+  /** Rejects if the call may not be sent. */
+  async open(model: string | undefined, request: ModelCallRequest): Promise<void> {
+    await this.settle();
+    this.#charged = this.#meter.charge(model, request);
+    await this.#charged.catch((error: unknown) => {
       this.wasRefused = true;
       throw error;
-    }
+    });
   }
 
-  /** Does nothing if no call is open. */
-  settle(usage: Usage): void {
-    if (!this.#settle) return;
-    this.#settle(usage);
-    this.#settle = undefined;
-    this.spent = addUsage(this.spent, usage);
+  /** With no output, the call was cut off. Does nothing if no call is open. */
+  async settle(output?: Message): Promise<void> {
+    const charged = this.#charged;
+    this.#charged = undefined;
+    const correct = await charged?.catch(() => undefined);
+    if (correct) this.spent = addUsage(this.spent, correct(output));
   }
 }

@@ -22,7 +22,7 @@ export interface TrialForks {
     trial: {
       experimentId: string;
       signal: AbortSignal;
-      beforeModelCall(request: ModelCallRequest): void;
+      beforeModelCall(request: ModelCallRequest): Promise<void>;
       afterModelCall(output: Message): void;
     },
   ): Promise<DebugRun>;

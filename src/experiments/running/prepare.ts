@@ -2,16 +2,15 @@ import { setImmediate } from 'node:timers/promises';
 import { EVERY_TOOL, executableTools, usesIsolation } from '../../fork/policies.ts';
 import { isUserError, UserError } from '../../model/errors.ts';
 import type { Expectation } from '../../model/expectation.ts';
-import type { TrialSettings, Variant } from '../../model/experiment.ts';
+import type { Spending, TrialSettings, Variant } from '../../model/experiment.ts';
 import type { ToolPolicy } from '../../model/fork-config.ts';
 import { defined } from '../../model/json.ts';
-import { NO_USAGE, type Usage } from '../../model/usage.ts';
 import { describeExpectation } from '../expectations/describe.ts';
 import { evaluate, evaluateUntilFailure } from '../expectations/evaluate.ts';
 import { readsFiles } from '../expectations/parse.ts';
 import { checkBudget, type Planned } from './estimate.ts';
 import { inspectorOf } from './inspector.ts';
-import { Account, Meter } from './meter.ts';
+import { Account, Meter, NOTHING_SPENT } from './meter.ts';
 import type { ExperimentParts } from './parts.ts';
 import { type BlameRequest, type ComparisonRequest, DEFAULT_BUDGET } from './request.ts';
 import { readSource, type Source, subjectOfSource } from './source.ts';
@@ -82,7 +81,7 @@ export function agentIdOf({ design }: Planned): string | undefined {
 async function checkExpectations(parts: ExperimentParts, prepared: Prepared, signal: AbortSignal): Promise<void> {
   const { source, expect, design, budget } = prepared;
   const judgeAs = subjectOfSource(source, agentIdOf(prepared));
-  const account = new Account(new Meter(budget, NO_USAGE));
+  const account = new Account(new Meter(budget));
   const inspector = inspectorOf(parts, { recording: source, judgeAs, account, signal });
   const all = design.kind === 'blame' ? [design] : design.variants;
   const isIsolated = all.every(({ settings }) => usesIsolation(settings));
@@ -178,14 +177,15 @@ export async function checkSourceFails(
   parts: ExperimentParts,
   prepared: Prepared,
   { mayJudge, signal }: { mayJudge: boolean; signal: AbortSignal },
-): Promise<Usage> {
+): Promise<Spending> {
   const { source, expect, budget } = prepared;
-  if (!mayJudge && expect.some(({ rubric }) => rubric !== undefined)) return NO_USAGE;
-  const account = new Account(new Meter(budget, NO_USAGE));
+  if (!mayJudge && expect.some(({ rubric }) => rubric !== undefined)) return NOTHING_SPENT;
+  const meter = new Meter(budget);
+  const account = new Account(meter);
   const judgeAs = subjectOfSource(source, agentIdOf(prepared));
   const inspector = inspectorOf(parts, { recording: source, judgeAs, account, signal });
   const results = await evaluateUntilFailure(expect, source, inspector);
-  if (results.some(({ met }) => met === false)) return account.spent;
+  if (results.some(({ met }) => met === false)) return meter.spending;
   const undecided = results.findIndex(({ met }) => met === undefined);
   if (undecided >= 0)
     throw invalid(`expect.${undecided}`, `it cannot be decided for this run. ${results[undecided]?.reason}`);

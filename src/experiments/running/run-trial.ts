@@ -1,7 +1,6 @@
 import type { ForkSubject } from '../../host/contract.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Experiment, Trial } from '../../model/experiment.ts';
-import { NO_USAGE, readUsage } from '../../model/usage.ts';
 import { callsKeyOf, cutsOf, describeStep, type Recording, resultsKeyOf, shorten } from '../recording.ts';
 import { judgeTrial, type Outcome, voidOutcome } from '../trial-outcome.ts';
 import { inspectorOf } from './inspector.ts';
@@ -45,6 +44,7 @@ function courseOf(trial: Recording, source: Source, job: Job): Pick<Trial, 'path
 export async function runTrial(parts: ExperimentParts, context: TrialContext, job: Job): Promise<Trial> {
   const { experiment, source, judgeAs, meter, signal } = context;
   const { checkpointId, variant, probe, settings } = job;
+  meter.countTrial();
   const account = new Account(meter);
   const trial: Pick<Trial, 'runId' | 'path' | 'firstStep'> = { path: [] };
   const attempt = async (): Promise<Outcome> => {
@@ -59,9 +59,9 @@ export async function runTrial(parts: ExperimentParts, context: TrialContext, jo
         experimentId: experiment.experimentId,
         signal,
         beforeModelCall: (request) => account.open(settings.modelOverride?.ref, request),
-        afterModelCall: (output) => account.settle(readUsage(output.usage)),
+        afterModelCall: (output) => void account.settle(output),
       })
-      .finally(() => account.settle(NO_USAGE));
+      .finally(() => account.settle());
     trial.runId = runId;
     const recording = await readRecording(parts.store, runId);
     Object.assign(trial, courseOf(recording, source, job));

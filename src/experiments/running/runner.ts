@@ -1,7 +1,6 @@
 import { messageOf } from '../../model/errors.ts';
-import type { Experiment, Trial } from '../../model/experiment.ts';
+import type { Experiment, Spending, Trial } from '../../model/experiment.ts';
 import type { ExperimentStore } from '../../store/contracts/experiments.ts';
-import { spentBy } from '../results.ts';
 import { BackOff } from './back-off.ts';
 import { Meter, sampleOf } from './meter.ts';
 import type { ExperimentParts } from './parts.ts';
@@ -44,6 +43,11 @@ export class Runner {
   constructor(parts: RunnerParts, experiment: Experiment, source: Source, trials: Trial[]) {
     const usage = source.steps[0]?.after?.usage;
     const sample = usage && sampleOf(source.opening, usage);
+    const save = (spending: Spending): Promise<void> =>
+      parts.records.saveSpending(experiment.experimentId, spending).catch((error: unknown) => {
+        this.#fail(error);
+        throw error;
+      });
     this.#parts = parts;
     this.#experiment = experiment;
     this.#trials = trials;
@@ -52,7 +56,7 @@ export class Runner {
       experiment,
       source,
       judgeAs: subjectOfSource(source, agentIdOf(experiment)),
-      meter: new Meter(experiment.budget, spentBy(experiment, trials), sample),
+      meter: new Meter(experiment.budget, { spent: experiment.spending, sample, save }),
       signal: this.#controller.signal,
     };
   }
@@ -94,7 +98,7 @@ export class Runner {
   }
 
   get #trialsLeft(): number {
-    return this.#experiment.budget.maxTrials - this.#trials.length - this.#underWay.size;
+    return this.#experiment.budget.maxTrials - this.#context.meter.spending.trials;
   }
 
   #budgetEnding(): Ending | undefined {
@@ -149,7 +153,8 @@ export class Runner {
   }
 
   async #save(changes: Partial<Experiment>): Promise<void> {
-    this.#experiment = { ...this.#experiment, ...changes, elapsedMs: Math.round(performance.now() - this.#origin) };
+    const elapsedMs = Math.round(performance.now() - this.#origin);
+    this.#experiment = { ...this.#experiment, ...changes, elapsedMs, spending: this.#context.meter.spending };
     try {
       await this.#parts.records.save(this.#experiment);
     } finally {

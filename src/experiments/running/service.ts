@@ -2,14 +2,13 @@ import { messageOf, UserError } from '../../model/errors.ts';
 import type { Expectation, ExpectationResult } from '../../model/expectation.ts';
 import { type Budget, type Experiment, newExperimentId, SERVICE_STOPPED, type Trial } from '../../model/experiment.ts';
 import { defined } from '../../model/json.ts';
-import { NO_USAGE, type Usage } from '../../model/usage.ts';
+import type { Usage } from '../../model/usage.ts';
 import type { ExperimentStore } from '../../store/contracts/experiments.ts';
 import { confinementObstacle } from '../../workspace/confinement/self-test.ts';
 import { evaluate } from '../expectations/evaluate.ts';
-import { spentBy } from '../results.ts';
 import { type Estimate, estimateOf } from './estimate.ts';
 import { inspectorOf } from './inspector.ts';
-import { Account, Meter } from './meter.ts';
+import { Account, Meter, NOTHING_SPENT } from './meter.ts';
 import type { ExperimentParts } from './parts.ts';
 import { checkSourceFails, giveWay, type Prepared, prepareBlame, prepareComparison } from './prepare.ts';
 import { type BlameRequest, type ComparisonRequest, DEFAULT_BUDGET } from './request.ts';
@@ -96,8 +95,8 @@ export class ExperimentService {
     this.#checkRoom();
     const prepared = await this.#prepare(request, signal);
     const { source, design, expect, budget } = prepared;
-    const spentOnSource =
-      'runId' in request ? await checkSourceFails(this.#parts, prepared, { mayJudge: true, signal }) : undefined;
+    const spending =
+      'runId' in request ? await checkSourceFails(this.#parts, prepared, { mayJudge: true, signal }) : NOTHING_SPENT;
     const draft: Experiment = {
       experimentId: newExperimentId(),
       sourceRunId: source.run.runId,
@@ -107,7 +106,7 @@ export class ExperimentService {
       status: 'running',
       createdAt: Date.now(),
       elapsedMs: 0,
-      spentOnSource,
+      spending,
     };
     const experiment = await withTodaysPrompt(this.#parts, draft, source, signal);
     await this.#inTurn(() => this.#launch(experiment, source, []));
@@ -133,9 +132,9 @@ export class ExperimentService {
       }
       const budget = { ...before.budget, ...defined(raised) };
       const trials = await this.trials(experimentId);
-      const { total, cost = 0 } = spentBy(before, trials);
+      const { total, cost = 0 } = before.spending.usage;
       const used: Budget = {
-        maxTrials: trials.length,
+        maxTrials: before.spending.trials,
         maxTokens: total,
         maxCost: cost,
         maxDurationMs: before.elapsedMs,
@@ -175,7 +174,7 @@ export class ExperimentService {
     signal: AbortSignal,
   ): Promise<{ results: ExpectationResult[]; spent: Usage }> {
     const recording = await readRecording(this.#parts.store, runId, 'runId');
-    const account = new Account(new Meter(DEFAULT_BUDGET, NO_USAGE));
+    const account = new Account(new Meter(DEFAULT_BUDGET));
     const inspector = inspectorOf(this.#parts, {
       recording,
       judgeAs: subjectOfSource(recording, agentId),

@@ -1,4 +1,4 @@
-import type { Experiment, Trial } from '../../model/experiment.ts';
+import type { Experiment, Spending, Trial } from '../../model/experiment.ts';
 
 /** Experiments and their verdicts. The trials' runs are stored like any other. */
 export interface ExperimentStore {
@@ -10,6 +10,8 @@ export interface ExperimentStore {
   /** In the order in which they finished. */
   trials(experimentId: string): Promise<Trial[]>;
   save(experiment: Experiment): Promise<void>;
+  /** Called before every model call, so it must cost little however large the experiment is. */
+  saveSpending(experimentId: string, spending: Spending): Promise<void>;
   addTrial(experimentId: string, trial: Trial): Promise<void>;
   delete(experimentId: string): Promise<void>;
 }

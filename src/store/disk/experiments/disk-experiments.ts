@@ -2,13 +2,21 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSyn
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../../model/errors.ts';
-import { EXPERIMENT_PREFIX, type Experiment, SERVICE_STOPPED, type Trial } from '../../../model/experiment.ts';
-import { isRecord } from '../../../model/json.ts';
+import {
+  EXPERIMENT_PREFIX,
+  type Experiment,
+  SERVICE_STOPPED,
+  type Spending,
+  type Trial,
+} from '../../../model/experiment.ts';
+import { isRecord, type JsonObject } from '../../../model/json.ts';
+import { addUsage, readUsage } from '../../../model/usage.ts';
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, replaceFile } from '../../../util/private-files.ts';
 import type { ExperimentStore } from '../../contracts/experiments.ts';
 import type { Extension, ExtensionHost } from '../extension.ts';
 
 const DESCRIPTION = 'experiment.json';
+const SPENDING = 'spending.json';
 const TRIALS = 'trials.jsonl';
 
 function readTrials(path: string): Trial[] {
@@ -23,7 +31,15 @@ function readTrials(path: string): Trial[] {
   });
 }
 
-/** A folder for each experiment: its description, which is replaced whole, and its trials, a line each. */
+/** Where no spending was saved, the finished trials tell it. */
+function readSpending(folder: string, { spentOnSource }: JsonObject): Spending {
+  if (existsSync(join(folder, SPENDING))) return JSON.parse(readFileSync(join(folder, SPENDING), 'utf8')) as Spending;
+  const trials = readTrials(join(folder, TRIALS));
+  const usage = trials.reduce((all, { spent }) => addUsage(all, spent), readUsage(spentOnSource));
+  return { trials: trials.length, usage, estimatedTokens: 0 };
+}
+
+/** A folder for each experiment: its description and its spending, which are replaced whole, and its trials, a line each. */
 export class DiskExperiments implements ExperimentStore, Extension {
   onRunsDeleted: ((runIds: readonly string[]) => void) | undefined;
   readonly #host: ExtensionHost;
@@ -58,13 +74,21 @@ export class DiskExperiments implements ExperimentStore, Extension {
   }
 
   async save(experiment: Experiment): Promise<void> {
+    const { spending, ...description } = experiment;
     const { experimentId } = experiment;
     // One that is known changes in memory even if the disk is full, so that it is never shown as running for ever.
     if (this.#experiments.has(experimentId)) this.#experiments.set(experimentId, experiment);
     mkdirSync(join(this.#dir, experimentId), { recursive: true, mode: OWNER_ONLY_FOLDER });
-    replaceFile(join(this.#dir, experimentId, DESCRIPTION), `${JSON.stringify(experiment)}\n`);
+    replaceFile(join(this.#dir, experimentId, SPENDING), `${JSON.stringify(spending)}\n`);
+    replaceFile(join(this.#dir, experimentId, DESCRIPTION), `${JSON.stringify(description)}\n`);
     this.#experiments.set(experimentId, experiment);
     this.#measure(experimentId);
+  }
+
+  async saveSpending(experimentId: string, spending: Spending): Promise<void> {
+    replaceFile(join(this.#dir, experimentId, SPENDING), `${JSON.stringify(spending)}\n`);
+    const experiment = this.#experiments.get(experimentId);
+    if (experiment) this.#experiments.set(experimentId, { ...experiment, spending });
   }
 
   async addTrial(experimentId: string, trial: Trial): Promise<void> {
@@ -100,7 +124,8 @@ export class DiskExperiments implements ExperimentStore, Extension {
     try {
       const stored: unknown = JSON.parse(readFileSync(join(this.#dir, experimentId, DESCRIPTION), 'utf8'));
       if (!isRecord(stored) || stored.experimentId !== experimentId) throw new Error('it describes no such experiment');
-      const experiment = stored as unknown as Experiment;
+      const spending = readSpending(join(this.#dir, experimentId), stored);
+      const experiment = { ...stored, spending } as Experiment;
       this.#measure(experimentId);
       return experiment.status === 'running'
         ? { ...experiment, status: 'interrupted', stopReason: SERVICE_STOPPED }
@@ -114,7 +139,7 @@ export class DiskExperiments implements ExperimentStore, Extension {
   #measure(experimentId: string): void {
     const sizeOf = (name: string): number =>
       statSync(join(this.#dir, experimentId, name), { throwIfNoEntry: false })?.size ?? 0;
-    this.#sizes.set(experimentId, sizeOf(DESCRIPTION) + sizeOf(TRIALS));
+    this.#sizes.set(experimentId, sizeOf(DESCRIPTION) + sizeOf(SPENDING) + sizeOf(TRIALS));
   }
 }
 

@@ -1,0 +1,77 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { neverAnswers } from '../cli/support.ts';
+import { scratchDir } from '../support/scratch.ts';
+import { eventually } from '../support/service.ts';
+import { LONG_PROMPT, laboratory, RIGHT, reportsNoUsage, tokensSent, WRONG } from './support.ts';
+
+const right = () => ({ text: RIGHT });
+const ONE_STEP = { steps: [{ text: WRONG }] };
+
+/** The source is a transcript's turn with no usage, so nothing tells what a call takes but its size. */
+async function unmetered(answer, turn = { systemPrompt: LONG_PROMPT }) {
+  const lab = await laboratory({ turn: { steps: [{ text: WRONG, usage: {} }], ...turn }, answer });
+  reportsNoUsage(lab.host);
+  return lab;
+}
+
+test('a budget binds where the provider reports no usage, and says that the spend is estimated', async () => {
+  const { compare, host, ocdt } = await unmetered(right);
+  const { status, spentUsage } = await compare({ repeat: 50, budget: { maxTokens: 100_000 } });
+  expect(status).toBe('STOPPED');
+  expect(spentUsage.total).toBeGreaterThanOrEqual(tokensSent(host));
+  expect(spentUsage.total).toBeLessThanOrEqual(100_000);
+  expect((await ocdt('experiments', 'last')).stdout).toMatch(/[\d,]+ of those tokens are estimated/);
+});
+
+test('calls that time out are charged', async () => {
+  const { compare, host } = await unmetered(neverAnswers);
+  const { spentUsage } = await compare({ variants: [{ timeoutMs: 100 }], budget: { maxTokens: 50_000 } });
+  expect(tokensSent(host)).toBeGreaterThan(0);
+  expect(spentUsage.total).toBeGreaterThanOrEqual(tokensSent(host));
+  expect(spentUsage.total).toBeLessThanOrEqual(50_000);
+});
+
+test('a judge that reports no usage is charged', async () => {
+  const { compare, host } = await unmetered(right, { prompt: LONG_PROMPT.slice(0, 20_000) });
+  host.answer = ({ tools }) => (tools.length === 0 ? { text: '{"pass": true}' } : right());
+  const { spentUsage } = await compare({ repeat: 2, expect: [{ rubric: 'Good' }] });
+  expect(host.requests).toHaveLength(4);
+  expect(spentUsage.total).toBeGreaterThanOrEqual(tokensSent(host));
+});
+
+test('a call that the provider turned away costs nothing', async () => {
+  const { compare } = await unmetered(() => ({ error: '401 Incorrect API key provided' }));
+  expect((await compare({ repeat: 2 })).spentUsage.total).toBe(0);
+});
+
+test('an image counts as an image, and not as its megabytes', async () => {
+  const image = { type: 'image', mimeType: 'image/png', data: 'A'.repeat(2_000_000) };
+  const { compare } = await unmetered(right, { history: [{ role: 'user', content: [image] }] });
+  expect(await compare({ repeat: 2, budget: { maxTokens: 20_000 } })).toMatchObject({ status: 'COMPLETED' });
+});
+
+test('trials that were under way at a kill count after the resume', async () => {
+  let answers = 1;
+  const first = await laboratory({
+    turn: ONE_STEP,
+    answer: (request) => (answers-- > 0 ? right() : neverAnswers(request)),
+  });
+  const id = await first.start('startExperiment', first.comparison({ repeat: 50, budget: { maxTokens: 1200 } }));
+  await eventually(() => expect(first.host.requests).toHaveLength(5));
+  const folder = join(first.storeDir, '.store', 'experiments', id);
+  const asKilled = scratchDir();
+  cpSync(folder, asKilled, { recursive: true });
+  await first.plugin.close();
+  cpSync(asKilled, folder, { recursive: true });
+
+  const second = await laboratory({ turn: null, answer: right, storeDir: first.storeDir });
+  expect((await second.outcome(id)).spentUsage.total).toBe(5 * 115);
+  expect((await second.mutate('resumeExperiment', { id, budget: { maxTrials: 5 } })).userErrors).toMatchObject([
+    { message: expect.stringContaining('has used 5 already') },
+  ]);
+  await second.mutate('resumeExperiment', { id });
+  expect((await second.finished(id)).status).toBe('STOPPED');
+  expect(115 * (5 + second.host.requests.length)).toBeLessThanOrEqual(1200);
+});
