@@ -13,7 +13,8 @@ const FileKindEnum = enumOf<FileEntry['kind']>('FileKind', 'What a name in a sna
 });
 
 const LeftOutReasonEnum = enumOf<LeftOutReason>('LeftOutReason', 'Why a file or folder was not recorded.', {
-  ignored: 'A `.gitignore` names it, or it holds installed dependencies.',
+  ignored: 'Git ignores it, or it holds installed dependencies.',
+  credentials: 'It has the name of a file of credentials, such as `.env`, or holds a private key or a git login.',
   excluded: 'The option `workspace.exclude` names it.',
   too_large: 'It is larger than the option `workspace.maxFileSizeMb`.',
   git_data: "It holds a repository's objects, or the state of its other checkouts.",

@@ -8,6 +8,7 @@ export interface Snapshot {
 
 export const LEFT_OUT_REASONS = [
   'ignored',
+  'credentials',
   'excluded',
   'too_large',
   'git_data',

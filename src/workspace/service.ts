@@ -13,7 +13,7 @@ import { FolderCopy } from './copies/private-copy.ts';
 import { removeTree } from './copies/remove-tree.ts';
 import { WorkspaceTracker } from './live/tracker.ts';
 import { compilePatterns } from './snapshots/ignore-rules.ts';
-import { isWithin, NotRecorded, PrivatePaths } from './snapshots/private-paths.ts';
+import { isWithin, NotRecorded, PrivatePaths, realPathOf } from './snapshots/private-paths.ts';
 import { StoredSnapshots } from './snapshots/reader.ts';
 import { Scanner, type ScanResult } from './snapshots/scanner.ts';
 import type { ScanOptions } from './snapshots/walk.ts';
@@ -86,14 +86,15 @@ export class WorkspaceService extends StoredSnapshots implements Workspaces {
     return this.#knownPrivatePaths;
   }
 
-  #scanOptions(dir: string | undefined): ScanOptions {
+  #scanOptions(workspaceDir: string): ScanOptions {
     const { maxFiles, maxSizeMb, maxFileSizeMb, exclude } = this.#parts.settings.workspace;
     return {
+      workspaceDir,
       maxFiles,
       maxSizeMb,
       maxFileSizeMb,
       exclude: exclude.length > 0 ? compilePatterns(exclude) : undefined,
-      privatePaths: this.#privatePaths.all.filter((path) => dir !== undefined && isWithin(path, dir)),
+      privatePaths: this.#privatePaths.all.filter((path) => isWithin(path, workspaceDir)),
     };
   }
 
@@ -153,7 +154,7 @@ export class WorkspaceService extends StoredSnapshots implements Workspaces {
       hidden: this.#privatePaths.all,
       store: this.files,
       lender: this.#lenderFor(workspaceDir),
-      scanOptions: this.#scanOptions(undefined),
+      scanOptions: { ...this.#scanOptions(realPathOf(workspaceDir)), privatePaths: [] },
       logger: this.#parts.logger,
       onRemoved: () => this.#copies.delete(copy),
     });

@@ -252,11 +252,13 @@ export type ForkRunInput = {
 
 /** Why a file or folder was not recorded. */
 export type LeftOutReason =
+  /** It has the name of a file of credentials, such as `.env`, or holds a private key or a git login. */
+  | 'CREDENTIALS'
   /** The option `workspace.exclude` names it. */
   | 'EXCLUDED'
   /** It holds a repository's objects, or the state of its other checkouts. */
   | 'GIT_DATA'
-  /** A `.gitignore` names it, or it holds installed dependencies. */
+  /** Git ignores it, or it holds installed dependencies. */
   | 'IGNORED'
   /** It is the debugger's store, or OpenClaw's state or config. */
   | 'PRIVATE'

@@ -63,15 +63,15 @@ export class Lender {
 
   #lend(entry: FileEntry & { kind: 'left_out' }, at: string): void {
     const offer = this.offerFor(entry);
-    if (offer && entry.reason !== 'too_large' && copySmall(offer, at)) return;
+    const isCopied = offer !== undefined && entry.reason !== 'too_large' && copySmall(offer, at);
     const isFolder = offer?.stats.isDirectory() === true;
-    const isMountPoint = isFolder || offer?.stats.isFile() === true;
+    const isMountPoint = !isCopied && (isFolder || offer?.stats.isFile() === true);
     if (isFolder) mkdirSync(at);
     else if (isMountPoint) createFile(at, '', 0o400);
     if (isMountPoint) this.#mountPoints.add(entry.path);
     const folder = folderOf(entry.path);
     const standIns = this.standIns.get(folder) ?? new Map<string, StandIn>();
-    this.standIns.set(folder, standIns.set(entry.name, { reason: entry.reason, isMountPoint }));
+    this.standIns.set(folder, standIns.set(entry.name, { reason: entry.reason, isPresent: isCopied || isMountPoint }));
   }
 
   async #lendGitObjects(entry: FileEntry, at: string): Promise<void> {

@@ -93,9 +93,7 @@ export class StoredSnapshots implements SnapshotReader {
       }
     };
     const compareEntries = async (path: string, before?: TreeEntry, after?: TreeEntry): Promise<void> => {
-      // Nothing is known of what was left out, not even whether it differs from the other side.
-      if (before?.kind === 'left_out' && after?.kind !== 'file') return;
-      if (after?.kind === 'left_out' && before?.kind !== 'file') return;
+      if (!isComparable(before, after)) return;
       const [inBefore, inAfter] = [await this.#contentsOf(before), await this.#contentsOf(after)];
       if ((before ?? after)?.name === '.git' && inBefore.length + inAfter.length > 0) {
         if (repositoryDiffers(inBefore, inAfter)) changes.push(changeOf(path, before, after));
@@ -119,9 +117,18 @@ export class StoredSnapshots implements SnapshotReader {
   }
 }
 
+/** Nothing is known of what was left out, unless a file has passed the size limit or become something else. */
+function isComparable(before: TreeEntry | undefined, after: TreeEntry | undefined): boolean {
+  const [leftOut, other] = before?.kind === 'left_out' ? [before, after] : [after, before];
+  if (leftOut?.kind !== 'left_out') return true;
+  return other?.kind === 'file' && ['too_large', 'special', 'unreadable'].includes(leftOut.reason);
+}
+
 /** Even `git status` rewrites the index, and new objects mean nothing until a ref names them. */
 const repositoryDiffers = (before: TreeEntry[], after: TreeEntry[]): boolean =>
-  differingEntries(before, after).some(({ name }) => name !== 'index' && name !== 'objects');
+  differingEntries(before, after).some(
+    (pair) => !['index', 'objects'].includes(pair.name) && isComparable(pair.before, pair.after),
+  );
 
 function changeOf(path: string, before: TreeEntry | undefined, after: TreeEntry | undefined): FileChange {
   if (!before) return { path, kind: 'added', after };

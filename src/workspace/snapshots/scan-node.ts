@@ -1,4 +1,14 @@
-import { closeSync, constants, fstatSync, openSync, readlinkSync, readSync, type Stats } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  openSync,
+  readFileSync,
+  readlinkSync,
+  readSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import { systemCodeOf } from '../../model/errors.ts';
 import type { LeftOutReason, TreeEntry } from '../../model/workspace.ts';
 import type { IgnoreRules } from './ignore-rules.ts';
@@ -26,7 +36,9 @@ export class ScanNode {
   /** The children that only stand in for what a private copy's snapshot left out. */
   standIns: Map<ScanNode, LeftOutReason> | undefined;
   /** A folder's rules, with what they were made from. */
-  ignoring: { rules: IgnoreRules; outer: IgnoreRules; isRepository: boolean; text: string | undefined } | undefined;
+  ignoring:
+    | { rules: IgnoreRules; outer: IgnoreRules; isRepository: boolean; text?: string; lists?: string }
+    | undefined;
   /** Set on a private copy's git object folder. */
   holdsGitObjects = false;
   #inode = 0;
@@ -90,5 +102,17 @@ export function readRegularFile(
     return { data: data.subarray(0, length), changedAt: fstatSync(file).ctimeMs };
   } finally {
     closeSync(file);
+  }
+}
+
+const MAX_TEXT_BYTES = 1024 * 1024;
+
+/** A file of settings, which may be a symlink. Undefined if it cannot be read: git goes on without it too. */
+export function readText(path: string): string | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats?.isFile() && stats.size <= MAX_TEXT_BYTES ? new TextDecoder().decode(readFileSync(path)) : undefined;
+  } catch {
+    return undefined;
   }
 }

@@ -2,6 +2,7 @@ import { lstatSync } from 'node:fs';
 import type { TreeEntry } from '../../model/workspace.ts';
 import type { FileStore, ObjectLease, StoredObject } from '../../store/file-store.ts';
 import { createPacer } from '../../util/pacer.ts';
+import { holdsCredentials } from './credentials.ts';
 import { IgnoreRules } from './ignore-rules.ts';
 import { NotRecorded } from './private-paths.ts';
 import { isDenied, isGone, readRegularFile, ScanNode } from './scan-node.ts';
@@ -152,9 +153,13 @@ class Reading {
       this.#walk.vanished(node);
       return;
     }
+    this.#walk.sawChange(file.changedAt);
+    if (holdsCredentials(node.path, file.data)) {
+      leaveOut(node, 'credentials');
+      return;
+    }
     const object = fileObject(file.data);
     this.#add(object);
-    this.#walk.sawChange(file.changedAt);
     node.entry = { name: node.name, kind: 'file', mode: node.mode, size: file.data.length, hash: object.hash };
     node.isUnread = false;
   }

@@ -1,8 +1,10 @@
 import { lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
-import { sep } from 'node:path';
+import { join, sep } from 'node:path';
 import type { Ignore } from 'ignore';
 import type { LeftOutReason } from '../../model/workspace.ts';
+import { isCredentialPath } from './credentials.ts';
 import { GIT_DATA, isGitFolder, isWithinGit } from './git-folders.ts';
+import { gitListsOf } from './git-lists.ts';
 import type { IgnoreRules } from './ignore-rules.ts';
 import { NotRecorded } from './private-paths.ts';
 import { isDenied, isGone, readRegularFile, ScanNode } from './scan-node.ts';
@@ -11,14 +13,16 @@ import { byName, joinPath } from './trees.ts';
 export const MIB = 1024 * 1024;
 const NAMES_BETWEEN_PAUSES = 512;
 
-/** Something that a private copy's snapshot left out, and that the copy does not really hold. */
+/** Something that a private copy's snapshot left out. The copy's own snapshots leave it out too. */
 export interface StandIn {
   reason: LeftOutReason;
-  /** The copy has an empty file or folder there. Otherwise it has nothing, and may come to have its own. */
-  isMountPoint: boolean;
+  /** The copy has today's file there, or a mount point. Otherwise it has nothing, and may come to have its own. */
+  isPresent: boolean;
 }
 
 export interface ScanOptions {
+  /** The real workspace. Git's lists for it apply in a private copy too, which lies in no repository of the user's. */
+  workspaceDir: string;
   maxFiles: number;
   maxSizeMb: number;
   maxFileSizeMb: number;
@@ -157,8 +161,8 @@ export class Walk {
     if (folder.holdsGitObjects) children.delete('info');
     folder.gitignore = children.get('.gitignore');
     folder.standIns = undefined;
-    for (const [name, { reason, isMountPoint }] of this.#options.standIns?.get(folder.path) ?? []) {
-      if (isMountPoint !== children.has(name)) continue;
+    for (const [name, { reason, isPresent }] of this.#options.standIns?.get(folder.path) ?? []) {
+      if (isPresent !== children.has(name)) continue;
       folder.standIns ??= new Map();
       folder.standIns.set(children.get(name) ?? add(name, false), reason);
     }
@@ -173,10 +177,13 @@ export class Walk {
     const isRepository = isRelisted
       ? folder.children.some(({ name }) => name === '.git')
       : known?.isRepository === true;
-    const isKnown = known?.outer === outer && known.text === text && known.isRepository === isRepository;
+    const git =
+      isRepository || folder.path === '' ? gitListsOf(join(this.#options.workspaceDir, folder.path)) : undefined;
+    const lists = git && JSON.stringify(git);
+    const isKnown = known?.outer === outer && known.text === text && known.lists === lists;
     if (isKnown && !isRelisted) return known.rules;
-    const rules = isKnown ? known.rules : outer.within(folder.path, isRepository, text);
-    folder.ignoring = { rules, outer, isRepository, text };
+    const rules = isKnown ? known.rules : outer.within(folder.path, git, text);
+    folder.ignoring = { rules, outer, isRepository, text, lists };
     folder.isUnread = true;
     const holdsGitData = isGitFolder(folder.path, folder.children);
     for (const child of folder.children) {
@@ -207,7 +214,8 @@ export class Walk {
     if (this.#options.privatePaths.includes(node.absolutePath)) return 'private';
     if (this.#options.exclude?.ignores(isFolder ? `${path}/` : path)) return 'excluded';
     if (inGitFolder && GIT_DATA.has(node.name)) return node.holdsGitObjects ? undefined : 'git_data';
-    return !isWithinGit(path) && rules.ignores(path, isFolder) ? 'ignored' : undefined;
+    if (!isWithinGit(path) && rules.ignores(path, isFolder)) return 'ignored';
+    return isCredentialPath(path, isFolder) ? 'credentials' : undefined;
   }
 }
 
