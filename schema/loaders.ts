@@ -8,7 +8,6 @@ import { checkpointIdOfToolCall } from '../src/model/ids.ts';
 import { noSuchRun } from '../src/model/no-such-run.ts';
 import type { DebugRun } from '../src/model/run.ts';
 import type { ToolStep } from '../src/model/steps.ts';
-import { stepTextOf } from '../src/recording/stored-previews.ts';
 import type { RunFilter, RunQuery } from '../src/store/contracts/filter.ts';
 import { readValues } from '../src/store/reading.ts';
 import type { AnswerBudget } from './answer-budget.ts';
@@ -97,11 +96,6 @@ export class Loaders {
   /** Stored content, by hash. `size` is the length of its text, where that is known. */
   async value(hash: string | undefined, size = 0): Promise<unknown> {
     return hash === undefined ? undefined : (size > LARGE_TEXT ? this.#largeValues : this.#values).load(hash);
-  }
-
-  /** The preview and size of a checkpoint's own text. Only one that an earlier version stored in a wrapper reads content. */
-  stepText(checkpoint: CheckpointHeader): Promise<{ preview?: string; size?: number }> {
-    return stepTextOf(checkpoint, (hash) => this.value(hash, checkpoint.size));
   }
 
   async checkpoint(id: string | undefined): Promise<CheckpointHeader | undefined> {

@@ -28,11 +28,11 @@ CheckpointRef.implement({
     preview: t.string({
       nullable: true,
       description: "The start of its step's own text: the output, the arguments or the result.",
-      resolve: async (checkpoint, _, { loaders }) => (await loaders.stepText(checkpoint)).preview,
+      resolve: (checkpoint) => checkpoint.preview,
     }),
     size: t.int({
       description: 'The length of that text.',
-      resolve: async (checkpoint, _, { loaders }) => (await loaders.stepText(checkpoint)).size ?? 0,
+      resolve: (checkpoint) => checkpoint.size ?? 0,
     }),
     error: t.exposeString('error', {
       nullable: true,

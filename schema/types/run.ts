@@ -1,7 +1,6 @@
 import { textOf } from '../../src/model/message.ts';
 import type { DebugRun, ImportInfo, TextRef } from '../../src/model/run.ts';
 import { NO_USAGE } from '../../src/model/usage.ts';
-import { promptPreviewOf } from '../../src/recording/stored-previews.ts';
 import { spentBy } from '../../src/store/totals.ts';
 import { builder } from '../builder.ts';
 import type { Loaders } from '../loaders.ts';
@@ -93,7 +92,7 @@ RunRef.implement({
       promptPreview: t.string({
         nullable: true,
         description: "The start of the user's own words in `prompt`, without what the host puts around them.",
-        resolve: ({ prompt }, _, { loaders }) => promptPreviewOf(prompt, (hash) => loaders.value(hash, prompt?.size)),
+        resolve: ({ prompt }) => prompt?.preview,
       }),
       replyPreview: t.string({
         nullable: true,

@@ -2,7 +2,6 @@ import type { Miss } from '../../src/model/checkpoint.ts';
 import { isRecord } from '../../src/model/json.ts';
 import { isLostResult } from '../../src/model/loss.ts';
 import { blocksOf, resultText } from '../../src/model/message.ts';
-import { storedExitCode } from '../../src/recording/stored-previews.ts';
 import { builder } from '../builder.ts';
 import { pageArgs } from '../connection.ts';
 import { listPage } from '../paging.ts';
@@ -87,11 +86,11 @@ ToolCallRef.implement({
     resultPreview: t.string({
       nullable: true,
       description: 'The start of `resultText`.',
-      resolve: async ({ after }, _, { loaders }) => after && ((await loaders.stepText(after)).preview ?? ''),
+      resolve: ({ after }) => after && (after.preview ?? ''),
     }),
     resultSize: t.int({
       description: 'The length of `resultText`.',
-      resolve: async ({ after }, _, { loaders }) => (after && (await loaders.stepText(after)).size) ?? 0,
+      resolve: ({ after }) => after?.size ?? 0,
     }),
     isError: t.boolean({
       description: 'Whether its result reports a failure.',
@@ -101,8 +100,8 @@ ToolCallRef.implement({
       type: 'Int',
       nullable: true,
       description: 'Of a command that ran to its end. Any but 0 is a failure, though `isError` may be false.',
-      async resolve({ after }, _, { loaders }) {
-        const code = after && (await storedExitCode(after, (hash) => loaders.value(hash, after.size)));
+      resolve({ after }) {
+        const code = after?.exitCode;
         // Windows gives codes up to 2^32, which an Int holds as its own tools print them: signed.
         return code === undefined ? null : code | 0;
       },

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { resultText } from '../../src/model/message.ts';
 import { triggerOfPrompt, userWords } from '../../src/model/openclaw-prompts.ts';
 import { exitCodeOf, isFailedResult } from '../../src/model/openclaw-results.ts';
-import { promptPreviewOf, stepTextOf, storedExitCode } from '../../src/recording/stored-previews.ts';
+import { upgradeCheckpoint, upgradeRun } from '../../src/store/upgrade.ts';
 
 const WORDS = 'How many crates are left?';
 const metadata = (label) => `${label}\n\`\`\`json\n{\n  "id": "1",\n  "label": "${'x'.repeat(200)}"\n}\n\`\`\`\n\n`;
@@ -53,11 +53,13 @@ describe("a user's words", () => {
 
   test.each(wrapped)('are previewed for a run that was stored with the start of %j', async (text) => {
     const stored = { ref: 'hash', size: text.length, preview: text.slice(0, 160) };
-    expect(await promptPreviewOf(stored, async () => ({ role: 'user', content: text }))).toBe(WORDS);
+    expect(upgradeRun({ prompt: stored }, () => ({ role: 'user', content: text })).prompt.preview).toBe(WORDS);
   });
 
   test('are not read again where the stored preview is clean', async () => {
-    expect(await promptPreviewOf({ ref: 'hash', size: 9, preview: WORDS }, () => expect.fail('read'))).toBe(WORDS);
+    expect(
+      upgradeRun({ prompt: { ref: 'hash', size: 9, preview: WORDS } }, () => expect.fail('read')).prompt.preview,
+    ).toBe(WORDS);
   });
 });
 
@@ -78,7 +80,7 @@ describe('a result from the network behind Tool Search', () => {
 
   test('is previewed without the notice where it was stored with it', async () => {
     const header = { preview: 'SECURITY NOTICE: The following', size: 900, refs: { result: 'hash' } };
-    expect(await stepTextOf(header, async () => viaToolSearch(answer('Closed.')))).toEqual({
+    expect(upgradeCheckpoint(header, { run: {}, read: () => viaToolSearch(answer('Closed.')) })).toMatchObject({
       preview: 'Closed.',
       size: 7,
     });
@@ -95,5 +97,5 @@ test.each([
 ])('an exit code is read, or not, from %s', async (_, message, exitCode) => {
   expect(exitCodeOf(message)).toBe(exitCode);
   const header = { toolName: message.toolName === 'tool_call' ? 'exec' : message.toolName, refs: { result: 'hash' } };
-  expect(await storedExitCode(header, async () => message)).toBe(exitCode);
+  expect(upgradeCheckpoint(header, { run: {}, read: () => message }).exitCode).toBe(exitCode);
 });

@@ -112,7 +112,7 @@ describe('CheckpointStore', () => {
       'execute_sql',
       'save_report',
     ]);
-    expect(linesOf(file('run.json'))).toMatchObject([{ v: 1, runId: 'r1', status: 'completed' }]);
+    expect(linesOf(file('run.json'))).toMatchObject([{ v: 3, runId: 'r1', status: 'completed' }]);
     expect(linesOf(file('run.json'))[0]).not.toHaveProperty('checkpoints');
     const names = ['', ...readdirSync(storeDir, { recursive: true })];
     expect(names.filter((name) => statSync(join(storeDir, name)).mode & 0o077)).toEqual([]);

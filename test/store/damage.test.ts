@@ -141,12 +141,12 @@ describe('a store that is deleted while it is open', () => {
 describe('a store from a newer version', () => {
   it('is refused untouched', async () => {
     const { path, storeDir } = await closedStore();
-    writeFileSync(path('.store/format.json'), '{"version":3}');
+    writeFileSync(path('.store/format.json'), '{"version":4}');
     const before = contentsOf(storeDir);
 
     await expect(new CheckpointStore({ storeDir }).init()).rejects.toMatchObject({
       code: 'UNSUPPORTED',
-      message: expect.stringContaining('format version 3'),
+      message: expect.stringContaining('format version 4'),
     });
     expect(contentsOf(storeDir)).toEqual(before);
   });

@@ -61,14 +61,12 @@ describe.each([
     expect(await store.listRuns()).toHaveLength(3);
   });
 
-  it("is raised to version 2 without a change to any run's files, and then frees all that is deleted", async () => {
+  it('is raised to version 3, and then frees all that is deleted', async () => {
     const { store, storeDir, live, fork, imported } = await openFixture();
     const { checkpoints } = await readWhole(store, LIVE);
     await store.upkeep.deleteRuns([imported.runId, fork.runId]);
-    const lines = (dir) => readFileSync(join(dir, 'live%2f%u5b63%u5ea6', 'checkpoints.jsonl'), 'utf8');
 
-    expect(JSON.parse(readFileSync(join(storeDir, '.store', 'format.json'), 'utf8'))).toEqual({ version: 2 });
-    expect(lines(storeDir)).toBe(lines(join(import.meta.dirname, '..', 'fixtures', 'store-v1')));
+    expect(JSON.parse(readFileSync(join(storeDir, '.store', 'format.json'), 'utf8'))).toEqual({ version: 3 });
     expect((await readWhole(store, LIVE)).checkpoints).toEqual(checkpoints);
     expect(await store.reader.contents([imported.reply.ref])).toEqual([undefined]);
     await store.updateRun(LIVE, { pinned: false });

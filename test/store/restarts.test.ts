@@ -107,7 +107,7 @@ it('a run that an earlier version stored with odd values is listed, and a review
   await first.close();
   const change = (runId, fields) => {
     const path = join(first.storeDir, runId, 'run.json');
-    writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), ...fields }));
+    writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), ...fields, v: 1 }));
   };
   change('odd', { status: 'success', startedAt: 1.7e18, endedAt: 1.7e18, agentId: { id: 1 } });
   change('review', { sessionKey: 'agent:main:subagent:1', background: undefined });

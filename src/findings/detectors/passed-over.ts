@@ -3,7 +3,6 @@ import { isRecord, toJson } from '../../model/json.ts';
 import { resultText } from '../../model/message.ts';
 import { isSilentReply } from '../../model/openclaw-prompts.ts';
 import { isShellTool } from '../../model/openclaw-tools.ts';
-import { storedExitCode } from '../../recording/stored-previews.ts';
 import { type ToolCall, type Turn, valueAt } from '../../sessions/turn.ts';
 import { finalReply } from '../reply.ts';
 import { named, quoted } from '../wording.ts';
@@ -67,7 +66,7 @@ function suspectsAmong(calls: ToolCall[]): ToolCall[] {
 async function failureOf(turn: Turn, { name, first, after }: ToolCall): Promise<string | undefined> {
   // A fork's miss is the debugger's doing, and is reported as such.
   if (!after || after.miss) return undefined;
-  const exitCode = await storedExitCode(after, (hash) => valueAt(turn, hash));
+  const { exitCode } = after;
   if (!after.isError && !exitCode) return undefined;
   const args = await valueAt(turn, first.refs?.args);
   if (name === 'read' && OPTIONAL_FILE.test(toJson(args))) return undefined;

@@ -16,8 +16,7 @@ import type { Finding } from '../../model/finding.ts';
 import type { DebugRun } from '../../model/run.ts';
 import { originOf } from '../../model/steps.ts';
 import { readUsage } from '../../model/usage.ts';
-import { storedExitCode } from '../../recording/stored-previews.ts';
-import { type ModelCall, readTurn, type ToolCall, type Turn, valueAt } from '../../sessions/turn.ts';
+import { type ModelCall, readTurn, type ToolCall, type Turn } from '../../sessions/turn.ts';
 import type { StoreReader } from '../../store/contracts/reader.ts';
 import { createPacer } from '../../util/pacer.ts';
 import { TraceContent } from './content.ts';
@@ -155,7 +154,7 @@ class TraceBuilder {
 
   async toolSpan(call: ToolCall): Promise<Span> {
     const { name, first, after } = call;
-    const exitCode = after && (await storedExitCode(after, (ref) => valueAt(this.#turn, ref)));
+    const exitCode = after?.exitCode;
     const errorType = after?.isError ? 'tool_error' : exitCode ? 'exit_code' : undefined;
     return this.#stepSpan(call, nameOf('execute_tool', name), errorType, {
       'gen_ai.operation.name': 'execute_tool',

@@ -4,6 +4,7 @@ import { BOUNDARIES, CONTENT_FIELDS, ORIGINS } from '../../model/checkpoint.ts';
 import { MISS_ACTIONS, MODEL_MODES, SYSTEM_PROMPT_SOURCES, TOOL_POLICIES } from '../../model/fork-config.ts';
 import { LIMITS } from '../../model/limit.ts';
 import { FORK_END_REASONS, RUN_STATUSES } from '../../model/run.ts';
+import { upgradeForkConfig } from '../../store/upgrade.ts';
 import { exportedSnapshot } from '../../workspace/transfer/imported-files.ts';
 import { nameOf, remarkOf, timeOf, usageOf } from '../values.ts';
 
@@ -58,7 +59,7 @@ const forkConfig = z
 const limit = z.object({ name: z.enum(LIMITS), message: remark });
 
 const fork = z.object({
-  config: forkConfig,
+  config: values.transform((config) => upgradeForkConfig(config)).pipe(forkConfig),
   systemPromptAddition: remark.optional(),
   divergedAt: name.optional(),
   endReason: z.enum(FORK_END_REASONS).optional(),

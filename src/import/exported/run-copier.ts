@@ -6,6 +6,7 @@ import type { DebugRun, ForkInfo, TextRef } from '../../model/run.ts';
 import { refOf } from '../../recording/content.ts';
 import type { RunWriter } from '../../recording/run-writer.ts';
 import { textRef } from '../../recording/run-writer.ts';
+import { upgradeCheckpoint } from '../../store/upgrade.ts';
 import type { ImportedFiles } from '../../workspace/transfer/imported-files.ts';
 import type { RunSink } from '../format.ts';
 import { importedCheckpointId } from '../ids.ts';
@@ -85,10 +86,17 @@ export class RunCopier {
 
     const notices = new Set(run.notices);
     if (run.fork && !fork) notices.add('This run was a fork, but the file does not hold its source.');
+    const recorded: DebugRun = {
+      runId: copy.runId,
+      mode: run.fork ? 'fork' : 'import',
+      status: run.status,
+      startedAt,
+      fork,
+    };
     let last: CheckpointRow | undefined;
     for (const at of checkpoints.values()) {
       last = checkpointRow.parse(spool.read(at));
-      await this.#copyCheckpoint(writer, last, parent, notices);
+      await this.#copyCheckpoint(writer, last, recorded, parent, notices);
       await sink.pace();
     }
     const isShort = checkpoints.size < run.checkpoints;
@@ -114,6 +122,7 @@ export class RunCopier {
   async #copyCheckpoint(
     writer: RunWriter,
     row: CheckpointRow,
+    run: DebugRun,
     source: Copy | undefined,
     notices: Set<string>,
   ): Promise<void> {
@@ -156,14 +165,14 @@ export class RunCopier {
     // A live fork swaps a lossy system prompt for the local agent's. One that lacks only its secrets is still the better.
     const hidden = redacted.filter((part) => part !== 'systemPrompt');
     const lossy = [...new Set([...(row.lossy ?? []), ...lost, ...hidden])];
-    const changes = {
-      origin,
-      createdAt,
+    Object.assign(header, {
       lossy: lossy.length > 0 ? lossy : undefined,
       laterTurnOf: this.#copies.get(row.laterTurnOf)?.runId,
       miss: miss && { ...miss, nearestCallId: toolCallIn(source, miss.nearestCallId) },
-    };
-    writer.copy(header, changes, true);
+    });
+    // What a step would read from the content has been worked out above.
+    const upgraded = upgradeCheckpoint(header, { run, read: () => undefined });
+    writer.copy({ ...upgraded, index: 0 }, { origin, createdAt }, true);
   }
 
   #textRef(id: number | undefined): TextRef | undefined {

@@ -11,6 +11,7 @@ import { openParts, type StoreParts } from './parts.ts';
 import { Committer } from './runs/committer.ts';
 import { DiskSearch } from './search/disk-search.ts';
 import { SearchIndexer } from './search/search-indexer.ts';
+import { Upgrader } from './upgrader.ts';
 import { DiskUpkeep } from './upkeep/disk-upkeep.ts';
 
 const MAX_WARNINGS = 100;
@@ -29,6 +30,7 @@ export class DiskBackend implements Backend {
   readonly textSearch: DiskSearch;
   readonly upkeep: DiskUpkeep;
   readonly extensions: Extensions;
+  readonly upgrader: Upgrader;
   readonly #logger: Logger;
   readonly #parts: StoreParts;
   readonly #committer: Committer;
@@ -56,6 +58,7 @@ export class DiskBackend implements Backend {
     this.changes = new DiskChangeFeed({ ...parts, keeper, logger });
     this.textSearch = new DiskSearch({ ...parts, keeper, writer, indexer });
     this.upkeep = new DiskUpkeep({ ...parts, keeper, writer, indexer, extensions }, this.#warnings);
+    this.upgrader = new Upgrader({ ...parts, keeper, extensions });
   }
 
   /** Resolves once reads can be answered. Writes are taken before that. */
@@ -80,7 +83,7 @@ export class DiskBackend implements Backend {
     this.#closed = true;
     const { content, index, searchIndex } = this.#parts;
     const written = this.writer.close().then(() => this.#keeper.stop());
-    await Promise.all([written, this.upkeep.stop(), this.#indexer.stop()]);
+    await Promise.all([written, this.upkeep.stop(), this.#indexer.stop(), this.upgrader.stop()]);
     try {
       this.#committer.commit([]);
       if (this.#keeper.recovered && !this.#committer.behind) content.setState('open', 0);

@@ -1,4 +1,5 @@
 import type { Write } from '../../recording/write.ts';
+import type { Pause } from './background.ts';
 
 /** Data that is kept beside the runs, in files of its own under `.store`, such as snapshots or experiments. */
 export interface Extension {
@@ -13,6 +14,11 @@ export interface Extension {
   runsDeleted(runIds: readonly string[]): Promise<void> | void;
   /** For retention. The returned function gives about what a run takes, less what its earlier calls counted. */
   measurer?(): (runId: string) => Promise<number>;
+  /**
+   * Rewrites what an earlier release stored, in the background, and awaits `pause` between small steps. It is called
+   * at each start until it has once ended, so the old form has to stay readable. Only a built-in extension is sure to be called.
+   */
+  upgrade?(pause: Pause): Promise<void>;
   close(): Promise<void> | void;
 }
 

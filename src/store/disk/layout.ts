@@ -15,7 +15,7 @@ import { isRecord } from '../../model/json.ts';
 import { hashOf } from '../../recording/content.ts';
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, replaceFile } from '../../util/private-files.ts';
 
-export const FORMAT_VERSION = 2;
+export const FORMAT_VERSION = 3;
 
 const MAX_FOLDER_NAME = 120;
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/i;
@@ -64,8 +64,12 @@ export function readTail(path: string, length: number): Buffer | undefined {
 
 const formatPath = (storeDir: string): string => join(storeDir, '.store', 'format.json');
 
-export function writeFormatVersion(storeDir: string): void {
-  replaceFile(formatPath(storeDir), `${JSON.stringify({ version: FORMAT_VERSION })}\n`);
+const FORMAT_TEXT = `${JSON.stringify({ version: FORMAT_VERSION })}\n`;
+
+/** In place, because a full disk has no room for a second file. So short a write is made whole or not at all. */
+export function raiseFormatVersion(storeDir: string): void {
+  const path = formatPath(storeDir);
+  writeFileSync(path, FORMAT_TEXT.padEnd(sizeOf(path)), { flag: 'r+', flush: true });
 }
 
 /**
@@ -76,7 +80,7 @@ export function prepareStoreDir(storeDir: string): number {
   const path = formatPath(storeDir);
   if (!existsSync(path)) {
     mkdirSync(join(storeDir, '.store'), { recursive: true, mode: OWNER_ONLY_FOLDER });
-    writeFormatVersion(storeDir);
+    replaceFile(path, FORMAT_TEXT);
     return FORMAT_VERSION;
   }
   const version = versionIn(readFileSync(path, 'utf8'));

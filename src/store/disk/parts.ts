@@ -2,7 +2,7 @@ import { messageOf, UserError } from '../../model/errors.ts';
 import { ContentDb } from './content/content-db.ts';
 import { Database, isCorrupt, isLocked } from './database.ts';
 import { RunIndex } from './index/run-index.ts';
-import { databasePath, FORMAT_VERSION, prepareStoreDir, writeFormatVersion } from './layout.ts';
+import { databasePath, FORMAT_VERSION, prepareStoreDir, raiseFormatVersion } from './layout.ts';
 import { RunCache } from './runs/run-cache.ts';
 import { RunFiles } from './runs/run-files.ts';
 import { SearchIndex } from './search/search-index.ts';
@@ -18,21 +18,14 @@ export interface StoreParts {
   warn(message: string): void;
 }
 
-/**
- * The version is raised under the lock and before anything else is written, so an older release never opens a store
- * that has begun to change. No run's file is rewritten; the rest follows from `counted` and the indexes' own versions.
- */
-function upgrade(storeDir: string): void {
-  // The old search index is of no use now, and its room lets the upgrade go through on a full disk.
-  Database.remove(databasePath(storeDir, 'search'));
-  writeFormatVersion(storeDir);
-}
-
 function openContent(storeDir: string, version: number): ContentDb {
   let db: Database | undefined;
   try {
     db = new Database(databasePath(storeDir, 'content'), 'SELECT 1');
-    if (version < FORMAT_VERSION) upgrade(storeDir);
+    // Under the lock and before any other write, so that an older release never opens a store that has begun to change.
+    if (version < FORMAT_VERSION) raiseFormatVersion(storeDir);
+    // The first search index is of no use now, and its room lets the new tables be made on a full disk.
+    if (version === 1) Database.remove(databasePath(storeDir, 'search'));
     return new ContentDb(db);
   } catch (error) {
     db?.close();

@@ -8,7 +8,7 @@ import { PostgresUpkeep } from './postgres-upkeep.ts';
 import { Presence } from './presence.ts';
 import { PostgresChangeFeed } from './reading/postgres-change-feed.ts';
 import { PostgresReader } from './reading/postgres-reader.ts';
-import { RUN_COLUMNS, type RunRow, runOf } from './reading/rows.ts';
+import { RUN_COLUMNS, type RunRow, runsOf } from './reading/rows.ts';
 import { PostgresSearch } from './search/postgres-search.ts';
 import { PostgresWriter } from './writing/postgres-writer.ts';
 
@@ -20,7 +20,7 @@ async function tidyAfterServers(sql: Sql, writer: WriteSink): Promise<void> {
   const isGone = 'server NOT IN (SELECT server FROM ocdt.live_servers)';
   await sql.all(`DELETE FROM ocdt.holds WHERE ${isGone}`);
   const select = `SELECT ${RUN_COLUMNS} FROM ocdt.runs WHERE status = 'running' AND gateway IS NULL AND ${isGone}`;
-  for (const { runId, fork, startedAt } of (await sql.all<RunRow>(select)).map(runOf)) {
+  for (const { runId, fork, startedAt } of await runsOf(sql, await sql.all<RunRow>(select))) {
     const ending = { status: 'interrupted', error: INTERRUPTED, endedAt: startedAt } as const;
     writer.write({ runId, patch: { ...ending, fork: fork && { ...fork, endReason: 'shutdown' } } });
   }

@@ -37,7 +37,7 @@ const ID_OF = { blobs: 'SELECT id FROM blobs WHERE hash = ?', links: 'SELECT id 
  * `seq` is the last sequence number handed out. `open` is 1 until a clean stop. `counted` is 1 once every use of
  * content is noted; until then nothing is freed.
  */
-type StateKey = 'seq' | 'open' | 'counted';
+type StateKey = 'upgraded' | 'seq' | 'open' | 'counted';
 
 /** The rows that one transaction has already found or made. */
 type RowIds = Map<Content | Conversation, number | undefined>;

@@ -13,17 +13,24 @@ import { isRecord, type JsonObject } from '../../../model/json.ts';
 import { addUsage, readUsage } from '../../../model/usage.ts';
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, replaceFile } from '../../../util/private-files.ts';
 import type { ExperimentStore } from '../../contracts/experiments.ts';
+import { isCurrent, RECORD_VERSION, upgradeExperiment, upgradeTrial } from '../../upgrade.ts';
 import type { Extension, ExtensionHost } from '../extension.ts';
 
 const DESCRIPTION = 'experiment.json';
 const SPENDING = 'spending.json';
 const TRIALS = 'trials.jsonl';
 
+function current<Stored>({ v: version, ...record }: JsonObject, upgrade: (old: Stored) => Stored): Stored {
+  return isCurrent(version) ? (record as Stored) : upgrade(record as Stored);
+}
+
+const recordText = (record: object): string => JSON.stringify({ v: RECORD_VERSION, ...record });
+
 function readTrials(path: string): Trial[] {
   const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n') : [];
   return lines.flatMap((line) => {
     try {
-      return line === '' ? [] : [JSON.parse(line) as Trial];
+      return line === '' ? [] : [current<Trial>(JSON.parse(line), upgradeTrial)];
     } catch {
       // A line that a kill or a full disk cut short.
       return [];
@@ -80,7 +87,7 @@ export class DiskExperiments implements ExperimentStore, Extension {
     if (this.#experiments.has(experimentId)) this.#experiments.set(experimentId, experiment);
     mkdirSync(join(this.#dir, experimentId), { recursive: true, mode: OWNER_ONLY_FOLDER });
     replaceFile(join(this.#dir, experimentId, SPENDING), `${JSON.stringify(spending)}\n`);
-    replaceFile(join(this.#dir, experimentId, DESCRIPTION), `${JSON.stringify(description)}\n`);
+    replaceFile(join(this.#dir, experimentId, DESCRIPTION), `${recordText(description)}\n`);
     this.#experiments.set(experimentId, experiment);
     this.#measure(experimentId);
   }
@@ -93,7 +100,7 @@ export class DiskExperiments implements ExperimentStore, Extension {
 
   async addTrial(experimentId: string, trial: Trial): Promise<void> {
     // The line break comes first, so that a torn line costs no other.
-    appendFileSync(join(this.#dir, experimentId, TRIALS), `\n${JSON.stringify(trial)}`, { mode: OWNER_ONLY_FILE });
+    appendFileSync(join(this.#dir, experimentId, TRIALS), `\n${recordText(trial)}`, { mode: OWNER_ONLY_FILE });
     this.#recentTrials.peek(experimentId)?.push(trial);
   }
 
@@ -125,7 +132,7 @@ export class DiskExperiments implements ExperimentStore, Extension {
       const stored: unknown = JSON.parse(readFileSync(join(this.#dir, experimentId, DESCRIPTION), 'utf8'));
       if (!isRecord(stored) || stored.experimentId !== experimentId) throw new Error('it describes no such experiment');
       const spending = readSpending(join(this.#dir, experimentId), stored);
-      const experiment = { ...stored, spending } as Experiment;
+      const experiment = current<Experiment>({ ...stored, spending }, upgradeExperiment);
       this.#measure(experimentId);
       return experiment.status === 'running'
         ? { ...experiment, status: 'interrupted', stopReason: SERVICE_STOPPED }

@@ -2,7 +2,7 @@ import { noSuchRun } from '../../../model/no-such-run.ts';
 import type { DebugRun } from '../../../model/run.ts';
 import { markStored } from '../../../recording/content.ts';
 import type { Write } from '../../../recording/write.ts';
-import { soundCheckpoint, soundRun } from '../../sound-values.ts';
+import { sanitizeCheckpoint, sanitizeRun } from '../../sanitize.ts';
 import { tally } from '../../totals.ts';
 import { changesRun } from '../../writes.ts';
 import type { ContentDb } from '../content/content-db.ts';
@@ -139,10 +139,10 @@ export class Committer {
       }
       change.run = { ...run, ...patch };
       if (!Number.isFinite(change.run.startedAt)) change.run.startedAt = Date.now();
-      soundRun(change.run);
+      sanitizeRun(change.run);
       change.seq = ++this.seq;
       if (checkpoint) {
-        const line = soundCheckpoint({ ...checkpoint, seq: change.seq });
+        const line = sanitizeCheckpoint({ ...checkpoint, seq: change.seq });
         change.checkpoints.push(line);
         if (write.copyOf) change.copies.push(line);
         change.run.totals = tally(totals, checkpoint);

@@ -1,9 +1,9 @@
 import { BOUNDARIES, type CheckpointHeader } from '../../../model/checkpoint.ts';
 import { isRecord, type JsonObject, toJson } from '../../../model/json.ts';
 import { Content } from '../../../recording/content.ts';
-import { soundCheckpoint } from '../../sound-values.ts';
+import { isCurrent, RECORD_VERSION } from '../../upgrade.ts';
 
-const PLAIN_START = '{"v":1,';
+const CURRENT_START = `{"v":${RECORD_VERSION},`;
 /** Fewer copies than this are not worth a line that cannot be read by itself. */
 const MIN_PACKED = 32;
 
@@ -34,8 +34,15 @@ export function parseObject(text: string): JsonObject | undefined {
   }
 }
 
+export interface ParsedLine {
+  checkpoint: CheckpointLine;
+  /** An earlier release wrote it, so it has yet to be upgraded. */
+  isOld: boolean;
+  isPacked: boolean;
+}
+
 /** Reads the lines of one run. The function gives undefined for a line that is damaged. */
-export function lineParser(runId: string, readPack: ReadPack): (line: string) => CheckpointLine | undefined {
+export function lineParser(runId: string, readPack: ReadPack): (line: string) => ParsedLine | undefined {
   let last: { hash: unknown; list: unknown } | undefined;
   const unpacked = ({ checkpointId, boundary, seq, pack, at }: JsonObject): JsonObject | undefined => {
     if (typeof pack !== 'string' || typeof at !== 'number') return undefined;
@@ -45,26 +52,31 @@ export function lineParser(runId: string, readPack: ReadPack): (line: string) =>
   };
   return (line) => {
     // Cutting the version from the text is much cheaper than taking it out of the object.
-    const isPlain = line.startsWith(PLAIN_START);
-    const parsed = parseObject(isPlain ? `{${line.slice(PLAIN_START.length)}` : line);
-    const fields = !isPlain && parsed?.v === 2 ? unpacked(parsed) : parsed;
+    const isCut = line.startsWith(CURRENT_START);
+    const parsed = parseObject(isCut ? `{${line.slice(CURRENT_START.length)}` : line);
+    if (!parsed) return undefined;
+    const isOld = !isCut && !isCurrent(parsed.v);
+    if (!isCut) delete parsed.v;
+    const isPacked = 'pack' in parsed && !('runId' in parsed);
+    const fields = isPacked ? unpacked(parsed) : parsed;
     const isWhole =
       typeof fields?.checkpointId === 'string' &&
       typeof fields.seq === 'number' &&
       BOUNDARIES.some((name) => name === fields.boundary);
-    return isWhole ? soundCheckpoint(fields as unknown as CheckpointLine) : undefined;
+    return isWhole ? { checkpoint: fields as unknown as CheckpointLine, isOld, isPacked } : undefined;
   };
 }
 
 /** The record's own `v` gives way to the store's, and stays in front. */
-export const plainLine = (record: object): string => `${toJson(Object.assign({ v: 1 }, record, { v: 1 }))}\n`;
+export const plainLine = (record: object): string =>
+  `${toJson(Object.assign({ v: RECORD_VERSION }, record, { v: RECORD_VERSION }))}\n`;
 
 export function checkpointLines(checkpoints: readonly CheckpointLine[], pack?: Pack): string {
   const lineOf = (checkpoint: CheckpointLine): string => {
     const { checkpointId, boundary, seq } = checkpoint;
     const at = pack?.places.get(seq);
     if (at === undefined) return plainLine(checkpoint);
-    return `${toJson({ v: 2, checkpointId, boundary, seq, pack: pack?.content.hash, at })}\n`;
+    return plainLine({ checkpointId, boundary, seq, pack: pack?.content.hash, at });
   };
   return checkpoints.map(lineOf).join('');
 }
@@ -72,7 +84,7 @@ export function checkpointLines(checkpoints: readonly CheckpointLine[], pack?: P
 export function ledgerLines(checkpoints: readonly CheckpointLine[], pack?: Pack): string {
   const lineOf = (checkpoint: CheckpointLine): string => {
     const { checkpointId, toolCallId, parentToolCallId, toolName, origin, isError, durationMs, refs } = checkpoint;
-    if (pack?.places.has(checkpoint.seq)) return `${toJson({ v: 2, checkpointId, toolName, origin })}\n`;
+    if (pack?.places.has(checkpoint.seq)) return plainLine({ checkpointId, toolName, origin });
     return plainLine({ checkpointId, toolCallId, parentToolCallId, toolName, origin, isError, durationMs, refs });
   };
   return checkpoints

@@ -5,7 +5,8 @@ import type { CheckpointHeader } from '../../../model/checkpoint.ts';
 import { systemCodeOf } from '../../../model/errors.ts';
 import type { DebugRun } from '../../../model/run.ts';
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, replaceFile } from '../../../util/private-files.ts';
-import { soundRun } from '../../sound-values.ts';
+import { isCurrent, type ReadValue, upgradeCheckpoint, upgradeRun } from '../../upgrade.ts';
+import type { Pause } from '../background.ts';
 import { appendLines, folderNameOf, readTail, sizeOf } from '../layout.ts';
 import {
   type CheckpointLine,
@@ -13,6 +14,7 @@ import {
   ledgerLines,
   lineParser,
   type Pack,
+  type ParsedLine,
   parseObject,
   plainLine,
   type ReadPack,
@@ -31,6 +33,14 @@ export interface RunRecord {
   seq: number;
 }
 
+/** The current text for a file that an earlier release wrote. */
+export interface Rewrite {
+  path: string;
+  text: string;
+  /** False once the file has been written to or deleted. */
+  isUpToDate(): boolean;
+}
+
 function readBytes(path: string): Buffer | undefined {
   try {
     return readFileSync(path);
@@ -42,11 +52,18 @@ function readBytes(path: string): Buffer | undefined {
 
 const readText = (path: string): string | undefined => readBytes(path)?.toString();
 
-/** The three files in each run's folder. A damaged record is skipped with a warning, and left as it is. */
+/**
+ * The three files in each run's folder. A damaged record is skipped with a warning, and left as it is. An old one is
+ * given in its current form.
+ */
 export class RunFiles {
   readonly #storeDir: string;
   readonly #warn: (message: string) => void;
   readonly #readPack: ReadPack;
+  readonly #readValue: ReadValue = (hash) => {
+    const json = this.#readPack(hash);
+    return json === undefined ? undefined : JSON.parse(json);
+  };
 
   constructor(storeDir: string, warn: (message: string) => void, readPack: ReadPack) {
     this.#readPack = readPack;
@@ -91,21 +108,36 @@ export class RunFiles {
     const path = join(this.#storeDir, folderName, RUN_FILE);
     const text = readText(path);
     if (text === undefined) return undefined;
-    const { v: _version, seq, ...run } = parseObject(text) ?? {};
+    const { v: version, seq, ...run } = parseObject(text) ?? {};
     if (typeof run.runId === 'string' && 'startedAt' in run && 'mode' in run) {
-      return { run: soundRun(run as unknown as DebugRun), seq: typeof seq === 'number' ? seq : 0 };
+      const stored = run as unknown as DebugRun;
+      return {
+        run: isCurrent(version) ? stored : upgradeRun(stored, this.#readValue),
+        seq: typeof seq === 'number' ? seq : 0,
+      };
     }
     this.#warn(`${path} is damaged, so that run is left out.`);
     return undefined;
   }
 
+  #parser(runId: string): (line: string) => ParsedLine | undefined {
+    const parse = lineParser(runId, this.#readPack);
+    let run: DebugRun | undefined;
+    return (line) => {
+      const parsed = parse(line);
+      if (!parsed?.isOld) return parsed;
+      run ??= this.readRun(runId)?.run;
+      return run && { ...parsed, checkpoint: upgradeCheckpoint(parsed.checkpoint, { run, read: this.#readValue }) };
+    };
+  }
+
   readCheckpoints(runId: string): CheckpointHeader[] {
     const path = join(this.folderOf(runId), CHECKPOINTS);
     const headers: CheckpointHeader[] = [];
-    const parse = lineParser(runId, this.#readPack);
+    const parse = this.#parser(runId);
     (readText(path) ?? '').split('\n').forEach((line, at) => {
       if (line === '') return;
-      const header = parse(line);
+      const header = parse(line)?.checkpoint;
       if (header) headers.push(Object.assign(header, { index: headers.length }));
       else this.#warn(`Line ${at + 1} of ${path} is damaged, so that checkpoint is left out.`);
     });
@@ -125,8 +157,8 @@ export class RunFiles {
   #findIn(bytes: Buffer | undefined, runId: string, checkpointId: string): CheckpointLine | undefined {
     const at = bytes?.lastIndexOf(`"checkpointId":${JSON.stringify(checkpointId)}`) ?? -1;
     if (!bytes || at < 0) return undefined;
-    const parse = lineParser(runId, this.#readPack);
-    const line = parse(bytes.toString('utf8', bytes.lastIndexOf('\n', at) + 1, bytes.indexOf('\n', at)));
+    const text = bytes.toString('utf8', bytes.lastIndexOf('\n', at) + 1, bytes.indexOf('\n', at));
+    const line = this.#parser(runId)(text)?.checkpoint;
     return line?.checkpointId === checkpointId ? line : undefined;
   }
 
@@ -161,6 +193,33 @@ export class RunFiles {
 
   writeRun({ run, seq }: RunRecord): void {
     replaceFile(join(this.folderOf(run.runId), RUN_FILE), plainLine({ seq, ...run }));
+  }
+
+  /** Undefined if there is nothing to rewrite. */
+  upgradedRun(runId: string): Rewrite | undefined {
+    const path = join(this.folderOf(runId), RUN_FILE);
+    const old = readText(path);
+    const record = isCurrent(parseObject(old ?? '')?.v) ? undefined : this.readRun(runId);
+    return (
+      record && { path, text: plainLine({ seq: record.seq, ...record.run }), isUpToDate: () => readText(path) === old }
+    );
+  }
+
+  /** The same. A packed line stays as it is, because written out it would be many times as long. */
+  async upgradedCheckpoints(runId: string, pause: Pause): Promise<Rewrite | undefined> {
+    const path = join(this.folderOf(runId), CHECKPOINTS);
+    const bytes = readBytes(path);
+    if (!bytes) return undefined;
+    const old = bytes.toString();
+    const parse = this.#parser(runId);
+    const lines: string[] = [];
+    for (const line of old.split(/(?<=\n)/)) {
+      const parsed = parse(line);
+      lines.push(parsed?.isOld && !parsed.isPacked ? plainLine(parsed.checkpoint) : line);
+      await pause();
+    }
+    const text = lines.join('');
+    return text === old ? undefined : { path, text, isUpToDate: () => readBytes(path)?.equals(bytes) === true };
   }
 
   /** After a crash: adds what the ledger lacks. */

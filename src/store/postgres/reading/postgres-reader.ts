@@ -5,7 +5,19 @@ import type { RunStats, SessionQuery, SessionRow, StoreReader } from '../../cont
 import type { Sql } from '../connection.ts';
 import { labelOf } from '../label.ts';
 import { AFTER_ANY_TEXT, conditionsOf, isCounted, Parameters } from './conditions.ts';
-import { CHECKPOINT_COLUMNS, type CheckpointRow, headerOf, RUN_COLUMNS, type RunRow, runOf } from './rows.ts';
+import {
+  CHECKPOINT_COLUMNS,
+  type CheckpointRow,
+  headersOf,
+  lookUp,
+  RUN_COLUMNS,
+  type RunRow,
+  readContents,
+  readRuns,
+  readValues,
+  runsOf,
+  storedHeaderOf,
+} from './rows.ts';
 import { statsOf } from './stats.ts';
 
 /** How many queries of one batch run at once. The rest of the pool stays free for other requests. */
@@ -37,37 +49,24 @@ export class PostgresReader implements StoreReader {
     this.#sql = sql;
   }
 
-  /** The rows for each key, in the keys' order. The statement takes their labels, and gives each row's as `asked`. */
-  async #lookUp<Row>(select: string, keys: readonly string[], signal?: AbortSignal): Promise<Row[][]> {
-    if (keys.length === 0) return [];
-    const labels = keys.map(labelOf);
-    const rows = Map.groupBy(
-      await this.#sql.all<Row & { asked: string }>(select, [labels], signal),
-      (row) => row.asked,
-    );
-    return labels.map((label) => rows.get(label) ?? []);
-  }
-
-  async runs(runIds: readonly string[], signal?: AbortSignal): Promise<(DebugRun | undefined)[]> {
-    const select = `SELECT id AS asked, ${RUN_COLUMNS} FROM ocdt.runs WHERE id = ANY ($1)`;
-    return (await this.#lookUp<RunRow>(select, runIds, signal)).map(([row]) => row && runOf(row));
+  runs(runIds: readonly string[], signal?: AbortSignal): Promise<(DebugRun | undefined)[]> {
+    return readRuns(this.#sql, runIds, signal);
   }
 
   async headers(runIds: readonly string[], signal?: AbortSignal): Promise<CheckpointHeader[][]> {
     const select = `SELECT runs.id AS asked, ${CHECKPOINT_COLUMNS} FROM ocdt.runs JOIN ocdt.checkpoints ON run = runs.key
       WHERE runs.id = ANY ($1) ORDER BY position`;
-    return (await this.#lookUp<CheckpointRow>(select, runIds, signal)).map((rows) => rows.map(headerOf));
+    const rowsOfRuns = await lookUp<CheckpointRow>(this.#sql, select, runIds, signal);
+    const headers = await headersOf(this.#sql, rowsOfRuns.flat());
+    return rowsOfRuns.map((rows) => headers.splice(0, rows.length));
   }
 
-  async contents(hashes: readonly string[], signal?: AbortSignal): Promise<(string | undefined)[]> {
-    const select = 'SELECT hash AS asked, json FROM ocdt.content WHERE hash = ANY ($1) AND json IS NOT NULL';
-    return (await this.#lookUp<{ json: string }>(select, hashes, signal)).map(([row]) => row?.json);
+  contents(hashes: readonly string[], signal?: AbortSignal): Promise<(string | undefined)[]> {
+    return readContents(this.#sql, hashes, signal);
   }
 
-  async values(hashes: readonly string[], signal?: AbortSignal): Promise<unknown[]> {
-    return (await this.contents(hashes, signal)).map((json): unknown =>
-      json === undefined ? undefined : JSON.parse(json),
-    );
+  values(hashes: readonly string[], signal?: AbortSignal): Promise<unknown[]> {
+    return readValues(this.#sql, hashes, signal);
   }
 
   async messageHashes(ref: ContextRef, start: number, end: number): Promise<string[]> {
@@ -77,7 +76,9 @@ export class PostgresReader implements StoreReader {
   }
 
   async #find(checkpointIds: readonly string[]): Promise<(CheckpointHeader | undefined)[]> {
-    return (await this.#lookUp<CheckpointRow>(FIRST_WITH_ID, checkpointIds)).map(([row]) => row && headerOf(row));
+    return (await lookUp<CheckpointRow>(this.#sql, FIRST_WITH_ID, checkpointIds)).map(
+      ([row]) => row && storedHeaderOf(row),
+    );
   }
 
   async locate(checkpointIds: readonly string[]): Promise<(string | undefined)[]> {
@@ -114,7 +115,7 @@ export class PostgresReader implements StoreReader {
       const sorting = order === 'written' ? `first_seq ${direction}` : `started ${direction}, id ${direction}`;
       const select = `SELECT ${RUN_COLUMNS} FROM ocdt.runs WHERE ${conditions.join(' AND ')}
         ORDER BY ${sorting} LIMIT ${parameters.add(limit ?? null)}`;
-      return (await this.#sql.all<RunRow>(select, parameters.values, signal)).map(runOf);
+      return runsOf(this.#sql, await this.#sql.all<RunRow>(select, parameters.values, signal));
     });
   }
 
@@ -156,7 +157,7 @@ export class PostgresReader implements StoreReader {
 
   async revisions(runIds: readonly string[]): Promise<(number | undefined)[]> {
     const select = 'SELECT id AS asked, seq FROM ocdt.runs WHERE id = ANY ($1)';
-    return (await this.#lookUp<{ seq: number }>(select, runIds)).map(([row]) => row?.seq);
+    return (await lookUp<{ seq: number }>(this.#sql, select, runIds)).map(([row]) => row?.seq);
   }
 }
 

@@ -3,7 +3,7 @@ import { piecesOf, type Searched, searchedIn, systemPromptKey, textUnder } from 
 import type { Sql } from '../connection.ts';
 import { labelOf } from '../label.ts';
 import { PostgresReader } from '../reading/postgres-reader.ts';
-import { CHECKPOINT_COLUMNS, type CheckpointRow, headerOf } from '../reading/rows.ts';
+import { CHECKPOINT_COLUMNS, type CheckpointRow, storedHeaderOf } from '../reading/rows.ts';
 import { CONTENT_LOCK } from '../schema/locks.ts';
 
 const PAGE = 200;
@@ -40,9 +40,9 @@ export async function indexPage(sql: Sql, end: number): Promise<number> {
   await sql.all(`SELECT pg_advisory_xact_lock_shared(${CONTENT_LOCK})`);
   const rows = await sql.all<CheckpointRow & { run: number; previous: string | null }>(NEXT, [start, end]);
   const places = rows.flatMap((row) => {
-    const header = headerOf(row);
+    const header = storedHeaderOf(row);
     const repeated = header.origin === 'INHERITED' || header.origin === 'REPLAYED';
-    const previous = row.previous === null ? undefined : headerOf({ ...row, doc: row.previous });
+    const previous = row.previous === null ? undefined : storedHeaderOf({ ...row, doc: row.previous });
     return textsOf(header, previous).map(({ field, key }) => ({ run: row.run, seq: row.seq, field, key, repeated }));
   });
   const keys = [...new Set(places.map((place) => place.key))];

@@ -7,7 +7,7 @@ import { fold, indexable, OVERLAP, snippetAt, wholeCharacterAt } from '../../sea
 import type { Pool } from '../connection.ts';
 import { labelOf } from '../label.ts';
 import { AFTER_ANY_TEXT, conditionsOf, Parameters } from '../reading/conditions.ts';
-import { CHECKPOINT_COLUMNS, type CheckpointRow, headerOf } from '../reading/rows.ts';
+import { CHECKPOINT_COLUMNS, type CheckpointRow, storedHeaderOf } from '../reading/rows.ts';
 import { indexPage, readTexts, textsOf } from './indexing.ts';
 
 const INDEX_AFTER_MS = 2000;
@@ -83,7 +83,7 @@ export class PostgresSearch implements TextSearch {
     for (let rest = query; hits.length < query.limit; ) {
       const rows = await this.#candidates(rest, size);
       const candidates = rows.flatMap((row) => {
-        const header = headerOf(row);
+        const header = storedHeaderOf(row);
         return textsOf(header).flatMap((searched) =>
           row.fields.includes(searched.field) ? [{ header, ...searched }] : [],
         );
@@ -136,7 +136,7 @@ export class PostgresSearch implements TextSearch {
         AND ${within('checkpoints.seq', query, parameters)} AND ${conditionsOf(filter, parameters)}
       ORDER BY checkpoints.seq ${directionOf(query)} LIMIT ${parameters.add(limit)}`;
     return (await this.#parts.pool.all<CheckpointRow>(select, parameters.values, signal))
-      .map(headerOf)
+      .map(storedHeaderOf)
       .map(({ seq, runId, checkpointId }) => ({
         seq,
         runId,

@@ -2,6 +2,7 @@ import type { CheckpointHeader } from '../../../model/checkpoint.ts';
 import { toJson } from '../../../model/json.ts';
 import type { DebugRun } from '../../../model/run.ts';
 import { spentBy } from '../../totals.ts';
+import { RECORD_VERSION } from '../../upgrade.ts';
 import type { Sql } from '../connection.ts';
 import { labelOf, labelOrNull } from '../label.ts';
 import { textArray } from '../text-array.ts';
@@ -89,7 +90,7 @@ export class Batch {
     const isCall = boundary === 'before_tool_call' || boundary === 'after_tool_call';
     const isError = isCall && checkpoint.isError === true;
     const failed = isError || (isCall && (figure(exitCode) ?? 0) !== 0);
-    const doc = toJson({ ...checkpoint, seq: undefined });
+    const doc = toJson({ ...checkpoint, seq: undefined, v: RECORD_VERSION });
     const changes = this.#changesOf(runId);
     changes.bytes += ROW_BYTES + doc.length;
     changes.toolFailed ||= failed;
@@ -111,7 +112,7 @@ export class Batch {
     const changes = this.#changesOf(run.runId);
     const spent = spentBy(run);
     const kinds = Array.isArray(run.findingKinds) ? [...new Set(run.findingKinds.map(labelOrNull))] : [];
-    const doc = toJson(run);
+    const doc = toJson({ ...run, v: RECORD_VERSION });
     this.#runs.push({
       id: labelOf(run.runId),
       doc,

@@ -3,12 +3,12 @@ import { noSuchRun } from '../../../model/no-such-run.ts';
 import type { DebugRun } from '../../../model/run.ts';
 import { type Content, type UnstoredLink, unstoredLinks } from '../../../recording/content.ts';
 import type { Write } from '../../../recording/write.ts';
-import { soundCheckpoint, soundRun } from '../../sound-values.ts';
+import { sanitizeCheckpoint, sanitizeRun } from '../../sanitize.ts';
 import { tally } from '../../totals.ts';
 import { changesRun, hashesNamedBy, repeatedCheckpoint } from '../../writes.ts';
 import type { Sql } from '../connection.ts';
 import { labelOf } from '../label.ts';
-import { RUN_COLUMNS, type RunRow, runOf } from '../reading/rows.ts';
+import { RUN_COLUMNS, type RunRow, runsOf } from '../reading/rows.ts';
 import { Batch, missingContent } from './batch.ts';
 
 const STORED = `SELECT id, seq, ${RUN_COLUMNS},
@@ -31,14 +31,12 @@ async function readStates(sql: Sql, writes: readonly Write[]): Promise<Map<strin
   const checkpointIds = writes.flatMap(({ checkpoint, done }) => (checkpoint && done ? [checkpoint.checkpointId] : []));
   type Row = RunRow & { id: string; seq: number; length: number; taken: string[] };
   const rows = await sql.all<Row>(STORED, [runIds.map(labelOf), checkpointIds.map(labelOf)]);
-  const byId = new Map(rows.map((row) => [row.id, row]));
+  const runs = await runsOf(sql, rows);
+  const byId = new Map(rows.map((row, at) => [row.id, { ...row, run: runs[at] }]));
   return new Map(
     runIds.map((runId) => {
       const row = byId.get(labelOf(runId));
-      return [
-        runId,
-        { run: row && runOf(row), revision: row?.seq, length: row?.length ?? 0, takenIds: new Set(row?.taken) },
-      ];
+      return [runId, { run: row?.run, revision: row?.seq, length: row?.length ?? 0, takenIds: new Set(row?.taken) }];
     }),
   );
 }
@@ -53,13 +51,13 @@ function applyTo(state: RunState, write: Write, batch: Batch): UserError | undef
     return new UserError('CONFLICT', `The run "${runId}" is written by its gateway alone.`, 'runId');
   }
   if (checkpoint && state.takenIds.has(labelOf(checkpoint.checkpointId))) return repeatedCheckpoint(checkpoint);
-  state.run = soundRun({ ...base, ...patch });
+  state.run = sanitizeRun({ ...base, ...patch });
   state.changed = true;
   if (patch && 'pinned' in patch) state.pinnedHere = patch.pinned === true;
   if (checkpoint) {
     state.takenIds.add(labelOf(checkpoint.checkpointId));
     state.run.totals = tally(totals, checkpoint);
-    batch.addCheckpoint(soundCheckpoint({ ...checkpoint, runId, index: state.length++ }));
+    batch.addCheckpoint(sanitizeCheckpoint({ ...checkpoint, runId, index: state.length++ }));
   } else batch.touch(runId);
   return undefined;
 }

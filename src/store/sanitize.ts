@@ -24,7 +24,7 @@ const TEXT_FIELDS = [
 const FLAGS = ['senderIsOwner', 'sandboxed', 'coarse', 'background', 'incomplete', 'pinned'] as const;
 
 /** A time that lies too far ahead is taken for microseconds or nanoseconds. */
-function soundTime(value: unknown): number | undefined {
+function sanitizeTime(value: unknown): number | undefined {
   const time = typeof value === 'string' ? Date.parse(value) : value;
   if (typeof time !== 'number' || !Number.isFinite(time) || time < -END_OF_YEAR_9999) return undefined;
   let milliseconds = time;
@@ -33,14 +33,14 @@ function soundTime(value: unknown): number | undefined {
 }
 
 /**
- * Earlier versions stored whatever a hook was given. This mends, in place, the values that a reader could not show,
- * so that one odd run does not fail a whole list. It also marks the background work that they did not know of.
+ * A library's caller can put anything in a run. This corrects, in place, the values that a reader could not show, so
+ * that one odd run does not fail a whole list.
  */
-export function soundRun(run: DebugRun): DebugRun {
+export function sanitizeRun(run: DebugRun): DebugRun {
   if (!RUN_STATUSES.includes(run.status)) run.status = statusMeant(run.status);
   if (!RUN_MODES.includes(run.mode)) run.mode = 'live';
-  run.startedAt = soundTime(run.startedAt) ?? 0;
-  if (run.endedAt !== undefined) run.endedAt = soundTime(run.endedAt);
+  run.startedAt = sanitizeTime(run.startedAt) ?? 0;
+  if (run.endedAt !== undefined) run.endedAt = sanitizeTime(run.endedAt);
   for (const field of TEXT_FIELDS) {
     const value: unknown = run[field];
     if (value !== null && typeof value === 'object') run[field] = JSON.stringify(value);
@@ -51,8 +51,8 @@ export function soundRun(run: DebugRun): DebugRun {
 }
 
 /** The same for a checkpoint. */
-export function soundCheckpoint<T extends CheckpointFields>(checkpoint: T): T {
-  checkpoint.createdAt = soundTime(checkpoint.createdAt) ?? 0;
+export function sanitizeCheckpoint<T extends CheckpointFields>(checkpoint: T): T {
+  checkpoint.createdAt = sanitizeTime(checkpoint.createdAt) ?? 0;
   if (!ORIGINS.includes(checkpoint.origin)) checkpoint.origin = 'LIVE';
   return checkpoint;
 }
