@@ -64,8 +64,20 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
     { storeDir: settings.storeDir, maxRuns: settings.maxRuns, logger },
     databaseUrl ? () => openFleet(databaseUrl, settings.storeDir, logger) : undefined,
   );
-  const { privatePaths } = environment;
-  const workspaces = new WorkspaceService({ store, settings, stateDir: privatePaths?.[0], privatePaths, logger });
+  const { privatePaths, savedOptions } = environment;
+  const workspaceSettings = {
+    ...settings,
+    get workspace() {
+      return { ...settings.workspace, ...savedOptions?.exclusions.workspace };
+    },
+  };
+  const workspaces = new WorkspaceService({
+    store,
+    settings: workspaceSettings,
+    stateDir: privatePaths?.[0],
+    privatePaths,
+    logger,
+  });
   const { tracker } = workspaces;
   // The store has a writer only once it is open.
   const sink: RecordingSink = { write: (write) => store.writer.write(write), has: (runId) => store.writer.has(runId) };
@@ -105,6 +117,7 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
     limits,
     logger,
     process: environment.process,
+    savedOptions,
   };
   const chat = new Chat(services);
   const server = new DebugServer(services, createEndpoint);
@@ -116,7 +129,8 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
 
   let stopped: Promise<void> | undefined;
   const stopServing = (): Promise<void> => {
-    stopped ??= Promise.all([startup.stop(), experiments.close().then(() => forks.close())]).then(() => {
+    // The forks go first, so that a trial ends as interrupted, and not as cancelled by its experiment.
+    stopped ??= Promise.all([forks.close(), experiments.close(), startup.stop()]).then(() => {
       // After the forks, so that a paused one is not let go on its way out.
       breakpoints.close();
       return server.close();

@@ -1,4 +1,5 @@
 import type { ProcessStatus } from '../src/app/status.ts';
+import type { SavedOptions } from '../src/gateways/saved-options.ts';
 import type { Host } from '../src/host/contract.ts';
 import type { Limits } from '../src/limits.ts';
 import type { RecorderMonitor } from '../src/recording/monitor.ts';
@@ -16,6 +17,8 @@ export interface Environment extends Partial<Host> {
   monitor?: RecorderMonitor;
   /** The gateway's state folder, and then its config file, which no snapshot holds and no fork's shell sees. */
   privatePaths?: string[];
+  /** The gateway's config as it is saved, which can be ahead of the options. */
+  savedOptions?: SavedOptions;
   /** Given where the plugin has a process of its own. */
   process?: ProcessStatus;
   /** Told what keeps the store or the port from opening, and nothing once both are open. */

@@ -97,6 +97,15 @@ function followerFindings(name: string, progress: FollowerProgressFragment | nul
   return lost ? [state, problem(lost)] : [state];
 }
 
+const READERS = {
+  NOBODY: ok('Nobody can read the recordings without the token.'),
+  OWN_USER: ok("Only the service's own OS user can read the recordings without the token."),
+  EVERYONE: note(
+    'Every user of this machine can read the recordings and run tools.',
+    'Remove the option auth: "none".',
+  ),
+};
+
 function serviceFindings(url: string, { authorized, recorderStatus: status }: HealthQuery): Finding[] {
   const { version, hostVersion, recording, lastEventAt } = status;
   const findings = [
@@ -104,7 +113,16 @@ function serviceFindings(url: string, { authorized, recorderStatus: status }: He
     authorized
       ? ok('This command may call models, execute tools and delete runs.')
       : note('With no token, this command can only read, import and replay.', HOW_TO_AUTHORIZE),
+    READERS[status.readers],
   ];
+  if (status.pendingOptions.length > 0) {
+    findings.push(
+      note(
+        `Saved in openclaw.json, but not in force yet: ${status.pendingOptions.join(', ')}.`,
+        `OpenClaw puts a reload off while a turn runs. Once it is idle, run: openclaw plugins reload ${PLUGIN_ID}`,
+      ),
+    );
+  }
   if (version !== VERSION) {
     findings.push(
       note(
@@ -162,9 +180,9 @@ export const doctor: CommandSpec<object> = {
       findings.push(...serviceFindings(service.url, health));
       if (health.authorized) findings.push(...breakpointFindings(await service.request(BreakpointsDocument)));
     } catch (error) {
-      const { message, advice } = explain(error);
+      const { code, message, advice } = explain(error);
       // A service that answers knows its own config best, and may not be on this machine.
-      findings.push(problem(message, advice), ...configFindings(location.hostConfig));
+      findings.push(problem(message, advice), ...(code === 'UNAUTHORIZED' ? [] : configFindings(location.hostConfig)));
     }
     if (flags.json) out.json(findings);
     else

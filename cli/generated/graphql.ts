@@ -372,6 +372,15 @@ export type PruneRunsInput = {
   maxSizeMb?: number | null | undefined;
 };
 
+/** Who can read with no token. */
+export type Readers =
+  /** Any user of the machine: `auth` is "none", on a system that cannot tell them apart. */
+  | 'EVERYONE'
+  /** Every request needs the token. */
+  | 'NOBODY'
+  /** The OS user that the service runs as. */
+  | 'OWN_USER';
+
 /** What to do at a pause. With the id alone, the run goes on. */
 export type ResumeInput = {
   /** The tool's arguments, whole. In a fork the call then goes by the policies, as any other. */
@@ -1303,7 +1312,7 @@ export type FollowerProgressFragment = { behind: number, lagMs: number, error: s
 export type HealthQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type HealthQuery = { authorized: boolean, recorderStatus: { recording: boolean, problems: Array<string>, version: string, hostVersion: string | null, lastEventAt: string | null, runCount: number, storeBytes: number, confinementObstacle: string | null, servesFleet: boolean, mirror: { behind: number, lagMs: number, error: string | null, lost: string | null } | null, otlp: { behind: number, lagMs: number, error: string | null, lost: string | null } | null, process: { pid: number, memoryBytes: number, restarts: number, lostEvents: number, cutRuns: number, lastFailure: string | null } | null } };
+export type HealthQuery = { authorized: boolean, recorderStatus: { recording: boolean, problems: Array<string>, pendingOptions: Array<string>, readers: Readers, version: string, hostVersion: string | null, lastEventAt: string | null, runCount: number, storeBytes: number, confinementObstacle: string | null, servesFleet: boolean, mirror: { behind: number, lagMs: number, error: string | null, lost: string | null } | null, otlp: { behind: number, lagMs: number, error: string | null, lost: string | null } | null, process: { pid: number, memoryBytes: number, restarts: number, lostEvents: number, cutRuns: number, lastFailure: string | null } | null } };
 
 export type RunGatewayQueryVariables = Exact<{
   id: string | number;
@@ -4255,6 +4264,8 @@ export const HealthDocument = new TypedDocumentString(`
   recorderStatus {
     recording
     problems
+    pendingOptions
+    readers
     version
     hostVersion
     lastEventAt

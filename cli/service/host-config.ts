@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
-import { configFileOf, readConfigFile, substitute, valueAt, variablesOf } from '../../src/gateways/config-file.ts';
+import { configFileOf, stateDirOf } from '../../src/gateways/claims.ts';
+import { readConfigFile, substitute, valueAt, variablesOf } from '../../src/gateways/config-file.ts';
 import { isLoopback, PLUGIN_ID } from '../../src/settings.ts';
 
 /** What the user's openclaw.json says of this plugin. */
@@ -33,7 +34,7 @@ export function readHostConfig(env: NodeJS.ProcessEnv): HostConfig | undefined {
   if (config === undefined) return undefined;
   const plugins = valueAt(config, 'plugins');
   const entry = valueAt(plugins, 'entries', PLUGIN_ID);
-  const variables = variablesOf(config, env);
+  const variables = variablesOf(config, stateDirOf(env), env);
   const option = (name: string): unknown => valueAt(entry, 'config', name);
   // A value that cannot be worked out here is taken to be one that guards.
   const guards = (name: string, test: (value: string) => boolean): boolean => {

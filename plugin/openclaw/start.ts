@@ -1,6 +1,8 @@
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
 import type { OpenClawPluginApi, OpenClawPluginServiceContext } from 'openclaw/plugin-sdk/plugin-entry';
+import { SavedOptions } from '../../src/gateways/saved-options.ts';
 import { CONVERSATION_ACCESS_REMEDY } from '../../src/recording/monitor.ts';
 import type { Options } from '../../src/settings.ts';
 import type { Logger } from '../../src/util/logger.ts';
@@ -52,11 +54,13 @@ export function startDebugger(api: OpenClawPluginApi, context: OpenClawPluginSer
   const { holds } = live;
   const hooks = currentConfig(runtime).plugins?.entries?.[PLUGIN_ID]?.hooks;
   holds.hookLimitMs = hooks?.timeouts?.before_tool_call ?? hooks?.timeoutMs;
+  const namedFile = process.env.OPENCLAW_CONFIG_PATH?.trim().replace(/^~(?=[/\\])/, homedir);
+  const configFile = resolve(namedFile || join(stateDir, 'openclaw.json'));
   const attachment: Attachment = {
     setup: {
       options: JSON.parse(JSON.stringify(options)),
       stateDir,
-      configFile: process.env.OPENCLAW_CONFIG_PATH || join(stateDir, 'openclaw.json'),
+      configFile,
       hostVersion: runtime.version,
       conversationAccess,
     },
@@ -72,12 +76,13 @@ export function startDebugger(api: OpenClawPluginApi, context: OpenClawPluginSer
   supervisor.attach(attachment);
 
   const scansWorkspace = options.workspace?.record !== false;
+  const saved = new SavedOptions(options, { configFile, stateDir, pluginId: PLUGIN_ID });
   let lastFault: string | undefined;
   // These outlast the service, for the events that come between a reload's stop and its start.
   live.beforeTool = (runId) => supervisor.beforeTool(runId);
   live.observer = new HostObserver({
     runtime,
-    exclusions: { excludeAgents: options.excludeAgents ?? [], excludeSessions: options.excludeSessions ?? [] },
+    exclusions: () => saved.exclusions,
     forward: (name, event, hostContext) =>
       supervisor.send(name, event, hostContext, scansWorkspace && name === 'model_call_started'),
     onFault(message) {

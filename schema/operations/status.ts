@@ -1,4 +1,11 @@
-import { type FollowerReport, isRecording, type ProcessStatus, problemsOf } from '../../src/app/status.ts';
+import {
+  type FollowerReport,
+  isRecording,
+  type ProcessStatus,
+  pendingOptionsOf,
+  problemsOf,
+} from '../../src/app/status.ts';
+import { readersUnder } from '../../src/http/access.ts';
 import type { HookActivity, RecorderMonitor } from '../../src/recording/monitor.ts';
 import { VERSION } from '../../src/settings.ts';
 import type { StoreStatus } from '../../src/store/contracts/upkeep.ts';
@@ -49,6 +56,15 @@ const FollowerStatusRef = builder.objectRef<FollowerReport>('FollowerStatus').im
   }),
 });
 
+const Readers = builder.enumType('Readers', {
+  description: 'Who can read with no token.',
+  values: {
+    NOBODY: { description: 'Every request needs the token.' },
+    OWN_USER: { description: 'The OS user that the service runs as.' },
+    EVERYONE: { description: 'Any user of the machine: `auth` is "none", on a system that cannot tell them apart.' },
+  },
+});
+
 const RecorderStatus = builder.objectRef<Status>('RecorderStatus').implement({
   description: 'Whether recording really works.',
   fields: (t) => {
@@ -63,6 +79,15 @@ const RecorderStatus = builder.objectRef<Status>('RecorderStatus').implement({
       problems: t.stringList({
         description: 'What is wrong, each with its remedy.',
         resolve: async ({ monitor, store }) => problemsOf(monitor, await store()),
+      }),
+      pendingOptions: t.stringList({
+        description: "The options that are saved in the gateway's config, and wait for OpenClaw to reload the plugin.",
+        resolve: (_, __, { services }) => pendingOptionsOf(services.savedOptions),
+      }),
+      readers: t.field({
+        type: Readers,
+        description: 'Who can read with no token.',
+        resolve: (_, __, { services }) => readersUnder(services.settings.auth),
       }),
       process: t.field({
         type: DebuggerProcess,

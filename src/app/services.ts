@@ -1,6 +1,7 @@
 import type { BreakpointService } from '../breakpoints/service.ts';
 import type { ExperimentService } from '../experiments/running/service.ts';
 import type { ForkService } from '../fork/fork-service.ts';
+import type { SavedOptions } from '../gateways/saved-options.ts';
 import type { Limits } from '../limits.ts';
 import type { RecorderMonitor } from '../recording/monitor.ts';
 import type { Settings } from '../settings.ts';
@@ -23,6 +24,7 @@ export interface Services {
   logger: Logger;
   /** Left out where there is no gateway. */
   process?: ProcessStatus;
+  savedOptions?: SavedOptions;
   /** Each is there once it has started, if the config asks for it. */
   mirror?: FollowerView;
   otlp?: FollowerView;

@@ -1,5 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { FollowerStatus } from '../followers/follower.ts';
+import type { SavedOptions } from '../gateways/saved-options.ts';
+import { isRecord } from '../model/json.ts';
 import { CONVERSATION_ACCESS_REMEDY, type RecorderMonitor } from '../recording/monitor.ts';
+import { optionsSchema } from '../settings.ts';
 import type { StoreStatus } from '../store/contracts/upkeep.ts';
 
 /** A turn that began now would be recorded. */
@@ -17,6 +21,30 @@ export function problemsOf(monitor: RecorderMonitor, store: StoreStatus): string
     monitor.faults > 0 && `${monitor.faults} events could not be recorded. The last: ${monitor.lastFault}`,
     ...warnings,
   ].filter((problem) => problem !== false);
+}
+
+const EXCLUSION_LISTS = ['excludeAgents', 'excludeSessions', 'workspace.exclude'];
+
+function differingOptions(inForce: unknown, wanted: unknown, name = ''): string[] {
+  // An exclusion is in force at once, so it waits only to be lifted.
+  if (EXCLUSION_LISTS.includes(name) && Array.isArray(inForce) && Array.isArray(wanted))
+    return inForce.every((item) => wanted.includes(item)) ? [] : [name];
+  if (!isRecord(inForce) || !isRecord(wanted)) return isDeepStrictEqual(inForce, wanted) ? [] : [name];
+  return Object.keys({ ...inForce, ...wanted }).flatMap((key) =>
+    differingOptions(inForce[key], wanted[key], name ? `${name}.${key}` : key),
+  );
+}
+
+/** The names of the options that are saved, and that wait for OpenClaw to reload the plugin. */
+export function pendingOptionsOf(options: SavedOptions | undefined): string[] {
+  if (!options) return [];
+  const inForce = optionsSchema.parse(options.loaded ?? {});
+  inForce.workspace.record = options.exclusions.workspace.record;
+  const wanted = optionsSchema.safeParse(options.saved ?? {});
+  if (wanted.success) return differingOptions(inForce, wanted.data);
+  return wanted.error.issues
+    .flatMap((issue) => ('keys' in issue ? issue.keys.map((key) => [...issue.path, key]) : [issue.path]))
+    .map((path) => `${path.join('.')} (not valid)`);
 }
 
 /** The process in which the service runs beside a gateway. The counts go back to the gateway's start. */

@@ -4,7 +4,22 @@ import { basename, dirname, join } from 'node:path';
 import { systemCodeOf } from '../model/errors.ts';
 import { expandHome, optionsSchema, PLUGIN_ID } from '../settings.ts';
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from '../util/private-files.ts';
-import { configFileOf, readConfigFile, stateDirOf, valueAt } from './config-file.ts';
+import { readConfigFile, valueAt } from './config-file.ts';
+
+type Env = NodeJS.ProcessEnv;
+
+const given = (value: string | undefined): string | undefined => value?.trim() || undefined;
+
+/** The state folder of the gateway that an environment names, which is what tells one gateway from another. */
+export function stateDirOf(env: Env): string {
+  const profile = given(env.OPENCLAW_PROFILE);
+  const suffix = profile && profile.toLowerCase() !== 'default' ? `-${profile}` : '';
+  return expandHome(given(env.OPENCLAW_STATE_DIR) ?? join(given(env.OPENCLAW_HOME) ?? '~', `.openclaw${suffix}`));
+}
+
+export function configFileOf(env: Env): string {
+  return expandHome(given(env.OPENCLAW_CONFIG_PATH) ?? join(stateDirOf(env), 'openclaw.json'));
+}
 
 // The default store and the default ports go to the gateway that asks first. A claim is a file that names it.
 

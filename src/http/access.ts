@@ -15,6 +15,12 @@ const hostOf = ({ headers }: IncomingMessage): string => headers.host?.toLowerCa
 
 export const hostPart = (address: string): string => (isIPv6(address) ? `[${address}]` : address);
 
+/** Who gets in with no token. */
+export function readersUnder(auth: Settings['auth']): 'NOBODY' | 'OWN_USER' | 'EVERYONE' {
+  if (TELLS_PEER_USER) return auth === 'all' ? 'NOBODY' : 'OWN_USER';
+  return auth === 'none' ? 'EVERYONE' : 'NOBODY';
+}
+
 /** Tells who is asking. Every route and the WebSocket upgrade go through it. */
 export class Access {
   readonly #settings: Settings;

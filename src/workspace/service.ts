@@ -28,6 +28,7 @@ const FRESH_SCAN_KEPT_MS = 60_000;
 export interface WorkspaceServiceParts {
   /** It may be opened later. */
   store: Pick<CheckpointStore, 'files' | 'heldWrites'>;
+  /** `workspace` is read at each scan, since an exclusion applies from the moment that it is saved. */
   settings: Pick<Settings, 'workspace' | 'storeDir'>;
   /** OpenClaw's state folder. */
   stateDir?: string;
@@ -99,11 +100,13 @@ export class WorkspaceService extends StoredSnapshots implements Workspaces {
   }
 
   async #scan(workspaceDir: string, lease: ObjectLease): Promise<ScanResult> {
-    if (!this.#parts.settings.workspace.record) throw new NotRecorded('The option workspace.record is off.');
+    const { record, exclude } = this.#parts.settings.workspace;
+    if (!record) throw new NotRecorded('The option workspace.record is off.');
     const dir = this.#privatePaths.admit(workspaceDir);
+    const key = JSON.stringify([dir, exclude]);
     const scanner =
-      this.#scanners.get(dir) ?? new Scanner(dir, this.files, this.#scanOptions(dir), this.#closing.signal);
-    this.#scanners.set(dir, scanner);
+      this.#scanners.get(key) ?? new Scanner(dir, this.files, this.#scanOptions(dir), this.#closing.signal);
+    this.#scanners.set(key, scanner);
     return scanner.scan(lease);
   }
 

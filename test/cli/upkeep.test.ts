@@ -46,9 +46,9 @@ describe('doctor', () => {
     expect((await ocdt('doctor')).stdout).toContain('has sent no event');
     monitor.saw('llm_input');
     const findings = (await ocdt('doctor', '--json')).json();
-    expect(findings.slice(0, 4).map(({ level }) => level)).toEqual(Array(4).fill('ok'));
+    expect(findings.slice(0, 5).map(({ level }) => level)).toEqual(Array(5).fill('ok'));
     // Whether commands can be confined depends on the machine.
-    expect(findings.slice(4)).toMatchObject([{ message: expect.stringMatching(/^An isolated fork/) }]);
+    expect(findings.slice(5)).toMatchObject([{ message: expect.stringMatching(/^An isolated fork/) }]);
     chmodSync(storeDir, 0o755);
     expect(await ocdt('doctor')).toMatchObject({ code: 0, stdout: expect.stringContaining('chmod 700') });
   });

@@ -6,11 +6,11 @@ import { HostObserver } from '../../plugin/openclaw/capture/gateway/observer.ts'
 
 const EXCLUSIONS = { excludeAgents: ['private'], excludeSessions: ['agent:main:diary'] };
 
-function observe(getSessionEntry = (_) => ({})) {
+function observe(getSessionEntry = (_) => ({}), exclusions = () => EXCLUSIONS) {
   const [forwarded, faults] = [[], []];
   const observer = new HostObserver({
     runtime: { agent: { session: { getSessionEntry } } },
-    exclusions: EXCLUSIONS,
+    exclusions,
     forward: (name, _event, context) => forwarded.push({ name, ...context }),
     onFault: (message) => faults.push(message),
   });
@@ -94,4 +94,20 @@ test('the times of a run go on rising when the clock is set back', () => {
   vi.setSystemTime(Date.now() - 3_600_000);
   observer.receive('model_call_started', { provider: 'p', model: 'm' }, context);
   expect(forwarded[1].at).toBeGreaterThanOrEqual(forwarded[0].at);
+});
+
+test("a sub-agent that is under way is left out from the moment that its spawner's session is excluded", () => {
+  let exclusions = EXCLUSIONS;
+  const { observer, forwarded } = observe(
+    ({ sessionKey }) => (sessionKey.endsWith(':child') ? { spawnedBy: 'agent:main:parent' } : {}),
+    () => exclusions,
+  );
+  const [child, other] = ['subagent:child', 'other'].map((key) => ({ runId: key, sessionKey: `agent:main:${key}` }));
+  for (const context of [child, other]) observer.receive('before_model_resolve', {}, context);
+  exclusions = { ...EXCLUSIONS, excludeSessions: ['agent:main:parent'] };
+  for (const context of [child, other, child]) observer.receive('model_call_ended', { durationMs: 1 }, context);
+  expect(forwarded.slice(2).map(({ name, runId }) => [name, runId])).toEqual([
+    ['excluded', 'subagent:child'],
+    ['model_call_ended', 'other'],
+  ]);
 });

@@ -19,6 +19,8 @@ export interface HostEvents {
   lifecycle: Lifecycle;
   /** Not a hook: what the gateway's side read about the run's session. */
   session_facts: RunFacts;
+  /** Not a hook: an exclusion that was saved in mid-run leaves the rest out. */
+  excluded: object;
 }
 
 export type HostEventName = keyof HostEvents;

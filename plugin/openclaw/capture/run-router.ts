@@ -36,7 +36,7 @@ export class RunRouter {
     this.#guarded(name, () => {
       const { hooks, monitor } = this.#parts;
       const { runId } = context;
-      if (name !== 'session_facts') monitor.saw(name);
+      if (name !== 'session_facts' && name !== 'excluded') monitor.saw(name);
       if (!monitor.conversationAccess) return;
       if (name === 'subagent_spawned') return this.#link(context);
       if (name === 'session_facts') return hooks.runFacts({ ...(event as HostEvents['session_facts']), runId });

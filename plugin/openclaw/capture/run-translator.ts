@@ -19,6 +19,7 @@ type Handlers = { [Name in HostEventName]?: (event: HostEvents[Name], context: H
 const CODE_MODE_PROMPT = /^- exec: Run JavaScript Code Mode/m;
 
 const STOPPED_IN_TOOL = 'OpenClaw stopped the run during a tool call, as it does when the time limit is reached.';
+const EXCLUDED = 'Its session was excluded while it ran, so the rest is not recorded.';
 const ENDING_LOST = 'Events of this run were lost, and its end was not seen.';
 
 const text = (value: unknown) => (typeof value === 'string' && value !== '' ? value : undefined);
@@ -33,6 +34,7 @@ export class RunTranslator {
   readonly #codeModeModels = new Set<string>();
   #attempt: Attempt | undefined;
   #attempts = 0;
+  #isExcluded = false;
   /** The time of the latest event. */
   #at: number;
   #agentEnd: HostEvents['agent_end'] | undefined;
@@ -87,6 +89,9 @@ export class RunTranslator {
       if (!this.#attempt || this.#attempt.reportsCalls) return;
       if (this.#attempt.reconstruct(this.#agentEnd?.messages ?? [], output)) this.addFacts({ coarse: true });
     },
+    excluded: () => {
+      this.#isExcluded = true;
+    },
     lifecycle: (event) => {
       this.#asks?.saw(event, this.#at);
       if (!isEnding(event)) return;
@@ -108,6 +113,7 @@ export class RunTranslator {
 
   /** Whether nothing can follow the ending: no fallback model, and no output that the steps must be read from. */
   get isOver(): boolean {
+    if (this.#isExcluded) return true;
     if (!this.ending) return false;
     const { phase, aborted, executionSettled, fallbackExhaustedFailure } = this.ending;
     if (executionSettled === true || fallbackExhaustedFailure === true) return true;
@@ -132,7 +138,8 @@ export class RunTranslator {
 
   finish(): void {
     const outcome = this.#outcome();
-    this.#attempt?.close(outcome.status === 'aborted' ? 'aborted' : 'error', outcome.error);
+    if (this.#isExcluded) this.#attempt?.flush();
+    else this.#attempt?.close(outcome.status === 'aborted' ? 'aborted' : 'error', outcome.error);
     this.#hooks.agentEnd({ runId: this.runId, at: this.#at, ...outcome });
   }
 
@@ -162,6 +169,7 @@ export class RunTranslator {
   #outcome(): Pick<AgentEndEvent, 'status' | 'error'> {
     const { phase, aborted, stopReason, error } = this.ending ?? {};
     const output = this.#lastOutput;
+    if (this.#isExcluded && !phase) return { status: 'interrupted', error: EXCLUDED };
     if (this.lostEvents && !phase && !this.#agentEnd) return { status: 'interrupted', error: ENDING_LOST };
     if (aborted === true || stopReason === 'aborted' || output?.stopReason === 'aborted') {
       return { status: 'aborted', error: text(error) };

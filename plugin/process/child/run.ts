@@ -1,9 +1,11 @@
 import { createBirpc } from 'birpc';
 import type { ProcessStatus } from '../../../src/app/status.ts';
 import { placeGateway } from '../../../src/gateways/placement.ts';
+import { SavedOptions } from '../../../src/gateways/saved-options.ts';
 import { messageOf } from '../../../src/model/errors.ts';
 import type { CaptureHooks } from '../../../src/recording/events.ts';
 import { RecorderMonitor } from '../../../src/recording/monitor.ts';
+import { PLUGIN_ID } from '../../../src/settings.ts';
 import type { Logger } from '../../../src/util/logger.ts';
 import { createPlugin } from '../../create-plugin.ts';
 import { EventUnpacker } from '../event-packing.ts';
@@ -75,7 +77,8 @@ export function runDebugger(createRouter: CreateRouter): void {
     monitor.hostVersion = hostVersion;
     monitor.conversationAccess = conversationAccess;
     const privatePaths = [stateDir, configFile];
-    const host = { ...ports, logger, monitor, privatePaths, process: status, onHealth };
+    const savedOptions = new SavedOptions(options, { configFile, stateDir, pluginId: PLUGIN_ID });
+    const host = { ...ports, logger, monitor, privatePaths, savedOptions, process: status, onHealth };
     try {
       await instances.stopServing();
       const settings = await placeGateway(options, stateDir, logger);

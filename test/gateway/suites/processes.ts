@@ -6,8 +6,9 @@ import { PLUGIN_ID } from '../../../demo/harness/config.ts';
 import { playScenarios, viaToolSearch } from '../../../demo/harness/scenarios.ts';
 import { callGateway, newSessionKey, sendByHttp } from '../../../demo/harness/turns.ts';
 import { answers, waitFor } from '../../../demo/harness/waiting.ts';
+import { cli, startCli } from '../../cli/support.ts';
 import { isAlive, processStatus } from '../../process/support.ts';
-import { CAPTURED, type Rig } from '../support/rig.ts';
+import { CAPTURED, REUSE_ALL, type Rig } from '../support/rig.ts';
 import { script as sharedScript } from '../support/script.ts';
 
 const count = viaToolSearch('execute_sql', { sql: 'select count(*)' });
@@ -23,6 +24,15 @@ const scenarios = {
     },
     { text: 'Went on.' },
   ],
+  '#pause-then-write': [
+    { calls: [count] },
+    async () => {
+      pause.reached = true;
+      await pause.over.promise;
+      return { calls: ['open.txt', 'hush.txt'].map((path) => ({ name: 'write', args: { path, content: 'later' } })) };
+    },
+    { text: 'Went on.' },
+  ],
   '#run-this': [
     { calls: [count] },
     ({ request }) => {
@@ -35,7 +45,7 @@ const scenarios = {
 const ownScript = playScenarios(scenarios);
 
 export const script = (request) =>
-  request.messages.some(({ text }) => /#pausing|#run-this/.test(text)) ? ownScript(request) : sharedScript(request);
+  request.messages.some(({ text }) => /#paus|#run-this/.test(text)) ? ownScript(request) : sharedScript(request);
 
 const parentOf = (pid) => Number(execFileSync('ps', ['-o', 'ppid=', '-p', String(pid)], { encoding: 'utf8' }));
 
@@ -76,6 +86,37 @@ export function processes(rig: Rig) {
 
     await rig.client.ended((run) => run.sessionKey === sessionKey);
     expect(await runsOf(sessionKey)).toMatchObject([{ status: 'completed', totals: { modelCalls: 3, toolCalls: 2 } }]);
+  });
+
+  test('exclusions apply as they are saved, while turns hold the reload up, and doctor names what waits', async () => {
+    pause = { reached: false, over: Promise.withResolvers() };
+    const env = { OCDT_STORE_DIR: rig.gateway.storeDir };
+    const [hushed, open] = ['agent:main:hush-1', newSessionKey()];
+    const turns = [hushed, open].map((sessionKey) => sendByHttp(rig.gateway, '#pause-then-write', { sessionKey }));
+    const hasCalled = async (sessionKey) => (await runsOf(sessionKey))[0]?.totals?.checkpoints >= 6;
+    await waitFor('both turns to pause', async () => (await hasCalled(hushed)) && (await hasCalled(open)));
+    const [starts, logged] = [startCount(), rig.gateway.log().length];
+    const doctor = async () => (await cli(['doctor'], { env })).stdout;
+
+    setOptions({ excludeSessions: ['agent:main:hush-*'], workspace: { exclude: ['hush.txt'] }, maxRuns: 99 });
+    const next = sendByHttp(rig.gateway, 'Hello', { sessionKey: 'agent:main:hush-2' });
+    await waitFor('the reload to be put off', () => /retained work|defer/i.test(rig.gateway.log().slice(logged)));
+    expect(await doctor()).toContain('not in force yet: maxRuns.');
+    expect(startCount()).toBe(starts);
+    pause.over.resolve();
+    expect((await Promise.all([...turns, next])).map(({ status }) => status)).toEqual([200, 200, 200]);
+
+    await callGateway(rig.gateway, 'plugins.reload', { plugins: [{ pluginId: PLUGIN_ID }] });
+    await waitFor('the reload', async () => startCount() > starts && /answers at/.test(await doctor()));
+    expect(await doctor()).not.toContain('not in force');
+    expect(await runsOf('agent:main:hush-2')).toEqual([]);
+    expect(await runsOf(hushed)).toMatchObject([
+      { status: 'interrupted', error: expect.stringContaining('excluded'), totals: { toolCalls: 1 } },
+    ]);
+    const { runId } = await rig.client.ended((run) => run.sessionKey === open);
+    const { files } = (await cli(['files', runId, '--json'], { env })).json();
+    const kindOf = (path) => files.find((entry) => entry.path === path)?.kind;
+    expect([kindOf('open.txt'), kindOf('hush.txt')]).toEqual(['FILE', 'LEFT_OUT']);
   });
 
   test('turns go on while the process hangs, and are recorded once it runs again', async () => {
@@ -128,7 +169,19 @@ export function processes(rig: Rig) {
 
 /** Keep this last: the restarted gateway takes the broken turn up again, as a run of its own. */
 export function gatewayKilled(rig: Rig) {
-  test("when the agent's own command kills the gateway, the run has that call and the process goes", async () => {
+  test("when the agent's own command kills the gateway, the run has that call, all is interrupted, and the process goes", async () => {
+    pause = { reached: false, over: Promise.withResolvers() };
+    pause.over.resolve();
+    const source = await rig.record('Keep #pausing');
+    pause = { reached: false, over: Promise.withResolvers() };
+    const requests = rig.model.requests.length;
+    const { runId: sourceRunId, checkpointId } = source.at('before_model_call')[1];
+    const fork = await rig.client.request('/fork', { ...REUSE_ALL, sourceRunId, sourceCheckpointId: checkpointId });
+    startCli(['experiment', sourceRunId, '--at', checkpointId, '--repeat', '1'], {
+      env: { OCDT_STORE_DIR: rig.gateway.storeDir },
+    });
+    await waitFor('the fork and the trial to call the model', () => rig.model.requests.length >= requests + 2);
+
     const pid = rig.gateway.debuggerPid();
     const command = `mkdir $HOME/once && kill -9 ${parentOf(pid)}`;
     const sessionKey = newSessionKey();
@@ -143,5 +196,12 @@ export function gatewayKilled(rig: Rig) {
     const run = (await rig.client.runs()).findLast((recorded) => recorded.sessionKey === sessionKey);
     expect(run.status).toBe('interrupted');
     expect((await rig.read(run)).at('before_tool_call').at(-1)).toMatchObject({ toolName: 'exec', args: { command } });
+    expect(await rig.client.request(`/runs/${fork.runId}`)).toMatchObject({ status: 'interrupted' });
+    const { experiments } = await rig.client.graphql(
+      '{ experiments { nodes { status trials { nodes { run { status } } } } } }',
+    );
+    expect(experiments.nodes).toEqual([
+      { status: 'INTERRUPTED', trials: { nodes: [{ run: { status: 'INTERRUPTED' } }] } },
+    ]);
   });
 }

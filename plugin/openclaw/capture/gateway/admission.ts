@@ -31,7 +31,7 @@ const LEFT_OUT: Verdict = { recorded: false };
 
 interface Memory {
   leftOneOut?: boolean;
-  runs: LRUCache<string, Verdict & Pick<HookContext, 'sessionKey' | 'agentId'>>;
+  runs: LRUCache<string, Verdict & Pick<HookContext, 'sessionKey' | 'agentId'> & { under: Exclusions }>;
   /** The latest run of each session. */
   sessions: LRUCache<string, { runId: string; recorded: boolean }>;
   /** Sessions that spawned a private sub-agent. One announcement can hold the results of several. */
@@ -61,17 +61,39 @@ function fingerprintOf(message: unknown): string | undefined {
 
 /** Decides which runs are recorded. In doubt, a run is left out. */
 export class Admission {
-  readonly #ancestry: SessionAncestry;
+  readonly #runtime: Runtime;
+  readonly #onExcluded: (runId: string) => void;
   readonly #memory = sharedMemory();
+  #ancestry: SessionAncestry;
 
-  constructor(runtime: Runtime, exclusions: Exclusions) {
+  /** `onExcluded` is told of a run that was admitted, and that new exclusions leave out from now on. */
+  constructor(runtime: Runtime, exclusions: Exclusions, onExcluded: (runId: string) => void) {
+    this.#runtime = runtime;
+    this.#onExcluded = onExcluded;
     this.#ancestry = new SessionAncestry(runtime, exclusions);
   }
 
-  /** What was decided about the run, if anything. The exclusions can have changed since. */
+  use(exclusions: Exclusions): void {
+    if (exclusions !== this.#ancestry.exclusions) this.#ancestry = new SessionAncestry(this.#runtime, exclusions);
+  }
+
+  /** What was decided about the run, if anything. It is judged again if the exclusions have changed since. */
   verdictOn(runId: string): Verdict | undefined {
     const known = this.#memory.runs.get(runId);
-    return known && this.#ancestry.isNamedPrivate(known.sessionKey, known.agentId) ? LEFT_OUT : known;
+    if (!known?.recorded || known.under === this.#ancestry.exclusions) return known;
+    const { sessionKey, agentId, derivedFromRunId } = known;
+    let stays = false;
+    this.#remember(runId, known, LEFT_OUT);
+    try {
+      stays =
+        !this.#ancestry.isNamedPrivate(sessionKey, agentId) &&
+        (sessionKey === undefined || !this.#mayBePrivate(sessionKey)) &&
+        (derivedFromRunId === undefined || this.verdictOn(derivedFromRunId)?.recorded !== false);
+    } finally {
+      if (stays) this.#remember(runId, known, known);
+      else this.#onExcluded(runId);
+    }
+    return stays ? known : LEFT_OUT;
   }
 
   /** Callers choose run ids, so one can come again in another session. */
@@ -115,7 +137,7 @@ export class Admission {
   }
 
   #remember(runId: string, { sessionKey, agentId }: HookContext, verdict: Verdict): void {
-    this.#memory.runs.set(runId, { ...verdict, sessionKey, agentId });
+    this.#memory.runs.set(runId, { ...verdict, sessionKey, agentId, under: this.#ancestry.exclusions });
   }
 
   #judge(runId: string, context: HookContext, { prompt, history = [] }: Opening): Verdict {
@@ -159,6 +181,6 @@ export class Admission {
   /** What a run that is left out starts or says to another session is left out too. */
   #isKnownPrivate(sessionKey: string): boolean | undefined {
     const latest = this.#memory.sessions.get(sessionKey);
-    return latest && !latest.recorded;
+    return latest && !(latest.recorded && this.verdictOn(latest.runId)?.recorded !== false);
   }
 }

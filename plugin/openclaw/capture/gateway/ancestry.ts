@@ -26,11 +26,13 @@ function parentsOf(sessionKey: string, entry: SessionEntry | undefined): string[
 
 /** Follows a session back through those that spawned it or that it was forked from. */
 export class SessionAncestry {
+  readonly exclusions: Exclusions;
   readonly excludesAny: boolean;
   readonly #runtime: Runtime;
   readonly #isExcluded: IsExcluded;
 
   constructor(runtime: Runtime, exclusions: Exclusions) {
+    this.exclusions = exclusions;
     this.#runtime = runtime;
     this.#isExcluded = exclusionTest(exclusions);
     this.excludesAny = exclusions.excludeAgents.length + exclusions.excludeSessions.length > 0;

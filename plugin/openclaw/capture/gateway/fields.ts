@@ -30,6 +30,7 @@ const EVENT_FIELDS: { [Name in HostEventName]: readonly (keyof HostEvents[Name])
     'fallbackExhaustedFailure',
   ],
   session_facts: ['permissionMode', 'thinkingLevel', 'sandboxed', 'host'],
+  excluded: [],
 };
 
 const CONTEXT_FIELDS = [

@@ -24,7 +24,8 @@ const MAX_OPEN_RUNS = 1000;
 
 export interface ObserverParts {
   runtime: Runtime;
-  exclusions: Exclusions;
+  /** Asked at each event. */
+  exclusions(): Exclusions;
   /** Gets plain data that the host may change later, so it must copy or serialise it before it returns. */
   forward<Name extends HostEventName>(name: Name, event: HostEvents[Name], context: HostContext): void;
   onFault(message: string): void;
@@ -38,12 +39,16 @@ export class HostObserver {
 
   constructor(parts: ObserverParts) {
     this.#parts = parts;
-    this.#admission = new Admission(parts.runtime, parts.exclusions);
+    this.#admission = new Admission(parts.runtime, parts.exclusions(), (runId) => {
+      this.#runs.delete(runId);
+      parts.forward('excluded', {}, { runId, at: Date.now() });
+    });
   }
 
   /** Never throws: OpenClaw blocks the user's run when some hooks do. */
   receive<Name extends HostEventName>(name: Name, event: HostEvents[Name], context: HookContext): void {
     this.#guarded(name, () => {
+      this.#admission.use(this.#parts.exclusions());
       if (name === 'subagent_spawned') this.#spawned(context);
       else this.#observe(name, event, context);
     });
