@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../model/errors.ts';
 import type { ChangeFeed } from '../store/contracts/change-feed.ts';
+import { backOffMs } from '../util/back-off.ts';
 import type { Logger } from '../util/logger.ts';
 
 /** Lets a step's writes arrive together. */
 const GATHER_MS = 50;
-const RETRY_MS = { first: 250, longest: 10_000 };
+const BACK_OFF = { firstMs: 250, maxMs: 10_000 };
 
 /** Where a follower takes the store's changes. It keeps its own cursor, in the same step as a delivery if it can. */
 export interface Destination {
@@ -69,16 +70,14 @@ export class Follower {
 
   async #run(): Promise<void> {
     const { signal } = this.#stopping;
-    for (let failures = 0; !signal.aborted; failures += 1) {
+    for (let failures = 1; !signal.aborted; failures += 1) {
       try {
         await this.#follow(signal);
       } catch (error) {
         if (signal.aborted) return;
-        if (this.#error === undefined) failures = 0;
+        if (this.#error === undefined) failures = 1;
         this.#report(messageOf(error));
-        // The jitter keeps a fleet from coming back all at once.
-        const waitMs = Math.min(RETRY_MS.first * 2 ** failures, RETRY_MS.longest) * (0.5 + Math.random() / 2);
-        await sleep(waitMs, undefined, { signal, ref: false }).catch(() => {});
+        await sleep(backOffMs(failures, BACK_OFF), undefined, { signal, ref: false }).catch(() => {});
       }
     }
   }

@@ -4,14 +4,14 @@ import { setTimeout } from 'node:timers/promises';
 import { ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
 import { systemCodeOf, UserError } from '../../model/errors.ts';
 import { VERSION } from '../../settings.ts';
+import { backOffMs, parseRetryAfter } from '../../util/back-off.ts';
 
 const TRACES_PATH = '/v1/traces';
 const PROTOBUF = 'application/x-protobuf';
 /** No other status may be tried again: the same request would get the same answer. */
 const RETRYABLE = new Set([429, 502, 503, 504]);
 const TIMEOUT_MS = 30_000;
-const FIRST_RETRY_MS = 500;
-const MAX_RETRY_MS = 60_000;
+const BACK_OFF = { firstMs: 500, maxMs: 60_000 };
 const MAX_RETRY_AFTER_MS = 60 * 60_000;
 
 /** An encoded ExportTraceServiceRequest. */
@@ -36,12 +36,6 @@ export interface Patience {
 }
 
 type Answer = Receipt | { retry: string; afterMs?: number };
-
-/** The header is a number of seconds, or a date. */
-function retryAfterMs(header: string | null): number | undefined {
-  const ms = header && /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header ?? '') - Date.now();
-  return ms > 0 ? Math.min(ms, MAX_RETRY_AFTER_MS) : undefined;
-}
 
 function partialRejection(body: Uint8Array): { rejectedSpans?: number; errorMessage?: string } {
   try {
@@ -96,9 +90,9 @@ export class Receiver {
       if (!('retry' in answer)) return answer;
       if (tries >= maxTries) return { problem: answer.retry };
       onRetry?.(answer.retry);
-      // The jitter keeps many gateways from coming back at the same moment.
-      const backoffMs = Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** (tries - 1)) * (0.8 + 0.4 * Math.random());
-      await setTimeout(answer.afterMs ?? backoffMs, undefined, { signal });
+      await setTimeout(backOffMs(tries, BACK_OFF, Math.min(answer.afterMs ?? 0, MAX_RETRY_AFTER_MS)), undefined, {
+        signal,
+      });
     }
   }
 
@@ -134,7 +128,7 @@ export class Receiver {
     if (ok && type.startsWith('text/html')) return { problem: `${this.name} is a web page, not an OTLP receiver.` };
     if (ok) return {};
     const problem = `${this.name} answered with status ${status}.`;
-    if (RETRYABLE.has(status)) return { retry: problem, afterMs: retryAfterMs(headers.get('retry-after')) };
+    if (RETRYABLE.has(status)) return { retry: problem, afterMs: parseRetryAfter(headers.get('retry-after')) };
     return { problem: status === 401 || status === 403 ? `${problem} Check the headers.` : problem };
   }
 }
