@@ -1,4 +1,4 @@
-// What the gateway and the debugger process say to each other. docs/process.md describes it.
+// What the gateway and the debugger process say to each other. docs/contributing/processes.md describes it.
 import type { ChatRequest } from '../../src/app/chat/request.ts';
 import type { ProcessStatus } from '../../src/app/status.ts';
 import type { Logger } from '../../src/util/logger.ts';

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 
 const SLICE_MS = 5;
 
-/** Long work shares the gateway's event loop. Await the returned function often: it yields once a slice is used up. */
+/** Long work shares its event loop with recording. Await the returned function often: it yields after each slice. */
 export function createPacer(): () => Promise<void> | undefined {
   let sliceEnd = performance.now() + SLICE_MS;
   return () => {

@@ -105,7 +105,7 @@ describe("the docs' codegen.ts", () => {
   it('generates documents that Node runs with the client', { timeout: 120_000 }, async () => {
     const root = join(import.meta.dirname, '../..');
     const docs = readFileSync(join(root, 'docs/graphql.md'), 'utf8');
-    const [, config] = /this `codegen\.ts`:\s+```ts\n(.*?)```/s.exec(docs);
+    const [, config] = /this `codegen\.ts`:\s+```ts codegen\n(.*?)```/s.exec(docs);
     const { url, hooks } = await startService();
     recordTurn(hooks, { runId: 'r1' });
     const cwd = scratchDir();
