@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
-import { expectationsSchema } from '../../src/experiments/expectations/parse.ts';
+import { expectationsSchema } from '../../src/experiments/expectations/schema.ts';
 import { MAX_TRIALS } from '../../src/experiments/running/request.ts';
 import { messageOf } from '../../src/model/errors.ts';
 import { validate } from '../../src/model/validate.ts';

@@ -1,11 +1,12 @@
 import { Option } from 'commander';
-import { expectationSchema } from '../../src/experiments/expectations/parse.ts';
+import { expectationSchema } from '../../src/experiments/expectations/schema.ts';
 import { messageOf } from '../../src/model/errors.ts';
 import type { Expectation } from '../../src/model/expectation.ts';
 import { RUN_STATUSES, type RunStatus } from '../../src/model/run.ts';
 import { validate } from '../../src/model/validate.ts';
 import { invalid } from '../errors.ts';
-import { objectIn, textOf } from '../forking/values.ts';
+import { toolsIn } from '../forking/policies.ts';
+import { textOf } from '../forking/values.ts';
 import type { ExpectationInput } from '../generated/graphql.ts';
 import { repeatable, upper } from '../options.ts';
 import { parseYaml } from './yaml.ts';
@@ -29,7 +30,7 @@ export const expectOptions = (): Option[] =>
     repeatable('--expect-reply <text>', 'the reply contains this'),
     repeatable('--expect-not-reply <text>', 'it does not'),
     repeatable('--expect-match <regex>', 'the reply matches this'),
-    repeatable('--expect-tool <tool>', 'this tool is called; tool{"key":"value"} asks for those arguments'),
+    repeatable('--expect-tool <tool>', 'this tool is called; takes patterns, and arguments as exec{"command":"rm *"}'),
     repeatable('--expect-not-tool <tool>', 'it is not'),
     repeatable('--expect-file <path[=text]>', 'the final workspace has this file, with this text in it'),
     repeatable('--expect-command <command>', 'it exits with 0 in a confined copy of the final workspace'),
@@ -39,13 +40,8 @@ export const expectOptions = (): Option[] =>
     new Option('--judge <provider/model>', "the model that judges rubrics, in place of the run's"),
   ].map((option) => option.helpGroup('What ought to happen (all must hold):'));
 
-function toolOf(flag: string, given: string): Expectation['toolUsed'] {
-  const brace = given.indexOf('{');
-  if (brace < 0) return { name: given };
-  const args = objectIn(given.slice(brace));
-  if (!args) throw invalid(`${flag}: the arguments in "${given}" are not a JSON object.`);
-  return { name: given.slice(0, brace), args };
-}
+const toolsUsed = (flag: string, given: string, not?: true): Expectation[] =>
+  toolsIn(flag, given).map(({ tool, args }) => ({ toolUsed: { name: tool, args }, not }));
 
 function fileOf(given: string): Expectation {
   const at = given.indexOf('=');
@@ -75,11 +71,8 @@ export function expectationsOf(options: ExpectOptions): ExpectationInput[] {
     ...read('--expect-reply', options.expectReply, (replyContains) => ({ replyContains })),
     ...read('--expect-not-reply', options.expectNotReply, (replyContains) => ({ replyContains, not: true })),
     ...read('--expect-match', options.expectMatch, (replyMatches) => ({ replyMatches })),
-    ...read('--expect-tool', options.expectTool, (tool) => ({ toolUsed: toolOf('--expect-tool', tool) })),
-    ...read('--expect-not-tool', options.expectNotTool, (tool) => ({
-      toolUsed: toolOf('--expect-not-tool', tool),
-      not: true,
-    })),
+    ...read('--expect-tool', options.expectTool, (given) => toolsUsed('--expect-tool', given)),
+    ...read('--expect-not-tool', options.expectNotTool, (given) => toolsUsed('--expect-not-tool', given, true)),
     ...read('--expect-file', options.expectFile, fileOf),
     ...read('--expect-command', options.expectCommand, (command) => ({ command })),
     ...read('--expect-rubric', options.expectRubric, (rubric) => ({ rubric: textOf(rubric) })),

@@ -1,21 +1,14 @@
 import { isScalar, parseDocument, visit } from 'yaml';
+import { z } from 'zod';
+import { CONDITIONS } from '../../src/experiments/expectations/conditions.ts';
+import { CONDITION_NAMES } from '../../src/experiments/expectations/schema.ts';
 import { messageOf } from '../../src/model/errors.ts';
 import { invalid } from '../errors.ts';
 
 /** These always hold text, so that `1.50` stays as it was typed, and an id such as `12e45678` is no number. */
 const TEXT_KEYS = new Set([
-  'replyContains',
-  'replyEquals',
-  'replyMatches',
-  'fileExists',
-  'command',
-  'rubric',
-  'path',
-  'text',
-  'name',
-  'run',
-  'file',
-  'agent',
+  ...CONDITION_NAMES.filter((name) => CONDITIONS[name].schema instanceof z.ZodString),
+  ...['path', 'text', 'name', 'run', 'file', 'agent'],
 ]);
 
 /** `origin` names the text in an error. */

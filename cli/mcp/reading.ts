@@ -2,21 +2,20 @@ import type { McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { FINDING_KINDS } from '../../src/model/finding.ts';
 import { RUN_MODES, RUN_STATUSES } from '../../src/model/run.ts';
-import type { Context } from '../command.ts';
 import { showContext } from '../commands/context.ts';
 import { diff } from '../commands/diff.ts';
 import { files } from '../commands/files.ts';
 import { runs } from '../commands/runs.ts';
 import { search } from '../commands/search.ts';
 import { show } from '../commands/show.ts';
-import { READS, register } from './tool.ts';
+import { READS, register, type Serving } from './tool.ts';
 
 export const run = z.string().min(1).describe('A run\'s id, the start of one, or "last".');
 export const at = z.number().int().describe("A step's number, as show_run gives it; -1 is the last.");
 const limit = z.number().int().min(1).max(200).default(20);
 
 /** Each of these is a command of `ocdt`, so that a coding agent reads what a person would. */
-export function registerReading(server: McpServer, context: Context): void {
+export function registerReading(server: McpServer, context: Serving): void {
   register(server, context, {
     name: 'list_runs',
     description: 'Lists recorded agent runs, newest first, each with its findings. Start here.',

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { PassThrough, Readable } from 'node:stream';
 import { text as readAll } from 'node:stream/consumers';
-import type { CallToolResult, McpServer, ToolAnnotations } from '@modelcontextprotocol/server';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { CallToolResult, McpServer, ServerContext, ToolAnnotations } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { previewOf } from '../../src/model/message.ts';
 import { explain } from '../advice.ts';
@@ -12,8 +13,44 @@ import { Terminal } from '../output/terminal.ts';
 export const PAGE_LENGTH = 8000;
 /** Rows of an outline are cut to this, which leaves about 80 characters for a preview. */
 const OUTLINE_WIDTH = 130;
+const POLL_MS = 250;
 
 export const READS: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
+
+/** The command's context, and how long a call waits for work that goes on. */
+export interface Serving extends Context {
+  waitMs: number;
+}
+
+/** One call of a tool. */
+export interface Call {
+  /** Reads until `progressOf` gives false or the wait is over, and gives the last that was read. */
+  waitUntil<State>(
+    read: () => Promise<State>,
+    progressOf: (state: State) => { done: number; message: string } | false,
+  ): Promise<State>;
+}
+
+/** All its waits share one deadline. A client that asked for progress is told of it. */
+function callOf({ signal, _meta, notify }: ServerContext['mcpReq'], waitMs: number): Call {
+  const deadline = performance.now() + waitMs;
+  const progressToken = _meta?.progressToken;
+  let told = -1;
+  return {
+    async waitUntil(read, progressOf) {
+      for (; ; await sleep(POLL_MS, undefined, { signal })) {
+        const state = await read();
+        const progress = progressOf(state);
+        if (progress && progressToken !== undefined && progress.done > told) {
+          told = progress.done;
+          const params = { progressToken, progress: told, message: progress.message };
+          await notify({ method: 'notifications/progress', params });
+        }
+        if (!progress || performance.now() >= deadline) return state;
+      }
+    },
+  };
+}
 
 export interface Tool<Shape extends z.ZodRawShape> {
   name: string;
@@ -23,7 +60,7 @@ export interface Tool<Shape extends z.ZodRawShape> {
   /** Whether lines are cut to an outline's width. Content is given whole. */
   isOutline?(input: z.output<z.ZodObject<Shape>>): boolean;
   /** Prints the answer to the context, as a command does. It may give a hint of ours, which is kept apart from it. */
-  run(context: Context, input: z.output<z.ZodObject<Shape>>, signal: AbortSignal): Promise<string | undefined>;
+  run(context: Context, input: z.output<z.ZodObject<Shape>>, call: Call): Promise<string | undefined>;
 }
 
 /** Takes all that `work` prints. It counts as a terminal's, so that control characters come escaped. */
@@ -71,7 +108,7 @@ function pageOf(text: string, page: number): [text: string, pages: number] {
 const page = z.number().int().positive().optional().describe(`Of ${PAGE_LENGTH} characters, counted from 1.`);
 
 /** A tool that only reads is given a `page`. Any other is not called twice for one answer, so it says where the rest is. */
-export function register<Shape extends z.ZodRawShape>(server: McpServer, context: Context, tool: Tool<Shape>): void {
+export function register<Shape extends z.ZodRawShape>(server: McpServer, context: Serving, tool: Tool<Shape>): void {
   const { name, description, annotations } = tool;
   const inputSchema: z.ZodObject = z.strictObject(annotations.readOnlyHint ? { ...tool.input, page } : tool.input);
   server.registerTool(
@@ -82,7 +119,9 @@ export function register<Shape extends z.ZodRawShape>(server: McpServer, context
       const wanted = typeof given.page === 'number' ? given.page : 1;
       try {
         const width = tool.isOutline?.(input) === false ? Number.MAX_SAFE_INTEGER : OUTLINE_WIDTH;
-        const [printed, hint] = await printedBy(context, width, (quiet) => tool.run(quiet, input, mcpReq.signal));
+        const [printed, hint] = await printedBy(context, width, (quiet) =>
+          tool.run(quiet, input, callOf(mcpReq, context.waitMs)),
+        );
         const [text, pages] = pageOf(printed.trimEnd(), wanted);
         const next = annotations.readOnlyHint ? `Call again with page: ${wanted + 1} for more.` : 'The rest is cut.';
         const more = wanted < pages && `This is page ${wanted} of ${pages}. ${next}`;

@@ -1,4 +1,4 @@
-import { describeExpectation } from '../../src/experiments/expectations/describe.ts';
+import { describeExpectation } from '../../src/experiments/expectations/evaluate.ts';
 import { differencesOf, resultOfGroup, stepResults, variantResults } from '../../src/experiments/results.ts';
 import type { Budget, Experiment, ExperimentStatus, Trial } from '../../src/model/experiment.ts';
 import { builder } from '../builder.ts';

@@ -1,5 +1,7 @@
+import { z } from 'zod';
+import { CONDITIONS } from '../../src/experiments/expectations/conditions.ts';
 import { DEFAULT_BUDGET, DEFAULT_REPEAT, MAX_TRIALS } from '../../src/experiments/running/request.ts';
-import { defined } from '../../src/model/json.ts';
+import { defined, own } from '../../src/model/json.ts';
 import { builder } from '../builder.ts';
 import { ForkEditsInput, forkPathOf, forkSettingsOf, ModelInput, ToolPolicyInput } from '../operations/fork-input.ts';
 import { RunStatusEnum } from '../types/enums.ts';
@@ -12,8 +14,11 @@ const TOOL_POLICIES =
 const ToolUsedInput = builder.inputType('ToolUsedInput', {
   description: 'A call to look for.',
   fields: (t) => ({
-    name: t.string({ required: true, description: "The tool's name." }),
-    args: t.field({ type: 'JSON', description: 'Arguments that the call must have. It may have others too.' }),
+    name: t.string({ required: true, description: "The tool's name, or a pattern such as `tickets__*`." }),
+    args: t.field({
+      type: 'JSON',
+      description: 'Arguments that the call must have. It may have others too. In a string, `*` stands for any text.',
+    }),
   }),
 });
 
@@ -25,25 +30,34 @@ const FileContainsInput = builder.inputType('FileContainsInput', {
   }),
 });
 
-export const ExpectationInput = builder.inputType('ExpectationInput', {
+const SCALARS: Record<string, 'String' | 'Int' | 'Float' | 'Boolean' | ['String']> = {
+  string: 'String',
+  integer: 'Int',
+  number: 'Float',
+  boolean: 'Boolean',
+  array: ['String'],
+};
+
+/** The conditions whose value is neither a scalar nor a list of strings. */
+const NAMED_TYPES = { status: RunStatusEnum, toolUsed: ToolUsedInput, fileContains: FileContainsInput };
+
+function typeOfCondition(name: string, schema: z.ZodType) {
+  const type =
+    own<(typeof NAMED_TYPES)[keyof typeof NAMED_TYPES]>(NAMED_TYPES, name) ??
+    SCALARS[String(z.toJSONSchema(schema).type)];
+  if (!type) throw new Error(`The condition "${name}" needs an input type.`);
+  return type;
+}
+
+export const ExpectationInput = builder.inputRef<Record<string, unknown>>('ExpectationInput').implement({
   description: 'What ought to happen: exactly one condition, and any of `not`, `ignoreCase` and `judge`.',
   fields: (t) => ({
-    status: t.field({ type: RunStatusEnum, description: 'The run ends with this status.' }),
-    replyContains: t.string({ description: 'The reply contains this text.' }),
-    replyEquals: t.string({ description: 'The reply is this text, apart from space around it.' }),
-    replyMatches: t.string({ description: 'The reply matches this JavaScript regular expression.' }),
-    replyIsJson: t.boolean({ description: 'With `true`: the whole reply is JSON.' }),
-    toolUsed: t.field({ type: ToolUsedInput, description: 'This tool is called.' }),
-    toolOrder: t.stringList({ description: 'These tools are called in this order. Other calls may come between.' }),
-    fileExists: t.string({ description: 'This path exists in the final workspace. Needs the token.' }),
-    fileContains: t.field({ type: FileContainsInput, description: 'Of the final workspace. Needs the token.' }),
-    command: t.string({
-      description: 'This shell command exits with 0 in a confined copy of the final workspace. Needs the token.',
-    }),
-    maxSteps: t.int({ description: 'The whole run makes at most this many model calls.' }),
-    maxTokens: t.int({ description: 'The whole run takes at most this many tokens.' }),
-    maxCost: t.float({ description: 'The whole run costs at most this many US dollars.' }),
-    rubric: t.string({ description: 'Plain words, which a model judges the recording by. Needs the token.' }),
+    ...Object.fromEntries(
+      Object.entries(CONDITIONS).map(([name, { schema, help, needs }]) => {
+        const description = needs === 'calls' || needs === 'ending' ? help : `${help} Needs the token.`;
+        return [name, t.field({ type: typeOfCondition(name, schema), description })];
+      }),
+    ),
     judge: t.string({ description: "The `provider/model` that judges the rubric. Left out, the source run's model." }),
     not: t.boolean({ description: 'The condition must not hold.' }),
     ignoreCase: t.boolean({ description: 'For conditions on text.' }),

@@ -1,5 +1,5 @@
 import type { ObjectFieldBuilder } from '@pothos/core';
-import { describeExpectation } from '../../src/experiments/expectations/describe.ts';
+import { describeExpectation } from '../../src/experiments/expectations/evaluate.ts';
 import {
   type Difference,
   describeDifference,

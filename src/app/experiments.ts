@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { expectationsSchema, readsFiles } from '../experiments/expectations/parse.ts';
+import { needsJudge, readsFiles } from '../experiments/expectations/evaluate.ts';
+import { expectationsSchema } from '../experiments/expectations/schema.ts';
 import type { Estimate } from '../experiments/running/estimate.ts';
 import { blameSchema, budgetSchema, comparisonSchema } from '../experiments/running/request.ts';
 import type { Request } from '../experiments/running/service.ts';
@@ -70,7 +71,7 @@ export async function evaluateRun(
 ): Promise<{ results: (ExpectationResult & { expectation: Expectation })[]; spent: Usage }> {
   const request = validate(evaluationSchema, input, 'input');
   authoriseEvaluation(context, request.expect);
-  if (request.expect.some(({ rubric }) => rubric !== undefined)) requireToken(context.caller, 'Calling a judge');
+  if (request.expect.some(needsJudge)) requireToken(context.caller, 'Calling a judge');
   const { results, spent } = await context.services.experiments.evaluate(request, context.gone);
   return { results: results.map((result, at) => ({ ...result, expectation: request.expect[at] ?? {} })), spent };
 }

@@ -2,7 +2,7 @@ import type { Checkpoint } from '../model/checkpoint.ts';
 import { canonicalJson, toJson } from '../model/json.ts';
 import { previewOf, resultText } from '../model/message.ts';
 import type { DebugRun } from '../model/run.ts';
-import { isModelStep, type ModelStep, stepsOf, type ToolStep } from '../model/steps.ts';
+import { isModelStep, isToolStep, type ModelStep, stepsOf, type ToolStep } from '../model/steps.ts';
 
 export type Call = ToolStep<Checkpoint>;
 
@@ -24,6 +24,8 @@ export const cutsOf = ({ checkpoints }: Recording): Step[] =>
   stepsOf(checkpoints)
     .filter(isModelStep)
     .filter((step): step is Step => step.before !== undefined);
+
+export const callsOf = ({ checkpoints }: Recording): Call[] => stepsOf(checkpoints).filter(isToolStep);
 
 export const argsOf = (call: Call): unknown => call.first.args ?? call.after?.args ?? {};
 

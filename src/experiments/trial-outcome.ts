@@ -1,8 +1,8 @@
 import type { Expectation, ExpectationResult } from '../model/expectation.ts';
 import type { Trial, VoidCause } from '../model/experiment.ts';
 import type { ForkEndReason } from '../model/run.ts';
-import { isToolStep, stepsOf } from '../model/steps.ts';
-import { evaluateUntilFailure, type Inspector, observeCalls, resultOf } from './expectations/evaluate.ts';
+import type { Evidence, Inspector } from './expectations/conditions.ts';
+import { evaluate, evaluateUntilFailure, evidenceOf, needOf } from './expectations/evaluate.ts';
 import type { Call, Recording } from './recording.ts';
 
 export type Outcome = Pick<Trial, 'outcome' | 'voidCause' | 'reason' | 'results'>;
@@ -37,17 +37,23 @@ function outcomeOf(results: ExpectationResult[], voidCause: VoidCause): Outcome 
 }
 
 /** What the model did before it saw a doubtful result stands: a call once made stays made. Nothing after it counts. */
-function outcomeInDoubt(expectations: readonly Expectation[], calls: readonly Call[], doubtful: Call): Outcome {
+async function outcomeInDoubt(
+  expectations: readonly Expectation[],
+  evidence: Evidence,
+  doubtful: Call,
+): Promise<Outcome> {
   const seenAt = doubtful.after?.index ?? 0;
-  const sound = calls.filter((call) => call.requestedBy === doubtful.requestedBy || call.first.index < seenAt);
+  const calls = evidence.calls.filter((call) => call.requestedBy === doubtful.requestedBy || call.first.index < seenAt);
   const isMiss = doubtful.after?.miss !== undefined;
   const reason = isMiss
     ? `It rests on a call to ${doubtful.name} that the recording has no result for.`
     : `It rests on a recorded result of ${doubtful.name} that may no longer hold.`;
-  const results = expectations.map((expectation) => {
-    const observed = observeCalls(expectation, sound);
-    return observed?.holds ? resultOf(expectation, observed) : { reason };
-  });
+  const results: ExpectationResult[] = [];
+  for (const expectation of expectations) {
+    const result = needOf(expectation) === 'calls' ? await evaluate(expectation, { ...evidence, calls }) : undefined;
+    const wasCalled = result?.met === !expectation.not;
+    results.push(result && wasCalled ? result : { reason });
+  }
   return outcomeOf(results, isMiss ? 'missed_result' : 'stale_result');
 }
 
@@ -60,14 +66,14 @@ export async function judgeTrial(
   const { status, error, fork } = trial.run;
   const breakdown = BREAKDOWNS[fork?.endReason ?? 'error'];
   if (breakdown) return voidOutcome(breakdown, error ?? `The fork ended as ${status}.`);
-  const calls = stepsOf(trial.checkpoints).filter(isToolStep);
-  const doubtful = calls.find(isDoubtful);
-  if (doubtful && expectations.length > 0) return outcomeInDoubt(expectations, calls, doubtful);
+  const evidence = evidenceOf(trial, inspector);
+  const doubtful = evidence.calls.find(isDoubtful);
+  if (doubtful && expectations.length > 0) return outcomeInDoubt(expectations, evidence, doubtful);
   // An agent that never finishes would otherwise meet every "the reply does not contain".
   if (fork?.endReason === 'max_steps' || (expectations.length === 0 && status !== 'completed')) {
     return { outcome: 'fail', reason: error ?? `Its status is ${status}.`, results: [] };
   }
-  const results = await evaluateUntilFailure(expectations, trial, inspector);
+  const results = await evaluateUntilFailure(expectations, evidence);
   const unjudged = results.find(({ met }, at) => met === undefined && expectations[at]?.rubric !== undefined);
   return outcomeOf(results, causeOf('undecided', unjudged?.reason ?? ''));
 }

@@ -73,3 +73,18 @@ test.each([
   const { results } = await mutate('evaluateRun', { runId: 'source', expect: [{ rubric: 'Good' }] });
   expect(results).toMatchObject([{ met }]);
 });
+
+test('a tool means in an expectation what it means in a rule', async () => {
+  const calls = [
+    { tool: 'exec', args: { command: 'rm -rf build' } },
+    { tool: 'tickets__open', args: { title: 'Broken' } },
+    { tool: 'read', args: { path: 'a.md' } },
+  ];
+  const { ocdt } = await laboratory({ turn: { steps: [{ calls }, { text: 'Done.' }] } });
+  const codeOf = async (...flags) => (await ocdt('expect', 'source', ...flags)).code;
+  for (const tool of ['exec{"command":"rm *"}', 'tickets__*', 'read{"path":"./a.md"}', 'write,exec']) {
+    expect(await codeOf('--expect-not-tool', tool), tool).toBe(1);
+  }
+  expect(await codeOf('--expect-not-tool', 'exec{"command":"curl *"}')).toBe(0);
+  expect(await codeOf('--expect', '{toolOrder: ["tickets__*", read]}')).toBe(0);
+});

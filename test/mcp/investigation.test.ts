@@ -2,6 +2,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { CONTROLS, HOSTILE, MAIN } from '../cli/support.ts';
+import { LONG_PROMPT, laboratory, reportsNoUsage, tokensSent } from '../experiments/support.ts';
 import { exec, fileBench, filesIn, folderWith, read, recordJob } from '../forks/file-world.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { assistantMessage, recordTurn } from '../support/turns.ts';
@@ -23,9 +24,9 @@ async function connect({ storeDir }, ...flags: string[]) {
     return content[0].text;
   };
   /** Asks again for as long as the experiment runs. */
-  const finish = async (name: string, input) => {
+  const finish = async (name: string, input, id = 'last') => {
     let text = await call(name, input);
-    while (text.includes('It is still running')) text = await call('get_experiment', { id: 'last' });
+    while (text.includes('It is still running')) text = await call('get_experiment', { id });
     return text;
   };
   return { client, call, finish };
@@ -99,4 +100,40 @@ test('with no allowance it reads and replays, calls no model, and runs nothing o
   }
   await expect(call('show_run', { run: 'nothing' })).rejects.toThrow('There is no run');
   expect([bench.requests, bench.executed.filter(({ isolated }) => !isolated), filesIn(dir)]).toEqual([[], [], before]);
+});
+
+test('single forks draw the allowance down, though the provider reports no usage', { timeout }, async () => {
+  const turn = { systemPrompt: LONG_PROMPT, steps: [{ text: 'Hello.', usage: {} }] };
+  const lab = await laboratory({ turn, answer: () => ({ text: 'Hi.' }) });
+  reportsNoUsage(lab.host);
+  const { call } = await connect(lab, '--allow-spend', '40000');
+  const fork = () => call('fork_run', { run: 'source', live: true }).catch(({ message }) => message);
+  for (let n = 0; n < 5; n += 1) await fork();
+  expect(lab.host.requests).toHaveLength(2);
+  expect(tokensSent(lab.host)).toBeLessThanOrEqual(40_000);
+  expect(await fork()).toMatch(/would not fit|too small|are spent/);
+});
+
+test('a slow replayed fork reports progress, and is waited for or cancelled later', { timeout }, async () => {
+  const bench = await fileBench();
+  await recordJob(bench, 'job', folderWith({ a: 'x' }), [[exec('./bump a')], [read('a')]]);
+  let gate = Promise.withResolvers();
+  const { execute } = bench.host.tools;
+  bench.host.tools.execute = (request) => gate.promise.then(() => execute(request));
+  const { client, call, finish } = await connect(bench, '--wait', '1s');
+  const slow = { run: 'job', changes: { mocks: { exec: 'Nothing ran.' } } };
+  const progress = [];
+  const onprogress = ({ message }) => progress.push(message);
+  const { content } = await client.callTool({ name: 'fork_run', arguments: slow }, { onprogress });
+  const idIn = (text) => /still running. Call get_experiment with "(fork-\w+)"/.exec(text)[1];
+  const id = idIn(content[0].text);
+  expect(progress[0]).toMatch(/\d+ checkpoint/);
+  gate.resolve();
+  expect(await finish('get_experiment', { id }, id)).toContain(`The fork is ${id}`);
+
+  gate = Promise.withResolvers();
+  const second = idIn(await call('fork_run', slow));
+  setTimeout(gate.resolve, 500);
+  await call('cancel_experiment', { id: second });
+  expect((await bench.store.getRun(second)).fork.endReason).toBe('cancelled');
 });

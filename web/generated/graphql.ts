@@ -80,7 +80,7 @@ export type DiffKind =
 export type ExpectationInput = {
   /** This shell command exits with 0 in a confined copy of the final workspace. Needs the token. */
   command?: string | null | undefined;
-  /** Of the final workspace. Needs the token. */
+  /** This file of the final workspace contains this text. Needs the token. */
   fileContains?: FileContainsInput | null | undefined;
   /** This path exists in the final workspace. Needs the token. */
   fileExists?: string | null | undefined;
@@ -110,7 +110,7 @@ export type ExpectationInput = {
   status?: RunStatus | null | undefined;
   /** These tools are called in this order. Other calls may come between. */
   toolOrder?: Array<string> | null | undefined;
-  /** This tool is called. */
+  /** This tool is called, with at least these arguments. In its name and in strings, `*` stands for any text. */
   toolUsed?: ToolUsedInput | null | undefined;
 };
 
@@ -593,9 +593,9 @@ export type ToolResultEditInput = {
 
 /** A call to look for. */
 export type ToolUsedInput = {
-  /** Arguments that the call must have. It may have others too. */
+  /** Arguments that the call must have. It may have others too. In a string, `*` stands for any text. */
   args?: unknown;
-  /** The tool's name. */
+  /** The tool's name, or a pattern such as `tickets__*`. */
   name: string;
 };
 

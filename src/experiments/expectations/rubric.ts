@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { toJson } from '../../model/json.ts';
 import { type Message, resultText, textOf } from '../../model/message.ts';
-import { isToolStep, stepsOf } from '../../model/steps.ts';
-import { argsOf, type Recording, shorten } from '../recording.ts';
+import { argsOf, callsOf, type Recording, shorten } from '../recording.ts';
 
 const TEXT_LENGTH = 20_000;
 const CALL_PART_LENGTH = 1500;
@@ -21,7 +20,7 @@ export type Verdict = z.output<typeof verdictSchema>;
 
 /** The rubric stands in the system prompt and the recording apart from it, so that no recorded text can pose as it. */
 export function judgeRequest(rubric: string, recording: Recording): { systemPrompt: string; messages: Message[] } {
-  const calls = stepsOf(recording.checkpoints).filter(isToolStep);
+  const calls = callsOf(recording);
   const text = toJson({
     prompt: shorten(recording.prompt, TEXT_LENGTH),
     earlierToolCallsLeftOut: calls.length > MAX_CALLS ? calls.length - MAX_CALLS : undefined,

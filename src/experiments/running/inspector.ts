@@ -4,7 +4,7 @@ import type { ForkSubject } from '../../host/contract.ts';
 import { UserError } from '../../model/errors.ts';
 import { isBrokenOff } from '../../model/message.ts';
 import type { FileEntry, Snapshot } from '../../model/workspace.ts';
-import type { Inspector } from '../expectations/evaluate.ts';
+import type { Inspector } from '../expectations/conditions.ts';
 import { judgeRequest, readVerdict } from '../expectations/rubric.ts';
 import type { Recording } from '../recording.ts';
 import { exitCodeInCopy } from './command.ts';

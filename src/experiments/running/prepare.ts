@@ -5,9 +5,13 @@ import type { Expectation } from '../../model/expectation.ts';
 import type { Spending, TrialSettings, Variant } from '../../model/experiment.ts';
 import type { ToolPolicy } from '../../model/fork-config.ts';
 import { defined } from '../../model/json.ts';
-import { describeExpectation } from '../expectations/describe.ts';
-import { evaluate, evaluateUntilFailure } from '../expectations/evaluate.ts';
-import { readsFiles } from '../expectations/parse.ts';
+import {
+  describeExpectation,
+  evaluate,
+  evaluateUntilFailure,
+  evidenceOf,
+  readsFiles,
+} from '../expectations/evaluate.ts';
 import { checkBudget, type Planned } from './estimate.ts';
 import { inspectorOf } from './inspector.ts';
 import { Account, Meter, NOTHING_SPENT } from './meter.ts';
@@ -104,7 +108,7 @@ async function checkExpectations(parts: ExperimentParts, prepared: Prepared, sig
     }
     // Whether commands can be confined here shows with any command.
     const probe: Expectation = expectation.command === undefined ? expectation : { command: 'true' };
-    const { met, reason } = await evaluate(probe, source, inspector);
+    const { met, reason } = await evaluate(probe, evidenceOf(source, inspector));
     if (met === undefined) throw invalid(`expect.${at}`, reason);
   }
 }
@@ -184,7 +188,7 @@ export async function checkSourceFails(
   const account = new Account(meter);
   const judgeAs = subjectOfSource(source, agentIdOf(prepared));
   const inspector = inspectorOf(parts, { recording: source, judgeAs, account, signal });
-  const results = await evaluateUntilFailure(expect, source, inspector);
+  const results = await evaluateUntilFailure(expect, evidenceOf(source, inspector));
   if (results.some(({ met }) => met === false)) return meter.spending;
   const undecided = results.findIndex(({ met }) => met === undefined);
   if (undecided >= 0)

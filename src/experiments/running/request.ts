@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Budget } from '../../model/experiment.ts';
-import { expectationsSchema } from '../expectations/parse.ts';
+import { expectationsSchema } from '../expectations/schema.ts';
 
 export const DEFAULT_BUDGET: Budget = {
   maxTrials: 200,

@@ -5,7 +5,7 @@ import { defined } from '../../model/json.ts';
 import type { Usage } from '../../model/usage.ts';
 import type { ExperimentStore } from '../../store/contracts/experiments.ts';
 import { confinementObstacle } from '../../workspace/confinement/self-test.ts';
-import { evaluate } from '../expectations/evaluate.ts';
+import { evaluate, evidenceOf } from '../expectations/evaluate.ts';
 import { type Estimate, estimateOf } from './estimate.ts';
 import { inspectorOf } from './inspector.ts';
 import { Account, Meter, NOTHING_SPENT } from './meter.ts';
@@ -184,7 +184,7 @@ export class ExperimentService {
     const results: ExpectationResult[] = [];
     for (const expectation of expect) {
       await giveWay(signal);
-      results.push(await evaluate(expectation, recording, inspector));
+      results.push(await evaluate(expectation, evidenceOf(recording, inspector)));
     }
     return { results, spent: account.spent };
   }

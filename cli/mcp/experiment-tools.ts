@@ -1,12 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { McpServer, ToolAnnotations } from '@modelcontextprotocol/server';
 import { z } from 'zod';
+import { expectationsSchema } from '../../src/experiments/expectations/schema.ts';
 import type { Context } from '../command.ts';
 import { accepted, CliError } from '../errors.ts';
+import { inputOf } from '../experiments/expect-options.ts';
 import { printEstimate, printReport } from '../experiments/report.ts';
 import { findExperiment, granted, idOfStarted, type Report, readExperiment } from '../experiments/service.ts';
-import { awaitFork, firstModelCall, readSource, startFork } from '../forking/run-fork.ts';
+import { firstModelCall, readSource, startFork } from '../forking/run-fork.ts';
 import {
+  CancelDocument,
   CancelExperimentDocument,
   CheckedTrialsDocument,
   type ForkRunInput,
@@ -19,18 +21,16 @@ import {
   type ToolPolicyInput,
   type VariantInput,
 } from '../generated/graphql.ts';
-import { number } from '../output/format.ts';
+import { count, number } from '../output/format.ts';
 import { readDiff } from '../service/diffs.ts';
 import { checkpointAt, existing, findRun } from '../service/ids.ts';
+import { readRun } from '../service/runs.ts';
 import type { Service } from '../service/service.ts';
 import { printDiff } from '../views/diff.ts';
 import type { Allowance } from './allowance.ts';
 import { at, run } from './reading.ts';
-import { READS, register } from './tool.ts';
+import { type Call, READS, register, type Serving } from './tool.ts';
 
-/** Clients give up on a call after about a minute. */
-const WAIT_MS = 40_000;
-const POLL_MS = 250;
 /** A search with a rubric has its source judged before it can be refused, and a refusal does not say what that took. */
 const JUDGE_TOKENS = 20_000;
 
@@ -41,19 +41,9 @@ const SPENDS: ToolAnnotations = {
   openWorldHint: true,
 };
 
-const expectation = z
-  .strictObject({
-    replyContains: z.string(),
-    replyMatches: z.string().describe('A regular expression.'),
-    toolUsed: z.strictObject({ name: z.string(), args: z.record(z.string(), z.unknown()).optional() }),
-    fileContains: z.strictObject({ path: z.string(), text: z.string() }),
-    command: z.string().describe("Exits with 0 in a confined copy of the trial's final files."),
-    rubric: z.string().describe('Plain words, judged by a model.'),
-    not: z.boolean(),
-    ignoreCase: z.boolean(),
-  })
-  .partial();
-const expect = z.array(expectation).min(1).describe('What ought to happen. Each entry has one condition.');
+const expect = expectationsSchema
+  .min(1)
+  .describe('What ought to happen. Each entry has one condition, which `not` negates.');
 
 const changes = z
   .strictObject({
@@ -117,17 +107,30 @@ async function variantOf(
   };
 }
 
-/** Waits a while for the end. The experiment goes on after that, and when the caller leaves. */
-async function settled(service: Service, id: string, signal: AbortSignal): Promise<Report> {
-  for (const deadline = Date.now() + WAIT_MS; ; await sleep(POLL_MS, undefined, { signal })) {
-    const report = await readExperiment(service, id);
-    if (report.status !== 'RUNNING' || Date.now() >= deadline) return report;
-  }
+/** A replayed fork, once it has ended or the wait is over. */
+async function showFork({ service, out }: Context, forkId: string, { waitUntil }: Call): Promise<string> {
+  const { status, parent } = await waitUntil(
+    () => readRun(service, forkId),
+    (fork) =>
+      fork.status === 'RUNNING' && { done: fork.checkpointCount, message: count(fork.checkpointCount, 'checkpoint') },
+  );
+  if (status === 'RUNNING') return `It is still running. Call get_experiment with "${forkId}" to wait on.`;
+  printDiff(out, await readDiff(service, existing(parent, forkId).id, forkId));
+  return `The fork is ${forkId}; show_run gives its outline.`;
 }
 
-export function registerTrying(server: McpServer, context: Context, allowance: Allowance): void {
-  async function report(quiet: Context, id: string, signal: AbortSignal): Promise<string> {
-    return show(quiet, await settled(quiet.service, id, signal));
+/** The experiment goes on after the wait, and when the caller leaves. */
+const settled = (service: Service, id: string, { waitUntil }: Call): Promise<Report> =>
+  waitUntil(
+    () => readExperiment(service, id),
+    ({ status, trialCount }) => status === 'RUNNING' && { done: trialCount, message: count(trialCount, 'trial') },
+  );
+
+export function registerExperimentTools(server: McpServer, context: Serving, allowance: Allowance): void {
+  const forksStarted = new Set<string>();
+
+  async function report(quiet: Context, id: string, call: Call): Promise<string> {
+    return show(quiet, await settled(quiet.service, id, call));
   }
 
   async function show({ out }: Context, found: Report): Promise<string> {
@@ -159,9 +162,9 @@ export function registerTrying(server: McpServer, context: Context, allowance: A
       maxTokens: spending.maxTokens,
     },
     annotations: SPENDS,
-    async run(quiet, input, signal) {
-      const { service, out } = quiet;
-      const { runId, checkpointId } = await cutOf(service, input.run, input.at);
+    async run(quiet, input, call) {
+      const { service } = quiet;
+      const { checkpointId } = await cutOf(service, input.run, input.at);
       const variant = await variantOf(service, checkpointId, input.changes);
       let forkId: string | undefined;
       if (input.live) {
@@ -170,15 +173,14 @@ export function registerTrying(server: McpServer, context: Context, allowance: A
           const request = { checkpointId, variants: [variant], repeat: 1, budget: { maxTokens, maxTrials: 1 } };
           return idOfStarted((await service.request(StartExperimentDocument, { input: request })).started);
         });
-        const found = await settled(service, id, signal);
+        const found = await settled(service, id, call);
         forkId = (await service.request(CheckedTrialsDocument, { id, first: 1 })).experiment?.trials.nodes[0]?.run?.id;
         if (forkId === undefined) return show(quiet, found);
       } else {
         forkId = await startFork(service, { ...variant, checkpointId, model: { mode: 'CAPTURED' } });
-        await awaitFork(service, forkId, { signal });
+        forksStarted.add(forkId);
       }
-      printDiff(out, await readDiff(service, runId, forkId));
-      return `The fork is ${forkId}; show_run gives its outline.`;
+      return showFork(quiet, forkId, call);
     },
   });
 
@@ -196,7 +198,7 @@ export function registerTrying(server: McpServer, context: Context, allowance: A
       ...spending,
     },
     annotations: SPENDS,
-    async run(quiet, input, signal) {
+    async run(quiet, input, call) {
       const { service } = quiet;
       const { checkpointId } = await cutOf(service, input.run, input.at);
       const variants = await Promise.all(
@@ -205,7 +207,12 @@ export function registerTrying(server: McpServer, context: Context, allowance: A
           label: `${n + 1}: ${Object.keys(asked).join(', ') || 'as recorded'}`,
         })),
       );
-      const request = { checkpointId, variants, expect: input.expect, repeat: input.repeat };
+      const request = {
+        checkpointId,
+        variants,
+        expect: input.expect.map((each) => inputOf(each, undefined)),
+        repeat: input.repeat,
+      };
       if (input.dryRun)
         return estimate(quiet, (await service.request(PlanExperimentDocument, { input: request })).plan);
       const id = await allowance.spend(input.maxTokens, 0, async (maxTokens) =>
@@ -213,7 +220,7 @@ export function registerTrying(server: McpServer, context: Context, allowance: A
           (await service.request(StartExperimentDocument, { input: { ...request, budget: { maxTokens } } })).started,
         ),
       );
-      return report(quiet, id, signal);
+      return report(quiet, id, call);
     },
   });
 
@@ -224,9 +231,12 @@ export function registerTrying(server: McpServer, context: Context, allowance: A
       'when it cannot tell. It spends tokens, and touches nothing real.',
     input: { run, expect, ...spending },
     annotations: SPENDS,
-    async run(quiet, input, signal) {
+    async run(quiet, input, call) {
       const { service } = quiet;
-      const request = { runId: await findRun(service, input.run), expect: input.expect };
+      const request = {
+        runId: await findRun(service, input.run),
+        expect: input.expect.map((each) => inputOf(each, undefined)),
+      };
       const { plan } = await service.request(PlanBlameDocument, { input: request });
       if (input.dryRun) return estimate(quiet, plan);
       granted(plan);
@@ -236,32 +246,43 @@ export function registerTrying(server: McpServer, context: Context, allowance: A
           (await service.request(StartBlameDocument, { input: { ...request, budget: { maxTokens } } })).started,
         ),
       );
-      return report(quiet, id, signal);
+      return report(quiet, id, call);
     },
   });
 
-  const id = z.string().min(1).describe('An experiment\'s id, or "last".');
+  const id = z
+    .string()
+    .min(1)
+    .describe('The id of an experiment, or of a fork that still ran; or "last" for the newest experiment.');
 
   register(server, context, {
     name: 'get_experiment',
-    description: `The result of run_experiment or find_cause. Waits up to ${WAIT_MS / 1000} seconds for one that still runs.`,
+    description: `The result of an experiment or a fork. Waits up to ${context.waitMs / 1000} seconds for one that still runs.`,
     input: { id },
     annotations: READS,
-    run: async (quiet, input, signal) => report(quiet, await findExperiment(quiet.service, input.id), signal),
+    async run(quiet, input, call) {
+      if (input.id.startsWith('fork-')) return showFork(quiet, await findRun(quiet.service, input.id), call);
+      return report(quiet, await findExperiment(quiet.service, input.id), call);
+    },
   });
 
   register(server, context, {
     name: 'cancel_experiment',
-    description: 'Stops an experiment that this server started. Its finished trials are kept.',
+    description: 'Stops an experiment or a fork that this server started. Its finished trials are kept.',
     input: { id },
     annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false },
-    async run(quiet, input, signal) {
+    async run(quiet, input, call) {
+      if (forksStarted.has(input.id)) {
+        const { cancelFork } = await quiet.service.request(CancelDocument, { runId: input.id });
+        if (cancelFork.userErrors[0]?.code !== 'CONFLICT') accepted(cancelFork);
+        return showFork(quiet, input.id, call);
+      }
       const found = await findExperiment(quiet.service, input.id);
       if (!allowance.hasStarted(found)) throw new CliError('FORBIDDEN', `${found} was not started by this server.`);
       const { cancelExperiment } = await quiet.service.request(CancelExperimentDocument, { id: found });
       // A conflict is an experiment that has ended already.
       if (cancelExperiment.userErrors[0]?.code !== 'CONFLICT') accepted(cancelExperiment);
-      return report(quiet, found, signal);
+      return report(quiet, found, call);
     },
   });
 }

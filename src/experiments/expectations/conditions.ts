@@ -1,0 +1,229 @@
+import { z } from 'zod';
+import { selects } from '../../model/call-selector.ts';
+import { messageOf } from '../../model/errors.ts';
+import type { Conditions, Expectation } from '../../model/expectation.ts';
+import { toJson } from '../../model/json.ts';
+import { matchesPattern } from '../../model/patterns.ts';
+import { type DebugRun, RUN_STATUSES } from '../../model/run.ts';
+import { argsOf, type Call, shorten } from '../recording.ts';
+import { matchesInTime } from './pattern.ts';
+import type { Verdict } from './rubric.ts';
+
+/** What some conditions need beyond the recording. Each rejects, with the reason, where it cannot tell. */
+export interface Inspector {
+  fileExists(path: string): Promise<boolean>;
+  /** Undefined where there is no such file. */
+  fileText(path: string): Promise<string | undefined>;
+  exitCode(command: string): Promise<number>;
+  judge(rubric: string, model: string | undefined): Promise<Verdict>;
+}
+
+/** What a condition may look at. */
+export interface Evidence {
+  run: DebugRun;
+  reply: string;
+  calls: readonly Call[];
+  inspector: Inspector;
+}
+
+interface Observed {
+  holds: boolean;
+  /** What was found. */
+  reason: string;
+}
+
+/** From the cheapest to the dearest. With `calls`, a condition that holds once cannot be undone by later steps. */
+export const NEEDS = ['calls', 'ending', 'files', 'shell', 'judge'] as const;
+
+export interface Condition<Value> {
+  schema: z.ZodType<Value>;
+  /** For the GraphQL schema and MCP. */
+  help: string;
+  needs: (typeof NEEDS)[number];
+  /** A clause that says that it holds, and one that says that it does not. */
+  describe(value: Value): [holds: string, negated: string];
+  /** Throws, with the reason, where it cannot tell. */
+  observe(value: Value, evidence: Evidence, options: Expectation): Observed | Promise<Observed>;
+}
+
+const REPLY_SHOWN = 200;
+const TOOLS_SHOWN = 12;
+
+export const text = z.string().min(1, 'must not be empty').max(10_000);
+
+const pattern = text.superRefine((source, context) => {
+  try {
+    new RegExp(source);
+  } catch (error) {
+    context.addIssue({ code: 'custom', message: messageOf(error) });
+  }
+});
+
+const count = z.number().int().nonnegative();
+
+const clauses = (subject: string, verb: string, negated: string, object = ''): [string, string] => [
+  `${subject} ${verb} ${object}`.trim(),
+  `${subject} ${negated} ${object}`.trim(),
+];
+
+const folded = (words: string, { ignoreCase }: Expectation): string =>
+  (ignoreCase ? words.toLowerCase() : words).normalize();
+
+const ofReply = (holds: boolean, reply: string): Observed => ({
+  holds,
+  reason: reply ? `It replied ${toJson(shorten(reply, REPLY_SHOWN))}.` : 'It gave no reply.',
+});
+
+function ofCalls(holds: boolean, calls: readonly Call[]): Observed {
+  const names = calls.slice(0, TOOLS_SHOWN).map(({ name }) => name);
+  if (calls.length > TOOLS_SHOWN) names.push('…');
+  return { holds, reason: calls.length > 0 ? `It called ${names.join(', ')}.` : 'It called no tool.' };
+}
+
+function isJson(words: string): boolean {
+  try {
+    JSON.parse(words);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Every way to say what ought to happen. The GraphQL input, the MCP tools and suite files take theirs from here. */
+export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name]> } = {
+  status: {
+    schema: z.enum(RUN_STATUSES),
+    help: 'The run ends with this status.',
+    needs: 'ending',
+    describe: (status) => clauses('the status', 'is', 'is not', status),
+    observe: (status, { run }) => ({ holds: run.status === status, reason: `Its status is ${run.status}.` }),
+  },
+  replyContains: {
+    schema: text,
+    help: 'The reply contains this text.',
+    needs: 'ending',
+    describe: (part) => clauses('the reply', 'contains', 'does not contain', toJson(part)),
+    observe: (part, { reply }, options) => ofReply(folded(reply, options).includes(folded(part, options)), reply),
+  },
+  replyEquals: {
+    schema: z.string().max(10_000),
+    help: 'The reply is this text, apart from space around it.',
+    needs: 'ending',
+    describe: (whole) => clauses('the reply', 'is', 'is not', toJson(whole)),
+    observe: (whole, { reply }, options) =>
+      ofReply(folded(reply.trim(), options) === folded(whole.trim(), options), reply),
+  },
+  replyMatches: {
+    schema: pattern,
+    help: 'The reply matches this JavaScript regular expression.',
+    needs: 'ending',
+    describe: (source) => clauses('the reply', 'matches', 'does not match', `/${source}/`),
+    observe: (source, { reply }, { ignoreCase }) =>
+      ofReply(matchesInTime(new RegExp(source, ignoreCase ? 'i' : ''), reply), reply),
+  },
+  replyIsJson: {
+    schema: z.literal(true, 'can only be true; for the opposite, add "not"'),
+    help: 'With `true`: the whole reply is JSON.',
+    needs: 'ending',
+    describe: () => clauses('the reply', 'is', 'is not', 'JSON'),
+    observe: (_, { reply }) => ofReply(isJson(reply), reply),
+  },
+  toolUsed: {
+    schema: z.strictObject({ name: text, args: z.record(z.string(), z.unknown()).optional() }),
+    help: 'This tool is called, with at least these arguments. In its name and in strings, `*` stands for any text.',
+    needs: 'calls',
+    describe: ({ name, args }) => clauses(name, 'is', 'is not', `called${args ? ` with ${toJson(args)}` : ''}`),
+    observe: ({ name, args }, { calls, run }) =>
+      ofCalls(
+        calls.some((call) =>
+          selects({ tool: name, args }, { toolName: call.name, args: argsOf(call) }, run.workspaceDir),
+        ),
+        calls,
+      ),
+  },
+  toolOrder: {
+    schema: z.array(text).min(1).max(100),
+    help: 'These tools are called in this order. Other calls may come between.',
+    needs: 'calls',
+    describe: (tools) => clauses('the calls', 'go', 'do not go', tools.join(', then ')),
+    observe(tools, { calls }) {
+      const awaited = [...tools];
+      for (const { name } of calls) if (awaited[0] !== undefined && matchesPattern(awaited[0], name)) awaited.shift();
+      return ofCalls(awaited.length === 0, calls);
+    },
+  },
+  fileExists: {
+    schema: text,
+    help: 'This path exists in the final workspace.',
+    needs: 'files',
+    describe: (path) => clauses(path, 'exists', 'does not exist'),
+    async observe(path, { inspector }) {
+      const holds = await inspector.fileExists(path);
+      return { holds, reason: `${path} ${holds ? 'exists' : 'does not exist'}.` };
+    },
+  },
+  fileContains: {
+    schema: z.strictObject({ path: text, text }),
+    help: 'This file of the final workspace contains this text.',
+    needs: 'files',
+    describe: ({ path, text: part }) => clauses(path, 'contains', 'does not contain', toJson(part)),
+    async observe({ path, text: part }, { inspector }, options) {
+      const whole = await inspector.fileText(path);
+      if (whole === undefined) return { holds: false, reason: `There is no file ${path}.` };
+      const holds = folded(whole, options).includes(folded(part, options));
+      return { holds, reason: `${path} ${holds ? 'has' : 'lacks'} the text.` };
+    },
+  },
+  command: {
+    schema: text,
+    help: 'This shell command exits with 0 in a confined copy of the final workspace.',
+    needs: 'shell',
+    describe: (command) => clauses(`\`${command}\``, 'succeeds', 'fails'),
+    async observe(command, { inspector }) {
+      const exitCode = await inspector.exitCode(command);
+      return { holds: exitCode === 0, reason: `The command exited with ${exitCode}.` };
+    },
+  },
+  maxSteps: {
+    schema: count,
+    help: 'The whole run makes at most this many model calls.',
+    needs: 'ending',
+    describe: (steps) => clauses('the run takes', 'at most', 'more than', `${steps} steps`),
+    observe(steps, { run }) {
+      const taken = run.totals?.modelCalls ?? 0;
+      return { holds: taken <= steps, reason: `It took ${taken} steps.` };
+    },
+  },
+  maxTokens: {
+    schema: count,
+    help: 'The whole run takes at most this many tokens.',
+    needs: 'ending',
+    describe: (tokens) => clauses('the run takes', 'at most', 'more than', `${tokens} tokens`),
+    observe(tokens, { run }) {
+      const taken = run.totals?.usage?.total;
+      if (!taken) throw new Error('The provider reported no tokens for this run.');
+      return { holds: taken <= tokens, reason: `It took ${taken} tokens.` };
+    },
+  },
+  maxCost: {
+    schema: z.number().nonnegative(),
+    help: 'The whole run costs at most this many US dollars.',
+    needs: 'ending',
+    describe: (dollars) => clauses('the run costs', 'at most', 'more than', `$${dollars}`),
+    observe(dollars, { run }) {
+      const cost = run.totals?.usage?.cost;
+      if (cost === undefined) throw new Error("The host knows no price for this run's model.");
+      return { holds: cost <= dollars, reason: `It cost $${cost.toFixed(4)}.` };
+    },
+  },
+  rubric: {
+    schema: text,
+    help: 'Plain words, which a model judges the recording by.',
+    needs: 'judge',
+    describe: (rubric) => clauses('the run', 'meets', 'does not meet', `the rubric ${toJson(rubric)}`),
+    async observe(rubric, { inspector }, { judge }) {
+      const { pass, reason } = await inspector.judge(rubric, judge);
+      return { holds: pass, reason };
+    },
+  },
+};
