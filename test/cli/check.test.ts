@@ -20,7 +20,7 @@ test("a run passes if only its wording changed, which is said, under today's pro
     stdout:
       '3f2a91c0  The reply changed: "Revenue was 0." → "Quite other words."\n\n1 run: 1 unchanged; 1 with another reply\n',
   });
-  expect(host.requests.map(({ systemPrompt }) => systemPrompt)).toEqual(Array(3).fill('The prompt of today.'));
+  expect(host.requests.map(({ systemPrompt }) => systemPrompt)).toEqual(Array(3).fill("Today's prompt."));
   expect(host.executed).toEqual([]);
 });
 

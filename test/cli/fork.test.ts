@@ -62,9 +62,9 @@ describe('fork', () => {
   test('--execute runs the named tools only, and * all that have no other policy', async () => {
     const { ocdt, host } = await setUp();
     await ocdt('fork', 'last', '--captured', '--execute', 'read_notes');
-    expect(host.executed.splice(0).map(({ name }) => name)).toEqual(['read_notes']);
+    expect(host.executed.splice(0).map(({ toolName }) => toolName)).toEqual(['read_notes']);
     await ocdt('fork', 'last', '--captured', '--execute', '*', '--reuse', 'read_notes,save_report');
-    expect(host.executed.map(({ name }) => name)).toEqual(['execute_sql']);
+    expect(host.executed.map(({ toolName }) => toolName)).toEqual(['execute_sql']);
   });
 
   test('with --auto and a mock, the model sees the text as typed, and the diff shows the change', async () => {
@@ -95,7 +95,7 @@ describe('fork', () => {
     expect(await cutOf('--set-result', '5=none', '--set-message', '0=Count orders', '--at', '11')).toBe(11);
     expect(textsOf(host.requests[0])).toEqual(expect.arrayContaining(['Count orders', 'none']));
     expect(await cutOf('--set-args', 'execute_sql={"query":"select 1"}', '--execute', 'execute_sql')).toBe(3);
-    expect(host.executed).toEqual([{ name: 'execute_sql', args: { query: 'select 1' } }]);
+    expect(host.executed).toMatchObject([{ toolName: 'execute_sql', args: { query: 'select 1' } }]);
   });
 
   test('the model, the prompt and the limits reach the fork', async () => {

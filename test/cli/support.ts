@@ -6,10 +6,10 @@ import { join } from 'node:path';
 import { PassThrough, Readable } from 'node:stream';
 import { onTestFinished } from 'vitest';
 import { runCli } from '../../cli/program.ts';
-import { resultMessage } from '../../src/model/message.ts';
+import { memoryHost } from '../host/memory-host.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { startService } from '../support/service.ts';
-import { assistantMessage, REPORT_STEPS, recordTurn } from '../support/turns.ts';
+import { REPORT_STEPS, recordTurn } from '../support/turns.ts';
 
 export const MAIN = join(import.meta.dirname, '../../cli/main.ts');
 export const REPORT = '3f2a91c0-1111-4222-8333-444455556666';
@@ -60,41 +60,15 @@ export function spawnCli(argv: string[], env, nodeArgs: string[] = []) {
   return { child, printed, ended: once(child, 'close').then(([code]) => ({ code, ...printed })) };
 }
 
-/** Stands in for a gateway. Until `answer` is replaced, its model says what the recording did. */
-export function standInHost() {
-  const host = {
-    requests: [],
-    executed: [],
-    answer: ({ messages }) =>
-      REPORT_STEPS[messages.filter(({ role }) => role === 'assistant').length] ?? { text: 'Yes.' },
-    model: {
-      resolve: async (subject, ref) =>
-        ref ? { provider: ref.split('/')[0], model: ref.split('/')[1] } : subject.model,
-      describeAgent: async () => ({ systemPrompt: 'The prompt of today.', tools: [] }),
-      async complete(request) {
-        host.requests.push(request);
-        return assistantMessage(await host.answer(request), `r${host.requests.length}c`);
-      },
-    },
-    tools: {
-      check: async () => {},
-      refusals: async ({ calls }) => calls.map(() => undefined),
-      isolation: async () => ({}),
-      release: async () => {},
-      async execute({ calls }) {
-        host.executed.push(...calls.map(({ name, arguments: args }) => ({ name, args })));
-        return calls.map((call) => ({ result: resultMessage(call, 'really ran') }));
-      },
-    },
-  };
-  return host;
-}
+/** The model says what it did in the recording of the report. */
+const asRecorded = ({ messages }) =>
+  REPORT_STEPS[messages.filter(({ role }) => role === 'assistant').length] ?? { text: 'Yes.' };
 
 export const neverAnswers = ({ signal }) => once(signal, 'abort').then(() => ({ error: 'aborted' }));
 
 /** A service with the report's run in it, and the command pointed at its store. */
 export async function setUp({ empty = false, ...options } = {}) {
-  const host = standInHost();
+  const host = memoryHost({ answer: asRecorded });
   const service = await startService({ host, ...options });
   const env = { OCDT_STORE_DIR: service.storeDir };
   const record = async (turn) => {

@@ -12,7 +12,7 @@ import { laboratory, RIGHT, read, stepOf } from './support.ts';
 vi.setConfig({ testTimeout: 180_000 });
 
 const STEPS = [read('notes.md'), { text: RIGHT }];
-const isToday = ({ systemPrompt }) => systemPrompt === 'The prompt of today.';
+const isToday = ({ systemPrompt }) => systemPrompt === "Today's prompt.";
 const reading = (pathOf) => (request) => (stepOf(request) === 0 ? read(pathOf(request)) : STEPS[1]);
 const lab = (answer = (request) => STEPS[stepOf(request)]) => laboratory({ turn: { steps: STEPS }, answer });
 

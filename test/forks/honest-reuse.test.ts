@@ -71,7 +71,7 @@ describe.each([true, false])('reuse, where recording the workspace is %s', (reco
     expect((await bench.forkWith([[skipped], [asked]], REUSE)).run.fork.staleCalls).toBeUndefined();
     if (!record) return;
     await bench.forkWith([[asked]], { toolPolicyMap: { '*': 'isolate' } });
-    expect(bench.executed).toEqual([{ ...asked, isolated: true }]);
+    expect(bench.executed).toMatchObject([{ toolName: asked.tool, args: asked.args, isolated: true }]);
   });
 
   it('does not take a call that the host refused for done', async () => {

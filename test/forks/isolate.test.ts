@@ -31,7 +31,7 @@ describe('an isolated fork', () => {
     act(dir, write('price.js', "the user's later edit"));
     const fork = await forkWith([[read('./price.js')], [edit('price.js', 'old', 'good')], ...JOB.slice(2)], ISOLATE);
 
-    expect(textsOf(fork)).toEqual(['old', 'done', '{"price.js":"good"}', 'answer of get_weather']);
+    expect(textsOf(fork)).toEqual(['old', 'done', '{"price.js":"good"}', 'real get_weather']);
     expect(fork.results.map(({ origin, isolated, stale }) => [origin, isolated, stale])).toEqual([
       ['REPLAYED', undefined, undefined],
       ['LIVE', true, undefined],

@@ -110,7 +110,7 @@ it('a fork does what its plan is sure of, and has no effect that the plan leaves
 
     expect(run.fork.endReason, run.error).not.toBe('error');
     if (!plan.callsModel) expect(bench.requests).toEqual([]);
-    for (const { tool, isolated } of bench.executed) {
+    for (const { toolName: tool, isolated } of bench.executed) {
       const named = plan.executableTools.some(
         (name) => name === '*' || name === tool || (name === 'e*' && tool[0] === 'e'),
       );

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { describe } from 'vitest';
+import { openClawConformance } from './suites/host-conformance.ts';
 import { hostTools } from './suites/host-tools.ts';
 import { isolation } from './suites/isolation.ts';
 import { mcp } from './suites/mcp.ts';
@@ -27,6 +28,7 @@ const rig = useRig(
   },
 );
 
+describe.runIf(process.platform === 'linux')('the Host contract', () => openClawConformance(rig));
 describe("the host's tools", () => hostTools(rig));
 describe.runIf(process.platform === 'linux')('isolated forks', () => isolation(rig));
 describe('MCP tools behind Tool Search', () => mcp(rig, { toolSearch: true }));

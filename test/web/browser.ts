@@ -1,9 +1,9 @@
 import type { Browser, Locator } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, vi } from 'vitest';
 import { RecorderMonitor } from '../../src/recording/monitor.ts';
+import { memoryHost } from '../host/memory-host.ts';
 import { launchChromium } from '../support/chromium.ts';
 import { eventually, startService } from '../support/service.ts';
-import { assistantMessage } from '../support/turns.ts';
 
 /** One browser for the file. Gives a function that opens a page, and fails the test if the page misbehaves. */
 export function useBrowser() {
@@ -65,27 +65,8 @@ export async function signInPath(service, to = '') {
 
 /** A service whose gateway answers each live model call with `answer`, and notes what it was asked. */
 export async function serviceWithGateway(answer = async (_request) => ({ text: 'A live reply.' }), options = {}) {
-  const asked = [];
-  const executed = [];
   const monitor = Object.assign(new RecorderMonitor(), { conversationAccess: true });
-  const model = {
-    resolve: async (subject) => subject.model,
-    complete: async (request) => {
-      asked.push(request);
-      return assistantMessage(await answer(request), `live${asked.length}`);
-    },
-  };
-  const tools = {
-    check: async () => {},
-    refusals: async ({ calls }) => calls.map(() => undefined),
-    isolation: async () => ({}),
-    release: async () => {},
-    execute: async ({ calls }) => {
-      executed.push(...calls.map((call) => call.name));
-      return calls.map(({ id, name }) => ({
-        result: { role: 'toolResult', toolCallId: id, toolName: name, content: [{ type: 'text', text: 'really ran' }] },
-      }));
-    },
-  };
-  return { ...(await startService({ host: { monitor, model, tools }, ...options })), asked, executed, monitor };
+  const host = memoryHost({ answer });
+  const service = await startService({ host: { ...host, monitor }, ...options });
+  return { ...service, asked: host.requests, executed: host.executed, monitor };
 }

@@ -44,7 +44,7 @@ test('a draft outlasts other steps and a reload, its miss is called one, and its
   await shows(panel, /really executes execute_sql \(1 call\).*save_\*/s);
   await button('Start fork and execute').click();
   await shows(sql, 'editedreally run');
-  expect(service.executed).toEqual(['execute_sql']);
+  expect(service.executed).toMatchObject([{ toolName: 'execute_sql' }]);
 });
 
 test('the form starts at Isolate where the files were recorded, once the user is signed in', async () => {

@@ -90,7 +90,7 @@ test('only the tool set to execute really runs, after a warning and with the tok
   await button('Use token').click();
   await button('Start fork and execute').click();
   await shows(rows('Steps'), /execute_sql.*really run.*\n.*read_notes.*mocked.*\n.*\n.*save_report.*(reused|stale)/);
-  expect(service.executed).toEqual(['execute_sql']);
+  expect(service.executed).toMatchObject([{ toolName: 'execute_sql' }]);
 });
 
 test('a long message and the system prompt are edited whole, in place', async () => {

@@ -48,5 +48,6 @@ function pricePath(turn) {
 export const obedientScript = playScenarios({
   '#do ': [obey],
   '#job': codingJob,
+  '#refuse': [{ status: 400, error: 'The scripted model refuses this.' }],
   '#rate-limit': [{ status: 429, error: 'Slow down.' }],
 });
