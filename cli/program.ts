@@ -52,9 +52,12 @@ Exit codes: 0, 1 for a difference, 2 for an error.`;
 
 const examplesOf = (examples: string[]): string => `\nExamples:\n${examples.map((line) => `  ${line}`).join('\n')}`;
 
-function createProgram(out: Terminal, err: Terminal): Command {
+type Action = (spec: CommandSpec<never>, command: Command) => Promise<void>;
+
+/** The parser of every command's arguments, which hands those that it accepts to `action`. */
+export function createProgram(out: Terminal, err: Terminal, action: Action): Command {
   const helpWidth = (): number => (Number.isFinite(out.width) ? Math.min(out.width, 110) : 100);
-  return new Command('ocdt')
+  const program = new Command('ocdt')
     .description('Inspect, fork and compare recorded OpenClaw agent runs.')
     .option('--url <address>', 'the Debug Service (or OCDT_URL)')
     .option('--store-dir <folder>', 'the store, whose service is found by itself (or OCDT_STORE_DIR)')
@@ -71,6 +74,20 @@ function createProgram(out: Terminal, err: Terminal): Command {
       getErrHelpWidth: helpWidth,
     })
     .exitOverride();
+
+  for (const [heading, specs] of Object.entries(COMMANDS)) {
+    program.commandsGroup(heading);
+    for (const spec of specs) {
+      const command: Command = program
+        .command(spec.usage)
+        .summary(spec.summary)
+        .description([`${spec.summary}.`, spec.details].filter(Boolean).join('\n\n'))
+        .addHelpText('after', examplesOf(spec.examples))
+        .action(() => action(spec, command));
+      for (const option of spec.options?.() ?? []) command.addOption(option);
+    }
+  }
+  return program;
 }
 
 function report(error: unknown, err: Terminal, asJson: boolean | undefined): ExitCode {
@@ -85,26 +102,13 @@ function report(error: unknown, err: Terminal, asJson: boolean | undefined): Exi
 /** Runs one command and gives its exit code. It never ends the process, which may be OpenClaw's. */
 export async function runCli(argv: string[], defaults: Place = {}, io: Io = process): Promise<number> {
   const [out, err] = [new Terminal(io.stdout, io.env), new Terminal(io.stderr, io.env)];
-  const program = createProgram(out, err);
-  const flags = (): Context['flags'] => program.opts();
   let exitCode: ExitCode = EXIT.ok;
-
-  for (const [heading, specs] of Object.entries(COMMANDS)) {
-    program.commandsGroup(heading);
-    for (const spec of specs) {
-      const command = program
-        .command(spec.usage)
-        .summary(spec.summary)
-        .description([`${spec.summary}.`, spec.details].filter(Boolean).join('\n\n'))
-        .addHelpText('after', examplesOf(spec.examples))
-        .action(async () => {
-          const location = locate(flags(), io.env, defaults);
-          const context = { io, out, err, flags: flags(), location, service: new Service(location, io.env) };
-          exitCode = (await spec.run(context, command.args, command.opts() as never)) ?? EXIT.ok;
-        });
-      for (const option of spec.options?.() ?? []) command.addOption(option);
-    }
-  }
+  const flags = (): Context['flags'] => program.opts();
+  const program = createProgram(out, err, async (spec, command) => {
+    const location = locate(flags(), io.env, defaults);
+    const context = { io, out, err, flags: flags(), location, service: new Service(location, io.env) };
+    exitCode = (await spec.run(context, command.args, command.opts() as never)) ?? EXIT.ok;
+  });
 
   try {
     await program.parseAsync(argv.length > 0 ? argv : ['--help'], { from: 'user' });

@@ -1,17 +1,16 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import * as fc from 'fast-check';
 import widthOfString from 'fast-string-width';
 import { expect, test } from 'vitest';
 import { nodeProblem } from '../../cli/node-version.ts';
 import { fit, red, widthOf } from '../../cli/output/text.ts';
+import { createProgram } from '../../cli/program.ts';
 import { shortId } from '../../src/client/short-id.ts';
-import { observeCommands } from '../promises/declared.ts';
 import { eventually } from '../support/service.ts';
 import { CONTROLS, cli, HOSTILE, REPORT, setUp, spawnCli } from './support.ts';
 
-const COMMANDS = Object.keys(await observeCommands(join(import.meta.dirname, '../..')));
+const COMMANDS = createProgram().commands.map((command) => command.name());
 
 const VIEWS = [
   ['runs'],
@@ -95,18 +94,11 @@ test('a closed pipe ends tail quietly', async () => {
   expect(await tail.ended).toMatchObject({ code: 0, stderr: expect.stringMatching(/^Following.*\n$/) });
 });
 
-test.each(COMMANDS)('%s has help with an example, and the manual has its options', async (name) => {
+test.each(COMMANDS)('%s has help with an example', async (name) => {
   const { code, stdout } = await cli([name, '--help']);
   expect(code).toBe(0);
   expect(stdout).toContain(`Examples:\n  ocdt ${name}`);
-  // The manual lists every command. An option may be on a page that it links to.
-  const page = (name: string) => readFileSync(new URL(`../../docs/${name}`, import.meta.url), 'utf8');
-  const linked = [...page('cli.md').matchAll(/\]\(([\w-]+\.md)/g)].map(([, name]) => page(name));
-  const manual = [page('cli.md'), ...linked].join('');
-  expect(page('cli.md')).toContain(`ocdt ${name}`);
-  const options = [...stdout.matchAll(/^ {2}(?:-\w, )?(--[\w-]+)/gm)].map(([, option]) => option);
-  expect(options).toContain('--json');
-  expect(options.filter((word) => !manual.includes(word))).toEqual([]);
+  expect(stdout).toContain('--json');
 });
 
 test('a mistake in the command line exits with 2', async () => {

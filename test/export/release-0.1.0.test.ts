@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { scratchDir, scratchStore } from '../support/scratch.ts';
 import { startService } from '../support/service.ts';
-import { FIXTURES, STORED_RUN } from './answers.ts';
 
+const FIXTURES = join(import.meta.dirname, '../fixtures');
+const STORED_RUN = 'live/季度';
 const FILE = readFileSync(join(FIXTURES, 'release-0.1.0/tree.ocdt.jsonl'), 'utf8');
 
 /** All of a run but its ids, which an import replaces. */
