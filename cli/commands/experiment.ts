@@ -41,13 +41,10 @@ const POLICY_OPTIONS = ['reuse', 'mock', 'mockError', 'forbid'] as const;
 
 /** The edits and the tools' policies together make one variant. */
 function editedVariant(options: ExperimentOptions, edits: ForkEditsInput): VariantInput[] {
-  const { setResult, setArgs, setMessage, userMessage, reuse = [] } = options;
+  const { setResult, setArgs, setMessage, userMessage } = options;
   const changesTools = POLICY_OPTIONS.some((name) => options[name]);
   if (!changesTools && (setResult ?? setArgs ?? setMessage ?? userMessage) === undefined) return [];
-  // The service picks the policy of the tools that are not named, since it knows whether they can be isolated.
-  const isAdded = ({ tool, policy }: { tool: string; policy: string }): boolean =>
-    tool === '*' && policy === 'REUSE_RESULT' && !reuse.includes('*');
-  return [{ label: 'edited', edits, toolPolicies: policiesOf(options).filter((entry) => !isAdded(entry)) }];
+  return [{ label: 'edited', edits, toolPolicies: policiesOf(options) }];
 }
 
 function variantsOf(options: ExperimentOptions, edits: ForkEditsInput): VariantInput[] {

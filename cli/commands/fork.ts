@@ -6,12 +6,11 @@ import { confirm, isInteractive } from '../confirm.ts';
 import { accepted, CliError, EXIT, type ExitCode } from '../errors.ts';
 import { type EditOptions, editOptions, editsOf } from '../forking/edits.ts';
 import { type PolicyOptions, policiesOf, policyOptions } from '../forking/policies.ts';
-import { awaitFork, breakdownOf, firstModelCall, readSource, startFork } from '../forking/run-fork.ts';
+import { awaitFork, breakdownOf, firstModelCall, readPlan, readSource, startFork } from '../forking/run-fork.ts';
 import { type ReplayOptions, replayOptions, systemPromptOf } from '../forking/shared-options.ts';
 import {
   CarriedIntoDocument,
   type ForkRunInput,
-  PlanDocument,
   type PlanQuery,
   type RunDetailsFragment,
   type TimelineRowFragment,
@@ -141,7 +140,7 @@ export const fork: CommandSpec<ForkOptions> = {
   summary: 'Replay a run from a checkpoint, with changes',
   details:
     'Follows the fork, then prints its diff; Ctrl-C cancels it. The model is called live unless --captured or --auto ' +
-    'is given. No tool really runs unless you ask for that. Any text or result can be given as @file.',
+    'is given. No tool runs outside a private copy unless you ask for that. Any text or result can be given as @file.',
   examples: [
     'ocdt fork last --captured',
     `ocdt fork last --auto --mock 'execute_sql={"rows":[{"revenue":1284000}]}'`,
@@ -167,7 +166,7 @@ export const fork: CommandSpec<ForkOptions> = {
   async run(context, [typed = ''], options) {
     const { service, out, err, flags, io } = context;
     const request = await requestOf(service, typed, options);
-    const { forkPlan: plan, authorized } = await service.request(PlanDocument, { input: request.input });
+    const { forkPlan: plan, authorized } = await readPlan(service, request.input, options.dryRun === true);
     for (const warning of plan.warnings) err.block(warning, WARNING);
     accepted(plan);
     if (options.dryRun) {

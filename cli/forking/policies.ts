@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { parseSelectors, splitAssignment } from '../../src/client/selector-text.ts';
-import { EVERY_TOOL, policyOf } from '../../src/fork/policies.ts';
+import { EVERY_TOOL } from '../../src/fork/policies.ts';
 import type { CallSelector } from '../../src/model/call-selector.ts';
 import { messageOf } from '../../src/model/errors.ts';
 import { MISS_ACTIONS } from '../../src/model/fork-config.ts';
@@ -10,8 +10,6 @@ import { repeatable, upper } from '../options.ts';
 import { pairOf, resultOf } from './values.ts';
 
 const TOOLS_HELP = `Tools (names or patterns joined by commas, or one with its arguments: 'exec{"command":"curl *"}'):`;
-
-const lower = <Word extends string>(word: Word): Lowercase<Word> => word.toLowerCase() as Lowercase<Word>;
 
 export interface PolicyOptions {
   reuse?: string[];
@@ -27,8 +25,11 @@ export interface PolicyOptions {
 
 export const policyOptions = (): Option[] =>
   [
-    repeatable('--reuse <tools>', 'answer from the recording: the default for every tool'),
-    new Option('--isolate', 'run file tools and the shell in a private copy of the files, and reuse the rest'),
+    repeatable('--reuse <tools>', 'answer from the recording'),
+    new Option(
+      '--isolate',
+      'run file tools and the shell in a private copy, and reuse the rest: the default, where it is possible',
+    ),
     repeatable('--isolate-tools <tools>', 'the same, for these only'),
     repeatable('--mock <tool=result>', 'answer with this; tool{"key":"value"}=result limits it to those arguments'),
     repeatable('--mock-error <tool=result>', 'the same, as a failure'),
@@ -47,18 +48,12 @@ export function toolsIn(flag: string, given: string): CallSelector[] {
   }
 }
 
-/** A tool that is named only here keeps the policy that it would have had. */
-function withMissActions(policies: ToolPolicyInput[], pairs: string[] = []): ToolPolicyInput[] {
-  const general = policies.filter(({ args }) => args === undefined);
-  const toolPolicyMap = Object.fromEntries(general.map(({ tool, policy }) => [tool, lower(policy)]));
-  return pairs.reduce((all, given) => {
-    const [tool, action] = pairOf('--on-miss-for', 'tool=action', given);
-    const onMiss = upper(MISS_ACTIONS.find((known) => known === action));
-    if (!onMiss) throw invalid(`--on-miss-for: "${action}" is none of ${MISS_ACTIONS.join(', ')}.`);
-    const own = all.find((entry) => entry.tool === tool && entry.args === undefined);
-    const policy = upper(policyOf({ toolPolicyMap }, tool)) ?? 'REUSE_RESULT';
-    return [...all.filter((entry) => entry !== own), { ...(own ?? { tool, policy }), onMiss }];
-  }, policies);
+function missActionsIn(given: string): ToolPolicyInput[] {
+  const [selector, action] = splitAssignment(given) ?? pairOf('--on-miss-for', 'tool=action', given);
+  const selectors = toolsIn('--on-miss-for', selector);
+  const onMiss = upper(MISS_ACTIONS.find((known) => known === action));
+  if (!onMiss) throw invalid(`--on-miss-for: "${action}" is none of ${MISS_ACTIONS.join(', ')}.`);
+  return selectors.map((each) => ({ ...each, onMiss }));
 }
 
 function mocksIn(flag: string, given: string): Omit<ToolPolicyInput, 'policy'>[] {
@@ -66,7 +61,7 @@ function mocksIn(flag: string, given: string): Omit<ToolPolicyInput, 'policy'>[]
   return toolsIn(flag, selector).map((each) => ({ ...each, result: resultOf(value) }));
 }
 
-/** Always holds `*`: without it, the service really runs each tool that is not named. */
+/** The service chooses for the tools that these do not name. */
 export function policiesOf(options: PolicyOptions): ToolPolicyInput[] {
   const named = (flag: string, policy: ToolPolicy, lists: string[] = []): ToolPolicyInput[] => {
     const tools = lists.flatMap((list) => toolsIn(flag, list));
@@ -88,6 +83,5 @@ export function policiesOf(options: PolicyOptions): ToolPolicyInput[] {
   const general = policies.filter(({ args }) => args === undefined).map(({ tool }) => tool);
   const twice = general.find((tool, at) => general.indexOf(tool) !== at);
   if (twice) throw invalid(`"${twice}" was given two policies. Choose one.`);
-  if (!general.includes(EVERY_TOOL)) policies.push({ tool: EVERY_TOOL, policy: 'REUSE_RESULT' });
-  return withMissActions(policies, options.onMissFor);
+  return [...policies, ...(options.onMissFor ?? []).flatMap(missActionsIn)];
 }

@@ -6,6 +6,8 @@ import {
   type ForkRunInput,
   ForkSourceDocument,
   type ForkSourceQuery,
+  PlanDocument,
+  type PlanQuery,
   type RunDetailsFragment,
 } from '../generated/graphql.ts';
 import { existing } from '../service/ids.ts';
@@ -14,6 +16,8 @@ import type { Service } from '../service/service.ts';
 
 export type Source = NonNullable<ForkSourceQuery['run']>;
 
+/** Each request plans the fork again, so it asks for many calls. */
+const PLANNED_CALLS_A_REQUEST = 1000;
 const CANCEL_TIMEOUT_MS = 30_000;
 /** The other endings are answers to what the fork was asked. */
 const BREAKDOWNS: ForkEndReason[] = ['CANCELLED', 'ERROR', 'MODEL_ERROR', 'RESOURCE_LIMIT', 'SHUTDOWN', 'TIME_LIMIT'];
@@ -26,6 +30,17 @@ export function firstModelCall({ id, modelCalls }: Source): { id: string; index:
   const start = modelCalls.nodes[0]?.before;
   if (!start) throw new CliError('NOT_FORKABLE', `${id} has no model call to start from.`);
   return start;
+}
+
+/** Its `toolCalls` grow with the run, so they are read only if `listsCalls` is set. */
+export async function readPlan(service: Service, input: ForkRunInput, listsCalls: boolean): Promise<PlanQuery> {
+  const limit = listsCalls ? PLANNED_CALLS_A_REQUEST : 0;
+  const answer = await service.request(PlanDocument, { input, limit });
+  const { toolCalls } = answer.forkPlan;
+  for (let offset = limit; listsCalls && toolCalls.length === offset; offset += limit) {
+    toolCalls.push(...(await service.request(PlanDocument, { input, offset, limit })).forkPlan.toolCalls);
+  }
+  return answer;
 }
 
 export async function startFork(service: Service, input: ForkRunInput): Promise<string> {

@@ -262,7 +262,7 @@ export type ForkRunInput = {
   promptVersion?: string | null | undefined;
   /** The time limit. Left out, 600000. */
   timeoutMs?: number | null | undefined;
-  /** Left out, every result is reused. **In a list with no `*`, a tool that is not named really runs.** */
+  /** A tool with no policy is isolated where that is possible and the caller has the token, and reused otherwise. */
   toolPolicies?: Array<ToolPolicyInput> | null | undefined;
 };
 
@@ -608,8 +608,8 @@ export type ToolPolicyInput = {
   isError?: boolean | null | undefined;
   /** For these calls, in place of the fork's `onMiss`. */
   onMiss?: MissAction | null | undefined;
-  /** What to do. */
-  policy: ToolPolicy;
+  /** What to do. An entry that only sets `onMiss` needs none. */
+  policy?: ToolPolicy | null | undefined;
   /** For `MOCK_RESULT`. A string is the text; `{ content: [...] }` is taken as it is; any other value is sent as JSON text. */
   result?: unknown;
   /** The tool's name, a pattern such as `tickets__*`, or `*` for each tool that no other entry fits. */
@@ -1026,10 +1026,12 @@ export type CallPlacesQuery = { run: { toolCalls: { nodes: Array<{ id: string, c
 
 export type PlanQueryVariables = Exact<{
   input: ForkRunInput;
+  offset?: number | null | undefined;
+  limit?: number | null | undefined;
 }>;
 
 
-export type PlanQuery = { authorized: boolean, forkPlan: { callsModel: boolean, executesTools: boolean, executableTools: Array<string>, isolatesTools: boolean, unknownTools: Array<string>, needsToken: boolean, warnings: Array<string>, toolCalls: Array<{ toolName: string, policy: ToolPolicy, executes: boolean, isolated: boolean, misses: boolean, staleReason: string | null, refusal: string | null, certain: boolean, toolCall: { argsPreview: string, before: { index: number } | null } | null }>, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+export type PlanQuery = { authorized: boolean, forkPlan: { callsModel: boolean, executesTools: boolean, executableTools: Array<string>, isolatesTools: boolean, unknownTools: Array<string>, needsToken: boolean, warnings: Array<string>, defaultPolicy: ToolPolicy | null, toolCalls: Array<{ toolName: string, policy: ToolPolicy, executes: boolean, isolated: boolean, misses: boolean, staleReason: string | null, refusal: string | null, certain: boolean, toolCall: { argsPreview: string, before: { index: number } | null } | null }>, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
 export type ForkMutationVariables = Exact<{
   input: ForkRunInput;
@@ -3462,7 +3464,7 @@ fragment Paging on PageInfo {
   endCursor
 }`) as unknown as TypedDocumentString<CallPlacesQuery, CallPlacesQueryVariables>;
 export const PlanDocument = new TypedDocumentString(`
-    query Plan($input: ForkRunInput!) {
+    query Plan($input: ForkRunInput!, $offset: Int = 0, $limit: Int = 0) {
   authorized
   forkPlan(input: $input) {
     callsModel
@@ -3472,7 +3474,8 @@ export const PlanDocument = new TypedDocumentString(`
     unknownTools
     needsToken
     warnings
-    toolCalls {
+    defaultPolicy
+    toolCalls(offset: $offset, limit: $limit) {
       toolName
       policy
       executes

@@ -1,3 +1,5 @@
+import { ClientError } from '../../src/client/errors.ts';
+
 interface Page<Item> {
   nodes: Item[];
   pageInfo: { hasNextPage: boolean; endCursor?: string | null };
@@ -14,8 +16,18 @@ export async function collect<Item>(
   const items: Item[] = [];
   let cursor = after;
   let more = true;
+  let pageSize = PAGE_SIZE;
   while (more && items.length < limit) {
-    const page = await read({ first: Math.min(PAGE_SIZE, limit - items.length), after: cursor });
+    const first = Math.min(pageSize, limit - items.length);
+    let page: Page<Item> | null | undefined;
+    try {
+      page = await read({ first, after: cursor });
+    } catch (error) {
+      // Items vary in size, and a page of large ones can pass the limit on one answer.
+      if (first === 1 || !(error instanceof ClientError) || error.code !== 'TOO_LARGE') throw error;
+      pageSize = Math.ceil(first / 4);
+      continue;
+    }
     items.push(...(page?.nodes ?? []));
     more = page?.pageInfo.hasNextPage ?? false;
     cursor = page?.pageInfo.endCursor ?? cursor;

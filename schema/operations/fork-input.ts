@@ -1,6 +1,5 @@
 import { DEFAULT_MAX_LIVE_STEPS } from '../../src/fork/decide/transition.ts';
 import { DEFAULT_TIMEOUT_MS } from '../../src/fork/launcher.ts';
-import { EVERY_TOOL } from '../../src/fork/policies.ts';
 import { MAX_LATER_TURNS } from '../../src/fork/prepare/parse-config.ts';
 import { UserError } from '../../src/model/errors.ts';
 import type { ForkConfig, Mock, Rule, ToolPolicy } from '../../src/model/fork-config.ts';
@@ -33,7 +32,7 @@ export const ToolPolicyInput = builder.inputType('ToolPolicyInput', {
       required: true,
       description: "The tool's name, a pattern such as `tickets__*`, or `*` for each tool that no other entry fits.",
     }),
-    policy: t.field({ type: ToolPolicyEnum, required: true, description: 'What to do.' }),
+    policy: t.field({ type: ToolPolicyEnum, description: 'What to do. An entry that only sets `onMiss` needs none.' }),
     result: t.field({ type: 'JSON', description: `For \`MOCK_RESULT\`. ${RESULT}` }),
     isError: t.boolean({ description: 'For `MOCK_RESULT`: the result is an error.' }),
     args: t.field({
@@ -96,7 +95,8 @@ export const ForkRunInput = builder.inputType('ForkRunInput', {
     model: t.field({ type: ModelInput, description: "Left out, the source's model is called live." }),
     toolPolicies: t.field({
       type: [ToolPolicyInput],
-      description: 'Left out, every result is reused. **In a list with no `*`, a tool that is not named really runs.**',
+      description:
+        'A tool with no policy is isolated where that is possible and the caller has the token, and reused otherwise.',
     }),
     onMiss: t.field({
       type: MissActionEnum,
@@ -142,16 +142,16 @@ function policiesOf(
     const refuse = (name: string, problem: string): UserError =>
       new UserError('INVALID_INPUT', `toolPolicies.${n}.${name}: ${problem}`, `toolPolicies.${n}.${name}`);
     const [stray] = policy === 'mock_result' ? [] : Object.keys(mock);
+    if (!policy && !onMiss) throw refuse('policy', 'give a policy or onMiss');
     if (stray) throw refuse(stray, 'only MOCK_RESULT takes this');
     if (policy === 'mock_result' && mock.result === undefined) throw refuse('result', 'MOCK_RESULT needs a result');
     if (policy === 'mock_result') mocks.push(defined({ tool, args, ...mock }) as Mock);
     const limited = args === undefined || policy === 'mock_result' ? undefined : policy;
     if (limited || onMiss) rules.push(defined({ tool, args, policy: limited, onMiss }));
-    if (args !== undefined) continue;
+    if (args !== undefined || !policy) continue;
     if (policies.has(tool)) throw refuse('tool', `"${tool}" has a policy already`);
     policies.set(tool, policy);
   }
-  for (const { tool } of mocks) if (!policies.has(tool)) policies.set(tool, 'mock_result');
   return {
     toolPolicyMap: Object.fromEntries(policies),
     ...(mocks.length > 0 && { mocks }),
@@ -186,7 +186,6 @@ export async function forkConfigOf({ checkpointId, ...input }: ForkInput, loader
   return {
     sourceRunId: checkpoint.runId,
     sourceCheckpointId: checkpointId,
-    toolPolicyMap: { [EVERY_TOOL]: 'reuse_result' },
     ...forkSettingsOf(input),
   };
 }

@@ -64,11 +64,22 @@ const ForkPlanRef = builder.objectRef<Partial<PlanReport> & { userErrors: Proble
       description: 'The names and patterns in its policies that fit no tool of the run.',
       resolve: ({ unknownTools }) => unknownTools ?? [],
     }),
+    defaultPolicy: t.field({
+      type: ToolPolicyEnum,
+      nullable: true,
+      description: 'The policy of each tool that has none of its own. Null for a fork that is not valid.',
+      resolve: ({ defaultPolicy }) => defaultPolicy,
+    }),
     toolCalls: t.field({
       type: [PlannedCallRef],
       description: 'The recorded calls after the cut.',
       extensions: { unpaged: true },
-      resolve: ({ plan }) => plan?.calls ?? [],
+      args: {
+        offset: t.arg.int({ description: 'How many to skip.' }),
+        limit: t.arg.int({ description: 'The most to give. A long run has more than one answer can hold.' }),
+      },
+      resolve: ({ plan }, { offset, limit }) =>
+        (plan?.calls ?? []).slice(Math.max(0, offset ?? 0)).slice(0, Math.max(0, limit ?? Number.POSITIVE_INFINITY)),
     }),
     warnings: t.stringList({
       description: 'What looks unintended, such as a policy that names no known tool.',

@@ -1,10 +1,10 @@
 import { modelRefOf } from '../model/checkpoint.ts';
 import { isUserError, UserError } from '../model/errors.ts';
-import type { ForkConfig } from '../model/fork-config.ts';
+import type { ForkConfig, ToolPolicy } from '../model/fork-config.ts';
 import { noSuchRun } from '../model/no-such-run.ts';
 import type { DebugRun } from '../model/run.ts';
 import { ForkLauncher, type LauncherParts } from './launcher.ts';
-import { executableTools } from './policies.ts';
+import { EVERY_TOOL, executableTools, policyOf } from './policies.ts';
 import { checkHost, markRefusals } from './prepare/check-host.ts';
 import { parseForkConfig } from './prepare/parse-config.ts';
 import { describeEffects, type ForkPlan } from './prepare/plan.ts';
@@ -22,6 +22,8 @@ export interface Permission {
 
 export interface PlanReport {
   plan: ForkPlan;
+  /** The policy for `*`, which the service chooses where the caller gave none. */
+  defaultPolicy: ToolPolicy;
   /** The names and patterns in its policies that fit no tool of the run. */
   unknownTools: string[];
   /** Why this service could not start a fork that is valid in itself. */
@@ -50,7 +52,7 @@ export class ForkService {
   /** Runs nothing. */
   async plan(input: unknown, { mayCauseEffects }: Permission = { mayCauseEffects: false }): Promise<PlanReport> {
     const { host, workspaces } = this.#parts;
-    const { own, parent } = await this.#launcher.plan(parseForkConfig(input));
+    const { own, parent } = await this.#launcher.plan(parseForkConfig(input), { mayIsolate: mayCauseEffects });
     let refusal: UserError | undefined;
     for (const { fork, plan } of parent ? [own, parent] : [own]) {
       try {
@@ -70,7 +72,12 @@ export class ForkService {
         ...(await workspaceWarningsOf(workspaces, fork, plan, mayCauseEffects)),
       );
     }
-    return { plan: parent ? joined(own.plan, parent.plan) : own.plan, unknownTools: unknownTools(own.fork), refusal };
+    return {
+      plan: parent ? joined(own.plan, parent.plan) : own.plan,
+      defaultPolicy: policyOf(own.fork.config, EVERY_TOOL),
+      unknownTools: unknownTools(own.fork),
+      refusal,
+    };
   }
 
   /** Gives the fork's run, which is then under way. A refused fork leaves nothing behind. */
@@ -88,7 +95,7 @@ export class ForkService {
     const onEnd = (): void => {
       this.#busy -= 1;
     };
-    return (await this.#launcher.launch(config, { authorize, onEnd })).run;
+    return (await this.#launcher.launch(config, { authorize, mayIsolate: mayCauseEffects, onEnd })).run;
   }
 
   /** Runs one fork of an experiment to its end. The caller has the token, and bounds how many run at once. */
@@ -102,7 +109,12 @@ export class ForkService {
       throw new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
     }
     signal.throwIfAborted();
-    const trial = await this.#launcher.launch(config, { authorize: () => {}, observer, overrides: { experimentId } });
+    const trial = await this.#launcher.launch(config, {
+      authorize: () => {},
+      mayIsolate: true,
+      observer,
+      overrides: { experimentId },
+    });
     const stop = (): void => trial.stop(cancelled());
     if (signal.aborted) stop();
     signal.addEventListener('abort', stop, { once: true });

@@ -44,6 +44,7 @@ interface PlannedFork {
 interface LaunchOptions {
   /** Throws if the caller may not have this done. */
   authorize(plan: ForkPlan): void;
+  mayIsolate: boolean;
   /** Is called once, when the fork has been refused, or it and any fork that it was carried into have stopped. */
   onEnd?(): void;
   observer?: ModelCallObserver;
@@ -98,7 +99,10 @@ export class ForkLauncher {
     const own = await planned({ ...config, laterTurns: undefined }, options);
     const taken = await findTakenAnswer(store.reader, own.fork.cut, config);
     const answer = "The sub-agent's new answer is not known yet.";
-    return { own, parent: { ...taken, ...(await planned(taken.configWith(answer), { hold: options?.hold })) } };
+    return {
+      own,
+      parent: { ...taken, ...(await planned(taken.configWith(answer), { ...options, files: undefined })) },
+    };
   }
 
   async launch(config: ForkConfig, options: LaunchOptions): Promise<LaunchedFork> {
@@ -135,9 +139,9 @@ export class ForkLauncher {
     release: () => void,
   ): Promise<LaunchedFork> {
     const { store, forkEngine, host, forkQuotaMb } = this.#parts;
-    const { authorize, observer = {}, overrides, carriedFrom } = options;
+    const { authorize, mayIsolate, observer = {}, overrides, carriedFrom } = options;
     if (this.#closed) throw new UserError('UNAVAILABLE', 'The service is stopping.');
-    const { own, parent } = await this.plan(config, { hold, files: carriedFrom?.files });
+    const { own, parent } = await this.plan(config, { hold, mayIsolate, files: carriedFrom?.files });
     const both = parent ? [own, parent] : [own];
     for (const { plan } of both) authorize(plan);
     for (const { fork, plan } of both) await checkHost(host, fork, plan);
@@ -145,7 +149,10 @@ export class ForkLauncher {
 
     const { fork } = own;
     let { plan } = own;
-    const run = await forkEngine.prepareFork(config, { ...overrides, ...(fork.mixesAuthority && { host: undefined }) });
+    const run = await forkEngine.prepareFork(fork.config, {
+      ...overrides,
+      ...(fork.mixesAuthority && { host: undefined }),
+    });
     const recording = forkEngine.recordingOf(run.runId);
     if (carriedFrom) recording.note({ carriedFrom: carriedFrom.run.runId });
     const controller = new AbortController();
@@ -219,7 +226,7 @@ export class ForkLauncher {
   async #carry(
     { runId, recording, store }: ForkJob,
     parent: TakenAnswer,
-    { authorize, onEnd }: LaunchOptions,
+    { authorize, mayIsolate, onEnd }: LaunchOptions,
   ): Promise<void> {
     const read = async (): Promise<[ForkConfig, LaunchOptions['carriedFrom']]> => {
       const run = (await store.getRun(runId)) as DebugRun;
@@ -231,7 +238,7 @@ export class ForkLauncher {
       onEnd?.();
       throw error;
     });
-    const { run } = await this.launch(config, { authorize, onEnd, carriedFrom });
+    const { run } = await this.launch(config, { authorize, mayIsolate, onEnd, carriedFrom });
     recording.note({ carriedInto: run.runId });
   }
 }

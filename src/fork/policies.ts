@@ -5,7 +5,10 @@ import { matchesPattern } from '../model/patterns.ts';
 
 export const EVERY_TOOL = '*';
 
-export type Policies = Pick<ForkConfig, 'toolPolicyMap' | 'mockResults' | 'mocks' | 'onMiss' | 'rules'>;
+export interface Policies extends Pick<ForkConfig, 'toolPolicyMap' | 'mockResults' | 'mocks' | 'onMiss' | 'rules'> {
+  /** For a tool that no entry fits. Left out, its results are reused. */
+  fallback?: ToolPolicy;
+}
 
 /** What holds for one call. */
 export interface CallRule {
@@ -34,9 +37,9 @@ function policiesFor({ toolPolicyMap = {} }: Policies, toolName: string): ToolPo
   return fitting(entries, toolName).map(({ policy }) => policy);
 }
 
-/** A tool's own entry wins over a pattern, which wins over `*`, which wins over the default. */
+/** A tool's own entry wins over a pattern, which wins over `*`, which wins over the fallback. */
 export function policyOf(policies: Policies, toolName: string): ToolPolicy {
-  return policiesFor(policies, toolName)[0] ?? 're_execute';
+  return policiesFor(policies, toolName)[0] ?? policies.fallback ?? 'reuse_result';
 }
 
 function mockFor({ mocks = [], mockResults = {} }: Policies, toolName: string): Mock | undefined {
@@ -62,7 +65,7 @@ export function ruleFor(policies: Policies, toolName: string, args: unknown, wor
   if (policy !== 'mock_result') return { policy, onMiss };
   const mock = mockFor(policies, toolName);
   if (mock) return { policy, mock, onMiss };
-  // No mock fits this call. It goes by a wider entry where one was given, and never falls to the default of really running.
+  // No mock fits this call. It goes by a wider entry where one was given, and never falls back to really running.
   return { policy: policiesFor(policies, toolName).find((wider) => wider !== 'mock_result') ?? 'reuse_result', onMiss };
 }
 
@@ -81,3 +84,14 @@ export function executableTools(policies: Policies): string[] {
 }
 
 export const usesIsolation = (policies: Policies): boolean => namesUnder(policies, 'isolate').length > 0;
+
+/** Supplies `*` where the caller gave none. A tool that has a mock and no policy is then mocked. */
+export function withDefaultPolicy(config: ForkConfig, policy: ToolPolicy): ForkConfig {
+  if (own(config.toolPolicyMap, EVERY_TOOL)) return config;
+  const mocked = [
+    ...Object.keys(config.mockResults ?? {}),
+    ...(config.mocks ?? []).flatMap(({ tool, args }) => (args ? [] : tool)),
+  ].filter((tool) => policiesFor(config, tool).length === 0);
+  const added = [[EVERY_TOOL, policy], ...mocked.map((tool) => [tool, 'mock_result'])];
+  return { ...config, toolPolicyMap: { ...config.toolPolicyMap, ...Object.fromEntries(added) } };
+}

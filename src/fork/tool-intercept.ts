@@ -89,12 +89,13 @@ export function createToolIntercept(): ToolIntercept {
   return {
     registerFork(
       forkRunId: string,
-      policies: ForkConfig,
+      config: ForkConfig,
       records: readonly LedgerRecord[] = [],
       setting: ForkSetting = { describe: describerOf(describeOpenClawCall) },
     ) {
       forks.set(forkRunId, {
-        policies,
+        // The service gives every fork a `*`, so only a program's own `check` meets this fallback.
+        policies: { ...config, fallback: 're_execute' },
         setting,
         ledger: new Ledger(records, setting.inherited ?? [], setting.describe),
       });

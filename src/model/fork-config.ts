@@ -43,7 +43,7 @@ export interface ForkEdits {
 export interface Change {
   /** `live` when left out. `ref` is `provider/model`. */
   modelOverride?: { mode: ModelMode; ref?: string };
-  /** By tool name, or by a pattern such as `tickets__*` or `*`. The default is `re_execute`. */
+  /** By tool name, or by a pattern such as `tickets__*` or `*`. The service supplies a `*` that has no real effect. */
   toolPolicyMap?: Record<string, ToolPolicy>;
   /** The result for each tool under `mock_result`. */
   mockResults?: Record<string, unknown>;

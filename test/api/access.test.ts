@@ -63,7 +63,7 @@ describe.each(TRANSPORTS)('access over %s', (name, send) => {
     const guarded = [
       ...[
         'model: { mode: LIVE }',
-        'model: { mode: CAPTURED }, toolPolicies: []',
+        'model: { mode: CAPTURED }, toolPolicies: [{ tool: "*", policy: RE_EXECUTE }]',
         'model: { mode: CAPTURED }, edits: { systemPrompt: { source: CURRENT } }',
       ].map(fork),
       ...['cancelFork', 'pinRun', 'deleteRun'].map((mutation) => `${mutation}(input: { runId: "source" })`),
@@ -116,7 +116,7 @@ describe('access over REST', () => {
     const { status, body } = await post('/fork', {
       ...source,
       ...CAPTURED,
-      toolPolicyMap: { read_notes: 'reuse_result' },
+      toolPolicyMap: { '*': 're_execute', read_notes: 'reuse_result' },
     });
     expect([status, body.error.message]).toEqual([
       401,

@@ -75,7 +75,13 @@ describe('forkPlan', () => {
       warnings: [],
     });
     expect(
-      await plan({ model: { mode: 'AUTO' }, toolPolicies: [{ tool: 'save_reprot', policy: 'FORBID_REPLAY' }] }),
+      await plan({
+        model: { mode: 'AUTO' },
+        toolPolicies: [
+          { tool: '*', policy: 'RE_EXECUTE' },
+          { tool: 'save_reprot', policy: 'FORBID_REPLAY' },
+        ],
+      }),
     ).toMatchObject({
       needsToken: true,
       callsModel: true,

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { CAPTURED, forkBench, REUSE } from '../support/forks.ts';
+import { CAPTURED, EXECUTE, forkBench, REUSE } from '../support/forks.ts';
 import { eventually, startService } from '../support/service.ts';
 import { rawRequest } from '../support/transports.ts';
 import { recordTurn } from '../support/turns.ts';
@@ -92,8 +92,7 @@ describe('bad input', () => {
     [{ sourceRunId: 'other' }, 400, 'sourceCheckpointId'],
     [{ toolPolicyMap: { a: 'skip' } }, 400, 'toolPolicyMap.a'],
     [{ toolPolicyMap: { a: 'mock_result' } }, 400, 'mockResults.a'],
-    [{ toolPolicyMap: {}, mockResults: { a: 1 } }, 400, 'toolPolicyMap.a'],
-    [{ toolPolicyMap: {}, mockResults: { '*': 1 } }, 400, 'toolPolicyMap.*'],
+    [{ toolPolicyMap: { '*': 're_execute' }, mockResults: { a: 1 } }, 400, 'toolPolicyMap.a'],
     [{ toolPolicies: {} }, 400, 'toolPolicies'],
     [{ modelOverride: { mode: 'fast' } }, 400, 'modelOverride.mode'],
     [{ modelOverride: { mode: 'live', ref: 'no/such' } }, 422, 'modelOverride.ref'],
@@ -132,7 +131,7 @@ describe('bad input', () => {
 
   it('refuses a fork that needs a gateway where there is none', async () => {
     const bench = await forkBench({ host: {} });
-    for (const config of [REUSE, CAPTURED]) {
+    for (const config of [REUSE, { ...CAPTURED, ...EXECUTE }]) {
       expect(await bench.start(1, config)).toMatchObject({
         status: 422,
         body: { error: { message: expect.stringContaining('needs an OpenClaw gateway') } },

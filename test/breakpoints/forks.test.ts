@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { resultText, textOf } from '../../src/model/message.ts';
-import { CAPTURED, forkBench, REUSE } from '../support/forks.ts';
+import { CAPTURED, EXECUTE, forkBench, REUSE } from '../support/forks.ts';
 import { eventually } from '../support/service.ts';
 import { breakpointsOf, PAUSES, RESUME, SET } from './support.ts';
 
@@ -32,7 +32,11 @@ describe('a fork at a breakpoint', () => {
     [{ block: 'Not now.' }, 'FORBIDDEN', 'Not now.', 'blocked'],
     [{ args: { text: 'Other' } }, 'LIVE', 'real save_report', 'changed'],
   ])('takes %j', async (resolution, origin, text, action) => {
-    const { pause, resume, forking, executed } = await paused({ tool: 'save_report' }, CAPTURED, { index: 8 });
+    const { pause, resume, forking, executed } = await paused(
+      { tool: 'save_report' },
+      { ...CAPTURED, ...EXECUTE },
+      { index: 8 },
+    );
     await resume(pause, resolution);
     const result = (await forking).resultOf('save_report');
     expect([result.origin, resultText(result.result), result.pause.action, result.executedArgs]).toEqual([
@@ -103,7 +107,7 @@ describe('a fork at a breakpoint', () => {
   it('does as the breakpoint says when nobody resumes it, and its time limit stands still meanwhile', async () => {
     const bench = await forkBench();
     await bench.graphql(SET, { input: { tool: 'save_report', pauseMs: 5500, onTimeout: 'BLOCK' } }, bench.signed);
-    const { run, resultOf } = await bench.fork(8, { ...CAPTURED, timeoutMs: 5000 });
+    const { run, resultOf } = await bench.fork(8, { ...CAPTURED, ...EXECUTE, timeoutMs: 5000 });
     expect([run.status, resultOf('save_report').pause, bench.executed]).toMatchObject([
       'completed',
       { action: 'blocked', unattended: true },

@@ -52,7 +52,7 @@ describe('fork', () => {
     ];
     const { run } = (await ocdt('fork', 'last', '--captured', '--json', ...flags)).json();
     const { toolPolicyMap, rules } = (await store.getRun(run.id)).fork.config;
-    expect(toolPolicyMap).toEqual({ 'save_*': 'forbid_replay', read_notes: 'reuse_result', '*': 'reuse_result' });
+    expect(toolPolicyMap).toEqual({ 'save_*': 'forbid_replay', '*': 'reuse_result' });
     expect(rules).toEqual([
       { tool: 'execute_sql', args: { query: 'select *, 1' }, policy: 're_execute' },
       { tool: 'read_notes', onMiss: 'stop' },

@@ -6,7 +6,7 @@ import { ForkEngine } from '../../plugin/index.ts';
 import { ruleFor } from '../../src/fork/policies.ts';
 import { textOf } from '../../src/model/message.ts';
 import { matchesPattern } from '../../src/model/patterns.ts';
-import { CAPTURED, forkBench, REUSE } from '../support/forks.ts';
+import { CAPTURED, EXECUTE, forkBench, REUSE } from '../support/forks.ts';
 import { eventually } from '../support/service.ts';
 import { assistantMessage } from '../support/turns.ts';
 
@@ -60,7 +60,11 @@ describe('the plan', () => {
     const bench = await forkBench();
     bench.host.tools.refusals = async ({ calls }) =>
       calls.map(({ name }) => (name === 'read_notes' ? undefined : 'Not that.'));
-    const input = { checkpointId: await firstCall(bench), model: { mode: 'CAPTURED' }, toolPolicies: [] };
+    const input = {
+      checkpointId: await firstCall(bench),
+      model: { mode: 'CAPTURED' },
+      toolPolicies: [{ tool: '*', policy: 'RE_EXECUTE' }],
+    };
     expect((await bench.graphql(PLAN, { input })).forkPlan).toMatchObject({
       executableTools: ['read_notes'],
       warnings: ['Not that.'],
@@ -115,7 +119,7 @@ it('a fork shows what it waits for, and lets go of the host when it ends', async
   const released = [];
   bench.host.tools.release = async (runId) => void released.push(runId);
   bench.host.tools.execute = ({ onWaiting }) => new Promise(() => onWaiting('An approval.'));
-  const { runId } = (await bench.start(1, CAPTURED)).body;
+  const { runId } = (await bench.start(1, { ...CAPTURED, ...EXECUTE })).body;
   await eventually(async () => expect((await bench.store.getRun(runId)).fork.waitingFor).toBe('An approval.'));
   await bench.graphql(CANCEL, { runId }, bench.signed);
   expect([(await bench.store.getRun(runId)).fork.waitingFor, released]).toEqual([undefined, [runId]]);

@@ -119,7 +119,7 @@ describe('a captured fork with other policies', () => {
     const toolPolicyMap = { execute_sql: 'mock_result', save_report: 'forbid_replay' };
     const { run, resultOf, diff } = await bench.fork(1, {
       ...CAPTURED,
-      toolPolicyMap,
+      toolPolicyMap: { '*': 're_execute', ...toolPolicyMap },
       mockResults: { execute_sql: [{ sum: 9 }] },
     });
 
@@ -136,7 +136,10 @@ describe('a captured fork with other policies', () => {
 
   it('runs only the unfinished sibling from the middle of a parallel batch, and keeps call order in the context', async () => {
     const bench = await forkBench();
-    const { checkpoints } = await bench.fork(5, { ...CAPTURED, toolPolicyMap: { save_report: 'reuse_result' } });
+    const { checkpoints } = await bench.fork(5, {
+      ...CAPTURED,
+      toolPolicyMap: { '*': 're_execute', save_report: 'reuse_result' },
+    });
 
     expect(bench.executed.map((call) => call.toolName)).toEqual(['execute_sql']);
     const { messages } = await bench.store.getContext(checkpoints[7].checkpointId);

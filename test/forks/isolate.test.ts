@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { resultText } from '../../src/model/message.ts';
-import { CAPTURED, forkBench } from '../support/forks.ts';
+import { CAPTURED, EXECUTE, forkBench } from '../support/forks.ts';
 import { act, edit, exec, fileBench, filesIn, folderWith, read, recordJob, write } from './file-world.ts';
 
 const ISOLATE = { toolPolicyMap: { '*': 'isolate' } };
@@ -145,7 +145,7 @@ describe('a fork that executes in the real workspace', () => {
   it('records the files that it met and left', async () => {
     const { dir, fork, source } = await recorded([[write('price.js', 'bad')]]);
     act(dir, write('later.md', 'mine'));
-    const { checkpoints } = await fork(0, CAPTURED);
+    const { checkpoints } = await fork(0, { ...CAPTURED, ...EXECUTE });
     expect(checkpoints.at(-1).workspace.tree).not.toBe(source.at(-1).workspace.tree);
   });
 });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { compareRuns } from '../../src/diff/compare-runs.ts';
 import { textOf } from '../../src/model/message.ts';
-import { CAPTURED, forkBench, REUSE } from '../support/forks.ts';
+import { CAPTURED, EXECUTE, forkBench, REUSE } from '../support/forks.ts';
 import { assistantMessage, userMessage } from '../support/turns.ts';
 
 const runId = 'source';
@@ -109,7 +109,7 @@ describe('the record of a what-if', () => {
   it('shows a real call that was cut short as one that ran', async () => {
     const bench = await forkBench();
     bench.host.tools.execute = () => new Promise(() => {});
-    const { resultOf } = await bench.fork(9, { ...CAPTURED, timeoutMs: 1500 });
+    const { resultOf } = await bench.fork(9, { ...CAPTURED, ...EXECUTE, timeoutMs: 1500 });
     expect(resultOf('save_report')).toMatchObject({
       origin: 'LIVE',
       isError: true,

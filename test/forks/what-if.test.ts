@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { textOf } from '../../src/model/message.ts';
-import { CAPTURED, forkBench, REUSE } from '../support/forks.ts';
+import { CAPTURED, EXECUTE, forkBench, REUSE } from '../support/forks.ts';
 import { eventually } from '../support/service.ts';
 import { assistantMessage } from '../support/turns.ts';
 
@@ -118,7 +118,11 @@ describe('edits at the cut', () => {
   it("change a pending call's arguments, behind Tool Search too", async () => {
     const bench = await forkBench();
     const args = { text: 'Revenue was 9' };
-    const { checkpoints } = await bench.fork(9, { ...AUTO, edits: { toolArgs: [{ toolCallId: 's1c0', args }] } });
+    const { checkpoints } = await bench.fork(9, {
+      ...AUTO,
+      ...EXECUTE,
+      edits: { toolArgs: [{ toolCallId: 's1c0', args }] },
+    });
 
     expect(bench.executed).toMatchObject([{ toolName: 'save_report', args }]);
     expect(bench.requests[0].messages.at(-2).content[0].arguments).toEqual({ id: 'save_report', args });
@@ -212,8 +216,8 @@ describe('a fork of an import', () => {
 
   it("needs a local agent for any effect, and gets none of the file's authority", async () => {
     const bench = await imported();
-    expect((await bench.start(1, CAPTURED, bench.id)).body.error.field).toBe('agentId');
-    await bench.fork(9, { agentId: 'guest' }, bench.id);
+    expect((await bench.start(1, { ...CAPTURED, ...EXECUTE }, bench.id)).body.error.field).toBe('agentId');
+    await bench.fork(9, { ...EXECUTE, agentId: 'guest' }, bench.id);
 
     expect(bench.executed[0].subject).toMatchObject({
       imported: true,
@@ -233,7 +237,10 @@ describe('a fork of an import', () => {
       output,
     });
 
-    expect([(await bench.start(0, { ...CAPTURED, agentId: 'main' })).status, bench.executed]).toEqual([422, []]);
+    expect([(await bench.start(0, { ...CAPTURED, ...EXECUTE, agentId: 'main' })).status, bench.executed]).toEqual([
+      422,
+      [],
+    ]);
   });
 
   it('never executes arguments that were truncated', async () => {
@@ -249,7 +256,7 @@ describe('a fork of an import', () => {
       lossy: ['args'],
     });
 
-    const { status, body } = await bench.start(0, { ...CAPTURED, agentId: 'main' });
+    const { status, body } = await bench.start(0, { ...CAPTURED, ...EXECUTE, agentId: 'main' });
     expect([status, body.error.message, bench.executed]).toEqual([422, expect.stringContaining('truncated'), []]);
   });
 });

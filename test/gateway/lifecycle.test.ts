@@ -8,7 +8,7 @@ import { newSessionKey, sendByHttp } from '../../demo/harness/turns.ts';
 import { waitFor } from '../../demo/harness/waiting.ts';
 import { resultText } from '../../src/model/message.ts';
 import { gatewayKilled, processes, script } from './suites/processes.ts';
-import { CAPTURED, type Recording, useRig } from './support/rig.ts';
+import { CAPTURED, EXECUTE, type Recording, useRig } from './support/rig.ts';
 
 // One gateway goes through these states in order, so each test builds on those before it.
 const rig = useRig(
@@ -123,7 +123,7 @@ describe('a gateway that is set up, reloaded and restarted', { timeout: 15 * 60_
       expectForkableAndRecording(first));
 
     test("a tool that today's config denies to the source's provider does not run", async () => {
-      const fork = await rig.fork(first.start, CAPTURED);
+      const fork = await rig.fork(first.start, { ...CAPTURED, ...EXECUTE });
       expect(fork.marks.map(({ tool }) => tool)).toEqual(['save_report']);
     });
 
@@ -136,12 +136,12 @@ describe('a gateway that is set up, reloaded and restarted', { timeout: 15 * 60_
 
     test('a sandboxed source is refused now that its agent has no sandbox', async () => {
       const marks = rig.shellMarks();
-      await expect(rig.fork(sandboxed.start, CAPTURED)).rejects.toThrow(/422.*ran in a sandbox/);
+      await expect(rig.fork(sandboxed.start, { ...CAPTURED, ...EXECUTE })).rejects.toThrow(/422.*ran in a sandbox/);
       expect(rig.shellMarks()).toEqual(marks);
     });
 
     test('the shell is refused now that its settings have changed', async () => {
-      const fork = await rig.fork(shell.start, CAPTURED);
+      const fork = await rig.fork(shell.start, { ...CAPTURED, ...EXECUTE });
       expect(fork.shellMarks).toEqual([]);
       expect(resultText(fork.results[0].result)).toContain('have changed since the source ran');
     });

@@ -175,7 +175,11 @@ export function observeRoutes(root: string, folder: string) {
     await call('/runs/:id/diff/:id2', `${stored}/diff/${STORED_FORK}`);
     await call('/runs/:id/export', `${stored}/export?tree=true&redact=false`);
     await call('/fork', '/fork', JSON.stringify(fork));
-    await call('/fork with effects and no token', '/fork', JSON.stringify({ ...fork, toolPolicyMap: {} }));
+    await call(
+      '/fork with effects and no token',
+      '/fork',
+      JSON.stringify({ ...fork, toolPolicyMap: { '*': 're_execute' } }),
+    );
     await call('/import', '/import', TRANSCRIPT);
     await call('/import of no known kind', '/import', 'hello');
     await call('/auth/tickets with no token', '/auth/tickets', '');

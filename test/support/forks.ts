@@ -3,6 +3,7 @@ import { memoryHost } from '../host/memory-host.ts';
 import { startService } from './service.ts';
 import { recordTurn } from './turns.ts';
 
+export const EXECUTE = { toolPolicyMap: { '*': 're_execute' } };
 export const CAPTURED = { modelOverride: { mode: 'captured' } };
 export const REUSE = { toolPolicyMap: { '*': 'reuse_result' } };
 

@@ -246,7 +246,7 @@ export type ForkRunInput = {
   promptVersion?: string | null | undefined;
   /** The time limit. Left out, 600000. */
   timeoutMs?: number | null | undefined;
-  /** Left out, every result is reused. **In a list with no `*`, a tool that is not named really runs.** */
+  /** A tool with no policy is isolated where that is possible and the caller has the token, and reused otherwise. */
   toolPolicies?: Array<ToolPolicyInput> | null | undefined;
 };
 
@@ -573,8 +573,8 @@ export type ToolPolicyInput = {
   isError?: boolean | null | undefined;
   /** For these calls, in place of the fork's `onMiss`. */
   onMiss?: MissAction | null | undefined;
-  /** What to do. */
-  policy: ToolPolicy;
+  /** What to do. An entry that only sets `onMiss` needs none. */
+  policy?: ToolPolicy | null | undefined;
   /** For `MOCK_RESULT`. A string is the text; `{ content: [...] }` is taken as it is; any other value is sent as JSON text. */
   result?: unknown;
   /** The tool's name, a pattern such as `tickets__*`, or `*` for each tool that no other entry fits. */
@@ -598,33 +598,6 @@ export type ToolUsedInput = {
   /** The tool's name, or a pattern such as `tickets__*`. */
   name: string;
 };
-
-/** The kind of an expected failure. */
-export type UserErrorCode =
-  /** Too much is running. Try again. */
-  | 'BUSY'
-  /** The run is not in a state that allows this. */
-  | 'CONFLICT'
-  /** An input is not valid. */
-  | 'INVALID_INPUT'
-  /** No such fork can start at this checkpoint. */
-  | 'NOT_FORKABLE'
-  /** An id names nothing. */
-  | 'NOT_FOUND'
-  /** Imports have reached their quota. */
-  | 'QUOTA_EXCEEDED'
-  /** An input is past a limit. */
-  | 'TOO_LARGE'
-  /** This needs the token. */
-  | 'UNAUTHORIZED'
-  /** The store cannot do that now. */
-  | 'UNAVAILABLE'
-  /** The gateway cannot use this model. */
-  | 'UNKNOWN_MODEL'
-  /** The content is of no kind that can be imported. */
-  | 'UNRECOGNIZED_FORMAT'
-  /** This service cannot do that, or cannot do it safely. */
-  | 'UNSUPPORTED';
 
 /** One way to run a trial. With only a label, the run is tried again as it was. */
 export type VariantInput = {
@@ -942,19 +915,13 @@ export type CancelForkMutationVariables = Exact<{
 
 export type CancelForkMutation = { cancelFork: { userErrors: Array<{ message: string }> } };
 
-export type CanIsolateQueryVariables = Exact<{
+export type DefaultPolicyQueryVariables = Exact<{
   id: string | number;
   edits?: ForkEditsInput | null | undefined;
 }>;
 
 
-export type CanIsolateQuery = { node:
-    | { __typename: 'Checkpoint', workspace: { exact: boolean } | null }
-    | { __typename: 'DebugRun' }
-    | { __typename: 'Experiment' }
-    | { __typename: 'Session' }
-    | { __typename: 'ToolCall' }
-   | null, forkPlan: { userErrors: Array<{ code: UserErrorCode }> } };
+export type DefaultPolicyQuery = { forkPlan: { defaultPolicy: ToolPolicy | null } };
 
 export type ForkConfigQueryVariables = Exact<{
   id: string | number;
@@ -2727,30 +2694,13 @@ export const CancelForkDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<CancelForkMutation, CancelForkMutationVariables>;
-export const CanIsolateDocument = new TypedDocumentString(`
-    query CanIsolate($id: ID!, $edits: ForkEditsInput) {
-  node(id: $id) {
-    __typename
-    ... on Checkpoint {
-      workspace {
-        exact
-      }
-    }
-  }
-  forkPlan(
-    input: {
-      checkpointId: $id
-      model: { mode: AUTO }
-      edits: $edits
-      toolPolicies: [{ tool: "*", policy: ISOLATE }]
-    }
-  ) {
-    userErrors {
-      code
-    }
+export const DefaultPolicyDocument = new TypedDocumentString(`
+    query DefaultPolicy($id: ID!, $edits: ForkEditsInput) {
+  forkPlan(input: { checkpointId: $id, model: { mode: AUTO }, edits: $edits }) {
+    defaultPolicy
   }
 }
-    `) as unknown as TypedDocumentString<CanIsolateQuery, CanIsolateQueryVariables>;
+    `) as unknown as TypedDocumentString<DefaultPolicyQuery, DefaultPolicyQueryVariables>;
 export const ForkConfigDocument = new TypedDocumentString(`
     query ForkConfig($id: ID!) {
   run(id: $id) {

@@ -87,7 +87,7 @@ export type ForkRunInput = {
   promptVersion?: string | null | undefined;
   /** The time limit. Left out, 600000. */
   timeoutMs?: number | null | undefined;
-  /** Left out, every result is reused. **In a list with no `*`, a tool that is not named really runs.** */
+  /** A tool with no policy is isolated where that is possible and the caller has the token, and reused otherwise. */
   toolPolicies?: Array<ToolPolicyInput> | null | undefined;
 };
 
@@ -269,8 +269,8 @@ export type ToolPolicyInput = {
   isError?: boolean | null | undefined;
   /** For these calls, in place of the fork's `onMiss`. */
   onMiss?: MissAction | null | undefined;
-  /** What to do. */
-  policy: ToolPolicy;
+  /** What to do. An entry that only sets `onMiss` needs none. */
+  policy?: ToolPolicy | null | undefined;
   /** For `MOCK_RESULT`. A string is the text; `{ content: [...] }` is taken as it is; any other value is sent as JSON text. */
   result?: unknown;
   /** The tool's name, a pattern such as `tickets__*`, or `*` for each tool that no other entry fits. */

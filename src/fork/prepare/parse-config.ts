@@ -84,7 +84,7 @@ function checkEntryCounts(input: unknown, prefix = ''): void {
   }
 }
 
-/** Checks what can be checked without the source. Unknown keys are refused: a misspelt policy map would execute every tool. */
+/** Checks what can be checked without the source. Unknown keys are refused: a misspelt one would silently change nothing. */
 export function parseForkConfig(input: unknown): ForkConfig {
   checkEntryCounts(input);
   const config: ForkConfig = validate(schema, input, 'body');

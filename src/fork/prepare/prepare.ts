@@ -1,12 +1,12 @@
 import type { ForkSubject, Host, IsolationObstacles } from '../../host/contract.ts';
-import { UserError } from '../../model/errors.ts';
+import { isUserError, UserError } from '../../model/errors.ts';
 import type { ForkConfig, ModelMode } from '../../model/fork-config.ts';
-import { canonicalJson } from '../../model/json.ts';
+import { canonicalJson, own } from '../../model/json.ts';
 import type { DebugRun } from '../../model/run.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import type { CheckpointStore } from '../../store/checkpoint-store.ts';
 import { type Describe, describerOf } from '../decide/known-call.ts';
-import { usesIsolation } from '../policies.ts';
+import { EVERY_TOOL, usesIsolation, withDefaultPolicy } from '../policies.ts';
 import { isImported, subjectOf } from '../subject.ts';
 import { type Cut, loadCut } from './cut.ts';
 import { applyEdits, type EditedCut } from './edits.ts';
@@ -15,6 +15,7 @@ import { type Records, recordsOf } from './records.ts';
 
 /** All that is read for a fork before it starts. Neither the plan nor the loop changes it. */
 export interface PreparedFork {
+  /** As it was asked for, but always with a policy for `*`. */
   config: ForkConfig;
   mode: ModelMode;
   cut: Cut;
@@ -42,18 +43,41 @@ function cannotIsolate(reason: string): UserError {
   return new UserError('NOT_FORKABLE', message, 'toolPolicyMap');
 }
 
+async function obstaclesTo(
+  { tools }: Host,
+  subject: ForkSubject,
+  files: Snapshot | undefined,
+  source: DebugRun,
+): Promise<IsolationObstacles> {
+  if (files && subject.facts.workspaceDir !== undefined) return (await tools?.isolation(subject)) ?? {};
+  const noFiles = isImported(source) ? 'An imported run has no workspace here' : "The run's files were not recorded";
+  return { files: source.noWorkspace ?? noFiles };
+}
+
+async function runsTools({ tools }: Host, subject: ForkSubject): Promise<boolean> {
+  try {
+    await tools?.check(subject);
+    return tools !== undefined;
+  } catch (error) {
+    if (isUserError(error)) return false;
+    throw error;
+  }
+}
+
 export interface PrepareOptions {
   /** Is told of each run that the fork will read, so that it can keep them from being deleted. */
   hold?(runId: string): void;
   /** The files to start from, in place of those at the cut. */
   files?: Snapshot;
+  /** The caller has the token, so a tool with no policy may be isolated. */
+  mayIsolate?: boolean;
 }
 
 /** Throws a UserError that names the field at fault. */
 export async function prepare(
   { store, host }: { store: CheckpointStore; host: Host },
   config: ForkConfig,
-  { hold = () => {}, files: given }: PrepareOptions = {},
+  { hold = () => {}, files: given, mayIsolate = false }: PrepareOptions = {},
 ): Promise<PreparedFork> {
   hold(config.sourceRunId);
   const cut = await loadCut(store, config);
@@ -72,21 +96,20 @@ export async function prepare(
   const files = given ?? cut.at.workspace;
   const mixesAuthority = !subject.imported && turns.some((turn) => authorityOf(turn.source) !== authorityOf(source));
 
-  let isolation: IsolationObstacles | undefined;
-  if (usesIsolation(config)) {
-    if (!files || subject.facts.workspaceDir === undefined) {
-      throw cannotIsolate(
-        source.noWorkspace ??
-          (isImported(source) ? 'An imported run has no workspace here' : "The run's files were not recorded"),
-      );
-    }
-    isolation = (await host.tools?.isolation(subject)) ?? {};
-    if (isolation.files !== undefined) throw cannotIsolate(isolation.files);
-  }
+  const obstacles = (): Promise<IsolationObstacles> => obstaclesTo(host, subject, files, source);
+  const isolatesByDefault =
+    mayIsolate &&
+    !own(config.toolPolicyMap, EVERY_TOOL) &&
+    !mixesAuthority &&
+    (await obstacles()).files === undefined &&
+    (await runsTools(host, subject));
+  const complete = withDefaultPolicy(config, isolatesByDefault ? 'isolate' : 'reuse_result');
+  const isolation = usesIsolation(complete) ? await obstacles() : undefined;
+  if (isolation?.files !== undefined) throw cannotIsolate(isolation.files);
   const describe = describerOf(host.describeCall, source.workspaceDir);
   return {
     describe,
-    config,
+    config: complete,
     mode,
     cut,
     turns,

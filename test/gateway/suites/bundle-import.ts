@@ -42,7 +42,7 @@ export function bundleImport(rig) {
   test('forks live with the prompt, tools and model of a local agent', async () => {
     const fork = await rig.fork(imported[0].start, {
       agentId: 'main',
-      toolPolicyMap: { save_report: 'forbid_replay' },
+      toolPolicyMap: { '*': 're_execute', save_report: 'forbid_replay' },
     });
     expect(fork.run).toMatchObject({ status: 'completed', reply: { preview: 'Revenue was 0.' } });
     expect(fork.requests[0].toolNames).toContain('tool_call');

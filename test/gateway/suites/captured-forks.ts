@@ -4,7 +4,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { MODELS } from '../../../demo/harness/config.ts';
 import { callGateway, newSessionKey } from '../../../demo/harness/turns.ts';
 import { resultText } from '../../../src/model/message.ts';
-import { CAPTURED, REUSE_ALL, type Recording } from '../support/rig.ts';
+import { CAPTURED, EXECUTE, REUSE_ALL, type Recording } from '../support/rig.ts';
 import { REPORT } from '../support/script.ts';
 
 const FORKABLE = 'query ($runId: ID!) { run(id: $runId) { checkpoints(first: 100) { nodes { id forkable } } } }';
@@ -59,7 +59,7 @@ export function capturedForks(rig) {
 
   test("the shell tool runs again in the agent's own pipeline, unless it is forbidden", async () => {
     const { start } = await rig.record('Use the #shell');
-    expect((await rig.fork(start, CAPTURED)).shellMarks).toEqual(['place=']);
+    expect((await rig.fork(start, { ...CAPTURED, ...EXECUTE })).shellMarks).toEqual(['place=']);
     expect((await rig.fork(start, { ...CAPTURED, toolPolicyMap: { exec: 'forbid_replay' } })).shellMarks).toEqual([]);
   });
 
@@ -69,7 +69,7 @@ export function capturedForks(rig) {
       return fetch(`${rig.client.url}/fork`, { method: 'POST', body: JSON.stringify({ ...config, ...CAPTURED }) });
     };
     const marks = rig.gateway.marks();
-    expect((await post({ execute_sql: 'reuse_result' })).status).toBe(401);
+    expect((await post({ execute_sql: 're_execute' })).status).toBe(401);
     const started = await post({ execute_sql: 'reuse_result', save_report: 'forbid_replay' });
     expect(started.status).toBe(201);
     const { runId } = await started.json();
@@ -90,7 +90,7 @@ export function capturedForks(rig) {
     });
     const [before, runsBefore] = [await observe(), await rig.client.runs()];
 
-    const fork = await rig.fork(source.start, { modelOverride: { mode: 'live' } });
+    const fork = await rig.fork(source.start, { ...EXECUTE, modelOverride: { mode: 'live' } });
 
     expect(fork.marks).toHaveLength(3);
     expect(before.history.length).toBeGreaterThan(3);

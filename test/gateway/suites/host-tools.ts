@@ -9,7 +9,7 @@ import { isBuiltIn, isClassified } from '../../../plugin/openclaw/tools/host-too
 import { resultText } from '../../../src/model/message.ts';
 import { connectApprover } from '../support/approver.ts';
 import { call, doing, shell } from '../support/obedient-script.ts';
-import { CAPTURED } from '../support/rig.ts';
+import { CAPTURED, EXECUTE } from '../support/rig.ts';
 
 const CATALOGUE = `query ($checkpointId: ID!) {
   node(id: $checkpointId) { ... on Checkpoint { tools(first: 100) { nodes { name } } } }
@@ -77,8 +77,10 @@ export function hostTools(rig) {
     const guest = await rig.record(prompt, { send: sendByChat, scopes: ['operator.write'] });
     expect([owner, guest].map(({ results }) => results[0].isError)).toEqual([false, true]);
 
-    expect((await rig.fork(owner.start, CAPTURED)).results).toMatchObject([{ origin: 'LIVE', isError: false }]);
-    const [denied] = (await rig.fork(guest.start, CAPTURED)).results;
+    expect((await rig.fork(owner.start, { ...CAPTURED, ...EXECUTE })).results).toMatchObject([
+      { origin: 'LIVE', isError: false },
+    ]);
+    const [denied] = (await rig.fork(guest.start, { ...CAPTURED, ...EXECUTE })).results;
     expect(denied.isError).toBe(true);
     expect(resultText(denied.result)).toContain('the source run did not have it');
   });
@@ -86,7 +88,7 @@ export function hostTools(rig) {
   test('a plan gives the refusals that its run then meets', async () => {
     const source = await rig.record(doing([viaToolSearch('session_status', {}), shell('true')]));
     const { toolCalls } = (await rig.client.graphql(PLAN, source.start)).forkPlan;
-    const fork = await rig.fork(source.start, CAPTURED);
+    const fork = await rig.fork(source.start, { ...CAPTURED, ...EXECUTE });
     expect(fork.results.map(({ origin }) => origin)).toEqual(['FORBIDDEN', 'LIVE']);
     expect(toolCalls).toMatchObject([{ executes: false, refusal: textsOf(fork)[0] }, { executes: true }]);
   });

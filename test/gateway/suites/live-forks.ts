@@ -5,7 +5,7 @@ import { MODELS } from '../../../demo/harness/config.ts';
 import { callGateway, newSessionKey, sendByChat } from '../../../demo/harness/turns.ts';
 import { waitFor } from '../../../demo/harness/waiting.ts';
 import { resultText } from '../../../src/model/message.ts';
-import { REUSE_ALL } from '../support/rig.ts';
+import { EXECUTE, REUSE_ALL } from '../support/rig.ts';
 import { SUMMARY } from '../support/script.ts';
 
 const UNEDITED = { ...REUSE_ALL, modelOverride: { mode: 'live' }, debugContext: false };
@@ -90,7 +90,7 @@ export function liveForks(rig) {
     const source = await rig.record('Write the #report');
     const fork = await rig.fork(source.start, {
       modelOverride: { mode: 'auto' },
-      toolPolicyMap: { execute_sql: 'mock_result', save_report: 'forbid_replay' },
+      toolPolicyMap: { '*': 're_execute', execute_sql: 'mock_result', save_report: 'forbid_replay' },
       mockResults: { execute_sql: { rows: [{ revenue: 1200 }] } },
     });
 
@@ -140,7 +140,7 @@ export function liveForks(rig) {
     ['from Code Mode', 'Run the #script', CODE_MODE, 'save_report', ['execute_sql']],
   ])('a forbidden tool stays unexecuted when a live model reaches for it %s', async (_, prompt, how, tool, others) => {
     const { start } = await rig.record(prompt, how);
-    const fork = await rig.fork(start, { toolPolicyMap: { [tool]: 'forbid_replay' } });
+    const fork = await rig.fork(start, { toolPolicyMap: { '*': 're_execute', [tool]: 'forbid_replay' } });
     expect(fork.marks.map((mark) => mark.tool)).toEqual(others);
     expect(fork.shellMarks).toEqual([]);
     expect(fork.results.filter(({ toolName }) => toolName === tool)).toMatchObject([{ origin: 'FORBIDDEN' }]);
@@ -150,18 +150,20 @@ export function liveForks(rig) {
     const source = await rig.record('Run the #suspending code', CODE_MODE);
     expect(source.results.map(({ toolName }) => toolName)).toEqual(['exec', 'save_report', 'wait']);
 
-    const allowed = await rig.fork(source.start, {});
+    const allowed = await rig.fork(source.start, EXECUTE);
     expect(allowed).toMatchObject({
       run: { reply: { preview: 'The script completed.' } },
       marks: [{ tool: 'save_report' }],
     });
-    expect((await rig.fork(source.start, { toolPolicyMap: { save_report: 'forbid_replay' } })).marks).toEqual([]);
+    expect(
+      (await rig.fork(source.start, { toolPolicyMap: { '*': 're_execute', save_report: 'forbid_replay' } })).marks,
+    ).toEqual([]);
   });
 
   test('a call that would start a sub-agent is refused, with the reason', async () => {
     const { start } = await rig.record('Hello');
     const runs = await rig.client.runs();
-    const fork = await rig.fork(start, { edits: { userMessage: '#spawn a helper' } });
+    const fork = await rig.fork(start, { ...EXECUTE, edits: { userMessage: '#spawn a helper' } });
     expect(fork.results).toMatchObject([{ toolName: 'sessions_spawn', isError: true }]);
     expect(resultText(fork.results[0].result)).toContain('tool policies cannot be enforced');
     expect(fork.requests).toHaveLength(2);
@@ -204,7 +206,7 @@ export function liveForks(rig) {
     expect(hung.run.fork.endReason).toBe('time_limit');
 
     const marks = rig.gateway.marks().length;
-    const slow = rig.fork(start, { edits: { userMessage: '#slow-tool' } });
+    const slow = rig.fork(start, { ...EXECUTE, edits: { userMessage: '#slow-tool' } });
     await waitFor('the tool to start', () => rig.gateway.marks().length > marks);
     const [running] = await rig.client.runs();
     await rig.client.graphql('mutation ($runId: ID!) { cancelFork(input: { runId: $runId }) { __typename } }', running);

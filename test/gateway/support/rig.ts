@@ -25,6 +25,7 @@ const CONFIG = {
 export const pluginUnderTest = () =>
   process.env.OCDT_TEST_SOURCE ? { source: PROJECT_ROOT } : { install: `npm-pack:${inject('tarball')}` };
 
+export const EXECUTE = { toolPolicyMap: { '*': 're_execute' } };
 export const CAPTURED = { modelOverride: { mode: 'captured' } };
 export const REUSE_ALL = { toolPolicyMap: { '*': 'reuse_result' } };
 

@@ -130,7 +130,6 @@ export function inputOf(draft: Draft, checkpointId: string): ForkRunInput {
     checkpointId,
     model: { mode, ref: (mode !== 'CAPTURED' && draft.modelRef.trim()) || undefined },
     toolPolicies: [
-      // Without this entry, every tool that is not named would really run.
       { tool: '*', policy: draft.defaultPolicy },
       ...draft.policies.map(entryOf),
       ...draft.rules.map(ruleOf),

@@ -1,14 +1,14 @@
 import { GitFork, Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import {
-  CanIsolateDocument,
+  DefaultPolicyDocument,
   type ForkRunInput,
   type MomentFragment as Moment,
   PlanForkDocument,
   type RunFactsFragment,
   StartForkDocument,
 } from '../../generated/graphql.ts';
-import { messageOf, nodeOf, request, throwUserErrors } from '../api.ts';
+import { messageOf, request, throwUserErrors } from '../api.ts';
 import { RepeatButton } from '../experiments/repeat-button.tsx';
 import { useSettled } from '../hooks.ts';
 import { useRecorder } from '../recorder.tsx';
@@ -55,21 +55,19 @@ function tryInput(...args: Parameters<typeof inputOf>): { input?: ForkRunInput; 
   }
 }
 
-/** How the form starts: at Isolate where the files were recorded and the service would take it. */
+/** How the form starts: at the policy that the service would choose. */
 function useDefaults({ id, boundary }: Moment): { defaults: Draft; areKnown: boolean } {
   const { authorized } = useStore(session);
   const hasNoGateway = useRecorder()?.conversationAccess === null;
-  const { data: canIsolate, stale } = useLoad([id, authorized], async (signal) => {
-    if (!authorized) return false;
+  const { data: policy, stale } = useLoad([id, authorized], async (signal) => {
     // No fork starts at the end without a message, and which one it is makes no difference here.
     const edits = boundary === 'AGENT_END' ? { userMessage: 'Go on.' } : undefined;
-    const answer = await request(CanIsolateDocument, { id, edits }, signal);
-    return nodeOf(answer, 'Checkpoint').workspace !== null && answer.forkPlan.userErrors.length === 0;
+    return (await request(DefaultPolicyDocument, { id, edits }, signal)).forkPlan.defaultPolicy;
   });
   const defaults: Draft = {
     ...NEW_DRAFT,
     mode: hasNoGateway ? 'CAPTURED' : NEW_DRAFT.mode,
-    defaultPolicy: canIsolate ? 'ISOLATE' : NEW_DRAFT.defaultPolicy,
+    defaultPolicy: policy && policy !== 'MOCK_RESULT' ? policy : NEW_DRAFT.defaultPolicy,
   };
   return { defaults, areKnown: !stale };
 }
