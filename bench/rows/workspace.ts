@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { apart } from '../support/apart.ts';
 import { figure, median, megabytes, type Row, spread, table, verdict } from '../support/report.ts';
-import type { Pair, WorkspaceCosts } from '../work/workspace.ts';
+import type { Growth, Pair, WorkspaceCosts } from '../work/workspace.ts';
 
 const ratioOf = ({ ours, theirs }: Pair<number[]>): number => median(ours) / median(theirs);
 
@@ -25,9 +25,23 @@ export const workspace: Row = async ({ dir, quick }) => {
         ['A copy, ms', spread(copyMs.ours), spread(copyMs.theirs)],
       ],
     );
-    verdict(`a snapshot of ${figure(files)} files, beside git's`, ratioOf(snapshotMs), 'at most', 1.5);
+    verdict(`a snapshot of ${figure(files)} files, beside git's`, ratioOf(snapshotMs), 'at most', 1);
+    // A small workspace's figure is mostly the database's empty pages.
+    if (files > 200)
+      verdict("the first snapshot's bytes, beside git's", firstBytes.ours / firstBytes.theirs, 'at most', 1.3);
     // Each change also stores the listings of the folders above its file.
     verdict(`what ${snapshots} snapshots add, beside the changed files`, addedBytes.ours / changedBytes, 'at most', 2);
     verdict(`a copy of ${figure(files)} files, beside cp -a`, ratioOf(copyMs), 'at most', 1);
   }
+  const turns = quick ? 5 : 50;
+  const { files, first, last } = await apart<Growth>('workspace.growth', join(dir, 'growth'), turns);
+  table(
+    ['A SQLite database and a log that each gain a row a turn', 'MB'],
+    [
+      ['The two files', megabytes(files)],
+      ['The store after their first snapshot', megabytes(first)],
+      [`The store after ${turns} turns`, megabytes(last)],
+    ],
+  );
+  verdict(`the store after ${turns} turns, beside the two files`, last / files, 'at most', 1.4);
 };

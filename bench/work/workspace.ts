@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { hash } from 'node:crypto';
 import { appendFileSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Snapshot } from '../../src/model/workspace.ts';
 import { resolveSettings } from '../../src/settings.ts';
@@ -42,17 +44,16 @@ export interface WorkspaceCosts {
   changedBytes: number;
 }
 
-/** Snapshots beside a shadow repository's, with one changed file before each, and then copies beside `cp -a`. */
-export async function costs(dir: string, files: number, snapshots: number, copies: number): Promise<WorkspaceCosts> {
-  const [workspaceDir, storeDir, gitDir] = [join(dir, 'workspace'), join(dir, 'store'), join(dir, 'shadow.git')];
-  writeWorkspace(workspaceDir, files);
-  const env = { PATH: process.env.PATH, GIT_DIR: gitDir, GIT_WORK_TREE: workspaceDir, GIT_CONFIG_GLOBAL: '/dev/null' };
-  const shell = (command: string): Buffer =>
-    execFileSync('sh', ['-c', command], { cwd: workspaceDir, env, stdio: 'pipe' });
-  shell('git init');
-  // Git reads again every file that was changed in the same second as its index.
-  await sleep(1100);
+interface RecordedRun {
+  store: CheckpointStore;
+  workspaces: WorkspaceService;
+  taken: Snapshot[];
+  /** Adds a checkpoint with a snapshot, which must differ from the last. */
+  snapshot(): Promise<void>;
+  close(): Promise<void>;
+}
 
+async function recordedRun(storeDir: string, workspaceDir: string): Promise<RecordedRun> {
   const store = new CheckpointStore({ storeDir });
   await store.init();
   await store.saveRun({ runId: 'run', mode: 'live', status: 'completed', startedAt: 0 });
@@ -74,6 +75,28 @@ export async function costs(dir: string, files: number, snapshots: number, copie
       },
     });
   };
+  return { store, workspaces, taken, snapshot, close: () => workspaces.close().then(() => store.close()) };
+}
+
+/** Closing the store folds its log into the database. */
+async function storedBytes(store: CheckpointStore): Promise<number> {
+  await store.close();
+  await store.init();
+  return statSync(join(store.storeDir, '.store', 'files.db')).size;
+}
+
+/** Snapshots beside a shadow repository's, with one changed file before each, and then copies beside `cp -a`. */
+export async function costs(dir: string, files: number, snapshots: number, copies: number): Promise<WorkspaceCosts> {
+  const [workspaceDir, storeDir, gitDir] = [join(dir, 'workspace'), join(dir, 'store'), join(dir, 'shadow.git')];
+  writeWorkspace(workspaceDir, files);
+  const env = { PATH: process.env.PATH, GIT_DIR: gitDir, GIT_WORK_TREE: workspaceDir, GIT_CONFIG_GLOBAL: '/dev/null' };
+  const shell = (command: string): Buffer =>
+    execFileSync('sh', ['-c', command], { cwd: workspaceDir, env, stdio: 'pipe' });
+  shell('git init');
+  // Git reads again every file that was changed in the same second as its index.
+  await sleep(1100);
+
+  const { store, workspaces, taken, snapshot, close } = await recordedRun(storeDir, workspaceDir);
   const timeBoth = async (round: number, work: Pair<() => unknown>): Promise<Pair<number>> => {
     const ms = { ours: 0, theirs: 0 };
     for (const side of round % 2 ? (['ours', 'theirs'] as const) : (['theirs', 'ours'] as const)) {
@@ -83,15 +106,10 @@ export async function costs(dir: string, files: number, snapshots: number, copie
     return ms;
   };
   const snapshotBoth = { ours: snapshot, theirs: () => shell('git add -A && git write-tree') };
-  /** Closing the store folds its log into the database. */
-  const sizes = async (): Promise<Pair<number>> => {
-    await store.close();
-    await store.init();
-    return {
-      ours: statSync(join(storeDir, '.store', 'files.db')).size,
-      theirs: diskUse(join(gitDir, 'objects')).bytes,
-    };
-  };
+  const sizes = async (): Promise<Pair<number>> => ({
+    ours: await storedBytes(store),
+    theirs: diskUse(join(gitDir, 'objects')).bytes,
+  });
 
   const firstMs = await timeBoth(0, snapshotBoth);
   const firstBytes = await sizes();
@@ -120,9 +138,43 @@ export async function costs(dir: string, files: number, snapshots: number, copie
     copyMs.ours.push(ours);
     copyMs.theirs.push(theirs);
   }
-  await workspaces.close();
-  await store.close();
+  await close();
   rmSync(dir, { recursive: true });
   const addedBytes = { ours: lastBytes.ours - firstBytes.ours, theirs: lastBytes.theirs - firstBytes.theirs };
   return { firstMs, snapshotMs, copyMs, firstBytes, addedBytes, changedBytes };
+}
+
+/** In bytes: the files, and the store after their first snapshot and after the last. */
+export type Growth = Record<'files' | 'first' | 'last', number>;
+
+/** An 8 MB database and a 6 MB log, which each gain a row a turn. */
+export async function growth(dir: string, turns: number): Promise<Growth> {
+  const [workspaceDir, storeDir] = [join(dir, 'workspace'), join(dir, 'store')];
+  mkdirSync(workspaceDir, { recursive: true });
+  const [dbPath, logPath] = [join(workspaceDir, 'notes.db'), join(workspaceDir, 'agent.log')];
+  const text = new Text();
+  const db = new DatabaseSync(dbPath);
+  db.exec('PRAGMA synchronous = OFF; CREATE TABLE notes (id TEXT PRIMARY KEY, body TEXT)');
+  let rows = 0;
+  const addRow = (): unknown =>
+    db.prepare('INSERT INTO notes VALUES (?, ?)').run(hash('md5', String(rows++)), text.take(400));
+  const addLine = (): void => appendFileSync(logPath, `${rows++} ${text.take(400)}\n`);
+  do addRow();
+  while (statSync(dbPath).size < 8e6);
+  do addLine();
+  while (statSync(logPath).size < 6e6);
+
+  const { store, snapshot, close } = await recordedRun(storeDir, workspaceDir);
+  await snapshot();
+  const first = await storedBytes(store);
+  for (let turn = 0; turn < turns; turn += 1) {
+    addRow();
+    addLine();
+    await snapshot();
+  }
+  const sizes = { files: diskUse(workspaceDir).bytes, first, last: await storedBytes(store) };
+  db.close();
+  await close();
+  rmSync(dir, { recursive: true });
+  return sizes;
 }

@@ -25,7 +25,7 @@ import { openExperiments } from './disk/experiments/disk-experiments.ts';
 import type { Extension, OpenExtension } from './disk/extension.ts';
 import { openSnapshots } from './disk/extensions.ts';
 import { type BackendLease, leaseBackend } from './disk/shared-backends.ts';
-import type { FileStore } from './file-store.ts';
+import type { FileArchive } from './file-store.ts';
 import { NO_FILES, noExperiments } from './gateway-only.ts';
 import { expandContext, withContent } from './reading.ts';
 
@@ -175,8 +175,8 @@ export class CheckpointStore {
   }
 
   /** @internal */
-  get files(): FileStore {
-    return this.isShared ? NO_FILES : this.extension(openSnapshots).files;
+  get files(): FileArchive {
+    return this.isShared ? NO_FILES : this.extension(openSnapshots);
   }
 
   /** @internal */

@@ -1,4 +1,5 @@
 import { statfsSync } from 'node:fs';
+import { UserError } from '../model/errors.ts';
 
 const MIB = 1024 * 1024;
 
@@ -36,6 +37,17 @@ export function roomFor(use: DiskUse, dir: string): number {
   if (!disk) return Infinity;
   if (disk.freeNames < RESERVES[use] * RESERVE.names) return 0;
   return Math.max(0, Math.floor(disk.free - RESERVES[use] * disk.reserve));
+}
+
+/** `what` begins the error's sentence. */
+export function requireRoom(use: DiskUse, dir: string, bytes = 0, what = `Storing ${use}`): void {
+  if (roomFor(use, dir) > bytes) return;
+  const free = ((measure(dir)?.free ?? 0) / MIB).toFixed(1);
+  const remedy = 'Free some room: `ocdt doctor` says what takes the most.';
+  throw new UserError(
+    'QUOTA_EXCEEDED',
+    `${what} has stopped, because the disk is low: ${free} MiB are free. ${remedy}`,
+  );
 }
 
 export function diskRoomOf(dir: string): DiskRoom | undefined {

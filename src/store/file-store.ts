@@ -21,3 +21,14 @@ export interface FileStore {
   read(hashes: readonly string[]): Promise<(Buffer | undefined)[]>;
   lease(): ObjectLease;
 }
+
+/** What it takes to remove files from snapshots that are stored already. */
+export interface FileArchive extends FileStore {
+  /** Each run that has snapshots, with their trees. */
+  trees(): AsyncIterable<{ runId: string; trees: string[] }>;
+  /**
+   * Gives these listings new contents under their old hashes, by which checkpoints name them. Whatever nothing leads
+   * to any more is then wiped from the store's files.
+   */
+  overwrite(listings: readonly StoredObject[]): Promise<void>;
+}

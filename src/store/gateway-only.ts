@@ -1,12 +1,14 @@
 import { UserError } from '../model/errors.ts';
 import type { ExperimentStore } from './contracts/experiments.ts';
-import type { FileStore } from './file-store.ts';
+import type { FileArchive } from './file-store.ts';
 
 const refuse = (problem: string) => (): Promise<never> => Promise.reject(new UserError('UNSUPPORTED', problem));
 const refuseExperiment = refuse("An experiment needs a live model, so it runs on a gateway, not on a fleet's server.");
 
 /** What a fleet's store has in place of snapshots. */
-export const NO_FILES: FileStore = {
+export const NO_FILES: FileArchive = {
+  trees: async function* () {},
+  overwrite: async () => {},
   read: async (hashes) => hashes.map(() => undefined),
   lease: () => ({
     hold: async () => false,

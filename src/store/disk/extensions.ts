@@ -1,23 +1,8 @@
-import type { FileStore } from '../file-store.ts';
 import type { Extension, ExtensionHost, OpenExtension } from './extension.ts';
 import { DiskFileStore } from './files/disk-file-store.ts';
 
 /** The contents of workspace snapshots. */
-export function openSnapshots({ storeDir, hasRun, warn }: ExtensionHost): Extension & { files: FileStore } {
-  const files = new DiskFileStore(storeDir, { runExists: hasRun, warn });
-  return {
-    files,
-    get bytes() {
-      return files.bytes;
-    },
-    onWrite({ runId, checkpoint }) {
-      if (typeof checkpoint?.workspace?.tree === 'string') files.keep(runId, checkpoint.workspace.tree);
-    },
-    runsDeleted: (runIds) => files.releaseRuns(runIds),
-    measurer: () => files.measurer(),
-    close: () => files.close(),
-  };
-}
+export const openSnapshots: OpenExtension<DiskFileStore> = (host) => new DiskFileStore(host);
 
 /** These open with every store, so that none misses a deletion. */
 const BUILT_IN: OpenExtension[] = [openSnapshots];

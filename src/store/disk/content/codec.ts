@@ -63,8 +63,12 @@ export function unpackNow(hash: string, data: Packed): string | undefined {
   }
 }
 
-/** Decodes them all in one go, off the thread if they are many. Undefined for each that is damaged. */
 export async function unpackGzips(members: readonly Uint8Array[]): Promise<(string | undefined)[]> {
+  return (await gunzipAll(members)).map((data) => data && UTF8.decode(data));
+}
+
+/** Decodes them all in one go, off the thread if they are many. Undefined for each that is damaged. */
+export async function gunzipAll(members: readonly Uint8Array[]): Promise<(Buffer | undefined)[]> {
   if (members.length === 0) return [];
   try {
     // A member ends with the length of its text.
@@ -78,11 +82,11 @@ export async function unpackGzips(members: readonly Uint8Array[]): Promise<(stri
     let end = 0;
     return lengths.map((length) => {
       end += length;
-      return UTF8.decode(all.subarray(end - length, end));
+      return all.subarray(end - length, end);
     });
   } catch {
     return members.length === 1
       ? [undefined]
-      : (await Promise.all(members.map((member) => unpackGzips([member])))).flat();
+      : (await Promise.all(members.map((member) => gunzipAll([member])))).flat();
   }
 }

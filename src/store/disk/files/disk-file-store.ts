@@ -1,37 +1,38 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { messageOf, UserError } from '../../../model/errors.ts';
-import type { FileStore, ObjectLease } from '../../file-store.ts';
+import type { Write } from '../../../recording/write.ts';
+import { createPacer } from '../../../util/pacer.ts';
+import { requireRoom, roomFor } from '../../disk-room.ts';
+import type { FileArchive, ObjectLease, StoredObject } from '../../file-store.ts';
 import { Background, type Pause } from '../background.ts';
 import { isCorrupt } from '../database.ts';
-import { sizeOf } from '../layout.ts';
+import type { Extension, ExtensionHost } from '../extension.ts';
+import { databasePath, sizeOf } from '../layout.ts';
+import { compress, type EncodedObject, isSplit, joinedFrom, piecesOf } from './encoding.ts';
 import { ObjectsDb } from './objects-db.ts';
 
 const TIDY_DELAY_MS = 2000;
 const FREED_AT_ONCE = 64;
-
-export interface DiskFileStoreOptions {
-  /** True for a run that is still queued, too. */
-  runExists(runId: string): boolean;
-  warn(message: string): void;
-}
+/** Rebuilding a database holds up the process, for some seconds at this size. */
+const MAX_REBUILT_BYTES = 512 * 1024 * 1024;
 
 /** The contents of snapshots, in `files.db`. A store that never recorded a workspace does not have that file. */
-export class DiskFileStore implements FileStore {
+export class DiskFileStore implements FileArchive, Extension {
   readonly #path: string;
-  readonly #options: DiskFileStoreOptions;
+  readonly #host: ExtensionHost;
   readonly #background = new Background();
   readonly #leases = new Set<Set<string>>();
   /** Most checkpoints name the same tree as the one before. */
   readonly #lastKept = new LRUCache<string, string>({ max: 1000 });
+  readonly #openForks = new Set<string>();
   #opened: ObjectsDb | undefined;
   /** A crash can come between a run's deletion and the release of its snapshots. */
   #orphansChecked = false;
 
-  constructor(storeDir: string, options: DiskFileStoreOptions) {
-    this.#path = join(storeDir, '.store', 'files.db');
-    this.#options = options;
+  constructor(host: ExtensionHost) {
+    this.#path = databasePath(host.storeDir, 'files');
+    this.#host = host;
     if (this.#exists) this.#freeLater();
   }
 
@@ -49,13 +50,22 @@ export class DiskFileStore implements FileStore {
     return sizeOf(this.#path) + sizeOf(`${this.#path}-wal`);
   }
 
+  get forkBytes(): number {
+    try {
+      return this.#exists ? this.#objects.forkBytes() : 0;
+    } catch {
+      // A damaged file is reported when it is read, and must not fail the store's status.
+      return 0;
+    }
+  }
+
   async read(hashes: readonly string[]): Promise<(Buffer | undefined)[]> {
     try {
-      if (this.#exists) return this.#objects.read(hashes);
+      if (this.#exists) return await this.#objects.read(hashes);
     } catch (error) {
       // The runs themselves are whole, and must stay readable.
       if (!isCorrupt(error)) throw error;
-      this.#options.warn(`${this.#path} is damaged. Restore it, or move it away to go on without the recorded files.`);
+      this.#host.warn(`${this.#path} is damaged. Restore it, or move it away to go on without the recorded files.`);
     }
     return hashes.map(() => undefined);
   }
@@ -68,31 +78,80 @@ export class DiskFileStore implements FileStore {
         held.add(hash);
         return this.#exists && this.#objects.idOf(hash) !== undefined;
       },
-      put: async (objects) => {
-        this.#objects.db.transaction(() => {
-          for (const object of objects) this.#objects.insert(object);
-        });
-        for (const { hash } of objects) held.add(hash);
-      },
+      put: (objects) => this.#put(objects, held),
       release: () => {
         if (this.#leases.delete(held) && held.size > 0) this.#freeLater();
       },
     };
   }
 
-  /** Keeps a tree for as long as the run is stored. Never throws. */
-  keep(runId: string, tree: string): void {
+  async #put(objects: readonly StoredObject[], held: Set<string>): Promise<void> {
+    const pace = createPacer();
+    const added = new Map<string, EncodedObject>();
+    /** What is stored already must stay until the rest is written, so it is held at once. */
+    const isNew = (hash: string): boolean => {
+      held.add(hash);
+      return !added.has(hash) && this.#objects.idOf(hash) === undefined;
+    };
+    for (const object of objects) {
+      if (!isNew(object.hash)) continue;
+      const pieces: string[] = [];
+      for (const piece of object.children.length === 0 && isSplit(object.data) ? piecesOf(object.data) : []) {
+        if (isNew(piece.hash)) added.set(piece.hash, compress({ ...piece, children: [] }));
+        pieces.push(piece.hash);
+        await pace();
+      }
+      added.set(object.hash, pieces.length > 0 ? joinedFrom(object.hash, pieces) : compress(object));
+      await pace();
+    }
+    if (added.size === 0) return;
+    // All of it is written twice, first to the log and then to the database.
+    const bytes = added.values().reduce((sum, { data }) => sum + data.length, 0);
+    requireRoom('snapshots', this.#path, 2 * bytes + sizeOf(`${this.#path}-wal`));
+    this.#objects.db.transaction(() => {
+      for (const object of added.values()) this.#objects.insert(object);
+    });
+  }
+
+  async *trees(): AsyncGenerator<{ runId: string; trees: string[] }> {
+    for (const runId of this.#exists ? this.#runsWithRoots() : []) yield { runId, trees: this.#objects.treesOf(runId) };
+  }
+
+  async overwrite(listings: readonly StoredObject[]): Promise<void> {
+    if (!this.#exists) return;
+    await this.#background.run(async (pause) => {
+      const objects = this.#objects;
+      for (const listing of listings) {
+        objects.db.transaction(() => objects.replace(compress(listing)));
+        await pause();
+      }
+      await this.#collectGarbage(pause);
+      // SQLite zeroes a row that is deleted, but not always the place that a row was once moved from.
+      const { usedBytes } = objects.db;
+      if (usedBytes < Math.min(MAX_REBUILT_BYTES, roomFor('forks', this.#path) / 2)) objects.db.exec('VACUUM');
+      await objects.db.shrink(pause);
+    });
+  }
+
+  /** Keeps each tree that a checkpoint names for as long as its run is stored. Never throws. */
+  onWrite({ runId, run, patch, checkpoint }: Write): void {
+    if (run?.mode === 'fork') this.#openForks.add(runId);
+    if (typeof checkpoint?.workspace?.tree === 'string') this.#keep(runId, checkpoint.workspace.tree);
+    if (((patch ?? run)?.status ?? 'running') !== 'running') this.#openForks.delete(runId);
+  }
+
+  #keep(runId: string, tree: string): void {
     if (this.#lastKept.get(runId) === tree || !this.#exists) return;
     try {
-      this.#objects.addRoot(runId, tree);
+      this.#objects.addRoot(runId, tree, this.#openForks.has(runId));
       this.#lastKept.set(runId, tree);
     } catch (error) {
-      this.#options.warn(`A snapshot of a workspace could not be kept: ${messageOf(error)}`);
+      this.#host.warn(`A snapshot of a workspace could not be kept: ${messageOf(error)}`);
     }
   }
 
   /** Frees what only these deleted runs used. Never rejects: what is left undone is taken up again. */
-  async releaseRuns(runIds: readonly string[]): Promise<void> {
+  async runsDeleted(runIds: readonly string[]): Promise<void> {
     for (const runId of runIds) this.#lastKept.delete(runId);
     await this.#free(runIds);
   }
@@ -106,7 +165,7 @@ export class DiskFileStore implements FileStore {
     try {
       await this.#background.run(async (pause) => {
         for (const runId of this.#orphansChecked ? runIds : this.#runsWithRoots()) {
-          if (!this.#options.runExists(runId)) this.#objects.removeRoots(runId);
+          if (!this.#host.hasRun(runId)) this.#objects.removeRoots(runId);
           await pause();
         }
         this.#orphansChecked = true;
@@ -115,7 +174,7 @@ export class DiskFileStore implements FileStore {
     } catch (error) {
       if (this.#background.stopped) return;
       this.#orphansChecked = false;
-      this.#options.warn(`The files of deleted runs cannot be freed yet: ${messageOf(error)}`);
+      this.#host.warn(`The files of deleted runs cannot be freed yet: ${messageOf(error)}`);
     }
   }
 
