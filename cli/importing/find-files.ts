@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { entriesToImport } from '../../src/client/recording-files.ts';
+import { entriesToImport } from '../../src/client/openclaw-files.ts';
 import { fileError, invalid } from '../errors.ts';
 
 export interface InputFile {

@@ -1,6 +1,12 @@
 import { isAbsolute } from 'node:path';
-import { configFileOf, stateDirOf } from '../../src/gateways/claims.ts';
-import { readConfigFile, substitute, valueAt, variablesOf } from '../../src/gateways/config-file.ts';
+import {
+  configFileOf,
+  readConfigFile,
+  stateDirOf,
+  substitute,
+  valueAt,
+  variablesOf,
+} from '../../src/gateways/openclaw-config.ts';
 import { isLoopback, PLUGIN_ID } from '../../src/settings.ts';
 
 /** What the user's openclaw.json says of this plugin. */

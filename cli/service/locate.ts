@@ -1,5 +1,6 @@
-import { defaultStoreOf, gatewayOf, ownStoreOf, standardStore, stateDirOf } from '../../src/gateways/claims.ts';
+import { defaultStoreOf, gatewayOf, ownStoreOf, standardStore } from '../../src/gateways/claims.ts';
 import { noteFileOfGateway, noteFileOfStore, readNote } from '../../src/gateways/notes.ts';
+import { stateDirOf } from '../../src/gateways/openclaw-config.ts';
 import { readServiceUrl } from '../../src/http/token.ts';
 import { expandHome, optionsSchema } from '../../src/settings.ts';
 import { invalid } from '../errors.ts';

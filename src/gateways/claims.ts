@@ -2,24 +2,16 @@ import { hash, randomUUID } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { systemCodeOf } from '../model/errors.ts';
-import { expandHome, optionsSchema, PLUGIN_ID } from '../settings.ts';
+import { expandHome, optionsSchema } from '../settings.ts';
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from '../util/private-files.ts';
-import { readConfigFile, valueAt } from './config-file.ts';
-
-type Env = NodeJS.ProcessEnv;
-
-const given = (value: string | undefined): string | undefined => value?.trim() || undefined;
-
-/** The state folder of the gateway that an environment names, which is what tells one gateway from another. */
-export function stateDirOf(env: Env): string {
-  const profile = given(env.OPENCLAW_PROFILE);
-  const suffix = profile && profile.toLowerCase() !== 'default' ? `-${profile}` : '';
-  return expandHome(given(env.OPENCLAW_STATE_DIR) ?? join(given(env.OPENCLAW_HOME) ?? '~', `.openclaw${suffix}`));
-}
-
-export function configFileOf(env: Env): string {
-  return expandHome(given(env.OPENCLAW_CONFIG_PATH) ?? join(stateDirOf(env), 'openclaw.json'));
-}
+import {
+  configFileOf,
+  defaultProfileOf,
+  pluginEntryIn,
+  readConfigFile,
+  stateDirOf,
+  valueAt,
+} from './openclaw-config.ts';
 
 // The default store and the default ports go to the gateway that asks first. A claim is a file that names it.
 
@@ -70,8 +62,8 @@ export function defaultStoreOf(gateway: string): string {
 /** A store from before there were claims is taken to be the default profile's, if that is set up to use it. */
 function earlierUserOfStandardStore(): string | undefined {
   if (!existsSync(standardStore())) return undefined;
-  const env = { OPENCLAW_HOME: process.env.OPENCLAW_HOME };
-  const entry = valueAt(readConfigFile(configFileOf(env)), 'plugins', 'entries', PLUGIN_ID);
+  const env = defaultProfileOf(process.env);
+  const entry = pluginEntryIn(readConfigFile(configFileOf(env)));
   const storeDir = valueAt(entry, 'config', 'storeDir');
   const usesIt = entry !== undefined && (typeof storeDir !== 'string' || expandHome(storeDir) === standardStore());
   return usesIt ? gatewayOf(stateDirOf(env)) : undefined;

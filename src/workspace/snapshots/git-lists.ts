@@ -1,7 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
+import { isAgentFile } from '../../model/openclaw-workspace.ts';
 import { gitDirsOf, ignoreSettings } from './git-config.ts';
-import { compilePatterns, type GitLists, isAgentFile } from './ignore-rules.ts';
+import { compilePatterns, type GitLists } from './ignore-rules.ts';
 import { readText } from './scan-node.ts';
 
 /** Only a rule for every name matches this one. */

@@ -1,26 +1,8 @@
 import ignore, { type Ignore } from 'ignore';
+import { isAgentFile } from '../../model/openclaw-workspace.ts';
 
 /** Left out where no `.gitignore` says otherwise, since one of these alone can pass every limit. */
 const DEPENDENCIES = ['node_modules/', '.venv/', '__pycache__/'];
-
-/** What OpenClaw reads at a workspace's root. People often keep these out of git, and a run depends on them. */
-const AGENT_FILES = new Set([
-  'AGENTS.md',
-  'BOOT.md',
-  'BOOTSTRAP.md',
-  'DREAMS.md',
-  'HEARTBEAT.md',
-  'IDENTITY.md',
-  'MEMORY.md',
-  'SOUL.md',
-  'TOOLS.md',
-  'USER.md',
-  'memory.md',
-  'memory',
-  'skills',
-]);
-
-export const isAgentFile = (path: string): boolean => AGENT_FILES.has(path);
 
 type Patterns = string | readonly (string | Ignore)[];
 

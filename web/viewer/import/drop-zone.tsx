@@ -1,6 +1,6 @@
 import { Upload } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import { entriesToImport } from '../../../src/client/recording-files.ts';
+import { entriesToImport } from '../../../src/client/openclaw-files.ts';
 import { notifyFailure } from '../ui/notices.tsx';
 import { type ChosenFile, importFiles } from './import-files.ts';
 

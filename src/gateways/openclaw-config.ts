@@ -1,8 +1,30 @@
+/** Where OpenClaw keeps its state and its config, and how that file is read. */
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import JSON5 from 'json5';
 import { isRecord } from '../model/json.ts';
+import { expandHome, PLUGIN_ID } from '../settings.ts';
+
+type Env = NodeJS.ProcessEnv;
+
+const given = (value: string | undefined): string | undefined => value?.trim() || undefined;
+
+/** The state folder of the gateway that an environment names, which is what tells one gateway from another. */
+export function stateDirOf(env: Env): string {
+  const profile = given(env.OPENCLAW_PROFILE);
+  const suffix = profile && profile.toLowerCase() !== 'default' ? `-${profile}` : '';
+  return expandHome(given(env.OPENCLAW_STATE_DIR) ?? join(given(env.OPENCLAW_HOME) ?? '~', `.openclaw${suffix}`));
+}
+
+export function configFileOf(env: Env): string {
+  return expandHome(given(env.OPENCLAW_CONFIG_PATH) ?? join(stateDirOf(env), 'openclaw.json'));
+}
+
+/** The environment that names the same user's default profile. */
+export const defaultProfileOf = ({ OPENCLAW_HOME }: Env): Env => ({ OPENCLAW_HOME });
+
+export const pluginEntryIn = (config: unknown): unknown => valueAt(config, 'plugins', 'entries', PLUGIN_ID);
 
 /** As in OpenClaw. It also ends a circle of includes. */
 const MAX_INCLUDE_DEPTH = 10;

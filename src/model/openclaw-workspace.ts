@@ -1,0 +1,20 @@
+/** Which files and folders are OpenClaw's own, or its agent's. */
+
+/** What OpenClaw reads at a workspace's root. People often keep these out of git, and a run depends on them. */
+const AGENT_FILES = new Set([
+  'AGENTS.md',
+  'BOOT.md',
+  'BOOTSTRAP.md',
+  'DREAMS.md',
+  'HEARTBEAT.md',
+  'IDENTITY.md',
+  'MEMORY.md',
+  'SOUL.md',
+  'TOOLS.md',
+  'USER.md',
+  'memory.md',
+  'memory',
+  'skills',
+]);
+
+export const isAgentFile = (path: string): boolean => AGENT_FILES.has(path);
