@@ -2,7 +2,7 @@
 import { existsSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { unpackFromDebian } from './debian.mjs';
-import { findPostgres } from './find-postgres.mjs';
+import { findPgBouncer, findPostgres } from './find-postgres.mjs';
 import { exclusively, installFromConda, OWN_PROGRAMS, root, step } from './support.mjs';
 
 /** The machine may have no fonts, and no rules for them. */
@@ -58,7 +58,8 @@ const PROGRAMS = [
     name: 'postgres',
     isThere: findPostgres,
     async install(folder) {
-      const pathsIn = (bin) => ({ initdb: join(folder, bin, 'initdb'), postgres: join(folder, bin, 'postgres') });
+      const pathsIn = (bin) =>
+        Object.fromEntries(['initdb', 'postgres', 'psql'].map((name) => [name, join(folder, bin, name)]));
       if (onPath('micromamba')) {
         await installFromConda('postgresql', folder);
         return { paths: pathsIn('bin') };
@@ -66,6 +67,17 @@ const PROGRAMS = [
       await unpackFromDebian(['postgresql'], folder);
       const [bin] = globSync('usr/lib/postgresql/*/bin', { cwd: folder });
       return { paths: pathsIn(bin), env: { LD_LIBRARY_PATH: librariesIn(folder) } };
+    },
+  },
+  {
+    name: 'pgbouncer',
+    isThere: findPgBouncer,
+    async install(folder) {
+      await unpackFromDebian(['pgbouncer'], folder);
+      return {
+        paths: { pgbouncer: join(folder, 'usr/sbin/pgbouncer') },
+        env: { LD_LIBRARY_PATH: librariesIn(folder) },
+      };
     },
   },
 ];

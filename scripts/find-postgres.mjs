@@ -11,3 +11,9 @@ export function findPostgres() {
   ];
   return folders.find((folder) => ['initdb', 'postgres'].every((name) => existsSync(join(folder, name))));
 }
+
+/** The pooler that is most often put before it. Debian keeps it in sbin. */
+export function findPgBouncer() {
+  const folders = [...(process.env.PATH ?? '').split(delimiter), OWN_PROGRAMS, '/usr/sbin'];
+  return folders.map((folder) => join(folder, 'pgbouncer')).find(existsSync);
+}

@@ -1,7 +1,11 @@
 import pg from 'pg';
 import { isUserError, messageOf, systemCodeOf, UserError } from '../../model/errors.ts';
+import { type Encryption, readAddress } from './address.ts';
 
 const CONNECT_TIMEOUT_MS = 10_000;
+/** What PostgreSQL and PgBouncer answer when their rules want TLS, or forbid it. */
+const REFUSED_BY_RULE = ['28000', '08P01'];
+const POOLER_PROBE_MS = 2000;
 
 /** Anything that runs SQL. Values are only ever bound. */
 export interface Sql {
@@ -22,58 +26,147 @@ export class DatabaseFailure extends UserError {
   }
 }
 
-function configOf(url: string): pg.ClientConfig {
-  if (!/^postgres(ql)?:$/.test(URL.parse(url)?.protocol ?? '')) {
-    const form = 'postgres://user:password@host/database, with any special character in the password percent-encoded';
-    throw new UserError('INVALID_INPUT', `The database's URL must have the form ${form}.`);
-  }
-  // Counts and sequence numbers stay far below 2^53.
-  const types = new pg.TypeOverrides();
-  for (const type of [pg.types.builtins.INT8, pg.types.builtins.NUMERIC]) types.setTypeParser(type, Number);
-  return {
-    connectionString: url,
-    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-    fallback_application_name: 'ocdt',
-    keepAlive: true,
-    keepAliveInitialDelayMillis: 30_000,
-    types,
-  };
-}
-
 const failureOf = (error: unknown, url: string): unknown =>
   isUserError(error) ? error : new DatabaseFailure(error, url);
 
-/** One connection, for what belongs to a session: its locks and its notifications. It does not come back once lost. */
-export class Session implements Sql {
-  readonly client: pg.Client;
-  /** Resolves when the connection is gone. */
-  readonly ended: Promise<void>;
-  readonly #url: string;
+/** A wrong password, or a host that cannot be reached, would fail with or without TLS. */
+function mayDependOnTls(error: unknown): boolean {
+  if (error instanceof pg.DatabaseError) return REFUSED_BY_RULE.includes(error.code ?? '');
+  return /SSL|TLS|certificate/i.test(messageOf(error));
+}
 
-  constructor(url: string, queryTimeoutMs: number) {
-    this.#url = url;
-    this.client = new pg.Client({ ...configOf(url), query_timeout: queryTimeoutMs });
-    this.ended = new Promise((resolve) => this.client.on('error', () => resolve()).on('end', resolve));
+/** Makes connections to one database, and remembers whether the last one needed TLS. */
+export class Connector {
+  readonly url: string;
+  readonly #config: pg.ClientConfig;
+  readonly #encryptions: Encryption[];
+  #encryption: Encryption | undefined;
+
+  /** Throws if the URL is not valid. */
+  constructor(url: string) {
+    const address = readAddress(url);
+    // Counts and sequence numbers stay far below 2^53.
+    const types = new pg.TypeOverrides();
+    for (const type of [pg.types.builtins.INT8, pg.types.builtins.NUMERIC]) types.setTypeParser(type, Number);
+    this.url = url;
+    this.#encryptions = address.encryptions;
+    this.#encryption = address.encryptions[0];
+    // A pooler refuses most settings at the start of a connection, so they are made once it stands.
+    this.#config = {
+      connectionString: address.url,
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      fallback_application_name: 'ocdt',
+      keepAlive: true,
+      keepAliveInitialDelayMillis: 30_000,
+      types,
+    };
   }
 
-  async connect(): Promise<void> {
-    await this.client.connect().catch((error: unknown) => Promise.reject(failureOf(error, this.#url)));
-    // The database must notice a peer that vanished, or the session's locks would outlive it by hours.
-    await this.all(`SELECT set_config('tcp_keepalives_idle', '30', false),
-      set_config('tcp_keepalives_interval', '10', false), set_config('tcp_keepalives_count', '3', false)`);
+  /** Tries each way that the URL allows. The signal ends the connection, at any time, without waiting for the database. */
+  async connect({ queryTimeoutMs, signal }: { queryTimeoutMs?: number; signal?: AbortSignal }): Promise<pg.Client> {
+    const errors: unknown[] = [];
+    for (const ssl of this.#encryptions) {
+      signal?.throwIfAborted();
+      const client = new pg.Client({ ...this.#config, ssl, query_timeout: queryTimeoutMs }).on('error', () => {});
+      const destroy = (): void => void client.connection.stream.destroy();
+      signal?.addEventListener('abort', destroy);
+      try {
+        await client.connect();
+        this.#encryption = ssl;
+        return client;
+      } catch (error) {
+        destroy();
+        errors.push(error);
+        if (!mayDependOnTls(error)) break;
+      }
+    }
+    const [first, second] = errors;
+    const lacksTls = /does not support SSL/.test(messageOf(first));
+    if (second === undefined || lacksTls) throw failureOf(second ?? first, this.url);
+    throw failureOf(new Error(`${messageOf(first)}. The second try: ${messageOf(second)}`), this.url);
+  }
+
+  /** Its connections are made in the way that last worked. */
+  pool(size: number): pg.Pool {
+    const configNow = (): pg.ClientConfig => ({ ...this.#config, ssl: this.#encryption });
+    class Client extends pg.Client {
+      constructor() {
+        super(configNow());
+      }
+    }
+    return new pg.Pool({ Client, max: size, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
+  }
+}
+
+const backendOf = async (client: pg.Client): Promise<number | undefined> =>
+  (await client.query<{ pid: number }>('SELECT pg_backend_pid() AS pid')).rows[0]?.pid;
+
+/**
+ * A pooler does not tell its mode, but it shows: outside session mode a client changes its server process, or shares
+ * it with a second client. A second client that gets no turn is waiting for a session of its own.
+ */
+async function ownsItsSession(client: pg.Client, connector: Connector, signal: AbortSignal): Promise<boolean> {
+  const own = await backendOf(client);
+  if ('processID' in client && client.processID === own) return true;
+  const probing = new AbortController();
+  try {
+    const deadline = AbortSignal.any([signal, probing.signal, AbortSignal.timeout(POOLER_PROBE_MS)]);
+    const other = await connector.connect({ signal: deadline }).catch(() => undefined);
+    for (let round = 0; round < 3; round += 1) {
+      if (other && (await backendOf(other).catch(() => undefined)) === own) return false;
+      if ((await backendOf(client)) !== own || (await backendOf(client)) !== own) return false;
+    }
+    return true;
+  } finally {
+    probing.abort();
+  }
+}
+
+/** One connection, for what belongs to a session: its locks and its notifications. It does not come back once lost. */
+export class Session implements Sql {
+  readonly #connector: Connector;
+  readonly #queryTimeoutMs: number;
+  readonly #destroyed = new AbortController();
+  #client: pg.Client | undefined;
+
+  constructor(connector: Connector, queryTimeoutMs: number) {
+    this.#connector = connector;
+    this.#queryTimeoutMs = queryTimeoutMs;
+  }
+
+  async connect(): Promise<pg.Client> {
+    const { signal } = this.#destroyed;
+    try {
+      const client = await this.#connector.connect({ queryTimeoutMs: this.#queryTimeoutMs, signal });
+      this.#client = client;
+      if (!(await ownsItsSession(client, this.#connector, signal))) {
+        throw new UserError(
+          'UNSUPPORTED',
+          'The database is behind a pooler that shares sessions between its clients, which loses locks and ' +
+            'notifications. Connect to it directly, or set pool_mode = session for it.',
+        );
+      }
+      // The database must notice a peer that vanished, or the session's locks would outlive it by hours.
+      await client.query(`SELECT set_config('tcp_keepalives_idle', '30', false),
+        set_config('tcp_keepalives_interval', '10', false), set_config('tcp_keepalives_count', '3', false)`);
+      return client;
+    } catch (error) {
+      throw failureOf(error, this.#connector.url);
+    }
   }
 
   async all<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {
     try {
-      return (await this.client.query(sql, values && [...values])).rows as Row[];
+      if (!this.#client) throw new Error('not connected yet');
+      return (await this.#client.query(sql, values && [...values])).rows as Row[];
     } catch (error) {
-      throw failureOf(error, this.#url);
+      throw failureOf(error, this.#connector.url);
     }
   }
 
   /** Never waits for the database, and fails whatever is under way. */
   destroy(): void {
-    this.client.connection.stream.destroy();
+    this.#destroyed.abort();
   }
 }
 
@@ -83,9 +176,9 @@ export class Pool implements Sql {
   readonly #busy = new Set<pg.PoolClient>();
   readonly #prepared = new WeakSet<pg.PoolClient>();
 
-  constructor(url: string, size: number) {
-    this.#url = url;
-    this.#pool = new pg.Pool({ ...configOf(url), max: size, idle_in_transaction_session_timeout: 60_000 });
+  constructor(connector: Connector, size: number) {
+    this.#url = connector.url;
+    this.#pool = connector.pool(size);
     // A lost connection fails its query, which is where that is handled.
     this.#pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
   }
@@ -131,7 +224,7 @@ export class Pool implements Sql {
     // With this, a query stops once its connection is dropped. A database on Windows cannot do it.
     await client.query('SET client_connection_check_interval = 500').catch(() => {});
     // Compiling a query takes longer than any of these run.
-    await client.query('SET jit = off');
+    await client.query("SET jit = off; SET idle_in_transaction_session_timeout = '60s'");
   }
 
   #release(client: pg.PoolClient, drop: boolean): void {

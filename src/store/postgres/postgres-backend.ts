@@ -3,7 +3,7 @@ import type { WriteSink } from '../../recording/write.ts';
 import type { Logger } from '../../util/logger.ts';
 import type { Backend } from '../contracts/backend.ts';
 import { Listeners } from '../listeners.ts';
-import { Pool, type Sql } from './connection.ts';
+import { Connector, Pool, type Sql } from './connection.ts';
 import { PostgresUpkeep } from './postgres-upkeep.ts';
 import { Presence } from './presence.ts';
 import { PostgresChangeFeed } from './reading/postgres-change-feed.ts';
@@ -30,11 +30,12 @@ async function tidyAfterServers(sql: Sql, writer: WriteSink): Promise<void> {
 /** A fleet's recordings in PostgreSQL. Any number of servers can have it open, while gateways copy to it. */
 export async function openPostgres(url: string, logger: Logger): Promise<Backend> {
   const listeners = new Listeners(logger);
-  const presence = new Presence(url, () => listeners.tell());
+  const connector = new Connector(url);
+  const presence = new Presence(connector, () => listeners.tell());
   await presence.connect();
-  const pool = new Pool(url, CONNECTIONS.reading);
-  const writePool = new Pool(url, CONNECTIONS.writing);
-  const indexPool = new Pool(url, CONNECTIONS.indexing);
+  const pool = new Pool(connector, CONNECTIONS.reading);
+  const writePool = new Pool(connector, CONNECTIONS.writing);
+  const indexPool = new Pool(connector, CONNECTIONS.indexing);
   const writer = new PostgresWriter(writePool, presence.server);
   const changes = new PostgresChangeFeed(pool, listeners);
   const textSearch = new PostgresSearch({ pool, indexPool, writer, changes, logger });

@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Holds } from '../holds.ts';
-import { Session } from './connection.ts';
+import { type Connector, Session } from './connection.ts';
 import { labelOf } from './label.ts';
 import { CHANNEL, SERVER_LOCKS } from './schema/locks.ts';
 import { migrate } from './schema/migrate.ts';
@@ -18,7 +18,7 @@ const SAVE_HOLDS = `
 /** A server's standing connection. It hears of changes, and shows the other servers that this one and its holds are there. */
 export class Presence {
   readonly server = randomInt(1, 2 ** 31 - 1);
-  readonly #url: string;
+  readonly #connector: Connector;
   readonly #onChange: () => void;
   readonly #holds = { run: new Holds(), content: new Holds() };
   #session: Session | undefined;
@@ -26,27 +26,28 @@ export class Presence {
   #unsaved = false;
   #closed = false;
 
-  constructor(url: string, onChange: () => void) {
-    this.#url = url;
+  constructor(connector: Connector, onChange: () => void) {
+    this.#connector = connector;
     this.#onChange = onChange;
   }
 
   /** Makes or upgrades the schema too. Once it has succeeded, a lost connection is made again by itself. */
   async connect(): Promise<void> {
-    const session = new Session(this.#url, QUERY_TIMEOUT_MS);
+    const session = new Session(this.#connector, QUERY_TIMEOUT_MS);
     this.#session = session;
     try {
-      await session.connect();
+      const client = await session.connect();
+      const ended = new Promise((resolve) => client.on('error', resolve).on('end', () => resolve(undefined)));
       await migrate(session);
-      session.client.on('notification', this.#onChange);
+      client.on('notification', this.#onChange);
       await session.all(
         `SELECT pg_advisory_lock(${SERVER_LOCKS}, ${this.server}); LISTEN ${CHANNEL}; SET synchronous_commit = off`,
       );
+      void ended.then(() => this.#reconnect());
     } catch (error) {
       session.destroy();
       throw error;
     }
-    void session.ended.then(() => this.#reconnect());
   }
 
   async #reconnect(): Promise<void> {
