@@ -193,6 +193,31 @@ describe('nothing is lost or doubled', () => {
       expect(await substanceOf(fleet, `r${n}@a`)).toEqual(await substanceOf(a.store, `r${n}`));
   });
 
+  it.each([0, 3])(
+    'when a store is put back from before a deletion, and records %i turns before it connects',
+    async (turns) => {
+      const url = await postgres.server.createDatabase();
+      const [first, fleet, backup] = [await gatewayOn(url, 'a'), await serverOn(url), scratchDir()];
+      for (const runId of ['deleted', 'deleted-in-the-fleet']) recordTurn(first.hooks, { runId, prompt: runId });
+      await first.copied();
+      await first.close();
+      cpSync(first.storeDir, backup, { recursive: true });
+      const later = await gatewayOn(url, 'a', first);
+      await later.store.upkeep.deleteRun('deleted');
+      await later.copied();
+      await later.close();
+      await fleet.upkeep.deleteRun('deleted-in-the-fleet@a');
+      const offline = await scratchStore({ storeDir: backup });
+      for (let n = 0; n < turns; n += 1) recordTurn(offline.hooks, { runId: `new${n}` });
+      await offline.close();
+
+      const restored = await gatewayOn(url, 'a', { storeDir: backup });
+      await restored.copied();
+      expect(await idsIn(fleet)).toEqual(['deleted@a', ...['new0@a', 'new1@a', 'new2@a'].slice(0, turns)]);
+      expect(await substanceOf(fleet, 'deleted@a')).toEqual(await substanceOf(restored.store, 'deleted'));
+    },
+  );
+
   it('when the database hangs, and the gateway stops meanwhile', async () => {
     const url = await postgres.server.createDatabase();
     const [a, fleet] = [await gatewayOn(url, 'a'), await serverOn(url)];

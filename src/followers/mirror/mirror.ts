@@ -1,6 +1,6 @@
 import { UserError } from '../../model/errors.ts';
 import type { Backend } from '../../store/contracts/backend.ts';
-import { DatabaseFailure, Session } from '../../store/postgres/connection.ts';
+import { Connector, DatabaseFailure, Session } from '../../store/postgres/connection.ts';
 import { labelOf } from '../../store/postgres/label.ts';
 import { freeGarbage } from '../../store/postgres/postgres-upkeep.ts';
 import { OUTDATED } from '../../store/postgres/schema/functions.ts';
@@ -26,6 +26,8 @@ export interface MirrorParts {
   storeId(): string;
   /** How far this store knows itself to be copied. The cursor that counts is committed with each batch. */
   cursorFile: CursorFile;
+  /** The end of the last batch that was sent, whether or not it arrived. */
+  sentFile: CursorFile;
 }
 
 /** Copies a store's changes to PostgreSQL. A batch is one statement, and copying it twice changes nothing. */
@@ -45,7 +47,7 @@ export class Mirror implements Destination {
   }
 
   async resume(signal: AbortSignal): Promise<number> {
-    const { url, name, store, cursorFile } = this.#parts;
+    const { url, name, store, cursorFile, sentFile } = this.#parts;
     if (url === undefined) throw new UserError('INVALID_INPUT', 'It has no URL. Set mirror.url, or OCDT_DATABASE_URL.');
     if (!NAME.test(name)) {
       throw new UserError(
@@ -54,22 +56,33 @@ export class Mirror implements Destination {
       );
     }
     this.#storeId = this.#parts.storeId();
-    const ownCursor = Math.min(cursorFile.read() ?? 0, await store.changes.latestSeq());
+    const latest = await store.changes.latestSeq();
+    const copied = Math.min(cursorFile.read() ?? 0, latest);
+    const sent = Math.min(Math.max(copied, sentFile.read() ?? 0), latest);
     await this.close();
     signal.throwIfAborted();
-    const session = new Session(url, QUERY_TIMEOUT_MS);
+    const session = new Session(new Connector(url), QUERY_TIMEOUT_MS);
     this.#session = session;
     this.#startAfresh();
     return this.#hangingUpOnFailure(async () => {
       await session.connect();
       await migrate(session);
-      const select = 'SELECT ocdt.join_fleet($1, $2, $3) AS cursor';
-      const [{ cursor = 0 } = {}] = await session.all<{ cursor?: number }>(select, [name, this.#storeId, ownCursor]);
+      // A fleet that has more than this store ever sent shows that the store was put back from a backup. The fleet may
+      // then have deleted runs that are here again, so everything is copied anew.
+      const wasRestored = (await this.#join(session, Number.MAX_SAFE_INTEGER)) > sent;
+      const cursor = await this.#join(session, wasRestored ? 0 : copied);
       cursorFile.write(cursor);
       // This gateway may have been killed between a deletion and its freeing.
       await freeGarbage(session);
       return cursor;
     });
+  }
+
+  /** Takes the gateway's name, lowers the fleet's cursor to `maxCursor` if it is higher, and gives it. */
+  async #join(session: Session, maxCursor: number): Promise<number> {
+    const values = [this.#parts.name, this.#storeId, maxCursor];
+    const [row] = await session.all<{ cursor: number }>('SELECT ocdt.join_fleet($1, $2, $3) AS cursor', values);
+    return row?.cursor ?? 0;
   }
 
   advance(cursor: number): Promise<number> {
@@ -100,7 +113,7 @@ export class Mirror implements Destination {
   }
 
   async #copy(cursor: number): Promise<number> {
-    const { store, name, cursorFile } = this.#parts;
+    const { store, name, cursorFile, sentFile } = this.#parts;
     const session = this.#session as Session;
     const draft = await (this.#next ?? this.#draft(cursor));
     const { end, deletions, hasMore } = draft.stretch;
@@ -108,6 +121,7 @@ export class Mirror implements Destination {
     const idsOf = (pruned: boolean): string[] =>
       deletions.filter((each) => (each.pruned ?? false) === pruned).map(({ runId }) => labelOf(this.#names.id(runId)));
     const head = [name, this.#storeId, cursor, end, idsOf(false), idsOf(true)];
+    sentFile.write(end);
     const sending = session.all<{ leftGarbage: boolean }>(MIRROR_BATCH, [...head, ...batch.parameters]);
     this.#next = hasMore ? this.#draft(end) : undefined;
     const [[result]] = await Promise.all([sending, this.#next]);

@@ -21,7 +21,8 @@ export function startMirror(
   logger: Logger,
 ): Follower {
   const cursorFile = new CursorFile(store.storeDir, 'mirror');
+  const sentFile = new CursorFile(store.storeDir, 'mirror-sent');
   store.copiedUpTo = () => cursorFile.read() ?? 0;
-  const destination = new Mirror({ store, url, name, cursorFile, storeId: () => storeIdOf(store.storeDir) });
+  const destination = new Mirror({ store, url, name, cursorFile, sentFile, storeId: () => storeIdOf(store.storeDir) });
   return new Follower({ name: 'The mirror', changes: store.changes, destination, logger });
 }
