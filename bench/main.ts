@@ -18,6 +18,7 @@ import { scale } from './rows/scale.ts';
 import { stalls } from './rows/stalls.ts';
 import { subscribers } from './rows/subscribers.ts';
 import { trials } from './rows/trials.ts';
+import { turns } from './rows/turns.ts';
 import { viewer } from './rows/viewer.ts';
 import { workspace } from './rows/workspace.ts';
 import { workspaceTurns } from './rows/workspace-turns.ts';
@@ -28,6 +29,7 @@ const ROWS: Record<string, Row> = {
   bytes,
   forks,
   following,
+  turns,
   gateway,
   subscribers,
   stalls,
