@@ -1,6 +1,6 @@
+import type { Loaders } from '../src/app/loaders.ts';
 import type { AppContext } from '../src/app/services.ts';
 import type { AnswerBudget } from './answer-budget.ts';
-import type { Loaders } from './loaders.ts';
 import type { Subscribers } from './subscribers.ts';
 
 /** What a transport knows of one request. */

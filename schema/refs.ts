@@ -1,15 +1,13 @@
+import type { AnyNode } from '../src/app/lookups.ts';
 import type { CheckpointHeader } from '../src/model/checkpoint.ts';
-import type { Experiment } from '../src/model/experiment.ts';
 import type { DebugRun } from '../src/model/run.ts';
 import type { ModelStep, ToolStep } from '../src/model/steps.ts';
-import type { Session } from '../src/sessions/session.ts';
 import { builder } from './builder.ts';
 import { connectionOf } from './connection.ts';
 
 // The types that link to each other are named here and defined in types/, so that their files import no cycle.
 
 export type Call = ToolStep<CheckpointHeader>;
-export type AnyNode = DebugRun | CheckpointHeader | Call | Session | Experiment;
 
 export const NodeRef = builder.interfaceRef<AnyNode>('Node');
 export const RunRef = builder.objectRef<DebugRun>('DebugRun');

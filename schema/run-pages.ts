@@ -1,6 +1,6 @@
+import type { Loaders } from '../src/app/loaders.ts';
 import type { DebugRun } from '../src/model/run.ts';
 import type { RunFilter, RunPosition } from '../src/store/contracts/filter.ts';
-import type { Loaders } from './loaders.ts';
 import { badCursor, keyedPage, type Page, type PageArgs } from './paging.ts';
 
 const cursorOf = ({ startedAt, runId }: DebugRun): string => Buffer.from(`${startedAt} ${runId}`).toString('base64url');

@@ -1,15 +1,13 @@
-import type { AppContext } from '../src/app/services.ts';
+import type { Feed } from '../src/app/changes.ts';
+import type { ReadContext } from '../src/app/loaders.ts';
 import type { Limits } from '../src/limits.ts';
 import { UserError } from '../src/model/errors.ts';
-import type { Changes } from '../src/store/contracts/change-feed.ts';
 import type { AnswerBudget } from './answer-budget.ts';
-import type { Loaders } from './loaders.ts';
 
 const READ_AHEAD = 64;
 
 /** The part of a request's context that following needs. */
-interface Subscriber extends AppContext {
-  loaders: Loaders;
+interface Subscriber extends ReadContext {
   budget: AnswerBudget;
   hangUp(): void;
 }
@@ -31,14 +29,7 @@ export class Subscribers {
     this.#limits = limits;
   }
 
-  /** An item is skipped unless `isDue` holds when its turn comes. */
-  follow<T>(
-    context: Subscriber,
-    after: number,
-    read: (after: number, limit: number) => Promise<Changes<T>>,
-    isDue: (item: T) => Promise<boolean> = async () => true,
-    source: { onChange(listener: () => void): () => void } = context.services.store.changes,
-  ): AsyncIterableIterator<Change<T>> {
+  follow<T>(context: Subscriber, after: number, { read, onChange, isDue }: Feed<T>): AsyncIterableIterator<Change<T>> {
     const { subscriptions, subscriberStallMs } = this.#limits;
     if (this.count >= subscriptions)
       throw new UserError('BUSY', `The service has reached its limit of ${subscriptions} subscriptions.`);
@@ -54,7 +45,7 @@ export class Subscribers {
     let wake = (): void => {};
     let timer: NodeJS.Timeout | undefined;
 
-    const stopListening = source.onChange(() => {
+    const stopListening = onChange(() => {
       changed = true;
       loadersAreOld = true;
       wake();
@@ -86,7 +77,7 @@ export class Subscribers {
         if (change) {
           if (loadersAreOld) context.loaders.clear();
           loadersAreOld = false;
-          if (!(await isDue(change.item))) continue;
+          if (isDue && !(await isDue(change.item))) continue;
           if (ended) break;
           delivered = change.seq;
           context.budget.reset();

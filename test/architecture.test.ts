@@ -98,6 +98,12 @@ test('the front ends leave authorisation to src/app', () => {
   expect(authorising).toEqual([]);
 });
 
+test('GraphQL only translates: a resolver reaches the services through src/app alone', () => {
+  const resolvers = globSync('schema/**/*.ts', { cwd: root, exclude: ['schema/{transport,experiments}/**'] });
+  const reaching = resolvers.filter((file) => /(?<!\/)\bservices\b/.test(readFileSync(join(root, file), 'utf8')));
+  expect(reaching).toEqual(['schema/operations/fork-plan.ts']);
+});
+
 test("the gateway's own process loads neither the store nor GraphQL", () => {
   const loaded = new Set(['plugin/openclaw/index.ts']);
   for (const path of loaded) {

@@ -137,7 +137,7 @@ function follow<T>(
 ): AsyncIterable<Change<T>> {
   const source = readBreakpoints(context);
   const read = async (after: number) => ({ items: itemsAfter(source, after), scannedTo: source.revision });
-  return context.subscribers.follow(context, 0, read, undefined, source);
+  return context.subscribers.follow(context, 0, { read, onChange: (listener) => source.onChange(listener) });
 }
 
 builder.subscriptionFields((t) => ({

@@ -1,9 +1,8 @@
+import { contextAtPause, pausedAt, pausedRun } from '../../src/app/breakpoints.ts';
 import type { Pause } from '../../src/breakpoints/service.ts';
 import type { Breakpoint, BreakpointScope, PauseRecord, TimeoutAction } from '../../src/model/breakpoint.ts';
-import type { CheckpointHeader, ContextRef } from '../../src/model/checkpoint.ts';
 import { builder } from '../builder.ts';
 import { pageArgs } from '../connection.ts';
-import type { Context } from '../context.ts';
 import { CheckpointRef, RunRef } from '../refs.ts';
 import { MessageConnection, messagePage, systemPromptOf } from '../types/context.ts';
 import { enumOf } from '../types/enums.ts';
@@ -52,14 +51,6 @@ export const BreakpointRef = builder.objectRef<Breakpoint>('Breakpoint').impleme
   }),
 });
 
-async function lastCheckpointOf({ runId }: Pause, { services }: Context): Promise<CheckpointHeader | undefined> {
-  const [headers] = await (await services.store.current()).headers([runId]);
-  return headers?.at(-1);
-}
-
-const contextOf = async (pause: Pause, context: Context): Promise<ContextRef | undefined> =>
-  pause.context ?? (await lastCheckpointOf(pause, context))?.context;
-
 export const PauseRef = builder.objectRef<Pause>('Pause').implement({
   description: 'A run that waits before a call.',
   fields: (t) => ({
@@ -72,10 +63,7 @@ export const PauseRef = builder.objectRef<Pause>('Pause').implement({
       type: RunRef,
       nullable: true,
       description: 'The run. Null if it could not be stored.',
-      async resolve({ runId }, _, { services, loaders }) {
-        await services.store.current();
-        return loaders.run(runId);
-      },
+      resolve: (pause, _, context) => pausedRun(context, pause),
     }),
     inFork: t.exposeBoolean('inFork', {
       description: 'Whether the run is a fork, where more can be done than in a live one.',
@@ -92,14 +80,14 @@ export const PauseRef = builder.objectRef<Pause>('Pause').implement({
       nullable: true,
       description:
         "The run's last checkpoint. In a live run, the paused call's own comes half a second after the pause.",
-      resolve: (pause, _, context) => lastCheckpointOf(pause, context),
+      resolve: (pause, _, context) => pausedAt(context, pause),
     }),
     systemPrompt: t.string({
       nullable: true,
       description: 'The system prompt there.',
       args: textArgs,
       async resolve(pause, args, context) {
-        const text = await systemPromptOf({ context: await contextOf(pause, context) }, context.loaders);
+        const text = await systemPromptOf({ context: await contextAtPause(context, pause) }, context.loaders);
         return text === null ? null : cut(text, args);
       },
     }),
@@ -108,7 +96,7 @@ export const PauseRef = builder.objectRef<Pause>('Pause').implement({
       description: 'The conversation there, oldest first.',
       args: pageArgs,
       extensions: { cost: 10 },
-      resolve: async (pause, args, context) => messagePage(await contextOf(pause, context), args, context),
+      resolve: async (pause, args, context) => messagePage(await contextAtPause(context, pause), args, context),
     }),
   }),
 });

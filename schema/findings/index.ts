@@ -1,15 +1,13 @@
-import { findingsOf } from '../../src/findings/find.ts';
-import type { CheckpointHeader } from '../../src/model/checkpoint.ts';
+import { type LocatedFinding, readFindings } from '../../src/app/turns.ts';
 import type { Delivery } from '../../src/model/delivery.ts';
-import { FINDING_KINDS, type Finding } from '../../src/model/finding.ts';
+import { FINDING_KINDS } from '../../src/model/finding.ts';
 import { builder } from '../builder.ts';
 import { pageArgs } from '../connection.ts';
 import { listPage } from '../paging.ts';
 import { CheckpointConnection, CheckpointRef, RunRef } from '../refs.ts';
-import { withTurn } from '../sessions/turn.ts';
 import { FindingKindEnum } from './kind.ts';
 
-const FindingRef = builder.objectRef<Finding & { checkpoints: CheckpointHeader[] }>('Finding').implement({
+const FindingRef = builder.objectRef<LocatedFinding>('Finding').implement({
   description: 'A hint that something went wrong in a run. It is worked out from the recording, with no model.',
   fields: (t) => ({
     kind: t.expose('kind', { type: FindingKindEnum, description: 'What sort of trouble it is.' }),
@@ -49,13 +47,7 @@ builder.objectFields(RunRef, (t) => ({
     description:
       'What seems to have gone wrong, the gravest first, and at most ten of a kind. While it runs, only loops.',
     extensions: { cost: 50 },
-    resolve: (run, _, context) =>
-      withTurn(run, context, async (turn) =>
-        (await findingsOf(turn)).map((finding) => ({
-          ...finding,
-          checkpoints: finding.steps.flatMap((index) => turn.checkpoints[index] ?? []),
-        })),
-      ),
+    resolve: (run, _, context) => readFindings(context, run),
   }),
   findingKinds: t.field({
     type: [FindingKindEnum],

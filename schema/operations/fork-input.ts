@@ -1,3 +1,4 @@
+import type { Loaders } from '../../src/app/loaders.ts';
 import { DEFAULT_MAX_LIVE_STEPS } from '../../src/fork/decide/transition.ts';
 import { DEFAULT_TIMEOUT_MS } from '../../src/fork/launcher.ts';
 import { MAX_LATER_TURNS } from '../../src/fork/prepare/parse-config.ts';
@@ -5,7 +6,6 @@ import { UserError } from '../../src/model/errors.ts';
 import type { ForkConfig, Mock, Rule, ToolPolicy } from '../../src/model/fork-config.ts';
 import { defined } from '../../src/model/json.ts';
 import { builder } from '../builder.ts';
-import type { Loaders } from '../loaders.ts';
 import { MissActionEnum, ModelModeEnum, SystemPromptSourceEnum, ToolPolicyEnum } from '../types/enums.ts';
 import type { PathOf } from '../types/user-error.ts';
 

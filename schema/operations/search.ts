@@ -1,3 +1,4 @@
+import { searchText } from '../../src/app/lookups.ts';
 import { noSuchRun } from '../../src/model/no-such-run.ts';
 import type { SearchHit } from '../../src/store/contracts/search.ts';
 import { builder } from '../builder.ts';
@@ -57,12 +58,11 @@ builder.queryField('search', (t) =>
       }),
       filter: t.arg({ type: RunFilterInput, description: 'In which runs.' }),
     },
-    resolve: (_, args, { services, gone }) =>
+    resolve: (_, args, context) =>
       keyedPage<SearchHit>(args, {
         cursorOf: (hit) => String(hit.seq),
         read: ({ after, before, backward, limit }) =>
-          services.store.textSearch.search({
-            signal: gone,
+          searchText(context, {
             text: args.text,
             filter: filterOf(args.filter),
             limit,

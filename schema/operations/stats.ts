@@ -1,3 +1,4 @@
+import { statsOf } from '../../src/app/lookups.ts';
 import { FINDING_KINDS, type FindingKind } from '../../src/model/finding.ts';
 import type { RunStats, ToolStats } from '../../src/store/contracts/reader.ts';
 import { builder } from '../builder.ts';
@@ -67,6 +68,6 @@ builder.queryField('stats', (t) =>
     description: 'Totals over the runs that a filter picks.',
     extensions: { cost: 5000 },
     args: { filter: t.arg({ type: RunFilterInput, description: 'Which runs.' }) },
-    resolve: (_, { filter }, { services, gone }) => services.store.reader.stats(filterOf(filter), gone),
+    resolve: (_, { filter }, context) => statsOf(context, filterOf(filter)),
   }),
 );

@@ -1,22 +1,10 @@
-import {
-  type FollowerReport,
-  isRecording,
-  type ProcessStatus,
-  pendingOptionsOf,
-  problemsOf,
-} from '../../src/app/status.ts';
+import { type ServiceStatus, statusOf } from '../../src/app/health.ts';
+import { type FollowerReport, isRecording, type ProcessStatus, problemsOf } from '../../src/app/status.ts';
 import { readersUnder } from '../../src/http/access.ts';
-import type { HookActivity, RecorderMonitor } from '../../src/recording/monitor.ts';
+import type { HookActivity } from '../../src/recording/monitor.ts';
 import { VERSION } from '../../src/settings.ts';
 import type { StoreStatus } from '../../src/store/contracts/upkeep.ts';
-import { confinementObstacle } from '../../src/workspace/confinement/self-test.ts';
 import { builder } from '../builder.ts';
-import { once } from '../paging.ts';
-
-interface Status {
-  monitor: RecorderMonitor;
-  store(): Promise<StoreStatus>;
-}
 
 const HookActivityRef = builder.objectRef<HookActivity>('HookActivity').implement({
   description: 'The events that came by one hook since the service started.',
@@ -65,7 +53,7 @@ const Readers = builder.enumType('Readers', {
   },
 });
 
-const RecorderStatus = builder.objectRef<Status>('RecorderStatus').implement({
+const RecorderStatus = builder.objectRef<ServiceStatus>('RecorderStatus').implement({
   description: 'Whether recording really works.',
   fields: (t) => {
     const figure = (description: string, read: (status: StoreStatus) => number) =>
@@ -82,40 +70,40 @@ const RecorderStatus = builder.objectRef<Status>('RecorderStatus').implement({
       }),
       pendingOptions: t.stringList({
         description: "The options that are saved in the gateway's config, and wait for OpenClaw to reload the plugin.",
-        resolve: (_, __, { services }) => pendingOptionsOf(services.savedOptions),
+        resolve: (status) => status.pendingOptions(),
       }),
       readers: t.field({
         type: Readers,
         description: 'Who can read with no token.',
-        resolve: (_, __, { services }) => readersUnder(services.settings.auth),
+        resolve: ({ auth }) => readersUnder(auth),
       }),
       process: t.field({
         type: DebuggerProcess,
         nullable: true,
         description: 'The process that records for the gateway. Null with no gateway.',
-        resolve: (_, __, { services }) => services.process,
+        resolve: (status) => status.process,
       }),
       mirror: t.field({
         type: FollowerStatusRef,
         nullable: true,
         description: 'The copying of runs to PostgreSQL. Null unless the config has `mirror`.',
-        resolve: (_, __, { services }) => services.mirror?.status(),
+        resolve: ({ mirror }) => mirror?.status(),
       }),
       otlp: t.field({
         type: FollowerStatusRef,
         nullable: true,
         description: 'The sending of traces. Null unless the config has `otlp`.',
-        resolve: (_, __, { services }) => services.otlp?.status(),
+        resolve: ({ otlp }) => otlp?.status(),
       }),
       servesFleet: t.boolean({
         description: "Whether this service shows a fleet's database, which gateways fill through their `mirror`.",
-        resolve: (_, __, { services }) => services.store.isFleet,
+        resolve: ({ servesFleet }) => servesFleet,
       }),
       confinementObstacle: t.string({
         nullable: true,
         description:
           'Why an isolated fork cannot run commands on this machine, and reuses their results. Null if it can.',
-        resolve: () => confinementObstacle(),
+        resolve: (status) => status.confinementObstacle(),
       }),
       version: t.string({ description: "The plugin's version.", resolve: () => VERSION }),
       hostVersion: t.string({
@@ -169,10 +157,7 @@ builder.queryFields((t) => ({
     type: RecorderStatus,
     description: 'Whether recording really works, and if not, what to do.',
     extensions: { cost: 2000 },
-    resolve: (_, __, { services }) => ({
-      monitor: services.monitor,
-      store: once(() => services.store.upkeep.status()),
-    }),
+    resolve: (_, __, context) => statusOf(context),
   }),
   authorized: t.boolean({
     description: 'Whether this caller may run tools, call models and delete runs.',

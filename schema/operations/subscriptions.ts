@@ -1,4 +1,4 @@
-import { startOfChanges } from '../../src/app/changes.ts';
+import { feedsOf, latestChange, startOfChanges } from '../../src/app/changes.ts';
 import type { CheckpointHeader } from '../../src/model/checkpoint.ts';
 import type { DebugRun } from '../../src/model/run.ts';
 import type { Deletion } from '../../src/store/contracts/change-feed.ts';
@@ -31,12 +31,6 @@ const startOf = ({ after }: FollowArgs, context: Context): Promise<number> =>
 
 const runsOf = ({ runId, filter }: FollowArgs): RunFilter => ({ ...filterOf(filter), runId: runId ?? undefined });
 
-/** An event can wait for a slow subscriber while its run is deleted. */
-const isStoredIn =
-  ({ loaders }: Context) =>
-  async ({ runId }: { runId: string }): Promise<boolean> =>
-    (await loaders.run(runId)) !== undefined;
-
 const RunDeletion = builder.objectRef<Change<Deletion>>('RunDeletion').implement({
   description: 'A run was deleted.',
   fields: (t) => ({
@@ -63,7 +57,7 @@ builder.queryField('latestCursor', (t) =>
   t.string({
     description:
       "The cursor of the last change. Read it before a list, and pass it as a subscription's `after` to miss nothing.",
-    resolve: async (_, __, { services }) => String(await services.store.changes.latestSeq()),
+    resolve: async (_, __, context) => String(await latestChange(context)),
   }),
 );
 
@@ -73,12 +67,7 @@ builder.subscriptionFields((t) => ({
     description: 'Each new checkpoint.',
     args: followArgs,
     subscribe: async (_, args, context) =>
-      context.subscribers.follow(
-        context,
-        await startOf(args, context),
-        (after, limit) => context.services.store.changes.checkpointsAfter(after, runsOf(args), limit),
-        isStoredIn(context),
-      ),
+      context.subscribers.follow(context, await startOf(args, context), feedsOf(context, runsOf(args)).checkpoints),
     resolve: (change: Change<CheckpointHeader>) => change,
   }),
   runUpdated: t.field({
@@ -87,12 +76,7 @@ builder.subscriptionFields((t) => ({
       "Each run that begins, grows or ends. Changes that come faster than they are read arrive as one. Resume from the run's `cursor`.",
     args: followArgs,
     subscribe: async (_, args, context) =>
-      context.subscribers.follow(
-        context,
-        await startOf(args, context),
-        (after, limit) => context.services.store.changes.runsChangedAfter(after, runsOf(args), limit),
-        isStoredIn(context),
-      ),
+      context.subscribers.follow(context, await startOf(args, context), feedsOf(context, runsOf(args)).runs),
     resolve({ seq, item }: Change<DebugRun>) {
       const run = { ...item };
       announcedAt.set(run, seq);
@@ -104,9 +88,7 @@ builder.subscriptionFields((t) => ({
     description: 'Each run that is deleted, by a caller or by retention.',
     args: { runId: followArgs.runId, after: followArgs.after },
     subscribe: async (_, args, context) =>
-      context.subscribers.follow(context, await startOf(args, context), (after, limit) =>
-        context.services.store.changes.deletionsAfter(after, runsOf(args), limit),
-      ),
+      context.subscribers.follow(context, await startOf(args, context), feedsOf(context, runsOf(args)).deletions),
     resolve: (change: Change<Deletion>) => change,
   }),
 }));

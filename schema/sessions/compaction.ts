@@ -1,11 +1,9 @@
-import { type Compaction, compactionsOf, droppedBy } from '../../src/sessions/compactions.ts';
-import { contextTokensOf, type Turn } from '../../src/sessions/turn.ts';
+import { lastContextTokens, readCompactions, type TurnCompaction } from '../../src/app/turns.ts';
 import { builder } from '../builder.ts';
 import { CheckpointRef, RunRef } from '../refs.ts';
 import { cut, textArgs } from '../types/text.ts';
-import { withTurn } from './turn.ts';
 
-const CompactionRef = builder.objectRef<Compaction & { turn: Turn }>('Compaction').implement({
+const CompactionRef = builder.objectRef<TurnCompaction>('Compaction').implement({
   description: 'The host replaced the start of the conversation by a summary.',
   fields: (t) => ({
     checkpoint: t.expose('checkpoint', {
@@ -28,8 +26,7 @@ const CompactionRef = builder.objectRef<Compaction & { turn: Turn }>('Compaction
     droppedMessageCount: t.int({
       description: 'How many messages the summary stands for.',
       extensions: { cost: 50 },
-      resolve: async (compaction, _, { budget }) =>
-        (await budget.inTurn(() => droppedBy(compaction.turn, compaction))).length,
+      resolve: (compaction) => compaction.countDropped(),
     }),
   }),
 });
@@ -39,19 +36,13 @@ builder.objectFields(RunRef, (t) => ({
     type: [CompactionRef],
     description: 'The compactions during it, and one between the turn before and it.',
     extensions: { cost: 20 },
-    resolve: (run, _, context) =>
-      withTurn(run, context, async (turn) =>
-        (await compactionsOf(turn)).map((compaction) => ({ ...compaction, turn })),
-      ),
+    resolve: (run, _, context) => readCompactions(context, run),
   }),
   contextTokens: t.field({
     type: 'Long',
     nullable: true,
     description:
       'How large its context grew: the prompt tokens, cached or not, of its last model call that reported any.',
-    async resolve(run, _, { loaders }) {
-      const last = (await loaders.timeline(run)).modelCalls.findLast(contextTokensOf);
-      return last && contextTokensOf(last);
-    },
+    resolve: (run, _, context) => lastContextTokens(context, run),
   }),
 }));

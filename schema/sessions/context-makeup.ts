@@ -1,10 +1,10 @@
-import { type ContextMakeup, type ContextPart, type LargeResult, makeupOf } from '../../src/sessions/context-makeup.ts';
+import { readMakeup } from '../../src/app/turns.ts';
+import type { ContextMakeup, ContextPart, LargeResult } from '../../src/sessions/context-makeup.ts';
 import { builder } from '../builder.ts';
 import { connectionOf, pageArgs } from '../connection.ts';
 import { listPage } from '../paging.ts';
 import { CheckpointRef } from '../refs.ts';
 import { enumOf } from '../types/enums.ts';
-import { withTurn } from './turn.ts';
 
 const KindEnum = enumOf<ContextPart['kind']>('ContextPartKind', 'Where a part of a context comes from.', {
   system_prompt: 'A section of the system prompt, or a workspace file in it.',
@@ -71,9 +71,6 @@ builder.objectField(CheckpointRef, 'contextMakeup', (t) =>
     type: MakeupRef,
     description: 'What fills its context, and what changed since the turn before. Ask at a `BEFORE_MODEL_CALL`.',
     extensions: { cost: 500 },
-    resolve: async (checkpoint, _, context) =>
-      withTurn(await context.loaders.runOf(checkpoint), context, async (turn) =>
-        makeupOf(turn.content, checkpoint.context, (await turn.previous())?.checkpoints.at(-1)?.context),
-      ),
+    resolve: (checkpoint, _, context) => readMakeup(context, checkpoint),
   }),
 );

@@ -1,18 +1,14 @@
-import type { DebugRun } from '../../src/model/run.ts';
+import { statsOf } from '../../src/app/lookups.ts';
+import { listSessions, turnAt } from '../../src/app/turns.ts';
 import { type Session, sessionOf, turnsOf } from '../../src/sessions/session.ts';
 import { builder } from '../builder.ts';
 import { connectionOf, pageArgs } from '../connection.ts';
-import type { Loaders } from '../loaders.ts';
 import { offsetPage } from '../paging.ts';
 import { NodeRef, RunConnection, RunRef } from '../refs.ts';
 import { runPage } from '../run-pages.ts';
 import { RunModeEnum } from '../types/enums.ts';
 import { filterOf, RunFilterInput } from '../types/run-filter.ts';
 import { UsageRef } from '../types/usage.ts';
-
-async function turnAt(session: Session, first: 'oldest' | 'newest', loaders: Loaders): Promise<DebugRun | undefined> {
-  return (await loaders.queries.load({ filter: turnsOf(session), first, limit: 1 }))[0];
-}
 
 const SessionRef = builder.objectRef<Session>('Session').implement({
   description: 'A conversation: the turns under one session key. Imported turns are apart from those recorded here.',
@@ -32,20 +28,19 @@ const SessionRef = builder.objectRef<Session>('Session').implement({
       type: RunRef,
       nullable: true,
       description: 'Its oldest run. For a sub-agent, `spawnedBy` leads from there to the session above.',
-      resolve: (session, _, { loaders }) => turnAt(session, 'oldest', loaders),
+      resolve: (session, _, context) => turnAt(context, session, 'oldest'),
     }),
     lastTurn: t.field({
       type: RunRef,
       nullable: true,
       description: 'Its newest run.',
-      resolve: (session, _, { loaders }) => turnAt(session, 'newest', loaders),
+      resolve: (session, _, context) => turnAt(context, session, 'newest'),
     }),
     usage: t.field({
       type: UsageRef,
       description: "The tokens of all its turns, without their sub-agents'.",
       extensions: { cost: 100 },
-      resolve: async (session, _, { services, gone }) =>
-        (await services.store.reader.stats(turnsOf(session), gone)).usage,
+      resolve: async (session, _, context) => (await statsOf(context, turnsOf(session))).usage,
     }),
   }),
 });
@@ -67,12 +62,9 @@ builder.queryField('sessions', (t) =>
     description: 'Sessions, the one with the newest turn first. A turn that arrives meanwhile can shift a page.',
     extensions: { cost: 1000 },
     args: { ...pageArgs, filter: t.arg({ type: RunFilterInput, description: 'Only sessions that have such a turn.' }) },
-    async resolve(_, args, { services, gone }) {
-      const { reader } = services.store;
-      const filter = filterOf(args.filter);
-      return offsetPage(args, await reader.countSessions(filter), (start, end) =>
-        reader.sessions({ filter, offset: start, limit: end - start }, gone),
-      );
+    async resolve(_, args, context) {
+      const { count, read } = await listSessions(context, filterOf(args.filter));
+      return offsetPage(args, count, read);
     },
   }),
 );

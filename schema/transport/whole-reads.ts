@@ -1,6 +1,6 @@
 import { getOperationAST, OperationTypeNode } from 'graphql';
 import type { Plugin } from 'graphql-yoga';
-import { anyDeletedSince } from '../../src/app/changes.ts';
+import { anyDeletedSince, latestChange } from '../../src/app/changes.ts';
 import { UserError } from '../../src/model/errors.ts';
 import type { Context } from '../context.ts';
 import { refusalOf } from './errors.ts';
@@ -17,9 +17,9 @@ export function useWholeReads(): Plugin<Context> {
       if (getOperationAST(document, operationName)?.operation !== OperationTypeNode.QUERY) return;
       setExecuteFn(async (args) => {
         const context = args.contextValue as Context;
-        const { services, loaders, budget, gone } = context;
+        const { loaders, budget, gone } = context;
         for (let tries = 0; tries < MAX_TRIES; tries += 1) {
-          const start = await services.store.changes.latestSeq();
+          const start = await latestChange(context);
           const result = await executeFn(args);
           if (gone.aborted || !(await anyDeletedSince(context, start, loaders.runsRead))) return result;
           loaders.clear();

@@ -1,5 +1,6 @@
 import { type ExecutionResult, parse } from 'graphql';
 import { createYoga, type Plugin, type YogaServerInstance } from 'graphql-yoga';
+import { Loaders } from '../../src/app/loaders.ts';
 import type { Services } from '../../src/app/services.ts';
 import { GRAPHQL_PATH } from '../../src/http/dispatch.ts';
 import { checkNesting } from '../../src/http/messages.ts';
@@ -8,7 +9,6 @@ import { isUserError } from '../../src/model/errors.ts';
 import { AnswerBudget } from '../answer-budget.ts';
 import type { Connection, Context } from '../context.ts';
 import { schema } from '../index.ts';
-import { Loaders } from '../loaders.ts';
 import { Subscribers } from '../subscribers.ts';
 import { checkCost, type Operation } from './cost.ts';
 import { type Refusal, refusalOf, toGraphQLError } from './errors.ts';
@@ -67,7 +67,12 @@ export function createYogaServer(services: Services): Yoga {
     async context({ caller, gone }) {
       await store.current();
       const budget = new AnswerBudget(limits, gone);
-      return { services, subscribers, budget, loaders: new Loaders({ services, caller, gone }, budget) };
+      return {
+        services,
+        subscribers,
+        budget,
+        loaders: new Loaders({ services, caller, gone }, (work) => budget.inTurn(work)),
+      };
     },
     plugins: [useLimits(limits), useWholeReads()],
     maskedErrors: { maskError: (error) => toGraphQLError(error, logger) },

@@ -1,3 +1,4 @@
+import { forksAt } from '../../src/app/lookups.ts';
 import { toJson } from '../../src/model/json.ts';
 import { whyNotForkable } from '../../src/model/steps.ts';
 import { pageArgs } from '../connection.ts';
@@ -112,13 +113,7 @@ CheckpointRef.implement({
       type: RunConnection,
       description: 'The runs forked from here, oldest first.',
       args: pageArgs,
-      async resolve({ runId, checkpointId }, args, { loaders }) {
-        const forks = await loaders.queries.load({ filter: { parentRunId: runId }, first: 'oldest' });
-        return listPage(
-          args,
-          forks.filter((fork) => fork.fork?.config.sourceCheckpointId === checkpointId),
-        );
-      },
+      resolve: async (checkpoint, args, context) => listPage(args, await forksAt(context, checkpoint)),
     }),
   }),
 });

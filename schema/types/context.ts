@@ -1,14 +1,13 @@
+import type { Loaders } from '../../src/app/loaders.ts';
+import { firstNewMessageIndex, messagesBetween } from '../../src/app/turns.ts';
 import type { CheckpointHeader, ContextRef } from '../../src/model/checkpoint.ts';
 import { isRecord, type JsonObject } from '../../src/model/json.ts';
 import { previewOf } from '../../src/model/message.ts';
-import { readMessages } from '../../src/store/reading.ts';
 import { builder } from '../builder.ts';
 import { connectionOf, pageArgs } from '../connection.ts';
 import type { Context } from '../context.ts';
-import type { Loaders } from '../loaders.ts';
 import { listPage, offsetPage } from '../paging.ts';
 import { CheckpointRef } from '../refs.ts';
-import { sharedLength } from '../shared-length.ts';
 import { MessageRef } from './message.ts';
 import { cut, textArgs, textOrNull } from './text.ts';
 
@@ -38,13 +37,9 @@ export const systemPromptOf = async (
   loaders: Loaders,
 ): Promise<string | null> => textOrNull(await loaders.value(context?.system));
 
-export function messagePage(
-  ref: ContextRef | undefined,
-  args: Parameters<typeof offsetPage>[0],
-  { services, budget }: Context,
-) {
+export function messagePage(ref: ContextRef | undefined, args: Parameters<typeof offsetPage>[0], context: Context) {
   return offsetPage(args, ref?.length ?? 0, async (start, end) => {
-    const stored = await budget.inTurn(() => readMessages(services.store.reader, ref, start, end));
+    const stored = await messagesBetween(context, ref, start, end);
     return stored.map(({ message }, at) => ({ index: start + at, message }));
   });
 }
@@ -83,12 +78,7 @@ builder.objectFields(CheckpointRef, (t) => ({
     description:
       "The messages from this index on were not in the last model call's input, or at the first call, in the history.",
     extensions: { cost: 50 },
-    async resolve(checkpoint, _, { loaders, services, budget }) {
-      if (checkpoint.index === 0) return 0;
-      const timeline = await loaders.timeline(checkpoint);
-      const previous = timeline.modelCallStart(checkpoint.index - 1) ?? timeline.checkpoints[0];
-      return budget.inTurn(() => sharedLength(services.store.reader, previous?.context, checkpoint.context));
-    },
+    resolve: (checkpoint, _, context) => firstNewMessageIndex(context, checkpoint),
   }),
   tools: t.field({
     type: ToolDefinitionConnection,

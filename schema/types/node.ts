@@ -1,10 +1,7 @@
-import { sessionNodeId, sessionWithId, turnsOf } from '../../src/sessions/session.ts';
+import { type AnyNode, findById, findByPrefix, MAX_PREFIX_MATCHES } from '../../src/app/lookups.ts';
+import { sessionNodeId } from '../../src/sessions/session.ts';
 import { builder } from '../builder.ts';
-import type { Context } from '../context.ts';
-import type { Loaders } from '../loaders.ts';
-import { type AnyNode, NodeRef } from '../refs.ts';
-
-const PREFIX_MATCHES = 10;
+import { NodeRef } from '../refs.ts';
 
 function identityOf(node: AnyNode): { type: string; id: string } {
   if ('checkpointId' in node) return { type: 'Checkpoint', id: node.checkpointId };
@@ -21,47 +18,26 @@ NodeRef.implement({
   }),
 });
 
-/** All that `nodesByPrefix` gives: programs take its nodes for runs, or parts of runs. */
-async function runOrPartOf(id: string, loaders: Loaders): Promise<AnyNode | undefined> {
-  const [run, checkpoint, call] = await Promise.all([loaders.run(id), loaders.checkpoint(id), loaders.toolCall(id)]);
-  return run ?? checkpoint ?? call;
-}
-
-async function nodeOf(id: string, { loaders, services }: Context): Promise<AnyNode | undefined> {
-  const node = await runOrPartOf(id, loaders);
-  if (node) return node;
-  const session = sessionWithId(id);
-  if (!session) return services.experiments.get(id);
-  return (await loaders.counts.load(turnsOf(session))) > 0 ? session : undefined;
-}
-
 builder.queryFields((t) => ({
   node: t.field({
     type: NodeRef,
     nullable: true,
     description: 'A run, checkpoint, tool call, session or experiment, or null if there is none with that id.',
     args: { id: t.arg.id({ required: true, description: 'Its id.' }) },
-    resolve: (_, { id }, context) => nodeOf(id, context),
+    resolve: (_, { id }, context) => findById(context, id),
   }),
   nodes: t.field({
     type: [NodeRef],
     nullable: { list: false, items: true },
     description: 'Several nodes, in the order of their ids.',
     args: { ids: t.arg.idList({ required: true, description: 'At most a page of ids.' }) },
-    resolve: (_, { ids }, context) => ids.map((id) => nodeOf(id, context)),
+    resolve: (_, { ids }, context) => ids.map((id) => findById(context, id)),
   }),
   nodesByPrefix: t.field({
     type: [NodeRef],
-    description: `The run or checkpoint with exactly this id, or else up to ${PREFIX_MATCHES} of each whose ids start with it.`,
+    description: `The run or checkpoint with exactly this id, or else up to ${MAX_PREFIX_MATCHES} of each whose ids start with it.`,
     extensions: { unpaged: true },
     args: { prefix: t.arg.string({ required: true, description: 'The start of an id.' }) },
-    async resolve(_, { prefix }, { loaders, services }) {
-      const exact = await runOrPartOf(prefix, loaders);
-      if (exact) return [exact];
-      const runs = await loaders.queries.load({ filter: { idPrefix: prefix }, limit: PREFIX_MATCHES });
-      const ids = await services.store.reader.checkpointIdsStartingWith(prefix, PREFIX_MATCHES);
-      const checkpoints = await Promise.all(ids.map((id) => loaders.checkpoint(id)));
-      return [...runs, ...checkpoints.filter((checkpoint) => checkpoint !== undefined)];
-    },
+    resolve: (_, { prefix }, context) => findByPrefix(context, prefix),
   }),
 }));

@@ -1,8 +1,7 @@
-import { neighbourQuery } from '../../src/app/runs.ts';
+import { neighbourOf } from '../../src/app/turns.ts';
 import type { DebugRun } from '../../src/model/run.ts';
 import { builder } from '../builder.ts';
 import { pageArgs } from '../connection.ts';
-import type { Loaders } from '../loaders.ts';
 import { listPage } from '../paging.ts';
 import {
   CheckpointConnection,
@@ -15,11 +14,6 @@ import {
 import { runPage } from '../run-pages.ts';
 
 const rootIdOf = (run: DebugRun): string => run.fork?.rootRunId ?? run.runId;
-
-async function neighbourOf(run: DebugRun, side: 'previous' | 'next', loaders: Loaders): Promise<DebugRun | undefined> {
-  const query = neighbourQuery(run, side);
-  return query && (await loaders.queries.load(query))[0];
-}
 
 builder.objectFields(RunRef, (t) => ({
   parent: t.field({
@@ -57,13 +51,13 @@ builder.objectFields(RunRef, (t) => ({
     type: RunRef,
     nullable: true,
     description: 'The turn before it in its session. Forks are not turns.',
-    resolve: (run, _, { loaders }) => neighbourOf(run, 'previous', loaders),
+    resolve: (run, _, context) => neighbourOf(context, run, 'previous'),
   }),
   nextTurn: t.field({
     type: RunRef,
     nullable: true,
     description: 'The turn after it in its session.',
-    resolve: (run, _, { loaders }) => neighbourOf(run, 'next', loaders),
+    resolve: (run, _, context) => neighbourOf(context, run, 'next'),
   }),
   spawnedBy: t.field({
     type: RunRef,

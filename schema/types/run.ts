@@ -1,9 +1,8 @@
-import { textOf } from '../../src/model/message.ts';
-import type { DebugRun, ImportInfo, TextRef } from '../../src/model/run.ts';
+import { wholeText } from '../../src/app/turns.ts';
+import type { DebugRun, ImportInfo } from '../../src/model/run.ts';
 import { NO_USAGE } from '../../src/model/usage.ts';
 import { spentBy } from '../../src/store/totals.ts';
 import { builder } from '../builder.ts';
-import type { Loaders } from '../loaders.ts';
 import { NodeRef, RunRef } from '../refs.ts';
 import { RunModeEnum, RunStatusEnum } from './enums.ts';
 import { ForkDetails } from './fork-details.ts';
@@ -21,11 +20,6 @@ const ImportDetails = builder.objectRef<ImportInfo>('ImportDetails').implement({
     importedAt: t.expose('importedAt', { type: 'DateTime', description: 'When it was imported.' }),
   }),
 });
-
-async function fullText(text: TextRef | undefined, loaders: Loaders): Promise<string | undefined> {
-  if (!text) return undefined;
-  return text.size <= text.preview?.length ? text.preview : textOf(await loaders.value(text.ref, text.size));
-}
 
 RunRef.implement({
   description: 'One turn of an agent: recorded here, forked, or imported.',
@@ -52,8 +46,8 @@ RunRef.implement({
         nullable: true,
         description,
         args: textArgs,
-        async resolve(run, args, { loaders }) {
-          const whole = await fullText(run[name], loaders);
+        async resolve(run, args, context) {
+          const whole = await wholeText(context, run[name]);
           return whole === undefined ? null : cut(whole, args);
         },
       }),

@@ -1,11 +1,9 @@
-import { diffOfChange } from '../../src/app/workspace-files.ts';
+import { diffOfChange, fileChangesOf } from '../../src/app/workspace-files.ts';
 import type { FileChange } from '../../src/model/workspace.ts';
-import { type CallChanges, changesOfCall } from '../../src/workspace/call-changes.ts';
 import { builder } from '../builder.ts';
 import { connectionOf, pageArgs } from '../connection.ts';
-import type { Context } from '../context.ts';
 import { listPage } from '../paging.ts';
-import { type Call, ToolCallRef } from '../refs.ts';
+import { ToolCallRef } from '../refs.ts';
 import { TextDiffRef } from '../types/changes.ts';
 import { RunDiffRef } from '../types/diff.ts';
 import { enumOf } from '../types/enums.ts';
@@ -46,27 +44,18 @@ const FileChangeRef = builder.objectRef<FileChange>('FileChange').implement({
 
 const FileChangeConnection = connectionOf(FileChangeRef, 'changed files');
 
-async function changesOf(call: Call, { services, loaders }: Context): Promise<CallChanges | undefined> {
-  if (!call.after?.workspace) return undefined;
-  return changesOfCall(call, {
-    snapshots: services.workspaces,
-    workspaceDir: (await loaders.runOf(call.first)).workspaceDir,
-    argsOf: ({ first, after }) => loaders.value(after?.refs?.executedArgs ?? first.refs?.args),
-  });
-}
-
 builder.objectFields(ToolCallRef, (t) => ({
   fileChanges: t.field({
     type: FileChangeConnection,
     description: 'The recorded files that it changed, by a command too. Empty where the files were not recorded.',
     args: pageArgs,
-    resolve: async (call, args, context) => listPage(args, (await changesOf(call, context))?.changes ?? []),
+    resolve: async (call, args, context) => listPage(args, (await fileChangesOf(context, call))?.changes ?? []),
   }),
   fileChangesExact: t.boolean({
     nullable: true,
     description:
       'False if something else may have made its `fileChanges`, such as a command that ran with it. Null where the files were not recorded.',
-    resolve: async (call, _, context) => (await changesOf(call, context))?.exact,
+    resolve: async (call, _, context) => (await fileChangesOf(context, call))?.exact,
   }),
 }));
 

@@ -1,6 +1,9 @@
 import type { BreakpointService } from '../breakpoints/service.ts';
-import type { Breakpoint } from '../model/breakpoint.ts';
+import type { Breakpoint, Pause } from '../model/breakpoint.ts';
+import type { CheckpointHeader, ContextRef } from '../model/checkpoint.ts';
+import type { DebugRun } from '../model/run.ts';
 import { requireToken } from './caller.ts';
+import type { ReadContext } from './loaders.ts';
 import type { AppContext } from './services.ts';
 
 /** The breakpoints and pauses, to be read or followed. */
@@ -25,4 +28,19 @@ export function removeBreakpoint({ services, caller }: AppContext, id: string): 
 export function resume({ services, caller }: AppContext, pauseId: string, resolution: unknown): Promise<void> {
   requireToken(caller, 'Resuming a run');
   return services.breakpoints.resume(pauseId, resolution);
+}
+
+/** A pause is announced at once, so each of these first waits for the run's last steps to be written. */
+export async function pausedRun({ services, loaders }: ReadContext, { runId }: Pause): Promise<DebugRun | undefined> {
+  await services.store.current();
+  return loaders.run(runId);
+}
+
+export async function pausedAt({ services }: AppContext, { runId }: Pause): Promise<CheckpointHeader | undefined> {
+  const [headers] = await (await services.store.current()).headers([runId]);
+  return headers?.at(-1);
+}
+
+export async function contextAtPause(context: AppContext, pause: Pause): Promise<ContextRef | undefined> {
+  return pause.context ?? (await pausedAt(context, pause))?.context;
 }

@@ -3,7 +3,7 @@ import type { RunDiff } from '../diff/types.ts';
 import type { Checkpoint } from '../model/checkpoint.ts';
 import { noSuchRun } from '../model/no-such-run.ts';
 import type { DebugRun } from '../model/run.ts';
-import type { RunFilter, RunPosition, RunQuery } from '../store/contracts/filter.ts';
+import type { RunFilter, RunPosition } from '../store/contracts/filter.ts';
 import { withContent } from '../store/reading.ts';
 import type { AppContext } from './services.ts';
 
@@ -21,21 +21,6 @@ export async function lastRun({ services }: AppContext): Promise<DebugRun | unde
   const filter: RunFilter = { mode: 'live', hideHeartbeats: true, background: false };
   const [runs] = await services.store.reader.query([{ filter, order: 'written', limit: 1 }]);
   return runs?.[0];
-}
-
-/** Finds the turn before or after a run in its session. A fork is not a turn, and has neither. */
-export function neighbourQuery(run: DebugRun, side: 'previous' | 'next'): RunQuery | undefined {
-  const { mode, startedAt, runId } = run;
-  const sessionKey = run.sessionKey ?? run.sessionId;
-  if (sessionKey === undefined || run.fork) return undefined;
-  const position = { startedAt, runId };
-  return {
-    filter: { sessionKey, mode },
-    // The clock can be set back between two turns. Files, though, can be imported in any order.
-    order: mode === 'live' ? 'written' : 'started',
-    ...(side === 'previous' ? { olderThan: position } : { newerThan: position, first: 'oldest' }),
-    limit: 1,
-  };
 }
 
 /** Newest first. Each page is read when it is asked for. */

@@ -4,9 +4,12 @@ import type { TextDiff } from '../diff/types.ts';
 import type { CheckpointHeader } from '../model/checkpoint.ts';
 import { UserError } from '../model/errors.ts';
 import { canonicalPath } from '../model/openclaw-tools.ts';
+import type { ToolStep } from '../model/steps.ts';
 import type { FileChange, FileEntry, Snapshot, TreeEntry } from '../model/workspace.ts';
+import { type CallChanges, changesOfCall } from '../workspace/call-changes.ts';
 import { isWithinGit } from '../workspace/snapshots/git-folders.ts';
 import { requireToken } from './caller.ts';
+import type { ReadContext } from './loaders.ts';
 import type { AppContext } from './services.ts';
 
 /** A checkpoint's snapshot, with the folder that it was taken of. */
@@ -69,4 +72,17 @@ export async function readText(context: AppContext, entry: TreeEntry): Promise<s
 export async function diffOfChange(context: AppContext, { before, after }: FileChange): Promise<TextDiff | undefined> {
   const [a, b] = [before ? await readText(context, before) : '', after ? await readText(context, after) : ''];
   return a === undefined || b === undefined ? undefined : textDiff(a, b);
+}
+
+/** Undefined where the files were not recorded. */
+export async function fileChangesOf(
+  { services, loaders }: ReadContext,
+  call: ToolStep<CheckpointHeader>,
+): Promise<CallChanges | undefined> {
+  if (!call.after?.workspace) return undefined;
+  return changesOfCall(call, {
+    snapshots: services.workspaces,
+    workspaceDir: (await loaders.runOf(call.first)).workspaceDir,
+    argsOf: ({ first, after }) => loaders.value(after?.refs?.executedArgs ?? first.refs?.args),
+  });
 }

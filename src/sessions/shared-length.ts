@@ -1,6 +1,6 @@
-import type { ContextRef } from '../src/model/checkpoint.ts';
-import { Content, Conversation } from '../src/recording/content.ts';
-import type { ContentSource } from '../src/store/contracts/reader.ts';
+import type { ContextRef } from '../model/checkpoint.ts';
+import { Content, Conversation } from '../recording/content.ts';
+import type { ContentSource } from '../store/contracts/reader.ts';
 
 /** How many messages two contexts start with alike. */
 export async function sharedLength(

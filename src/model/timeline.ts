@@ -1,5 +1,5 @@
-import type { CheckpointHeader } from '../src/model/checkpoint.ts';
-import { isModelStep, isToolStep, type ModelStep, type Step, stepsOf, type ToolStep } from '../src/model/steps.ts';
+import type { CheckpointHeader } from './checkpoint.ts';
+import { isModelStep, isToolStep, type ModelStep, type Step, stepsOf, type ToolStep } from './steps.ts';
 
 /** One run's checkpoints, and the steps that they pair into. Each view of them is made only when it is asked for. */
 export class Timeline {

@@ -1,17 +1,16 @@
 import DataLoader from 'dataloader';
 import { LRUCache } from 'lru-cache';
-import { diffRuns } from '../src/app/runs.ts';
-import type { AppContext } from '../src/app/services.ts';
-import type { RunDiff } from '../src/diff/types.ts';
-import type { CheckpointHeader } from '../src/model/checkpoint.ts';
-import { checkpointIdOfToolCall } from '../src/model/ids.ts';
-import { noSuchRun } from '../src/model/no-such-run.ts';
-import type { DebugRun } from '../src/model/run.ts';
-import type { ToolStep } from '../src/model/steps.ts';
-import type { RunFilter, RunQuery } from '../src/store/contracts/filter.ts';
-import { readValues } from '../src/store/reading.ts';
-import type { AnswerBudget } from './answer-budget.ts';
-import { Timeline } from './timeline.ts';
+import type { RunDiff } from '../diff/types.ts';
+import type { CheckpointHeader } from '../model/checkpoint.ts';
+import { checkpointIdOfToolCall } from '../model/ids.ts';
+import { noSuchRun } from '../model/no-such-run.ts';
+import type { DebugRun } from '../model/run.ts';
+import type { ToolStep } from '../model/steps.ts';
+import { Timeline } from '../model/timeline.ts';
+import type { RunFilter, RunQuery } from '../store/contracts/filter.ts';
+import { readValues } from '../store/reading.ts';
+import { diffRuns } from './runs.ts';
+import type { AppContext } from './services.ts';
 
 /** Content can be of any size, so a request reads and keeps only so much of it at a time. */
 const VALUES_AT_ONCE = 500;
@@ -20,8 +19,17 @@ const LARGE_TEXT = 64 * 1024;
 
 const byValue = { cacheKeyFn: (key: unknown): string => JSON.stringify(key) };
 
+/** Does work that can read much after the request's other such work. */
+type InTurn = <T>(work: () => Promise<T>) => Promise<T>;
+
+/** The first argument of a use case that one request may need many times. */
+export interface ReadContext extends AppContext {
+  loaders: Loaders;
+}
+
 /** One request's reads from the store: those asked for together go as one batch, and none is made twice. */
 export class Loaders {
+  readonly inTurn: InTurn;
   /** The runs that the answer has drawn on. */
   readonly runsRead = new Set<string>();
   readonly #runs: DataLoader<string, DebugRun | undefined>;
@@ -34,7 +42,8 @@ export class Loaders {
   readonly revisions: DataLoader<string, number | undefined>;
   readonly diffs: DataLoader<readonly [string, string], RunDiff, string>;
 
-  constructor(context: AppContext, budget: AnswerBudget) {
+  constructor(context: AppContext, inTurn: InTurn) {
+    this.inTurn = inTurn;
     const { gone } = context;
     const { store } = context.services;
     this.#runs = new DataLoader((ids) => store.reader.runs(this.#noted(ids), gone));
@@ -42,8 +51,7 @@ export class Loaders {
       (await store.reader.headers(this.#noted(ids), gone)).map((headers) => new Timeline(headers)),
     );
     this.#owners = new DataLoader((ids) => store.reader.locate(ids));
-    const values = (hashes: readonly string[]): Promise<unknown[]> =>
-      budget.inTurn(() => readValues(store.reader, hashes));
+    const values = (hashes: readonly string[]): Promise<unknown[]> => inTurn(() => readValues(store.reader, hashes));
     this.#largeValues = new DataLoader(values, { batch: false, cache: false });
     this.#values = new DataLoader(values, {
       maxBatchSize: VALUES_AT_ONCE,
@@ -57,7 +65,7 @@ export class Loaders {
     this.counts = new DataLoader<RunFilter, number, string>((filters) => store.reader.count(filters, gone), byValue);
     this.revisions = new DataLoader((ids) => store.reader.revisions(ids));
     this.diffs = new DataLoader<readonly [string, string], RunDiff, string>(
-      (pairs) => Promise.all(pairs.map(([a, b]) => budget.inTurn(() => diffRuns(context, a, b)))),
+      (pairs) => Promise.all(pairs.map(([a, b]) => inTurn(() => diffRuns(context, a, b)))),
       { ...byValue, batch: false },
     );
   }
