@@ -11,7 +11,8 @@ import { median, type Row, spread, table, verdict } from '../support/report.ts';
 import { Text } from '../support/text.ts';
 import { benchScript, shortPrompt, turn, WARM_UP_TURNS } from '../work/turns.ts';
 
-const HISTORY_TOKENS = 100_000;
+/** The timed turns add to it, so that the middle one has 100,000 tokens or more. */
+const HISTORY_TOKENS = 85_000;
 /** Lets the search index catch up, so that its work counts in the CPU time. */
 const INDEXING_MS = 3000;
 const MS_PER_TICK = 10;

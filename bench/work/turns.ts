@@ -11,7 +11,7 @@ export const LONG_TURN_STEPS = 20;
 export const WARM_UP_TURNS = 10;
 /** Lets one gateway finish what follows its turn before another's is timed. */
 const REST_MS = 100;
-const FILLING = { outputs: 6, callsEach: 5 };
+const FILLING = { outputs: 2, callsEach: 5 };
 
 export const shortPrompt = (text: Text): string => `#short ${text.take(MESSAGE_BYTES)}`;
 
