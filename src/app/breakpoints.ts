@@ -1,5 +1,5 @@
-import type { BreakpointService } from '../breakpoints/service.ts';
-import type { Breakpoint, Pause } from '../model/breakpoint.ts';
+import type { BreakpointService, Pause } from '../breakpoints/service.ts';
+import type { Breakpoint } from '../model/breakpoint.ts';
 import type { CheckpointHeader, ContextRef } from '../model/checkpoint.ts';
 import type { DebugRun } from '../model/run.ts';
 import { requireToken } from './caller.ts';

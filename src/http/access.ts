@@ -5,7 +5,7 @@ import { type Caller, HOW_TO_SEND_TOKEN } from '../app/caller.ts';
 import { UserError } from '../model/errors.ts';
 import type { Settings } from '../settings.ts';
 import { peerUserOf, TELLS_PEER_USER } from './peer-user.ts';
-import { newSecret, proofOf, sameSecret } from './token.ts';
+import { newSecret, proofOf, sameSecret, tokenForUser } from './token.ts';
 
 const TICKET_TTL_MS = 10 * 60 * 1000;
 const ROOT_UID = 0;
@@ -67,7 +67,7 @@ export class Access {
       return { mayCauseEffects: false };
     }
     const [, token = ''] = /^Bearer +(\S+) *$/i.exec(authorization) ?? [];
-    if (!sameSecret(token, this.#token))
+    if (!sameSecret(token, this.#token) && !sameSecret(token, this.#tokenOf(await peerUserOf(request.socket))))
       throw new UserError('UNAUTHORIZED', `That is not this store's token. ${HOW_TO_SEND_TOKEN}`);
     return { mayCauseEffects: true };
   }
@@ -114,7 +114,12 @@ export class Access {
     if (issued.uid !== undefined && uid !== issued.uid && uid !== ROOT_UID)
       throw new UserError('UNAUTHORIZED', 'That sign-in link is for another OS user. Run "ocdt open --print".');
     this.#tickets.delete(ticket);
-    return this.#token;
+    return issued.uid === undefined ? this.#token : this.#tokenOf(uid);
+  }
+
+  /** Works for that OS user alone. An open page sends its token to whoever takes the port while the service is down. */
+  #tokenOf(uid: number | undefined): string {
+    return uid === undefined ? this.#token : tokenForUser(this.#token, uid);
   }
 
   proof(host: string, nonce: string): string {

@@ -47,6 +47,11 @@ export function proofOf(token: string, host: string, nonce: string): string {
   return createHmac('sha256', token).update(`${host.toLowerCase()}\n${nonce}`).digest('base64url');
 }
 
+/** What is signed has no line break, so no answer of `proofOf` can be this. */
+export function tokenForUser(token: string, uid: number): string {
+  return createHmac('sha256', token).update(`user ${uid}`).digest('base64url');
+}
+
 /** Tells the `ocdt` command where this store's service listens. Gives the function that takes the note away. */
 export function noteServiceUrl(storeDir: string, url: string): () => void {
   const path = join(storeDir, SERVICE_FILE);

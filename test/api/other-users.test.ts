@@ -64,13 +64,17 @@ describe.runIf(CAN_BE_OTHER_USER)('another user of the machine', () => {
     expect((await fetch(`${url}/runs`)).status).toBe(200);
   });
 
-  it("cannot use a ticket that it saw on a browser's command line, nor spoil it", async () => {
-    const { url, post, signed, token } = await startService();
+  it("cannot use a ticket that it saw on a browser's command line, nor the token that the browser got for it", async () => {
+    const { url, post, signed, graphql } = await startService();
     const redeem = (base, body) =>
       fetch(`${base}/auth/sessions`, { method: 'POST', body: JSON.stringify(body) }).then(({ status }) => status);
     const launched = (await post('/auth/tickets?sameUser=true', '', signed)).body;
     expect(await asUser(OTHER_UID, redeem, url, launched)).toBe(401);
-    expect((await post('/auth/sessions', launched)).body).toEqual({ token });
+    const { token } = (await post('/auth/sessions', launched)).body;
+    expect(await graphql('{ authorized }', {}, { authorization: `Bearer ${token}` })).toEqual({ authorized: true });
+    expect((await asUser(OTHER_UID, readEveryWay, url, token)).map(([status]) => status)).toEqual([
+      401, 401, 401, 4403,
+    ]);
     expect(await asUser(OTHER_UID, redeem, url, (await post('/auth/tickets', '', signed)).body)).toBe(201);
   });
 });

@@ -175,7 +175,9 @@ describe('open', () => {
     const link = await eventually(() => new URL(readFileSync(noted, 'utf8')));
     const fragment = new URLSearchParams(link.hash.slice(1));
     expect([link.origin, fragment.get('to')]).toEqual([url, `/runs/${REPORT}`]);
-    expect((await post('/auth/sessions', { ticket: fragment.get('ticket') })).body.token).toBe(token);
+    const { body } = await post('/auth/sessions', { ticket: fragment.get('ticket') });
+    const asked = await post('/graphql', { query: '{ authorized }' }, { authorization: `Bearer ${body.token}` });
+    expect(asked.body.data).toEqual({ authorized: true });
     expect(stdout + stderr + link).not.toContain(token);
   });
 
