@@ -52,9 +52,6 @@ export type StoredParts = Pick<Write, 'contents' | 'conversation'>;
  */
 export type Identity = unknown[];
 
-/** Of the rules by which files are read. It rises when a turn that could be read before gets other steps. */
-export const REVISION = 2;
-
 /** Takes a file's runs, one at a time. */
 export interface RunSink {
   open(identity: Identity, claims: RunClaims): RunWriter;
@@ -64,6 +61,6 @@ export interface RunSink {
   keepFiles(objects: readonly StoredObject[]): Promise<void>;
   /** Await it after each step: it lets the disk and the event loop catch up. */
   pace(): Promise<void> | undefined;
-  /** Gives the run's id. Where the first revision gave this turn other steps, name each run that it made of it. */
-  close(formerIdentities?: Identity[]): Promise<string>;
+  /** Gives the run's id. */
+  close(): Promise<string>;
 }

@@ -56,9 +56,7 @@ export async function importRuns(
     if (plans.length === 0) warnings.add('The file holds no turn.');
     return {
       imported: plans.filter((plan) => plan.isWanted).length,
-      runIds: [
-        ...new Set(plans.toSorted((a, b) => a.startedAt - b.startedAt).flatMap((plan) => plan.storedAs ?? plan.runId)),
-      ],
+      runIds: [...new Set(plans.toSorted((a, b) => a.startedAt - b.startedAt).map((plan) => plan.runId))],
       warnings: warnings.list(),
     };
   } finally {

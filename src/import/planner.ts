@@ -17,9 +17,8 @@ export interface RunPlan {
   isWanted: boolean;
   alreadyStored: number;
   bytes: number;
-  pinned?: boolean;
-  /** The runs that hold the turn, where an earlier version stored it as several. */
-  storedAs?: string[];
+  /** What was noted on the stored run here, and has to outlast its growth. */
+  marks?: Pick<DebugRun, 'pinned' | 'tracedCheckpoints'>;
 }
 
 interface PlannerParts {
@@ -59,9 +58,6 @@ function lacksEnding(stored: DebugRun, outcome: Partial<DebugRun>): boolean {
   return (outcome.deliveries?.length ?? 0) > (stored.deliveries?.length ?? 0);
 }
 
-const isOfFirstRevision = (run: DebugRun | undefined): run is DebugRun =>
-  run?.import !== undefined && run.import.revision === undefined;
-
 /** A dry run. It stores nothing, and finds each run's id, what the store lacks of it, and whether that fits the quota. */
 export class Planner implements RunSink {
   readonly plans: RunPlan[] = [];
@@ -97,8 +93,8 @@ export class Planner implements RunSink {
     return this.#pacer();
   }
 
-  async close(formerIdentities: Identity[] = []): Promise<string> {
-    const plan = (await this.#planForFormerReading(formerIdentities)) ?? (await this.#plan());
+  async close(): Promise<string> {
+    const plan = await this.#plan();
     this.plans.push(plan);
     requireRoom(this.#parts.quota, this.#addedBytes);
     return plan.runId;
@@ -128,28 +124,6 @@ export class Planner implements RunSink {
     return { length: headers.length, parting };
   }
 
-  /** A turn that the first revision stored with other steps stays as it is: forks may rest on those steps. */
-  async #planForFormerReading(identities: Identity[]): Promise<RunPlan | undefined> {
-    const parts = await Promise.all(identities.map((identity) => this.#stored(importedRunId(identity))));
-    const last = parts.at(-1);
-    // Without its last part the store lacks the turn's end, as when the file has grown since.
-    if (!isOfFirstRevision(last)) return undefined;
-    if (parts.length === 1 && (await this.#compareWith(last)).parting < 0) return undefined;
-    const storedAs = parts.filter(isOfFirstRevision).map(({ runId }) => runId);
-    this.#parts.warnings.add(
-      `An earlier version stored a turn with other steps, as ${storedAs.join(' and ')}. ` +
-        'To have it read anew, delete that and import the file again.',
-    );
-    return {
-      runId: last.runId,
-      startedAt: this.#draft.startedAt,
-      isWanted: false,
-      alreadyStored: 0,
-      bytes: 0,
-      storedAs,
-    };
-  }
-
   /** Stored steps are never rewritten, so a turn that went another way under the same identity gets a further id. */
   async #plan(): Promise<RunPlan> {
     const { steps, size, outcome, startedAt } = this.#draft;
@@ -174,7 +148,8 @@ export class Planner implements RunSink {
         this.#addedBytes += bytes - counted;
         this.#uncountedFileBytes = 0;
       }
-      return { runId, startedAt, isWanted, alreadyStored: length, bytes, pinned: stored?.pinned || undefined };
+      const marks = { pinned: stored?.pinned || undefined, tracedCheckpoints: stored?.tracedCheckpoints };
+      return { runId, startedAt, isWanted, alreadyStored: length, bytes, marks };
     }
   }
 }

@@ -6,7 +6,7 @@ import type { Write } from '../recording/write.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import type { ObjectLease, StoredObject } from '../store/file-store.ts';
 import { createPacer } from '../util/pacer.ts';
-import { type Identity, REVISION, type RunClaims, type RunSink, type StoredParts } from './format.ts';
+import type { Identity, RunClaims, RunSink, StoredParts } from './format.ts';
 import { importedCheckpointId } from './ids.ts';
 import type { RunPlan } from './planner.ts';
 
@@ -35,11 +35,11 @@ export class StoreSink implements RunSink {
   open(_identity: Identity, { format, originalRunId, ...facts }: RunClaims): RunWriter {
     const plan = this.#plans.next().value;
     if (!plan) throw new Error('The file gave more runs than were planned.');
-    const { runId, bytes, pinned, alreadyStored } = plan;
+    const { runId, bytes, marks, alreadyStored } = plan;
     this.#plan = plan;
     this.#checkpoints = alreadyStored;
-    const origin = { format, originalRunId, importedAt: Date.now(), bytes, revision: REVISION };
-    const run: DebugRun = { ...facts, runId, mode: 'import', status: 'running', pinned, import: defined(origin) };
+    const origin = { format, originalRunId, importedAt: Date.now(), bytes };
+    const run: DebugRun = { ...facts, ...marks, runId, mode: 'import', status: 'running', import: defined(origin) };
     // Later runs build on a stored run's conversation, so its content is still offered. The store keeps it once.
     const write = (change: Write): void => (plan.isWanted ? this.#write(change) : this.keep(change));
     return new RunWriter({ write }, defined(run), alreadyStored);

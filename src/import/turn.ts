@@ -48,8 +48,6 @@ export class Turn {
   readonly #writer: RunWriter;
   readonly #notices = new Set<string>();
   readonly #host = new HostMessages();
-  readonly #identities: Identity[];
-  #isRevised = false;
   readonly #calls = new Map<string, OpenCall[]>();
   #prompt: { content: Content; lossy: string[] } | undefined;
   #setupLossy: string[] = [];
@@ -64,7 +62,6 @@ export class Turn {
   constructor(sink: RunSink, identity: Identity, claims: RunClaims) {
     this.#sink = sink;
     this.#writer = sink.open(identity, claims);
-    this.#identities = [identity];
     this.#clock = claims.startedAt;
   }
 
@@ -129,15 +126,8 @@ export class Turn {
     if (message.customType === NESTED_CALL) this.#nested(recordOf(message.details));
     if (message.customType === 'openclaw.sessions_yield') this.#hasYielded = true;
     if (!isHostAuthored(message)) return;
-    if (isInContext(message)) this.markRevised();
     const lastStep = { at: this.#clock, index: this.#checkpoints - 1, isPrompt: !this.#last };
     this.#host.add(message, at ?? this.#clock, lastStep);
-  }
-
-  /** Notes that the first revision gave this turn other steps, or began a further run here, under `identity`. */
-  markRevised(identity?: Identity): void {
-    this.#isRevised = true;
-    if (identity) this.#identities.push(identity);
   }
 
   /** The next model call, unless it is the first, begins another attempt. */
@@ -242,7 +232,7 @@ export class Turn {
       coarse: this.coarse || undefined,
     });
     this.#writer.end(status, { error, createdAt: this.#tick(at) }, patch);
-    await this.#sink.close(this.#isRevised ? this.#identities : undefined);
+    await this.#sink.close();
     return conversation;
   }
 
@@ -258,7 +248,6 @@ export class Turn {
 
   /** The command line's copy of a turn's answer, whose usage is the sum of the turn's calls. */
   #echo(copy: Message): void {
-    this.markRevised();
     this.add(copy);
     if (this.#last && !this.isAnswered) this.#last.echo = copy;
   }

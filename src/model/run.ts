@@ -100,8 +100,6 @@ export interface ImportInfo {
   /** The run's id in the file, where it had one. */
   originalRunId?: string;
   importedAt: number;
-  /** Of the rules by which the file was read. Left out for the first. */
-  revision?: number;
   /** What this run counts against the import quota. */
   bytes: number;
 }

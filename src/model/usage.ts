@@ -21,10 +21,14 @@ const amount = (value: unknown): number =>
 export function readUsage(raw: unknown): Usage {
   if (!isRecord(raw)) return NO_USAGE;
   const output = amount(raw.output);
-  const cacheRead = amount(raw.cacheRead);
+  let cacheRead = amount(raw.cacheRead);
   const cacheWrite = amount(raw.cacheWrite);
   const stated = amount(raw.total ?? raw.totalTokens);
   let input = amount(raw.input);
+  // The host takes the cached tokens off the prompt's. Where a provider reports more than the prompt had, that goes negative.
+  if (typeof raw.input === 'number' && raw.input < 0 && stated === raw.input + output + cacheRead + cacheWrite) {
+    cacheRead = amount(cacheRead + raw.input);
+  }
   // Some APIs, such as Google's, count the cached tokens in `input` too. The stated total then has them only once.
   if (input >= cacheRead && stated === input + output + cacheWrite) input -= cacheRead;
   const total = input + output + cacheRead + cacheWrite || stated;

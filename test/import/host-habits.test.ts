@@ -165,3 +165,8 @@ test("a compaction's summary and size, and the cache's reads and writes, are kep
     [0, 50_000],
   ]);
 });
+
+test('a negative input count is taken off the cached tokens, so the total is the stated one', async () => {
+  const [{ run }] = await (await importer()).loadRuns(fixture('negative-input.jsonl'));
+  expect(run.totals.usage).toEqual({ input: 0, output: 100, cacheRead: 29_600, cacheWrite: 0, total: 29_700 });
+});

@@ -17,7 +17,6 @@ const FORMS = {
   'a byte-order mark': `\ufeff${CLEAN}`,
   'UTF-16': utf16(`\ufeff${CLEAN}`),
   'big-endian UTF-16': utf16(`\ufeff${CLEAN}`).swap16(),
-  'UTF-16 with no mark': utf16(CLEAN),
   CRLF: CLEAN.replaceAll('\n', '\r\n'),
   CR: CLEAN.replaceAll('\n', '\r'),
   'blank lines': `\n \n${LINES.join('\n\t\n')}\n\n`,
@@ -65,6 +64,10 @@ test.each([
     totals: { checkpoints: 10 },
     notices: ['Line 4 of the file is damaged, so a step may be missing.'],
   });
+});
+
+test('UTF-16 with no byte-order mark is refused, and the message names that', async () => {
+  await expect((await importer()).load(utf16(CLEAN))).rejects.toThrow('UTF-16 needs its byte-order mark');
 });
 
 test('stray characters before the header cost nothing but a warning', async () => {

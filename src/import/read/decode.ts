@@ -42,9 +42,8 @@ async function* byMagic(chunks: Chunks, convert: (magic: Buffer, chunks: Chunks)
 }
 
 async function* toUtf8([first, second]: Buffer, chunks: Chunks): Chunks {
-  // With no byte-order mark, the zero beside the first ASCII character tells.
-  const little = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
-  const big = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
+  const little = first === 0xff && second === 0xfe;
+  const big = first === 0xfe && second === 0xff;
   if (!little && !big) return yield* chunks;
   const decoder = new TextDecoder(little ? 'utf-16le' : 'utf-16be');
   for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));

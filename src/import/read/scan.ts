@@ -15,7 +15,7 @@ const PATIENCE_ROWS = 1000;
 
 const EXPECTED =
   'Expected an OpenClaw session transcript, a trajectory (the events.jsonl of a bundle, or a .trajectory.jsonl file) ' +
-  'or an ocdt export, as JSON lines, plain or packed with gzip or zstd.';
+  'or an ocdt export, as JSON lines, plain or packed with gzip or zstd. A file in UTF-16 needs its byte-order mark.';
 
 interface ScanParts {
   formats: Format[];

@@ -123,7 +123,6 @@ export class RuntimeGuide {
     const turn = this.#turn;
     const awaitsModel = !turn.isAnswered && turn.unansweredCallIds.length === 0 && !this.#failureIsWritten;
     if (!submitted || outcome?.status !== 'failed' || !awaitsModel) return;
-    turn.markRevised();
     await this.#writeBrokenCall('error');
   }
 

@@ -44,7 +44,6 @@ export async function writeRuntimeRun(run: RuntimeRun, sessionId: string | undef
     turn.model = attempt.model;
     turn.coarse ||= coarse;
     if (coarse) turn.notice(PIECED_TOGETHER);
-    if (coarse && attempt.tools.length === 0) turn.markRevised();
     if (prompt) {
       turn.setPrompt(prompt);
       turn.add(prompt);

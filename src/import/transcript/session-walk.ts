@@ -92,7 +92,6 @@ export class SessionWalk {
     if (steers) return open.turn.add(message);
     this.#trunk.prompt = entry;
     if (open && this.#retries(open, entry, message)) {
-      open.turn.markRevised(this.#identityOf(entry, message));
       open.turn.endAttempt();
       open.turn.outcome = undefined;
       return open.turn.add(message);
