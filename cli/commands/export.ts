@@ -53,12 +53,6 @@ async function save(parts: AsyncIterable<string>, path: string): Promise<void> {
   }
 }
 
-/** One run takes the route that every version of the service has. */
-function routeFor(runIds: string[]): string {
-  const encoded = runIds.map(encodeURIComponent);
-  return encoded.length === 1 ? `/runs/${encoded[0]}/export?` : `/export?${encoded.map((id) => `run=${id}&`).join('')}`;
-}
-
 interface ExportOptions extends OtlpOptions {
   output?: string;
   tree?: boolean;
@@ -100,7 +94,8 @@ export const exportRun: CommandSpec<ExportOptions> = {
     const path = output ?? (io.stdout.isTTY || flags.json ? ownName : '-');
     const totals = { runs: 0, redacted: 0 };
     await interruptible(io, async (signal) => {
-      const route = `${routeFor(runIds)}tree=${tree}&redact=${redact}&files=${files}`;
+      const runs = runIds.map((id) => `run=${encodeURIComponent(id)}`).join('&');
+      const route = `/export?${runs}&tree=${tree}&redact=${redact}&files=${files}`;
       const showsProgress = path !== '-' || !io.stdout.isTTY;
       const onProgress = (size: number): void => void (showsProgress && err.progress(dim(`Exporting  ${bytes(size)}`)));
       onProgress(0);

@@ -1,5 +1,5 @@
 import { withForkTrees } from '../export/fork-tree.ts';
-import type { TraceRequest } from '../followers/otlp/receiver.ts';
+import type { TraceRequest } from '../followers/otlp/protobuf.ts';
 import { UserError } from '../model/errors.ts';
 import { requireRun } from './runs.ts';
 import type { AppContext } from './services.ts';
@@ -9,6 +9,8 @@ export interface TraceQuery {
   /** With every finished run of its fork tree. */
   tree: boolean;
   content: boolean;
+  /** Attributes of the resource, which come before the configured `service.name`. */
+  resource?: Record<string, string>;
   /** The address by which the caller reached this service, for the links back. */
   serviceUrl: string;
 }
@@ -19,7 +21,7 @@ export interface TraceQuery {
  */
 export async function readTraces(
   context: AppContext,
-  { runId, tree, content, serviceUrl }: TraceQuery,
+  { runId, tree, content, resource, serviceUrl }: TraceQuery,
 ): Promise<AsyncIterable<TraceRequest & { runId: string }>> {
   const { store, settings } = context.services;
   const named = await requireRun(context, runId, 'id');
@@ -29,9 +31,10 @@ export async function readTraces(
   // Loaded here, so that a service that sends no traces never loads OpenTelemetry.
   const { traceRequestsOf } = await import('../followers/otlp/requests.ts');
   const { serviceName = 'openclaw', viewerUrl = serviceUrl } = settings.otlp ?? {};
+  const options = { content, viewerUrl, resource: { 'service.name': serviceName, ...resource } };
   async function* requests(): AsyncIterable<TraceRequest & { runId: string }> {
     for (const run of runs.filter(({ status }) => status !== 'running')) {
-      for await (const request of traceRequestsOf(store, run, { content, serviceName, viewerUrl }, context.gone)) {
+      for await (const request of traceRequestsOf(store, run, options, context.gone)) {
         yield { ...request, runId: run.runId };
       }
     }

@@ -52,4 +52,20 @@ export const exportQuery = z.object({
   files: flag.default(false),
 });
 
-export const tracesQuery = z.object({ tree: flag.default(false), content: flag.default(false) });
+const attributes = z
+  .string()
+  .transform((text, context): unknown => {
+    try {
+      return JSON.parse(text);
+    } catch {
+      context.addIssue('expected a JSON object');
+      return z.NEVER;
+    }
+  })
+  .pipe(z.record(z.string(), z.string()));
+
+export const tracesQuery = z.object({
+  tree: flag.default(false),
+  content: flag.default(false),
+  resource: attributes.optional(),
+});

@@ -1,5 +1,8 @@
-import { describe, expect, it } from 'vitest';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { setUp } from '../cli/support.ts';
+import { jsonl, TWO_TURNS, transcript } from '../import/files.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { eventually } from '../support/service.ts';
 import { startReceiver } from './receiver.ts';
@@ -14,6 +17,16 @@ async function sendingTo(receiver, { otlp = {}, ...options } = {}) {
   const caughtUp = () => eventually(async () => expect(await status()).toMatchObject({ behind: 0, error: null }));
   return { ...service, status, caughtUp };
 }
+
+it("without the option otlp, OpenTelemetry's variables make the plugin send nothing", async () => {
+  const receiver = await startReceiver();
+  vi.stubEnv('OTEL_EXPORTER_OTLP_ENDPOINT', receiver.url);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const { graphql, plugin } = await setUp();
+  expect(await graphql('{ recorderStatus { otlp { behind } } }')).toEqual({ recorderStatus: { otlp: null } });
+  await plugin.close();
+  expect(receiver.requests).toEqual([]);
+});
 
 describe('with the option otlp', () => {
   it('a run goes when it ends, and once, whatever happens to it later', async () => {
@@ -41,6 +54,20 @@ describe('with the option otlp', () => {
     await again.record({ runId: 'b' });
     await again.caughtUp();
     expect(runsAt(receiver)).toEqual(['a', 'b']);
+  });
+
+  it('a run that grows after it was sent has each step sent once', async () => {
+    const receiver = await startReceiver();
+    const { ocdt, caughtUp } = await sendingTo(receiver);
+    const [file, rows] = [join(scratchDir(), 'session.jsonl'), transcript(TWO_TURNS)];
+    for (const part of [rows.slice(0, 4), rows]) {
+      writeFileSync(file, jsonl(part));
+      await ocdt('import', file);
+      await caughtUp();
+    }
+    const withTokens = receiver.spans.filter(({ attributes }) => attributes['gen_ai.usage.input_tokens']);
+    expect(runsAt(receiver)).toHaveLength(3);
+    expect(new Set(withTokens.map(({ spanId }) => spanId)).size).toBe(withTokens.length);
   });
 
   it('runs from before it was first set stay at home', async () => {
@@ -99,7 +126,7 @@ describe('with the option otlp', () => {
     await record({ runId: 'taken' });
     await caughtUp();
     expect(runsAt(receiver)).toEqual(['taken']);
-    expect((await status()).lost).toMatch(/^1 run was not sent whole.*status 400/);
+    expect((await status()).lost).toMatch(/^1 run was not sent whole.*status 400\.$/);
   });
 
   it('a bad address stops no recording, and is named in the status', async () => {

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
+import { gunzipSync } from 'node:zlib';
 import protobuf from 'protobufjs';
 import { onTestFinished } from 'vitest';
 
@@ -22,6 +23,7 @@ const { root } = protobuf.parse(`
   message KeyValue { string key = 1; AnyValue value = 2; }
   message AnyValue { oneof value { string text = 1; bool flag = 2; int64 whole = 3; double real = 4; List list = 5; } }
   message List { repeated AnyValue values = 1; }
+  message Refusal { int32 code = 1; string message = 2; }
   message Response { PartialSuccess partial_success = 1; }
   message PartialSuccess { int64 rejected_spans = 1; string error_message = 2; }
 `);
@@ -64,15 +66,25 @@ export const rejecting = (rejectedSpans: number, errorMessage: string) => ({
   body: root.lookupType('Response').encode({ partialSuccess: { rejectedSpans, errorMessage } }).finish(),
 });
 
+export const refusing = (message: string) => ({
+  status: 400,
+  body: root.lookupType('Refusal').encode({ code: 3, message }).finish(),
+});
+
 /** An OTLP/HTTP receiver. It gives the `answers` first, one a request, and then `otherwise`. `spans` are those that it took. */
 export async function startReceiver(...answers) {
-  const receiver = { url: '', requests: [], spans: [], otherwise: {} };
+  const receiver = { url: '', requests: [], spans: [], otherwise: {}, maxBytes: Infinity };
   const server = createServer(async (request, response) => {
     const body = await buffer(request);
-    const { status = 200, headers = {}, body: answer, hangUp } = answers.shift() ?? receiver.otherwise;
+    const {
+      status = 200,
+      headers = {},
+      body: answer,
+      hangUp,
+    } = body.length > receiver.maxBytes ? { status: 413 } : (answers.shift() ?? receiver.otherwise);
     receiver.requests.push({ path: request.url, headers: request.headers, body, at: performance.now() });
     if (hangUp) return void response.destroy();
-    if (status === 200) receiver.spans.push(...spansIn(body));
+    if (status === 200) receiver.spans.push(...spansIn(request.headers['content-encoding'] ? gunzipSync(body) : body));
     response.writeHead(status, { 'content-type': 'application/x-protobuf', ...headers }).end(answer);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -1,10 +1,14 @@
 import { convertGenAISpanAttributesToOpenInferenceSpanAttributes as asPhoenixReads } from '@arizeai/openinference-genai';
 import { describe, expect, it } from 'vitest';
 import { cli, deadUrl, REPORT, setUp } from '../cli/support.ts';
-import { rejecting, startReceiver } from './receiver.ts';
+import { refusing, rejecting, startReceiver } from './receiver.ts';
 
 const [INTERNAL, CLIENT, ERROR] = [1, 3, 2];
 const SECRET = `ghp_${'a1B2c3D4e5'.repeat(3)}F6g7H8`;
+
+/** What MLflow 3.10 answers to a request that names no experiment, less a link. */
+const MLFLOW_REFUSAL =
+  '{"detail":[{"type":"missing","loc":["header","x-mlflow-experiment-id"],"msg":"Field required","input":null}]}';
 
 async function withReceiver(...answers) {
   const [service, receiver] = [await setUp(), await startReceiver(...answers)];
@@ -43,10 +47,6 @@ describe('a run as a trace', () => {
     expect(new Set(spans.map(({ spanId }) => spanId)).size).toBe(7);
     for (const span of spans.slice(0, -1)) {
       expect(span).toMatchObject({ traceId: root.traceId, parentId: root.spanId, status: { code: 0 } });
-      expect(span.attributes).toMatchObject({
-        'gen_ai.conversation.id': 'agent:main:test',
-        'session.id': 'agent:main:test',
-      });
     }
     expect(spans[0].attributes).toMatchObject({
       'gen_ai.operation.name': 'chat',
@@ -63,6 +63,24 @@ describe('a run as a trace', () => {
     ]);
     expect(receiver.requests[0].body.toString()).not.toMatch(/revenue|analyst|orders|Q3/i);
     expect(await send('last')).toEqual(spans);
+  });
+
+  it("has the conventions' names for providers and cached tokens, and not the session's key", async () => {
+    const { send, hooks } = await withReceiver();
+    hooks.beforeAgentRun({ runId: 'g', sessionKey: 'agent:main:whatsapp:direct:+15550100' });
+    hooks.llmInput({ runId: 'g', prompt: 'Hi', provider: 'google', model: 'gemini' });
+    hooks.llmOutput({ runId: 'g', output: 'Hello.', usage: { input: 1, output: 1, cacheWrite: 7 } });
+    hooks.agentEnd({ runId: 'g' });
+    const spans = await send('g');
+    expect(spans[0].attributes).toMatchObject({
+      'gen_ai.provider.name': 'gcp.gemini',
+      'gen_ai.usage.cache_write.input_tokens': 7,
+    });
+    expect(JSON.stringify(spans)).not.toContain('15550100');
+    const [{ attributes }] = await send('g', '--content');
+    expect([attributes['gen_ai.conversation.id'], attributes['session.id']]).toEqual(
+      Array(2).fill(expect.stringContaining('15550100')),
+    );
   });
 
   it("is understood by Phoenix's own mapping", async () => {
@@ -184,6 +202,67 @@ describe('ocdt export --otlp', () => {
     });
   });
 
+  it("goes by OpenTelemetry's variables, and those for traces first", async () => {
+    const { env, receiver } = await withReceiver();
+    const general = {
+      ...env,
+      OTEL_EXPORTER_OTLP_ENDPOINT: `${receiver.url}/base/`,
+      OTEL_EXPORTER_OTLP_HEADERS: 'x-one=general,x-two=general',
+      OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: '',
+      OTEL_RESOURCE_ATTRIBUTES: 'service.name=lost,team=a%2Cb',
+      OTEL_SERVICE_NAME: 'shop',
+    };
+    const forTraces = {
+      OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: `${receiver.url}/exact`,
+      OTEL_EXPORTER_OTLP_TRACES_HEADERS: 'X-One=traces',
+      OTEL_EXPORTER_OTLP_TRACES_COMPRESSION: 'gzip',
+      OTEL_EXPORTER_OTLP_TRACES_TIMEOUT: '0',
+    };
+    for (const each of [general, { ...general, ...forTraces }]) await cli(['export', 'last', '--otlp'], { env: each });
+    await cli(['export', 'last', '-o', '-'], { env: general });
+
+    expect(receiver.requests).toMatchObject([
+      { path: '/base/v1/traces', headers: { 'x-one': 'general' } },
+      { path: '/exact', headers: { 'x-one': 'traces', 'x-two': 'general', 'content-encoding': 'gzip' } },
+    ]);
+    expect(receiver.spans.at(-1).resource).toEqual({ 'service.name': 'shop', team: 'a,b' });
+    for (const [name, value] of Object.entries({ PROTOCOL: 'grpc', TIMEOUT: '10s', COMPRESSION: 'zip' })) {
+      const { stderr } = await cli(['export', 'last', '--otlp'], {
+        env: { ...general, [`OTEL_EXPORTER_OTLP_${name}`]: value },
+      });
+      expect(stderr).toContain(`OTEL_EXPORTER_OTLP_${name}`);
+    }
+  });
+
+  it('splits a request that is too large, so that each span arrives once', async () => {
+    const { send, receiver, ocdt } = await withReceiver();
+    const whole = await send('last', '--content');
+    receiver.maxBytes = receiver.requests[0].body.length / 3;
+    expect(await send('last', '--content')).toEqual(whole);
+
+    receiver.maxBytes = 10;
+    expect(await ocdt('export', 'last', '--otlp', receiver.url)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('status 413'),
+    });
+  });
+
+  it("gives a receiver's reason on one line, without the key that it quotes", async () => {
+    const body = `Unknown key\n\u001b[2Jhunter2-key ${'x'.repeat(200_000)}`;
+    const { ocdt, receiver } = await withReceiver({ status: 401, headers: { 'content-type': 'text/plain' }, body });
+    const { stdout, stderr } = await ocdt(
+      'export',
+      'last',
+      '--json',
+      '--otlp',
+      receiver.url,
+      '--otlp-header',
+      'authorization=Bearer hunter2-key',
+    );
+    expect(stdout + stderr).toContain('Unknown key [2J*** xxx');
+    expect((stdout + stderr).length).toBeLessThan(1000);
+  });
+
   it.each([429, 502, 503, 504])('tries again after %i', async (status) => {
     const { send, receiver } = await withReceiver({ status });
     expect(await send('last')).toHaveLength(7);
@@ -198,6 +277,8 @@ describe('ocdt export --otlp', () => {
 
   it.each([
     [{ status: 400 }, 'status 400'],
+    [refusing('no such project'), 'status 400: no such project.'],
+    [{ status: 422, headers: { 'content-type': 'application/json' }, body: MLFLOW_REFUSAL }, 'x-mlflow-experiment-id'],
     [{ status: 401 }, 'Check the headers'],
     [{ status: 500 }, 'status 500'],
     [{ status: 307, headers: { location: '/elsewhere' } }, 'status 307'],

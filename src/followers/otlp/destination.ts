@@ -48,10 +48,7 @@ export class TraceDestination implements Destination {
   /** What the receiver did not take since the service started, as a sentence. */
   get lost(): string | undefined {
     const runs = this.#lostRuns === 1 ? '1 run was' : `${this.#lostRuns} runs were`;
-    return (
-      this.#lastLoss &&
-      `${runs} not sent whole as traces. The last: ${this.#lastLoss} "ocdt export --otlp" sends a run again.`
-    );
+    return this.#lastLoss && `${runs} not sent whole as traces. The last: ${this.#lastLoss}`;
   }
 
   async resume(): Promise<number> {
@@ -95,7 +92,12 @@ export class TraceDestination implements Destination {
     };
     let problem: string | undefined;
     try {
-      for await (const request of traceRequestsOf(store, run, options(), signal)) {
+      for await (const request of traceRequestsOf(
+        store,
+        run,
+        { ...options(), sentCheckpoints: run.tracedCheckpoints },
+        signal,
+      )) {
         const receipt = await receiver.send(request, patience);
         problem ??= receipt.problem;
       }

@@ -1,28 +1,46 @@
 /** Sends to an OTLP/HTTP receiver, and tries again as the OTLP specification says. */
+import { once } from 'node:events';
+import { request as httpRequest, type IncomingMessage, validateHeaderName, validateHeaderValue } from 'node:http';
+import { request as httpsRequest, type RequestOptions } from 'node:https';
 import { unescape as unescapeUrl } from 'node:querystring';
 import { setTimeout } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
 import { ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
 import { systemCodeOf, UserError } from '../../model/errors.ts';
+import { previewOf } from '../../model/message.ts';
 import { VERSION } from '../../settings.ts';
 import { backOffMs, parseRetryAfter } from '../../util/back-off.ts';
+import { halvesOf, statusMessageOf, type TraceRequest } from './protobuf.ts';
 
 const TRACES_PATH = '/v1/traces';
 const PROTOBUF = 'application/x-protobuf';
 /** No other status may be tried again: the same request would get the same answer. */
 const RETRYABLE = new Set([429, 502, 503, 504]);
+const TOO_LARGE = 413;
 const TIMEOUT_MS = 30_000;
 const BACK_OFF = { firstMs: 500, maxMs: 60_000 };
 const MAX_RETRY_AFTER_MS = 60 * 60_000;
+const MAX_ANSWER_BYTES = 64 * 1024;
+const MAX_REASON_LENGTH = 300;
+/** A shorter value, such as an experiment's number, is no secret, and hiding it would garble the reason. */
+const MIN_SECRET_LENGTH = 6;
 
-/** An encoded ExportTraceServiceRequest. */
-export interface TraceRequest {
-  body: Uint8Array;
-  spans: number;
+export interface ReceiverOptions {
+  /** The receiver's base address, or that of its traces. */
+  endpoint: string;
+  /** The endpoint is used as it is, whatever it ends in. */
+  isExact?: boolean;
+  headers?: Record<string, string>;
+  timeoutMs?: number;
+  gzip?: boolean;
+  tls?: Pick<RequestOptions, 'ca' | 'cert' | 'key'>;
 }
 
 /** What became of a request that is not to be sent again. */
 export interface Receipt {
-  /** Why spans were lost, if any were: a whole sentence. It names no header and no password. */
+  /** How many spans the receiver took. */
+  taken: number;
+  /** Why spans were lost, if any were: a whole sentence. It shows no header's value and no password. */
   problem?: string;
 }
 
@@ -35,7 +53,10 @@ export interface Patience {
   isWanted?(): Promise<boolean>;
 }
 
-type Answer = Receipt | { retry: string; afterMs?: number };
+interface Answer extends Receipt {
+  next?: 'retry' | 'split';
+  retryAfterMs?: number;
+}
 
 function partialRejection(body: Uint8Array): { rejectedSpans?: number; errorMessage?: string } {
   try {
@@ -46,89 +67,131 @@ function partialRejection(body: Uint8Array): { rejectedSpans?: number; errorMess
   }
 }
 
+async function startOfBody(response: IncomingMessage): Promise<Buffer> {
+  let body = Buffer.alloc(0);
+  try {
+    for await (const chunk of response) {
+      body = Buffer.concat([body, chunk]);
+      if (body.length >= MAX_ANSWER_BYTES) break;
+    }
+  } catch {
+    // The status has arrived, and stands.
+  }
+  return body;
+}
+
 export class Receiver {
   /** The address without its credentials and its query, which may be shown. */
   readonly name: string;
   readonly #url: URL;
-  readonly #headers = new Headers({ 'user-agent': `ocdt/${VERSION}` });
+  readonly #options: ReceiverOptions;
+  readonly #headers: Record<string, string>;
+  /** A receiver may quote the key that it refuses. */
+  readonly #secrets: string[];
 
-  /** `endpoint` is the receiver's base address, or that of its traces. Throws if it or a header is not valid. */
-  constructor(endpoint: string, headers: Record<string, string> = {}) {
-    const url = URL.parse(endpoint);
+  /** Throws if the address or a header is not valid. */
+  constructor(options: ReceiverOptions) {
+    const url = URL.parse(options.endpoint);
     if (!url || !['http:', 'https:'].includes(url.protocol)) {
       throw new UserError('INVALID_INPUT', "An OTLP receiver's address is one such as http://127.0.0.1:4318.");
     }
-    if (url.username || url.password) {
-      const credentials = Buffer.from(unescapeUrl(`${url.username}:${url.password}`)).toString('base64');
-      this.#headers.set('authorization', `Basic ${credentials}`);
+    const given: Record<string, string> = {};
+    const password = unescapeUrl(url.password);
+    if (url.username || password) {
+      given.authorization = `Basic ${Buffer.from(`${unescapeUrl(url.username)}:${password}`).toString('base64')}`;
       url.username = '';
       url.password = '';
     }
-    const path = url.pathname.replace(/\/+$/, '');
-    url.pathname = path.endsWith(TRACES_PATH) ? path : path + TRACES_PATH;
-    for (const [at, [name, value]] of Object.entries(headers).entries()) {
+    for (const [at, [name, value]] of Object.entries(options.headers ?? {}).entries()) {
       try {
-        this.#headers.set(name, value);
+        validateHeaderName(name);
+        validateHeaderValue(name, value.trim());
       } catch {
-        // The library's own message would repeat the value.
         throw new UserError('INVALID_INPUT', `OTLP header number ${at + 1} has a character that HTTP does not allow.`);
       }
+      given[name.toLowerCase()] = value.trim();
     }
-    this.#headers.set('content-type', PROTOBUF);
+    const path = url.pathname.replace(/\/+$/, '');
+    if (!options.isExact) url.pathname = path.endsWith(TRACES_PATH) ? path : path + TRACES_PATH;
+    const encoding = options.gzip ? { 'content-encoding': 'gzip' } : undefined;
+    this.#headers = { 'user-agent': `ocdt/${VERSION}`, ...given, ...encoding, 'content-type': PROTOBUF };
+    // The last word of a header is the key without its scheme.
+    const keys = Object.values(given).map((value) => value.split(' ').at(-1) ?? '');
+    this.#secrets = [password, ...keys, ...url.searchParams.values()].filter(
+      ({ length }) => length >= MIN_SECRET_LENGTH,
+    );
+    this.#options = options;
     this.#url = url;
     this.name = url.origin + url.pathname;
   }
 
-  /** Rejects only when the signal is aborted. */
-  async send(
-    request: TraceRequest,
-    { signal, maxTries = Number.POSITIVE_INFINITY, onRetry, isWanted }: Patience,
-  ): Promise<Receipt> {
+  /** Rejects only when the signal is aborted. A request that is too large for the receiver goes in halves. */
+  async send(request: TraceRequest, patience: Patience): Promise<Receipt> {
+    const { signal, maxTries = Number.POSITIVE_INFINITY, onRetry, isWanted } = patience;
     for (let tries = 1; ; tries += 1) {
-      if ((await isWanted?.()) === false) return {};
-      const answer = await this.#post(request, signal);
-      if (!('retry' in answer)) return answer;
-      if (tries >= maxTries) return { problem: answer.retry };
-      onRetry?.(answer.retry);
-      await setTimeout(backOffMs(tries, BACK_OFF, Math.min(answer.afterMs ?? 0, MAX_RETRY_AFTER_MS)), undefined, {
-        signal,
-      });
+      if ((await isWanted?.()) === false) return { taken: 0 };
+      const { taken, problem, next, retryAfterMs = 0 } = await this.#post(request, signal);
+      if (next === 'split') return this.#sendHalves(request, patience);
+      if (next !== 'retry' || tries >= maxTries) return { taken, problem };
+      onRetry?.(problem ?? '');
+      await setTimeout(backOffMs(tries, BACK_OFF, Math.min(retryAfterMs, MAX_RETRY_AFTER_MS)), undefined, { signal });
     }
   }
 
+  async #sendHalves(request: TraceRequest, patience: Patience): Promise<Receipt> {
+    const whole: Receipt = { taken: 0 };
+    for (const half of halvesOf(request)) {
+      const { taken, problem } = await this.send(half, patience);
+      whole.taken += taken;
+      whole.problem ??= problem;
+    }
+    return whole;
+  }
+
+  /** It follows no redirect, which could hand the headers and the content to another host. */
   async #post({ body, spans }: TraceRequest, signal: AbortSignal): Promise<Answer> {
-    let response: Response;
+    const { timeoutMs = TIMEOUT_MS, gzip, tls } = this.#options;
+    const deadline = AbortSignal.timeout(timeoutMs);
+    let response: IncomingMessage;
     try {
-      response = await fetch(this.#url, {
-        method: 'POST',
-        headers: this.#headers,
-        body: Buffer.from(body),
-        // Following one could hand the headers and the content to another host.
-        redirect: 'manual',
-        signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
-      });
+      const send = this.#url.protocol === 'https:' ? httpsRequest : httpRequest;
+      const options = { ...tls, method: 'POST', headers: this.#headers, signal: AbortSignal.any([signal, deadline]) };
+      // A receiver may answer, and hang up, before it has read the request.
+      const sent = send(this.#url, options).on('error', () => {});
+      [response] = await once(sent.end(gzip ? gzipSync(body) : body), 'response');
     } catch (error) {
       signal.throwIfAborted();
-      const cause =
-        error instanceof Error && error.name === 'TimeoutError'
-          ? 'no answer in time'
-          : systemCodeOf((error as Error).cause);
-      return { retry: `${this.name} cannot be reached${cause ? ` (${cause})` : ''}.` };
+      const cause = deadline.aborted ? 'no answer in time' : systemCodeOf(error);
+      return { taken: 0, next: 'retry', problem: `${this.name} cannot be reached${cause ? ` (${cause})` : ''}.` };
     }
-    const { ok, status, headers } = response;
-    const type = headers.get('content-type') ?? '';
-    if (ok && type.startsWith(PROTOBUF)) {
-      const answer = await response.bytes().catch(() => new Uint8Array());
-      const { rejectedSpans = 0, errorMessage } = partialRejection(answer);
-      const problem = `${this.name} rejected ${rejectedSpans} of ${spans} spans: ${errorMessage?.slice(0, 200) || 'it gave no reason'}.`;
-      return Number(rejectedSpans) > 0 ? { problem } : {};
+    return this.#read(response, await startOfBody(response), spans);
+  }
+
+  #read({ statusCode: status = 0, headers }: IncomingMessage, body: Buffer, spans: number): Answer {
+    const type = headers['content-type'] ?? '';
+    const [isProtobuf, isPage] = [type.startsWith(PROTOBUF), type.startsWith('text/html')];
+    if (status >= 200 && status < 300) {
+      // A web application answers any path with its page.
+      if (isPage) return { taken: 0, problem: `${this.name} is a web page, not an OTLP receiver.` };
+      const { rejectedSpans = 0, errorMessage = '' } = isProtobuf ? partialRejection(body) : {};
+      const rejected = Number(rejectedSpans);
+      if (rejected <= 0) return { taken: spans };
+      const problem = `${this.name} rejected ${rejected} of ${spans} spans${this.#because(errorMessage)}`;
+      return { taken: Math.max(0, spans - rejected), problem };
     }
-    await response.body?.cancel().catch(() => {});
-    // A web application answers any path with its page.
-    if (ok && type.startsWith('text/html')) return { problem: `${this.name} is a web page, not an OTLP receiver.` };
-    if (ok) return {};
-    const problem = `${this.name} answered with status ${status}.`;
-    if (RETRYABLE.has(status)) return { retry: problem, afterMs: parseRetryAfter(headers.get('retry-after')) };
-    return { problem: status === 401 || status === 403 ? `${problem} Check the headers.` : problem };
+    if (status === TOO_LARGE && spans > 1) return { taken: 0, next: 'split' };
+    const reason = isProtobuf ? statusMessageOf(body) : isPage ? '' : body.toString();
+    const problem = `${this.name} answered with status ${status}${this.#because(reason)}`;
+    if (RETRYABLE.has(status)) {
+      return { taken: 0, problem, next: 'retry', retryAfterMs: parseRetryAfter(headers['retry-after']) };
+    }
+    return { taken: 0, problem: status === 401 || status === 403 ? `${problem} Check the headers.` : problem };
+  }
+
+  /** Ends a sentence with the receiver's own words, on one line. */
+  #because(reason: string): string {
+    const hidden = this.#secrets.reduce((text, secret) => text.replaceAll(secret, '***'), reason);
+    const line = hidden.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+    return line === '' ? '.' : `: ${previewOf(line, MAX_REASON_LENGTH).replace(/\.$/, '')}.`;
   }
 }

@@ -3,7 +3,7 @@ import { type Resource, resourceFromAttributes } from '@opentelemetry/resources'
 import type { DebugRun } from '../../model/run.ts';
 import { VERSION } from '../../settings.ts';
 import type { CheckpointStore } from '../../store/checkpoint-store.ts';
-import type { TraceRequest } from './receiver.ts';
+import type { TraceRequest } from './protobuf.ts';
 import { hrTimeOf, type Span, spansOf, type TraceOptions } from './spans.ts';
 
 type ReadableSpan = Parameters<typeof ProtobufTraceSerializer.serializeRequest>[0][number];
@@ -15,7 +15,8 @@ const REQUEST_SPANS = 512;
 const SCOPE = { name: '@ocdb/plugin', version: VERSION };
 
 export interface RequestOptions extends TraceOptions {
-  serviceName: string;
+  /** The resource's attributes, such as `service.name`. */
+  resource: Record<string, string>;
 }
 
 /** Protobuf's strings are UTF-8, and a receiver refuses a whole request over one half of a surrogate pair. */
@@ -59,7 +60,7 @@ export async function* traceRequestsOf(
   options: RequestOptions,
   signal: AbortSignal,
 ): AsyncGenerator<TraceRequest> {
-  const resource = resourceFromAttributes({ 'service.name': options.serviceName });
+  const resource = resourceFromAttributes(sendable(options.resource));
   let batch: ReadableSpan[] = [];
   let characters = 0;
   const flush = (): TraceRequest => {

@@ -9,7 +9,6 @@ import {
   SpanStatusCode,
   TraceFlags,
 } from '@opentelemetry/api';
-import { Redactor } from '../../export/redaction/redactor.ts';
 import { findingsOf } from '../../findings/find.ts';
 import type { CheckpointHeader } from '../../model/checkpoint.ts';
 import type { Finding } from '../../model/finding.ts';
@@ -21,12 +20,15 @@ import type { StoreReader } from '../../store/contracts/reader.ts';
 import { createPacer } from '../../util/pacer.ts';
 import { TraceContent } from './content.ts';
 import { finishReasonOf } from './messages.ts';
+import { standardProviderName } from './openclaw-providers.ts';
 
 export interface TraceOptions {
   /** With prompts, replies, arguments, results and error messages, all redacted. */
   content: boolean;
   /** The address of the viewer that the spans link back to. */
   viewerUrl: string;
+  /** Of a run that has grown since it was sent. Some receivers would count the tokens of its earlier steps twice. */
+  sentCheckpoints?: number;
 }
 
 /** Times are epoch milliseconds. */
@@ -77,7 +79,7 @@ function usageOf(after: CheckpointHeader | undefined): Attributes {
     'gen_ai.usage.input_tokens': input + cacheRead + cacheWrite,
     'gen_ai.usage.output_tokens': output,
     'gen_ai.usage.cache_read.input_tokens': cacheRead,
-    'gen_ai.usage.cache_creation.input_tokens': cacheWrite,
+    'gen_ai.usage.cache_write.input_tokens': cacheWrite,
     'ocdt.usage.cost': cost,
   };
 }
@@ -91,8 +93,8 @@ class TraceBuilder {
 
   constructor(turn: Turn, content: TraceContent | undefined, viewerUrl: string) {
     const { runId, sessionId, sessionKey, endedAt, startedAt } = turn.run;
-    // A key can name the person at the other end, so the transcript's random id is preferred.
-    const conversation = sessionId ?? (sessionKey && new Redactor().redact(sessionKey));
+    // A key can name the person at the other end, so it counts as content.
+    const conversation = sessionId ?? content?.text(sessionKey);
     this.#turn = turn;
     this.#content = content;
     this.#viewerLink = `${viewerUrl.replace(/\/$/, '')}/#/runs/${encodeURIComponent(runId)}`;
@@ -144,7 +146,7 @@ class TraceBuilder {
     const failed = after?.error !== undefined || after?.finishReason === 'error' ? 'model_error' : undefined;
     return this.#stepSpan(call, nameOf('chat', model), brokeOff ?? failed, {
       'gen_ai.operation.name': 'chat',
-      'gen_ai.provider.name': provider ?? 'unknown',
+      'gen_ai.provider.name': standardProviderName(provider ?? 'unknown'),
       'gen_ai.request.model': model ?? 'unknown',
       'gen_ai.response.finish_reasons': after?.finishReason ? [finishReasonOf(after.finishReason)] : undefined,
       ...usageOf(after),
@@ -220,6 +222,7 @@ export async function* spansOf(
   const pace = createPacer();
   for (const step of [...turn.modelCalls, ...turn.toolCalls].sort((a, b) => a.first.index - b.first.index)) {
     signal.throwIfAborted();
+    if ((step.after ?? step.first).index < (options.sentCheckpoints ?? 0)) continue;
     yield step.kind === 'model' ? await builder.modelSpan(step) : await builder.toolSpan(step);
     await pace();
   }

@@ -23,8 +23,12 @@ export async function startOtlp(
 ): Promise<TraceExport> {
   const { endpoint, headers, content, serviceName, viewerUrl } = otlp;
   try {
-    const receiver = new Receiver(endpoint, headers);
-    const options = () => ({ content, serviceName, viewerUrl: viewerUrl ?? serviceUrl() });
+    const receiver = new Receiver({ endpoint, headers });
+    const options = () => ({
+      content,
+      resource: { 'service.name': serviceName },
+      viewerUrl: viewerUrl ?? serviceUrl(),
+    });
     const destination = await TraceDestination.open({ store, receiver, options, logger });
     const follower = new Follower({ name: 'Sending traces', changes: store.changes, destination, logger });
     return {
