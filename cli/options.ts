@@ -67,6 +67,7 @@ export interface FilterOptions {
   pinned?: boolean;
   background?: boolean;
   heartbeats?: boolean;
+  withTrials?: boolean;
 }
 
 /** The options that pick runs, but for those whose names the command uses otherwise. */
@@ -96,6 +97,7 @@ export function filterOptions(...without: (keyof FilterOptions)[]): Option[] {
     new Option('--background', 'that are background work, such as sub-agents and reviews'),
     new Option('--no-background', 'that are not'),
     new Option('--heartbeats', 'with the heartbeats that went well, too'),
+    new Option('--with-trials', "with the experiments' trials, too"),
   ]
     .filter((option) => !without.some((name) => name === option.attributeName()))
     .map((option) => option.helpGroup('Which runs:'));
@@ -123,8 +125,9 @@ export function filterOf(options: FilterOptions): RunFilter {
     startedAfter: options.since,
     startedBefore: options.until,
     hideHeartbeats: !options.heartbeats && options.trigger !== 'heartbeat',
+    includeTrials: options.withTrials,
   };
 }
 
-export const isNarrowed = ({ hideHeartbeats: _, ...conditions }: RunFilter): boolean =>
+export const isNarrowed = ({ hideHeartbeats: _, includeTrials: _trials, ...conditions }: RunFilter): boolean =>
   Object.values(conditions).some((condition) => condition !== undefined);

@@ -21,6 +21,7 @@ import { open } from './commands/open.ts';
 import { pin, unpin } from './commands/pin.ts';
 import { prune } from './commands/prune.ts';
 import { runs } from './commands/runs.ts';
+import { scrub } from './commands/scrub.ts';
 import { search } from './commands/search.ts';
 import { serve } from './commands/serve.ts';
 import { sessions } from './commands/sessions.ts';
@@ -42,7 +43,7 @@ const COMMANDS: Record<string, CommandSpec<never>[]> = {
   'Stop a run:': [breakAt, breakpoints, resume, unbreak],
   'Bring in and share:': [importFiles, exportRun, serve],
   'For a coding agent:': [mcp],
-  'Upkeep:': [pin, unpin, deleteRuns, prune, doctor],
+  'Upkeep:': [pin, unpin, deleteRuns, prune, scrub, doctor],
 };
 
 const EXAMPLES = ['ocdt runs --status failed', 'ocdt show last', 'ocdt fork last --captured'];

@@ -12,7 +12,7 @@ const FileKindEnum = enumOf<FileEntry['kind']>('FileKind', 'What a name in a sna
   left_out: 'A file or folder that was there, but was not recorded.',
 });
 
-const LeftOutReasonEnum = enumOf<LeftOutReason>('LeftOutReason', 'Why a file or folder was not recorded.', {
+export const LeftOutReasonEnum = enumOf<LeftOutReason>('LeftOutReason', 'Why a file or folder was not recorded.', {
   ignored: 'Git ignores it, or it holds installed dependencies.',
   credentials: 'It has the name of a file of credentials, such as `.env`, or holds a private key or a git login.',
   excluded: 'The option `workspace.exclude` names it.',

@@ -1,2 +1,3 @@
 import './snapshot.ts';
 import './changes.ts';
+import './scrub.ts';

@@ -3,6 +3,8 @@ import { UserError } from '../model/errors.ts';
 import type { DebugRun } from '../model/run.ts';
 import { validate } from '../model/validate.ts';
 import { prune } from '../store/retention.ts';
+import { realPathOf } from '../workspace/snapshots/private-paths.ts';
+import { type ScrubbedPath, scrubSnapshots as scrub } from '../workspace/snapshots/scrub.ts';
 import { requireToken } from './caller.ts';
 import { requireRun } from './runs.ts';
 import type { AppContext } from './services.ts';
@@ -40,4 +42,17 @@ export async function pruneRuns(
     throw new UserError('INVALID_INPUT', 'Give maxAgeDays or maxSizeMb: the config sets no retention limit.');
   }
   return prune(store, { ...limits, dryRun });
+}
+
+export async function scrubSnapshots(
+  { services: { store, settings }, caller }: AppContext,
+  { dryRun }: { dryRun: boolean },
+): Promise<ScrubbedPath[]> {
+  requireToken(caller, 'Scrubbing snapshots');
+  const reader = await store.current();
+  const workspaceOf = async (runId: string): Promise<string | undefined> => {
+    const [run] = await reader.runs([runId]);
+    return run?.workspaceDir === undefined || run.mode === 'import' ? undefined : realPathOf(run.workspaceDir);
+  };
+  return scrub(store.files, { exclude: settings.workspace.exclude, dryRun, workspaceOf });
 }

@@ -68,6 +68,7 @@ describe.each(TRANSPORTS)('access over %s', (name, send) => {
       ].map(fork),
       ...['cancelFork', 'pinRun', 'deleteRun'].map((mutation) => `${mutation}(input: { runId: "source" })`),
       'pruneRuns(input: { maxAgeDays: 0 })',
+      'scrubSnapshots(input: {})',
     ];
     for (const mutation of guarded) expect(await codeOf(mutation, {}), mutation).toBe('UNAUTHORIZED');
     expect([executed, requests, (await store.listRuns()).length]).toEqual([[], [], 1]);

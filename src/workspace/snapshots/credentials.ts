@@ -34,9 +34,12 @@ const SECRET_SETTING = /(extraheader|pass|password|token|secret|apikey)[ \t]*=/i
 const GIT_CONFIG = /(^|\/)(\.gitconfig|\.gitmodules|\.git\/(modules\/.+\/)?config(\.worktree)?)$/;
 const GIT_LOG = /(^|\/)\.git\/(modules\/.+\/)?(FETCH_HEAD|logs\/.+)$/;
 
+export const mayHoldCredentials = (path: string, size: number): boolean =>
+  GIT_CONFIG.test(path) || GIT_LOG.test(path) || (size <= MAX_KEY_BYTES && KEY_FILE.test(path));
+
 /** For files whose names do not tell: private keys, and what git keeps of a login. */
 export function holdsCredentials(path: string, data: Buffer): boolean {
   if (GIT_CONFIG.test(path)) return [URL_WITH_LOGIN, SECRET_SETTING].some((sign) => sign.test(data.toString()));
   if (GIT_LOG.test(path)) return URL_WITH_LOGIN.test(data.toString());
-  return data.length <= MAX_KEY_BYTES && KEY_FILE.test(path) && PRIVATE_KEY.test(data.toString());
+  return mayHoldCredentials(path, data.length) && PRIVATE_KEY.test(data.toString());
 }

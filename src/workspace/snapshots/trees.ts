@@ -76,12 +76,16 @@ export async function readObjects(store: FileStore, hashes: readonly string[]): 
   return objects;
 }
 
-export async function readFolder(store: FileStore, hash: string): Promise<TreeEntry[]> {
+/** A folder's listing as it is stored. */
+export async function readPages(store: FileStore, hash: string): Promise<{ hash: string; entries: TreeEntry[] }[]> {
   if (!isTreeHash(hash)) throw missing();
   const tree: Row[] | { pages: string[] } = JSON.parse((await readObject(store, hash)).toString());
-  if (Array.isArray(tree)) return tree.map(entryOf);
-  return (await Promise.all(tree.pages.map((page) => readFolder(store, page)))).flat();
+  if (Array.isArray(tree)) return [{ hash, entries: tree.map(entryOf) }];
+  return (await Promise.all(tree.pages.map((page) => readPages(store, page)))).flat();
 }
+
+export const readFolder = async (store: FileStore, hash: string): Promise<TreeEntry[]> =>
+  (await readPages(store, hash)).flatMap((page) => page.entries);
 
 /** The names of two listings in order, each with its entry on either side. Equal entries are left out. */
 export function differingEntries(

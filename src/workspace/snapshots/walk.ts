@@ -212,11 +212,20 @@ export class Walk {
   #reasonToLeaveOut(node: ScanNode, rules: IgnoreRules, inGitFolder: boolean): LeftOutReason | undefined {
     const { path, isFolder } = node;
     if (this.#options.privatePaths.includes(node.absolutePath)) return 'private';
-    if (this.#options.exclude?.ignores(isFolder ? `${path}/` : path)) return 'excluded';
-    if (inGitFolder && GIT_DATA.has(node.name)) return node.holdsGitObjects ? undefined : 'git_data';
-    if (!isWithinGit(path) && rules.ignores(path, isFolder)) return 'ignored';
-    return isCredentialPath(path, isFolder) ? 'credentials' : undefined;
+    const isGitData = inGitFolder && GIT_DATA.has(node.name) && !node.holdsGitObjects;
+    return reasonByName(path, isFolder, rules, this.#options.exclude) ?? (isGitData ? 'git_data' : undefined);
   }
+}
+
+export function reasonByName(
+  path: string,
+  isFolder: boolean,
+  rules: IgnoreRules | undefined,
+  exclude: Ignore | undefined,
+): LeftOutReason | undefined {
+  if (exclude?.ignores(isFolder ? `${path}/` : path)) return 'excluded';
+  if (!isWithinGit(path) && rules?.ignores(path, isFolder)) return 'ignored';
+  return isCredentialPath(path, isFolder) ? 'credentials' : undefined;
 }
 
 export function leaveOut(node: ScanNode, reason: LeftOutReason): void {
