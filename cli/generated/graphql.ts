@@ -1309,6 +1309,13 @@ export type PruneMutationVariables = Exact<{
 
 export type PruneMutation = { pruneRuns: { runIds: Array<string>, freedBytes: number, notCopiedRunIds: Array<string>, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
+export type ScrubMutationVariables = Exact<{
+  dryRun: boolean;
+}>;
+
+
+export type ScrubMutation = { scrubSnapshots: { files: Array<{ path: string, reason: LeftOutReason }>, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
 export type FollowerProgressFragment = { behind: number, lagMs: number, error: string | null, lost: string | null };
 
 export type HealthQueryVariables = Exact<{ [key: string]: never; }>;
@@ -4261,6 +4268,23 @@ export const PruneDocument = new TypedDocumentString(`
   message
   field
 }`) as unknown as TypedDocumentString<PruneMutation, PruneMutationVariables>;
+export const ScrubDocument = new TypedDocumentString(`
+    mutation Scrub($dryRun: Boolean!) {
+  scrubSnapshots(input: { dryRun: $dryRun }) {
+    files {
+      path
+      reason
+    }
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<ScrubMutation, ScrubMutationVariables>;
 export const HealthDocument = new TypedDocumentString(`
     query Health {
   authorized

@@ -1,10 +1,13 @@
 import { type ServiceStatus, statusOf } from '../../src/app/health.ts';
-import { type FollowerReport, isRecording, type ProcessStatus, problemsOf } from '../../src/app/status.ts';
+import { diskUsageOf } from '../../src/app/low-disk.ts';
+import { type FollowerReport, isRecording, type ProcessStatus } from '../../src/app/status.ts';
 import { readersUnder } from '../../src/http/access.ts';
 import type { HookActivity } from '../../src/recording/monitor.ts';
 import { VERSION } from '../../src/settings.ts';
 import type { StoreStatus } from '../../src/store/contracts/upkeep.ts';
+import type { DiskRoom, DiskUse } from '../../src/store/disk-room.ts';
 import { builder } from '../builder.ts';
+import { enumOf } from '../types/enums.ts';
 
 const HookActivityRef = builder.objectRef<HookActivity>('HookActivity').implement({
   description: 'The events that came by one hook since the service started.',
@@ -53,6 +56,29 @@ const Readers = builder.enumType('Readers', {
   },
 });
 
+const DiskUseEnum = enumOf<DiskUse>('DiskUse', 'What stops as the disk runs low, in this order.', {
+  forks: 'Forks and trials, and with them imports and indexing for search.',
+  snapshots: 'Snapshots of files.',
+  recording: 'Recording.',
+});
+
+const DiskUsage = builder.objectRef<{ name: string; bytes: number }>('DiskUsage').implement({
+  description: "Something that takes room on the store's disk.",
+  fields: (t) => ({
+    name: t.exposeString('name', { description: 'What it is, in words.' }),
+    bytes: t.expose('bytes', { type: 'Long', description: 'How much it takes.' }),
+  }),
+});
+
+const StoreDisk = builder.objectRef<DiskRoom & { usage: ReturnType<typeof diskUsageOf> }>('StoreDisk').implement({
+  description: 'The disk that holds the store.',
+  fields: (t) => ({
+    freeBytes: t.expose('freeBytes', { type: 'Long', description: 'The room that is left.' }),
+    stopped: t.expose('stopped', { type: [DiskUseEnum], description: 'What has stopped, to keep it from filling.' }),
+    usage: t.expose('usage', { type: [DiskUsage], description: 'What takes its room, the largest first.' }),
+  }),
+});
+
 const RecorderStatus = builder.objectRef<ServiceStatus>('RecorderStatus').implement({
   description: 'Whether recording really works.',
   fields: (t) => {
@@ -66,7 +92,16 @@ const RecorderStatus = builder.objectRef<ServiceStatus>('RecorderStatus').implem
       }),
       problems: t.stringList({
         description: 'What is wrong, each with its remedy.',
-        resolve: async ({ monitor, store }) => problemsOf(monitor, await store()),
+        resolve: ({ problems }) => problems(),
+      }),
+      disk: t.field({
+        type: StoreDisk,
+        nullable: true,
+        description: "The room on the store's disk. Null for a fleet, and where the system does not tell.",
+        resolve: async ({ store }) => {
+          const status = await store();
+          return status.disk && { ...status.disk, usage: diskUsageOf(status) };
+        },
       }),
       pendingOptions: t.stringList({
         description: "The options that are saved in the gateway's config, and wait for OpenClaw to reload the plugin.",

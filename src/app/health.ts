@@ -1,14 +1,16 @@
 import type { Settings } from '../settings.ts';
 import type { StoreStatus } from '../store/contracts/upkeep.ts';
+import { forkQuotaIsFull, forksAreOutOfQuota } from '../store/fork-quota.ts';
 import { confinementObstacle } from '../workspace/confinement/self-test.ts';
 import type { AppContext, Services } from './services.ts';
-import { pendingOptionsOf } from './status.ts';
+import { pendingOptionsOf, problemsOf } from './status.ts';
 
 /** How the service is doing. What takes work is a function, so that only a caller who asks for it waits. */
 export interface ServiceStatus extends Pick<Services, 'monitor' | 'process' | 'mirror' | 'otlp'> {
   auth: Settings['auth'];
   servesFleet: boolean;
   store(): Promise<StoreStatus>;
+  problems(): Promise<string[]>;
   pendingOptions(): string[];
   confinementObstacle: typeof confinementObstacle;
 }
@@ -16,6 +18,10 @@ export interface ServiceStatus extends Pick<Services, 'monitor' | 'process' | 'm
 export function statusOf({ services }: AppContext): ServiceStatus {
   const { monitor, process, mirror, otlp, settings, store, savedOptions } = services;
   let stored: Promise<StoreStatus> | undefined;
+  const storeStatus = (): Promise<StoreStatus> => {
+    stored ??= store.upkeep.status();
+    return stored;
+  };
   return {
     monitor,
     process,
@@ -23,9 +29,11 @@ export function statusOf({ services }: AppContext): ServiceStatus {
     otlp,
     auth: settings.auth,
     servesFleet: store.isFleet,
-    store() {
-      stored ??= store.upkeep.status();
-      return stored;
+    store: storeStatus,
+    async problems() {
+      const problems = problemsOf(monitor, await storeStatus());
+      if (await forksAreOutOfQuota(store, settings.forkQuotaMb)) problems.push(forkQuotaIsFull(settings.forkQuotaMb));
+      return problems;
     },
     pendingOptions: () => pendingOptionsOf(savedOptions),
     confinementObstacle,

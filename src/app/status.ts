@@ -5,16 +5,18 @@ import { isRecord } from '../model/json.ts';
 import { CONVERSATION_ACCESS_REMEDY, type RecorderMonitor } from '../recording/monitor.ts';
 import { optionsSchema } from '../settings.ts';
 import type { StoreStatus } from '../store/contracts/upkeep.ts';
+import { lowDiskProblem } from './low-disk.ts';
 
 /** A turn that began now would be recorded. */
 export const isRecording = (monitor: RecorderMonitor, store: StoreStatus): boolean =>
-  monitor.conversationAccess === true && store.writeError === undefined;
+  monitor.conversationAccess === true && store.writeError === undefined && !store.disk?.stopped.includes('recording');
 
 /** What is wrong with recording, each with its remedy. */
 export function problemsOf(monitor: RecorderMonitor, store: StoreStatus): string[] {
   const { writeError, droppedCheckpoints, droppedRuns, warnings } = store;
   return [
     monitor.conversationAccess === false && CONVERSATION_ACCESS_REMEDY,
+    lowDiskProblem(store),
     writeError !== undefined && `The store cannot be written: ${writeError}. Recording resumes by itself once it can.`,
     droppedCheckpoints + droppedRuns > 0 &&
       `${droppedCheckpoints} checkpoints and ${droppedRuns} whole runs were dropped since the service started.`,

@@ -78,7 +78,8 @@ async function storeRuns(
   const hold = (runId: string): void => void releases.push(store.upkeep.hold(runId));
   try {
     const reader = await store.current();
-    const quota = { limit, used: (await store.upkeep.status()).importedBytes };
+    const { importedBytes, disk } = await store.upkeep.status();
+    const quota = { limit, used: importedBytes, room: disk?.spareBytes ?? Infinity };
     const planner = new Planner({ reader, hold, quota, warnings });
     for (const format of formats) await format.convert(planner);
     if (planner.plans.some((plan) => plan.isWanted)) await carryOut(store, planner.plans, formats);

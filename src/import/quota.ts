@@ -1,6 +1,7 @@
 import { UserError } from '../model/errors.ts';
 import { type Content, unstoredLinks } from '../recording/content.ts';
 import type { NewCheckpoint } from '../recording/write.ts';
+import { diskIsLow } from '../store/disk-room.ts';
 import type { StoredObject } from '../store/file-store.ts';
 import type { StoredParts } from './format.ts';
 import { inMib } from './limits.ts';
@@ -56,9 +57,12 @@ export const sizeOfFiles = (objects: readonly StoredObject[]): number =>
 export interface Quota {
   limit: number;
   used: number;
+  /** What the disk can spare. */
+  room: number;
 }
 
-export function requireRoom({ limit, used }: Quota, addedBytes: number): void {
+export function requireRoom({ limit, used, room }: Quota, addedBytes: number): void {
+  if (addedBytes > room) throw diskIsLow('nothing was imported');
   if (addedBytes === 0 || used + addedBytes <= limit) return;
   throw new UserError(
     'QUOTA_EXCEEDED',

@@ -13,6 +13,10 @@ const RESERVE = { share: 0.02, minBytes: 2 * MIB, maxBytes: 256 * MIB, names: 25
 
 export interface DiskRoom {
   freeBytes: number;
+  /** By everything on the disk. */
+  usedBytes: number;
+  /** What forks and imports may still take. */
+  spareBytes: number;
   /** What has stopped, to keep the disk from filling. */
   stopped: DiskUse[];
   /** How much must be free for everything to go on. */
@@ -20,12 +24,14 @@ export interface DiskRoom {
 }
 
 /** Undefined where the system does not tell, as on some network file systems. */
-function measure(dir: string): { free: number; freeNames: number; reserve: number } | undefined {
+function measure(dir: string): { free: number; used: number; freeNames: number; reserve: number } | undefined {
   try {
-    const { bsize, blocks, bavail, files, ffree } = statfsSync(dir);
+    const { bsize, blocks, bavail, bfree, files, ffree } = statfsSync(dir);
     const reserve = Math.min(Math.max(blocks * bsize * RESERVE.share, RESERVE.minBytes), RESERVE.maxBytes);
     // A disk is also full once it has no inodes left. One with no fixed number of them reports none.
-    return blocks > 0 ? { free: bavail * bsize, freeNames: files > 0 ? ffree : Infinity, reserve } : undefined;
+    return blocks > 0
+      ? { free: bavail * bsize, used: (blocks - bfree) * bsize, freeNames: files > 0 ? ffree : Infinity, reserve }
+      : undefined;
   } catch {
     return undefined;
   }
@@ -39,20 +45,21 @@ export function roomFor(use: DiskUse, dir: string): number {
   return Math.max(0, Math.floor(disk.free - RESERVES[use] * disk.reserve));
 }
 
-/** `what` begins the error's sentence. */
-export function requireRoom(use: DiskUse, dir: string, bytes = 0, what = `Storing ${use}`): void {
-  if (roomFor(use, dir) > bytes) return;
-  const free = ((measure(dir)?.free ?? 0) / MIB).toFixed(1);
-  const remedy = 'Free some room: `ocdt doctor` says what takes the most.';
-  throw new UserError(
-    'QUOTA_EXCEEDED',
-    `${what} has stopped, because the disk is low: ${free} MiB are free. ${remedy}`,
-  );
-}
-
 export function diskRoomOf(dir: string): DiskRoom | undefined {
   const disk = measure(dir);
   if (!disk) return undefined;
   const stopped = DISK_USES.filter((use) => roomFor(use, dir) === 0);
-  return { freeBytes: disk.free, stopped, neededBytes: Math.ceil(RESERVES.forks * disk.reserve) };
+  return {
+    freeBytes: disk.free,
+    usedBytes: disk.used,
+    spareBytes: roomFor('forks', dir),
+    stopped,
+    neededBytes: Math.ceil(RESERVES.forks * disk.reserve),
+  };
 }
+
+export const diskIsLow = (consequence: string): UserError =>
+  new UserError(
+    'QUOTA_EXCEEDED',
+    `The store's disk is low, so ${consequence}. \`ocdt doctor\` says what takes the most room.`,
+  );

@@ -159,4 +159,6 @@ it('forks stop at their quota, within a fork too', async () => {
     status: 507,
     body: { error: { code: 'QUOTA_EXCEEDED' } },
   });
+  const { recorderStatus } = await bench.graphql('{ recorderStatus { problems } }');
+  expect(recorderStatus.problems).toEqual([expect.stringContaining('forkQuotaMb')]);
 });

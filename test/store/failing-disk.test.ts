@@ -1,5 +1,5 @@
-import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { createPlugin } from '../../plugin/create-plugin.ts';
@@ -7,19 +7,9 @@ import { WriteQueue } from '../../src/recording/write-queue.ts';
 import { memoryLogger, scratchDir, scratchStore } from '../support/scratch.ts';
 import { assistantMessage, recordTurn } from '../support/turns.ts';
 import { finishedRun, noise, readWhole, trashIn } from './helpers.ts';
+import { smallDisk, works } from './small-disk.ts';
 
 const patiently = { timeout: 20_000 };
-const works = (command, ...args) => spawnSync(command, args).status === 0;
-
-/** A folder on a small disk of its own. Skips the test where mounting is not allowed. */
-function smallDisk(skip) {
-  const dir = scratchDir();
-  if (!works('mount', '-t', 'tmpfs', '-o', 'size=16m', 'tmpfs', dir)) skip('mounting is not allowed here');
-  onTestFinished(() => void execFileSync('umount', ['--lazy', dir]));
-  const filler = join(dir, '.filler');
-  const fill = () => expect(() => writeFileSync(filler, Buffer.alloc(17 * 2 ** 20))).toThrow(/ENOSPC/);
-  return { storeDir: dir, fail: fill, mend: () => rmSync(filler) };
-}
 
 const DISKS = {
   'a full disk': smallDisk,

@@ -5,7 +5,7 @@ import { DatabaseSync } from 'node:sqlite';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fileObject } from '../../src/workspace/snapshots/trees.ts';
-import { openWorkspaces, workspaceWith } from '../workspace/support.ts';
+import { openWorkspaces, workspaceWith, writeFiles } from '../workspace/support.ts';
 import { noise } from './helpers.ts';
 
 const filesDb = (storeDir) => join(storeDir, '.store', 'files.db');
@@ -86,6 +86,22 @@ test('files of any length come back whole, and take no room once they are freed'
   await store.saveRun({ runId: 'run', mode: 'live', status: 'completed', startedAt: 1 });
   await store.upkeep.deleteRun('run');
   expect(statSync(filesDb(storeDir)).size).toBeLessThan(200_000);
+});
+
+test("the files that a fork was the first to store count towards the forks' size", async () => {
+  const dir = workspaceWith({ shared: randomBytes(500_000) });
+  const opened = await openWorkspaces();
+  const { store, workspaces } = opened;
+  await record(opened, 'source', dir);
+  const made = randomBytes(200_000);
+  const workspace = await workspaces.scanToday(writeFiles(dir, { 'a/made': made, 'b/made again': made }));
+  await store.saveRun({ runId: 'fork', mode: 'fork', status: 'running', startedAt: 2 });
+  await store.appendCheckpoint({ runId: 'fork', checkpointId: 'ckp-fork', boundary: 'agent_end', workspace });
+  await store.updateRun('fork', { status: 'completed' });
+
+  expect((await store.upkeep.status()).forkBytes / 100_000).toBeCloseTo(2, 0);
+  await store.upkeep.deleteRun('fork');
+  expect((await store.upkeep.status()).forkBytes).toBe(0);
 });
 
 test('a file with a damaged piece counts as missing', async () => {

@@ -1,5 +1,7 @@
 import { UserError } from '../../model/errors.ts';
 import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import { diskIsLow } from '../../store/disk-room.ts';
+import { forkQuotaIsFull, makeRoomForForks } from '../../store/fork-quota.ts';
 import type { ForkRecording } from '../fork-engine.ts';
 import { ForkStop } from '../stop.ts';
 
@@ -8,10 +10,8 @@ const MIB = 1024 * 1024;
 const UNCHECKED_BYTES = 4 * MIB;
 
 export async function requireRoomForForks(store: CheckpointStore, quotaMb: number): Promise<void> {
-  const { forkBytes } = await store.upkeep.status();
-  if (forkBytes < quotaMb * MIB) return;
-  const remedy = 'Delete some, as with `ocdt prune`, or raise forkQuotaMb.';
-  throw new UserError('QUOTA_EXCEEDED', `The stored forks take their whole quota of ${quotaMb} MiB. ${remedy}`);
+  if (!(await makeRoomForForks(store, quotaMb))) throw new UserError('QUOTA_EXCEEDED', forkQuotaIsFull(quotaMb));
+  if ((await store.upkeep.status()).disk?.spareBytes === 0) throw diskIsLow('forks and trials have stopped');
 }
 
 /** Stops a fork whose steps cannot be stored, before it has further effects that nobody would learn of. */

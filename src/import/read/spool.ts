@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { messageOf, UserError } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
+import { diskIsLow, roomFor } from '../../store/disk-room.ts';
 import { OWNER_ONLY_FILE } from '../../util/private-files.ts';
 
 const append = promisify(writeFile);
@@ -14,6 +15,7 @@ const cannotSpool = (error: unknown): UserError =>
 
 /** A file's rows, kept on disk so that they can be read in any order. It has no name, so a crash leaves nothing. */
 export class Spool {
+  readonly #folder: string;
   readonly #fd: number;
   /** Where each row starts, and where the last one ends. */
   readonly #offsets = [0];
@@ -22,6 +24,7 @@ export class Spool {
   #written = 0;
 
   constructor(folder: string) {
+    this.#folder = folder;
     const path = join(folder, `.import-${randomUUID()}`);
     try {
       this.#fd = openSync(path, 'wx+', OWNER_ONLY_FILE);
@@ -46,6 +49,7 @@ export class Spool {
     const bytes = Buffer.concat(this.#waiting);
     this.#waiting = [];
     this.#written = this.#length;
+    if (bytes.length > roomFor('forks', this.#folder)) throw diskIsLow('nothing was imported');
     await append(this.#fd, bytes).catch((error: unknown) => {
       throw cannotSpool(error);
     });

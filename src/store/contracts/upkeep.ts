@@ -1,3 +1,4 @@
+import type { DiskRoom } from '../disk-room.ts';
 import type { RunPosition } from './filter.ts';
 
 export interface StoreStatus {
@@ -14,8 +15,10 @@ export interface StoreStatus {
   bytes: { content: number; runs: number; index: number; search: number; extensions: number };
   /** What the imported runs count against their quota. */
   importedBytes: number;
-  /** About what the forks and trials take: their records, their part of the indexes, and the content that they added. */
+  /** About what the forks and trials take: their records, their part of the indexes, and the content and files that they added. */
   forkBytes: number;
+  /** Left out for a store that is not on a disk of ours. */
+  disk?: DiskRoom;
 }
 
 export interface Footprint {

@@ -47,7 +47,7 @@ export class DiskBackend implements Backend {
     const keeper = new IndexKeeper({ ...parts, committer });
     const indexer = new SearchIndexer({ ...parts, keeper });
     const extensions = new Extensions({ storeDir, warn, hasRun: (runId) => this.writer.has(runId) });
-    const writer = new DiskWriter({ ...parts, committer, extensions, logger });
+    const writer = new DiskWriter({ ...parts, committer, extensions, indexer, logger });
     this.#parts = parts;
     this.#committer = committer;
     this.#keeper = keeper;

@@ -5,17 +5,22 @@ import type { Write, WriteSink } from '../../recording/write.ts';
 import { WriteQueue } from '../../recording/write-queue.ts';
 import type { Logger } from '../../util/logger.ts';
 import type { StoreStatus } from '../contracts/upkeep.ts';
+import { roomFor } from '../disk-room.ts';
 import { changesRun, repeatedCheckpoint } from '../writes.ts';
 import type { Extensions } from './extensions.ts';
 import type { StoreParts } from './parts.ts';
 import type { Committer } from './runs/committer.ts';
+import type { SearchIndexer } from './search/search-indexer.ts';
 
 /** While the disk fails, the ids of this many runs that wait for it stay taken. */
 const MAX_QUEUED_RUNS = 2000;
+/** Little is gained by giving up a search index that is smaller. */
+const MIN_DROPPED_INDEX_BYTES = 256 * 1024;
 
 interface WriterParts extends StoreParts {
   committer: Committer;
   extensions: Extensions;
+  indexer: SearchIndexer;
   logger: Logger;
 }
 
@@ -35,12 +40,31 @@ export class DiskWriter implements WriteSink {
     this.#queue = new WriteQueue(
       (batch) => this.#commit(batch),
       parts.logger,
-      (batch) => parts.content.stage(batch.filter(({ runId }) => this.has(runId))),
+      async (batch) => {
+        if (this.#hasRoomFor(batch)) await parts.content.stage(batch.filter(({ runId }) => this.has(runId)));
+      },
     );
   }
 
+  /** The search index can be built again, so it gives way to recording. */
+  #hasRoomFor(batch: readonly Write[]): boolean {
+    const { storeDir, searchIndex, indexer } = this.#parts;
+    // Content is written twice, first to the log and then to the database.
+    const bytes = 2 * batch.reduce((sum, write) => sum + (write.bytes ?? 0), 0);
+    if (roomFor('recording', storeDir) > bytes) return true;
+    if (searchIndex.bytes >= MIN_DROPPED_INDEX_BYTES) indexer.startOver();
+    return roomFor('recording', storeDir) > bytes;
+  }
+
   #commit(batch: Write[]): Map<string, unknown> {
-    const errors = this.#parts.committer.commit(batch);
+    // A change that someone waits for still goes through: a run has to be unpinned before it can be deleted.
+    const takesRoom = ({ run, patch, checkpoint, done }: Write): boolean => !(done && patch && !run && !checkpoint);
+    const refused = new Set<string>();
+    for (const [runId, writes] of Map.groupBy(this.#hasRoomFor(batch) ? [] : batch, (write) => write.runId)) {
+      if (writes.some(takesRoom) && !this.#hasRoomFor(writes)) refused.add(runId);
+    }
+    const errors = this.#parts.committer.commit(batch.filter(({ runId }) => !refused.has(runId)));
+    for (const runId of refused) errors.set(runId, new UserError('QUOTA_EXCEEDED', 'the disk is nearly full'));
     for (const { runId, run, done } of batch) {
       if (run && (done || !errors.has(runId) || this.#queuedRuns.size > MAX_QUEUED_RUNS)) {
         this.#queuedRuns.delete(runId);

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { messageOf, UserError } from '../../../model/errors.ts';
 import type { Write } from '../../../recording/write.ts';
 import { createPacer } from '../../../util/pacer.ts';
-import { requireRoom, roomFor } from '../../disk-room.ts';
+import { diskIsLow, roomFor } from '../../disk-room.ts';
 import type { FileArchive, ObjectLease, StoredObject } from '../../file-store.ts';
 import { Background, type Pause } from '../background.ts';
 import { isCorrupt } from '../database.ts';
@@ -107,7 +107,8 @@ export class DiskFileStore implements FileArchive, Extension {
     if (added.size === 0) return;
     // All of it is written twice, first to the log and then to the database.
     const bytes = added.values().reduce((sum, { data }) => sum + data.length, 0);
-    requireRoom('snapshots', this.#path, 2 * bytes + sizeOf(`${this.#path}-wal`));
+    if (roomFor('snapshots', this.#path) <= 2 * bytes + sizeOf(`${this.#path}-wal`))
+      throw diskIsLow('no files are stored');
     this.#objects.db.transaction(() => {
       for (const object of added.values()) this.#objects.insert(object);
     });

@@ -1,4 +1,5 @@
 import { messageOf } from '../../../model/errors.ts';
+import { roomFor } from '../../disk-room.ts';
 import { piecesOf } from '../../search-text.ts';
 import { Background, type Pause } from '../background.ts';
 import { isCorrupt } from '../database.ts';
@@ -14,6 +15,9 @@ const PAGE = 200;
 const COMMITTED_LENGTH = 64 * 1024;
 
 const noAdditions = (): Additions => ({ places: [], pieces: [], whole: new Set() });
+
+/** Ends a round of indexing. Searches read what the index has not reached, and the next write starts another round. */
+class DiskIsLow extends Error {}
 
 /** Keeps the search index up with the store, in the background. */
 export class SearchIndexer {
@@ -53,6 +57,7 @@ export class SearchIndexer {
     let length = 0;
     const commit = (watermark: number): Promise<void> => {
       if (generation !== searchIndex.generation) throw new Error('it was reset');
+      if (roomFor('forks', this.#parts.storeDir) === 0) throw new DiskIsLow();
       searchIndex.add(additions, watermark);
       additions = noAdditions();
       length = 0;
@@ -107,7 +112,7 @@ export class SearchIndexer {
   }
 
   failed(error: unknown): void {
-    if (this.background.stopped) return;
+    if (this.background.stopped || error instanceof DiskIsLow) return;
     const { searchIndex, warn } = this.#parts;
     warn(`The search index cannot be used, so searches are slower until it is built again: ${messageOf(error)}`);
     try {

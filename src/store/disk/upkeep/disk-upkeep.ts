@@ -3,6 +3,8 @@ import { UserError } from '../../../model/errors.ts';
 import { noSuchRun } from '../../../model/no-such-run.ts';
 import { createPacer } from '../../../util/pacer.ts';
 import type { Footprint, StoreStatus, Upkeep } from '../../contracts/upkeep.ts';
+import { diskRoomOf } from '../../disk-room.ts';
+import { openSnapshots } from '../extensions.ts';
 import { Collector, type CollectorParts } from './collector.ts';
 import { measureFootprint } from './footprint.ts';
 
@@ -104,7 +106,8 @@ export class DiskUpkeep implements Upkeep {
         extensions: extensions.bytes,
       },
       importedBytes: sums.imported,
-      forkBytes: sums.forks,
+      forkBytes: sums.forks + extensions.get(openSnapshots).forkBytes,
+      disk: diskRoomOf(this.#parts.storeDir),
     };
   }
 
