@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { type Completion, type SeenMessage, textOf, type WireFormat } from './model-protocol.ts';
+import { type Completion, type SeenMessage, serverSentEvent, textOf, type WireFormat } from './model-protocol.ts';
 
 interface Body {
   model: string;
@@ -15,6 +15,7 @@ interface Block {
 
 /** Anthropic messages, streamed, with signed thinking. */
 export const anthropicFormat: WireFormat = {
+  path: /\/messages$/,
   read(body) {
     const { model, system, messages, tools = [] } = body as unknown as Body;
     const seen = messages.flatMap(({ role, content }): SeenMessage[] => {
@@ -29,8 +30,7 @@ export const anthropicFormat: WireFormat = {
 
   stream(completion) {
     const { id, model, calls, usage } = completion;
-    const event = (type: string, fields: object = {}) =>
-      `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
+    const event = (type: string, fields: object = {}) => serverSentEvent({ type, ...fields }, type);
     const message = { id, type: 'message', role: 'assistant', model, content: [] };
     return [
       event('message_start', { message: { ...message, usage: { input_tokens: usage.input, output_tokens: 0 } } }),

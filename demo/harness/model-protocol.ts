@@ -1,4 +1,4 @@
-/** One message of a request, in a shape that is the same for both wire formats. */
+/** One message of a request, in a shape that is the same for every wire format. */
 export interface SeenMessage {
   role: 'user' | 'assistant' | 'tool';
   text: string;
@@ -6,7 +6,7 @@ export interface SeenMessage {
 
 /** A request that the scripted model received. */
 export interface ModelRequest {
-  format: 'openai' | 'anthropic';
+  format: 'openai' | 'responses' | 'anthropic' | 'gemini' | 'ollama';
   model: string;
   system: string;
   messages: SeenMessage[];
@@ -29,13 +29,13 @@ export interface ScriptedCall {
 
 export interface Answer {
   text?: string;
-  /** Sent as a signed thinking block in the Anthropic format, and left out in the other. */
+  /** Left out in OpenAI completions, which has no place for it. */
   thinking?: string;
   calls?: ScriptedCall[];
 }
 
 /** An answer, an HTTP error, or silence until the caller gives up. */
-export type Reply = Answer | { status: number; error: string } | { hang: true };
+export type Reply = Answer | { status: number; error: string; headers?: Record<string, string> } | { hang: true };
 
 export type Script = (request: ModelRequest) => Reply | Promise<Reply>;
 
@@ -48,9 +48,17 @@ export interface Completion extends Answer {
 }
 
 export interface WireFormat {
-  read(body: Record<string, unknown>): ModelRequest;
-  /** The server-sent events of one answer. */
+  /** Matches the paths that it is served at. */
+  path: RegExp;
+  /** By default that of server-sent events. */
+  contentType?: string;
+  read(body: Record<string, unknown>, path: string): ModelRequest;
+  /** The chunks of one answer. */
   stream(completion: Completion): string[];
+}
+
+export function serverSentEvent(data: object, name?: string): string {
+  return `${name ? `event: ${name}\n` : ''}data: ${JSON.stringify(data)}\n\n`;
 }
 
 export function textOf(content: unknown): string {

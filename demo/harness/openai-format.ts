@@ -1,4 +1,4 @@
-import { type SeenMessage, textOf, type WireFormat } from './model-protocol.ts';
+import { type SeenMessage, serverSentEvent, textOf, type WireFormat } from './model-protocol.ts';
 
 interface Body {
   model: string;
@@ -8,6 +8,7 @@ interface Body {
 
 /** OpenAI chat completions, streamed. */
 export const openaiFormat: WireFormat = {
+  path: /\/chat\/completions$/,
   read(body) {
     const { model, messages, tools = [] } = body as unknown as Body;
     const system: string[] = [];
@@ -22,7 +23,7 @@ export const openaiFormat: WireFormat = {
 
   stream({ id, model, text, calls, usage }) {
     const chunk = (fields: object) =>
-      `data: ${JSON.stringify({ id, object: 'chat.completion.chunk', created: 0, model, ...fields })}\n\n`;
+      serverSentEvent({ id, object: 'chat.completion.chunk', created: 0, model, ...fields });
     const delta = (change: object, finish: string | null = null) =>
       chunk({ choices: [{ index: 0, delta: change, finish_reason: finish }] });
     return [

@@ -3,8 +3,11 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { anthropicFormat } from './anthropic-format.ts';
+import { geminiFormat } from './gemini-format.ts';
 import type { ModelRequest, Script } from './model-protocol.ts';
+import { ollamaFormat } from './ollama-format.ts';
 import { openaiFormat } from './openai-format.ts';
+import { responsesFormat } from './responses-format.ts';
 
 export interface ScriptedModel {
   url: string;
@@ -14,24 +17,27 @@ export interface ScriptedModel {
 }
 
 const CHARACTERS_PER_TOKEN = 4;
+const FORMATS = [openaiFormat, responsesFormat, anthropicFormat, geminiFormat, ollamaFormat];
 
-/** Serves `script` on loopback as both an OpenAI completions and an Anthropic messages endpoint. */
+/** Serves `script` on loopback in each of the wire formats. */
 export async function startScriptedModel(script: Script): Promise<ScriptedModel> {
   const requests: ModelRequest[] = [];
 
   async function answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    const format = incoming.url?.includes('/messages') ? anthropicFormat : openaiFormat;
-    const request = format.read((await json(incoming)) as Record<string, unknown>);
+    const [path = ''] = (incoming.url ?? '').split('?');
+    const format = FORMATS.find((known) => known.path.test(path));
+    if (!format) return refuse(response, 404, `Nothing is served at ${path}.`);
+    const request = format.read((await json(incoming)) as Record<string, unknown>, path);
     const serial = requests.push(request);
     const reply = await script(request);
     if ('hang' in reply) return;
-    if ('error' in reply) return refuse(response, reply.status, reply.error);
+    if ('error' in reply) return refuse(response, reply.status, reply.error, reply.headers);
 
     const prefix = request.format === 'anthropic' ? 'toolu' : 'call';
     const calls = (reply.calls ?? []).map((call, index) => ({ ...call, id: `${prefix}_${serial}_${index}` }));
     const usage = { input: countTokens(request.body), output: countTokens(reply) };
     request.usage = usage;
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.writeHead(200, { 'content-type': format.contentType ?? 'text/event-stream' });
     for (const event of format.stream({ ...reply, id: `answer-${serial}`, model: request.model, calls, usage })) {
       response.write(event);
     }
@@ -57,7 +63,8 @@ function countTokens(value: unknown): number {
   return Math.ceil(JSON.stringify(value).length / CHARACTERS_PER_TOKEN);
 }
 
-function refuse(response: ServerResponse, status: number, message: string): void {
-  response.writeHead(status, { 'content-type': 'application/json' });
-  response.end(JSON.stringify({ type: 'error', error: { type: 'invalid_request_error', message } }));
+function refuse(response: ServerResponse, status: number, message: string, headers = {}): void {
+  const type = status === 429 ? 'rate_limit_error' : status >= 500 ? 'api_error' : 'invalid_request_error';
+  response.writeHead(status, { 'content-type': 'application/json', ...headers });
+  response.end(JSON.stringify({ type: 'error', error: { type, message } }));
 }
