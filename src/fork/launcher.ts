@@ -178,6 +178,7 @@ export class ForkLauncher {
       },
       breakpoints: overrides?.experimentId === undefined ? this.#parts.breakpoints : undefined,
       whilePaused: (pause) => limit.suspendedFor(pause),
+      timeLeftMs: () => limit.leftMs,
       workspaces: this.#parts.workspaces,
       observer,
       doubts: carriedFrom?.run.fork,

@@ -40,7 +40,7 @@ export interface ForkSubject {
   /** The source's facts. For an import they are only the agent that the user named and `senderIsOwner: false`. */
   facts: RunFacts;
   imported: boolean;
-  /** The source's model at the cut. */
+  /** The model that answered the source at the fork point. */
   model?: ModelConfig;
   /** Those in the source's tool catalogue at the cut. Empty for an import. */
   toolNames: string[];
@@ -58,12 +58,19 @@ export interface ModelRequest {
   signal: AbortSignal;
 }
 
+export type Prices = Record<'input' | 'output' | 'cacheRead' | 'cacheWrite', number>;
+
 export interface ModelPort {
-  /** The model that `ref` names, or else the subject's. Calls no model. Throws a UserError if it cannot be used. */
+  /**
+   * The model that `ref` names, or else the subject's. Calls no model. Throws a UserError if it cannot be used, or if
+   * the privacy settings that the subject's conversation is under cannot be applied to it.
+   */
   resolve(subject: ForkSubject, ref: string | undefined): Promise<ModelConfig>;
   /** Whether the config lists models for this one's provider, and it is not among them. It may work all the same. */
   isUnlisted?(model: ModelConfig): Promise<boolean>;
-  /** One call. A provider's error is an assistant message with `stopReason: "error"`, or a rejection. */
+  /** In US dollars for a million tokens, where the host knows them. */
+  prices?(subject: ForkSubject, model: ModelConfig): Promise<Prices | undefined>;
+  /** One request, never retried. A provider's error is an assistant message with `stopReason: "error"`, or a rejection. */
   complete(request: ModelRequest): Promise<Message>;
   /** The system prompt and tools that the agent would get today, for that model. */
   describeAgent(request: {

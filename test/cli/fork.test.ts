@@ -143,8 +143,8 @@ describe('fork', () => {
 
   test("a provider's error is an error of the command", async () => {
     const { ocdt, host } = await setUp();
-    host.answer = () => ({ error: 'overloaded' });
-    expect(await ocdt('fork', 'last')).toMatchObject({ code: 2, stderr: expect.stringContaining('overloaded') });
+    host.answer = () => ({ error: 'no credit' });
+    expect(await ocdt('fork', 'last')).toMatchObject({ code: 2, stderr: expect.stringContaining('no credit') });
   });
 
   test('with no gateway, a live fork is refused with the way out', async () => {

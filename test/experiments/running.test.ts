@@ -100,12 +100,12 @@ test('it stops early when trials keep coming back void, and the other variants g
   expect(variants[1].void).toBeLessThanOrEqual(13);
 });
 
-test('a rate limit is met with a pause, and its trial is run again', async () => {
+test('a rate limit is met with a pause, and its call is sent again', async () => {
   const times = [];
   const answer = () => (times.push(performance.now()) === 1 ? { error: '429 Too Many Requests' } : right());
   const { compare } = await laboratory({ turn: ONE_STEP, answer });
   const { status, variants, voids } = await compare({ repeat: 3 });
-  expect([status, variants[0].passed, voids[0].cause]).toEqual(['COMPLETED', 3, 'RATE_LIMIT']);
+  expect([status, variants[0].passed, voids]).toEqual(['COMPLETED', 3, []]);
   expect(times[1] - times[0]).toBeGreaterThanOrEqual(1000);
 });
 

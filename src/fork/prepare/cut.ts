@@ -74,6 +74,11 @@ function recordedCallsOf(after: Checkpoint | undefined, records: readonly Record
   return [...asked, ...unasked];
 }
 
+/** The first of these calls that a model answered, or else the first. A fallback may have answered for a failed one. */
+export function answeringCall(calls: readonly RecordedModelCall[]): RecordedModelCall | undefined {
+  return calls.find(({ step }) => step.after && !isBrokenOff(step.after.finishReason)) ?? calls[0];
+}
+
 export function descendantsOf(step: RecordedCall): RecordedCall[] {
   return step.nested.flatMap((nested) => [nested, ...descendantsOf(nested)]);
 }
@@ -167,7 +172,7 @@ export async function cutAt(
     toolSteps,
     messages: await readMessages(reader, context),
     tools: (await readCatalogue(reader, context?.tools)) ?? [],
-    model: (remaining[0]?.step ?? modelSteps.at(-1))?.before?.model,
+    model: (answeringCall(remaining)?.step ?? modelSteps.at(-1))?.before?.model,
     owesModelCall: batch.length > 0,
   };
 }

@@ -39,6 +39,7 @@ export interface ForkJob {
   breakpoints: BreakpointService | undefined;
   /** The fork's time limit stands still until the pause ends. */
   whilePaused<T>(pause: Promise<T>): Promise<T>;
+  timeLeftMs(): number;
   workspaces: Workspaces | undefined;
   observer: ModelCallObserver;
   /** The stale and missed calls of a sub-agent's fork whose answer this one starts from. */

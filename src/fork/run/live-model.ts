@@ -1,6 +1,5 @@
 import type { ModelPort } from '../../host/contract.ts';
 import type { Checkpoint, ModelConfig } from '../../model/checkpoint.ts';
-import { messageOf } from '../../model/errors.ts';
 import type { Message } from '../../model/message.ts';
 import { refOf } from '../../recording/content.ts';
 import { expandContext, lostContent } from '../../store/reading.ts';
@@ -9,6 +8,7 @@ import { untilAborted } from '../stop.ts';
 import type { CallLabels } from './context-edits.ts';
 import type { ForkWriter } from './fork-writer.ts';
 import type { ForkJob } from './job.ts';
+import { completeWithRetries } from './retry.ts';
 
 type AgentToday = Awaited<ReturnType<ModelPort['describeAgent']>>;
 
@@ -44,14 +44,20 @@ export class LiveModel {
     return this.#today;
   }
 
-  /** Picks the model for a turn's first live call, whose counterpart in the source is `recorded`. */
-  async begin(recorded: Checkpoint | undefined): Promise<void> {
+  /** Picks the model for a turn's first live call, whose counterpart is `recorded`, and was answered at `answered`. */
+  async begin(recorded: Checkpoint | undefined, answered: Checkpoint | undefined): Promise<void> {
     const { fork, signal } = this.#job;
     const { subject, config } = fork;
     const { writer } = this.#out;
     writer.attempt = recorded?.attempt ?? writer.attempt;
-    const source = { ...subject, model: recorded?.model ?? subject.model };
+    const source = { ...subject, model: answered?.model ?? subject.model };
     this.model = await untilAborted(this.#port.resolve(source, config.modelOverride?.ref), signal);
+    if (answered?.context && answered !== recorded) {
+      // The host makes a system prompt and picks tools for each model.
+      const { conversation } = writer.context;
+      writer.adopt(answered.context);
+      writer.context = { ...writer.context, conversation, system: this.#out.system ?? writer.context.system };
+    }
     if (!subject.imported) return;
     const { systemPrompt, tools } = await this.today();
     const isLossy = recorded?.lossy?.some((part) => part.startsWith('system'));
@@ -59,9 +65,9 @@ export class LiveModel {
     writer.context = { ...writer.context, system, tools: writer.content(tools) };
   }
 
-  /** Makes and records one call. A provider's error is an output too. */
+  /** Makes one call, with its retries, and records it. A provider's error is an output too. */
   async call(labels: CallLabels): Promise<Message> {
-    const { runId, fork, store, storage, observer, signal } = this.#job;
+    const { runId, fork, store, storage, observer, recording, timeLeftMs, signal } = this.#job;
     const { writer } = this.#out;
     const { model } = this;
     if (!model) throw new Error('No model has been picked for this fork.');
@@ -74,23 +80,16 @@ export class LiveModel {
     const { systemPrompt: recorded, messages } = await expandContext(store.reader, { ...context, tools: undefined });
     const parts = [recorded, this.systemPromptAddition].filter((part) => part !== undefined);
     const systemPrompt = parts.length > 0 ? parts.join('\n\n') : undefined;
-    await untilAborted(Promise.resolve(observer.beforeModelCall?.({ systemPrompt, tools, messages })), signal);
-    signal.throwIfAborted();
 
     const startedAt = Date.now();
     const request = { forkRunId: runId, subject: fork.subject, model, systemPrompt, tools, messages, signal };
-    const output = await untilAborted(this.#port.complete(request), signal).catch((error: unknown): Message => {
-      signal.throwIfAborted();
-      return {
-        role: 'assistant',
-        content: [],
-        stopReason: 'error',
-        errorMessage: messageOf(error),
-        timestamp: startedAt,
-      };
+    const output = await completeWithRetries(this.#port, request, {
+      timeLeftMs,
+      beforeAttempt: () => observer.beforeModelCall?.({ systemPrompt, tools, messages }),
+      afterAttempt: (answer) => observer.afterModelCall?.(answer),
+      onWaiting: (waitingFor) => recording.note({ waitingFor }),
     });
     this.#out.divergeAt(writer.modelResult({ output, durationMs: Date.now() - startedAt }));
-    observer.afterModelCall?.(output);
     return output;
   }
 }

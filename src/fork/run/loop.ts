@@ -2,7 +2,7 @@ import { isBrokenOff } from '../../model/message.ts';
 import { createPacer } from '../../util/pacer.ts';
 import { CallDecider } from '../decide/call-decider.ts';
 import { type Action, type Result, startOf, transition } from '../decide/transition.ts';
-import { type Cut, dueCallsOf, type RecordedModelCall } from '../prepare/cut.ts';
+import { answeringCall, type Cut, dueCallsOf, type RecordedModelCall } from '../prepare/cut.ts';
 import type { ForkOutcome } from '../stop.ts';
 import { ContextEdits } from './context-edits.ts';
 import { ForkPauses } from './fork-pauses.ts';
@@ -87,7 +87,9 @@ export class ForkLoop {
       case 'ask': {
         const recorded = action.isFirst ? action.recorded : undefined;
         await this.#reach(recorded, action.addsMessage, true);
-        if (action.isFirst) await this.#model.begin(recorded?.step.before);
+        const { remaining } = this.#turn;
+        const answering = recorded && answeringCall(remaining.slice(remaining.indexOf(recorded)));
+        if (action.isFirst) await this.#model.begin(recorded?.step.before, answering?.step.before);
         const output = await this.#model.call(this.#edits.takeLabels(recorded?.step.before));
         const error = String(output.errorMessage ?? 'The model call broke off.');
         if (isBrokenOff(output.stopReason)) return { outcome: { status: 'failed', reason: 'model_error', error } };

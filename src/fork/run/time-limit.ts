@@ -11,6 +11,10 @@ export class TimeLimit {
     this.#start();
   }
 
+  get leftMs(): number {
+    return this.#leftMs - (performance.now() - this.#startedAt);
+  }
+
   async suspendedFor<T>(wait: Promise<T>): Promise<T> {
     this.stop();
     try {

@@ -130,7 +130,7 @@ export function hostTools(rig) {
     expect(await waitingFor(rig, fork)).toBeUndefined();
   });
 
-  test("a provider's rate limit fails a live fork with its status", async () => {
+  test("a provider's limit for the day fails a live fork with its status", async () => {
     const source = await rig.record('Hello');
     const fork = await rig.fork(source.start, { edits: { userMessage: 'Meet a #rate-limit' } });
     expect(fork.run).toMatchObject({ status: 'failed', error: expect.stringContaining('429') });

@@ -49,5 +49,5 @@ export const obedientScript = playScenarios({
   '#do ': [obey],
   '#job': codingJob,
   '#refuse': [{ status: 400, error: 'The scripted model refuses this.' }],
-  '#rate-limit': [{ status: 429, error: 'Slow down.' }],
+  '#rate-limit': [{ status: 429, error: 'The daily limit is used up.' }],
 });
