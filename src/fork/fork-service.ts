@@ -9,7 +9,7 @@ import { checkHost, markRefusals } from './prepare/check-host.ts';
 import { parseForkConfig } from './prepare/parse-config.ts';
 import { describeEffects, type ForkPlan } from './prepare/plan.ts';
 import { unknownTools, warningsOf, workspaceWarningsOf } from './prepare/warnings.ts';
-import type { ModelCallObserver } from './run/job.ts';
+import type { ForkJob, ModelCallObserver } from './run/job.ts';
 import { ForkStop } from './stop.ts';
 
 export interface ForkServiceParts extends LauncherParts {
@@ -30,7 +30,7 @@ export interface PlanReport {
   refusal?: UserError;
 }
 
-export interface TrialOptions extends ModelCallObserver {
+export interface TrialOptions extends ModelCallObserver, Pick<ForkJob, 'keepCopy'> {
   experimentId: string;
   signal: AbortSignal;
 }
@@ -99,7 +99,7 @@ export class ForkService {
   }
 
   /** Runs one fork of an experiment to its end. The caller has the token, and bounds how many run at once. */
-  async runTrial(input: ForkConfig, { experimentId, signal, ...observer }: TrialOptions): Promise<DebugRun> {
+  async runTrial(input: ForkConfig, { experimentId, signal, keepCopy, ...observer }: TrialOptions): Promise<DebugRun> {
     const config = parseForkConfig(input);
     const [tool] = executableTools(config);
     if (tool !== undefined || config.intoParent) {
@@ -112,6 +112,7 @@ export class ForkService {
     const trial = await this.#launcher.launch(config, {
       authorize: () => {},
       mayIsolate: true,
+      keepCopy,
       observer,
       overrides: { experimentId },
     });

@@ -41,7 +41,7 @@ interface PlannedFork {
   plan: ForkPlan;
 }
 
-interface LaunchOptions {
+interface LaunchOptions extends Pick<ForkJob, 'keepCopy'> {
   /** Throws if the caller may not have this done. */
   authorize(plan: ForkPlan): void;
   mayIsolate: boolean;
@@ -180,12 +180,14 @@ export class ForkLauncher {
       whilePaused: (pause) => limit.suspendedFor(pause),
       timeLeftMs: () => limit.leftMs,
       workspaces: this.#parts.workspaces,
+      keepCopy: options.keepCopy,
       observer,
       doubts: carriedFrom?.run.fork,
       signal: controller.signal,
+      stop: (reason) => controller.abort(reason),
     };
     const ended = this.#run(job, controller, options, parent).finally(release);
-    const launched = { run, ended, stop: (reason: ForkStop) => controller.abort(reason) };
+    const launched = { run, ended, stop: job.stop };
     this.#running.set(run.runId, launched);
     return launched;
   }

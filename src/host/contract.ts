@@ -96,6 +96,8 @@ export interface ToolRequest {
   calls: RequestedCall[];
   /** When set, the calls act on this copy and on nothing else. Any tool but the file tools and the shell is refused. */
   copy?: CopyLocation;
+  /** Comes with `copy`. What it points the model to outside the workspace, such as skills, is readable in the copy. */
+  systemPrompt?: string;
   /**
    * By call id, the id that the source's same call got for its background command: `backgroundIdOf` its result.
    * The fork's command then goes by that id, so that the recorded `process` calls find it.

@@ -4,7 +4,7 @@ import { type Message, resultMessage } from '../../model/message.ts';
 import { Content, type Context, refOf } from '../../recording/content.ts';
 import { type RunWriter, type StepFields, stepFieldsOf, type ToolEnd } from '../../recording/run-writer.ts';
 import type { CheckpointStore } from '../../store/checkpoint-store.ts';
-import { readMessages, type StoredMessage } from '../../store/reading.ts';
+import { readMessages, readValues, type StoredMessage } from '../../store/reading.ts';
 import { createPacer } from '../../util/pacer.ts';
 import type { ForkRecording } from '../fork-engine.ts';
 import { type Cut, type DueCall, promptIndexOf } from '../prepare/cut.ts';
@@ -186,6 +186,12 @@ export class ForkWriter {
     const { messages, whole } = rebase(histories);
     writer.setMessages(whole || !forLiveModel ? messages : beforeFailure(histories.own));
     if (!whole) this.notice(forLiveModel ? KEPT_OWN : CHANGE_LOST);
+  }
+
+  async systemPrompt(): Promise<string | undefined> {
+    const { system } = this.writer.context;
+    const [text] = system?.json ? [JSON.parse(system.json)] : await readValues(this.#store.reader, [system?.hash]);
+    return typeof text === 'string' ? text : undefined;
   }
 
   async messages(): Promise<Message[]> {

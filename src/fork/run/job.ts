@@ -5,11 +5,12 @@ import type { ExpandedContext } from '../../model/checkpoint.ts';
 import type { Message } from '../../model/message.ts';
 import type { ForkInfo } from '../../model/run.ts';
 import type { CheckpointStore } from '../../store/checkpoint-store.ts';
-import type { Workspaces } from '../../workspace/workspaces.ts';
+import type { PrivateCopy, Workspaces } from '../../workspace/workspaces.ts';
 import type { DebugContextEngine } from '../context-engine.ts';
 import type { ForkRecording } from '../fork-engine.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
 import type { ReplayProvider } from '../replay-provider.ts';
+import type { ForkStop } from '../stop.ts';
 import type { ToolIntercept } from '../tool-intercept.ts';
 import type { StorageGuard } from './storage-guard.ts';
 
@@ -41,8 +42,12 @@ export interface ForkJob {
   whilePaused<T>(pause: Promise<T>): Promise<T>;
   timeLeftMs(): number;
   workspaces: Workspaces | undefined;
+  /** Is given the fork's private copy, if it has one at its end, and must remove it. */
+  keepCopy?(copy: PrivateCopy): void;
   observer: ModelCallObserver;
   /** The stale and missed calls of a sub-agent's fork whose answer this one starts from. */
   doubts?: Pick<ForkInfo, 'staleCalls' | 'missedCalls'>;
   signal: AbortSignal;
+  /** Ends the fork early, by its signal. */
+  stop(reason: ForkStop): void;
 }
