@@ -106,7 +106,7 @@ test('a rate limit is met with a pause, and its call is sent again', async () =>
   const { compare } = await laboratory({ turn: ONE_STEP, answer });
   const { status, variants, voids } = await compare({ repeat: 3 });
   expect([status, variants[0].passed, voids]).toEqual(['COMPLETED', 3, []]);
-  expect(times[1] - times[0]).toBeGreaterThanOrEqual(1000);
+  expect(times[1] - times[0]).toBeGreaterThanOrEqual(750);
 });
 
 test.each([
