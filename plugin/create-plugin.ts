@@ -43,11 +43,8 @@ export interface Plugin {
    * @internal
    */
   _stopServing(): Promise<void>;
-  /**
-   * Settles when the scans of that live run's workspace are over. Undefined if none is under way.
-   * @internal
-   */
-  _pendingScan(hostRunId: string): Promise<void> | undefined;
+  /** @internal */
+  _recorder: Recorder;
 }
 
 /** Assembles the components and starts the service. Throws if an option is not valid. */
@@ -80,8 +77,12 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
   });
   const { tracker } = workspaces;
   // The store has a writer only once it is open.
-  const sink: RecordingSink = { write: (write) => store.writer.write(write), has: (runId) => store.writer.has(runId) };
-  const recorder = new Recorder({ sink, tracker, settings, monitor, countEvents: !environment.monitor, logger });
+  const sink: RecordingSink = {
+    // Beside a gateway, each commit takes CPU from the user's turn. Only a run's end is worth one of its own.
+    write: (write) => store.writer.write({ ...write, unhurried: !!environment.process && !write.patch?.endedAt }),
+    has: (runId) => store.writer.has(runId),
+  };
+  const recorder = new Recorder({ sink, tracker, settings, monitor, logger });
   const replay = {
     forkEngine: new ForkEngine(store),
     replayProvider: new ReplayProvider(),
@@ -164,6 +165,6 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
     _forkEngine: replay.forkEngine,
     _stopServing: stopServing,
     _chat: (request) => chat.answer(request),
-    _pendingScan: (hostRunId) => tracker.pending(recorder.storedIdOf(hostRunId)),
+    _recorder: recorder,
   };
 }

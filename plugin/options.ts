@@ -13,7 +13,7 @@ export interface Environment extends Partial<Host> {
   /** Serves a fleet's database in place of a store on disk. `storeDir` then holds only the token. */
   databaseUrl?: string;
   limits?: Partial<Limits>;
-  /** Given by an adapter that counts the host's own events in it. Otherwise the calls to `hooks` are counted. */
+  /** Given by an adapter that counts the host's own events in it. */
   monitor?: RecorderMonitor;
   /** The gateway's state folder, and then its config file, which no snapshot holds and no fork's shell sees. */
   privatePaths?: string[];

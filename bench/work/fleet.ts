@@ -25,7 +25,6 @@ async function record(
     sink: store.writer,
     settings,
     monitor: new RecorderMonitor(),
-    countEvents: false,
     logger,
   });
   for (let run = 0; run < runs; run += 1) {

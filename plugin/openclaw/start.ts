@@ -10,6 +10,7 @@ import { LentPorts } from '../process/gateway/lent-ports.ts';
 import { type Attachment, Supervisor } from '../process/gateway/supervisor.ts';
 import { FAULT } from '../process/protocol.ts';
 import { HostObserver } from './capture/gateway/observer.ts';
+import { isEnding } from './capture/host-events.ts';
 import { HeldCalls } from './held-calls.ts';
 import { currentConfig } from './host.ts';
 import { live, PLUGIN_ID } from './live.ts';
@@ -83,8 +84,11 @@ export function startDebugger(api: OpenClawPluginApi, context: OpenClawPluginSer
   live.observer = new HostObserver({
     runtime,
     exclusions: () => saved.exclusions,
-    forward: (name, event, hostContext) =>
-      supervisor.send(name, event, hostContext, scansWorkspace && name === 'model_call_started'),
+    forward(name, event, hostContext) {
+      supervisor.send(name, event, hostContext, scansWorkspace && name === 'model_call_started');
+      // A gateway that is stopping may exit as soon as its last run has ended.
+      if ('phase' in event && isEnding(event)) supervisor.flush();
+    },
     onFault(message) {
       if (message !== lastFault) logger.error(message);
       lastFault = message;

@@ -1,95 +1,142 @@
+import { constant } from '../../src/model/json.ts';
 import { toData } from './remote-calls.ts';
 
-/** A value that holds a very long text. The channel copies that many times faster than JSON can escape it. */
-interface Bulk {
-  data: unknown;
-  length: number;
-}
+/** An element of a list: the number under which it was sent before, or a new number with its JSON. */
+type Element = number | [number: number, json: string];
 
-/** A value as JSON text, the number of such a text that was sent before, or the value itself. */
-type Piece = string | number | Bulk;
+/** A field as JSON, as the elements of a list, or as it is. The channel copies a long text far faster than JSON escapes it. */
+type Field = string | Element[] | { data: unknown };
 
 export interface PackedEvent {
-  /** A field that is an array has a piece for each element. */
-  fields: [name: string, value: Piece | Piece[]][];
-  /** The texts that were sent before this event will not be named again. */
-  forget: boolean;
+  fields: [name: string, value: Field][];
+  /** No element with a lower number will be named again. */
+  firstNumber: number;
 }
 
-const MIN_REMEMBERED_LENGTH = 256;
+/** An element that was sent. `tokens` are its keys and values in order, which no change to the host's object reaches. */
+interface Sent {
+  number: number;
+  tokens: unknown[];
+}
+
 const MAX_REMEMBERED_LENGTH = 16 * 2 ** 20;
+/** What remembering an element takes, beside its text. */
+const ELEMENT_OVERHEAD = 100;
+const MAX_WITH_ONE_OUTLINE = 8;
 const BULK_LENGTH = 2 ** 20;
-const TEXT_DEPTH = 3;
+/** A message's or a result's texts lie no deeper than this. */
+const OUTLINE_DEPTH = 3;
+const [ARRAY, OBJECT, JSON_TEXT, END] = [Symbol(), Symbol(), Symbol(), Symbol()];
+
+type Holder = Record<string, unknown>;
 
 const toJson = (value: unknown): string => JSON.stringify(value) ?? 'null';
 
-/** The length of the texts as near the top of a value as a result's are. */
-function textLengthOf(value: unknown, depth = TEXT_DEPTH): number {
+/** The sum of the lengths of the texts near a value's top, and with `numbers`, of the numbers there too. */
+function outlineOf(value: unknown, numbers: boolean, depth = OUTLINE_DEPTH): number {
   if (typeof value === 'string') return value.length;
+  if (typeof value === 'number') return numbers ? value : 0;
   if (depth === 0 || typeof value !== 'object' || value === null) return 0;
-  return Object.values(value).reduce<number>((sum, item) => sum + textLengthOf(item, depth - 1), 0);
+  let sum = 0;
+  for (const key in value) sum += outlineOf((value as Holder)[key], numbers, depth - 1);
+  return sum;
 }
 
-function encode(field: unknown): string | string[] | Bulk {
-  if (Array.isArray(field)) return field.map(toJson);
-  const length = textLengthOf(field);
-  return length < BULK_LENGTH ? toJson(field) : { data: toData(field), length };
+/** Shows `take` the tokens of what JSON would make of the value, until it refuses one. */
+function walk(value: unknown, take: (token: unknown) => boolean): boolean {
+  if (typeof value !== 'object' || value === null) return take(typeof value === 'function' ? undefined : value);
+  if (Array.isArray(value)) {
+    if (!take(ARRAY)) return false;
+    for (const item of value) if (!walk(item, take)) return false;
+  } else {
+    if (typeof (value as Holder).toJSON === 'function') return take(JSON_TEXT) && take(toJson(value));
+    if (!take(OBJECT)) return false;
+    for (const key in value) if (!take(key) || !walk((value as Holder)[key], take)) return false;
+  }
+  return take(END);
 }
 
-function mapPieces<From, To>(value: From | From[], convert: (piece: From) => To): To | To[] {
-  return Array.isArray(value) ? value.map(convert) : convert(value);
+function isSame(value: unknown, { tokens }: Sent): boolean {
+  let at = 0;
+  return walk(value, (token) => token === tokens[at++]);
 }
 
 /**
- * Each turn reports the same tool catalogue, system prompt and history again. The packer sends each long value once,
- * and its number from then on. Both ends number the texts as they pass, so every packed event must be unpacked, in order.
+ * Each turn reports the same tools and history again, as fresh copies. The packer sends each element of a list once,
+ * and from then on only compares it with what it sent, which builds no text. Every packed event must be unpacked, in order.
  */
 export class EventPacker {
-  readonly #numbers = new Map<string, number>();
+  readonly #sent = new Map<number, Sent[]>();
+  #firstNumber = 0;
+  #nextNumber = 0;
   #rememberedLength = 0;
 
   /** Copies the event. `length` is that of the text that has to be sent. */
   pack(event: object): { packed: PackedEvent; length: number } {
-    // All that can throw comes first, since an event that is not sent must leave no number behind.
-    const texts = Object.entries(event)
-      .filter(([, value]) => value !== undefined)
-      .map(([name, value]) => [name, encode(value)] as const);
-    const forget = this.#rememberedLength > MAX_REMEMBERED_LENGTH;
-    if (forget) {
-      this.#numbers.clear();
-      this.#rememberedLength = 0;
-    }
+    if (this.#rememberedLength > MAX_REMEMBERED_LENGTH) this.#forget();
     let length = 0;
-    const shorten = (text: string | Bulk): Piece => {
-      if (typeof text !== 'string') {
-        length += text.length;
-        return text;
-      }
-      const isLong = text.length >= MIN_REMEMBERED_LENGTH;
-      const number = isLong ? this.#numbers.get(text) : undefined;
-      length += number === undefined ? text.length : Float64Array.BYTES_PER_ELEMENT;
-      if (isLong && number === undefined) {
-        this.#numbers.set(text, this.#numbers.size);
-        this.#rememberedLength += text.length;
-      }
-      return number ?? text;
+    const elementOf = (value: unknown): Element => {
+      const element = this.#elementOf(value);
+      length += typeof element === 'number' ? Float64Array.BYTES_PER_ELEMENT : element[1].length;
+      return element;
     };
-    const fields: PackedEvent['fields'] = texts.map(([name, value]) => [name, mapPieces(value, shorten)]);
-    return { packed: { fields, forget }, length };
+    const fieldOf = (value: unknown): Field => {
+      if (Array.isArray(value)) return Array.from(value, elementOf);
+      const textLength = outlineOf(value, false);
+      const field = typeof value === 'string' || textLength >= BULK_LENGTH ? { data: toData(value) } : toJson(value);
+      length += typeof field === 'string' ? field.length : textLength;
+      return field;
+    };
+    try {
+      const fields: PackedEvent['fields'] = [];
+      for (const [name, value] of Object.entries(event)) if (value !== undefined) fields.push([name, fieldOf(value)]);
+      return { packed: { fields, firstNumber: this.#firstNumber }, length };
+    } catch (error) {
+      // Some of its elements may have got numbers that the other end will never learn.
+      this.#forget();
+      throw error;
+    }
+  }
+
+  #elementOf(value: unknown): Element {
+    const outline = outlineOf(value, true);
+    const alike = this.#sent.get(outline) ?? [];
+    const known = alike.find((sent) => isSame(value, sent));
+    if (known) return known.number;
+    const json = toJson(value);
+    const sent: Sent = { number: this.#nextNumber++, tokens: [] };
+    walk(value, (token) => sent.tokens.push(token) > 0);
+    this.#sent.set(outline, [sent, ...alike.slice(0, MAX_WITH_ONE_OUTLINE - 1)]);
+    this.#rememberedLength += json.length + ELEMENT_OVERHEAD;
+    return [sent.number, json];
+  }
+
+  #forget(): void {
+    this.#sent.clear();
+    this.#firstNumber = this.#nextNumber;
+    this.#rememberedLength = 0;
   }
 }
 
+/** An element that comes again is the same object, so it must not be changed, and is hashed only once. */
 export class EventUnpacker {
-  #texts: string[] = [];
+  #elements: unknown[] = [];
+  #firstNumber = 0;
 
-  unpack({ fields, forget }: PackedEvent): object {
-    if (forget) this.#texts = [];
-    const parse = (piece: Piece): unknown => {
-      if (typeof piece === 'object') return piece.data;
-      if (typeof piece === 'number') return JSON.parse(this.#texts[piece] as string);
-      if (piece.length >= MIN_REMEMBERED_LENGTH) this.#texts.push(piece);
-      return JSON.parse(piece);
+  unpack({ fields, firstNumber }: PackedEvent): object {
+    if (firstNumber > this.#firstNumber) this.#elements = [];
+    this.#firstNumber = firstNumber;
+    const elementOf = (element: Element): unknown => {
+      if (typeof element === 'number') return this.#elements[element - firstNumber];
+      const [number, json] = element;
+      const value: unknown = JSON.parse(json);
+      this.#elements[number - firstNumber] = typeof value === 'object' && value ? constant(value, json) : value;
+      return value;
     };
-    return Object.fromEntries(fields.map(([name, value]) => [name, mapPieces(value, parse)]));
+    const valueOfField = (field: Field): unknown => {
+      if (Array.isArray(field)) return field.map(elementOf);
+      return typeof field === 'string' ? JSON.parse(field) : field.data;
+    };
+    return Object.fromEntries(fields.map(([name, field]) => [name, valueOfField(field)]));
   }
 }

@@ -24,8 +24,8 @@ export const FAULT = 'fault';
 export interface EventMessage {
   name: string;
   event: PackedEvent;
-  context: object;
-  /** Asks for a `progress` as soon as this event has been handled. */
+  context: { runId?: string };
+  /** Asks for a `progress` as soon as this event has been handled, and the scan of its run's workspace is over. */
   confirm?: boolean;
 }
 
@@ -40,7 +40,7 @@ export interface Progress {
 /** The first five have no answer, and take effect in the order in which they were sent. */
 export interface ChildFunctions {
   start(setup: Setup): void;
-  event(message: EventMessage): void;
+  events(messages: EventMessage[]): void;
   /** `runIds` are the runs that have had events dropped since the last such message. */
   lost(losses: Losses, runIds: string[]): void;
   /** Ends the forks and frees the port. Open runs are still recorded, since `start` may follow. */

@@ -22,8 +22,8 @@ export function toJson(value: unknown): string {
 const constantTexts = new WeakMap<object, string>();
 
 /** Declares that nothing in this value will change, so that its JSON is made only once. */
-export function constant<T extends object>(value: T): T {
-  constantTexts.set(value, toJson(value));
+export function constant<T extends object>(value: T, json = toJson(value)): T {
+  constantTexts.set(value, json);
   return value;
 }
 

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { ContextRef } from '../model/checkpoint.ts';
-import { toJson } from '../model/json.ts';
+import { jsonOfConstant, toJson } from '../model/json.ts';
 
 /** 132 bits of SHA-256. */
 export const hashOf = (text: string | Buffer): string => hash('sha256', text, 'base64url').slice(0, 22);
@@ -12,27 +12,42 @@ const MAX_RECURRING = 4;
 /** The latest used comes first. */
 let recurring: { json: string; hash: string }[] = [];
 
+const hashesOfConstants = new WeakMap<object, string>();
+
+const constantJsonOf = (value: unknown): string | undefined =>
+  typeof value === 'object' && value !== null ? jsonOfConstant(value) : undefined;
+
 /** A JSON value named by its hash. It holds its text only until the store has it. */
 export class Content {
   readonly hash: string;
   json: string | undefined;
+  /** The length of its text, unless it shares that with an earlier one, and so takes no further memory. */
+  readonly weight: number;
 
-  private constructor(contentHash: string, json: string | undefined) {
+  private constructor(contentHash: string, json: string | undefined, isRepeat = false) {
     this.hash = contentHash;
     this.json = json;
+    this.weight = isRepeat ? 0 : (json?.length ?? 0);
   }
 
   static of(value: unknown): Content {
-    const json = toJson(value);
-    return new Content(hashOf(json), json);
+    const constantJson = constantJsonOf(value);
+    const known = constantJson && hashesOfConstants.get(value as object);
+    if (known) return new Content(known, constantJson, true);
+    const json = constantJson ?? toJson(value);
+    const content = new Content(hashOf(json), json);
+    if (constantJson) hashesOfConstants.set(value as object, content.hash);
+    return content;
   }
 
   /** For what comes again with each turn, such as the tool list: comparing its text is quicker than hashing it. */
   static ofRecurring(value: unknown): Content {
-    const json = toJson(value);
-    const known = recurring.find((each) => each.json === json) ?? { json, hash: hashOf(json) };
-    recurring = [known, ...recurring.filter((each) => each !== known)].slice(0, MAX_RECURRING);
-    return new Content(known.hash, json);
+    const parts = Array.isArray(value) ? Array.from(value, constantJsonOf) : [undefined];
+    const json = parts.includes(undefined) ? toJson(value) : `[${parts.join(',')}]`;
+    const known = recurring.find((each) => each.json === json);
+    const latest = known ?? { json, hash: hashOf(json) };
+    recurring = [latest, ...recurring.filter((each) => each !== known)].slice(0, MAX_RECURRING);
+    return new Content(latest.hash, latest.json, known !== undefined);
   }
 
   static stored(contentHash: string): Content {

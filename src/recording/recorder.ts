@@ -1,14 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../model/errors.ts';
 import { liveRunId } from '../model/ids.ts';
-import { defined, snapshot } from '../model/json.ts';
-import { type DebugRun, factsOf, INTERRUPTED, type RunFacts } from '../model/run.ts';
+import { INTERRUPTED } from '../model/run.ts';
 import type { Logger } from '../util/logger.ts';
 import { checkedEvent } from './event-checks.ts';
 import type { CaptureHooks, RunEvent } from './events.ts';
 import { type Exclusions, exclusionTest, type IsExcluded } from './exclusions.ts';
+import { LiveRun } from './live-run.ts';
 import type { RecorderMonitor } from './monitor.ts';
-import { OpenRun } from './open-run.ts';
 import { RunWriter } from './run-writer.ts';
 import type { WriteSink } from './write.ts';
 
@@ -22,6 +21,8 @@ export type RecordingSink = Pick<WriteSink, 'write' | 'has'>;
 
 /** Stands between one run's writer and the store, to add the workspace's snapshots to its checkpoints. */
 export interface TrackedRun extends Pick<WriteSink, 'write'> {
+  /** Settles when the scans under way are over. Undefined if there are none. */
+  readonly pending: Promise<void> | undefined;
   setWorkspaceDir(dir: string): void;
 }
 
@@ -34,60 +35,100 @@ export interface RecorderParts {
   tracker?: WorkspaceTracker;
   settings: Exclusions;
   monitor: RecorderMonitor;
-  /** False where the host's adapter counts its own events. */
-  countEvents: boolean;
   logger: Logger;
 }
 
 interface KnownRun {
-  /** The id in the store. Undefined for a run that is excluded. */
-  storedId: string | undefined;
-  host?: RunFacts['host'];
-  /** Where the run's writes go. A tracker may hold them back, so facts go the same way and cannot overtake them. */
+  /** Undefined for a run that is excluded. */
+  run?: LiveRun;
   tracked?: TrackedRun;
 }
 
-/** Sorts events into runs, and keeps every fault from the host. */
+/** Opens live runs. Its `hooks` are the library's way to them, which checks each value and keeps every fault from the caller. */
 export class Recorder {
   readonly hooks: CaptureHooks;
   readonly #parts: RecorderParts;
-  readonly #sink: RecordingSink;
   readonly #isExcluded: IsExcluded;
-  readonly #open = new Map<string, OpenRun>();
+  readonly #open = new Map<string, LiveRun>();
   /** By the host's id: the open runs, and those that ended lately. */
   readonly #known = new LRUCache<string, KnownRun>({ max: MAX_OPEN_RUNS + REMEMBERED_RUNS });
   #closed = false;
 
   constructor(parts: RecorderParts) {
     this.#parts = parts;
-    this.#sink = parts.sink;
     this.#isExcluded = exclusionTest(parts.settings);
     this.hooks = {
       beforeAgentRun: this.#guard('before_agent_run', (event) => {
-        const run = this.#start(event);
-        this.#addFacts(event);
+        const run = this.open(event);
+        run?.addFacts(event);
         if (event.prompt !== undefined) run?.announcePrompt(event.prompt);
       }),
-      beforeModelResolve: this.#guard('before_model_resolve', (event) => this.#start(event)?.resolveModel(event)),
-      beforePromptBuild: this.#guard('before_prompt_build', (event) => this.#start(event)?.promptBuild(event)),
-      llmInput: this.#guard('llm_input', (event) => this.#start(event)?.modelCall(event)),
+      beforeModelResolve: this.#guard('before_model_resolve', (event) => this.open(event)?.resolveModel(event)),
+      beforePromptBuild: this.#guard('before_prompt_build', (event) => this.open(event)?.promptBuild(event)),
+      llmInput: this.#guard('llm_input', (event) => this.open(event)?.modelCall(event)),
       llmOutput: this.#guard('llm_output', (event) => this.#continue(event)?.modelResult(event)),
       beforeToolCall: this.#guard('before_tool_call', (event) => this.#continue(event)?.toolCall(event)),
       afterToolCall: this.#guard('after_tool_call', (event) => this.#continue(event)?.toolResult(event)),
-      agentEnd: this.#guard('agent_end', (event) => {
-        const run = this.#continue(event);
-        this.#open.delete(event.runId);
-        run?.end(event);
-      }),
-      runFacts: this.#guard('run_facts', (event) => this.#addFacts(event)),
+      agentEnd: this.#guard('agent_end', (event) => this.#continue(event)?.end(event)),
+      runFacts: this.#guard('run_facts', (event) => this.find(event.runId)?.addFacts(event)),
       notice: this.#guard('notice', ({ runId, text }) => this.#open.get(runId)?.addNotice(String(text))),
-      eventLost: this.#guard('event_lost', ({ runId }) => this.#update(this.#known.get(runId), { incomplete: true })),
+      eventLost: this.#guard('event_lost', ({ runId }) => this.find(runId)?.markIncomplete()),
     };
+  }
+
+  /** The run that is open under the host's id, or a new one: hosts reuse ids. Undefined if the options exclude it. */
+  open(event: RunEvent): LiveRun | undefined {
+    const { runId: hostRunId, agentId, sessionKey, at: startedAt = Date.now() } = event;
+    const { sink, tracker } = this.#parts;
+    if (this.#closed) return undefined;
+    const known = this.#known.get(hostRunId);
+    const namesItsSession = agentId !== undefined && sessionKey !== undefined;
+    if (this.#isExcluded(event) || (known && !known.run && !namesItsSession)) {
+      this.#interrupt(hostRunId);
+      this.#known.set(hostRunId, {});
+      return undefined;
+    }
+    const open = this.#open.get(hostRunId);
+    if (open) return open;
+    const base = liveRunId(hostRunId);
+    let runId = base;
+    for (let n = 2; sink.has(runId) || runId === known?.run?.runId; n += 1) runId = `${base}~${n}`;
+    const tracked = tracker?.track(runId, sink);
+    const writer = new RunWriter(tracked ?? sink, { runId, mode: 'live', status: 'running', startedAt });
+    const run = new LiveRun(writer, startedAt, {
+      storedIdOf: (other) => this.storedIdOf(other) ?? liveRunId(other),
+      setWorkspaceDir: (dir) => tracked?.setWorkspaceDir(dir),
+      failed: (error) => {
+        this.#fault('A step was not recorded.', messageOf(error));
+        run.markIncomplete();
+      },
+      ended: () => this.#open.delete(hostRunId),
+    });
+    const [oldest] = this.#open.keys();
+    if (oldest !== undefined && this.#open.size >= MAX_OPEN_RUNS) this.#interrupt(oldest);
+    this.#open.set(hostRunId, run);
+    this.#known.set(hostRunId, { run, tracked });
+    run.addFacts({ agentId, sessionKey });
+    return run;
   }
 
   /** The id in the store of a run that is open or has lately ended. */
   storedIdOf(hostRunId: string): string | undefined {
-    return this.#known.get(hostRunId)?.storedId;
+    return this.find(hostRunId)?.runId;
+  }
+
+  /** A run that is open or has lately ended. */
+  find(hostRunId: string): LiveRun | undefined {
+    return this.#known.get(hostRunId)?.run;
+  }
+
+  get openRunIds(): string[] {
+    return [...this.#open.keys()];
+  }
+
+  /** Settles when the scans of that run's workspace are over. Undefined if none is under way. */
+  pendingScan(hostRunId: string): Promise<void> | undefined {
+    return this.#known.get(hostRunId)?.tracked?.pending;
   }
 
   /** Closes the open runs as `interrupted`, and takes no more events. */
@@ -97,19 +138,18 @@ export class Recorder {
   }
 
   #interrupt(runId: string): void {
-    this.#open.get(runId)?.end({ runId, status: 'interrupted', error: INTERRUPTED });
-    this.#open.delete(runId);
+    this.#open.get(runId)?.end({ status: 'interrupted', error: INTERRUPTED, at: Date.now() });
   }
 
   #guard<Event extends RunEvent>(hook: string, handle: (event: Event) => void): (event: Event) => void {
     return (given) => {
       if (this.#closed) return;
       try {
-        if (this.#parts.countEvents) this.#parts.monitor.saw(hook);
+        this.#parts.monitor.saw(hook);
         if (typeof given.runId !== 'string') throw new Error('the event has no runId');
         const { event, problems } = checkedEvent(given);
         const wasOpen = this.#open.get(event.runId);
-        const tell = (run: OpenRun | undefined): void => {
+        const tell = (run: LiveRun | undefined): void => {
           for (const problem of problems) run?.addNotice(`In ${hook}, ${problem}`);
         };
         tell(wasOpen);
@@ -118,7 +158,7 @@ export class Recorder {
         for (const problem of problems) this.#fault('An event had a bad value.', `${hook}: ${problem}`);
       } catch (error) {
         this.#fault('An event was not recorded.', `${hook}: ${messageOf(error)}`);
-        this.#open.get(given?.runId)?.writer.update({ incomplete: true });
+        this.#open.get(given?.runId)?.markIncomplete();
       }
     };
   }
@@ -129,56 +169,12 @@ export class Recorder {
     if (monitor.faults <= MAX_LOGGED_FAULTS) logger.warn(`${headline} ${message}`);
   }
 
-  /** For events that can begin a run. Hosts reuse ids, so one that has ended starts a new run. */
-  #start(event: RunEvent): OpenRun | undefined {
-    const known = this.#known.get(event.runId);
-    const wasExcluded = known !== undefined && known.storedId === undefined;
-    const namesItsSession = event.agentId !== undefined && event.sessionKey !== undefined;
-    if (this.#isExcluded(event) || (wasExcluded && !namesItsSession)) {
-      this.#interrupt(event.runId);
-      this.#known.set(event.runId, { storedId: undefined });
-      return undefined;
-    }
-    const open = this.#open.get(event.runId);
-    if (open) return open;
-    const sink = this.#sink;
-    const base = liveRunId(event.runId);
-    let runId = base;
-    for (let n = 2; sink.has(runId) || runId === known?.storedId; n += 1) runId = `${base}~${n}`;
-    const tracked = this.#parts.tracker?.track(runId, sink);
-    const startedAt = event.at ?? Date.now();
-    const writer = new RunWriter(tracked ?? sink, { runId, mode: 'live', status: 'running', startedAt });
-    const run = new OpenRun(writer, startedAt);
-    const [oldest] = this.#open.keys();
-    if (oldest !== undefined && this.#open.size >= MAX_OPEN_RUNS) this.#interrupt(oldest);
-    this.#open.set(event.runId, run);
-    this.#known.set(event.runId, { storedId: runId, tracked });
-    this.#addFacts({ runId: event.runId, agentId: event.agentId, sessionKey: event.sessionKey });
-    return run;
-  }
-
   /** For events from the middle of a run. One that comes after the end is dropped. */
-  #continue(event: RunEvent): OpenRun | undefined {
+  #continue(event: RunEvent): LiveRun | undefined {
     if (this.#known.get(event.runId) || this.#open.has(event.runId)) return this.#open.get(event.runId);
-    const run = this.#start(event);
-    run?.writer.update({ incomplete: true });
+    const run = this.open(event);
+    run?.markIncomplete();
     run?.addNotice('The recorder missed the start of this run.');
     return run;
-  }
-
-  #addFacts(event: RunEvent & RunFacts): void {
-    const known = this.#known.get(event.runId);
-    if (known?.storedId === undefined) return;
-    const patch = snapshot(defined(factsOf(event)));
-    if (patch.host) known.host = patch.host = { ...known.host, ...patch.host };
-    const spawner = patch.spawnedByRunId;
-    if (spawner !== undefined) patch.spawnedByRunId = this.#known.get(spawner)?.storedId ?? liveRunId(spawner);
-    if (patch.workspaceDir !== undefined && this.#open.has(event.runId))
-      known.tracked?.setWorkspaceDir(patch.workspaceDir);
-    this.#update(known, patch);
-  }
-
-  #update(known: KnownRun | undefined, patch: Partial<DebugRun>): void {
-    if (known?.storedId !== undefined) (known.tracked ?? this.#sink).write({ runId: known.storedId, patch });
   }
 }

@@ -76,7 +76,7 @@ export class RunWriter {
   }
 
   #counted(content: Content): Content {
-    this.#unqueuedBytes += content.json?.length ?? 0;
+    this.#unqueuedBytes += content.weight;
     return content;
   }
 

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
+import PQueue from 'p-queue';
 import { messageOf } from '../model/errors.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { Logger } from '../util/logger.ts';
@@ -7,6 +8,7 @@ import type { Write } from './write.ts';
 
 /** Long enough to gather a step's writes into one commit, and to let the host go on first. */
 const GATHER_MS = 20;
+const UNHURRIED_MS = 300;
 const RETRY_MS = 250;
 /** A write that has failed for this long loses its content. */
 const GIVE_UP_MS = 1000;
@@ -54,7 +56,9 @@ export class WriteQueue {
   /** Why steps were dropped, for the latest runs that lost any. */
   readonly #losses = new LRUCache<string, string>({ max: MAX_WAITING_RUNS });
   #timer: NodeJS.Timeout | undefined;
-  #pass: Promise<void> = Promise.resolve();
+  #timerMs = 0;
+  readonly #passes = new PQueue({ concurrency: 1 });
+  #lastPass: Promise<void> = Promise.resolve();
   #passQueued = false;
 
   constructor(commit: Commit, logger: Logger, stage?: Stage) {
@@ -69,16 +73,16 @@ export class WriteQueue {
     this.#waiting.push(kept);
     this.#count([kept], 1);
     if (write.done) void this.flush();
-    else this.#schedule();
+    else this.#schedule(write.unhurried ? UNHURRIED_MS : GATHER_MS);
   }
 
   /** Tries everything that waits, once. */
   flush(): Promise<void> {
     if (this.#waiting.length > 0 && !this.#passQueued) {
       this.#passQueued = true;
-      this.#pass = this.#pass.then(() => this.#runPass());
+      this.#lastPass = this.#passes.add(() => this.#runPass());
     }
-    return this.#pass;
+    return this.#lastPass;
   }
 
   failureOf(runId: string): string | undefined {
@@ -107,8 +111,12 @@ export class WriteQueue {
     this.#waiting = [];
   }
 
-  #schedule(): void {
-    this.#timer ??= setTimeout(() => void this.flush(), this.error ? RETRY_MS : GATHER_MS);
+  #schedule(gatherMs = GATHER_MS): void {
+    const delayMs = this.error ? RETRY_MS : gatherMs;
+    if (this.#timer && this.#timerMs <= delayMs) return;
+    clearTimeout(this.#timer);
+    this.#timerMs = delayMs;
+    this.#timer = setTimeout(() => void this.flush(), delayMs);
     if (this.error) this.#timer.unref();
   }
 
@@ -118,6 +126,8 @@ export class WriteQueue {
   }
 
   async #runPass(): Promise<void> {
+    // The queue starts a job at once, and the writes of the caller's own tick belong in this pass.
+    await Promise.resolve();
     clearTimeout(this.#timer);
     this.#timer = undefined;
     this.#passQueued = false;

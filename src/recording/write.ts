@@ -16,6 +16,8 @@ export interface Write {
   patch?: Partial<DebugRun>;
   /** About how much memory the write holds while it waits. */
   bytes?: number;
+  /** It may wait a little longer, so that more are made in one commit. A reader still sees it at once. */
+  unhurried?: boolean;
   /** A write that someone waits for is not tried again: they get the error. */
   done?: (error?: unknown) => void;
 }

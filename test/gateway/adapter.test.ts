@@ -14,6 +14,7 @@ import { scratchStore } from '../support/scratch.ts';
 
 const CONTEXT = { runId: 'r1', agentId: 'main', sessionKey: 'agent:main:one' };
 const INPUT = { provider: 'openai', model: 'gpt', prompt: 'Count', historyMessages: [], tools: [] };
+const NO_EXCLUSIONS = { excludeAgents: [], excludeSessions: [] };
 const runtime = {
   config: { current: () => ({}) },
   agent: { session: { getSessionEntry: () => undefined }, resolveThinkingDefault: () => 'off' },
@@ -23,10 +24,10 @@ const runtime = {
 async function routerOn(host = runtime) {
   const parts = await scratchStore();
   parts.monitor.conversationAccess = true;
-  const router = new RunRouter(parts);
+  const router = new RunRouter({ ...parts, openRun: (context) => parts.recorder.open(context), onRunEnded() {} });
   const observer = new HostObserver({
     runtime: host,
-    exclusions: { excludeAgents: [], excludeSessions: [] },
+    exclusions: () => NO_EXCLUSIONS,
     forward: (name, event, context) => router.receive(name, event, context),
     onFault(message) {
       parts.logger.error(message);
@@ -62,6 +63,14 @@ test('a runtime that reports whole turns is recorded coarsely, and its tools are
   const run = await store.getRun('r1');
   expect(run).toMatchObject({ status: 'completed', coarse: true, totals: { modelCalls: 2, toolCalls: 1 } });
   expect(() => assertExecutable(runtime, { facts: run, imported: false, toolNames: [] })).toThrow('the codex runtime');
+});
+
+test("a session's facts are read once a run, however often the model is tried", async () => {
+  const resolveWorkspaceAuthority = vi.fn(runtime.sandbox.resolveWorkspaceAuthority);
+  const { send } = await routerOn({ ...runtime, sandbox: { resolveWorkspaceAuthority } });
+  for (let attempt = 0; attempt < 3; attempt += 1) send('llm_input', INPUT);
+  await nextTick();
+  expect(resolveWorkspaceAuthority).toHaveBeenCalledOnce();
 });
 
 test('a run whose ending never comes is closed from its last message', async () => {

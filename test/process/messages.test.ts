@@ -34,6 +34,24 @@ describe('an event', () => {
     expect(pass(event)).toBeGreaterThan(200_000);
   });
 
+  test('shows any change to an element that was sent before, made in place or in a copy', () => {
+    const [packer, unpacker] = [new EventPacker(), new EventUnpacker()];
+    const block = { text: 'same length', args: { a: [1, [2]], b: null }, at: new Date(0) };
+    const changes = [
+      () => {},
+      () => Object.assign(block, { text: 'SAME LENGTH' }),
+      () => Object.assign(block, { args: { b: null, a: [1, [2]] } }),
+      () => Object.assign(block.args, { a: [[1], 2] }),
+      () => Object.assign(block.args, { c: 0 }),
+      () => block.at.setTime(1),
+    ];
+    for (const change of changes) {
+      change();
+      for (const messages of [[{ content: [block] }], structuredClone([{ content: [block] }])])
+        expect(JSON.stringify(unpacker.unpack(packer.pack({ messages }).packed))).toBe(JSON.stringify({ messages }));
+    }
+  });
+
   test('with a very long text is copied whole, and counts at that length', () => {
     const text = '"\n'.repeat(2 ** 20);
     const result = { content: [{ text }], at: new Date(0), run() {} };
@@ -46,8 +64,8 @@ describe('an event', () => {
   test('that cannot be sent does not disturb the next', () => {
     const [packer, unpacker] = [new EventPacker(), new EventUnpacker()];
     const text = 'x'.repeat(1000);
-    expect(() => packer.pack({ text, count: 1n })).toThrow();
-    expect(unpacker.unpack(packer.pack({ text }).packed)).toEqual({ text });
+    expect(() => packer.pack({ texts: [text], count: 1n })).toThrow();
+    expect(unpacker.unpack(packer.pack({ texts: [text] }).packed)).toEqual({ texts: [text] });
   });
 });
 

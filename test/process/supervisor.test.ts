@@ -65,7 +65,7 @@ describe('the debugger process', { timeout: 240_000 }, () => {
   test('that hangs is ended, and one that keeps failing is started less and less often', async () => {
     const entry = join(scratchDir(), 'hang.js');
     writeFileSync(entry, 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60000);');
-    const limits = { heartbeatMs: 5, missedHeartbeats: 2, firstRestartMs: 10, longestRestartMs: 40 };
+    const limits = { heartbeatMs: 5, missedHeartbeats: 2, firstRestartMs: 10, maxRestartMs: 40 };
     const { attach, logger } = supervise({ entry, limits });
     attach();
     await patiently(() => expect(logger.lines.length).toBeGreaterThan(3));

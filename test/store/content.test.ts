@@ -21,6 +21,7 @@ test('a recurring value has the hash of its text today, even if it was changed i
   const tools = [{ name: 'a' }];
   for (const name of 'abaccdefgab') {
     tools[0].name = name;
-    expect(Content.ofRecurring(tools)).toEqual(Content.of(tools));
+    const { hash, json } = Content.of(tools);
+    expect(Content.ofRecurring(tools)).toMatchObject({ hash, json });
   }
 });

@@ -26,11 +26,11 @@ export async function scratchStore({ storeDir = scratchDir(), maxRuns = 100 } = 
   await store.init();
   const monitor = new RecorderMonitor();
   const settings = { excludeAgents: [], excludeSessions: [] };
-  const recorder = new Recorder({ sink: store.writer, settings, monitor, countEvents: true, logger });
+  const recorder = new Recorder({ sink: store.writer, settings, monitor, logger });
   const close = async () => {
     recorder.close();
     await store.close();
   };
   onTestFinished(close);
-  return { store, storeDir, hooks: recorder.hooks, monitor, logger, close };
+  return { store, storeDir, recorder, hooks: recorder.hooks, monitor, logger, close };
 }

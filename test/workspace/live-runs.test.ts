@@ -136,11 +136,11 @@ test('a scan that takes too long stops holding checkpoints back, and serves the 
 
   step('before_model_call');
   expect(written).toEqual([]);
-  await tracker.pending('run');
+  await tracker.heldWrites();
   slow.resolve({ tree: 'late', newestChange: 0 });
   await sleep(1);
   step('after_model_call');
-  expect(tracker.pending('run')).toBeUndefined();
+  expect(tracker.heldWrites()).toBeUndefined();
   expect(written.map(({ patch, checkpoint }) => patch?.noWorkspace ?? checkpoint.workspace)).toEqual([
     expect.stringMatching('took too long'),
     undefined,

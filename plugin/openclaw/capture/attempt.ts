@@ -1,17 +1,15 @@
 import type { ModelConfig } from '../../../src/model/checkpoint.ts';
-import { isRecord } from '../../../src/model/json.ts';
 import { blocksOf, type Message, requestedCalls, textOf } from '../../../src/model/message.ts';
 import { isHostAuthored, isRuntimeContext } from '../../../src/model/openclaw-prompts.ts';
+import type { LiveRun } from '../../../src/recording/live-run.ts';
 import { isNestedId } from '../nested-id.ts';
-import type { LlmInput, LlmOutput, ToolEvent } from './host-events.ts';
-import type { Outbox } from './outbox.ts';
+import { isMessage, type LlmInput, type ToolEvent } from './host-events.ts';
 import { OutputCalls } from './output-calls.ts';
+import { type ReportedTurn, readTurn } from './turn-readers.ts';
 
 const HOLD = 'transcript';
 /** How long steps wait for the attempt's transcript to settle a doubt, before they are recorded as they seemed. */
 const TRANSCRIPT_WAIT_MS = 30_000;
-
-export const isMessage = (value: unknown): value is Message => isRecord(value) && typeof value.role === 'string';
 
 /**
  * One try at a run: a fallback, a retry or a compaction starts another. OpenClaw reports an attempt's input once, so
@@ -23,7 +21,7 @@ export class Attempt {
   stoppedBetweenCalls = false;
   /** Whether the model was told of an error by the calls of the last output that had any. */
   lastCallsFailed = false;
-  readonly #outbox: Outbox;
+  readonly #run: LiveRun;
   readonly #number: number;
   readonly #corrections: ((transcript: Message[]) => void)[] = [];
   #model: ModelConfig;
@@ -33,24 +31,17 @@ export class Attempt {
   #arrivals: Message[] = [];
   #call: { endedAfterMs?: number } | undefined;
   #tools: OutputCalls | undefined;
-  #announcedCalls = 0;
 
-  constructor(outbox: Outbox, number: number, input: LlmInput) {
-    this.#outbox = outbox;
+  constructor(run: LiveRun, number: number, input: LlmInput) {
+    this.#run = run;
     this.#number = number;
     this.#input = input;
     this.#model = { provider: input.provider, model: input.model };
   }
 
-  /** False for a runtime that reports whole turns only. */
-  get reportsCalls(): boolean {
-    return this.#announcedCalls > 0;
-  }
-
   callStarted(model: ModelConfig): void {
     this.#breakOff('error', 'The call gave no answer, and was made again.');
     this.#model = model;
-    this.#announcedCalls += 1;
     this.#openCall();
   }
 
@@ -82,23 +73,19 @@ export class Attempt {
   /** Takes the messages of `agent_end`. */
   sawTranscript(transcript: unknown[]): void {
     for (const correct of this.#corrections.splice(0)) correct(transcript.filter(isMessage));
-    this.#outbox.release(HOLD);
+    this.#run.release(HOLD);
   }
 
-  /** Works the steps out afterwards, from the transcript's last turn or else from the output alone. Says if it found any. */
-  reconstruct(transcript: unknown[], { lastAssistant, assistantTexts, usage }: LlmOutput): boolean {
-    const messages = transcript.filter(isMessage);
-    const turn = messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1);
-    if (!turn.some(({ role }) => role === 'assistant')) {
-      const content = assistantTexts.map((text) => ({ type: 'text', text }));
-      if (isMessage(lastAssistant)) turn.push(lastAssistant);
-      else if (content.length > 0) turn.push({ role: 'assistant', content, usage, stopReason: 'stop' });
-    }
-    for (const message of turn) {
+  /** Where no model call was reported, records the steps that a reader finds afterwards. */
+  readWholeTurn(turn: Omit<ReportedTurn, 'input'>): void {
+    const read = this.#input && readTurn({ ...turn, input: this.#input });
+    if (!read) return;
+    this.#input &&= { ...this.#input, ...read.input };
+    for (const message of read.messages) {
       if (message.role === 'assistant') this.#openCall();
       this.written(message);
     }
-    return turn.length > 0;
+    if (read.coarse) this.#run.addFacts({ coarse: true });
   }
 
   close(stopReason: 'error' | 'aborted', errorMessage?: string): void {
@@ -109,7 +96,7 @@ export class Attempt {
   /** Lets go of the steps that are being held back. */
   flush(): void {
     this.#tools?.close();
-    this.#outbox.release(HOLD);
+    this.#run.release(HOLD);
   }
 
   #answered(result: Message): void {
@@ -122,7 +109,7 @@ export class Attempt {
     this.#call = {};
     const context = this.#input ? this.#firstContext(this.#input) : { newMessages: this.#takeSteering() };
     this.#input = undefined;
-    this.#outbox.send('llmInput', { ...this.#model, attempt: this.#number, ...context });
+    this.#run.modelCall({ ...this.#model, attempt: this.#number, ...context });
   }
 
   #firstContext({ systemPrompt, tools, historyMessages, prompt: text }: LlmInput) {
@@ -170,15 +157,15 @@ export class Attempt {
 
   #correctLater(correct: (transcript: Message[]) => void): void {
     this.#corrections.push(correct);
-    if (!this.#outbox.holds(HOLD)) this.#outbox.hold(HOLD, TRANSCRIPT_WAIT_MS);
+    if (!this.#run.holds(HOLD)) this.#run.hold(HOLD, TRANSCRIPT_WAIT_MS);
   }
 
   /** Gives the copy that will be recorded. */
   #closeCall(message: Message): Message {
     const output = { ...message };
     if (output.stopReason === 'toolUse') this.lastCallsFailed = false;
-    this.#tools = new OutputCalls(this.#outbox, output);
-    this.#outbox.send('llmOutput', { output, durationMs: this.#call?.endedAfterMs });
+    this.#tools = new OutputCalls(this.#run, output);
+    this.#run.modelResult({ output, durationMs: this.#call?.endedAfterMs });
     this.#call = undefined;
     this.lastOutput = output;
     return output;

@@ -1,9 +1,9 @@
 import { targetOf } from '../../../src/model/call-target.ts';
 import { canonicalJson } from '../../../src/model/json.ts';
 import { blocksOf, isBrokenOff, type Message, type RequestedCall, requestedCalls } from '../../../src/model/message.ts';
+import type { LiveRun } from '../../../src/recording/live-run.ts';
 import { isNestedId, nestedIdPrefix } from '../nested-id.ts';
 import type { ToolEvent } from './host-events.ts';
-import type { Outbox } from './outbox.ts';
 
 interface Call extends RequestedCall {
   begun?: boolean;
@@ -25,7 +25,7 @@ const FIRST_CALL_MS = 5000;
  * the output is held back until its calls have started, and those are put back.
  */
 export class OutputCalls {
-  readonly #outbox: Outbox;
+  readonly #run: LiveRun;
   readonly #output: Message;
   readonly #unanswered: Call[];
   readonly #ids: Set<string>;
@@ -33,13 +33,13 @@ export class OutputCalls {
   readonly #nestedArgs = new Map<string, unknown>();
   #lastBegunId: string | undefined;
 
-  /** Call this before `output` is sent. */
-  constructor(outbox: Outbox, output: Message) {
-    this.#outbox = outbox;
+  /** Call this before `output` is recorded. */
+  constructor(run: LiveRun, output: Message) {
+    this.#run = run;
     this.#output = output;
     this.#unanswered = isBrokenOff(output.stopReason) ? [] : requestedCalls(output);
     this.#ids = new Set(this.#unanswered.map(({ id }) => id));
-    if (output.stopReason === 'toolUse') outbox.hold(HOLD, FIRST_CALL_MS);
+    if (output.stopReason === 'toolUse') run.hold(HOLD, FIRST_CALL_MS);
   }
 
   began(event: ToolEvent): void {
@@ -49,7 +49,7 @@ export class OutputCalls {
     if (call) this.#begin(call);
     if (!nested) return;
     this.#nestedArgs.set(nested.toolCallId, nested.args);
-    this.#outbox.send('beforeToolCall', nested);
+    this.#run.toolCall(nested);
   }
 
   ended(event: ToolEvent): void {
@@ -59,7 +59,7 @@ export class OutputCalls {
     if (nested) {
       const executedArgs = ifOther(event.params, this.#nestedArgs.get(nested.toolCallId) ?? event.params);
       this.#nestedArgs.delete(nested.toolCallId);
-      this.#outbox.send('afterToolCall', { ...nested, ...outcomeOf(event), executedArgs, pause: event.pause });
+      this.#run.toolResult({ ...nested, ...outcomeOf(event), executedArgs, pause: event.pause });
     } else {
       const wrapper = this.#parentOf(event);
       if (wrapper) Object.assign(wrapper, { reachedWith: event.params, pause: event.pause });
@@ -81,7 +81,7 @@ export class OutputCalls {
     for (const call of this.#unanswered.splice(0)) {
       if (call.ending) this.#finish(call, outcomeOf(call.ending));
     }
-    this.#outbox.release(HOLD);
+    this.#run.release(HOLD);
   }
 
   #restoreIfCut({ toolCallId: id, toolName: name, params }: ToolEvent): void {
@@ -98,8 +98,8 @@ export class OutputCalls {
     if (call.begun) return;
     call.begun = true;
     this.#lastBegunId = call.id;
-    if (this.#outbox.holds(HOLD)) this.#outbox.hold(HOLD, NEXT_CALL_MS);
-    this.#outbox.send('beforeToolCall', { toolCallId: call.id, ...targetOf(call) });
+    if (this.#run.holds(HOLD)) this.#run.hold(HOLD, NEXT_CALL_MS);
+    this.#run.toolCall({ toolCallId: call.id, ...targetOf(call) });
   }
 
   #finish(call: Call, outcome: object): void {
@@ -107,7 +107,7 @@ export class OutputCalls {
     const target = targetOf(call);
     // The host adds fields of its own to a script, and a wrapper's arguments are not the tool's.
     const executedArgs = ifOther(target.via ? call.reachedWith : call.ending?.params, target.args);
-    this.#outbox.send('afterToolCall', {
+    this.#run.toolResult({
       toolCallId: call.id,
       ...target,
       ...outcome,

@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../../src/model/errors.ts';
-import type { CaptureHooks } from '../../../src/recording/events.ts';
+import type { LiveRun } from '../../../src/recording/live-run.ts';
 import type { RecorderMonitor } from '../../../src/recording/monitor.ts';
 import type { Logger } from '../../../src/util/logger.ts';
 import { type HostContext, type HostEventName, type HostEvents, OPENING_EVENTS } from './host-events.ts';
-import { RunTranslator } from './run-translator.ts';
+import { RunReader } from './run-reader.ts';
 
 /** How long an ending that a fallback may follow is held back. */
 const FALLBACK_WAIT_MS = 3000;
@@ -13,7 +13,9 @@ const SILENCE_LIMIT_MS = 10 * 60_000;
 const REMEMBERED_RUNS = 1000;
 
 interface Parts {
-  hooks: CaptureHooks;
+  /** Gives nothing for a run that is not to be recorded. */
+  openRun(context: HostContext): LiveRun | undefined;
+  onRunEnded(): void;
   monitor: RecorderMonitor;
   logger: Logger;
 }
@@ -21,9 +23,10 @@ interface Parts {
 /** The debugger's half of recording. It takes what `HostObserver` forwards, and decides when a run opens and ends. */
 export class RunRouter {
   readonly #parts: Parts;
-  readonly #runs = new Map<string, RunTranslator>();
-  readonly #timers = new Map<RunTranslator, NodeJS.Timeout>();
-  readonly #ended = new LRUCache<string, true>({ max: REMEMBERED_RUNS });
+  readonly #readers = new Map<string, RunReader>();
+  readonly #timers = new Map<string, NodeJS.Timeout>();
+  /** The open runs, and those that ended lately, of which facts can still come. */
+  readonly #runs = new LRUCache<string, LiveRun>({ max: REMEMBERED_RUNS });
   /** Sub-agent runs that were announced before their first event. */
   readonly #spawnedBy = new LRUCache<string, string>({ max: REMEMBERED_RUNS });
 
@@ -33,86 +36,80 @@ export class RunRouter {
 
   /** Never throws. */
   receive<Name extends HostEventName>(name: Name, event: HostEvents[Name], context: HostContext): void {
-    this.#guarded(name, () => {
-      const { hooks, monitor } = this.#parts;
-      const { runId } = context;
+    const { runId, derivedFromRunId: spawnedByRunId } = context;
+    this.#guarded(name, runId, () => {
+      const { monitor } = this.#parts;
       if (name !== 'session_facts' && name !== 'excluded') monitor.saw(name);
       if (!monitor.conversationAccess) return;
-      if (name === 'subagent_spawned') return this.#link(context);
-      if (name === 'session_facts') return hooks.runFacts({ ...(event as HostEvents['session_facts']), runId });
+      if (name === 'session_facts') return this.#runs.get(runId)?.addFacts(event as HostEvents['session_facts']);
+      if (name === 'subagent_spawned') {
+        this.#spawnedBy.set(runId, spawnedByRunId);
+        return this.#runs.get(runId)?.addFacts({ spawnedByRunId });
+      }
       const failed = name === 'lifecycle' && (event as HostEvents['lifecycle']).phase === 'error';
-      const opens = OPENING_EVENTS.has(name) || (failed && !this.#ended.has(runId));
-      const run = this.#runs.get(runId) ?? (opens ? this.#open(context) : undefined);
-      if (!run) return;
-      run.receive(name, event, context);
-      this.#scheduleEnd(run);
+      const opens = OPENING_EVENTS.has(name) || (failed && !this.#runs.has(runId));
+      const reader = this.#readers.get(runId) ?? (opens ? this.#open(context) : undefined);
+      if (!reader) return;
+      reader.receive(name, event, context);
+      this.#scheduleEnd(runId, reader);
     });
   }
 
   /** Says that an event of this run never arrived. That may have been its ending, so a long silence now ends it. */
   lost(runId: string): void {
-    this.#parts.hooks.eventLost({ runId });
-    const run = this.#runs.get(runId);
-    if (!run) return;
-    run.lostEvents = true;
-    this.#guarded('lifecycle', () => this.#scheduleEnd(run));
+    this.#guarded('lifecycle', runId, () => {
+      this.#runs.get(runId)?.markIncomplete();
+      const reader = this.#readers.get(runId);
+      if (!reader) return;
+      reader.lostEvents = true;
+      this.#scheduleEnd(runId, reader);
+    });
   }
 
   /** Lets go of the steps that are held back. The recorder then marks the runs that have not ended as interrupted. */
   close(): void {
     for (const timer of this.#timers.values()) clearTimeout(timer);
-    for (const run of this.#runs.values()) this.#guarded('lifecycle', () => run.leave());
+    for (const [runId, reader] of this.#readers) this.#guarded('lifecycle', runId, () => reader.leave());
   }
 
-  #open(context: HostContext): RunTranslator {
-    const { runId } = context;
-    const run = new RunTranslator(context, this.#parts.hooks);
+  #open(context: HostContext): RunReader | undefined {
+    const run = this.#parts.openRun(context);
+    if (!run) return undefined;
+    const { runId, sessionId, trigger, channel, senderId, workspaceDir, background, derivedFromRunId } = context;
+    const spawnedByRunId = derivedFromRunId ?? this.#spawnedBy.get(runId);
+    run.addFacts({ sessionId, trigger, channel, senderId, workspaceDir, background, spawnedByRunId });
+    const reader = new RunReader(run, context);
     this.#runs.set(runId, run);
-    this.#parts.hooks.beforeAgentRun({
-      runId,
-      at: context.at,
-      agentId: context.agentId,
-      sessionKey: context.sessionKey,
-      sessionId: context.sessionId,
-      trigger: context.trigger,
-      channel: context.channel,
-      senderId: context.senderId,
-      workspaceDir: context.workspaceDir,
-      background: context.background,
-      spawnedByRunId: context.derivedFromRunId ?? this.#spawnedBy.get(runId),
-    });
-    return run;
+    this.#readers.set(runId, reader);
+    return reader;
   }
 
-  #link({ runId, derivedFromRunId: spawnedByRunId }: HostContext): void {
-    this.#spawnedBy.set(runId, spawnedByRunId);
-    if (this.#runs.has(runId) || this.#ended.has(runId)) this.#parts.hooks.runFacts({ runId, spawnedByRunId });
-  }
-
-  #scheduleEnd(run: RunTranslator): void {
-    clearTimeout(this.#timers.get(run));
-    this.#timers.delete(run);
-    if (run.isOver) this.#finish(run);
-    else if (run.ending || run.isBetweenAttempts || run.lostEvents) {
-      const finish = () => this.#guarded('lifecycle', () => this.#finish(run));
-      this.#timers.set(run, setTimeout(finish, run.ending ? FALLBACK_WAIT_MS : SILENCE_LIMIT_MS).unref());
+  #scheduleEnd(runId: string, reader: RunReader): void {
+    clearTimeout(this.#timers.get(runId));
+    this.#timers.delete(runId);
+    if (reader.isOver) this.#finish(runId, reader);
+    else if (reader.ending || reader.isBetweenAttempts || reader.lostEvents) {
+      const finish = () => this.#guarded('lifecycle', runId, () => this.#finish(runId, reader));
+      this.#timers.set(runId, setTimeout(finish, reader.ending ? FALLBACK_WAIT_MS : SILENCE_LIMIT_MS).unref());
     }
   }
 
-  #finish(run: RunTranslator): void {
-    this.#timers.delete(run);
-    this.#runs.delete(run.runId);
-    this.#ended.set(run.runId, true);
-    run.finish();
+  #finish(runId: string, reader: RunReader): void {
+    this.#timers.delete(runId);
+    this.#readers.delete(runId);
+    this.#runs.set(runId, reader.run);
+    reader.finish();
+    this.#parts.onRunEnded();
   }
 
-  #guarded(name: HostEventName, work: () => void): void {
+  #guarded(name: HostEventName, runId: string, work: () => void): void {
     try {
       work();
     } catch (error) {
       const message = `A ${name} event was not recorded: ${messageOf(error)}`;
       if (message !== this.#parts.monitor.lastFault) this.#parts.logger.error(message);
       this.#parts.monitor.fault(message);
+      this.#runs.get(runId)?.markIncomplete();
     }
   }
 }

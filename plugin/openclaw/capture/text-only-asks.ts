@@ -2,7 +2,7 @@ import type { ModelConfig } from '../../../src/model/checkpoint.ts';
 import { isRecord } from '../../../src/model/json.ts';
 import type { Message } from '../../../src/model/message.ts';
 import { isHostAuthored } from '../../../src/model/openclaw-prompts.ts';
-import type { CaptureHooks } from '../../../src/recording/events.ts';
+import type { LiveRun } from '../../../src/recording/live-run.ts';
 import type { Lifecycle } from './host-events.ts';
 
 /** OpenClaw's own words, which no event carries. A test holds them to what a real gateway sends. */
@@ -28,7 +28,6 @@ interface Ask {
 }
 
 export interface AskSetting {
-  runId: string;
   /** Of the attempt that gave no answer. */
   attempt: number;
   toolFailed: boolean;
@@ -69,9 +68,9 @@ export class TextOnlyAsks {
   }
 
   /** Records each ask as an attempt of its own, and gives their outputs. `ending` is the run's, if it has come. */
-  record(hooks: CaptureHooks, { runId, attempt, toolFailed }: AskSetting, ending: Lifecycle = {}): Message[] {
+  record(run: LiveRun, { attempt, toolFailed }: AskSetting, ending: Lifecycle = {}): Message[] {
     const asks = this.#asks.splice(0).filter(({ model }) => model);
-    hooks.notice({ runId, text: NOTICE });
+    run.addNotice(NOTICE);
     const instruction: Message = { role: 'user', content: INSTRUCTION + (toolFailed ? AFTER_A_FAILURE : '') };
     const written = (ending.writtenOutputs ?? []).filter((output) => !isHostAuthored(output));
     return asks.map((ask, index) => {
@@ -79,15 +78,14 @@ export class TextOnlyAsks {
       // The transcript may lack the empty outputs, so the two lists are matched from their ends.
       const output = written.at(index - asks.length) ?? outputOf(ask, isLast ? deliveredText(ending) : '');
       const newMessages = index === 0 ? [instruction] : [];
-      hooks.llmInput({
-        runId,
+      run.modelCall({
         at: ask.startedAt,
         ...ask.model,
         attempt: attempt + index + 1,
         newMessages,
         textOnly: true,
       });
-      hooks.llmOutput({ runId, at: ask.endedAt, output });
+      run.modelResult({ at: ask.endedAt, output });
       return output;
     });
   }

@@ -1,6 +1,7 @@
 import type { ChatRequest } from '../../../src/app/chat/request.ts';
 import { messageOf } from '../../../src/model/errors.ts';
-import type { CaptureHooks, RunEvent } from '../../../src/recording/events.ts';
+import type { RunEvent } from '../../../src/recording/events.ts';
+import type { LiveRun } from '../../../src/recording/live-run.ts';
 import type { Logger } from '../../../src/util/logger.ts';
 import type { Plugin } from '../../create-plugin.ts';
 
@@ -9,12 +10,8 @@ import type { Plugin } from '../../create-plugin.ts';
  * recorded to its end by the instance that began it, so a reload does not split it.
  */
 export class Instances {
-  readonly hooks = new Proxy({} as CaptureHooks, {
-    get: (_, hook: keyof CaptureHooks) => (event: RunEvent) => this.#record(hook, event),
-  });
   readonly #logger: Logger;
   readonly #all = new Set<Plugin>();
-  readonly #byRun = new Map<string, Plugin>();
   #current: Plugin | undefined;
 
   constructor(logger: Logger) {
@@ -22,22 +19,28 @@ export class Instances {
   }
 
   get openRuns(): number {
-    return this.#byRun.size;
+    return this.#all.values().reduce((sum, { _recorder }) => sum + _recorder.openRunIds.length, 0);
+  }
+
+  openRun(event: RunEvent): LiveRun | undefined {
+    return this.#current?._recorder.open(event);
   }
 
   /** The open runs whose workspace is being scanned, each with the end of that. */
   scans(): [runId: string, over: Promise<void>][] {
-    return [...this.#byRun].flatMap(([runId, plugin]) => {
-      const over = plugin._pendingScan(runId);
-      return over ? [[runId, over]] : [];
-    });
+    return [...this.#all].flatMap(({ _recorder }) =>
+      _recorder.openRunIds.flatMap((runId): [string, Promise<void>][] => {
+        const over = _recorder.pendingScan(runId);
+        return over ? [[runId, over]] : [];
+      }),
+    );
   }
 
   async replace(create: () => Plugin): Promise<void> {
     const previous = this.#current;
     this.#current = undefined;
     await previous?._stopServing();
-    if (previous) await this.#closeIfUnused(previous);
+    await this.closeUnused();
     this.#current = create();
     this.#all.add(this.#current);
   }
@@ -55,16 +58,12 @@ export class Instances {
     await Promise.all([...this.#all].map((plugin) => this.#close(plugin)));
   }
 
-  #record(hook: keyof CaptureHooks, event: RunEvent): void {
-    const plugin = this.#byRun.get(event.runId) ?? this.#current;
-    if (!plugin) return;
-    (plugin.hooks[hook] as (event: RunEvent) => void)(event);
-    if (hook === 'beforeAgentRun') this.#byRun.set(event.runId, plugin);
-    if (hook === 'agentEnd' && this.#byRun.delete(event.runId)) void this.#closeIfUnused(plugin);
-  }
-
-  async #closeIfUnused(plugin: Plugin): Promise<void> {
-    if (plugin !== this.#current && !this.#byRun.values().some((other) => other === plugin)) await this.#close(plugin);
+  /** Closes the earlier instances whose runs have all ended. */
+  async closeUnused(): Promise<void> {
+    const unused = [...this.#all].filter(
+      (plugin) => plugin !== this.#current && plugin._recorder.openRunIds.length === 0,
+    );
+    await Promise.all(unused.map((plugin) => this.#close(plugin)));
   }
 
   async #close(plugin: Plugin): Promise<void> {

@@ -1,15 +1,22 @@
 import { createBirpc } from 'birpc';
+import PQueue from 'p-queue';
 import type { ProcessStatus } from '../../../src/app/status.ts';
 import { placeGateway } from '../../../src/gateways/placement.ts';
 import { SavedOptions } from '../../../src/gateways/saved-options.ts';
 import { messageOf } from '../../../src/model/errors.ts';
-import type { CaptureHooks } from '../../../src/recording/events.ts';
 import { RecorderMonitor } from '../../../src/recording/monitor.ts';
 import { PLUGIN_ID } from '../../../src/settings.ts';
 import type { Logger } from '../../../src/util/logger.ts';
 import { createPlugin } from '../../create-plugin.ts';
 import { EventUnpacker } from '../event-packing.ts';
-import { type ChildFunctions, FAULT, type GatewayFunctions, HEARTBEAT_MS, type Setup } from '../protocol.ts';
+import {
+  type ChildFunctions,
+  type EventMessage,
+  FAULT,
+  type GatewayFunctions,
+  HEARTBEAT_MS,
+  type Setup,
+} from '../protocol.ts';
 import { borrowPorts } from './borrowed-ports.ts';
 import { Instances } from './instances.ts';
 import { outliveBriefly } from './watchdog.ts';
@@ -17,7 +24,7 @@ import { outliveBriefly } from './watchdog.ts';
 /** Each report wakes the gateway, so events are confirmed together unless it asks otherwise. */
 const REPORT_DELAY_MS = 250;
 
-/** Turns the host's events into the recorder's. */
+/** Reads the host's events, and records their runs. */
 export interface EventRouter {
   receive(name: string, event: object, context: object): void;
   /** An event of that run was dropped. */
@@ -26,7 +33,12 @@ export interface EventRouter {
   close(): void;
 }
 
-type CreateRouter = (parts: { hooks: CaptureHooks; monitor: RecorderMonitor; logger: Logger }) => EventRouter;
+type CreateRouter = (parts: {
+  openRun: Instances['openRun'];
+  onRunEnded(): void;
+  monitor: RecorderMonitor;
+  logger: Logger;
+}) => EventRouter;
 
 /** Makes this process the debugger of the gateway that started it, until that ends. */
 export function runDebugger(createRouter: CreateRouter): void {
@@ -52,17 +64,18 @@ export function runDebugger(createRouter: CreateRouter): void {
   const monitor = new RecorderMonitor();
   const status: ProcessStatus = { pid: process.pid, restarts: 0, lostEvents: 0, cutRuns: 0 };
   const instances = new Instances(logger);
-  const router = createRouter({ hooks: instances.hooks, monitor, logger });
+  const router = createRouter({
+    openRun: (event) => instances.openRun(event),
+    onRunEnded: () => void instances.closeUnused(),
+    monitor,
+    logger,
+  });
   const unpacker = new EventUnpacker();
   const awaitedScans = new Set<string>();
   let handled = 0;
 
   let reportTimer: NodeJS.Timeout | undefined;
-  const report = (): void => {
-    clearTimeout(reportTimer);
-    reportTimer = undefined;
-    const scans = instances.scans();
-    tell(gateway.progress({ handled, openRuns: instances.openRuns, scanning: scans.map(([runId]) => runId) }));
+  const reportAfter = (scans: ReturnType<Instances['scans']>): void => {
     for (const [runId, over] of scans.filter(([id]) => !awaitedScans.has(id))) {
       awaitedScans.add(runId);
       void over.then(() => {
@@ -70,6 +83,27 @@ export function runDebugger(createRouter: CreateRouter): void {
         report();
       });
     }
+  };
+  const report = (): void => {
+    clearTimeout(reportTimer);
+    reportTimer = undefined;
+    const scans = instances.scans();
+    tell(gateway.progress({ handled, openRuns: instances.openRuns, scanning: scans.map(([runId]) => runId) }));
+    reportAfter(scans);
+  };
+  const handle = (messages: EventMessage[]): void => {
+    for (const { name, event, context } of messages) {
+      handled += 1;
+      const fields = unpacker.unpack(event);
+      if (name === FAULT && 'message' in fields) monitor.fault(String(fields.message));
+      else router.receive(name, fields, context);
+    }
+    reportTimer ??= setTimeout(report, REPORT_DELAY_MS);
+    const asking = messages.findLast(({ confirm }) => confirm)?.context;
+    if (!asking) return;
+    const scans = instances.scans().filter(([runId]) => runId === asking.runId);
+    if (scans.length > 0) reportAfter(scans);
+    else report();
   };
   const onHealth = (problem: string | undefined): void => tell(gateway.health(problem));
 
@@ -90,14 +124,13 @@ export function runDebugger(createRouter: CreateRouter): void {
     }
   }
 
-  let queue = Promise.resolve();
+  // Starting and stopping take a while, and only then does an event have to wait.
+  const changes = new PQueue({ concurrency: 1 });
+  const logError = (error: unknown): void => logger.error(`The debugger process met an error: ${messageOf(error)}`);
   const inOrder =
     <Args extends unknown[]>(work: (...args: Args) => unknown) =>
-    (...args: Args): void => {
-      queue = queue
-        .then(async () => void (await work(...args)))
-        .catch((error) => logger.error(`The debugger process met an error: ${messageOf(error)}`));
-    };
+    (...args: Args): void =>
+      void changes.add(async () => work(...args)).catch(logError);
   const exit = inOrder(async () => {
     try {
       router.close();
@@ -115,14 +148,7 @@ export function runDebugger(createRouter: CreateRouter): void {
 
   Object.assign(functions, {
     start: inOrder(start),
-    event: inOrder(({ name, event, context, confirm }) => {
-      handled += 1;
-      const fields = unpacker.unpack(event);
-      if (name === FAULT && 'message' in fields) monitor.fault(String(fields.message));
-      else router.receive(name, fields, context);
-      if (confirm) report();
-      else reportTimer ??= setTimeout(report, REPORT_DELAY_MS);
-    }),
+    events: (messages) => (changes.pending > 0 ? inOrder(handle) : handle)(messages),
     lost: inOrder((losses, runIds) => {
       Object.assign(status, losses);
       for (const runId of runIds) router.lost(runId);
@@ -130,7 +156,7 @@ export function runDebugger(createRouter: CreateRouter): void {
     stop: inOrder(() => instances.stopServing()),
     end,
     // After the events that came before it, so that the turn which has just ended is known.
-    chat: (request) => queue.then(() => instances.chat(request)),
+    chat: (request) => changes.onIdle().then(() => instances.chat(request)),
     callBack,
   } satisfies ChildFunctions);
 

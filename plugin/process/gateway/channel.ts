@@ -1,10 +1,12 @@
 import type { ChildProcess } from 'node:child_process';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import { EventPacker } from '../event-packing.ts';
-import type { ChildFunctions, GatewayFunctions, Progress } from '../protocol.ts';
+import type { ChildFunctions, EventMessage, GatewayFunctions, Progress } from '../protocol.ts';
 
 /** What an event takes in memory, beside its text. */
 const EVENT_OVERHEAD = 1024;
+/** A write costs the gateway more than an event does, and wakes the other process, so events go together. */
+const GATHER_MS = 50;
 
 type Notice = Exclude<keyof ChildFunctions, 'callBack' | 'chat'>;
 
@@ -25,6 +27,8 @@ export class Channel {
   readonly #onChange: () => void;
   #receive: (message: unknown) => void = () => {};
   #process: ChildProcess | undefined;
+  readonly #gathered: EventMessage[] = [];
+  #timer: NodeJS.Timeout | undefined;
 
   /** `onChange` is called when the process has reported, and when everything has been written. */
   constructor(functions: Omit<GatewayFunctions, 'progress'>, onChange: (reported: boolean) => void) {
@@ -55,24 +59,42 @@ export class Channel {
 
   /** Throws, and sends nothing, if the event cannot be turned into JSON. */
   sendEvent(name: string, event: object, context: object, confirm: boolean): void {
-    const plainContext: object = JSON.parse(JSON.stringify(context));
+    const plainContext: EventMessage['context'] = JSON.parse(JSON.stringify(context));
     const { packed, length } = this.#packer.pack(event);
     this.sent += 1;
     this.backlog += length + EVENT_OVERHEAD;
     this.#unhandledSizes.push(length + EVENT_OVERHEAD);
-    this.tell('event', { name, event: packed, context: plainContext, confirm });
+    this.#gathered.push({ name, event: packed, context: plainContext, confirm });
+    if (confirm) this.flush();
+    else this.#timer ??= setTimeout(() => this.flush(), GATHER_MS).unref();
+  }
+
+  /** Writes the events that were gathered. Any other message does so first, to keep the order. */
+  flush(): void {
+    if (this.#gathered.length === 0) return;
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.tell('events', this.#gathered.splice(0));
   }
 
   tell<Name extends Notice>(name: Name, ...args: Parameters<ChildFunctions[Name]>): void {
+    this.flush();
     this.#rpc.$callRaw({ method: name, args, event: true }).catch(() => {});
   }
 
-  callBack: ChildFunctions['callBack'] = (callId, index, args) => this.#rpc.callBack(callId, index, args);
+  callBack: ChildFunctions['callBack'] = (callId, index, args) => {
+    this.flush();
+    return this.#rpc.callBack(callId, index, args);
+  };
 
-  chat: ChildFunctions['chat'] = (request) => this.#rpc.chat(request);
+  chat: ChildFunctions['chat'] = (request) => {
+    this.flush();
+    return this.#rpc.chat(request);
+  };
 
   /** Rejects the calls that wait for an answer. */
   close(): void {
+    clearTimeout(this.#timer);
     this.#process?.off('message', this.#receive);
     this.#rpc.$close(new Error('The debugger process has ended.'));
   }

@@ -17,7 +17,7 @@ const LIMITS = {
   /** A process that is silent for this many heartbeats hangs. They are counted, so that a laptop's sleep is no hang. */
   missedHeartbeats: 12,
   firstRestartMs: 500,
-  longestRestartMs: 60_000,
+  maxRestartMs: 60_000,
   /** A process that still reports after this long starts the back-off again. */
   stableMs: 60_000,
   /** How long the process outlives `detach`, since a reload cannot be told from the plugin's removal. */
@@ -128,8 +128,14 @@ export class Supervisor {
     if (startsScan && runId !== undefined) this.#toolWait.modelCalled(runId, this.#channel.sent);
   }
 
+  /** Sends the events that wait for company. */
+  flush(): void {
+    this.#channel.flush();
+  }
+
   /** What a tool call of that run has to wait for, if anything. It is bounded, and never rejects. */
   beforeTool(runId: string): Promise<undefined> | undefined {
+    this.flush();
     return this.#toolWait.wait(runId, this.#channel);
   }
 
@@ -217,8 +223,8 @@ export class Supervisor {
     this.#tellLosses();
     if (!attachment) return;
 
-    const { firstRestartMs, longestRestartMs } = this.#limits;
-    const delayMs = Math.min(firstRestartMs * 2 ** this.#failuresInARow, longestRestartMs);
+    const { firstRestartMs, maxRestartMs } = this.#limits;
+    const delayMs = Math.min(firstRestartMs * 2 ** this.#failuresInARow, maxRestartMs);
     this.#failuresInARow += 1;
     this.#channel.tell('start', attachment.setup);
     this.#restartTimer = setTimeout(() => this.#spawn(), delayMs).unref();

@@ -44,11 +44,6 @@ export class WorkspaceTracker {
     return [...this.#runs.values()].filter((other) => other !== run && shareFiles(run, other));
   }
 
-  /** What the run's next tool call should wait for, briefly. Undefined if no scan is under way. It never rejects. */
-  pending(runId: string | undefined): Promise<void> | undefined {
-    return runId === undefined ? undefined : this.#runs.get(runId)?.pending;
-  }
-
   /** Resolves once every write so far has been passed on. Undefined if none is held. */
   heldWrites(): Promise<void> | undefined {
     const waits = [...this.#runs.values()].flatMap((run) => run.pending ?? []);

@@ -13,7 +13,6 @@ export function hooksFor(store) {
     sink: store.writer,
     settings,
     monitor: new RecorderMonitor(),
-    countEvents: false,
     logger: defaultLogger,
   }).hooks;
 }

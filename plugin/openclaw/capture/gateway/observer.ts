@@ -6,6 +6,8 @@ import type { Runtime } from '../../host.ts';
 import { isExecutorRun } from '../../live.ts';
 import { readSessionFacts } from '../../session-facts.ts';
 import {
+  contextFields,
+  eventFields,
   type HookContext,
   type HostContext,
   type HostEventName,
@@ -16,11 +18,59 @@ import {
   OPENING_EVENTS,
 } from '../host-events.ts';
 import { Admission, type Verdict } from './admission.ts';
-import { contextFields } from './fields.ts';
-import { ForwardedRun } from './forwarded-run.ts';
 import { outputsBetween } from './transcript.ts';
 
 const MAX_OPEN_RUNS = 1000;
+/** The two clocks drift apart a little by themselves. */
+const CLOCK_TOLERANCE_MS = 1000;
+
+/** The little that the gateway's side remembers of a run whose events it forwards. */
+interface ForwardedRun {
+  /** That of the latest attempt. The lifecycle's events come with less. */
+  context?: HostContext;
+  /** The model for which the session's facts were read. */
+  factsReadFor?: string;
+  /** The time of the last output before the attempt. */
+  historyEnd?: unknown;
+  attemptIsOver?: boolean;
+  /** When the host began a model call that no hook reports, by the wall clock. */
+  askedAgainAt?: number;
+  wallAtTickZero: number;
+}
+
+/** The time, which goes on rising within the run if the clock is set back. */
+function timeIn(run: ForwardedRun): number {
+  const [wall, tick] = [Date.now(), performance.now()];
+  const expected = Math.round(run.wallAtTickZero + tick);
+  if (wall < expected - CLOCK_TOLERANCE_MS) return expected;
+  run.wallAtTickZero = wall - tick;
+  return wall;
+}
+
+const timeOfOutput = (message: unknown): unknown =>
+  isRecord(message) && message.role === 'assistant' ? message.timestamp : undefined;
+
+/** Notes the event, and gives the part of it that is worth forwarding, if any. */
+function take<Name extends HostEventName>(
+  run: ForwardedRun,
+  name: Name,
+  event: HostEvents[Name],
+): HostEvents[Name] | undefined {
+  const fields = eventFields(name, event);
+  if (OPENING_EVENTS.has(name)) Object.assign(run, { attemptIsOver: false, askedAgainAt: undefined });
+  if (name === 'llm_output') run.attemptIsOver = true;
+  if ('historyMessages' in fields) run.historyEnd = timeOfOutput(fields.historyMessages.findLast(timeOfOutput));
+  if ('message' in fields && isRecord(fields.message) && fields.message.role === 'custom') return undefined;
+  if ('phase' in fields && !isEnding(fields)) {
+    // Within an attempt, the hooks tell all that these do.
+    if (run.context && !run.attemptIsOver) return undefined;
+    if (run.attemptIsOver && fields.phase === 'start') run.askedAgainAt ??= Date.now();
+  }
+  if (name !== 'agent_end' || !('messages' in fields) || run.historyEnd === undefined) return fields;
+  // It repeats the whole conversation, of which only the attempt's own part is read.
+  const start = fields.messages.findIndex((message) => timeOfOutput(message) === run.historyEnd) + 1;
+  return { ...fields, messages: fields.messages.slice(start) };
+}
 
 export interface ObserverParts {
   runtime: Runtime;
@@ -68,11 +118,17 @@ export class HostObserver {
     if (verdict && sessionKey && name === 'llm_input') this.#admission.attemptBegan(runId, sessionKey, verdict);
     if (!verdict?.recorded) return;
 
-    const run = this.#runs.get(runId) ?? new ForwardedRun();
+    const run = this.#runs.get(runId) ?? { wallAtTickZero: Date.now() - performance.now() };
     this.#runs.set(runId, run);
     const { background, derivedFromRunId } = verdict;
-    const forwarded = { ...contextFields(context), runId, background, derivedFromRunId, at: run.now() };
-    const fields = run.take(name, event);
+    const fields = take(run, name, event);
+    if (!fields) return;
+    const mayOpen = OPENING_EVENTS.has(name) || name === 'lifecycle';
+    const forwarded = {
+      ...(mayOpen && { ...contextFields(context), background, derivedFromRunId }),
+      runId,
+      at: timeIn(run),
+    };
     if (name === 'lifecycle' && isEnding(fields as Lifecycle)) {
       this.#forwardEnding(run, fields as Lifecycle, forwarded);
       return;
@@ -81,7 +137,7 @@ export class HostObserver {
     if (sessionKey && 'message' in event) this.#admission.wrote(runId, sessionKey, event.message);
     if (name !== 'llm_input') return;
     run.context = forwarded;
-    this.#forwardFactsSoon(event as LlmInput, forwarded);
+    this.#forwardFactsSoon(run, event as LlmInput, forwarded);
   }
 
   /** Where the host made model calls that no hook reported, the ending waits for their outputs. */
@@ -123,9 +179,11 @@ export class HostObserver {
     this.#parts.forward('subagent_spawned', { runId }, { runId, derivedFromRunId: requesterRunId, at: Date.now() });
   }
 
-  /** This reads OpenClaw's database, so it waits until the hook has returned. */
-  #forwardFactsSoon({ provider, model }: LlmInput, context: HostContext): void {
+  /** This reads OpenClaw's database, so it waits until the hook has returned. Only a fallback model has other facts. */
+  #forwardFactsSoon(run: ForwardedRun, { provider, model }: LlmInput, context: HostContext): void {
     const { runtime, forward } = this.#parts;
+    if (run.factsReadFor === `${provider}/${model}`) return;
+    run.factsReadFor = `${provider}/${model}`;
     setImmediate(() => {
       this.#guarded('llm_input', () => {
         forward('session_facts', readSessionFacts(runtime, context, provider, model), context);

@@ -1,16 +1,16 @@
 import type { Message } from '../../../src/model/message.ts';
-import type { RunFacts } from '../../../src/model/run.ts';
-import type { AgentEndEvent, CaptureHooks } from '../../../src/recording/events.ts';
-import { Attempt, isMessage } from './attempt.ts';
+import type { AgentEndEvent } from '../../../src/recording/events.ts';
+import type { LiveRun } from '../../../src/recording/live-run.ts';
+import { Attempt } from './attempt.ts';
 import {
   type HostContext,
   type HostEventName,
   type HostEvents,
   isEnding,
+  isMessage,
   type Lifecycle,
   OPENING_EVENTS,
 } from './host-events.ts';
-import { Outbox } from './outbox.ts';
 import { TextOnlyAsks } from './text-only-asks.ts';
 
 type Handlers = { [Name in HostEventName]?: (event: HostEvents[Name], context: HostContext) => void };
@@ -24,19 +24,18 @@ const ENDING_LOST = 'Events of this run were lost, and its end was not seen.';
 
 const text = (value: unknown) => (typeof value === 'string' && value !== '' ? value : undefined);
 
-/** Turns the host's events for one run into the recorder's. */
-export class RunTranslator {
-  readonly runId: string;
+/** Reads OpenClaw's events of one run, and records its steps. */
+export class RunReader {
+  readonly run: LiveRun;
   /** The lifecycle's latest `end` or `error`, unless another attempt has begun since. */
   ending: Lifecycle | undefined;
   lostEvents = false;
-  readonly #hooks: CaptureHooks;
   readonly #codeModeModels = new Set<string>();
   #attempt: Attempt | undefined;
   #attempts = 0;
   #isExcluded = false;
-  /** The time of the latest event. */
-  #at: number;
+  /** That of the latest opening event. The others come with the run's id and the time alone. */
+  #context: HostContext;
   #agentEnd: HostEvents['agent_end'] | undefined;
   /** Set from an attempt's `llm_output` until the next attempt. */
   #asks: TextOnlyAsks | undefined;
@@ -46,20 +45,16 @@ export class RunTranslator {
   readonly #handlers: Handlers = {
     before_model_resolve: (_event, { modelProviderId: provider, modelId: model }) => {
       this.ending = undefined;
-      this.#hooks.beforeModelResolve({ runId: this.runId, provider, model });
+      this.run.resolveModel({ provider, model });
     },
     before_prompt_build: ({ messages }, { agentId, trigger, channel, workspaceDir }) => {
       this.#attempt?.close('error');
       const runtimeContext = { agentId, trigger, channel, workspaceDir };
-      this.#hooks.beforePromptBuild({
-        runId: this.runId,
-        at: this.#at,
-        messages: messages.filter(isMessage),
-        runtimeContext,
-      });
+      this.run.promptBuild({ messages: messages.filter(isMessage), runtimeContext });
     },
     before_agent_run: ({ prompt, senderId, senderIsOwner }) => {
-      this.#hooks.beforeAgentRun({ runId: this.runId, prompt, senderId, senderIsOwner });
+      this.run.addFacts({ senderId, senderIsOwner });
+      if (prompt !== undefined) this.run.announcePrompt(prompt);
     },
     llm_input: (input) => {
       this.#attempt?.close('error');
@@ -67,10 +62,10 @@ export class RunTranslator {
       this.#agentEnd = undefined;
       this.#lateOutput = undefined;
       this.#attempts += 1;
-      this.#attempt = new Attempt(new Outbox(this.runId, this.#hooks, () => this.#at), this.#attempts, input);
+      this.#attempt = new Attempt(this.run, this.#attempts, input);
       if (!CODE_MODE_PROMPT.test(input.systemPrompt ?? '')) return;
       this.#codeModeModels.add(`${input.provider}/${input.model}`);
-      this.addFacts({ host: { codeModeModels: [...this.#codeModeModels] } });
+      this.run.addFacts({ host: { codeModeModels: [...this.#codeModeModels] } });
     },
     model_call_started: ({ provider, model, api }) => this.#attempt?.callStarted({ provider, model, api }),
     model_call_ended: ({ durationMs }) => this.#attempt?.callEnded(durationMs),
@@ -84,26 +79,24 @@ export class RunTranslator {
       this.#attempt?.sawTranscript(event.messages);
     },
     llm_output: (output) => {
-      this.addFacts({ runtime: output.harnessId });
+      this.run.addFacts({ runtime: output.harnessId });
       this.#asks = new TextOnlyAsks();
-      if (!this.#attempt || this.#attempt.reportsCalls) return;
-      if (this.#attempt.reconstruct(this.#agentEnd?.messages ?? [], output)) this.addFacts({ coarse: true });
+      this.#attempt?.readWholeTurn({ context: this.#context, transcript: this.#agentEnd?.messages ?? [], output });
     },
     excluded: () => {
       this.#isExcluded = true;
     },
-    lifecycle: (event) => {
-      this.#asks?.saw(event, this.#at);
+    lifecycle: (event, { at }) => {
+      this.#asks?.saw(event, at);
       if (!isEnding(event)) return;
       this.ending = event;
       this.#recordAsks();
     },
   };
 
-  constructor({ runId, at }: HostContext, hooks: CaptureHooks) {
-    this.runId = runId;
-    this.#at = at;
-    this.#hooks = hooks;
+  constructor(run: LiveRun, context: HostContext) {
+    this.run = run;
+    this.#context = context;
   }
 
   /** Whether the host has said that the attempt is over. Another may still follow. */
@@ -121,13 +114,12 @@ export class RunTranslator {
   }
 
   receive<Name extends HostEventName>(name: Name, event: HostEvents[Name], context: HostContext): void {
-    this.#at = context.at;
-    if (OPENING_EVENTS.has(name)) this.#recordAsks();
+    this.run.now = context.at;
+    if (OPENING_EVENTS.has(name)) {
+      this.#context = context;
+      this.#recordAsks();
+    }
     this.#handlers[name]?.(event, context);
-  }
-
-  addFacts(facts: RunFacts): void {
-    this.#hooks.runFacts({ runId: this.runId, ...facts });
   }
 
   /** For when the plugin stops: the recorder marks a run that has not ended as interrupted. */
@@ -140,7 +132,7 @@ export class RunTranslator {
     const outcome = this.#outcome();
     if (this.#isExcluded) this.#attempt?.flush();
     else this.#attempt?.close(outcome.status === 'aborted' ? 'aborted' : 'error', outcome.error);
-    this.#hooks.agentEnd({ runId: this.runId, at: this.#at, ...outcome });
+    this.run.end(outcome);
   }
 
   get #lastOutput(): Message | undefined {
@@ -159,8 +151,8 @@ export class RunTranslator {
     this.#asks = undefined;
     if (!asks?.wereMade) return;
     this.#attempt?.close('error');
-    const setting = { runId: this.runId, attempt: this.#attempts, toolFailed: this.#attempt?.lastCallsFailed === true };
-    const outputs = asks.record(this.#hooks, setting, this.ending);
+    const setting = { attempt: this.#attempts, toolFailed: this.#attempt?.lastCallsFailed === true };
+    const outputs = asks.record(this.run, setting, this.ending);
     this.#attempts += outputs.length;
     this.#lateOutput = outputs.at(-1);
   }
