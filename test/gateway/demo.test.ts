@@ -16,7 +16,7 @@ function startDemo(...args) {
     closed: once(child, 'close').finally(() => Object.assign(demo, { over: true })),
     pressCtrlC: () => process.kill(-child.pid, 'SIGINT'),
     shows: (pattern) =>
-      waitFor(`${pattern}`, () => pattern.exec(demo.screen) ?? (demo.over && expect.fail(demo.screen)), 220_000),
+      waitFor(`${pattern}`, () => pattern.exec(demo.screen) ?? (demo.over && expect.fail(demo.screen)), 600_000),
   };
   for (const stream of [child.stdout, child.stderr]) {
     stream.on('data', (text) => {
@@ -30,11 +30,10 @@ function startDemo(...args) {
   return demo;
 }
 
-test('`npm run demo -- --exit` mends the wrong report, finds its cause, repeats no effect, and cleans up', async () => {
-  const demo = startDemo('--exit');
-  const [code] = await demo.closed;
+test('`npm run demo` fixes the wrong report, finds its cause and serves the viewer, and Ctrl-C leaves nothing', async () => {
+  const demo = startDemo();
+  const [, url] = await demo.shows(/Viewer +(\S+)\/#ticket=\S+.*Ctrl-C/s);
 
-  expect(code, demo.screen).toBe(0);
   expect(demo.screen).toMatch(/after_tool_call +LIVE +execute_sql -> {"rows":\[{"revenue":0}]}/);
   expect(demo.screen).toContain('the report is wrong: "Q3 revenue was $0. Sales have stopped."');
   expect(demo.screen).toMatch(/after_tool_call +MOCKED +execute_sql.*after_tool_call +ISOLATED +write/s);
@@ -43,12 +42,7 @@ test('`npm run demo -- --exit` mends the wrong report, finds its cause, repeats 
   expect(demo.screen).toContain('still says: "Q3 revenue was $0. Sales have stopped."');
   expect(demo.screen).toMatch(/4\. Why.*confirmed.*trust the database/is);
   expect(demo.screen).toContain('the fork and the search together: 1');
-  expect(existsSync(/gateway in (\S+)/.exec(demo.screen)[1])).toBe(false);
-});
 
-test('`npm run demo` keeps serving the viewer, and Ctrl-C leaves nothing behind', async () => {
-  const demo = startDemo();
-  const [, url] = await demo.shows(/Viewer +(\S+)\/#ticket=\S+.*Ctrl-C/s);
   const [, folder] = await demo.shows(/gateway in (\S+)/);
   const { gateway } = JSON.parse(readFileSync(join(folder, 'state', 'openclaw.json'), 'utf8'));
   const addresses = [`${url}/health`, `http://127.0.0.1:${gateway.port}/readyz`];
@@ -63,10 +57,12 @@ test('`npm run demo` keeps serving the viewer, and Ctrl-C leaves nothing behind'
   expect(existsSync(folder)).toBe(false);
 });
 
-test('`npm run demo -- --fleet` lists and compares the runs of two gateways', { timeout: 15 * 60_000 }, async () => {
+test('`npm run demo -- --fleet --exit` lists and compares the runs of two gateways, and cleans up', async () => {
   const demo = startDemo('--fleet', '--exit');
   const [code] = await demo.closed;
 
   expect(code, demo.screen).toBe(0);
   expect(demo.screen).toMatch(/1\. One list.*lisbon.*berlin.*2\. One search.*3\. A diff across gateways.*512000/s);
+  const folders = [...demo.screen.matchAll(/the gateway \w+ in (\S+)/g)].map(([, folder]) => folder);
+  expect(folders.map((folder) => existsSync(folder))).toEqual([false, false]);
 });

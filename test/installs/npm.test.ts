@@ -6,7 +6,7 @@ import { expect, inject, onTestFinished, test } from 'vitest';
 import { PROJECT_ROOT } from '../../demo/harness/gateway.ts';
 import { waitFor } from '../../demo/harness/waiting.ts';
 import { jsonl, TWO_TURNS, transcript } from '../import/files.ts';
-import { run, shellEnv } from './sources.ts';
+import { run, shellEnv, useSources } from './sources.ts';
 
 const USE_LIBRARY = `
   import { createPlugin } from '@ocdb/plugin';
@@ -68,24 +68,24 @@ async function expectWorkingInstall(project: string, spec: string) {
   await run(project, join(modules, '.bin', 'tsc'), ...flags, 'typed.mts');
 }
 
-export function npmInstalls(sources) {
-  test('the tarball holds the command, the library and the manifest, and no tests or benchmarks', async () => {
-    const paths = (await run(sources.root, 'tar', '-tzf', inject('tarball'))).trim().split('\n');
-    const needed = ['dist/cli/main.js', 'dist/plugin/index.d.ts', 'openclaw.plugin.json', 'schema/schema.graphql'];
-    expect(paths).toEqual(expect.arrayContaining(needed.map((path) => `package/${path}`)));
-    expect(paths.filter((path) => /\/(tests?|bench|demo|fixtures)\/|\.(test|bench)\./.test(path))).toEqual([]);
-  });
+const sources = useSources();
 
-  test('the tarball gives OpenClaw few files to copy at each load', async () => {
-    const paths = (await run(sources.root, 'tar', '-tzf', inject('tarball'))).trim().split('\n');
-    const manifest = JSON.parse(await run(sources.root, 'tar', '-xzOf', inject('tarball'), 'package/package.json'));
-    expect([manifest.dependencies, manifest.optionalDependencies]).toEqual([undefined, undefined]);
-    expect(paths.filter((path) => !path.includes('/node_modules/')).length).toBeLessThan(300);
-  });
+test('the tarball holds the command, the library and the manifest, and no tests or benchmarks', async () => {
+  const paths = (await run(sources.root, 'tar', '-tzf', inject('tarball'))).trim().split('\n');
+  const needed = ['dist/cli/main.js', 'dist/plugin/index.d.ts', 'openclaw.plugin.json', 'schema/schema.graphql'];
+  expect(paths).toEqual(expect.arrayContaining(needed.map((path) => `package/${path}`)));
+  expect(paths.filter((path) => /\/(tests?|bench|demo|fixtures)\/|\.(test|bench)\./.test(path))).toEqual([]);
+});
 
-  test('after npm install of the tarball, ocdt serves, imports, forks and diffs, and the library loads', () =>
-    expectWorkingInstall(sources.folder('from-tarball'), inject('tarball')));
+test('the tarball gives OpenClaw few files to copy at each load', async () => {
+  const paths = (await run(sources.root, 'tar', '-tzf', inject('tarball'))).trim().split('\n');
+  const manifest = JSON.parse(await run(sources.root, 'tar', '-xzOf', inject('tarball'), 'package/package.json'));
+  expect([manifest.dependencies, manifest.optionalDependencies]).toEqual([undefined, undefined]);
+  expect(paths.filter((path) => !path.includes('/node_modules/')).length).toBeLessThan(300);
+});
 
-  test('after npm install of a git URL, the same holds', () =>
-    expectWorkingInstall(sources.folder('from-git'), `git+file://${sources.repository}`));
-}
+test('after npm install of the tarball, ocdt serves, imports, forks and diffs, and the library loads', () =>
+  expectWorkingInstall(sources.folder('from-tarball'), inject('tarball')));
+
+test('after npm install of a git URL, the same holds', () =>
+  expectWorkingInstall(sources.folder('from-git'), `git+file://${sources.repository}`));
