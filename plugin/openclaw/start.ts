@@ -6,7 +6,7 @@ import { SavedOptions } from '../../src/gateways/saved-options.ts';
 import { CONVERSATION_ACCESS_REMEDY } from '../../src/recording/monitor.ts';
 import type { Options } from '../../src/settings.ts';
 import type { Logger } from '../../src/util/logger.ts';
-import { LentPorts } from '../process/gateway/lent-ports.ts';
+import { PortServer } from '../process/gateway/port-server.ts';
 import { type Attachment, Supervisor } from '../process/gateway/supervisor.ts';
 import { FAULT } from '../process/protocol.ts';
 import { HostObserver } from './capture/gateway/observer.ts';
@@ -65,7 +65,7 @@ export function startDebugger(api: OpenClawPluginApi, context: OpenClawPluginSer
       hostVersion: runtime.version,
       conversationAccess,
     },
-    ports: new LentPorts({ ...createPorts(runtime), holds }),
+    ports: new PortServer({ ...createPorts(runtime), holds }),
     logger,
     onHealth(problem) {
       const failure = problem ?? (conversationAccess ? undefined : CONVERSATION_ACCESS_REMEDY);

@@ -3,7 +3,7 @@ import { jsonOfConstant } from '../../src/model/json.ts';
 
 type Path = (string | number)[];
 type Callback = (...args: unknown[]) => unknown;
-type Live = Callback | AbortSignal;
+type Handle = Callback | AbortSignal;
 
 /**
  * The arguments of a call to the other process. Functions and signals cannot be sent, so their places are listed
@@ -20,8 +20,8 @@ export interface RemoteCall {
 export type Outcome = { value: unknown } | { error: { message: string; code?: ErrorCode; field?: string } };
 
 /** A copy that can be sent. Functions and signals are left out of it and shown to `found`, as is a constant's JSON. */
-export function toData(value: unknown, found?: (part: Live | string, path: Path) => void, path: Path = []): unknown {
-  if (typeof value === 'function' || value instanceof AbortSignal) return void found?.(value as Live, [...path]);
+export function toData(value: unknown, found?: (part: Handle | string, path: Path) => void, path: Path = []): unknown {
+  if (typeof value === 'function' || value instanceof AbortSignal) return void found?.(value as Handle, [...path]);
   if (typeof value === 'symbol') return undefined;
   if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return value;
   const json = found && jsonOfConstant(value);
@@ -37,21 +37,21 @@ export function toData(value: unknown, found?: (part: Live | string, path: Path)
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copy(item, key)]));
 }
 
-/** For the caller. `lives` has what belongs in each of the call's places. */
-export function packCall(id: number, args: unknown[]): { call: RemoteCall; lives: Live[] } {
+/** For the caller. `handles` has what belongs in each of the call's places. */
+export function packCall(id: number, args: unknown[]): { call: RemoteCall; handles: Handle[] } {
   const places: RemoteCall['places'] = [];
-  const lives: Live[] = [];
+  const handles: Handle[] = [];
   const texts: RemoteCall['texts'] = [];
   const data = toData(args, (part, path) => {
     if (typeof part === 'string') return void texts.push({ path, json: part });
     places.push({ path, kind: typeof part === 'function' ? 'function' : 'signal' });
-    lives.push(part);
+    handles.push(part);
   });
-  return { call: { id, args: data as unknown[], places, texts }, lives };
+  return { call: { id, args: data as unknown[], places, texts }, handles };
 }
 
 /** For the callee: the arguments, with a stand-in in each place. */
-export function unpackCall(call: RemoteCall, standIn: (kind: string, index: number) => Live): unknown[] {
+export function unpackCall(call: RemoteCall, standIn: (kind: string, index: number) => Handle): unknown[] {
   type Holder = Record<string | number, unknown>;
   const put = (path: Path, value: unknown): void => {
     const holder = path.slice(0, -1).reduce<unknown>((outer, key) => (outer as Holder)[key], call.args);

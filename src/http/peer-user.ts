@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { isIPv4, type Socket } from 'node:net';
 import { endianness } from 'node:os';
 import DataLoader from 'dataloader';
+import PQueue from 'p-queue';
 
 const TABLES = ['/proc/net/tcp', '/proc/net/tcp6'];
 const OVERFLOW_UID_FILE = '/proc/sys/kernel/overflowuid';
@@ -45,21 +46,20 @@ function uidIn(tables: string, rowStart: string): number | undefined {
   return Number(inode) > 0 ? Number(uid) : undefined;
 }
 
-let reading: Promise<unknown> = Promise.resolve();
+const readings = new PQueue({ concurrency: 1 });
 
 /** The connections that come during one reading share the next, so a flood of them cannot take up the thread pool. */
 const uids = new DataLoader<Socket, number | undefined>(
   async (sockets) => {
-    const texts = Promise.all(TABLES.map((path) => readFile(path, 'latin1').catch(() => '')));
-    reading = texts;
-    const tables = (await texts).join('');
+    const texts = await readings.add(() => Promise.all(TABLES.map((path) => readFile(path, 'latin1').catch(() => ''))));
+    const tables = texts.join('');
     return sockets.map((socket) =>
       rowStartsOf(socket)
         .map((rowStart) => uidIn(tables, rowStart))
         .find((uid) => uid !== undefined),
     );
   },
-  { cache: false, batchScheduleFn: (read) => void reading.then(() => setImmediate(read)) },
+  { cache: false, batchScheduleFn: (read) => void readings.onIdle().then(() => setImmediate(read)) },
 );
 
 /** Writing nothing still fails on a connection that was reset. */

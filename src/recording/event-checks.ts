@@ -12,7 +12,7 @@ interface Check {
   expected: string;
   holds(value: unknown): boolean;
   /** What to keep in place of a bad value. Without this, or if it gives nothing, the field is left out. */
-  mend?(value: unknown): unknown;
+  fix?(value: unknown): unknown;
 }
 
 const upTo = (limit: number) => (value: unknown) => typeof value === 'number' && value >= 0 && value <= limit;
@@ -22,7 +22,7 @@ const isString = (value: unknown): value is string => typeof value === 'string';
 const TEXT: Check = {
   expected: 'a string',
   holds: isString,
-  mend: (value) => (typeof value === 'number' || typeof value === 'bigint' ? String(value) : undefined),
+  fix: (value) => (typeof value === 'number' || typeof value === 'bigint' ? String(value) : undefined),
 };
 const FLAG: Check = { expected: 'true or false', holds: (value) => typeof value === 'boolean' };
 const LIST: Check = { expected: 'an array', holds: Array.isArray };
@@ -74,7 +74,7 @@ const CHECKS = new Map<string, Check>([
     {
       expected: 'a string',
       holds: isString,
-      mend: (value) => (value instanceof Error ? messageOf(value) : toJson(value)),
+      fix: (value) => (value instanceof Error ? messageOf(value) : toJson(value)),
     },
   ],
   [
@@ -82,7 +82,7 @@ const CHECKS = new Map<string, Check>([
     {
       expected: 'completed, failed, aborted or interrupted',
       holds: (value) => ['completed', 'failed', 'aborted', 'interrupted'].some((status) => status === value),
-      mend: statusMeant,
+      fix: statusMeant,
     },
   ],
 ]);
@@ -94,7 +94,7 @@ export function checkedEvent<Event extends object>(given: Event): { event: Event
   for (const [field, value] of Object.entries(event)) {
     const check = CHECKS.get(field);
     if (!check || value === undefined || check.holds(value)) continue;
-    event[field] = value === null ? undefined : check.mend?.(value);
+    event[field] = value === null ? undefined : check.fix?.(value);
     if (value === null) continue;
     const quoted = typeof value === 'number' ? String(value) : previewOf(toJson(value), QUOTED_LENGTH);
     const kept =

@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { borrowPorts } from '../../plugin/process/child/borrowed-ports.ts';
+import { remotePorts } from '../../plugin/process/child/remote-ports.ts';
 import { EventPacker, EventUnpacker } from '../../plugin/process/event-packing.ts';
-import { LentPorts } from '../../plugin/process/gateway/lent-ports.ts';
+import { PortServer } from '../../plugin/process/gateway/port-server.ts';
 import { ToolWait } from '../../plugin/process/gateway/tool-wait.ts';
 import { UserError } from '../../src/model/errors.ts';
 import { constant } from '../../src/model/json.ts';
@@ -71,15 +71,15 @@ describe('an event', () => {
 
 describe('a port across the boundary', () => {
   function connect(tools) {
-    const lent = new LentPorts({ tools });
-    const { ports, callBack } = borrowPorts({
-      abort: (callId, index) => lent.abort(callId, index),
+    const server = new PortServer({ tools });
+    const { ports, callBack } = remotePorts({
+      abort: (callId, index) => server.abort(callId, index),
       callPort: async (port, method, call) => {
         const back = async (index, args) => structuredClone(await callBack(call.id, index, structuredClone(args)));
-        return structuredClone(await lent.call(port, method, structuredClone(call), back));
+        return structuredClone(await server.call(port, method, structuredClone(call), back));
       },
     });
-    return { lent, tools: ports.tools };
+    return { server, tools: ports.tools };
   }
   const untilAborted = ({ signal }) =>
     new Promise((resolve) => signal.addEventListener('abort', () => resolve('aborted')));
@@ -116,9 +116,9 @@ describe('a port across the boundary', () => {
 
   test('is aborted and closed when the gateway takes it back', async () => {
     const close = vi.fn();
-    const { tools, lent } = connect({ execute: untilAborted, close });
+    const { tools, server } = connect({ execute: untilAborted, close });
     const running = tools.execute({ signal: new AbortController().signal });
-    await lent.recall();
+    await server.recall();
     expect([await running, close.mock.calls.length]).toEqual(['aborted', 1]);
   });
 });

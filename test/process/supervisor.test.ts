@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { getPriority } from 'node:os';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { scratchDir } from '../support/scratch.ts';
 import { isAlive, patiently, processStatus, supervise } from './support.ts';
 
@@ -65,7 +65,9 @@ describe('the debugger process', { timeout: 240_000 }, () => {
   test('that hangs is ended, and one that keeps failing is started less and less often', async () => {
     const entry = join(scratchDir(), 'hang.js');
     writeFileSync(entry, 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60000);');
-    const limits = { heartbeatMs: 5, missedHeartbeats: 2, firstRestartMs: 10, maxRestartMs: 40 };
+    const limits = { heartbeatMs: 5, missedHeartbeats: 2, restart: { firstMs: 10, maxMs: 40 } };
+    const jitter = vi.spyOn(Math, 'random').mockReturnValue(0);
+    onTestFinished(() => jitter.mockRestore());
     const { attach, logger } = supervise({ entry, limits });
     attach();
     await patiently(() => expect(logger.lines.length).toBeGreaterThan(3));

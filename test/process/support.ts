@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { DebugClient } from '../../demo/harness/debug-client.ts';
-import { LentPorts } from '../../plugin/process/gateway/lent-ports.ts';
+import { PortServer } from '../../plugin/process/gateway/port-server.ts';
 import { Supervisor } from '../../plugin/process/gateway/supervisor.ts';
 import { readServiceUrl } from '../../src/http/token.ts';
 import { memoryLogger, scratchDir } from '../support/scratch.ts';
@@ -38,7 +38,7 @@ export function supervise({ limits = {}, ports = {}, entry = ENTRY } = {}) {
       hostVersion: 'test',
       conversationAccess: true,
     };
-    const attachment = { setup, ports: new LentPorts(ports), logger, onHealth: (problem) => health.push(problem) };
+    const attachment = { setup, ports: new PortServer(ports), logger, onHealth: (problem) => health.push(problem) };
     supervisor.attach(attachment);
     return attachment;
   }

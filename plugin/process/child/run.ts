@@ -17,8 +17,8 @@ import {
   HEARTBEAT_MS,
   type Setup,
 } from '../protocol.ts';
-import { borrowPorts } from './borrowed-ports.ts';
 import { Instances } from './instances.ts';
+import { remotePorts } from './remote-ports.ts';
 import { outliveBriefly } from './watchdog.ts';
 
 /** Each report wakes the gateway, so events are confirmed together unless it asks otherwise. */
@@ -57,7 +57,7 @@ export function runDebugger(createRouter: CreateRouter): void {
     warn: (message) => tell(gateway.log('warn', message)),
     error: (message) => (process.connected ? tell(gateway.log('error', message)) : console.error(`[ocdt] ${message}`)),
   };
-  const { ports, callBack } = borrowPorts({
+  const { ports, callBack } = remotePorts({
     callPort: gateway.callPort,
     abort: (callId, index) => tell(gateway.abort(callId, index)),
   });

@@ -1,11 +1,12 @@
 import type { ChildProcess } from 'node:child_process';
 import type { ChatRequest } from '../../../src/app/chat/request.ts';
 import { messageOf, UserError } from '../../../src/model/errors.ts';
+import { backOffMs } from '../../../src/util/back-off.ts';
 import type { Logger } from '../../../src/util/logger.ts';
 import { EXIT_LIMIT_MS, HEARTBEAT_MS, type Losses, type Progress, type Setup } from '../protocol.ts';
 import { outcomeOf } from '../remote-calls.ts';
 import { Channel } from './channel.ts';
-import type { LentPorts } from './lent-ports.ts';
+import type { PortServer } from './port-server.ts';
 import { spawnDebugger } from './spawn.ts';
 import { ToolWait } from './tool-wait.ts';
 
@@ -16,8 +17,7 @@ const LIMITS = {
   heartbeatMs: HEARTBEAT_MS,
   /** A process that is silent for this many heartbeats hangs. They are counted, so that a laptop's sleep is no hang. */
   missedHeartbeats: 12,
-  firstRestartMs: 500,
-  maxRestartMs: 60_000,
+  restart: { firstMs: 500, maxMs: 60_000 },
   /** A process that still reports after this long starts the back-off again. */
   stableMs: 60_000,
   /** How long the process outlives `detach`, since a reload cannot be told from the plugin's removal. */
@@ -28,7 +28,7 @@ const MAX_DAMAGED_RUNS = 1000;
 /** What a started service of the gateway gives the supervisor, until it stops. */
 export interface Attachment {
   setup: Setup;
-  ports: LentPorts;
+  ports: PortServer;
   logger: Logger;
   /** Called with what keeps the debugger from working, and with nothing once it works. */
   onHealth(problem: string | undefined): void;
@@ -223,9 +223,8 @@ export class Supervisor {
     this.#tellLosses();
     if (!attachment) return;
 
-    const { firstRestartMs, maxRestartMs } = this.#limits;
-    const delayMs = Math.min(firstRestartMs * 2 ** this.#failuresInARow, maxRestartMs);
     this.#failuresInARow += 1;
+    const delayMs = Math.round(backOffMs(this.#failuresInARow, this.#limits.restart));
     this.#channel.tell('start', attachment.setup);
     this.#restartTimer = setTimeout(() => this.#spawn(), delayMs).unref();
     attachment.logger.error(`${failure} It is started again in ${delayMs / 1000} s.`);

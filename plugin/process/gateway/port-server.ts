@@ -7,9 +7,9 @@ type Methods = Record<string, ((...args: unknown[]) => unknown) | undefined>;
 type CallBack = (index: number, args: unknown[]) => Promise<Outcome>;
 
 /** Serves the debugger process's calls to the host's ports, and can take back all that they started. */
-export class LentPorts {
+export class PortServer {
   readonly #ports: HostPorts;
-  /** The host keeps a call's authority in its async context, so calls run in that of the service that lent the ports. */
+  /** The host keeps a call's authority in its async context, so calls run in that of the service that made the ports. */
   readonly #inContext = AsyncLocalStorage.snapshot();
   readonly #signals = new Map<RemoteCall, Map<number, AbortController>>();
 

@@ -5,21 +5,21 @@ import { outcomeOf, packCall, unwrap } from '../remote-calls.ts';
 type Gateway = Pick<GatewayFunctions, 'callPort' | 'abort'>;
 
 /** Stand-ins for the gateway's ports. They pass on any method, so one that a port gains needs no change here. */
-export function borrowPorts(gateway: Gateway): { ports: Required<HostPorts>; callBack: ChildFunctions['callBack'] } {
+export function remotePorts(gateway: Gateway): { ports: Required<HostPorts>; callBack: ChildFunctions['callBack'] } {
   const underWay = new Map<number, unknown[]>();
   let callCount = 0;
 
   async function callPort(port: string, method: string, args: unknown[]): Promise<unknown> {
     callCount += 1;
-    const { call, lives } = packCall(callCount, args);
+    const { call, handles } = packCall(callCount, args);
     const settled = new AbortController();
-    for (const [index, live] of lives.entries()) {
-      if (!(live instanceof AbortSignal)) continue;
+    for (const [index, handle] of handles.entries()) {
+      if (!(handle instanceof AbortSignal)) continue;
       // The gateway would start the work before it heard of the abort.
-      live.throwIfAborted();
-      live.addEventListener('abort', () => gateway.abort(call.id, index), { signal: settled.signal });
+      handle.throwIfAborted();
+      handle.addEventListener('abort', () => gateway.abort(call.id, index), { signal: settled.signal });
     }
-    underWay.set(call.id, lives);
+    underWay.set(call.id, handles);
     try {
       return unwrap(await gateway.callPort(port, method, call));
     } finally {
