@@ -31,7 +31,7 @@ export async function withProgress<T>(label: string, work: () => Promise<T>): Pr
 export function showTimeline(checkpoints: Checkpoint[]): void {
   for (const checkpoint of checkpoints) {
     const { index, boundary } = checkpoint;
-    const origin = checkpoint.isolated ? 'ISOLATED' : checkpoint.origin;
+    const origin = checkpoint.basis === 'isolated' ? 'ISOLATED' : checkpoint.origin;
     const detail = previewOf(detailOf(checkpoint).replace(/\s+/g, ' '), DETAIL_LENGTH);
     say(
       `${String(index).padStart(2)}  ${boundary.padEnd(20)} ${styleText('dim', origin.padEnd(10))} ${detail}`.trimEnd(),

@@ -87,7 +87,6 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
     forkEngine: new ForkEngine(store),
     replayProvider: new ReplayProvider(),
     contextEngine: new DebugContextEngine(),
-    toolIntercept: createToolIntercept(),
   };
   const { model, tools, describeCall = describeOpenClawCall } = environment;
   const { maxConcurrentForks, forkQuotaMb } = settings;
@@ -161,7 +160,7 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
     _server: server,
     _replayProvider: replay.replayProvider,
     _contextEngine: replay.contextEngine,
-    _toolIntercept: replay.toolIntercept,
+    _toolIntercept: createToolIntercept(),
     _forkEngine: replay.forkEngine,
     _stopServing: stopServing,
     _chat: (request) => chat.answer(request),

@@ -1,4 +1,4 @@
-import { basisOfOrigin, basisOfToolCall } from '../../src/client/basis.ts';
+import { factsOfBasis, factsOfOrigin } from '../../src/client/basis.ts';
 import { shortId } from '../../src/client/short-id.ts';
 import { printChangedFiles } from '../files/changes.ts';
 import type { CheckpointDetailsFragment, MessageDetailsFragment } from '../generated/graphql.ts';
@@ -51,7 +51,7 @@ export function printCheckpoint(
   const { id, index, boundary, modelCall, toolCall, tools, systemPrompt, systemPromptSize } = checkpoint;
   const isAfter = boundary.startsWith('AFTER_');
   const names = tools.nodes.map(({ name }) => name).join(', ');
-  const basis = toolCall ? basisOfToolCall(toolCall) : basisOfOrigin(checkpoint.origin);
+  const basis = toolCall ? factsOfBasis(toolCall.basis) : factsOfOrigin(checkpoint.origin);
   out.block(joined([bold(id), words(boundary), basisLabel(basis)], '  '));
   printFacts(out, [
     ['Run', `${runId} at ${index}`],

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { basisOfToolCall } from '../../src/client/basis.ts';
+import { factsOfBasis } from '../../src/client/basis.ts';
 import { shortId } from '../../src/client/short-id.ts';
 import { printFileDiffs } from '../files/changes.ts';
 import type { ChangedTextFragment, ChangedValueFragment, DiffStepFragment } from '../generated/graphql.ts';
@@ -35,11 +35,11 @@ function printValues(out: Terminal, subject: string, changes: ChangedValueFragme
   }
 }
 
-/** Such as "B 8 mocked". Only in a fork can a call rest on anything but its own running. */
+/** Such as "B 8 mocked". Outside a fork, only a call that did not simply run is labelled. */
 function placeOf(side: 'A' | 'B', at: DiffStepFragment['a'], run: Diff['runA']): Text {
-  return (
-    at && joined([dim(`${side} ${at.index}`), run.fork && at.toolCall && basisLabel(basisOfToolCall(at.toolCall))], ' ')
-  );
+  const basis = at?.toolCall?.basis;
+  const label = basis && (run.fork || basis !== 'EXECUTED') && basisLabel(factsOfBasis(basis));
+  return at && joined([dim(`${side} ${at.index}`), label], ' ');
 }
 
 function printStep(out: Terminal, step: DiffStepFragment, { runA, runB }: Diff): void {

@@ -33,7 +33,7 @@ function signatureOf(round: Round): string | undefined {
       boundary === 'BEFORE_TOOL_CALL' && [toolCall?.name, preview, size],
       boundary === 'AFTER_TOOL_CALL' && [
         preview?.replace(/[\da-f]*\d[\da-f]*/g, '0'),
-        [toolCall?.isError, toolCall?.exitCode, toolCall?.stale, toolCall?.isolated],
+        [toolCall?.isError, toolCall?.exitCode, toolCall?.stale, toolCall?.basis],
       ],
     ]),
   );

@@ -1,28 +1,29 @@
+import { factsOfBasis } from '../../src/client/basis.ts';
 import { isFileTool, isShellTool } from '../../src/model/openclaw-tools.ts';
-import type { PlanQuery, ToolPolicy } from '../generated/graphql.ts';
+import type { Basis, PlanQuery } from '../generated/graphql.ts';
 import { printFacts, printTable } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { blue, dim, magenta, red, type Text, yellow } from '../output/text.ts';
+import { basisLabel } from './rests-on.ts';
 
 type Plan = PlanQuery['forkPlan'];
 
-const POLICIES: Record<ToolPolicy, Text> = {
-  REUSE_RESULT: blue('reuse'),
-  MOCK_RESULT: magenta('mock'),
-  FORBID_REPLAY: red('forbid'),
-  RE_EXECUTE: yellow('execute'),
-  ISOLATE: blue('reuse'),
+/** A plan says what the fork will do. Any other basis goes by its label. */
+const VERBS: Partial<Record<Basis, Text>> = {
+  EXECUTED: yellow('EXECUTE'),
+  ISOLATED: blue('isolate'),
+  REUSED: blue('reuse'),
+  STALE: yellow('reuse, stale'),
+  MISSED: red('miss'),
+  MOCKED: magenta('mock'),
+  FORBIDDEN: red('forbid'),
 };
 
-function fateOf(call: Plan['toolCalls'][number]): Text {
-  if (call.refusal) return red('refused');
-  if (call.isolated) return blue('isolate');
-  if (call.executes) return yellow('EXECUTE');
-  if (call.misses) return red('miss');
-  const mayRun =
-    call.policy === 'ISOLATE' && !call.certain && (isFileTool(call.toolName) || isShellTool(call.toolName));
-  if (mayRun) return blue('reuse or isolate');
-  return call.staleReason ? yellow('reuse, stale') : POLICIES[call.policy];
+function fateOf({ basis, refusal, policy, certain, toolName }: Plan['toolCalls'][number]): Text {
+  if (refusal) return red('refused');
+  const mayRun = policy === 'ISOLATE' && !certain && (isFileTool(toolName) || isShellTool(toolName));
+  if (basis === 'REUSED' && mayRun) return blue('reuse or isolate');
+  return VERBS[basis] ?? basisLabel(factsOfBasis(basis));
 }
 
 export function printPlan(out: Terminal, plan: Plan): void {

@@ -1,26 +1,20 @@
-import type { Basis } from '../../src/client/basis.ts';
+import type { BasisFacts, Tone } from '../../src/client/basis.ts';
 import { count } from '../output/format.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { blue, cyan, dim, green, magenta, red, type Text, yellow } from '../output/text.ts';
 import { WAITING, WARNING } from './status.ts';
 
-const STYLES: Record<Basis, (text: Text) => Text> = {
-  inherited: dim,
-  replayed: blue,
-  reused: blue,
-  live: green,
-  'really run': green,
-  isolated: cyan,
-  edited: magenta,
-  mocked: magenta,
-  stale: yellow,
-  missed: yellow,
-  forbidden: red,
+const STYLES: Record<Tone, (text: Text) => Text> = {
+  real: green,
+  private: cyan,
+  recorded: blue,
+  given: magenta,
+  doubtful: yellow,
+  refused: red,
+  quiet: dim,
 };
 
-export const BASIS_WIDTH = Math.max(...Object.keys(STYLES).map((basis) => basis.length));
-
-export const basisLabel = (basis: Basis): Text => STYLES[basis](basis);
+export const basisLabel = ({ label, tone }: BasisFacts): Text => STYLES[tone](label);
 
 interface Caveats {
   staleCalls: number;

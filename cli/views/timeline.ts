@@ -1,11 +1,11 @@
-import { type Basis, basisOfOrigin, basisOfToolCall } from '../../src/client/basis.ts';
+import { type BasisFacts, factsOfBasis, factsOfOrigin, MAX_LABEL_LENGTH } from '../../src/client/basis.ts';
 import { printChangedFiles } from '../files/changes.ts';
 import type { TimelineRowFragment } from '../generated/graphql.ts';
 import { count, duration, number } from '../output/format.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { blue, bold, cyan, dim, fit, joined, magenta, red, type Text, widthOf, yellow } from '../output/text.ts';
 import { type Fold, foldsOf } from './loops.ts';
-import { BASIS_WIDTH, basisLabel } from './rests-on.ts';
+import { basisLabel } from './rests-on.ts';
 
 const NAME_WIDTH = 18;
 const ROW_INDENT = ' '.repeat(5);
@@ -60,12 +60,14 @@ function rowOf({ boundary, preview: start, size, error, modelCall, toolCall }: T
   }
 }
 
-/** What became of a tool call is known at its end, so its first row says only what was settled before. */
-function basisOf({ boundary, origin, toolCall }: TimelineRowFragment): Basis | undefined {
-  if (boundary === 'AFTER_TOOL_CALL' && toolCall) return basisOfToolCall(toolCall);
-  const isKnown =
-    boundary === 'BEFORE_TOOL_CALL' ? origin === 'INHERITED' || origin === 'EDITED' : boundary.endsWith('_CALL');
-  return isKnown ? basisOfOrigin(origin) : undefined;
+/** Outside a fork, only a call that did not simply run is labelled. */
+function basisOf({ boundary, origin, toolCall }: TimelineRowFragment, isFork: boolean): BasisFacts | undefined {
+  if (!toolCall) return isFork && boundary.endsWith('_CALL') ? factsOfOrigin(origin) : undefined;
+  const { basis } = toolCall;
+  if (boundary === 'AFTER_TOOL_CALL') return isFork || basis !== 'EXECUTED' ? factsOfBasis(basis) : undefined;
+  // The answer has a row of its own, so the call's first row says only what holds before it.
+  if (basis === 'HELD') return factsOfBasis(basis);
+  return origin === 'INHERITED' || origin === 'EDITED' ? factsOfOrigin(origin) : undefined;
 }
 
 /** A row a checkpoint, in fixed columns, so that rows can be printed as they come. */
@@ -77,14 +79,14 @@ export function printCheckpointRow(
   const { index, boundary, edits, lossy, pause, toolCall, laterTurnOf } = checkpoint;
   if (laterTurnOf) out.row(ROW_INDENT, bold('later turn: '), laterTurnOf.promptPreview);
   const { name, text, figures = [] } = rowOf(checkpoint);
-  const basis = isFork ? basisOf(checkpoint) : undefined;
+  const basis = basisOf(checkpoint, isFork);
   const place = [dim(String(index).padStart(3)), '  '];
   const left = [place, fit(name, Math.max(NAME_WIDTH, Number.isFinite(out.width) ? 0 : widthOf(name))), ' '];
   const width = Math.min(out.width, WIDEST);
   const right = joined(
     [
       width >= ROOM_FOR_FIGURES && widthOf(figures) > 0 && dim(joined(figures, ' · ')),
-      basis && fit(basisLabel(basis), BASIS_WIDTH, 'right'),
+      basis && fit(basisLabel(basis), MAX_LABEL_LENGTH, 'right'),
     ],
     '  ',
   );

@@ -3,7 +3,7 @@ import type { PlanReport } from '../../src/fork/fork-service.ts';
 import type { PlannedCall } from '../../src/fork/prepare/plan.ts';
 import { builder } from '../builder.ts';
 import { ToolCallRef } from '../refs.ts';
-import { ToolPolicyEnum } from '../types/enums.ts';
+import { BasisEnum, ToolPolicyEnum } from '../types/enums.ts';
 import { type Problem, problemOf, UserErrorRef } from '../types/user-error.ts';
 import { ForkRunInput, forkConfigOf, forkPathOf } from './fork-input.ts';
 
@@ -18,6 +18,7 @@ const PlannedCallRef = builder.objectRef<PlannedCall>('PlannedToolCall').impleme
       resolve: (call) => call.recorded,
     }),
     policy: t.expose('policy', { type: ToolPolicyEnum, description: 'The policy that applies.' }),
+    basis: t.expose('basis', { type: BasisEnum, description: 'What its answer would rest on.' }),
     executes: t.exposeBoolean('executes', { description: 'Whether it would really run.' }),
     isolated: t.exposeBoolean('isolated', { description: 'Whether it would run in the private copy.' }),
     misses: t.exposeBoolean('misses', {
@@ -32,6 +33,14 @@ const PlannedCallRef = builder.objectRef<PlannedCall>('PlannedToolCall').impleme
       description:
         'False where a live model, a script or an isolated call comes first, and may change what becomes of it.',
     }),
+  }),
+});
+
+const CallGroupRef = builder.objectRef<PlannedCall[]>('PlannedCallGroup').implement({
+  description: "One tool's recorded calls that a fork would answer in the same way.",
+  fields: (t) => ({
+    count: t.int({ description: 'How many there are.', resolve: (calls) => calls.length }),
+    first: t.field({ type: PlannedCallRef, description: 'The earliest.', resolve: ([call]) => call as PlannedCall }),
   }),
 });
 
@@ -80,6 +89,12 @@ const ForkPlanRef = builder.objectRef<Partial<PlanReport> & { userErrors: Proble
       },
       resolve: ({ plan }, { offset, limit }) =>
         (plan?.calls ?? []).slice(Math.max(0, offset ?? 0)).slice(0, Math.max(0, limit ?? Number.POSITIVE_INFINITY)),
+    }),
+    callGroups: t.field({
+      type: [CallGroupRef],
+      description: '`toolCalls` by tool and basis, which is short however long the run is.',
+      extensions: { unpaged: true },
+      resolve: ({ plan }) => [...Map.groupBy(plan?.calls ?? [], (call) => `${call.basis} ${call.toolName}`).values()],
     }),
     warnings: t.stringList({
       description: 'What looks unintended, such as a policy that names no known tool.',

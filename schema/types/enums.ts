@@ -1,4 +1,5 @@
 import type { EnumRef } from '@pothos/core';
+import { BASES, BASIS_NAMES, type Basis } from '../../src/model/basis.ts';
 import type { CallRoute } from '../../src/model/call-target.ts';
 import type { Boundary, Origin } from '../../src/model/checkpoint.ts';
 import type { MissAction, ModelMode, SystemPromptSource, ToolPolicy } from '../../src/model/fork-config.ts';
@@ -52,6 +53,12 @@ export const OriginEnum = enumOf<Origin>('Origin', 'What became of a step.', {
   FORBIDDEN: 'It did not run, and the model got an error.',
   EDITED: 'It was changed at the cut.',
 });
+
+export const BasisEnum = enumOf(
+  'Basis',
+  "What a tool call's answer rests on, or why it has none.",
+  Object.fromEntries(BASIS_NAMES.map((basis) => [basis, BASES[basis].description])) as Record<Basis, string>,
+);
 
 export const CallRouteEnum = enumOf<CallRoute>('CallRoute', 'A way to call tools other than by name.', {
   tool_search: "The model reached the tool through Tool Search's wrapper.",

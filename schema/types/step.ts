@@ -11,7 +11,7 @@ export const StepRef = builder.interfaceRef<Step<CheckpointHeader>>('Step').impl
     origin: t.field({ type: OriginEnum, description: 'What became of it.', resolve: originOf }),
     executed: t.boolean({
       description: 'Whether it really happened in this run: for a tool, in the real workspace or a private copy.',
-      resolve: ({ first, after }) => (after ?? first).origin === 'LIVE',
+      resolve: ({ first, after }) => (after ?? first).origin === 'LIVE' && after?.basis !== 'blocked',
     }),
     startedAt: t.field({ type: 'DateTime', description: 'When it began.', resolve: ({ first }) => first.createdAt }),
     durationMs: t.field({

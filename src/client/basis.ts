@@ -1,33 +1,21 @@
+import { BASES, type Basis, type BasisFacts } from '../model/basis.ts';
 import type { Origin } from './generated/graphql.ts';
 
-/** What a step of a fork rests on, in the words that every front end shows. */
-export type Basis =
-  | 'inherited'
-  | 'replayed'
-  | 'live'
-  | 'edited'
-  | 'reused'
-  | 'stale'
-  | 'missed'
-  | 'mocked'
-  | 'forbidden'
-  | 'isolated'
-  | 'really run';
+export type { BasisFacts, Tone } from '../model/basis.ts';
 
-export interface ToolCallFacts {
-  origin: Origin;
-  executed: boolean;
-  isolated: boolean;
-  stale: boolean;
-  miss?: object | null;
-}
+/** How to show a tool call's `basis`. */
+export const factsOfBasis = (basis: Uppercase<Basis>): BasisFacts => BASES[basis.toLowerCase() as Basis];
 
-export const basisOfOrigin = (origin: Origin): Basis => origin.toLowerCase() as Lowercase<Origin>;
+export const MAX_LABEL_LENGTH = Math.max(...Object.values(BASES).map(({ label }) => label.length));
 
-/** An effect comes first, and then a doubt about the result. */
-export function basisOfToolCall({ origin, executed, isolated, stale, miss }: ToolCallFacts): Basis {
-  if (executed) return isolated ? 'isolated' : 'really run';
-  if (stale) return 'stale';
-  if (miss) return 'missed';
-  return origin === 'REPLAYED' ? 'reused' : basisOfOrigin(origin);
-}
+const ORIGINS: Record<Origin, BasisFacts> = {
+  LIVE: { label: 'live', tone: 'real', description: 'The model was really called.' },
+  REPLAYED: { label: 'replayed', tone: 'recorded', description: 'It comes from the recording.' },
+  EDITED: { ...BASES.edited, description: 'It was changed at the fork point.' },
+  INHERITED: BASES.inherited,
+  MOCKED: BASES.mocked,
+  FORBIDDEN: BASES.forbidden,
+};
+
+/** The same for any other step, which has only an `origin`. */
+export const factsOfOrigin = (origin: Origin): BasisFacts => ORIGINS[origin];

@@ -142,7 +142,7 @@ function* addCallRows(diffs: StepDiffs, callsA: Call[], callsB: Call[]): Work<vo
 }
 
 /** The result of a call that missed is the fork's own notice, and nothing that the tool said. */
-const wasMissed = (call: Call | undefined): boolean => (call?.step.after?.miss?.action ?? 'execute') !== 'execute';
+const wasMissed = (call: Call | undefined): boolean => call?.step.after?.basis === 'missed';
 
 const MISSED = 'the recording has no such call';
 

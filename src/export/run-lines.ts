@@ -43,6 +43,7 @@ const CHECKPOINT_LABELS = [
   'parentToolCallId',
   'isError',
   'exitCode',
+  'basis',
   'isolated',
   'laterTurnOf',
   'pause',

@@ -19,7 +19,6 @@ import { ForkLoop } from './run/loop.ts';
 import { requireRoomForForks, StorageGuard } from './run/storage-guard.ts';
 import { TimeLimit } from './run/time-limit.ts';
 import { type ForkOutcome, ForkStop } from './stop.ts';
-import type { ToolIntercept } from './tool-intercept.ts';
 
 export const DEFAULT_TIMEOUT_MS = 10 * 60 * 1000;
 
@@ -28,7 +27,6 @@ export interface LauncherParts {
   forkEngine: ForkEngine;
   replayProvider: ReplayProvider;
   contextEngine: DebugContextEngine;
-  toolIntercept: ToolIntercept;
   host: Host;
   workspaces?: Workspaces;
   breakpoints?: BreakpointService;
@@ -168,7 +166,6 @@ export class ForkLauncher {
       storage: new StorageGuard(store, recording, forkQuotaMb),
       replayProvider: this.#parts.replayProvider,
       contextEngine: this.#parts.contextEngine,
-      toolIntercept: this.#parts.toolIntercept,
       ...clearedBy(plan, host),
       async clearChange(change) {
         const wider = planAfterChange(fork, plan, change);

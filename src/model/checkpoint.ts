@@ -1,3 +1,4 @@
+import { BASES, type Basis } from './basis.ts';
 import type { PauseRecord } from './breakpoint.ts';
 import type { CallRoute } from './call-target.ts';
 import type { LimitHit } from './limit.ts';
@@ -85,6 +86,8 @@ export interface CheckpointFields {
   isError?: boolean;
   /** Of a command that ran to its end. `isError` stays what the model was told. */
   exitCode?: number;
+  /** On every `after_tool_call`: what the answer rests on. */
+  basis?: Basis;
   miss?: Miss;
   /** Why a reused result may not be what the tool would have answered in this fork. */
   stale?: string;
@@ -103,6 +106,31 @@ export interface CheckpointFields {
   /** Length and start of the step's own text: the output, the arguments as JSON, or the result. */
   size?: number;
   preview?: string;
+}
+
+type Doubts = Pick<CheckpointFields, 'basis' | 'stale' | 'miss'>;
+
+/** The basis of an answer that a fork takes over from its source. A doubt about the answer stays with it. */
+export function repeatedBasis({ basis, stale, miss }: Doubts, otherwise: Basis): Basis {
+  if (stale !== undefined) return 'stale';
+  if (miss && miss.action !== 'execute') return 'missed';
+  return basis && BASES[basis].caveat ? basis : otherwise;
+}
+
+const BASIS_OF_ORIGIN: Record<Origin, Basis> = {
+  LIVE: 'executed',
+  INHERITED: 'inherited',
+  REPLAYED: 'reused',
+  MOCKED: 'mocked',
+  FORBIDDEN: 'forbidden',
+  EDITED: 'edited',
+};
+
+/** For an answer that no answerer gave: one of a live or imported run, of a library's caller, or of an earlier release. */
+export function impliedBasis({ origin, pause, isolated, stale, miss }: CheckpointFields): Basis {
+  if (pause?.action === 'blocked' && origin !== 'INHERITED') return 'blocked';
+  if (origin === 'LIVE') return isolated ? 'isolated' : 'executed';
+  return repeatedBasis({ stale, miss }, BASIS_OF_ORIGIN[origin]);
 }
 
 /** What can be large about a checkpoint. It is stored by hash. */

@@ -56,6 +56,13 @@ export function isFailedResult(result: unknown): boolean {
   return typeof details.exitCode === 'number' && details.exitCode !== 0 && details.status !== 'completed';
 }
 
+/** Whether a hook or a policy of the host stopped the call before the tool ran. */
+export function wasBlocked(result: unknown): boolean {
+  const reached = reachedResult(result);
+  const details = isRecord(reached) ? reached.details : undefined;
+  return isRecord(details) && details.status === 'blocked' && details.deniedReason !== undefined;
+}
+
 const EXIT_NOTE = /(?:^|\n)\(?(?:Command|Process) exited with code (-?\d{1,10})[.)]?\s*$/;
 const EXIT_NOTE_LENGTH = 80;
 

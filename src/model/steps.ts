@@ -22,6 +22,8 @@ export interface ToolStep<C> extends Pair<C> {
   requestedBy?: ModelStep<C>;
   parent?: ToolStep<C>;
   nested: ToolStep<C>[];
+  /** The run went on to another model call while this had no result. */
+  isAbandoned?: boolean;
 }
 
 export type Step<C> = ModelStep<C> | ToolStep<C>;
@@ -36,6 +38,7 @@ export function stepsOf<C extends CheckpointFields>(checkpoints: readonly C[]): 
   const startModel = (first: C): ModelStep<C> => {
     const step: ModelStep<C> = { kind: 'model', first, calls: [] };
     steps.push(step);
+    for (const call of [...open.values()].flat()) call.isAbandoned = true;
     open = new Map();
     return step;
   };

@@ -10,7 +10,7 @@ import { CONTENT_FIELDS, modelRefOf } from '../model/checkpoint.ts';
 import { newCheckpointId } from '../model/ids.ts';
 import { isFailedResult, type Message, previewOf, requestedCalls, resultText, textOf } from '../model/message.ts';
 import { userWords } from '../model/openclaw-prompts.ts';
-import { exitCodeOf } from '../model/openclaw-results.ts';
+import { exitCodeOf, wasBlocked } from '../model/openclaw-results.ts';
 import type { DebugRun, RunStatus, TextRef } from '../model/run.ts';
 import { readUsage } from '../model/usage.ts';
 import type { Snapshot } from '../model/workspace.ts';
@@ -167,6 +167,7 @@ export class RunWriter {
       durationMs: 'durationMs' in fields ? fields.durationMs : elapsed(call?.startedAt, fields.createdAt),
       ...ownText(resultText(result)),
     };
+    if (step.isError && (step.origin ?? 'LIVE') === 'LIVE' && wasBlocked(result)) step.basis = 'blocked';
     const rewritten = executedArgs === undefined ? undefined : this.content(executedArgs);
     return this.#checkpoint('after_tool_call', step, { args: call?.args, executedArgs: rewritten, result: content });
   }
@@ -296,6 +297,7 @@ const STEP_FIELDS = [
   'parentToolCallId',
   'isError',
   'exitCode',
+  'basis',
   'miss',
   'stale',
   'isolated',

@@ -1,4 +1,5 @@
-import { type CheckpointFields, ORIGINS } from '../model/checkpoint.ts';
+import { isBasis } from '../model/basis.ts';
+import { type CheckpointFields, impliedBasis, ORIGINS } from '../model/checkpoint.ts';
 import { isBackgroundSession } from '../model/openclaw-sessions.ts';
 import { type DebugRun, RUN_MODES, RUN_STATUSES } from '../model/run.ts';
 import { statusMeant } from '../recording/event-checks.ts';
@@ -50,9 +51,11 @@ export function sanitizeRun(run: DebugRun): DebugRun {
   return run;
 }
 
-/** The same for a checkpoint. */
+/** The same for a checkpoint. It also sees to it that every tool call's answer has a basis. */
 export function sanitizeCheckpoint<T extends CheckpointFields>(checkpoint: T): T {
   checkpoint.createdAt = sanitizeTime(checkpoint.createdAt) ?? 0;
   if (!ORIGINS.includes(checkpoint.origin)) checkpoint.origin = 'LIVE';
+  if (checkpoint.boundary === 'after_tool_call' && !isBasis(checkpoint.basis))
+    checkpoint.basis = impliedBasis(checkpoint);
   return checkpoint;
 }

@@ -9,7 +9,7 @@ import type { Experiment, Trial } from '../model/experiment.ts';
 import { defined, type JsonObject } from '../model/json.ts';
 import { previewOf, resultText, textOf } from '../model/message.ts';
 import { mayStartWithWrapper } from '../model/openclaw-prompts.ts';
-import { exitCodeOf, mayStartWithFence } from '../model/openclaw-results.ts';
+import { exitCodeOf, mayStartWithFence, wasBlocked } from '../model/openclaw-results.ts';
 import { isShellTool } from '../model/openclaw-tools.ts';
 import type { DebugRun } from '../model/run.ts';
 import { Content } from '../recording/content.ts';
@@ -52,6 +52,7 @@ export const upgradeCheckpoint = inOrder<StoredCheckpoint, CheckpointSurrounding
   (checkpoint) => sanitizeCheckpoint({ ...checkpoint }),
   withPlainResultPreview,
   withExitCode,
+  withBlockedBasis,
 );
 
 export const upgradeExperiment = inOrder<Experiment>();
@@ -98,4 +99,11 @@ function withExitCode(checkpoint: StoredCheckpoint, { read }: CheckpointSurround
   const { exitCode, refs, toolName } = checkpoint;
   if (exitCode !== undefined || !refs?.result || !isShellTool(toolName)) return checkpoint;
   return { ...checkpoint, ...defined({ exitCode: exitCodeOf(read(refs.result)) }) };
+}
+
+/** 0.2.0 stored no basis. The other fields imply it, but for a call that the host blocked, which only its result shows. */
+function withBlockedBasis(checkpoint: StoredCheckpoint, { read }: CheckpointSurroundings): StoredCheckpoint {
+  const { origin, isError, refs } = checkpoint;
+  const isBlocked = origin === 'LIVE' && isError && refs?.result && wasBlocked(read(refs.result));
+  return isBlocked ? { ...checkpoint, basis: 'blocked' } : checkpoint;
 }

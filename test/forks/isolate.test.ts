@@ -120,11 +120,11 @@ describe('an isolated fork', () => {
     );
   });
 
-  it('says so when its cut lies between calls that changed files together', async () => {
+  it('says so when its fork point lies between calls that changed files together', async () => {
     const { forkWith } = await recorded([[write('a', '1'), write('b', '2')]]);
     const edits = { toolArgs: [{ toolCallId: 'sources0c1', args: { path: 'b', content: '3' } }] };
     const { results } = await forkWith([], { ...ISOLATE, edits }, { index: 4 });
-    expect(results[1].stale).toContain('the cut lies between calls');
+    expect(results[1].stale).toContain('the fork point lies between calls');
   });
 
   it('is refused, with the reason, for a run whose files were not recorded', async () => {

@@ -79,7 +79,7 @@ const inputs = fc.record({
   cut: fc.nat(30),
 });
 const PLAN = `query($input: ForkRunInput!) { forkPlan(input: $input) { needsToken callsModel isolatesTools executableTools
-  toolCalls { toolName executes isolated misses certain } userErrors { message } } }`;
+  toolCalls { toolName basis executes isolated misses certain } userErrors { message } } }`;
 const FORK = 'mutation($input: ForkRunInput!) { forkRun(input: $input) { run { id } userErrors { message } } }';
 
 it('a fork does what its plan is sure of, and has no effect that the plan leaves out', {
@@ -119,8 +119,9 @@ it('a fork does what its plan is sure of, and has no effect that the plan leaves
     const results = (await bench.store.getCheckpoints(run.runId)).filter(
       ({ boundary, index }) => boundary === 'after_tool_call' && index > cut.index,
     );
-    const done = results.map(({ toolName, origin, isolated = false, miss }) => ({
+    const done = results.map(({ toolName, basis, origin, isolated = false, miss }) => ({
       toolName,
+      basis: basis.toUpperCase(),
       executes: origin === 'LIVE',
       isolated,
       misses: miss !== undefined,

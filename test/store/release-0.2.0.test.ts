@@ -20,10 +20,14 @@ async function readForks(store) {
   for (const { runId } of await store.listRuns()) {
     const whole = await readWhole(store, runId);
     expect(whole.checkpoints).toHaveLength(whole.run.totals.checkpoints);
+    const answers = whole.checkpoints.filter(({ boundary }) => boundary === 'after_tool_call');
+    expect(answers.filter(({ basis }) => basis === undefined)).toEqual([]);
     const label = whole.run.fork?.config.promptVersion;
     if (label) forks[label] = whole;
   }
   expect(Object.keys(forks)).toEqual(expect.arrayContaining(['edited', 'isolated', 'missed', 'mocked', 'stale']));
+  const basesOf = (label) => [...new Set(forks[label].checkpoints.flatMap(({ basis }) => basis ?? []))];
+  for (const label of ['edited', 'isolated', 'missed', 'mocked', 'stale']) expect(basesOf(label)).toContain(label);
   expect(textOf(forks.isolated.contexts.at(-1).messages.at(-1))).toBe('There are 14.');
   return forks;
 }

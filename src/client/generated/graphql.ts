@@ -4,6 +4,35 @@ import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
+/** What a tool call's answer rests on, or why it has none. */
+export type Basis =
+  /** A breakpoint or the host stopped it before it ran. */
+  | 'BLOCKED'
+  /** Its result was changed at the fork point. */
+  | 'EDITED'
+  /** The tool really ran. */
+  | 'EXECUTED'
+  /** The fork did not let it run, so it got an error. */
+  | 'FORBIDDEN'
+  /** It is waiting at a breakpoint, and has not run. */
+  | 'HELD'
+  /** It lies before the fork point, and is the source's. */
+  | 'INHERITED'
+  /** It ran in a private copy of the workspace. */
+  | 'ISOLATED'
+  /** The recording has no result for it, so it got an error. */
+  | 'MISSED'
+  /** It got a result that the user gave. */
+  | 'MOCKED'
+  /** It got the recorded result of the same call. */
+  | 'REUSED'
+  /** It is under way. */
+  | 'RUNNING'
+  /** It got a recorded result, though the tool may have answered otherwise here. */
+  | 'STALE'
+  /** Its run went on or ended with no result for it. */
+  | 'UNANSWERED';
+
 /** The moment that a checkpoint holds. */
 export type Boundary =
   /** The model has answered. */
@@ -352,7 +381,7 @@ export type ListToolCallsQueryVariables = Exact<{
 }>;
 
 
-export type ListToolCallsQuery = { run: { toolCalls: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, name: string, args: unknown, resultText: string | null, isError: boolean, exitCode: number | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, durationMs: number | null, miss: { difference: string } | null, before: { id: string } | null, after: { id: string } | null }> } } | null };
+export type ListToolCallsQuery = { run: { toolCalls: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, name: string, args: unknown, resultText: string | null, isError: boolean, exitCode: number | null, basis: Basis, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, durationMs: number | null, miss: { difference: string } | null, before: { id: string } | null, after: { id: string } | null }> } } | null };
 
 export type DiffRunsQueryVariables = Exact<{
   id: string | number;
@@ -675,6 +704,7 @@ export const ListToolCallsDocument = new TypedDocumentString(`
         resultText
         isError
         exitCode
+        basis
         origin
         executed
         isolated

@@ -163,6 +163,7 @@ class TraceBuilder {
       'gen_ai.tool.name': name,
       'gen_ai.tool.call.id': first.toolCallId ?? call.id,
       'process.exit.code': exitCode,
+      'ocdt.step.basis': after?.basis,
       'ocdt.step.isolated': after?.isolated,
       'ocdt.step.stale': after?.stale === undefined ? undefined : true,
       'ocdt.step.missed': after?.miss && true,

@@ -1,89 +1,76 @@
 import type { Resumed } from '../../model/breakpoint.ts';
 import { type CallTarget, targetOf } from '../../model/call-target.ts';
+import { repeatedBasis } from '../../model/checkpoint.ts';
+import type { ToolPolicy } from '../../model/fork-config.ts';
 import { isRecord } from '../../model/json.ts';
 import { lossIn } from '../../model/loss.ts';
-import { resultText } from '../../model/message.ts';
-import { policyOf, ruleFor } from '../policies.ts';
+import type { Answer } from '../answers/answer.ts';
+import { answerCall } from '../answers/answerers.ts';
+import { type CallRule, policyOf, ruleFor } from '../policies.ts';
 import type { Cut, DueCall, RecordedCall } from '../prepare/cut.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
 import { mayHaveChangedBetween } from '../prepare/records.ts';
 import type { ForkOutcome } from '../stop.ts';
-import type { Decision, Interception, ToolIntercept } from '../tool-intercept.ts';
-import { ForkFiles } from './fork-files.ts';
+import { type AnsweredCall, ForkFiles } from './fork-files.ts';
 import type { LedgerRecord } from './known-call.ts';
+import { Ledger } from './ledger.ts';
 
-export interface DecidedCall extends Decision {
-  due: DueCall;
-  /** What the model is told, unless the call runs. */
-  interception: Interception;
+export interface DecidedCall extends AnsweredCall {
+  readonly due: DueCall;
+  readonly policy: ToolPolicy;
   /** What the user decided at a breakpoint. */
-  paused?: Resumed;
-  /** It was to run, but its arguments are not whole. */
-  isLossy?: boolean;
+  readonly paused?: Resumed;
+  /** The recorded call whose result it gets. */
+  readonly reused?: RecordedCall;
+  /** Why its result may not be the one that a real turn would get. */
+  readonly stale?: string;
 }
 
-export const runs = ({ action }: Decision): boolean => action === 'execute' || action === 'isolate';
+export const LOSSY_ARGS = 'The arguments of this call were truncated or redacted, so it did not run.';
+const NO_NETWORK = 'the command may need the network or a service, which an isolated shell cannot reach';
 
 /** A miss under `onMiss: stop` ends the fork. */
-export function stopFor({ miss, call }: Decision): ForkOutcome | undefined {
+export function stopFor({ miss, call }: DecidedCall): ForkOutcome | undefined {
   if (miss?.action !== 'stop') return undefined;
   const error = `No recorded result matches a call to "${call.toolName}": ${miss.difference}.`;
   return { status: 'aborted', reason: 'tool_miss', error };
 }
 
-/** Decides what becomes of each tool call of one fork, and runs nothing. The plan and the loop both go by it. */
+/** Whether the call gets the very result that the source got there. */
+export const repeats = ({ reused, due }: DecidedCall): boolean => reused !== undefined && reused === due.recorded;
+
+/** Puts one fork's tool calls to the answerers, and runs nothing. The plan and the loop both go by it. */
 export class CallDecider {
   readonly files: ForkFiles;
+  readonly ledger: Ledger;
   readonly #fork: PreparedFork;
-  readonly #intercept: ToolIntercept;
-  readonly #runId: string;
 
-  /** Registers the fork with the intercept, from which the caller takes it again. */
-  constructor(fork: PreparedFork, intercept: ToolIntercept, runId: string) {
+  constructor(fork: PreparedFork) {
     this.files = new ForkFiles(fork);
+    this.ledger = new Ledger(fork.records.reusable, fork.records.inherited, fork.describe);
     this.#fork = fork;
-    this.#intercept = intercept;
-    this.#runId = runId;
-    intercept.registerFork(runId, fork.config, fork.records.reusable, {
-      inherited: fork.records.inherited,
-      workspaceDir: fork.cut.source.workspaceDir,
-      describe: fork.describe,
-      files: () => this.files.certainTree,
-      canIsolate: (call) => this.#canIsolate(call),
-    });
   }
 
-  /** The calls of one model output. */
+  /** Takes the calls of one model output together, since whether a recorded result holds depends on its siblings. */
   async decide(calls: readonly DueCall[], pauses?: ReadonlyMap<DueCall, Resumed>): Promise<DecidedCall[]> {
-    const decided: DecidedCall[] = [];
-    for (const due of calls) decided.push(await this.#decideOne(due, pauses?.get(due)));
-    this.files.resolve(decided);
-    for (const call of decided) {
-      if (call.action === 'reuse') call.interception = { intercepted: true, result: call.match?.result };
-    }
-    return decided;
+    const answered: DecidedCall[] = [];
+    for (const due of calls) answered.push(await this.#answer(due, pauses?.get(due)));
+    return this.files.settle(answered).map((call) => Object.freeze(this.#withDoubts(call)));
+  }
+
+  ruleFor({ toolName, args }: CallTarget): CallRule {
+    return ruleFor(this.#fork.config, toolName, args, this.#fork.cut.source.workspaceDir);
   }
 
   /** Whether a call may run that is made from inside another, which cannot be given a result in its place. */
-  admits({ toolName, args }: CallTarget, within: Decision['action']): boolean {
-    const { config, cut } = this.#fork;
-    const { policy } = ruleFor(config, toolName, args, cut.source.workspaceDir);
-    return within === 'isolate'
-      ? policy === 'isolate' && this.#canIsolate({ toolName, args })
-      : policy === 're_execute';
-  }
-
-  wentOtherwise({ call }: Decision): void {
-    this.#intercept.ledgerOf(this.#runId)?.wentOtherwise(call);
-  }
-
-  refused({ call, match }: Decision): void {
-    this.#intercept.ledgerOf(this.#runId)?.refused(call, match?.record);
+  admits(call: CallTarget, within: Answer['action']): boolean {
+    const { policy } = this.ruleFor(call);
+    return within === 'isolate' ? policy === 'isolate' && this.#canIsolate(call) : policy === 're_execute';
   }
 
   /** Says whether the fork's files lack a change that was made between the two turns. */
   enterTurn(previous: Cut, next: Cut): boolean {
-    if (mayHaveChangedBetween(previous, next)) this.#intercept.ledgerOf(this.#runId)?.nextEra();
+    if (mayHaveChangedBetween(previous, next)) this.ledger.noteOutsideChange();
     return this.files.enterTurn(previous, next);
   }
 
@@ -91,49 +78,49 @@ export class CallDecider {
     return record && this.#fork.records.stepOf.get(record);
   }
 
-  /** Whether the call gets the very result that the source got there. */
-  repeats({ action, match, due }: DecidedCall): boolean {
-    return action === 'reuse' && due.recorded !== undefined && this.stepOf(match?.record) === due.recorded;
-  }
-
   /** Arguments that were changed at a pause go by the policies like any others. */
-  async #decideOne(due: DueCall, paused: Resumed | undefined): Promise<DecidedCall> {
-    const { toolName } = due.target;
-    const { args = due.target.args, block, result, isError } = paused?.resolution ?? {};
-    if (block === undefined && result === undefined) {
-      const interception = await this.#intercept.check(this.#runId, due.call.id, toolName, args);
-      return this.#guarded({ ...this.#intercept.lastDecision(this.#runId), due, interception, paused });
-    }
-    const call = this.#fork.describe(toolName, args);
-    const error = block ?? (isError ? resultText(result) : undefined);
-    const interception: Interception =
-      error === undefined ? { intercepted: true, result } : { intercepted: true, error };
-    if (error === undefined) this.#intercept.ledgerOf(this.#runId)?.wentOtherwise(call);
-    const [action, policy] =
-      block === undefined ? (['mock', 'mock_result'] as const) : (['deny', 'forbid_replay'] as const);
-    return { action, policy, call, due, interception, paused };
+  async #answer(due: DueCall, paused: Resumed | undefined): Promise<DecidedCall> {
+    const atPause = paused?.resolution;
+    const target = { toolName: due.target.toolName, args: atPause?.args ?? due.target.args };
+    const call = this.#fork.describe(target.toolName, target.args);
+    const rule = this.ruleFor(target);
+    const answer = await answerCall({
+      call,
+      rule,
+      atPause,
+      ledger: this.ledger,
+      toolCallId: due.call.id,
+      tree: this.files.certainTree,
+      canIsolate: rule.policy === 'isolate' && this.#canIsolate(target),
+      whyUnfit: () => (!atPause?.args && this.#hasLossyArgs(due) ? LOSSY_ARGS : this.#whyMisnamed(due)),
+    });
+    return { call, ...answer, due, paused, policy: rule.policy };
   }
 
-  #canIsolate({ toolName, args }: Pick<CallTarget, 'toolName' | 'args'>): boolean {
+  /** A reused result keeps the doubts that it had in the source, which may be a fork too. */
+  #withDoubts(decided: DecidedCall): DecidedCall {
+    const { action, match, call } = decided;
+    if (action === 'isolate') {
+      return { ...decided, stale: call.command !== undefined && call.reads.outside ? NO_NETWORK : this.files.doubt };
+    }
+    if (action !== 'reuse') return decided;
+    const reused = this.stepOf(match?.record);
+    const stale = match?.stale ?? reused?.after?.stale;
+    return { ...decided, reused, stale, basis: repeatedBasis({ ...reused?.after, stale }, decided.basis) };
+  }
+
+  #canIsolate({ toolName, args }: CallTarget): boolean {
     const { isolation, describe } = this.#fork;
     const { kind } = describe(toolName, args);
     const isScript = isRecord(args) && targetOf({ id: '', name: toolName, arguments: args }).via === 'code_mode';
     return isolation !== undefined && (isScript || kind === 'file' || (kind === 'shell' && !isolation.shell));
   }
 
-  /** A record is no proof of what would run: its arguments may be damaged, or its wrapper may name another tool. */
-  #guarded(call: DecidedCall): DecidedCall {
-    if (!runs(call)) return call;
-    const deny = (error: string): DecidedCall => {
-      this.refused(call);
-      return { ...call, action: 'deny', interception: { intercepted: true, error } };
-    };
-    if (!call.paused?.resolution.args && this.#hasLossyArgs(call.due)) {
-      return { ...deny('The arguments of this call were truncated or redacted, so it did not run.'), isLossy: true };
-    }
-    const asked = targetOf(call.due.call).toolName;
-    const isCleared = asked === call.call.toolName || policyOf(this.#fork.config, asked) === 're_execute';
-    return isCleared ? call : deny(`This call names "${asked}", which may not run in this replay.`);
+  /** A record is no proof of what would run: its wrapper may name another tool. */
+  #whyMisnamed({ call, target }: DueCall): string | undefined {
+    const asked = targetOf(call).toolName;
+    const isCleared = asked === target.toolName || policyOf(this.#fork.config, asked) === 're_execute';
+    return isCleared ? undefined : `This call names "${asked}", which may not run in this replay.`;
   }
 
   /** A file can end before a call's own checkpoints, so an import's arguments are checked for marks of loss as well. */

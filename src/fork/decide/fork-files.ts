@@ -1,10 +1,15 @@
 import { backgroundIdOf } from '../../model/background-id.ts';
 import type { Snapshot } from '../../model/workspace.ts';
+import { type Answer, reuseOf } from '../answers/answer.ts';
 import type { Cut } from '../prepare/cut.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
-import type { Decision } from '../tool-intercept.ts';
-import { changedFiles, type LedgerRecord, type RecordedBatch, recordedCall } from './known-call.ts';
+import { changedFiles, type KnownCall, type LedgerRecord, type RecordedBatch, recordedCall } from './known-call.ts';
 
+export interface AnsweredCall extends Answer {
+  readonly call: KnownCall;
+}
+
+const NOT_IN_COPY = "it changed files in the recording, and the fork's copy lacks those changes";
 const NOT_APPLIED = 'A call that changes files was answered without running, so its changes are missing.';
 const LACKS_CHANGE = 'A change that was made between two turns is missing.';
 
@@ -15,7 +20,7 @@ const LACKS_CHANGE = 'A change that was made between two turns is missing.';
 export class ForkFiles {
   /** Undefined where the files were not recorded, and in a plan once a tool would have run. */
   snapshot: Snapshot | undefined;
-  /** Why the fork's files may lack what the calls before the cut did. */
+  /** Why the fork's files may lack what the calls before the fork point did. */
   readonly doubt: string | undefined;
   /** Whether every batch so far was the recorded one, on the recorded files. */
   repeatsRecording: boolean;
@@ -40,7 +45,7 @@ export class ForkFiles {
     this.snapshot = done > 0 && done === writers.length ? next.filesAfter : next.filesBefore;
     if (done > 0 && done < writers.length) {
       this.doubt =
-        'the cut lies between calls that changed files together, so the changes of those before it are missing';
+        'the fork point lies between calls that changed files together, so the changes of those before it are missing';
     }
   }
 
@@ -49,39 +54,48 @@ export class ForkFiles {
     return this.hasUnseenChanges || this.snapshot?.inexact !== undefined ? undefined : this.snapshot?.tree;
   }
 
-  /** Turns the isolated calls whose recorded results hold into reused ones, and moves the files on if it can. */
-  resolve(decisions: readonly Decision[]): void {
-    if (decisions.length === 0) return;
+  /** Gives a batch's final answers, in which isolated calls whose recorded results hold are reused. Moves the files on. */
+  settle<Call extends AnsweredCall>(decisions: readonly Call[]): Call[] {
+    if (decisions.length === 0) return [];
     const answered = decisions.filter(({ action }) => action !== 'deny');
     const writers = answered.filter((decision) => this.#mayWriteFiles(decision));
     const batch = (writers[0] ?? answered[0])?.match?.record?.batch;
     const followed = batch && this.#canFollow(batch, writers) ? batch : undefined;
 
     const isolated = decisions.filter(({ action }) => action === 'isolate');
-    const holds = (decision: Decision): boolean =>
+    const holds = (decision: AnsweredCall): boolean =>
       !this.#needsProcess(decision, followed) &&
       !this.#lacksUnseenChange(decision) &&
       ((followed && decision.match?.record?.batch === followed) ||
         (writers.length === 0 && this.#holdsAlone(decision)));
     // The calls of a batch may depend on each other, so where one that writes is about, they all run or none does.
-    const held = writers.length > 0 && !isolated.every(holds) ? [] : isolated.filter(holds);
-    for (const decision of held) {
-      decision.action = 'reuse';
-      if (decision.match && !decision.call.reads.outside) decision.match.stale = undefined;
-    }
+    const held = new Set(writers.length > 0 && !isolated.every(holds) ? [] : isolated.filter(holds));
+    const isReused = (decision: Call): boolean => decision.action === 'reuse' || held.has(decision);
 
-    const movesOn = followed && writers.every(({ action }) => action === 'reuse') ? followed : undefined;
-    const isWhole =
-      movesOn && decisions.every(({ action, match }) => action === 'reuse' && match?.record?.batch === movesOn);
+    const movesOn = followed && writers.every(isReused) ? followed : undefined;
+    const isWhole = movesOn && decisions.every((each) => isReused(each) && each.match?.record?.batch === movesOn);
     this.#nextPosition = isWhole && movesOn.position === this.#nextPosition ? movesOn.position + 1 : undefined;
     this.repeatsRecording = this.#nextPosition !== undefined;
+    const isolates = this.#fork.isolation !== undefined;
+    // A mock under isolation is the user's word that nothing else happened.
+    const unapplied = new Set(
+      movesOn ? [] : writers.filter((each) => isReused(each) || (each.action === 'mock' && !isolates)),
+    );
     if (movesOn) this.snapshot = movesOn.filesAfter;
-    else this.#missChangesOf(writers);
+    else if (unapplied.size > 0 && this.snapshot) this.snapshot = { ...this.snapshot, inexact: NOT_APPLIED };
+
+    return decisions.map((decision) => {
+      const { match, call, basis } = decision;
+      if (!match || !isReused(decision)) return decision;
+      const doubt = held.has(decision) && !call.reads.outside ? undefined : match.stale;
+      const stale = doubt ?? (isolates && unapplied.has(decision) ? NOT_IN_COPY : undefined);
+      return { ...decision, ...reuseOf({ ...match, stale }, held.has(decision) ? 'reused' : basis) };
+    });
   }
 
   /** Takes the files after calls have run. Undefined where they cannot be told. */
-  ran(decisions: readonly Decision[], files: Snapshot | undefined): void {
-    const isSeen = ({ call }: Decision): boolean =>
+  ran(decisions: readonly AnsweredCall[], files: Snapshot | undefined): void {
+    const isSeen = ({ call }: AnsweredCall): boolean =>
       call.writes.files.length === 0 || (call.kind === 'file' && files?.tree !== this.snapshot?.tree);
     if (!decisions.every(isSeen)) this.hasUnseenChanges = true;
     const inexact = files?.inexact ?? (this.#fork.isolation && this.snapshot?.inexact);
@@ -106,7 +120,7 @@ export class ForkFiles {
     return recordedCall(record, this.#fork.describe).writes.files.length > 0;
   }
 
-  #mayWriteFiles({ action, call, match }: Decision): boolean {
+  #mayWriteFiles({ action, call, match }: AnsweredCall): boolean {
     const record = match?.record;
     const goesAsRecorded =
       action === 'reuse' || action === 'mock' || (action === 'isolate' && this.#startsAlike(record?.batch));
@@ -121,39 +135,29 @@ export class ForkFiles {
   }
 
   /** Whether the fork's calls that write files are those of the batch, on the same files. */
-  #canFollow(batch: RecordedBatch, writers: readonly Decision[]): boolean {
+  #canFollow(batch: RecordedBatch, writers: readonly AnsweredCall[]): boolean {
     const isCutShort = batch.position === this.#nextPosition;
     const recorded = batch.records.filter(
       (record) => !(isCutShort && this.#inherited.has(record)) && this.#wroteFiles(record),
     );
-    const isSame = ({ action, match }: Decision, at: number): boolean =>
+    const isSame = ({ action, match }: AnsweredCall, at: number): boolean =>
       (action === 'reuse' || action === 'isolate') && match?.record === recorded[at];
     return this.#startsAlike(batch) && writers.length === recorded.length && writers.every(isSame);
   }
 
-  #holdsAlone({ match }: Decision): boolean {
+  #holdsAlone({ match }: AnsweredCall): boolean {
     const batch = match?.record?.batch;
     return batch !== undefined && !changedFiles(batch) && this.#startsAlike(batch);
   }
 
   /** On equal snapshots, a result of the files is stale only for a skipped call whose writes they may not show. */
-  #lacksUnseenChange({ call, match }: Decision): boolean {
+  #lacksUnseenChange({ call, match }: AnsweredCall): boolean {
     return match?.stale !== undefined && !call.reads.outside && match.record?.batch?.position !== this.#nextPosition;
   }
 
   /** A reused command leaves no process to ask later, so one that went to the background is reused only in a plain repeat. */
-  #needsProcess({ call, match }: Decision, followed: RecordedBatch | undefined): boolean {
+  #needsProcess({ call, match }: AnsweredCall, followed: RecordedBatch | undefined): boolean {
     const concernsProcess = call.needsProcess === true || backgroundIdOf(match?.result) !== undefined;
     return concernsProcess && (followed === undefined || followed.position !== this.#nextPosition);
-  }
-
-  #missChangesOf(writers: readonly Decision[]): void {
-    const isolates = this.#fork.isolation !== undefined;
-    // A mock under isolation is the user's word that nothing else happened.
-    const missing = writers.filter(({ action }) => action === 'reuse' || (action === 'mock' && !isolates));
-    if (missing.length > 0 && this.snapshot) this.snapshot = { ...this.snapshot, inexact: NOT_APPLIED };
-    for (const { match } of isolates ? missing : []) {
-      if (match) match.stale ??= "it changed files in the recording, and the fork's copy lacks those changes";
-    }
   }
 }

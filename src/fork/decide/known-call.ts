@@ -10,8 +10,8 @@ import type { Snapshot } from '../../model/workspace.ts';
 export interface RecordedBatch {
   /** Rises with each batch. */
   position: number;
-  /** Rises with each turn before which the files may have been changed from outside. */
-  era: number;
+  /** How many turns so far began with files that may have been changed from outside. */
+  outsideChanges: number;
   records: LedgerRecord[];
   filesBefore?: Snapshot;
   filesAfter?: Snapshot;

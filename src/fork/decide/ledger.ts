@@ -48,7 +48,7 @@ export class Ledger {
   #undone: Set<Entry>;
   readonly #done = new Set<Entry>();
   #furthestDone = -1;
-  #era = 0;
+  #outsideChanges = 0;
   /** Calls with effects that the fork made, and the recording does not have. */
   readonly #own = new Set<KnownCall>();
   /** The text of the files that the fork knows, because they were written whole. */
@@ -112,7 +112,7 @@ export class Ledger {
   }
 
   /** Notes that a call which really ran did not go as it was recorded. */
-  wentOtherwise(call: KnownCall): void {
+  noteOtherResult(call: KnownCall): void {
     if (!isEmpty(call.writes)) this.#own.add(call);
     this.#forgetText(call.writes);
   }
@@ -126,8 +126,8 @@ export class Ledger {
   }
 
   /** Notes that the fork has come to a turn before which the files may have been changed from outside. */
-  nextEra(): void {
-    this.#era += 1;
+  noteOutsideChange(): void {
+    this.#outsideChanges += 1;
     this.#written.clear();
   }
 
@@ -160,7 +160,7 @@ export class Ledger {
     const { record, position, reads } = entry;
     if (isEmpty(reads)) return undefined;
     const filesAreSame = files !== undefined && files === record.batch?.filesBefore?.tree;
-    if (!filesAreSame && reads.files.length > 0 && (record.batch?.era ?? 0) !== this.#era) {
+    if (!filesAreSame && reads.files.length > 0 && (record.batch?.outsideChanges ?? 0) !== this.#outsideChanges) {
       return 'it was recorded in another turn, and the files may have been changed between the two';
     }
     const affects = (other: Entry): boolean => overlap(filesAreSame ? other.unseen : other.writes, reads);

@@ -49,7 +49,8 @@ export async function markRefusals(
       isolated: rows[0]?.isolated,
     });
     for (const [at, row] of rows.entries()) {
-      if (reasons[at] !== undefined) Object.assign(row, { executes: false, isolated: false, refusal: reasons[at] });
+      if (reasons[at] !== undefined)
+        Object.assign(row, { basis: 'forbidden', executes: false, isolated: false, refusal: reasons[at] });
     }
   }
   const allowed = new Set(running.filter((row) => row.executes && !row.isolated).map((row) => row.toolName));

@@ -1,13 +1,14 @@
+import type { Basis } from '../../model/basis.ts';
 import type { Resolution } from '../../model/breakpoint.ts';
 import { UserError } from '../../model/errors.ts';
 import type { ToolPolicy } from '../../model/fork-config.ts';
 import { own } from '../../model/json.ts';
 import type { RequestedCall } from '../../model/message.ts';
 import { createPacer } from '../../util/pacer.ts';
-import { CallDecider, type DecidedCall, runs, stopFor } from '../decide/call-decider.ts';
+import { runs } from '../answers/answer.ts';
+import { CallDecider, type DecidedCall, LOSSY_ARGS, repeats, stopFor } from '../decide/call-decider.ts';
 import { type Action, type Result, startOf, transition } from '../decide/transition.ts';
-import { EVERY_TOOL, executableTools, ruleFor } from '../policies.ts';
-import { createToolIntercept } from '../tool-intercept.ts';
+import { EVERY_TOOL, executableTools } from '../policies.ts';
 import { type Cut, type DueCall, descendantsOf, type RecordedCall } from './cut.ts';
 import type { PreparedFork } from './prepare.ts';
 
@@ -17,6 +18,8 @@ export interface PlannedCall {
   /** Absent for a call that the source asked for and never started. */
   recorded: RecordedCall | undefined;
   policy: ToolPolicy;
+  /** What its answer would rest on. */
+  basis: Basis;
   /** It would really run: in the private copy if it is `isolated`, and else in the real workspace. */
   executes: boolean;
   isolated: boolean;
@@ -115,7 +118,7 @@ class Walk {
   constructor(fork: PreparedFork) {
     this.#fork = fork;
     this.#turn = fork.cut;
-    this.#decider = new CallDecider(fork, createToolIntercept(), 'plan');
+    this.#decider = new CallDecider(fork);
   }
 
   async take(action: Exclude<Action, { kind: 'end' }>, turn: Cut): Promise<Result> {
@@ -147,7 +150,7 @@ class Walk {
     }
     const changesFiles = decided.filter(({ action }) => action === (this.#fork.isolation ? 'isolate' : 'execute'));
     if (changesFiles.length > 0) this.#decider.files.ran(changesFiles, undefined);
-    return { diverged: !decided.every((call) => this.#decider.repeats(call)) };
+    return { diverged: !decided.every(repeats) };
   }
 
   /** A call that was left unanswered comes again if the fork goes live, and keeps its row. */
@@ -161,20 +164,31 @@ class Walk {
   }
 
   #newRow(call: RequestedCall, toolName: string, args: unknown, recorded: RecordedCall | undefined): PlannedCall {
-    const { policy } = ruleFor(this.#fork.config, toolName, args);
+    const { policy } = this.#decider.ruleFor({ toolName, args });
     const certain = !this.callsModel;
-    const row = { toolName, call, recorded, policy, executes: false, isolated: false, misses: false, certain };
+    const row: PlannedCall = {
+      toolName,
+      call,
+      recorded,
+      policy,
+      basis: 'unanswered',
+      executes: false,
+      isolated: false,
+      misses: false,
+      certain,
+    };
     this.calls.push(row);
     return row;
   }
 
   #add(call: DecidedCall): void {
-    const { due, action, policy, match, miss } = call;
-    if (!this.callsModel && call.isLossy) throw lossyArgs(due.target.toolName);
+    const { due, action, basis, policy, match, miss } = call;
+    if (!this.callsModel && action === 'deny' && call.result === LOSSY_ARGS) throw lossyArgs(due.target.toolName);
     if (!this.callsModel && (runs(call) || action === 'reuse')) this.#refuseUnreachable(call);
     const row = this.#row(due);
     Object.assign(row, {
       policy,
+      basis,
       executes: runs(call),
       isolated: action === 'isolate',
       misses: miss !== undefined,
@@ -189,7 +203,12 @@ class Walk {
       const { args, toolCallId = '' } = nested.first;
       const executes = this.#decider.admits({ toolName: nested.name, args }, action);
       const inner = this.#newRow({ id: toolCallId, name: nested.name, arguments: args }, nested.name, args, nested);
-      Object.assign(inner, { executes, isolated: executes && action === 'isolate', certain: false });
+      Object.assign(inner, {
+        basis: executes ? basis : 'forbidden',
+        executes,
+        isolated: executes && action === 'isolate',
+        certain: false,
+      });
     }
   }
 
@@ -197,7 +216,7 @@ class Walk {
     const { config } = this.#fork;
     const { toolName } = due.target;
     for (const { name, first } of due.recorded ? descendantsOf(due.recorded) : []) {
-      const isMocked = ruleFor(config, name, first.args).policy === 'mock_result';
+      const isMocked = this.#decider.ruleFor({ toolName: name, args: first.args }).policy === 'mock_result';
       if (!isMocked && !(action === 'reuse' && own(config.toolPolicyMap, name) === 're_execute')) continue;
       const remedy = isMocked ? `mock "${toolName}" as a whole` : `set "${toolName}" to re_execute too`;
       const problem = `"${name}" was called from inside "${toolName}", where this policy cannot reach it; ${remedy}`;

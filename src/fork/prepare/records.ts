@@ -17,18 +17,18 @@ export function mayHaveChangedBetween(previous: Cut, next: Cut): boolean {
 export function recordsOf(turns: readonly Cut[]): Records {
   const records: Records = { inherited: [], reusable: [], stepOf: new Map() };
   let position = 0;
-  let era = 0;
+  let outsideChanges = 0;
   for (const [n, turn] of turns.entries()) {
     const { toolSteps, at } = turn;
     const previous = turns[n - 1];
-    if (previous && mayHaveChangedBetween(previous, turn)) era += 1;
+    if (previous && mayHaveChangedBetween(previous, turn)) outsideChanges += 1;
     const finished = toolSteps.filter((step) => step.after && !step.parent);
     for (const steps of Map.groupBy(finished, (step) => step.requestedBy).values()) {
       const inOrder = steps.toSorted((a, b) => (a.after?.index ?? 0) - (b.after?.index ?? 0));
       position += 1;
       const batch: RecordedBatch = {
         position,
-        era,
+        outsideChanges,
         records: [],
         filesBefore: steps[0]?.first.workspace,
         filesAfter: inOrder.at(-1)?.after?.workspace,

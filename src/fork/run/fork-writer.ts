@@ -1,4 +1,4 @@
-import type { Checkpoint, Origin } from '../../model/checkpoint.ts';
+import { type Checkpoint, type Origin, repeatedBasis } from '../../model/checkpoint.ts';
 import type { LimitHit } from '../../model/limit.ts';
 import { type Message, resultMessage } from '../../model/message.ts';
 import { Content, type Context, refOf } from '../../recording/content.ts';
@@ -61,12 +61,13 @@ export class ForkWriter {
     return content;
   }
 
-  /** Repeats a recorded checkpoint. What really ran there did not run here. */
+  /** Repeats a recorded checkpoint, without the marks of a call that really ran. */
   copy(checkpoint: Checkpoint, origin: Origin, changes: StepFields = {}): string {
     const { writer } = this;
     if (!this.hasOwnFiles) writer.workspace = checkpoint.workspace ?? writer.workspace;
     const fields = {
       laterTurnOf: checkpoint.laterTurnOf,
+      basis: checkpoint.basis && repeatedBasis(checkpoint, origin === 'INHERITED' ? 'inherited' : 'reused'),
       isolated: undefined,
       pause: origin === 'INHERITED' ? checkpoint.pause : undefined,
       ...changes,
@@ -82,7 +83,7 @@ export class ForkWriter {
     return this.writer.toolResult(result);
   }
 
-  /** Adds to the count of steps on which the fork's ending cannot be relied. */
+  /** Counts the calls that make the fork's ending doubtful. */
   addDoubts({ staleCalls = 0, missedCalls = 0 }: { staleCalls?: number; missedCalls?: number }): void {
     if (staleCalls + missedCalls === 0) return;
     this.#doubts.staleCalls += staleCalls;
@@ -121,8 +122,15 @@ export class ForkWriter {
   #inheritEdited(checkpoint: Checkpoint, call: DueCall | undefined, message: Message | undefined): void {
     const { writer } = this;
     const { toolCallId = '' } = checkpoint;
-    const voided = { lossy: undefined, stale: undefined, miss: undefined, isolated: undefined, exitCode: undefined };
-    const fields = { ...stepFieldsOf(checkpoint), ...voided, limit: undefined, origin: 'EDITED' } as const;
+    const cleared = {
+      basis: undefined,
+      lossy: undefined,
+      stale: undefined,
+      miss: undefined,
+      isolated: undefined,
+      exitCode: undefined,
+    };
+    const fields = { ...stepFieldsOf(checkpoint), ...cleared, limit: undefined, origin: 'EDITED' } as const;
     writer.workspace = checkpoint.workspace;
     if (call) writer.toolCall({ ...fields, ...call.target, toolCallId });
     else if (!message) return;

@@ -11,7 +11,6 @@ import type { ForkRecording } from '../fork-engine.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
 import type { ReplayProvider } from '../replay-provider.ts';
 import type { ForkStop } from '../stop.ts';
-import type { ToolIntercept } from '../tool-intercept.ts';
 import type { StorageGuard } from './storage-guard.ts';
 
 /** Sees each live model call of a fork. A throw from either ends the fork. */
@@ -29,7 +28,6 @@ export interface ForkJob {
   storage: StorageGuard;
   replayProvider: ReplayProvider;
   contextEngine: DebugContextEngine;
-  toolIntercept: ToolIntercept;
   /** The loop gets only the ports that the plan declared, so no fault in it can cause an effect that was not cleared. */
   ports: HostPorts;
   /** Whether the plan declared calls outside a private copy. */

@@ -31,13 +31,13 @@ export class ForkLoop {
   #position: number;
 
   constructor(job: ForkJob) {
-    const { runId, fork, store, recording, toolIntercept } = job;
+    const { fork, store, recording } = job;
     this.#job = job;
     this.#turn = fork.cut;
     this.#position = fork.cut.at.index;
     this.#out = new ForkWriter(store, fork.cut, recording);
     this.#edits = new ContextEdits(fork, this.#out);
-    this.#decider = new CallDecider(fork, toolIntercept, runId);
+    this.#decider = new CallDecider(fork);
     this.#model = new LiveModel(job, this.#out);
     this.#host = new ToolHost(job, this.#out, this.#decider, () => this.#model.model);
     this.#tools = new ToolRunner(job, this.#out, this.#decider, this.#host);
@@ -66,11 +66,10 @@ export class ForkLoop {
 
   /** Frees all that the fork holds, however it ended. */
   close(): Promise<void> {
-    const { runId, replayProvider, contextEngine, toolIntercept } = this.#job;
+    const { runId, replayProvider, contextEngine } = this.#job;
     this.#job.breakpoints?.forkEnded(runId);
     replayProvider.disableReplayMode(runId);
     contextEngine.deregisterFork(runId);
-    toolIntercept.deregisterFork(runId);
     return this.#host.close();
   }
 

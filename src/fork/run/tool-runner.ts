@@ -1,10 +1,11 @@
 import type { ToolOutcome } from '../../host/contract.ts';
 import type { Origin } from '../../model/checkpoint.ts';
 import { canonicalJson } from '../../model/json.ts';
-import { blocksOf, isFailedResult, type Message, resultMessage } from '../../model/message.ts';
+import { blocksOf, isFailedResult, resultMessage } from '../../model/message.ts';
 import { withoutFenceIds } from '../../model/openclaw-results.ts';
 import type { Snapshot } from '../../model/workspace.ts';
-import { type CallDecider, type DecidedCall, runs, stopFor } from '../decide/call-decider.ts';
+import { type Answer, runs } from '../answers/answer.ts';
+import { type CallDecider, type DecidedCall, repeats, stopFor } from '../decide/call-decider.ts';
 import type { Result } from '../decide/transition.ts';
 import { type DueCall, descendantsOf, type RecordedCall } from '../prepare/cut.ts';
 import type { ForkPauses } from './fork-pauses.ts';
@@ -14,7 +15,14 @@ import type { ToolHost } from './tool-host.ts';
 
 const UNRECORDED = Number.MAX_SAFE_INTEGER / 2;
 const AMONG_SIBLINGS = 'Other calls of the same answer were at work on the files.';
-const NO_NETWORK = 'the command may need the network or a service, which an isolated shell cannot reach';
+
+const ORIGINS: Record<Answer['action'], Origin> = {
+  reuse: 'REPLAYED',
+  mock: 'MOCKED',
+  deny: 'FORBIDDEN',
+  execute: 'LIVE',
+  isolate: 'LIVE',
+};
 
 const seenByModel = (result: unknown): string =>
   withoutFenceIds(canonicalJson([blocksOf(result), isFailedResult(result)]));
@@ -84,57 +92,46 @@ export class ToolRunner {
     for (const [at, call] of calls.entries()) this.#outcomes.set(call, outcomes[at] as ToolOutcome);
   }
 
-  #originOf(call: DecidedCall | undefined): Origin {
-    if (!call || call.action === 'reuse') return 'REPLAYED';
-    if (runs(call)) return this.#outcomes.get(call)?.refused ? 'FORBIDDEN' : 'LIVE';
-    return call.action === 'mock' ? 'MOCKED' : 'FORBIDDEN';
-  }
-
   #start(due: DueCall, call: DecidedCall | undefined): void {
     if (this.#isStarted(due)) return;
     this.#started.add(due);
-    const origin = due.edited ? 'EDITED' : this.#originOf(call);
+    const origin = due.edited ? 'EDITED' : ORIGINS[call?.action ?? 'reuse'];
     if (due.recorded?.before && !due.edited) this.#out.copy(due.recorded.before, origin);
     else this.#out.writer.toolCall({ toolCallId: due.call.id, ...due.target, origin });
   }
 
-  #finish(call: DecidedCall): void {
-    const { due, action, match, miss, paused } = call;
-    const outcome = this.#outcomes.get(call);
-    const reused = action === 'reuse' ? this.#decider.stepOf(match?.record) : undefined;
-    const stale = this.#whyStale(call) ?? reused?.after?.stale;
+  #finish(decided: DecidedCall): void {
+    const { due, call, action, basis, match, miss, paused, reused, stale } = decided;
+    const outcome = this.#outcomes.get(decided);
     if (reused) this.#replayNested(reused, due.call.id);
-    if (reused?.after && this.#decider.repeats(call)) {
-      this.#out.copy(reused.after, 'REPLAYED', { stale, pause: paused?.record });
+    if (reused?.after && repeats(decided)) {
+      this.#out.copy(reused.after, 'REPLAYED', { basis, stale, pause: paused?.record });
       return;
     }
-    const result = outcome?.result ?? answerOf(call);
+    // A recorded result is given under the new call's own name and id.
+    const result = outcome?.result ?? resultMessage(due.call, decided.result, decided.isError);
     const checkpointId = this.#out.toolResult({
       toolCallId: due.call.id,
       result,
-      origin: this.#originOf(call),
+      ...(outcome?.refused
+        ? { origin: 'FORBIDDEN', basis: 'forbidden' }
+        : { origin: ORIGINS[action], basis, isolated: action === 'isolate' || undefined }),
       miss: miss
         ? { action: miss.action, difference: miss.difference, nearestCallId: this.#decider.stepOf(miss.nearest)?.id }
         : reused?.after?.miss,
       stale,
       pause: paused?.record,
       executedArgs: paused?.resolution.args,
-      isolated: (action === 'isolate' && !outcome?.refused) || undefined,
       limit: outcome?.limit ?? reused?.after?.limit,
       lossy: reused?.after?.lossy,
       durationMs: outcome?.durationMs ?? reused?.after?.durationMs,
     });
     const seen = seenByModel(result);
-    if (outcome?.refused) this.#decider.refused(call);
-    else if (outcome && match && seenByModel(match.result) !== seen) this.#decider.wentOtherwise(call);
+    const { ledger } = this.#decider;
+    if (outcome?.refused) ledger.refused(call, match?.record);
+    else if (outcome && match && seenByModel(match.result) !== seen) ledger.noteOtherResult(call);
     const recorded = due.recorded?.after;
     if (!recorded || seenByModel(recorded.result) !== seen) this.#out.divergeAt(checkpointId);
-  }
-
-  #whyStale({ action, match, call }: DecidedCall): string | undefined {
-    if (action === 'reuse') return match?.stale;
-    if (action !== 'isolate') return undefined;
-    return call.command !== undefined && call.reads.outside ? NO_NETWORK : this.#decider.files.doubt;
   }
 
   #replayNested(reused: RecordedCall, toolCallId: string): void {
@@ -165,11 +162,4 @@ function inRecordedOrder(
 
 function amongSiblings(before: Snapshot | undefined, now: Snapshot | undefined): Snapshot | undefined {
   return now && now.tree !== before?.tree ? { ...now, inexact: now.inexact ?? AMONG_SIBLINGS } : now;
-}
-
-/** A recorded result is given under the new call's own name and id. */
-function answerOf({ due: { call }, interception }: DecidedCall): Message {
-  return interception && 'error' in interception
-    ? resultMessage(call, interception.error, true)
-    : resultMessage(call, interception?.result);
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { BASIS_NAMES } from '../../model/basis.ts';
 import { PAUSE_ACTIONS } from '../../model/breakpoint.ts';
 import { BOUNDARIES, CONTENT_FIELDS, ORIGINS } from '../../model/checkpoint.ts';
 import { MISS_ACTIONS, MODEL_MODES, SYSTEM_PROMPT_SOURCES, TOOL_POLICIES } from '../../model/fork-config.ts';
@@ -115,6 +116,7 @@ export const checkpointRow = z
     via: z.enum(['tool_search', 'code_mode']),
     isError: z.boolean(),
     exitCode: z.number().transform((code) => code | 0),
+    basis: z.enum(BASIS_NAMES),
     stale: remark,
     isolated: z.boolean(),
     limit,

@@ -1,6 +1,6 @@
 import { BreakpointChangesDocument, type BreakpointChangesSubscription } from '../../generated/graphql.ts';
 import { client } from '../api.ts';
-import { session } from '../session.ts';
+import { changes, session } from '../session.ts';
 import { createStore } from '../store.ts';
 
 type State = BreakpointChangesSubscription['breakpointsChanged'];
@@ -14,7 +14,11 @@ async function follow(signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     try {
       for await (const { breakpointsChanged } of client.subscribe(BreakpointChangesDocument, {}, { signal })) {
-        if (!signal.aborted) breakpointState.set(breakpointsChanged);
+        if (signal.aborted) continue;
+        const paused = [...breakpointState.get().pauses, ...breakpointsChanged.pauses];
+        breakpointState.set(breakpointsChanged);
+        // A pause changes the basis of its call, and nothing in the store says so.
+        for (const { run } of paused) if (run) changes.set({ runId: run.id });
       }
     } catch {
       // The session notices a refused token and a lost service by itself, and then ends this.

@@ -34,7 +34,7 @@ export function Edits({ checkpointId, steps, target, draft, set }: Props): React
     const undo = value && (
       <span className="line">
         <TextButton onClick={() => change(undefined)}>Undo</TextButton>
-        <span className="tag edited">edited</span>
+        <span className="tag given">edited</span>
       </span>
     );
     return (

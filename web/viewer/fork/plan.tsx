@@ -1,19 +1,10 @@
 import type { ReactNode } from 'react';
-import type { PlanForkQuery, ToolPolicy } from '../../generated/graphql.ts';
+import { factsOfBasis } from '../../../src/client/basis.ts';
+import type { PlanForkQuery } from '../../generated/graphql.ts';
 import { count } from '../format.ts';
 import { Callout } from '../ui/feedback.tsx';
 
 export type Plan = PlanForkQuery['forkPlan'];
-type PlannedCall = Plan['toolCalls'][number];
-
-/** What becomes of a call that does not run. */
-const ANSWERS: Record<ToolPolicy, string> = {
-  REUSE_RESULT: 'reused',
-  MOCK_RESULT: 'mocked',
-  FORBID_REPLAY: 'forbidden',
-  RE_EXECUTE: 'not run',
-  ISOLATE: 'reused',
-};
 
 /** The form's labels, by the service's names for the same things. */
 const FIELD_LABELS: Record<string, string> = {
@@ -40,21 +31,12 @@ function inFormWords({ field, message }: Plan['userErrors'][number]): string {
   return message.replace(/^[a-z]\w*(\.\S+)?: /, label ? `${label}: ` : '').replace('reuse_result', 'Reuse');
 }
 
-function outcomeOf({ refusal, isolated, executes, misses, staleReason, policy }: PlannedCall): string {
-  if (refusal) return 'refused';
-  if (isolated) return 'isolated';
-  if (executes) return 'executed';
-  if (misses) return 'missed';
-  return staleReason ? 'stale' : ANSWERS[policy];
-}
-
-function effectsOf({ executesTools, executableTools, isolatesTools, toolCalls }: Plan): string {
+function effectsOf({ executesTools, executableTools, isolatesTools, callGroups }: Plan): string {
   if (!executesTools) return isolatesTools ? 'Tools run only in a private copy of the files.' : 'No tool really runs.';
-  const recorded = Map.groupBy(
-    toolCalls.filter((call) => outcomeOf(call) === 'executed'),
-    (call) => call.toolName,
+  const recorded = new Map(
+    callGroups.filter(({ first }) => first.basis === 'EXECUTED').map((group) => [group.first.toolName, group.count]),
   );
-  const certain = [...recorded].map(([name, calls]) => `${name} (${count(calls.length, 'call')})`);
+  const certain = [...recorded].map(([name, calls]) => `${name} (${count(calls, 'call')})`);
   const possible = executableTools
     .filter((name) => !recorded.has(name))
     .map((name) => (name === '*' ? 'any tool' : name));
@@ -67,13 +49,14 @@ function effectsOf({ executesTools, executableTools, isolatesTools, toolCalls }:
 
 export function PlanSummary({ plan }: { plan: Plan }): ReactNode {
   if (plan.userErrors.length > 0) return <Callout tone="bad">{plan.userErrors.map(inFormWords).join('\n')}</Callout>;
-  const outcomes = [...Map.groupBy(plan.toolCalls, outcomeOf)];
+  const outcomes = [...Map.groupBy(plan.callGroups, ({ first }) => first.basis)].map(
+    ([basis, groups]) => `${groups.reduce((sum, group) => sum + group.count, 0)} ${factsOfBasis(basis).label}`,
+  );
   const details = [
     plan.callsModel ? 'A live model can be called, which spends tokens.' : 'No model is called.',
-    outcomes.length > 0 &&
-      `Recorded calls ahead: ${outcomes.map(([outcome, calls]) => `${calls.length} ${outcome}`).join(', ')}.`,
+    outcomes.length > 0 && `Recorded calls ahead: ${outcomes.join(', ')}.`,
   ];
-  const firstStale = plan.toolCalls.find((call) => call.staleReason);
+  const firstStale = plan.callGroups.find(({ first }) => first.staleReason)?.first;
   const warnings = [
     ...plan.warnings,
     ...(firstStale ? [`Why ${firstStale.toolName} is stale: ${firstStale.staleReason}`] : []),

@@ -1,4 +1,4 @@
-import type { Basis } from '../../../src/client/basis.ts';
+import type { BasisFacts } from '../../../src/client/basis.ts';
 import type { MomentFragment as Moment, Origin, RunFactsFragment } from '../../generated/graphql.ts';
 import { excerpt, modelName, titleOf, words } from '../format.ts';
 import { basesOf, toolFailed } from './basis.ts';
@@ -19,7 +19,7 @@ export interface Step {
   modelCall: Moment['modelCall'];
   toolCall: Moment['toolCall'];
   origin: Origin;
-  bases: Basis[];
+  bases: BasisFacts[];
   /** The user messages that a fork took up just before this model call. */
   messages: UserMessage[];
   failed: boolean;

@@ -1,4 +1,9 @@
-import { type MomentFragment, type RunFactsFragment, TimelineDocument } from '../../generated/graphql.ts';
+import {
+  CallBasesDocument,
+  type MomentFragment,
+  type RunFactsFragment,
+  TimelineDocument,
+} from '../../generated/graphql.ts';
 import { readPages, request } from '../api.ts';
 import { wholeRunId } from '../run-ids.ts';
 import { type Loaded, useLoad } from '../use-load.ts';
@@ -9,7 +14,21 @@ export interface Timeline {
   endCursor: string | null;
 }
 
+const MAX_OPEN_CALLS = 100;
 const NO_CHECKPOINTS = { nodes: [], pageInfo: { hasNextPage: false, endCursor: null } };
+
+/** A call is held and released with no new checkpoint, so the basis of each open one is read again. */
+async function withOpenCalls(moments: MomentFragment[], signal: AbortSignal): Promise<MomentFragment[]> {
+  const isOpen = ({ toolCall }: MomentFragment): boolean => toolCall?.basis === 'RUNNING' || toolCall?.basis === 'HELD';
+  const ids = moments.filter(isOpen).flatMap(({ toolCall }) => toolCall?.id ?? []);
+  if (ids.length === 0) return moments;
+  const { nodes } = await request(CallBasesDocument, { ids: ids.slice(-MAX_OPEN_CALLS) }, signal);
+  const bases = new Map(nodes.flatMap((node) => (node?.__typename === 'ToolCall' ? [[node.id, node.basis]] : [])));
+  return moments.map((moment) => {
+    const basis = bases.get(moment.toolCall?.id ?? '');
+    return basis && moment.toolCall ? { ...moment, toolCall: { ...moment.toolCall, basis } } : moment;
+  });
+}
 
 /** A run and its checkpoints, or null once it is deleted. While it runs, only the new ones are read. */
 export function useTimeline(id: string, onShortId: (wholeId: string) => void): Loaded<Timeline | null> {
@@ -26,7 +45,7 @@ export function useTimeline(id: string, onShortId: (wholeId: string) => void): L
     }
     // Whether a checkpoint can be forked may depend on what followed it, so a run that has ended is read afresh.
     if (known && last.status !== 'RUNNING') return load(signal, null);
-    return { run: last, moments: [...(known?.moments ?? []), ...nodes], endCursor };
+    return { run: last, moments: [...(await withOpenCalls(known?.moments ?? [], signal)), ...nodes], endCursor };
   };
   return useLoad<Timeline | null>(id, load, { watch: (runId) => runId === id });
 }

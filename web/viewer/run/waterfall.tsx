@@ -48,6 +48,9 @@ interface CellsProps {
 }
 
 /** All of a row but its bar, which alone changes while the list scrolls. */
+/** Outside a fork, only a call that did not simply run is labelled. */
+const isUnusual = ({ toolCall }: Step): boolean => toolCall?.basis === 'BLOCKED' || toolCall?.basis === 'HELD';
+
 const Cells = memo(function Cells({ step, mostTokens, showsOrigin, running, finding }: CellsProps): ReactNode {
   const tokens = step.modelCall?.contextTokens;
   return (
@@ -60,7 +63,7 @@ const Cells = memo(function Cells({ step, mostTokens, showsOrigin, running, find
         </span>
         {finding && <FindingTag kinds={[finding]} />}
         <OutcomeTags step={step} />
-        {showsOrigin && step.kind !== 'end' && <BasisTags bases={step.bases} />}
+        {(showsOrigin || isUnusual(step)) && step.kind !== 'end' && <BasisTags bases={step.bases} />}
       </span>
       <span className="number context wide">
         {tokens ? (
@@ -104,7 +107,7 @@ export function Waterfall({ run, steps, current, cut, findingAt, onChoose }: Pro
       <button
         type="button"
         tabIndex={-1}
-        className={`row step ${step.kind} ${step.bases.at(-1)?.replace(' ', '-')}${step.failed ? ' failed' : ''}${undone ? ' undone' : ''}`}
+        className={`row step ${step.kind} ${step.bases.at(-1)?.tone}${step.failed ? ' failed' : ''}${undone ? ' undone' : ''}`}
         aria-current={step === steps[current]}
         onClick={() => onChoose(step.moments[0])}
       >

@@ -1,6 +1,6 @@
 import { CircleCheck, CircleDashed, CircleStop, CircleX, LoaderCircle, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Basis } from '../../../src/client/basis.ts';
+import type { BasisFacts } from '../../../src/client/basis.ts';
 import type { FindingKind, RunStatus } from '../../generated/graphql.ts';
 import { words } from '../format.ts';
 
@@ -10,20 +10,6 @@ const STATUS_ICONS = {
   RUNNING: LoaderCircle,
   ABORTED: CircleStop,
   INTERRUPTED: CircleDashed,
-};
-
-const BASIS_HINTS: Record<Basis, string> = {
-  live: 'The model was really called',
-  'really run': 'The tool really ran',
-  isolated: 'It ran in a private copy of the workspace',
-  inherited: "It lies before the cut, and is the source's",
-  replayed: 'Answered from the recording',
-  reused: 'Answered from the recording',
-  stale: 'Answered from the recording, though the tool may have answered otherwise here',
-  missed: 'The recording has no result for this call',
-  mocked: 'Answered with a given result',
-  forbidden: 'It did not run, and the model got an error',
-  edited: 'Changed by hand',
 };
 
 export const FINDING_NAMES: Record<FindingKind, string> = {
@@ -47,10 +33,10 @@ export function Status({ status, labelled }: { status: RunStatus; labelled?: boo
   );
 }
 
-export function BasisTags({ bases }: { bases: readonly Basis[] }): ReactNode {
-  return bases.map((basis) => (
-    <span key={basis} className={`tag ${basis.replace(' ', '-')}`} title={BASIS_HINTS[basis]}>
-      {basis}
+export function BasisTags({ bases }: { bases: readonly BasisFacts[] }): ReactNode {
+  return bases.map(({ label, tone, description }) => (
+    <span key={label} className={`tag ${tone}`} title={description}>
+      {label}
     </span>
   ));
 }

@@ -1,0 +1,58 @@
+import type { Basis } from '../../model/basis.ts';
+import type { Resolution } from '../../model/breakpoint.ts';
+import type { Miss } from '../../model/checkpoint.ts';
+import type { KnownCall } from '../decide/known-call.ts';
+import type { Ledger, Match, Nearest } from '../decide/ledger.ts';
+import type { CallRule } from '../policies.ts';
+
+/** A tool call of a fork, with all that an answerer may go by. */
+export interface Question {
+  call: KnownCall;
+  rule: CallRule;
+  ledger: Ledger;
+  /** What the recording has for this very call. Asking uses it up, so that a later equal call gets the next one. */
+  recorded(): Match | undefined;
+  /** What the user decided at a breakpoint. */
+  atPause?: Resolution;
+  canIsolate?: boolean;
+  /** Why the call must not run, whatever its policy. */
+  whyUnfit?(): string | undefined;
+}
+
+export interface Answer {
+  readonly basis: Basis;
+  /** Where the result comes from: the recording, the answerer itself, nowhere, the real tool, or the private copy. */
+  readonly action: 'reuse' | 'mock' | 'deny' | 'execute' | 'isolate';
+  /** What the model is told, unless the call runs. */
+  readonly result?: unknown;
+  readonly isError?: boolean;
+  /** What the recording has for this call. Only `reuse` gives it to the model. */
+  readonly match?: Readonly<Match>;
+  readonly miss?: Nearest & Pick<Miss, 'action'>;
+}
+
+/** Gives undefined to leave the call to the next answerer. It runs nothing, since a fork's plan asks it too. */
+export type Answerer = (question: Question) => Answer | undefined | Promise<Answer | undefined>;
+
+export const runs = ({ action }: Answer): boolean => action === 'execute' || action === 'isolate';
+
+export const refusal = (basis: Basis, reason: string): Answer => ({
+  basis,
+  action: 'deny',
+  result: reason,
+  isError: true,
+});
+
+export const reuseOf = (match: Match, basis: Basis = 'reused'): Answer => ({
+  basis,
+  action: 'reuse',
+  result: match.result,
+  match,
+});
+
+/** Every answer that has a call run is made here, so that none can pass over `whyUnfit`. */
+export function runOf({ whyUnfit, recorded }: Question, basis: Basis, action: Answer['action']): Answer {
+  const match = recorded();
+  const reason = whyUnfit?.();
+  return reason === undefined ? { basis, action, match } : refusal('forbidden', reason);
+}
