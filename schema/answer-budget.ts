@@ -2,7 +2,7 @@ import { defaultFieldResolver, type GraphQLSchema, getNamedType, isIntrospection
 import type { Limits } from '../src/limits.ts';
 import { UserError } from '../src/model/errors.ts';
 import { toJson } from '../src/model/json.ts';
-import { TimeSlicer } from './time-slicer.ts';
+import { TimeSlicer } from '../src/util/pacer.ts';
 
 /** A costly field may wait for reads, so it cannot share their lane. */
 type Lane = 'reads' | 'costly fields';

@@ -460,9 +460,11 @@ export type RunFilter = {
   mode?: RunMode | null | undefined;
   /** Whose last model call went to this `provider/model`, or to this model of any provider. */
   model?: string | null | undefined;
+  /** Only the forks of this run. */
+  parentRunId?: string | number | null | undefined;
   /** Only pinned runs, or none. */
   pinned?: boolean | null | undefined;
-  /** Of this session. */
+  /** Of this session. A run that has no key goes by its `sessionId`. */
   sessionKey?: string | null | undefined;
   /** That began at this time or later. */
   startedAfter?: string | null | undefined;

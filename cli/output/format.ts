@@ -1,6 +1,4 @@
-export const number = (amount: number): string => amount.toLocaleString('en-US');
-
-export const count = (amount: number, noun: string): string => `${number(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+export { count, figure as number } from '../../src/client/count.ts';
 
 /** `TOOL_MISS` as `tool miss`. */
 export const words = (name: string): string => name.toLowerCase().replaceAll('_', ' ');

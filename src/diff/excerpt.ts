@@ -1,3 +1,4 @@
+import { count } from '../client/count.ts';
 import { toJson } from '../model/json.ts';
 import { previewOf } from '../model/message.ts';
 import { commonPrefixLength, splitsSurrogatePair } from './text-diff.ts';
@@ -39,6 +40,3 @@ function roomAfter(value: unknown, room: number): number {
   }
   return left;
 }
-
-export const count = (amount: number, noun: string): string =>
-  `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;

@@ -1,6 +1,6 @@
+import { count } from '../client/count.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { FileComparison } from '../model/workspace.ts';
-import { count } from './excerpt.ts';
 import { filesSentence, leftOtherFiles } from './files.ts';
 import { type ModelCall, outlineOf, type Setting } from './outline.ts';
 import { seenPrompt } from './seen.ts';

@@ -1,5 +1,6 @@
+import { count } from '../client/count.ts';
 import type { DebugRun } from '../model/run.ts';
-import { count, inline } from './excerpt.ts';
+import { inline } from './excerpt.ts';
 import type { Compared, RunDiff } from './types.ts';
 
 type Comparison = Omit<RunDiff, 'summary'>;

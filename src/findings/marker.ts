@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
+import PQueue from 'p-queue';
 import { messageOf } from '../model/errors.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { WriteSink } from '../recording/write.ts';
@@ -54,7 +55,7 @@ export class FindingMarker {
   #cursor: number | undefined;
   #savedCursor: number;
   #timer: NodeJS.Timeout | undefined;
-  #pass: Promise<void> = Promise.resolve();
+  readonly #passes = new PQueue({ concurrency: 1 });
   #lastProblem: string | undefined;
   #closed = false;
 
@@ -69,8 +70,7 @@ export class FindingMarker {
   caughtUp(): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    this.#pass = this.#pass.then(() => this.#readFeed()).catch((error) => this.#report(error));
-    return this.#pass;
+    return this.#passes.add(() => this.#readFeed().catch((error) => this.#report(error)));
   }
 
   /** What is left is done at the next start. */
@@ -78,7 +78,7 @@ export class FindingMarker {
     this.#closed = true;
     this.#stopListening();
     clearTimeout(this.#timer);
-    await this.#pass;
+    await this.#passes.onIdle();
     this.#save();
   }
 

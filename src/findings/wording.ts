@@ -1,3 +1,4 @@
+import { figure } from '../client/count.ts';
 import { previewOf } from '../model/message.ts';
 
 /** Recorded text made fit to stand in a sentence: short, on one line, and with no control characters. */
@@ -11,9 +12,5 @@ export function excerpt(text: string, length = 100): string {
 export const quoted = (text: string, length?: number): string => `"${excerpt(text, length)}"`;
 
 export const named = (name: string): string => `\`${excerpt(name, 60)}\``;
-
-export const figure = (amount: number): string => amount.toLocaleString('en-US');
-
-export const count = (amount: number, noun: string): string => `${figure(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 
 export const times = (amount: number): string => (amount === 2 ? 'twice' : `${figure(amount)} times`);

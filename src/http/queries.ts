@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { FINDING_KINDS } from '../model/finding.ts';
 import { RUN_MODES, RUN_STATUSES } from '../model/run.ts';
+import { type ConditionType, RUN_CONDITIONS, type UserFilter } from '../store/contracts/filter.ts';
 
-const text = z.string().optional();
 const flag = z.enum(['true', 'false']).transform((value) => value === 'true');
 const time = z.union(
   [
@@ -16,34 +16,24 @@ const time = z.union(
   'must be epoch milliseconds, or an ISO 8601 time with its zone',
 );
 
-/** The filters have GraphQL's names. Any other parameter is ignored, as callers add their own to get past caches. */
-export const runsQuery = z.object({
+const TYPES: Record<ConditionType, z.ZodType> = {
+  text: z.string(),
+  id: z.string(),
+  flag,
+  time,
+  status: z.enum(RUN_STATUSES),
+  mode: z.enum(RUN_MODES),
+  finding: z.enum(FINDING_KINDS),
+};
+
+/** Any other parameter is ignored, as callers add their own to get past caches. */
+export const runsQuery: z.ZodType<UserFilter & { limit?: number }> = z.object({
+  ...Object.fromEntries(Object.entries(RUN_CONDITIONS).map(([name, { type }]) => [name, TYPES[type].optional()])),
   limit: z
     .string()
     .regex(/^0*[1-9]\d{0,8}$/, 'must be a whole number from 1 up')
     .transform(Number)
     .optional(),
-  status: z.enum(RUN_STATUSES).optional(),
-  mode: z.enum(RUN_MODES).optional(),
-  gateway: text,
-  agentId: text,
-  sessionKey: text,
-  trigger: text,
-  channel: text,
-  model: text,
-  tool: text,
-  failedTool: text,
-  anyToolFailed: flag.optional(),
-  finding: z.enum(FINDING_KINDS).optional(),
-  parentRunId: text,
-  experimentId: text,
-  includeTrials: flag.optional(),
-  startedAfter: time.optional(),
-  startedBefore: time.optional(),
-  isFork: flag.optional(),
-  pinned: flag.optional(),
-  background: flag.optional(),
-  hideHeartbeats: flag.optional(),
 });
 
 export const exportQuery = z.object({

@@ -1,5 +1,6 @@
 import type { ModelConfig } from '../model/checkpoint.ts';
 import { defined, isRecord, type JsonObject } from '../model/json.ts';
+import type { Loss } from '../model/loss.ts';
 import type { Message } from '../model/message.ts';
 import { nameOf, recordOf } from './values.ts';
 
@@ -56,4 +57,22 @@ function callBlock(block: JsonObject): JsonObject {
     name: nameOf(block.name) ?? '',
     arguments: block.arguments ?? input ?? parameters,
   };
+}
+
+const PARTS = {
+  prompt: 'The prompt was',
+  output: 'Model output was',
+  args: 'Tool arguments were',
+  executedArgs: 'Rewritten tool arguments were',
+  result: 'Tool results were',
+  systemPrompt: 'The system prompt was',
+  tools: 'Tool definitions were',
+  context: 'Earlier messages were',
+  runtimeContext: 'The runtime context was',
+};
+
+export type LossyPart = keyof typeof PARTS;
+
+export function lossNotice(part: LossyPart, loss: Loss): string {
+  return `${PARTS[part]} ${loss} in the file.${part === 'args' ? ' Those calls are never executed.' : ''}`;
 }

@@ -6,7 +6,7 @@ import type { StoreReader } from '../store/contracts/reader.ts';
 import type { StoredObject } from '../store/file-store.ts';
 import { createPacer } from '../util/pacer.ts';
 import type { Identity, RunClaims, RunSink, StoredParts } from './format.ts';
-import { importedRunId } from './ids.ts';
+import { importedRunId } from './format.ts';
 import { type Quota, RunSize, requireRoom, sizeOfFiles } from './quota.ts';
 import type { Warnings } from './warnings.ts';
 

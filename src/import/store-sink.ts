@@ -7,7 +7,7 @@ import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import type { ObjectLease, StoredObject } from '../store/file-store.ts';
 import { createPacer } from '../util/pacer.ts';
 import type { Identity, RunClaims, RunSink, StoredParts } from './format.ts';
-import { importedCheckpointId } from './ids.ts';
+import { importedCheckpointId } from './format.ts';
 import type { RunPlan } from './planner.ts';
 
 /** How far an import may run ahead of the disk. Live runs share the queue, and wait behind it. */

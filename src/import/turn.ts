@@ -11,13 +11,14 @@ import {
   resultMessage,
   textOf,
 } from '../model/message.ts';
+import { triggerOfPrompt } from '../model/openclaw-prompts.ts';
+import { isBackgroundSession } from '../model/openclaw-sessions.ts';
 import type { DebugRun, TextRef } from '../model/run.ts';
 import type { Content, Context, Conversation } from '../recording/content.ts';
 import { type RunWriter, textRef } from '../recording/run-writer.ts';
 import type { Identity, RunClaims, RunSink } from './format.ts';
 import { HostMessages } from './host-messages.ts';
-import { type LossyPart, lossNotice } from './loss-notices.ts';
-import { isHostAuthored, isInContext, modelIn, NESTED_CALL } from './messages.ts';
+import { isHostAuthored, isInContext, type LossyPart, lossNotice, modelIn, NESTED_CALL } from './messages.ts';
 import { type Ending, endingOf, type LastOutput, type Outcome } from './turn-ending.ts';
 import { nameOf, recordOf, remarkOf, timeOf, usageOf } from './values.ts';
 
@@ -284,4 +285,11 @@ export class Turn {
     this.#clock = Math.max(this.#clock, at ?? 0);
     return this.#clock;
   }
+}
+
+/** Adds what started the run. Most files do not say so, but the prompts that OpenClaw writes itself do. */
+export function withTrigger(claims: RunClaims, prompt: unknown): RunClaims {
+  const trigger = claims.trigger ?? triggerOfPrompt(textOf(prompt));
+  const background = trigger === 'memory' || isBackgroundSession(claims.sessionKey ?? '');
+  return defined({ ...claims, trigger, background: background || undefined });
 }

@@ -34,6 +34,6 @@ export function usageOf(value: unknown): Usage {
     typeof item === 'string' ? Number(item) : item,
   ]);
   const { cost = 0, ...tokens } = readUsage(Object.fromEntries(figures));
-  const isSound = Object.values(tokens).every((count) => Number.isInteger(count) && count <= MAX_TOKENS);
-  return isSound ? { ...tokens, ...(cost > 0 && cost <= MAX_TOKENS && { cost }) } : NO_USAGE;
+  const isValid = Object.values(tokens).every((count) => Number.isInteger(count) && count <= MAX_TOKENS);
+  return isValid ? { ...tokens, ...(cost > 0 && cost <= MAX_TOKENS && { cost }) } : NO_USAGE;
 }

@@ -84,7 +84,7 @@ export function startRetention(store: CheckpointStore, limits: Settings['retenti
       if (lost > 0) logger.warn(`Retention dropped ${lost} runs that the mirror had not copied.`);
       if (spared.length > 0) {
         logger.warn(
-          `In an hour, retention will drop ${spared.length} runs that the mirror has not copied yet. Mend the mirror, or raise the limits.`,
+          `In an hour, retention will drop ${spared.length} runs that the mirror has not copied yet. Fix the mirror, or raise the limits.`,
         );
       }
       warned = new Set(spared);

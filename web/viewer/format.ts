@@ -1,9 +1,8 @@
+export { count } from '../../src/client/count.ts';
+
 const compactNumber = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 
 export const compact = (amount: number): string => compactNumber.format(amount).replace('K', 'k');
-
-export const count = (amount: number, noun: string): string =>
-  `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
 
 export function duration(ms: number | null | undefined): string {
   if (ms == null) return '';

@@ -1,3 +1,4 @@
+import { count } from '../../client/count.ts';
 import { shortId } from '../../client/short-id.ts';
 import type { Estimate } from '../../experiments/running/estimate.ts';
 import type { BlameSide, Experiment } from '../../model/experiment.ts';
@@ -14,8 +15,6 @@ export const HELP = [
   '/ocdt go: start that search. /ocdt why: its answer. /ocdt stop: end it.',
 ].join('\n');
 
-const count = (n: number, noun: string): string =>
-  `${Math.round(n).toLocaleString('en-US')} ${noun}${n === 1 ? '' : 's'}`;
 const dollars = (cost: number): string => `$${cost.toFixed(2)}`;
 
 /**
@@ -63,7 +62,7 @@ export function turnReply(run: DebugRun, findings: readonly Finding[], inGroup: 
 export function estimateReply({ trials, tokens, cost, budget }: Estimate): string {
   const price = cost === undefined ? '; the price is not known' : `, or ${dollars(cost)}`;
   return [
-    `Finding the cause takes about ${count(trials, 'rerun')} of the last turn and ${count(tokens, 'token')}${price}. A judge for each comes on top.`,
+    `Finding the cause takes about ${count(Math.round(trials), 'rerun')} of the last turn and ${count(Math.round(tokens), 'token')}${price}. A judge for each comes on top.`,
     `It stops at ${count(budget.maxTrials, 'rerun')}, ${count(budget.maxTokens, 'token')} or ${dollars(budget.maxCost)}. No tool has a real effect.`,
     'Send /ocdt go to start.',
   ].join('\n');

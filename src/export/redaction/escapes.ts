@@ -1,5 +1,5 @@
-import { countUpTo } from './sorted.ts';
 import type { Span } from './spans.ts';
+import { countUpTo } from './spans.ts';
 
 /** Tool Search quotes a result as JSON, which may itself quote a file of JSON that quotes more. */
 const MAX_DEPTH = 4;

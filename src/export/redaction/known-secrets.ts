@@ -1,5 +1,5 @@
-import { countUpTo } from './sorted.ts';
 import type { Span } from './spans.ts';
+import { countUpTo } from './spans.ts';
 
 /** A shorter value, or a plain word, is hidden only where its surroundings give it away. */
 export const MIN_LENGTH = 8;

@@ -1,9 +1,10 @@
+import { count } from '../../client/count.ts';
 import { modelRefOf } from '../../model/checkpoint.ts';
 import type { Finding } from '../../model/finding.ts';
 import { isBrokenOff, type Message, requestedCalls } from '../../model/message.ts';
 import type { ModelCall, Turn } from '../../sessions/turn.ts';
 import { readMessages } from '../../store/reading.ts';
-import { count, named, quoted } from '../wording.ts';
+import { named, quoted } from '../wording.ts';
 
 /** Errors that come and go whatever was sent. */
 const PASSING_ERROR =

@@ -1,7 +1,8 @@
+import { count, figure } from '../../client/count.ts';
 import type { Finding } from '../../model/finding.ts';
 import { compactionsOf } from '../../sessions/compactions.ts';
 import { contextTokensOf, type ModelCall, type Turn, valueAt } from '../../sessions/turn.ts';
-import { count, figure, quoted } from '../wording.ts';
+import { quoted } from '../wording.ts';
 
 /** Less than this is too cheap to speak of. */
 const MIN_TOKENS = 5000;

@@ -1,10 +1,11 @@
+import { count } from '../../client/count.ts';
 import type { Finding } from '../../model/finding.ts';
 import { textOf } from '../../model/message.ts';
 import { userWords } from '../../model/openclaw-prompts.ts';
 import { cutFrom } from '../../model/openclaw-results.ts';
 import { compactionsOf, droppedBy } from '../../sessions/compactions.ts';
 import { type ToolCall, type Turn, valueAt } from '../../sessions/turn.ts';
-import { count, named, quoted } from '../wording.ts';
+import { named, quoted } from '../wording.ts';
 
 /** The host cuts a result down to 16,000 characters or more, unless the model's window is tiny. Shorter ones are not read. */
 const SHORTEST_CUT_RESULT = 7000;

@@ -1,9 +1,10 @@
+import { figure } from '../../client/count.ts';
 import type { Finding } from '../../model/finding.ts';
 import { blocksOf, resultText } from '../../model/message.ts';
 import { withoutFenceIds } from '../../model/openclaw-results.ts';
 import { hashOf } from '../../recording/content.ts';
 import type { ToolCall, Turn } from '../../sessions/turn.ts';
-import { figure, named } from '../wording.ts';
+import { named } from '../wording.ts';
 
 export const MAX_CYCLE_LENGTH = 8;
 const SAME_CALL_ROUNDS = 5;

@@ -57,8 +57,7 @@ function suspectsAmong(calls: ToolCall[]): ToolCall[] {
     if (command) last.set(`$ ${command}`, call);
   }
   return [...new Set(last.values())].filter((call) =>
-    // Earlier versions stored no exit code, so a command that has none may have failed too.
-    call.after?.isError ? !wasWorkedAround(call, calls) : isShellTool(call.name) && call.after?.exitCode !== 0,
+    call.after?.isError ? !wasWorkedAround(call, calls) : isShellTool(call.name) && Boolean(call.after?.exitCode),
   );
 }
 

@@ -1,8 +1,9 @@
+import { count } from '../../client/count.ts';
 import type { Finding } from '../../model/finding.ts';
 import { blocksOf } from '../../model/message.ts';
 import { type Turn, valueAt } from '../../sessions/turn.ts';
 import { finalReply } from '../reply.ts';
-import { count, quoted } from '../wording.ts';
+import { quoted } from '../wording.ts';
 
 /** How the common model families write a call, when their server fails to parse it. */
 const CALL_MARKUP = new RegExp(

@@ -1,6 +1,6 @@
 import type { StoreReader } from '../../store/contracts/reader.ts';
+import { labelOf } from '../../store/postgres/columns.ts';
 import type { Sql } from '../../store/postgres/connection.ts';
-import { labelOf } from '../../store/postgres/label.ts';
 import { Batch, missingContent } from '../../store/postgres/writing/batch.ts';
 import { hashesNamedBy } from '../../store/writes.ts';
 import type { Chains, Link } from './chains.ts';

@@ -1,7 +1,7 @@
 import { UserError } from '../../model/errors.ts';
 import type { Backend } from '../../store/contracts/backend.ts';
+import { labelOf } from '../../store/postgres/columns.ts';
 import { Connector, DatabaseFailure, Session } from '../../store/postgres/connection.ts';
-import { labelOf } from '../../store/postgres/label.ts';
 import { freeGarbage } from '../../store/postgres/postgres-upkeep.ts';
 import { OUTDATED } from '../../store/postgres/schema/functions.ts';
 import { migrate } from '../../store/postgres/schema/migrate.ts';

@@ -1,12 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { UserError } from '../../model/errors.ts';
-import type { JsonObject } from '../../model/json.ts';
+import { isRecord, type JsonObject } from '../../model/json.ts';
 import { createPacer } from '../../util/pacer.ts';
 import type { Format, Row, Verdict } from '../format.ts';
 import { type ImportLimits, tooLarge } from '../limits.ts';
 import type { Warnings } from '../warnings.ts';
 import { type ByteSource, decode } from './decode.ts';
-import { otherFormatOf } from './other-formats.ts';
 import { type Piece, Splitter } from './splitter.ts';
 import type { Spool } from './spool.ts';
 
@@ -86,4 +85,14 @@ function verdictOn(row: Row, formats: Format[]): Verdict | undefined {
     if (verdict) return verdict;
   }
   return undefined;
+}
+
+const CODEX_ROWS = new Set<unknown>(['session_meta', 'turn_context', 'response_item', 'event_msg']);
+
+/** Names the file that a row is from, if it is another agent's record that people take for one of OpenClaw's. */
+function otherFormatOf(row: JsonObject): string | undefined {
+  if (typeof row.schema_version === 'string' && row.schema_version.startsWith('ATIF')) return 'an ATIF trajectory';
+  if (CODEX_ROWS.has(row.type) && isRecord(row.payload)) return 'a Codex rollout';
+  const isClaudeCode = ('uuid' in row && 'parentUuid' in row) || (row.type === 'summary' && 'leafUuid' in row);
+  return isClaudeCode ? 'a Claude Code session' : undefined;
 }

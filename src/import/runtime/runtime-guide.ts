@@ -1,7 +1,7 @@
 import { isRecord } from '../../model/json.ts';
 import { type Loss, lossIn } from '../../model/loss.ts';
 import { blocksOf, isBrokenOff, type Message, requestedCalls } from '../../model/message.ts';
-import type { LossyPart } from '../loss-notices.ts';
+import type { LossyPart } from '../messages.ts';
 import type { Setup, Turn } from '../turn.ts';
 import { listOf, nameOf } from '../values.ts';
 import { type RuntimeCall, runtimeCalls } from './runtime-calls.ts';

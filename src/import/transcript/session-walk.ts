@@ -6,8 +6,7 @@ import type { Identity, RunClaims, RunSink } from '../format.ts';
 import { isInContext, modelIn } from '../messages.ts';
 import { isRetryOf } from '../retries.ts';
 import { RuntimeGuide } from '../runtime/runtime-guide.ts';
-import { withTrigger } from '../triggers.ts';
-import { Turn } from '../turn.ts';
+import { Turn, withTrigger } from '../turn.ts';
 import { nameOf, recordOf, remarkOf, timeOf } from '../values.ts';
 import { type Entry, keptBy, messageIn, type Session } from './entries.ts';
 

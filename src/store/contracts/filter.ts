@@ -1,47 +1,61 @@
 import type { DebugRun, RunMode, RunStatus } from '../../model/run.ts';
 
-/** All conditions must hold. */
-export interface RunFilter {
-  status?: RunStatus;
-  mode?: RunMode;
-  /** In a fleet's store: the gateway that the run was copied from. */
-  gateway?: string;
-  agentId?: string;
-  /** For a run that has no key, such as an imported one, its `sessionId`. */
-  sessionKey?: string;
-  trigger?: string;
-  channel?: string;
-  /** `provider/model`, or the model alone. */
-  model?: string;
-  tool?: string;
-  /** A call to this tool gave an error, or an exit code other than 0. */
-  failedTool?: string;
-  /** The same, for any tool. False leaves such runs out. */
-  anyToolFailed?: boolean;
-  /** One of the run's `findingKinds`. */
-  finding?: string;
-  /** Inclusive. */
-  startedAfter?: number;
-  /** Exclusive. */
-  startedBefore?: number;
+/** The value that each type of condition takes. A time is in epoch milliseconds. */
+interface ConditionValues {
+  text: string;
+  id: string;
+  flag: boolean;
+  time: number;
+  status: RunStatus;
+  mode: RunMode;
+  finding: string;
+}
+
+export type ConditionType = keyof ConditionValues;
+
+/** What a user can pick runs by. GraphQL's input and REST's parameters are made from this. */
+export const RUN_CONDITIONS = {
+  status: { type: 'status', description: 'With this status.' },
+  mode: { type: 'mode', description: 'Of this mode.' },
+  gateway: { type: 'text', description: "In a fleet's store: copied from this gateway." },
+  agentId: { type: 'text', description: 'Of this agent.' },
+  sessionKey: { type: 'text', description: 'Of this session. A run that has no key goes by its `sessionId`.' },
+  trigger: { type: 'text', description: 'Started by this trigger.' },
+  channel: { type: 'text', description: 'From this channel.' },
+  model: {
+    type: 'text',
+    description: 'Whose last model call went to this `provider/model`, or to this model of any provider.',
+  },
+  tool: { type: 'text', description: 'That called this tool.' },
+  failedTool: {
+    type: 'text',
+    description: 'In which a call to this tool failed: it gave an error, or an exit code other than 0.',
+  },
+  anyToolFailed: { type: 'flag', description: 'Only runs in which a call to any tool failed, or none.' },
+  finding: { type: 'finding', description: 'With a finding of this kind.' },
+  startedAfter: { type: 'time', description: 'That began at this time or later.' },
+  startedBefore: { type: 'time', description: 'That began before this time.' },
+  isFork: { type: 'flag', description: 'Only forks, or none.' },
+  parentRunId: { type: 'id', description: 'Only the forks of this run.' },
+  pinned: { type: 'flag', description: 'Only pinned runs, or none.' },
+  background: { type: 'flag', description: 'Only background work, such as sub-agents and reviews, or none.' },
+  hideHeartbeats: { type: 'flag', description: 'Leaves out the heartbeats that completed.' },
+  experimentId: { type: 'id', description: 'Only the trials of this experiment.' },
+  includeTrials: { type: 'flag', description: "With the experiments' trials, which are otherwise left out." },
+} as const satisfies Record<string, { type: ConditionType; description: string }>;
+
+type Conditions = typeof RUN_CONDITIONS;
+export type UserFilter = { -readonly [Name in keyof Conditions]?: ConditionValues[Conditions[Name]['type']] };
+
+/** All conditions must hold. Those that are added here are for the service's own use. */
+export interface RunFilter extends UserFilter {
   runId?: string;
   idPrefix?: string;
-  parentRunId?: string;
   /** The forks that descend from this run. */
   rootRunId?: string;
   spawnedByRunId?: string;
-  isFork?: boolean;
   /** True of a fork, and of the import of one. */
   hasParent?: boolean;
-  pinned?: boolean;
-  /** Leaves out the heartbeats that completed. */
-  hideHeartbeats?: boolean;
-  /** Work that the host started by itself. */
-  background?: boolean;
-  /** The trials of this experiment. */
-  experimentId?: string;
-  /** Trials are left out unless this is true, or they are asked for by `experimentId`, `runId` or `idPrefix`. */
-  includeTrials?: boolean;
 }
 
 export function showsTrials({ includeTrials, experimentId, runId, idPrefix }: RunFilter): boolean {

@@ -1,5 +1,9 @@
+import PQueue from 'p-queue';
 import { UserError } from '../../model/errors.ts';
-import { nextSlice, sliceIsOver } from './time-slices.ts';
+import { createPacer } from '../../util/pacer.ts';
+
+/** All reads and background jobs share one slice of each turn, so that a thousand delay a write no more than one. */
+export const paceReading = createPacer();
 
 /** Await it between steps: it yields once a slice is used up, and throws once the store is closing. */
 export type Pause = () => Promise<void> | undefined;
@@ -7,30 +11,29 @@ export type Pause = () => Promise<void> | undefined;
 /** Long jobs that run one at a time, and give up at once when the store closes. */
 export class Background {
   stopped = false;
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #jobs = new PQueue({ concurrency: 1 });
   #timer: NodeJS.Timeout | undefined;
   #dueBy = 0;
 
   run<T>(job: (pause: Pause) => Promise<T>): Promise<T> {
-    const result = this.#last.then(() => {
+    return this.#jobs.add(async () => {
+      await paceReading();
       this.#check();
       return job(this.pauser());
     });
-    this.#last = result.catch(() => {});
-    return result;
   }
 
   /**
-   * Calls `start` after a while. Asking again puts a call that is due off, up to `longestMs` from the first asking.
+   * Calls `start` after a while. Asking again puts a call that is due off, up to `maxDelayMs` from the first asking.
    * It does not keep the process alive.
    */
-  later(delayMs: number, start: () => void, longestMs = 0): void {
+  later(delayMs: number, start: () => void, maxDelayMs = 0): void {
     if (this.stopped) return;
     if (this.#timer) {
       if (performance.now() + delayMs <= this.#dueBy) this.#timer.refresh();
       return;
     }
-    this.#dueBy = performance.now() + longestMs;
+    this.#dueBy = performance.now() + maxDelayMs;
     this.#timer = setTimeout(() => {
       this.#timer = undefined;
       start();
@@ -42,13 +45,9 @@ export class Background {
       this.#check();
       signal?.throwIfAborted();
     };
-    const wait = async (): Promise<void> => {
-      while (sliceIsOver()) await nextSlice();
-      check();
-    };
     return () => {
       check();
-      return sliceIsOver() ? wait() : undefined;
+      return paceReading()?.then(check);
     };
   }
 
@@ -59,6 +58,6 @@ export class Background {
   async stop(): Promise<void> {
     this.stopped = true;
     clearTimeout(this.#timer);
-    await this.#last;
+    await this.#jobs.onIdle();
   }
 }

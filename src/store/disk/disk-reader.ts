@@ -2,12 +2,12 @@ import type { CheckpointHeader, ContextRef } from '../../model/checkpoint.ts';
 import type { DebugRun } from '../../model/run.ts';
 import type { RunFilter, RunQuery } from '../contracts/filter.ts';
 import type { RunStats, SessionQuery, SessionRow, StoreReader } from '../contracts/reader.ts';
+import { paceReading } from './background.ts';
 import type { DiskWriter } from './disk-writer.ts';
 import type { IndexKeeper } from './index/index-keeper.ts';
 import { statsOf } from './index/run-stats.ts';
 import { sessionsOf } from './index/sessions.ts';
 import type { StoreParts } from './parts.ts';
-import { nextSlice, sliceIsOver } from './time-slices.ts';
 
 type ReaderParts = StoreParts & { keeper: IndexKeeper; writer: DiskWriter };
 
@@ -26,7 +26,7 @@ export class DiskReader implements StoreReader {
     await this.#parts.keeper.ready;
     const values: Value[] = [];
     for (const key of keys) {
-      while (sliceIsOver()) await nextSlice();
+      await paceReading();
       signal?.throwIfAborted();
       values.push(await read(key));
     }
@@ -54,7 +54,7 @@ export class DiskReader implements StoreReader {
   }
 
   async messageHashes(ref: ContextRef, start: number, end: number): Promise<string[]> {
-    while (sliceIsOver()) await nextSlice();
+    await paceReading();
     return this.#parts.content.messageHashes(ref, start, end);
   }
 

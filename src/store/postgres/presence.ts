@@ -1,8 +1,9 @@
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import PQueue from 'p-queue';
 import { Holds } from '../holds.ts';
+import { labelOf } from './columns.ts';
 import { type Connector, Session } from './connection.ts';
-import { labelOf } from './label.ts';
 import { CHANNEL, SERVER_LOCKS } from './schema/locks.ts';
 import { migrate } from './schema/migrate.ts';
 
@@ -22,8 +23,8 @@ export class Presence {
   readonly #onChange: () => void;
   readonly #holds = { run: new Holds(), content: new Holds() };
   #session: Session | undefined;
-  #saving: Promise<void> = Promise.resolve();
-  #unsaved = false;
+  readonly #saves = new PQueue({ concurrency: 1 });
+  #lastSave: Promise<void> | undefined;
   #closed = false;
 
   constructor(connector: Connector, onChange: () => void) {
@@ -74,15 +75,14 @@ export class Presence {
   }
 
   /** Resolves once the database knows of every earlier hold and release, or could not be told. */
-  get saved(): Promise<void> {
-    return this.#saving;
+  get saved(): Promise<void> | undefined {
+    return this.#lastSave;
   }
 
   #save(): void {
-    if (this.#unsaved) return;
-    this.#unsaved = true;
-    this.#saving = this.#saving.then(async () => {
-      this.#unsaved = false;
+    // One that has yet to start will save this change too.
+    if (this.#saves.size > 0) return;
+    this.#lastSave = this.#saves.add(async () => {
       const lists = [this.#holds.run, this.#holds.content].map(({ runIds }) => runIds.map(labelOf));
       // They are saved again with the next connection.
       await this.#session?.all(SAVE_HOLDS, [this.server, ...lists]).catch(() => {});

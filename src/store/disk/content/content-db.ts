@@ -169,7 +169,7 @@ export class ContentDb {
   #putLink({ link, hash, parent, message }: UnstoredLink, ids: RowIds): void {
     const blobId = this.#putBlob(message, ids);
     const parentId = parent.hash === undefined ? null : (ids.get(parent) ?? this.idOf('links', parent.hash));
-    // A link over lost content would pass for whole, and keep a later write of the same conversation from mending it.
+    // A link over lost content would pass for whole, and keep a later write of the same conversation from repairing it.
     if (blobId === undefined || parentId === undefined) return;
     this.#addedBytes += ROW_BYTES;
     ids.set(link, this.db.run('INSERT INTO links (hash, parent, blob) VALUES (?, ?, ?)', hash, parentId, blobId));

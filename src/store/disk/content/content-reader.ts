@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
+import { paceReading } from '../background.ts';
 import type { Database } from '../database.ts';
-import { nextSlice, sliceIsOver } from '../time-slices.ts';
 import { isGzip, type Packed, unpack, unpackGzips, unpackNow } from './codec.ts';
 
 const CACHED_CHARACTERS = 8 * 1024 * 1024;
@@ -51,7 +51,7 @@ export class ContentReader {
         ahead.push(this.#fetch(hashes.slice(next, next + GROUP_SIZE)));
       }
       for (const wanted of (await ahead.shift()) ?? []) {
-        while (sliceIsOver()) await nextSlice();
+        await paceReading();
         signal?.throwIfAborted();
         const { hash, data } = wanted;
         const json = wanted.json ?? (data === undefined ? undefined : await this.#unpackOne(hash, data));

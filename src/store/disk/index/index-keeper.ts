@@ -82,7 +82,7 @@ export class IndexKeeper {
       if (record) index.put([this.#entryOf(record)]);
       else if (index.revision(runId) !== undefined) index.remove(runId);
       else if (index.complete) files.removeIfNeverWritten(runId);
-      if (!this.checked && !committer.unsettled.has(runId)) this.#mendUses(runId);
+      if (!this.checked && !committer.unsettled.has(runId)) this.#repairUses(runId);
       if (!committer.unsettled.has(runId)) committer.settle(runId);
       this.#leftOpen.delete(runId);
     }
@@ -99,7 +99,7 @@ export class IndexKeeper {
   }
 
   /** For a run that the last process left open. */
-  #mendUses(runId: string): void {
+  #repairUses(runId: string): void {
     const { content, files } = this.#parts;
     const folder = folderNameOf(runId);
     if (files.has(runId)) content.db.transaction(() => content.uses.add(folder, new Set(files.hashesIn(folder))));
@@ -175,7 +175,7 @@ export class IndexKeeper {
     this.#stopped = true;
     clearTimeout(this.#retry);
     await this.ready;
-    // Damage that there was no time to mend must not pass for a whole index at the next start.
+    // Damage that there was no time to repair must not pass for a whole index at the next start.
     if (this.#damaged) this.index.discard();
   }
 }

@@ -33,7 +33,7 @@ export function recoverRun(record: RunRecord, { content, files, nextSeq }: Recov
       if (run.fork) run.fork = { ...run.fork, endReason: 'shutdown' };
     }
     recovered = { run, seq: nextSeq(Math.max(record.seq, last?.seq ?? 0)) };
-    files.mend(runId, checkpoints);
+    files.completeLedger(runId, checkpoints);
     files.writeRun(recovered);
   }
   return { ...recovered, checkpoints, ...sizesOf(recovered.run, { files, content }) };

@@ -1,8 +1,9 @@
 import type { RunFilter, RunPosition, RunQuery } from '../../contracts/filter.ts';
+import { AFTER_ANY_TEXT, isCounted } from '../../run-conditions.ts';
 import { Database, isCorrupt } from '../database.ts';
 import { type IndexEntry, putEntry } from './index-rows.ts';
 import { INDEX_VERSION, SCHEMA } from './index-schema.ts';
-import { AFTER_ANY_TEXT, type Conditions, conditionsOf, indexFor, isCounted } from './run-filter.ts';
+import { type Conditions, conditionsOf, indexFor } from './run-filter.ts';
 
 const PAGE = 500;
 /** A tool with fewer calls than this is the best way into the runs that used it. */

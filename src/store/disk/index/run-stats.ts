@@ -1,7 +1,7 @@
 import { addUsage, NO_USAGE, type Usage } from '../../../model/usage.ts';
 import type { RunFilter } from '../../contracts/filter.ts';
 import type { RunStats } from '../../contracts/reader.ts';
-import { nextSlice, sliceIsOver } from '../time-slices.ts';
+import { paceReading } from '../background.ts';
 import type { RunIndex } from './run-index.ts';
 
 const SUMS = `
@@ -46,7 +46,7 @@ export async function statsOf(index: RunIndex, filter: RunFilter, signal?: Abort
     for (const { kind, runs } of index.db.all<RunStats['findings'][number]>(FINDINGS, keys)) {
       findings.set(kind, (findings.get(kind) ?? 0) + runs);
     }
-    while (sliceIsOver()) await nextSlice();
+    await paceReading();
   }
   const busiestFirst = [...tools.values()].sort((a, b) => b.calls - a.calls || (a.name < b.name ? -1 : 1));
   return {

@@ -1,6 +1,6 @@
 import type { RunFilter } from '../../contracts/filter.ts';
 import type { SessionRow } from '../../contracts/reader.ts';
-import { nextSlice, sliceIsOver } from '../time-slices.ts';
+import { paceReading } from '../background.ts';
 import { conditionsOf } from './run-filter.ts';
 import type { RunIndex } from './run-index.ts';
 
@@ -17,7 +17,7 @@ export async function sessionsOf(index: RunIndex, filter: RunFilter, signal?: Ab
   const sessions: SessionRow[] = [];
   const only = filter.sessionKey;
   for (let after = ''; ; ) {
-    while (sliceIsOver()) await nextSlice();
+    await paceReading();
     signal?.throwIfAborted();
     const { first = null, last = null } =
       only === undefined

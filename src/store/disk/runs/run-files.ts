@@ -223,7 +223,7 @@ export class RunFiles {
   }
 
   /** After a crash: adds what the ledger lacks. */
-  mend(runId: string, checkpoints: readonly CheckpointLine[]): void {
+  completeLedger(runId: string, checkpoints: readonly CheckpointLine[]): void {
     const path = join(this.folderOf(runId), LEDGER);
     const listed = new Set((readText(path) ?? '').split('\n').map((line) => parseObject(line)?.checkpointId));
     appendLines(path, ledgerLines(checkpoints.filter(({ checkpointId }) => !listed.has(checkpointId))));

@@ -1,7 +1,7 @@
+import { AFTER_ANY_TEXT } from '../../run-conditions.ts';
 import { indexable, OVERLAP, wholeCharacterAt } from '../../search-text.ts';
 import type { Pause } from '../background.ts';
 import type { Database } from '../database.ts';
-import { AFTER_ANY_TEXT } from '../index/run-filter.ts';
 import { ROLES } from './search-index.ts';
 
 /** A short query that starts more trigrams than this is so common that reading finds it sooner. */

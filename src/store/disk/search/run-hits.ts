@@ -1,8 +1,9 @@
 import type { RunFilter } from '../../contracts/filter.ts';
 import { MIN_ID_PREFIX, type SearchHit } from '../../contracts/search.ts';
+import { AFTER_ANY_TEXT } from '../../run-conditions.ts';
 import { type Match, snippetAt } from '../../search-text.ts';
 import type { Pause } from '../background.ts';
-import { AFTER_ANY_TEXT, conditionsOf } from '../index/run-filter.ts';
+import { conditionsOf } from '../index/run-filter.ts';
 import type { RunIndex } from '../index/run-index.ts';
 import type { Range } from './candidates.ts';
 

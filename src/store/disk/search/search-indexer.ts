@@ -10,7 +10,7 @@ import type { Additions, Place } from './search-index.ts';
 import { StepReader } from './steps.ts';
 
 /** Indexing waits for a pause in the writes, so that it takes no time from a turn or an import. */
-const INDEX_AFTER = { quietMs: 2000, longestMs: 60_000 };
+const INDEX_AFTER = { quietMs: 2000, maxDelayMs: 60_000 };
 const PAGE = 200;
 const COMMITTED_LENGTH = 64 * 1024;
 
@@ -30,7 +30,7 @@ export class SearchIndexer {
   }
 
   indexSoon(): void {
-    this.background.later(INDEX_AFTER.quietMs, () => void this.catchUp(), INDEX_AFTER.longestMs);
+    this.background.later(INDEX_AFTER.quietMs, () => void this.catchUp(), INDEX_AFTER.maxDelayMs);
   }
 
   /** Indexes what has been written. Never rejects. */

@@ -3,8 +3,8 @@ import type { DebugRun } from '../../../model/run.ts';
 import type { ChangeFeed, Changes, Deletion } from '../../contracts/change-feed.ts';
 import { type RunFilter, showsTrials } from '../../contracts/filter.ts';
 import type { Listeners } from '../../listeners.ts';
+import { labelOrNull } from '../columns.ts';
 import type { Sql } from '../connection.ts';
-import { labelOrNull } from '../label.ts';
 import { conditionsOf, Parameters } from './conditions.ts';
 import { CHECKPOINT_COLUMNS, type CheckpointRow, headersOf, RUN_COLUMNS, type RunRow, runsOf } from './rows.ts';
 

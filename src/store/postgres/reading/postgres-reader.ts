@@ -1,10 +1,12 @@
+import PQueue from 'p-queue';
 import type { CheckpointHeader, ContextRef } from '../../../model/checkpoint.ts';
 import type { DebugRun } from '../../../model/run.ts';
 import type { RunFilter, RunQuery } from '../../contracts/filter.ts';
 import type { RunStats, SessionQuery, SessionRow, StoreReader } from '../../contracts/reader.ts';
+import { AFTER_ANY_TEXT, isCounted } from '../../run-conditions.ts';
+import { labelOf } from '../columns.ts';
 import type { Sql } from '../connection.ts';
-import { labelOf } from '../label.ts';
-import { AFTER_ANY_TEXT, conditionsOf, isCounted, Parameters } from './conditions.ts';
+import { conditionsOf, Parameters } from './conditions.ts';
 import {
   CHECKPOINT_COLUMNS,
   type CheckpointRow,
@@ -35,12 +37,8 @@ const CHAIN = `
 const FIRST_WITH_ID = `SELECT DISTINCT ON (checkpoints.id) checkpoints.id AS asked, ${CHECKPOINT_COLUMNS}
   FROM ocdt.checkpoints WHERE id = ANY ($1) ORDER BY checkpoints.id, seq`;
 
-async function each<Key, Value>(keys: readonly Key[], read: (key: Key) => Promise<Value>): Promise<Value[]> {
-  const values: Value[] = [];
-  for (let at = 0; at < keys.length; at += AT_ONCE)
-    values.push(...(await Promise.all(keys.slice(at, at + AT_ONCE).map(read))));
-  return values;
-}
+const each = <Key, Value>(keys: readonly Key[], read: (key: Key) => Promise<Value>): Promise<Value[]> =>
+  new PQueue({ concurrency: AT_ONCE }).addAll(keys.map((key) => () => read(key)));
 
 export class PostgresReader implements StoreReader {
   readonly #sql: Sql;

@@ -2,8 +2,8 @@ import type { CheckpointHeader } from '../../../model/checkpoint.ts';
 import type { JsonObject } from '../../../model/json.ts';
 import type { DebugRun } from '../../../model/run.ts';
 import { isCurrent, upgradeCheckpoint, upgradeRun, withFetchedValues } from '../../upgrade.ts';
+import { labelOf } from '../columns.ts';
 import type { Sql } from '../connection.ts';
-import { labelOf } from '../label.ts';
 
 export const RUN_COLUMNS = 'runs.doc, runs.pinned_here';
 export const CHECKPOINT_COLUMNS = 'checkpoints.doc, checkpoints.seq, checkpoints.position';

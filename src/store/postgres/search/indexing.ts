@@ -1,7 +1,7 @@
 import type { CheckpointHeader } from '../../../model/checkpoint.ts';
 import { piecesOf, type Searched, searchedIn, systemPromptKey, textUnder } from '../../search-text.ts';
+import { labelOf } from '../columns.ts';
 import type { Sql } from '../connection.ts';
-import { labelOf } from '../label.ts';
 import { PostgresReader } from '../reading/postgres-reader.ts';
 import { CHECKPOINT_COLUMNS, type CheckpointRow, storedHeaderOf } from '../reading/rows.ts';
 import { CONTENT_LOCK } from '../schema/locks.ts';

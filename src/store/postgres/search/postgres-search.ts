@@ -3,10 +3,11 @@ import type { WriteSink } from '../../../recording/write.ts';
 import type { Logger } from '../../../util/logger.ts';
 import type { ChangeFeed } from '../../contracts/change-feed.ts';
 import { MIN_ID_PREFIX, type SearchHit, type SearchQuery, type TextSearch } from '../../contracts/search.ts';
+import { AFTER_ANY_TEXT } from '../../run-conditions.ts';
 import { fold, indexable, OVERLAP, snippetAt, wholeCharacterAt } from '../../search-text.ts';
+import { labelOf } from '../columns.ts';
 import type { Pool } from '../connection.ts';
-import { labelOf } from '../label.ts';
-import { AFTER_ANY_TEXT, conditionsOf, Parameters } from '../reading/conditions.ts';
+import { conditionsOf, Parameters } from '../reading/conditions.ts';
 import { CHECKPOINT_COLUMNS, type CheckpointRow, storedHeaderOf } from '../reading/rows.ts';
 import { indexPage, readTexts, textsOf } from './indexing.ts';
 

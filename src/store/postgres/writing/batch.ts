@@ -3,9 +3,8 @@ import { toJson } from '../../../model/json.ts';
 import type { DebugRun } from '../../../model/run.ts';
 import { spentBy } from '../../totals.ts';
 import { RECORD_VERSION } from '../../upgrade.ts';
+import { labelOf, labelOrNull, textArray } from '../columns.ts';
 import type { Sql } from '../connection.ts';
-import { labelOf, labelOrNull } from '../label.ts';
-import { textArray } from '../text-array.ts';
 
 /** What a row costs beside its text. */
 const ROW_BYTES = 150;

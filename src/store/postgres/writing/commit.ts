@@ -6,8 +6,8 @@ import type { Write } from '../../../recording/write.ts';
 import { sanitizeCheckpoint, sanitizeRun } from '../../sanitize.ts';
 import { tally } from '../../totals.ts';
 import { changesRun, hashesNamedBy, repeatedCheckpoint } from '../../writes.ts';
+import { labelOf } from '../columns.ts';
 import type { Sql } from '../connection.ts';
-import { labelOf } from '../label.ts';
 import { RUN_COLUMNS, type RunRow, runsOf } from '../reading/rows.ts';
 import { Batch, missingContent } from './batch.ts';
 

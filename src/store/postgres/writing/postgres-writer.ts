@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import PQueue from 'p-queue';
 import { messageOf, UserError } from '../../../model/errors.ts';
 import { markStored } from '../../../recording/content.ts';
 import type { Write, WriteSink } from '../../../recording/write.ts';
@@ -25,7 +26,7 @@ export class PostgresWriter implements WriteSink {
   readonly #ownRuns = new LRUCache<string, true>({ max: REMEMBERED_RUNS });
   readonly #losses = new LRUCache<string, string>({ max: REMEMBERED_RUNS });
   #waiting: Write[] = [];
-  #pass: Promise<void> = Promise.resolve();
+  readonly #passes = new PQueue({ concurrency: 1 });
   #timer: NodeJS.Timeout | undefined;
   #error: string | undefined;
   #dropped = 0;
@@ -50,8 +51,7 @@ export class PostgresWriter implements WriteSink {
   }
 
   settled(): Promise<void> {
-    this.#pass = this.#pass.then(() => this.#writeAll());
-    return this.#pass;
+    return this.#passes.add(() => this.#writeAll());
   }
 
   /** It knows only the runs that this server made. Their ids are random, or were looked up first. */
