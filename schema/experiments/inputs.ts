@@ -1,8 +1,9 @@
+import type { InputObjectRef } from '@pothos/core';
 import { z } from 'zod';
 import { CONDITIONS } from '../../src/experiments/expectations/conditions.ts';
 import { DEFAULT_BUDGET, DEFAULT_REPEAT, MAX_TRIALS } from '../../src/experiments/running/request.ts';
 import { defined, own } from '../../src/model/json.ts';
-import { builder } from '../builder.ts';
+import { builder, type Types } from '../builder.ts';
 import { ForkEditsInput, forkPathOf, forkSettingsOf, ModelInput, ToolPolicyInput } from '../operations/fork-input.ts';
 import { RunStatusEnum } from '../types/enums.ts';
 import type { PathOf } from '../types/user-error.ts';
@@ -49,7 +50,9 @@ function typeOfCondition(name: string, schema: z.ZodType) {
   return type;
 }
 
-export const ExpectationInput = builder.inputRef<Record<string, unknown>>('ExpectationInput').implement({
+type Fields = Record<string, unknown>;
+
+export const ExpectationInput: InputObjectRef<Types, Fields> = builder.inputRef<Fields>('ExpectationInput').implement({
   description: 'What ought to happen: exactly one condition, and any of `not`, `ignoreCase` and `judge`.',
   fields: (t) => ({
     ...Object.fromEntries(
