@@ -8,12 +8,14 @@ import { startScriptedModel } from '../../../demo/harness/scripted-model.ts';
 import { newSessionKey, sendByHttp } from '../../../demo/harness/turns.ts';
 import { script as sharedScript } from './script.ts';
 
+const THINKS_LITTLE = { params: { thinking: 'low' } };
+
 const CONFIG = {
   agents: {
     ownership: 'explicit',
-    defaults: { thinkingDefault: 'low', compaction: { keepRecentTokens: 500, mode: 'default' } },
+    defaults: { compaction: { keepRecentTokens: 500, mode: 'default' } },
     entries: {
-      main: {},
+      main: { models: { [MODELS.anthropic]: THINKS_LITTLE, [MODELS.anthropicPrefixBound]: THINKS_LITTLE } },
       spare: { model: { primary: MODELS.openai, fallbacks: [MODELS.openaiBackup] } },
       boxed: { sandbox: { mode: 'all', backend: 'marked', workspaceAccess: 'rw' } },
       private: {},
