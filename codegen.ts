@@ -21,7 +21,8 @@ const config: CodegenConfig = {
         config: {
           // Plain strings, so that a client needs no GraphQL parser.
           documentMode: 'string',
-          enumsAsTypes: true,
+          // The command offers an enum's values as the choices of a flag.
+          enumType: folder === 'cli/generated/' ? 'const' : 'string-literal',
           useTypeImports: true,
           strictScalars: true,
           scalars: { DateTime: 'string', Long: 'number', JSON: 'unknown' },

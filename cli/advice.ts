@@ -1,4 +1,5 @@
-import { messageOf, systemCodeOf } from '../src/model/errors.ts';
+import { messageOf } from '../src/client/errors.ts';
+import { systemCodeOf } from './errors.ts';
 
 export const HOW_TO_START =
   'Start the OpenClaw gateway that has the plugin, or run "ocdt serve" to work without one. ' +

@@ -1,4 +1,4 @@
-import { messageOf, systemCodeOf } from '../src/model/errors.ts';
+import { messageOf } from '../src/client/errors.ts';
 
 export const EXIT = { ok: 0, differs: 1, error: 2 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
@@ -15,6 +15,10 @@ export class CliError extends Error {
 }
 
 export const invalid = (message: string): CliError => new CliError('INVALID_INPUT', message);
+
+/** Such as `ENOENT`. */
+export const systemCodeOf = (error: unknown): string | undefined =>
+  error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 
 const FILE_PROBLEMS = new Map([
   ['ENOENT', 'there is no such file or folder'],

@@ -1,6 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { FINDING_KINDS } from '../src/model/finding.ts';
-import type { FindingKind, RunFilter, RunMode, RunStatus } from './generated/graphql.ts';
+import { FindingKind, type RunFilter, RunMode, RunStatus } from './generated/graphql.ts';
 
 const UNIT_MS = new Map([
   ['s', 1000],
@@ -45,6 +44,10 @@ export const repeatable = (flags: string, description: string): Option =>
 export const limitOption = (description: string): Option =>
   new Option('-n, --limit <count>', description).argParser(wholeNumber(1));
 
+/** The values of one of the API's enums, as people type them. */
+export const choicesOf = <Name extends string>(values: Record<string, Name>): Lowercase<Name>[] =>
+  Object.values(values).map((name) => name.toLowerCase() as Lowercase<Name>);
+
 /** A kind of finding as the command prints and takes it. */
 export const findingName = (kind: string): string => kind.toLowerCase().replaceAll('_', '-');
 
@@ -73,14 +76,8 @@ export interface FilterOptions {
 /** The options that pick runs, but for those whose names the command uses otherwise. */
 export function filterOptions(...without: (keyof FilterOptions)[]): Option[] {
   return [
-    new Option('--status <status>', 'with this status').choices([
-      'running',
-      'completed',
-      'failed',
-      'aborted',
-      'interrupted',
-    ]),
-    new Option('--mode <mode>', 'recorded here, forked or imported').choices(['live', 'fork', 'import']),
+    new Option('--status <status>', 'with this status').choices(choicesOf(RunStatus)),
+    new Option('--mode <mode>', 'recorded here, forked or imported').choices(choicesOf(RunMode)),
     new Option('--gateway <name>', 'in a fleet: of this gateway'),
     new Option('--agent <id>', 'of this agent'),
     new Option('--model <model>', 'that last called this model'),
@@ -90,7 +87,7 @@ export function filterOptions(...without: (keyof FilterOptions)[]): Option[] {
     new Option('--tool <name>', 'that called this tool'),
     new Option('--failed-tool <name>', 'in which this tool failed, or exited with other than 0'),
     new Option('--any-tool-failed', 'in which any tool did'),
-    new Option('--finding <kind>', 'with such a finding').choices(FINDING_KINDS.map(findingName)),
+    new Option('--finding <kind>', 'with such a finding').choices(Object.values(FindingKind).map(findingName)),
     new Option('--since <time>', 'begun since then: an age (2h, 7d) or a date').argParser(moment),
     new Option('--until <time>', 'begun before then').argParser(moment),
     new Option('--pinned', 'that are pinned'),

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { VERSION } from '../src/settings.ts';
+import { VERSION } from '../src/client/product.ts';
 import { explain } from './advice.ts';
 import type { CommandSpec, Context } from './command.ts';
 import { breakAt, breakpoints, resume, unbreak } from './commands/break.ts';

@@ -1,9 +1,9 @@
 import type { Services } from '../src/app/services.ts';
+import { PLUGIN_ID } from '../src/client/product.ts';
 import type { FindingMarker } from '../src/findings/marker.ts';
 import { startFindings } from '../src/findings/start.ts';
 import type { DebugServer } from '../src/http/server.ts';
 import { messageOf, systemCodeOf } from '../src/model/errors.ts';
-import { PLUGIN_ID } from '../src/settings.ts';
 import { startRetention } from '../src/store/retention.ts';
 import type { WorkspaceService } from '../src/workspace/service.ts';
 import type { Environment } from './options.ts';

@@ -1,19 +1,25 @@
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import { expandHome, isLoopback } from './client/local/addresses.ts';
+import { DEFAULTS } from './client/product.ts';
 import { validate } from './model/validate.ts';
 
-export const PLUGIN_ID = 'openclaw-debug-toolkit';
-export const VERSION = '0.2.0';
+export { PLUGIN_ID, VERSION } from './client/product.ts';
+export { expandHome };
 
 const count = z.number().int().positive();
 const names = z.array(z.string().min(1)).default([]);
 
 /** Every option and its default. */
 export const optionsSchema = z.strictObject({
-  port: z.number().int().min(0).max(65535).default(7887).describe('Port of the Debug Service. 0 picks a free one.'),
-  host: z.string().min(1).default('127.0.0.1').describe('Address to bind. Any but loopback forces auth "all".'),
-  storeDir: z.string().min(1).default('~/.ocdt/runs').describe('Folder that holds the recordings.'),
+  port: z
+    .number()
+    .int()
+    .min(0)
+    .max(65535)
+    .default(DEFAULTS.port)
+    .describe('Port of the Debug Service. 0 picks a free one.'),
+  host: z.string().min(1).default(DEFAULTS.host).describe('Address to bind. Any but loopback forces auth "all".'),
+  storeDir: z.string().min(1).default(DEFAULTS.storeDir).describe('Folder that holds the recordings.'),
   maxRuns: count.default(100).describe('Runs held in memory. Deletes nothing.'),
   auth: z
     .enum(['effects', 'all', 'none'])
@@ -77,14 +83,6 @@ export const optionsSchema = z.strictObject({
 
 export type Options = z.input<typeof optionsSchema>;
 export type Settings = z.output<typeof optionsSchema>;
-
-export function expandHome(path: string): string {
-  return resolve(/^~($|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path);
-}
-
-export function isLoopback(host: string): boolean {
-  return host === 'localhost' || host === '::1' || /^127(\.\d{1,3}){3}$/.test(host);
-}
 
 export function resolveSettings(options: unknown): Settings {
   const settings = validate(optionsSchema, options ?? {}, 'options');

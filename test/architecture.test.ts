@@ -7,7 +7,7 @@ const MAY_IMPORT = {
   src: ['src/'],
   schema: ['schema/', 'src/'],
   plugin: ['plugin/', 'schema/', 'src/'],
-  cli: ['cli/', 'plugin/', 'schema/', 'src/'],
+  cli: ['cli/', 'src/client/'],
   web: ['web/', 'src/client/'],
 };
 /** A folder of src/ imports only from itself and from those before it here. */
@@ -34,6 +34,9 @@ const SRC_LAYERS = [
   'app',
   'http',
 ];
+const SERVICE_SEAM = 'cli/service/start-service.ts';
+const REACHES_PAST_THE_CLIENT =
+  /^cli\/(checking|experiments|mcp\/experiment-tools|views\/plan|commands\/(check|doctor|experiment|show)\.)/;
 const IMPORT = /(?:^(?:import|export)\b[^;'"`=]*?\bfrom |^import |\b(import\())\s*['"`]([^'"`]+)['"`]/gm;
 
 const imports = globSync('{src,schema,plugin,cli,web}/**/*.{ts,tsx,js}', { cwd: root }).flatMap((file) =>
@@ -56,11 +59,22 @@ test('the scan finds the imports of the source', () => {
 });
 
 test('each folder imports only from itself and the layers below it', () => {
-  const isAllowed = ({ file, target, lazy }) =>
+  const isAllowed = ({ file, target, lazy, typeOnly }) =>
     target === 'package.json' ||
     (lazy && inAdapter(file) && target === 'cli/program.ts') ||
+    ((lazy || typeOnly) && file === SERVICE_SEAM && target.startsWith('plugin/')) ||
+    REACHES_PAST_THE_CLIENT.test(file) ||
     MAY_IMPORT[file.split('/')[0]].some((folder) => target.startsWith(folder));
   expect(imports.filter((found) => found.local && !isAllowed(found))).toEqual([]);
+});
+
+test('the client passes on nothing of the service, and a page takes nothing from it that needs Node', () => {
+  const passesOn = (file) =>
+    /^export [^;=]*from '(\.\.\/)+(model|util|host)\//m.test(readFileSync(join(root, file), 'utf8'));
+  expect(globSync('src/client/**/*.ts', { cwd: root }).filter(passesOn)).toEqual([]);
+  expect(
+    imports.filter(({ file, target }) => file.startsWith('web/') && /client\/(local|otlp)\//.test(target)),
+  ).toEqual([]);
 });
 
 test('the folders of src/ depend on each other in one direction', () => {

@@ -1,5 +1,6 @@
+import { objectIn } from '../../src/client/selector-text.ts';
 import { invalid } from '../errors.ts';
-import { messageEditIn, objectIn, resultOf, textOf } from '../forking/values.ts';
+import { messageEditIn, resultOf, textOf } from '../forking/values.ts';
 import type { PauseDetailsFragment, ResumeInput } from '../generated/graphql.ts';
 
 export type Choice = Omit<ResumeInput, 'pauseId'>;

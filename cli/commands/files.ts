@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { Option } from 'commander';
-import { expandHome } from '../../src/settings.ts';
+import { expandHome } from '../../src/client/local/addresses.ts';
 import type { CommandSpec, Context } from '../command.ts';
 import { CliError, invalid } from '../errors.ts';
 import { isRestored, restore } from '../files/restore.ts';

@@ -1,11 +1,9 @@
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { Option } from 'commander';
-import type { Plugin } from '../../plugin/create-plugin.ts';
-import { readServiceUrl } from '../../src/http/token.ts';
-import { systemCodeOf } from '../../src/model/errors.ts';
+import { readServiceUrl } from '../../src/client/local/token.ts';
 import type { CommandSpec, Context } from '../command.ts';
-import { CliError, EXIT, type ExitCode } from '../errors.ts';
+import { CliError, EXIT, type ExitCode, systemCodeOf } from '../errors.ts';
 import { findFiles } from '../importing/find-files.ts';
 import { importAll, importFailed, printImportNotes } from '../importing/import-all.ts';
 import { interruptible } from '../io.ts';
@@ -14,11 +12,14 @@ import { count, shellWord } from '../output/format.ts';
 import { bold, dim, green, red } from '../output/text.ts';
 import { Service } from '../service/service.ts';
 import { chooseServing, type ServeFlags, type Serving } from '../service/serving.ts';
+import { type StartedService, startService } from '../service/start-service.ts';
 import { WARNING } from '../views/status.ts';
 
-async function start({ err }: Context, { options, databaseUrl }: Serving): Promise<{ plugin: Plugin; url: string }> {
+async function start(
+  { err }: Context,
+  { options, databaseUrl }: Serving,
+): Promise<{ plugin: StartedService; url: string }> {
   const { storeDir, port } = options;
-  const { createPlugin } = await import('../../plugin/create-plugin.ts');
   let isUp = false;
   const logger = {
     info: () => {},
@@ -26,7 +27,7 @@ async function start({ err }: Context, { options, databaseUrl }: Serving): Promi
     // A failure to start is worded for a gateway there, and for this command below.
     error: (message: string) => void (isUp && err.block(message, red('error: '))),
   };
-  const plugin = createPlugin(options, { logger, databaseUrl });
+  const plugin = await startService(options, { logger, databaseUrl });
   try {
     await plugin._ready;
     const { url } = plugin._server;

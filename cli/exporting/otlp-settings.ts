@@ -1,7 +1,7 @@
 /** Where and how the command sends traces: by its flags, and else by OpenTelemetry's standard variables. */
 import { readFileSync } from 'node:fs';
 import { unescape as unescapeUrl } from 'node:querystring';
-import type { ReceiverOptions } from '../../src/followers/otlp/receiver.ts';
+import type { ReceiverOptions } from '../../src/client/otlp/receiver.ts';
 import { fileError, invalid } from '../errors.ts';
 
 type Environment = Record<string, string | undefined>;

@@ -40,7 +40,7 @@ export async function sendTraces(
   { otlp = true, otlpHeader = [], content = false, tree = false }: OtlpOptions & { tree?: boolean },
   signal: AbortSignal,
 ): Promise<void> {
-  const { Receiver } = await import('../../src/followers/otlp/receiver.ts');
+  const { Receiver } = await import('../../src/client/otlp/receiver.ts');
   const receiver = new Receiver(receiverOptions(otlp, otlpHeader, io.env));
   const resource = JSON.stringify(resourceAttributes(io.env));
   const query = new URLSearchParams({ tree: `${tree}`, content: `${content}`, resource });

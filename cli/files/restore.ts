@@ -1,21 +1,20 @@
-import { mkdirSync, readdirSync, realpathSync, rmdirSync, statSync } from 'node:fs';
-import { join, posix } from 'node:path';
-import { systemCodeOf } from '../../src/model/errors.ts';
-import type { TreeEntry } from '../../src/model/workspace.ts';
-import { removeTree } from '../../src/workspace/copies/remove-tree.ts';
-import { TreeWriter } from '../../src/workspace/copies/tree-writer.ts';
-import { fileError, invalid } from '../errors.ts';
+import {
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, join, posix } from 'node:path';
+import { fileError, invalid, systemCodeOf } from '../errors.ts';
 import type { ListedFileFragment } from '../generated/graphql.ts';
 
 /** A repository is of no use without its objects, and a `.git` file would tie the folder to the real one. */
 export const isRestored = ({ kind, name }: ListedFileFragment): boolean => kind !== 'LEFT_OUT' && name !== '.git';
-
-/** Paths stand in for hashes, since the writer only hands them back. */
-function entryOf({ path, name, kind, mode, size, target }: ListedFileFragment): TreeEntry {
-  if (kind === 'SYMLINK') return { name, kind: 'symlink', target: target ?? '' };
-  if (kind === 'FOLDER') return { name, kind: 'folder', mode: mode ?? 0o700, hash: path };
-  return { name, kind: 'file', mode: mode ?? 0o600, size: size ?? 0, hash: path };
-}
 
 interface Target {
   dir: string;
@@ -32,9 +31,9 @@ function prepareFolder(folder: string): Target {
   return { dir: realpathSync(folder), isNew: !stats };
 }
 
-async function undo({ dir, isNew }: Target, topLevel: readonly ListedFileFragment[]): Promise<void> {
+function undo({ dir, isNew }: Target, topLevel: readonly ListedFileFragment[]): void {
   const ours = new Set(topLevel.map(({ name }) => name));
-  for (const name of readdirSync(dir)) if (ours.has(name)) await removeTree(join(dir, name));
+  for (const name of readdirSync(dir)) if (ours.has(name)) rmSync(join(dir, name), { recursive: true });
   if (isNew && readdirSync(dir).length === 0) rmdirSync(dir);
 }
 
@@ -46,16 +45,34 @@ export async function restore(
   read: (path: string) => Promise<Buffer>,
 ): Promise<void> {
   const byFolder = Map.groupBy(files.filter(isRestored), ({ path }) => posix.dirname(path));
+  const folderModes: [path: string, mode: number][] = [];
+  /** Each call fails if its name is taken, so nothing is ever written through a symlink. */
+  const fill = async (dir: string, parent: string): Promise<void> => {
+    for (const { path, name, kind, mode, target: link } of byFolder.get(parent) ?? []) {
+      if (basename(name) !== name || ['', '.', '..'].includes(name)) {
+        throw invalid(`The snapshot has a name that is no file's: ${JSON.stringify(name)}.`);
+      }
+      const at = join(dir, name);
+      if (kind === 'SYMLINK') {
+        symlinkSync(link ?? '', at);
+      } else if (kind === 'FOLDER') {
+        mkdirSync(at, 0o700);
+        await fill(at, path);
+        folderModes.push([at, (mode ?? 0o700) & 0o777]);
+      } else {
+        writeFileSync(at, await read(path), { flag: 'wx', mode: 0o600 });
+        chmodSync(at, (mode ?? 0o600) & 0o777);
+      }
+    }
+  };
   let target: Target | undefined;
   try {
     target = prepareFolder(folder);
-    const writer = new TreeWriter({
-      folder: async (path) => (byFolder.get(path) ?? []).map(entryOf),
-      files: (paths) => Array.fromAsync(paths, (path) => read(path)),
-    });
-    await writer.fill(target.dir, under || '.');
+    await fill(target.dir, under || '.');
+    // Last, and the innermost first: a folder's mode may forbid writing in it, or removing it after a failure.
+    for (const [path, mode] of folderModes) chmodSync(path, mode);
   } catch (error) {
-    if (target) await undo(target, byFolder.get(under || '.') ?? []);
+    if (target) undo(target, byFolder.get(under || '.') ?? []);
     throw systemCodeOf(error)?.match(/^E[A-Z]+$/) ? fileError('write', folder, error) : error;
   }
 }

@@ -1,11 +1,12 @@
 import { Option } from 'commander';
-import { checkpointIdOfToolCall } from '../../src/model/ids.ts';
+import { objectIn } from '../../src/client/selector-text.ts';
+import { isToolCallId } from '../../src/client/short-id.ts';
 import { invalid } from '../errors.ts';
 import { type CallPlaceFragment, CallPlacesDocument, type ForkEditsInput } from '../generated/graphql.ts';
 import { repeatable } from '../options.ts';
 import { collect } from '../service/pages.ts';
 import type { Service } from '../service/service.ts';
-import { messageEditIn, objectIn, pairOf, resultOf, textOf } from './values.ts';
+import { messageEditIn, pairOf, resultOf, textOf } from './values.ts';
 
 export interface EditOptions {
   setResult?: string[];
@@ -65,8 +66,7 @@ export async function editsOf(
 
   const toolResults = setResult.map((given) => {
     const [name, value] = pairOf('--set-result', 'call=result', given);
-    const isOfEarlierTurn =
-      checkpointIdOfToolCall(name) && !calls.some((call) => call.id === name || call.callId === name);
+    const isOfEarlierTurn = isToolCallId(name) && !calls.some((call) => call.id === name || call.callId === name);
     if (isOfEarlierTurn) return { toolCallId: name, result: resultOf(value) };
     const call = findCall('--set-result', name, calls, ({ after }) => isBeforeCut(after));
     places.push(call.after?.index);

@@ -1,13 +1,12 @@
 import { Option } from 'commander';
+import { messageOf } from '../../src/client/errors.ts';
 import { parseSelectors, splitAssignment } from '../../src/client/selector-text.ts';
-import { EVERY_TOOL } from '../../src/fork/policies.ts';
-import type { CallSelector } from '../../src/model/call-selector.ts';
-import { messageOf } from '../../src/model/errors.ts';
-import { MISS_ACTIONS } from '../../src/model/fork-config.ts';
 import { invalid } from '../errors.ts';
-import type { MissAction, ToolPolicy, ToolPolicyInput } from '../generated/graphql.ts';
-import { repeatable, upper } from '../options.ts';
+import { MissAction, type ToolPolicy, type ToolPolicyInput } from '../generated/graphql.ts';
+import { choicesOf, repeatable, upper } from '../options.ts';
 import { pairOf, resultOf } from './values.ts';
+
+const MISS_ACTIONS = choicesOf(MissAction);
 
 const TOOLS_HELP = `Tools (names or patterns joined by commas, or one with its arguments: 'exec{"command":"curl *"}'):`;
 
@@ -40,7 +39,7 @@ export const policyOptions = (): Option[] =>
   ].map((option) => option.helpGroup(TOOLS_HELP));
 
 /** Either names and patterns joined by commas, or one of them with the arguments that it is limited to. */
-export function toolsIn(flag: string, given: string): CallSelector[] {
+export function toolsIn(flag: string, given: string): ReturnType<typeof parseSelectors> {
   try {
     return parseSelectors(given);
   } catch (error) {
@@ -75,7 +74,7 @@ export function policiesOf(options: PolicyOptions): ToolPolicyInput[] {
     // Of the entries with arguments the first that fits counts, so those that let the least happen come first.
     ...named('--forbid', 'FORBID_REPLAY', options.forbid),
     ...named('--reuse', 'REUSE_RESULT', options.reuse),
-    ...named('--isolate-tools', 'ISOLATE', [...(options.isolateTools ?? []), ...(options.isolate ? [EVERY_TOOL] : [])]),
+    ...named('--isolate-tools', 'ISOLATE', [...(options.isolateTools ?? []), ...(options.isolate ? ['*'] : [])]),
     ...named('--execute', 'RE_EXECUTE', options.execute),
     ...mocked('--mock', options.mock),
     ...mocked('--mock-error', options.mockError),

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { isRecord, type JsonObject } from '../../src/model/json.ts';
-import { expandHome } from '../../src/settings.ts';
+import { expandHome } from '../../src/client/local/addresses.ts';
+import { objectIn } from '../../src/client/selector-text.ts';
 import { fileError, invalid } from '../errors.ts';
 
 /** `@path` is that file's text, and `@@` a plain `@`. */
@@ -11,15 +11,6 @@ export function textOf(value: string): string {
     return new TextDecoder().decode(readFileSync(expandHome(value.slice(1))));
   } catch (error) {
     throw fileError('read', value.slice(1), error);
-  }
-}
-
-export function objectIn(text: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
   }
 }
 

@@ -5,80 +5,90 @@ type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
 /** What a tool call's answer rests on, or why it has none. */
-export type Basis =
+export const Basis = {
   /** A breakpoint or the host stopped it before it ran. */
-  | 'BLOCKED'
+  Blocked: 'BLOCKED',
   /** Its result was changed at the fork point. */
-  | 'EDITED'
+  Edited: 'EDITED',
   /** The tool really ran. */
-  | 'EXECUTED'
+  Executed: 'EXECUTED',
   /** The fork did not let it run, so it got an error. */
-  | 'FORBIDDEN'
+  Forbidden: 'FORBIDDEN',
   /** It is waiting at a breakpoint, and has not run. */
-  | 'HELD'
+  Held: 'HELD',
   /** It lies before the fork point, and is the source's. */
-  | 'INHERITED'
+  Inherited: 'INHERITED',
   /** It ran in a private copy of the workspace. */
-  | 'ISOLATED'
+  Isolated: 'ISOLATED',
   /** The recording has no result for it, so it got an error. */
-  | 'MISSED'
+  Missed: 'MISSED',
   /** It got a result that the user gave. */
-  | 'MOCKED'
+  Mocked: 'MOCKED',
   /** It got the recorded result of the same call. */
-  | 'REUSED'
+  Reused: 'REUSED',
   /** It is under way. */
-  | 'RUNNING'
+  Running: 'RUNNING',
   /** It got a recorded result, though the tool may have answered otherwise here. */
-  | 'STALE'
+  Stale: 'STALE',
   /** Its run went on or ended with no result for it. */
-  | 'UNANSWERED';
+  Unanswered: 'UNANSWERED'
+} as const;
 
+export type Basis = typeof Basis[keyof typeof Basis];
 /** The kind of what made a run fail. */
-export type BlameCause =
+export const BlameCause = {
   /** A step at which passing reruns chose otherwise. */
-  | 'DECISION'
+  Decision: 'DECISION',
   /** Text in an earlier turn of the session. */
-  | 'EARLIER_TURN'
+  EarlierTurn: 'EARLIER_TURN',
   /** A step, of which the reruns do not tell whether the model's output or a tool's result was at fault. */
-  | 'STEP'
+  Step: 'STEP',
   /** Text in the system prompt, such as a line of a workspace file. */
-  | 'SYSTEM_PROMPT'
+  SystemPrompt: 'SYSTEM_PROMPT',
   /** A tool's result. */
-  | 'TOOL_RESULT';
+  ToolResult: 'TOOL_RESULT'
+} as const;
 
+export type BlameCause = typeof BlameCause[keyof typeof BlameCause];
 /** How sure a search is. */
-export type BlameVerdict =
+export const BlameVerdict = {
   /** Fresh trials on both sides of the cause bore it out. */
-  | 'CONFIRMED'
+  Confirmed: 'CONFIRMED',
   /** No cause stands out, and none is named. */
-  | 'INCONCLUSIVE'
+  Inconclusive: 'INCONCLUSIVE',
   /** One cause stands out, and its fresh trials are not yet enough. */
-  | 'LIKELY';
+  Likely: 'LIKELY'
+} as const;
 
+export type BlameVerdict = typeof BlameVerdict[keyof typeof BlameVerdict];
 /** The moment that a checkpoint holds. */
-export type Boundary =
+export const Boundary = {
   /** The model has answered. */
-  | 'AFTER_MODEL_CALL'
+  AfterModelCall: 'AFTER_MODEL_CALL',
   /** A tool has answered. */
-  | 'AFTER_TOOL_CALL'
+  AfterToolCall: 'AFTER_TOOL_CALL',
   /** The run is over. */
-  | 'AGENT_END'
+  AgentEnd: 'AGENT_END',
   /** The model is about to be called. */
-  | 'BEFORE_MODEL_CALL'
+  BeforeModelCall: 'BEFORE_MODEL_CALL',
   /** An attempt begins. */
-  | 'BEFORE_PROMPT_BUILD'
+  BeforePromptBuild: 'BEFORE_PROMPT_BUILD',
   /** A tool is about to be called. */
-  | 'BEFORE_TOOL_CALL';
+  BeforeToolCall: 'BEFORE_TOOL_CALL'
+} as const;
 
+export type Boundary = typeof Boundary[keyof typeof Boundary];
 /** The runs that a breakpoint stops. It never stops a trial. */
-export type BreakpointScope =
+export const BreakpointScope = {
   /** Live runs and forks. */
-  | 'ALL'
+  All: 'ALL',
   /** Forks. */
-  | 'FORKS'
+  Forks: 'FORKS',
   /** Live runs. */
-  | 'LIVE';
+  Live: 'LIVE'
+} as const;
 
+export type BreakpointScope = typeof BreakpointScope[keyof typeof BreakpointScope];
 /** Hard limits on a whole experiment. */
 export type BudgetInput = {
   /** In US dollars, where the host knows the model's prices. At first 5. */
@@ -92,25 +102,29 @@ export type BudgetInput = {
 };
 
 /** Where a part of a context comes from. */
-export type ContextPartKind =
+export const ContextPartKind = {
   /** The messages of one sort. */
-  | 'HISTORY'
+  History: 'HISTORY',
   /** A section of the system prompt, or a workspace file in it. */
-  | 'SYSTEM_PROMPT'
+  SystemPrompt: 'SYSTEM_PROMPT',
   /** The schema of a tool that was sent. Those behind Tool Search are not. */
-  | 'TOOLS';
+  Tools: 'TOOLS'
+} as const;
 
+export type ContextPartKind = typeof ContextPartKind[keyof typeof ContextPartKind];
 /** How something in run B relates to run A. */
-export type DiffKind =
+export const DiffKind = {
   /** In run B only. */
-  | 'ADDED'
+  Added: 'ADDED',
   /** In both, but different. */
-  | 'CHANGED'
+  Changed: 'CHANGED',
   /** In run A only. */
-  | 'REMOVED'
+  Removed: 'REMOVED',
   /** Alike in both. */
-  | 'SAME';
+  Same: 'SAME'
+} as const;
 
+export type DiffKind = typeof DiffKind[keyof typeof DiffKind];
 /** A stored run, and what to hold it to. */
 export type EvaluateRunInput = {
   /** For a rubric on an imported run: the local agent that lends its credentials. */
@@ -160,36 +174,42 @@ export type ExpectationInput = {
 };
 
 /** What an experiment is for. */
-export type ExperimentKind =
+export const ExperimentKind = {
   /** It searches for the cause of a failure. */
-  | 'BLAME'
+  Blame: 'BLAME',
   /** It runs variants a given number of times. */
-  | 'COMPARISON';
+  Comparison: 'COMPARISON'
+} as const;
 
+export type ExperimentKind = typeof ExperimentKind[keyof typeof ExperimentKind];
 /** How an experiment stands. */
-export type ExperimentStatus =
+export const ExperimentStatus = {
   /** It was cancelled. It can be resumed. */
-  | 'CANCELLED'
+  Cancelled: 'CANCELLED',
   /** It has done all its work. */
-  | 'COMPLETED'
+  Completed: 'COMPLETED',
   /** It could not go on, as when the disk is full. It can be resumed. */
-  | 'FAILED'
+  Failed: 'FAILED',
   /** The service stopped before it ended. It can be resumed. */
-  | 'INTERRUPTED'
+  Interrupted: 'INTERRUPTED',
   /** Its trials are running, or waiting for their turn. */
-  | 'RUNNING'
+  Running: 'RUNNING',
   /** It reached a budget, or its trials kept coming back void. It can be resumed. */
-  | 'STOPPED';
+  Stopped: 'STOPPED'
+} as const;
 
+export type ExperimentStatus = typeof ExperimentStatus[keyof typeof ExperimentStatus];
 /** What happened to a file. */
-export type FileChangeKind =
+export const FileChangeKind = {
   /** It is new. */
-  | 'ADDED'
+  Added: 'ADDED',
   /** It is gone. */
-  | 'DELETED'
+  Deleted: 'DELETED',
   /** Its contents, its mode or its kind changed. */
-  | 'MODIFIED';
+  Modified: 'MODIFIED'
+} as const;
 
+export type FileChangeKind = typeof FileChangeKind[keyof typeof FileChangeKind];
 /** A text to look for in a file. */
 export type FileContainsInput = {
   /** From the workspace's root. */
@@ -199,35 +219,39 @@ export type FileContainsInput = {
 };
 
 /** What a name in a snapshot stands for. */
-export type FileKind =
+export const FileKind = {
   /** A regular file. */
-  | 'FILE'
+  File: 'FILE',
   /** A folder. */
-  | 'FOLDER'
+  Folder: 'FOLDER',
   /** A file or folder that was there, but was not recorded. */
-  | 'LEFT_OUT'
+  LeftOut: 'LEFT_OUT',
   /** A symbolic link. It is never followed. */
-  | 'SYMLINK';
+  Symlink: 'SYMLINK'
+} as const;
 
+export type FileKind = typeof FileKind[keyof typeof FileKind];
 /** A way in which runs often go wrong. */
-export type FindingKind =
+export const FindingKind = {
   /** The first error after the session's model changed, or one over unpaired or empty call ids. */
-  | 'BROKEN_BY_CHANGE'
+  BrokenByChange: 'BROKEN_BY_CHANGE',
   /** The prompt cache was written again where it could have been read. */
-  | 'CACHE_REWRITTEN'
+  CacheRewritten: 'CACHE_REWRITTEN',
   /** The reply has the markup of a tool call, and no call was made. */
-  | 'CALL_AS_TEXT'
+  CallAsText: 'CALL_AS_TEXT',
   /** The conversation was compacted, or a result was cut before the model saw it. */
-  | 'CONTEXT_LOST'
+  ContextLost: 'CONTEXT_LOST',
   /** The last try of a tool or a command failed, and the reply does not say so. */
-  | 'FAILURE_PASSED_OVER'
+  FailurePassedOver: 'FAILURE_PASSED_OVER',
   /** The same call, or a cycle of calls, again and again with the same results. */
-  | 'LOOP'
+  Loop: 'LOOP',
   /** The reply is empty, or was cut off at the token limit. */
-  | 'NO_WHOLE_ANSWER'
+  NoWholeAnswer: 'NO_WHOLE_ANSWER',
   /** The same message went out more than once, or an effect was repeated across attempts. */
-  | 'SENT_TWICE';
+  SentTwice: 'SENT_TWICE'
+} as const;
 
+export type FindingKind = typeof FindingKind[keyof typeof FindingKind];
 /** Changes made at the cut. */
 export type ForkEditsInput = {
   /** Messages to replace. */
@@ -243,30 +267,32 @@ export type ForkEditsInput = {
 };
 
 /** Why a fork ended. */
-export type ForkEndReason =
+export const ForkEndReason = {
   /** It was cancelled. */
-  | 'CANCELLED'
+  Cancelled: 'CANCELLED',
   /** Something else went wrong: see the run's `error`. */
-  | 'ERROR'
+  Error: 'ERROR',
   /** A live model gave its last answer. */
-  | 'FINISHED'
+  Finished: 'FINISHED',
   /** It reached `maxSteps`. */
-  | 'MAX_STEPS'
+  MaxSteps: 'MAX_STEPS',
   /** The provider gave an error. */
-  | 'MODEL_ERROR'
+  ModelError: 'MODEL_ERROR',
   /** The recording breaks off. */
-  | 'OUTPUTS_EXHAUSTED'
+  OutputsExhausted: 'OUTPUTS_EXHAUSTED',
   /** It replayed the recording to its end, and ended as the source did. */
-  | 'REPEATED_SOURCE'
+  RepeatedSource: 'REPEATED_SOURCE',
   /** Its private copy took too much disk or memory, or too many processes: see `limit`. */
-  | 'RESOURCE_LIMIT'
+  ResourceLimit: 'RESOURCE_LIMIT',
   /** The service stopped. */
-  | 'SHUTDOWN'
+  Shutdown: 'SHUTDOWN',
   /** It reached its time limit. */
-  | 'TIME_LIMIT'
+  TimeLimit: 'TIME_LIMIT',
   /** A reused call had no record, and `onMiss` was `STOP`. */
-  | 'TOOL_MISS';
+  ToolMiss: 'TOOL_MISS'
+} as const;
 
+export type ForkEndReason = typeof ForkEndReason[keyof typeof ForkEndReason];
 /** Where to fork, and what to change. */
 export type ForkRunInput = {
   /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
@@ -296,41 +322,45 @@ export type ForkRunInput = {
 };
 
 /** Why a file or folder was not recorded. */
-export type LeftOutReason =
+export const LeftOutReason = {
   /** It has the name of a file of credentials, such as `.env`, or holds a private key or a git login. */
-  | 'CREDENTIALS'
+  Credentials: 'CREDENTIALS',
   /** The option `workspace.exclude` names it. */
-  | 'EXCLUDED'
+  Excluded: 'EXCLUDED',
   /** It holds a repository's objects, or the state of its other checkouts. */
-  | 'GIT_DATA'
+  GitData: 'GIT_DATA',
   /** Git ignores it, or it holds installed dependencies. */
-  | 'IGNORED'
+  Ignored: 'IGNORED',
   /** It is the debugger's store, or OpenClaw's state or config. */
-  | 'PRIVATE'
+  Private: 'PRIVATE',
   /** It is a socket, a pipe or a device. */
-  | 'SPECIAL'
+  Special: 'SPECIAL',
   /** It is larger than the option `workspace.maxFileSizeMb`. */
-  | 'TOO_LARGE'
+  TooLarge: 'TOO_LARGE',
   /** The gateway may not read it, or its name is not valid UTF-8. */
-  | 'UNREADABLE';
+  Unreadable: 'UNREADABLE'
+} as const;
 
+export type LeftOutReason = typeof LeftOutReason[keyof typeof LeftOutReason];
 /** What the debugger limits in a fork. */
-export type LimitName =
+export const LimitName = {
   /** The disk space that a private copy may take. */
-  | 'DISK'
+  Disk: 'DISK',
   /** The memory of a private copy's commands together. */
-  | 'MEMORY'
+  Memory: 'MEMORY',
   /** A large unrecorded path is mounted from today's workspace, and not every change can be made to it. */
-  | 'MOUNTED_PATH'
+  MountedPath: 'MOUNTED_PATH',
   /** A command in a private copy has no network. */
-  | 'NETWORK'
+  Network: 'NETWORK',
   /** A private copy has few of the files outside the workspace, and can change none. */
-  | 'OUTSIDE_COPY'
+  OutsideCopy: 'OUTSIDE_COPY',
   /** The processes and threads of a private copy's commands together. */
-  | 'PROCESSES'
+  Processes: 'PROCESSES',
   /** The time that a command expectation may take. */
-  | 'TIME';
+  Time: 'TIME'
+} as const;
 
+export type LimitName = typeof LimitName[keyof typeof LimitName];
 /** Replaces the text of a message. Its tool calls, images and thinking stay. */
 export type MessageEditInput = {
   /** The message's `index` in the checkpoint's context. */
@@ -340,14 +370,16 @@ export type MessageEditInput = {
 };
 
 /** What a reused call gets when no recorded call matches it. */
-export type MissAction =
+export const MissAction = {
   /** The model gets an error. */
-  | 'ERROR'
+  Error: 'ERROR',
   /** The tool really runs. */
-  | 'EXECUTE'
+  Execute: 'EXECUTE',
   /** The fork ends. */
-  | 'STOP';
+  Stop: 'STOP'
+} as const;
 
+export type MissAction = typeof MissAction[keyof typeof MissAction];
 /** Where a fork's model outputs come from. */
 export type ModelInput = {
   /** Recorded, live, or one and then the other. */
@@ -357,40 +389,46 @@ export type ModelInput = {
 };
 
 /** Where a fork's model outputs come from. */
-export type ModelMode =
+export const ModelMode = {
   /** The recorded outputs while the context equals the recording, then a real model. */
-  | 'AUTO'
+  Auto: 'AUTO',
   /** The recorded outputs, in order, whatever the context has become. */
-  | 'CAPTURED'
+  Captured: 'CAPTURED',
   /** A real model. */
-  | 'LIVE';
+  Live: 'LIVE'
+} as const;
 
+export type ModelMode = typeof ModelMode[keyof typeof ModelMode];
 /** What became of a step. */
-export type Origin =
+export const Origin = {
   /** It was changed at the cut. */
-  | 'EDITED'
+  Edited: 'EDITED',
   /** It did not run, and the model got an error. */
-  | 'FORBIDDEN'
+  Forbidden: 'FORBIDDEN',
   /** It lies before a fork's cut, and is the source's. */
-  | 'INHERITED'
+  Inherited: 'INHERITED',
   /** It really happened. */
-  | 'LIVE'
+  Live: 'LIVE',
   /** It was answered with a given result. */
-  | 'MOCKED'
+  Mocked: 'MOCKED',
   /** It was answered from the recording. */
-  | 'REPLAYED';
+  Replayed: 'REPLAYED'
+} as const;
 
+export type Origin = typeof Origin[keyof typeof Origin];
 /** What was done at a pause. */
-export type PauseAction =
+export const PauseAction = {
   /** It was given a result. */
-  | 'ANSWERED'
+  Answered: 'ANSWERED',
   /** It did not run. */
-  | 'BLOCKED'
+  Blocked: 'BLOCKED',
   /** Its arguments, or a model's context, were changed. */
-  | 'CHANGED'
+  Changed: 'CHANGED',
   /** The call went on as it was. */
-  | 'CONTINUED';
+  Continued: 'CONTINUED'
+} as const;
 
+export type PauseAction = typeof PauseAction[keyof typeof PauseAction];
 /** The limits to prune to. With neither, those of the config's `retention`. */
 export type PruneRunsInput = {
   /** Deletes nothing, and says what would go. */
@@ -402,14 +440,16 @@ export type PruneRunsInput = {
 };
 
 /** Who can read with no token. */
-export type Readers =
+export const Readers = {
   /** Any user of the machine: `auth` is "none", on a system that cannot tell them apart. */
-  | 'EVERYONE'
+  Everyone: 'EVERYONE',
   /** Every request needs the token. */
-  | 'NOBODY'
+  Nobody: 'NOBODY',
   /** The OS user that the service runs as. */
-  | 'OWN_USER';
+  OwnUser: 'OWN_USER'
+} as const;
 
+export type Readers = typeof Readers[keyof typeof Readers];
 /** What to do at a pause. With the id alone, the run goes on. */
 export type ResumeInput = {
   /** The tool's arguments, whole. In a fork the call then goes by the policies, as any other. */
@@ -479,44 +519,50 @@ export type RunFilter = {
 };
 
 /** Where a run comes from. */
-export type RunMode =
+export const RunMode = {
   /** Forked from another run. */
-  | 'FORK'
+  Fork: 'FORK',
   /** Read from a file. */
-  | 'IMPORT'
+  Import: 'IMPORT',
   /** Recorded in this gateway. */
-  | 'LIVE';
+  Live: 'LIVE'
+} as const;
 
+export type RunMode = typeof RunMode[keyof typeof RunMode];
 /** How a run stands. */
-export type RunStatus =
+export const RunStatus = {
   /** Stopped on purpose: by a user, or at a limit of a fork. */
-  | 'ABORTED'
+  Aborted: 'ABORTED',
   /** Ended normally. */
-  | 'COMPLETED'
+  Completed: 'COMPLETED',
   /** Ended with an error, such as a provider's. */
-  | 'FAILED'
+  Failed: 'FAILED',
   /** Its end was not seen: the recorder stopped, or its file breaks off. */
-  | 'INTERRUPTED'
+  Interrupted: 'INTERRUPTED',
   /** Under way. */
-  | 'RUNNING';
+  Running: 'RUNNING'
+} as const;
 
+export type RunStatus = typeof RunStatus[keyof typeof RunStatus];
 /** Where text was found. */
-export type SearchField =
+export const SearchField = {
   /** In a tool's arguments. */
-  | 'ARGS'
+  Args: 'ARGS',
   /** In a model's or the run's error message. */
-  | 'ERROR'
+  Error: 'ERROR',
   /** In a user's message. */
-  | 'PROMPT'
+  Prompt: 'PROMPT',
   /** In a model's text. */
-  | 'REPLY'
+  Reply: 'REPLY',
   /** In a tool's result. */
-  | 'RESULT'
+  Result: 'RESULT',
   /** It is the run's id, or at least its first 8 characters. The hit is the run's first checkpoint. */
-  | 'RUN_ID'
+  RunId: 'RUN_ID',
   /** In a system prompt. Each distinct prompt is found once, where it was first used. */
-  | 'SYSTEM_PROMPT';
+  SystemPrompt: 'SYSTEM_PROMPT'
+} as const;
 
+export type SearchField = typeof SearchField[keyof typeof SearchField];
 /** Where to stop. All conditions must hold. */
 export type SetBreakpointInput = {
   /** Only this agent. */
@@ -578,14 +624,16 @@ export type StartExperimentInput = {
 };
 
 /** What a row of a diff compares. */
-export type StepType =
+export const StepType = {
   /** The ends of the runs. */
-  | 'END'
+  End: 'END',
   /** Model calls. */
-  | 'MODEL'
+  Model: 'MODEL',
   /** Tool calls. */
-  | 'TOOL';
+  Tool: 'TOOL'
+} as const;
 
+export type StepType = typeof StepType[keyof typeof StepType];
 /** Chooses a fork's system prompt. */
 export type SystemPromptInput = {
   /** Where it comes from. */
@@ -595,21 +643,25 @@ export type SystemPromptInput = {
 };
 
 /** Where a fork's system prompt comes from. */
-export type SystemPromptSource =
+export const SystemPromptSource = {
   /** What the agent's workspace produces today. */
-  | 'CURRENT'
+  Current: 'CURRENT',
   /** The given text. */
-  | 'GIVEN'
+  Given: 'GIVEN',
   /** The source's. */
-  | 'RECORDED';
+  Recorded: 'RECORDED'
+} as const;
 
+export type SystemPromptSource = typeof SystemPromptSource[keyof typeof SystemPromptSource];
 /** What becomes of a tool call that nobody resumes. */
-export type TimeoutAction =
+export const TimeoutAction = {
   /** It does not run, and the model is told so. */
-  | 'BLOCK'
+  Block: 'BLOCK',
   /** It runs as the model asked. */
-  | 'CONTINUE';
+  Continue: 'CONTINUE'
+} as const;
 
+export type TimeoutAction = typeof TimeoutAction[keyof typeof TimeoutAction];
 /** Replaces the arguments of a call that is pending at the cut. */
 export type ToolArgsEditInput = {
   /** The new arguments, whole. */
@@ -619,18 +671,20 @@ export type ToolArgsEditInput = {
 };
 
 /** What a fork does with a call to a tool. */
-export type ToolPolicy =
+export const ToolPolicy = {
   /** Answers with an error. */
-  | 'FORBID_REPLAY'
+  ForbidReplay: 'FORBID_REPLAY',
   /** Runs a file tool or the shell in a private copy of the files at the cut, and reuses any other tool. */
-  | 'ISOLATE'
+  Isolate: 'ISOLATE',
   /** Answers with a given result. */
-  | 'MOCK_RESULT'
+  MockResult: 'MOCK_RESULT',
   /** Answers with the recorded result of the same call. */
-  | 'REUSE_RESULT'
+  ReuseResult: 'REUSE_RESULT',
   /** Really runs it, with the source's authority. */
-  | 'RE_EXECUTE';
+  ReExecute: 'RE_EXECUTE'
+} as const;
 
+export type ToolPolicy = typeof ToolPolicy[keyof typeof ToolPolicy];
 /** What a fork does with the calls to one tool. */
 export type ToolPolicyInput = {
   /** Only calls whose arguments include these; the others go by the tool's other entry, or `*`. In a string, `*` stands for any text. */
@@ -666,41 +720,45 @@ export type ToolUsedInput = {
 };
 
 /** What came of a trial. */
-export type TrialOutcome =
+export const TrialOutcome = {
   /** It missed one, or reached its limit of steps. */
-  | 'FAIL'
+  Fail: 'FAIL',
   /** It met every expectation. */
-  | 'PASS'
+  Pass: 'PASS',
   /** It says nothing of the agent, and counts neither way. */
-  | 'VOID';
+  Void: 'VOID'
+} as const;
 
+export type TrialOutcome = typeof TrialOutcome[keyof typeof TrialOutcome];
 /** The kind of an expected failure. */
-export type UserErrorCode =
+export const UserErrorCode = {
   /** Too much is running. Try again. */
-  | 'BUSY'
+  Busy: 'BUSY',
   /** The run is not in a state that allows this. */
-  | 'CONFLICT'
+  Conflict: 'CONFLICT',
   /** An input is not valid. */
-  | 'INVALID_INPUT'
+  InvalidInput: 'INVALID_INPUT',
   /** No such fork can start at this checkpoint. */
-  | 'NOT_FORKABLE'
+  NotForkable: 'NOT_FORKABLE',
   /** An id names nothing. */
-  | 'NOT_FOUND'
+  NotFound: 'NOT_FOUND',
   /** Imports have reached their quota. */
-  | 'QUOTA_EXCEEDED'
+  QuotaExceeded: 'QUOTA_EXCEEDED',
   /** An input is past a limit. */
-  | 'TOO_LARGE'
+  TooLarge: 'TOO_LARGE',
   /** This needs the token. */
-  | 'UNAUTHORIZED'
+  Unauthorized: 'UNAUTHORIZED',
   /** The store cannot do that now. */
-  | 'UNAVAILABLE'
+  Unavailable: 'UNAVAILABLE',
   /** The gateway cannot use this model. */
-  | 'UNKNOWN_MODEL'
+  UnknownModel: 'UNKNOWN_MODEL',
   /** The content is of no kind that can be imported. */
-  | 'UNRECOGNIZED_FORMAT'
+  UnrecognizedFormat: 'UNRECOGNIZED_FORMAT',
   /** This service cannot do that, or cannot do it safely. */
-  | 'UNSUPPORTED';
+  Unsupported: 'UNSUPPORTED'
+} as const;
 
+export type UserErrorCode = typeof UserErrorCode[keyof typeof UserErrorCode];
 /** One way to run a trial. With only a label, the run is tried again as it was. */
 export type VariantInput = {
   /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
@@ -724,24 +782,26 @@ export type VariantInput = {
 };
 
 /** Why a trial counts neither way. */
-export type VoidCause =
+export const VoidCause = {
   /** The fork could not start, or broke down. */
-  | 'ERROR'
+  Error: 'ERROR',
   /** Its outcome rests on a call that the recording has no result for. */
-  | 'MISSED_RESULT'
+  MissedResult: 'MISSED_RESULT',
   /** The provider gave an error. */
-  | 'MODEL_ERROR'
+  ModelError: 'MODEL_ERROR',
   /** The provider asked for a pause. The trial is run again after one. */
-  | 'RATE_LIMIT'
+  RateLimit: 'RATE_LIMIT',
   /** Its outcome rests on a reused result that may no longer hold. */
-  | 'STALE_RESULT'
+  StaleResult: 'STALE_RESULT',
   /** The experiment stopped first. A resume runs it again. */
-  | 'STOPPED'
+  Stopped: 'STOPPED',
   /** The trial ran out of time. */
-  | 'TIME_LIMIT'
+  TimeLimit: 'TIME_LIMIT',
   /** An expectation could not be decided. */
-  | 'UNDECIDED';
+  Undecided: 'UNDECIDED'
+} as const;
 
+export type VoidCause = typeof VoidCause[keyof typeof VoidCause];
 export type BreakpointDetailsFragment = { id: string, tool: string | null, args: unknown, modelCalls: boolean, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, once: boolean, onTimeout: TimeoutAction, expiresAt: string };
 
 export type PauseDetailsFragment = { id: string, inFork: boolean, toolName: string | null, args: unknown, expiresAt: string, breakpoint: { id: string, onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null } | null };

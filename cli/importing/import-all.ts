@@ -1,9 +1,9 @@
 import { open } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
-import type { ImportResult } from '../../src/import/import-runs.ts';
-import { messageOf, systemCodeOf } from '../../src/model/errors.ts';
+import { messageOf } from '../../src/client/errors.ts';
+import type { ImportResult } from '../../src/client/import-result.ts';
 import type { Context } from '../command.ts';
-import { fileError } from '../errors.ts';
+import { fileError, systemCodeOf } from '../errors.ts';
 import { bytes, count, progressBar } from '../output/format.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { cyan, dim, red } from '../output/text.ts';

@@ -1,13 +1,13 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { FINDING_KINDS } from '../../src/model/finding.ts';
-import { RUN_MODES, RUN_STATUSES } from '../../src/model/run.ts';
 import { showContext } from '../commands/context.ts';
 import { diff } from '../commands/diff.ts';
 import { files } from '../commands/files.ts';
 import { runs } from '../commands/runs.ts';
 import { search } from '../commands/search.ts';
 import { show } from '../commands/show.ts';
+import { FindingKind, RunMode, RunStatus } from '../generated/graphql.ts';
+import { choicesOf } from '../options.ts';
 import { READS, register, type Serving } from './tool.ts';
 
 export const run = z.string().min(1).describe('A run\'s id, the start of one, or "last".');
@@ -20,9 +20,9 @@ export function registerReading(server: McpServer, context: Serving): void {
     name: 'list_runs',
     description: 'Lists recorded agent runs, newest first, each with its findings. Start here.',
     input: {
-      status: z.enum(RUN_STATUSES).optional(),
-      mode: z.enum(RUN_MODES).optional(),
-      finding: z.enum(FINDING_KINDS).optional(),
+      status: z.enum(choicesOf(RunStatus)).optional(),
+      mode: z.enum(choicesOf(RunMode)).optional(),
+      finding: z.enum(FindingKind).optional(),
       anyToolFailed: z.boolean().optional(),
       agent: z.string().optional(),
       session: z.string().optional().describe("A session's key."),

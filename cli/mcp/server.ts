@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { McpServer } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
-import { VERSION } from '../../src/settings.ts';
+import { VERSION } from '../../src/client/product.ts';
 import { Allowance } from './allowance.ts';
 import { registerExperimentTools } from './experiment-tools.ts';
 import { registerReading } from './reading.ts';

@@ -4,11 +4,11 @@ import { text as readAll } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CallToolResult, McpServer, ServerContext, ToolAnnotations } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { previewOf } from '../../src/model/message.ts';
 import { explain } from '../advice.ts';
 import type { Context } from '../command.ts';
 import { invalid } from '../errors.ts';
 import { Terminal } from '../output/terminal.ts';
+import { startOf } from '../output/text.ts';
 
 export const PAGE_LENGTH = 8000;
 /** Rows of an outline are cut to this, which leaves about 80 characters for a preview. */
@@ -100,7 +100,7 @@ function asData(text: string): string {
 function pageOf(text: string, page: number): [text: string, pages: number] {
   const pages: string[] = [];
   for (let at = 0; at < text.length; at += pages.at(-1)?.length ?? 0)
-    pages.push(previewOf(text.slice(at, at + PAGE_LENGTH + 1), PAGE_LENGTH));
+    pages.push(startOf(text.slice(at, at + PAGE_LENGTH + 1), PAGE_LENGTH));
   if (page > Math.max(1, pages.length)) throw invalid(`page: the answer has ${pages.length} pages.`);
   return [pages[page - 1] ?? '', pages.length];
 }
@@ -129,7 +129,7 @@ export function register<Shape extends z.ZodRawShape>(server: McpServer, context
       } catch (error) {
         const { message, advice } = explain(error);
         // A refusal can name a recorded tool or run.
-        const text = [asData(previewOf(message, PAGE_LENGTH)), advice].filter(Boolean).join('\n');
+        const text = [asData(startOf(message, PAGE_LENGTH)), advice].filter(Boolean).join('\n');
         return { isError: true, content: [{ type: 'text', text }] };
       }
     },

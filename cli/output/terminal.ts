@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import { wrapAnsi } from 'fast-wrap-ansi';
-import { systemCodeOf } from '../../src/model/errors.ts';
+import { systemCodeOf } from '../errors.ts';
 import type { Output } from '../io.ts';
 import { escapeControls, linesOf, type Span, singleLine, type Text, truncate, widthOf } from './text.ts';
 

@@ -90,3 +90,7 @@ export function fit(text: Text, width: number, align: 'left' | 'right' = 'left')
 
 export const joined = (parts: readonly Text[], separator: Text = dim(' · ')): Text =>
   parts.filter(Boolean).map((part, at) => (at > 0 ? [separator, part] : part));
+
+/** At most so many UTF-16 units, and never half a character. */
+export const startOf = (text: string, length: number): string =>
+  text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, '');

@@ -1,4 +1,5 @@
 import { isAbsolute } from 'node:path';
+import { isLoopback } from '../../src/client/local/addresses.ts';
 import {
   configFileOf,
   readConfigFile,
@@ -6,8 +7,8 @@ import {
   substitute,
   valueAt,
   variablesOf,
-} from '../../src/gateways/openclaw-config.ts';
-import { isLoopback, PLUGIN_ID } from '../../src/settings.ts';
+} from '../../src/client/local/openclaw-config.ts';
+import { PLUGIN_ID } from '../../src/client/product.ts';
 
 /** What the user's openclaw.json says of this plugin. */
 export interface HostConfig {

@@ -1,8 +1,9 @@
-import { defaultStoreOf, gatewayOf, ownStoreOf, standardStore } from '../../src/gateways/claims.ts';
-import { noteFileOfGateway, noteFileOfStore, readNote } from '../../src/gateways/notes.ts';
-import { stateDirOf } from '../../src/gateways/openclaw-config.ts';
-import { readServiceUrl } from '../../src/http/token.ts';
-import { expandHome, optionsSchema } from '../../src/settings.ts';
+import { expandHome } from '../../src/client/local/addresses.ts';
+import { defaultStoreOf, gatewayOf, ownStoreOf, standardStore } from '../../src/client/local/claims.ts';
+import { noteFileOfGateway, noteFileOfStore, readNote } from '../../src/client/local/notes.ts';
+import { stateDirOf } from '../../src/client/local/openclaw-config.ts';
+import { readServiceUrl } from '../../src/client/local/token.ts';
+import { DEFAULTS } from '../../src/client/product.ts';
 import { invalid } from '../errors.ts';
 import { type HostConfig, readHostConfig } from './host-config.ts';
 
@@ -45,7 +46,6 @@ function storeOfGateway(stateDir: string, config: HostConfig | undefined): strin
 
 /** Flags win over the environment, that over the caller's defaults, and those over what is found on disk. */
 export function locate(flags: Place, env: NodeJS.ProcessEnv, defaults: Place): Location {
-  const standard = optionsSchema.parse({});
   const hostConfig = readHostConfig(env);
   const stateDir = stateDirOf(env);
   const namedStore = flags.storeDir || env.OCDT_STORE_DIR || defaults.storeDir;
@@ -53,12 +53,12 @@ export function locate(flags: Place, env: NodeJS.ProcessEnv, defaults: Place): L
   const hostStore = storeOfGateway(stateDir, hostConfig);
   const storeDir = namedStore ? expandHome(namedStore) : hostStore;
   const note = readNote(noteFileOfStore(storeDir));
-  const configuredPort = storeDir === hostStore && hostConfig?.port !== standard.port ? hostConfig?.port : undefined;
-  const port = configuredPort || note?.port || standard.port;
+  const configuredPort = storeDir === hostStore && hostConfig?.port !== DEFAULTS.port ? hostConfig?.port : undefined;
+  const port = configuredPort || note?.port || DEFAULTS.port;
   // While a second gateway is down, the first may answer at the address that is left to guess.
   const isOneOfSeveral = storeDir === ownStoreOf(gatewayOf(stateDir)) || note?.port === 0;
   return {
-    url: baseUrl(namedUrl || readServiceUrl(storeDir) || `http://${standard.host}:${port}`),
+    url: baseUrl(namedUrl || readServiceUrl(storeDir) || `http://${DEFAULTS.host}:${port}`),
     storeDir,
     port,
     wantsThisStore: (Boolean(namedStore) || isOneOfSeveral) && !namedUrl,

@@ -1,7 +1,6 @@
 import { type Client, createClient } from '../../src/client/client.ts';
 import { ClientError } from '../../src/client/errors.ts';
-import { newSecret, proofOf, readToken, sameSecret } from '../../src/http/token.ts';
-import { isRecord } from '../../src/model/json.ts';
+import { newSecret, proofOf, readToken, sameSecret } from '../../src/client/local/token.ts';
 import type { Location } from './locate.ts';
 
 const PROOF_TIMEOUT_MS = 30_000;
@@ -29,7 +28,7 @@ export class Service {
     const response = await this.#fetch(path, { ...init, headers: token ? { authorization: `Bearer ${token}` } : {} });
     if (response.ok) return response;
     const { error } = await bodyOf(response);
-    throw isRecord(error)
+    throw error?.code
       ? new ClientError(String(error.code), String(error.message))
       : new ClientError('UNREACHABLE', `What answers at ${this.url} is not a Debug Service.`);
   }
@@ -58,10 +57,13 @@ export class Service {
   }
 }
 
-async function bodyOf(response: Response): Promise<Record<string, unknown>> {
-  const body: unknown = await response.json().catch(() => undefined);
-  return isRecord(body) ? body : {};
+/** What answers may be any program, so no value is trusted to have its type. */
+interface Answer {
+  proof?: unknown;
+  error?: { code?: unknown; message?: unknown } | null;
 }
+
+const bodyOf = async (response: Response): Promise<Answer> => (await response.json().catch(() => undefined)) ?? {};
 
 /** Another user's token cannot be read. Its service then says how to send one. */
 function readableToken(storeDir: string): string | undefined {

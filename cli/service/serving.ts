@@ -1,11 +1,11 @@
 import { existsSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { standardStore } from '../../src/gateways/claims.ts';
-import type { Options } from '../../src/settings.ts';
+import { standardStore } from '../../src/client/local/claims.ts';
 import type { Context } from '../command.ts';
 import { invalid } from '../errors.ts';
 import { DAY_MS } from '../options.ts';
+import type { ServiceOptions } from './start-service.ts';
 
 export interface ServeFlags {
   port?: number;
@@ -18,7 +18,7 @@ export interface ServeFlags {
 
 /** What `ocdt serve` serves, and how. */
 export interface Serving {
-  options: Options & { storeDir: string; port: number };
+  options: ServiceOptions & { storeDir: string; port: number };
   /** The fleet's database, in which case `storeDir` holds only the token and the service's address. */
   databaseUrl: string | undefined;
   /** The store is to be deleted at the end. */

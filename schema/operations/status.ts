@@ -1,9 +1,9 @@
 import { type ServiceStatus, statusOf } from '../../src/app/health.ts';
 import { diskUsageOf } from '../../src/app/low-disk.ts';
 import { type FollowerReport, isRecording, type ProcessStatus } from '../../src/app/status.ts';
+import { VERSION } from '../../src/client/product.ts';
 import { readersUnder } from '../../src/http/access.ts';
 import type { HookActivity } from '../../src/recording/monitor.ts';
-import { VERSION } from '../../src/settings.ts';
 import type { StoreStatus } from '../../src/store/contracts/upkeep.ts';
 import type { DiskRoom, DiskUse } from '../../src/store/disk-room.ts';
 import { builder } from '../builder.ts';

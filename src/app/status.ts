@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { CONVERSATION_ACCESS_REMEDY } from '../client/product.ts';
 import type { FollowerStatus } from '../followers/follower.ts';
 import type { SavedOptions } from '../gateways/saved-options.ts';
 import { isRecord } from '../model/json.ts';
-import { CONVERSATION_ACCESS_REMEDY, type RecorderMonitor } from '../recording/monitor.ts';
+import type { RecorderMonitor } from '../recording/monitor.ts';
 import { optionsSchema } from '../settings.ts';
 import type { StoreStatus } from '../store/contracts/upkeep.ts';
 import { lowDiskProblem } from './low-disk.ts';

@@ -1,5 +1,5 @@
+import type { TraceRequest } from '../client/otlp/protobuf.ts';
 import { withForkTrees } from '../export/fork-tree.ts';
-import type { TraceRequest } from '../followers/otlp/protobuf.ts';
 import { UserError } from '../model/errors.ts';
 import { requireRun } from './runs.ts';
 import type { AppContext } from './services.ts';

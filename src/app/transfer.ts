@@ -1,5 +1,6 @@
+import type { ImportResult } from '../client/import-result.ts';
 import { type ExportOptions, exportRuns } from '../export/export-runs.ts';
-import { type ImportResult, importRuns } from '../import/import-runs.ts';
+import { importRuns } from '../import/import-runs.ts';
 import { requireToken } from './caller.ts';
 import type { AppContext } from './services.ts';
 

@@ -21,3 +21,5 @@ export function errorOf(errors: readonly ResponseError[]): ClientError {
     errors.map((error) => error.message).join('\n'),
   );
 }
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

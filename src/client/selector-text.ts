@@ -2,7 +2,8 @@
 import type { CallSelector } from '../model/call-selector.ts';
 import { isRecord, type JsonObject } from '../model/json.ts';
 
-function objectIn(text: string): JsonObject | undefined {
+/** Undefined unless the text is a JSON object. */
+export function objectIn(text: string): JsonObject | undefined {
   try {
     const value: unknown = JSON.parse(text);
     return isRecord(value) ? value : undefined;

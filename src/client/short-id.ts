@@ -6,3 +6,6 @@ const OWN_ID = /^((?:fork|import)-[0-9a-f]{8})[0-9a-f]+(@[\w.-]+)?$/;
  * since its start may not tell it apart.
  */
 export const shortId = (id: string): string => id.replace(UUID_END, '$1$2').replace(OWN_ID, '$1$2');
+
+/** The id of a `ToolCall` node, as opposed to the id that a model gave its call. */
+export const isToolCallId = (id: string): boolean => id.startsWith('call-');

@@ -1,6 +1,6 @@
+import { VERSION } from '../client/product.ts';
 import { noSuchRun } from '../model/no-such-run.ts';
 import type { DebugRun } from '../model/run.ts';
-import { VERSION } from '../settings.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import { createPacer } from '../util/pacer.ts';
 import { FileLines } from '../workspace/transfer/file-lines.ts';

@@ -1,11 +1,19 @@
 import { once } from 'node:events';
 import { existsSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
+import {
+  claim,
+  claimantOf,
+  defaultStoreOf,
+  gatewayOf,
+  ownStoreOf,
+  portClaimFile,
+  storeClaimFile,
+} from '../client/local/claims.ts';
+import { noteFileOfGateway, noteFileOfStore, readNote, writeNote } from '../client/local/notes.ts';
 import { messageOf } from '../model/errors.ts';
 import { resolveSettings, type Settings } from '../settings.ts';
 import type { Logger } from '../util/logger.ts';
-import { claim, claimantOf, defaultStoreOf, gatewayOf, ownStoreOf, portClaimFile, storeClaimFile } from './claims.ts';
-import { noteFileOfGateway, noteFileOfStore, readNote, writeNote } from './notes.ts';
 
 const MAX_GATEWAYS = 100;
 

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
+import { readConfigFile, substitute, valueAt, variablesOf } from '../client/local/openclaw-config.ts';
 import { isRecord } from '../model/json.ts';
-import { readConfigFile, substitute, valueAt, variablesOf } from './openclaw-config.ts';
 
 /** What the options keep out of the store. */
 export interface AllExclusions {

@@ -2,10 +2,10 @@ import type { IncomingMessage } from 'node:http';
 import { isIPv6, type Socket } from 'node:net';
 import { LRUCache } from 'lru-cache';
 import { type Caller, HOW_TO_SEND_TOKEN } from '../app/caller.ts';
+import { newSecret, proofOf, sameSecret, tokenForUser } from '../client/local/token.ts';
 import { UserError } from '../model/errors.ts';
 import type { Settings } from '../settings.ts';
 import { peerUserOf, TELLS_PEER_USER } from './peer-user.ts';
-import { newSecret, proofOf, sameSecret, tokenForUser } from './token.ts';
 
 const TICKET_TTL_MS = 10 * 60 * 1000;
 const ROOT_UID = 0;

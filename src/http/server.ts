@@ -3,11 +3,11 @@ import { createServer, type IncomingMessage, type Server, STATUS_CODES } from 'n
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Services } from '../app/services.ts';
+import { ensureToken, noteServiceUrl } from '../client/local/token.ts';
 import { ERROR_STATUS, isUserError, messageOf, UserError } from '../model/errors.ts';
 import { Access, hostPart } from './access.ts';
 import { type DispatchParts, dispatch, GRAPHQL_PATH, type GraphQLEndpoint } from './dispatch.ts';
 import { errorBody, JSON_TYPE, targetOf } from './messages.ts';
-import { ensureToken, noteServiceUrl } from './token.ts';
 
 export type EndpointFactory = (services: Services, access: Access) => GraphQLEndpoint;
 

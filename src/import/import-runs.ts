@@ -1,3 +1,4 @@
+import type { ImportResult } from '../client/import-result.ts';
 import { UserError } from '../model/errors.ts';
 import type { WriteSink } from '../recording/write.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
@@ -11,20 +12,12 @@ import { Spool } from './read/spool.ts';
 import { StoreSink } from './store-sink.ts';
 import { TrajectoryFormat } from './trajectory/trajectory-format.ts';
 import { TranscriptFormat } from './transcript/transcript-format.ts';
-import { type ImportWarning, Warnings } from './warnings.ts';
+import { Warnings } from './warnings.ts';
 
 export interface ImportOptions {
   /** What all imported runs together may take. */
   quotaBytes: number;
   limits?: Partial<ImportLimits>;
-}
-
-export interface ImportResult {
-  /** How many runs were added or grew. */
-  imported: number;
-  /** Every run that the file holds, oldest first, whether or not the store had it. */
-  runIds: string[];
-  warnings: ImportWarning[];
 }
 
 /** Each import in progress holds a copy of its file on disk. */

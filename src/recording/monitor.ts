@@ -4,9 +4,7 @@ export interface HookActivity {
   lastAt: number;
 }
 
-export const CONVERSATION_ACCESS_REMEDY =
-  'Nothing can be recorded without conversation access. Add this to openclaw.json and restart the gateway: ' +
-  '{"plugins":{"entries":{"openclaw-debug-toolkit":{"hooks":{"allowConversationAccess":true}}}}}';
+export { CONVERSATION_ACCESS_REMEDY } from '../client/product.ts';
 
 /** What is known of the host and of the events that came from it. */
 export class RecorderMonitor {

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { proofOf } from '../../src/client/local/token.ts';
 import { ROUTES } from '../../src/http/routes.ts';
-import { proofOf } from '../../src/http/token.ts';
 import { resolveSettings } from '../../src/settings.ts';
 import { CAPTURED, forkBench, REUSE } from '../support/forks.ts';
 import { eventually, startService } from '../support/service.ts';

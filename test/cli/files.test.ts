@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { PLUGIN_ID } from '../../src/settings.ts';
+import { PLUGIN_ID } from '../../src/client/product.ts';
 import { jsonl, TWO_TURNS, transcript } from '../import/files.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { eventually } from '../support/service.ts';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readServiceUrl } from '../../src/http/token.ts';
+import { readServiceUrl } from '../../src/client/local/token.ts';
 import { jsonl, TWO_TURNS, transcript } from '../import/files.ts';
 import { patiently } from '../process/support.ts';
 import { usePostgres } from '../support/postgres.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { locate } from '../../cli/service/locate.ts';
-import { noteServiceUrl } from '../../src/http/token.ts';
-import { PLUGIN_ID } from '../../src/settings.ts';
+import { noteServiceUrl } from '../../src/client/local/token.ts';
+import { PLUGIN_ID } from '../../src/client/product.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { eventually } from '../support/service.ts';
 import { cli, deadUrl, impostor, scratchFile, setUp, spawnCli, startCli } from './support.ts';

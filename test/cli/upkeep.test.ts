@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { PLUGIN_ID } from '../../src/client/product.ts';
 import { RecorderMonitor } from '../../src/recording/monitor.ts';
-import { PLUGIN_ID } from '../../src/settings.ts';
 import { cli, deadUrl, REPORT, scratchFile, setUp } from './support.ts';
 
 const DAY = 86_400_000;

@@ -3,7 +3,7 @@ import { expect, onTestFinished, vi } from 'vitest';
 import { DebugClient } from '../../demo/harness/debug-client.ts';
 import { PortServer } from '../../plugin/process/gateway/port-server.ts';
 import { Supervisor } from '../../plugin/process/gateway/supervisor.ts';
-import { readServiceUrl } from '../../src/http/token.ts';
+import { readServiceUrl } from '../../src/client/local/token.ts';
 import { memoryLogger, scratchDir } from '../support/scratch.ts';
 
 export const ENTRY = join(import.meta.dirname, '../../plugin/openclaw/debugger-main.ts');

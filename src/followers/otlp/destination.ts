@@ -1,10 +1,10 @@
+import type { Patience, Receiver } from '../../client/otlp/receiver.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { DebugRun } from '../../model/run.ts';
 import type { CheckpointStore } from '../../store/checkpoint-store.ts';
 import type { Logger } from '../../util/logger.ts';
 import { CursorFile } from '../cursor-file.ts';
 import type { Destination } from '../follower.ts';
-import type { Patience, Receiver } from './receiver.ts';
 import { type RequestOptions, traceRequestsOf } from './requests.ts';
 
 const RUNS_AT_ONCE = 100;

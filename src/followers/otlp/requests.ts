@@ -1,9 +1,9 @@
 import { ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
 import { type Resource, resourceFromAttributes } from '@opentelemetry/resources';
+import type { TraceRequest } from '../../client/otlp/protobuf.ts';
+import { VERSION } from '../../client/product.ts';
 import type { DebugRun } from '../../model/run.ts';
-import { VERSION } from '../../settings.ts';
 import type { CheckpointStore } from '../../store/checkpoint-store.ts';
-import type { TraceRequest } from './protobuf.ts';
 import { hrTimeOf, type Span, spansOf, type TraceOptions } from './spans.ts';
 
 type ReadableSpan = Parameters<typeof ProtobufTraceSerializer.serializeRequest>[0][number];

@@ -1,10 +1,10 @@
+import { Receiver } from '../../client/otlp/receiver.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Settings } from '../../settings.ts';
 import type { CheckpointStore } from '../../store/checkpoint-store.ts';
 import type { Logger } from '../../util/logger.ts';
 import { Follower, type FollowerStatus } from '../follower.ts';
 import { TraceDestination } from './destination.ts';
-import { Receiver } from './receiver.ts';
 
 export interface TraceExport {
   status(): Promise<FollowerStatus & { lost?: string }>;

@@ -1,4 +1,5 @@
 import { ClientError } from '../../../src/client/errors.ts';
+import type { ImportResult } from '../../../src/client/import-result.ts';
 import { messageOf, rest } from '../api.ts';
 import { count } from '../format.ts';
 import { IMPORTED_LINK, runLink } from '../route.ts';
@@ -6,7 +7,7 @@ import { changes } from '../session.ts';
 import { createStore } from '../store.ts';
 import { keep } from '../tab-storage.ts';
 import { notify } from '../ui/notices.tsx';
-import { type ImportResult, type Outcome, reportOf } from './report.ts';
+import { type Outcome, reportOf } from './report.ts';
 
 export interface ChosenFile {
   file: File;

@@ -1,10 +1,5 @@
+import type { ImportResult } from '../../../src/client/import-result.ts';
 import { count } from '../format.ts';
-
-export interface ImportResult {
-  imported: number;
-  runIds: string[];
-  warnings: { line?: number; message: string }[];
-}
 
 /** What became of one file. */
 export interface Outcome {

@@ -1,9 +1,10 @@
 import { hash, randomUUID } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { systemCodeOf } from '../model/errors.ts';
-import { expandHome, optionsSchema } from '../settings.ts';
-import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from '../util/private-files.ts';
+import { systemCodeOf } from '../../model/errors.ts';
+import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from '../../util/private-files.ts';
+import { DEFAULTS } from '../product.ts';
+import { expandHome } from './addresses.ts';
 import {
   configFileOf,
   defaultProfileOf,
@@ -15,7 +16,7 @@ import {
 
 // The default store and the default ports go to the gateway that asks first. A claim is a file that names it.
 
-export const standardStore = (): string => expandHome(optionsSchema.parse({}).storeDir);
+export const standardStore = (): string => expandHome(DEFAULTS.storeDir);
 export const storeClaimFile = (): string => join(standardStore(), '.claim');
 export const portClaimFile = (port: number): string => join(dirname(standardStore()), 'ports', String(port));
 

@@ -3,8 +3,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import JSON5 from 'json5';
-import { isRecord } from '../model/json.ts';
-import { expandHome, PLUGIN_ID } from '../settings.ts';
+import { isRecord } from '../../model/json.ts';
+import { PLUGIN_ID } from '../product.ts';
+import { expandHome } from './addresses.ts';
 
 type Env = NodeJS.ProcessEnv;
 

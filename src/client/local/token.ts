@@ -1,9 +1,9 @@
 import { createHmac, hash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { systemCodeOf } from '../model/errors.ts';
-import { isRecord } from '../model/json.ts';
-import { OWNER_ONLY_FILE, replaceFile } from '../util/private-files.ts';
+import { systemCodeOf } from '../../model/errors.ts';
+import { isRecord } from '../../model/json.ts';
+import { OWNER_ONLY_FILE, replaceFile } from '../../util/private-files.ts';
 
 const TOKEN_FILE = '.token';
 const SERVICE_FILE = '.service.json';

@@ -8,8 +8,8 @@ import { gzipSync } from 'node:zlib';
 import { ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
 import { systemCodeOf, UserError } from '../../model/errors.ts';
 import { previewOf } from '../../model/message.ts';
-import { VERSION } from '../../settings.ts';
 import { backOffMs, parseRetryAfter } from '../../util/back-off.ts';
+import { VERSION } from '../product.ts';
 import { halvesOf, statusMessageOf, type TraceRequest } from './protobuf.ts';
 
 const TRACES_PATH = '/v1/traces';

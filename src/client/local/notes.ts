@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { OWNER_ONLY_FOLDER, replaceFile } from '../util/private-files.ts';
+import { OWNER_ONLY_FOLDER, replaceFile } from '../../util/private-files.ts';
 
 const noteSchema = z.object({
   stateDir: z.string(),

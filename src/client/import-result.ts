@@ -1,0 +1,8 @@
+/** What `POST /import` answers. */
+export interface ImportResult {
+  /** How many runs were added or grew. */
+  imported: number;
+  /** Every run that the file holds, oldest first, whether or not the store had it. */
+  runIds: string[];
+  warnings: { line?: number; message: string }[];
+}
