@@ -1,7 +1,7 @@
 import type { Loaders } from '../../src/app/loaders.ts';
 import { DEFAULT_MAX_LIVE_STEPS } from '../../src/fork/decide/transition.ts';
-import { DEFAULT_TIMEOUT_MS } from '../../src/fork/launcher.ts';
 import { MAX_LATER_TURNS } from '../../src/fork/prepare/parse-config.ts';
+import { DEFAULT_TIMEOUT_MS } from '../../src/fork/run/lifetime.ts';
 import { UserError } from '../../src/model/errors.ts';
 import type { ForkConfig, Mock, Rule, ToolPolicy } from '../../src/model/fork-config.ts';
 import { defined } from '../../src/model/json.ts';

@@ -1,6 +1,6 @@
 import { planFork } from '../../src/app/forks.ts';
-import type { PlanReport } from '../../src/fork/fork-service.ts';
 import type { PlannedCall } from '../../src/fork/prepare/plan.ts';
+import type { PlanReport } from '../../src/fork/prepare/plan-request.ts';
 import { builder } from '../builder.ts';
 import { ToolCallRef } from '../refs.ts';
 import { BasisEnum, ToolPolicyEnum } from '../types/enums.ts';

@@ -1,4 +1,4 @@
-import type { PlanReport } from '../fork/fork-service.ts';
+import type { PlanReport } from '../fork/prepare/plan-request.ts';
 import { isUserError, UserError } from '../model/errors.ts';
 import { isRecord } from '../model/json.ts';
 import type { DebugRun } from '../model/run.ts';

@@ -1,105 +1,80 @@
-import { modelRefOf } from '../model/checkpoint.ts';
-import { isUserError, UserError } from '../model/errors.ts';
-import type { ForkConfig, ToolPolicy } from '../model/fork-config.ts';
+import { UserError } from '../model/errors.ts';
+import type { ForkConfig } from '../model/fork-config.ts';
 import { noSuchRun } from '../model/no-such-run.ts';
 import type { DebugRun } from '../model/run.ts';
-import { ForkLauncher, type LauncherParts } from './launcher.ts';
-import { EVERY_TOOL, executableTools, policyOf } from './policies.ts';
-import { checkHost, markRefusals } from './prepare/check-host.ts';
+import type { Snapshot } from '../model/workspace.ts';
+import { executableTools } from './policies.ts';
+import { checkHost } from './prepare/check-host.ts';
+import { lastFilesOf, replyOf, type TakenAnswer } from './prepare/parent-run.ts';
 import { parseForkConfig } from './prepare/parse-config.ts';
-import { describeEffects, type ForkPlan } from './prepare/plan.ts';
-import { unknownTools, warningsOf, workspaceWarningsOf } from './prepare/warnings.ts';
-import type { ForkJob, ModelCallObserver } from './run/job.ts';
+import { describeEffects } from './prepare/plan.ts';
+import { type PlanReport, planRequest, reportPlan } from './prepare/plan-request.ts';
+import type { ForkJob, ForkParts, RunOptions } from './run/job.ts';
+import { openJob, runJob } from './run/run-fork.ts';
+import { requireRoomForForks } from './run/storage-guard.ts';
 import { ForkStop } from './stop.ts';
-
-export interface ForkServiceParts extends LauncherParts {
-  maxConcurrentForks: number;
-}
 
 export interface Permission {
   mayCauseEffects: boolean;
 }
 
-export interface PlanReport {
-  plan: ForkPlan;
-  /** The policy for `*`, which the service chooses where the caller gave none. */
-  defaultPolicy: ToolPolicy;
-  /** The names and patterns in its policies that fit no tool of the run. */
-  unknownTools: string[];
-  /** Why this service could not start a fork that is valid in itself. */
-  refusal?: UserError;
-}
-
-export interface TrialOptions extends ModelCallObserver, Pick<ForkJob, 'keepCopy'> {
+export interface TrialOptions extends Omit<RunOptions, 'carriedFrom'> {
   experimentId: string;
   signal: AbortSignal;
 }
 
+interface StartOptions extends RunOptions {
+  hasToken: boolean;
+  /** The files to start from, in place of those at the fork point. */
+  files?: Snapshot;
+}
+
+interface RunningFork {
+  run: DebugRun;
+  job: ForkJob;
+  /** Resolves once the fork has its final status. Never rejects. */
+  ended: Promise<void>;
+}
+
 const cancelled = (): ForkStop => new ForkStop('aborted', 'cancelled', 'The fork was cancelled.');
 
-/** Plans, starts and stops forks, for every front end. */
+/** The way to forks for every front end: it plans them, lets them in, and knows which are running. */
 export class ForkService {
-  readonly #parts: ForkServiceParts;
-  readonly #launcher: ForkLauncher;
-  /** The forks that count against `maxConcurrentForks`, from their request to their end. Trials do not. */
-  #busy = 0;
+  readonly #parts: ForkParts & { maxConcurrentForks: number };
+  readonly #starting = new Set<Promise<unknown>>();
+  readonly #running = new Map<string, RunningFork>();
+  /** The requests for single forks that are not yet running or refused. */
+  #waiting = 0;
+  #closed = false;
 
-  constructor(parts: ForkServiceParts) {
+  constructor(parts: ForkParts & { maxConcurrentForks: number }) {
     this.#parts = parts;
-    this.#launcher = new ForkLauncher(parts);
   }
 
   /** Runs nothing. */
   async plan(input: unknown, { mayCauseEffects }: Permission = { mayCauseEffects: false }): Promise<PlanReport> {
-    const { host, workspaces } = this.#parts;
-    const { own, parent } = await this.#launcher.plan(parseForkConfig(input), { mayIsolate: mayCauseEffects });
-    let refusal: UserError | undefined;
-    for (const { fork, plan } of parent ? [own, parent] : [own]) {
-      try {
-        const liveModel = await checkHost(host, fork, plan);
-        if (liveModel && fork.config.modelOverride?.ref && (await host.model?.isUnlisted?.(liveModel))) {
-          plan.warnings.push(
-            `The gateway's config does not list the model "${modelRefOf(liveModel)}". Check its spelling.`,
-          );
-        }
-        if (host.tools) await markRefusals(host.tools, fork, plan, liveModel);
-      } catch (error) {
-        if (!isUserError(error)) throw error;
-        refusal ??= error;
-      }
-      plan.warnings.push(
-        ...warningsOf(fork, plan),
-        ...(await workspaceWarningsOf(workspaces, fork, plan, mayCauseEffects)),
-      );
-    }
-    return {
-      plan: parent ? joined(own.plan, parent.plan) : own.plan,
-      defaultPolicy: policyOf(own.fork.config, EVERY_TOOL),
-      unknownTools: unknownTools(own.fork),
-      refusal,
-    };
+    return reportPlan(this.#parts, parseForkConfig(input), mayCauseEffects);
   }
 
   /** Gives the fork's run, which is then under way. A refused fork leaves nothing behind. */
   async start(input: unknown, { mayCauseEffects }: Permission): Promise<DebugRun> {
     const config = parseForkConfig(input);
     const { maxConcurrentForks } = this.#parts;
-    if (this.#busy >= maxConcurrentForks) {
+    const singleForks = [...this.#running.values()].filter(({ run }) => run.experimentId === undefined);
+    if (this.#waiting + singleForks.length >= maxConcurrentForks) {
       const remedy = 'Wait, cancel one, or raise maxConcurrentForks.';
       throw new UserError('BUSY', `${maxConcurrentForks} forks are running already. ${remedy}`);
     }
-    this.#busy += 1;
-    const authorize = (plan: ForkPlan): void => {
-      if (plan.hasEffects && !mayCauseEffects) throw new UserError('UNAUTHORIZED', describeEffects(plan));
-    };
-    const onEnd = (): void => {
-      this.#busy -= 1;
-    };
-    return (await this.#launcher.launch(config, { authorize, mayIsolate: mayCauseEffects, onEnd })).run;
+    this.#waiting += 1;
+    try {
+      return (await this.#start(config, { hasToken: mayCauseEffects })).run;
+    } finally {
+      this.#waiting -= 1;
+    }
   }
 
   /** Runs one fork of an experiment to its end. The caller has the token, and bounds how many run at once. */
-  async runTrial(input: ForkConfig, { experimentId, signal, keepCopy, ...observer }: TrialOptions): Promise<DebugRun> {
+  async runTrial(input: ForkConfig, { signal, ...options }: TrialOptions): Promise<DebugRun> {
     const config = parseForkConfig(input);
     const [tool] = executableTools(config);
     if (tool !== undefined || config.intoParent) {
@@ -109,26 +84,20 @@ export class ForkService {
       throw new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
     }
     signal.throwIfAborted();
-    const trial = await this.#launcher.launch(config, {
-      authorize: () => {},
-      mayIsolate: true,
-      keepCopy,
-      observer,
-      overrides: { experimentId },
-    });
-    const stop = (): void => trial.stop(cancelled());
+    const { run, job, ended } = await this.#start(config, { ...options, hasToken: true });
+    const stop = (): void => job.lifetime.stop(cancelled());
     if (signal.aborted) stop();
     signal.addEventListener('abort', stop, { once: true });
-    await trial.ended;
+    await ended;
     signal.removeEventListener('abort', stop);
-    return (await this.#parts.store.getRun(trial.run.runId)) ?? trial.run;
+    return (await this.#parts.store.getRun(run.runId)) ?? run;
   }
 
   /** Resolves once the fork has its final status. */
   async cancel(runId: string): Promise<void> {
-    const running = this.#launcher.running(runId);
+    const running = this.#running.get(runId);
     if (running) {
-      running.stop(cancelled());
+      running.job.lifetime.stop(cancelled());
       return running.ended;
     }
     const { store, forkEngine } = this.#parts;
@@ -144,21 +113,65 @@ export class ForkService {
     await store.updateRun(runId, { status: outcome.status, error: outcome.error, endedAt: Date.now(), fork });
   }
 
-  close(): Promise<void> {
-    return this.#launcher.close();
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.allSettled(this.#starting);
+    const forks = [...this.#running.values()];
+    const shutdown = new ForkStop('interrupted', 'shutdown', 'The service stopped before the fork ended.');
+    for (const { job } of forks) job.lifetime.stop(shutdown);
+    await Promise.all(forks.map((fork) => fork.ended));
   }
-}
 
-/** A sub-agent's fork and its parent's, as one plan. What the parent's does depends on the sub-agent's answer. */
-function joined(own: ForkPlan, parent: ForkPlan): ForkPlan {
-  return {
-    calls: [...own.calls, ...parent.calls.map((call) => ({ ...call, certain: false }))],
-    callsModel: own.callsModel || parent.callsModel,
-    executableTools: [...new Set([...own.executableTools, ...parent.executableTools])],
-    isolatesTools: own.isolatesTools || parent.isolatesTools,
-    usesTools: own.usesTools || parent.usesTools,
-    readsWorkspace: own.readsWorkspace,
-    hasEffects: own.hasEffects || parent.hasEffects,
-    warnings: [...new Set([...own.warnings, ...parent.warnings])],
-  };
+  /** The runs that the fork reads are kept from deletion until it is refused or has ended. */
+  async #start(config: ForkConfig, options: StartOptions): Promise<RunningFork> {
+    const releases: (() => void)[] = [];
+    const release = (): void => {
+      for (const letGo of releases) letGo();
+    };
+    const starting = this.#admit(config, options, (runId) => releases.push(this.#parts.store.upkeep.hold(runId)));
+    this.#starting.add(starting);
+    try {
+      const running = await starting;
+      return Object.assign(running, { ended: running.ended.finally(release) });
+    } catch (error) {
+      release();
+      throw error;
+    } finally {
+      this.#starting.delete(starting);
+    }
+  }
+
+  async #admit(config: ForkConfig, options: StartOptions, hold: (runId: string) => void): Promise<RunningFork> {
+    const { store, host, forkQuotaMb } = this.#parts;
+    const { hasToken, files } = options;
+    if (this.#closed) throw new UserError('UNAVAILABLE', 'The service is stopping.');
+    const request = await planRequest(this.#parts, config, { hold, hasToken, files });
+    const withEffects = request.find(({ plan }) => plan.hasEffects);
+    if (withEffects && !hasToken) throw new UserError('UNAUTHORIZED', describeEffects(withEffects.plan));
+    for (const { fork, plan } of request) await checkHost(host, fork, plan);
+    await requireRoomForForks(store, forkQuotaMb);
+
+    const [own, parent] = request;
+    const { run, job } = await openJob(this.#parts, own, options);
+    const outcome = runJob(job, async () => parent && this.#carry(job, parent, hasToken));
+    const ended = outcome.then((ending) => {
+      this.#running.delete(run.runId);
+      this.#parts.forkEngine.completeFork(run.runId, ending);
+      return store.writer.settled();
+    });
+    const running = { run, job, ended };
+    this.#running.set(run.runId, running);
+    return running;
+  }
+
+  /** Starts the fork of a sub-agent's parent, with the answer that the sub-agent's fork gave. */
+  async #carry({ runId, recording }: ForkJob, parent: TakenAnswer, hasToken: boolean): Promise<void> {
+    const { store } = this.#parts;
+    const carriedFrom = (await store.getRun(runId)) as DebugRun;
+    const left = parent.hadItsFiles ? await lastFilesOf(store.reader, runId) : undefined;
+    const files = left?.tree === parent.call.workspace?.tree ? undefined : left;
+    const config = parent.configWith(await replyOf(store.reader, carriedFrom));
+    const { run } = await this.#start(config, { hasToken, files, carriedFrom });
+    recording.note({ carriedInto: run.runId });
+  }
 }

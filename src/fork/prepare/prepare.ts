@@ -64,20 +64,25 @@ async function runsTools({ tools }: Host, subject: ForkSubject): Promise<boolean
   }
 }
 
+export interface PrepareParts {
+  store: CheckpointStore;
+  host: Host;
+}
+
 export interface PrepareOptions {
   /** Is told of each run that the fork will read, so that it can keep them from being deleted. */
   hold?(runId: string): void;
   /** The files to start from, in place of those at the cut. */
   files?: Snapshot;
-  /** The caller has the token, so a tool with no policy may be isolated. */
-  mayIsolate?: boolean;
+  /** Only then may a tool with no policy be isolated. */
+  hasToken?: boolean;
 }
 
 /** Throws a UserError that names the field at fault. */
 export async function prepare(
-  { store, host }: { store: CheckpointStore; host: Host },
+  { store, host }: PrepareParts,
   config: ForkConfig,
-  { hold = () => {}, files: given, mayIsolate = false }: PrepareOptions = {},
+  { hold = () => {}, files: given, hasToken = false }: PrepareOptions = {},
 ): Promise<PreparedFork> {
   hold(config.sourceRunId);
   const cut = await loadCut(store, config);
@@ -98,7 +103,7 @@ export async function prepare(
 
   const obstacles = (): Promise<IsolationObstacles> => obstaclesTo(host, subject, files, source);
   const isolatesByDefault =
-    mayIsolate &&
+    hasToken &&
     !own(config.toolPolicyMap, EVERY_TOOL) &&
     !mixesAuthority &&
     (await obstacles()).files === undefined &&

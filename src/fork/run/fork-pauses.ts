@@ -31,17 +31,20 @@ export class ForkPauses {
   }
 
   async #pause(target: CallTarget | undefined): Promise<Resumed | undefined> {
-    const { runId, fork, store, storage, breakpoints, signal, whilePaused } = this.#job;
+    const { runId, fork, parts, options, storage, lifetime } = this.#job;
+    const { store, breakpoints } = parts;
+    const { signal } = lifetime;
+    if (!breakpoints || options.experimentId !== undefined) return undefined;
     const { agentId, sessionKey, workspaceDir } = fork.subject.facts;
     const stop = { agentId, sessionKey, toolName: target?.toolName, args: target?.args };
-    const breakpoint = breakpoints?.hitInFork(runId, { ...stop, workspaceDir });
-    if (!breakpoint || !breakpoints) return undefined;
+    const breakpoint = breakpoints.hitInFork(runId, { ...stop, workspaceDir });
+    if (!breakpoint) return undefined;
     const { context } = this.#out.writer;
     // An edit is not in the store until a checkpoint names it.
     store.writer.write({ runId, conversation: context.conversation, contents: context.system && [context.system] });
     await storage.flush();
     const admit = (resolution: Resolution): Promise<void> => this.#admit(resolution, context.conversation.length);
-    const outcome = await whilePaused(
+    const outcome = await lifetime.whilePaused(
       breakpoints.pauseFork(breakpoint, { ...stop, runId, context: refOf(context), admit, signal }),
     );
     signal.throwIfAborted();
@@ -54,6 +57,6 @@ export class ForkPauses {
       const field = `messages.${stray}.index`;
       throw new UserError('INVALID_INPUT', `${field}: the context has ${messageCount} messages, counted from 0`, field);
     }
-    if (actionOf(resolution) !== 'continued') await this.#job.clearChange(resolution);
+    if (actionOf(resolution) !== 'continued') await this.#job.clearance.widenFor(resolution);
   }
 }

@@ -1,17 +1,31 @@
 import type { BreakpointService } from '../../breakpoints/service.ts';
-import type { HostPorts } from '../../host/contract.ts';
-import type { Resolution } from '../../model/breakpoint.ts';
+import type { Host } from '../../host/contract.ts';
 import type { ExpandedContext } from '../../model/checkpoint.ts';
 import type { Message } from '../../model/message.ts';
-import type { ForkInfo } from '../../model/run.ts';
+import type { DebugRun } from '../../model/run.ts';
 import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import type { Logger } from '../../util/logger.ts';
 import type { PrivateCopy, Workspaces } from '../../workspace/workspaces.ts';
 import type { DebugContextEngine } from '../context-engine.ts';
-import type { ForkRecording } from '../fork-engine.ts';
+import type { ForkEngine, ForkRecording } from '../fork-engine.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
 import type { ReplayProvider } from '../replay-provider.ts';
-import type { ForkStop } from '../stop.ts';
+import type { Clearance } from './clearance.ts';
+import type { Lifetime } from './lifetime.ts';
 import type { StorageGuard } from './storage-guard.ts';
+
+/** What all the forks of a service share. */
+export interface ForkParts {
+  store: CheckpointStore;
+  host: Host;
+  forkEngine: ForkEngine;
+  replayProvider: ReplayProvider;
+  contextEngine: DebugContextEngine;
+  workspaces?: Workspaces;
+  breakpoints?: BreakpointService;
+  forkQuotaMb: number;
+  logger: Logger;
+}
 
 /** Sees each live model call of a fork. A throw from either ends the fork. */
 export interface ModelCallObserver {
@@ -19,33 +33,24 @@ export interface ModelCallObserver {
   afterModelCall?(output: Message): void;
 }
 
-/** All that one running fork works with. */
+/** What whoever starts a fork adds to its config. */
+export interface RunOptions extends ModelCallObserver {
+  /** Makes the fork a trial, which no breakpoint stops. */
+  experimentId?: string;
+  /** Is given the fork's private copy, if it has one at its end, and must remove it. */
+  keepCopy?(copy: PrivateCopy): void;
+  /** The sub-agent's fork whose answer this one starts from. */
+  carriedFrom?: DebugRun;
+}
+
+/** One running fork. */
 export interface ForkJob {
   runId: string;
   fork: PreparedFork;
-  store: CheckpointStore;
+  parts: ForkParts;
+  options: RunOptions;
   recording: ForkRecording;
   storage: StorageGuard;
-  replayProvider: ReplayProvider;
-  contextEngine: DebugContextEngine;
-  /** The loop gets only the ports that the plan declared, so no fault in it can cause an effect that was not cleared. */
-  ports: HostPorts;
-  /** Whether the plan declared calls outside a private copy. */
-  mayExecute: boolean;
-  /** Clears the fork for what a change at a pause can lead to, or throws a UserError. */
-  clearChange(change: Resolution): Promise<void>;
-  /** Absent for a trial, which nothing stops. */
-  breakpoints: BreakpointService | undefined;
-  /** The fork's time limit stands still until the pause ends. */
-  whilePaused<T>(pause: Promise<T>): Promise<T>;
-  timeLeftMs(): number;
-  workspaces: Workspaces | undefined;
-  /** Is given the fork's private copy, if it has one at its end, and must remove it. */
-  keepCopy?(copy: PrivateCopy): void;
-  observer: ModelCallObserver;
-  /** The stale and missed calls of a sub-agent's fork whose answer this one starts from. */
-  doubts?: Pick<ForkInfo, 'staleCalls' | 'missedCalls'>;
-  signal: AbortSignal;
-  /** Ends the fork early, by its signal. */
-  stop(reason: ForkStop): void;
+  clearance: Clearance;
+  lifetime: Lifetime;
 }

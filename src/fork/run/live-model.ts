@@ -27,13 +27,14 @@ export class LiveModel {
   }
 
   get #port(): ModelPort {
-    if (!this.#job.ports.model) throw new Error('This fork was not cleared to call a model.');
-    return this.#job.ports.model;
+    if (!this.#job.clearance.model) throw new Error('This fork was not cleared to call a model.');
+    return this.#job.clearance.model;
   }
 
   /** What the agent's workspace produces today. */
   today(): Promise<AgentToday> {
-    const { runId, fork, signal } = this.#job;
+    const { runId, fork, lifetime } = this.#job;
+    const { signal } = lifetime;
     const { subject, config } = fork;
     const describe = async (): Promise<AgentToday> => {
       const ref = config.modelOverride?.ref;
@@ -46,12 +47,12 @@ export class LiveModel {
 
   /** Picks the model for a turn's first live call, whose counterpart is `recorded`, and was answered at `answered`. */
   async begin(recorded: Checkpoint | undefined, answered: Checkpoint | undefined): Promise<void> {
-    const { fork, signal } = this.#job;
+    const { fork, lifetime } = this.#job;
     const { subject, config } = fork;
     const { writer } = this.#out;
     writer.attempt = recorded?.attempt ?? writer.attempt;
     const source = { ...subject, model: answered?.model ?? subject.model };
-    this.model = await untilAborted(this.#port.resolve(source, config.modelOverride?.ref), signal);
+    this.model = await untilAborted(this.#port.resolve(source, config.modelOverride?.ref), lifetime.signal);
     if (answered?.context && answered !== recorded) {
       // The host makes a system prompt and picks tools for each model.
       const { conversation } = writer.context;
@@ -67,7 +68,9 @@ export class LiveModel {
 
   /** Makes one call, with its retries, and records it. A provider's error is an output too. */
   async call(labels: CallLabels): Promise<Message> {
-    const { runId, fork, store, storage, observer, recording, timeLeftMs, signal } = this.#job;
+    const { runId, fork, options, storage, recording, lifetime } = this.#job;
+    const { store } = this.#job.parts;
+    const { signal } = lifetime;
     const { writer } = this.#out;
     const { model } = this;
     if (!model) throw new Error('No model has been picked for this fork.');
@@ -84,9 +87,9 @@ export class LiveModel {
     const startedAt = Date.now();
     const request = { forkRunId: runId, subject: fork.subject, model, systemPrompt, tools, messages, signal };
     const output = await completeWithRetries(this.#port, request, {
-      timeLeftMs,
-      beforeAttempt: () => observer.beforeModelCall?.({ systemPrompt, tools, messages }),
-      afterAttempt: (answer) => observer.afterModelCall?.(answer),
+      timeLeftMs: () => lifetime.leftMs,
+      beforeAttempt: () => options.beforeModelCall?.({ systemPrompt, tools, messages }),
+      afterAttempt: (answer) => options.afterModelCall?.(answer),
       onWaiting: (waitingFor) => recording.note({ waitingFor }),
     });
     this.#out.divergeAt(writer.modelResult({ output, durationMs: Date.now() - startedAt }));

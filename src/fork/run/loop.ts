@@ -1,6 +1,5 @@
 import { isBrokenOff } from '../../model/message.ts';
 import { createPacer } from '../../util/pacer.ts';
-import { CallDecider } from '../decide/call-decider.ts';
 import { type Action, type Result, startOf, transition } from '../decide/transition.ts';
 import { answeringCall, type Cut, dueCallsOf, type RecordedModelCall } from '../prepare/cut.ts';
 import type { ForkOutcome } from '../stop.ts';
@@ -10,7 +9,6 @@ import { ForkWriter } from './fork-writer.ts';
 import type { ForkJob } from './job.ts';
 import { LiveModel } from './live-model.ts';
 import { loadOutputs, replayModelCall } from './replayed-model.ts';
-import { ToolHost } from './tool-host.ts';
 import { ToolRunner } from './tool-runner.ts';
 
 const FILES_CHANGED_BETWEEN_TURNS =
@@ -21,9 +19,7 @@ export class ForkLoop {
   readonly #job: ForkJob;
   readonly #out: ForkWriter;
   readonly #edits: ContextEdits;
-  readonly #decider: CallDecider;
   readonly #model: LiveModel;
-  readonly #host: ToolHost;
   readonly #tools: ToolRunner;
   readonly #pauses: ForkPauses;
   #turn: Cut;
@@ -31,22 +27,20 @@ export class ForkLoop {
   #position: number;
 
   constructor(job: ForkJob) {
-    const { fork, store, recording } = job;
+    const { fork, parts, recording } = job;
     this.#job = job;
     this.#turn = fork.cut;
     this.#position = fork.cut.at.index;
-    this.#out = new ForkWriter(store, fork.cut, recording);
+    this.#out = new ForkWriter(parts.store, fork.cut, recording);
     this.#edits = new ContextEdits(fork, this.#out);
-    this.#decider = new CallDecider(fork);
     this.#model = new LiveModel(job, this.#out);
-    this.#host = new ToolHost(job, this.#out, this.#decider, () => this.#model.model);
-    this.#tools = new ToolRunner(job, this.#out, this.#decider, this.#host);
+    this.#tools = new ToolRunner(job, this.#out, () => this.#model.model);
     this.#pauses = new ForkPauses(job, this.#out);
   }
 
   /** Rejects with a ForkStop when the fork is stopped early. */
   async run(): Promise<ForkOutcome> {
-    const { fork, signal, storage } = this.#job;
+    const { fork, lifetime, storage } = this.#job;
     const pace = createPacer();
     await this.#startAtCut();
     let [state, result] = startOf(fork, this.#out.diverged);
@@ -57,7 +51,7 @@ export class ForkLoop {
         [next, action] = transition(fork, state, { ...result, diverged: this.#out.diverged });
       }
       if (action.kind === 'end') return this.#end(action.outcome);
-      signal.throwIfAborted();
+      lifetime.signal.throwIfAborted();
       state = next;
       result = await this.#take(action);
       await (storage.keepUp() ?? pace());
@@ -66,11 +60,11 @@ export class ForkLoop {
 
   /** Frees all that the fork holds, however it ended. */
   close(): Promise<void> {
-    const { runId, replayProvider, contextEngine } = this.#job;
-    this.#job.breakpoints?.forkEnded(runId);
-    replayProvider.disableReplayMode(runId);
-    contextEngine.deregisterFork(runId);
-    return this.#host.close();
+    const { runId, parts } = this.#job;
+    parts.breakpoints?.forkEnded(runId);
+    parts.replayProvider.disableReplayMode(runId);
+    parts.contextEngine.deregisterFork(runId);
+    return this.#tools.close();
   }
 
   async #take(action: Exclude<Action, { kind: 'end' }>): Promise<Result> {
@@ -109,7 +103,8 @@ export class ForkLoop {
   }
 
   async #startAtCut(): Promise<void> {
-    const { runId, fork, contextEngine, recording, storage, doubts = {} } = this.#job;
+    const { runId, fork, options, recording, storage } = this.#job;
+    const { contextEngine } = this.#job.parts;
     const { config, cut, edited } = fork;
     const out = this.#out;
     loadOutputs(this.#job, cut);
@@ -118,10 +113,10 @@ export class ForkLoop {
     this.#model.systemPromptAddition = systemPromptAddition;
     if (systemPromptAddition) recording.note({ systemPromptAddition });
 
-    out.addDoubts(doubts);
+    out.addDoubts(options.carriedFrom?.fork ?? {});
     await out.inherit(edited, () => storage.keepUp());
-    out.writer.workspace = this.#decider.files.snapshot;
-    out.hasOwnFiles = !this.#decider.files.repeatsRecording;
+    out.writer.workspace = this.#tools.decider.files.snapshot;
+    out.hasOwnFiles = !this.#tools.decider.files.repeatsRecording;
     if (cut.atModelCall && cut.context) out.writer.adopt(cut.context);
     this.#edits.replaceMessages(messages);
     out.closeCalls(cut.abandoned);
@@ -142,8 +137,8 @@ export class ForkLoop {
   }
 
   #enterTurn(turn: Cut): void {
-    if (this.#decider.enterTurn(this.#turn, turn)) this.#out.notice(FILES_CHANGED_BETWEEN_TURNS);
-    this.#out.writer.workspace = this.#decider.files.snapshot;
+    if (this.#tools.decider.enterTurn(this.#turn, turn)) this.#out.notice(FILES_CHANGED_BETWEEN_TURNS);
+    this.#out.writer.workspace = this.#tools.decider.files.snapshot;
     this.#edits.enterTurn(turn.source.runId);
     this.#turn = turn;
     this.#position = turn.at.index;

@@ -10,7 +10,8 @@ import type { ForkJob } from './job.ts';
 const contentOf = (output: unknown): unknown => (isRecord(output) ? output.content : output);
 
 /** Gives the ReplayProvider a turn's outputs from the cut on, in place of any earlier turn's. */
-export function loadOutputs({ runId, fork, replayProvider }: ForkJob, { source, remaining }: Cut): void {
+export function loadOutputs({ runId, fork, parts }: ForkJob, { source, remaining }: Cut): void {
+  const { replayProvider } = parts;
   replayProvider.disableReplayMode(runId);
   const answered = fork.mode === 'live' ? [] : remaining.map(({ step }) => step).filter((step) => step.after);
   for (const { first, after } of answered) {
@@ -22,7 +23,7 @@ export function loadOutputs({ runId, fork, replayProvider }: ForkJob, { source, 
 
 /** Records a model call with the ReplayProvider's next output, and gives the calls that it asks for. */
 export function replayModelCall(
-  { runId, replayProvider }: ForkJob,
+  { runId, parts }: ForkJob,
   out: ForkWriter,
   { step: { before, after }, calls }: RecordedModelCall,
   { origin = 'REPLAYED', prompt, ...labels }: CallLabels,
@@ -34,7 +35,7 @@ export function replayModelCall(
     if (out.diverged) out.divergeAt(checkpointId);
   }
   if (!after) return calls;
-  const captured = replayProvider.getNextCapturedOutput(runId);
+  const captured = parts.replayProvider.getNextCapturedOutput(runId);
   if (!captured) throw new ForkStop('aborted', 'outputs_exhausted', 'The recording has no more model outputs.');
   const { content, finishReason } = captured;
   const usage = captured.usage === undefined ? undefined : readUsage(captured.usage);

@@ -7,7 +7,6 @@ import { resultMessage } from '../../model/message.ts';
 import type { CopyLocation, Snapshot } from '../../model/workspace.ts';
 import type { PrivateCopy } from '../../workspace/workspaces.ts';
 import type { CallDecider, DecidedCall } from '../decide/call-decider.ts';
-import { ruleFor } from '../policies.ts';
 import { untilAborted } from '../stop.ts';
 import type { ForkWriter } from './fork-writer.ts';
 import type { ForkJob } from './job.ts';
@@ -35,7 +34,8 @@ export class ToolHost {
 
   /** The real workspace as it is now, if those are the fork's files. */
   async realFiles(): Promise<Snapshot | undefined> {
-    const { fork, workspaces } = this.#job;
+    const { fork } = this.#job;
+    const { workspaces } = this.#job.parts;
     const { workspaceDir } = fork.subject.facts;
     return fork.files && !fork.isolation && workspaceDir !== undefined
       ? workspaces?.scanToday(workspaceDir)
@@ -44,15 +44,16 @@ export class ToolHost {
 
   /** Takes calls that are all to be executed, or all to be isolated. Gives their outcomes in order. */
   async run(calls: readonly DecidedCall[]): Promise<ToolOutcome[]> {
-    const { runId, fork, ports, mayExecute, signal, recording, storage } = this.#job;
+    const { runId, fork, recording, storage } = this.#job;
+    const { tools, mayExecute } = this.#job.clearance;
+    const { signal } = this.#job.lifetime;
     const action = calls[0]?.action ?? 'execute';
-    if (!ports.tools || (action === 'execute' && !mayExecute))
-      throw new Error('This fork was not cleared to run tools.');
+    if (!tools || (action === 'execute' && !mayExecute)) throw new Error('This fork was not cleared to run tools.');
     await storage.flush();
     const copy = action === 'isolate' ? await untilAborted(this.#currentCopy(), signal) : undefined;
     signal.throwIfAborted();
     const startedAt = Date.now();
-    const work = ports.tools.execute({
+    const work = tools.execute({
       forkRunId: runId,
       subject: fork.subject,
       liveModel: this.#liveModel(),
@@ -106,18 +107,19 @@ export class ToolHost {
 
   /** Ends what the fork left running, and removes its copy. */
   async close(): Promise<void> {
-    const { runId, ports, store } = this.#job;
+    const { runId, clearance, parts } = this.#job;
     try {
-      await ports.tools?.release(runId);
+      await clearance.tools?.release(runId);
     } finally {
       // The checkpoints must keep the copy's snapshots before the copy lets go of them.
-      if (this.#copy) await store.writer.settled();
+      if (this.#copy) await parts.store.writer.settled();
       await (await this.#copy?.catch(() => undefined))?.remove();
     }
   }
 
   async #currentCopy(): Promise<PrivateCopy> {
-    const { fork, workspaces } = this.#job;
+    const { fork } = this.#job;
+    const { workspaces } = this.#job.parts;
     const { snapshot } = this.#decider.files;
     const { workspaceDir } = fork.subject.facts;
     if (!workspaces || !snapshot || workspaceDir === undefined) throw new Error("The fork's files are not known here.");
@@ -145,13 +147,12 @@ export class ToolHost {
 
   /** The host lets a running script's call through or blocks it, but takes no result in its place. */
   #admit(call: NestedCall, within: DecidedCall['action']): string | undefined {
-    const { fork, signal } = this.#job;
-    if (signal.aborted) return 'The fork has ended.';
+    if (this.#job.lifetime.signal.aborted) return 'The fork has ended.';
     const { toolCallId, parentToolCallId, toolName, args, via } = call;
     const origin = this.#decider.admits(call, within) ? 'LIVE' : 'FORBIDDEN';
     this.#out.writer.toolCall({ toolCallId, parentToolCallId, toolName, args, via, origin });
     if (origin === 'LIVE') return undefined;
-    const { policy } = ruleFor(fork.config, toolName, args);
+    const { policy } = this.#decider.ruleFor(call);
     const isForbidden = policy === 'forbid_replay';
     const why = isForbidden
       ? 'it is forbidden in this replay'

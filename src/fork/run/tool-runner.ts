@@ -1,17 +1,17 @@
 import type { ToolOutcome } from '../../host/contract.ts';
-import type { Origin } from '../../model/checkpoint.ts';
+import type { ModelConfig, Origin } from '../../model/checkpoint.ts';
 import { canonicalJson } from '../../model/json.ts';
 import { blocksOf, isFailedResult, resultMessage } from '../../model/message.ts';
 import { withoutFenceIds } from '../../model/openclaw-results.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import { type Answer, runs } from '../answers/answer.ts';
-import { type CallDecider, type DecidedCall, repeats, stopFor } from '../decide/call-decider.ts';
+import { CallDecider, type DecidedCall, repeats, stopFor } from '../decide/call-decider.ts';
 import type { Result } from '../decide/transition.ts';
 import { type DueCall, descendantsOf, type RecordedCall } from '../prepare/cut.ts';
 import type { ForkPauses } from './fork-pauses.ts';
 import type { ForkWriter } from './fork-writer.ts';
 import type { ForkJob } from './job.ts';
-import type { ToolHost } from './tool-host.ts';
+import { ToolHost } from './tool-host.ts';
 
 const UNRECORDED = Number.MAX_SAFE_INTEGER / 2;
 const AMONG_SIBLINGS = 'Other calls of the same answer were at work on the files.';
@@ -29,27 +29,31 @@ const seenByModel = (result: unknown): string =>
 
 /** Answers and records the tool calls of each model output. Only a call that really runs reaches the host. */
 export class ToolRunner {
+  readonly decider: CallDecider;
   readonly #job: ForkJob;
   readonly #out: ForkWriter;
-  readonly #decider: CallDecider;
   readonly #host: ToolHost;
   readonly #started = new WeakSet<DueCall>();
   readonly #outcomes = new WeakMap<DecidedCall, ToolOutcome>();
 
-  constructor(job: ForkJob, out: ForkWriter, decider: CallDecider, host: ToolHost) {
+  constructor(job: ForkJob, out: ForkWriter, liveModel: () => ModelConfig | undefined) {
     this.#job = job;
     this.#out = out;
-    this.#decider = decider;
-    this.#host = host;
+    this.decider = new CallDecider(job.fork);
+    this.#host = new ToolHost(job, out, this.decider, liveModel);
+  }
+
+  close(): Promise<void> {
+    return this.#host.close();
   }
 
   /** Calls among `unanswered` are started where the source started them, and get no result. */
   async answer(calls: readonly DueCall[], unanswered: readonly DueCall[], pauses: ForkPauses): Promise<Result> {
-    const { files } = this.#decider;
+    const { files } = this.decider;
     const { writer } = this.#out;
     const before = files.snapshot;
     const due = calls.filter((call) => !unanswered.includes(call));
-    const decided = await this.#decider.decide(due, await pauses.beforeTools(due));
+    const decided = await this.decider.decide(due, await pauses.beforeTools(due));
     this.#out.hasOwnFiles ||= !files.repeatsRecording;
     writer.workspace = before;
 
@@ -65,7 +69,7 @@ export class ToolRunner {
     const atStart = writer.workspace;
     let left = decided.length;
     for (const { due, call, isStart } of inRecordedOrder(calls, decided)) {
-      this.#job.signal.throwIfAborted();
+      this.#job.lifetime.signal.throwIfAborted();
       if (isStart || !call) {
         this.#start(due, call);
         continue;
@@ -117,7 +121,7 @@ export class ToolRunner {
         ? { origin: 'FORBIDDEN', basis: 'forbidden' }
         : { origin: ORIGINS[action], basis, isolated: action === 'isolate' || undefined }),
       miss: miss
-        ? { action: miss.action, difference: miss.difference, nearestCallId: this.#decider.stepOf(miss.nearest)?.id }
+        ? { action: miss.action, difference: miss.difference, nearestCallId: this.decider.stepOf(miss.nearest)?.id }
         : reused?.after?.miss,
       stale,
       pause: paused?.record,
@@ -127,7 +131,7 @@ export class ToolRunner {
       durationMs: outcome?.durationMs ?? reused?.after?.durationMs,
     });
     const seen = seenByModel(result);
-    const { ledger } = this.#decider;
+    const { ledger } = this.decider;
     if (outcome?.refused) ledger.refused(call, match?.record);
     else if (outcome && match && seenByModel(match.result) !== seen) ledger.noteOtherResult(call);
     const recorded = due.recorded?.after;
