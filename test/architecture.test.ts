@@ -70,7 +70,7 @@ test('each folder imports only from itself and the layers below it', () => {
 
 test('the client passes on nothing of the service, and a page takes nothing from it that needs Node', () => {
   const passesOn = (file) =>
-    /^export [^;=]*from '(\.\.\/)+(model|util|host)\//m.test(readFileSync(join(root, file), 'utf8'));
+    /^export (?!type )[^;=]*from '(\.\.\/)+(model|util|host)\//m.test(readFileSync(join(root, file), 'utf8'));
   expect(globSync('src/client/**/*.ts', { cwd: root }).filter(passesOn)).toEqual([]);
   expect(
     imports.filter(({ file, target }) => file.startsWith('web/') && /client\/(local|otlp)\//.test(target)),
