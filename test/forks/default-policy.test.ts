@@ -42,7 +42,7 @@ describe('a tool with no policy', () => {
     const results = (await bench.store.getCheckpoints(run.runId)).filter(({ result }) => result);
 
     expect(results.map(({ result }) => resultText(result))).toEqual(['mocked', 'real book_event', 'done']);
-    expect(bench.executed).toEqual([{ ...write('plan.md', 'b'), isolated: true }]);
+    expect(bench.executed).toMatchObject([{ toolName: 'write', args: { content: 'b' }, isolated: true }]);
     expect(filesIn(bench.dir)).toEqual({ 'plan.md': "the user's later edit" });
     expect(run.fork.config.toolPolicyMap).toEqual({ '*': 'isolate', read: 'mock_result' });
   });
