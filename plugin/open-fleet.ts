@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import type { Backend } from '../src/store/contracts/backend.ts';
+import type { Backend } from '../src/store/contracts/store.ts';
 import type { Logger } from '../src/util/logger.ts';
 import { OWNER_ONLY_FOLDER } from '../src/util/private-files.ts';
 

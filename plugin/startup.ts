@@ -4,13 +4,15 @@ import type { FindingMarker } from '../src/findings/marker.ts';
 import { startFindings } from '../src/findings/start.ts';
 import type { DebugServer } from '../src/http/server.ts';
 import { messageOf, systemCodeOf } from '../src/model/errors.ts';
+import type { CheckpointStore } from '../src/store/checkpoint-store.ts';
 import { startRetention } from '../src/store/retention.ts';
 import type { WorkspaceService } from '../src/workspace/service.ts';
 import type { Environment } from './options.ts';
 
 const RETRY_MS = 5000;
 
-type Parts = Pick<Services, 'store' | 'settings' | 'logger' | 'mirror' | 'otlp'> & {
+type Parts = Pick<Services, 'settings' | 'logger' | 'mirror' | 'otlp'> & {
+  store: CheckpointStore;
   workspaces: Pick<WorkspaceService, 'start'>;
 };
 
@@ -56,9 +58,11 @@ export class Startup {
       throw error;
     }
     if (this.#stopped) return;
-    this.#stopRetention ??= startRetention(store, settings.retention, logger);
+    this.#stopRetention ??= startRetention(store, settings.retention, logger, () =>
+      this.#services.mirror?.copiedUpTo(),
+    );
     // In a fleet's database, the gateways have done the rest.
-    if (!store.isShared) {
+    if (!store.isFleet) {
       void workspaces.start();
       this.#findings ??= startFindings(store, logger);
       this.#followers ??= this.#startFollowers();

@@ -39,7 +39,7 @@ async function record(
   }
 }
 
-async function caughtUp(mirror: Follower): Promise<void> {
+async function caughtUp(mirror: Pick<Follower, 'status'>): Promise<void> {
   for (let status = await mirror.status(); status.behind > 0; status = await mirror.status()) {
     assert.equal(status.error, undefined);
     await sleep(10);

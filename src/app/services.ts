@@ -5,7 +5,7 @@ import type { SavedOptions } from '../gateways/saved-options.ts';
 import type { Limits } from '../limits.ts';
 import type { RecorderMonitor } from '../recording/monitor.ts';
 import type { Settings } from '../settings.ts';
-import type { CheckpointStore } from '../store/checkpoint-store.ts';
+import type { Store } from '../store/contracts/store.ts';
 import type { Logger } from '../util/logger.ts';
 import type { Workspaces } from '../workspace/workspaces.ts';
 import type { Caller } from './caller.ts';
@@ -13,7 +13,7 @@ import type { FollowerView, ProcessStatus } from './status.ts';
 
 /** The parts of the running service. */
 export interface Services {
-  store: CheckpointStore;
+  store: Store;
   forks: ForkService;
   breakpoints: BreakpointService;
   experiments: ExperimentService;
@@ -26,7 +26,7 @@ export interface Services {
   process?: ProcessStatus;
   savedOptions?: SavedOptions;
   /** Each is there once it has started, if the config asks for it. */
-  mirror?: FollowerView;
+  mirror?: FollowerView & { copiedUpTo(): number };
   otlp?: FollowerView;
 }
 

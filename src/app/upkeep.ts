@@ -31,7 +31,7 @@ export async function pinRun(context: AppContext, runId: string, pinned: boolean
 
 /** With no limit in the request, those of the config apply. */
 export async function pruneRuns(
-  { services: { store, settings }, caller }: AppContext,
+  { services: { store, settings, mirror }, caller }: AppContext,
   { dryRun, ...given }: PruneRequest,
 ): Promise<{ runIds: string[]; freedBytes: number; notCopied?: string[] }> {
   requireToken(caller, 'Pruning');
@@ -41,7 +41,7 @@ export async function pruneRuns(
   if (!limits) {
     throw new UserError('INVALID_INPUT', 'Give maxAgeDays or maxSizeMb: the config sets no retention limit.');
   }
-  return prune(store, { ...limits, dryRun });
+  return prune(store, { ...limits, dryRun }, { copiedUpTo: mirror?.copiedUpTo() });
 }
 
 export async function scrubSnapshots(

@@ -1,5 +1,5 @@
 import { noSuchRun } from '../model/no-such-run.ts';
-import type { CheckpointStore } from '../store/checkpoint-store.ts';
+import type { RunSource, Store } from '../store/contracts/store.ts';
 import { readValues } from '../store/reading.ts';
 import { compareSnapshots } from '../workspace/snapshots/compare.ts';
 import { StoredSnapshots } from '../workspace/snapshots/reader.ts';
@@ -7,13 +7,10 @@ import { diffRuns, type RecordedRun } from './run-diff.ts';
 import type { RunDiff } from './types.ts';
 import { finishInSlices } from './work.ts';
 
+type DiffSource = RunSource & Pick<Store, 'files'>;
+
 /** What `DiffEngine.diff` gives for two stored runs, with their system prompts' texts, and sharing the event loop. */
-export async function compareRuns(
-  store: CheckpointStore,
-  idA: string,
-  idB: string,
-  signal?: AbortSignal,
-): Promise<RunDiff> {
+export async function compareRuns(store: DiffSource, idA: string, idB: string, signal?: AbortSignal): Promise<RunDiff> {
   const first = await load(store, idA);
   signal?.throwIfAborted();
   const second = await load(store, idB);
@@ -25,7 +22,7 @@ export async function compareRuns(
   return finishInSlices(diffRuns(a, b, { systemPromptTexts, files }), signal);
 }
 
-async function load(store: CheckpointStore, runId: string): Promise<RecordedRun> {
+async function load(store: DiffSource, runId: string): Promise<RecordedRun> {
   const run = await store.getRun(runId);
   if (!run) throw noSuchRun(runId);
   return { run, checkpoints: await store.getCheckpoints(runId) };
@@ -35,7 +32,7 @@ const laterTurnsOf = ({ checkpoints }: RecordedRun): string[] => checkpoints.fla
 const rootOf = ({ run }: RecordedRun): string => run.fork?.rootRunId ?? run.runId;
 
 /** A recorded turn, beside a fork of it that was carried on, is taken with the turns that the fork went through. */
-async function withLaterTurns(store: CheckpointStore, own: RecordedRun, other: RecordedRun): Promise<RecordedRun> {
+async function withLaterTurns(store: DiffSource, own: RecordedRun, other: RecordedRun): Promise<RecordedRun> {
   if (own.run.runId !== rootOf(other) || own.run.fork) return own;
   let whole = own;
   for (const runId of laterTurnsOf(other)) {
@@ -48,7 +45,7 @@ async function withLaterTurns(store: CheckpointStore, own: RecordedRun, other: R
   return whole;
 }
 
-async function systemPromptsOf(store: CheckpointStore, runs: RecordedRun[]): Promise<Map<string, string>> {
+async function systemPromptsOf(store: DiffSource, runs: RecordedRun[]): Promise<Map<string, string>> {
   const checkpoints = runs.flatMap((run) => run.checkpoints);
   const hashes = [...new Set(checkpoints.flatMap((checkpoint) => checkpoint.context?.system ?? []))];
   const texts = await readValues(store.reader, hashes);

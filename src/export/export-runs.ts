@@ -1,7 +1,7 @@
 import { VERSION } from '../client/product.ts';
 import { noSuchRun } from '../model/no-such-run.ts';
 import type { DebugRun } from '../model/run.ts';
-import type { CheckpointStore } from '../store/checkpoint-store.ts';
+import type { Store } from '../store/contracts/store.ts';
 import { createPacer } from '../util/pacer.ts';
 import { FileLines } from '../workspace/transfer/file-lines.ts';
 import { ContentLines, type Filter, lineOf } from './content-lines.ts';
@@ -9,6 +9,8 @@ import { sourcesFirst, withForkTrees } from './fork-tree.ts';
 import { EXPORT_TYPE, versionFor } from './format.ts';
 import type { Redactor } from './redaction/redactor.ts';
 import { type LineParts, runLines } from './run-lines.ts';
+
+type ExportSource = Pick<Store, 'current' | 'reader' | 'upkeep' | 'files'>;
 
 export interface ExportOptions {
   /** One run, or several. */
@@ -23,7 +25,7 @@ export interface ExportOptions {
 type PartsWith = (filter: Filter) => LineParts;
 
 /** The export's lines, each with its line break. Rejects with NOT_FOUND before there is any. */
-export async function exportRuns(store: CheckpointStore, options: ExportOptions): Promise<AsyncIterable<string>> {
+export async function exportRuns(store: ExportSource, options: ExportOptions): Promise<AsyncIterable<string>> {
   const reader = await store.current();
   const runIds = [...new Set([options.runId].flat())];
   const named = (await reader.runs(runIds)).map((run, at) => {
@@ -38,7 +40,7 @@ export async function exportRuns(store: CheckpointStore, options: ExportOptions)
   );
 }
 
-async function* exportLines(store: CheckpointStore, runIds: string[], options: ExportOptions): AsyncGenerator<string> {
+async function* exportLines(store: ExportSource, runIds: string[], options: ExportOptions): AsyncGenerator<string> {
   const { reader, upkeep } = store;
   const { redact, files = false } = options;
   const partsWith: PartsWith = (filter) => ({

@@ -4,12 +4,14 @@ import type { DebugRun } from '../model/run.ts';
 export const EXPORT_TYPE = 'ocdt-export';
 
 /** A version is added when a reader of the one before would misread a file. */
-export const EXPORT_VERSIONS: readonly unknown[] = [1, 2];
+export const EXPORT_VERSIONS: readonly unknown[] = [1, 2, 3];
 
-const POLICIES_OF_VERSION_1 = new Set(['re_execute', 'reuse_result', 'mock_result', 'forbid_replay']);
+/** An imported fork has no `fork` if its source was not in the file. */
+const mayBeFork = (run: DebugRun): boolean => run.fork !== undefined || run.import?.format === 'export';
 
-/** The lowest version that can hold the export, so that as many readers as possible take it. */
-export function versionFor(runs: readonly DebugRun[], hasFiles: boolean): number {
-  const policies = runs.flatMap(({ fork }) => Object.values(fork?.config.toolPolicyMap ?? {}));
-  return hasFiles || policies.some((policy) => !POLICIES_OF_VERSION_1.has(policy)) ? 2 : 1;
-}
+/**
+ * Plain recordings have the first version, which every release reads. An earlier release would pass over what a fork's
+ * answers rest on, and over why a file was left out.
+ */
+export const versionFor = (runs: readonly DebugRun[], hasFiles: boolean): number =>
+  hasFiles || runs.some(mayBeFork) ? 3 : 1;

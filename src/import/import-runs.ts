@@ -1,7 +1,7 @@
 import type { ImportResult } from '../client/import-result.ts';
 import { UserError } from '../model/errors.ts';
 import type { WriteSink } from '../recording/write.ts';
-import type { CheckpointStore } from '../store/checkpoint-store.ts';
+import type { Store } from '../store/contracts/store.ts';
 import { ExportFormat } from './exported/export-format.ts';
 import type { Format } from './format.ts';
 import { IMPORT_LIMITS, type ImportLimits } from './limits.ts';
@@ -13,6 +13,8 @@ import { StoreSink } from './store-sink.ts';
 import { TrajectoryFormat } from './trajectory/trajectory-format.ts';
 import { TranscriptFormat } from './transcript/transcript-format.ts';
 import { Warnings } from './warnings.ts';
+
+type ImportTarget = Pick<Store, 'storeDir' | 'current' | 'writer' | 'upkeep' | 'files'>;
 
 export interface ImportOptions {
   /** What all imported runs together may take. */
@@ -28,7 +30,7 @@ const lanes = new WeakMap<WriteSink, { active: number; last: Promise<unknown> }>
 
 /** Adds the runs of a transcript, a trajectory or an export. A file that is refused, with a UserError, stores nothing. */
 export async function importRuns(
-  store: CheckpointStore,
+  store: ImportTarget,
   source: ByteSource,
   { quotaBytes, limits }: ImportOptions,
 ): Promise<ImportResult> {
@@ -61,7 +63,7 @@ export async function importRuns(
 const ignore = (): void => {};
 
 async function storeRuns(
-  store: CheckpointStore,
+  store: ImportTarget,
   formats: Format[],
   limit: number,
   warnings: Warnings,
@@ -82,11 +84,7 @@ async function storeRuns(
   }
 }
 
-async function carryOut(
-  { writer, upkeep, files }: CheckpointStore,
-  plans: RunPlan[],
-  formats: Format[],
-): Promise<void> {
+async function carryOut({ writer, upkeep, files }: ImportTarget, plans: RunPlan[], formats: Format[]): Promise<void> {
   const lease = files.lease();
   const sink = new StoreSink({ writer, upkeep, lease }, plans);
   try {

@@ -3,7 +3,7 @@ import { defined } from '../model/json.ts';
 import type { DebugRun } from '../model/run.ts';
 import { RunWriter } from '../recording/run-writer.ts';
 import type { Write } from '../recording/write.ts';
-import type { CheckpointStore } from '../store/checkpoint-store.ts';
+import type { Store } from '../store/contracts/store.ts';
 import type { ObjectLease, StoredObject } from '../store/file-store.ts';
 import { createPacer } from '../util/pacer.ts';
 import type { Identity, RunClaims, RunSink, StoredParts } from './format.ts';
@@ -13,7 +13,7 @@ import type { RunPlan } from './planner.ts';
 /** How far an import may run ahead of the disk. Live runs share the queue, and wait behind it. */
 const BACKLOG = { writes: 48, bytes: 256 * 1024 };
 
-interface Destination extends Pick<CheckpointStore, 'writer' | 'upkeep'> {
+interface Destination extends Pick<Store, 'writer' | 'upkeep'> {
   /** Keeps a workspace's files until the checkpoints that name them are written. */
   lease: ObjectLease;
 }

@@ -6,7 +6,8 @@ import {
   CONTENT_FIELDS,
   type ContentField,
 } from '../model/checkpoint.ts';
-import { snapshot } from '../model/json.ts';
+import { defined, snapshot } from '../model/json.ts';
+import { exitCodeOf } from '../model/openclaw-results.ts';
 import { validate } from '../model/validate.ts';
 import { Content, type Context, Conversation, refOf, storedContext, unstoredLinks } from './content.ts';
 import type { NewCheckpoint, Write } from './write.ts';
@@ -60,7 +61,12 @@ export function plainCheckpointWrite(input: CheckpointInput): Write {
   if (systemPrompt !== undefined) context.system = Content.of(systemPrompt);
   if (tools) context.tools = Content.of(tools);
   const hasContext = rest.context || messages || context.system || context.tools;
-  const fields = { ...snapshot(rest), origin: rest.origin ?? 'LIVE', createdAt: rest.createdAt ?? Date.now() };
+  const fields = {
+    ...defined({ exitCode: exitCodeOf(input.result) }),
+    ...snapshot(rest),
+    origin: rest.origin ?? 'LIVE',
+    createdAt: rest.createdAt ?? Date.now(),
+  };
   const write = checkpointWrite(fields, own, hasContext ? context : undefined);
   const held = [...(write.contents ?? []), ...unstoredLinks(write.conversation).map((link) => link.message)];
   return { ...write, bytes: held.reduce((sum, content) => sum + (content.json?.length ?? 0), 0) };

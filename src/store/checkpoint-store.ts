@@ -1,11 +1,5 @@
 import { z } from 'zod';
-import type {
-  Checkpoint,
-  CheckpointHeader,
-  CheckpointInput,
-  ExpandedContext,
-  ToolCallRecord,
-} from '../model/checkpoint.ts';
+import type { Checkpoint, CheckpointInput, ExpandedContext, ToolCallRecord } from '../model/checkpoint.ts';
 import { UserError } from '../model/errors.ts';
 import { snapshot } from '../model/json.ts';
 import { type DebugRun, RUN_MODES, RUN_STATUSES } from '../model/run.ts';
@@ -14,15 +8,14 @@ import { plainCheckpointWrite } from '../recording/checkpoint-write.ts';
 import type { Write, WriteSink } from '../recording/write.ts';
 import { expandHome, optionsSchema } from '../settings.ts';
 import { defaultLogger, type Logger } from '../util/logger.ts';
-import type { Backend } from './contracts/backend.ts';
 import type { ChangeFeed } from './contracts/change-feed.ts';
 import type { ExperimentStore } from './contracts/experiments.ts';
 import type { StoreReader } from './contracts/reader.ts';
 import type { TextSearch } from './contracts/search.ts';
+import type { Backend } from './contracts/store.ts';
 import type { Upkeep } from './contracts/upkeep.ts';
 import type { DiskBackend, DiskOptions } from './disk/disk-backend.ts';
 import { openExperiments } from './disk/experiments/disk-experiments.ts';
-import type { Extension, OpenExtension } from './disk/extension.ts';
 import { openSnapshots } from './disk/extensions.ts';
 import { type BackendLease, leaseBackend } from './disk/shared-backends.ts';
 import type { FileArchive } from './file-store.ts';
@@ -79,20 +72,18 @@ export class CheckpointStore {
   readonly storeDir: string;
   /** @internal Resolves once the recorder has passed on the writes that it is holding back, if it holds any. */
   heldWrites: (() => Promise<void> | undefined) | undefined;
-  /** @internal Set while the store has a mirror: the sequence number up to which it is copied. */
-  copiedUpTo: (() => number) | undefined;
   readonly #options: DiskOptions;
-  readonly #openShared: (() => Promise<Backend>) | undefined;
+  readonly #openFleet: (() => Promise<Backend>) | undefined;
   readonly #noExperiments = noExperiments();
   #lease: BackendLease | undefined;
   #opening: Promise<Backend> | undefined;
-  #shared: Backend | undefined;
+  #fleet: Backend | undefined;
 
   constructor(options?: StoreOptions);
-  /** @internal With `openShared`, the runs are in a fleet's database, and `storeDir` holds none. */
-  constructor(options: StoreOptions, openShared: (() => Promise<Backend>) | undefined);
-  constructor({ logger = defaultLogger, storeDir, maxRuns }: StoreOptions = {}, openShared?: () => Promise<Backend>) {
-    this.#openShared = openShared;
+  /** @internal With `openFleet`, the runs are in a fleet's database, and `storeDir` holds none. */
+  constructor(options: StoreOptions, openFleet: (() => Promise<Backend>) | undefined);
+  constructor({ logger = defaultLogger, storeDir, maxRuns }: StoreOptions = {}, openFleet?: () => Promise<Backend>) {
+    this.#openFleet = openFleet;
     const settings = validate(optionsSchema, { storeDir, maxRuns }, 'options');
     this.storeDir = expandHome(settings.storeDir);
     this.#options = { storeDir: this.storeDir, maxRuns: settings.maxRuns, logger };
@@ -100,12 +91,12 @@ export class CheckpointStore {
 
   /** @internal Whether the runs are in a fleet's database. */
   get isFleet(): boolean {
-    return this.#openShared !== undefined;
+    return this.#openFleet !== undefined;
   }
 
   /** Opens the folder, making it if need be, and closes the runs that a crash left open. */
   async init(): Promise<void> {
-    if (this.#openShared) return this.#initShared(this.#openShared);
+    if (this.#openFleet) return this.#initFleet(this.#openFleet);
     this.#lease ??= leaseBackend(this.#options);
     try {
       await this.#lease.backend.ready;
@@ -115,14 +106,14 @@ export class CheckpointStore {
     }
   }
 
-  async #initShared(open: () => Promise<Backend>): Promise<void> {
+  async #initFleet(open: () => Promise<Backend>): Promise<void> {
     this.#opening ??= open();
     const opening = this.#opening;
     const backend = await opening.catch((error: unknown) => {
       this.#opening = undefined;
       throw error;
     });
-    if (this.#opening === opening) this.#shared = backend;
+    if (this.#opening === opening) this.#fleet = backend;
   }
 
   /** Writes what waits, and lets other processes have the folder. */
@@ -131,7 +122,7 @@ export class CheckpointStore {
     this.#lease = undefined;
     const opening = this.#opening;
     this.#opening = undefined;
-    this.#shared = undefined;
+    this.#fleet = undefined;
     await lease?.release();
     await opening?.then(
       (backend) => backend.close(),
@@ -141,12 +132,7 @@ export class CheckpointStore {
 
   /** @internal */
   get isOpen(): boolean {
-    return this.#lease !== undefined || this.#shared !== undefined;
-  }
-
-  /** @internal Whether this is a fleet's store, which has no workspace files and no experiments. */
-  get isShared(): boolean {
-    return this.#openShared !== undefined;
+    return this.#lease !== undefined || this.#fleet !== undefined;
   }
 
   /** @internal */
@@ -176,21 +162,16 @@ export class CheckpointStore {
 
   /** @internal */
   get files(): FileArchive {
-    return this.isShared ? NO_FILES : this.extension(openSnapshots);
+    return this.isFleet ? NO_FILES : this.#disk.extensions.get(openSnapshots);
   }
 
   /** @internal */
   get experiments(): ExperimentStore {
-    return this.isShared ? this.#noExperiments : this.extension(openExperiments);
-  }
-
-  /** @internal The one instance that `open` makes for this store. */
-  extension<T extends Extension>(open: OpenExtension<T>): T {
-    return this.#disk.extensions.get(open);
+    return this.isFleet ? this.#noExperiments : this.#disk.extensions.get(openExperiments);
   }
 
   get #backend(): Backend {
-    return this.#shared ?? this.#disk;
+    return this.#fleet ?? this.#disk;
   }
 
   get #disk(): DiskBackend {
@@ -268,13 +249,5 @@ export class CheckpointStore {
   #reading<T>(runId: string, read: () => Promise<T>): Promise<T> {
     const release = this.upkeep.holdContent(runId);
     return read().finally(release);
-  }
-
-  /** @internal */
-  async findCheckpoint(checkpointId: string): Promise<CheckpointHeader | undefined> {
-    const reader = await this.current();
-    const [runId] = await reader.locate([checkpointId]);
-    const [headers] = runId === undefined ? [] : await reader.headers([runId]);
-    return headers?.findLast((header) => header.checkpointId === checkpointId);
   }
 }

@@ -3,7 +3,9 @@ import { messageOf } from '../model/errors.ts';
 import { validate } from '../model/validate.ts';
 import type { Settings } from '../settings.ts';
 import type { Logger } from '../util/logger.ts';
-import type { CheckpointStore } from './checkpoint-store.ts';
+import type { Store } from './contracts/store.ts';
+
+type PrunedStore = Pick<Store, 'current' | 'reader' | 'upkeep'>;
 
 const HOUR_MS = 60 * 60 * 1000;
 const MIB = 1024 * 1024;
@@ -20,9 +22,13 @@ export interface Pruned {
   notCopied?: string[];
 }
 
-async function uncopiedAmong(store: CheckpointStore, runIds: string[]): Promise<string[] | undefined> {
-  const copied = store.copiedUpTo?.();
-  if (copied === undefined) return undefined;
+export interface MirrorState {
+  /** The sequence number up to which the store is copied. Left out where there is no mirror. */
+  copiedUpTo?: number;
+  mayDropUncopied?(runId: string): boolean;
+}
+
+async function uncopiedAmong(store: PrunedStore, runIds: string[], copied: number): Promise<string[]> {
   const revisions = await store.reader.revisions(runIds);
   const behind = runIds.filter((_, at) => (revisions[at] ?? 0) > copied);
   // Trials are never copied.
@@ -35,9 +41,9 @@ async function uncopiedAmong(store: CheckpointStore, runIds: string[]): Promise<
  * worked out beforehand, so a dry run gives the same figure; it leaves out a run that could not be freed after all.
  */
 export async function prune(
-  store: CheckpointStore,
+  store: PrunedStore,
   options: { maxAgeDays?: number; maxSizeMb?: number; dryRun?: boolean },
-  mayDropUncopied: (runId: string) => boolean = () => true,
+  { copiedUpTo, mayDropUncopied = () => true }: MirrorState = {},
 ): Promise<Pruned> {
   const { maxAgeDays = Infinity, maxSizeMb = Infinity, dryRun } = validate(pruneSchema, options, 'options');
   const reader = await store.current();
@@ -57,7 +63,7 @@ export async function prune(
     chosen.set(runId, bytes);
     size -= bytes;
   }
-  const notCopied = await uncopiedAmong(store, [...chosen.keys()]);
+  const notCopied = copiedUpTo === undefined ? undefined : await uncopiedAmong(store, [...chosen.keys()], copiedUpTo);
   for (const runId of notCopied ?? []) if (!mayDropUncopied(runId)) chosen.delete(runId);
   const runIds = dryRun ? [...chosen.keys()] : await upkeep.deleteRuns([...chosen.keys()]);
   for (const runId of dryRun ? [] : await upkeep.unfreed()) chosen.delete(runId);
@@ -69,7 +75,12 @@ export async function prune(
 }
 
 /** Applies the limits soon after start, and then hourly. Gives the function that ends this. */
-export function startRetention(store: CheckpointStore, limits: Settings['retention'], logger: Logger): () => void {
+export function startRetention(
+  store: PrunedStore,
+  limits: Settings['retention'],
+  logger: Logger,
+  copiedUpTo: () => number | undefined = () => undefined,
+): () => void {
   let stopped = limits.maxAgeDays === undefined && limits.maxSizeMb === undefined;
   let warned = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
@@ -78,7 +89,8 @@ export function startRetention(store: CheckpointStore, limits: Settings['retenti
   };
   const apply = async (): Promise<void> => {
     try {
-      const { runIds, freedBytes, notCopied = [] } = await prune(store, limits, (runId) => warned.has(runId));
+      const mirror: MirrorState = { copiedUpTo: copiedUpTo(), mayDropUncopied: (runId) => warned.has(runId) };
+      const { runIds, freedBytes, notCopied = [] } = await prune(store, limits, mirror);
       const spared = notCopied.filter((runId) => !warned.has(runId));
       const lost = notCopied.length - spared.length;
       if (lost > 0) logger.warn(`Retention dropped ${lost} runs that the mirror had not copied.`);

@@ -1,10 +1,13 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { scratchStore } from '../support/scratch.ts';
 import { startService } from '../support/service.ts';
 
 const WRAPPED = `Conversation info (untrusted metadata):\n\`\`\`json\n{"message_id": "${'7'.repeat(300)}"}\n\`\`\`\n\nHow many crates are left?`;
 
 test("a run stored as 0.1.0 did shows the user's words and the exit code", async () => {
-  const { store, graphql } = await startService();
+  const { store, storeDir, close } = await scratchStore();
   const runId = 'old';
   await store.saveRun({ runId, mode: 'live', status: 'completed', startedAt: 5000, endedAt: 1000 });
   const result = {
@@ -21,9 +24,15 @@ test("a run stored as 0.1.0 did shows the user's words and the exit code", async
     result,
     durationMs: -4,
   });
-  const [{ refs }] = await store.getCheckpoints(runId);
+  const [{ refs }, { exitCode }] = await store.getCheckpoints(runId);
+  expect(exitCode).toBe(2);
   await store.updateRun(runId, { prompt: { ref: refs.prompt, size: WRAPPED.length, preview: WRAPPED.slice(0, 200) } });
+  await close();
+  for (const path of ['run.json', 'checkpoints.jsonl'].map((name) => join(storeDir, runId, name))) {
+    writeFileSync(path, readFileSync(path, 'utf8').replaceAll('"v":3', '"v":1').replace('"exitCode":2,', ''));
+  }
 
+  const { graphql } = await startService({ storeDir });
   expect(
     (
       await graphql(

@@ -90,7 +90,7 @@ test('an export gives a run no authority, and takes over no checkpoint id', asyn
   expect(Object.keys(run).filter((key) => key in claims || key === 'pinned')).toEqual([]);
   expect(run.mode).toBe('import');
   expect(await read('root')).toEqual(before);
-  expect((await store.findCheckpoint(before.steps[0].checkpointId)).runId).toBe('root');
+  expect(await store.reader.locate([before.steps[0].checkpointId])).toEqual(['root']);
 });
 
 test('a run that was exported while it ran is completed by a later export', async () => {

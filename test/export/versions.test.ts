@@ -8,13 +8,12 @@ import { addFork, exported } from './runs.ts';
 /** A run with its files, and an isolated fork of it. Never write this file again. */
 const VERSION_2 = readFileSync(new URL('fixtures/version-2.jsonl', import.meta.url), 'utf8');
 
-test('an export has version 2 only if a reader of version 1 would lose some of it', async () => {
+test('an export has version 3 if an earlier release would lose some of it, and else 1', async () => {
   const { store, hooks } = await importer();
   recordTurn(hooks, { runId: 'root' });
   await addFork(store, 'reused', 'root');
-  await addFork(store, 'isolated', 'root', { toolPolicyMap: { '*': 'isolate' } });
-  const files = [exported(store, 'reused'), exported(store, 'isolated'), exported(store, 'root', { files: true })];
-  expect((await Promise.all(files)).map(([header]) => header.version)).toEqual([1, 2, 2]);
+  const files = [exported(store, 'root'), exported(store, 'reused'), exported(store, 'root', { files: true })];
+  expect((await Promise.all(files)).map(([header]) => header.version)).toEqual([1, 3, 3]);
 });
 
 test('a file of version 2 opens whole', async () => {

@@ -249,7 +249,10 @@ describe('deleting', () => {
     const old = await substanceOf(fleet, 'old@a');
 
     await a.store.upkeep.deleteRun('secret');
-    expect(await prune(a.store, { maxAgeDays: 1 })).toMatchObject({ runIds: ['old'], notCopied: [] });
+    expect(await prune(a.store, { maxAgeDays: 1 }, { copiedUpTo: a.mirror.copiedUpTo() })).toMatchObject({
+      runIds: ['old'],
+      notCopied: [],
+    });
     await a.copied();
     expect(await idsIn(fleet)).toEqual(['old@a']);
     expect(await substanceOf(fleet, 'old@a')).toEqual(old);

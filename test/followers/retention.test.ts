@@ -9,12 +9,11 @@ it('retention warns an hour before it drops a run that the mirror has not copied
   recordTurn(hooks, { runId: 'copied', at: 1 });
   await store.current();
   const cursor = await store.changes.latestSeq();
-  store.copiedUpTo = () => cursor;
   recordTurn(hooks, { runId: 'waiting', at: 2 });
   await store.current();
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   onTestFinished(() => void vi.useRealTimers());
-  onTestFinished(startRetention(store, { maxAgeDays: 1 }, logger));
+  onTestFinished(startRetention(store, { maxAgeDays: 1 }, logger, () => cursor));
 
   vi.advanceTimersByTime(5000);
   await vi.waitFor(() => expect(logger.lines[0]).toContain('retention will drop 1 runs'), patiently);

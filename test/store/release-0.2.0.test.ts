@@ -28,6 +28,9 @@ async function readForks(store) {
   expect(Object.keys(forks)).toEqual(expect.arrayContaining(['edited', 'isolated', 'missed', 'mocked', 'stale']));
   const basesOf = (label) => [...new Set(forks[label].checkpoints.flatMap(({ basis }) => basis ?? []))];
   for (const label of ['edited', 'isolated', 'missed', 'mocked', 'stale']) expect(basesOf(label)).toContain(label);
+  for (const basis of ['isolated', 'missed', 'mocked', 'stale']) {
+    expect(forks[basis].checkpoints.map((checkpoint) => checkpoint.basis)).toContain(basis);
+  }
   expect(textOf(forks.isolated.contexts.at(-1).messages.at(-1))).toBe('There are 14.');
   return forks;
 }
@@ -85,5 +88,11 @@ describe("the fleet's tables of 0.2.0", () => {
     const fleet = await serverOn(url);
     expect((await readForks(fleet)).isolated.run).toMatchObject({ gateway: 'office', parentRunId: 'job@office' });
     expect(await fleet.textSearch.search({ text: 'There are 14', limit: 5 })).toHaveLength(1);
+    const { items } = await fleet.changes.checkpointsAfter(0, {}, 10_000);
+    const answers = items.filter(({ item }) => item.boundary === 'after_tool_call');
+    expect(new Set(answers.map(({ item }) => typeof item.basis))).toEqual(new Set(['string']));
+    expect(await query(url, "SELECT obj_description('ocdt'::regnamespace, 'pg_namespace') AS version")).toEqual([
+      { version: 'ocdt schema 2' },
+    ]);
   });
 });

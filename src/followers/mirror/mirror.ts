@@ -1,5 +1,5 @@
 import { UserError } from '../../model/errors.ts';
-import type { Backend } from '../../store/contracts/backend.ts';
+import type { Backend } from '../../store/contracts/store.ts';
 import { labelOf } from '../../store/postgres/columns.ts';
 import { Connector, DatabaseFailure, Session } from '../../store/postgres/connection.ts';
 import { freeGarbage } from '../../store/postgres/postgres-upkeep.ts';

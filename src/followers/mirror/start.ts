@@ -1,12 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import type { Store } from '../../store/contracts/store.ts';
 import type { Logger } from '../../util/logger.ts';
 import { replaceFile } from '../../util/private-files.ts';
 import { CursorFile } from '../cursor-file.ts';
 import { Follower } from '../follower.ts';
 import { Mirror } from './mirror.ts';
+
+export interface RunningMirror extends Pick<Follower, 'status' | 'close'> {
+  /** The sequence number up to which the store is copied. It is known even while the database cannot be reached. */
+  copiedUpTo(): number;
+}
 
 function storeIdOf(storeDir: string): string {
   const path = join(storeDir, '.store', 'mirror.id');
@@ -16,13 +21,13 @@ function storeIdOf(storeDir: string): string {
 
 /** Starts copying an open store to PostgreSQL. It never throws: what is wrong shows in the follower's status. */
 export function startMirror(
-  store: CheckpointStore,
+  store: Pick<Store, 'storeDir' | 'reader' | 'changes'>,
   { url, name }: { url?: string; name: string },
   logger: Logger,
-): Follower {
+): RunningMirror {
   const cursorFile = new CursorFile(store.storeDir, 'mirror');
   const sentFile = new CursorFile(store.storeDir, 'mirror-sent');
-  store.copiedUpTo = () => cursorFile.read() ?? 0;
   const destination = new Mirror({ store, url, name, cursorFile, sentFile, storeId: () => storeIdOf(store.storeDir) });
-  return new Follower({ name: 'The mirror', changes: store.changes, destination, logger });
+  const follower = new Follower({ name: 'The mirror', changes: store.changes, destination, logger });
+  return { status: () => follower.status(), close: () => follower.close(), copiedUpTo: () => cursorFile.read() ?? 0 };
 }

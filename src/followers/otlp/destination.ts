@@ -1,18 +1,20 @@
 import type { Patience, Receiver } from '../../client/otlp/receiver.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { DebugRun } from '../../model/run.ts';
-import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import type { Store } from '../../store/contracts/store.ts';
 import type { Logger } from '../../util/logger.ts';
 import { CursorFile } from '../cursor-file.ts';
 import type { Destination } from '../follower.ts';
 import { type RequestOptions, traceRequestsOf } from './requests.ts';
+
+export type TracedStore = Pick<Store, 'storeDir' | 'reader' | 'changes' | 'writer' | 'upkeep'>;
 
 const RUNS_AT_ONCE = 100;
 /** A run's own mark keeps it from being sent twice, so the cursor only saves reading, and is seldom written. */
 const SAVE_EVERY = 1000;
 
 interface Parts {
-  store: CheckpointStore;
+  store: TracedStore;
   receiver: Receiver;
   options(): RequestOptions;
   logger: Logger;

@@ -3,7 +3,7 @@ import { type Resource, resourceFromAttributes } from '@opentelemetry/resources'
 import type { TraceRequest } from '../../client/otlp/protobuf.ts';
 import { VERSION } from '../../client/product.ts';
 import type { DebugRun } from '../../model/run.ts';
-import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import type { Store } from '../../store/contracts/store.ts';
 import { hrTimeOf, type Span, spansOf, type TraceOptions } from './spans.ts';
 
 type ReadableSpan = Parameters<typeof ProtobufTraceSerializer.serializeRequest>[0][number];
@@ -55,7 +55,7 @@ const charactersOf = ({ attributes }: Span): number =>
 
 /** A finished run's trace, as the bodies of one or more requests. Each is made when it is asked for. */
 export async function* traceRequestsOf(
-  { reader, upkeep }: Pick<CheckpointStore, 'reader' | 'upkeep'>,
+  { reader, upkeep }: Pick<Store, 'reader' | 'upkeep'>,
   run: DebugRun,
   options: RequestOptions,
   signal: AbortSignal,

@@ -1,10 +1,9 @@
 import { Receiver } from '../../client/otlp/receiver.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Settings } from '../../settings.ts';
-import type { CheckpointStore } from '../../store/checkpoint-store.ts';
 import type { Logger } from '../../util/logger.ts';
 import { Follower, type FollowerStatus } from '../follower.ts';
-import { TraceDestination } from './destination.ts';
+import { TraceDestination, type TracedStore } from './destination.ts';
 
 export interface TraceExport {
   status(): Promise<FollowerStatus & { lost?: string }>;
@@ -16,7 +15,7 @@ export interface TraceExport {
  * `serviceUrl` is asked at each run, for the links back. A bad option shows in the status, and stops nothing else.
  */
 export async function startOtlp(
-  store: CheckpointStore,
+  store: TracedStore,
   otlp: NonNullable<Settings['otlp']>,
   serviceUrl: () => string,
   logger: Logger,

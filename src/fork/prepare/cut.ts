@@ -6,8 +6,8 @@ import { isBrokenOff, type RequestedCall, requestedCalls, textOf } from '../../m
 import { noSuchRun } from '../../model/no-such-run.ts';
 import type { DebugRun } from '../../model/run.ts';
 import { isModelStep, isToolStep, type ModelStep, stepsOf, type ToolStep, whyNotForkable } from '../../model/steps.ts';
-import type { CheckpointStore } from '../../store/checkpoint-store.ts';
 import type { ContentSource } from '../../store/contracts/reader.ts';
+import type { RunSource } from '../../store/contracts/store.ts';
 import { readMessages, type StoredMessage, withContent } from '../../store/reading.ts';
 import { readCatalogue } from '../catalogues.ts';
 
@@ -85,7 +85,7 @@ export function descendantsOf(step: RecordedCall): RecordedCall[] {
 
 /** Finds what a config names, or throws a UserError that names the field. */
 export async function findSource(
-  store: CheckpointStore,
+  store: RunSource,
   { sourceRunId, sourceCheckpointId }: ForkConfig,
 ): Promise<{ source: DebugRun; headers: CheckpointHeader[]; index: number }> {
   const reader = await store.current();
@@ -104,7 +104,7 @@ export async function findSource(
   );
 }
 
-export async function loadCut(store: CheckpointStore, config: ForkConfig): Promise<Cut> {
+export async function loadCut(store: RunSource, config: ForkConfig): Promise<Cut> {
   const { source, headers, index } = await findSource(store, config);
   // A source that was itself carried on ends with the turn of the cut, since this fork brings its own later turns.
   const nextTurn = config.laterTurns ? headers.findIndex((header, at) => at > index && header.laterTurnOf) : -1;

@@ -4,7 +4,7 @@ import type { ForkConfig, ModelMode } from '../../model/fork-config.ts';
 import { canonicalJson, own } from '../../model/json.ts';
 import type { DebugRun } from '../../model/run.ts';
 import type { Snapshot } from '../../model/workspace.ts';
-import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import type { RunSource } from '../../store/contracts/store.ts';
 import { type Describe, describerOf } from '../decide/known-call.ts';
 import { EVERY_TOOL, usesIsolation, withDefaultPolicy } from '../policies.ts';
 import { isImported, subjectOf } from '../subject.ts';
@@ -65,7 +65,7 @@ async function runsTools({ tools }: Host, subject: ForkSubject): Promise<boolean
 }
 
 export interface PrepareParts {
-  store: CheckpointStore;
+  store: RunSource;
   host: Host;
 }
 

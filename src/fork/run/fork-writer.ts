@@ -3,7 +3,7 @@ import type { LimitHit } from '../../model/limit.ts';
 import { type Message, resultMessage } from '../../model/message.ts';
 import { Content, type Context, refOf } from '../../recording/content.ts';
 import { type RunWriter, type StepFields, stepFieldsOf, type ToolEnd } from '../../recording/run-writer.ts';
-import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import type { Store } from '../../store/contracts/store.ts';
 import { readMessages, readValues, type StoredMessage } from '../../store/reading.ts';
 import { createPacer } from '../../util/pacer.ts';
 import type { ForkRecording } from '../fork-engine.ts';
@@ -24,7 +24,7 @@ export class ForkWriter {
   hasOwnFiles = false;
   /** A system prompt that stands in for the recorded one. */
   system: Content | undefined;
-  readonly #store: CheckpointStore;
+  readonly #store: Pick<Store, 'reader' | 'writer'>;
   readonly #recording: ForkRecording;
   /** The hashes of the messages that the user added. */
   readonly #added = new Set<string>();
@@ -34,7 +34,7 @@ export class ForkWriter {
   #divergenceNoted = false;
   #limitNoted = false;
 
-  constructor(store: CheckpointStore, cut: Cut, recording: ForkRecording) {
+  constructor(store: Pick<Store, 'reader' | 'writer'>, cut: Cut, recording: ForkRecording) {
     this.#store = store;
     this.#turn = cut;
     this.#recording = recording;

@@ -3,7 +3,7 @@ import type { Host } from '../../host/contract.ts';
 import type { ExpandedContext } from '../../model/checkpoint.ts';
 import type { Message } from '../../model/message.ts';
 import type { DebugRun } from '../../model/run.ts';
-import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import type { Store } from '../../store/contracts/store.ts';
 import type { Logger } from '../../util/logger.ts';
 import type { PrivateCopy, Workspaces } from '../../workspace/workspaces.ts';
 import type { DebugContextEngine } from '../context-engine.ts';
@@ -16,7 +16,7 @@ import type { StorageGuard } from './storage-guard.ts';
 
 /** What all the forks of a service share. */
 export interface ForkParts {
-  store: CheckpointStore;
+  store: Omit<Store, 'changes' | 'textSearch'>;
   host: Host;
   forkEngine: ForkEngine;
   replayProvider: ReplayProvider;

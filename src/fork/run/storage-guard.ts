@@ -1,27 +1,29 @@
 import { UserError } from '../../model/errors.ts';
-import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import type { Store } from '../../store/contracts/store.ts';
 import { diskIsLow } from '../../store/disk-room.ts';
 import { forkQuotaIsFull, makeRoomForForks } from '../../store/fork-quota.ts';
 import type { ForkRecording } from '../fork-engine.ts';
 import { ForkStop } from '../stop.ts';
 
+type GuardedStore = Pick<Store, 'storeDir' | 'reader' | 'writer' | 'upkeep' | 'experiments'>;
+
 const MIB = 1024 * 1024;
 /** How much a fork may write before it waits for the store, and so by how much it can pass the quota. */
 const UNCHECKED_BYTES = 4 * MIB;
 
-export async function requireRoomForForks(store: CheckpointStore, quotaMb: number): Promise<void> {
+export async function requireRoomForForks(store: GuardedStore, quotaMb: number): Promise<void> {
   if (!(await makeRoomForForks(store, quotaMb))) throw new UserError('QUOTA_EXCEEDED', forkQuotaIsFull(quotaMb));
   if ((await store.upkeep.status()).disk?.spareBytes === 0) throw diskIsLow('forks and trials have stopped');
 }
 
 /** Stops a fork whose steps cannot be stored, before it has further effects that nobody would learn of. */
 export class StorageGuard {
-  readonly #store: CheckpointStore;
+  readonly #store: GuardedStore;
   readonly #recording: ForkRecording;
   readonly #quotaMb: number;
   #checkedBytes = 0;
 
-  constructor(store: CheckpointStore, recording: ForkRecording, quotaMb: number) {
+  constructor(store: GuardedStore, recording: ForkRecording, quotaMb: number) {
     this.#store = store;
     this.#recording = recording;
     this.#quotaMb = quotaMb;

@@ -33,7 +33,7 @@ export class ExportFormat implements Format {
     if (type === EXPORT_TYPE) {
       if (!EXPORT_VERSIONS.includes(version)) {
         const found = typeof version === 'number' ? `format version ${version}` : 'no format version';
-        const advice = `this version reads ${EXPORT_VERSIONS.join(' and ')}. Upgrade @ocdb/plugin`;
+        const advice = `this version reads up to ${EXPORT_VERSIONS.at(-1)}. Upgrade @ocdb/plugin`;
         throw new UserError('UNSUPPORTED', `The export has ${found}, and ${advice}. Nothing was imported.`);
       }
       this.#files.push({

@@ -8,8 +8,7 @@ import type { RunWriter } from '../../recording/run-writer.ts';
 import { textRef } from '../../recording/run-writer.ts';
 import { upgradeCheckpoint } from '../../store/upgrade.ts';
 import type { ImportedFiles } from '../../workspace/transfer/imported-files.ts';
-import type { RunSink } from '../format.ts';
-import { importedCheckpointId } from '../format.ts';
+import { importedCheckpointId, type RunSink } from '../format.ts';
 import { type LossyPart, lossNotice } from '../messages.ts';
 import type { Spool } from '../read/spool.ts';
 import { nameOf } from '../values.ts';
@@ -148,13 +147,13 @@ export class RunCopier {
     header.workspace = workspace && (await files?.snapshot(workspace));
     if (workspace && !header.workspace)
       notices.add('Some of the recorded files are missing from the file, or are damaged.');
+    const ids = new Map<string, number | undefined>();
     for (const field of CONTENT_FIELDS) {
       const id = refs[field];
       const step = id === undefined ? undefined : content.step(id, field);
       if (id !== undefined && !step) lost.push(field);
       if (!step) continue;
-      // Older exports have the code in the result only.
-      header.exitCode ??= step.exitCode;
+      ids.set(step.hash, id);
       header.refs = { ...header.refs, [field]: step.hash };
       if (OWN_TEXT[row.boundary as keyof typeof OWN_TEXT] === field) {
         Object.assign(header, { size: step.size, preview: step.preview });
@@ -170,8 +169,8 @@ export class RunCopier {
       laterTurnOf: this.#copies.get(row.laterTurnOf)?.runId,
       miss: miss && { ...miss, nearestCallId: toolCallIn(source, miss.nearestCallId) },
     });
-    // What a step would read from the content has been worked out above.
-    const upgraded = upgradeCheckpoint(header, { run, read: () => undefined });
+    const read = (hash: string): unknown => content.value(ids.get(hash));
+    const upgraded = upgradeCheckpoint(header, { run, read });
     writer.copy({ ...upgraded, index: 0 }, { origin, createdAt }, true);
   }
 

@@ -2,7 +2,6 @@ import type { ContentField } from '../../model/checkpoint.ts';
 import { isRecord } from '../../model/json.ts';
 import { LOST } from '../../model/loss.ts';
 import { previewOf, resultText, textOf } from '../../model/message.ts';
-import { exitCodeOf } from '../../model/openclaw-results.ts';
 import { Content, Conversation } from '../../recording/content.ts';
 import { STEP_PREVIEW } from '../../recording/run-writer.ts';
 import type { RunSink } from '../format.ts';
@@ -24,7 +23,6 @@ export interface StepContent {
   hash: string;
   size?: number;
   preview?: string;
-  exitCode?: number;
 }
 
 /** Stores an export's content as it is first used. Hashes and previews are worked out here, never taken from the file. */
@@ -68,7 +66,6 @@ export class SharedContent {
     const text =
       field === 'args' ? (JSON.stringify(value) ?? '') : field === 'result' ? resultText(value) : textOf(value);
     const step: StepContent = text ? { hash, size: text.length, preview: previewOf(text, STEP_PREVIEW) } : { hash };
-    if (field === 'result') step.exitCode = exitCodeOf(value);
     this.#steps.set(field + id, step);
     return step;
   }

@@ -1,6 +1,6 @@
 import { messageOf } from '../../model/errors.ts';
 import type { Logger } from '../../util/logger.ts';
-import type { Backend } from '../contracts/backend.ts';
+import type { Backend } from '../contracts/store.ts';
 import { DiskChangeFeed } from './disk-change-feed.ts';
 import { DiskReader } from './disk-reader.ts';
 import { DiskWriter } from './disk-writer.ts';

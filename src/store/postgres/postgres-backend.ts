@@ -1,7 +1,7 @@
 import { INTERRUPTED } from '../../model/run.ts';
 import type { WriteSink } from '../../recording/write.ts';
 import type { Logger } from '../../util/logger.ts';
-import type { Backend } from '../contracts/backend.ts';
+import type { Backend } from '../contracts/store.ts';
 import { Listeners } from '../listeners.ts';
 import { Connector, Pool, type Sql } from './connection.ts';
 import { PostgresUpkeep } from './postgres-upkeep.ts';

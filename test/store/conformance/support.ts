@@ -1,5 +1,5 @@
 import { RunWriter } from '../../../src/recording/run-writer.ts';
-import type { Backend } from '../../../src/store/contracts/backend.ts';
+import type { Backend } from '../../../src/store/contracts/store.ts';
 import { expandContext, withContent } from '../../../src/store/reading.ts';
 
 /** Gives an empty store that goes when the test ends. `reopen` closes it, and gives a new back end on the same data. */

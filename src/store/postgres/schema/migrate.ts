@@ -5,7 +5,11 @@ import { MIGRATION_LOCK } from './locks.ts';
 import { TABLES } from './tables.ts';
 
 /** The schema's version is the number of these that have run. Add to the list, and never change a released one. */
-const MIGRATIONS = [`${TABLES}; ${FUNCTIONS}`];
+const MIGRATIONS = [
+  `${TABLES}; ${FUNCTIONS}`,
+  // No table changes, but a server of the first version would pass over what a fork's answers rest on.
+  "COMMENT ON COLUMN checkpoints.doc IS 'JSON, with its version in v'",
+];
 const MIN_POSTGRES = 14;
 const NO_PRIVILEGE = '42501';
 
