@@ -64,6 +64,17 @@ it.each(['store-v1', 'store-v2', 'release-0.2.0/store'])(
   },
 );
 
+it('goes on past a run that it may not write', async () => {
+  const storeDir = copyOf('store-v1');
+  statfs.mockRejectedValueOnce(Object.assign(new Error('permission denied'), { code: 'EACCES' }));
+  const { backend, warnings } = open(storeDir);
+  await backend.upgrader.done;
+  expect(warnings).toEqual([expect.stringContaining('was not rewritten')]);
+  expect(
+    globSync(join(storeDir, '*/run.json')).filter((path) => readFileSync(path, 'utf8').startsWith('{"v":3')),
+  ).toHaveLength(2);
+});
+
 it('keeps a write that arrives while its run is being rewritten, and a damaged line', async () => {
   const storeDir = copyOf('store-v2');
   const path = join(storeDir, 'files', 'checkpoints.jsonl');

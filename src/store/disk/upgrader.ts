@@ -1,7 +1,7 @@
 import { renameSync } from 'node:fs';
 import { rm, statfs, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf } from '../../model/errors.ts';
+import { messageOf, systemCodeOf } from '../../model/errors.ts';
 import { OWNER_ONLY_FILE } from '../../util/private-files.ts';
 import { Background, type Pause } from './background.ts';
 import type { Extensions } from './extensions.ts';
@@ -50,14 +50,23 @@ export class Upgrader {
     await keeper.ready;
     for (const folder of await files.folderNames()) {
       await pause();
-      const runId = files.readRunIn(folder)?.run.runId;
-      if (runId === undefined) continue;
-      await this.#replace(await files.upgradedCheckpoints(runId, pause));
-      await this.#replace(files.upgradedRun(runId));
-      await this.#measure(runId);
+      await this.#upgradeRunIn(folder, pause).catch((error: unknown) => {
+        // One folder with the wrong owner must not keep all those behind it from their turn.
+        if (systemCodeOf(error) !== 'EACCES') throw error;
+        this.#parts.warn(`The run in the folder ${folder} was not rewritten: ${messageOf(error)}`);
+      });
     }
     for (const extension of extensions.all) await extension.upgrade?.(pause);
     content.setState('upgraded', FORMAT_VERSION);
+  }
+
+  async #upgradeRunIn(folder: string, pause: Pause): Promise<void> {
+    const { files } = this.#parts;
+    const runId = files.readRunIn(folder)?.run.runId;
+    if (runId === undefined) return;
+    await this.#replace(await files.upgradedCheckpoints(runId, pause));
+    await this.#replace(files.upgradedRun(runId));
+    await this.#measure(runId);
   }
 
   /** The new file is on the disk before it takes the old one's place, so not even a power cut loses both. */
