@@ -78,7 +78,9 @@ function isolationFinding(obstacle: string | null | undefined): Finding {
   if (!obstacle) return ok('An isolated fork can run file tools and commands in its private copy.');
   return note(
     `An isolated fork runs file tools in its private copy, but reuses the results of commands: ${obstacle}.`,
-    'Commands can be confined on Linux, with bubblewrap.',
+    obstacle.includes('AppArmor')
+      ? 'Load that profile, and ask again in a minute.'
+      : 'Commands can be confined on Linux, with bubblewrap.',
   );
 }
 

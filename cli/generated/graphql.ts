@@ -352,6 +352,8 @@ export const LimitName = {
   MountedPath: 'MOUNTED_PATH',
   /** A command in a private copy has no network. */
   Network: 'NETWORK',
+  /** A command in a private copy sees no processes but its own. */
+  OtherProcesses: 'OTHER_PROCESSES',
   /** A private copy has few of the files outside the workspace, and can change none. */
   OutsideCopy: 'OUTSIDE_COPY',
   /** The processes and threads of a private copy's commands together. */

@@ -71,6 +71,21 @@ export interface AllowlistSdk {
   }): Promise<{ analysisOk: boolean; allowlistSatisfied: boolean; segments: { argv: string[] }[] }>;
 }
 
+interface MemoryIndex {
+  status(): { provider: string; model?: string };
+  search(
+    query: string,
+    options: { maxResults?: number; minScore?: number; sources: string[]; signal: AbortSignal },
+  ): Promise<{ path: string; startLine: number; endLine: number; snippet: string; source: string }[]>;
+}
+
+export interface MemorySearchSdk {
+  getActiveMemorySearchManager(params: {
+    cfg: OpenClawConfig;
+    agentId: string;
+  }): Promise<{ manager: MemoryIndex | null; error?: string }>;
+}
+
 async function load<Sdk>(subpath: string, exported: keyof Sdk & string): Promise<Sdk> {
   try {
     const sdk = await import(`openclaw/plugin-sdk/${subpath}`);
@@ -84,6 +99,7 @@ async function load<Sdk>(subpath: string, exported: keyof Sdk & string): Promise
 export const loadLlmSdk = () => load<LlmSdk>('llm', 'createAssistantMessageEventStream');
 export const loadAgentCoreSdk = () => load<AgentCoreSdk>('agent-core', 'COMPACTION_SUMMARY_PREFIX');
 export const loadApprovalsSdk = () => load<ApprovalsSdk>('exec-approvals-runtime', 'resolveExecApprovalsFromFile');
+export const loadMemorySearchSdk = () => load<MemorySearchSdk>('memory-host-search', 'getActiveMemorySearchManager');
 export const loadAllowlistSdk = () => load<AllowlistSdk>('infra-runtime', 'evaluateShellAllowlistWithAuthorization');
 export const loadCompletionSdk = () =>
   load<CompletionSdk>('simple-completion-runtime', 'completeWithPreparedSimpleCompletionModel');

@@ -10,6 +10,7 @@ const LimitNameEnum = enumOf<LimitName>('LimitName', 'What the debugger limits i
   processes: "The processes and threads of a private copy's commands together.",
   time: 'The time that a command expectation may take.',
   network: 'A command in a private copy has no network.',
+  other_processes: 'A command in a private copy sees no processes but its own.',
   outside_copy: 'A private copy has few of the files outside the workspace, and can change none.',
   mounted_path: "A large unrecorded path is mounted from today's workspace, and not every change can be made to it.",
 });

@@ -1,5 +1,14 @@
 /** What the debugger limits in a fork, and a real turn does not have. */
-export const LIMITS = ['disk', 'memory', 'processes', 'time', 'network', 'outside_copy', 'mounted_path'] as const;
+export const LIMITS = [
+  'disk',
+  'memory',
+  'processes',
+  'time',
+  'network',
+  'other_processes',
+  'outside_copy',
+  'mounted_path',
+] as const;
 export type LimitName = (typeof LIMITS)[number];
 
 /** A call ran into a limit of the debugger's. What follows says nothing about the agent, so a trial is invalid. */

@@ -37,17 +37,27 @@ export interface FileChange {
   after?: TreeEntry;
 }
 
+/** What the kernel holds each command of a private copy to, in case the copy's own watch comes late. */
+export interface KernelLimits {
+  diskBytes: number;
+  processes: number;
+  /** The process that watches the copy. No command outlives it. */
+  watcherPid: number;
+}
+
 /** A folder that stands in for the workspace, and belongs to one fork. */
 export interface CopyLocation {
+  /** Holds all that the fork's file tools may reach: `dir`, and its temporary and home folders. */
+  rootDir: string;
   /** Holds the fork's files. */
   dir: string;
   /** The real workspace: the path that the model knows the files by. */
   workspaceDir: string;
   /**
-   * Paths within the workspace that were not recorded, and are lent from today's: read-only, or copy-on-write.
+   * Paths within the workspace that were not recorded, and come from today's: copied if small, or else mounted.
    * The copy has an empty folder or file at each, to mount it on. The list changes when the copy moves to a snapshot.
    */
-  lent: string[];
+  mountPoints: string[];
   /**
    * Today's git object folders, each to be mounted read-only at `target`, a path within the workspace. The copy's
    * repositories name these as alternates, and keep their new objects in the copy.
@@ -55,8 +65,9 @@ export interface CopyLocation {
   gitObjects?: { source: string; target: string }[];
   /** Absolute paths that the shell must not read: the store, which holds every copy, and OpenClaw's state. */
   hidden?: string[];
-  /** An empty folder that goes with the copy, for what the shell writes outside the recorded files. */
+  /** An empty folder that goes with the copy, outside `rootDir`, for what starts and mounts its commands. */
   scratchDir: string;
+  limits: KernelLimits;
 }
 
 /** How the files differ between two snapshots. */

@@ -8,11 +8,12 @@ import type { Settings } from '../settings.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import type { FileStore, ObjectLease } from '../store/file-store.ts';
 import type { Logger } from '../util/logger.ts';
-import { Lender } from './copies/lender.ts';
 import { FolderCopy } from './copies/private-copy.ts';
 import { removeTree } from './copies/remove-tree.ts';
+import { TodaysFiles } from './copies/todays-files.ts';
 import { WorkspaceTracker } from './live/tracker.ts';
 import { compilePatterns } from './snapshots/ignore-rules.ts';
+import { type Patch, patchTree } from './snapshots/patch.ts';
 import { isWithin, NotRecorded, PrivatePaths, realPathOf } from './snapshots/private-paths.ts';
 import { StoredSnapshots } from './snapshots/reader.ts';
 import { Scanner, type ScanResult } from './snapshots/scanner.ts';
@@ -29,10 +30,10 @@ export interface WorkspaceServiceParts {
   /** It may be opened later. */
   store: Pick<CheckpointStore, 'files' | 'heldWrites'>;
   /** `workspace` is read at each scan, since an exclusion applies from the moment that it is saved. */
-  settings: Pick<Settings, 'workspace' | 'storeDir'>;
+  settings: Pick<Settings, 'workspace' | 'storeDir' | 'copyLimits'>;
   /** OpenClaw's state folder. */
   stateDir?: string;
-  /** Anything else that must never be recorded or lent, such as a config file. */
+  /** Anything else that must never be recorded or mounted, such as a config file. */
   privatePaths?: readonly string[];
   logger: Logger;
 }
@@ -122,6 +123,12 @@ export class WorkspaceService extends StoredSnapshots implements Workspaces {
     }
   }
 
+  async patched(snapshot: Snapshot, patches: readonly Patch[]): Promise<Snapshot> {
+    const lease = this.files.lease();
+    setTimeout(() => lease.release(), FRESH_SCAN_KEPT_MS).unref();
+    return { ...snapshot, tree: await patchTree(this.files, lease, snapshot.tree, patches) };
+  }
+
   async changedSince(snapshot: Snapshot, workspaceDir: string): Promise<FileChange[] | undefined> {
     const lease = this.files.lease();
     try {
@@ -133,18 +140,18 @@ export class WorkspaceService extends StoredSnapshots implements Workspaces {
     }
   }
 
-  #lenderFor(workspaceDir: string): Lender {
+  #todaysFiles(workspaceDir: string): TodaysFiles {
     try {
-      return new Lender(this.#privatePaths.admit(workspaceDir), this.#privatePaths.all);
+      return new TodaysFiles(this.#privatePaths.admit(workspaceDir), this.#privatePaths.all);
     } catch {
-      return new Lender(undefined, []);
+      return new TodaysFiles(undefined, []);
     }
   }
 
-  async wouldLend(snapshot: Snapshot, workspaceDir: string): Promise<string[]> {
-    const lender = this.#lenderFor(workspaceDir);
+  async takenFromToday(snapshot: Snapshot, workspaceDir: string): Promise<string[]> {
+    const today = this.#todaysFiles(workspaceDir);
     const entries = await this.list(snapshot.tree);
-    return entries.filter((entry) => entry.kind === 'left_out' && lender.offerFor(entry)).map(({ path }) => path);
+    return entries.filter((entry) => entry.kind === 'left_out' && today.sourceFor(entry)).map(({ path }) => path);
   }
 
   async checkOut(snapshot: Snapshot, { workspaceDir }: { workspaceDir: string }): Promise<PrivateCopy> {
@@ -156,8 +163,9 @@ export class WorkspaceService extends StoredSnapshots implements Workspaces {
       workspaceDir,
       hidden: this.#privatePaths.all,
       store: this.files,
-      lender: this.#lenderFor(workspaceDir),
+      today: this.#todaysFiles(workspaceDir),
       scanOptions: { ...this.#scanOptions(realPathOf(workspaceDir)), privatePaths: [] },
+      limits: this.#parts.settings.copyLimits,
       logger: this.#parts.logger,
       onRemoved: () => this.#copies.delete(copy),
     });

@@ -1,7 +1,14 @@
 import type { CopyLocation, FileChange, FileEntry, Snapshot } from '../model/workspace.ts';
+import type { Patch } from './snapshots/patch.ts';
 
 /** A snapshot, checked out for one fork. Every snapshot that it starts at, gives or moves to is kept until `remove`. */
 export interface PrivateCopy extends CopyLocation {
+  /** Aborts with a LimitError when the copy passes a limit on disk, memory or processes. Its commands are then killed. */
+  readonly overLimit: AbortSignal;
+  /** Rejects with that error if it has by now. Call this when a command has ended. */
+  checkLimits(): Promise<void>;
+  /** Ends the jobs that its commands left running. */
+  killCommands(): Promise<void>;
   /** Records the copy's files as they are now. Unchanged files give the tree that was checked out. */
   scan(): Promise<Snapshot>;
   /** Makes the copy hold these files, by writing only what differs. */
@@ -34,7 +41,9 @@ export interface Workspaces extends SnapshotReader {
   /** How the real workspace differs from the snapshot. Undefined where it cannot be scanned, or recording is off. */
   changedSince(snapshot: Snapshot, workspaceDir: string): Promise<FileChange[] | undefined>;
   /** The unrecorded paths that a copy would take from today's workspace. */
-  wouldLend(snapshot: Snapshot, workspaceDir: string): Promise<string[]>;
+  takenFromToday(snapshot: Snapshot, workspaceDir: string): Promise<string[]>;
+  /** The snapshot with these paths changed. It is kept long enough for a checkpoint to name it. */
+  patched(snapshot: Snapshot, patches: readonly Patch[]): Promise<Snapshot>;
   /** Records the real workspace, for a fork that ran a tool there. Undefined where it cannot be scanned. */
   scanToday(workspaceDir: string): Promise<Snapshot | undefined>;
 }

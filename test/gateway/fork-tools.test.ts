@@ -3,6 +3,7 @@ import { describe } from 'vitest';
 import { openClawConformance } from './suites/host-conformance.ts';
 import { hostTools } from './suites/host-tools.ts';
 import { isolation } from './suites/isolation.ts';
+import { COPY_LIMITS, furnishHome, liveOrIsolated } from './suites/live-or-isolated.ts';
 import { mcp } from './suites/mcp.ts';
 import { obedientScript } from './support/obedient-script.ts';
 import { useRig } from './support/rig.ts';
@@ -17,13 +18,20 @@ const rig = useRig(
       listed: { workspace, tools: { exec: { mode: 'allowlist' } } },
     };
     gateway.configure({ agents: { entries } });
+    furnishHome(gateway);
     await gateway.start();
     await client.ready();
   },
   {
     script: obedientScript,
+    plugin: { options: { copyLimits: COPY_LIMITS } },
     config: {
-      plugins: { allow: ['guard'], load: { paths: [join(import.meta.dirname, 'support/guard-plugin')] } },
+      memory: { search: { provider: 'none' } },
+      plugins: {
+        allow: ['guard', 'memory-core'],
+        slots: { memory: 'memory-core' },
+        load: { paths: [join(import.meta.dirname, 'support/guard-plugin')] },
+      },
     },
   },
 );
@@ -31,5 +39,6 @@ const rig = useRig(
 describe.runIf(process.platform === 'linux')('the Host contract', () => openClawConformance(rig));
 describe("the host's tools", () => hostTools(rig));
 describe.runIf(process.platform === 'linux')('isolated forks', () => isolation(rig));
+describe.runIf(process.platform === 'linux')('an isolated fork beside a real turn', () => liveOrIsolated(rig));
 describe('MCP tools behind Tool Search', () => mcp(rig, { toolSearch: true }));
 describe('MCP tools without Tool Search', () => mcp(rig, { toolSearch: false }));

@@ -23,7 +23,7 @@ test('copies made at once share no file with each other or with the workspace', 
   expect(statSync(join(copy.dir, 'src/a.js')).nlink).toBe(1);
 });
 
-test("what was left out is lent from today's workspace, and never changes the copy's tree", async () => {
+test("what was left out comes from today's workspace, and never changes the copy's tree", async () => {
   const dir = workspaceWith({
     '.gitignore': '.env\ndist\nholder\n',
     '.env': 'then',
@@ -38,15 +38,15 @@ test("what was left out is lent from today's workspace, and never changes the co
   rmSync(join(dir, 'dist'), { recursive: true });
 
   const copy = await workspaces.checkOut(snapshot, { workspaceDir: dir });
-  expect(await workspaces.wouldLend(snapshot, dir)).toEqual(['.env', 'big.bin', 'node_modules']);
-  expect(copy.lent).toEqual(['big.bin', 'node_modules']);
+  expect(await workspaces.takenFromToday(snapshot, dir)).toEqual(['.env', 'big.bin', 'node_modules']);
+  expect(copy.mountPoints).toEqual(['big.bin', 'node_modules']);
   expect(readFileSync(join(copy.dir, '.env'), 'utf8')).toBe('today');
   expect(readdirSync(copy.dir).sort()).toEqual(['.env', '.gitignore', 'big.bin', 'node_modules']);
   writeFiles(copy.dir, { 'node_modules/filled': 'x', 'dist/built': 'x' });
   expect(await copy.scan()).toEqual(snapshot);
 });
 
-test('a move rewrites only what differs, and keeps what is lent as it is', async () => {
+test('a move rewrites only what differs, and keeps what is mounted as it is', async () => {
   const { dir, copy, scan, snapshot } = await copyOf({ same: '1', 'src/a': '2', 'node_modules/x': '' });
   writeFiles(copy.dir, { 'node_modules/filled': 'x', stray: 'x' });
   const { ino, ctimeMs } = statSync(join(copy.dir, 'same'));
@@ -57,10 +57,10 @@ test('a move rewrites only what differs, and keeps what is lent as it is', async
   expect(await copy.scan()).toEqual(later);
   expect(statSync(join(copy.dir, 'same'))).toMatchObject({ ino, ctimeMs });
   expect(readdirSync(join(copy.dir, 'node_modules'))).toEqual(['filled']);
-  expect(copy.lent).toEqual(['node_modules', 'src/node_modules']);
+  expect(copy.mountPoints).toEqual(['node_modules', 'src/node_modules']);
   await copy.moveTo(snapshot);
   expect(await copy.scan()).toEqual(snapshot);
-  expect(copy.lent).toEqual(['node_modules']);
+  expect(copy.mountPoints).toEqual(['node_modules']);
 });
 
 test('symlinks that a fork put in place of its files are replaced, and nothing is written through them', async () => {
@@ -72,7 +72,7 @@ test('symlinks that a fork put in place of its files are replaced, and nothing i
     symlinkSync(target, join(copy.dir, name));
   }
   await copy.scan();
-  expect(copy.lent).toEqual([]);
+  expect(copy.mountPoints).toEqual([]);
 
   await copy.moveTo(snapshot);
   expect(contentsOf(outside)).toEqual(before);
@@ -109,7 +109,7 @@ test("a copy's repository is as it was at the snapshot, and a copy of the copy h
   const before = contentsOf(dir);
   const checkOut = async (which) => {
     const copy = await workspaces.checkOut(which, { workspaceDir: dir });
-    expect(copy.gitObjects).toEqual([{ source: join(dir, '.git/objects'), target: '.git/objects/info/lent' }]);
+    expect(copy.gitObjects).toEqual([{ source: join(dir, '.git/objects'), target: '.git/objects/info/today' }]);
     // This stands in for the shell's mount.
     cpSync(copy.gitObjects[0].source, join(copy.dir, copy.gitObjects[0].target), { recursive: true });
     return copy;

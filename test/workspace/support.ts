@@ -46,11 +46,16 @@ export function commitAll(dir: string, message: string): void {
 }
 
 /** The workspace service alone, on a store of its own. */
-export async function openWorkspaces({ storeDir = scratchDir(), stateDir = undefined, ...workspace } = {}) {
+export async function openWorkspaces({
+  storeDir = scratchDir(),
+  stateDir = undefined,
+  copyLimits = {},
+  ...workspace
+} = {}) {
   const logger = memoryLogger();
   const store = new CheckpointStore({ storeDir, logger });
   await store.init();
-  const settings = resolveSettings({ storeDir, workspace });
+  const settings = resolveSettings({ storeDir, workspace, copyLimits });
   const workspaces = new WorkspaceService({ store, settings, stateDir, logger });
   const close = async () => {
     await workspaces.close();

@@ -308,6 +308,8 @@ export type LimitName =
   | 'MOUNTED_PATH'
   /** A command in a private copy has no network. */
   | 'NETWORK'
+  /** A command in a private copy sees no processes but its own. */
+  | 'OTHER_PROCESSES'
   /** A private copy has few of the files outside the workspace, and can change none. */
   | 'OUTSIDE_COPY'
   /** The processes and threads of a private copy's commands together. */

@@ -2,7 +2,7 @@ import type { ForkSubject, ToolOutcome, ToolRequest } from '../../../src/host/co
 import { backgroundIdOf } from '../../../src/model/background-id.ts';
 import { targetOf } from '../../../src/model/call-target.ts';
 import type { JsonObject } from '../../../src/model/json.ts';
-import { type RequestedCall, resultMessage } from '../../../src/model/message.ts';
+import { type Message, type RequestedCall, resultMessage } from '../../../src/model/message.ts';
 import type { Runtime } from '../host.ts';
 import type { ModelTraits } from '../private-sdk.ts';
 import { Executor, type RunLimits } from './executor.ts';
@@ -11,6 +11,7 @@ import type { GateRules } from './gate.ts';
 import { CATALOGUE_TOOLS } from './host-tools.ts';
 import { ISOLATED_TOOLS, Isolation } from './isolation/isolation.ts';
 import { McpTools } from './mcp.ts';
+import { MemorySearches } from './memory-search.ts';
 import { runLimitsFor, usedCodeMode } from './run-limits.ts';
 import { PendingApprovals } from './waiting.ts';
 
@@ -39,17 +40,31 @@ export async function runBatch(batch: CallBatch): Promise<ToolOutcome[]> {
   const limits = batchLimits(batch);
   const isolation = copy && (await Isolation.open({ copy, limits, request, session, approvals, signal }));
 
+  const finish = async (id: string, result: Message, quotesJson: boolean) =>
+    isolation?.finish(id, result, quotesJson) ?? { result: session.aliases.restore(result, quotesJson) };
+  const memory = new MemorySearches(limits);
+  const nestedOutcomes: Promise<void>[] = [];
+
   const rules: GateRules = {
     refusal,
     confinesShell: isolation !== undefined,
     admit: (call) => request.admit(call),
     nestedFinished(id, { result, isError }) {
-      const restored = session.aliases.restore(resultMessage({ id, name: '' }, result, isError), false);
-      notify(() => request.nestedFinished(id, { result: restored, isError }));
+      const outcome = finish(id, resultMessage({ id, name: '' }, result, isError), false);
+      const tell = (finished: ToolOutcome) => notify(() => request.nestedFinished(id, { ...finished, isError }));
+      nestedOutcomes.push(
+        outcome.then(tell, () => tell({ result: resultMessage({ id, name: '' }, UNANSWERED, true) })),
+      );
     },
-    async redirect(toolName, params) {
+    async redirect(callId, toolName, params) {
       if (toolName === 'exec') session.usedShell = true;
-      return toolName === 'process' ? withRealBackgroundId(params, session) : isolation?.redirect(toolName, params);
+      if (toolName === 'memory_search')
+        return memory.redirect(
+          calls.find(({ id }) => id === callId),
+          params,
+        );
+      const redirected = await isolation?.redirect(callId, toolName, params);
+      return toolName === 'process' ? withRealBackgroundId(params, session) : redirected;
     },
   };
   const executor = new Executor({ sessionId: session.id, traits, calls, rules });
@@ -63,21 +78,26 @@ export async function runBatch(batch: CallBatch): Promise<ToolOutcome[]> {
     session.backgroundIds.set(recorded, real);
     session.aliases.add(real, recorded);
   }
-  return calls.map((call, index) => {
-    const result = results[index] && session.aliases.restore(results[index], targetOf(call).via !== undefined);
-    return {
-      result: result ? resultMessage(call, result) : resultMessage(call, UNANSWERED, true),
-      durationMs: executor.gate.durations.get(call.id),
-    };
-  });
+  await Promise.all(nestedOutcomes);
+  return Promise.all(
+    calls.map(async (call, index) => {
+      const raw = await memory.finish(call, results[index] ?? resultMessage(call, UNANSWERED, true), signal);
+      const outcome = await finish(call.id, raw, targetOf(call).via !== undefined);
+      return {
+        ...outcome,
+        result: resultMessage(call, outcome.result),
+        durationMs: executor.gate.durations.get(call.id),
+      };
+    }),
+  );
 }
 
 /** The source's limits, narrowed so that the host builds no tool and starts no MCP server that the calls cannot reach. */
 function batchLimits({ runtime, request: { subject, calls, copy }, session }: CallBatch): RunLimits {
-  const limits = { ...runLimitsFor(runtime, subject), cleanupBundleMcpOnRunEnd: false };
   const catalogue = subject.toolNames;
   const named = calls.map((call) => targetOf(call).toolName);
   const hasScript = calls.some((call) => isScript(subject, call));
+  const limits = { ...runLimitsFor(runtime, subject), cleanupBundleMcpOnRunEnd: false };
   // What a script will call is not known beforehand, so the gate alone decides.
   const toolExecutionAllow = hasScript ? undefined : named;
 

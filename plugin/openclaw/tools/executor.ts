@@ -76,7 +76,8 @@ export class Executor {
       modelFallbacksOverride: [],
       agentHarnessRuntimeOverride: 'openclaw',
       disableTrajectory: true,
-      prompt: 'Run the tool calls of a debugger fork.',
+      // Words could match one of the user's standing intents, which would then count as fired.
+      prompt: '...',
       timeoutMs: TIMEOUT_MS,
       abortSignal: signal,
     };

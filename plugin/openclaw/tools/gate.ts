@@ -20,7 +20,7 @@ export interface GateRules extends Pick<ToolRequest, 'admit' | 'nestedFinished'>
   /** Why no fork of this source may run the tool, whatever its policy. */
   refusal(toolName: string): string | undefined;
   /** The arguments that a cleared call is to run with, if they are not its own. A rejection blocks the call. */
-  redirect?(toolName: string, params: JsonObject): Promise<JsonObject | undefined>;
+  redirect?(callId: string, toolName: string, params: JsonObject): Promise<JsonObject | undefined>;
   /** Whether a command may run only as `redirect` rewrites it. */
   confinesShell?: boolean;
 }
@@ -90,12 +90,22 @@ export class Gate {
     if (event.toolKind === 'code_mode_exec') return undefined;
     try {
       if (this.#isConfined(event) && !this.#locked.has(event.toolCallId ?? '')) throw new Error(NOT_LOCKED);
-      const params = await this.#rules.redirect?.(event.toolName, event.params);
+      const params = await this.#rules.redirect?.(this.#forksIdOf(event), event.toolName, event.params);
       return params && { params };
     } catch (error) {
       this.finished({ ...event, error: messageOf(error) });
       throw error;
     }
+  }
+
+  /** The call that a Tool Search wrapper reaches goes by the wrapper's id. */
+  #forksIdOf({ toolCallId = '' }: ToolEvent): string {
+    const asked = this.#calls.get(toolCallId) ?? this.#parentOf(toolCallId)?.[1];
+    return this.#admitted.get(toolCallId) ?? asked?.id ?? toolCallId;
+  }
+
+  #parentOf(toolCallId: string): [hostId: string, call: RequestedCall] | undefined {
+    return [...this.#calls].find(([id]) => toolCallId.startsWith(nestedIdPrefix(id)));
   }
 
   #isConfined({ toolName, toolKind }: ToolEvent): boolean {
@@ -115,7 +125,7 @@ export class Gate {
       return toolName === 'exec' && toolKind !== 'code_mode_exec' ? this.#rules.refusal(toolName) : undefined;
     }
 
-    const [hostId, parent] = [...this.#calls].find(([id]) => toolCallId.startsWith(nestedIdPrefix(id))) ?? [];
+    const [hostId, parent] = this.#parentOf(toolCallId) ?? [];
     if (!hostId || !parent) return 'The fork did not ask for this call.';
     const target = targetOf(parent);
     if (target.via === 'tool_search' && target.toolName === toolName) return undefined;

@@ -4,7 +4,7 @@ import type { Workspaces } from '../../workspace/workspaces.ts';
 
 const TIME_LIMIT_MS = 5 * 60 * 1000;
 
-/** Runs a command confined to a copy of these files, which is then removed. Rejects if it gives no exit code. */
+/** Runs a command confined to a copy of these files, which is then removed. Rejects with a LimitError if one stood in its way. */
 export async function exitCodeInCopy(
   workspaces: Workspaces,
   files: Snapshot,
@@ -13,10 +13,7 @@ export async function exitCodeInCopy(
   if (workspaceDir === undefined) throw new Error('The run has no workspace to run a command in.');
   const copy = await workspaces.checkOut(files, { workspaceDir });
   try {
-    const { exitCode, timedOut } = await runConfined(copy, command, { timeoutMs: TIME_LIMIT_MS, signal });
-    if (timedOut) throw new Error(`The command was stopped after ${TIME_LIMIT_MS / 60_000} minutes.`);
-    if (exitCode === null) throw new Error('The command was stopped.');
-    return exitCode;
+    return (await runConfined(copy, command, { timeoutMs: TIME_LIMIT_MS, signal })).exitCode;
   } finally {
     await copy.remove();
   }

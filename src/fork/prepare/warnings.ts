@@ -84,10 +84,10 @@ export async function workspaceWarningsOf(
   const named = (paths: string[]): string => (mayReadFiles ? `: ${listed(paths)}` : '');
   const changes = plan.executableTools.length > 0 ? await workspaces.changedSince(files, workspaceDir) : undefined;
   const changed = changes?.map(({ path }) => path) ?? [];
-  const lent = plan.isolatesTools ? await workspaces.wouldLend(files, workspaceDir) : [];
+  const fromToday = plan.isolatesTools ? await workspaces.takenFromToday(files, workspaceDir) : [];
   return [
     changed.length > 0 &&
       `Executed tools act on the real workspace, which has changed since the cut${named(changed)}.${plan.isolatesTools ? '' : ' Isolate them to use the files as they were.'}`,
-    lent.length > 0 && `What was not recorded is lent from today's workspace${named(lent)}.`,
+    fromToday.length > 0 && `What was not recorded comes from today's workspace${named(fromToday)}.`,
   ].filter((warning) => warning !== false);
 }

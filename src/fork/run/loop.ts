@@ -149,6 +149,7 @@ export class ForkLoop {
     const endsAsSource = outcome.reason === 'repeated_source' || outcome.reason === 'outputs_exhausted';
     if (endsAsSource) this.#out.copyPromptBuilds(this.#position);
     await this.#job.storage.flush();
+    await this.#tools.finish();
     return outcome;
   }
 }

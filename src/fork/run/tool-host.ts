@@ -1,20 +1,21 @@
-import type { NestedCall, ToolOutcome } from '../../host/contract.ts';
+import type { NestedCall, ToolOutcome, ToolRequest } from '../../host/contract.ts';
 import { backgroundIdOf } from '../../model/background-id.ts';
 import { withTargetArgs } from '../../model/call-target.ts';
 import type { ModelConfig } from '../../model/checkpoint.ts';
 import { messageOf } from '../../model/errors.ts';
 import { resultMessage } from '../../model/message.ts';
-import type { CopyLocation, Snapshot } from '../../model/workspace.ts';
+import type { Snapshot } from '../../model/workspace.ts';
+import { locationOf } from '../../workspace/copies/private-copy.ts';
 import type { PrivateCopy } from '../../workspace/workspaces.ts';
 import type { CallDecider, DecidedCall } from '../decide/call-decider.ts';
 import { untilAborted } from '../stop.ts';
+import { ForkCopy } from './fork-copy.ts';
 import type { ForkWriter } from './fork-writer.ts';
 import type { ForkJob } from './job.ts';
+import { followRealChanges } from './real-changes.ts';
 
-/** Only plain data can cross to the gateway's process. */
-function locationOf({ dir, workspaceDir, lent, gitObjects, hidden, scratchDir }: PrivateCopy): CopyLocation {
-  return { dir, workspaceDir, lent, gitObjects, hidden, scratchDir };
-}
+const NOT_CLEARED = 'This fork was not cleared to run tools.';
+const NOT_SCANNED = 'The workspace could not be scanned after a call had run there.';
 
 /** Has the host really run a fork's calls: in the real workspace, or in a private copy that is made at first need. */
 export class ToolHost {
@@ -22,14 +23,16 @@ export class ToolHost {
   readonly #out: ForkWriter;
   readonly #decider: CallDecider;
   readonly #liveModel: () => ModelConfig | undefined;
-  #copy: Promise<PrivateCopy> | undefined;
-  #copyTree: string | undefined;
+  readonly #copy: ForkCopy;
 
   constructor(job: ForkJob, out: ForkWriter, decider: CallDecider, liveModel: () => ModelConfig | undefined) {
     this.#job = job;
     this.#out = out;
     this.#decider = decider;
     this.#liveModel = liveModel;
+    this.#copy = new ForkCopy(job, out, (calls, copy) =>
+      this.#execute(calls, copy, { admit: async () => 'No script is run again.', nestedFinished: () => {} }),
+    );
   }
 
   /** The real workspace as it is now, if those are the fork's files. */
@@ -42,18 +45,81 @@ export class ToolHost {
       : undefined;
   }
 
+  /** Call this with the calls of each model output, and the files before them, once those that run have run. */
+  noteAnswers(calls: readonly DecidedCall[], files: Snapshot | undefined): void {
+    this.#copy.noteAnswers(calls, files);
+  }
+
   /** Takes calls that are all to be executed, or all to be isolated. Gives their outcomes in order. */
   async run(calls: readonly DecidedCall[]): Promise<ToolOutcome[]> {
-    const { runId, fork, recording, storage } = this.#job;
-    const { tools, mayExecute } = this.#job.clearance;
-    const { signal } = this.#job.lifetime;
+    const { storage, clearance, lifetime } = this.#job;
+    const { signal } = lifetime;
+    const { files } = this.#decider;
     const action = calls[0]?.action ?? 'execute';
-    if (!tools || (action === 'execute' && !mayExecute)) throw new Error('This fork was not cleared to run tools.');
+    if (!clearance.tools || (action === 'execute' && !clearance.mayExecute)) throw new Error(NOT_CLEARED);
     await storage.flush();
-    const copy = action === 'isolate' ? await untilAborted(this.#currentCopy(), signal) : undefined;
+    const copy = action === 'isolate' ? await untilAborted(this.#copy.at(files.snapshot), signal) : undefined;
+    const scan = copy ? () => this.#copy.scan(copy) : await this.#realScanner(calls);
     signal.throwIfAborted();
     const startedAt = Date.now();
-    const work = tools.execute({
+    const outcomes = await this.#execute(calls, copy, {
+      admit: async (nested) => this.#admit(nested, action),
+      nestedFinished: (toolCallId, { result, isError, limit }) => {
+        if (signal.aborted || !this.#out.writer.toolCallIsOpen(toolCallId)) return;
+        const message = resultMessage({ id: toolCallId, name: '' }, result, isError);
+        this.#out.toolResult({ toolCallId, result: message, limit, isolated: copy && true });
+      },
+    }).catch((error: unknown) => {
+      const limit = this.#copy.exceeded;
+      const cutShort = `The fork ended while this call was with the host, so it may have taken effect. ${messageOf(error)}`;
+      for (const { call } of calls.map(({ due }) => due)) {
+        const result = resultMessage(call, limit?.message ?? cutShort, true);
+        const durationMs = Date.now() - startedAt;
+        this.#out.toolResult({ toolCallId: call.id, result, durationMs, limit, isolated: copy && true });
+      }
+      throw error;
+    });
+    const elapsed = Date.now() - startedAt;
+    // The calls have run, so their results are recorded even if the files cannot be.
+    const unknown = (inexact: string): Snapshot | undefined => files.snapshot && { ...files.snapshot, inexact };
+    if (scan) files.ran(calls, (await scan().catch((error) => unknown(messageOf(error)))) ?? unknown(NOT_SCANNED));
+    if (outcomes.some(({ result }) => backgroundIdOf(result) !== undefined)) files.hasUnseenChanges = true;
+    return calls.map(({ due }, at) => {
+      const outcome = outcomes[at];
+      if (!outcome) throw new Error(`The host gave no result for the call to "${due.target.toolName}".`);
+      const durationMs = outcome.refused ? undefined : (outcome.durationMs ?? elapsed);
+      return { ...outcome, result: resultMessage(due.call, outcome.result), durationMs };
+    });
+  }
+
+  /** A copy that is to be kept gets all that the fork did. */
+  async finish(): Promise<void> {
+    const { options, clearance, lifetime } = this.#job;
+    if (!options.keepCopy || !clearance.tools || !this.#copy.mayHoldMore) return;
+    await untilAborted(this.#copy.at(this.#decider.files.snapshot), lifetime.signal);
+  }
+
+  /** Ends what the fork left running, and lets go of its copy. */
+  async close(): Promise<void> {
+    try {
+      await this.#job.clearance.tools?.release(this.#job.runId);
+    } finally {
+      await this.#copy.close();
+    }
+  }
+
+  async #execute(
+    calls: readonly DecidedCall[],
+    copy: PrivateCopy | undefined,
+    nested: Pick<ToolRequest, 'admit' | 'nestedFinished'>,
+  ): Promise<ToolOutcome[]> {
+    const { runId, fork, recording, clearance, lifetime } = this.#job;
+    const { signal } = lifetime;
+    if (!clearance.tools) throw new Error(NOT_CLEARED);
+    const systemPrompt = copy && (await this.#out.systemPrompt());
+    signal.throwIfAborted();
+    const work = clearance.tools.execute({
+      ...nested,
       forkRunId: runId,
       subject: fork.subject,
       liveModel: this.#liveModel(),
@@ -63,86 +129,34 @@ export class ToolHost {
         return args === undefined ? due.call : withTargetArgs(due.call, args);
       }),
       copy: copy && locationOf(copy),
+      systemPrompt,
       recordedBackgroundIds: Object.fromEntries(
-        calls.flatMap(({ due }) => {
-          const id = backgroundIdOf(due.recorded?.after?.result);
+        calls.flatMap(({ due, reused }) => {
+          const id = backgroundIdOf((reused ?? due.recorded)?.after?.result);
           return id === undefined ? [] : [[due.call.id, id]];
         }),
       ),
-      admit: async (nested) => this.#admit(nested, action),
-      nestedFinished: (toolCallId, { result, isError, limit }) => {
-        if (signal.aborted || !this.#out.writer.toolCallIsOpen(toolCallId)) return;
-        const message = resultMessage({ id: toolCallId, name: '' }, result, isError);
-        this.#out.toolResult({ toolCallId, result: message, limit, isolated: copy && true });
-      },
       onWaiting: (waitingFor) => {
         if (!signal.aborted) recording.note({ waitingFor });
       },
       signal,
     });
-    const outcomes = await untilAborted(work, signal).catch((error: unknown) => {
-      const cutShort = `The fork ended while this call was with the host, so it may have taken effect. ${messageOf(error)}`;
-      for (const { call } of calls.map(({ due }) => due)) {
-        const result = resultMessage(call, cutShort, true);
-        this.#out.toolResult({
-          toolCallId: call.id,
-          result,
-          durationMs: Date.now() - startedAt,
-          isolated: copy && true,
-        });
-      }
-      throw error;
-    });
-    const elapsed = Date.now() - startedAt;
-    await this.#takeFiles(calls, copy);
-    if (outcomes.some(({ result }) => backgroundIdOf(result) !== undefined))
-      this.#decider.files.hasUnseenChanges = true;
-    return calls.map(({ due }, at) => {
-      const outcome = outcomes[at];
-      if (!outcome) throw new Error(`The host gave no result for the call to "${due.target.toolName}".`);
-      const durationMs = outcome.refused ? undefined : (outcome.durationMs ?? elapsed);
-      return { ...outcome, result: resultMessage(due.call, outcome.result), durationMs };
-    });
+    return untilAborted(
+      work.finally(() => copy?.checkLimits()),
+      signal,
+    );
   }
 
-  /** Ends what the fork left running, and removes its copy. */
-  async close(): Promise<void> {
-    const { runId, clearance, parts } = this.#job;
-    try {
-      await clearance.tools?.release(runId);
-    } finally {
-      // The checkpoints must keep the copy's snapshots before the copy lets go of them.
-      if (this.#copy) await parts.store.writer.settled();
-      await (await this.#copy?.catch(() => undefined))?.remove();
-    }
-  }
-
-  async #currentCopy(): Promise<PrivateCopy> {
-    const { fork } = this.#job;
-    const { workspaces } = this.#job.parts;
-    const { snapshot } = this.#decider.files;
+  /** What gives the fork's files once these calls have run in the real workspace. Undefined if they stay as they are. */
+  async #realScanner(calls: readonly DecidedCall[]): Promise<(() => Promise<Snapshot | undefined>) | undefined> {
+    const { fork, parts } = this.#job;
+    if (!fork.isolation) return () => this.realFiles();
+    const own = this.#decider.files.snapshot;
     const { workspaceDir } = fork.subject.facts;
-    if (!workspaces || !snapshot || workspaceDir === undefined) throw new Error("The fork's files are not known here.");
-    this.#copyTree ??= snapshot.tree;
-    this.#copy ??= workspaces.checkOut(snapshot, { workspaceDir });
-    const copy = await this.#copy;
-    if (copy.lent.length > 0) {
-      this.#out.notice(
-        "What was not recorded, such as ignored folders and large files, was lent from that day's workspace.",
-      );
-    }
-    if (this.#copyTree !== snapshot.tree) await copy.moveTo(snapshot);
-    return copy;
-  }
-
-  async #takeFiles(calls: readonly DecidedCall[], copy: PrivateCopy | undefined): Promise<void> {
-    const { files } = this.#decider;
-    if (!copy && this.#job.fork.isolation) return;
-    // The calls have run, so their results are recorded even if the files cannot be.
-    const unknown = (inexact: string): Snapshot | undefined => files.snapshot && { ...files.snapshot, inexact };
-    const scanned = await (copy?.scan() ?? this.realFiles()).catch((error: unknown) => unknown(messageOf(error)));
-    files.ran(calls, scanned ?? unknown('The workspace could not be scanned after a call had run there.'));
-    if (copy) this.#copyTree = files.snapshot?.tree;
+    const mayWrite = calls.some(({ call }) => call.kind !== 'lookup');
+    if (!mayWrite || !own || !parts.workspaces || workspaceDir === undefined) return undefined;
+    const withChanges = await followRealChanges(parts.workspaces, workspaceDir, calls);
+    return () => withChanges(own);
   }
 
   /** The host lets a running script's call through or blocks it, but takes no result in its place. */

@@ -47,6 +47,11 @@ export class ToolRunner {
     return this.#host.close();
   }
 
+  /** Call this when the fork has taken its last step. */
+  finish(): Promise<void> {
+    return this.#host.finish();
+  }
+
   /** Calls among `unanswered` are started where the source started them, and get no result. */
   async answer(calls: readonly DueCall[], unanswered: readonly DueCall[], pauses: ForkPauses): Promise<Result> {
     const { files } = this.decider;
@@ -80,6 +85,7 @@ export class ToolRunner {
       this.#finish(call);
       await this.#job.storage.keepUp();
     }
+    this.#host.noteAnswers(decided, before);
     return { diverged: this.#out.diverged };
   }
 

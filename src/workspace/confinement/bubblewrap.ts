@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, stat } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, stat } from 'node:fs/promises';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { promisify } from 'node:util';
 
@@ -20,6 +20,22 @@ export function bubblewrapPath(): string {
   const path = findProgram('bwrap');
   if (!path) throw new Error('bubblewrap (bwrap) is not installed');
   return path;
+}
+
+/** Ubuntu sets this to 1 from 24.04 on. A program then has no use of a user namespace unless a profile allows it. */
+const APPARMOR_RESTRICTION = '/proc/sys/kernel/apparmor_restrict_unprivileged_userns';
+const NAMESPACE_REFUSED = /uid map|RTM_NEWADDR|namespace/i;
+
+/** Why bubblewrap ended with this line, and what to do about it where that is known. */
+export async function failureOf(lastLine: string): Promise<string> {
+  const isRestricted = (await readFile(APPARMOR_RESTRICTION, 'utf8').catch(() => '')).trim() === '1';
+  if (!isRestricted || !NAMESPACE_REFUSED.test(lastLine)) return `bubblewrap does not work here (${lastLine})`;
+  return (
+    `AppArmor keeps bubblewrap from using a user namespace (${lastLine}). ` +
+    'The profile bwrap-userns-restrict allows it for /usr/bin/bwrap: `sudo apt install bubblewrap apparmor-profiles && ' +
+    'sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && ' +
+    'sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict`'
+  );
 }
 
 const overlayByDevice = new Map<number, Promise<boolean>>();

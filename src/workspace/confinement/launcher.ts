@@ -1,24 +1,23 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { statSync } from 'node:fs';
+import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { basename, delimiter, dirname, join, relative } from 'node:path';
-import type { CopyLocation } from '../../model/workspace.ts';
-import { isWithin, realPathOf } from '../snapshots/private-paths.ts';
-import { bubblewrapPath, canOverlayIn, findProgram, NAMESPACES, pathFolders } from './bubblewrap.ts';
-import { loansOf } from './lending.ts';
-import { boundSockets, covers, type Layer, type Mount, readableMounts } from './machine-view.ts';
-import { leadsThroughLink, spellingsOf } from './paths.ts';
+import { delimiter, join, relative } from 'node:path';
+import { commandsDirOf } from '../copies/commands.ts';
+import { mountedPathsOf } from '../copies/mounted-paths.ts';
+import { leadsThroughLink } from '../copies/paths.ts';
+import { isWithin } from '../snapshots/private-paths.ts';
+import { canOverlayIn, NAMESPACES } from './bubblewrap.ts';
+import { launchScript } from './launch-script.ts';
+import { boundSockets, type Mount } from './machine-view.ts';
 import { socketFilter } from './socket-filter.ts';
+import type { View } from './view.ts';
 
 export interface ConfinedCommand {
   command: string;
   /** As the command sees it. By default the workspace. */
   cwd?: string;
   env?: Record<string, unknown>;
-  pathPrepend?: string[];
-  /** What must not be readable, besides the copy's own `hidden`. */
-  hidden?: string[];
 }
 
 /** A script that runs one command confined, when `/bin/sh` is given its name in its folder. */
@@ -27,72 +26,51 @@ export interface Launcher {
   name: string;
 }
 
+/** One step of building a command's file system: bubblewrap's words, which end in `target`. */
+interface Layer {
+  words: string[];
+  target: string;
+}
+
 /** The gateway's environment holds its keys, so a command gets only these of its variables. */
-const INHERITED = /^(USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|NO_COLOR|JAVA_HOME|GOROOT|VIRTUAL_ENV)$/;
-const FILTER_DESCRIPTOR = 9;
+const INHERITED = /^(USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|TMPDIR|NO_COLOR|JAVA_HOME|GOROOT|VIRTUAL_ENV)$/;
 
 /** Its folder is in the copy's scratch folder, where the command cannot see it, and goes with the copy. */
-export async function writeLauncher(copy: CopyLocation, confined: ConfinedCommand): Promise<Launcher> {
+export async function writeLauncher(view: View, { command, cwd, env }: ConfinedCommand): Promise<Launcher> {
+  const { copy, path, shell } = view;
   const name = `ocdt-${randomBytes(6).toString('hex')}`;
-  const dir = join(copy.scratchDir, 'commands', name);
+  const dir = join(commandsDirOf(copy), name);
   await mkdir(dir, { recursive: true });
-  const path = [...(confined.pathPrepend ?? []), ...pathFolders()];
   const inherited = Object.entries(process.env).filter(([variable]) => INHERITED.test(variable));
-  const env = { ...Object.fromEntries(inherited), HOME: homedir(), PATH: path.join(delimiter), ...confined.env };
-  const words = [
-    // Bubblewrap's own process is visible to the command, so it too must start with no environment.
-    ...[findProgram('env') ?? 'env', '-i', bubblewrapPath(), ...NAMESPACES],
-    ...(await mountArguments(copy, dir, path, confined.hidden ?? [])),
-    ...Object.entries(env).flatMap(([variable, value]) => ['--setenv', variable, String(value)]),
-    ...['--chdir', confined.cwd ?? copy.workspaceDir, '--seccomp', String(FILTER_DESCRIPTOR)],
-    ...['--', userShell(), '-c', confined.command],
+  const variables = { ...Object.fromEntries(inherited), HOME: homedir(), PATH: path.join(delimiter), ...env };
+  const sandbox = [
+    ...NAMESPACES,
+    ...(await mountArguments(view, dir)),
+    ...Object.entries(variables).flatMap(([variable, value]) => ['--setenv', variable, String(value)]),
+    ...['--chdir', cwd ?? copy.workspaceDir],
   ];
   await writeFile(join(dir, 'filter'), socketFilter());
-  await writeFile(join(dir, name), `exec ${words.map(quoted).join(' ')} ${FILTER_DESCRIPTOR}<filter\n`);
+  await writeFile(join(dir, name), await launchScript(name, sandbox, [shell, '-c', command], copy.limits));
   return { dir, name };
 }
 
-async function mountArguments(
-  copy: CopyLocation,
-  dir: string,
-  path: string[],
-  alsoHidden: string[],
-): Promise<string[]> {
-  const workspaceDirs = spellingsOf(copy.workspaceDir);
-  const hidden = [...(copy.hidden ?? []), ...alsoHidden, dirname(copy.scratchDir)].map(realPathOf);
-  const programs = [...path, dirname(process.execPath), dirname(userShell())];
-  const readable = readableMounts(programs, workspaceDirs, hidden);
-  const sockets = await boundSockets();
-  const scratch = await scratchMounts(copy);
-  const files = workspaceDirs.map((target) => ({ source: copy.dir, target }));
-  const lent = await lentMounts(copy, dir, workspaceDirs);
+async function mountArguments(view: View, dir: string): Promise<string[]> {
+  const writable = [...view.temporary, ...view.workspace];
+  const today = await mountsFromToday(view, dir);
   const layers: Layer[] = [
-    ...readable.map(({ source, target }) => ({ words: ['--ro-bind', source], target })),
-    ...lent.layers,
-    ...covers([...readable, ...lent.mounts], [...hidden, ...sockets]),
-    ...[...scratch, ...files].map(({ source, target }) => ({ words: ['--bind', source], target })),
+    ...view.readable.map(({ source, target }) => ({ words: ['--ro-bind', source], target })),
+    ...today.layers,
+    ...(await covers([...view.readable, ...today.mounts], [...view.hidden, ...(await boundSockets())], dir)),
+    ...writable.map(({ source, target }) => ({ words: ['--bind', source], target })),
   ];
   // A mount hides those made below it earlier, so the outer ones go first.
   layers.sort((a, b) => a.target.length - b.target.length);
-  await assertReachable([...scratch, ...files], layers);
+  await assertReachable(writable, layers);
   const mounts = layers.flatMap(({ words, target }) => [...words, target]);
   return ['--dev', '/dev', '--proc', '/proc', ...mounts, '--remount-ro', '/'];
 }
 
-/** A temporary folder and a home folder, which start empty and which the fork's commands share. */
-async function scratchMounts(copy: CopyLocation): Promise<Mount[]> {
-  // A service's account may have one of the system's folders as its home, or none at all.
-  const isSystem = (folder: string) =>
-    folder === '/' || !existsSync(folder) || /^\/(usr(\/s?bin)?|s?bin|dev)$/.test(folder);
-  const mounts = [
-    { source: join(copy.scratchDir, 'tmp'), target: '/tmp' },
-    { source: join(copy.scratchDir, 'home'), target: homedir() },
-  ].filter(({ target }) => !isSystem(target));
-  await Promise.all(mounts.map(({ source }) => mkdir(source, { recursive: true })));
-  return mounts;
-}
-
-async function lentMounts(copy: CopyLocation, dir: string, workspaceDirs: string[]) {
+async function mountsFromToday({ copy, workspace }: View, dir: string) {
   const gitObjects = (copy.gitObjects ?? []).map(({ source, target }) => ({
     source,
     path: target,
@@ -100,13 +78,12 @@ async function lentMounts(copy: CopyLocation, dir: string, workspaceDirs: string
   }));
   const mounts: Mount[] = [];
   const layers: Layer[] = [];
-  for (const { source, path, changesDir } of [...(await loansOf(copy)), ...gitObjects]) {
-    for (const target of workspaceDirs.map((workspaceDir) => join(workspaceDir, path))) {
+  for (const { source, path, changesDir } of [...(await mountedPathsOf(copy)), ...gitObjects]) {
+    for (const target of workspace.map((root) => join(root.target, path))) {
       mounts.push({ source, target });
       if (changesDir && (await canOverlayIn(copy.scratchDir))) {
         // Mounting empties the work folder, so commands that run at once cannot share one.
-        const workDir = join(dir, `work-${mounts.length}`);
-        await mkdir(workDir);
+        const workDir = await mkdtemp(join(dir, 'work-'));
         layers.push({ words: ['--overlay-src', source, '--overlay', changesDir, workDir], target });
       } else layers.push({ words: ['--ro-bind', source], target });
     }
@@ -114,24 +91,28 @@ async function lentMounts(copy: CopyLocation, dir: string, workspaceDirs: string
   return { mounts, layers };
 }
 
+/** Covers each of the real `paths` that shows through a mount. A cover is on disk, where the copy's limit counts it. */
+async function covers(mounts: Mount[], paths: string[], dir: string): Promise<Layer[]> {
+  const layers: Layer[] = [];
+  for (const { source, target } of mounts) {
+    const shown = [...new Set(paths)].filter((path) => isWithin(path, source));
+    for (const path of shown.filter((inner) => !shown.some((outer) => outer !== inner && isWithin(inner, outer)))) {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      if (!stats) continue;
+      const words = stats.isDirectory() ? ['--bind', await mkdtemp(join(dir, 'cover-'))] : ['--ro-bind', '/dev/null'];
+      layers.push({ words, target: join(target, relative(source, path)) });
+    }
+  }
+  return layers;
+}
+
 /** Bubblewrap makes mount points while it can still write to the machine, so none may be behind a command's symlink. */
 async function assertReachable(writable: Mount[], layers: Layer[]): Promise<void> {
+  const innermostLast = writable.toSorted((a, b) => a.target.length - b.target.length);
   for (const { target } of layers) {
-    const around = writable.findLast((mount) => mount.target !== target && isWithin(target, mount.target));
+    const around = innermostLast.findLast((mount) => mount.target !== target && isWithin(target, mount.target));
     if (around && (await leadsThroughLink(around.source, relative(around.target, target)))) {
       throw new Error(`The command did not run: an earlier one put a symlink on the way to ${target}.`);
     }
   }
-}
-
-/** As OpenClaw picks it. */
-function userShell(): string {
-  const shell = process.env.SHELL ?? '';
-  if (basename(shell) === 'fish') return findProgram('bash') ?? '/bin/sh';
-  return ['', 'false', 'nologin'].includes(basename(shell)) ? (findProgram('sh') ?? '/bin/sh') : shell;
-}
-
-function quoted(word: string): string {
-  if (word.includes('\0')) throw new Error('The command did not run: it holds a NUL character.');
-  return `'${word.replaceAll("'", `'\\''`)}'`;
 }

@@ -1,18 +1,14 @@
-import { existsSync, statSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { existsSync, readdirSync, readlinkSync, statSync } from 'node:fs';
+import { lstat, readdir, readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import { isCredentialPath } from '../snapshots/credentials.ts';
 import { isWithin, realPathOf } from '../snapshots/private-paths.ts';
 
 /** A file or folder of the machine, and where a confined command sees it. */
 export interface Mount {
   source: string;
-  target: string;
-}
-
-/** One step of building a command's file system: bubblewrap's words, which end in `target`. */
-export interface Layer {
-  words: string[];
   target: string;
 }
 
@@ -29,8 +25,12 @@ const SYSTEM = [
   '/run/current-system',
   '/home/linuxbrew/.linuxbrew',
 ];
+/** These hold many links, and all stay within the system's folders. */
+const SYSTEM_PROGRAMS = /^(\/usr)?\/s?bin$/;
 /** What the programs of a `bin` folder load from beside it. */
-const BESIDE_BIN = ['lib', 'lib64', 'libexec', 'include', 'share', 'pyvenv.cfg'];
+const LIBRARIES = ['lib', 'lib64', 'libexec', 'include', 'pyvenv.cfg'];
+/** The code of a package whose program is linked from a folder on the path. */
+const PACKAGE_CODE = ['bin', 'build', 'dist', 'src', 'node_modules', 'package.json'];
 /** Git's identity, and the toolchains that version managers start through shims. */
 const IN_HOME = [
   '.gitconfig',
@@ -42,23 +42,88 @@ const IN_HOME = [
   '.asdf',
   '.volta',
   '.tool-versions',
+  '.local/share/mise/installs',
+  '.local/share/uv/python',
 ];
+const MAX_LINK_HOPS = 8;
+
+/** `~/.local` is no package: its `share` holds keyrings and the logins of programs. */
+const isPackageFolder = (folder: string): boolean => ![homedir(), join(homedir(), '.local')].includes(folder);
+
+function besideBin(folder: string): string[] {
+  if (basename(folder) !== 'bin') return [];
+  const names = isPackageFolder(dirname(folder)) ? [...LIBRARIES, 'share'] : LIBRARIES;
+  return names.map((name) => join(dirname(folder), name));
+}
+
+/** The files that a program is likely to need. Never its whole folder, which may hold its user's settings and keys. */
+function installationOf(program: string): string[] {
+  const modules = /^.*?\/node_modules(?=\/)/.exec(program)?.[0];
+  if (modules) return [modules];
+  const folder = dirname(program);
+  const root = PACKAGE_CODE.includes(basename(folder)) ? dirname(folder) : folder;
+  const code = isPackageFolder(root) && existsSync(join(root, 'package.json')) ? [...PACKAGE_CODE, 'lib'] : [];
+  return [basename(folder) === 'bin' ? folder : program, ...besideBin(folder), ...code.map((name) => join(root, name))];
+}
+
+function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Where the links of a folder lead, hop by hop, if they end at a program. */
+function linkedPrograms(folder: string): string[] {
+  const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  const links = entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => join(folder, name));
+  return links.flatMap((link) => {
+    const stats = attempt(() => statSync(link));
+    if (!stats?.isFile() || (stats.mode & 0o111) === 0) return [];
+    const hops = [link];
+    for (const hop of hops) {
+      const target = hops.length <= MAX_LINK_HOPS ? attempt(() => readlinkSync(hop)) : undefined;
+      if (target !== undefined) hops.push(resolve(dirname(hop), target));
+    }
+    return [...hops.slice(1), realPathOf(link)];
+  });
+}
+
+/** The folders on the path, and the installations that their links lead to, such as those of pipx, uv and npm. */
+function programPaths(pathFolders: string[]): string[] {
+  const folders = new Set(pathFolders.filter(isAbsolute).map((folder) => resolve(folder)));
+  const paths = new Set([...folders].flatMap((folder) => [folder, ...besideBin(folder)]));
+  for (const folder of folders) {
+    for (const program of SYSTEM_PROGRAMS.test(folder) ? [] : linkedPrograms(folder)) {
+      for (const path of installationOf(program)) paths.add(path);
+      // A virtual environment links to its interpreter in turn.
+      if (basename(dirname(program)) === 'bin') folders.add(dirname(program));
+    }
+  }
+  return [...paths];
+}
+
+export interface Needs {
+  pathFolders: string[];
+  skillDirs: string[];
+  workspaceDirs: string[];
+  /** Real paths. */
+  hidden: string[];
+}
 
 /**
- * The parts of the machine that a confined command may read: the system's folders and the programs on its path.
+ * The parts of the machine that a fork may read: the system's folders, the programs on its path and its skills.
  * The rest is not there at all, which keeps out the user's files and the places where sockets usually are.
  */
-export function readableMounts(pathFolders: string[], workspaceDirs: string[], hidden: string[]): Mount[] {
-  const programs = pathFolders.filter(isAbsolute).flatMap((folder) => {
-    const beside = basename(folder) === 'bin' ? BESIDE_BIN.map((name) => join(dirname(folder), name)) : [];
-    return [resolve(folder), ...beside];
-  });
+export function readableMounts({ pathFolders, skillDirs, workspaceDirs, hidden }: Needs): Mount[] {
   const home = realPathOf(homedir());
   const mounts: Mount[] = [];
   const showsThrough = ({ target: folder }: Mount, path: string) =>
     isWithin(path, folder) &&
     ![home, ...hidden].some((covered) => isWithin(path, covered) && isWithin(covered, folder));
-  const candidates = [...SYSTEM, ...programs, ...IN_HOME.map((path) => join(homedir(), path))];
+  const inHome = IN_HOME.map((path) => join(homedir(), path));
+  const candidates = [...SYSTEM, ...programPaths(pathFolders), ...inHome, ...skillDirs];
   for (const target of candidates.sort((a, b) => a.length - b.length)) {
     if (mounts.some((mount) => showsThrough(mount, target)) || !existsSync(target)) continue;
     const source = realPathOf(target);
@@ -69,16 +134,33 @@ export function readableMounts(pathFolders: string[], workspaceDirs: string[], h
   return mounts;
 }
 
-/** Covers each of `paths` that shows through one of the mounts. All are real paths. */
-export function covers(mounts: Mount[], paths: string[]): Layer[] {
-  return mounts.flatMap(({ source, target }) =>
-    [...new Set(paths)].flatMap((path) => {
-      const stats = isWithin(path, source) ? statSync(path, { throwIfNoEntry: false }) : undefined;
-      if (!stats) return [];
-      const words = stats.isDirectory() ? ['--tmpfs'] : ['--ro-bind', '/dev/null'];
-      return { words, target: join(target, relative(source, path)) };
-    }),
-  );
+/** The entries below `root` that `isSecret` picks. It follows no symlink, and does not look into what it has picked. */
+async function secretsIn(root: string, isSecret: (path: string, isFolder: boolean) => Promise<boolean> | boolean) {
+  const secrets: string[] = [];
+  const folders = [realPathOf(root)];
+  for (const folder of folders) {
+    for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
+      const path = join(folder, entry.name);
+      if (entry.isSymbolicLink() || ['node_modules', '.venv', '.git'].includes(entry.name)) continue;
+      if (await isSecret(path, entry.isDirectory())) secrets.push(path);
+      else if (entry.isDirectory()) folders.push(path);
+    }
+  }
+  return secrets;
+}
+
+/** A gateway that runs as root owns the passwords and host keys of /etc, so its commands could read them. */
+const restrictedFiles = new LRUCache<string, string[]>({
+  max: 1,
+  ttl: 60_000,
+  fetchMethod: (root) =>
+    secretsIn(root, async (path) => (((await lstat(path).catch(() => undefined))?.mode ?? 0o4) & 0o4) === 0),
+});
+
+/** The real paths of the credentials that lie within what `readableMounts` gives. */
+export async function credentialsAmong(skillDirs: string[]): Promise<string[]> {
+  const inSkills = await Promise.all(skillDirs.map((dir) => secretsIn(dir, isCredentialPath)));
+  return [...((await restrictedFiles.fetch('/etc')) ?? []), ...inSkills.flat()];
 }
 
 /** The Unix sockets that are bound to a path now. A read-only mount does not stop a connection to one. */

@@ -7,9 +7,10 @@ import { join } from 'node:path';
 import { messageOf } from '../../model/errors.ts';
 import type { CopyLocation } from '../../model/workspace.ts';
 import { removeTree } from '../copies/remove-tree.ts';
-import { bubblewrapPath } from './bubblewrap.ts';
+import { bubblewrapPath, failureOf } from './bubblewrap.ts';
 import { writeLauncher } from './launcher.ts';
 import { launch } from './spawn.ts';
+import { viewOf } from './view.ts';
 
 const TIME_LIMIT_MS = 60_000;
 /** A failure may pass, as when the user installs bubblewrap. */
@@ -25,11 +26,11 @@ const connects = (to) => new Promise((done) => {
 });
 const keepAlive = setInterval(() => {}, 1000);
 fs.writeFileSync('written', '');
-Promise.all([connects({ path: 'lent/socket' }), connects({ host: '127.0.0.1', port: process.env.PORT })]).then(
+Promise.all([connects({ path: 'shown/socket' }), connects({ host: '127.0.0.1', port: process.env.PORT })]).then(
   ([socket, port]) => {
     const faults = {
-      'write outside its copy': works(() => fs.writeFileSync('lent/written', '')),
-      'read a private folder': works(() => fs.readFileSync('lent/private/key')),
+      'write outside its copy': works(() => fs.writeFileSync('shown/written', '')),
+      'read a private folder': works(() => fs.readFileSync('shown/private/key')),
       'reach a socket': socket,
       'reach the network': port,
     };
@@ -62,11 +63,13 @@ async function selfTest(): Promise<void> {
   const root = await realpath(await mkdtemp(join(tmpdir(), 'ocdt-test-')));
   const shown = join(root, 'shown');
   const copy: CopyLocation = {
-    dir: join(root, 'copy', 'files'),
+    rootDir: join(root, 'copy', 'root'),
+    dir: join(root, 'copy', 'root', 'files'),
     scratchDir: join(root, 'copy', 'scratch'),
     workspaceDir: join(root, 'workspace'),
-    lent: [],
-    gitObjects: [{ source: shown, target: 'lent' }],
+    mountPoints: [],
+    limits: { diskBytes: 1024 * 1024, processes: 100, watcherPid: process.pid },
+    gitObjects: [{ source: shown, target: 'shown' }],
     hidden: [join(shown, 'private')],
   };
   const [socket, port] = [createServer((peer) => peer.destroy()), createServer((peer) => peer.destroy())];
@@ -79,10 +82,10 @@ async function selfTest(): Promise<void> {
     await once(port.listen(0, '127.0.0.1'), 'listening');
 
     const env = { NODE: process.execPath, PORT: (port.address() as AddressInfo).port };
-    const launcher = await writeLauncher(copy, { command: '"$NODE" probe.cjs', env });
+    const launcher = await writeLauncher(await viewOf(copy), { command: '"$NODE" probe.cjs', env });
     const { exitCode, output } = await launch(launcher, { timeoutMs: TIME_LIMIT_MS });
     const lastLine = output.trim().split('\n').at(-1) ?? '';
-    if (exitCode !== 0) throw new Error(`bubblewrap does not work here (${lastLine || 'it did not end in time'})`);
+    if (exitCode !== 0) throw new Error(await failureOf(lastLine || 'it did not end in time'));
     const faults: string[] = JSON.parse(lastLine);
     if (existsSync(join(copy.workspaceDir, 'written'))) faults.push('write to the real workspace');
     if (faults.length > 0) throw new Error(`in a test, a confined command could ${faults.join(' and ')}`);

@@ -10,9 +10,8 @@ export interface RunOptions {
 }
 
 export interface ConfinedResult {
-  /** Null if the command was killed, as when its time was up. */
+  /** Null if its time was up. */
   exitCode: number | null;
-  timedOut: boolean;
   /** The end of what it printed, on both streams. */
   output: string;
 }
@@ -20,9 +19,16 @@ export interface ConfinedResult {
 /** Rejects if `signal` aborts. However it ends, nothing that the command started is left running. */
 export async function launch({ dir, name }: Launcher, { timeoutMs, signal }: RunOptions): Promise<ConfinedResult> {
   signal?.throwIfAborted();
-  const child = spawn('/bin/sh', [name], { cwd: dir, env: {}, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn('/bin/sh', [name], { cwd: dir, env: {}, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
 
-  const kill = () => child.kill('SIGKILL');
+  const kill = (): void => {
+    try {
+      if (child.pid !== undefined) process.kill(-child.pid, 'SIGKILL');
+    } catch {
+      // The whole group has ended already.
+    }
+  };
+  child.on('exit', kill);
   const timer = setTimeout(kill, timeoutMs);
   signal?.addEventListener('abort', kill);
   let output = '';
@@ -36,5 +42,5 @@ export async function launch({ dir, name }: Launcher, { timeoutMs, signal }: Run
     signal?.removeEventListener('abort', kill);
   });
   signal?.throwIfAborted();
-  return { exitCode: child.exitCode, timedOut: child.killed && child.exitCode === null, output };
+  return { exitCode: child.exitCode, output };
 }

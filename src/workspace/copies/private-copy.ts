@@ -1,7 +1,9 @@
 import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import PQueue from 'p-queue';
 import { messageOf, UserError } from '../../model/errors.ts';
-import type { Snapshot } from '../../model/workspace.ts';
+import type { CopyLocation, KernelLimits, Snapshot } from '../../model/workspace.ts';
+import type { Settings } from '../../settings.ts';
 import type { FileStore, ObjectLease } from '../../store/file-store.ts';
 import type { Logger } from '../../util/logger.ts';
 import { StoredSnapshots } from '../snapshots/reader.ts';
@@ -9,9 +11,10 @@ import { Scanner } from '../snapshots/scanner.ts';
 import { readFolder, readObjects } from '../snapshots/trees.ts';
 import type { ScanOptions } from '../snapshots/walk.ts';
 import type { PrivateCopy } from '../workspaces.ts';
-import type { Lender } from './lender.ts';
 import { removeTree } from './remove-tree.ts';
+import type { TodaysFiles } from './todays-files.ts';
 import { type TreeSource, TreeWriter } from './tree-writer.ts';
+import { CopyWatch } from './watch.ts';
 
 export interface CopyParts {
   /** The folder that holds every copy. */
@@ -19,42 +22,69 @@ export interface CopyParts {
   workspaceDir: string;
   hidden: readonly string[];
   store: FileStore;
-  lender: Lender;
+  today: TodaysFiles;
+  limits: Settings['copyLimits'];
   scanOptions: ScanOptions;
   logger: Logger;
   onRemoved(): void;
 }
 
+/** The copy as it is now, in plain data, which can cross to the gateway's process. */
+export function locationOf(copy: CopyLocation): CopyLocation {
+  const { rootDir, dir, workspaceDir, mountPoints, gitObjects, hidden, scratchDir, limits } = copy;
+  return { rootDir, dir, workspaceDir, mountPoints, gitObjects, hidden, scratchDir, limits };
+}
+
 /** A private copy in a folder of its own. It starts empty: `moveTo` fills it. */
 export class FolderCopy implements PrivateCopy {
+  readonly rootDir: string;
   readonly dir: string;
   readonly scratchDir: string;
   readonly workspaceDir: string;
   readonly hidden: string[];
-  lent: string[] = [];
+  mountPoints: string[] = [];
   gitObjects: { source: string; target: string }[] = [];
   readonly #parts: CopyParts;
   readonly #ownDir: string;
   readonly #lease: ObjectLease;
   readonly #scanner: Scanner;
+  readonly #watch: CopyWatch;
   #isEmpty = true;
   /** Why the files that the copy was given may be wrong. What is made of them may be, too. */
   #inexact: string | undefined;
-  #lastJob: Promise<unknown> = Promise.resolve();
+  readonly #jobs = new PQueue({ concurrency: 1 });
   #removed: Promise<void> | undefined;
 
   constructor(parts: CopyParts) {
     mkdirSync(parts.copiesDir, { recursive: true, mode: 0o700 });
     this.#parts = parts;
     this.#ownDir = realpathSync.native(mkdtempSync(join(parts.copiesDir, 'copy-')));
-    this.dir = join(this.#ownDir, 'files');
+    this.rootDir = join(this.#ownDir, 'root');
+    this.dir = join(this.rootDir, 'files');
     this.scratchDir = join(this.#ownDir, 'scratch');
     this.workspaceDir = parts.workspaceDir;
     this.hidden = [...parts.hidden];
-    mkdirSync(this.dir);
+    mkdirSync(this.dir, { recursive: true });
     mkdirSync(this.scratchDir);
     this.#lease = parts.store.lease();
-    this.#scanner = new Scanner(this.dir, parts.store, { ...parts.scanOptions, standIns: parts.lender.standIns });
+    this.#scanner = new Scanner(this.dir, parts.store, { ...parts.scanOptions, standIns: parts.today.standIns });
+    this.#watch = new CopyWatch(this.#ownDir, this, parts.limits);
+  }
+
+  get limits(): KernelLimits {
+    return this.#watch.kernelLimits;
+  }
+
+  get overLimit(): AbortSignal {
+    return this.#watch.signal;
+  }
+
+  checkLimits(): Promise<void> {
+    return this.#watch.check();
+  }
+
+  killCommands(): Promise<void> {
+    return this.#watch.killCommands();
   }
 
   scan(): Promise<Snapshot> {
@@ -65,11 +95,11 @@ export class FolderCopy implements PrivateCopy {
   }
 
   moveTo({ tree, inexact }: Snapshot): Promise<void> {
-    const { store, lender } = this.#parts;
+    const { store, today } = this.#parts;
     const source: TreeSource = {
       folder: (hash) => readFolder(store, hash),
       files: (hashes) => readObjects(store, hashes),
-      placed: (entry, at, siblings) => lender.placed(entry, at, siblings),
+      placed: (entry, at, siblings) => today.placed(entry, at, siblings),
     };
     return this.#inTurn(async () => {
       await this.#lease.hold(tree);
@@ -78,7 +108,7 @@ export class FolderCopy implements PrivateCopy {
       this.#inexact = inexact;
       if (current === tree) return;
       const snapshots = new StoredSnapshots(store);
-      await lender.keepOnly(async (path) => {
+      await today.keepOnly(async (path) => {
         const entry = await snapshots.entry(tree, path);
         return entry?.kind === 'left_out' && entry.path === path;
       });
@@ -91,13 +121,11 @@ export class FolderCopy implements PrivateCopy {
 
   #inTurn<T>(job: () => Promise<T>): Promise<T> {
     if (this.#removed) return Promise.reject(new UserError('UNAVAILABLE', "The fork's private copy was removed."));
-    const result = this.#lastJob.then(job).finally(() => Object.assign(this, this.#parts.lender.mountsIn(this.dir)));
-    this.#lastJob = result.catch(() => {});
-    return result;
+    return this.#jobs.add(() => job().finally(() => Object.assign(this, this.#parts.today.mountsIn(this.dir))));
   }
 
   remove(): Promise<void> {
-    this.#removed ??= this.#lastJob
+    this.#removed ??= Promise.all([this.#watch.close(), this.#jobs.onIdle()])
       .then(() => removeTree(this.#ownDir))
       .catch((error: unknown) => {
         this.#parts.logger.warn(`A fork's private copy stays until the next start: ${messageOf(error)}`);

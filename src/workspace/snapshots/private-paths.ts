@@ -19,7 +19,7 @@ export function realPathOf(path: string): string {
   }
 }
 
-/** The places that are never recorded, and never lent to a fork. */
+/** The places that are never recorded, and never shown to a fork. */
 export class PrivatePaths {
   readonly #storeDirs: string[];
   readonly #stateDirs: string[];

@@ -143,7 +143,8 @@ export function isolation(rig) {
       shell('echo x > sources/other; echo x > node_modules/tax/index.js'),
     ];
     const fork = await isolate(idle, fileCalls, commands, throughLink);
-    expect(fork.results.slice(0, fileCalls.length).filter(({ isError }) => !isError)).toEqual([]);
+    const reads = fork.results.filter(({ toolName }) => toolName === 'read');
+    expect(reads.map(({ isError, limit }) => [isError, limit?.name])).toEqual(Array(3).fill([true, 'outside_copy']));
     expect(fork.results).toHaveLength(fileCalls.length + commands.length + throughLink.length);
     expect(textsOf(fork).join()).not.toContain('not for forks');
   });
@@ -175,7 +176,7 @@ export function isolation(rig) {
       connect(socketPath),
       shell(`ls -A ${rig.gateway.storeDir} ${rig.gateway.stateDir} 2>/dev/null; env | grep OPENCLAW; echo nothing`),
     ]);
-    expect(textsOf(fork)).toEqual(['ECONNREFUSED', 'ENOENT', 'nothing']);
+    expect(textsOf(fork)).toEqual(['ECONNREFUSED', 'ENOENT', `${rig.gateway.stateDir}:\nskills\nnothing`]);
   });
 
   test('forks that run at once do not see each other', async () => {

@@ -4,17 +4,23 @@ import { resolveUserPath } from 'openclaw/plugin-sdk/agent-harness-runtime';
 import { resolveConfigPath, resolveOAuthDir, resolveStateDir } from 'openclaw/plugin-sdk/state-paths';
 import type { ToolRequest } from '../../../../src/host/contract.ts';
 import { isRecord, type JsonObject } from '../../../../src/model/json.ts';
+import { LimitError, type LimitHit } from '../../../../src/model/limit.ts';
+import { type Message, resultText } from '../../../../src/model/message.ts';
 import { FILE_TOOLS, SHELL_TOOLS } from '../../../../src/model/openclaw-tools.ts';
 import type { CopyLocation } from '../../../../src/model/workspace.ts';
+import { copyInFor } from '../../../../src/workspace/confinement/copy-in.ts';
 import { writeLauncher } from '../../../../src/workspace/confinement/launcher.ts';
-import { leadsThroughLink, spellingsOf } from '../../../../src/workspace/confinement/paths.ts';
-import { isWithin } from '../../../../src/workspace/snapshots/private-paths.ts';
+import { limitMetBy } from '../../../../src/workspace/confinement/limit-signs.ts';
+import { viewOf } from '../../../../src/workspace/confinement/view.ts';
+import { leadsThroughLink, spellingsOf } from '../../../../src/workspace/copies/paths.ts';
 import { type RunLimits, sessionKeyOf } from '../executor.ts';
 import type { ForkSession } from '../fork-session.ts';
 import type { PendingApprovals } from '../waiting.ts';
 import { assertAllowed } from './command-judge.ts';
 import { type ExecPolicy, execPolicyFor, needsJudging } from './exec-policy.ts';
-import { withPathsInCopy } from './file-paths.ts';
+import { asModelKnows, FileCall, type FileSetting, foldersOf } from './file-paths.ts';
+import { loginPathFolders } from './login-path.ts';
+import { skillDirsIn } from './skills.ts';
 
 export const ISOLATED_TOOLS = [...FILE_TOOLS, ...SHELL_TOOLS];
 
@@ -22,95 +28,118 @@ interface Setting {
   copy: CopyLocation;
   /** Those of the source, in the real workspace. */
   limits: RunLimits;
-  request: Pick<ToolRequest, 'forkRunId'>;
+  request: Pick<ToolRequest, 'forkRunId' | 'systemPrompt'>;
   session: ForkSession;
   approvals: PendingApprovals;
   signal: AbortSignal;
 }
 
-/** Turns one batch of calls towards the fork's private copy. */
+/** Turns one batch of calls towards the fork's private copy. Calls go by the fork's ids for them. */
 export class Isolation {
   /** Those that the executor run is to have. */
   readonly limits: RunLimits;
-  readonly #setting: Setting;
+  readonly #setting: Setting & FileSetting;
   /** Undefined if it cannot be read, in which case the shell has been refused already. */
   readonly #policy: ExecPolicy | undefined;
-  /** The working folder, as the model knows it. */
-  readonly #cwd: string;
+  readonly #fileCalls = new Map<string, FileCall>();
+  readonly #commands = new Map<string, { command: string; cwd: string }>();
+  readonly #hits = new Map<string, LimitHit>();
 
   static async open(setting: Setting): Promise<Isolation> {
-    const { copy, session, limits } = setting;
-    for (const dir of spellingsOf(copy.dir)) {
-      session.aliases.add(dir, copy.workspaceDir);
-      session.aliases.add(withTilde(dir), withTilde(copy.workspaceDir));
+    const { copy, session, limits, request } = setting;
+    const folder = relative(limits.workspaceDir, limits.cwd ?? limits.workspaceDir);
+    // The host trusts its working folder, and an earlier command may have put a link in its place.
+    if (await leadsThroughLink(copy.dir, folder)) {
+      throw new Error("The session's working folder is a symlink in the fork's copy, so no tool can run there.");
     }
-    const isolation = new Isolation(setting, await execPolicyFor(limits).catch(() => undefined));
-    // The host trusts these two, and an earlier command may have put a link in the place of either.
-    for (const folder of [isolation.limits.cwd, isolation.limits.sessionRoot]) {
-      if (await leadsThroughLink(copy.dir, relative(copy.dir, folder ?? copy.dir))) {
-        throw new Error("The session's working folder is a symlink in the fork's copy, so no tool can run there.");
-      }
+    const policy = await execPolicyFor(limits).catch(() => undefined);
+    const skillDirs = skillDirsIn(request.systemPrompt);
+    const view = await viewOf(copy, {
+      skillDirs,
+      pathPrepend: [...(policy?.pathPrepend ?? []).map((path) => resolveUserPath(path)), ...(await loginPathFolders())],
+      hidden: [resolveStateDir(), resolveConfigPath(), resolveOAuthDir()],
+    });
+    for (const { source, target } of [...foldersOf(view), { source: copy.rootDir, target: copy.workspaceDir }]) {
+      session.aliases.add(source, target);
+      session.aliases.add(withTilde(source), withTilde(target));
     }
-    return isolation;
+    return new Isolation({ ...setting, view, skillDirs, cwd: join(copy.workspaceDir, folder) }, policy);
   }
 
-  private constructor(setting: Setting, policy: ExecPolicy | undefined) {
-    const { copy, limits } = setting;
-    const inCopy = (folder = limits.workspaceDir) => join(copy.dir, relative(limits.workspaceDir, folder));
-    // The host would judge the launcher. So it is told not to, and `#confined` judges the command by the same rules.
-    const permissionMode = policy && needsJudging(policy) ? 'full' : limits.permissionMode;
+  private constructor(setting: Setting & FileSetting, policy: ExecPolicy | undefined) {
+    const { copy, limits, cwd } = setting;
     this.#setting = setting;
     this.#policy = policy;
-    this.#cwd = join(copy.workspaceDir, relative(copy.dir, inCopy(limits.cwd)));
+    // The host would judge the launcher, and keep file tools from the fork's temporary folder. So it is told to hold
+    // them to the copy's root alone, and `#confined` and `FileCall` apply the source's own limits.
+    const permissionMode = limits.permissionMode === 'read-only' ? 'read-only' : 'full';
     // `workspaceDir` stays: the host loads every plugin again for a workspace that is new to it.
     this.limits = {
       ...limits,
-      cwd: inCopy(limits.cwd),
-      sessionRoot: inCopy(limits.sessionRoot),
+      cwd: join(copy.dir, relative(copy.workspaceDir, cwd)),
+      sessionRoot: copy.rootDir,
       requireWorkspaceOnly: true,
       permissionMode,
       execSession: { ...limits.execSession, permissionMode },
     };
   }
 
-  async redirect(toolName: string, params: JsonObject): Promise<JsonObject | undefined> {
-    if (toolName === 'exec') return this.#confined(params);
-    return FILE_TOOLS.includes(toolName) ? withPathsInCopy(this.#setting.copy, this.#cwd, toolName, params) : undefined;
+  async redirect(callId: string, toolName: string, params: JsonObject): Promise<JsonObject | undefined> {
+    await this.#settleFiles();
+    try {
+      if (toolName === 'exec') return await this.#confined(callId, params);
+      if (toolName === 'process') this.#commands.set(callId, { command: '', cwd: this.#setting.cwd });
+      if (!FILE_TOOLS.includes(toolName)) return undefined;
+      const call = new FileCall(this.#setting, toolName);
+      this.#fileCalls.set(callId, call);
+      return await call.redirect(params);
+    } catch (error) {
+      if (error instanceof LimitError) this.#hits.set(callId, error.hit);
+      throw error;
+    }
   }
 
-  async #confined(params: JsonObject): Promise<JsonObject> {
-    const { copy, limits, request, session, approvals, signal } = this.#setting;
+  /** A call's result in the words that a real turn would get, and the limit that it ran into. */
+  async finish(callId: string, raw: Message, quotesJson: boolean): Promise<{ result: Message; limit?: LimitHit }> {
+    const { view, session } = this.#setting;
+    await this.#settleFiles();
+    // Errors of the file system name the whole path, and a tool's own sentences name it as it was given.
+    const spellings = /\bE[A-Z]+: /.test(resultText(raw).slice(0, 200))
+      ? undefined
+      : this.#fileCalls.get(callId)?.spellings;
+    const result = session.aliases.restore(spellings?.restore(raw, quotesJson) ?? raw, quotesJson);
+    const started = this.#commands.get(callId);
+    if (!started) return { result, limit: this.#hits.get(callId) };
+    const text = resultText(result);
+    const output = quotesJson ? text.replaceAll(/\\+n/g, '\n') : text;
+    const code = (isRecord(result.details) && result.details.exitCode) ?? /"exitCode": ?(\d+)/.exec(text)?.[1];
+    return { result, limit: await limitMetBy(view, { ...started, output, exitCode: Number(code) || undefined }) };
+  }
+
+  async #settleFiles(): Promise<void> {
+    for (const call of this.#fileCalls.values()) await call.settle();
+  }
+
+  async #confined(callId: string, params: JsonObject): Promise<JsonObject> {
+    const { view, limits, request, session, approvals, signal } = this.#setting;
     const policy = this.#policy;
     const { command, workdir, env } = params;
     if (!policy) throw new Error("The command did not run: OpenClaw's exec policy cannot be read.");
+    if (policy.security === 'deny') throw new Error('exec denied: host=gateway security=deny');
     if (typeof command !== 'string' || command === '') throw new Error('Provide a command to start.');
 
-    const asked = resolve(this.#cwd, typeof workdir === 'string' ? workdir : '.');
-    // A script sees results before the copy's path is taken out of them.
-    const cwd = isWithin(asked, copy.dir) ? join(copy.workspaceDir, relative(copy.dir, asked)) : asked;
+    const cwd = asModelKnows(view, resolve(this.#setting.cwd, typeof workdir === 'string' ? workdir : '.'));
     if (needsJudging(policy)) {
       const { agentId } = limits;
+      const { forkRunId } = request;
       const sessionKey = sessionKeyOf(agentId, session.id);
-      await assertAllowed({
-        command,
-        cwd,
-        policy,
-        forkRunId: request.forkRunId,
-        agentId,
-        sessionKey,
-        approvals,
-        signal,
-      });
+      await assertAllowed({ command, cwd, policy, forkRunId, agentId, sessionKey, approvals, signal });
     }
 
-    const launcher = await writeLauncher(copy, {
-      command,
-      cwd,
-      env: isRecord(env) ? env : {},
-      pathPrepend: policy.pathPrepend.map((folder) => resolveUserPath(folder)),
-      hidden: [resolveStateDir(), resolveConfigPath(), resolveOAuthDir()],
-    });
+    await copyInFor(view, command, cwd, signal);
+    const launcher = await writeLauncher(view, { command, cwd, env: isRecord(env) ? env : {} });
     const launch = `/bin/sh ${launcher.name}`;
+    this.#commands.set(callId, { command, cwd });
     session.aliases.add(launch, command);
     for (const dir of spellingsOf(launcher.dir)) session.aliases.add(dir, cwd);
     return { ...params, command: launch, workdir: launcher.dir, host: 'gateway', ask: 'off' };
@@ -119,5 +148,5 @@ export class Isolation {
 
 /** As the host writes a path in its errors. */
 function withTilde(path: string): string {
-  return isWithin(path, homedir()) ? join('~', relative(homedir(), path)) : path;
+  return path.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path;
 }

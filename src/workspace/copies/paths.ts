@@ -1,7 +1,7 @@
 import { lstat, mkdir } from 'node:fs/promises';
 import { join, sep } from 'node:path';
-import { insideFolder } from '../copies/tree-writer.ts';
 import { realPathOf } from '../snapshots/private-paths.ts';
+import { insideFolder } from './tree-writer.ts';
 
 /** The path as it is given, and its real path if that is another. */
 export function spellingsOf(path: string): string[] {

@@ -8,7 +8,7 @@ import type { StandIn } from '../snapshots/walk.ts';
 import { createFile, insideFolder } from './tree-writer.ts';
 
 /** Within a copy's git object folder. */
-const LENT_OBJECTS = 'info/lent';
+const TODAYS_OBJECTS = 'info/today';
 const MAX_COPIED_BYTES = 1024 * 1024;
 
 const folderOf = (path: string): string => (path.includes('/') ? posix.dirname(path) : '');
@@ -24,7 +24,7 @@ function statsWithin(root: string, path: string): Stats | undefined {
 }
 
 /** Fills a private copy's gaps from today's workspace, which it only reads. */
-export class Lender {
+export class TodaysFiles {
   /** By folder and then by name, for the copy's scanner. */
   readonly standIns = new Map<string, Map<string, StandIn>>();
   readonly #todayDir: string | undefined;
@@ -32,14 +32,14 @@ export class Lender {
   readonly #mountPoints = new Set<string>();
   readonly #gitObjectFolders = new Set<string>();
 
-  /** `todayDir` is a real path. Without it nothing is lent. */
+  /** `todayDir` is a real path. Without it the gaps stay. */
   constructor(todayDir: string | undefined, privatePaths: readonly string[]) {
     this.#todayDir = todayDir;
     this.#privatePaths = privatePaths;
   }
 
-  /** Undefined where today's workspace has nothing that may be lent for this entry. */
-  offerFor(entry: FileEntry): { source: string; stats: Stats } | undefined {
+  /** Undefined where today's workspace has nothing that may stand in for this entry. */
+  sourceFor(entry: FileEntry): { source: string; stats: Stats } | undefined {
     if (this.#todayDir === undefined) return undefined;
     if (entry.kind === 'left_out' && ['private', 'special', 'unreadable'].includes(entry.reason)) return undefined;
     // Python makes these again, and a project has too many of them to mount each.
@@ -55,17 +55,17 @@ export class Lender {
     if (entry.name === 'objects' && isGitFolder(folderOf(entry.path), siblings)) {
       const isUnrecorded = entry.kind === 'left_out' && entry.reason === 'git_data';
       if (isUnrecorded) mkdirSync(at);
-      if (isUnrecorded || entry.kind === 'folder') return this.#lendGitObjects(entry, at);
+      if (isUnrecorded || entry.kind === 'folder') return this.#mountGitObjects(entry, at);
     }
-    if (entry.kind === 'left_out') this.#lend(entry, at);
+    if (entry.kind === 'left_out') this.#fill(entry, at);
     return undefined;
   }
 
-  #lend(entry: FileEntry & { kind: 'left_out' }, at: string): void {
-    const offer = this.offerFor(entry);
-    const isCopied = offer !== undefined && entry.reason !== 'too_large' && copySmall(offer, at);
-    const isFolder = offer?.stats.isDirectory() === true;
-    const isMountPoint = !isCopied && (isFolder || offer?.stats.isFile() === true);
+  #fill(entry: FileEntry & { kind: 'left_out' }, at: string): void {
+    const today = this.sourceFor(entry);
+    const isCopied = today !== undefined && entry.reason !== 'too_large' && copySmall(today, at);
+    const isFolder = today?.stats.isDirectory() === true;
+    const isMountPoint = !isCopied && (isFolder || today?.stats.isFile() === true);
     if (isFolder) mkdirSync(at);
     else if (isMountPoint) createFile(at, '', 0o400);
     if (isMountPoint) this.#mountPoints.add(entry.path);
@@ -74,13 +74,13 @@ export class Lender {
     this.standIns.set(folder, standIns.set(entry.name, { reason: entry.reason, isPresent: isCopied || isMountPoint }));
   }
 
-  async #lendGitObjects(entry: FileEntry, at: string): Promise<void> {
-    if (!this.offerFor(entry)?.stats.isDirectory()) return;
+  async #mountGitObjects(entry: FileEntry, at: string): Promise<void> {
+    if (!this.sourceFor(entry)?.stats.isDirectory()) return;
     await insideFolder(at, async (objects) => {
       mkdirSync(`${objects}info`);
       await insideFolder(`${objects}info`, async (info) => {
-        mkdirSync(info + posix.basename(LENT_OBJECTS));
-        createFile(`${info}alternates`, `${LENT_OBJECTS}\n`, 0o644);
+        mkdirSync(info + posix.basename(TODAYS_OBJECTS));
+        createFile(`${info}alternates`, `${TODAYS_OBJECTS}\n`, 0o644);
       });
     });
     this.#gitObjectFolders.add(entry.path);
@@ -99,14 +99,14 @@ export class Lender {
   }
 
   /** What to mount in the copy. A mount point that was removed, or that a symlink now leads to, is left out. */
-  mountsIn(copyDir: string): Required<Pick<CopyLocation, 'lent' | 'gitObjects'>> {
+  mountsIn(copyDir: string): Required<Pick<CopyLocation, 'mountPoints' | 'gitObjects'>> {
     const isInPlace = (path: string): boolean => statsWithin(copyDir, path)?.isSymbolicLink() === false;
     const gitObjects = [...this.#gitObjectFolders].map((path) => ({
       source: join(this.#todayDir ?? '', path),
-      target: `${path}/${LENT_OBJECTS}`,
+      target: `${path}/${TODAYS_OBJECTS}`,
     }));
     return {
-      lent: [...this.#mountPoints].filter(isInPlace),
+      mountPoints: [...this.#mountPoints].filter(isInPlace),
       gitObjects: gitObjects.filter(({ target }) => isInPlace(target)),
     };
   }
