@@ -8,7 +8,7 @@ export const SHELL_TOOLS: readonly string[] = ['exec', 'process'];
 export const isFileTool = (toolName: string): boolean => FILE_TOOLS.includes(toolName);
 /** Older transcripts call the shell `bash`. */
 export const isShellTool = (toolName: unknown): boolean =>
-  toolName === 'bash' || SHELL_TOOLS.includes(String(toolName));
+  toolName === 'bash' || SHELL_TOOLS.some((name) => name === toolName);
 
 /** A parent waits in some of these while its sub-agent works in the same folder. */
 const LEAVES_FILES_ALONE = /^(read|ls|grep|find|web_\w+|memory_(search|get)|sessions_\w+|subagents|agents_\w+)$/;
