@@ -121,7 +121,7 @@ function serviceFindings(url: string, { authorized, recorderStatus: status }: He
     findings.push(
       note(
         `Saved in openclaw.json, but not in force yet: ${status.pendingOptions.join(', ')}.`,
-        `OpenClaw puts a reload off while a turn runs. Once it is idle, run: openclaw plugins reload ${PLUGIN_ID}`,
+        `OpenClaw has not reloaded the plugin. When no turn is running, run: openclaw plugins reload ${PLUGIN_ID}`,
       ),
     );
   }

@@ -45,7 +45,7 @@ function exclusionsOf(...versions: unknown[]): AllExclusions {
 }
 
 /**
- * The plugin's options as they were loaded, and as `openclaw.json` has them now. OpenClaw puts a reload off while a
+ * The plugin's options as they were loaded, and as `openclaw.json` has them now. OpenClaw can put a reload off while a
  * turn runs, and an exclusion cannot wait for that. Asking costs one `stat` for each file of the config.
  */
 export class SavedOptions {

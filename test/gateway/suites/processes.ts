@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { PLUGIN_ID } from '../../../demo/harness/config.ts';
 import { playScenarios, viaToolSearch } from '../../../demo/harness/scenarios.ts';
 import { callGateway, newSessionKey, sendByHttp } from '../../../demo/harness/turns.ts';
@@ -88,7 +88,7 @@ export function processes(rig: Rig) {
     expect(await runsOf(sessionKey)).toMatchObject([{ status: 'completed', totals: { modelCalls: 3, toolCalls: 2 } }]);
   });
 
-  test('exclusions apply as they are saved, while turns hold the reload up, and doctor names what waits', async () => {
+  test('exclusions apply as they are saved, while the reload is put off, and doctor names what waits', async () => {
     pause = { reached: false, over: Promise.withResolvers() };
     const env = { OCDT_STORE_DIR: rig.gateway.storeDir };
     const [hushed, open] = ['agent:main:hush-1', newSessionKey()];
@@ -98,13 +98,20 @@ export function processes(rig: Rig) {
     const [starts, logged] = [startCount(), rig.gateway.log().length];
     const doctor = async () => (await cli(['doctor'], { env })).stdout;
 
-    setOptions({ excludeSessions: ['agent:main:hush-*'], workspace: { exclude: ['hush.txt'] }, maxRuns: 99 });
+    // OpenClaw refuses a reload during some turns and not during others. In this mode it always puts one off.
+    const config = { excludeSessions: ['agent:main:hush-*'], workspace: { exclude: ['hush.txt'] }, maxRuns: 99 };
+    rig.gateway.configure({ gateway: { reload: { mode: 'off' } }, plugins: { entries: { [PLUGIN_ID]: { config } } } });
+    onTestFinished(() => rig.gateway.configure({ gateway: { reload: { mode: 'hybrid' } } }));
     const next = sendByHttp(rig.gateway, 'Hello', { sessionKey: 'agent:main:hush-2' });
-    await waitFor('the reload to be put off', () => /retained work|defer/i.test(rig.gateway.log().slice(logged)));
+    await waitFor(
+      'the reload to be put off',
+      () => rig.gateway.log().slice(logged).includes('config reload disabled'),
+      60_000,
+    );
     expect(await doctor()).toContain('not in force yet: maxRuns.');
-    expect(startCount()).toBe(starts);
     pause.over.resolve();
     expect((await Promise.all([...turns, next])).map(({ status }) => status)).toEqual([200, 200, 200]);
+    expect(startCount()).toBe(starts);
 
     await callGateway(rig.gateway, 'plugins.reload', { plugins: [{ pluginId: PLUGIN_ID }] });
     await waitFor('the reload', async () => startCount() > starts && /answers at/.test(await doctor()));
