@@ -36,7 +36,7 @@ const SRC_LAYERS = [
 ];
 const SERVICE_SEAM = 'cli/service/start-service.ts';
 const REACHES_PAST_THE_CLIENT =
-  /^cli\/(checking|experiments|mcp\/experiment-tools|views\/plan|commands\/(check|doctor|experiment|show)\.)/;
+  /^cli\/(checking|experiments|mcp\/experiment-tools|commands\/(check|doctor|experiment)\.)/;
 const IMPORT = /(?:^(?:import|export)\b[^;'"`=]*?\bfrom |^import |\b(import\())\s*['"`]([^'"`]+)['"`]/gm;
 
 const imports = globSync('{src,schema,plugin,cli,web}/**/*.{ts,tsx,js}', { cwd: root }).flatMap((file) =>

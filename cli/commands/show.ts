@@ -1,6 +1,4 @@
 import { Option } from 'commander';
-import { previewOf } from '../../src/model/message.ts';
-import { userWords } from '../../src/model/openclaw-prompts.ts';
 import type { CommandSpec, Context } from '../command.ts';
 import {
   CheckpointDetailsDocument,
@@ -9,7 +7,7 @@ import {
   RunTextsDocument,
 } from '../generated/graphql.ts';
 import type { Terminal } from '../output/terminal.ts';
-import { dim } from '../output/text.ts';
+import { dim, startOf } from '../output/text.ts';
 import { existing, findTarget } from '../service/ids.ts';
 import { collect } from '../service/pages.ts';
 import { readRun, readTimeline } from '../service/runs.ts';
@@ -20,11 +18,11 @@ import { printTimeline } from '../views/timeline.ts';
 
 const EXCERPT_LENGTH = 800;
 
-function printPrompt(out: Terminal, prompt: string, maxLength: number | undefined): void {
-  const shown = maxLength === undefined ? prompt : userWords(prompt);
+function printPrompt(out: Terminal, prompt: string, userWords: string, maxLength: number | undefined): void {
+  const shown = maxLength === undefined ? prompt : userWords;
   const isWhole = shown.trim() === prompt.trim();
   const title = ['Prompt', !isWhole && dim("  without the host's wrappers, which --full shows")];
-  printSection(out, title, excerpt(previewOf(shown, maxLength ?? shown.length), shown.length));
+  printSection(out, title, excerpt(startOf(shown, maxLength ?? shown.length), shown.length));
 }
 
 async function showRun({ service, out, flags }: Context, id: string, maxLength: number | undefined): Promise<void> {
@@ -34,12 +32,12 @@ async function showRun({ service, out, flags }: Context, id: string, maxLength: 
     service.request(RunTextsDocument, { id, maxLength }),
     service.request(RunRemarksDocument, { id }),
   ]);
-  const texts = existing(found, id);
+  const { userWords, ...texts } = existing(found, id);
   const remarks = existing(remarked, id);
   if (flags.json) return out.json({ ...run, ...texts, ...remarks, checkpoints });
   printRunHeader(out, run);
   printFindings(out, remarks.findings);
-  if (texts.prompt) printPrompt(out, texts.prompt, maxLength);
+  if (texts.prompt) printPrompt(out, texts.prompt, userWords ?? '', maxLength);
   out.line();
   printTimeline(out, checkpoints, {
     isFork: run.fork !== null,

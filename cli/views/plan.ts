@@ -1,5 +1,4 @@
 import { factsOfBasis } from '../../src/client/basis.ts';
-import { isFileTool, isShellTool } from '../../src/model/openclaw-tools.ts';
 import type { Basis, PlanQuery } from '../generated/graphql.ts';
 import { printFacts, printTable } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
@@ -19,9 +18,9 @@ const VERBS: Partial<Record<Basis, Text>> = {
   FORBIDDEN: red('forbid'),
 };
 
-function fateOf({ basis, refusal, policy, certain, toolName }: Plan['toolCalls'][number]): Text {
+function fateOf({ basis, refusal, policy, certain, isolable }: Plan['toolCalls'][number]): Text {
   if (refusal) return red('refused');
-  const mayRun = policy === 'ISOLATE' && !certain && (isFileTool(toolName) || isShellTool(toolName));
+  const mayRun = policy === 'ISOLATE' && !certain && isolable;
   if (basis === 'REUSED' && mayRun) return blue('reuse or isolate');
   return VERBS[basis] ?? basisLabel(factsOfBasis(basis));
 }

@@ -21,6 +21,7 @@ const PlannedCallRef = builder.objectRef<PlannedCall>('PlannedToolCall').impleme
     basis: t.expose('basis', { type: BasisEnum, description: 'What its answer would rest on.' }),
     executes: t.exposeBoolean('executes', { description: 'Whether it would really run.' }),
     isolated: t.exposeBoolean('isolated', { description: 'Whether it would run in the private copy.' }),
+    isolable: t.exposeBoolean('isolable', { description: 'Whether it is of a kind that a private copy can run.' }),
     misses: t.exposeBoolean('misses', {
       description: 'Whether it is to be reused, and no recorded result matches it.',
     }),

@@ -1,4 +1,5 @@
 import { wholeText } from '../../src/app/turns.ts';
+import { userWords } from '../../src/model/openclaw-prompts.ts';
 import type { DebugRun, ImportInfo } from '../../src/model/run.ts';
 import { NO_USAGE } from '../../src/model/usage.ts';
 import { spentBy } from '../../src/store/totals.ts';
@@ -83,9 +84,18 @@ RunRef.implement({
       model: fact('model', 'The `provider/model` of its last model call.'),
       ...text('prompt', "The user's message, as the model got it."),
       ...text('reply', 'The last text that the model gave.'),
+      userWords: t.string({
+        nullable: true,
+        description: "The user's own words in `prompt`, without what the host puts around them.",
+        args: textArgs,
+        async resolve(run, args, context) {
+          const whole = await wholeText(context, run.prompt);
+          return whole === undefined ? null : cut(userWords(whole), args);
+        },
+      }),
       promptPreview: t.string({
         nullable: true,
-        description: "The start of the user's own words in `prompt`, without what the host puts around them.",
+        description: 'The start of `userWords`.',
         resolve: ({ prompt }) => prompt?.preview,
       }),
       replyPreview: t.string({

@@ -1,8 +1,7 @@
 import { noSuchRun } from '../model/no-such-run.ts';
 import type { RunSource, Store } from '../store/contracts/store.ts';
 import { readValues } from '../store/reading.ts';
-import { compareSnapshots } from '../workspace/snapshots/compare.ts';
-import { StoredSnapshots } from '../workspace/snapshots/reader.ts';
+import { compareSnapshots, StoredSnapshots } from '../workspace/snapshots/reader.ts';
 import { diffRuns, type RecordedRun } from './run-diff.ts';
 import type { RunDiff } from './types.ts';
 import { finishInSlices } from './work.ts';

@@ -3,7 +3,7 @@ import type { CheckpointHeader } from '../model/checkpoint.ts';
 import { mayChangeFiles } from '../model/openclaw-tools.ts';
 import type { ToolStep } from '../model/steps.ts';
 import type { FileChange } from '../model/workspace.ts';
-import { compareSnapshots } from './snapshots/compare.ts';
+import { compareSnapshots } from './snapshots/reader.ts';
 import type { SnapshotReader } from './workspaces.ts';
 
 type Call = ToolStep<CheckpointHeader>;

@@ -17,7 +17,7 @@ const DISKS = {
     const limit = (bytes) => works('prlimit', `--pid=${process.pid}`, `--fsize=${bytes}:`);
     if (!limit('unlimited')) skip('prlimit is not available here');
     onTestFinished(() => void limit('unlimited'));
-    return { storeDir: scratchDir(), fail: () => limit(0), mend: () => limit('unlimited') };
+    return { storeDir: scratchDir(), fail: () => limit(0), fix: () => limit('unlimited') };
   },
   "a folder in the way of a run's file": () => {
     const storeDir = scratchDir();
@@ -25,7 +25,7 @@ const DISKS = {
     return {
       storeDir,
       fail: () => obstacles.map((path) => mkdirSync(path, { recursive: true })),
-      mend: () => obstacles.map((path) => rmSync(path, { recursive: true })),
+      fix: () => obstacles.map((path) => rmSync(path, { recursive: true })),
     };
   },
 };
@@ -53,7 +53,7 @@ describe.each(Object.keys(DISKS))('with %s', (name) => {
     expect(await store.textSearch.search({ text: 'was busy', limit: 5 })).toHaveLength(1);
     await expect(store.updateRun('open', { pinned: true })).rejects.toThrow();
 
-    disk.mend();
+    disk.fix();
     await expect.poll(status, patiently).toMatchObject({ writeError: undefined, backlog: 0 });
     step('last');
     hooks.agentEnd({ runId: 'open' });
@@ -78,7 +78,7 @@ describe('a full disk', () => {
 
     const { store } = await scratchStore(disk);
     expect(await store.listRuns()).toHaveLength(1);
-    disk.mend();
+    disk.fix();
     await store.saveRun(finishedRun('r2'));
     expect(await store.listRuns()).toHaveLength(2);
   });

@@ -52,7 +52,7 @@ test('as the disk runs low, forks stop, then snapshots, then recording, and all 
   expect((await graphql(STATUS)).recorderStatus.problems[0]).toContain('recording has stopped');
   for (const command of ['pin', 'unpin', 'delete']) expect(await ocdt(command, 'b')).toMatchObject({ code: 0 });
 
-  disk.mend();
+  disk.fix();
   await eventually(async () => expect((await store.upkeep.status()).backlog).toBe(0));
   expect(await whatWorks('d')).toEqual({ forks: true, snapshots: true, recording: true, stopped: [] });
   expect((await post('/import', EXPORT)).status).toBe(200);

@@ -14,11 +14,11 @@ export function smallDisk(skip, options = 'size=24m') {
   onTestFinished(() => void execFileSync('umount', ['--lazy', dir]));
   const filler = join(dir, '.filler');
   const free = () => statfsSync(dir).bavail * statfsSync(dir).bsize;
-  const mend = () => rmSync(filler, { force: true });
+  const fix = () => rmSync(filler, { force: true });
   const leave = (bytes: number) => {
-    mend();
+    fix();
     writeFileSync(filler, Buffer.alloc(free() - bytes));
   };
   const fail = () => expect(() => writeFileSync(filler, Buffer.alloc(free() + MIB))).toThrow(/ENOSPC/);
-  return { storeDir: dir, free, leave, fail, mend };
+  return { storeDir: dir, free, leave, fail, fix };
 }

@@ -23,6 +23,8 @@ export interface PlannedCall {
   /** It would really run: in the private copy if it is `isolated`, and else in the real workspace. */
   executes: boolean;
   isolated: boolean;
+  /** It is of a kind that a private copy can run. */
+  isolable: boolean;
   /** No recorded result matches it. */
   misses: boolean;
   /** Why its reused result may not be true. */
@@ -174,6 +176,7 @@ class Walk {
       basis: 'unanswered',
       executes: false,
       isolated: false,
+      isolable: ['file', 'shell'].includes(this.#fork.describe(toolName, args).kind),
       misses: false,
       certain,
     };

@@ -1,4 +1,5 @@
 import { messageOf } from '../../model/errors.ts';
+import { requestedCalls } from '../../model/message.ts';
 import { mayChangeFiles } from '../../model/openclaw-tools.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import type { NewCheckpoint, Write, WriteSink } from '../../recording/write.ts';
@@ -6,7 +7,6 @@ import type { ObjectLease } from '../../store/file-store.ts';
 import { NotRecorded, realPathOf } from '../snapshots/private-paths.ts';
 import { clockTickMs } from '../snapshots/scan-node.ts';
 import type { ScanResult } from '../snapshots/scanner.ts';
-import { ToolBatchProgress } from './tool-batch-progress.ts';
 
 const CHANGED_DURING_SCAN = 'Files changed after this step, before the scan had seen them.';
 const WITHIN_BATCH = 'Other calls of the same model output were under way.';
@@ -47,6 +47,29 @@ interface HeldWrite {
 }
 
 const doubted = (snapshot: Snapshot, reason: string): Snapshot => ({ inexact: reason, ...snapshot });
+
+/** Follows a run's writes, to tell when the calls of one model output have all ended. */
+class ToolBatchProgress {
+  #openCalls = 0;
+  #unanswered = 0;
+
+  get isOver(): boolean {
+    return this.#openCalls <= 0 && this.#unanswered <= 0;
+  }
+
+  follow({ checkpoint, contents }: Write): void {
+    if (checkpoint?.boundary === 'before_tool_call') {
+      this.#openCalls += 1;
+    } else if (checkpoint?.boundary === 'after_tool_call') {
+      this.#openCalls -= 1;
+      if (checkpoint.parentToolCallId === undefined) this.#unanswered -= 1;
+    } else if (checkpoint) {
+      const output = contents?.find(({ hash }) => hash === checkpoint.refs?.output)?.json;
+      this.#openCalls = 0;
+      this.#unanswered = output === undefined ? 0 : requestedCalls(JSON.parse(output)).length;
+    }
+  }
+}
 
 /**
  * Stamps one live run's checkpoints with snapshots. A checkpoint cannot be amended, so the run's writes wait here, in

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import type { FileChange, FileEntry, TreeEntry } from '../../model/workspace.ts';
+import { isUserError } from '../../model/errors.ts';
+import type { FileChange, FileComparison, FileEntry, Snapshot, TreeEntry } from '../../model/workspace.ts';
 import type { FileStore } from '../../store/file-store.ts';
 import { createPacer } from '../../util/pacer.ts';
 import type { SnapshotReader } from '../workspaces.ts';
@@ -133,4 +134,19 @@ const repositoryDiffers = (before: TreeEntry[], after: TreeEntry[]): boolean =>
 function changeOf(path: string, before: TreeEntry | undefined, after: TreeEntry | undefined): FileChange {
   if (!before) return { path, kind: 'added', after };
   return after ? { path, kind: 'modified', before, after } : { path, kind: 'deleted', before };
+}
+
+/** Undefined unless both snapshots were recorded, and their files are in the store. An import's may not be. */
+export async function compareSnapshots(
+  reader: SnapshotReader,
+  before: Snapshot | undefined,
+  after: Snapshot | undefined,
+): Promise<FileComparison | undefined> {
+  if (!before || !after) return undefined;
+  try {
+    return { before, after, changes: await reader.changes(before.tree, after.tree) };
+  } catch (error) {
+    if (isUserError(error) && error.code === 'NOT_FOUND') return undefined;
+    throw error;
+  }
 }

@@ -1,4 +1,5 @@
 import { lstatSync } from 'node:fs';
+import PQueue from 'p-queue';
 import type { TreeEntry } from '../../model/workspace.ts';
 import type { FileStore, ObjectLease, StoredObject } from '../../store/file-store.ts';
 import { createPacer } from '../../util/pacer.ts';
@@ -26,7 +27,7 @@ export class Scanner {
   readonly #signal: AbortSignal | undefined;
   readonly #rules = IgnoreRules.defaults('');
   #root: ScanNode | undefined;
-  #running: Promise<unknown> = Promise.resolve();
+  readonly #scans = new PQueue({ concurrency: 1 });
   #next: { result: Promise<ScanResult>; leases: ObjectLease[] } | undefined;
 
   /** `dir` is a real path. */
@@ -41,12 +42,13 @@ export class Scanner {
   scan(lease: ObjectLease): Promise<ScanResult> {
     if (!this.#next) {
       const leases: ObjectLease[] = [];
-      const result = this.#running.then(() => {
+      const result = this.#scans.add(async () => {
+        // An idle queue starts a job at once, before its caller has added a lease.
+        await Promise.resolve();
         this.#next = undefined;
         return this.#scan(leases);
       });
       this.#next = { result, leases };
-      this.#running = result.catch(() => {});
     }
     this.#next.leases.push(lease);
     return this.#next.result;

@@ -1,3 +1,4 @@
+import PQueue from 'p-queue';
 import { ClientError } from '../../../src/client/errors.ts';
 import type { ImportResult } from '../../../src/client/import-result.ts';
 import { messageOf, rest } from '../api.ts';
@@ -63,9 +64,9 @@ async function importNow(files: readonly ChosenFile[]): Promise<void> {
   notify({ ...reportOf(outcomes, files.length), link });
 }
 
-let queue = Promise.resolve();
+const imports = new PQueue({ concurrency: 1 });
 
 /** Imports a file at a time, after any import that is under way. */
 export function importFiles(files: readonly ChosenFile[]): void {
-  if (files.length > 0) queue = queue.then(() => importNow(files));
+  if (files.length > 0) void imports.add(() => importNow(files));
 }
