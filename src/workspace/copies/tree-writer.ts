@@ -62,6 +62,8 @@ export class TreeWriter {
   readonly #pace = createPacer();
   /** Whether a new file gets the mode that it is made with, which the umask decides. */
   readonly #keptModes = new Map<number, boolean>();
+  /** Writes that are put off until the next files are being decoded, which happens on another thread. */
+  readonly #due: (() => void)[] = [];
   #isShared = false;
 
   constructor(source: TreeSource) {
@@ -69,8 +71,9 @@ export class TreeWriter {
   }
 
   /** For an empty folder that no other process knows of yet. */
-  fill(dir: string, tree: string): Promise<void> {
-    return this.#listing(dir + sep, '', undefined, tree);
+  async fill(dir: string, tree: string): Promise<void> {
+    await this.#listing(dir + sep, '', undefined, tree);
+    await this.#writeDue();
   }
 
   /** Changes a folder that holds the tree `from`, and in which other processes may be at work. */
@@ -118,7 +121,7 @@ export class TreeWriter {
     if (!from) mkdirSync(at, OWNER_ONLY);
     if (!this.#isShared) {
       await this.#listing(at + sep, path, undefined, hash);
-      chmodSync(at, mode & 0o777);
+      this.#due.push(() => chmodSync(at, mode & 0o777));
       return;
     }
     await insideFolder(at, async (inside, descriptor) => {
@@ -129,11 +132,18 @@ export class TreeWriter {
   }
 
   async #files(inside: string, files: readonly File[]): Promise<void> {
-    const contents = files.length > 0 ? await this.#source.files(files.map(({ hash }) => hash)) : [];
+    if (files.length === 0) return this.#pace();
+    const [contents] = await Promise.all([this.#source.files(files.map(({ hash }) => hash)), this.#writeDue()]);
     for (const [at, { name, mode }] of files.entries()) {
-      this.#file(inside + name, contents[at] ?? Buffer.alloc(0), mode & 0o777);
+      this.#due.push(() => this.#file(inside + name, contents[at] ?? Buffer.alloc(0), mode & 0o777));
     }
+    // There, `inside` is a path only for as long as the folder is open.
+    if (this.#isShared) await this.#writeDue();
     await this.#pace();
+  }
+
+  async #writeDue(): Promise<void> {
+    for (const write of this.#due.splice(0)) write();
   }
 
   #file(path: string, data: Buffer, mode: number): void {
