@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { expandHome } from '../client/local/addresses.ts';
 import type { Checkpoint, CheckpointInput, ExpandedContext, ToolCallRecord } from '../model/checkpoint.ts';
 import { UserError } from '../model/errors.ts';
 import { snapshot } from '../model/json.ts';
@@ -6,7 +7,7 @@ import { type DebugRun, RUN_MODES, RUN_STATUSES } from '../model/run.ts';
 import { validate } from '../model/validate.ts';
 import { plainCheckpointWrite } from '../recording/checkpoint-write.ts';
 import type { Write, WriteSink } from '../recording/write.ts';
-import { expandHome, optionsSchema } from '../settings.ts';
+import { optionsSchema } from '../settings.ts';
 import { defaultLogger, type Logger } from '../util/logger.ts';
 import type { ChangeFeed } from './contracts/change-feed.ts';
 import type { ExperimentStore } from './contracts/experiments.ts';

@@ -16,6 +16,8 @@ export const forkQuotaIsFull = (quotaMb: number): string =>
 
 /** The runs of finished trials that nothing needs, oldest first. Their verdicts are kept with their experiments. */
 async function* spareTrials({ reader, experiments }: Store): AsyncGenerator<string> {
+  // An experiment that starts or resumes after this has unjudged trials too.
+  const startedBefore = Date.now();
   const all = await experiments.list();
   // An experiment goes when its source does, and a trial can be the source of one.
   const sources = new Set(all.map((experiment) => experiment.sourceRunId));
@@ -24,7 +26,7 @@ async function* spareTrials({ reader, experiments }: Store): AsyncGenerator<stri
     if (status !== 'running') continue;
     judged.set(experimentId, new Set((await experiments.trials(experimentId)).map((trial) => trial.runId)));
   }
-  const filter = { isFork: true, pinned: false, includeTrials: true };
+  const filter = { isFork: true, pinned: false, includeTrials: true, startedBefore };
   let page: DebugRun[] = [];
   do {
     [page = []] = await reader.query([{ filter, first: 'oldest', newerThan: page.at(-1), limit: PAGE }]);

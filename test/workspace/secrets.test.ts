@@ -127,12 +127,20 @@ test('credential files are left out with no git, by their names or as private ke
   const secret = {
     ...named('.env', '.env.local', 'app/.ENV.production', 'prod.env', '.envrc', '.netrc', '.npmrc', '.pgpass'),
     ...named('id_ed25519', 'tls/server.key', 'credentials.json', 'skills/mail/token.json', 'skills/mail/.env'),
-    ...named('.docker/config.json', 'infra/terraform.tfstate', '.config/gh/hosts.yml'),
+    ...named('.docker/config.json', 'infra/terraform.tfstate', '.config/gh/hosts.yml', '.codex/auth.json'),
     deploy: key,
     'project-4f2a.json': JSON.stringify({ type: 'service_account', private_key: key }, null, 2),
   };
   const harmless = {
-    ...named('.env.example', 'env.js', 'id_ed25519.pub', 'src/credentials.ts', 'src/credentials/a.ts', 'v.env/a'),
+    ...named(
+      '.env.example',
+      'env.js',
+      'id_ed25519.pub',
+      'src/credentials.ts',
+      'src/credentials/a.ts',
+      'v.env/a',
+      'locales/en/auth.json',
+    ),
     'MEMORY.md': 'A key starts with -----BEGIN PRIVATE KEY-----.',
   };
   const dir = workspaceWith({ ...secret, ...harmless, '.ssh/config': '', '.aws/credentials': '' });
@@ -184,6 +192,15 @@ test("a copy gets what was left out from today's workspace, and its snapshots le
   rmSync(join(repo, '.gitignore'));
   const later = await workspaces.checkOut(snapshot, { workspaceDir: dir });
   expect(await later.scan()).toEqual(snapshot);
+});
+
+test('a git config that includes itself many times does not hold up the snapshot', async () => {
+  writeFiles(home, {
+    '.gitconfig': `[include]\n${'path = .gitconfig\n'.repeat(200)}[core]\nexcludesFile = ~/list`,
+    list: 'b',
+  });
+  const { listing } = await openWorkspaces();
+  expect(await listing(workspaceWith(named('a', 'b')))).toEqual({ files: ['a'], leftOut: { b: 'ignored' } });
 });
 
 test('a file that a new rule leaves out is not called changed', async () => {

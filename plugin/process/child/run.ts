@@ -1,11 +1,11 @@
 import { createBirpc } from 'birpc';
 import PQueue from 'p-queue';
 import type { ProcessStatus } from '../../../src/app/status.ts';
+import { PLUGIN_ID } from '../../../src/client/product.ts';
 import { placeGateway } from '../../../src/gateways/placement.ts';
 import { SavedOptions } from '../../../src/gateways/saved-options.ts';
 import { messageOf } from '../../../src/model/errors.ts';
 import { RecorderMonitor } from '../../../src/recording/monitor.ts';
-import { PLUGIN_ID } from '../../../src/settings.ts';
 import type { Logger } from '../../../src/util/logger.ts';
 import { createPlugin } from '../../create-plugin.ts';
 import { EventUnpacker } from '../event-packing.ts';

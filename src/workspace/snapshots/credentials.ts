@@ -7,13 +7,14 @@ const FILES = ignore({ ignorecase: true, allowRelativePaths: true }).add([
   ...['.netrc', '_netrc', '.git-credentials', '.npmrc', '.pypirc', '.pgpass', '.my.cnf', '.htpasswd', '.s3cfg'],
   ...['id_rsa', 'id_dsa', 'id_ecdsa', 'id_ed25519', '*.key', '*.p12', '*.pfx', '*.ppk', '*.jks', '*.keystore'],
   ...['credentials', 'credentials.json', '.credentials.json', 'credentials.toml', '*_credentials.json'],
-  ...['client_secret*.json', 'token.json', 'token.pickle', 'auth.json', 'auth-profiles.json', 'cookies.txt'],
+  ...['client_secret*.json', 'token.json', 'token.pickle', 'auth-profiles.json', 'cookies.txt'],
   ...['secrets.json', 'secrets.yaml', 'secrets.yml', 'secrets.toml', '*.kdbx', 'kubeconfig', 'rclone.conf'],
   ...['*.tfstate', '*.tfstate.backup', '*.tfvars', '.dockercfg'],
   ...['!*.example', '!*.sample', '!*.template', '!*.dist', '!example.env', '!sample.env'],
 ]);
 const FOLDERS = new Set(['.ssh', '.aws', '.azure', '.gnupg', '.kube', '.secrets', '.password-store']);
-const PATHS = /(^|\/)(\.docker\/config\.json|\.config\/(gh\/hosts\.yml|gcloud))$/;
+/** Elsewhere, an `auth.json` is usually the texts of a sign-in page. */
+const PATHS = /^auth\.json$|(^|\/)(\.[^/]+\/auth\.json|\.docker\/config\.json|\.config\/(gh\/hosts\.yml|gcloud))$/;
 
 export function isCredentialPath(path: string, isFolder: boolean): boolean {
   const name = path.slice(path.lastIndexOf('/') + 1);

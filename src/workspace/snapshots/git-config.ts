@@ -4,8 +4,6 @@ import ignore from 'ignore';
 import { realPathOf } from './private-paths.ts';
 import { readText } from './scan-node.ts';
 
-/** As in git, which takes a longer chain for a circle. */
-const MAX_INCLUDE_DEPTH = 10;
 /** A section's header, a setting, or a comment. A backslash continues a value on the next line. */
 const ITEM = /\[([\w.-]+)(?:[ \t]+"((?:[^"\\\n]|\\.)*)")?\]|([a-z][\w-]*)[ \t]*(?:=((?:\\\r?\n|.)*))?|[#;].*/gi;
 const VALUE = /^(?:"(?:[^"\\]|\\.)*"|\\.|[^"#;\\])*/;
@@ -49,16 +47,20 @@ function applies(condition: string, configPath: string, git: GitDirs | undefined
   return matches(path.startsWith('/') ? path : `**/${path}`, realPathOf(git.own).replace(/^\//, ''));
 }
 
-function* coreSettingsIn(path: string, git: GitDirs | undefined, depth = 0): Generator<[string, string]> {
+function* coreSettingsIn(path: string, git: GitDirs | undefined, read: Set<string>): Generator<[string, string]> {
+  const text = readText(path);
+  // Includes can lead in a circle.
+  if (text === undefined || read.has(realPathOf(path))) return;
+  read.add(realPathOf(path));
   let [section, condition] = ['', ''];
-  for (const [, header, subsection = '', name, raw] of (readText(path) ?? '').matchAll(ITEM)) {
+  for (const [, header, subsection = '', name, raw] of text.matchAll(ITEM)) {
     if (header) [section, condition] = [header.toLowerCase(), subsection];
     if (!name) continue;
     const [key, value] = [name.toLowerCase(), raw === undefined ? 'true' : unquote(raw)];
     if (section === 'core') yield [key, value];
-    if (key !== 'path' || depth >= MAX_INCLUDE_DEPTH) continue;
+    if (key !== 'path') continue;
     if (section === 'include' || (section === 'includeif' && applies(condition, path, git))) {
-      yield* coreSettingsIn(resolve(dirname(path), expandHome(value)), git, depth + 1);
+      yield* coreSettingsIn(resolve(dirname(path), expandHome(value)), git, read);
     }
   }
 }
@@ -75,7 +77,7 @@ export function ignoreSettings(top: string, git: GitDirs | undefined): { exclude
     ...(GIT_CONFIG_GLOBAL ? [GIT_CONFIG_GLOBAL] : [join(userDir, 'config'), join(homedir(), '.gitconfig')]),
     ...(git ? [join(git.common, 'config'), join(git.own, 'config.worktree')] : []),
   ];
-  const core = new Map(paths.flatMap((path) => [...coreSettingsIn(path, git)]));
+  const core = new Map(paths.flatMap((path) => [...coreSettingsIn(path, git, new Set())]));
   return {
     excludesFile: resolve(top, expandHome(core.get('excludesfile') ?? join(userDir, 'ignore'))),
     ignoreCase: isTrue(core.get('ignorecase')),

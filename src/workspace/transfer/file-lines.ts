@@ -64,11 +64,7 @@ export class FileLines {
       return { row: { name: '.git', kind: 'left_out', reason: 'git_data' }, isRedacted: false };
     const name = await this.#filter(entry.name);
     const isRenamed = name !== entry.name;
-    if (entry.kind === 'left_out') {
-      // Version 2 of the format has no such reason, and a release that met it would drop the whole snapshot.
-      const reason = entry.reason === 'credentials' ? 'excluded' : entry.reason;
-      return { row: { ...entry, name, reason }, isRedacted: isRenamed };
-    }
+    if (entry.kind === 'left_out') return { row: { ...entry, name }, isRedacted: isRenamed };
     if (entry.kind === 'symlink') {
       const target = await this.#filter(entry.target);
       return { row: { name, kind: 'symlink', target }, isRedacted: isRenamed || target !== entry.target };
