@@ -1124,7 +1124,7 @@ export type PlanQueryVariables = Exact<{
 }>;
 
 
-export type PlanQuery = { authorized: boolean, forkPlan: { callsModel: boolean, executesTools: boolean, executableTools: Array<string>, isolatesTools: boolean, unknownTools: Array<string>, needsToken: boolean, warnings: Array<string>, defaultPolicy: ToolPolicy | null, toolCalls: Array<{ toolName: string, policy: ToolPolicy, basis: Basis, executes: boolean, isolated: boolean, misses: boolean, staleReason: string | null, refusal: string | null, certain: boolean, toolCall: { argsPreview: string, before: { index: number } | null } | null }>, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+export type PlanQuery = { authorized: boolean, forkPlan: { callsModel: boolean, executesTools: boolean, executableTools: Array<string>, isolatesTools: boolean, unknownTools: Array<string>, needsToken: boolean, warnings: Array<string>, defaultPolicy: ToolPolicy | null, toolCalls: Array<{ toolName: string, policy: ToolPolicy, basis: Basis, executes: boolean, isolated: boolean, misses: boolean, staleReason: string | null, refusal: string | null, certain: boolean, isolable: boolean, toolCall: { argsPreview: string, before: { index: number } | null } | null }>, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
 export type ForkMutationVariables = Exact<{
   input: ForkRunInput;
@@ -1257,7 +1257,7 @@ export type RunTextsQueryVariables = Exact<{
 }>;
 
 
-export type RunTextsQuery = { run: { prompt: string | null, promptSize: number, reply: string | null, replySize: number } | null };
+export type RunTextsQuery = { run: { prompt: string | null, promptSize: number, userWords: string | null, reply: string | null, replySize: number } | null };
 
 export type RunRemarksQueryVariables = Exact<{
   id: string | number;
@@ -3592,6 +3592,7 @@ export const PlanDocument = new TypedDocumentString(`
       staleReason
       refusal
       certain
+      isolable
       toolCall {
         argsPreview
         before {
@@ -3874,6 +3875,7 @@ export const RunTextsDocument = new TypedDocumentString(`
   run(id: $id) {
     prompt
     promptSize
+    userWords
     reply(maxLength: $maxLength)
     replySize
   }

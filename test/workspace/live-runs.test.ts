@@ -197,7 +197,7 @@ test("a copy, and then any run's checkpoint, keeps a deleted run's files; a run 
   await store.saveRun({ runId: 'fork', mode: 'fork', status: 'completed', startedAt: 1 });
   await store.appendCheckpoint({ runId: 'fork', checkpointId: 'c', boundary: 'agent_end', workspace });
   await copy.remove();
-  await store.files.releaseRuns([]);
+  await store.files.runsDeleted([]);
   expect(isOnDisk(storeDir, 'kept for the fork')).toBe(true);
 
   await close();
