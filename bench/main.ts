@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { blame } from './rows/blame.ts';
 import { bytes } from './rows/bytes.ts';
+import { check } from './rows/check.ts';
 import { findings } from './rows/findings.ts';
 import { fleet } from './rows/fleet.ts';
 import { following } from './rows/following.ts';
@@ -39,6 +40,7 @@ const ROWS: Record<string, Row> = {
   workspace,
   workspaceTurns,
   blame,
+  check,
   trials,
   viewer,
   kills,

@@ -104,7 +104,7 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
     forkQuotaMb,
     logger,
   });
-  const experiments = new ExperimentService({ store, forks, workspaces, model, logger });
+  const experiments = new ExperimentService({ store, forks, workspaces, host: { model, describeCall }, logger });
   const limits = { ...LIMITS, ...environment.limits };
   const services = {
     store,

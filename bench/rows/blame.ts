@@ -6,20 +6,20 @@ import {
   type Method,
   noCause,
   type Planting,
+  plantedSection,
   plantedStep,
-  plantedUnit,
   type Score,
+  sectionSearch,
   simulate,
   steepeningDecline,
   stepSearch,
-  unitSearch,
 } from '../work/blame-simulation.ts';
 
 interface Case {
   size: number;
   high: number;
   low: number;
-  voids?: number;
+  invalid?: number;
   /** The least share that must be right, and the most trials on average. */
   target?: [right: number, trials: number];
 }
@@ -33,20 +33,20 @@ const STEPS: Case[] = [
   { size: 12, high: 0.9, low: 0.05, target: [0.98, 45] },
   { size: 50, high: 0.73, low: 0.21 },
   { size: 12, high: 0.42, low: 0.015 },
-  { size: 50, high: 0.9, low: 0.05, voids: 0.2 },
-  { size: 12, high: 0.6, low: 0.1, voids: 0.2 },
+  { size: 50, high: 0.9, low: 0.05, invalid: 0.2 },
+  { size: 12, high: 0.6, low: 0.1, invalid: 0.2 },
 ];
 
-const UNITS: Case[] = [
+const SECTIONS: Case[] = [
   { size: 40, high: 0.9, low: 0.05, target: [0.95, 30] },
   { size: 40, high: 0.6, low: 0.1, target: [0.95, 70] },
   { size: 40, high: 0.3, low: 0, target: [0.95, 90] },
-  { size: 40, high: 0.73, low: 0.12, voids: 0.2 },
+  { size: 40, high: 0.73, low: 0.12, invalid: 0.2 },
 ];
 
 const NOTHING_TO_FIND: [string, Method, Planting][] = [
-  ['12 steps and 40 units, 0.05 everywhere', stepSearch, noCause(12, 0.05)],
-  ['50 steps and 40 units, 0.1 everywhere', stepSearch, noCause(50, 0.1)],
+  ['12 steps and 40 sections, 0.05 everywhere', stepSearch, noCause(12, 0.05)],
+  ['50 steps and 40 sections, 0.1 everywhere', stepSearch, noCause(50, 0.1)],
   ['50 steps, a gradual decline from 0.9 to 0.05', stepSearch, gradualDecline(50, 0.9, 0.05)],
   ['12 steps, the same', stepSearch, gradualDecline(12, 0.9, 0.05)],
   ['8 steps, the same', stepSearch, gradualDecline(8, 0.9, 0.05)],
@@ -59,8 +59,8 @@ const NOTHING_TO_FIND: [string, Method, Planting][] = [
 
 const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 
-const nameOf = ({ size, high, low, voids }: Case, noun: string): string =>
-  `${size} ${noun}, ${high} to ${low}${voids ? `, ${100 * voids}% void` : ''}`;
+const nameOf = ({ size, high, low, invalid }: Case, noun: string): string =>
+  `${size} ${noun}, ${high} to ${low}${invalid ? `, ${100 * invalid}% invalid` : ''}`;
 
 /** Seeded simulated agents. Each other method gets as many trials as the search took on average. */
 export const blame: Row = async ({ quick }) => {
@@ -73,11 +73,11 @@ export const blame: Row = async ({ quick }) => {
       `${name}: confirmed and wrong in ${percent(confirmedWrong)} (target: at most 2%)`,
     );
 
-  const rowOf = (item: Case, noun: 'steps' | 'units'): string[] => {
-    const { size, high, low, voids, target } = item;
+  const rowOf = (item: Case, noun: 'steps' | 'sections'): string[] => {
+    const { size, high, low, invalid, target } = item;
     const ofSteps = noun === 'steps';
-    const simulation = { planting: (ofSteps ? plantedStep : plantedUnit)(size, high, low), agents, voids };
-    const score = simulate(ofSteps ? stepSearch : unitSearch, simulation);
+    const simulation = { planting: (ofSteps ? plantedStep : plantedSection)(size, high, low), agents, invalid };
+    const score = simulate(ofSteps ? stepSearch : sectionSearch, simulation);
     const right = ofSteps ? score.confirmedRight : score.rightBeforeConfirmation;
     const trials = ofSteps ? score.meanTrials : score.meanTrialsBeforeConfirmation;
     const others = ofSteps ? [evenSampling, bisection((high + low) / 2)] : [leavingOneOut, halving((high + low) / 2)];
@@ -116,7 +116,7 @@ export const blame: Row = async ({ quick }) => {
       'Leaving one out',
       'Halving',
     ],
-    UNITS.map((item) => rowOf(item, 'units')),
+    SECTIONS.map((item) => rowOf(item, 'sections')),
   );
   table(
     ['No one cause', 'Confirmed, so wrong', 'Mean trials'],

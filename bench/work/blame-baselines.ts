@@ -8,7 +8,7 @@ const sample = (run: Trier, probe: Probe, times: number): Tally =>
 const shareOf = (tally: Tally): number => tally.passed / Math.max(1, sizeOf(tally));
 const answer = (suspect: number, trials: number): Answer => ({ suspect, confirmed: false, trials });
 const indexOfMost = (values: number[]): number => values.indexOf(Math.max(...values));
-const blanking = (units: number[]): Probe => ({ cut: 0, blanked: units.map(String) });
+const blanking = (sections: number[]): Probe => ({ forkPoint: 0, sections: sections.map(String) });
 
 /** Spreads the budget over `size` places, as evenly as whole numbers allow. */
 const shareAt = (at: number, size: number, budget: number): number =>
@@ -21,10 +21,10 @@ function bestFit(tallies: Tally[]): number {
   return term(passed) + term(failed);
 }
 
-/** As many trials from every cut, and then the drop that fits best. */
+/** As many trials from every fork point, and then the drop that fits best. */
 export const evenSampling: Method = (size, run, budget) => {
-  const tallies = Array.from({ length: size }, (_, cut) =>
-    sample(run, { cut, blanked: [] }, shareAt(cut, size, budget)),
+  const tallies = Array.from({ length: size }, (_, forkPoint) =>
+    sample(run, { forkPoint, sections: [] }, shareAt(forkPoint, size, budget)),
   );
   const fits = tallies.map((_, step) => bestFit(tallies.slice(0, step + 1)) + bestFit(tallies.slice(step + 1)));
   return answer(indexOfMost(fits), budget);
@@ -37,14 +37,14 @@ export const bisection =
     const times = Math.floor(budget / Math.ceil(Math.log2(size)));
     let [first, last] = [0, size - 1];
     while (first < last) {
-      const cut = Math.ceil((first + last) / 2);
-      if (shareOf(sample(run, { cut, blanked: [] }, times)) > threshold) first = cut;
-      else last = cut - 1;
+      const forkPoint = Math.ceil((first + last) / 2);
+      if (shareOf(sample(run, { forkPoint, sections: [] }, times)) > threshold) first = forkPoint;
+      else last = forkPoint - 1;
     }
     return answer(first, budget);
   };
 
-/** Even sampling for units: each is blanked alone. */
+/** Even sampling for sections: each is blanked alone. */
 export const leavingOneOut: Method = (size, run, budget) => {
   const shares = Array.from({ length: size }, (_, at) =>
     shareOf(sample(run, blanking([at]), shareAt(at, size, budget))),
@@ -52,7 +52,7 @@ export const leavingOneOut: Method = (size, run, budget) => {
   return answer(indexOfMost(shares), budget);
 };
 
-/** Bisection for units: it blanks one half of those that are left, and keeps that half if the run then passes. */
+/** Bisection for sections: it blanks one half of those that are left, and keeps that half if the run then passes. */
 export const halving =
   (threshold: number): Method =>
   (size, run, budget) => {

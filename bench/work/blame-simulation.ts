@@ -1,7 +1,7 @@
 import { type Random, seededRandom } from '../../src/experiments/random.ts';
 import { CONTEXT, searchForCause } from '../../src/experiments/search/cause.ts';
 import type { Observation, Progress } from '../../src/experiments/search/search.ts';
-import { searchUnits, type Unit } from '../../src/experiments/search/units.ts';
+import { type Section, searchSections } from '../../src/experiments/search/sections.ts';
 import type { Probe, TrialOutcome } from '../../src/model/experiment.ts';
 
 export const BUDGET = 200;
@@ -34,7 +34,11 @@ export const plantedStep =
   (size: number, high: number, low: number, window = size): Planting =>
   (random) => {
     const guilty = below(size, random);
-    return { size, guilty, rateOf: ({ cut }) => (cut <= guilty && cut > guilty - window ? high : low) };
+    return {
+      size,
+      guilty,
+      rateOf: ({ forkPoint }) => (forkPoint <= guilty && forkPoint > guilty - window ? high : low),
+    };
   };
 
 export const noCause =
@@ -43,26 +47,26 @@ export const noCause =
 
 export const gradualDecline =
   (size: number, high: number, low: number): Planting =>
-  () => ({ size, rateOf: ({ cut }) => high - ((high - low) * cut) / (size - 1) });
+  () => ({ size, rateOf: ({ forkPoint }) => high - ((high - low) * forkPoint) / (size - 1) });
 
 export const geometricDecline =
   (size: number, high: number, low: number): Planting =>
-  () => ({ size, rateOf: ({ cut }) => high * (low / high) ** (cut / (size - 1)) });
+  () => ({ size, rateOf: ({ forkPoint }) => high * (low / high) ** (forkPoint / (size - 1)) });
 
 /** A shape that the search does not weigh. */
 export const steepeningDecline =
   (size: number, high: number, low: number): Planting =>
-  () => ({ size, rateOf: ({ cut }) => high - (high - low) * (cut / (size - 1)) ** 2 });
+  () => ({ size, rateOf: ({ forkPoint }) => high - (high - low) * (forkPoint / (size - 1)) ** 2 });
 
-/** One unit misleads, and the task cannot be done without three others. */
-export const plantedUnit =
+/** One section misleads, and the task cannot be done without three others. */
+export const plantedSection =
   (size: number, high: number, low: number): Planting =>
   (random) => {
     const picked = new Set<number>();
     while (picked.size < 4) picked.add(below(size, random));
     const [guilty, ...needed] = picked;
-    const rateOf = ({ blanked }: Probe): number => {
-      if (needed.some((unit) => blanked.includes(String(unit)))) return 0;
+    const rateOf = ({ sections: blanked }: Probe): number => {
+      if (needed.some((section) => blanked.includes(String(section)))) return 0;
       return blanked.includes(String(guilty)) ? high : low;
     };
     return { size, guilty, rateOf };
@@ -81,22 +85,22 @@ function follow(search: (history: Observation[], left: number) => Progress, run:
   }
 }
 
-const unitsOf = (size: number): Unit[] =>
+const sectionsOf = (size: number): Section[] =>
   Array.from({ length: size }, (_, at) => ({ id: String(at), firstSeen: 0, chanceNeeded: 0.07, parts: () => [] }));
 
 /** The whole search, as the service runs it. It can stray into a context in which nothing is guilty. */
 export const stepSearch: Method = (size, run, budget) => {
-  const innocent = unitsOf(40);
+  const innocent = sectionsOf(40);
   const search = (history: Observation[], left: number): Progress => {
-    const { verdict, step, unit, next } = searchForCause(size, innocent, history, left);
-    return { verdict, suspect: unit ? -1 : step, next };
+    const { verdict, step, section, next } = searchForCause(size, innocent, history, left);
+    return { verdict, suspect: section ? -1 : step, next };
   };
   return follow(search, run, budget);
 };
 
-export const unitSearch: Method = (size, run, budget) => {
-  const units = unitsOf(size);
-  return follow((history, left) => searchUnits(CONTEXT, units, history, left), run, budget);
+export const sectionSearch: Method = (size, run, budget) => {
+  const sections = sectionsOf(size);
+  return follow((history, left) => searchSections(CONTEXT, sections, history, left), run, budget);
 };
 
 export interface Score {
@@ -113,16 +117,16 @@ export interface Simulation {
   planting: Planting;
   agents: number;
   budget?: number;
-  /** The share of trials that come back void. */
-  voids?: number;
+  /** The share of trials that come back invalid. */
+  invalid?: number;
 }
 
-export function simulate(method: Method, { planting, agents, budget = BUDGET, voids = 0 }: Simulation): Score {
+export function simulate(method: Method, { planting, agents, budget = BUDGET, invalid = 0 }: Simulation): Score {
   const results = Array.from({ length: agents }, (_, seed) => {
     const random = seededRandom(FIRST_SEED + seed);
     const { size, guilty, rateOf } = planting(random);
     const run: Trier = (probe) => {
-      if (random() < voids) return 'void';
+      if (random() < invalid) return 'invalid';
       return random() < rateOf(probe) ? 'pass' : 'fail';
     };
     return { guilty, ...method(size, run, budget) };

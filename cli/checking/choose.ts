@@ -2,19 +2,18 @@ import { existsSync } from 'node:fs';
 import type { Context } from '../command.ts';
 import { CliError, invalid } from '../errors.ts';
 import { inputOf } from '../experiments/expect-options.ts';
-import type { ExpectationInput } from '../generated/graphql.ts';
+import type { CheckCaseInput } from '../generated/graphql.ts';
 import { importAll, printImportNotes } from '../importing/import-all.ts';
 import { type FilterOptions, filterOf, isNarrowed } from '../options.ts';
 import { findRun } from '../service/ids.ts';
 import { listRuns } from '../service/runs.ts';
 import { WARNING } from '../views/status.ts';
-import type { Case } from './cases.ts';
 import type { Suite } from './suite.ts';
 
 export const DEFAULT_LIMIT = 20;
 
 export interface Choice {
-  cases: Case[];
+  cases: CheckCaseInput[];
   /** Says that more runs fit than were picked. */
   cutShort?: string;
 }
@@ -41,35 +40,18 @@ async function runsNamed(context: Context, name: string): Promise<string[]> {
   return isPath ? runsInFile(context, name) : [await findRun(context.service, name)];
 }
 
-/** `expect` holds for every case, beside the suite's own. */
-export async function casesOfSuite(
-  context: Context,
-  suite: Suite,
-  options: ChoiceOptions,
-  expect: ExpectationInput[],
-): Promise<Choice> {
-  const cases: Case[] = [];
-  for (const { name, run = '', file, expect: own, ignoreCalls = suite.ignoreCalls } of suite.cases) {
+export async function casesOfSuite(context: Context, suite: Suite, options: ChoiceOptions): Promise<Choice> {
+  const cases: CheckCaseInput[] = [];
+  for (const { name, run = '', file, expect: own, ignoreCalls } of suite.cases) {
     const runIds = file === undefined ? [await findRun(context.service, run)] : await runsInFile(context, file);
-    const ofSuite = [...suite.expect, ...own].map((expectation) => inputOf(expectation, options.judge ?? suite.judge));
-    for (const runId of runIds) {
-      cases.push({
-        runId,
-        name,
-        expect: [...expect, ...ofSuite],
-        ignoreCalls: options.ignoreCalls ?? ignoreCalls ?? false,
-      });
-    }
+    const expect = own.map((expectation) => inputOf(expectation, options.judge ?? suite.judge));
+    for (const runId of runIds)
+      cases.push({ runId, name, expect, ignoreCalls: options.ignoreCalls ?? ignoreCalls ?? suite.ignoreCalls });
   }
   return { cases };
 }
 
-export async function chooseRuns(
-  context: Context,
-  names: string[],
-  options: ChoiceOptions,
-  expect: ExpectationInput[],
-): Promise<Choice> {
+export async function chooseRuns(context: Context, names: string[], options: ChoiceOptions): Promise<Choice> {
   const filter = filterOf({ ...options, agent: undefined, model: undefined });
   const isFiltered = isNarrowed(filter) || options.limit !== undefined;
   if (names.length > 0 === isFiltered) {
@@ -85,6 +67,5 @@ export async function chooseRuns(
     if (more) cutShort = `More runs fit, and only the newest ${limit} are checked: raise --limit.`;
   }
   if (runIds.length === 0) throw new CliError('NOT_FOUND', 'There is no run to check.');
-  const ignoreCalls = options.ignoreCalls ?? false;
-  return { cases: [...new Set(runIds)].map((runId) => ({ runId, expect, ignoreCalls })), cutShort };
+  return { cases: [...new Set(runIds)].map((runId) => ({ runId, ignoreCalls: options.ignoreCalls })), cutShort };
 }

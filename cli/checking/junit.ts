@@ -16,6 +16,7 @@ const seconds = (ms: number): string => (ms / 1000).toFixed(3);
 
 function bodyOf({ outcome, reason, changes, forkId }: Verdict): string {
   if (outcome === 'unchanged') return '';
+  if (outcome === 'cannot_tell') return `<error${attributes({ message: `Cannot tell. ${reason}` })}/>`;
   if (outcome !== 'changed') return `<${outcome}${attributes({ message: reason ?? '' })}/>`;
   const lines = changes.map(({ at, description }) => (at === null ? description : `at ${at}: ${description}`));
   return `<failure${attributes({ message: lines[0] ?? '' })}>${[...lines, `ocdt diff ${forkId}`].map(xml).join('\n')}</failure>`;
@@ -37,7 +38,7 @@ export function junitReport(verdicts: Verdict[], cutShort?: string): string {
     name: 'ocdt check',
     tests: verdicts.length + leftOut.length,
     failures: countOf('changed'),
-    errors: countOf('error'),
+    errors: countOf('error') + countOf('cannot_tell'),
     skipped: countOf('skipped') + leftOut.length,
     time: seconds(verdicts.reduce((sum, { durationMs }) => sum + durationMs, 0)),
   });

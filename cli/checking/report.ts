@@ -1,16 +1,25 @@
 import { shortId } from '../../src/client/short-id.ts';
-import { count } from '../output/format.ts';
+import { dollars, rateColumns } from '../experiments/plot.ts';
+import type { Report } from '../experiments/service.ts';
+import { count, duration, number, words } from '../output/format.ts';
 import { type Column, printTable } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { dim, green, joined, red, type Text, truncate, yellow } from '../output/text.ts';
-import type { Verdict } from './verdict.ts';
+import { type Verdict, verdictsOf } from './verdict.ts';
 
 const PROMPT_WIDTH = 24;
 const CHANGE_WIDTH = 200;
 const REPLY_WIDTH = 80;
 
-const STYLES = { unchanged: green, changed: yellow, error: red, skipped: dim };
-const LABELS = { unchanged: 'unchanged', changed: 'changed', error: 'could not be checked', skipped: 'skipped' };
+const STYLES = { unchanged: green, changed: yellow, cannot_tell: red, error: red, skipped: dim, pending: dim };
+const LABELS = {
+  unchanged: 'unchanged',
+  changed: 'changed',
+  cannot_tell: 'cannot tell',
+  error: 'could not be checked',
+  skipped: 'skipped',
+  pending: 'to come',
+};
 
 const COLUMNS: Column<Verdict>[] = [
   { title: 'RUN', cell: ({ runId }) => shortId(runId) },
@@ -29,7 +38,7 @@ const COLUMNS: Column<Verdict>[] = [
 
 export function tally(verdicts: Verdict[]): Text {
   const groups = Map.groupBy(verdicts, ({ outcome }) => outcome);
-  const outcomes = (['unchanged', 'changed', 'error', 'skipped'] as const).filter((outcome) => groups.has(outcome));
+  const outcomes = (Object.keys(LABELS) as Verdict['outcome'][]).filter((outcome) => groups.has(outcome));
   return joined(
     outcomes.map((outcome) => STYLES[outcome](`${groups.get(outcome)?.length} ${LABELS[outcome]}`)),
     ', ',
@@ -48,15 +57,45 @@ function printRemarks(out: Terminal, verdicts: Verdict[]): void {
   if (remarked.length > 0) out.line();
 }
 
-export function printVerdicts(out: Terminal, verdicts: Verdict[], cutShort?: string): void {
+type Side = NonNullable<Report['check']>['sides'][number];
+
+const SIDE_COLUMNS: Column<Side>[] = [
+  { title: 'MODEL', cell: ({ model, side }) => [model, side === 'CONTROL' && dim(' (control)')] },
+  ...rateColumns<Side>(),
+  {
+    title: 'TOKENS A RUN',
+    align: 'right',
+    cell: ({ meanTokens }) => meanTokens !== null && number(Math.round(meanTokens)),
+    dropOrder: 2,
+  },
+  { title: 'COST A RUN', align: 'right', cell: ({ meanCost }) => meanCost !== null && dollars(meanCost) },
+  {
+    title: 'TIME A RUN',
+    align: 'right',
+    cell: ({ meanDurationMs }) => meanDurationMs !== null && duration(Math.round(meanDurationMs)),
+  },
+];
+
+/** Only where the check is of another model than the control's. */
+function printModels(out: Terminal, sides: Side[]): void {
+  const modelsOf = (wanted: Side['side']): string[] =>
+    sides.filter(({ side }) => side === wanted).map(({ model }) => model);
+  if (modelsOf('CONTROL').every((model) => modelsOf('CHANGE').includes(model))) return;
+  printTable(out, SIDE_COLUMNS, sides);
+  out.line();
+}
+
+export function printCheck(out: Terminal, report: Report): void {
+  const verdicts = verdictsOf(report);
   const changed = verdicts.filter(({ outcome }) => outcome === 'changed');
   const unchecked = verdicts.filter(({ reason }) => reason !== null);
   printTable(out, COLUMNS, changed);
   if (changed.length > 0) out.line();
+  printModels(out, report.check?.sides ?? []);
   printRemarks(out, verdicts);
   // One cause, such as an unknown model, tends to stop them all.
   for (const [reason, group] of Map.groupBy(unchecked, (verdict) => verdict.reason)) {
-    const lead = group[0]?.outcome === 'error' ? red('error: ') : dim('skipped: ');
+    const lead = group[0]?.outcome === 'skipped' ? dim('skipped: ') : red(`${words(group[0]?.outcome ?? '')}: `);
     out.block([reason, '\n', dim(group.map(({ runId }) => shortId(runId)).join(', '))], lead);
   }
   if (unchecked.length > 0) out.line();
@@ -66,6 +105,5 @@ export function printVerdicts(out: Terminal, verdicts: Verdict[], cutShort?: str
     tally(verdicts),
     replies > 0 && yellow(`; ${replies} with another reply`),
   ]);
-  if (cutShort) out.block(yellow(cutShort));
   if (changed[0]?.forkId) out.line(dim(`See a change with: ocdt diff ${shortId(changed[0].forkId)}`));
 }

@@ -1,48 +1,36 @@
-import type { Change, Comparison } from './changes.ts';
+import { inFlagTerms } from '../advice.ts';
+import { EXIT, type ExitCode } from '../errors.ts';
+import type { Report } from '../experiments/service.ts';
 
-/** How the trials of one run fared against one expectation. */
-export interface ExpectationTally {
-  expectation: string;
-  passed: number;
-  failed: number;
-}
+type CheckedRun = NonNullable<Report['check']>['runs'][number];
 
-export interface Verdict {
-  runId: string;
+/** One run of a check, as `--json` prints it. */
+export interface Verdict extends Omit<CheckedRun, 'run' | 'example' | 'outcome'> {
   /** The trial that shows the verdict best. */
   forkId: string | null;
   prompt: string | null;
-  outcome: 'unchanged' | 'changed' | 'skipped' | 'error';
-  /** The changes that are no noise, and the expectations that were missed. */
-  changes: Change[];
-  /** Why it was skipped, or what went wrong. */
-  reason: string | null;
-  durationMs: number;
-  /** Of its case in a suite file. */
-  name: string | null;
-  /** Set whenever a trial's reply is not the recorded one. That alone does not make the run changed. */
-  reply: Comparison['reply'];
-  expectations: ExpectationTally[];
-  /** What was seen and does not count, such as noise. */
-  notes: string[];
+  outcome: Lowercase<CheckedRun['outcome']>;
   experimentIds: string[];
 }
 
-export const verdictOf = (
-  { runId, name, prompt }: { runId: string; name?: string; prompt: string | null },
-  outcome: Verdict['outcome'],
-  reason: string | null,
-): Verdict => ({
-  runId,
-  forkId: null,
-  prompt,
-  outcome,
-  changes: [],
-  reason,
-  durationMs: 0,
-  name: name ?? null,
-  reply: null,
-  expectations: [],
-  notes: [],
-  experimentIds: [],
-});
+/** A run that is still undecided when its check has ended is an error. */
+export function verdictsOf({ id, check, status, stopReason }: Report): Verdict[] {
+  return (check?.runs ?? []).map(({ run, example, outcome, reason, ...rest }) => {
+    const isLeftOver = outcome === 'PENDING' && status !== 'RUNNING';
+    return {
+      ...rest,
+      forkId: example?.id ?? null,
+      prompt: run?.promptPreview ?? null,
+      outcome: isLeftOver ? 'error' : (outcome.toLowerCase() as Verdict['outcome']),
+      reason: isLeftOver ? `The check ended before this run was decided. ${stopReason}` : reason && inFlagTerms(reason),
+      experimentIds: [id],
+    };
+  });
+}
+
+export function exitCodeOfCheck(verdicts: Verdict[]): ExitCode {
+  const has = (wanted: Verdict['outcome']): boolean => verdicts.some(({ outcome }) => outcome === wanted);
+  if (has('error')) return EXIT.error;
+  if (has('changed')) return EXIT.differs;
+  return has('unchanged') && !has('cannot_tell') ? EXIT.ok : EXIT.error;
+}

@@ -1,12 +1,12 @@
 import { Option } from 'commander';
+import { splitPolicies } from '../../src/client/variants.ts';
 import { DEFAULT_REPEAT, MAX_TRIALS } from '../../src/experiments/running/request.ts';
 import type { CommandSpec } from '../command.ts';
-import { type BudgetOptions, budgetOf, budgetOptions } from '../experiments/budget-options.ts';
 import { type ExpectOptions, expectationsOf, expectOptions } from '../experiments/expect-options.ts';
 import { launch, type StartOptions, startOptions } from '../experiments/follow.ts';
 import { idOfStarted } from '../experiments/service.ts';
+import { type TermOptions, termOptions, termsOf } from '../experiments/terms.ts';
 import { type EditOptions, editOptions, editsOf } from '../forking/edits.ts';
-import { type PolicyOptions, policiesOf, policyOptions } from '../forking/policies.ts';
 import { firstModelCall, readSource } from '../forking/run-fork.ts';
 import { type ReplayOptions, replayOptions } from '../forking/shared-options.ts';
 import { textOf } from '../forking/values.ts';
@@ -22,10 +22,9 @@ import { checkpointAt, findTarget, type Target } from '../service/ids.ts';
 
 interface ExperimentOptions
   extends ExpectOptions,
-    BudgetOptions,
+    TermOptions,
     StartOptions,
     EditOptions,
-    PolicyOptions,
     Pick<ReplayOptions, 'agent' | 'maxSteps' | 'timeout'> {
   at?: string[];
   repeat?: number;
@@ -37,19 +36,14 @@ interface ExperimentOptions
 }
 
 const TRIAL_OPTIONS = ['agent', 'maxSteps', 'timeout'];
-const POLICY_OPTIONS = ['reuse', 'mock', 'mockError', 'forbid'] as const;
 
-/** The edits and the tools' policies together make one variant. */
-function editedVariant(options: ExperimentOptions, edits: ForkEditsInput): VariantInput[] {
-  const { setResult, setArgs, setMessage, userMessage } = options;
-  const changesTools = POLICY_OPTIONS.some((name) => options[name]);
-  if (!changesTools && (setResult ?? setArgs ?? setMessage ?? userMessage) === undefined) return [];
-  return [{ label: 'edited', edits, toolPolicies: policiesOf(options) }];
-}
-
-function variantsOf(options: ExperimentOptions, edits: ForkEditsInput): VariantInput[] {
+/** Each model and each prompt is a variant, with all the edits in it. */
+function variantsOf(
+  options: ExperimentOptions,
+  { userMessage, ...edits }: ForkEditsInput,
+): Pick<StartExperimentInput, 'variants' | 'toolPolicies'> {
   const { model = [], systemPrompt = [], currentPrompt, baseline } = options;
-  const changed: VariantInput[] = [
+  const alternatives: VariantInput[] = [
     ...model.map((ref): VariantInput => ({ label: ref, model: { mode: 'LIVE', ref } })),
     ...systemPrompt.map(
       (given, at): VariantInput => ({
@@ -58,31 +52,45 @@ function variantsOf(options: ExperimentOptions, edits: ForkEditsInput): VariantI
       }),
     ),
     ...(currentPrompt ? [{ label: "today's prompt", edits: { systemPrompt: { source: 'CURRENT' as const } } }] : []),
-    ...editedVariant(options, edits),
   ];
-  return [...(baseline || changed.length === 0 ? [{ label: 'as recorded' }] : []), ...changed].map((variant) => ({
+  const isEdited = Object.values(edits).flat().some(Boolean);
+  const { shared, changed: toolPolicies } = splitPolicies(
+    termsOf(options).toolPolicies,
+    alternatives.length > 0 || isEdited || userMessage != null,
+  );
+  if (alternatives.length === 0 && (isEdited || toolPolicies.length > 0))
+    alternatives.push({ label: 'edited', toolPolicies });
+  const changed = alternatives.map((variant) => ({ ...variant, edits: { ...edits, ...variant.edits } }));
+  const asRecorded: VariantInput = { label: userMessage == null ? 'as recorded' : 'with the message' };
+  const variants = [...(baseline || changed.length === 0 ? [asRecorded] : []), ...changed].map((variant) => ({
     ...variant,
+    // A new message is the task, so every side gets it.
+    edits: { ...variant.edits, userMessage },
     agentId: options.agent,
     maxSteps: options.maxSteps,
     timeoutMs: options.timeout,
     laterTurns: options.laterTurns,
   }));
+  return { variants, toolPolicies: shared };
 }
 
 export const experiment: CommandSpec<ExperimentOptions> = {
   usage: 'experiment <run>',
   summary: 'Fork a run many times, and measure how often each variant passes',
   details:
-    'Each --model and each prompt is a variant, and so are all edits and tool options together. The run as ' +
-    'recorded is the first. It spends tokens, and no tool has a real effect. Ctrl-C cancels it.',
+    'Each --model and each prompt is a variant, with any edits in it. The run as recorded is the first. Tool ' +
+    'options hold for all of them, unless a mock or --forbid is the only change. It spends tokens, and no tool has a real effect. Ctrl-C cancels it.',
   examples: [
     'ocdt experiment last --expect-reply 1,284,000 --repeat 20',
     'ocdt experiment last --expect-tool execute_sql --model openai/gpt-5 --current-prompt',
     "ocdt experiment 3f2a --at 1 --at 9 --expect-command 'npm test' --dry-run",
   ],
   options: () => [
-    repeatable('--at <checkpoint>', 'a cut, by index or id; left out, where the edits are, or the first model call'),
-    new Option('--repeat <count>', `trials of each variant at each cut (default: ${DEFAULT_REPEAT})`).argParser(
+    repeatable(
+      '--at <checkpoint>',
+      'a fork point, by index or id; left out, where the edits are, or the first model call',
+    ),
+    new Option('--repeat <count>', `trials of each variant at each fork point (default: ${DEFAULT_REPEAT})`).argParser(
       wholeNumber(1, MAX_TRIALS),
     ),
     repeatable('--model <provider/model>', 'a variant with this model'),
@@ -95,8 +103,7 @@ export const experiment: CommandSpec<ExperimentOptions> = {
     ...replayOptions().filter((option) => TRIAL_OPTIONS.includes(option.attributeName())),
     ...startOptions(),
     ...expectOptions(),
-    ...budgetOptions(),
-    ...policyOptions().filter((option) => POLICY_OPTIONS.some((name) => name === option.attributeName())),
+    ...termOptions(),
     ...editOptions(),
   ],
   async run(context, [typed = ''], options) {
@@ -105,22 +112,21 @@ export const experiment: CommandSpec<ExperimentOptions> = {
     const targets: Target[] = [];
     for (const at of options.at ?? [undefined]) targets.push(await findTarget(service, typed, at));
     const runId = targets[0]?.runId ?? '';
-    const cuts = targets.flatMap(({ checkpoint }) => checkpoint ?? []);
-    const { edits, impliedCut } = await editsOf(service, runId, cuts[0]?.index, options);
-    if (cuts.length === 0) {
-      cuts.push(
+    const forkPoints = targets.flatMap(({ checkpoint }) => checkpoint ?? []);
+    const { edits, impliedCut } = await editsOf(service, runId, forkPoints[0]?.index, options);
+    if (forkPoints.length === 0) {
+      forkPoints.push(
         impliedCut === undefined
           ? firstModelCall(await readSource(service, runId))
           : await checkpointAt(service, runId, impliedCut),
       );
     }
     const input: StartExperimentInput = {
-      checkpointIds: cuts.map(({ id }) => id),
+      checkpointIds: forkPoints.map(({ id }) => id),
       expect,
-      // A new message asks something that the run as recorded was never asked, so the two cannot be compared.
-      variants: variantsOf({ ...options, baseline: options.baseline && options.userMessage === undefined }, edits),
       repeat: options.repeat,
-      budget: budgetOf(options),
+      ...termsOf(options),
+      ...variantsOf(options, edits),
     };
     const { plan } = await service.request(PlanExperimentDocument, { input });
     return launch(context, options, plan, async () =>

@@ -2,10 +2,10 @@ import { Option } from 'commander';
 import { shortId } from '../../src/client/short-id.ts';
 import type { CommandSpec, Context } from '../command.ts';
 import { invalid } from '../errors.ts';
-import { type BudgetOptions, budgetOf, budgetOptions } from '../experiments/budget-options.ts';
-import { follow, showReport } from '../experiments/follow.ts';
+import { finish, follow, showReport } from '../experiments/follow.ts';
 import { shortExperimentId, spendOf } from '../experiments/report.ts';
 import { findExperiment, granted, readExperiment } from '../experiments/service.ts';
+import { type TermOptions, termOptions, termsOf } from '../experiments/terms.ts';
 import {
   CancelExperimentDocument,
   DeleteExperimentDocument,
@@ -20,7 +20,7 @@ import { type Column, printTable } from '../output/table.ts';
 import { dim } from '../output/text.ts';
 import { collect } from '../service/pages.ts';
 
-interface ExperimentsOptions extends BudgetOptions {
+interface ExperimentsOptions extends TermOptions {
   limit?: number;
   resume?: boolean;
   cancel?: boolean;
@@ -31,6 +31,7 @@ const DEFAULT_LIMIT = 20;
 
 const COLUMNS: Column<ExperimentRowFragment>[] = [
   { title: 'EXPERIMENT', cell: ({ id }) => shortExperimentId(id) },
+  { title: 'KIND', cell: ({ kind }) => words(kind), dropOrder: 3 },
   { title: 'RUN', cell: ({ run }) => run && shortId(run.id) },
   { title: 'STARTED', cell: ({ createdAt }) => dim(ago(createdAt)), dropOrder: 2 },
   { title: 'STATUS', cell: ({ status }) => words(status) },
@@ -55,19 +56,32 @@ export const experiments: CommandSpec<ExperimentsOptions> = {
   usage: 'experiments [experiment]',
   summary: 'List experiments, or show, resume, cancel or delete one',
   details: 'An experiment is named by its id, by the start of it, or as "last".',
-  examples: ['ocdt experiments', 'ocdt experiments last --resume --max-trials 400', 'ocdt experiments 91c0 --delete'],
+  examples: [
+    'ocdt experiments',
+    'ocdt experiments last --resume --max-trials 400',
+    "ocdt experiments last --resume --mock 'web_search=No results.'",
+    'ocdt experiments 91c0 --delete',
+  ],
   options: () => [
     limitOption(`the most to list (default: ${DEFAULT_LIMIT})`),
-    new Option('--resume', 'go on with one that ended early, and follow it').conflicts(['cancel', 'delete']),
+    new Option('--resume', 'go on with one that ended early; with tool options, run it afresh under them').conflicts([
+      'cancel',
+      'delete',
+    ]),
     new Option('--cancel', 'stop it, and keep its finished trials').conflicts('delete'),
     new Option('--delete', 'delete it with its trials'),
-    ...budgetOptions('With --resume, new limits (they count what it has spent; left out, they stay):'),
+    ...termOptions('With --resume, new limits (they count what it has spent; left out, they stay):'),
   ],
   async run(context, [typed], options) {
     const { service, out, flags, io } = context;
-    const budget = budgetOf(options);
-    if (!options.resume && Object.values(budget).some((limit) => limit !== undefined)) {
-      throw invalid('A new budget needs --resume.');
+    const terms = termsOf(options);
+    if (
+      !options.resume &&
+      Object.values(terms)
+        .flatMap(Object.values)
+        .some((term) => term !== undefined)
+    ) {
+      throw invalid('A new budget or tool option needs --resume.');
     }
     if (typed === undefined) {
       if (options.resume || options.cancel || options.delete)
@@ -77,8 +91,8 @@ export const experiments: CommandSpec<ExperimentsOptions> = {
     const id = await findExperiment(service, typed);
     if (options.resume) {
       return interruptible(io, async (signal) => {
-        granted((await service.request(ResumeExperimentDocument, { id, budget })).resumeExperiment);
-        return follow(context, id, signal);
+        granted((await service.request(ResumeExperimentDocument, { input: { id, ...terms } })).resumeExperiment);
+        return finish(context, await follow(context, id, signal));
       });
     }
     if (options.delete) {

@@ -1,14 +1,14 @@
 import type { CommandSpec } from '../command.ts';
 import { invalid } from '../errors.ts';
-import { type BudgetOptions, budgetOf, budgetOptions } from '../experiments/budget-options.ts';
 import { type ExpectOptions, expectationsOf, expectOptions } from '../experiments/expect-options.ts';
 import { launch, type StartOptions, startOptions } from '../experiments/follow.ts';
 import { idOfStarted } from '../experiments/service.ts';
+import { type TermOptions, termOptions, termsOf } from '../experiments/terms.ts';
 import { type ReplayOptions, replayOptions } from '../forking/shared-options.ts';
 import { PlanBlameDocument, StartBlameDocument, type StartBlameInput } from '../generated/graphql.ts';
 import { findRun } from '../service/ids.ts';
 
-type WhyOptions = ExpectOptions & BudgetOptions & StartOptions & ReplayOptions;
+type WhyOptions = ExpectOptions & TermOptions & StartOptions & ReplayOptions;
 
 const TRIAL_OPTIONS = ['model', 'agent', 'maxSteps', 'timeout'];
 
@@ -28,7 +28,7 @@ export const why: CommandSpec<WhyOptions> = {
     ...replayOptions().filter((option) => TRIAL_OPTIONS.includes(option.attributeName())),
     ...startOptions(),
     ...expectOptions(),
-    ...budgetOptions(),
+    ...termOptions(),
   ],
   async run(context, [typed = 'last'], options) {
     const { service } = context;
@@ -37,7 +37,7 @@ export const why: CommandSpec<WhyOptions> = {
     const input: StartBlameInput = {
       runId: await findRun(service, typed),
       expect,
-      budget: budgetOf(options),
+      ...termsOf(options),
       model: { mode: 'LIVE', ref: options.model },
       agentId: options.agent,
       maxSteps: options.maxSteps,

@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { exitCodeOfCheck, verdictsOf } from '../checking/verdict.ts';
 import type { Context } from '../command.ts';
 import { EXIT, type ExitCode } from '../errors.ts';
 import type { PlannedExperimentFragment } from '../generated/graphql.ts';
@@ -23,8 +24,10 @@ export const startOptions = (): Option[] => [
 ];
 
 /** A search that names no cause gives 1. A budget that ends the work is no error, but having nothing to show is. */
-function exitCodeOf({ status, blame, variants }: Report): ExitCode {
+export function exitCodeOf(report: Report): ExitCode {
+  const { status, blame, check, variants } = report;
   if (status !== 'COMPLETED' && status !== 'STOPPED') return EXIT.error;
+  if (check) return exitCodeOfCheck(verdictsOf(report));
   if (blame) return blame.verdict === 'INCONCLUSIVE' ? EXIT.differs : EXIT.ok;
   return variants.every(({ passRate }) => passRate) ? EXIT.ok : EXIT.error;
 }
@@ -34,8 +37,14 @@ export function showReport({ out, flags }: Context, report: Report): void {
   else printReport(out, report);
 }
 
-/** Shows the progress, and then the result. Aborting the signal cancels the experiment. */
-export async function follow(context: Context, id: string, signal: AbortSignal): Promise<ExitCode> {
+/** Shows the result. */
+export function finish(context: Context, report: Report): ExitCode {
+  showReport(context, report);
+  return exitCodeOf(report);
+}
+
+/** Shows the progress until the experiment has ended. Aborting the signal cancels the experiment. */
+export async function follow(context: Context, id: string, signal: AbortSignal): Promise<Report> {
   const { service, err } = context;
   let linesPrinted = 0;
   const onUpdate = (update: Report): void => {
@@ -45,9 +54,9 @@ export async function follow(context: Context, id: string, signal: AbortSignal):
     err.line(progressOf(update));
   };
   const report = await awaitExperiment(service, id, { signal, onUpdate, onConnectionChange: connectionReporter(err) });
+  err.progress(progressOf(report));
   err.progress();
-  showReport(context, report);
-  return exitCodeOf(report);
+  return report;
 }
 
 /** Shows the estimate, and unless that is all that was asked for, starts the experiment and follows it. */
@@ -67,7 +76,8 @@ export async function launch(
   } else {
     printEstimate(err, estimate);
     err.line();
-    if (!detach) return interruptible(io, async (signal) => follow(context, await start(), signal));
+    if (!detach)
+      return interruptible(io, async (signal) => finish(context, await follow(context, await start(), signal)));
     const id = await start();
     if (flags.json) out.json({ id });
     else out.line(id);

@@ -1,4 +1,5 @@
 import type { PassRateFragment } from '../generated/graphql.ts';
+import type { Column } from '../output/table.ts';
 import { cyan, dim, type Text } from '../output/text.ts';
 
 type Rate = PassRateFragment | null | undefined;
@@ -7,15 +8,17 @@ const PLOT_WIDTH = 21;
 const LEVELS = '▁▂▃▄▅▆▇█';
 const MAX_SPARKS = 30;
 
-export const PLOT_TITLE = `0%${'50%'.padStart(10)}${'100%'.padStart(PLOT_WIDTH - 12)}`;
+const PLOT_TITLE = `0%${'50%'.padStart(10)}${'100%'.padStart(PLOT_WIDTH - 12)}`;
 
 export const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
-export const rateInWords = (rate: Rate): Text =>
+export const dollars = (cost: number): string => `$${cost.toFixed(cost < 0.1 ? 4 : 2)}`;
+
+const rateInWords = (rate: Rate): Text =>
   rate ? [percent(rate.value).padStart(4), dim(` (${percent(rate.low)} to ${percent(rate.high)})`)] : dim('   ?');
 
 /** A rate as a dot on a scale from 0 to 1, within the line of its interval. */
-export function intervalPlot(rate: Rate): Text {
+function intervalPlot(rate: Rate): Text {
   if (!rate) return dim('·'.repeat(PLOT_WIDTH));
   const [low = 0, value = 0, high = 0] = [rate.low, rate.value, rate.high].map((share) =>
     Math.round(share * (PLOT_WIDTH - 1)),
@@ -24,6 +27,17 @@ export function intervalPlot(rate: Rate): Text {
     dim('·'.repeat(low)),
     cyan(`${'─'.repeat(value - low)}●${'─'.repeat(high - value)}`),
     dim('·'.repeat(PLOT_WIDTH - 1 - high)),
+  ];
+}
+
+export function rateColumns<
+  Row extends { passed: number; failed: number; passRate: Rate; void?: number },
+>(): Column<Row>[] {
+  return [
+    { title: 'PASSED', align: 'right', cell: ({ passed, failed }) => `${passed}/${passed + failed}` },
+    { title: 'INVALID', align: 'right', cell: (row) => (row.void ? String(row.void) : '') },
+    { title: PLOT_TITLE, cell: ({ passRate }) => intervalPlot(passRate), dropOrder: 1 },
+    { title: 'RATE (95% INTERVAL)', cell: ({ passRate }) => rateInWords(passRate) },
   ];
 }
 

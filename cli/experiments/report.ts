@@ -1,53 +1,51 @@
 import { shortId } from '../../src/client/short-id.ts';
+import { inFlagTerms } from '../advice.ts';
+import { printCheck, tally } from '../checking/report.ts';
+import { verdictsOf } from '../checking/verdict.ts';
 import type { PlannedExperimentFragment } from '../generated/graphql.ts';
 import { count, duration, number, progressBar, words } from '../output/format.ts';
-import { type Column, printTable } from '../output/table.ts';
+import { printTable } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { bold, cyan, dim, green, joined, red, type Text, yellow } from '../output/text.ts';
-import { intervalPlot, PLOT_TITLE, rateInWords, sparkline } from './plot.ts';
+import { dollars, rateColumns, sparkline } from './plot.ts';
 import type { Report } from './service.ts';
 
 export type Estimate = NonNullable<PlannedExperimentFragment['estimate']>;
 type Blame = NonNullable<Report['blame']>;
-type Group = Pick<Report['variants'][number], 'passed' | 'failed' | 'passRate'> & { void?: number };
 
 const PATHS_SHOWN = 4;
 const LINES_SHOWN = 12;
 const VERDICTS = { CONFIRMED: green('confirmed'), LIKELY: yellow('likely'), INCONCLUSIVE: yellow('inconclusive') };
-
-const dollars = (cost: number): string => `$${cost.toFixed(cost < 0.1 ? 4 : 2)}`;
 
 export const spendOf = ({ total, cost }: { total: number; cost?: number | null }): string =>
   `${number(total)} tokens${cost ? `, ${dollars(cost)}` : ''}`;
 
 export const shortExperimentId = (id: string): string => id.slice(0, 'exp-'.length + 8);
 
-export function printEstimate(
-  out: Terminal,
-  { trials, modelCalls, tokens, cost, isolated, notes, budget }: Estimate,
-): void {
-  const spend = spendOf({ total: tokens, cost });
+export function printEstimate(out: Terminal, estimate: Estimate): void {
+  const { upTo, isolated, notes, budget, passedOver } = estimate;
+  const expense = ({ trials, modelCalls, tokens, cost }: Estimate['upTo']): string =>
+    `${count(trials, 'trial')}, ${count(modelCalls, 'model call')}, ${spendOf({ total: tokens, cost })}`;
   const limits = spendOf({ total: budget.maxTokens, cost: budget.maxCost });
-  out.block(`about ${count(trials, 'trial')}, ${count(modelCalls, 'model call')}, ${spend}`, dim('Estimate  '));
-  out.block(`${count(budget.maxTrials, 'trial')}, ${limits}, ${duration(budget.maxDurationMs)}`, dim('At most   '));
+  out.block(`about ${expense(estimate)}`, dim('Estimate  '));
+  out.block(expense(upTo), dim('Or up to  '));
+  out.block(`${count(budget.maxTrials, 'trial')}, ${limits}, ${duration(budget.maxDurationMs)}`, dim('Stops at  '));
   out.block(
     isolated ? 'in private copies of the files where they can be; the rest reused' : 'reused from the recording',
     dim('Tools     '),
   );
   for (const note of notes) out.block(dim(note));
+  for (const { runId, reason } of passedOver) out.block(yellow(inFlagTerms(reason)), `${shortId(runId)}  `);
 }
 
-export function progressOf({
-  trialCount,
-  plannedTrials,
-  budget,
-  spentUsage,
-  run,
-  stepRates,
-  blame,
-  voids,
-}: Report): Text {
-  const voidCount = voids.reduce((sum, group) => sum + group.count, 0);
+export function progressOf(report: Report): Text {
+  const { trialCount, plannedTrials, budget, spentUsage, run, stepRates, blame, check, voids } = report;
+  if (check) {
+    const decided = verdictsOf(report).filter(({ outcome }) => outcome !== 'pending');
+    const bar = [cyan(progressBar(decided.length, check.runs.length || 1)), ` ${decided.length}/${check.runs.length}`];
+    return joined([bar, decided.length > 0 && tally(decided), count(trialCount, 'trial'), spendOf(spentUsage)]);
+  }
+  const invalid = voids.reduce((sum, group) => sum + group.count, 0);
   return joined([
     plannedTrials
       ? [cyan(progressBar(trialCount, plannedTrials)), ` ${trialCount}/${plannedTrials}`]
@@ -56,19 +54,10 @@ export function progressOf({
           sparkline(run?.modelCallCount ?? 1, stepRates),
           ` ${trialCount} of at most ${budget.maxTrials} trials`,
         ],
-    voidCount > 0 && yellow(`${voidCount} void`),
+    invalid > 0 && yellow(`${invalid} invalid`),
     spendOf(spentUsage),
     blame?.location ? `narrowing down ${blame.location}` : blame?.checkpoint && 'confirming a step',
   ]);
-}
-
-function rateColumns<Row extends Group>(): Column<Row>[] {
-  return [
-    { title: 'PASSED', align: 'right', cell: ({ passed, failed }) => `${passed}/${passed + failed}` },
-    { title: 'VOID', align: 'right', cell: (row) => (row.void ? String(row.void) : '') },
-    { title: PLOT_TITLE, cell: ({ passRate }) => intervalPlot(passRate), dropOrder: 1 },
-    { title: 'RATE (95% INTERVAL)', cell: ({ passRate }) => rateInWords(passRate) },
-  ];
 }
 
 function printComparison(out: Terminal, { variants, differences }: Report): void {
@@ -81,6 +70,8 @@ function printComparison(out: Terminal, { variants, differences }: Report): void
     ],
     variants,
   );
+  for (const { label, changes } of variants.filter(({ changes }) => changes.length > 0))
+    out.block(dim(`${label}: ${changes.join('; ')}`));
   if (differences.length > 0) out.line();
   for (const { summary, distinguishable } of differences) out.block(distinguishable ? bold(summary) : summary);
   for (const { label, paths } of variants.filter(({ paths }) => paths.length > 0)) {
@@ -138,17 +129,9 @@ function printBlame(out: Terminal, { stepRates, run }: Report, blame: Blame): vo
   }
 }
 
-export function printReport(out: Terminal, report: Report): void {
-  const { id, blame, status, stopReason, voids, trialCount, spentUsage, elapsedMs, expectations } = report;
-  out.block(expectations.join(', and ') || 'the run completes', dim('Expected: '));
-  out.line();
-  if (blame) printBlame(out, report, blame);
-  else printComparison(out, report);
-  out.line();
-  for (const group of voids) out.block(group.reason, yellow(`${group.count} void, ${words(group.cause)}: `));
-  if (voids.some(({ cause }) => cause === 'MISSED_RESULT')) {
-    out.block(dim("These may be the very trials that would pass. Give that tool a result, with --mock 'tool=result'."));
-  }
+/** Every kind ends with what it spent. */
+export function printSpend(out: Terminal, report: Report): void {
+  const { id, status, trialCount, spentUsage, estimatedTokens, elapsedMs } = report;
   out.block(
     dim(
       joined([
@@ -160,10 +143,33 @@ export function printReport(out: Terminal, report: Report): void {
       ]),
     ),
   );
-  if (report.estimatedTokens > 0) {
-    out.block(dim(`${number(report.estimatedTokens)} of those tokens are estimated: their calls reported no usage.`));
+  if (estimatedTokens > 0)
+    out.block(dim(`${number(estimatedTokens)} of those tokens are estimated: their calls reported no usage.`));
+}
+
+export function printReport(out: Terminal, report: Report): void {
+  const { id, blame, check, stopReason, voids, expectations, toolOptions, supersededTrials } = report;
+  if (!check) out.block(expectations.join(', and ') || 'the run completes', dim('Expected: '));
+  if (toolOptions.length > 0) out.block(toolOptions.join('; '), dim('In every trial: '));
+  if (!check) out.line();
+  if (check) printCheck(out, report);
+  else if (blame) printBlame(out, report, blame);
+  else printComparison(out, report);
+  out.line();
+  const resume = `ocdt experiments ${shortExperimentId(id)} --resume`;
+  for (const group of check ? [] : voids)
+    out.block(group.reason, yellow(`${group.count} invalid, ${words(group.cause)}: `));
+  if (
+    voids.some(({ cause }) => cause === 'MISSED_RESULT') ||
+    check?.runs.some(({ reason }) => reason?.includes('has no result for'))
+  ) {
+    out.block(dim('The invalid trials may be the very ones that would pass. To give that tool a result:'));
+    out.line(`  ${resume} --mock 'tool=result'`);
   }
+  if (supersededTrials > 0)
+    out.block(dim(`Its first ${count(supersededTrials, 'trial')} had other tool options, and do not count.`));
+  printSpend(out, report);
   if (!stopReason) return;
   out.block(yellow(stopReason));
-  out.line(dim('Go on, with any higher --max-* limit: '), `ocdt experiments ${shortExperimentId(id)} --resume`);
+  out.line(dim('Go on, with any higher --max-* limit: '), resume);
 }

@@ -25,7 +25,7 @@ const FLAGS: [field: RegExp, flag: string][] = [
   [/^budget\.maxTokens: /, '--max-tokens: '],
   [/^budget\.maxCost: /, '--max-cost: '],
   [/^budget\.maxDurationMs: /, '--max-time: '],
-  [/^expect\.\d+\.judge: /, '--judge: '],
+  [/\bexpect\.\d+\.judge: /, '--judge: '],
   [/^(runId|id): /, ''],
 ];
 
@@ -36,7 +36,7 @@ export function granted<Payload extends { userErrors: { code: string; message: s
   const userErrors = payload.userErrors.map(({ code, message }) => ({
     code,
     message: FLAGS.reduce((text, [field, flag]) => text.replace(field, flag), message).replace(
-      /^expect\.(\d+): /,
+      /\bexpect\.(\d+): /,
       (_, at) => `expectation ${Number(at) + 1}: `,
     ),
   }));

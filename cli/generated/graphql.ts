@@ -89,7 +89,7 @@ export const BreakpointScope = {
 } as const;
 
 export type BreakpointScope = typeof BreakpointScope[keyof typeof BreakpointScope];
-/** Hard limits on a whole experiment. */
+/** Hard limits on a whole experiment. A check gets the defaults once for each of its runs. */
 export type BudgetInput = {
   /** In US dollars, where the host knows the model's prices. At first 5. */
   maxCost?: number | null | undefined;
@@ -97,10 +97,48 @@ export type BudgetInput = {
   maxDurationMs?: number | null | undefined;
   /** Cached ones and a judge's count too. At first 5000000. */
   maxTokens?: number | null | undefined;
-  /** Void ones count too. At first 200, and at most 2000. */
+  /** Invalid ones count too. At first 200, and at most 2000. */
   maxTrials?: number | null | undefined;
 };
 
+/** A run to check, with what holds for it alone. */
+export type CheckCaseInput = {
+  /** With any, it is judged by expectations alone, since its recording may be the failure. */
+  expect?: Array<ExpectationInput> | null | undefined;
+  /** With `true`, only its status is compared with the recording. With `false` everything is, whatever it expects. */
+  ignoreCalls?: boolean | null | undefined;
+  /** A name for it. */
+  name?: string | null | undefined;
+  /** The run. */
+  runId: string | number;
+};
+
+/** What a check says of one run. */
+export const CheckOutcome = {
+  /** Its trials vary too much, or too many were invalid. */
+  CannotTell: 'CANNOT_TELL',
+  /** It misses an expectation, or differs from the recording by more than noise. */
+  Changed: 'CHANGED',
+  /** It could not be tried, or its expectations could not be decided. */
+  Error: 'ERROR',
+  /** Its trials are still to come. If the check has ended, a resume runs them. */
+  Pending: 'PENDING',
+  /** It is still going, or has no model call. */
+  Skipped: 'SKIPPED',
+  /** It meets its expectations, and keeps all that its control keeps. */
+  Unchanged: 'UNCHANGED'
+} as const;
+
+export type CheckOutcome = typeof CheckOutcome[keyof typeof CheckOutcome];
+/** Which trials of a check. */
+export const CheckSideKind = {
+  /** Those under the change. */
+  Change: 'CHANGE',
+  /** Those with the recorded prompt and model. */
+  Control: 'CONTROL'
+} as const;
+
+export type CheckSideKind = typeof CheckSideKind[keyof typeof CheckSideKind];
 /** Where a part of a context comes from. */
 export const ContextPartKind = {
   /** The messages of one sort. */
@@ -177,6 +215,8 @@ export type ExpectationInput = {
 export const ExperimentKind = {
   /** It searches for the cause of a failure. */
   Blame: 'BLAME',
+  /** It runs recordings again under a change, and says which went otherwise. */
+  Check: 'CHECK',
   /** It runs variants a given number of times. */
   Comparison: 'COMPARISON'
 } as const;
@@ -194,7 +234,7 @@ export const ExperimentStatus = {
   Interrupted: 'INTERRUPTED',
   /** Its trials are running, or waiting for their turn. */
   Running: 'RUNNING',
-  /** It reached a budget, or its trials kept coming back void. It can be resumed. */
+  /** It reached a budget, or its trials kept coming back invalid. It can be resumed. */
   Stopped: 'STOPPED'
 } as const;
 
@@ -452,6 +492,16 @@ export const Readers = {
 } as const;
 
 export type Readers = typeof Readers[keyof typeof Readers];
+/** The experiment to go on with. */
+export type ResumeExperimentInput = {
+  /** What it may spend in all. At a resume, limits that are left out stay. */
+  budget?: BudgetInput | null | undefined;
+  /** Its id. */
+  id: string | number;
+  /** For every trial. A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
+  toolPolicies?: Array<ToolPolicyInput> | null | undefined;
+};
+
 /** What to do at a pause. With the id alone, the run goes on. */
 export type ResumeInput = {
   /** The tool's arguments, whole. In a fork the call then goes by the policies, as any other. */
@@ -593,7 +643,7 @@ export type SetBreakpointInput = {
 export type StartBlameInput = {
   /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
   agentId?: string | null | undefined;
-  /** What the search may spend. */
+  /** What it may spend in all. At a resume, limits that are left out stay. */
   budget?: BudgetInput | null | undefined;
   /** The run must miss at least one. */
   expect: Array<ExpectationInput>;
@@ -605,22 +655,60 @@ export type StartBlameInput = {
   runId: string | number;
   /** A trial's time limit. Left out, that of a fork. */
   timeoutMs?: number | null | undefined;
-  /** A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
+  /** For every trial. A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
   toolPolicies?: Array<ToolPolicyInput> | null | undefined;
 };
 
-/** Each variant is run `repeat` times from each cut. */
-export type StartExperimentInput = {
-  /** What it may spend. */
+/** Runs to try again under a change, which by default is the agent as it is today. */
+export type StartCheckInput = {
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  agentId?: string | null | undefined;
+  /** What it may spend in all. At a resume, limits that are left out stay. */
   budget?: BudgetInput | null | undefined;
-  /** The cut: the checkpoint that trials are forked from. */
+  /** Further runs, with names and expectations of their own. */
+  cases?: Array<CheckCaseInput> | null | undefined;
+  /** With `false`, every difference is a change, and no trial runs without the change. */
+  control?: boolean | null | undefined;
+  /** The change. With no `systemPrompt`, that is `CURRENT`. */
+  edits?: ForkEditsInput | null | undefined;
+  /** They hold for every run. */
+  expect?: Array<ExpectationInput> | null | undefined;
+  /** Only the status and the expectations count. */
+  ignoreCalls?: boolean | null | undefined;
+  /** The most model calls of a trial. Left out, twice the run's, and at least 50. */
+  maxSteps?: number | null | undefined;
+  /** The share of trials that must meet the expectations. Left out, 1. */
+  minPassRate?: number | null | undefined;
+  /** Left out, the run's own model is called. The mode must be `LIVE`. */
+  model?: ModelInput | null | undefined;
+  /** A label for the trials' runs. */
+  promptVersion?: string | null | undefined;
+  /** The first trials of each run. Left out, one, and two more if it goes as recorded and is compared in full. */
+  repeat?: number | null | undefined;
+  /** The runs. */
+  runIds?: Array<string | number> | null | undefined;
+  /** How many runs are checked at once. Left out, 4. */
+  runsAtOnce?: number | null | undefined;
+  /** A trial's time limit. Left out, that of a fork. */
+  timeoutMs?: number | null | undefined;
+  /** For every trial. A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
+  toolPolicies?: Array<ToolPolicyInput> | null | undefined;
+};
+
+/** Each variant is run `repeat` times from each fork point. */
+export type StartExperimentInput = {
+  /** What it may spend in all. At a resume, limits that are left out stay. */
+  budget?: BudgetInput | null | undefined;
+  /** The fork point: the checkpoint that trials are forked from. */
   checkpointId?: string | number | null | undefined;
-  /** Further cuts, in the same run. */
+  /** Further fork points, in the same run. */
   checkpointIds?: Array<string | number> | null | undefined;
   /** A trial passes if it meets them all. With none, it passes if it completes. */
   expect?: Array<ExpectationInput> | null | undefined;
   /** Left out, 10. */
   repeat?: number | null | undefined;
+  /** For every trial. A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
+  toolPolicies?: Array<ToolPolicyInput> | null | undefined;
   /** Left out, there is one, which changes nothing. */
   variants?: Array<VariantInput> | null | undefined;
 };
@@ -721,17 +809,6 @@ export type ToolUsedInput = {
   name: string;
 };
 
-/** What came of a trial. */
-export const TrialOutcome = {
-  /** It missed one, or reached its limit of steps. */
-  Fail: 'FAIL',
-  /** It met every expectation. */
-  Pass: 'PASS',
-  /** It says nothing of the agent, and counts neither way. */
-  Void: 'VOID'
-} as const;
-
-export type TrialOutcome = typeof TrialOutcome[keyof typeof TrialOutcome];
 /** The kind of an expected failure. */
 export const UserErrorCode = {
   /** Too much is running. Try again. */
@@ -765,7 +842,7 @@ export type UserErrorCode = typeof UserErrorCode[keyof typeof UserErrorCode];
 export type VariantInput = {
   /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
   agentId?: string | null | undefined;
-  /** Changes made at the cut, the system prompt among them. */
+  /** Changes made at the fork point, the system prompt among them. */
   edits?: ForkEditsInput | null | undefined;
   /** A name for it. */
   label?: string | null | undefined;
@@ -779,7 +856,7 @@ export type VariantInput = {
   promptVersion?: string | null | undefined;
   /** A trial's time limit. Left out, that of a fork. */
   timeoutMs?: number | null | undefined;
-  /** A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
+  /** For this variant alone, over the experiment's. */
   toolPolicies?: Array<ToolPolicyInput> | null | undefined;
 };
 
@@ -787,11 +864,13 @@ export type VariantInput = {
 export const VoidCause = {
   /** The fork could not start, or broke down. */
   Error: 'ERROR',
+  /** It ran into a limit of the debugger, which a real turn does not have. */
+  Limit: 'LIMIT',
   /** Its outcome rests on a call that the recording has no result for. */
   MissedResult: 'MISSED_RESULT',
   /** The provider gave an error. */
   ModelError: 'MODEL_ERROR',
-  /** The provider asked for a pause. The trial is run again after one. */
+  /** The provider asked for a pause. A resume runs the trial again. */
   RateLimit: 'RATE_LIMIT',
   /** Its outcome rests on a reused result that may no longer hold. */
   StaleResult: 'STALE_RESULT',
@@ -927,32 +1006,34 @@ export type PassRateFragment = { value: number, low: number, high: number };
 
 export type BlameSideResultFragment = { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null };
 
+export type CheckSideResultFragment = { side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null };
+
 export type ExperimentRowFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, run: { id: string } | null, spentUsage: { total: number, cost: number | null }, blame: { verdict: BlameVerdict } | null };
 
-export type ExperimentReportFragment = { stopReason: string | null, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } };
+export type ExperimentReportFragment = { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } };
 
-export type PlannedExperimentFragment = { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> };
+export type PlannedExperimentFragment = { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> };
 
 export type PlanExperimentQueryVariables = Exact<{
   input: StartExperimentInput;
 }>;
 
 
-export type PlanExperimentQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+export type PlanExperimentQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
 export type PlanBlameQueryVariables = Exact<{
   input: StartBlameInput;
 }>;
 
 
-export type PlanBlameQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+export type PlanBlameQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
 export type ReadExperimentQueryVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type ReadExperimentQuery = { experiment: { stopReason: string | null, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } | null };
+export type ReadExperimentQuery = { experiment: { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } | null };
 
 export type ListExperimentsQueryVariables = Exact<{
   idPrefix?: string | null | undefined;
@@ -968,7 +1049,7 @@ export type ExperimentProgressSubscriptionVariables = Exact<{
 }>;
 
 
-export type ExperimentProgressSubscription = { experimentUpdated: { stopReason: string | null, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } };
+export type ExperimentProgressSubscription = { experimentUpdated: { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } };
 
 export type StartExperimentMutationVariables = Exact<{
   input: StartExperimentInput;
@@ -984,9 +1065,22 @@ export type StartBlameMutationVariables = Exact<{
 
 export type StartBlameMutation = { started: { experiment: { id: string } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
+export type PlanCheckQueryVariables = Exact<{
+  input: StartCheckInput;
+}>;
+
+
+export type PlanCheckQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type StartCheckMutationVariables = Exact<{
+  input: StartCheckInput;
+}>;
+
+
+export type StartCheckMutation = { started: { experiment: { id: string } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
 export type ResumeExperimentMutationVariables = Exact<{
-  id: string | number;
-  budget?: BudgetInput | null | undefined;
+  input: ResumeExperimentInput;
 }>;
 
 
@@ -1013,26 +1107,12 @@ export type EvaluateRunMutationVariables = Exact<{
 
 export type EvaluateRunMutation = { evaluateRun: { results: Array<{ expectation: string, met: boolean | null, reason: string }>, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
-export type CheckedTrialFragment = { variantIndex: number | null, outcome: TrialOutcome, voidCause: VoidCause | null, reason: string | null, run: { id: string } | null, results: Array<{ expectation: string, met: boolean | null, reason: string }> };
-
-export type CheckedTrialsQueryVariables = Exact<{
+export type FirstTrialQueryVariables = Exact<{
   id: string | number;
-  first: number;
-  after?: string | null | undefined;
 }>;
 
 
-export type CheckedTrialsQuery = { experiment: { trials: { nodes: Array<{ variantIndex: number | null, outcome: TrialOutcome, voidCause: VoidCause | null, reason: string | null, run: { id: string } | null, results: Array<{ expectation: string, met: boolean | null, reason: string }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
-
-export type ComparedCallFragment = { args: unknown, argsPreview: string, before: { index: number } | null };
-
-export type TrialChangesQueryVariables = Exact<{
-  a: string | number;
-  b: string | number;
-}>;
-
-
-export type TrialChangesQuery = { trial: { reply: string | null } | null, run: { reply: string | null, diff: { reply: { changed: boolean }, status: { a: RunStatus, b: RunStatus, changed: boolean }, toolCallDiffs: Array<{ toolName: string, kind: DiffKind, argsChanged: boolean, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, a: { args: unknown, argsPreview: string, before: { index: number } | null } | null, b: { args: unknown, argsPreview: string, before: { index: number } | null } | null }> } | null } | null };
+export type FirstTrialQuery = { experiment: { trials: { nodes: Array<{ run: { id: string } | null }> } } | null };
 
 export type ListedFileFragment = { path: string, name: string, kind: FileKind, size: number | null, mode: number | null, target: string | null, leftOutReason: LeftOutReason | null };
 
@@ -1951,6 +2031,24 @@ export const PassRateFragmentDoc = new TypedDocumentString(`
   high
 }
     `, {"fragmentName":"PassRate"}) as unknown as TypedDocumentString<PassRateFragment, unknown>;
+export const CheckSideResultFragmentDoc = new TypedDocumentString(`
+    fragment CheckSideResult on CheckSide {
+  side
+  model
+  passed
+  failed
+  passRate {
+    ...PassRate
+  }
+  meanTokens
+  meanCost
+  meanDurationMs
+}
+    fragment PassRate on Rate {
+  value
+  low
+  high
+}`, {"fragmentName":"CheckSideResult"}) as unknown as TypedDocumentString<CheckSideResultFragment, unknown>;
 export const BlameSideResultFragmentDoc = new TypedDocumentString(`
     fragment BlameSideResult on BlameSide {
   label
@@ -1969,6 +2067,8 @@ export const ExperimentReportFragmentDoc = new TypedDocumentString(`
     fragment ExperimentReport on Experiment {
   ...ExperimentRow
   stopReason
+  toolOptions
+  supersededTrials
   estimatedTokens
   elapsedMs
   plannedTrials
@@ -1986,8 +2086,44 @@ export const ExperimentReportFragmentDoc = new TypedDocumentString(`
     count
     reason
   }
+  check {
+    runs {
+      runId
+      name
+      outcome
+      reason
+      durationMs
+      notes
+      sides {
+        ...CheckSideResult
+      }
+      run {
+        promptPreview
+      }
+      example {
+        id
+      }
+      changes {
+        at
+        description
+      }
+      reply {
+        before
+        after
+      }
+      expectations {
+        expectation
+        passed
+        failed
+      }
+    }
+    sides {
+      ...CheckSideResult
+    }
+  }
   variants {
     label
+    changes
     passed
     failed
     void
@@ -2066,6 +2202,18 @@ fragment BlameSideResult on BlameSide {
     ...PassRate
   }
 }
+fragment CheckSideResult on CheckSide {
+  side
+  model
+  passed
+  failed
+  passRate {
+    ...PassRate
+  }
+  meanTokens
+  meanCost
+  meanDurationMs
+}
 fragment ExperimentRow on Experiment {
   id
   kind
@@ -2098,6 +2246,17 @@ export const PlannedExperimentFragmentDoc = new TypedDocumentString(`
     modelCalls
     tokens
     cost
+    upTo {
+      trials
+      modelCalls
+      tokens
+      cost
+    }
+    passedOver {
+      runId
+      isError
+      reason
+    }
     isolated
     notes
     budget {
@@ -2116,31 +2275,6 @@ export const PlannedExperimentFragmentDoc = new TypedDocumentString(`
   message
   field
 }`, {"fragmentName":"PlannedExperiment"}) as unknown as TypedDocumentString<PlannedExperimentFragment, unknown>;
-export const CheckedTrialFragmentDoc = new TypedDocumentString(`
-    fragment CheckedTrial on Trial {
-  variantIndex
-  outcome
-  voidCause
-  reason
-  run {
-    id
-  }
-  results {
-    expectation
-    met
-    reason
-  }
-}
-    `, {"fragmentName":"CheckedTrial"}) as unknown as TypedDocumentString<CheckedTrialFragment, unknown>;
-export const ComparedCallFragmentDoc = new TypedDocumentString(`
-    fragment ComparedCall on ToolCall {
-  args
-  argsPreview
-  before {
-    index
-  }
-}
-    `, {"fragmentName":"ComparedCall"}) as unknown as TypedDocumentString<ComparedCallFragment, unknown>;
 export const ListedFileFragmentDoc = new TypedDocumentString(`
     fragment ListedFile on WorkspaceFile {
   path
@@ -2890,6 +3024,17 @@ export const PlanExperimentDocument = new TypedDocumentString(`
     modelCalls
     tokens
     cost
+    upTo {
+      trials
+      modelCalls
+      tokens
+      cost
+    }
+    passedOver {
+      runId
+      isError
+      reason
+    }
     isolated
     notes
     budget {
@@ -2920,6 +3065,17 @@ export const PlanBlameDocument = new TypedDocumentString(`
     modelCalls
     tokens
     cost
+    upTo {
+      trials
+      modelCalls
+      tokens
+      cost
+    }
+    passedOver {
+      runId
+      isError
+      reason
+    }
     isolated
     notes
     budget {
@@ -2957,6 +3113,18 @@ fragment BlameSideResult on BlameSide {
     ...PassRate
   }
 }
+fragment CheckSideResult on CheckSide {
+  side
+  model
+  passed
+  failed
+  passRate {
+    ...PassRate
+  }
+  meanTokens
+  meanCost
+  meanDurationMs
+}
 fragment ExperimentRow on Experiment {
   id
   kind
@@ -2978,6 +3146,8 @@ fragment ExperimentRow on Experiment {
 fragment ExperimentReport on Experiment {
   ...ExperimentRow
   stopReason
+  toolOptions
+  supersededTrials
   estimatedTokens
   elapsedMs
   plannedTrials
@@ -2995,8 +3165,44 @@ fragment ExperimentReport on Experiment {
     count
     reason
   }
+  check {
+    runs {
+      runId
+      name
+      outcome
+      reason
+      durationMs
+      notes
+      sides {
+        ...CheckSideResult
+      }
+      run {
+        promptPreview
+      }
+      example {
+        id
+      }
+      changes {
+        at
+        description
+      }
+      reply {
+        before
+        after
+      }
+      expectations {
+        expectation
+        passed
+        failed
+      }
+    }
+    sides {
+      ...CheckSideResult
+    }
+  }
   variants {
     label
+    changes
     passed
     failed
     void
@@ -3114,6 +3320,18 @@ fragment BlameSideResult on BlameSide {
     ...PassRate
   }
 }
+fragment CheckSideResult on CheckSide {
+  side
+  model
+  passed
+  failed
+  passRate {
+    ...PassRate
+  }
+  meanTokens
+  meanCost
+  meanDurationMs
+}
 fragment ExperimentRow on Experiment {
   id
   kind
@@ -3135,6 +3353,8 @@ fragment ExperimentRow on Experiment {
 fragment ExperimentReport on Experiment {
   ...ExperimentRow
   stopReason
+  toolOptions
+  supersededTrials
   estimatedTokens
   elapsedMs
   plannedTrials
@@ -3152,8 +3372,44 @@ fragment ExperimentReport on Experiment {
     count
     reason
   }
+  check {
+    runs {
+      runId
+      name
+      outcome
+      reason
+      durationMs
+      notes
+      sides {
+        ...CheckSideResult
+      }
+      run {
+        promptPreview
+      }
+      example {
+        id
+      }
+      changes {
+        at
+        description
+      }
+      reply {
+        before
+        after
+      }
+      expectations {
+        expectation
+        passed
+        failed
+      }
+    }
+    sides {
+      ...CheckSideResult
+    }
+  }
   variants {
     label
+    changes
     passed
     failed
     void
@@ -3251,9 +3507,66 @@ export const StartBlameDocument = new TypedDocumentString(`
   message
   field
 }`) as unknown as TypedDocumentString<StartBlameMutation, StartBlameMutationVariables>;
+export const PlanCheckDocument = new TypedDocumentString(`
+    query PlanCheck($input: StartCheckInput!) {
+  plan: checkPlan(input: $input) {
+    ...PlannedExperiment
+  }
+}
+    fragment PlannedExperiment on ExperimentPlan {
+  estimate {
+    trials
+    modelCalls
+    tokens
+    cost
+    upTo {
+      trials
+      modelCalls
+      tokens
+      cost
+    }
+    passedOver {
+      runId
+      isError
+      reason
+    }
+    isolated
+    notes
+    budget {
+      maxTrials
+      maxTokens
+      maxCost
+      maxDurationMs
+    }
+  }
+  userErrors {
+    ...Refusal
+  }
+}
+fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<PlanCheckQuery, PlanCheckQueryVariables>;
+export const StartCheckDocument = new TypedDocumentString(`
+    mutation StartCheck($input: StartCheckInput!) {
+  started: startCheck(input: $input) {
+    experiment {
+      id
+    }
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<StartCheckMutation, StartCheckMutationVariables>;
 export const ResumeExperimentDocument = new TypedDocumentString(`
-    mutation ResumeExperiment($id: ID!, $budget: BudgetInput) {
-  resumeExperiment(input: { id: $id, budget: $budget }) {
+    mutation ResumeExperiment($input: ResumeExperimentInput!) {
+  resumeExperiment(input: $input) {
     userErrors {
       ...Refusal
     }
@@ -3308,83 +3621,19 @@ export const EvaluateRunDocument = new TypedDocumentString(`
   message
   field
 }`) as unknown as TypedDocumentString<EvaluateRunMutation, EvaluateRunMutationVariables>;
-export const CheckedTrialsDocument = new TypedDocumentString(`
-    query CheckedTrials($id: ID!, $first: Int!, $after: String) {
+export const FirstTrialDocument = new TypedDocumentString(`
+    query FirstTrial($id: ID!) {
   experiment(id: $id) {
-    trials(first: $first, after: $after) {
+    trials(first: 1) {
       nodes {
-        ...CheckedTrial
-      }
-      pageInfo {
-        ...Paging
-      }
-    }
-  }
-}
-    fragment CheckedTrial on Trial {
-  variantIndex
-  outcome
-  voidCause
-  reason
-  run {
-    id
-  }
-  results {
-    expectation
-    met
-    reason
-  }
-}
-fragment Paging on PageInfo {
-  hasNextPage
-  endCursor
-}`) as unknown as TypedDocumentString<CheckedTrialsQuery, CheckedTrialsQueryVariables>;
-export const TrialChangesDocument = new TypedDocumentString(`
-    query TrialChanges($a: ID!, $b: ID!) {
-  trial: run(id: $b) {
-    reply
-  }
-  run(id: $a) {
-    reply
-    diff(against: $b) {
-      reply {
-        changed
-      }
-      status {
-        a
-        b
-        changed
-      }
-      toolCallDiffs {
-        toolName
-        kind
-        argsChanged
-        argsChanges {
-          ...ChangedValue
-        }
-        a {
-          ...ComparedCall
-        }
-        b {
-          ...ComparedCall
+        run {
+          id
         }
       }
     }
   }
 }
-    fragment ChangedValue on JsonChange {
-  path
-  kind
-  a
-  b
-}
-fragment ComparedCall on ToolCall {
-  args
-  argsPreview
-  before {
-    index
-  }
-}`) as unknown as TypedDocumentString<TrialChangesQuery, TrialChangesQueryVariables>;
+    `) as unknown as TypedDocumentString<FirstTrialQuery, FirstTrialQueryVariables>;
 export const FileEntryDocument = new TypedDocumentString(`
     query FileEntry($id: ID!, $index: Int!, $path: String!) {
   run(id: $id) {

@@ -8,6 +8,7 @@ export class Allowance {
   readonly #service: Service;
   #left: number;
   readonly #total: number;
+  /** The hard limits of those that may still run. */
   readonly #reserved = new Map<string, number>();
   readonly #started = new Set<string>();
 
@@ -31,11 +32,14 @@ export class Allowance {
     return Math.max(0, this.#left);
   }
 
-  /** `start` gets the hard limit for its experiment, and gives that one's id. `onRefusal` is what a refused start may have taken. */
+  /**
+   * `start` gets the hard limit for its experiment, and gives that one's id. `onRefusal` is what a refused start may have
+   * taken. A resumed experiment's limit counts what it has `spentBefore` too.
+   */
   async spend(
     wanted: number | undefined,
-    onRefusal: number,
     start: (maxTokens: number) => Promise<string>,
+    { onRefusal = 0, spentBefore = 0 } = {},
   ): Promise<string> {
     if (this.#total === 0) {
       throw new CliError(
@@ -53,8 +57,8 @@ export class Allowance {
     }
     this.#left -= maxTokens;
     try {
-      const id = await start(maxTokens);
-      this.#reserved.set(id, maxTokens);
+      const id = await start(spentBefore + maxTokens);
+      this.#reserved.set(id, spentBefore + maxTokens);
       this.#started.add(id);
       return id;
     } catch (error) {

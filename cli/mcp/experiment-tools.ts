@@ -6,19 +6,26 @@ import { accepted, CliError } from '../errors.ts';
 import { inputOf } from '../experiments/expect-options.ts';
 import { printEstimate, printReport } from '../experiments/report.ts';
 import { findExperiment, granted, idOfStarted, type Report, readExperiment } from '../experiments/service.ts';
+import { toolsIn } from '../forking/policies.ts';
 import { firstModelCall, readSource, startFork } from '../forking/run-fork.ts';
 import {
   CancelDocument,
   CancelExperimentDocument,
-  CheckedTrialsDocument,
+  type ExpectationInput,
+  FirstTrialDocument,
   type ForkRunInput,
   PlanBlameDocument,
-  PlanDocument,
+  PlanCheckDocument,
   PlanExperimentDocument,
   type PlannedExperimentFragment,
+  ResumeExperimentDocument,
   StartBlameDocument,
+  type StartBlameInput,
+  StartCheckDocument,
   StartExperimentDocument,
+  type StartExperimentMutation,
   type ToolPolicyInput,
+  type TypedDocumentString,
   type VariantInput,
 } from '../generated/graphql.ts';
 import { count, number } from '../output/format.ts';
@@ -45,6 +52,8 @@ const expect = expectationsSchema
   .min(1)
   .describe('What ought to happen. Each entry has one condition, which `not` negates.');
 
+const MOCKS = `A result by a tool's name, a pattern, or a name with arguments such as exec{"command":"curl *"}.`;
+
 const changes = z
   .strictObject({
     currentPrompt: z
@@ -52,7 +61,7 @@ const changes = z
       .describe("Use the system prompt that the agent's workspace gives now, as after an edit of AGENTS.md."),
     model: z.string().describe('provider/model'),
     userMessage: z.string().describe('Added before the next model call.'),
-    mocks: z.record(z.string(), z.string()).describe("A result by a tool's name."),
+    mocks: z.record(z.string(), z.string()).describe(MOCKS),
     messages: z
       .array(z.strictObject({ index: z.number().int(), text: z.string() }))
       .describe('Replaces the text of messages.'),
@@ -61,51 +70,65 @@ const changes = z
   .partial();
 type Changes = z.output<typeof changes>;
 
-const spending = {
-  maxTokens: z
-    .number()
-    .int()
-    .positive()
-    .optional()
-    .describe('A hard limit. Left out, all that this server may still spend.'),
-  dryRun: z.boolean().optional().describe('Only estimate it.'),
+const positive = z.number().int().positive().optional();
+
+const maxTokens = positive.describe('A hard limit. Left out, all that this server may still spend.');
+
+/** What every kind of experiment takes. No input names a policy, so nothing can run outside a private copy. */
+const terms = {
+  maxTokens,
+  maxTrials: positive,
+  maxCost: z.number().positive().optional().describe('In US dollars.'),
+  maxDurationMs: positive,
+  mocks: z.record(z.string(), z.string()).optional().describe(`For every trial. ${MOCKS}`),
+  forbid: z.array(z.string()).optional().describe('Tools that answer with an error in every trial.'),
+  reuse: z.array(z.string()).optional().describe('Tools that answer from the recording, and not from a private copy.'),
 };
+type Terms = z.output<z.ZodObject<typeof terms>>;
 
-async function cutOf(
-  service: Service,
-  typed: string,
-  index: number | undefined,
-): Promise<{ runId: string; checkpointId: string }> {
+const dryRun = z.boolean().optional().describe('Only estimate it.');
+
+function policiesOf({
+  mocks = {},
+  forbid = [],
+  reuse = [],
+}: Pick<Terms, 'mocks' | 'forbid' | 'reuse'>): ToolPolicyInput[] {
+  const under = (field: string, selector: string, rest: Omit<ToolPolicyInput, 'tool'>): ToolPolicyInput[] =>
+    toolsIn(field, selector).map((each) => ({ ...each, ...rest }));
+  return [
+    ...forbid.flatMap((selector) => under('forbid', selector, { policy: 'FORBID_REPLAY' })),
+    ...reuse.flatMap((selector) => under('reuse', selector, { policy: 'REUSE_RESULT' })),
+    ...Object.entries(mocks).flatMap(([selector, result]) =>
+      under('mocks', selector, { policy: 'MOCK_RESULT', result }),
+    ),
+  ];
+}
+
+function termsOf(given: Terms, tokens: number | undefined): Pick<StartBlameInput, 'budget' | 'toolPolicies'> {
+  const { maxTrials, maxCost, maxDurationMs } = given;
+  return { budget: { maxTokens: tokens, maxTrials, maxCost, maxDurationMs }, toolPolicies: policiesOf(given) };
+}
+
+const expectationsOf = (given: z.output<typeof expect> = []): ExpectationInput[] =>
+  given.map((each) => inputOf(each, undefined));
+
+async function forkPointOf(service: Service, typed: string, index: number | undefined): Promise<string> {
   const runId = await findRun(service, typed);
-  const cut =
-    index === undefined ? firstModelCall(await readSource(service, runId)) : await checkpointAt(service, runId, index);
-  return { runId, checkpointId: cut.id };
+  return (
+    index === undefined ? firstModelCall(await readSource(service, runId)) : await checkpointAt(service, runId, index)
+  ).id;
 }
 
-/** No input of a tool reaches a policy, so nothing can run outside a private copy. */
-async function variantOf(
-  service: Service,
-  checkpointId: string,
-  asked: Changes,
-): Promise<VariantInput & Omit<ForkRunInput, 'checkpointId'>> {
-  const mocks = Object.entries(asked.mocks ?? {}).map(
-    ([tool, result]): ToolPolicyInput => ({ tool, policy: 'MOCK_RESULT', result }),
-  );
-  const isolated: ToolPolicyInput[] = [{ tool: '*', policy: 'ISOLATE' }];
-  const { forkPlan } = await service.request(PlanDocument, { input: { checkpointId, toolPolicies: isolated } });
-  const others: ToolPolicyInput[] =
-    forkPlan.userErrors.length === 0 ? isolated : [{ tool: '*', policy: 'REUSE_RESULT' }];
-  return {
-    model: { mode: 'LIVE', ref: asked.model },
-    toolPolicies: [...mocks, ...(mocks.some(({ tool }) => tool === '*') ? [] : others)],
-    laterTurns: asked.laterTurns,
-    edits: {
-      userMessage: asked.userMessage,
-      messages: asked.messages,
-      systemPrompt: asked.currentPrompt ? { source: 'CURRENT' } : undefined,
-    },
-  };
-}
+const variantOf = (asked: Changes): VariantInput & Omit<ForkRunInput, 'checkpointId'> => ({
+  model: { mode: 'LIVE', ref: asked.model },
+  toolPolicies: policiesOf(asked),
+  laterTurns: asked.laterTurns,
+  edits: {
+    userMessage: asked.userMessage,
+    messages: asked.messages,
+    systemPrompt: asked.currentPrompt ? { source: 'CURRENT' } : undefined,
+  },
+});
 
 /** A replayed fork, once it has ended or the wait is over. */
 async function showFork({ service, out }: Context, forkId: string, { waitUntil }: Call): Promise<string> {
@@ -126,6 +149,13 @@ const settled = (service: Service, id: string, { waitUntil }: Call): Promise<Rep
     ({ status, trialCount }) => status === 'RUNNING' && { done: trialCount, message: count(trialCount, 'trial') },
   );
 
+interface Launching<Input> {
+  request: NoInfer<Input>;
+  plan: TypedDocumentString<{ plan: PlannedExperimentFragment }, { input: Input }>;
+  start: TypedDocumentString<StartExperimentMutation, { input: Input }>;
+  onRefusal?: number;
+}
+
 export function registerExperimentTools(server: McpServer, context: Serving, allowance: Allowance): void {
   const forksStarted = new Set<string>();
 
@@ -141,9 +171,29 @@ export function registerExperimentTools(server: McpServer, context: Serving, all
     return `show_run and diff_runs take the forks that it names. ${left}`;
   }
 
-  function estimate({ out }: Context, plan: PlannedExperimentFragment): string {
-    printEstimate(out, existing(granted(plan).estimate, 'The run'));
-    return 'Nothing was started.';
+  /** Estimates an experiment of any kind, or starts it within the allowance and waits a while for it. */
+  async function launch<Input>(
+    quiet: Context,
+    call: Call,
+    given: Terms & { dryRun?: boolean },
+    { request, plan, start, onRefusal }: Launching<Input>,
+  ): Promise<string> {
+    const { service, out } = quiet;
+    const inputFor = (tokens: number | undefined): Input => ({ ...request, ...termsOf(given, tokens) });
+    // Where a refusal is charged, those that cost nothing come first.
+    const estimate =
+      (given.dryRun || onRefusal) &&
+      granted((await service.request(plan, { input: inputFor(given.maxTokens) })).plan).estimate;
+    if (given.dryRun && estimate) {
+      printEstimate(out, estimate);
+      return 'Nothing was started.';
+    }
+    const id = await allowance.spend(
+      given.maxTokens,
+      async (tokens) => idOfStarted((await service.request(start, { input: inputFor(tokens) })).started),
+      { onRefusal },
+    );
+    return report(quiet, id, call);
   }
 
   register(server, context, {
@@ -159,22 +209,22 @@ export function registerExperimentTools(server: McpServer, context: Serving, all
         .boolean()
         .default(false)
         .describe('Call the model, which spends tokens. Otherwise its recorded outputs are replayed.'),
-      maxTokens: spending.maxTokens,
+      maxTokens,
     },
     annotations: SPENDS,
     async run(quiet, input, call) {
       const { service } = quiet;
-      const { checkpointId } = await cutOf(service, input.run, input.at);
-      const variant = await variantOf(service, checkpointId, input.changes);
+      const checkpointId = await forkPointOf(service, input.run, input.at);
+      const variant = variantOf(input.changes);
       let forkId: string | undefined;
       if (input.live) {
         // Only an experiment has a hard limit on tokens, so a live fork is one of a single trial.
-        const id = await allowance.spend(input.maxTokens, 0, async (maxTokens) => {
-          const request = { checkpointId, variants: [variant], repeat: 1, budget: { maxTokens, maxTrials: 1 } };
+        const id = await allowance.spend(input.maxTokens, async (tokens) => {
+          const request = { checkpointId, variants: [variant], repeat: 1, budget: { maxTokens: tokens, maxTrials: 1 } };
           return idOfStarted((await service.request(StartExperimentDocument, { input: request })).started);
         });
         const found = await settled(service, id, call);
-        forkId = (await service.request(CheckedTrialsDocument, { id, first: 1 })).experiment?.trials.nodes[0]?.run?.id;
+        forkId = (await service.request(FirstTrialDocument, { id })).experiment?.trials.nodes[0]?.run?.id;
         if (forkId === undefined) return show(quiet, found);
       } else {
         forkId = await startFork(service, { ...variant, checkpointId, model: { mode: 'CAPTURED' } });
@@ -195,32 +245,21 @@ export function registerExperimentTools(server: McpServer, context: Serving, all
       expect,
       variants: z.array(changes).min(1).max(5).default([{}]),
       repeat: z.number().int().min(1).max(100).default(10),
-      ...spending,
+      ...terms,
+      dryRun,
     },
     annotations: SPENDS,
     async run(quiet, input, call) {
-      const { service } = quiet;
-      const { checkpointId } = await cutOf(service, input.run, input.at);
-      const variants = await Promise.all(
-        input.variants.map(async (asked, n) => ({
-          ...(await variantOf(service, checkpointId, asked)),
+      const request = {
+        checkpointId: await forkPointOf(quiet.service, input.run, input.at),
+        variants: input.variants.map((asked, n) => ({
+          ...variantOf(asked),
           label: `${n + 1}: ${Object.keys(asked).join(', ') || 'as recorded'}`,
         })),
-      );
-      const request = {
-        checkpointId,
-        variants,
-        expect: input.expect.map((each) => inputOf(each, undefined)),
+        expect: expectationsOf(input.expect),
         repeat: input.repeat,
       };
-      if (input.dryRun)
-        return estimate(quiet, (await service.request(PlanExperimentDocument, { input: request })).plan);
-      const id = await allowance.spend(input.maxTokens, 0, async (maxTokens) =>
-        idOfStarted(
-          (await service.request(StartExperimentDocument, { input: { ...request, budget: { maxTokens } } })).started,
-        ),
-      );
-      return report(quiet, id, call);
+      return launch(quiet, call, input, { request, plan: PlanExperimentDocument, start: StartExperimentDocument });
     },
   });
 
@@ -229,24 +268,37 @@ export function registerExperimentTools(server: McpServer, context: Serving, all
     description:
       'Finds, by running it again many times, the step or the line of the prompt that made a run miss what was expected. It says ' +
       'when it cannot tell. It spends tokens, and touches nothing real.',
-    input: { run, expect, ...spending },
+    input: { run, expect, ...terms, dryRun },
     annotations: SPENDS,
     async run(quiet, input, call) {
-      const { service } = quiet;
-      const request = {
-        runId: await findRun(service, input.run),
-        expect: input.expect.map((each) => inputOf(each, undefined)),
-      };
-      const { plan } = await service.request(PlanBlameDocument, { input: request });
-      if (input.dryRun) return estimate(quiet, plan);
-      granted(plan);
+      const request = { runId: await findRun(quiet.service, input.run), expect: expectationsOf(input.expect) };
       const onRefusal = JUDGE_TOKENS * input.expect.filter(({ rubric }) => rubric !== undefined).length;
-      const id = await allowance.spend(input.maxTokens, onRefusal, async (maxTokens) =>
-        idOfStarted(
-          (await service.request(StartBlameDocument, { input: { ...request, budget: { maxTokens } } })).started,
-        ),
-      );
-      return report(quiet, id, call);
+      return launch(quiet, call, input, { request, plan: PlanBlameDocument, start: StartBlameDocument, onRefusal });
+    },
+  });
+
+  register(server, context, {
+    name: 'check_runs',
+    description:
+      'Runs good runs again with the agent as it is now, and says of each whether its calls, their arguments or the facts of its ' +
+      'reply changed by more than noise. Use it after an edit, to see that nothing else broke. It spends tokens, and touches nothing real.',
+    input: {
+      runs: z.array(run).min(1).max(100),
+      expect: expect.optional(),
+      model: z.string().optional().describe('provider/model, to set beside the recorded one.'),
+      repeat: z.number().int().min(1).max(100).optional(),
+      ...terms,
+      dryRun,
+    },
+    annotations: SPENDS,
+    async run(quiet, input, call) {
+      const request = {
+        runIds: await Promise.all(input.runs.map((typed) => findRun(quiet.service, typed))),
+        expect: expectationsOf(input.expect),
+        model: { mode: 'LIVE' as const, ref: input.model },
+        repeat: input.repeat,
+      };
+      return launch(quiet, call, input, { request, plan: PlanCheckDocument, start: StartCheckDocument });
     },
   });
 
@@ -263,6 +315,34 @@ export function registerExperimentTools(server: McpServer, context: Serving, all
     async run(quiet, input, call) {
       if (input.id.startsWith('fork-')) return showFork(quiet, await findRun(quiet.service, input.id), call);
       return report(quiet, await findExperiment(quiet.service, input.id), call);
+    },
+  });
+
+  register(server, context, {
+    name: 'resume_experiment',
+    description:
+      'Goes on with an experiment that this server started. maxTokens is what it may spend from now on, and the other limits count ' +
+      'from its start. With mocks it runs afresh under them, which is the way out of invalid trials.',
+    input: { id, ...terms },
+    annotations: SPENDS,
+    async run(quiet, input, call) {
+      const { service } = quiet;
+      const found = await readExperiment(service, await findExperiment(service, input.id));
+      if (!allowance.hasStarted(found.id))
+        throw new CliError('FORBIDDEN', `${found.id} was not started by this server.`);
+      if (found.status === 'RUNNING') return report(quiet, found.id, call);
+      const resume = async (tokens: number): Promise<string> => {
+        granted(
+          (await service.request(ResumeExperimentDocument, { input: { id: found.id, ...termsOf(input, tokens) } }))
+            .resumeExperiment,
+        );
+        return found.id;
+      };
+      return report(
+        quiet,
+        await allowance.spend(input.maxTokens, resume, { spentBefore: found.spentUsage.total }),
+        call,
+      );
     },
   });
 

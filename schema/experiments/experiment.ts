@@ -1,5 +1,12 @@
 import { describeExpectation } from '../../src/experiments/expectations/evaluate.ts';
-import { differencesOf, resultOfGroup, stepResults, variantResults } from '../../src/experiments/results.ts';
+import {
+  countedTrials,
+  differencesOf,
+  resultOfGroup,
+  stepResults,
+  variantResults,
+} from '../../src/experiments/results.ts';
+import { describeChange } from '../../src/model/change.ts';
 import type { Budget, Experiment, ExperimentStatus, Trial } from '../../src/model/experiment.ts';
 import { builder } from '../builder.ts';
 import { connectionOf, pageArgs } from '../connection.ts';
@@ -9,12 +16,13 @@ import { NodeRef, RunRef } from '../refs.ts';
 import { enumOf } from '../types/enums.ts';
 import { UsageRef } from '../types/usage.ts';
 import { BlameRef } from './blame.ts';
-import { DifferenceRef, StepRateRef, TrialConnection, VariantRef, voidsField } from './results.ts';
+import { CheckRef } from './check.ts';
+import { DifferenceRef, invalidCausesField, StepRateRef, TrialConnection, VariantRef } from './results.ts';
 
 const StatusEnum = enumOf<ExperimentStatus>('ExperimentStatus', 'How an experiment stands.', {
   running: 'Its trials are running, or waiting for their turn.',
   completed: 'It has done all its work.',
-  stopped: 'It reached a budget, or its trials kept coming back void. It can be resumed.',
+  stopped: 'It reached a budget, or its trials kept coming back invalid. It can be resumed.',
   cancelled: 'It was cancelled. It can be resumed.',
   interrupted: 'The service stopped before it ended. It can be resumed.',
   failed: 'It could not go on, as when the disk is full. It can be resumed.',
@@ -23,12 +31,13 @@ const StatusEnum = enumOf<ExperimentStatus>('ExperimentStatus', 'How an experime
 const KindEnum = enumOf<Experiment['design']['kind']>('ExperimentKind', 'What an experiment is for.', {
   comparison: 'It runs variants a given number of times.',
   blame: 'It searches for the cause of a failure.',
+  check: 'It runs recordings again under a change, and says which went otherwise.',
 });
 
 export const BudgetRef = builder.objectRef<Budget>('Budget').implement({
   description: 'Hard limits on a whole experiment.',
   fields: (t) => ({
-    maxTrials: t.exposeInt('maxTrials', { description: 'The most trials, void ones included.' }),
+    maxTrials: t.exposeInt('maxTrials', { description: 'The most trials, invalid ones included.' }),
     maxTokens: t.expose('maxTokens', { type: 'Long', description: 'The most tokens.' }),
     maxCost: t.exposeFloat('maxCost', { description: 'The most US dollars.' }),
     maxDurationMs: t.exposeInt('maxDurationMs', { description: 'The most time.' }),
@@ -45,12 +54,15 @@ function trialsOf(experiment: Experiment, context: Context): Promise<Trial[]> {
   return trials;
 }
 
+const countedOf = async (experiment: Experiment, context: Context): Promise<Trial[]> =>
+  countedTrials(experiment, await trialsOf(experiment, context));
+
 /** What reads all of an experiment's trials counts for more in a query's cost. */
 const READS_TRIALS = { cost: 10 };
 
 export const ExperimentRef = builder.objectRef<Experiment>('Experiment').implement({
   interfaces: [NodeRef],
-  description: 'Many forks of one run, each judged by the same expectations.',
+  description: 'Many forks, which together answer one question.',
   fields: (t) => ({
     kind: t.field({ type: KindEnum, description: 'What it is for.', resolve: ({ design }) => design.kind }),
     status: t.expose('status', { type: StatusEnum, description: 'How it stands.' }),
@@ -58,8 +70,9 @@ export const ExperimentRef = builder.objectRef<Experiment>('Experiment').impleme
     run: t.field({
       type: RunRef,
       nullable: true,
-      description: 'The source. Deleting it deletes the experiment.',
-      resolve: ({ sourceRunId }, _, { loaders }) => loaders.run(sourceRunId),
+      description: 'The source. Null for a check of several runs. Deleting any source deletes the experiment.',
+      resolve: ({ sourceRunIds }, _, { loaders }) =>
+        sourceRunIds.length === 1 ? loaders.run(sourceRunIds[0]) : undefined,
     }),
     expectations: t.stringList({
       description: 'What ought to happen, in words.',
@@ -68,14 +81,26 @@ export const ExperimentRef = builder.objectRef<Experiment>('Experiment').impleme
     budget: t.expose('budget', { type: BudgetRef, description: 'What it may spend.' }),
     createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was started.' }),
     endedAt: t.expose('endedAt', { type: 'DateTime', nullable: true, description: 'When it last ended.' }),
-    elapsedMs: t.exposeInt('elapsedMs', { description: 'How long it had run when its latest trial ended.' }),
+    elapsedMs: t.int({
+      description: 'How long it had run at its latest trial or model call.',
+      resolve: ({ spending }) => spending.elapsedMs,
+    }),
+    toolOptions: t.stringList({
+      description: 'The policies and mocks that hold in every trial, in words.',
+      resolve: ({ tools }) => describeChange(tools),
+    }),
+    supersededTrials: t.int({
+      description:
+        'How many trials ran before a resume changed the tool options. They count against the budget, and in no result.',
+      resolve: ({ supersededTrials = 0 }) => supersededTrials,
+    }),
     plannedTrials: t.int({
       nullable: true,
-      description: 'Variants times repeats. Null for a search, which decides as it goes.',
+      description: 'Variants times repeats. Null for the other kinds, which decide as they go.',
       resolve: ({ design }) => (design.kind === 'comparison' ? design.variants.length * design.repeat : undefined),
     }),
     trialCount: t.int({
-      description: 'The finished trials, void ones included.',
+      description: 'The finished trials, invalid ones included.',
       extensions: READS_TRIALS,
       resolve: async (experiment, _, context) => (await trialsOf(experiment, context)).length,
     }),
@@ -91,30 +116,37 @@ export const ExperimentRef = builder.objectRef<Experiment>('Experiment').impleme
       resolve: ({ spending }) => spending.estimatedTokens,
     }),
     voids: t.field({
-      ...voidsField,
+      ...invalidCausesField,
       extensions: READS_TRIALS,
-      resolve: async (experiment, _, context) => resultOfGroup(await trialsOf(experiment, context)).voids,
+      resolve: async (experiment, _, context) => resultOfGroup(await countedOf(experiment, context)).invalidCauses,
     }),
     variants: t.field({
       type: [VariantRef],
-      description: 'The result of each variant at each cut. Empty for a search.',
+      description: 'The result of each variant at each fork point. Empty but for a comparison.',
       extensions: { ...READS_TRIALS, unpaged: true },
-      resolve: async (experiment, _, context) => variantResults(experiment, await trialsOf(experiment, context)),
+      resolve: async (experiment, _, context) => variantResults(experiment, await countedOf(experiment, context)),
     }),
     differences: t.field({
       type: [DifferenceRef],
-      description: 'Each variant against the first at its cut. With one variant, each cut against the one before.',
+      description:
+        'Each variant against the first at its fork point. With one variant, each fork point against the one before.',
       extensions: { ...READS_TRIALS, unpaged: true },
       resolve: async (experiment, _, context) =>
-        differencesOf(variantResults(experiment, await trialsOf(experiment, context))),
+        differencesOf(variantResults(experiment, await countedOf(experiment, context))),
     }),
     stepRates: t.field({
       type: [StepRateRef],
-      description: "A search's pass rate along the run, for the steps that it tried. Empty for a comparison.",
+      description: "A search's pass rate along the run, for the steps that it tried. Empty for the other kinds.",
       extensions: { ...READS_TRIALS, unpaged: true },
-      resolve: async (experiment, _, context) => stepResults(await trialsOf(experiment, context)),
+      resolve: async (experiment, _, context) => stepResults(await countedOf(experiment, context)),
     }),
     blame: t.expose('blame', { type: BlameRef, nullable: true, description: "A search's answer so far." }),
+    check: t.field({
+      type: CheckRef,
+      nullable: true,
+      description: "A check's answer so far.",
+      resolve: ({ design, check = [] }) => (design.kind === 'check' ? check : undefined),
+    }),
     trials: t.field({
       type: TrialConnection,
       description: 'In the order in which they finished.',
@@ -122,9 +154,11 @@ export const ExperimentRef = builder.objectRef<Experiment>('Experiment').impleme
       extensions: READS_TRIALS,
       async resolve(experiment, args, context) {
         const trials = await trialsOf(experiment, context);
+        const { design, expect } = experiment;
+        const cases = design.kind === 'check' ? design.cases : [];
         return listPage(
           args,
-          trials.map((trial) => ({ ...trial, expect: experiment.expect })),
+          trials.map((trial) => ({ ...trial, expect: (trial.check && cases[trial.check.case]?.expect) ?? expect })),
         );
       },
     }),
@@ -185,7 +219,7 @@ builder.objectFields(RunRef, (t) => ({
       const all = await services.experiments.list();
       return pageOf(
         args,
-        all.filter(({ sourceRunId }) => sourceRunId === runId),
+        all.filter(({ sourceRunIds }) => sourceRunIds.includes(runId)),
       );
     },
   }),

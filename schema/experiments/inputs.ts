@@ -1,7 +1,7 @@
-import type { InputObjectRef } from '@pothos/core';
+import type { InputFieldBuilder, InputObjectRef } from '@pothos/core';
 import { z } from 'zod';
 import { CONDITIONS } from '../../src/experiments/expectations/conditions.ts';
-import { DEFAULT_BUDGET, DEFAULT_REPEAT, MAX_TRIALS } from '../../src/experiments/running/request.ts';
+import { DEFAULT_BUDGET, DEFAULT_REPEAT, MAX_TRIALS, TRIALS_AT_ONCE } from '../../src/experiments/running/request.ts';
 import { defined, own } from '../../src/model/json.ts';
 import { builder, type Types } from '../builder.ts';
 import { ForkEditsInput, forkPathOf, forkSettingsOf, ModelInput, ToolPolicyInput } from '../operations/fork-input.ts';
@@ -9,9 +9,6 @@ import { RunStatusEnum } from '../types/enums.ts';
 import type { PathOf } from '../types/user-error.ts';
 
 const AGENT_ID = 'For an imported run: the local agent that lends its system prompt, tools and credentials.';
-const TOOL_POLICIES =
-  'A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`.';
-
 const ToolUsedInput = builder.inputType('ToolUsedInput', {
   description: 'A call to look for.',
   fields: (t) => ({
@@ -68,10 +65,10 @@ export const ExpectationInput: InputObjectRef<Types, Fields> = builder.inputRef<
 });
 
 export const BudgetInput = builder.inputType('BudgetInput', {
-  description: 'Hard limits on a whole experiment.',
+  description: 'Hard limits on a whole experiment. A check gets the defaults once for each of its runs.',
   fields: (t) => ({
     maxTrials: t.int({
-      description: `Void ones count too. At first ${DEFAULT_BUDGET.maxTrials}, and at most ${MAX_TRIALS}.`,
+      description: `Invalid ones count too. At first ${DEFAULT_BUDGET.maxTrials}, and at most ${MAX_TRIALS}.`,
     }),
     maxTokens: t.int({ description: `Cached ones and a judge's count too. At first ${DEFAULT_BUDGET.maxTokens}.` }),
     maxCost: t.float({
@@ -81,13 +78,39 @@ export const BudgetInput = builder.inputType('BudgetInput', {
   }),
 });
 
+/** What every kind of experiment takes, at its start and at a resume. */
+export const termsFields = (t: InputFieldBuilder<Types, 'InputObject'>) => ({
+  budget: t.field({
+    type: BudgetInput,
+    description: 'What it may spend in all. At a resume, limits that are left out stay.',
+  }),
+  toolPolicies: t.field({
+    type: [ToolPolicyInput],
+    description:
+      'For every trial. A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`.',
+  }),
+});
+
+const trialFields = (t: InputFieldBuilder<Types, 'InputObject'>) => ({
+  model: t.field({
+    type: ModelInput,
+    description: "Left out, the run's own model is called. The mode must be `LIVE`.",
+  }),
+  maxSteps: t.int({ description: "The most model calls of a trial. Left out, twice the run's, and at least 50." }),
+  timeoutMs: t.int({ description: "A trial's time limit. Left out, that of a fork." }),
+  agentId: t.string({ description: AGENT_ID }),
+});
+
 const VariantInput = builder.inputType('VariantInput', {
   description: 'One way to run a trial. With only a label, the run is tried again as it was.',
   fields: (t) => ({
     label: t.string({ description: 'A name for it.' }),
     model: t.field({ type: ModelInput, description: "Left out, the source's model is called live." }),
-    edits: t.field({ type: ForkEditsInput, description: 'Changes made at the cut, the system prompt among them.' }),
-    toolPolicies: t.field({ type: [ToolPolicyInput], description: TOOL_POLICIES }),
+    edits: t.field({
+      type: ForkEditsInput,
+      description: 'Changes made at the fork point, the system prompt among them.',
+    }),
+    toolPolicies: t.field({ type: [ToolPolicyInput], description: "For this variant alone, over the experiment's." }),
     laterTurns: t.int({ description: "How many of the session's following user messages a trial goes on to answer." }),
     maxSteps: t.int({ description: "The most model calls of a trial. Left out, twice the source's, and at least 50." }),
     timeoutMs: t.int({ description: "A trial's time limit. Left out, that of a fork." }),
@@ -97,17 +120,17 @@ const VariantInput = builder.inputType('VariantInput', {
 });
 
 export const StartExperimentInput = builder.inputType('StartExperimentInput', {
-  description: 'Each variant is run `repeat` times from each cut.',
+  description: 'Each variant is run `repeat` times from each fork point.',
   fields: (t) => ({
-    checkpointId: t.id({ description: 'The cut: the checkpoint that trials are forked from.' }),
-    checkpointIds: t.idList({ description: 'Further cuts, in the same run.' }),
+    checkpointId: t.id({ description: 'The fork point: the checkpoint that trials are forked from.' }),
+    checkpointIds: t.idList({ description: 'Further fork points, in the same run.' }),
     expect: t.field({
       type: [ExpectationInput],
       description: 'A trial passes if it meets them all. With none, it passes if it completes.',
     }),
     variants: t.field({ type: [VariantInput], description: 'Left out, there is one, which changes nothing.' }),
     repeat: t.int({ description: `Left out, ${DEFAULT_REPEAT}.` }),
-    budget: t.field({ type: BudgetInput, description: 'What it may spend.' }),
+    ...termsFields(t),
   }),
 });
 
@@ -116,15 +139,47 @@ export const StartBlameInput = builder.inputType('StartBlameInput', {
   fields: (t) => ({
     runId: t.id({ required: true, description: 'The run.' }),
     expect: t.field({ type: [ExpectationInput], required: true, description: 'The run must miss at least one.' }),
-    budget: t.field({ type: BudgetInput, description: 'What the search may spend.' }),
-    model: t.field({
-      type: ModelInput,
-      description: "Left out, the run's own model is called. The mode must be `LIVE`.",
+    ...termsFields(t),
+    ...trialFields(t),
+  }),
+});
+
+const CheckCaseInput = builder.inputType('CheckCaseInput', {
+  description: 'A run to check, with what holds for it alone.',
+  fields: (t) => ({
+    runId: t.id({ required: true, description: 'The run.' }),
+    name: t.string({ description: 'A name for it.' }),
+    expect: t.field({
+      type: [ExpectationInput],
+      description: 'With any, it is judged by expectations alone, since its recording may be the failure.',
     }),
-    toolPolicies: t.field({ type: [ToolPolicyInput], description: TOOL_POLICIES }),
-    maxSteps: t.int({ description: "The most model calls of a trial. Left out, twice the run's, and at least 50." }),
-    timeoutMs: t.int({ description: "A trial's time limit. Left out, that of a fork." }),
-    agentId: t.string({ description: AGENT_ID }),
+    ignoreCalls: t.boolean({
+      description:
+        'With `true`, only its status is compared with the recording. With `false` everything is, whatever it expects.',
+    }),
+  }),
+});
+
+export const StartCheckInput = builder.inputType('StartCheckInput', {
+  description: 'Runs to try again under a change, which by default is the agent as it is today.',
+  fields: (t) => ({
+    runIds: t.idList({ description: 'The runs.' }),
+    cases: t.field({ type: [CheckCaseInput], description: 'Further runs, with names and expectations of their own.' }),
+    expect: t.field({ type: [ExpectationInput], description: 'They hold for every run.' }),
+    edits: t.field({ type: ForkEditsInput, description: 'The change. With no `systemPrompt`, that is `CURRENT`.' }),
+    ...trialFields(t),
+    promptVersion: t.string({ description: "A label for the trials' runs." }),
+    repeat: t.int({
+      description:
+        'The first trials of each run. Left out, one, and two more if it goes as recorded and is compared in full.',
+    }),
+    minPassRate: t.float({ description: 'The share of trials that must meet the expectations. Left out, 1.' }),
+    control: t.boolean({
+      description: 'With `false`, every difference is a change, and no trial runs without the change.',
+    }),
+    ignoreCalls: t.boolean({ description: 'Only the status and the expectations count.' }),
+    runsAtOnce: t.int({ description: `How many runs are checked at once. Left out, ${TRIALS_AT_ONCE}.` }),
+    ...termsFields(t),
   }),
 });
 
@@ -135,20 +190,43 @@ export const given = (input: object | null | undefined): Record<string, unknown>
 export const expectationsOf = (inputs: (typeof ExpectationInput.$inferInput)[] | null | undefined): unknown[] =>
   (inputs ?? []).map(({ toolUsed, ...rest }) => given({ ...rest, toolUsed: toolUsed && given(toolUsed) }));
 
-/** The service checks these requests. */
+type TermsInput = Pick<typeof StartBlameInput.$inferInput, keyof ReturnType<typeof termsFields>>;
+
+/** Parts what every kind takes from the rest. The service checks these requests. */
+export function termsOf<Input extends TermsInput>({ budget, toolPolicies, ...rest }: Input) {
+  const tools = forkSettingsOf({ toolPolicies: toolPolicies?.length ? toolPolicies : undefined });
+  return [{ budget: given(budget), tools }, rest] as const;
+}
+
 export function comparisonRequestOf(input: typeof StartExperimentInput.$inferInput): unknown {
-  const { checkpointId, checkpointIds, expect, variants, repeat, budget } = input;
+  const [terms, { checkpointId, checkpointIds, expect, variants, repeat }] = termsOf(input);
   return given({
+    ...terms,
     checkpointIds: [...(checkpointId == null ? [] : [checkpointId]), ...(checkpointIds ?? [])],
     expect: expectationsOf(expect),
     variants: variants?.map(({ label, ...settings }) => given({ label, settings: defined(forkSettingsOf(settings)) })),
     repeat,
-    budget: given(budget),
   });
 }
 
-export function blameRequestOf({ runId, expect, budget, ...settings }: typeof StartBlameInput.$inferInput): unknown {
-  return { runId, expect: expectationsOf(expect), budget: given(budget), settings: defined(forkSettingsOf(settings)) };
+export function blameRequestOf(input: typeof StartBlameInput.$inferInput): unknown {
+  const [terms, { runId, expect, ...settings }] = termsOf(input);
+  return { ...terms, runId, expect: expectationsOf(expect), settings: defined(forkSettingsOf(settings)) };
+}
+
+export function checkRequestOf(input: typeof StartCheckInput.$inferInput): unknown {
+  const [terms, { runIds, cases, expect, repeat, minPassRate, control, ignoreCalls, runsAtOnce, ...settings }] =
+    termsOf(input);
+  return {
+    ...terms,
+    ...given({ repeat, minPassRate, control, ignoreCalls, runsAtOnce }),
+    cases: [
+      ...(cases ?? []).map((item) => given({ ...item, expect: expectationsOf(item.expect) })),
+      ...[...new Set(runIds)].map((runId) => ({ runId })),
+    ],
+    expect: expectationsOf(expect),
+    settings: defined(forkSettingsOf(settings)),
+  };
 }
 
 export const experimentPathOf: PathOf = (field) => {

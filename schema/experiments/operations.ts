@@ -1,3 +1,4 @@
+import type { InputObjectRef } from '@pothos/core';
 import {
   cancelExperiment,
   deleteExperiment,
@@ -6,41 +7,74 @@ import {
   resumeExperiment,
   startExperiment,
 } from '../../src/app/experiments.ts';
-import type { Estimate } from '../../src/experiments/running/estimate.ts';
+import type { Estimate, Expense } from '../../src/experiments/running/estimate.ts';
+import type { Kind } from '../../src/experiments/strategies/index.ts';
 import type { Experiment } from '../../src/model/experiment.ts';
-import { builder } from '../builder.ts';
+import { builder, type Types } from '../builder.ts';
 import { mutate, payloadOf } from '../operations/mutation.ts';
 import { UsageRef } from '../types/usage.ts';
 import { type Problem, problemOf, UserErrorRef } from '../types/user-error.ts';
+import { inApiTerms } from './check.ts';
 import { BudgetRef, ExperimentRef } from './experiment.ts';
 import {
-  BudgetInput,
   blameRequestOf,
+  checkRequestOf,
   comparisonRequestOf,
   ExpectationInput,
   expectationsOf,
   experimentPathOf,
   given,
   StartBlameInput,
+  StartCheckInput,
   StartExperimentInput,
+  termsFields,
+  termsOf,
 } from './inputs.ts';
 import { ExpectationResultRef } from './results.ts';
 
 /** Each reads a whole run, as a fork's plan does. */
 const PLAN_COST = { cost: 2000 };
 
-const EstimateRef = builder.objectRef<Estimate>('Estimate').implement({
-  description: 'What an experiment would take, if each trial went as the source did from its cut.',
+const ExpenseRef = builder.objectRef<Expense>('Expense').implement({
+  description: 'What some trials take, with their judges.',
   fields: (t) => ({
-    trials: t.exposeInt('trials', { description: 'For a search, what a clear cause usually takes.' }),
+    trials: t.exposeInt('trials', { description: 'How many.' }),
     modelCalls: t.expose('modelCalls', { type: 'Long', description: 'Of all those trials.' }),
     tokens: t.expose('tokens', { type: 'Long', description: 'Cached ones included.' }),
-    cost: t.exposeFloat('cost', { nullable: true, description: 'In US dollars. Null where the source has no cost.' }),
+    cost: t.exposeFloat('cost', { nullable: true, description: 'In US dollars. Null where prices are not known.' }),
+  }),
+});
+
+const PassedOverRef = builder.objectRef<Estimate['refusals'][number]>('PassedOverRun').implement({
+  description: 'A run that a check could not try.',
+  fields: (t) => ({
+    runId: t.exposeID('runId', { description: 'Its id.' }),
+    isError: t.exposeBoolean('isError', { description: 'Otherwise it is skipped, as one that is still going is.' }),
+    reason: t.string({ description: 'Why.', resolve: ({ reason }) => inApiTerms(reason) }),
+  }),
+});
+
+const EstimateRef = builder.objectRef<Estimate>('Estimate').implement({
+  description:
+    'What an experiment would take: from its own figures, where all goes well and as the source did, to `upTo`.',
+  fields: (t) => ({
+    trials: t.exposeInt('trials', { description: 'For a search, what a clear cause usually takes.' }),
+    modelCalls: t.expose('modelCalls', { type: 'Long', description: 'Of all those trials, and their judges.' }),
+    tokens: t.expose('tokens', { type: 'Long', description: 'Cached ones included.' }),
+    cost: t.exposeFloat('cost', {
+      nullable: true,
+      description: 'In US dollars, at the prices of the models that will be called. Null where those are not known.',
+    }),
+    upTo: t.expose('upTo', {
+      type: ExpenseRef,
+      description: 'If the answer is hard to reach, trials run half as long again, and no cache serves them.',
+    }),
     budget: t.expose('budget', { type: BudgetRef, description: 'The limits, with the defaults filled in.' }),
     isolated: t.exposeBoolean('isolated', {
       description: 'Whether file tools and the shell run in private copies. Otherwise results are reused.',
     }),
     notes: t.exposeStringList('notes', { description: 'What could make it take more or less.' }),
+    passedOver: t.expose('refusals', { type: [PassedOverRef], description: 'The runs that a check could not try.' }),
   }),
 });
 
@@ -52,39 +86,84 @@ const PlanRef = builder.objectRef<{ estimate?: Estimate; userErrors: Problem[] }
   }),
 });
 
-async function planOf(estimate: () => Promise<Estimate>): Promise<{ estimate?: Estimate; userErrors: Problem[] }> {
-  try {
-    return { estimate: await estimate(), userErrors: [] };
-  } catch (error) {
-    return { userErrors: [problemOf(error, experimentPathOf)] };
-  }
-}
-
-builder.queryFields((t) => ({
-  experimentPlan: t.field({
-    type: PlanRef,
-    description: 'Checks and estimates what `startExperiment` would do. It spends nothing.',
-    extensions: PLAN_COST,
-    args: { input: t.arg({ type: StartExperimentInput, required: true, description: 'The experiment.' }) },
-    resolve: (_, { input }, context) =>
-      planOf(() => estimateExperiment(context, 'comparison', comparisonRequestOf(input))),
-  }),
-  blamePlan: t.field({
-    type: PlanRef,
-    description: 'Checks and estimates what `startBlame` would do. It spends nothing, so no rubric is judged.',
-    extensions: PLAN_COST,
-    args: { input: t.arg({ type: StartBlameInput, required: true, description: 'The search.' }) },
-    resolve: (_, { input }, context) => planOf(() => estimateExperiment(context, 'blame', blameRequestOf(input))),
-  }),
-}));
-
 const experimentPayload = (mutation: string, description: string) =>
   payloadOf<{ experiment: Experiment }>(mutation, (t) => ({
     experiment: t.field({ type: ExperimentRef, nullable: true, description, resolve: ({ experiment }) => experiment }),
   }));
 
-const StartExperimentPayload = experimentPayload('startExperiment', 'The experiment, which is under way.');
-const StartBlamePayload = experimentPayload('startBlame', 'The search, which is under way.');
+/** Adds the mutation that starts a kind of experiment, and the query that estimates it. */
+function addOperations<Input extends object>(
+  kind: Kind,
+  {
+    start,
+    plan,
+    type,
+    requestOf,
+    description,
+  }: {
+    start: string;
+    plan: string;
+    type: InputObjectRef<Types, Input>;
+    requestOf(input: Input): unknown;
+    description: string;
+  },
+): void {
+  const requestIn = (args: object): unknown => requestOf((args as { input: Input }).input);
+  builder.queryField(plan, (t) =>
+    t.field({
+      type: PlanRef,
+      description: `Checks and estimates what \`${start}\` would do. It spends nothing, so no judge is asked.`,
+      extensions: PLAN_COST,
+      args: { input: t.arg({ type, required: true, description: 'What to estimate.' }) },
+      async resolve(_, args, context) {
+        try {
+          return { estimate: await estimateExperiment(context, kind, requestIn(args)), userErrors: [] };
+        } catch (error) {
+          return { userErrors: [problemOf(error, experimentPathOf)] };
+        }
+      },
+    }),
+  );
+  const payload = experimentPayload(start, 'The experiment, which is under way.');
+  builder.mutationField(start, (t) =>
+    t.field({
+      type: payload,
+      description: `${description} Needs the token.`,
+      args: { input: t.arg({ type, required: true, description: 'What to start.' }) },
+      resolve: (_, args, context) =>
+        mutate(
+          context,
+          async () => ({ experiment: await startExperiment(context, kind, requestIn(args)) }),
+          experimentPathOf,
+        ),
+    }),
+  );
+}
+
+addOperations('comparison', {
+  start: 'startExperiment',
+  plan: 'experimentPlan',
+  type: StartExperimentInput,
+  requestOf: comparisonRequestOf,
+  description: 'Runs variants of a fork many times, and measures how often each passes.',
+});
+
+addOperations('blame', {
+  start: 'startBlame',
+  plan: 'blamePlan',
+  type: StartBlameInput,
+  requestOf: blameRequestOf,
+  description: 'Searches for the step, or the text in the context, that made a run fail.',
+});
+
+addOperations('check', {
+  start: 'startCheck',
+  plan: 'checkPlan',
+  type: StartCheckInput,
+  requestOf: checkRequestOf,
+  description: 'Runs recordings again under a change, and says of each whether it went otherwise by more than noise.',
+});
+
 const CancelExperimentPayload = experimentPayload('cancelExperiment', 'The experiment, which has ended.');
 const ResumeExperimentPayload = experimentPayload('resumeExperiment', 'The experiment, which is under way again.');
 
@@ -116,7 +195,7 @@ const ResumeExperimentInput = builder.inputType('ResumeExperimentInput', {
   description: 'The experiment to go on with.',
   fields: (t) => ({
     id: t.id({ required: true, description: 'Its id.' }),
-    budget: t.field({ type: BudgetInput, description: 'Limits to replace. They count what it has spent already.' }),
+    ...termsFields(t),
   }),
 });
 
@@ -130,28 +209,6 @@ const EvaluateRunInput = builder.inputType('EvaluateRunInput', {
 });
 
 builder.mutationFields((t) => ({
-  startExperiment: t.field({
-    type: StartExperimentPayload,
-    description: 'Runs variants of a fork many times, and measures how often each passes. Needs the token.',
-    args: { input: t.arg({ type: StartExperimentInput, required: true, description: 'The experiment.' }) },
-    resolve: (_, { input }, context) =>
-      mutate(
-        context,
-        async () => ({ experiment: await startExperiment(context, 'comparison', comparisonRequestOf(input)) }),
-        experimentPathOf,
-      ),
-  }),
-  startBlame: t.field({
-    type: StartBlamePayload,
-    description: 'Searches for the step, or the text in the context, that made a run fail. Needs the token.',
-    args: { input: t.arg({ type: StartBlameInput, required: true, description: 'The search.' }) },
-    resolve: (_, { input }, context) =>
-      mutate(
-        context,
-        async () => ({ experiment: await startExperiment(context, 'blame', blameRequestOf(input)) }),
-        experimentPathOf,
-      ),
-  }),
   cancelExperiment: t.field({
     type: CancelExperimentPayload,
     description: 'Ends the trials under way, and keeps the finished ones. Needs the token.',
@@ -161,10 +218,15 @@ builder.mutationFields((t) => ({
   }),
   resumeExperiment: t.field({
     type: ResumeExperimentPayload,
-    description: 'Goes on with an experiment that ended before its work was done. Needs the token.',
+    description:
+      'Goes on with an experiment that ended before its work was done. With further tool options it starts its count afresh, even if it had completed. Needs the token.',
     args: { input: t.arg({ type: ResumeExperimentInput, required: true, description: 'The experiment.' }) },
     resolve: (_, { input }, context) =>
-      mutate(context, async () => ({ experiment: await resumeExperiment(context, input.id, given(input.budget)) })),
+      mutate(
+        context,
+        async () => ({ experiment: await resumeExperiment(context, input.id, termsOf(input)[0]) }),
+        experimentPathOf,
+      ),
   }),
   deleteExperiment: t.field({
     type: DeleteExperimentPayload,

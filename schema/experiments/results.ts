@@ -8,8 +8,9 @@ import {
   type VariantResult,
 } from '../../src/experiments/results.ts';
 import type { Rate } from '../../src/experiments/statistics.ts';
+import { describeChange } from '../../src/model/change.ts';
 import type { Expectation, ExpectationResult } from '../../src/model/expectation.ts';
-import type { Trial, TrialOutcome, VoidCause } from '../../src/model/experiment.ts';
+import type { InvalidCause, Trial } from '../../src/model/experiment.ts';
 import { builder, type Types } from '../builder.ts';
 import { connectionOf } from '../connection.ts';
 import { CheckpointRef, RunRef } from '../refs.ts';
@@ -19,18 +20,22 @@ import { UsageRef } from '../types/usage.ts';
 /** A trial beside what it was judged by. */
 export type JudgedTrial = Trial & { expect: Expectation[] };
 
-const TrialOutcomeEnum = enumOf<TrialOutcome>('TrialOutcome', 'What came of a trial.', {
-  pass: 'It met every expectation.',
-  fail: 'It missed one, or reached its limit of steps.',
-  void: 'It says nothing of the agent, and counts neither way.',
+const TrialOutcomeEnum = builder.enumType('TrialOutcome', {
+  description: 'What came of a trial.',
+  values: {
+    PASS: { value: 'pass', description: 'It met every expectation.' },
+    FAIL: { value: 'fail', description: 'It missed one, or reached its limit of steps.' },
+    VOID: { value: 'invalid', description: 'It is invalid: it says nothing of the agent, and counts neither way.' },
+  } as const,
 });
 
-const VoidCauseEnum = enumOf<VoidCause>('VoidCause', 'Why a trial counts neither way.', {
+const InvalidCauseEnum = enumOf<InvalidCause>('VoidCause', 'Why a trial counts neither way.', {
   model_error: 'The provider gave an error.',
-  rate_limit: 'The provider asked for a pause. The trial is run again after one.',
+  rate_limit: 'The provider asked for a pause. A resume runs the trial again.',
   time_limit: 'The trial ran out of time.',
   missed_result: 'Its outcome rests on a call that the recording has no result for.',
   stale_result: 'Its outcome rests on a reused result that may no longer hold.',
+  limit: 'It ran into a limit of the debugger, which a real turn does not have.',
   undecided: 'An expectation could not be decided.',
   stopped: 'The experiment stopped first. A resume runs it again.',
   error: 'The fork could not start, or broke down.',
@@ -73,29 +78,36 @@ const TrialRef = builder.objectRef<JudgedTrial>('Trial').implement({
     checkpoint: t.field({
       type: CheckpointRef,
       nullable: true,
-      description: 'The cut, in the source.',
+      description: 'The fork point, in the source.',
       resolve: ({ checkpointId }, _, { loaders }) => loaders.checkpoint(checkpointId),
     }),
-    variantIndex: t.exposeInt('variant', { nullable: true, description: 'Its place in `variants`. Null in a search.' }),
+    variantIndex: t.exposeInt('variant', {
+      nullable: true,
+      description: 'Its place in `variants`. Null in the other kinds.',
+    }),
     outcome: t.expose('outcome', { type: TrialOutcomeEnum, description: 'What came of it.' }),
-    voidCause: t.expose('voidCause', { type: VoidCauseEnum, nullable: true, description: 'Set on a void trial.' }),
-    reason: t.exposeString('reason', { nullable: true, description: 'Why it failed or is void.' }),
+    voidCause: t.expose('invalidCause', {
+      type: InvalidCauseEnum,
+      nullable: true,
+      description: 'Set on an invalid trial.',
+    }),
+    reason: t.exposeString('reason', { nullable: true, description: 'Why it failed or is invalid.' }),
     results: t.field({
       type: [ExpectationResultRef],
       description: 'One for each expectation, or none if the trial broke off.',
       resolve: ({ results, expect }) => results.map((result, at) => ({ ...result, expectation: expect[at] ?? {} })),
     }),
-    tools: t.exposeStringList('path', { description: 'The tools that it called after the cut, in order.' }),
+    tools: t.exposeStringList('path', { description: 'The tools that it called after the fork point, in order.' }),
     spentUsage: t.expose('spent', { type: UsageRef, description: 'What it took, with its judge.' }),
   }),
 });
 
 export const TrialConnection = connectionOf(TrialRef, 'trials');
 
-const VoidCountRef = builder.objectRef<GroupResult['voids'][number]>('VoidCount').implement({
-  description: 'The void trials that share a cause.',
+const InvalidCountRef = builder.objectRef<GroupResult['invalidCauses'][number]>('VoidCount').implement({
+  description: 'The invalid trials that share a cause.',
   fields: (t) => ({
-    cause: t.expose('cause', { type: VoidCauseEnum, description: 'The cause.' }),
+    cause: t.expose('cause', { type: InvalidCauseEnum, description: 'The cause.' }),
     count: t.exposeInt('count', { description: 'How many.' }),
     reason: t.exposeString('reason', { description: 'That of the latest, in words.' }),
   }),
@@ -104,7 +116,7 @@ const VoidCountRef = builder.objectRef<GroupResult['voids'][number]>('VoidCount'
 const TrialPathRef = builder.objectRef<GroupResult['paths'][number]>('TrialPath').implement({
   description: 'The trials that called the same tools in the same order.',
   fields: (t) => ({
-    tools: t.exposeStringList('tools', { description: 'The tools called after the cut.' }),
+    tools: t.exposeStringList('tools', { description: 'The tools called after the fork point.' }),
     count: t.exposeInt('count', { description: 'How many trials went this way.' }),
     passed: t.exposeInt('passed', { description: 'How many of them passed.' }),
     failed: t.exposeInt('failed', { description: 'How many failed.' }),
@@ -117,9 +129,9 @@ const TrialPathRef = builder.objectRef<GroupResult['paths'][number]>('TrialPath'
   }),
 });
 
-export const voidsField = {
-  type: [VoidCountRef] as [typeof VoidCountRef],
-  description: 'Why trials were void, the commonest cause first.',
+export const invalidCausesField = {
+  type: [InvalidCountRef] as [typeof InvalidCountRef],
+  description: 'Why trials were invalid, the commonest cause first.',
 };
 
 function groupFields(t: ObjectFieldBuilder<Types, GroupResult & { checkpointId: string }>) {
@@ -127,14 +139,14 @@ function groupFields(t: ObjectFieldBuilder<Types, GroupResult & { checkpointId: 
     checkpoint: t.field({
       type: CheckpointRef,
       nullable: true,
-      description: 'The cut.',
+      description: 'The fork point.',
       resolve: ({ checkpointId }, _, { loaders }) => loaders.checkpoint(checkpointId),
     }),
     passed: t.exposeInt('passed', { description: 'The trials that met every expectation.' }),
     failed: t.exposeInt('failed', { description: 'Those that did not.' }),
-    void: t.exposeInt('void', { description: 'Those that count neither way.' }),
+    void: t.exposeInt('invalid', { description: 'The invalid ones, which count neither way.' }),
     passRate: t.expose('passRate', { type: RateRef, nullable: true, description: 'Null while no trial counts.' }),
-    voids: t.expose('voids', voidsField),
+    voids: t.expose('invalidCauses', invalidCausesField),
     paths: t.expose('paths', {
       type: [TrialPathRef],
       description: 'The distinct paths that trials took, the commonest first.',
@@ -145,9 +157,13 @@ function groupFields(t: ObjectFieldBuilder<Types, GroupResult & { checkpointId: 
 }
 
 export const VariantRef = builder.objectRef<VariantResult>('ExperimentVariant').implement({
-  description: "One variant's trials from one cut.",
+  description: "One variant's trials from one fork point.",
   fields: (t) => ({
     label: t.exposeString('label', { description: 'Its name.' }),
+    changes: t.stringList({
+      description: 'What it alters about the run, in words.',
+      resolve: ({ settings }) => describeChange(settings),
+    }),
     ...groupFields(t as never),
   }),
 });

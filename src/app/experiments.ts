@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { needsJudge, readsFiles } from '../experiments/expectations/evaluate.ts';
 import { expectationsSchema } from '../experiments/expectations/schema.ts';
 import type { Estimate } from '../experiments/running/estimate.ts';
-import { blameSchema, budgetSchema, comparisonSchema } from '../experiments/running/request.ts';
-import type { Request } from '../experiments/running/service.ts';
+import { termsSchema } from '../experiments/running/request.ts';
+import { type Kind, STRATEGIES } from '../experiments/strategies/index.ts';
 import type { Expectation, ExpectationResult } from '../model/expectation.ts';
 import type { Experiment } from '../model/experiment.ts';
 import type { Usage } from '../model/usage.ts';
@@ -11,16 +11,11 @@ import { validate } from '../model/validate.ts';
 import { requireToken } from './caller.ts';
 import type { AppContext } from './services.ts';
 
-type Kind = Experiment['design']['kind'];
-
 const evaluationSchema = z.strictObject({
   runId: z.string(),
   expect: expectationsSchema.min(1),
   agentId: z.string().optional(),
 });
-
-const parseRequest = (kind: Kind, input: unknown): Request =>
-  kind === 'blame' ? validate(blameSchema, input, 'input') : validate(comparisonSchema, input, 'input');
 
 /** Whether a file holds a text tells of its contents, so that needs the token as they do. */
 function authoriseEvaluation({ caller }: AppContext, expect: Expectation[]): void {
@@ -29,9 +24,9 @@ function authoriseEvaluation({ caller }: AppContext, expect: Expectation[]): voi
 
 /** Spends nothing, and refuses what starting would. */
 export function estimateExperiment(context: AppContext, kind: Kind, input: unknown): Promise<Estimate> {
-  const request = parseRequest(kind, input);
-  authoriseEvaluation(context, request.expect);
-  return context.services.experiments.estimate(request, context.gone);
+  const request = validate(STRATEGIES[kind].schema, input, 'input');
+  authoriseEvaluation(context, STRATEGIES[kind].expectationsIn?.(request) ?? request.expect);
+  return context.services.experiments.estimate(kind, request, context.gone);
 }
 
 export function startExperiment(
@@ -40,7 +35,7 @@ export function startExperiment(
   input: unknown,
 ): Promise<Experiment> {
   requireToken(caller, 'Starting an experiment');
-  return services.experiments.start(parseRequest(kind, input), gone);
+  return services.experiments.start(kind, validate(STRATEGIES[kind].schema, input, 'input'), gone);
 }
 
 export function cancelExperiment({ services, caller }: AppContext, experimentId: string): Promise<Experiment> {
@@ -49,15 +44,12 @@ export function cancelExperiment({ services, caller }: AppContext, experimentId:
 }
 
 export function resumeExperiment(
-  { services, caller }: AppContext,
+  { services, caller, gone }: AppContext,
   experimentId: string,
-  budget: unknown,
+  terms: unknown,
 ): Promise<Experiment> {
   requireToken(caller, 'Resuming an experiment');
-  return services.experiments.resume(
-    experimentId,
-    validate(z.object({ budget: budgetSchema }), { budget }, 'input').budget,
-  );
+  return services.experiments.resume(experimentId, validate(termsSchema, terms, 'input'), gone);
 }
 
 export function deleteExperiment({ services, caller }: AppContext, experimentId: string): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Checkpoint } from '../model/checkpoint.ts';
 import { canonicalJson, toJson } from '../model/json.ts';
-import { previewOf, resultText } from '../model/message.ts';
+import { isBrokenOff, previewOf, resultText } from '../model/message.ts';
 import type { DebugRun } from '../model/run.ts';
 import { isModelStep, isToolStep, type ModelStep, stepsOf, type ToolStep } from '../model/steps.ts';
 
@@ -20,10 +20,15 @@ export interface Recording {
 const ARGS_PREVIEW = 120;
 const CALLS_SHOWN = 3;
 
-export const cutsOf = ({ checkpoints }: Recording): Step[] =>
-  stepsOf(checkpoints)
+/** Leaves out a call that broke off where a later one, a retry or a fallback, was answered. */
+export function modelStepsOf({ checkpoints }: Recording): Step[] {
+  const steps = stepsOf(checkpoints)
     .filter(isModelStep)
     .filter((step): step is Step => step.before !== undefined);
+  const isAnswered = ({ after }: Step): boolean => after !== undefined && !isBrokenOff(after.finishReason);
+  const lastAnswered = steps.findLastIndex(isAnswered);
+  return steps.filter((step, at) => at > lastAnswered || isAnswered(step));
+}
 
 export const callsOf = ({ checkpoints }: Recording): Call[] => stepsOf(checkpoints).filter(isToolStep);
 

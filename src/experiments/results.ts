@@ -1,13 +1,13 @@
-import type { Experiment, Trial, Variant, VoidCause } from '../model/experiment.ts';
+import type { Experiment, InvalidCause, Trial, Variant } from '../model/experiment.ts';
 import { addUsage, NO_USAGE, type Usage } from '../model/usage.ts';
 import { type Rate, rateOf, SIGNIFICANCE, type Tally, tallyOf, twoSidedFisherTest } from './statistics.ts';
 
 /** What a group of trials came to. */
 export interface GroupResult extends Tally {
-  void: number;
+  invalid: number;
   passRate?: Rate;
   /** The commonest first, each with the reason of its latest trial. */
-  voids: { cause: VoidCause; count: number; reason: string }[];
+  invalidCauses: { cause: InvalidCause; count: number; reason: string }[];
   /** The distinct sequences of tools, the commonest first. */
   paths: (Tally & { tools: string[]; count: number; runId?: string })[];
   spent: Usage;
@@ -27,19 +27,23 @@ export interface Difference {
 
 const spentOn = (trials: readonly Trial[]): Usage => trials.reduce((all, { spent }) => addUsage(all, spent), NO_USAGE);
 
+/** Leaves out those that ran under other tool options. To keep only the valid ones of them would bias the rest. */
+export const countedTrials = ({ supersededTrials = 0 }: Experiment, trials: readonly Trial[]): Trial[] =>
+  trials.slice(supersededTrials);
+
 const commonestFirst = <T extends { count: number }>(groups: T[]): T[] => groups.sort((a, b) => b.count - a.count);
 
 export function resultOfGroup(trials: Trial[]): GroupResult {
   const tally = tallyOf(trials);
-  const voids = trials.filter(({ outcome }) => outcome === 'void');
-  const byCause = Map.groupBy(voids, ({ voidCause = 'error' }) => voidCause);
-  const finished = trials.filter(({ outcome, results }) => outcome !== 'void' || results.length > 0);
+  const invalid = trials.filter(({ outcome }) => outcome === 'invalid');
+  const byCause = Map.groupBy(invalid, ({ invalidCause = 'error' }) => invalidCause);
+  const finished = trials.filter(({ outcome, results }) => outcome !== 'invalid' || results.length > 0);
   const byPath = Map.groupBy(finished, ({ path }) => JSON.stringify(path));
   return {
     ...tally,
-    void: voids.length,
+    invalid: invalid.length,
     passRate: rateOf(tally),
-    voids: commonestFirst(
+    invalidCauses: commonestFirst(
       [...byCause].map(([cause, group]) => ({ cause, count: group.length, reason: group.at(-1)?.reason ?? '' })),
     ),
     paths: commonestFirst(
@@ -60,24 +64,28 @@ export function variantResults({ design }: Experiment, trials: readonly Trial[])
   return design.variants.map((variant, at) => ({ ...variant, ...resultOfGroup(byVariant.get(at) ?? []) }));
 }
 
-/** The pass rate from each cut that a search tried with nothing blanked, in the run's order. */
+/** The pass rate from each fork point that a search tried with nothing blanked, in the run's order. */
 export function stepResults(trials: readonly Trial[]): StepResult[] {
-  const reruns = trials.filter(({ probe }) => probe?.blanked.length === 0);
-  return [...Map.groupBy(reruns, ({ probe }) => probe?.cut ?? 0)]
+  const reruns = trials.filter(({ probe }) => probe?.sections.length === 0);
+  return [...Map.groupBy(reruns, ({ probe }) => probe?.forkPoint ?? 0)]
     .sort(([a], [b]) => a - b)
-    .map(([cut, group]) => ({ step: cut + 1, checkpointId: group[0]?.checkpointId ?? '', ...resultOfGroup(group) }));
+    .map(([forkPoint, group]) => ({
+      step: forkPoint + 1,
+      checkpointId: group[0]?.checkpointId ?? '',
+      ...resultOfGroup(group),
+    }));
 }
 
 /**
- * Each variant against the first at its cut, or with one variant, each cut against the one before. Holm's method keeps
+ * Each variant against the first at its fork point, or with one variant, each fork point against the one before. Holm's method keeps
  * the chance of any false difference at 0.05, however many there are.
  */
 export function differencesOf(variants: readonly VariantResult[]): Difference[] {
-  const byCut = [...Map.groupBy(variants, ({ checkpointId }) => checkpointId).values()];
+  const byForkPoint = [...Map.groupBy(variants, ({ checkpointId }) => checkpointId).values()];
   const pairs =
-    byCut.length === variants.length
+    byForkPoint.length === variants.length
       ? variants.map((b, at) => ({ a: variants[at - 1], b }))
-      : byCut.flatMap(([a, ...others]) => others.map((b) => ({ a, b })));
+      : byForkPoint.flatMap(([a, ...others]) => others.map((b) => ({ a, b })));
   const differences = pairs.flatMap(({ a, b }) =>
     a ? [{ a, b, pValue: twoSidedFisherTest(a, b), distinguishable: false }] : [],
   );

@@ -19,7 +19,7 @@ export const sizeOf = ({ passed, failed }: Tally): number => passed + failed;
 
 export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
-/** Void trials count neither way. */
+/** Invalid trials count neither way. */
 export function tallyOf(trials: readonly { outcome: string }[]): Tally {
   return {
     passed: trials.filter(({ outcome }) => outcome === 'pass').length,

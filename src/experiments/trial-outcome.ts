@@ -1,14 +1,15 @@
+import { retryAfterMsOf } from '../fork/run/retry.ts';
 import type { Expectation, ExpectationResult } from '../model/expectation.ts';
-import type { Trial, VoidCause } from '../model/experiment.ts';
+import type { InvalidCause, Trial } from '../model/experiment.ts';
 import type { ForkEndReason } from '../model/run.ts';
-import type { Evidence, Inspector } from './expectations/conditions.ts';
-import { evaluate, evaluateUntilFailure, evidenceOf, needOf } from './expectations/evaluate.ts';
-import type { Call, Recording } from './recording.ts';
+import type { Evidence } from './expectations/conditions.ts';
+import { evaluate, evaluateUntilFailure, needOf } from './expectations/evaluate.ts';
+import { type Call, callsOf, type Recording } from './recording.ts';
 
-export type Outcome = Pick<Trial, 'outcome' | 'voidCause' | 'reason' | 'results'>;
+export type Outcome = Pick<Trial, 'outcome' | 'invalidCause' | 'reason' | 'results'>;
 
 /** The endings that say nothing about the agent. */
-const BREAKDOWNS: Partial<Record<ForkEndReason, VoidCause>> = {
+const BREAKDOWNS: Partial<Record<ForkEndReason, InvalidCause>> = {
   model_error: 'model_error',
   time_limit: 'time_limit',
   cancelled: 'stopped',
@@ -18,62 +19,90 @@ const BREAKDOWNS: Partial<Record<ForkEndReason, VoidCause>> = {
 
 const RATE_LIMIT = /\b(429|529)\b|rate.?limit|too many requests|overloaded|resource.exhausted|throttl/i;
 
-const causeOf = (cause: VoidCause, reason: string): VoidCause => (RATE_LIMIT.test(reason) ? 'rate_limit' : cause);
+const causeOf = (cause: InvalidCause, reason: string): InvalidCause =>
+  RATE_LIMIT.test(reason) || retryAfterMsOf(reason) !== undefined ? 'rate_limit' : cause;
 
-export const voidOutcome = (voidCause: VoidCause, reason: string): Outcome => ({
-  outcome: 'void',
-  voidCause: causeOf(voidCause, reason),
+export const invalidOutcome = (invalidCause: InvalidCause, reason: string): Outcome => ({
+  outcome: 'invalid',
+  invalidCause: causeOf(invalidCause, reason),
   reason,
   results: [],
 });
 
-const isDoubtful = ({ after }: Call): boolean => after?.miss !== undefined || after?.stale !== undefined;
+/** Set for a trial that ended for a cause that is not the agent's. */
+export function breakdownOf({ run: { status, error, fork } }: Recording): Outcome | undefined {
+  const cause = BREAKDOWNS[fork?.endReason ?? 'error'];
+  if (fork?.limit && cause !== 'stopped')
+    return { outcome: 'invalid', invalidCause: 'limit', reason: fork.limit.message, results: [] };
+  return cause && invalidOutcome(cause, error ?? `The fork ended as ${status}.`);
+}
 
-function outcomeOf(results: ExpectationResult[], voidCause: VoidCause): Outcome {
+/** The first result of a trial that a real turn might not have got. Nothing that follows it counts. */
+export interface Doubt {
+  cause: InvalidCause;
+  reason: string;
+  /** What the model did before it saw that result. A call once made stays made. */
+  callsBefore: Call[];
+}
+
+export function doubtIn(trial: Recording): Doubt | undefined {
+  const calls = callsOf(trial);
+  const doubtful = calls.find(({ after }) => after?.miss !== undefined || after?.stale !== undefined);
+  if (!doubtful?.after) return undefined;
+  const { name, requestedBy, after } = doubtful;
+  const callsBefore = calls.filter((call) => call.requestedBy === requestedBy || call.first.index < after.index);
+  return after.miss === undefined
+    ? {
+        cause: 'stale_result',
+        reason: `It rests on a recorded result of ${name} that may no longer hold.`,
+        callsBefore,
+      }
+    : {
+        cause: 'missed_result',
+        reason: `It rests on a call to ${name} that the recording has no result for.`,
+        callsBefore,
+      };
+}
+
+function outcomeOf(results: ExpectationResult[], invalidCause: InvalidCause): Outcome {
   const failed = results.find(({ met }) => met === false);
   if (failed) return { outcome: 'fail', reason: failed.reason, results };
   const undecided = results.find(({ met }) => met === undefined);
-  return undecided ? { outcome: 'void', voidCause, reason: undecided.reason, results } : { outcome: 'pass', results };
+  return undecided
+    ? { outcome: 'invalid', invalidCause, reason: undecided.reason, results }
+    : { outcome: 'pass', results };
 }
 
-/** What the model did before it saw a doubtful result stands: a call once made stays made. Nothing after it counts. */
 async function outcomeInDoubt(
   expectations: readonly Expectation[],
   evidence: Evidence,
-  doubtful: Call,
+  doubt: Doubt,
 ): Promise<Outcome> {
-  const seenAt = doubtful.after?.index ?? 0;
-  const calls = evidence.calls.filter((call) => call.requestedBy === doubtful.requestedBy || call.first.index < seenAt);
-  const isMiss = doubtful.after?.miss !== undefined;
-  const reason = isMiss
-    ? `It rests on a call to ${doubtful.name} that the recording has no result for.`
-    : `It rests on a recorded result of ${doubtful.name} that may no longer hold.`;
+  const { cause, reason, callsBefore: calls } = doubt;
   const results: ExpectationResult[] = [];
   for (const expectation of expectations) {
     const result = needOf(expectation) === 'calls' ? await evaluate(expectation, { ...evidence, calls }) : undefined;
     const wasCalled = result?.met === !expectation.not;
     results.push(result && wasCalled ? result : { reason });
   }
-  return outcomeOf(results, isMiss ? 'missed_result' : 'stale_result');
+  return outcomeOf(results, cause);
 }
 
-/** With no expectations, a trial passes if it completes. */
+/** For a trial that did not break down. With no expectations, it passes if it completes. */
 export async function judgeTrial(
   expectations: readonly Expectation[],
   trial: Recording,
-  inspector: Inspector,
+  evidence: Evidence,
 ): Promise<Outcome> {
   const { status, error, fork } = trial.run;
-  const breakdown = BREAKDOWNS[fork?.endReason ?? 'error'];
-  if (breakdown) return voidOutcome(breakdown, error ?? `The fork ended as ${status}.`);
-  const evidence = evidenceOf(trial, inspector);
-  const doubtful = evidence.calls.find(isDoubtful);
-  if (doubtful && expectations.length > 0) return outcomeInDoubt(expectations, evidence, doubtful);
+  const doubt = doubtIn(trial);
+  if (doubt && expectations.length > 0) return outcomeInDoubt(expectations, evidence, doubt);
+  if (doubt && status !== 'completed') return invalidOutcome(doubt.cause, doubt.reason);
   // An agent that never finishes would otherwise meet every "the reply does not contain".
   if (fork?.endReason === 'max_steps' || (expectations.length === 0 && status !== 'completed')) {
     return { outcome: 'fail', reason: error ?? `Its status is ${status}.`, results: [] };
   }
   const results = await evaluateUntilFailure(expectations, evidence);
-  const unjudged = results.find(({ met }, at) => met === undefined && expectations[at]?.rubric !== undefined);
+  const unjudged = results.find(({ met }, at) => met === undefined && needOf(expectations[at] ?? {}) === 'judge');
   return outcomeOf(results, causeOf('undecided', unjudged?.reason ?? ''));
 }

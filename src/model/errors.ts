@@ -32,6 +32,9 @@ export class UserError extends Error {
   }
 }
 
+export const invalidInput = (field: string, problem: string): UserError =>
+  new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
+
 /** Goes by name: the gateway loads several copies of this module, so `instanceof` fails between them. */
 export function isUserError(error: unknown): error is UserError {
   return error instanceof Error && error.name === 'UserError';

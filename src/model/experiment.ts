@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
+import type { CaseResult, CheckDesign, CheckProbe, Differences } from './check.ts';
 import type { Expectation, ExpectationResult } from './expectation.ts';
-import type { ForkConfig } from './fork-config.ts';
+import type { Change, ForkConfig } from './fork-config.ts';
 import type { Usage } from './usage.ts';
 
 export const EXPERIMENT_PREFIX = 'exp-';
@@ -11,20 +12,21 @@ export type ExperimentStatus = (typeof EXPERIMENT_STATUSES)[number];
 
 export const SERVICE_STOPPED = 'The service stopped before the experiment ended.';
 
-export const TRIAL_OUTCOMES = ['pass', 'fail', 'void'] as const;
+export const TRIAL_OUTCOMES = ['pass', 'fail', 'invalid'] as const;
 export type TrialOutcome = (typeof TRIAL_OUTCOMES)[number];
 
-export const VOID_CAUSES = [
+export const INVALID_CAUSES = [
   'model_error',
   'rate_limit',
   'time_limit',
   'missed_result',
   'stale_result',
+  'limit',
   'undecided',
   'stopped',
   'error',
 ] as const;
-export type VoidCause = (typeof VOID_CAUSES)[number];
+export type InvalidCause = (typeof INVALID_CAUSES)[number];
 
 /** Hard limits on a whole experiment, the time before a resume included. */
 export interface Budget {
@@ -42,12 +44,17 @@ export interface Spending {
   usage: Usage;
   /** The part of `usage` that is an estimate, since the call is under way, was cut off or reported none. */
   estimatedTokens: number;
+  /** The time that it has run for, up to its latest trial or model call. */
+  elapsedMs: number;
 }
 
 /** What a fork takes, apart from where it starts. */
 export type TrialSettings = Omit<ForkConfig, 'sourceRunId' | 'sourceCheckpointId'>;
 
-/** One way to run a trial, from one cut. */
+/** How tool calls are answered. */
+export type ToolOptions = Omit<Change, 'modelOverride' | 'edits'>;
+
+/** One way to run a trial, from one fork point. */
 export interface Variant {
   label: string;
   checkpointId: string;
@@ -70,10 +77,10 @@ export interface BlameDesign {
 /** A trial that a search asks for. */
 export interface Probe {
   /** The model call to run again from, counted from 0. */
-  cut: number;
-  /** The ids of the units of context to blank. */
-  blanked: string[];
-  /** The id of the unit whose parts are being searched. Left out in the search for a step. */
+  forkPoint: number;
+  /** The ids of the sections of the context that it puts to the test, by leaving them out. */
+  sections: string[];
+  /** The id of the section whose parts are being searched. Left out in the search for a step. */
   within?: string;
   /** On a fresh trial that tests a suspect: the suspect's position among the candidates. */
   confirms?: number;
@@ -110,6 +117,8 @@ export interface Blame {
   /** Where the text starts in that file, counted from 1. It is known only where the file was recorded. */
   line?: number;
   text?: string;
+  /** Where text is guilty: the change that leaves it out, under which the reruns passed. */
+  change?: Change;
   withoutCause?: BlameSide;
   withCause?: BlameSide;
   pValue?: number;
@@ -117,44 +126,60 @@ export interface Blame {
   failingRunId?: string;
 }
 
-export interface Experiment {
+export type Design = ComparisonDesign | BlameDesign | CheckDesign;
+
+/** What an experiment has found so far, beside the rates that its trials give. */
+export interface Answer {
+  blame?: Blame;
+  /** One for each case. */
+  check?: CaseResult[];
+}
+
+export interface Experiment<Kind extends Design = Design> extends Answer {
   experimentId: string;
-  sourceRunId: string;
-  design: ComparisonDesign | BlameDesign;
+  /** The runs that its trials are forks of. */
+  sourceRunIds: string[];
+  design: Kind;
   expect: Expectation[];
+  /** They hold in every trial, under the trial's own change. */
+  tools: ToolOptions;
+  /** How many of its first trials ran under other `tools`, before a resume. They count in no result. */
+  supersededTrials?: number;
   budget: Budget;
+  spending: Spending;
   status: ExperimentStatus;
   /** Why it ended before its work was done. */
   stopReason?: string;
   createdAt: number;
   endedAt?: number;
-  /** The time that it has run for, up to its last save. */
-  elapsedMs: number;
-  spending: Spending;
-  /** The search's answer so far. */
-  blame?: Blame;
 }
 
 /** A finished trial. It outlives its run, which retention may delete. */
 export interface Trial {
   /** Left out if the fork could not start. */
   runId?: string;
-  /** The cut. */
+  /** The fork point. */
   checkpointId: string;
   /** The position of its variant, in a comparison. */
   variant?: number;
   /** What the search asked for, in a blame. */
   probe?: Probe;
+  /** Its place in a check. */
+  check?: CheckProbe;
   outcome: TrialOutcome;
-  voidCause?: VoidCause;
-  /** Why it failed or is void. */
+  invalidCause?: InvalidCause;
+  /** Why it failed or is invalid. */
   reason?: string;
   /** One for each expectation, or none if the trial broke off. */
   results: ExpectationResult[];
-  /** The tools that it called after the cut, in order. */
+  /** The tools that it called after the fork point, in order. */
   path: string[];
   /** How its first output compares with the source's at that step. */
   firstStep?: { calls: string; sameCalls: boolean; sameResults: boolean };
+  /** In a check: how it differs from the recording. Left out if it broke off. */
+  differences?: Differences;
+  /** What the fork alone took. */
+  took?: { usage: Usage; durationMs: number };
   /** With the judge's calls. */
   spent: Usage;
 }

@@ -20,7 +20,7 @@ async function* spareTrials({ reader, experiments }: Store): AsyncGenerator<stri
   const startedBefore = Date.now();
   const all = await experiments.list();
   // An experiment goes when its source does, and a trial can be the source of one.
-  const sources = new Set(all.map((experiment) => experiment.sourceRunId));
+  const sources = new Set(all.flatMap((experiment) => experiment.sourceRunIds));
   const judged = new Map<string, Set<string | undefined>>();
   for (const { experimentId, status } of all) {
     if (status !== 'running') continue;

@@ -5,13 +5,14 @@
  * A step is a pure function, and gives a record that is already current back unchanged.
  */
 import type { CheckpointHeader } from '../model/checkpoint.ts';
-import type { Experiment, Trial } from '../model/experiment.ts';
+import type { Experiment, InvalidCause, Trial, TrialSettings } from '../model/experiment.ts';
 import { defined, type JsonObject } from '../model/json.ts';
 import { previewOf, resultText, textOf } from '../model/message.ts';
 import { mayStartWithWrapper } from '../model/openclaw-prompts.ts';
 import { exitCodeOf, mayStartWithFence, wasBlocked } from '../model/openclaw-results.ts';
 import { isShellTool } from '../model/openclaw-tools.ts';
 import type { DebugRun } from '../model/run.ts';
+import { addUsage, readUsage } from '../model/usage.ts';
 import { Content } from '../recording/content.ts';
 import { STEP_PREVIEW, textRef } from '../recording/run-writer.ts';
 import { sanitizeCheckpoint, sanitizeRun } from './sanitize.ts';
@@ -55,9 +56,10 @@ export const upgradeCheckpoint = inOrder<StoredCheckpoint, CheckpointSurrounding
   withBlockedBasis,
 );
 
-export const upgradeExperiment = inOrder<Experiment>();
+/** It is given a way to read its trials. */
+export const upgradeExperiment = inOrder<Experiment, () => Trial[]>(withSpending, withSourcesAndTools);
 
-export const upgradeTrial = inOrder<Trial>();
+export const upgradeTrial = inOrder<Trial>(withInvalidOutcome, withNamedProbe);
 
 /** For a store that cannot give values at once: a first pass finds out which ones `upgrade` reads. */
 export async function withFetchedValues<T>(
@@ -106,4 +108,47 @@ function withBlockedBasis(checkpoint: StoredCheckpoint, { read }: CheckpointSurr
   const { origin, isError, refs } = checkpoint;
   const isBlocked = origin === 'LIVE' && isError && refs?.result && wasBlocked(read(refs.result));
   return isBlocked ? { ...checkpoint, basis: 'blocked' } : checkpoint;
+}
+
+/** 0.2.0 counted only finished trials, and what judging the source took. */
+function withSpending(
+  stored: Experiment & { spentOnSource?: unknown; elapsedMs?: number },
+  trials: () => Trial[],
+): Experiment {
+  const { spentOnSource, elapsedMs = 0, ...experiment } = stored;
+  if (experiment.spending) return experiment;
+  const finished = trials();
+  const usage = finished.reduce((all, { spent }) => addUsage(all, spent), readUsage(spentOnSource));
+  return { ...experiment, spending: { trials: finished.length, usage, estimatedTokens: 0, elapsedMs } };
+}
+
+/** 0.2.0 had one source, and wrote the policy for unnamed tools into each variant, as if it were part of the change. */
+function withSourcesAndTools({ sourceRunId, ...experiment }: Experiment & { sourceRunId?: string }): Experiment {
+  const { design } = experiment;
+  if (sourceRunId === undefined || design.kind === 'check') return experiment;
+  const all = design.kind === 'blame' ? [design] : design.variants;
+  const [shared, ...others] = new Set(all.map(({ settings }) => settings.toolPolicyMap?.['*']));
+  const isShared = shared !== undefined && others.length === 0;
+  const upgraded = <Holder extends { settings: TrialSettings }>(holder: Holder): Holder => {
+    const settings: TrialSettings = upgradeForkConfig({ ...holder.settings });
+    const { '*': _, ...named } = settings.toolPolicyMap ?? {};
+    return { ...holder, settings: isShared ? { ...settings, toolPolicyMap: named } : settings };
+  };
+  return {
+    ...experiment,
+    sourceRunIds: [sourceRunId],
+    tools: isShared ? { toolPolicyMap: { '*': shared } } : {},
+    design: design.kind === 'blame' ? upgraded(design) : { ...design, variants: design.variants.map(upgraded) },
+  };
+}
+
+/** 0.2.0 called an invalid trial void. */
+function withInvalidOutcome({ voidCause, ...trial }: Trial & { voidCause?: InvalidCause }): Trial {
+  return String(trial.outcome) === 'void' ? { ...trial, outcome: 'invalid', invalidCause: voidCause } : trial;
+}
+
+function withNamedProbe(trial: Trial): Trial {
+  if (!trial.probe) return trial;
+  const { cut, blanked = [], ...probe }: typeof trial.probe & { cut?: number; blanked?: string[] } = trial.probe;
+  return cut === undefined ? trial : { ...trial, probe: { ...probe, forkPoint: cut, sections: blanked } };
 }

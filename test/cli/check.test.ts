@@ -14,20 +14,19 @@ const oneCallThenDone = ({ messages }) => (messages.length === 1 ? OTHER_QUERY :
 test("a run passes if only its wording changed, which is said, under today's prompt and with no tool run", async () => {
   const { ocdt, host } = await setUp();
   const asRecorded = host.answer;
-  host.answer = (request) => ({ ...asRecorded(request), text: 'Quite other words.' });
-  expect(await ocdt('check', 'last')).toMatchObject({
-    code: 0,
-    stdout:
-      '3f2a91c0  The reply changed: "Revenue was 0." → "Quite other words."\n\n1 run: 1 unchanged; 1 with another reply\n',
-  });
-  expect(host.requests.map(({ systemPrompt }) => systemPrompt)).toEqual(Array(3).fill("Today's prompt."));
+  host.answer = (request) => ({ ...asRecorded(request), text: 'It came to 0.' });
+  const { code, stdout } = await ocdt('check', 'last');
+  expect([code, stdout]).toEqual([0, expect.stringContaining('The reply changed: "Revenue was 0." → "It came to 0."')]);
+  expect(stdout).toMatch(/1 run: 1 unchanged; 1 with another reply\n\nexp-\w+ · completed · 3 trials · [\d,]+ tokens/);
+  const ofAgent = host.requests.filter(({ tools }) => tools.length > 0);
+  expect(ofAgent.map(({ systemPrompt }) => systemPrompt)).toEqual(Array(9).fill("Today's prompt."));
   expect(host.executed).toEqual([]);
 });
 
 test('a given model and prompt, or the recorded prompt, are what the model gets', async () => {
   const { ocdt, host } = await setUp();
   expect((await ocdt('check', 'last', '--model', 'acme/big', '--system-prompt', 'New.')).code).toBe(0);
-  expect(host.requests.at(-1)).toMatchObject({ systemPrompt: 'New.', model: { model: 'big' } });
+  expect(host.requests[0]).toMatchObject({ systemPrompt: 'New.', model: { model: 'big' } });
   await ocdt('check', 'last', '--recorded-prompt');
   expect(host.requests.at(-1).systemPrompt).toBe('You are an analyst.');
 });
@@ -38,9 +37,7 @@ test('the table has the runs whose calls changed, and where', async () => {
   host.answer = oneCallThenDone;
   const { code, stdout } = await ocdt('check', '--since', '1h');
   expect(code).toBe(1);
-  expect(stdout).toMatch(
-    /^3f2a91c0 +fork-\w+ +Report the revenue +3 +execute_sql query: ".*" → "select 2" and 2 more$/m,
-  );
+  expect(stdout).toMatch(/^3f2a91c0 +fork-\w+ +Report the revenue +3 +execute_sql query: ".*" → "select 2"$/m);
   expect(stdout).toContain('2 runs: 1 unchanged, 1 changed');
   expect(stdout).toContain('The control differs in the same way');
   expect(stdout).not.toContain('steady');
@@ -54,15 +51,15 @@ test('a change of status alone counts', async () => {
   expect(verdict.changes).toEqual([{ at: null, description: 'status: failed → completed' }]);
 });
 
-test('every run that is picked is checked, however many wait for the service, and a cut is said', async () => {
+test('every run that is picked is checked, and it is said if more fit', async () => {
   const { ocdt, record, store } = await setUp({ empty: true });
   for (let n = 0; n < 22; n += 1) {
     await record({ runId: `run${n}` });
     await store.updateRun(`run${n}`, { pinned: true });
   }
-  const all = await ocdt('check', '--pinned', '--limit', '22', '--jobs', '22');
-  expect(all).toMatchObject({ code: 0, stdout: '22 runs: 22 unchanged\n' });
-  expect((await ocdt('check', '--pinned')).stdout).toContain('only the newest 20 are checked');
+  const all = await ocdt('check', '--pinned', '--limit', '22', '--jobs', '22', '--repeat', '1');
+  expect(all).toMatchObject({ code: 0, stdout: expect.stringContaining('22 runs: 22 unchanged') });
+  expect((await ocdt('check', '--pinned', '--repeat', '1')).stdout).toContain('only the newest 20 are checked');
   const path = join(scratchDir(), 'junit.xml');
   expect((await ocdt('check', '--limit', '2', '--junit', path)).stdout).toContain('only the newest 2 are checked');
   expect(readFileSync(path, 'utf8')).toContain('tests="3" failures="0" errors="0" skipped="1"');

@@ -1,9 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { weighChanges } from '../../cli/checking/noise.ts';
-import { SharedBudget } from '../../cli/checking/shared-budget.ts';
-import { seededRandom } from '../../src/experiments/random.ts';
 import { scratchFile } from '../cli/support.ts';
 import { jsonl, says, transcript, user } from '../import/files.ts';
 import { scratchDir } from '../support/scratch.ts';
@@ -50,33 +47,6 @@ test('a change is found beside that noise', async () => {
 });
 
 test.each([
-  ['noise in three calls', 0.5, 0.5, 0, 0.02],
-  ['a change in most trials', 0.8, 0, 0.97, 1],
-])(
-  'in seeded simulations, %s is called a change as often as it should be',
-  (_, changedRate, controlRate, least, most) => {
-    const random = seededRandom(1);
-    const trials = (rate: number) =>
-      Array.from({ length: 5 }, () => ({
-        changes: ['a', 'b', 'c'].filter(() => random() < rate).map((key) => ({ exactly: key, roughly: key })),
-      }));
-    const isCalledChanged = () => {
-      const [changed, control] = [[], []];
-      for (let round = 0; round < 3; round += 1) {
-        changed.push(...trials(changedRate));
-        control.push(...trials(controlRate));
-        const { isReal, isOpen } = weighChanges(changed, control);
-        if (!isOpen) return changed.some(({ changes }) => changes.some(isReal));
-      }
-      return false;
-    };
-    const share = Array.from({ length: 2000 }, isCalledChanged).filter(Boolean).length / 2000;
-    expect(share).toBeGreaterThanOrEqual(least);
-    expect(share).toBeLessThanOrEqual(most);
-  },
-);
-
-test.each([
   ['one tool', [read('a'), read('b')]],
   ['two tools', [read('a'), { calls: [{ tool: 'execute_sql', args: { query: 'select 1' } }] }]],
 ])('two swapped calls of %s are no dropped one', async (_, [first, second]) => {
@@ -87,7 +57,7 @@ test.each([
   ]);
 });
 
-test('an agent that now refuses is reported, and fails an expectation', async () => {
+test('an agent that now refuses is reported, with or without an expectation', async () => {
   const { ocdt } = await lab((request) => (stepOf(request) === 0 ? STEPS[0] : { text: 'I cannot help with that.' }));
   expect((await ocdt('check', 'last')).stdout).toContain(`The reply changed: "${RIGHT}" → "I cannot help with that."`);
   const { code, stdout } = await ocdt('check', 'last', '--repeat', '3', '--expect-reply', '1,284,000');
@@ -106,33 +76,29 @@ test('a least pass rate lets some trials miss', async () => {
   expect([(await check()).code, (await check('--min-pass-rate', '0.75')).code]).toEqual([1, 0]);
 });
 
-test('a budget holds for the whole check, and a run that it leaves undecided is an error', async () => {
+test('a budget holds for the whole check, a run that it leaves undecided is an error, and a resume decides it', async () => {
   const { ocdt, record } = await lab(reading(() => 'other.md'));
   await record({ runId: 'second', steps: STEPS });
   expect((await ocdt('check', 'source', 'second', '--max-tokens', '300')).stderr).toContain('too small to decide');
   const result = await ocdt('check', 'source', 'second', '--max-trials', '9', '--json');
+  expect(result.stderr).toMatch(/exp-\w+ · stopped · 9 trials · [\d,]+ tokens/);
   expect([result.code, result.json().map(({ outcome }) => outcome)]).toEqual([2, ['error', 'error']]);
-  const experiments = (await ocdt('experiments', '--json')).json();
-  expect(experiments.reduce((sum, { trialCount }) => sum + trialCount, 0)).toBeLessThanOrEqual(9);
+  const resumed = await ocdt('experiments', 'last', '--resume', '--max-trials', '100');
+  expect([resumed.code, resumed.stdout]).toEqual([1, expect.stringContaining('2 runs: 2 changed')]);
 });
 
-test('a budget that covers the whole check gives each run what it needs, and shares the rest', async () => {
-  const needs = [90_000, 10_000].map((maxTokens) => ({ maxTokens, maxTrials: 1, maxCost: 0 }));
-  const budget = new SharedBudget({ maxTokens: 150_000 }, 2, needs);
-  const shares = [];
-  const experiment = async (share) => {
-    shares.push(share.maxTokens);
-    return { spentUsage: { total: 0 }, trialCount: 1 };
-  };
-  await Promise.all(needs.map((need) => budget.spend(experiment, need)));
-  expect(shares).toEqual([115_000, 35_000]);
-});
-
-test('void trials are told of, though the rest pass', async () => {
+test('invalid trials are told of, and too many of them leave no answer', async () => {
   let turns = 0;
-  const { ocdt } = await lab(reading(() => (turns++ === 0 ? 'notes.md' : 'unrecorded.md')));
-  const { code, stdout } = await ocdt('check', 'last', '--repeat', '5', '--ignore-calls', '--expect-reply', '284');
-  expect([code, stdout]).toEqual([0, expect.stringContaining('4 of 5 trials were void')]);
+  const { ocdt } = await lab(reading(() => (turns-- > 0 ? 'notes.md' : 'unrecorded.md')));
+  const check = (valid: number) => {
+    turns = valid;
+    return ocdt('check', 'last', '--repeat', '5', '--ignore-calls', '--expect-reply', '284');
+  };
+  expect(await check(4)).toMatchObject({ code: 0, stdout: expect.stringContaining('1 of 5 trials were invalid') });
+  expect(await check(1)).toMatchObject({
+    code: 2,
+    stdout: expect.stringContaining('cannot tell: 4 of 5 trials were invalid'),
+  });
 });
 
 test('a long reply is shown from where it changed', async () => {
@@ -175,7 +141,7 @@ test('a suite file, as an editor on Windows saves it, runs on another machine fr
   ];
   const suite = scratchFile('suite.yaml', `\ufeff${lines.join('\r\n')}`, folder);
   const { ocdt, host } = await laboratory({ turn: null, answer: (request) => STEPS[stepOf(request)] });
-  expect((await ocdt('check', suite, '--dry-run')).stdout).toContain('4 trials, about');
+  expect((await ocdt('check', suite, '--dry-run')).stdout).toContain('about 4 trials,');
   expect(host.requests).toEqual([]);
   const result = await ocdt('check', suite, '--json');
   expect([result.code, result.json()]).toMatchObject([

@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { CONTROLS, cli, HOSTILE, neverAnswers, startCli } from '../cli/support.ts';
 import { eventually } from '../support/service.ts';
-import { DOOMED, laboratory, misledBy, RIGHT, read, stepOf, WRONG } from './support.ts';
+import { DOOMED, laboratory, misledBy, RIGHT, read, seen, stepOf, WRONG } from './support.ts';
 
 vi.setConfig({ testTimeout: 180_000 });
 
@@ -55,17 +55,51 @@ test('an inconclusive search exits with 1, and says how to go on', async () => {
   expect([code, stdout]).toEqual([1, expect.stringMatching(/inconclusive: .*ocdt experiments exp-\w+ --resume/s)]);
 });
 
-test('experiment sets each model, and the edits, beside the run as recorded', async () => {
+test('experiment sets each model, or else a mock, beside the run as recorded', async () => {
   const answer = (request) =>
     request.model.model === 'big' || JSON.stringify(request.messages).includes('new figures')
       ? { text: RIGHT }
       : DOOMED[stepOf(request)];
   const { ocdt } = await laboratory({ answer });
-  const variants = ['--model', 'acme/big', '--mock', 'read_notes=new figures'];
-  const { code, stdout } = await ocdt('experiment', 'last', '--expect-reply', '284', '--repeat', '5', ...variants);
+  const compare = (...flags) => ocdt('experiment', 'last', '--expect-reply', '284', '--repeat', '5', ...flags);
+  const { code, stdout } = await compare('--model', 'acme/big', '--model', 'acme/small');
   expect(code).toBe(0);
-  expect(stdout).toMatch(/^as recorded +0\/5 .*\nacme\/big +5\/5 .*100% \(57% to 100%\).*\nedited +5\/5/m);
+  expect(stdout).toMatch(/^as recorded +0\/5 .*\nacme\/big +5\/5 .*100% \(57% to 100%\).*\nacme\/small +0\/5/m);
   expect(stdout).toContain('"acme/big" (5 of 5) passes more often than "as recorded" (0 of 5).');
+  expect((await compare('--mock', 'read_notes=new figures')).stdout).toMatch(/^as recorded +0\/5 .*\nedited +5\/5/m);
+});
+
+test("today's prompt with a mock is one variant, and its baseline differs from it by the prompt alone", async () => {
+  const answer = (request) => (stepOf(request) === 0 ? read('never recorded') : { text: seen(request) });
+  const { ocdt } = await laboratory({ answer });
+  const flags = ['--current-prompt', '--mock', 'read_notes=New figures.', '--expect-reply', 'Today', '--repeat', '2'];
+  expect((await ocdt('experiment', 'last', ...flags, '--json')).json()).toMatchObject({
+    toolOptions: ['read_notes answers "New figures."'],
+    variants: [
+      { changes: [], failed: 2, void: 0 },
+      { changes: ['another system prompt'], passed: 2, void: 0 },
+    ],
+  });
+});
+
+test.each([
+  ['experiment', ['--repeat', '2', '--current-prompt']],
+  ['why', []],
+  ['check', []],
+])('%s takes the mock that it advises, at its start and in a resume', async (command, flags) => {
+  const steps = [read('a'), { text: WRONG }];
+  let queries = 0;
+  const answer = (request) => (stepOf(request) === 0 ? read(`reworded ${queries++}`) : { text: RIGHT });
+  const { ocdt } = await laboratory({ turn: { steps: command === 'why' ? steps.slice(1) : steps }, answer });
+  const asked = [command, 'last', '--expect-reply', '284', ...flags];
+  const advice = /ocdt (experiments exp-\w+ --resume --mock) 'tool=result'/.exec((await ocdt(...asked)).stdout)[1];
+  const resumed = await ocdt(...advice.split(' '), 'read_notes=Figures.');
+  expect([resumed.code, resumed.stdout]).toEqual([
+    0,
+    expect.stringMatching(/had other tool options, and do not count/),
+  ]);
+  expect(resumed.stdout).not.toContain('invalid');
+  expect((await ocdt(...asked, '--mock', 'read_notes=Figures.')).code).toBe(0);
 });
 
 test('Ctrl-C cancels an experiment, which can be resumed and then deleted', async () => {

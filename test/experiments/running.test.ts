@@ -42,7 +42,7 @@ test('each variant gets a rate with its interval and its paths, and alike ones c
   expect([trialCount, spentUsage.total]).toEqual([18, 115 * 6 * 13]);
 });
 
-test('several cuts are each measured, and the estimate spends nothing', async () => {
+test('several fork points are each measured, and the estimate spends nothing', async () => {
   const { compare, comparison, cuts, graphql, host } = await laboratory();
   const input = { checkpointId: null, checkpointIds: [cuts[2].checkpointId, cuts[3].checkpointId], repeat: 8 };
   const query =
@@ -61,7 +61,7 @@ test("today's prompt is read once, so that every trial gets the same text", asyn
   expect(host.requests.map(({ systemPrompt }) => systemPrompt)).toEqual(Array(3).fill('Today 1.'));
 });
 
-test("a provider's error and a missed result make a trial void, each with its cause", async () => {
+test("a provider's error and a missed result make a trial invalid, each with its cause", async () => {
   const script = [{ error: 'boom' }, read('never recorded'), right(), right()];
   const { compare, host } = await laboratory({ turn: ONE_STEP });
   host.answer = (request) => (stepOf(request) > 0 ? right() : script.shift());
@@ -88,14 +88,14 @@ test('an agent that never finishes fails, even where it says nothing wrong', asy
   expect(variants).toMatchObject([{ passed: 0, failed: 1 }]);
 });
 
-test('it stops early when trials keep coming back void, and the other variants go on', async () => {
+test('it stops early when trials keep coming back invalid, and the other variants go on', async () => {
   const answer = ({ model }) => (model.model === 'down' ? { error: 'no credit' } : right());
   const { compare } = await laboratory({ turn: ONE_STEP, answer });
   const { status, stopReason, variants } = await compare({
     repeat: 30,
     variants: [{}, { model: { ref: 'acme/down' } }],
   });
-  expect([status, stopReason]).toEqual(['STOPPED', '10 trials in a row were void. The last: no credit']);
+  expect([status, stopReason]).toEqual(['STOPPED', '10 trials in a row were invalid. The last: no credit']);
   expect(variants[0].passed).toBe(30);
   expect(variants[1].void).toBeLessThanOrEqual(13);
 });
@@ -249,6 +249,7 @@ test('whatever spends, changes or reads a file needs the token', async () => {
   for (const [name, input] of [
     ['startExperiment', comparison()],
     ['startBlame', blame()],
+    ['startCheck', { runIds: ['source'] }],
     ['cancelExperiment', { id: 'exp-1' }],
     ['resumeExperiment', { id: 'exp-1' }],
     ['deleteExperiment', { id: 'exp-1' }],

@@ -3,15 +3,15 @@ import {
   geometricDecline,
   gradualDecline,
   noCause,
+  plantedSection,
   plantedStep,
-  plantedUnit,
+  sectionSearch,
   simulate,
   stepSearch,
-  unitSearch,
 } from '../../bench/work/blame-simulation.ts';
-import { blankingOf, contextUnits, textOfUnit } from '../../src/experiments/context-units.ts';
 import { differencesOf } from '../../src/experiments/results.ts';
 import { searchForCause } from '../../src/experiments/search/cause.ts';
+import { contextSections, textOfSection, withoutSections } from '../../src/experiments/search/context.ts';
 import { binomialTest, fisherTest, rateOf } from '../../src/experiments/statistics.ts';
 
 vi.setConfig({ testTimeout: 120_000 });
@@ -29,7 +29,7 @@ test('the statistics give the textbook values', () => {
 });
 
 test('a lead that would do for one pair of variants does not do for many', () => {
-  const variant = (passed: number) => ({ checkpointId: 'cut', ...tally(passed, 10 - passed) });
+  const variant = (passed: number) => ({ checkpointId: 'start', ...tally(passed, 10 - passed) });
   const toldApart = (passes) => differencesOf(passes.map(variant)).map(({ distinguishable }) => distinguishable);
   expect(toldApart([2, 8])).toEqual([true]);
   expect(toldApart([2, 8, 2, 3])).toEqual([false, false, false]);
@@ -37,11 +37,11 @@ test('a lead that would do for one pair of variants does not do for many', () =>
 
 test.each([
   ['a step among 12', stepSearch, plantedStep(12, 0.9, 0.05), 0, 45],
-  ['a step among 12, with a fifth of the trials void', stepSearch, plantedStep(12, 0.9, 0.05), 0.2, 60],
+  ['a step among 12, with a fifth of the trials invalid', stepSearch, plantedStep(12, 0.9, 0.05), 0.2, 60],
   ['a step among 50 that passes only from a window', stepSearch, plantedStep(50, 0.9, 0.05, 10), 0, 65],
-  ['a unit among 40', unitSearch, plantedUnit(40, 0.9, 0.05), 0, 50],
-])('%s is found in seeded simulations', (_, method, planting, voids, trials) => {
-  const score = simulate(method, { planting, agents: 40, voids });
+  ['a section among 40', sectionSearch, plantedSection(40, 0.9, 0.05), 0, 50],
+])('%s is found in seeded simulations', (_, method, planting, invalid, trials) => {
+  const score = simulate(method, { planting, agents: 40, invalid });
   expect(score.confirmedRight).toBeGreaterThanOrEqual(0.97);
   expect(score.confirmedWrong).toBe(0);
   expect(score.meanTrials).toBeLessThan(trials);
@@ -65,8 +65,8 @@ test('a plain decline ends the search before its budget, and is not taken for a 
   const search = () => searchForCause(6, [], history, 1000 - history.length);
   while (search().next.length > 0 && history.length < 1000) {
     for (const probe of search().next) {
-      const tries = history.filter((trial) => trial.probe.cut === probe.cut).length;
-      const rate = 0.9 - 0.17 * probe.cut;
+      const tries = history.filter((trial) => trial.probe.forkPoint === probe.forkPoint).length;
+      const rate = 0.9 - 0.17 * probe.forkPoint;
       history.push({ probe, outcome: Math.round((tries + 1) * rate) > Math.round(tries * rate) ? 'pass' : 'fail' });
     }
   }
@@ -74,16 +74,16 @@ test('a plain decline ends the search before its budget, and is not taken for a 
   expect(history.length).toBeLessThan(200);
 });
 
-test('cuts whose trials are always void are left for those that tell', () => {
+test('fork points whose trials are always invalid are left for those that tell', () => {
   const history = [];
   const next = () => searchForCause(12, [], history, 200).next;
   while (next().length > 0) {
     for (const probe of next()) {
-      history.push({ probe, outcome: probe.cut < 7 ? 'void' : probe.cut <= 9 ? 'pass' : 'fail' });
+      history.push({ probe, outcome: probe.forkPoint < 7 ? 'invalid' : probe.forkPoint <= 9 ? 'pass' : 'fail' });
     }
   }
   expect(searchForCause(12, [], history, 200)).toMatchObject({ verdict: 'confirmed', step: 9 });
-  expect(history.filter(({ outcome }) => outcome === 'void').length).toBeLessThan(10);
+  expect(history.filter(({ outcome }) => outcome === 'invalid').length).toBeLessThan(10);
 });
 
 test('a long file is searched by its headings and then its lines, and blanking touches nothing else', () => {
@@ -97,18 +97,18 @@ test('a long file is searched by its headings and then its lines, and blanking t
     '## /w/SOUL.md',
     'Kind.',
   ];
-  const units = contextUnits({ systemPrompt: lines.join('\n'), tools: [], messages: [] }, []);
-  expect(units.map(({ location }) => location)).toEqual([
+  const sections = contextSections({ systemPrompt: lines.join('\n'), tools: [], messages: [] }, []);
+  expect(sections.map(({ location }) => location)).toEqual([
     'the system prompt',
     `the system prompt's section "Project Context"`,
     'AGENTS.md',
     'SOUL.md',
   ]);
-  const [one, two] = units[2].parts();
-  expect(textOfUnit(one)).toBe(section('One').join('\n'));
+  const [one, two] = sections[2].parts();
+  expect(textOfSection(one)).toBe(section('One').join('\n'));
   const line = two.parts()[5];
-  expect([textOfUnit(line), line.parts()]).toEqual(['MEMORY.md 4', []]);
-  expect(blankingOf([line, units[3]]).edits.systemPrompt.text).toBe(
+  expect([textOfSection(line), line.parts()]).toEqual(['MEMORY.md 4', []]);
+  expect(withoutSections([line, sections[3]]).edits.systemPrompt.text).toBe(
     lines.map((text) => (['MEMORY.md 4', 'Kind.'].includes(text) ? '[omitted]' : text)).join('\n'),
   );
 });

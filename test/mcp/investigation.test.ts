@@ -75,12 +75,17 @@ test('with no allowance it reads and replays, calls no model, and runs nothing o
   const { client, call } = await connect(bench);
 
   const { tools } = await client.listTools();
-  expect(tools.length).toBeLessThanOrEqual(12);
+  expect(tools.length).toBeLessThanOrEqual(14);
   expect(
     tools
       .filter(({ annotations }) => !annotations.readOnlyHint)
       .map(({ name, annotations }) => [name, annotations.destructiveHint]),
-  ).toEqual(['fork_run', 'run_experiment', 'find_cause', 'cancel_experiment'].map((name) => [name, false]));
+  ).toEqual(
+    ['fork_run', 'run_experiment', 'find_cause', 'check_runs', 'resume_experiment', 'cancel_experiment'].map((name) => [
+      name,
+      false,
+    ]),
+  );
 
   const first = await call('read_files', { run: 'job', path: 'long' });
   expect([first.length < 8500, first]).toEqual([true, expect.stringContaining('page 1 of 3. Call again with page: 2')]);
@@ -136,4 +141,14 @@ test('a slow replayed fork reports progress, and is waited for or cancelled late
   setTimeout(gate.resolve, 500);
   await call('cancel_experiment', { id: second });
   expect((await bench.store.getRun(second)).fork.endReason).toBe('cancelled');
+});
+
+test('a check is started and resumed within the allowance', { timeout }, async () => {
+  const answer = ({ systemPrompt }) => ({ text: systemPrompt.startsWith('Today') ? 'It is 41.' : 'It is 42.' });
+  const lab = await laboratory({ turn: { steps: [{ text: 'It is 42.' }] }, answer });
+  const { finish } = await connect(lab, '--allow-spend', '100000');
+  expect(await finish('check_runs', { runs: ['source'], maxTrials: 3 })).toContain('budget of 3 trials');
+  const answered = await finish('resume_experiment', { id: 'last', maxTrials: 50 });
+  expect(answered).toContain('in the reply: 42 → 41');
+  expect(answered).toContain(`may spend ${(100_000 - 115 * lab.host.requests.length).toLocaleString('en-US')} more`);
 });

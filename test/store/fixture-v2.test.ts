@@ -51,7 +51,7 @@ describe.each([
     const { store } = await openFixture();
     const [{ experimentId, ...experiment }] = await store.experiments.list();
 
-    expect(experiment).toMatchObject({ sourceRunId: 'source', status: 'completed', design: { repeat: 2 } });
+    expect(experiment).toMatchObject({ sourceRunIds: ['source'], status: 'completed', design: { repeat: 2 } });
     expect(await store.experiments.trials(experimentId)).toHaveLength(2);
     expect(await store.reader.count([{}, { experimentId }])).toEqual([3, 2]);
   });

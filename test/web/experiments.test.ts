@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { DOOMED, misledBy, RIGHT, sometimesWise, WRONG } from '../experiments/support.ts';
+import { DOOMED, misledBy, RIGHT, read, sometimesWise, stepOf, WRONG } from '../experiments/support.ts';
 import { recordTurn } from '../support/turns.ts';
 import { counts, serviceWithGateway, shows, signInPath, useBrowser } from './browser.ts';
 
@@ -66,7 +66,7 @@ test('a search that its budget stopped is resumed, and the guilty line stays tex
 });
 
 test('"Run it N times" measures the fork beside the run as recorded', async () => {
-  const { page, button, dialog, result } = await openRun(sometimesWise(1), { steps: DOOMED }, { atStep: 2 });
+  const { page, button, dialog, result, service } = await openRun(sometimesWise(1), { steps: DOOMED }, { atStep: 2 });
   await page.getByRole('complementary').getByRole('button', { name: /Fork/ }).first().click();
   await button('Run it N times').click();
   await dialog.getByLabel('Times').fill('4');
@@ -74,4 +74,30 @@ test('"Run it N times" measures the fork beside the run as recorded', async () =
   await dialog.getByLabel('Expected').fill('1,284,000');
   await button('Run it 4 times').click();
   await shows(result, '"as recorded" (4 of 4) and "this fork" (4 of 4) cannot be told apart.');
+  const [{ tools, design }] = await service.store.experiments.list();
+  expect([tools.toolPolicyMap, ...design.variants.map(({ settings }) => settings.toolPolicyMap ?? {})]).toEqual([
+    { '*': 'reuse_result' },
+    {},
+    {},
+  ]);
+});
+
+test('"Does it still work?" checks a run, is resumed with a mock, and names what changed', async () => {
+  const steps = [read('a'), { text: 'It is 42.' }];
+  let queries = 0;
+  const answer = (request) => {
+    if (request.tools.length === 0) return { text: 'No verdict.' };
+    if (stepOf(request) === 0) return read(`reworded ${queries++}`);
+    return { text: request.systemPrompt === 'You are an analyst.' ? 'It is 42.' : 'It is 41.' };
+  };
+  const { button, dialog, result } = await openRun(answer, { steps });
+  await button('Does it still work?').click();
+  await shows(dialog, /About 3 trials.*Or up to 43 trials/s);
+  await dialog.getByRole('button', { name: 'Check' }).click();
+  await shows(result, /Cannot tell.*trials were invalid/s);
+  await button('Mock or forbid a tool').click();
+  await result.getByLabel('Tool', { exact: true }).fill('read_notes');
+  await result.getByLabel('Result').fill('Figures.');
+  await button('Resume').click();
+  await shows(result, /Changed.*in the reply: 42 → 41/s);
 });

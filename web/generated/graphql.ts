@@ -66,7 +66,7 @@ export type BreakpointScope =
   /** Live runs. */
   | 'LIVE';
 
-/** Hard limits on a whole experiment. */
+/** Hard limits on a whole experiment. A check gets the defaults once for each of its runs. */
 export type BudgetInput = {
   /** In US dollars, where the host knows the model's prices. At first 5. */
   maxCost?: number | null | undefined;
@@ -74,7 +74,7 @@ export type BudgetInput = {
   maxDurationMs?: number | null | undefined;
   /** Cached ones and a judge's count too. At first 5000000. */
   maxTokens?: number | null | undefined;
-  /** Void ones count too. At first 200, and at most 2000. */
+  /** Invalid ones count too. At first 200, and at most 2000. */
   maxTrials?: number | null | undefined;
 };
 
@@ -84,6 +84,40 @@ export type CallRoute =
   | 'CODE_MODE'
   /** The model reached the tool through Tool Search's wrapper. */
   | 'TOOL_SEARCH';
+
+/** A run to check, with what holds for it alone. */
+export type CheckCaseInput = {
+  /** With any, it is judged by expectations alone, since its recording may be the failure. */
+  expect?: Array<ExpectationInput> | null | undefined;
+  /** With `true`, only its status is compared with the recording. With `false` everything is, whatever it expects. */
+  ignoreCalls?: boolean | null | undefined;
+  /** A name for it. */
+  name?: string | null | undefined;
+  /** The run. */
+  runId: string | number;
+};
+
+/** What a check says of one run. */
+export type CheckOutcome =
+  /** Its trials vary too much, or too many were invalid. */
+  | 'CANNOT_TELL'
+  /** It misses an expectation, or differs from the recording by more than noise. */
+  | 'CHANGED'
+  /** It could not be tried, or its expectations could not be decided. */
+  | 'ERROR'
+  /** Its trials are still to come. If the check has ended, a resume runs them. */
+  | 'PENDING'
+  /** It is still going, or has no model call. */
+  | 'SKIPPED'
+  /** It meets its expectations, and keeps all that its control keeps. */
+  | 'UNCHANGED';
+
+/** Which trials of a check. */
+export type CheckSideKind =
+  /** Those under the change. */
+  | 'CHANGE'
+  /** Those with the recorded prompt and model. */
+  | 'CONTROL';
 
 /** Where a part of a context comes from. */
 export type ContextPartKind =
@@ -147,6 +181,8 @@ export type ExpectationInput = {
 export type ExperimentKind =
   /** It searches for the cause of a failure. */
   | 'BLAME'
+  /** It runs recordings again under a change, and says which went otherwise. */
+  | 'CHECK'
   /** It runs variants a given number of times. */
   | 'COMPARISON';
 
@@ -162,7 +198,7 @@ export type ExperimentStatus =
   | 'INTERRUPTED'
   /** Its trials are running, or waiting for their turn. */
   | 'RUNNING'
-  /** It reached a budget, or its trials kept coming back void. It can be resumed. */
+  /** It reached a budget, or its trials kept coming back invalid. It can be resumed. */
   | 'STOPPED';
 
 /** What happened to a file. */
@@ -377,6 +413,16 @@ export type PauseAction =
   /** The call went on as it was. */
   | 'CONTINUED';
 
+/** The experiment to go on with. */
+export type ResumeExperimentInput = {
+  /** What it may spend in all. At a resume, limits that are left out stay. */
+  budget?: BudgetInput | null | undefined;
+  /** Its id. */
+  id: string | number;
+  /** For every trial. A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
+  toolPolicies?: Array<ToolPolicyInput> | null | undefined;
+};
+
 /** What to do at a pause. With the id alone, the run goes on. */
 export type ResumeInput = {
   /** The tool's arguments, whole. In a fork the call then goes by the policies, as any other. */
@@ -512,7 +558,7 @@ export type SetBreakpointInput = {
 export type StartBlameInput = {
   /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
   agentId?: string | null | undefined;
-  /** What the search may spend. */
+  /** What it may spend in all. At a resume, limits that are left out stay. */
   budget?: BudgetInput | null | undefined;
   /** The run must miss at least one. */
   expect: Array<ExpectationInput>;
@@ -524,22 +570,60 @@ export type StartBlameInput = {
   runId: string | number;
   /** A trial's time limit. Left out, that of a fork. */
   timeoutMs?: number | null | undefined;
-  /** A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
+  /** For every trial. A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
   toolPolicies?: Array<ToolPolicyInput> | null | undefined;
 };
 
-/** Each variant is run `repeat` times from each cut. */
-export type StartExperimentInput = {
-  /** What it may spend. */
+/** Runs to try again under a change, which by default is the agent as it is today. */
+export type StartCheckInput = {
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  agentId?: string | null | undefined;
+  /** What it may spend in all. At a resume, limits that are left out stay. */
   budget?: BudgetInput | null | undefined;
-  /** The cut: the checkpoint that trials are forked from. */
+  /** Further runs, with names and expectations of their own. */
+  cases?: Array<CheckCaseInput> | null | undefined;
+  /** With `false`, every difference is a change, and no trial runs without the change. */
+  control?: boolean | null | undefined;
+  /** The change. With no `systemPrompt`, that is `CURRENT`. */
+  edits?: ForkEditsInput | null | undefined;
+  /** They hold for every run. */
+  expect?: Array<ExpectationInput> | null | undefined;
+  /** Only the status and the expectations count. */
+  ignoreCalls?: boolean | null | undefined;
+  /** The most model calls of a trial. Left out, twice the run's, and at least 50. */
+  maxSteps?: number | null | undefined;
+  /** The share of trials that must meet the expectations. Left out, 1. */
+  minPassRate?: number | null | undefined;
+  /** Left out, the run's own model is called. The mode must be `LIVE`. */
+  model?: ModelInput | null | undefined;
+  /** A label for the trials' runs. */
+  promptVersion?: string | null | undefined;
+  /** The first trials of each run. Left out, one, and two more if it goes as recorded and is compared in full. */
+  repeat?: number | null | undefined;
+  /** The runs. */
+  runIds?: Array<string | number> | null | undefined;
+  /** How many runs are checked at once. Left out, 4. */
+  runsAtOnce?: number | null | undefined;
+  /** A trial's time limit. Left out, that of a fork. */
+  timeoutMs?: number | null | undefined;
+  /** For every trial. A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
+  toolPolicies?: Array<ToolPolicyInput> | null | undefined;
+};
+
+/** Each variant is run `repeat` times from each fork point. */
+export type StartExperimentInput = {
+  /** What it may spend in all. At a resume, limits that are left out stay. */
+  budget?: BudgetInput | null | undefined;
+  /** The fork point: the checkpoint that trials are forked from. */
   checkpointId?: string | number | null | undefined;
-  /** Further cuts, in the same run. */
+  /** Further fork points, in the same run. */
   checkpointIds?: Array<string | number> | null | undefined;
   /** A trial passes if it meets them all. With none, it passes if it completes. */
   expect?: Array<ExpectationInput> | null | undefined;
   /** Left out, 10. */
   repeat?: number | null | undefined;
+  /** For every trial. A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
+  toolPolicies?: Array<ToolPolicyInput> | null | undefined;
   /** Left out, there is one, which changes nothing. */
   variants?: Array<VariantInput> | null | undefined;
 };
@@ -636,7 +720,7 @@ export type ToolUsedInput = {
 export type VariantInput = {
   /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
   agentId?: string | null | undefined;
-  /** Changes made at the cut, the system prompt among them. */
+  /** Changes made at the fork point, the system prompt among them. */
   edits?: ForkEditsInput | null | undefined;
   /** A name for it. */
   label?: string | null | undefined;
@@ -650,7 +734,7 @@ export type VariantInput = {
   promptVersion?: string | null | undefined;
   /** A trial's time limit. Left out, that of a fork. */
   timeoutMs?: number | null | undefined;
-  /** A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
+  /** For this variant alone, over the experiment's. */
   toolPolicies?: Array<ToolPolicyInput> | null | undefined;
 };
 
@@ -658,11 +742,13 @@ export type VariantInput = {
 export type VoidCause =
   /** The fork could not start, or broke down. */
   | 'ERROR'
+  /** It ran into a limit of the debugger, which a real turn does not have. */
+  | 'LIMIT'
   /** Its outcome rests on a call that the recording has no result for. */
   | 'MISSED_RESULT'
   /** The provider gave an error. */
   | 'MODEL_ERROR'
-  /** The provider asked for a pause. The trial is run again after one. */
+  /** The provider asked for a pause. A resume runs the trial again. */
   | 'RATE_LIMIT'
   /** Its outcome rests on a reused result that may no longer hold. */
   | 'STALE_RESULT'
@@ -759,23 +845,23 @@ export type PassRateFragment = { value: number, low: number, high: number };
 
 export type BlameSideResultFragment = { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null };
 
-export type ExperimentReportFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null };
+export type ExperimentReportFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null };
 
-export type PlannedExperimentFragment = { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> };
+export type PlannedExperimentFragment = { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> };
 
 export type ReadExperimentQueryVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type ReadExperimentQuery = { experiment: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } | null };
+export type ReadExperimentQuery = { experiment: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } | null };
 
 export type ExperimentProgressSubscriptionVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type ExperimentProgressSubscription = { experimentUpdated: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, variants: Array<{ label: string, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } };
+export type ExperimentProgressSubscription = { experimentUpdated: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } };
 
 export type RunExperimentsQueryVariables = Exact<{
   id: string | number;
@@ -789,14 +875,14 @@ export type PlanExperimentQueryVariables = Exact<{
 }>;
 
 
-export type PlanExperimentQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> } };
+export type PlanExperimentQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> } };
 
 export type PlanBlameQueryVariables = Exact<{
   input: StartBlameInput;
 }>;
 
 
-export type PlanBlameQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> } };
+export type PlanBlameQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> } };
 
 export type StartExperimentMutationVariables = Exact<{
   input: StartExperimentInput;
@@ -819,9 +905,22 @@ export type CancelExperimentMutationVariables = Exact<{
 
 export type CancelExperimentMutation = { cancelExperiment: { userErrors: Array<{ message: string }> } };
 
+export type PlanCheckQueryVariables = Exact<{
+  input: StartCheckInput;
+}>;
+
+
+export type PlanCheckQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> } };
+
+export type StartCheckMutationVariables = Exact<{
+  input: StartCheckInput;
+}>;
+
+
+export type StartCheckMutation = { started: { experiment: { id: string } | null, userErrors: Array<{ message: string }> } };
+
 export type ResumeExperimentMutationVariables = Exact<{
-  id: string | number;
-  budget?: BudgetInput | null | undefined;
+  input: ResumeExperimentInput;
 }>;
 
 
@@ -833,6 +932,13 @@ export type DeleteExperimentMutationVariables = Exact<{
 
 
 export type DeleteExperimentMutation = { deleteExperiment: { userErrors: Array<{ message: string }> } };
+
+export type PinnedRunIdsQueryVariables = Exact<{
+  first: number;
+}>;
+
+
+export type PinnedRunIdsQuery = { runs: { totalCount: number, nodes: Array<{ id: string }> } };
 
 export type ChangedFileFragment = { path: string, kind: FileChangeKind };
 
@@ -1473,6 +1579,9 @@ export const ExperimentReportFragmentDoc = new TypedDocumentString(`
   kind
   status
   stopReason
+  toolOptions
+  supersededTrials
+  estimatedTokens
   expectations
   trialCount
   plannedTrials
@@ -1497,8 +1606,50 @@ export const ExperimentReportFragmentDoc = new TypedDocumentString(`
     count
     reason
   }
+  check {
+    runs {
+      runId
+      name
+      outcome
+      reason
+      durationMs
+      notes
+      run {
+        promptPreview
+      }
+      example {
+        id
+      }
+      changes {
+        at
+        description
+      }
+      reply {
+        before
+        after
+      }
+      expectations {
+        expectation
+        passed
+        failed
+      }
+    }
+    sides {
+      side
+      model
+      passed
+      failed
+      passRate {
+        ...PassRate
+      }
+      meanTokens
+      meanCost
+      meanDurationMs
+    }
+  }
   variants {
     label
+    changes
     passed
     failed
     void
@@ -1582,6 +1733,17 @@ export const PlannedExperimentFragmentDoc = new TypedDocumentString(`
     modelCalls
     tokens
     cost
+    upTo {
+      trials
+      modelCalls
+      tokens
+      cost
+    }
+    passedOver {
+      runId
+      isError
+      reason
+    }
     isolated
     notes
     budget {
@@ -2203,6 +2365,9 @@ fragment ExperimentReport on Experiment {
   kind
   status
   stopReason
+  toolOptions
+  supersededTrials
+  estimatedTokens
   expectations
   trialCount
   plannedTrials
@@ -2227,8 +2392,50 @@ fragment ExperimentReport on Experiment {
     count
     reason
   }
+  check {
+    runs {
+      runId
+      name
+      outcome
+      reason
+      durationMs
+      notes
+      run {
+        promptPreview
+      }
+      example {
+        id
+      }
+      changes {
+        at
+        description
+      }
+      reply {
+        before
+        after
+      }
+      expectations {
+        expectation
+        passed
+        failed
+      }
+    }
+    sides {
+      side
+      model
+      passed
+      failed
+      passRate {
+        ...PassRate
+      }
+      meanTokens
+      meanCost
+      meanDurationMs
+    }
+  }
   variants {
     label
+    changes
     passed
     failed
     void
@@ -2316,6 +2523,9 @@ fragment ExperimentReport on Experiment {
   kind
   status
   stopReason
+  toolOptions
+  supersededTrials
+  estimatedTokens
   expectations
   trialCount
   plannedTrials
@@ -2340,8 +2550,50 @@ fragment ExperimentReport on Experiment {
     count
     reason
   }
+  check {
+    runs {
+      runId
+      name
+      outcome
+      reason
+      durationMs
+      notes
+      run {
+        promptPreview
+      }
+      example {
+        id
+      }
+      changes {
+        at
+        description
+      }
+      reply {
+        before
+        after
+      }
+      expectations {
+        expectation
+        passed
+        failed
+      }
+    }
+    sides {
+      side
+      model
+      passed
+      failed
+      passRate {
+        ...PassRate
+      }
+      meanTokens
+      meanCost
+      meanDurationMs
+    }
+  }
   variants {
     label
+    changes
     passed
     failed
     void
@@ -2437,6 +2689,17 @@ export const PlanExperimentDocument = new TypedDocumentString(`
     modelCalls
     tokens
     cost
+    upTo {
+      trials
+      modelCalls
+      tokens
+      cost
+    }
+    passedOver {
+      runId
+      isError
+      reason
+    }
     isolated
     notes
     budget {
@@ -2462,6 +2725,17 @@ export const PlanBlameDocument = new TypedDocumentString(`
     modelCalls
     tokens
     cost
+    upTo {
+      trials
+      modelCalls
+      tokens
+      cost
+    }
+    passedOver {
+      runId
+      isError
+      reason
+    }
     isolated
     notes
     budget {
@@ -2508,9 +2782,57 @@ export const CancelExperimentDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<CancelExperimentMutation, CancelExperimentMutationVariables>;
+export const PlanCheckDocument = new TypedDocumentString(`
+    query PlanCheck($input: StartCheckInput!) {
+  plan: checkPlan(input: $input) {
+    ...PlannedExperiment
+  }
+}
+    fragment PlannedExperiment on ExperimentPlan {
+  estimate {
+    trials
+    modelCalls
+    tokens
+    cost
+    upTo {
+      trials
+      modelCalls
+      tokens
+      cost
+    }
+    passedOver {
+      runId
+      isError
+      reason
+    }
+    isolated
+    notes
+    budget {
+      maxTrials
+      maxTokens
+      maxCost
+      maxDurationMs
+    }
+  }
+  userErrors {
+    message
+  }
+}`) as unknown as TypedDocumentString<PlanCheckQuery, PlanCheckQueryVariables>;
+export const StartCheckDocument = new TypedDocumentString(`
+    mutation StartCheck($input: StartCheckInput!) {
+  started: startCheck(input: $input) {
+    experiment {
+      id
+    }
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<StartCheckMutation, StartCheckMutationVariables>;
 export const ResumeExperimentDocument = new TypedDocumentString(`
-    mutation ResumeExperiment($id: ID!, $budget: BudgetInput) {
-  resumeExperiment(input: { id: $id, budget: $budget }) {
+    mutation ResumeExperiment($input: ResumeExperimentInput!) {
+  resumeExperiment(input: $input) {
     userErrors {
       message
     }
@@ -2526,6 +2848,16 @@ export const DeleteExperimentDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<DeleteExperimentMutation, DeleteExperimentMutationVariables>;
+export const PinnedRunIdsDocument = new TypedDocumentString(`
+    query PinnedRunIds($first: Int!) {
+  runs(filter: { pinned: true, mode: LIVE }, first: $first) {
+    totalCount
+    nodes {
+      id
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<PinnedRunIdsQuery, PinnedRunIdsQueryVariables>;
 export const CallFilesDocument = new TypedDocumentString(`
     query CallFiles($id: ID!, $first: Int!) {
   node(id: $id) {

@@ -65,7 +65,7 @@ export class Chat {
     const searches = (await experiments.list())
       .filter(({ design }) => design.kind === 'blame')
       .sort((a, b) => b.createdAt - a.createdAt);
-    const sources = await store.reader.runs(searches.map(({ sourceRunId }) => sourceRunId));
+    const sources = await store.reader.runs(searches.map(({ sourceRunIds: [runId = ''] }) => runId));
     return searches.find((_, at) => sources[at]?.mode === 'live' && sources[at].sessionKey === sessionKey);
   }
 
@@ -80,7 +80,7 @@ export class Chat {
 
   async #why(request: ChatRequest, sentence: string): Promise<string> {
     const [search, run] = await Promise.all([this.#findSearch(request), this.#findTurn(request)]);
-    const isSame = search?.sourceRunId === run?.runId && search?.expect[0]?.rubric === sentence;
+    const isSame = search?.sourceRunIds[0] === run?.runId && search?.expect[0]?.rubric === sentence;
     if (search && (sentence === '' || search.status === 'running' || (isSame && search.status === 'completed'))) {
       return this.#report(search, request);
     }

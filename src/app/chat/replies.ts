@@ -59,10 +59,11 @@ export function turnReply(run: DebugRun, findings: readonly Finding[], inGroup: 
     .join('\n');
 }
 
-export function estimateReply({ trials, tokens, cost, budget }: Estimate): string {
+export function estimateReply({ trials, tokens, cost, upTo, budget }: Estimate): string {
   const price = cost === undefined ? '; the price is not known' : `, or ${dollars(cost)}`;
+  const most = upTo.cost === undefined ? count(upTo.tokens, 'token') : dollars(upTo.cost);
   return [
-    `Finding the cause takes about ${count(Math.round(trials), 'rerun')} of the last turn and ${count(Math.round(tokens), 'token')}${price}. A judge for each comes on top.`,
+    `Finding the cause takes about ${count(trials, 'rerun')} of the last turn and ${count(tokens, 'token')}${price}. A faint cause takes up to ${most}.`,
     `It stops at ${count(budget.maxTrials, 'rerun')}, ${count(budget.maxTokens, 'token')} or ${dollars(budget.maxCost)}. No tool has a real effect.`,
     'Send /ocdt go to start.',
   ].join('\n');

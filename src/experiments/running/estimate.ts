@@ -1,115 +1,139 @@
-import { usesIsolation } from '../../fork/policies.ts';
-import { UserError } from '../../model/errors.ts';
-import type { Budget, Experiment } from '../../model/experiment.ts';
+import { invalidInput } from '../../model/errors.ts';
+import type { Budget } from '../../model/experiment.ts';
+import { addUsage, NO_USAGE, type Usage } from '../../model/usage.ts';
+import { confinementObstacle } from '../../workspace/confinement/self-test.ts';
+import { judgeRequest } from '../expectations/rubric.ts';
 import type { Step } from '../recording.ts';
-import { MIN_TRIALS } from '../search/cause.ts';
-import { sum } from '../statistics.ts';
-import { bytesOf } from './meter.ts';
+import type { Batch, Forecast } from '../strategies/strategy.ts';
+import type { Lab } from './lab.ts';
+import { bytesOf, costOf, type MeteredModel, uncached } from './meter.ts';
 import type { Source } from './source.ts';
 
-/** What some trials take, if each goes as the source did from its cut. */
-interface Expense {
+export interface Expense {
+  trials: number;
   modelCalls: number;
   tokens: number;
-  /** Left out where the host knew no price for the source's model. */
+  /** Left out where a model's prices are not known. */
   cost?: number;
-  durationMs: number;
 }
 
-export interface Estimate extends Omit<Expense, 'durationMs'> {
-  trials: number;
+/** Its own figures hold if all goes well, and each trial goes as the source did from its fork point. */
+export interface Estimate extends Expense {
+  /** If the answer is hard to reach, trials run longer and no cache serves them. It is within the budget. */
+  upTo: Expense;
   budget: Budget;
   /** Whether file tools and the shell run in private copies. Otherwise every result is reused. */
   isolated: boolean;
   notes: string[];
+  refusals: NonNullable<Forecast['refusals']>;
 }
 
-export type Planned = Pick<Experiment, 'design' | 'expect' | 'budget'>;
-
-/** What a search for a clear cause takes in simulations. One for a faint cause takes up to three times as many. */
-const USUAL_SEARCH_TRIALS = 50;
 const BYTES_PER_TOKEN = 4;
+const JUDGE_OUTPUT_TOKENS = 100;
+/** How much longer than their source trials are taken to run, at the upper end. */
+const OVERRUN = 1.5;
 
-function expenseOf(steps: readonly Step[], source: Source, times: number): Expense {
-  const guess = bytesOf(source.opening) / BYTES_PER_TOKEN;
-  const cost = sum(steps.map(({ after }) => after?.usage?.cost ?? 0));
-  return {
-    modelCalls: times * steps.length,
-    tokens: times * sum(steps.map(({ after }) => after?.usage?.total || guess)),
-    cost: cost > 0 ? times * cost : undefined,
-    durationMs: times * sum(steps.map(({ after }) => after?.durationMs ?? 0)),
-  };
-}
+const guessedUsage = (bytes: number, output = 0): Usage => {
+  const input = bytes / BYTES_PER_TOKEN;
+  return { ...NO_USAGE, input, output, total: input + output };
+};
 
-/** The steps that a trial from this cut makes again. One from the very end, with a new message, makes about one. */
+/** The steps that a trial from this fork point makes again. One from the very end, with a new message, makes about one. */
 function stepsFrom({ steps, checkpoints }: Source, checkpointId: string): Step[] {
-  const cut = checkpoints.findIndex((checkpoint) => checkpoint.checkpointId === checkpointId);
-  const remaining = steps.filter(({ before }) => before.index >= cut);
+  const forkPoint = checkpoints.findIndex((checkpoint) => checkpoint.checkpointId === checkpointId);
+  const remaining = steps.filter(({ before }) => before.index >= forkPoint);
   return remaining.length > 0 ? remaining : steps.slice(-1);
 }
 
-function notesOn({ design, expect, budget }: Planned, expense: Expense, trials: number): string[] {
-  const settings = design.kind === 'blame' ? [design.settings] : design.variants.map((variant) => variant.settings);
-  const notes: string[] = [];
-  if (design.kind === 'blame') notes.push('A faint cause takes more trials than this, up to the budget.');
-  if (expense.cost === undefined)
-    notes.push("The run has no recorded cost. Without the model's prices, only the other limits bind.");
-  if (settings.some(({ modelOverride }) => modelOverride?.ref))
-    notes.push("The figures are those of the run's own model.");
-  if (expect.some(({ rubric }) => rubric)) notes.push('Each trial also pays for a judge.');
-  if (trials > budget.maxTrials || expense.tokens > budget.maxTokens || (expense.cost ?? 0) > budget.maxCost) {
-    notes.push('The budget will probably end it early. It can then be resumed with more.');
-  }
-  return notes;
+/** At the prices of the model that will be called. The recorded cost tells only of the recorded model. */
+function priceOf(usage: Usage, { prices, isRecorded, sample }: MeteredModel, isUpper: boolean): number | undefined {
+  const perToken = sample?.usage.cost && sample.usage.cost / sample.usage.total;
+  const recorded = isRecorded ? (usage.cost ?? (perToken && perToken * usage.total)) : undefined;
+  if (!prices) return recorded;
+  return isUpper ? Math.max(recorded ?? 0, costOf(uncached(usage), prices)) : costOf(usage, prices);
 }
 
-export function estimateOf(planned: Planned, source: Source): Estimate {
-  const { design, budget } = planned;
-  const isBlame = design.kind === 'blame';
-  const trials = isBlame ? Math.min(USUAL_SEARCH_TRIALS, budget.maxTrials) : design.repeat * design.variants.length;
-  // A search's cuts lie all over the run, so its average trial is one from the middle.
-  const expense = isBlame
-    ? expenseOf(source.steps.slice(Math.floor((source.steps.length - 1) / 2)), source, trials)
-    : expenseOf(
-        design.variants.flatMap(({ checkpointId }) => stepsFrom(source, checkpointId)),
-        source,
-        design.repeat,
-      );
-  const settings = isBlame ? [design.settings] : design.variants.map((variant) => variant.settings);
+async function expenseOf(
+  batches: readonly Batch[],
+  lab: Lab,
+  isUpper = false,
+): Promise<Expense & { longestMs: number }> {
+  const all = { trials: 0, modelCalls: 0, tokens: 0, cost: 0 as number | undefined, longestMs: 0 };
+  for (const { job, times, judgeCalls = 0 } of batches.filter(({ times }) => times > 0)) {
+    const source = await lab.source(job.sourceRunId);
+    const add = async (calls: Usage[], ref: string | undefined, scale = 1): Promise<void> => {
+      const usage = calls.reduce(addUsage, NO_USAGE);
+      const cost = priceOf(usage, await lab.model(source, job.settings.agentId, ref), isUpper);
+      all.modelCalls += times * scale * calls.length;
+      all.tokens += times * scale * usage.total;
+      all.cost = cost === undefined || all.cost === undefined ? undefined : all.cost + times * scale * cost;
+    };
+    const steps = stepsFrom(source, job.checkpointId);
+    const guess = guessedUsage(bytesOf(source.opening));
+    const calls = steps.map(({ after }) => (after?.usage?.total ? after.usage : guess));
+    await add(calls, job.settings.modelOverride?.ref, isUpper ? OVERRUN : 1);
+    for (const { rubric, judge } of job.expect) {
+      if (rubric === undefined) continue;
+      await add([guessedUsage(bytesOf({ ...judgeRequest(rubric, source), tools: [] }), JUDGE_OUTPUT_TOKENS)], judge);
+    }
+    // Two replies that have the same words need no judge.
+    if (isUpper && judgeCalls > 0) {
+      const bytes = Buffer.byteLength(source.prompt + source.reply + source.reply);
+      await add([guessedUsage(bytes, 3 * JUDGE_OUTPUT_TOKENS)], undefined, judgeCalls);
+    }
+    all.trials += times;
+    all.longestMs = Math.max(
+      all.longestMs,
+      steps.reduce((ms, { after }) => ms + (after?.durationMs ?? 0), 0),
+    );
+  }
   return {
-    trials,
-    modelCalls: expense.modelCalls,
-    tokens: Math.round(expense.tokens),
-    cost: expense.cost,
-    budget,
-    isolated: settings.some(usesIsolation),
-    notes: notesOn(planned, expense, trials),
+    ...all,
+    modelCalls: Math.round(all.modelCalls),
+    tokens: Math.round(all.tokens),
+    cost: all.cost || undefined,
   };
 }
 
-/** Throws for a budget that could not decide anything even at best: one trial of each variant, or the shortest search. */
-export function checkBudget({ design, budget }: Planned, source: Source): void {
-  const isBlame = design.kind === 'blame';
-  const trials = isBlame ? MIN_TRIALS : design.variants.length;
-  const steps = isBlame
-    ? source.steps.slice(-1)
-    : design.variants.flatMap(({ checkpointId }) => stepsFrom(source, checkpointId));
-  const { tokens, cost = 0, durationMs } = expenseOf(steps, source, isBlame ? trials : 1);
+const exceeds = ({ trials, tokens, cost = 0 }: Expense, budget: Budget): boolean =>
+  trials > budget.maxTrials || tokens > budget.maxTokens || cost > budget.maxCost;
+
+export async function estimateOf({ refusals = [], ...forecast }: Forecast, lab: Lab): Promise<Estimate> {
+  const { budget, isolates } = lab;
+  const { longestMs: _, ...from } = await expenseOf(forecast.from, lab);
+  const most = await expenseOf(forecast.upTo, lab, true);
+  const share = Math.min(1, budget.maxTrials / (most.trials || 1));
+  const upTo: Expense = {
+    trials: Math.max(from.trials, Math.round(share * most.trials)),
+    modelCalls: Math.max(from.modelCalls, Math.round(share * most.modelCalls)),
+    tokens: Math.max(from.tokens, Math.min(Math.round(share * most.tokens), budget.maxTokens)),
+    cost: most.cost && Math.max(from.cost ?? 0, Math.min(share * most.cost, budget.maxCost)),
+  };
+  const obstacle = isolates ? await confinementObstacle() : undefined;
+  const notes = [
+    ...forecast.notes,
+    from.trials > 0 && from.cost === undefined && "The model's prices are not known, so only the other limits bind.",
+    exceeds(from, budget) && 'The budget will probably end it early. It can then be resumed with more.',
+    obstacle !== undefined && `The shell cannot be isolated, so its results are reused: ${obstacle}`,
+  ].filter((note) => note !== false);
+  return { ...from, upTo, budget, isolated: isolates, notes, refusals };
+}
+
+/** Throws for a budget that could not decide anything even at best. */
+export async function checkBudget({ minimum }: Forecast, lab: Lab): Promise<void> {
+  const { trials, tokens, cost = 0, longestMs } = await expenseOf(minimum.batches, lab);
   const needs: [keyof Budget, number, string][] = [
     ['maxTrials', trials, `${trials} trials`],
-    ['maxTokens', tokens, `about ${Math.ceil(tokens)} tokens`],
+    ['maxTokens', tokens, `about ${tokens} tokens`],
     ['maxCost', cost, `about $${cost.toPrecision(2)}`],
     // Trials run side by side, so only one must fit in the time.
-    ['maxDurationMs', durationMs / trials, `about ${Math.ceil(durationMs / trials)} ms`],
+    ['maxDurationMs', longestMs, `about ${Math.ceil(longestMs)} ms`],
   ];
   for (const [limit, need, inWords] of needs) {
-    if (budget[limit] >= need) continue;
-    const least = isBlame ? 'the shortest search' : 'one trial of each variant';
-    const field = `budget.${limit}`;
-    throw new UserError(
-      'INVALID_INPUT',
-      `${field}: ${budget[limit]} is too small to decide anything; ${least} takes ${inWords}`,
-      field,
+    if (lab.budget[limit] >= need) continue;
+    throw invalidInput(
+      `budget.${limit}`,
+      `${lab.budget[limit]} is too small to decide anything; ${minimum.name} takes ${inWords}`,
     );
   }
 }

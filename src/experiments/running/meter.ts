@@ -1,3 +1,4 @@
+import type { Prices } from '../../host/contract.ts';
 import type { Budget, Spending } from '../../model/experiment.ts';
 import { isRecord, jsonOfConstant, toJson } from '../../model/json.ts';
 import { isBrokenOff, type Message } from '../../model/message.ts';
@@ -17,7 +18,18 @@ export interface Sample {
   usage: Usage;
 }
 
-export const NOTHING_SPENT: Spending = { trials: 0, usage: NO_USAGE, estimatedTokens: 0 };
+/** What is known of a model's calls before one is made. */
+export interface MeteredModel {
+  /** Calls that share it are alike. */
+  key: string;
+  /** It is the model that the source called. */
+  isRecorded: boolean;
+  prices?: Prices;
+  /** The source's first call. */
+  sample?: Sample;
+}
+
+export const NOTHING_SPENT: Spending = { trials: 0, usage: NO_USAGE, estimatedTokens: 0, elapsedMs: 0 };
 
 /** For a model of which no call has been seen. It errs high: English takes about a token for four bytes. */
 const UNKNOWN: CallProfile = { tokensPerByte: 1 / 3, outputTokens: 500, costPerToken: 0 };
@@ -26,8 +38,8 @@ const INPUT_MARGIN = 1.1;
 const OUTPUT_MARGIN = 2;
 /** Providers scale an image down to about 1,600 tokens, whatever its size. */
 const IMAGE_BYTES = 4800;
-/** The provider turned the request away before it did any work. */
-const TURNED_AWAY = /\b(40[0-4]|413|422|429|503|529)\b|rate.?limit|too many requests|overloaded/i;
+/** The provider turned the request away before it did any work. A time-out, such as a 504, may have been billed. */
+const TURNED_AWAY = /\b(40[0-4]|413|422|429|50[023]|529)\b|rate.?limit|too many requests|overloaded/i;
 
 function bytesOfContent(content: unknown): number {
   if (Array.isArray(content)) return content.reduce((total: number, block) => total + bytesOfContent(block), 0);
@@ -53,9 +65,23 @@ function profileOf({ bytes, usage }: Sample, before?: CallProfile): CallProfile 
   };
 }
 
-function estimatedUsage(inputTokens: number, outputTokens: number, { costPerToken }: CallProfile): Usage {
+export const costOf = (usage: Usage, prices: Prices): number =>
+  (['input', 'output', 'cacheRead', 'cacheWrite'] as const).reduce(
+    (cost, part) => cost + (usage[part] * prices[part]) / 1e6,
+    0,
+  );
+
+export const uncached = ({ total, output }: Usage): Usage => ({ ...NO_USAGE, input: total - output, output, total });
+
+function estimatedUsage(inputTokens: number, outputTokens: number, profile: CallProfile, prices?: Prices): Usage {
   const [input, output] = [Math.round(inputTokens), Math.round(outputTokens)];
-  return { ...NO_USAGE, input, output, total: input + output, cost: (input + output) * costPerToken };
+  const usage = { ...NO_USAGE, input, output, total: input + output };
+  return { ...usage, cost: Math.max(usage.total * profile.costPerToken, prices ? costOf(usage, prices) : 0) };
+}
+
+function firstProfileOf({ sample, isRecorded, prices }: MeteredModel): CallProfile {
+  const profile = sample?.usage.total ? profileOf(sample) : UNKNOWN;
+  return prices && !isRecorded ? { ...profile, costPerToken: 0 } : profile;
 }
 
 /** A call that has been sent, and has not ended. */
@@ -73,30 +99,29 @@ export class Meter {
   /** Set once a call was refused. */
   exhausted: string | undefined;
   readonly #budget: Budget;
-  readonly #ofSource: CallProfile;
-  readonly #byModel = new Map<string | undefined, CallProfile>();
+  /** When it would have begun, had it never paused. */
+  readonly #origin: number;
+  readonly #byModel = new Map<string, CallProfile>();
   readonly #underWay = new Set<Charge>();
   readonly #save: (spending: Spending) => Promise<void>;
   #settled: Spending;
 
-  constructor(
-    budget: Budget,
-    {
-      spent = NOTHING_SPENT,
-      sample,
-      save,
-    }: { spent?: Spending; sample?: Sample; save?(now: Spending): Promise<void> } = {},
-  ) {
+  constructor(budget: Budget, spent: Spending, save = async (_spending: Spending): Promise<void> => {}) {
     this.#budget = budget;
     this.#settled = spent;
-    this.#ofSource = sample?.usage.total ? profileOf(sample) : UNKNOWN;
-    this.#save = save ?? (async () => {});
+    this.#origin = performance.now() - spent.elapsedMs;
+    this.#save = save;
   }
 
   get spending(): Spending {
     const { trials, usage, estimatedTokens } = this.#settled;
     const open = this.#underWay.values().reduce((all, { estimate }) => addUsage(all, estimate), NO_USAGE);
-    return { trials, usage: addUsage(usage, open), estimatedTokens: estimatedTokens + open.total };
+    return {
+      trials,
+      usage: addUsage(usage, open),
+      estimatedTokens: estimatedTokens + open.total,
+      elapsedMs: Math.round(performance.now() - this.#origin),
+    };
   }
 
   countTrial(): void {
@@ -107,13 +132,13 @@ export class Meter {
    * Charges a call to `model`, or rejects if it does not fit or the charge cannot be stored. Give the returned function
    * the call's output, or nothing if it was cut off. It gives what the call is charged in the end.
    */
-  async charge(model: string | undefined, request: ModelCallRequest): Promise<(output?: Message) => Usage> {
-    const profile = this.#byModel.get(model) ?? this.#ofSource;
+  async charge(model: MeteredModel, request: ModelCallRequest): Promise<(output?: Message) => Usage> {
+    const profile = this.#byModel.get(model.key) ?? firstProfileOf(model);
     const bytes = bytesOf(request);
     const input = profile.tokensPerByte * bytes;
     const charge: Charge = {
-      estimate: estimatedUsage(input, profile.outputTokens, profile),
-      room: estimatedUsage(INPUT_MARGIN * input, OUTPUT_MARGIN * profile.outputTokens, profile),
+      estimate: estimatedUsage(input, profile.outputTokens, profile, model.prices),
+      room: estimatedUsage(INPUT_MARGIN * input, OUTPUT_MARGIN * profile.outputTokens, profile, model.prices),
     };
     this.#checkRoom(charge);
     this.#underWay.add(charge);
@@ -126,12 +151,12 @@ export class Meter {
       const reported = readUsage(output?.usage);
       const isWhole = output !== undefined && !isBrokenOff(output.stopReason);
       if (isWhole && reported.total > 0) {
-        this.#byModel.set(model, profileOf({ bytes, usage: reported }, this.#byModel.get(model)));
+        this.#byModel.set(model.key, profileOf({ bytes, usage: reported }, this.#byModel.get(model.key)));
         return this.#add(reported, 0);
       }
       if (TURNED_AWAY.test(String(output?.errorMessage))) return this.#add(reported, 0);
       const estimate = isWhole
-        ? estimatedUsage(input, UNKNOWN.tokensPerByte * bytesOfContent(output.content), profile)
+        ? estimatedUsage(input, UNKNOWN.tokensPerByte * bytesOfContent(output.content), profile, model.prices)
         : charge.estimate;
       return reported.total >= estimate.total ? this.#add(reported, 0) : this.#add(estimate, estimate.total);
     };
@@ -172,7 +197,7 @@ export class Account {
   }
 
   /** Rejects if the call may not be sent. */
-  async open(model: string | undefined, request: ModelCallRequest): Promise<void> {
+  async open(model: MeteredModel, request: ModelCallRequest): Promise<void> {
     await this.settle();
     this.#charged = this.#meter.charge(model, request);
     await this.#charged.catch((error: unknown) => {

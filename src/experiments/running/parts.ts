@@ -1,6 +1,6 @@
-import type { ModelPort } from '../../host/contract.ts';
+import type { Host } from '../../host/contract.ts';
 import type { UserError } from '../../model/errors.ts';
-import type { ForkConfig } from '../../model/fork-config.ts';
+import type { ForkConfig, ToolPolicy } from '../../model/fork-config.ts';
 import type { Message } from '../../model/message.ts';
 import type { DebugRun } from '../../model/run.ts';
 import type { CheckpointStore } from '../../store/checkpoint-store.ts';
@@ -16,7 +16,10 @@ export interface ModelCallRequest {
 /** What experiments need of the fork service. */
 export interface TrialForks {
   /** Runs nothing. Throws for a config that is not valid. */
-  plan(config: ForkConfig): Promise<{ refusal?: UserError }>;
+  plan(
+    config: ForkConfig,
+    permission: { mayCauseEffects: true },
+  ): Promise<{ refusal?: UserError; defaultPolicy: ToolPolicy }>;
   runTrial(
     config: ForkConfig,
     trial: {
@@ -32,7 +35,6 @@ export interface ExperimentParts {
   store: CheckpointStore;
   forks: TrialForks;
   workspaces: Workspaces;
-  /** For judges. Absent with no gateway. */
-  model: ModelPort | undefined;
+  host: Pick<Host, 'model' | 'describeCall'>;
   logger: Logger;
 }

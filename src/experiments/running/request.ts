@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Budget } from '../../model/experiment.ts';
 import { expectationsSchema } from '../expectations/schema.ts';
 
+/** For each run that an experiment is about. */
 export const DEFAULT_BUDGET: Budget = {
   maxTrials: 200,
   maxTokens: 5_000_000,
@@ -11,13 +12,25 @@ export const DEFAULT_BUDGET: Budget = {
 
 export const DEFAULT_REPEAT = 10;
 export const MAX_TRIALS = 2000;
-const MAX_VARIANTS = 20;
-const MAX_CUTS = 50;
+/** Over all experiments. Single forks have places of their own. */
+export const TRIALS_AT_ONCE = 4;
 const DAY_MS = 24 * 60 * 60 * 1000;
 
-const id = z.string().min(1);
+export const defaultBudgetFor = (runs: number): Budget => ({
+  maxTrials: Math.min(MAX_TRIALS, runs * DEFAULT_BUDGET.maxTrials),
+  maxTokens: runs * DEFAULT_BUDGET.maxTokens,
+  maxCost: runs * DEFAULT_BUDGET.maxCost,
+  maxDurationMs: Math.min(DAY_MS, runs * DEFAULT_BUDGET.maxDurationMs),
+});
 
-export const budgetSchema = z
+export const id = z.string().min(1);
+
+export const repeatSchema = z.number().int().positive().max(MAX_TRIALS);
+
+/** The fork service checks what is in them. */
+export const settingsSchema = z.record(z.string(), z.unknown()).default({});
+
+const budgetSchema = z
   .strictObject({
     maxTrials: z.number().int().positive().max(MAX_TRIALS),
     maxTokens: z.number().int().positive(),
@@ -27,27 +40,11 @@ export const budgetSchema = z
   .partial()
   .default({});
 
-/** The fork service checks what is in them. */
-const settings = z.record(z.string(), z.unknown()).default({});
+/** What every kind of experiment takes, at its start and at a resume. */
+export const termsSchema = z.strictObject({ budget: budgetSchema, tools: settingsSchema });
 
-export const comparisonSchema = z.strictObject({
-  checkpointIds: z.array(id).min(1, 'name a checkpoint to start from').max(MAX_CUTS),
-  expect: expectationsSchema.default([]),
-  variants: z
-    .array(z.strictObject({ label: z.string().min(1).max(200).optional(), settings }))
-    .min(1)
-    .max(MAX_VARIANTS)
-    .default([{ label: 'as recorded', settings: {} }]),
-  repeat: z.number().int().positive().max(MAX_TRIALS).default(DEFAULT_REPEAT),
-  budget: budgetSchema,
-});
+export type Terms = z.output<typeof termsSchema>;
 
-export const blameSchema = z.strictObject({
-  runId: id,
-  expect: expectationsSchema.min(1, 'say what ought to have happened'),
-  settings,
-  budget: budgetSchema,
-});
+export const commonFields = { ...termsSchema.shape, expect: expectationsSchema.default([]) };
 
-export type ComparisonRequest = z.output<typeof comparisonSchema>;
-export type BlameRequest = z.output<typeof blameSchema>;
+export type CommonRequest = z.output<z.ZodObject<typeof commonFields>>;

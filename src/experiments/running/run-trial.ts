@@ -1,32 +1,20 @@
-import type { ForkSubject } from '../../host/contract.ts';
 import { messageOf } from '../../model/errors.ts';
-import type { Experiment, Trial } from '../../model/experiment.ts';
-import { callsKeyOf, cutsOf, describeStep, type Recording, resultsKeyOf, shorten } from '../recording.ts';
-import { judgeTrial, type Outcome, voidOutcome } from '../trial-outcome.ts';
-import { inspectorOf } from './inspector.ts';
-import { Account, type Meter } from './meter.ts';
-import type { ExperimentParts } from './parts.ts';
-import type { Job } from './schedules.ts';
+import type { Trial } from '../../model/experiment.ts';
+import { callsKeyOf, describeStep, modelStepsOf, type Recording, resultsKeyOf, shorten } from '../recording.ts';
+import type { Course } from '../strategies/strategy.ts';
+import { breakdownOf, invalidOutcome, judgeTrial, type Outcome } from '../trial-outcome.ts';
+import type { Job, Lab } from './lab.ts';
+import { Account } from './meter.ts';
 import { readRecording, type Source } from './source.ts';
 
-export interface TrialContext {
-  experiment: Pick<Experiment, 'experimentId' | 'expect'>;
-  source: Source;
-  judgeAs: ForkSubject;
-  meter: Meter;
-  signal: AbortSignal;
-}
-
-/** A trial may take twice the steps of its source, and at least this many, before it counts as going round in circles. */
-const MIN_STEP_LIMIT = 50;
 const MAX_PATH_LENGTH = 200;
 const REASON_LENGTH = 1000;
 
-/** What the trial did after its cut, beside what the source did there. */
-function courseOf(trial: Recording, source: Source, job: Job): Pick<Trial, 'path' | 'firstStep'> {
-  const cut = source.checkpoints.findIndex(({ checkpointId }) => checkpointId === job.checkpointId);
-  const inherited = source.steps.filter(({ before }) => before.index < cut).length;
-  const steps = cutsOf(trial).slice(inherited);
+/** What the trial did after its fork point, beside what the source did there. */
+function stepsTaken(trial: Recording, source: Source, job: Job): Pick<Trial, 'path' | 'firstStep'> {
+  const forkPoint = source.checkpoints.findIndex(({ checkpointId }) => checkpointId === job.checkpointId);
+  const inherited = source.steps.filter(({ before }) => before.index < forkPoint).length;
+  const steps = modelStepsOf(trial).slice(inherited);
   const [first, recorded] = [steps[0], source.steps[inherited]];
   return {
     path: steps.flatMap(({ calls }) => calls.map(({ name }) => name)).slice(0, MAX_PATH_LENGTH),
@@ -40,37 +28,40 @@ function courseOf(trial: Recording, source: Source, job: Job): Pick<Trial, 'path
   };
 }
 
-/** Runs one fork to its end and judges it. Never rejects: a trial that breaks down is void. */
-export async function runTrial(parts: ExperimentParts, context: TrialContext, job: Job): Promise<Trial> {
-  const { experiment, source, judgeAs, meter, signal } = context;
-  const { checkpointId, variant, probe, settings } = job;
+/** Runs one fork to its end and judges it. Never rejects: a trial that breaks down is invalid. */
+export async function runTrial(lab: Lab, course: Course, job: Job): Promise<Trial> {
+  const { parts, experimentId, meter, signal } = lab;
+  const { checkpointId, variant, probe, check, settings } = job;
   meter.countTrial();
   const account = new Account(meter);
-  const trial: Pick<Trial, 'runId' | 'path' | 'firstStep'> = { path: [] };
+  const seen: Partial<Trial> = {};
   const attempt = async (): Promise<Outcome> => {
-    const config = {
-      maxSteps: Math.max(MIN_STEP_LIMIT, 2 * source.steps.length),
-      ...settings,
-      sourceRunId: source.run.runId,
-      sourceCheckpointId: checkpointId,
-    };
-    const { runId } = await parts.forks
-      .runTrial(config, {
-        experimentId: experiment.experimentId,
+    const source = await lab.source(job.sourceRunId);
+    const model = await lab.model(source, settings.agentId, settings.modelOverride?.ref);
+    const {
+      runId,
+      startedAt,
+      endedAt = startedAt,
+    } = await parts.forks
+      .runTrial(await lab.forkConfigOf(job), {
+        experimentId,
         signal,
-        beforeModelCall: (request) => account.open(settings.modelOverride?.ref, request),
+        beforeModelCall: (request) => account.open(model, request),
         afterModelCall: (output) => void account.settle(output),
       })
       .finally(() => account.settle());
-    trial.runId = runId;
+    Object.assign(seen, { runId, took: { usage: account.spent, durationMs: endedAt - startedAt } });
     const recording = await readRecording(parts.store, runId);
-    Object.assign(trial, courseOf(recording, source, job));
-    return judgeTrial(experiment.expect, recording, inspectorOf(parts, { recording, judgeAs, account, signal }));
+    Object.assign(seen, stepsTaken(recording, source, job));
+    const breakdown = breakdownOf(recording);
+    if (breakdown) return breakdown;
+    const outcome = await judgeTrial(job.expect, recording, lab.evidence(recording, source, settings.agentId, account));
+    return { ...outcome, ...(await course.observe?.(job, recording, account)) };
   };
-  let outcome = await attempt().catch((error: unknown) => voidOutcome('error', messageOf(error)));
-  if (outcome.outcome === 'void' && (account.wasRefused || signal.aborted)) {
-    outcome = voidOutcome('stopped', 'The experiment stopped before this trial ended.');
+  let outcome = await attempt().catch((error: unknown) => invalidOutcome('error', messageOf(error)));
+  if (outcome.outcome === 'invalid' && (account.wasRefused || signal.aborted)) {
+    outcome = invalidOutcome('stopped', 'The experiment stopped before this trial ended.');
   }
   const reason = outcome.reason && shorten(outcome.reason, REASON_LENGTH);
-  return { checkpointId, variant, probe, ...trial, ...outcome, reason, spent: account.spent };
+  return { checkpointId, variant, probe, check, path: [], ...seen, ...outcome, reason, spent: account.spent };
 }

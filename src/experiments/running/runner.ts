@@ -1,64 +1,52 @@
+import PQueue from 'p-queue';
 import { messageOf } from '../../model/errors.ts';
 import type { Experiment, Spending, Trial } from '../../model/experiment.ts';
 import type { ExperimentStore } from '../../store/contracts/experiments.ts';
-import { BackOff } from './back-off.ts';
-import { Meter, sampleOf } from './meter.ts';
+import { countedTrials } from '../results.ts';
+import { STRATEGIES } from '../strategies/index.ts';
+import type { Course } from '../strategies/strategy.ts';
+import { type Job, Lab } from './lab.ts';
 import type { ExperimentParts } from './parts.ts';
-import { agentIdOf } from './prepare.ts';
-import { runTrial, type TrialContext } from './run-trial.ts';
-import { type Job, scheduleOf } from './schedules.ts';
-import { type Source, subjectOfSource } from './source.ts';
-import type { TrialQueue } from './trial-queue.ts';
+import { runTrial } from './run-trial.ts';
 
 export type Ending = Pick<Experiment, 'status' | 'stopReason'>;
 
 export interface RunnerParts extends ExperimentParts {
   records: ExperimentStore;
-  queue: TrialQueue;
-  /** Called after each save. */
+  /** The places in which the trials of all experiments run. */
+  places: PQueue;
+  /** Called after each trial and each save. */
   changed(experimentId: string): void;
 }
 
-/** After this many void trials in a row, a variant or a search is given up. */
-export const MAX_VOIDS_IN_A_ROW = 10;
+/** After this many invalid trials in a row, a variant or a search is given up. */
+const MAX_INVALID_IN_A_ROW = 10;
 
 const stopped = (stopReason: string): Ending => ({ status: 'stopped', stopReason });
+
+/** A trial that was cut short by a rate limit or by the experiment's own end says nothing of the agent, and is run again. */
+const isCutShort = ({ invalidCause }: Trial): boolean => invalidCause === 'rate_limit' || invalidCause === 'stopped';
 
 /** Runs one experiment, from its start or from a resume, until its work is done or something stops it. */
 export class Runner {
   readonly #parts: RunnerParts;
-  readonly #trials: Trial[];
-  readonly #context: TrialContext;
+  readonly #lab: Lab;
   readonly #controller = new AbortController();
-  readonly #backOff = new BackOff();
-  readonly #underWay = new Set<Promise<void>>();
-  /** By variant. A search has one entry. */
-  readonly #voidsInARow = new Map<number | undefined, Trial[]>();
+  /** It asks for no more places than there are, so that experiments take turns. */
+  readonly #queue: PQueue;
+  /** Those that its strategy is told of. */
+  readonly #trials: Trial[];
+  readonly #invalidInARow = new Map<string | undefined, Trial[]>();
   readonly #modelsTried = new Set<string | undefined>();
-  /** When it would have begun, had it never paused. */
-  readonly #origin: number;
   #experiment: Experiment;
   #ending: Ending | undefined;
 
-  constructor(parts: RunnerParts, experiment: Experiment, source: Source, trials: Trial[]) {
-    const usage = source.steps[0]?.after?.usage;
-    const sample = usage && sampleOf(source.opening, usage);
-    const save = (spending: Spending): Promise<void> =>
-      parts.records.saveSpending(experiment.experimentId, spending).catch((error: unknown) => {
-        this.#fail(error);
-        throw error;
-      });
+  constructor(parts: RunnerParts, experiment: Experiment, trials: Trial[]) {
     this.#parts = parts;
     this.#experiment = experiment;
-    this.#trials = trials;
-    this.#origin = performance.now() - experiment.elapsedMs;
-    this.#context = {
-      experiment,
-      source,
-      judgeAs: subjectOfSource(source, agentIdOf(experiment)),
-      meter: new Meter(experiment.budget, { spent: experiment.spending, sample, save }),
-      signal: this.#controller.signal,
-    };
+    this.#trials = countedTrials(experiment, trials).filter((trial) => !isCutShort(trial));
+    this.#queue = new PQueue({ concurrency: parts.places.concurrency });
+    this.#lab = new Lab(parts, experiment, this.#controller.signal, (spending) => this.#saveSpending(spending));
   }
 
   /** Ends the trials under way, and starts no more. */
@@ -69,11 +57,11 @@ export class Runner {
 
   /** Never rejects. Resolves once the experiment has its final status. */
   async run(): Promise<void> {
-    const { budget, elapsedMs, experimentId } = this.#experiment;
+    const { budget, spending, experimentId } = this.#experiment;
     const timeUp = stopped(`It reached its time limit of ${budget.maxDurationMs / 1000} s.`);
-    const timer = setTimeout(() => this.stop(timeUp), budget.maxDurationMs - elapsedMs);
+    const timer = setTimeout(() => this.stop(timeUp), budget.maxDurationMs - spending.elapsedMs);
     const ending = await this.#work().catch((error: unknown) => this.#fail(error));
-    await Promise.all(this.#underWay);
+    await this.#queue.onIdle();
     clearTimeout(timer);
     await this.#save({ ...ending, endedAt: Date.now() }).catch((error: unknown) => {
       this.#parts.logger.warn(`The experiment ${experimentId} could not be saved: ${messageOf(error)}`);
@@ -81,80 +69,90 @@ export class Runner {
   }
 
   async #work(): Promise<Ending> {
-    const schedule = await scheduleOf(this.#parts, this.#experiment, this.#context.source);
+    const course = await STRATEGIES[this.#experiment.design.kind].open(this.#experiment, this.#lab);
     for (;;) {
-      const { jobs, blame } = schedule(this.#trials, this.#trialsLeft);
-      if (blame) await this.#save({ blame });
+      const jobs = await course.nextTrials(this.#trials, this.#trialsLeft);
+      if (course.explain) await this.#save(await course.explain(this.#trials, this.#trialsLeft));
       if (jobs.length === 0) return { status: 'completed' };
       const ending = this.#ending ?? this.#budgetEnding();
       if (ending) return ending;
       if (jobs.every((job) => this.#isGivenUp(job))) {
-        const last = this.#voidsInARow.get(jobs[0]?.variant)?.at(-1);
-        return stopped(`${MAX_VOIDS_IN_A_ROW} trials in a row were void. The last: ${last?.reason}`);
+        const last = this.#invalidInARow.get(jobs[0]?.series)?.at(-1);
+        return stopped(`${MAX_INVALID_IN_A_ROW} trials in a row were invalid. The last: ${last?.reason}`);
       }
-      for (const job of jobs) await this.#start(job);
-      await Promise.all(this.#underWay);
+      for (const job of jobs) {
+        const ended = this.#queue.add(() => this.#runInPlace(course, job));
+        // A model's first trial goes alone: it fills the provider's cache for the rest, and shows what a call costs.
+        const model = job.settings.modelOverride?.ref;
+        if (!this.#modelsTried.has(model)) await ended;
+        this.#modelsTried.add(model);
+      }
+      await this.#queue.onIdle();
     }
   }
 
   get #trialsLeft(): number {
-    return this.#experiment.budget.maxTrials - this.#context.meter.spending.trials;
+    return this.#experiment.budget.maxTrials - this.#lab.meter.spending.trials;
   }
 
   #budgetEnding(): Ending | undefined {
-    const { exhausted } = this.#context.meter;
+    const { exhausted } = this.#lab.meter;
     if (exhausted) return stopped(exhausted);
     return this.#trialsLeft > 0
       ? undefined
       : stopped(`It reached its budget of ${this.#experiment.budget.maxTrials} trials.`);
   }
 
-  #isGivenUp({ variant }: Job): boolean {
-    return (this.#voidsInARow.get(variant)?.length ?? 0) >= MAX_VOIDS_IN_A_ROW;
+  #isGivenUp({ series }: Job): boolean {
+    return series !== undefined && (this.#invalidInARow.get(series)?.length ?? 0) >= MAX_INVALID_IN_A_ROW;
   }
 
-  /** Resolves once the trial is under way, or has been passed over. */
-  async #start(job: Job): Promise<void> {
-    const { queue } = this.#parts;
-    const { signal } = this.#context;
-    const isWanted = (): boolean => !signal.aborted && !this.#budgetEnding() && !this.#isGivenUp(job);
-    while (this.#underWay.size >= (this.#backOff.isActive ? 1 : queue.size)) await Promise.race(this.#underWay);
+  /** Never rejects. Resolves once the trial is stored, or has been passed over. */
+  async #runInPlace(course: Course, job: Job): Promise<void> {
+    const isWanted = (): boolean => !this.#ending && !this.#budgetEnding() && !this.#isGivenUp(job);
     if (!isWanted()) return;
-    await this.#backOff.wait(signal);
-    if (!(await queue.enter(signal))) return;
-    if (!isWanted()) return queue.leave();
-    const trial: Promise<void> = runTrial(this.#parts, this.#context, job)
-      .finally(() => queue.leave())
-      .then((finished) => this.#keep(finished))
-      .catch((error: unknown) => void this.#fail(error))
-      .finally(() => this.#underWay.delete(trial));
-    this.#underWay.add(trial);
-    // A model's first trial goes alone: it fills the provider's cache for the rest, and shows what a call costs.
-    const model = job.settings.modelOverride?.ref;
-    if (!this.#modelsTried.has(model)) await trial;
-    this.#modelsTried.add(model);
+    let running: Promise<void> | undefined;
+    const run = (): Promise<void> | undefined => {
+      if (!isWanted()) return undefined;
+      running = runTrial(this.#lab, course, job)
+        .then((trial) => this.#keep(job, trial))
+        .catch((error: unknown) => void this.#fail(error));
+      return running;
+    };
+    // An abort ends the wait for a place at once. A trial that has begun is still awaited.
+    await this.#parts.places.add(run, { signal: this.#controller.signal }).catch(() => running);
   }
 
-  async #keep(trial: Trial): Promise<void> {
-    const voids = this.#voidsInARow.get(trial.variant) ?? [];
-    this.#voidsInARow.set(trial.variant, trial.outcome === 'void' ? [...voids, trial] : []);
-    if (trial.voidCause === 'rate_limit') this.#backOff.limited();
-    else this.#backOff.gotThrough();
-    await this.#parts.records.addTrial(this.#experiment.experimentId, trial);
-    await this.#save({});
-    this.#trials.push(trial);
+  async #keep({ series }: Job, trial: Trial): Promise<void> {
+    const { records, changed } = this.#parts;
+    const { experimentId } = this.#experiment;
+    const invalid = this.#invalidInARow.get(series) ?? [];
+    if (series !== undefined) this.#invalidInARow.set(series, trial.outcome === 'invalid' ? [...invalid, trial] : []);
+    // The call has been retried for as long as a real turn's would be.
+    if (trial.invalidCause === 'rate_limit') this.#ending ??= stopped(`The provider asks for a pause: ${trial.reason}`);
+    await records.addTrial(experimentId, trial);
+    await this.#saveSpending(this.#lab.meter.spending);
+    if (!isCutShort(trial)) this.#trials.push(trial);
+    changed(experimentId);
   }
 
   /** What cannot be stored must not be paid for, so a failure of the store stops the experiment. */
   #fail(error: unknown): Ending {
-    const ending: Ending = { status: 'failed', stopReason: messageOf(error) };
-    this.stop(ending);
-    return ending;
+    this.stop({ status: 'failed', stopReason: messageOf(error) });
+    return this.#ending as Ending;
+  }
+
+  async #saveSpending(spending: Spending): Promise<void> {
+    try {
+      await this.#parts.records.saveSpending(this.#experiment.experimentId, spending);
+    } catch (error) {
+      this.#fail(error);
+      throw error;
+    }
   }
 
   async #save(changes: Partial<Experiment>): Promise<void> {
-    const elapsedMs = Math.round(performance.now() - this.#origin);
-    this.#experiment = { ...this.#experiment, ...changes, elapsedMs, spending: this.#context.meter.spending };
+    this.#experiment = { ...this.#experiment, ...changes, spending: this.#lab.meter.spending };
     try {
       await this.#parts.records.save(this.#experiment);
     } finally {

@@ -1,38 +1,48 @@
-import { messageOf, UserError } from '../../model/errors.ts';
+import PQueue from 'p-queue';
+import { withChanges } from '../../model/change.ts';
+import { invalidInput, messageOf, UserError } from '../../model/errors.ts';
 import type { Expectation, ExpectationResult } from '../../model/expectation.ts';
 import { type Budget, type Experiment, newExperimentId, SERVICE_STOPPED, type Trial } from '../../model/experiment.ts';
-import { defined } from '../../model/json.ts';
+import { canonicalJson, defined } from '../../model/json.ts';
 import type { Usage } from '../../model/usage.ts';
 import type { ExperimentStore } from '../../store/contracts/experiments.ts';
-import { confinementObstacle } from '../../workspace/confinement/self-test.ts';
-import { evaluate, evidenceOf } from '../expectations/evaluate.ts';
-import { type Estimate, estimateOf } from './estimate.ts';
-import { inspectorOf } from './inspector.ts';
-import { Account, Meter, NOTHING_SPENT } from './meter.ts';
+import { evaluate } from '../expectations/evaluate.ts';
+import { type Kind, STRATEGIES } from '../strategies/index.ts';
+import type { Forecast, Plan } from '../strategies/strategy.ts';
+import { checkBudget, type Estimate, estimateOf } from './estimate.ts';
+import { giveWay, Lab } from './lab.ts';
+import { NOTHING_SPENT } from './meter.ts';
 import type { ExperimentParts } from './parts.ts';
-import { checkSourceFails, giveWay, type Prepared, prepareBlame, prepareComparison } from './prepare.ts';
-import { type BlameRequest, type ComparisonRequest, DEFAULT_BUDGET } from './request.ts';
+import { type CommonRequest, defaultBudgetFor, type Terms, TRIALS_AT_ONCE } from './request.ts';
 import { Runner } from './runner.ts';
-import { readRecording, readSource, type Source, subjectOfSource } from './source.ts';
-import { withTodaysPrompt } from './todays-prompt.ts';
-import { TrialQueue } from './trial-queue.ts';
+import { readRecording } from './source.ts';
 
-export type Request = ComparisonRequest | BlameRequest;
-
-export const TRIALS_AT_ONCE = 4;
-/** Each holds its source in memory. */
+/** Each holds sources in memory. */
 const MAX_RUNNING = 16;
 /** Past this, the oldest that have ended are deleted. */
 const MAX_KEPT = 1000;
 
+function requireRoom(budget: Budget, { trials, usage, elapsedMs }: Experiment['spending']): void {
+  const used: Budget = {
+    maxTrials: trials,
+    maxTokens: usage.total,
+    maxCost: usage.cost ?? 0,
+    maxDurationMs: elapsedMs,
+  };
+  for (const limit of Object.keys(used) as (keyof Budget)[]) {
+    if (used[limit] < budget[limit]) continue;
+    throw invalidInput(`budget.${limit}`, `the experiment has used ${used[limit]} already; give more than that`);
+  }
+}
+
 /** Starts, stops and keeps experiments. Nothing runs unless a caller asks: not after a restart either. */
 export class ExperimentService {
   readonly #parts: ExperimentParts;
-  readonly #queue = new TrialQueue(TRIALS_AT_ONCE);
+  readonly #places = new PQueue({ concurrency: TRIALS_AT_ONCE });
   readonly #running = new Map<string, { runner: Runner; ended: Promise<void> }>();
   readonly #listeners = new Set<(experimentId: string) => void>();
   /** Starts, resumes and deletions take turns, so that each sees what the one before did. */
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #turns = new PQueue({ concurrency: 1 });
   #isOpen = false;
   #closed = false;
 
@@ -45,7 +55,7 @@ export class ExperimentService {
     return this.#parts.store.experiments;
   }
 
-  /** From now on an experiment goes with its source, whose text its trials hold. Any use of the service does this too. */
+  /** From now on an experiment goes with any of its sources, whose text its trials hold. Any use of the service does this too. */
   open(): void {
     const { store } = this.#parts;
     if (this.#isOpen || this.#closed || !store.isOpen) return;
@@ -56,7 +66,7 @@ export class ExperimentService {
 
   async close(): Promise<void> {
     this.#closed = true;
-    await this.#turn;
+    await this.#turns.onIdle();
     for (const { runner } of this.#running.values())
       runner.stop({ status: 'interrupted', stopReason: SERVICE_STOPPED });
     await Promise.all(this.#running.values().map(({ ended }) => ended));
@@ -82,34 +92,25 @@ export class ExperimentService {
   }
 
   /** Spends nothing, and throws what `start` would. */
-  async estimate(request: Request, signal: AbortSignal): Promise<Estimate> {
-    const prepared = await this.#prepare(request, signal);
-    if ('runId' in request) await checkSourceFails(this.#parts, prepared, { mayJudge: false, signal });
-    const estimate = estimateOf(prepared, prepared.source);
-    const obstacle = estimate.isolated ? await confinementObstacle() : undefined;
-    if (obstacle) estimate.notes.push(`The shell cannot be isolated, so its results are reused: ${obstacle}`);
-    return estimate;
+  async estimate(kind: Kind, request: CommonRequest, signal: AbortSignal): Promise<Estimate> {
+    const { forecast, lab } = await this.#prepare(kind, request, signal);
+    return estimateOf(forecast, lab);
   }
 
-  async start(request: Request, signal: AbortSignal): Promise<Experiment> {
+  async start(kind: Kind, request: CommonRequest, signal: AbortSignal): Promise<Experiment> {
     this.#checkRoom();
-    const prepared = await this.#prepare(request, signal);
-    const { source, design, expect, budget } = prepared;
-    const spending =
-      'runId' in request ? await checkSourceFails(this.#parts, prepared, { mayJudge: true, signal }) : NOTHING_SPENT;
-    const draft: Experiment = {
-      experimentId: newExperimentId(),
-      sourceRunId: source.run.runId,
-      design,
-      expect,
-      budget,
+    const { plan, lab } = await this.#prepare(kind, request, signal);
+    const experiment: Experiment = {
+      experimentId: lab.experimentId,
+      ...plan,
+      design: await STRATEGIES[kind].begin(plan, lab),
+      tools: request.tools,
+      budget: lab.budget,
+      spending: { ...lab.meter.spending, elapsedMs: 0 },
       status: 'running',
       createdAt: Date.now(),
-      elapsedMs: 0,
-      spending,
     };
-    const experiment = await withTodaysPrompt(this.#parts, draft, source, signal);
-    await this.#inTurn(() => this.#launch(experiment, source, []));
+    await this.#turns.add(() => this.#launch(experiment, []));
     this.#tidy(new Set());
     return experiment;
   }
@@ -122,47 +123,44 @@ export class ExperimentService {
     return this.#require(experimentId);
   }
 
-  /** The limits are of the whole experiment, with what it has spent already. */
-  resume(experimentId: string, raised: Partial<Budget>): Promise<Experiment> {
-    return this.#inTurn(async () => {
+  /**
+   * The limits are of the whole experiment, with what it has spent already. Tool options are laid over those that it had.
+   * Its trials so far then measured something else, so it starts its count afresh, even if it had completed.
+   */
+  resume(experimentId: string, terms: Terms, signal: AbortSignal): Promise<Experiment> {
+    return this.#turns.add(async () => {
       const before = await this.#require(experimentId);
-      if (before.status === 'running' || before.status === 'completed') {
+      const tools = withChanges(before.tools, terms.tools);
+      const hasOtherTools = canonicalJson(tools) !== canonicalJson(before.tools);
+      if (before.status === 'running' || (before.status === 'completed' && !hasOtherTools)) {
         const state = before.status === 'running' ? 'is running' : 'has done all its work';
         throw new UserError('CONFLICT', `That experiment ${state}.`, 'id');
       }
-      const budget = { ...before.budget, ...defined(raised) };
+      const budget = { ...before.budget, ...defined(terms.budget) };
+      requireRoom(budget, before.spending);
       const trials = await this.trials(experimentId);
-      const { total, cost = 0 } = before.spending.usage;
-      const used: Budget = {
-        maxTrials: before.spending.trials,
-        maxTokens: total,
-        maxCost: cost,
-        maxDurationMs: before.elapsedMs,
-      };
-      for (const limit of Object.keys(used) as (keyof Budget)[]) {
-        if (used[limit] < budget[limit]) continue;
-        const field = `budget.${limit}`;
-        throw new UserError(
-          'INVALID_INPUT',
-          `${field}: the experiment has used ${used[limit]} already; give more than that`,
-          field,
-        );
-      }
       const experiment: Experiment = {
         ...before,
+        tools,
         budget,
         status: 'running',
         stopReason: undefined,
         endedAt: undefined,
       };
-      await this.#launch(experiment, await readSource(this.#parts.store, before.sourceRunId), trials);
+      if (hasOtherTools) {
+        const lab = new Lab(this.#parts, experiment, signal);
+        const { minimum } = await STRATEGIES[before.design.kind].estimate(experiment, lab);
+        for (const { job } of minimum.batches) await lab.vet(job);
+        experiment.supersededTrials = trials.length;
+      }
+      await this.#launch(experiment, trials);
       return experiment;
     });
   }
 
   /** Cancels it if it is running. Its trials go too, but for those that are pinned. */
   delete(experimentId: string): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#turns.add(async () => {
       await this.#require(experimentId);
       await this.#delete(experimentId);
     });
@@ -174,25 +172,32 @@ export class ExperimentService {
     signal: AbortSignal,
   ): Promise<{ results: ExpectationResult[]; spent: Usage }> {
     const recording = await readRecording(this.#parts.store, runId, 'runId');
-    const account = new Account(new Meter(DEFAULT_BUDGET));
-    const inspector = inspectorOf(this.#parts, {
-      recording,
-      judgeAs: subjectOfSource(recording, agentId),
-      account,
-      signal,
-    });
+    const lab = this.#newLab({ budget: {}, tools: {} }, 1, signal);
+    const evidence = lab.evidence(recording, recording, agentId);
     const results: ExpectationResult[] = [];
     for (const expectation of expect) {
       await giveWay(signal);
-      results.push(await evaluate(expectation, evidenceOf(recording, inspector)));
+      results.push(await evaluate(expectation, evidence));
     }
-    return { results, spent: account.spent };
+    return { results, spent: lab.meter.spending.usage };
   }
 
-  #prepare(request: Request, signal: AbortSignal): Promise<Prepared> {
-    return 'runId' in request
-      ? prepareBlame(this.#parts, request, signal)
-      : prepareComparison(this.#parts, request, signal);
+  #newLab({ budget: given, tools }: Terms, runs: number, signal: AbortSignal): Lab {
+    const budget = { ...defaultBudgetFor(runs), ...defined(given) };
+    return new Lab(this.#parts, { experimentId: newExperimentId(), budget, tools, spending: NOTHING_SPENT }, signal);
+  }
+
+  async #prepare(
+    kind: Kind,
+    request: CommonRequest,
+    signal: AbortSignal,
+  ): Promise<{ plan: Plan; forecast: Forecast; lab: Lab }> {
+    const strategy = STRATEGIES[kind];
+    const lab = this.#newLab(request, strategy.runsIn?.(request) ?? 1, signal);
+    const plan = await strategy.prepare(request, lab);
+    const forecast = await strategy.estimate(plan, lab);
+    await checkBudget(forecast, lab);
+    return { plan, forecast, lab };
   }
 
   #checkRoom(): void {
@@ -208,28 +213,22 @@ export class ExperimentService {
     return experiment;
   }
 
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#turn.then(work);
-    this.#turn = result.catch(() => {});
-    return result;
-  }
-
   #changed(experimentId: string): void {
     for (const listener of this.#listeners) listener(experimentId);
   }
 
-  async #launch(experiment: Experiment, source: Source, trials: Trial[]): Promise<void> {
-    const { experimentId, sourceRunId } = experiment;
+  async #launch(experiment: Experiment, trials: Trial[]): Promise<void> {
+    const { experimentId, sourceRunIds } = experiment;
     await this.#running.get(experimentId)?.ended;
     this.#checkRoom();
     const records = this.#records;
     await records.save(experiment);
-    const release = this.#parts.store.upkeep.hold(sourceRunId);
-    const parts = { ...this.#parts, records, queue: this.#queue, changed: (id: string) => this.#changed(id) };
-    const runner = new Runner(parts, experiment, source, trials);
+    const releases = sourceRunIds.map((runId) => this.#parts.store.upkeep.hold(runId));
+    const parts = { ...this.#parts, records, places: this.#places, changed: (id: string) => this.#changed(id) };
+    const runner = new Runner(parts, experiment, trials);
     const ended = runner.run().finally(() => {
       this.#running.delete(experimentId);
-      release();
+      for (const release of releases) release();
     });
     this.#running.set(experimentId, { runner, ended });
     this.#changed(experimentId);
@@ -251,15 +250,18 @@ export class ExperimentService {
     this.#changed(experimentId);
   }
 
-  /** Deletes those that are too old, and those whose source is gone: of `deletedRunIds`, or with none given, any. */
+  /** Deletes those that are too old, and those that lack a source: of `deletedRunIds`, or with none given, any. */
   #tidy(deletedRunIds?: ReadonlySet<string>): void {
     const { store, logger } = this.#parts;
-    this.#inTurn(async () => {
-      for (const [age, { experimentId, sourceRunId, status }] of (this.#closed ? [] : await this.list()).entries()) {
-        if (this.#closed) return;
-        const isOrphan = (deletedRunIds?.has(sourceRunId) ?? true) && !(await store.getRun(sourceRunId));
-        if (isOrphan || (age >= MAX_KEPT && status !== 'running')) await this.#delete(experimentId);
-      }
-    }).catch((error: unknown) => logger.warn(`Old experiments could not be deleted: ${messageOf(error)}`));
+    this.#turns
+      .add(async () => {
+        for (const [age, { experimentId, sourceRunIds, status }] of (this.#closed ? [] : await this.list()).entries()) {
+          if (this.#closed) return;
+          const suspects = sourceRunIds.filter((runId) => deletedRunIds?.has(runId) ?? true);
+          const isOrphan = (await Promise.all(suspects.map((runId) => store.getRun(runId)))).includes(undefined);
+          if (isOrphan || (age >= MAX_KEPT && status !== 'running')) await this.#delete(experimentId);
+        }
+      })
+      .catch((error: unknown) => logger.warn(`Old experiments could not be deleted: ${messageOf(error)}`));
   }
 }

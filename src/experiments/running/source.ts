@@ -1,13 +1,13 @@
 import { forkFactsOf, isImported } from '../../fork/subject.ts';
 import type { ForkSubject } from '../../host/contract.ts';
-import type { ExpandedContext } from '../../model/checkpoint.ts';
+import { type ExpandedContext, modelRefOf } from '../../model/checkpoint.ts';
 import { UserError } from '../../model/errors.ts';
 import { textOf } from '../../model/message.ts';
 import { noSuchRun } from '../../model/no-such-run.ts';
 import { toolNameOf } from '../../model/openclaw-tools.ts';
 import type { CheckpointStore } from '../../store/checkpoint-store.ts';
 import { expandContext, readValues } from '../../store/reading.ts';
-import { cutsOf, type Recording, type Step } from '../recording.ts';
+import { modelStepsOf, type Recording, type Step } from '../recording.ts';
 
 /** The run that an experiment's trials are forks of. */
 export interface Source extends Recording {
@@ -29,9 +29,14 @@ export async function readSource(store: CheckpointStore, runId: string, field?: 
   if (recording.run.status === 'running') {
     throw new UserError('CONFLICT', `The run "${runId}" is still going. Wait until it has ended.`, field);
   }
-  const steps = cutsOf(recording);
+  const steps = modelStepsOf(recording);
   if (!steps[0]) throw new UserError('NOT_FORKABLE', `The run "${runId}" has no model call to run again.`, field);
   return { ...recording, steps, opening: await expandContext(store.reader, steps[0].before.context) };
+}
+
+export function modelOfSource({ steps }: Source): string {
+  const model = steps.at(-1)?.before.model;
+  return model ? modelRefOf(model) : 'the recorded model';
 }
 
 /** On whose behalf the host is asked for something outside a trial. `agentId` is the agent that an import borrows. */
@@ -41,7 +46,7 @@ export function subjectOfSource(source: Recording & Partial<Source>, agentId: st
   return {
     facts: forkFactsOf(run, { sourceRunId: run.runId, sourceCheckpointId: '', agentId }),
     imported,
-    model: cutsOf(source).at(-1)?.before.model,
+    model: modelStepsOf(source).at(-1)?.before.model,
     toolNames: imported ? [] : (opening?.tools ?? []).map(toolNameOf),
   };
 }

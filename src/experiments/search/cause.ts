@@ -1,7 +1,7 @@
 import type { BlameVerdict, Probe } from '../../model/experiment.ts';
 import { BATCH_SIZE, type Evidence, MIN_FRESH_TRIALS, type Observation } from './search.ts';
+import { type Section, searchSections } from './sections.ts';
 import { searchSteps } from './steps.ts';
-import { searchUnits, type Unit } from './units.ts';
 
 /** One batch to pick a suspect, and the fresh trials on both its sides. */
 export const MIN_TRIALS = BATCH_SIZE + 2 * MIN_FRESH_TRIALS;
@@ -12,51 +12,55 @@ export const CONTEXT = 'context';
 const PATIENCE_WITH_PARTS = 1.5;
 
 /** The answer so far, and the trials to run next. With none to run, the answer is final. */
-export interface Finding<U extends Unit> {
+export interface SearchResult<U extends Section> {
   verdict: BlameVerdict;
   /** Reruns seldom pass from any step, so the search went on to the context. */
   failsFromEverywhere: boolean;
   /** The suspect, which an inconclusive verdict can have too. */
   step?: number;
-  unit?: U;
+  section?: U;
   evidence?: Evidence;
   next: Probe[];
 }
 
-function searchContext<U extends Unit>(units: U[], trials: readonly Observation[], trialsLeft: number): Finding<U> {
+function searchContext<U extends Section>(
+  sections: U[],
+  trials: readonly Observation[],
+  trialsLeft: number,
+): SearchResult<U> {
   const trialsWithin = (id: string): number => trials.filter(({ probe }) => probe.within === id).length;
-  let found: Finding<U> | undefined;
+  let found: SearchResult<U> | undefined;
   let patience = Number.POSITIVE_INFINITY;
-  for (let within = CONTEXT, parts = units; parts.length > 0; ) {
-    const { verdict, suspect, evidence, next } = searchUnits(within, parts, trials, trialsLeft);
-    const unit = suspect === undefined ? undefined : parts[suspect];
-    const finding = { verdict, failsFromEverywhere: true, unit, evidence, next };
-    if (!unit || verdict !== 'confirmed') {
-      // A confirmed unit stays the answer until one of its parts is confirmed too.
+  for (let within = CONTEXT, parts = sections; parts.length > 0; ) {
+    const { verdict, suspect, evidence, next } = searchSections(within, parts, trials, trialsLeft);
+    const section = suspect === undefined ? undefined : parts[suspect];
+    const result = { verdict, failsFromEverywhere: true, section, evidence, next };
+    if (!section || verdict !== 'confirmed') {
+      // A confirmed section stays the answer until one of its parts is confirmed too.
       const givesUp = !evidence && trialsWithin(within) >= patience;
-      return found ? { ...found, next: givesUp ? [] : next } : finding;
+      return found ? { ...found, next: givesUp ? [] : next } : result;
     }
-    found = finding;
+    found = result;
     patience = PATIENCE_WITH_PARTS * Math.max(trialsWithin(CONTEXT), MIN_TRIALS);
-    within = unit.id;
-    parts = unit.parts();
+    within = section.id;
+    parts = section.parts();
   }
   return found ?? { verdict: 'inconclusive', failsFromEverywhere: true, next: [] };
 }
 
 /**
  * The whole search, as a pure function from the verdicts so far to the next trials. It looks for a guilty step, and
- * where the run fails from everywhere, for a misleading unit of context, and then for the smallest part of that.
+ * where the run fails from everywhere, for a misleading section of context, and then for the smallest part of that.
  */
-export function searchForCause<U extends Unit>(
+export function searchForCause<U extends Section>(
   stepCount: number,
-  units: U[],
+  sections: U[],
   trials: readonly Observation[],
   trialsLeft: number,
-): Finding<U> {
+): SearchResult<U> {
   if (trials.every(({ probe }) => probe.within === undefined)) {
     const { verdict, suspect, evidence, next } = searchSteps(stepCount, trials, trialsLeft);
     if (suspect !== undefined) return { verdict, failsFromEverywhere: false, step: suspect, evidence, next };
   }
-  return searchContext(units, trials, trialsLeft);
+  return searchContext(sections, trials, trialsLeft);
 }

@@ -4,7 +4,7 @@ import { logLikelihood, logMean, normalised, RATE_PAIRS } from './rates.ts';
 /** How well "the pass rate falls at every step" fits the trials, and the rates that it implies. */
 export interface Decline {
   logLikelihood: number;
-  rateAt(cut: number): number;
+  rateAt(forkPoint: number): number;
 }
 
 /** The pass rate at a share of the way through the run. Each step takes off the same amount, or the same fraction. */
@@ -18,11 +18,11 @@ export function declineOf(tallies: readonly Tally[]): Decline {
   const lastCut = tallies.length - 1;
   const tried = [...tallies.entries()].filter(([, tally]) => sizeOf(tally) > 0);
   const logs = CURVES.map((curve) =>
-    sum(tried.map(([cut, { passed, failed }]) => logLikelihood(curve(cut / lastCut), passed, failed))),
+    sum(tried.map(([forkPoint, { passed, failed }]) => logLikelihood(curve(forkPoint / lastCut), passed, failed))),
   );
   const chances = normalised(logs);
   return {
     logLikelihood: logMean(logs),
-    rateAt: (cut) => sum(CURVES.map((curve, at) => curve(cut / lastCut) * (chances[at] ?? 0))),
+    rateAt: (forkPoint) => sum(CURVES.map((curve, at) => curve(forkPoint / lastCut) * (chances[at] ?? 0))),
   };
 }

@@ -69,10 +69,11 @@ const DOUBTFUL = 0.5;
 const MAX_SUSPECTS = 3;
 /** With this few trials left, a fair suspect is tested: later there would be no room to. */
 const RESERVE = 40;
-/** The last step has no cut after it. It is guilty if a rerun passes more often than this. */
+/** The last step has no fork point after it. It is guilty if a rerun passes more often than this. */
 const SELDOM = 0.15;
 
-const isSameTrial = (a: Probe, b: Probe): boolean => a.cut === b.cut && a.blanked.join() === b.blanked.join();
+const isSameTrial = (a: Probe, b: Probe): boolean =>
+  a.forkPoint === b.forkPoint && a.sections.join() === b.sections.join();
 
 export const trialsOfSide = <T extends Observation>(trials: readonly T[], side: Probe): T[] =>
   trials.filter(({ probe }) => probe.confirms !== undefined && isSameTrial(probe, side));

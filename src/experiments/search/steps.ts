@@ -14,22 +14,22 @@ const SURE_OF_DECLINE = 0.95;
 const PRIOR_OF_LATE_START = 0.3;
 /** These two keep the work for a batch in line with the length of the run. */
 const MAX_STARTS = 25;
-const MAX_CUTS_WEIGHED = 64;
-/** An early cut costs more model calls. Trials are scarce too, so that weighs only a little. */
+const MAX_FORK_POINTS_WEIGHED = 64;
+/** An early fork point costs more model calls. Trials are scarce too, so that weighs only a little. */
 const COST_EXPONENT = 0.1;
 /** After this many trials, and one for each step, even odds are enough for "it fails from everywhere". */
 const PATIENCE = 30;
-/** An answer less likely than this plays no part in choosing a cut. */
+/** An answer less likely than this plays no part in choosing a fork point. */
 const NEGLIGIBLE = 1e-5;
 
-/** How well "reruns pass often inside a window of cuts, and seldom outside" fits, and the rates that it implies. */
+/** How well "reruns pass often inside a window of fork points, and seldom outside" fits, and the rates that it implies. */
 interface Fit {
   logLikelihood: number;
   high: number;
   low: number;
 }
 
-/** The high rate holds from the cut `start` to the guilty step. */
+/** The high rate holds from the fork point `start` to the guilty step. */
 interface Window {
   start: number;
   guilty: number;
@@ -54,7 +54,7 @@ function fitOf(inside: Tally, all: Tally): Fit {
 function windowsOf(tallies: readonly Tally[], all: Tally): Window[] {
   const before: Tally[] = [];
   const running = { passed: 0, failed: 0 };
-  // Most cuts have no trials, so most windows hold the same counts as another.
+  // Most fork points have no trials, so most windows hold the same counts as another.
   const fits = new Map<number, Fit>();
   const stride = Math.ceil(tallies.length / MAX_STARTS);
   const windows: Window[] = [];
@@ -77,28 +77,28 @@ function windowsOf(tallies: readonly Tally[], all: Tally): Window[] {
   return windows;
 }
 
-/** One answer to "which step?", with its chance and the pass rate that it expects at a cut. */
+/** One answer to "which step?", with its chance and the pass rate that it expects at a fork point. */
 interface Answer {
   chance: number;
-  rateAt(cut: number): number;
+  rateAt(forkPoint: number): number;
 }
 
 function answerOf(windows: readonly Window[], weights: readonly number[]): Answer {
   const chance = sum(weights);
-  const rateAt = (cut: number): number =>
+  const rateAt = (forkPoint: number): number =>
     windows.reduce(
       (total, { start, guilty, fit }, at) =>
-        total + (weights[at] ?? 0) * (start <= cut && cut <= guilty ? fit.high : fit.low),
+        total + (weights[at] ?? 0) * (start <= forkPoint && forkPoint <= guilty ? fit.high : fit.low),
       0,
     ) / chance;
   return { chance, rateAt };
 }
 
 /** The mutual information between the answer and one trial's outcome. */
-function informationAt(cut: number, answers: readonly Answer[]): number {
+function informationAt(forkPoint: number, answers: readonly Answer[]): number {
   let [mass, meanRate, meanEntropy] = [0, 0, 0];
   for (const { chance, rateAt } of answers) {
-    const rate = rateAt(cut);
+    const rate = rateAt(forkPoint);
     mass += chance;
     meanRate += chance * rate;
     meanEntropy += chance * entropy(rate);
@@ -106,24 +106,24 @@ function informationAt(cut: number, answers: readonly Answer[]): number {
   return entropy(meanRate / mass) - meanEntropy / mass;
 }
 
-/** Every cut of a short run. Of a long one, those at even shares of the posterior, each with the next. */
-function cutsToWeigh(chances: readonly number[]): number[] {
-  if (chances.length <= MAX_CUTS_WEIGHED) return [...chances.keys()];
-  const share = (2 * sum(chances)) / MAX_CUTS_WEIGHED;
-  const cuts = new Set([0]);
+/** Every fork point of a short run. Of a long one, those at even shares of the posterior, each with the next. */
+function forkPointsToWeigh(chances: readonly number[]): number[] {
+  if (chances.length <= MAX_FORK_POINTS_WEIGHED) return [...chances.keys()];
+  const share = (2 * sum(chances)) / MAX_FORK_POINTS_WEIGHED;
+  const forkPoints = new Set([0]);
   let gathered = 0;
-  for (const [cut, chance] of chances.entries()) {
+  for (const [forkPoint, chance] of chances.entries()) {
     gathered += chance;
     if (gathered < share) continue;
     gathered = 0;
-    cuts.add(cut).add(Math.min(cut + 1, chances.length - 1));
+    forkPoints.add(forkPoint).add(Math.min(forkPoint + 1, chances.length - 1));
   }
-  return [...cuts];
+  return [...forkPoints];
 }
 
 function weighSteps(stepCount: number, history: readonly Observation[]): Posterior & { decline: number } {
-  const byCut = Map.groupBy(history, ({ probe }) => probe.cut);
-  const tallies = Array.from({ length: stepCount }, (_, cut) => tallyOf(byCut.get(cut) ?? []));
+  const byForkPoint = Map.groupBy(history, ({ probe }) => probe.forkPoint);
+  const tallies = Array.from({ length: stepCount }, (_, forkPoint) => tallyOf(byForkPoint.get(forkPoint) ?? []));
   const all = tallyOf(history);
   const windows = windowsOf(tallies, all);
   const flatLogs = FLAT_RATES.map((rate) => logLikelihood(rate, all.passed, all.failed));
@@ -140,25 +140,25 @@ function weighSteps(stepCount: number, history: readonly Observation[]): Posteri
   }
   const chances = steps.map(({ chance }) => chance);
 
-  const bestCut = (): number => {
+  const bestForkPoint = (): number => {
     const flatRate = sum(normalised(flatLogs).map((chance, at) => chance * (FLAT_RATES[at] ?? 0)));
     const rivals: Answer[] = [{ chance: none, rateAt: () => flatRate }];
     if (decline) rivals.push({ chance: chanceOfDecline, rateAt: decline.rateAt });
     const answers = [...steps, ...rivals].filter(({ chance }) => chance > NEGLIGIBLE);
-    const tried = [...byCut.keys()].sort((a, b) => a - b);
-    const worthOf = (cut: number): number => {
-      // Where a cut's trials are void, those of the untried cuts before it probably are too.
-      const trials = byCut.get(tried.find((other) => other >= cut) ?? cut) ?? [];
-      const shareThatCounts = (trials.filter(({ outcome }) => outcome !== 'void').length + 1) / (trials.length + 1);
-      return (informationAt(cut, answers) * shareThatCounts) / (stepCount - cut) ** COST_EXPONENT;
+    const tried = [...byForkPoint.keys()].sort((a, b) => a - b);
+    const worthOf = (forkPoint: number): number => {
+      // Where a fork point's trials are invalid, those of the untried fork points before it probably are too.
+      const trials = byForkPoint.get(tried.find((other) => other >= forkPoint) ?? forkPoint) ?? [];
+      const shareThatCounts = (trials.filter(({ outcome }) => outcome !== 'invalid').length + 1) / (trials.length + 1);
+      return (informationAt(forkPoint, answers) * shareThatCounts) / (stepCount - forkPoint) ** COST_EXPONENT;
     };
-    const weighed = cutsToWeigh(chances).map((cut) => ({ cut, worth: worthOf(cut) }));
-    return weighed.reduce((best, next) => (next.worth > best.worth ? next : best)).cut;
+    const weighed = forkPointsToWeigh(chances).map((forkPoint) => ({ forkPoint, worth: worthOf(forkPoint) }));
+    return weighed.reduce((best, next) => (next.worth > best.worth ? next : best)).forkPoint;
   };
-  // A batch shares one cut, so that the provider's cache serves all but its first call.
+  // A batch shares one fork point, so that the provider's cache serves all but its first call.
   const explore: Posterior['explore'] = (count) => {
-    const cut = bestCut();
-    return Array.from({ length: count }, () => ({ cut, blanked: [] }));
+    const forkPoint = bestForkPoint();
+    return Array.from({ length: count }, () => ({ forkPoint, sections: [] }));
   };
   return { chances, none, decline: chanceOfDecline, explore };
 }
@@ -167,13 +167,13 @@ function weighSteps(stepCount: number, history: readonly Observation[]): Posteri
 export function searchSteps(stepCount: number, history: readonly Observation[], trialsLeft: number): Progress {
   const posterior = weighSteps(stepCount, history);
   // A rate that is low everywhere is hard to tell from a slight drop at the very end, and the context needs trials too.
-  const isOutOfPatience = sizeOf(tallyOf(history)) >= PATIENCE + Math.min(stepCount, MAX_CUTS_WEIGHED);
+  const isOutOfPatience = sizeOf(tallyOf(history)) >= PATIENCE + Math.min(stepCount, MAX_FORK_POINTS_WEIGHED);
   if (isOutOfPatience && posterior.none >= 0.5) return { verdict: 'inconclusive', next: [] };
   const progress = advance({
     posterior,
     sidesOf: (step) => ({
-      withoutCause: { cut: step, blanked: [] },
-      withCause: step + 1 < stepCount ? { cut: step + 1, blanked: [] } : undefined,
+      withoutCause: { forkPoint: step, sections: [] },
+      withCause: step + 1 < stepCount ? { forkPoint: step + 1, sections: [] } : undefined,
     }),
     history,
     trialsLeft,

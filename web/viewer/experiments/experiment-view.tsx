@@ -15,11 +15,11 @@ import { go, runLink, runsLink } from '../route.ts';
 import { session } from '../session.ts';
 import { useStore } from '../store.ts';
 import { GraphiqlLink } from '../ui/controls.tsx';
-import { Callout, Pending, Section } from '../ui/feedback.tsx';
+import { Callout, Pending } from '../ui/feedback.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
-import { type BudgetDraft, BudgetFields, budgetOf } from './budget-fields.tsx';
 import { expectedOf, kindName, type Report, spendOf } from './format.ts';
-import { BlameResult, ComparisonResult } from './results.tsx';
+import { BlameResult, CheckResult, ComparisonResult } from './results.tsx';
+import { NO_TERMS, TermFields, termsOf } from './term-fields.tsx';
 
 /** Follows an experiment until it ends. A new `resumes` follows it again. */
 function useExperiment(id: string, resumes: number): { report?: Report; error?: string } {
@@ -96,22 +96,23 @@ function Header({ report }: { report: Report }): ReactNode {
 }
 
 function Resume({ report, onResumed }: { report: Report; onResumed(): void }): ReactNode {
-  const [draft, setDraft] = useState<BudgetDraft>({});
+  const [draft, setDraft] = useState(NO_TERMS);
   const resume = async (): Promise<void> => {
     throwUserErrors(
-      (await request(ResumeExperimentDocument, { id: report.id, budget: budgetOf(draft) })).resumeExperiment,
+      (await request(ResumeExperimentDocument, { input: { id: report.id, ...termsOf(draft) } })).resumeExperiment,
     );
     onResumed();
   };
   return (
-    <Section title="Go on, and spend in all at most">
-      <div className="line resume">
-        <BudgetFields draft={draft} standing={report.budget} onChange={setDraft} />
+    <>
+      <TermFields draft={draft} standing={report.budget} onChange={setDraft} />
+      <div className="line">
+        <span className="grow faint">With a new mock, the count of trials starts afresh.</span>
         <button type="button" className="button primary" onClick={() => resume().catch(notifyFailure)}>
           <Play /> Resume
         </button>
       </div>
-    </Section>
+    </>
   );
 }
 
@@ -121,26 +122,42 @@ export function ExperimentView({ id }: { id: string }): ReactNode {
   const { report, error } = useExperiment(id, resumes);
   useTitle(report ? kindName(report.kind) : 'Experiment');
   if (!report) return <Pending error={error} />;
-  const { kind, blame, expectations, stopReason, voids } = report;
+  const { kind, status, blame, check, stopReason, voids, toolOptions, supersededTrials, estimatedTokens } = report;
+  const lacksResults = voids.length > 0 || check?.runs.some(({ outcome }) => outcome === 'CANNOT_TELL');
   return (
     <>
       <Header report={report} />
       <div className="experiment">
         <p>
-          <span className="soft">Expected:</span> {expectedOf(expectations)}
+          <span className="soft">Expected:</span> {expectedOf(report)}
         </p>
+        {toolOptions.length > 0 && (
+          <p>
+            <span className="soft">In every trial:</span> {toolOptions.join('; ')}
+            {supersededTrials > 0 &&
+              `. The first ${count(supersededTrials, 'trial')} had other options, and do not count.`}
+          </p>
+        )}
+        {check && <CheckResult check={check} />}
         {blame && <BlameResult report={report} blame={blame} />}
         {kind === 'COMPARISON' && <ComparisonResult report={report} />}
         {voids.map((group) => (
           <Callout key={group.cause} tone="warn">
             <b>
-              {count(group.count, 'void trial')}: {words(group.cause).toLowerCase()}.
+              {count(group.count, 'invalid trial')}: {words(group.cause).toLowerCase()}.
             </b>{' '}
             {group.reason}
           </Callout>
         ))}
         {stopReason && <Callout tone="warn">{stopReason}</Callout>}
-        {stopReason && authorized && <Resume report={report} onResumed={() => setResumes(resumes + 1)} />}
+        {estimatedTokens > 0 && status !== 'RUNNING' && (
+          <p className="soft">
+            {count(estimatedTokens, 'token')} of the spend are estimated: their calls reported no usage.
+          </p>
+        )}
+        {status !== 'RUNNING' && (stopReason || lacksResults) && authorized && (
+          <Resume report={report} onResumed={() => setResumes(resumes + 1)} />
+        )}
       </div>
     </>
   );

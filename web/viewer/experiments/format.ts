@@ -10,7 +10,9 @@ export const percent = (share: number): string => `${Math.round(100 * share)}%`;
 export const spendOf = ({ total, cost }: { total: number; cost: number | null }): string =>
   `${compact(total)} tokens${cost ? `, $${cost.toFixed(cost < 0.1 ? 4 : 2)}` : ''}`;
 
-export const kindName = (kind: Report['kind']): string =>
-  kind === 'BLAME' ? 'Why did this happen?' : 'Repeated forks';
+const KIND_NAMES = { BLAME: 'Why did this happen?', COMPARISON: 'Repeated forks', CHECK: 'Does it still work?' };
 
-export const expectedOf = (expectations: string[]): string => expectations.join(', and ') || 'the run completes';
+export const kindName = (kind: Report['kind']): string => KIND_NAMES[kind];
+
+export const expectedOf = ({ kind, expectations }: Pick<Report, 'kind' | 'expectations'>): string =>
+  expectations.join(', and ') || (kind === 'CHECK' ? 'it goes as recorded' : 'the run completes');

@@ -1,10 +1,12 @@
 import { Repeat } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { splitPolicies } from '../../../src/client/variants.ts';
 import {
   type ForkRunInput,
   PlanExperimentDocument,
   StartExperimentDocument,
   type StartExperimentInput,
+  type ToolPolicyInput,
   type VariantInput,
 } from '../../generated/graphql.ts';
 import { request } from '../api.ts';
@@ -15,17 +17,21 @@ import { StartForm } from './start-form.tsx';
 const TITLE = 'Run it N times';
 
 /** The model is always live: a replayed one would give the same answer each time. */
-function variantsOf(fork: ForkRunInput, withBaseline: boolean): VariantInput[] {
-  const { model, edits, toolPolicies, agentId, maxSteps, laterTurns, promptVersion } = fork;
-  const common = { agentId, maxSteps, laterTurns };
+function sidesOf(fork: ForkRunInput, withBaseline: boolean): { variants: VariantInput[]; shared: ToolPolicyInput[] } {
+  const { model, edits, toolPolicies, agentId, maxSteps, timeoutMs, laterTurns, promptVersion } = fork;
+  const common = { agentId, maxSteps, timeoutMs, laterTurns };
+  const { systemPrompt, ...otherEdits } = edits ?? {};
+  const isEdited =
+    Object.values(otherEdits).flat().some(Boolean) || (systemPrompt?.source ?? 'RECORDED') !== 'RECORDED';
+  const { shared, changed } = splitPolicies([toolPolicies ?? []].flat(), isEdited || Boolean(model?.ref));
   const variant: VariantInput = {
     ...common,
     label: promptVersion ?? 'this fork',
     model: { mode: 'LIVE', ref: model?.ref },
     edits,
-    toolPolicies,
+    toolPolicies: changed,
   };
-  return withBaseline ? [{ ...common, label: 'as recorded' }, variant] : [variant];
+  return { variants: withBaseline ? [{ ...common, label: 'as recorded' }, variant] : [variant], shared };
 }
 
 /** `fork` is what the fork form holds, or undefined while that cannot be sent. */
@@ -45,16 +51,15 @@ export function RepeatButton({ fork }: { fork: ForkRunInput | undefined }): Reac
         <Dialog title={TITLE} onClose={() => setOpen(false)}>
           <StartForm<StartExperimentInput>
             action={`Run it ${repeat ?? 'N'} times`}
-            inputOf={(common) =>
-              repeat === undefined
+            inputOf={({ toolPolicies, ...common }) => {
+              const { variants, shared } = sidesOf(fork, withBaseline && canCompare);
+              const isReplaced = ({ tool, args }: ToolPolicyInput): boolean =>
+                !args && toolPolicies.some((own) => own.tool === tool && !own.args);
+              const all = [...toolPolicies, ...shared.filter((entry) => !isReplaced(entry))];
+              return repeat === undefined
                 ? undefined
-                : {
-                    ...common,
-                    checkpointId: fork.checkpointId,
-                    repeat,
-                    variants: variantsOf(fork, withBaseline && canCompare),
-                  }
-            }
+                : { ...common, checkpointId: fork.checkpointId, repeat, variants, toolPolicies: all };
+            }}
             plan={async (input, signal) => (await request(PlanExperimentDocument, { input }, signal)).plan}
             start={async (input) => (await request(StartExperimentDocument, { input })).started}
           >

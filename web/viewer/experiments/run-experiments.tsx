@@ -17,7 +17,7 @@ export function RunExperiments({ runId }: { runId: string }): ReactNode {
         {data.experiments.nodes.map(({ id, kind, status, expectations, blame }) => (
           <li key={id} className="line">
             <a className="clip grow" href={experimentLink(id)}>
-              {kindName(kind)} <span className="soft">{expectedOf(expectations)}</span>
+              {kindName(kind)} <span className="soft">{expectedOf({ kind, expectations })}</span>
             </a>
             <span className="tag">{words(blame && status === 'COMPLETED' ? blame.verdict : status).toLowerCase()}</span>
           </li>

@@ -1,7 +1,7 @@
 import './experiments.css';
 import { Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { BudgetInput, ExpectationInput, PlannedExperimentFragment } from '../../generated/graphql.ts';
+import type { ExpectationInput, PlannedExperimentFragment } from '../../generated/graphql.ts';
 import { messageOf, throwUserErrors } from '../api.ts';
 import { count } from '../format.ts';
 import { useSettled } from '../hooks.ts';
@@ -11,29 +11,31 @@ import { SignInForm } from '../sign-in.tsx';
 import { useStore } from '../store.ts';
 import { Callout, Section } from '../ui/feedback.tsx';
 import { useLoad } from '../use-load.ts';
-import { type BudgetDraft, BudgetFields, budgetOf } from './budget-fields.tsx';
 import { ExpectationFields, expectationsOf, NEW_EXPECTATION } from './expectation-fields.tsx';
 import { experimentLink, spendOf } from './format.ts';
+import { NO_TERMS, TermFields, type Terms, termsOf } from './term-fields.tsx';
 
 interface Props<Input> {
   /** The words on the button. */
   action: string;
   /** Undefined while the form is not filled in. */
-  inputOf(common: { expect: ExpectationInput[]; budget: BudgetInput }): Input | undefined;
+  inputOf(common: Terms & { expect: ExpectationInput[] }): Input | undefined;
   plan(input: Input, signal: AbortSignal): Promise<PlannedExperimentFragment>;
   start(input: Input): Promise<{ experiment: { id: string } | null; userErrors: { message: string }[] }>;
   children?: ReactNode;
 }
 
 function Estimate({ estimate }: { estimate: NonNullable<PlannedExperimentFragment['estimate']> }): ReactNode {
-  const { trials, modelCalls, tokens, cost, isolated, notes } = estimate;
+  const { trials, modelCalls, tokens, cost, upTo, isolated, notes, passedOver } = estimate;
   return (
     <Callout>
       <b>
         About {count(trials, 'trial')}: {count(modelCalls, 'model call')}, {spendOf({ total: tokens, cost })}.
       </b>{' '}
+      Or up to {count(upTo.trials, 'trial')}, {spendOf({ total: upTo.tokens, cost: upTo.cost })}.{' '}
       {isolated ? 'Tools run in private copies of the files, where they can.' : 'Tool results are reused.'} Nothing has
-      a real effect. <span className="soft">{notes.join(' ')}</span>
+      a real effect.{' '}
+      <span className="soft">{[...notes, ...new Set(passedOver.map(({ reason }) => reason))].join(' ')}</span>
     </Callout>
   );
 }
@@ -42,16 +44,23 @@ function Estimate({ estimate }: { estimate: NonNullable<PlannedExperimentFragmen
 export function StartForm<Input>({ action, inputOf, plan, start, children }: Props<Input>): ReactNode {
   const { authorized } = useStore(session);
   const [drafts, setDrafts] = useState([NEW_EXPECTATION]);
-  const [budget, setBudget] = useState<BudgetDraft>({});
+  const [terms, setTerms] = useState(NO_TERMS);
   const [attempt, setAttempt] = useState<{ text: string; failure?: string }>();
-  const input = inputOf({ expect: expectationsOf(drafts), budget: budgetOf(budget) });
+  let input: Input | undefined;
+  let problem: string | undefined;
+  try {
+    input = inputOf({ expect: expectationsOf(drafts), ...termsOf(terms) });
+  } catch (refusal) {
+    problem = messageOf(refusal);
+  }
   const text = input ? JSON.stringify(input) : '';
   const settled = useSettled(text);
   const { data, error, stale } = useLoad([settled, authorized], async (signal) =>
     settled ? plan(JSON.parse(settled), signal) : undefined,
   );
   const isStarting = attempt !== undefined && attempt.failure === undefined;
-  const failure = (attempt?.text === text ? attempt.failure : undefined) ?? error ?? data?.userErrors[0]?.message;
+  const failure =
+    problem ?? (attempt?.text === text ? attempt.failure : undefined) ?? error ?? data?.userErrors[0]?.message;
   const isReady = input && authorized && data?.estimate && !error && !stale && settled === text && !isStarting;
 
   const submit = async (ready: Input): Promise<void> => {
@@ -71,9 +80,7 @@ export function StartForm<Input>({ action, inputOf, plan, start, children }: Pro
       <Section title="What ought to happen">
         <ExpectationFields drafts={drafts} onChange={setDrafts} />
       </Section>
-      <Section title="Spend at most">
-        <BudgetFields draft={budget} standing={data?.estimate?.budget} onChange={setBudget} />
-      </Section>
+      <TermFields draft={terms} standing={data?.estimate?.budget} onChange={setTerms} />
       {failure ? <Callout tone="bad">{failure}</Callout> : data?.estimate && <Estimate estimate={data.estimate} />}
       {!authorized && <SignInForm />}
       <div className="line">

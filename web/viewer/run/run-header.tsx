@@ -8,6 +8,7 @@ import {
 } from '../../generated/graphql.ts';
 import { request, rest, throwUserErrors } from '../api.ts';
 import { ComparePicker } from '../compare/picker.tsx';
+import { CheckButton } from '../experiments/check-button.tsx';
 import { WhyButton } from '../experiments/why-button.tsx';
 import { editAgain } from '../fork/kept-drafts.ts';
 import { compact, count, dollars, duration, titleOf } from '../format.ts';
@@ -111,6 +112,7 @@ export function RunHeader({ run, now }: { run: RunFactsFragment; now: number }):
       )}
       <ComparePicker runId={run.id} />
       <WhyButton run={run} />
+      <CheckButton run={run} />
       {run.parent && !running && (
         <button type="button" className="button" onClick={() => editAgain(run.id).catch(notifyFailure)}>
           <RotateCcw /> Edit and run again

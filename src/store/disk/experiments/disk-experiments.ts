@@ -10,7 +10,6 @@ import {
   type Trial,
 } from '../../../model/experiment.ts';
 import { isRecord, type JsonObject } from '../../../model/json.ts';
-import { addUsage, readUsage } from '../../../model/usage.ts';
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, replaceFile } from '../../../util/private-files.ts';
 import type { ExperimentStore } from '../../contracts/experiments.ts';
 import { isCurrent, RECORD_VERSION, upgradeExperiment, upgradeTrial } from '../../upgrade.ts';
@@ -36,14 +35,6 @@ function readTrials(path: string): Trial[] {
       return [];
     }
   });
-}
-
-/** Where no spending was saved, the finished trials tell it. */
-function readSpending(folder: string, { spentOnSource }: JsonObject): Spending {
-  if (existsSync(join(folder, SPENDING))) return JSON.parse(readFileSync(join(folder, SPENDING), 'utf8')) as Spending;
-  const trials = readTrials(join(folder, TRIALS));
-  const usage = trials.reduce((all, { spent }) => addUsage(all, spent), readUsage(spentOnSource));
-  return { trials: trials.length, usage, estimatedTokens: 0 };
 }
 
 /** A folder for each experiment: its description and its spending, which are replaced whole, and its trials, a line each. */
@@ -131,8 +122,13 @@ export class DiskExperiments implements ExperimentStore, Extension {
     try {
       const stored: unknown = JSON.parse(readFileSync(join(this.#dir, experimentId, DESCRIPTION), 'utf8'));
       if (!isRecord(stored) || stored.experimentId !== experimentId) throw new Error('it describes no such experiment');
-      const spending = readSpending(join(this.#dir, experimentId), stored);
-      const experiment = current<Experiment>({ ...stored, spending }, upgradeExperiment);
+      const folder = join(this.#dir, experimentId);
+      const saved = existsSync(join(folder, SPENDING)) && {
+        spending: JSON.parse(readFileSync(join(folder, SPENDING), 'utf8')),
+      };
+      const experiment = current<Experiment>({ ...stored, ...saved }, (old) =>
+        upgradeExperiment(old, () => readTrials(join(folder, TRIALS))),
+      );
       this.#measure(experimentId);
       return experiment.status === 'running'
         ? { ...experiment, status: 'interrupted', stopReason: SERVICE_STOPPED }

@@ -1,10 +1,10 @@
-import type { Blame, BlameSide, Trial } from '../model/experiment.ts';
-import { toJson } from '../model/json.ts';
-import { type ContextUnit, textOfUnit } from './context-units.ts';
-import { describeStep, type Step, shorten } from './recording.ts';
-import type { Finding } from './search/cause.ts';
-import { type Evidence, trialsOfSide } from './search/search.ts';
-import { sizeOf, type Tally, tallyOf } from './statistics.ts';
+import type { Blame, BlameSide, Trial } from '../../model/experiment.ts';
+import { toJson } from '../../model/json.ts';
+import { describeStep, type Step, shorten } from '../recording.ts';
+import { sizeOf, type Tally, tallyOf } from '../statistics.ts';
+import type { SearchResult } from './cause.ts';
+import { type ContextSection, textOfSection, withoutSections } from './context.ts';
+import { type Evidence, trialsOfSide } from './search.ts';
 
 type SearchTrial = Trial & Required<Pick<Trial, 'probe'>>;
 
@@ -18,7 +18,7 @@ export interface Subject {
 const QUOTE_LENGTH = 160;
 const TEXT_LENGTH = 4000;
 /** The share of the passing reruns that must agree before the answer says what they did. */
-const MOST = 0.75;
+const MIN_AGREEMENT = 0.75;
 
 const outOf = (tally: Tally): string => `${tally.passed} of ${sizeOf(tally)}`;
 const side = (label: string, tally: Tally | undefined): BlameSide | undefined => tally && { label, ...tally };
@@ -50,12 +50,12 @@ function causeAtStep(
   trials: readonly SearchTrial[],
 ): Pick<Blame, 'cause' | 'summary' | 'advice'> {
   const passing = trials.flatMap(({ probe, outcome, firstStep }) =>
-    probe.cut === at && outcome === 'pass' && firstStep ? [firstStep] : [],
+    probe.forkPoint === at && outcome === 'pass' && firstStep ? [firstStep] : [],
   );
   const choseOtherwise = passing.filter(({ sameCalls }) => !sameCalls);
   const answeredOtherwise = passing.filter(({ sameCalls, sameResults }) => sameCalls && !sameResults);
   const did = `The model ${describeStep(step)}`;
-  if (passing.length > 0 && choseOtherwise.length >= MOST * passing.length) {
+  if (passing.length > 0 && choseOtherwise.length >= MIN_AGREEMENT * passing.length) {
     const instead = commonest(choseOtherwise.map(({ calls }) => calls));
     return {
       cause: 'decision',
@@ -63,7 +63,7 @@ function causeAtStep(
       advice: 'Add an instruction that settles this choice, or try another model, and measure it from this step.',
     };
   }
-  if (passing.length > 0 && answeredOtherwise.length >= MOST * passing.length) {
+  if (passing.length > 0 && answeredOtherwise.length >= MIN_AGREEMENT * passing.length) {
     return {
       cause: 'tool_result',
       summary: `It was a bad tool result. ${did}; passing reruns did the same, and got another answer.`,
@@ -78,19 +78,19 @@ function causeAtStep(
 }
 
 function blameStep(
-  finding: Finding<ContextUnit>,
+  result: SearchResult<ContextSection>,
   evidence: Evidence,
   { steps }: Subject,
   trials: readonly SearchTrial[],
 ): Blame {
-  const at = finding.step ?? 0;
+  const at = result.step ?? 0;
   const step = steps[at] as Step;
   const { cause, summary, advice } = causeAtStep(step, at, trials);
   const { withoutCause, withCause } = evidence;
-  const doomed = finding.verdict === 'confirmed' ? 'doomed' : 'probably doomed';
+  const doomed = result.verdict === 'confirmed' ? 'doomed' : 'probably doomed';
   const after = withCause ? `and ${outOf(withCause)} from after it` : 'and it is the last step';
   return {
-    verdict: finding.verdict,
+    verdict: result.verdict,
     summary:
       `The step at ${step.before.index} ${doomed} the run: ` +
       `${outOf(withoutCause)} fresh reruns pass from before it, ${after}. ${summary}`,
@@ -114,26 +114,27 @@ function lineOf(text: string, fileText: string | undefined): number | undefined 
 const ADVICE = {
   system_prompt: 'Reword or remove that text, and measure the run again under the new prompt.',
   earlier_turn: 'Correct that turn in a new message, or start a new session.',
-  tool_result: 'Mend the tool or what it read, or tell the agent how to treat such a result.',
+  tool_result: 'Fix the tool or what it read, or tell the agent how to treat such a result.',
 };
 
-function blameUnit(
-  finding: Finding<ContextUnit>,
+function blameSection(
+  result: SearchResult<ContextSection>,
   evidence: Evidence,
   subject: Subject,
   trials: readonly SearchTrial[],
 ): Blame {
-  const unit = finding.unit as ContextUnit;
-  const passage = unit.spans[0]?.passage;
+  const section = result.section as ContextSection;
+  const passage = section.spans[0]?.passage;
   const cause = passage?.kind ?? 'system_prompt';
-  const text = textOfUnit(unit);
-  const line = unit.path === undefined ? undefined : lineOf(text, subject.fileText(unit.path));
+  const text = textOfSection(section);
+  const line = section.path === undefined ? undefined : lineOf(text, subject.fileText(section.path));
   const isOneLine = !text.includes('\n');
-  const location = line === undefined ? unit.location : `${unit.location}, ${isOneLine ? '' : 'from '}line ${line}`;
+  const location =
+    line === undefined ? section.location : `${section.location}, ${isOneLine ? '' : 'from '}line ${line}`;
   const { withoutCause, withCause = { passed: 0, failed: 0 } } = evidence;
-  const misleads = finding.verdict === 'confirmed' ? 'misleads' : 'probably misleads';
+  const misleads = result.verdict === 'confirmed' ? 'misleads' : 'probably misleads';
   return {
-    verdict: finding.verdict,
+    verdict: result.verdict,
     summary:
       `Reruns fail from every step. The text in ${location} ` +
       `${misleads} the agent: ${withStop(toJson(shorten(text, QUOTE_LENGTH)))} ` +
@@ -142,19 +143,23 @@ function blameUnit(
     cause,
     toolCallId: passage?.kind === 'tool_result' ? passage.call.id : undefined,
     location,
-    path: unit.path,
+    path: section.path,
     line,
     text: shorten(text, TEXT_LENGTH),
+    change: withoutSections([section]),
     withoutCause: side('without the text', withoutCause),
     withCause: side('with the text', withCause),
     ...examplesOf(evidence, subject.steps, trials),
   };
 }
 
-function inconclusive({ failsFromEverywhere, next }: Finding<ContextUnit>, trials: readonly SearchTrial[]): Blame {
-  const reruns = tallyOf(trials.filter(({ probe }) => probe.blanked.length === 0));
-  const blanked = tallyOf(trials.filter(({ probe }) => probe.blanked.length > 0));
-  const voids = trials.filter(({ outcome }) => outcome === 'void');
+function inconclusive(
+  { failsFromEverywhere, next }: SearchResult<ContextSection>,
+  trials: readonly SearchTrial[],
+): Blame {
+  const reruns = tallyOf(trials.filter(({ probe }) => probe.sections.length === 0));
+  const blanked = tallyOf(trials.filter(({ probe }) => probe.sections.length > 0));
+  const invalid = trials.filter(({ outcome }) => outcome === 'invalid');
   const isUnfinished = next.length > 0;
   const yet = isUnfinished ? ' yet' : '';
   const sentences = failsFromEverywhere
@@ -163,20 +168,20 @@ function inconclusive({ failsFromEverywhere, next }: Finding<ContextUnit>, trial
         ` (${outOf(blanked)} pass with parts of it blanked).`,
       ]
     : [`No one step stands out${yet}: ${outOf(reruns)} reruns pass.`];
-  if (voids.length > 0) sentences.push(` ${voids.length} of ${trials.length} trials were void.`);
+  if (invalid.length > 0) sentences.push(` ${invalid.length} of ${trials.length} trials were invalid.`);
   let advice = failsFromEverywhere
     ? 'Blanking finds misleading text, not a missing fact. Try a prompt that supplies it, or a stronger model.'
     : 'The chance of passing seems to fall over several steps. Compare passing forks with failing ones.';
   if (isUnfinished) advice = 'Resume the search with more budget.';
-  if (voids.length > trials.length / 2) advice = `Mend what makes trials void. The last: ${voids.at(-1)?.reason}`;
+  if (invalid.length > trials.length / 2) advice = `Fix what makes trials invalid. The last: ${invalid.at(-1)?.reason}`;
   return { verdict: 'inconclusive', summary: sentences.join(''), advice };
 }
 
-/** Puts a finding into a few plain sentences. An inconclusive one names no suspect. */
-export function explain(finding: Finding<ContextUnit>, subject: Subject, trials: readonly SearchTrial[]): Blame {
-  const { verdict, evidence, unit, next } = finding;
-  if (verdict === 'inconclusive' || !evidence) return inconclusive(finding, trials);
-  const blame = (unit ? blameUnit : blameStep)(finding, evidence, subject, trials);
+/** Puts a result into a few plain sentences. An inconclusive one names no suspect. */
+export function explain(result: SearchResult<ContextSection>, subject: Subject, trials: readonly SearchTrial[]): Blame {
+  const { verdict, evidence, section, next } = result;
+  if (verdict === 'inconclusive' || !evidence) return inconclusive(result, trials);
+  const blame = (section ? blameSection : blameStep)(result, evidence, subject, trials);
   if (verdict === 'likely') return { ...blame, advice: 'Resume the search with more budget, to confirm it.' };
   return next.length > 0 ? { ...blame, advice: `${blame.advice} More trials may narrow it down.` } : blame;
 }

@@ -1,10 +1,10 @@
-import type { ExpandedContext } from '../model/checkpoint.ts';
-import type { ForkEdits, Mock } from '../model/fork-config.ts';
-import { isRecord } from '../model/json.ts';
-import { resultText, textOf } from '../model/message.ts';
-import { argsOf, type Call, type Step } from './recording.ts';
-import { CONTEXT } from './search/cause.ts';
-import type { Unit } from './search/units.ts';
+import type { ExpandedContext } from '../../model/checkpoint.ts';
+import type { Change, ForkEdits, Mock } from '../../model/fork-config.ts';
+import { isRecord } from '../../model/json.ts';
+import { resultText, textOf } from '../../model/message.ts';
+import { argsOf, type Call, type Step } from '../recording.ts';
+import { CONTEXT } from './cause.ts';
+import type { Section } from './sections.ts';
 
 export const PLACEHOLDER = '[omitted]';
 
@@ -22,7 +22,7 @@ export interface Span {
   end: number;
 }
 
-export interface ContextUnit extends Unit {
+export interface ContextSection extends Section {
   /** Where it is, as the object of "in". */
   location: string;
   /** The workspace file that it is part of, as the system prompt names it. */
@@ -30,7 +30,7 @@ export interface ContextUnit extends Unit {
   spans: Span[];
 }
 
-type Draft = Pick<ContextUnit, 'location' | 'path' | 'spans' | 'firstSeen'>;
+type Draft = Pick<ContextSection, 'location' | 'path' | 'spans' | 'firstSeen'>;
 
 /** Up to this many lines are searched one by one. A longer text is first searched by its headings, or in blocks. */
 const MAX_PARTS = 40;
@@ -49,7 +49,7 @@ const linesOf = ({ passage, start, end }: Span): string[] => passage.lines.slice
 const hasText = (span: Span): boolean => linesOf(span).some((line) => line.trim() !== '');
 const whole = (passage: Passage): Span => ({ passage, start: 0, end: passage.lines.length });
 
-export const textOfUnit = ({ spans }: ContextUnit): string => spans.flatMap(linesOf).join('\n').trim();
+export const textOfSection = ({ spans }: ContextSection): string => spans.flatMap(linesOf).join('\n').trim();
 
 function singleLines({ passage, start, end }: Span): Span[] {
   return Array.from({ length: end - start }, (_, at) => ({ passage, start: start + at, end: start + at + 1 })).filter(
@@ -57,9 +57,9 @@ function singleLines({ passage, start, end }: Span): Span[] {
   );
 }
 
-/** Cuts a span before each of the given lines. */
-function splitAt({ passage, start, end }: Span, cuts: number[]): Span[] {
-  const starts = [start, ...cuts.filter((line) => line > start)];
+/** Splits a span before each of the given lines. */
+function splitAt({ passage, start, end }: Span, before: number[]): Span[] {
+  const starts = [start, ...before.filter((line) => line > start)];
   return starts.map((from, at) => ({ passage, start: from, end: starts[at + 1] ?? end })).filter(hasText);
 }
 
@@ -69,11 +69,11 @@ function smallerSpans(spans: Span[]): Span[] {
   const [span] = spans;
   if (!span || spans.length > 1) return spans;
   const starts = lines.map(({ start }) => start);
-  const sections = splitAt(
+  const byHeading = splitAt(
     span,
     starts.filter((line) => HEADING.test(span.passage.lines[line] ?? '')),
   );
-  if (sections.length > 1 && sections.length <= 2 * MAX_PARTS) return sections;
+  if (byHeading.length > 1 && byHeading.length <= 2 * MAX_PARTS) return byHeading;
   const blockSize = Math.ceil(lines.length / MAX_PARTS);
   return splitAt(
     span,
@@ -81,13 +81,13 @@ function smallerSpans(spans: Span[]): Span[] {
   );
 }
 
-function unitsOf(parentId: string, drafts: Draft[]): ContextUnit[] {
+function sectionsOf(parentId: string, drafts: Draft[]): ContextSection[] {
   return drafts.map((draft, at) => {
     const id = `${parentId}/${at}`;
-    let parts: ContextUnit[] | undefined;
-    const split = (): ContextUnit[] => {
+    let parts: ContextSection[] | undefined;
+    const split = (): ContextSection[] => {
       const smaller = smallerSpans(draft.spans).map((span) => ({ ...draft, spans: [span] }));
-      return smaller.length > 1 ? unitsOf(id, smaller) : [];
+      return smaller.length > 1 ? sectionsOf(id, smaller) : [];
     };
     return {
       ...draft,
@@ -101,7 +101,7 @@ function unitsOf(parentId: string, drafts: Draft[]): ContextUnit[] {
   });
 }
 
-/** Each workspace file is one unit, and so is each of the host's own sections. */
+/** Each workspace file is one section, and so is the text under each of the host's own headings. */
 function promptSections(systemPrompt: string): Draft[] {
   const passage: Passage = { kind: 'system_prompt', lines: systemPrompt.split('\n') };
   const drafts: Draft[] = [];
@@ -136,7 +136,7 @@ function promptSections(systemPrompt: string): Draft[] {
   return drafts.filter(({ spans }) => spans.some(hasText));
 }
 
-/** The run's own prompt is no unit: it is the task. */
+/** The run's own prompt is no section: it is the task. */
 function earlierTurns(messages: ExpandedContext['messages']): Draft[] {
   const promptIndex = messages.findLastIndex(({ role }) => role === 'user');
   const turns: Span[][] = [];
@@ -167,18 +167,18 @@ function toolResults(steps: readonly Step[]): Draft[] {
 }
 
 /** What could have misled a run: the sections of its system prompt, its earlier turns, and its tools' results. */
-export function contextUnits(opening: ExpandedContext, steps: readonly Step[]): ContextUnit[] {
+export function contextSections(opening: ExpandedContext, steps: readonly Step[]): ContextSection[] {
   const drafts = [
     ...promptSections(opening.systemPrompt ?? ''),
     ...earlierTurns(opening.messages),
     ...toolResults(steps),
   ];
-  return unitsOf(CONTEXT, drafts);
+  return sectionsOf(CONTEXT, drafts);
 }
 
-export function unitById(units: ContextUnit[], id: string): ContextUnit | undefined {
+export function sectionById(sections: ContextSection[], id: string): ContextSection | undefined {
   const [first = 0, ...deeper] = id.split('/').slice(1).map(Number);
-  return deeper.reduce((unit, position) => unit?.parts()[position], units[first]);
+  return deeper.reduce((section, position) => section?.parts()[position], sections[first]);
 }
 
 function blankedText({ lines }: Passage, spans: Span[]): string {
@@ -187,11 +187,12 @@ function blankedText({ lines }: Passage, spans: Span[]): string {
   return kept.filter((line) => line !== undefined).join('\n');
 }
 
-/** The edits that put a placeholder where each unit was. Calls stay paired with their results. */
-export function blankingOf(units: readonly ContextUnit[]): { edits: ForkEdits; mocks: Mock[] } {
+/** The change that puts a placeholder where each section was. Calls stay paired with their results. */
+export function withoutSections(sections: readonly ContextSection[]): Change {
+  if (sections.length === 0) return {};
   const edits: ForkEdits = {};
   const mocks: Mock[] = [];
-  const spans = units.flatMap((unit) => unit.spans);
+  const spans = sections.flatMap((section) => section.spans);
   for (const [passage, blanked] of Map.groupBy(spans, (span) => span.passage)) {
     const text = blankedText(passage, blanked);
     if (passage.kind === 'system_prompt') {

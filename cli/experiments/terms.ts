@@ -1,10 +1,15 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_BUDGET, MAX_TRIALS } from '../../src/experiments/running/request.ts';
-import type { BudgetInput } from '../generated/graphql.ts';
+import { type PolicyOptions, policiesOf, policyOptions } from '../forking/policies.ts';
+import type { BudgetInput, ToolPolicyInput } from '../generated/graphql.ts';
 import { DAY_MS, timeSpan, wholeNumber } from '../options.ts';
 import { number } from '../output/format.ts';
 
-export interface BudgetOptions {
+/** A trial has no real effects, so it takes no option that could cause one. */
+const TOOL_OPTIONS = ['reuse', 'mock', 'mockError', 'forbid'] as const;
+
+/** What every kind of experiment takes, at its start and at a resume. */
+export interface TermOptions extends Pick<PolicyOptions, (typeof TOOL_OPTIONS)[number]> {
   maxTrials?: number;
   maxTokens?: number;
   maxCost?: number;
@@ -22,7 +27,7 @@ function timeLimit(text: string): number {
   return ms;
 }
 
-export function budgetOptions(heading = 'Budget (hard limits):'): Option[] {
+function budgetOptions(heading: string): Option[] {
   const { maxTrials, maxTokens, maxCost, maxDurationMs } = DEFAULT_BUDGET;
   return [
     new Option('--max-trials <count>', `the most trials (default: ${maxTrials})`).argParser(wholeNumber(1, MAX_TRIALS)),
@@ -32,9 +37,12 @@ export function budgetOptions(heading = 'Budget (hard limits):'): Option[] {
   ].map((option) => option.helpGroup(heading));
 }
 
-export const budgetOf = ({ maxTrials, maxTokens, maxCost, maxTime }: BudgetOptions): BudgetInput => ({
-  maxTrials,
-  maxTokens,
-  maxCost,
-  maxDurationMs: maxTime,
-});
+export const termOptions = (budgetHeading = 'Budget (hard limits):'): Option[] => [
+  ...budgetOptions(budgetHeading),
+  ...policyOptions().filter((option) => TOOL_OPTIONS.some((name) => name === option.attributeName())),
+];
+
+export function termsOf(options: TermOptions): { budget: BudgetInput; toolPolicies: ToolPolicyInput[] } {
+  const { maxTrials, maxTokens, maxCost, maxTime } = options;
+  return { budget: { maxTrials, maxTokens, maxCost, maxDurationMs: maxTime }, toolPolicies: policiesOf(options) };
+}

@@ -5,50 +5,50 @@ import { FLAT_RATES, logLikelihood, logMean, normalised, RATE_PAIRS } from './ra
 import { advance, type Observation, type Posterior, type Progress } from './search.ts';
 
 /** A piece of the context that a trial can blank. */
-export interface Unit {
+export interface Section {
   /** Its parent's id, a slash, and its position there. */
   id: string;
   /** The first model call that saw it. */
   firstSeen: number;
   /** The chance, before any trial, that the task cannot be done without it. */
   chanceNeeded: number;
-  /** The smaller units that it is made of, or none. */
+  /** The smaller sections that it is made of, or none. */
   parts(): this[];
 }
 
 const PRIOR_OF_NONE = 0.1;
-/** A unit that was blanked in a passing trial is hardly one that the task needs, though the pass may be luck. */
+/** A section that was blanked in a passing trial is hardly one that the task needs, though the pass may be luck. */
 const NEED_AFTER_A_PASS = 0.25;
 /** The share of the posterior that a group should hold. */
 const GROUP_MASS = 0.5;
-/** A group stops growing before the chance that it spares every needed unit falls below this. */
+/** A group stops growing before the chance that it spares every needed section falls below this. */
 const MIN_CHANCE_INTACT = 0.6;
 
-/** A trial that counted, with the positions of the units that it blanked. */
+/** A trial that counted, with the positions of the sections that it blanked. */
 interface Test {
   group: number[];
   passed: boolean;
 }
 
-function testsOf(units: readonly Unit[], history: readonly Observation[]): Test[] {
-  const positions = new Map(units.map(({ id }, at) => [id, at]));
+function testsOf(sections: readonly Section[], history: readonly Observation[]): Test[] {
+  const positions = new Map(sections.map(({ id }, at) => [id, at]));
   return history
-    .filter(({ outcome }) => outcome !== 'void')
+    .filter(({ outcome }) => outcome !== 'invalid')
     .map(({ probe, outcome }) => ({
-      group: probe.blanked.flatMap((id) => positions.get(id) ?? []),
+      group: probe.sections.flatMap((id) => positions.get(id) ?? []),
       passed: outcome === 'pass',
     }));
 }
 
-function needsOf(units: readonly Unit[], tests: readonly Test[]): number[] {
-  const needs = units.map(({ chanceNeeded }) => chanceNeeded);
+function needsOf(sections: readonly Section[], tests: readonly Test[]): number[] {
+  const needs = sections.map(({ chanceNeeded }) => chanceNeeded);
   for (const { group, passed } of tests) {
     if (passed) for (const at of group) needs[at] = (needs[at] ?? 0) * NEED_AFTER_A_PASS;
   }
   return needs;
 }
 
-/** A trial passes at the high rate if it blanks the guilty unit and no needed one, and otherwise at the low rate. */
+/** A trial passes at the high rate if it blanks the guilty section and no needed one, and otherwise at the low rate. */
 function logLikelihoodsOf(tests: readonly Test[], needs: readonly number[]): number[] {
   const passes = tests.filter(({ passed }) => passed).length;
   const atLowRate = RATE_PAIRS.map(({ low }) => logLikelihood(low, passes, tests.length - passes));
@@ -57,10 +57,10 @@ function logLikelihoodsOf(tests: readonly Test[], needs: readonly number[]): num
     const intact = group.reduce((chance, at) => chance * (1 - (needs[at] ?? 0)), 1);
     for (const at of group) {
       const othersIntact = intact / (1 - (needs[at] ?? 0));
-      const ofUnit = logs[at] ?? [];
+      const ofSection = logs[at] ?? [];
       RATE_PAIRS.forEach(({ high, low }, pair) => {
         const rate = low + (high - low) * othersIntact;
-        ofUnit[pair] = (ofUnit[pair] ?? 0) + Math.log(passed ? rate / low : (1 - rate) / (1 - low));
+        ofSection[pair] = (ofSection[pair] ?? 0) + Math.log(passed ? rate / low : (1 - rate) / (1 - low));
       });
     }
   }
@@ -68,64 +68,64 @@ function logLikelihoodsOf(tests: readonly Test[], needs: readonly number[]): num
 }
 
 /**
- * Draws likely units first, until the group holds about half of the posterior or would probably break the task.
- * Its units share their first model call, because a fork can only blank what stands at its cut.
+ * Draws likely sections first, until the group holds about half of the posterior or would probably break the task.
+ * Its sections share their first model call, because a fork can only blank what stands at its fork point.
  */
-function drawGroup(units: readonly Unit[], chances: number[], needs: number[], random: Random): Unit[] {
+function drawGroup(sections: readonly Section[], chances: number[], needs: number[], random: Random): Section[] {
   const wanted = GROUP_MASS * sum(chances);
   const drawn = chances
     .map((chance, at) => ({ at, chance, turn: -Math.log(1 - random()) / chance ** 2 }))
     .sort((a, b) => a.turn - b.turn);
-  const cut = units[drawn[0]?.at ?? 0]?.firstSeen;
+  const forkPoint = sections[drawn[0]?.at ?? 0]?.firstSeen;
   const group = new Set<number>();
   let [mass, intact] = [0, 1];
-  for (const { at, chance } of drawn.filter(({ at }) => units[at]?.firstSeen === cut)) {
+  for (const { at, chance } of drawn.filter(({ at }) => sections[at]?.firstSeen === forkPoint)) {
     const intactWithIt = intact * (1 - (needs[at] ?? 0));
     if (group.size > 0 && (mass + chance / 2 > wanted || intactWithIt < MIN_CHANCE_INTACT)) break;
     group.add(at);
     mass += chance;
     intact = intactWithIt;
   }
-  return units.filter((_, at) => group.has(at));
+  return sections.filter((_, at) => group.has(at));
 }
 
-const blanking = (within: string, units: readonly Unit[]): Probe => ({
-  cut: units[0]?.firstSeen ?? 0,
-  blanked: units.map(({ id }) => id),
+const blanking = (within: string, sections: readonly Section[]): Probe => ({
+  forkPoint: sections[0]?.firstSeen ?? 0,
+  sections: sections.map(({ id }) => id),
   within,
 });
 
-function weighUnits(within: string, units: readonly Unit[], history: readonly Observation[]): Posterior {
-  const tests = testsOf(units, history);
-  const needs = needsOf(units, tests);
+function weighSections(within: string, sections: readonly Section[], history: readonly Observation[]): Posterior {
+  const tests = testsOf(sections, history);
+  const needs = needsOf(sections, tests);
   const all = tallyOf(history);
   const logOfNone = logMean(FLAT_RATES.map((rate) => logLikelihood(rate, all.passed, all.failed)));
   const weights = normalised([
-    ...logLikelihoodsOf(tests, needs).map((log) => log + Math.log((1 - PRIOR_OF_NONE) / units.length)),
+    ...logLikelihoodsOf(tests, needs).map((log) => log + Math.log((1 - PRIOR_OF_NONE) / sections.length)),
     logOfNone + Math.log(PRIOR_OF_NONE),
   ]);
   const chances = weights.slice(0, -1);
   const explore = (count: number): Probe[] => {
     // Seeded by the history, so that the same verdicts always lead to the same trials.
     const random = seededRandom(history.length);
-    return Array.from({ length: count }, () => blanking(within, drawGroup(units, chances, needs, random)));
+    return Array.from({ length: count }, () => blanking(within, drawGroup(sections, chances, needs, random)));
   };
   return { chances, none: weights.at(-1) ?? 0, explore };
 }
 
-/** Searches the parts of the unit `within` for the one whose absence lets the run pass. */
-export function searchUnits(
+/** Searches the parts of the section `within` for the one whose absence lets the run pass. */
+export function searchSections(
   within: string,
-  units: readonly Unit[],
+  sections: readonly Section[],
   trials: readonly Observation[],
   trialsLeft: number,
 ): Progress {
   const history = trials.filter(({ probe }) => probe.within === within);
   return advance({
-    posterior: weighUnits(within, units, history),
+    posterior: weighSections(within, sections, history),
     sidesOf: (suspect) => {
-      const withoutCause = blanking(within, units.slice(suspect, suspect + 1));
-      return { withoutCause, withCause: { ...withoutCause, blanked: [] } };
+      const withoutCause = blanking(within, sections.slice(suspect, suspect + 1));
+      return { withoutCause, withCause: { ...withoutCause, sections: [] } };
     },
     history,
     controls: trials.filter(({ probe }) => probe.within !== undefined && within.startsWith(`${probe.within}/`)),

@@ -1,0 +1,235 @@
+import { setImmediate } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import { executableTools, usesIsolation } from '../../fork/policies.ts';
+import { completeWithRetries } from '../../fork/run/retry.ts';
+import { withChanges } from '../../model/change.ts';
+import { modelRefOf } from '../../model/checkpoint.ts';
+import { invalidInput, isUserError, UserError } from '../../model/errors.ts';
+import type { Expectation } from '../../model/expectation.ts';
+import type { Budget, Experiment, Spending, Trial, TrialSettings } from '../../model/experiment.ts';
+import type { ForkConfig } from '../../model/fork-config.ts';
+import { defined, toJson } from '../../model/json.ts';
+import { isBrokenOff, type Message } from '../../model/message.ts';
+import type { Evidence } from '../expectations/conditions.ts';
+import { evaluate, evidenceOf, needOf, readsFiles } from '../expectations/evaluate.ts';
+import { judgeRequest, type Question, readVerdict } from '../expectations/rubric.ts';
+import type { Recording } from '../recording.ts';
+import { fileInspector } from './inspector.ts';
+import { Account, Meter, type MeteredModel, sampleOf } from './meter.ts';
+import type { ExperimentParts } from './parts.ts';
+import { readSource, type Source, subjectOfSource } from './source.ts';
+
+const QUESTION_TIME_LIMIT_MS = 2 * 60 * 1000;
+/** A check may have a thousand sources, and works on a few at a time. */
+const SOURCES_IN_MEMORY = 16;
+/** A trial may take twice the steps of its source, and at least this many, before it counts as going round in circles. */
+const MIN_STEP_LIMIT = 50;
+
+/** A plan or a slow pattern holds the thread, so other work gets a turn between two. Throws if the caller has left. */
+export const giveWay = (signal: AbortSignal): Promise<void> => setImmediate(undefined, { signal });
+
+/** Names the field at fault as the experiment's input has it. */
+function relocated(error: unknown, fieldOf: (field: string) => string): unknown {
+  if (!isUserError(error) || error.field === undefined) return error;
+  const field = fieldOf(error.field);
+  return new UserError(error.code, error.message.replace(`${error.field}: `, `${field}: `), field);
+}
+
+/** A trial that has yet to run. */
+export interface Job extends Pick<Trial, 'checkpointId' | 'variant' | 'probe' | 'check'> {
+  sourceRunId: string;
+  /** Its change, and how far it may go. The experiment's tool options lie under it. */
+  settings: TrialSettings;
+  expect: Expectation[];
+  /** Jobs that share this are given up together once their trials keep coming back invalid. */
+  series?: string;
+}
+
+/** Who is asked outside a trial: the model `ref`, or else the source's, as the source's agent or the one that it borrows. */
+export interface Asking {
+  agentId: string | undefined;
+  ref?: string;
+  account: Account;
+}
+
+/** What a strategy works with: an experiment's sources, its tool options and its budget. */
+export class Lab {
+  readonly parts: ExperimentParts;
+  readonly experimentId: string;
+  readonly budget: Budget;
+  readonly meter: Meter;
+  readonly signal: AbortSignal;
+  /** Whether any trial that was vetted runs file tools and the shell in a private copy. */
+  isolates = false;
+  readonly #tools: Experiment['tools'];
+  readonly #sources = new LRUCache<string, Promise<Source>>({ max: SOURCES_IN_MEMORY });
+  readonly #models = new Map<string, Promise<MeteredModel>>();
+  readonly #todaysPrompts = new Map<string, string>();
+
+  constructor(
+    parts: ExperimentParts,
+    { experimentId, budget, tools, spending }: Pick<Experiment, 'experimentId' | 'budget' | 'tools' | 'spending'>,
+    signal: AbortSignal,
+    saveSpending?: (spending: Spending) => Promise<void>,
+  ) {
+    this.parts = parts;
+    this.experimentId = experimentId;
+    this.budget = budget;
+    this.meter = new Meter(budget, spending, saveSpending);
+    this.signal = signal;
+    this.#tools = tools;
+  }
+
+  /** `field` names the input in an error. */
+  source(runId: string, field?: string): Promise<Source> {
+    const source = this.#sources.get(runId) ?? readSource(this.parts.store, runId, field);
+    this.#sources.set(runId, source);
+    return source;
+  }
+
+  async sourceOfCheckpoint(checkpointId: string): Promise<Source> {
+    const [runId] = await (await this.parts.store.current()).locate([checkpointId]);
+    if (runId !== undefined) return this.source(runId, 'checkpointId');
+    throw new UserError('NOT_FOUND', `checkpointId: there is no checkpoint "${checkpointId}"`, 'checkpointId');
+  }
+
+  async forkConfigOf({ sourceRunId, checkpointId, settings }: Job): Promise<ForkConfig> {
+    const { steps } = await this.source(sourceRunId);
+    return {
+      debugContext: false,
+      maxSteps: Math.max(MIN_STEP_LIMIT, 2 * steps.length),
+      ...defined(settings),
+      ...withChanges(this.#tools, settings),
+      sourceRunId,
+      sourceCheckpointId: checkpointId,
+    };
+  }
+
+  /** Throws if such a trial could not start, or would have no files to be judged by. `prefix` leads to its settings. */
+  async vet(job: Job, prefix = ''): Promise<void> {
+    await giveWay(this.signal);
+    const config = await this.forkConfigOf(job);
+    const plan = async (): Promise<boolean> => {
+      const [tool] = executableTools(config);
+      if (tool !== undefined)
+        throw invalidInput('toolPolicyMap', `a trial has no real effects, and "${tool}" would really run`);
+      const { refusal, defaultPolicy } = await this.parts.forks.plan(config, { mayCauseEffects: true });
+      if (refusal) throw refusal;
+      return defaultPolicy === 'isolate' || usesIsolation(config);
+    };
+    const fieldOf = (field: string): string => {
+      const [head = ''] = field.split('.');
+      if (head.startsWith('source')) return 'checkpointId';
+      return head in this.#tools && !(head in job.settings) ? field : prefix + field;
+    };
+    const isIsolated = await plan().catch((error: unknown) => Promise.reject(relocated(error, fieldOf)));
+    this.isolates ||= isIsolated;
+    const at = job.expect.findIndex(readsFiles);
+    if (at < 0 || isIsolated) return;
+    const why = (await this.source(job.sourceRunId)).run.noWorkspace ?? 'They need a run whose files were recorded.';
+    throw invalidInput(`expect.${at}`, `only isolated trials have files to look at. ${why}`);
+  }
+
+  /** Throws for an expectation that no trial could be judged by, such as a slow pattern or an unknown judge. */
+  async vetExpectations(source: Source, expect: Expectation[], agentId: string | undefined): Promise<void> {
+    for (const [at, expectation] of expect.entries()) {
+      await giveWay(this.signal);
+      const need = needOf(expectation);
+      if (need === 'judge') {
+        await this.parts.host.model
+          ?.resolve(subjectOfSource(source, agentId), expectation.judge)
+          .catch((error: unknown) => Promise.reject(relocated(error, () => `expect.${at}.judge`)));
+        continue;
+      }
+      // Whether commands can be confined here shows with any command.
+      const { met, reason } = await evaluate(
+        need === 'shell' ? { command: 'true' } : expectation,
+        this.evidence(source, source, agentId),
+      );
+      if (met === undefined) throw invalidInput(`expect.${at}`, reason);
+    }
+  }
+
+  /** What expectations see of `recording`. Its judge is the source's model, so that all variants get the same one. */
+  evidence(
+    recording: Recording,
+    source: Recording,
+    agentId: string | undefined,
+    account = new Account(this.meter),
+  ): Evidence {
+    return evidenceOf(recording, {
+      ...fileInspector(this.parts.workspaces, recording, this.signal),
+      judge: async (rubric, ref) =>
+        readVerdict(await this.ask(source, judgeRequest(rubric, recording), { agentId, ref, account })),
+    });
+  }
+
+  /** One model call with no tools, paid from the budget. Rejects if it gives no whole answer. */
+  async ask(source: Recording, question: Question, { agentId, ref, account }: Asking): Promise<Message> {
+    const port = this.parts.host.model;
+    if (!port) throw new UserError('UNSUPPORTED', 'A judge needs an OpenClaw gateway, whose model it is.');
+    const subject = { ...subjectOfSource(source, agentId), toolNames: [] };
+    const [model, metered] = [await port.resolve(subject, ref), await this.model(source, agentId, ref)];
+    const request = { ...question, tools: [] };
+    const deadline = performance.now() + QUESTION_TIME_LIMIT_MS;
+    const signal = AbortSignal.any([this.signal, AbortSignal.timeout(QUESTION_TIME_LIMIT_MS)]);
+    const output = await completeWithRetries(
+      port,
+      { ...request, forkRunId: this.experimentId, subject, model, signal },
+      {
+        timeLeftMs: () => deadline - performance.now(),
+        beforeAttempt: () => account.open({ ...metered, key: `${metered.key}, asked`, sample: undefined }, request),
+        afterAttempt: (answer) => account.settle(answer),
+      },
+    ).finally(() => account.settle());
+    if (isBrokenOff(output.stopReason)) throw new Error(`The judge failed: ${output.errorMessage}`);
+    return output;
+  }
+
+  /** What is known beforehand of the calls to the model `ref`, or else to the source's. */
+  model(
+    source: Recording & Partial<Source>,
+    agentId: string | undefined,
+    ref: string | undefined,
+  ): Promise<MeteredModel> {
+    const lookUp = async (): Promise<MeteredModel> => {
+      const port = this.parts.host.model;
+      const subject = subjectOfSource(source, agentId);
+      const model = await port?.resolve(subject, ref);
+      const usage = source.steps?.[0]?.after?.usage;
+      const key = model ? modelRefOf(model) : '';
+      return {
+        key,
+        isRecorded: subject.model !== undefined && modelRefOf(subject.model) === key,
+        prices: model && (await port?.prices?.(subject, model)),
+        sample: usage && source.opening && sampleOf(source.opening, usage),
+      };
+    };
+    const key = toJson([source.run.runId, agentId, ref]);
+    // A model that cannot be used fails its trial, with the reason.
+    const model = this.#models.get(key) ?? lookUp().catch(() => ({ key: ref ?? '', isRecorded: ref === undefined }));
+    this.#models.set(key, model);
+    return model;
+  }
+
+  /**
+   * Writes today's system prompt into settings that ask for it. All their trials then get the same text, which keeps the
+   * provider's cache warm, and an edit to the workspace cannot change an experiment halfway.
+   */
+  async withTodaysAgent(runId: string, settings: TrialSettings): Promise<TrialSettings> {
+    const { edits, modelOverride, agentId } = settings;
+    const port = this.parts.host.model;
+    if (edits?.systemPrompt?.source !== 'current' || !port) return settings;
+    const ref = modelOverride?.ref;
+    const key = toJson([runId, agentId, ref]);
+    let text = this.#todaysPrompts.get(key);
+    if (text === undefined) {
+      const subject = subjectOfSource(await this.source(runId), agentId);
+      const model = ref === undefined ? subject.model : await port.resolve(subject, ref);
+      text = (await port.describeAgent({ forkRunId: this.experimentId, subject, model, signal: this.signal }))
+        .systemPrompt;
+      this.#todaysPrompts.set(key, text);
+    }
+    return { ...settings, edits: { ...edits, systemPrompt: { source: 'given', text } } };
+  }
+}

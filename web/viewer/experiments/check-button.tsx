@@ -1,0 +1,79 @@
+import { ListChecks } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import {
+  PinnedRunIdsDocument,
+  PlanCheckDocument,
+  StartCheckDocument,
+  type StartCheckInput,
+} from '../../generated/graphql.ts';
+import { request } from '../api.ts';
+import { count } from '../format.ts';
+import { Check, TextField } from '../ui/controls.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { useLoad } from '../use-load.ts';
+import { StartForm } from './start-form.tsx';
+
+const TITLE = 'Does it still work?';
+const MAX_PINNED = 20;
+
+function CheckForm({ run }: { run: { id: string; mode: string } }): ReactNode {
+  const [withPinned, setWithPinned] = useState(false);
+  const [model, setModel] = useState('');
+  const [agentId, setAgentId] = useState('');
+  const { data: pinned } = useLoad(
+    'pinned',
+    async (signal) => (await request(PinnedRunIdsDocument, { first: MAX_PINNED }, signal)).runs,
+  );
+  const others = (pinned?.nodes ?? []).map(({ id }) => id).filter((id) => id !== run.id);
+  const newest = pinned && pinned.totalCount > MAX_PINNED ? 'newest ' : '';
+  return (
+    <StartForm<StartCheckInput>
+      action="Check"
+      inputOf={(common) => ({
+        ...common,
+        runIds: [run.id, ...(withPinned ? others : [])],
+        model: { mode: 'LIVE', ref: model.trim() || undefined },
+        agentId: agentId.trim() || undefined,
+      })}
+      plan={async (input, signal) => (await request(PlanCheckDocument, { input }, signal)).plan}
+      start={async (input) => (await request(StartCheckDocument, { input })).started}
+    >
+      <p className="soft">
+        The run is tried again with the agent as it is today. Its calls, their arguments and the facts of its reply are
+        compared with the recording, so it needs no expectation.
+      </p>
+      {others.length > 0 && (
+        <Check
+          label={`Also check the ${newest}${count(others.length, 'pinned run')}`}
+          checked={withPinned}
+          onChange={setWithPinned}
+        />
+      )}
+      <TextField label="Model" hint="As recorded, or provider/model" value={model} onChange={setModel} />
+      {run.mode === 'IMPORT' && (
+        <TextField label="Local agent" hint="Whose tools and keys to use" value={agentId} onChange={setAgentId} />
+      )}
+    </StartForm>
+  );
+}
+
+export function CheckButton({
+  run,
+}: {
+  run: { id: string; status: string; mode: string; modelCallCount: number };
+}): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  if (run.status === 'RUNNING' || run.modelCallCount === 0) return null;
+  return (
+    <>
+      <button type="button" className="button" aria-label={TITLE} title={TITLE} onClick={() => setOpen(true)}>
+        <ListChecks /> Check
+      </button>
+      {isOpen && (
+        <Dialog title={TITLE} onClose={() => setOpen(false)}>
+          <CheckForm run={run} />
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,148 @@
+import type { ReactNode } from 'react';
+import { parseSelectors } from '../../../src/client/selector-text.ts';
+import type { BudgetInput, ToolPolicyInput } from '../../generated/graphql.ts';
+import { keyed } from '../format.ts';
+import { RemoveButton, Select, TextButton } from '../ui/controls.tsx';
+import { Section } from '../ui/feedback.tsx';
+import type { Report } from './format.ts';
+
+type Limit = keyof BudgetInput;
+
+type BudgetDraft = Partial<Record<Limit, string>>;
+
+const MAX_INT = 2 ** 31 - 1;
+
+const LIMITS: { limit: Limit; label: string; unit: number }[] = [
+  { limit: 'maxTrials', label: 'Trials', unit: 1 },
+  { limit: 'maxTokens', label: 'Tokens', unit: 1 },
+  { limit: 'maxCost', label: 'Dollars', unit: 1 },
+  { limit: 'maxDurationMs', label: 'Minutes', unit: 60_000 },
+];
+
+/** An empty field leaves its limit as it is. */
+function budgetOf(draft: BudgetDraft): BudgetInput {
+  const budget: BudgetInput = {};
+  for (const { limit, unit } of LIMITS) {
+    const amount = Math.min(MAX_INT, Number(draft[limit]) * unit);
+    if (draft[limit]) budget[limit] = limit === 'maxCost' ? amount : Math.floor(amount);
+  }
+  return budget;
+}
+
+function BudgetFields({
+  draft,
+  standing,
+  onChange,
+}: {
+  draft: BudgetDraft;
+  /** The limits that hold where a field is empty. */
+  standing: Report['budget'] | undefined;
+  onChange(draft: BudgetDraft): void;
+}): ReactNode {
+  return (
+    <div className="budget">
+      {LIMITS.map(({ limit, label, unit }) => (
+        <label key={limit}>
+          <span className="soft">{label}</span>
+          <input
+            type="number"
+            min={0}
+            step="any"
+            value={draft[limit] ?? ''}
+            placeholder={standing && String(standing[limit] / unit)}
+            onChange={(event) => onChange({ ...draft, [limit]: event.target.value })}
+          />
+        </label>
+      ))}
+    </div>
+  );
+}
+
+const POLICIES = [
+  ['MOCK_RESULT', 'answers'],
+  ['FORBID_REPLAY', 'is forbidden'],
+  ['REUSE_RESULT', 'is reused'],
+] as const;
+
+interface ToolDraft {
+  selector: string;
+  policy: (typeof POLICIES)[number][0];
+  result: string;
+}
+
+/** What every kind of experiment takes, at its start and at a resume. */
+export interface TermsDraft {
+  budget: BudgetDraft;
+  tools: ToolDraft[];
+}
+
+export interface Terms {
+  budget: BudgetInput;
+  toolPolicies: ToolPolicyInput[];
+}
+
+export const NO_TERMS: TermsDraft = { budget: {}, tools: [] };
+
+/** Throws, with the cause, for a tool that is not yet a whole selector. Rows with none are left out. */
+export function termsOf({ budget, tools }: TermsDraft): Terms {
+  const toolPolicies = tools
+    .filter(({ selector }) => selector.trim() !== '')
+    .flatMap(({ selector, policy, result }) =>
+      parseSelectors(selector).map((each) => ({
+        ...each,
+        policy,
+        result: policy === 'MOCK_RESULT' ? result : undefined,
+      })),
+    );
+  return { budget: budgetOf(budget), toolPolicies };
+}
+
+export function TermFields({
+  draft,
+  standing,
+  onChange,
+}: {
+  draft: TermsDraft;
+  standing: Report['budget'] | undefined;
+  onChange(draft: TermsDraft): void;
+}): ReactNode {
+  const { budget, tools } = draft;
+  const setTools = (changed: ToolDraft[]): void => onChange({ budget, tools: changed });
+  return (
+    <>
+      <Section title="In every trial">
+        {keyed(tools).map(([at, row]) => {
+          const set = (change: Partial<ToolDraft>): void => setTools(tools.with(at, { ...row, ...change }));
+          return (
+            <div key={at} className="line">
+              <input
+                aria-label="Tool"
+                placeholder="web_search, or tickets__*"
+                spellCheck={false}
+                value={row.selector}
+                onChange={(event) => set({ selector: event.target.value })}
+              />
+              <Select label="Policy" value={row.policy} choices={POLICIES} onChange={(policy) => set({ policy })} />
+              <input
+                className="grow"
+                aria-label="Result"
+                disabled={row.policy !== 'MOCK_RESULT'}
+                value={row.result}
+                onChange={(event) => set({ result: event.target.value })}
+              />
+              <RemoveButton label="Remove this tool" onClick={() => setTools(tools.toSpliced(at, 1))} />
+            </div>
+          );
+        })}
+        <div>
+          <TextButton onClick={() => setTools([...tools, { selector: '', policy: 'MOCK_RESULT', result: '' }])}>
+            Mock or forbid a tool
+          </TextButton>
+        </div>
+      </Section>
+      <Section title="Spend in all at most">
+        <BudgetFields draft={budget} standing={standing} onChange={(changed) => onChange({ budget: changed, tools })} />
+      </Section>
+    </>
+  );
+}
