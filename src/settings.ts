@@ -4,7 +4,6 @@ import { DEFAULTS } from './client/product.ts';
 import { validate } from './model/validate.ts';
 
 export { PLUGIN_ID, VERSION } from './client/product.ts';
-export { expandHome };
 
 const count = z.number().int().positive();
 const names = z.array(z.string().min(1)).default([]);

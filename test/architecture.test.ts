@@ -35,8 +35,7 @@ const SRC_LAYERS = [
   'http',
 ];
 const SERVICE_SEAM = 'cli/service/start-service.ts';
-const REACHES_PAST_THE_CLIENT =
-  /^cli\/(checking|experiments|mcp\/experiment-tools|commands\/(check|doctor|experiment)\.)/;
+const REACHES_PAST_THE_CLIENT = /^cli\/(checking|experiments|mcp\/experiment-tools|commands\/(check|experiment)\.)/;
 const IMPORT = /(?:^(?:import|export)\b[^;'"`=]*?\bfrom |^import |\b(import\())\s*['"`]([^'"`]+)['"`]/gm;
 
 const imports = globSync('{src,schema,plugin,cli,web}/**/*.{ts,tsx,js}', { cwd: root }).flatMap((file) =>

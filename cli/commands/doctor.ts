@@ -1,10 +1,8 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { systemCodeOf } from '../../src/model/errors.ts';
-import { CONVERSATION_ACCESS_REMEDY } from '../../src/recording/monitor.ts';
-import { PLUGIN_ID, VERSION } from '../../src/settings.ts';
+import { CONVERSATION_ACCESS_REMEDY, PLUGIN_ID, VERSION } from '../../src/client/product.ts';
 import { explain, HOW_TO_AUTHORIZE } from '../advice.ts';
 import type { CommandSpec } from '../command.ts';
-import { EXIT, fileError } from '../errors.ts';
+import { EXIT, fileError, systemCodeOf } from '../errors.ts';
 import {
   BreakpointsDocument,
   type BreakpointsQuery,
@@ -91,7 +89,7 @@ function followerFindings(name: string, progress: FollowerProgressFragment | nul
   const state = error
     ? problem(
         `${name} is held up${behind > 0 ? `, ${lag}` : ''}: ${error}`,
-        'Recording goes on, and what waits is sent once this is mended.',
+        'Recording goes on, and what waits is sent once this is fixed.',
       )
     : lagMs > NOTED_LAG_MS
       ? note(`${name} is ${lag}.`)
@@ -172,7 +170,7 @@ function breakpointFindings({ breakpoints, pauses }: BreakpointsQuery): Finding[
 
 export const doctor: CommandSpec<object> = {
   usage: 'doctor',
-  summary: 'Say what is wrong with the set-up, and how to mend it',
+  summary: 'Say what is wrong with the set-up, and how to fix it',
   details: 'Exits with 1 if it finds a problem.',
   examples: ['ocdt doctor'],
   async run({ service, location, out, flags }) {

@@ -4,8 +4,6 @@ export interface HookActivity {
   lastAt: number;
 }
 
-export { CONVERSATION_ACCESS_REMEDY } from '../client/product.ts';
-
 /** What is known of the host and of the events that came from it. */
 export class RecorderMonitor {
   /** Undefined with no gateway. */
