@@ -101,3 +101,30 @@ test('"Does it still work?" checks a run, is resumed with a mock, and names what
   await button('Resume').click();
   await shows(result, /Changed.*in the reply: 42 → 41/s);
 });
+
+test('a run and an experiment that are left open show what was done elsewhere', async () => {
+  const { page, result, service } = await openRun(() => ({ text: RIGHT }), { steps: [{ text: WRONG }] });
+  await shows(page.locator('main'), WRONG);
+  const [, { checkpointId }] = await service.store.getCheckpoints('source');
+  const mutate = (mutation) => service.graphql(`mutation { ${mutation} }`, {}, service.signed);
+  const { startExperiment } = await mutate(`startExperiment(input: { checkpointId: "${checkpointId}", repeat: 4,
+    expect: [{ replyContains: "1,284,000" }], budget: { maxTrials: 2 } }) { experiment { id } }`);
+  const { id } = startExperiment.experiment;
+
+  await page.getByRole('listitem').filter({ hasText: 'stopped' }).getByRole('link').click();
+  await shows(result, 'It reached its budget of 2 trials.');
+  await mutate(`resumeExperiment(input: { id: "${id}", budget: { maxTrials: 4 } }) { experiment { id } }`);
+  await shows(result, '4 of 4');
+  await mutate(`deleteExperiment(input: { id: "${id}" }) { userErrors { code } }`);
+  await shows(result, 'It may have been deleted.');
+});
+
+test('a load that fails for a moment is tried again', async () => {
+  const { page } = await openRun(() => ({ text: RIGHT }), { steps: [{ text: WRONG }] });
+  await shows(page.locator('main'), WRONG);
+  await page.route('**/graphql', (route) => route.abort());
+  await page.getByRole('link', { name: 'Stats' }).click();
+  await shows(page.locator('main'), 'No Debug Service answers');
+  await page.unroute('**/graphql');
+  await shows(page.locator('main'), 'Tokens spent');
+});

@@ -1,14 +1,12 @@
 import type { ReactNode } from 'react';
 import { RecorderDocument, type RecorderQuery } from '../generated/graphql.ts';
-import { request } from './api.ts';
 import { dateTime } from './format.ts';
-import { everyRun, useLoad } from './use-load.ts';
+import { everyRun, useRequest } from './queries.ts';
 
 export type RecorderStatus = RecorderQuery['recorderStatus'];
 
 export function useRecorder(): RecorderStatus | undefined {
-  const load = (signal: AbortSignal): Promise<RecorderQuery> => request(RecorderDocument, {}, signal);
-  return useLoad('recorder', load, { watch: everyRun, pauseMs: 3000, pollMs: 15_000 }).data?.recorderStatus;
+  return useRequest(RecorderDocument, {}, { watch: everyRun, pauseMs: 3000, pollMs: 15_000 }).data?.recorderStatus;
 }
 
 function describe(status: RecorderStatus): [tone: string, label: string, hint: string] {

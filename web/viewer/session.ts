@@ -2,6 +2,7 @@ import { createClient } from '../../src/client/client.ts';
 import { RunChangesDocument, RunDeletionsDocument, SessionDocument } from '../generated/graphql.ts';
 import { dropToken, isRefusal, storedToken, storeToken, TOKEN_KEY } from '../token.ts';
 import { client, rest } from './api.ts';
+import { noteChange } from './queries.ts';
 import { replaceHash } from './route.ts';
 import { createStore } from './store.ts';
 import { forgetKept } from './tab-storage.ts';
@@ -18,9 +19,6 @@ const RETRY_MS = 2000;
 
 export const session = createStore<Session>({ phase: 'starting', authorized: false, connected: true });
 
-/** The run that changed last. With no id, anything may have. */
-export const changes = createStore<{ runId?: string }>({});
-
 const update = (change: Partial<Session>): void => session.set({ ...session.get(), ...change });
 
 let current = new AbortController();
@@ -28,7 +26,7 @@ let current = new AbortController();
 async function follow(signal: AbortSignal): Promise<void> {
   const { authorized, latestCursor } = await client.request(SessionDocument, {}, { signal });
   update({ phase: 'ready', authorized, connected: true });
-  changes.set({});
+  noteChange();
   const onConnectionChange = (connected: boolean): void => {
     // What answers now may have another store or other access rules, so everything is asked again.
     if (connected && !session.get().connected) connect();
@@ -36,11 +34,11 @@ async function follow(signal: AbortSignal): Promise<void> {
   };
   const followUpdates = async (): Promise<void> => {
     const events = client.subscribe(RunChangesDocument, { after: latestCursor }, { signal, onConnectionChange });
-    for await (const { runUpdated } of events) changes.set({ runId: runUpdated.id });
+    for await (const { runUpdated } of events) noteChange(runUpdated.id);
   };
   const followDeletions = async (): Promise<void> => {
     const events = client.subscribe(RunDeletionsDocument, { after: latestCursor }, { signal });
-    for await (const { runDeleted } of events) changes.set({ runId: runDeleted.id });
+    for await (const { runDeleted } of events) noteChange(runDeleted.id);
   };
   await Promise.all([followUpdates(), followDeletions()]);
 }

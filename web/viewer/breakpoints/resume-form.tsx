@@ -9,10 +9,10 @@ import { messageOf, request, throwUserErrors } from '../api.ts';
 import type { Answer, EditTarget } from '../fork/draft.ts';
 import { AnswerField, recordedText } from '../fork/editor.tsx';
 import { parseObject } from '../json-input.ts';
+import { useRequest } from '../queries.ts';
 import { Context } from '../run/context.tsx';
 import { Check, Segmented } from '../ui/controls.tsx';
 import { Callout } from '../ui/feedback.tsx';
-import { useLoad } from '../use-load.ts';
 
 const ACTIONS = {
   args: { choice: 'Change arguments', field: 'Arguments', button: 'Go on with these' },
@@ -48,9 +48,14 @@ interface PausedContextProps {
 }
 
 function PausedContext({ pause, onEdit }: PausedContextProps): ReactNode {
-  const { data } = useLoad(pause.id, (signal) => request(PausedContextDocument, {}, signal), {
-    watch: (runId) => runId === pause.run?.id,
-  });
+  const { data } = useRequest(
+    PausedContextDocument,
+    {},
+    {
+      version: pause.id,
+      watch: (runId) => runId === pause.run?.id,
+    },
+  );
   const checkpoint = data?.pauses.nodes.find(({ id }) => id === pause.id)?.checkpoint;
   if (!checkpoint) return null;
   const edit = pause.toolName ? undefined : (target: EditTarget): void => onEdit(checkpoint.id, target);

@@ -1,6 +1,7 @@
 import { BreakpointChangesDocument, type BreakpointChangesSubscription } from '../../generated/graphql.ts';
 import { client } from '../api.ts';
-import { changes, session } from '../session.ts';
+import { noteChange } from '../queries.ts';
+import { session } from '../session.ts';
 import { createStore } from '../store.ts';
 
 type State = BreakpointChangesSubscription['breakpointsChanged'];
@@ -18,7 +19,7 @@ async function follow(signal: AbortSignal): Promise<void> {
         const paused = [...breakpointState.get().pauses, ...breakpointsChanged.pauses];
         breakpointState.set(breakpointsChanged);
         // A pause changes the basis of its call, and nothing in the store says so.
-        for (const { run } of paused) if (run) changes.set({ runId: run.id });
+        for (const { run } of paused) if (run) noteChange(run.id);
       }
     } catch {
       // The session notices a refused token and a lost service by itself, and then ends this.

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { type ComparedStepFragment, type ValueChangeFragment, WholeValuesDocument } from '../../generated/graphql.ts';
 import { request } from '../api.ts';
+import { useLoaded } from '../queries.ts';
 import { TextButton } from '../ui/controls.tsx';
 import { Pending } from '../ui/feedback.tsx';
-import { useLoad } from '../use-load.ts';
 import { TextChange, ValueChanges } from './changes.tsx';
 import { wordHunks } from './word-hunks.ts';
 
@@ -21,7 +21,7 @@ interface WholeProps {
 
 /** Two excerpts would hide the later changes, and differ at their ends where the texts do not. So the whole is compared. */
 function WholeChange({ of, ids, changes }: WholeProps): ReactNode {
-  const { data, error } = useLoad([of, ids], async (signal) => {
+  const { data, error } = useLoaded(['whole change', of, ids], async (signal) => {
     const { nodes } = await request(WholeValuesDocument, { ids, ofArgs: of === 'arguments' }, signal);
     const [a = '', b = ''] = nodes.map((call) =>
       call?.__typename === 'ToolCall' ? (call.resultText ?? JSON.stringify(call.args)) : '',

@@ -10,6 +10,7 @@ import { existing, readPages, request } from '../api.ts';
 import { ComparedFiles } from '../files/changed-files.tsx';
 import { compact, count, duration, titleOf } from '../format.ts';
 import { useKeys, useTitle } from '../hooks.ts';
+import { useLoaded } from '../queries.ts';
 import { compareLink, go, replaceHash, runLink } from '../route.ts';
 import { ForkCaveats } from '../run/findings.tsx';
 import { wholeRunId } from '../run-ids.ts';
@@ -18,7 +19,6 @@ import { Status } from '../ui/badges.tsx';
 import { GraphiqlLink } from '../ui/controls.tsx';
 import { Pending, Section } from '../ui/feedback.tsx';
 import { PageHead } from '../ui/page-head.tsx';
-import { useLoad } from '../use-load.ts';
 import { AlignedSteps } from './aligned-steps.tsx';
 import { TextChange } from './changes.tsx';
 import { ForkTree } from './fork-tree.tsx';
@@ -187,7 +187,7 @@ async function loadDiff(givenA: string, givenB: string, signal: AbortSignal) {
 }
 
 export function CompareView({ a, b, params }: { a: string; b: string; params: URLSearchParams }): ReactNode {
-  const { data, error } = useLoad([a, b], (signal) => loadDiff(a, b, signal), {
+  const { data, error } = useLoaded(['diff', a, b], (signal) => loadDiff(a, b, signal), {
     watch: (runId) => runId.startsWith(a) || runId.startsWith(b),
     pauseMs: 1000,
   });

@@ -2,11 +2,11 @@ import { CornerDownRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ForkTreeDocument, type RunRowFragment } from '../../generated/graphql.ts';
 import { existing, readPages, request } from '../api.ts';
+import { everyRun, useLoaded } from '../queries.ts';
 import { runLink } from '../route.ts';
 import { forkName, type Nested, nestForks } from '../runs/families.ts';
 import { Status } from '../ui/badges.tsx';
 import { Section } from '../ui/feedback.tsx';
-import { everyRun, useLoad } from '../use-load.ts';
 
 interface Props {
   id: string;
@@ -25,7 +25,10 @@ async function loadTree(id: string, signal: AbortSignal): Promise<Nested<RunRowF
 
 /** The family of a run. A run with none shows nothing. */
 export function ForkTree({ id, marked, children }: Props): ReactNode {
-  const { data = [] } = useLoad(id, (signal) => loadTree(id, signal), { watch: everyRun, pauseMs: 1000 });
+  const { data = [] } = useLoaded(['fork tree', id], (signal) => loadTree(id, signal), {
+    watch: everyRun,
+    pauseMs: 1000,
+  });
   if (data.length < 2) return null;
   return (
     <Section title="Fork tree">

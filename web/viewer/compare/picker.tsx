@@ -4,12 +4,12 @@ import { type RunRowFragment, RunsDocument, SearchDocument } from '../../generat
 import { request } from '../api.ts';
 import { ago, titleOf } from '../format.ts';
 import { useNow, useSettled } from '../hooks.ts';
+import { everyRun, useLoaded } from '../queries.ts';
 import { compareLink } from '../route.ts';
 import { forkName } from '../runs/families.ts';
 import { Status } from '../ui/badges.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Pending } from '../ui/feedback.tsx';
-import { useLoad } from '../use-load.ts';
 
 type Candidate = Pick<RunRowFragment, 'id' | 'status' | 'promptPreview' | 'startedAt'> & {
   fork: { promptVersion: string | null } | null;
@@ -24,7 +24,10 @@ async function findRuns(text: string, signal: AbortSignal): Promise<Candidate[]>
 function Candidates({ runId }: { runId: string }): ReactNode {
   const [typed, setTyped] = useState('');
   const text = useSettled(typed.trim());
-  const { data, error } = useLoad(text, (signal) => findRuns(text, signal));
+  const { data, error } = useLoaded(['candidates', text], (signal) => findRuns(text, signal), {
+    watch: everyRun,
+    pauseMs: 3000,
+  });
   const now = useNow(undefined);
   const others = data?.filter(({ id }) => id !== runId);
   return (

@@ -8,9 +8,9 @@ import {
 } from '../../generated/graphql.ts';
 import { request } from '../api.ts';
 import { count } from '../format.ts';
+import { useRequest } from '../queries.ts';
 import { Check, TextField } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { useLoad } from '../use-load.ts';
 import { StartForm } from './start-form.tsx';
 
 const TITLE = 'Does it still work?';
@@ -20,10 +20,7 @@ function CheckForm({ run }: { run: { id: string; mode: string } }): ReactNode {
   const [withPinned, setWithPinned] = useState(false);
   const [model, setModel] = useState('');
   const [agentId, setAgentId] = useState('');
-  const { data: pinned } = useLoad(
-    'pinned',
-    async (signal) => (await request(PinnedRunIdsDocument, { first: MAX_PINNED }, signal)).runs,
-  );
+  const pinned = useRequest(PinnedRunIdsDocument, { first: MAX_PINNED }).data?.runs;
   const others = (pinned?.nodes ?? []).map(({ id }) => id).filter((id) => id !== run.id);
   const newest = pinned && pinned.totalCount > MAX_PINNED ? 'newest ' : '';
   return (

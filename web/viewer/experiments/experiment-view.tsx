@@ -8,9 +8,10 @@ import {
   ReadExperimentDocument,
   ResumeExperimentDocument,
 } from '../../generated/graphql.ts';
-import { client, messageOf, request, throwUserErrors } from '../api.ts';
+import { client, request, throwUserErrors } from '../api.ts';
 import { count, duration, titleOf, words } from '../format.ts';
 import { useTitle } from '../hooks.ts';
+import { type Loaded, noteChange, setLoaded, useLoaded } from '../queries.ts';
 import { go, runLink, runsLink } from '../route.ts';
 import { session } from '../session.ts';
 import { useStore } from '../store.ts';
@@ -21,25 +22,27 @@ import { expectedOf, kindName, type Report, spendOf } from './format.ts';
 import { BlameResult, CheckResult, ComparisonResult } from './results.tsx';
 import { NO_TERMS, TermFields, termsOf } from './term-fields.tsx';
 
-/** Follows an experiment until it ends. A new `resumes` follows it again. */
-function useExperiment(id: string, resumes: number): { report?: Report; error?: string } {
-  const [state, setState] = useState<{ report?: Report; error?: string }>({});
+/** The subscription ends with the experiment, so only polling shows that it was resumed or deleted elsewhere. */
+function useExperiment(id: string): Loaded<Report> {
+  const load = async (signal: AbortSignal): Promise<Report> => {
+    const { experiment } = await request(ReadExperimentDocument, { id }, signal);
+    if (!experiment) throw new Error(`There is no experiment "${id}". It may have been deleted.`);
+    return experiment;
+  };
+  const loaded = useLoaded(['experiment', id], load, { pollMs: 3000 });
+  const isRunning = loaded.data?.status === 'RUNNING';
   useEffect(() => {
+    if (!isRunning) return;
     const left = new AbortController();
     const follow = async (): Promise<void> => {
-      for await (const { experimentUpdated } of client.subscribe(
-        ExperimentProgressDocument,
-        { id },
-        { signal: left.signal },
-      )) {
-        setState({ report: experimentUpdated });
-        if (experimentUpdated.status !== 'RUNNING') return;
-      }
+      const events = client.subscribe(ExperimentProgressDocument, { id }, { signal: left.signal });
+      for await (const { experimentUpdated } of events) setLoaded(['experiment', id], experimentUpdated);
     };
-    follow().catch((error: unknown) => left.signal.aborted || setState({ error: messageOf(error) }));
+    // Polling goes on, and shows the error if it lasts.
+    follow().catch(() => {});
     return () => left.abort();
-  }, [id, resumes]);
-  return state;
+  }, [id, isRunning]);
+  return loaded;
 }
 
 const cancel = async (id: string): Promise<void> =>
@@ -95,13 +98,13 @@ function Header({ report }: { report: Report }): ReactNode {
   );
 }
 
-function Resume({ report, onResumed }: { report: Report; onResumed(): void }): ReactNode {
+function Resume({ report }: { report: Report }): ReactNode {
   const [draft, setDraft] = useState(NO_TERMS);
   const resume = async (): Promise<void> => {
     throwUserErrors(
       (await request(ResumeExperimentDocument, { input: { id: report.id, ...termsOf(draft) } })).resumeExperiment,
     );
-    onResumed();
+    noteChange();
   };
   return (
     <>
@@ -118,8 +121,7 @@ function Resume({ report, onResumed }: { report: Report; onResumed(): void }): R
 
 export function ExperimentView({ id }: { id: string }): ReactNode {
   const { authorized } = useStore(session);
-  const [resumes, setResumes] = useState(0);
-  const { report, error } = useExperiment(id, resumes);
+  const { data: report, error } = useExperiment(id);
   useTitle(report ? kindName(report.kind) : 'Experiment');
   if (!report) return <Pending error={error} />;
   const { kind, status, blame, check, stopReason, voids, toolOptions, supersededTrials, estimatedTokens } = report;
@@ -128,6 +130,7 @@ export function ExperimentView({ id }: { id: string }): ReactNode {
     <>
       <Header report={report} />
       <div className="experiment">
+        {error && <Callout tone="bad">{error}</Callout>}
         <p>
           <span className="soft">Expected:</span> {expectedOf(report)}
         </p>
@@ -155,9 +158,7 @@ export function ExperimentView({ id }: { id: string }): ReactNode {
             {count(estimatedTokens, 'token')} of the spend are estimated: their calls reported no usage.
           </p>
         )}
-        {status !== 'RUNNING' && (stopReason || lacksResults) && authorized && (
-          <Resume report={report} onResumed={() => setResumes(resumes + 1)} />
-        )}
+        {status !== 'RUNNING' && (stopReason || lacksResults) && authorized && <Resume report={report} />}
       </div>
     </>
   );

@@ -1,14 +1,13 @@
 import type { ReactNode } from 'react';
 import { RunExperimentsDocument } from '../../generated/graphql.ts';
-import { request } from '../api.ts';
 import { words } from '../format.ts';
+import { useRequest } from '../queries.ts';
 import { Section } from '../ui/feedback.tsx';
-import { useLoad } from '../use-load.ts';
 import { expectedOf, experimentLink, kindName } from './format.ts';
 
 /** The latest experiments on a run, and the one that it is a trial of. Nothing, where there are none. */
 export function RunExperiments({ runId }: { runId: string }): ReactNode {
-  const { data } = useLoad(runId, async (signal) => (await request(RunExperimentsDocument, { id: runId }, signal)).run);
+  const data = useRequest(RunExperimentsDocument, { id: runId }, { pollMs: 3000 }).data?.run;
   if (!data || (!data.experiment && data.experiments.nodes.length === 0)) return null;
   return (
     <Section title="Experiments">

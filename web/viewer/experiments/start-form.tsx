@@ -5,12 +5,12 @@ import type { ExpectationInput, PlannedExperimentFragment } from '../../generate
 import { messageOf, throwUserErrors } from '../api.ts';
 import { count } from '../format.ts';
 import { useSettled } from '../hooks.ts';
+import { useLoaded } from '../queries.ts';
 import { go } from '../route.ts';
 import { session } from '../session.ts';
 import { SignInForm } from '../sign-in.tsx';
 import { useStore } from '../store.ts';
 import { Callout, Section } from '../ui/feedback.tsx';
-import { useLoad } from '../use-load.ts';
 import { ExpectationFields, expectationsOf, NEW_EXPECTATION } from './expectation-fields.tsx';
 import { experimentLink, spendOf } from './format.ts';
 import { NO_TERMS, TermFields, type Terms, termsOf } from './term-fields.tsx';
@@ -55,8 +55,8 @@ export function StartForm<Input>({ action, inputOf, plan, start, children }: Pro
   }
   const text = input ? JSON.stringify(input) : '';
   const settled = useSettled(text);
-  const { data, error, stale } = useLoad([settled, authorized], async (signal) =>
-    settled ? plan(JSON.parse(settled), signal) : undefined,
+  const { data, error, stale } = useLoaded(['experiment plan', settled, authorized], async (signal) =>
+    settled ? plan(JSON.parse(settled), signal) : null,
   );
   const isStarting = attempt !== undefined && attempt.failure === undefined;
   const failure =

@@ -9,9 +9,9 @@ import {
 } from '../../generated/graphql.ts';
 import { nodeOf, request } from '../api.ts';
 import { TextChange } from '../compare/changes.tsx';
+import { useLoaded } from '../queries.ts';
 import { TextButton } from '../ui/controls.tsx';
 import { Pending, Section } from '../ui/feedback.tsx';
-import { useLoad } from '../use-load.ts';
 import { FileFold, WithToken } from './file-fold.tsx';
 
 const FIRST_FILES = 20;
@@ -25,8 +25,8 @@ interface Changes {
 /** Loads the text diff of the change that follows a cursor. */
 type LoadDiff = (after: string | undefined, signal: AbortSignal) => Promise<TextChangeFragment | null | undefined>;
 
-function FileDiff({ after, load }: { after: string | undefined; load: LoadDiff }): ReactNode {
-  const { data, error } = useLoad([after], async (signal) => ({ diff: await load(after, signal) }));
+function FileDiff({ of, after, load }: { of: unknown; after: string | undefined; load: LoadDiff }): ReactNode {
+  const { data, error } = useLoaded(['file diff', of, after], async (signal) => ({ diff: await load(after, signal) }));
   if (!data) return <Pending error={error} />;
   if (!data.diff) return <p className="faint">This is not a text file.</p>;
   return data.diff.changed ? (
@@ -40,15 +40,15 @@ interface ListProps {
   title: string;
   /** Said when the changes are not exact. */
   doubt: string;
-  /** The list is loaded again when this changes. */
-  version: unknown;
+  /** All that the changes depend on. They are loaded again when it changes. */
+  of: unknown;
   load(first: number, signal: AbortSignal): Promise<Changes | null | undefined>;
   loadDiff: LoadDiff;
 }
 
-function ChangeList({ title, doubt, version, load, loadDiff }: ListProps): ReactNode {
+function ChangeList({ title, doubt, of, load, loadDiff }: ListProps): ReactNode {
   const [first, setFirst] = useState(FIRST_FILES);
-  const { data } = useLoad([version, first], (signal) => load(first, signal));
+  const { data } = useLoaded(['changed files', of, first], async (signal) => (await load(first, signal)) ?? null);
   if (!data?.fileChanges.totalCount) return null;
   const { edges, totalCount } = data.fileChanges;
   return (
@@ -61,7 +61,7 @@ function ChangeList({ title, doubt, version, load, loadDiff }: ListProps): React
         {edges.map(({ node: { path, kind } }, at) => (
           <FileFold key={path} name={path} note={<span className={kind.toLowerCase()}>{kind.toLowerCase()}</span>}>
             <WithToken>
-              <FileDiff after={edges[at - 1]?.cursor} load={loadDiff} />
+              <FileDiff of={of} after={edges[at - 1]?.cursor} load={loadDiff} />
             </WithToken>
           </FileFold>
         ))}
@@ -80,7 +80,7 @@ export function CallFiles({ id, isOpen }: { id: string; isOpen: boolean }): Reac
       key={id}
       title="Changed files"
       doubt="Something else may have made these changes."
-      version={isOpen}
+      of={[id, isOpen]}
       load={async (first, signal) => nodeOf(await request(CallFilesDocument, { id, first }, signal), 'ToolCall')}
       loadDiff={async (after, signal) =>
         nodeOf(await request(CallFileDiffDocument, { id, after }, signal), 'ToolCall').fileChanges.nodes[0]?.diff
@@ -97,7 +97,7 @@ export function ComparedFiles({ a, b, summary }: { a: string; b: string; summary
         key={`${a} ${b}`}
         title="Files at the end"
         doubt="A snapshot is inexact, so the files may not have been exactly these."
-        version={summary}
+        of={[a, b, summary]}
         load={async (first, signal) => (await request(ComparedFilesDocument, { a, b, first }, signal)).run?.diff}
         loadDiff={async (after, signal) =>
           (await request(ComparedFileDiffDocument, { a, b, after }, signal)).run?.diff?.fileChanges.nodes[0]?.diff

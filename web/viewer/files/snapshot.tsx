@@ -7,19 +7,17 @@ import {
 } from '../../generated/graphql.ts';
 import { nodeOf, readPages, request } from '../api.ts';
 import { compact, words } from '../format.ts';
+import { useLoaded, useNode } from '../queries.ts';
 import { TextButton } from '../ui/controls.tsx';
 import { Callout, Pending, Section } from '../ui/feedback.tsx';
 import { FIRST_PART, Text } from '../ui/text.tsx';
-import { useLoad } from '../use-load.ts';
 import { FileFold, WithToken } from './file-fold.tsx';
 
 const NO_FILES = { nodes: [], pageInfo: { hasNextPage: false, endCursor: null } };
 
 function FileText({ id, path, size }: { id: string; path: string; size: number }): ReactNode {
   const [maxLength, setMaxLength] = useState<number | null>(FIRST_PART);
-  const { data, error } = useLoad([id, path, maxLength], async (signal) =>
-    nodeOf(await request(SnapshotFileDocument, { id, path, maxLength }, signal), 'Checkpoint'),
-  );
+  const { data, error } = useNode(SnapshotFileDocument, { id, path, maxLength }, 'Checkpoint');
   if (!data) return <Pending error={error} />;
   const text = data.workspace?.file?.text;
   if (typeof text !== 'string') return <p className="faint">This is not a text file.</p>;
@@ -50,7 +48,7 @@ function Entry({ id, entry }: { id: string; entry: FolderEntryFragment }): React
 
 function Folder({ id, under }: { id: string; under: string }): ReactNode {
   const [limit, setLimit] = useState(1);
-  const { data, error } = useLoad([id, under, limit], (signal) =>
+  const { data, error } = useLoaded(['folder', id, under, limit], (signal) =>
     readPages(
       async (after) => nodeOf(await request(SnapshotFolderDocument, { id, under, after }, signal), 'Checkpoint'),
       ({ workspace }) => workspace?.files ?? NO_FILES,
@@ -72,9 +70,7 @@ function Folder({ id, under }: { id: string; under: string }): ReactNode {
 /** The workspace at a checkpoint, to browse. Shows nothing for a run that had no workspace. */
 export function WorkspaceFiles({ id }: { id: string }): ReactNode {
   const [open, setOpen] = useState(false);
-  const { data } = useLoad(id, async (signal) =>
-    nodeOf(await request(SnapshotStateDocument, { id }, signal), 'Checkpoint'),
-  );
+  const { data } = useNode(SnapshotStateDocument, { id }, 'Checkpoint');
   if (!data?.workspace) {
     return (
       data?.run.noWorkspaceReason && (

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { MessageTextDocument, SystemPromptDocument, ToolCallDetailDocument } from '../../generated/graphql.ts';
 import { nodeOf, request } from '../api.ts';
+import { useLoaded } from '../queries.ts';
 import { Check } from '../ui/controls.tsx';
 import { Pending } from '../ui/feedback.tsx';
-import { useLoad } from '../use-load.ts';
 import type { Answer, EditTarget } from './draft.ts';
 
 /** The whole recorded text: an edit must never start from a shortened one. */
@@ -62,7 +62,9 @@ interface Props {
 }
 
 export function Editor({ label, checkpointId, target, wasError = false, value, onChange }: Props): ReactNode {
-  const { data, error } = useLoad([checkpointId, target], (signal) => recordedText(checkpointId, target, signal));
+  const { data, error } = useLoaded(['recorded text', checkpointId, target], (signal) =>
+    recordedText(checkpointId, target, signal),
+  );
   if (data === undefined) return <Pending error={error} />;
   return (
     <AnswerField

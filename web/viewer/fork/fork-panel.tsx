@@ -11,6 +11,7 @@ import {
 import { messageOf, request, throwUserErrors } from '../api.ts';
 import { RepeatButton } from '../experiments/repeat-button.tsx';
 import { useSettled } from '../hooks.ts';
+import { useLoaded } from '../queries.ts';
 import { useRecorder } from '../recorder.tsx';
 import { go, runLink } from '../route.ts';
 import { momentName, type Step } from '../run/steps.ts';
@@ -20,7 +21,6 @@ import { useStore } from '../store.ts';
 import { CloseButton, GraphiqlLink } from '../ui/controls.tsx';
 import { Callout } from '../ui/feedback.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
-import { useLoad } from '../use-load.ts';
 import { type Draft, type EditTarget, type InPlaceTarget, inputOf, NEW_DRAFT } from './draft.ts';
 import { Edits } from './edits.tsx';
 import { ModelFields, OptionFields, SystemPromptFields, TurnFields, UserMessageField } from './fields.tsx';
@@ -41,10 +41,10 @@ interface Props {
 function usePlan(input: ForkRunInput | undefined): { plan?: Plan; error?: string; isCurrent: boolean } {
   const text = input ? JSON.stringify(input) : '';
   const settled = useSettled(text);
-  const { data, error, stale } = useLoad(settled, async (signal) =>
-    settled ? (await request(PlanForkDocument, { input: JSON.parse(settled) }, signal)).forkPlan : undefined,
+  const { data, error, stale } = useLoaded(['fork plan', settled], async (signal) =>
+    settled ? (await request(PlanForkDocument, { input: JSON.parse(settled) }, signal)).forkPlan : null,
   );
-  return { plan: data, error, isCurrent: !stale && settled === text };
+  return { plan: data ?? undefined, error, isCurrent: !stale && settled === text };
 }
 
 function tryInput(...args: Parameters<typeof inputOf>): { input?: ForkRunInput; problem?: string } {
@@ -59,7 +59,7 @@ function tryInput(...args: Parameters<typeof inputOf>): { input?: ForkRunInput; 
 function useDefaults({ id, boundary }: Moment): { defaults: Draft; areKnown: boolean } {
   const { authorized } = useStore(session);
   const hasNoGateway = useRecorder()?.conversationAccess === null;
-  const { data: policy, stale } = useLoad([id, authorized], async (signal) => {
+  const { data: policy, stale } = useLoaded(['default policy', id, authorized], async (signal) => {
     // No fork starts at the end without a message, and which one it is makes no difference here.
     const edits = boundary === 'AGENT_END' ? { userMessage: 'Go on.' } : undefined;
     return (await request(DefaultPolicyDocument, { id, edits }, signal)).forkPlan.defaultPolicy;

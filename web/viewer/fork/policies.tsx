@@ -1,12 +1,11 @@
 import { type ReactNode, useState } from 'react';
 import { ToolCatalogueDocument, type ToolPolicy } from '../../generated/graphql.ts';
-import { nodeOf, request } from '../api.ts';
 import { count } from '../format.ts';
+import { useNode } from '../queries.ts';
 import type { Step } from '../run/steps.ts';
 import { Segmented, Select } from '../ui/controls.tsx';
 import { Section } from '../ui/feedback.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
-import { useLoad } from '../use-load.ts';
 import type { Draft, PolicyDraft } from './draft.ts';
 import { AnswerField, recordedText } from './editor.tsx';
 import { MISS_ACTIONS, POLICIES } from './rules.tsx';
@@ -33,9 +32,7 @@ export function Policies({ checkpointId, cut, steps, draft, update }: Props): Re
   const [added, setAdded] = useState<string[]>([]);
   // The catalogue is first known at a model call.
   const id = steps.find((step) => step.modelCall && step.moments[0].index >= cut)?.moments[0].id ?? checkpointId;
-  const { data } = useLoad(id, async (signal) =>
-    nodeOf(await request(ToolCatalogueDocument, { id }, signal), 'Checkpoint'),
-  );
+  const { data } = useNode(ToolCatalogueDocument, { id }, 'Checkpoint');
   const calls = steps.filter((step) => step.toolCall);
   const ahead = Map.groupBy(
     calls.filter((step) => step.open || step.moments.some(({ index }) => index > cut)),

@@ -3,8 +3,8 @@ import { ClientError } from '../../../src/client/errors.ts';
 import type { ImportResult } from '../../../src/client/import-result.ts';
 import { messageOf, rest } from '../api.ts';
 import { count } from '../format.ts';
+import { noteChange } from '../queries.ts';
 import { IMPORTED_LINK, runLink } from '../route.ts';
-import { changes } from '../session.ts';
 import { createStore } from '../store.ts';
 import { keep } from '../tab-storage.ts';
 import { notify } from '../ui/notices.tsx';
@@ -50,7 +50,7 @@ async function importNow(files: readonly ChosenFile[]): Promise<void> {
     if (outcome.brokeOff) break;
   }
   progress.set(undefined);
-  changes.set({});
+  noteChange();
   // Imported runs keep their own dates, so they could lie far down the list.
   const runIds = [...new Set(outcomes.flatMap(({ result }) => result?.runIds ?? []))];
   const [first] = runIds;

@@ -9,12 +9,12 @@ import {
 import { nodeOf, request } from '../api.ts';
 import type { EditTarget } from '../fork/draft.ts';
 import { compact, count, keyed } from '../format.ts';
+import { useLoaded, useNode } from '../queries.ts';
 import { TextButton } from '../ui/controls.tsx';
 import { Pending, Section } from '../ui/feedback.tsx';
 import { Sought } from '../ui/matches.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
 import { Text } from '../ui/text.tsx';
-import { useLoad } from '../use-load.ts';
 import { IN_FULL, IN_PART, MessageParts } from './message.tsx';
 
 const PAGE = 20;
@@ -57,16 +57,12 @@ function Fold({ name, preview, note, isNew = false, failed, startsOpen = isNew, 
 }
 
 function SystemPrompt({ id }: { id: string }): ReactNode {
-  const { data, error } = useLoad(id, async (signal) =>
-    nodeOf(await request(SystemPromptDocument, { id }, signal), 'Checkpoint'),
-  );
+  const { data, error } = useNode(SystemPromptDocument, { id }, 'Checkpoint');
   return data ? <Text text={data.systemPrompt ?? ''} /> : <Pending error={error} />;
 }
 
 function Catalogue({ id }: { id: string }): ReactNode {
-  const { data, error } = useLoad(id, async (signal) =>
-    nodeOf(await request(ToolCatalogueDocument, { id }, signal), 'Checkpoint'),
-  );
+  const { data, error } = useNode(ToolCatalogueDocument, { id }, 'Checkpoint');
   if (!data) return <Pending error={error} />;
   return keyed(data.tools.nodes).map(([key, { name, description }]) => (
     <p key={key} className="clip soft" title={description ?? undefined}>
@@ -154,7 +150,9 @@ function Messages({
 }
 
 function EarlierMessages(props: { id: string; before: string | null; onEdit: OnEdit }): ReactNode {
-  const { data, error } = useLoad(props.before, (signal) => loadPage(props.id, props.before, signal));
+  const { data, error } = useLoaded(['messages', props.id, props.before], (signal) =>
+    loadPage(props.id, props.before, signal),
+  );
   return data ? <Messages {...props} page={data} /> : <Pending error={error} />;
 }
 
@@ -169,7 +167,7 @@ interface ContextProps {
 /** The context at a checkpoint. What is new since the last model call is open and marked. */
 export function Context({ id, title, debugBlock, onEdit }: ContextProps): ReactNode {
   const soughtIn = useContext(Sought)?.field;
-  const { data, error } = useLoad(id, (signal) => loadPage(id, undefined, signal));
+  const { data, error } = useLoaded(['latest messages', id], (signal) => loadPage(id, undefined, signal));
   if (!data) return <Pending error={error} />;
   const { systemPromptSize, systemPromptPreview, tools, messages, firstNewMessageIndex } = data;
   if (messages.totalCount + systemPromptSize === 0)

@@ -6,11 +6,10 @@ import {
   type RunFactsFragment,
   type RunRowFragment,
 } from '../../generated/graphql.ts';
-import { request } from '../api.ts';
 import { count, keyed } from '../format.ts';
+import { useRequest } from '../queries.ts';
 import { FINDING_NAMES } from '../ui/badges.tsx';
 import { TextButton } from '../ui/controls.tsx';
-import { useLoad } from '../use-load.ts';
 
 type Finding = NonNullable<FindingsQuery['run']>['findings'][number];
 
@@ -22,11 +21,16 @@ const withCode = (sentence: string): ReactNode =>
   keyed(sentence.split(/`([^`]+)`/)).map(([at, piece]) => (at % 2 === 1 ? <code key={at}>{piece}</code> : piece));
 
 export function useFindings({ id, status }: RunFactsFragment): Finding[] {
-  const { data } = useLoad([id, status], (signal) => request(FindingsDocument, { id }, signal), {
-    watch: (runId) => runId === id,
-    pauseMs: 2000,
-    restFactor: 5,
-  });
+  const { data } = useRequest(
+    FindingsDocument,
+    { id },
+    {
+      version: status,
+      watch: (runId) => runId === id,
+      pauseMs: 2000,
+      restFactor: 5,
+    },
+  );
   return data?.run?.findings ?? NONE;
 }
 

@@ -1,11 +1,10 @@
 import { type ReactNode, useState } from 'react';
 import { ContextMakeupDocument, type ContextMakeupQuery, type ContextPartKind } from '../../generated/graphql.ts';
-import { nodeOf, request } from '../api.ts';
 import { compact, count, keyed, percent } from '../format.ts';
+import { useNode } from '../queries.ts';
 import { TextButton } from '../ui/controls.tsx';
 import { Pending, Section } from '../ui/feedback.tsx';
 import { Meter, Shares } from '../ui/shares.tsx';
-import { useLoad } from '../use-load.ts';
 
 type Checkpoint = Extract<ContextMakeupQuery['node'], { __typename: 'Checkpoint' }>;
 type Part = Checkpoint['contextMakeup']['parts']['nodes'][number];
@@ -46,9 +45,7 @@ function PartRow(props: { label: string; note: string; change?: string; size: nu
 
 function Parts({ id }: { id: string }): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
-  const { data, error } = useLoad(id, async (signal) =>
-    nodeOf(await request(ContextMakeupDocument, { id }, signal), 'Checkpoint'),
-  );
+  const { data, error } = useNode(ContextMakeupDocument, { id }, 'Checkpoint');
   if (!data) return <Pending error={error} />;
   const { size, parts, largestResults } = data.contextMakeup;
   const shares = Object.entries(KINDS).map(([kind, label]) => ({

@@ -1,11 +1,10 @@
 import { Wrench } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { type MessageBodyFragment, ModelOutputDocument } from '../../generated/graphql.ts';
-import { nodeOf, request } from '../api.ts';
 import { keyed } from '../format.ts';
+import { useNode } from '../queries.ts';
 import { Pending, Section } from '../ui/feedback.tsx';
 import { FIRST_PART, RecordedImage, Text } from '../ui/text.tsx';
-import { useLoad } from '../use-load.ts';
 
 export const IN_PART = { maxLength: FIRST_PART, withImages: false };
 export const IN_FULL = { maxLength: null, withImages: true };
@@ -51,9 +50,7 @@ export function MessageParts({ message, onMore }: { message: MessageBodyFragment
 
 export function ModelOutput({ id }: { id: string }): ReactNode {
   const [whole, setWhole] = useState(false);
-  const { data, error } = useLoad([id, whole], async (signal) =>
-    nodeOf(await request(ModelOutputDocument, { id, ...(whole ? IN_FULL : IN_PART) }, signal), 'Checkpoint'),
-  );
+  const { data, error } = useNode(ModelOutputDocument, { id, ...(whole ? IN_FULL : IN_PART) }, 'Checkpoint');
   if (!data) return <Pending error={error} />;
   const output = data.modelCall?.output;
   return (

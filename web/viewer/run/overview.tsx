@@ -1,14 +1,13 @@
 import { type ReactNode, useState } from 'react';
 import { type MomentFragment as Moment, type RunFactsFragment, RunTextsDocument } from '../../generated/graphql.ts';
-import { request } from '../api.ts';
 import { ForkTree } from '../compare/fork-tree.tsx';
 import { RunExperiments } from '../experiments/run-experiments.tsx';
 import { dateTime, titleOf, words } from '../format.ts';
+import { useRequest } from '../queries.ts';
 import { compareLink, runLink, runsLink, sessionLink } from '../route.ts';
 import { TextButton } from '../ui/controls.tsx';
 import { Callout, Facts, Section } from '../ui/feedback.tsx';
 import { FIRST_PART, Text } from '../ui/text.tsx';
-import { useLoad } from '../use-load.ts';
 import type { Step } from './steps.ts';
 
 const filterLink = (name: string, value: string | null): ReactNode =>
@@ -24,9 +23,7 @@ const turnLink = (run: { id: string; promptPreview: string | null } | null): Rea
 function Texts({ run, steps }: { run: RunFactsFragment; steps: readonly Step[] }): ReactNode {
   const { id, promptSize, replySize, replyPreview } = run;
   const [maxLength, setMaxLength] = useState<number | null>(FIRST_PART);
-  const { data } = useLoad([id, maxLength, promptSize, replySize, replyPreview], (signal) =>
-    request(RunTextsDocument, { id, maxLength }, signal),
-  );
+  const { data } = useRequest(RunTextsDocument, { id, maxLength }, { version: [promptSize, replySize, replyPreview] });
   const section = (title: string, text: string | null | undefined, size: number): ReactNode =>
     text && (
       <Section title={title}>

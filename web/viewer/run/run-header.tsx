@@ -12,9 +12,10 @@ import { CheckButton } from '../experiments/check-button.tsx';
 import { WhyButton } from '../experiments/why-button.tsx';
 import { editAgain } from '../fork/kept-drafts.ts';
 import { compact, count, dollars, duration, titleOf } from '../format.ts';
+import { noteChange } from '../queries.ts';
 import { compareLink, runLink } from '../route.ts';
 import { forkName } from '../runs/families.ts';
-import { changes, session } from '../session.ts';
+import { session } from '../session.ts';
 import { useStore } from '../store.ts';
 import { Status } from '../ui/badges.tsx';
 import { GraphiqlLink } from '../ui/controls.tsx';
@@ -31,7 +32,7 @@ async function download(runId: string): Promise<void> {
 
 async function pin(runId: string, pinned: boolean): Promise<void> {
   throwUserErrors((await request(PinRunDocument, { runId, pinned })).pinRun);
-  changes.set({ runId });
+  noteChange(runId);
 }
 
 const cancel = async (runId: string): Promise<void> =>

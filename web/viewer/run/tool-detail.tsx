@@ -1,13 +1,12 @@
 import { type ReactNode, useState } from 'react';
 import { type MomentFragment as Moment, ToolCallDetailDocument } from '../../generated/graphql.ts';
-import { nodeOf, request } from '../api.ts';
 import { CallFiles } from '../files/changed-files.tsx';
 import type { EditTarget } from '../fork/draft.ts';
 import { keyed } from '../format.ts';
+import { useNode } from '../queries.ts';
 import { TextButton } from '../ui/controls.tsx';
 import { Callout, Pending, Section } from '../ui/feedback.tsx';
 import { FIRST_PART, RecordedImage, Text } from '../ui/text.tsx';
-import { useLoad } from '../use-load.ts';
 import type { Step } from './steps.ts';
 
 interface Props {
@@ -23,9 +22,9 @@ export function ToolDetail({ step, call, onFork }: Props): ReactNode {
     withImages: false,
   });
   const want = (more: Partial<typeof wanted>) => (): void => setWanted((last) => ({ ...last, ...more }));
-  const { data, error } = useLoad([wanted, step.open], async (signal) =>
-    nodeOf(await request(ToolCallDetailDocument, { id: call.id, ...wanted }, signal), 'ToolCall'),
-  );
+  const { data, error } = useNode(ToolCallDetailDocument, { id: call.id, ...wanted }, 'ToolCall', {
+    version: step.open,
+  });
   if (!data) return <Pending error={error} />;
   const editButton = (kind: 'args' | 'result', boundary: Moment['boundary'], label: string): ReactNode => {
     const moment = step.moments.find((candidate) => candidate.boundary === boundary);

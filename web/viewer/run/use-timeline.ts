@@ -5,8 +5,8 @@ import {
   TimelineDocument,
 } from '../../generated/graphql.ts';
 import { readPages, request } from '../api.ts';
+import { type Loaded, useLoaded } from '../queries.ts';
 import { wholeRunId } from '../run-ids.ts';
-import { type Loaded, useLoad } from '../use-load.ts';
 
 export interface Timeline {
   run: RunFactsFragment;
@@ -47,5 +47,5 @@ export function useTimeline(id: string, onShortId: (wholeId: string) => void): L
     if (known && last.status !== 'RUNNING') return load(signal, null);
     return { run: last, moments: [...(await withOpenCalls(known?.moments ?? [], signal)), ...nodes], endCursor };
   };
-  return useLoad<Timeline | null>(id, load, { watch: (runId) => runId === id });
+  return useLoaded<Timeline | null>(['timeline', id], load, { watch: (runId) => runId === id });
 }

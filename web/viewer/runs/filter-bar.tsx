@@ -1,11 +1,10 @@
 import { Search, X } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { ToolNamesDocument } from '../../generated/graphql.ts';
-import { request } from '../api.ts';
 import { useKeys } from '../hooks.ts';
+import { everyRun, useRequest } from '../queries.ts';
 import { replaceHash, withParams } from '../route.ts';
 import { Select } from '../ui/controls.tsx';
-import { everyRun, useLoad } from '../use-load.ts';
 import { CHIPS, chosen, FINDINGS, MODES, PERIODS, STATUSES } from './filter.ts';
 import { MoreFilters } from './more-filters.tsx';
 
@@ -43,11 +42,15 @@ interface Props {
 }
 
 export function FilterBar({ page, params, search, children }: Props): ReactNode {
-  const { data } = useLoad('tools', (signal) => request(ToolNamesDocument, {}, signal), {
-    watch: everyRun,
-    pauseMs: 1000,
-    restFactor: 10,
-  });
+  const { data } = useRequest(
+    ToolNamesDocument,
+    {},
+    {
+      watch: everyRun,
+      pauseMs: 1000,
+      restFactor: 10,
+    },
+  );
   const tool = params.get('tool') ?? '';
   const tools = new Set(['', tool, ...(data?.stats.tools.nodes ?? []).map(({ name }) => name)]);
   const set = (name: string) => (value: string) => setParam(page, params, name, value);

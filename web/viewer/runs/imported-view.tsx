@@ -4,12 +4,12 @@ import { request } from '../api.ts';
 import { count } from '../format.ts';
 import { useTitle } from '../hooks.ts';
 import { IMPORTED_KEY } from '../import/import-files.ts';
+import { useLoaded } from '../queries.ts';
 import { IMPORTED_LINK, noteList, runsLink } from '../route.ts';
 import { useKept } from '../tab-storage.ts';
 import { TextButton } from '../ui/controls.tsx';
 import { Pending } from '../ui/feedback.tsx';
 import { PageHead } from '../ui/page-head.tsx';
-import { useLoad } from '../use-load.ts';
 import { nestForks } from './families.ts';
 import { RunTable } from './run-table.tsx';
 
@@ -29,7 +29,9 @@ export function ImportedView(): ReactNode {
   const ids = useKept<string[]>(IMPORTED_KEY) ?? [];
   const [limit, setLimit] = useState(PAGE);
   const shown = ids.slice(0, limit);
-  const { data, error } = useLoad(shown, (signal) => loadRuns(shown, signal), { watch: (id) => shown.includes(id) });
+  const { data, error } = useLoaded(['imported runs', shown], (signal) => loadRuns(shown, signal), {
+    watch: (id) => shown.includes(id),
+  });
   useEffect(() => noteList(IMPORTED_LINK), []);
   useTitle('Latest import');
   const more = ids.length > limit && <TextButton onClick={() => setLimit(limit + PAGE)}>Show more</TextButton>;

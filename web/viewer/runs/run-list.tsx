@@ -4,10 +4,10 @@ import { type RunRowFragment, RunsDocument } from '../../generated/graphql.ts';
 import { readPages, request } from '../api.ts';
 import { count } from '../format.ts';
 import { useRemembered } from '../hooks.ts';
+import { everyRun, useLoaded } from '../queries.ts';
 import { runsLink } from '../route.ts';
 import { TextButton } from '../ui/controls.tsx';
 import { Blank, Pending } from '../ui/feedback.tsx';
-import { everyRun, useLoad } from '../use-load.ts';
 import { type Nested, nestForks } from './families.ts';
 import { filterOf, hidesHeartbeats } from './filter.ts';
 import { setParam } from './filter-bar.tsx';
@@ -44,7 +44,7 @@ async function loadRuns(params: URLSearchParams, limit: number, signal: AbortSig
 
 export function RunList({ listKey, params }: { listKey: string; params: URLSearchParams }): ReactNode {
   const [pages, setPages] = useRemembered(`pages ${listKey}`, 1);
-  const { data, error } = useLoad(pages, (signal) => loadRuns(params, pages, signal), {
+  const { data, error } = useLoaded(['runs', listKey, pages], (signal) => loadRuns(params, pages, signal), {
     watch: everyRun,
     pauseMs: 500 * pages,
   });

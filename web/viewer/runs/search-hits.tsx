@@ -4,12 +4,12 @@ import { SearchDocument, type SearchQuery } from '../../generated/graphql.ts';
 import { readPages, request } from '../api.ts';
 import { ago, titleOf, words } from '../format.ts';
 import { useNow, useRemembered } from '../hooks.ts';
+import { everyRun, useLoaded } from '../queries.ts';
 import { runLink, runsLink, withParams } from '../route.ts';
 import { Status } from '../ui/badges.tsx';
 import { TextButton } from '../ui/controls.tsx';
 import { Blank, Pending } from '../ui/feedback.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
-import { everyRun, useLoad } from '../use-load.ts';
 import { forkName } from './families.ts';
 import { filterNames, filterOf } from './filter.ts';
 import { useCursor } from './use-cursor.ts';
@@ -32,8 +32,8 @@ export function SearchHits({
   params: URLSearchParams;
 }): ReactNode {
   const [limit, setLimit] = useRemembered(`pages ${listKey}`, 1);
-  const { data, error } = useLoad(
-    limit,
+  const { data, error } = useLoaded(
+    ['search', listKey, limit],
     (signal) =>
       readPages(
         (after) => request(SearchDocument, { text, filter: filterOf(params), after }, signal),

@@ -3,18 +3,18 @@ import { SessionsDocument } from '../../generated/graphql.ts';
 import { readPages, request } from '../api.ts';
 import { ago, compact, count, titleOf } from '../format.ts';
 import { useNow, useRemembered, useTitle } from '../hooks.ts';
+import { everyRun, useLoaded } from '../queries.ts';
 import { SESSIONS_LINK, sessionLink } from '../route.ts';
 import { useCursor } from '../runs/use-cursor.ts';
 import { Status } from '../ui/badges.tsx';
 import { TextButton } from '../ui/controls.tsx';
 import { Blank, Pending } from '../ui/feedback.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
-import { everyRun, useLoad } from '../use-load.ts';
 
 export function SessionList(): ReactNode {
   const [limit, setLimit] = useRemembered(`pages ${SESSIONS_LINK}`, 1);
-  const { data, error } = useLoad(
-    limit,
+  const { data, error } = useLoaded(
+    ['sessions', limit],
     (signal) =>
       readPages(
         (after) => request(SessionsDocument, { after }, signal),

@@ -3,12 +3,12 @@ import { SessionTurnsDocument, type TurnFragment } from '../../generated/graphql
 import { readPages, request } from '../api.ts';
 import { compact, count, dollars, titleOf } from '../format.ts';
 import { useKeys, useNow, useTitle } from '../hooks.ts';
+import { everyRun, useLoaded } from '../queries.ts';
 import { go, runLink, SESSIONS_LINK } from '../route.ts';
 import { GraphiqlLink, TextButton } from '../ui/controls.tsx';
 import { Pending, Section } from '../ui/feedback.tsx';
 import { PageHead } from '../ui/page-head.tsx';
 import { TokenShares } from '../ui/shares.tsx';
-import { everyRun, useLoad } from '../use-load.ts';
 import { Turn } from './turns.tsx';
 
 const PAGES_AT_ONCE = 4;
@@ -49,8 +49,8 @@ function ContextChart({ turns }: { turns: readonly TurnFragment[] }): ReactNode 
 
 export function SessionView({ id }: { id: string }): ReactNode {
   const [limit, setLimit] = useState(PAGES_AT_ONCE);
-  const { data, error } = useLoad(
-    [id, limit],
+  const { data, error } = useLoaded(
+    ['turns', id, limit],
     (signal) =>
       readPages(
         (after) => loadPage(id, after, signal),

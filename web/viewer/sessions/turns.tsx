@@ -3,12 +3,12 @@ import { type ReactNode, useState } from 'react';
 import { SubagentTurnsDocument, type TurnFragment } from '../../generated/graphql.ts';
 import { existing, readPages, request } from '../api.ts';
 import { ago, compact, count, dateTime, excerpt, titleOf } from '../format.ts';
+import { everyRun, useLoaded } from '../queries.ts';
 import { runLink } from '../route.ts';
 import { RunTags } from '../runs/run-table.tsx';
 import { Status } from '../ui/badges.tsx';
 import { TextButton } from '../ui/controls.tsx';
 import { Pending } from '../ui/feedback.tsx';
-import { everyRun, useLoad } from '../use-load.ts';
 
 const INDENT = 20;
 
@@ -22,8 +22,8 @@ interface Props {
 
 function Subagents({ turn: { id }, depth, now }: Props): ReactNode {
   const [limit, setLimit] = useState(1);
-  const { data, error } = useLoad(
-    [id, limit],
+  const { data, error } = useLoaded(
+    ['subagent turns', id, limit],
     (signal) =>
       readPages(
         async (after) => existing((await request(SubagentTurnsDocument, { id, after }, signal)).run, id),

@@ -3,6 +3,7 @@ import { StatsDocument, type StatsQuery } from '../../generated/graphql.ts';
 import { request } from '../api.ts';
 import { compact, count, dollars, duration, percent } from '../format.ts';
 import { useTitle } from '../hooks.ts';
+import { everyRun, useLoaded } from '../queries.ts';
 import { runsLink, STATS_LINK } from '../route.ts';
 import { filterOf } from '../runs/filter.ts';
 import { FilterBar } from '../runs/filter-bar.tsx';
@@ -10,7 +11,6 @@ import { FINDING_NAMES } from '../ui/badges.tsx';
 import { GraphiqlLink } from '../ui/controls.tsx';
 import { Pending, Section } from '../ui/feedback.tsx';
 import { Meter, TokenShares } from '../ui/shares.tsx';
-import { everyRun, useLoad } from '../use-load.ts';
 
 type Stats = StatsQuery['stats'];
 
@@ -66,11 +66,15 @@ function ToolTable({ tools, linkTo }: { tools: Stats['tools']; linkTo: LinkTo })
 }
 
 function Totals({ params }: { params: URLSearchParams }): ReactNode {
-  const { data, error } = useLoad('stats', (signal) => request(StatsDocument, { filter: filterOf(params) }, signal), {
-    watch: everyRun,
-    pauseMs: 2000,
-    restFactor: 10,
-  });
+  const { data, error } = useLoaded(
+    ['stats', String(params)],
+    (signal) => request(StatsDocument, { filter: filterOf(params) }, signal),
+    {
+      watch: everyRun,
+      pauseMs: 2000,
+      restFactor: 10,
+    },
+  );
   if (!data) return <Pending error={error} />;
   const { runCount, failureCount, usage, findings, tools } = data.stats;
   const linkTo: LinkTo = (filter) => runsLink({ ...Object.fromEntries(params), ...filter });
