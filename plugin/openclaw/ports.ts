@@ -27,6 +27,7 @@ export function createPorts(runtime: Runtime): HostPorts {
         const listed = currentConfig(runtime).models?.providers?.[provider]?.models ?? [];
         return listed.length > 0 && !listed.some(({ id }) => id === model);
       },
+      prices: async (subject, model) => (await ports()).model.prices?.(subject, model),
       complete: async (request) => (await ports()).model.complete(request),
       describeAgent: async (request) => (await ports()).model.describeAgent(request),
     },

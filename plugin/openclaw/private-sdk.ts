@@ -1,19 +1,78 @@
 import type { OpenClawConfig, ProviderRuntimeModel } from 'openclaw/plugin-sdk/plugin-entry';
 import { messageOf, UserError } from '../../src/model/errors.ts';
+import type { JsonObject } from '../../src/model/json.ts';
 import type { Message } from '../../src/model/message.ts';
 
 // OpenClaw marks these subpaths as private or deprecated, and may withdraw them. Each is loaded when a fork needs it, so that
 // recording outlives its loss.
 
-export type ModelTraits = Pick<ProviderRuntimeModel, 'input' | 'contextWindow'>;
+/** What the host shapes a run's tools and results by. */
+export interface ModelTraits {
+  ref: string;
+  model: Pick<ProviderRuntimeModel, 'input' | 'contextWindow' | 'toolSearchMode'>;
+  /** Rewrites the tools' schemas for a provider that takes only some of JSON Schema. */
+  normalizeTools<Tool>(tools: Tool[]): Tool[];
+}
+
+interface EventStream extends AsyncIterable<unknown> {
+  push(event: object): void;
+  result(): Promise<Message>;
+}
+
+interface ModelContext {
+  systemPrompt?: string;
+  messages: Message[];
+  tools?: unknown[];
+}
+
+interface StreamOptions extends JsonObject {
+  /** May change a request's body, or give another, just before it is sent. */
+  onPayload?(body: JsonObject, model: ProviderRuntimeModel): JsonObject | undefined | Promise<JsonObject | undefined>;
+}
+
+/** Makes one model request. */
+export type StreamFn = (
+  model: ProviderRuntimeModel,
+  context: ModelContext,
+  options: StreamOptions,
+) => EventStream | Promise<EventStream>;
 
 export interface LlmSdk {
-  createAssistantMessageEventStream(): { push(event: object): void };
+  createAssistantMessageEventStream(): EventStream;
+  getApiProviders(): { api: string; streamSimple: StreamFn }[];
+  clampThinkingLevel(model: ProviderRuntimeModel, level: string): string;
+}
+
+export interface StreamSdk {
+  streamWithPayloadPatch(
+    inner: StreamFn,
+    ...call: [...Parameters<StreamFn>, (body: JsonObject) => void]
+  ): ReturnType<StreamFn>;
+  createCodexNativeWebSearchWrapper(inner: StreamFn, agent: object): StreamFn;
+  createGoogleThinkingPayloadWrapper(inner: StreamFn, thinkingLevel: string): StreamFn;
+  createOpenAIResponsesContextManagementWrapper(inner: StreamFn, params: JsonObject): StreamFn;
+  createOpenRouterSystemCacheWrapper(inner: StreamFn, params: JsonObject): StreamFn;
+  createPlainTextToolCallCompatWrapper(inner: StreamFn): StreamFn;
+}
+
+interface SharedStreamSdk {
+  createDeepSeekV4OpenAICompatibleThinkingWrapper(params: {
+    baseStreamFn: StreamFn;
+    thinkingLevel: string;
+    shouldPatchModel(): boolean;
+  }): StreamFn;
+}
+
+interface EndpointSdk {
+  resolveProviderRequestCapabilities(model: ProviderRuntimeModel): {
+    endpointClass: string;
+    usesKnownNativeOpenAIRoute: boolean;
+  };
 }
 
 export interface PreparedModel {
   model: ProviderRuntimeModel;
-  auth: unknown;
+  auth: { apiKey?: string; profileId?: string };
 }
 
 export interface CompletionSdk {
@@ -26,7 +85,7 @@ export interface CompletionSdk {
   completeWithPreparedSimpleCompletionModel(
     params: PreparedModel & {
       cfg: OpenClawConfig;
-      context: { systemPrompt?: string; messages: Message[]; tools?: unknown[] };
+      context: ModelContext;
       options: object;
     },
   ): Promise<Message>;
@@ -97,6 +156,10 @@ async function load<Sdk>(subpath: string, exported: keyof Sdk & string): Promise
 }
 
 export const loadLlmSdk = () => load<LlmSdk>('llm', 'createAssistantMessageEventStream');
+export const loadStreamSdk = () => load<StreamSdk>('provider-stream', 'streamWithPayloadPatch');
+export const loadSharedStreamSdk = () =>
+  load<SharedStreamSdk>('provider-stream-shared', 'createDeepSeekV4OpenAICompatibleThinkingWrapper');
+export const loadEndpointSdk = () => load<EndpointSdk>('provider-http', 'resolveProviderRequestCapabilities');
 export const loadAgentCoreSdk = () => load<AgentCoreSdk>('agent-core', 'COMPACTION_SUMMARY_PREFIX');
 export const loadApprovalsSdk = () => load<ApprovalsSdk>('exec-approvals-runtime', 'resolveExecApprovalsFromFile');
 export const loadMemorySearchSdk = () => load<MemorySearchSdk>('memory-host-search', 'getActiveMemorySearchManager');

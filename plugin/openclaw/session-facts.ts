@@ -55,9 +55,18 @@ export interface McpAccess {
   plugins: string;
 }
 
+/** The session's choices for its model requests. Kept as `host.request`. */
+interface RequestFacts extends Pick<SessionEntry, 'thinkingLevel' | 'fastMode'> {
+  /** The model that these were read for, as `provider/model`. */
+  model: string;
+  /** The account, if the user chose one. */
+  authProfile?: string;
+}
+
 /** The run's `host` facts, as this adapter writes them. */
 export interface HostFacts {
   limits?: Limits;
+  request?: RequestFacts;
   /** The models that worked in Code Mode during the run. */
   codeModeModels?: string[];
 }
@@ -116,11 +125,15 @@ export function readSessionFacts(runtime: Runtime, context: HostContext, provide
     owners: ownersDigest(config),
     mcp: mcpAccess(config, agentId, entry?.toolOverrides, messageProvider),
   };
-  const thinkingLevel =
-    entry?.thinkingLevel ??
-    resolveAgentConfig(config, agentId)?.thinkingDefault ??
-    runtime.agent.resolveThinkingDefault({ cfg: config, provider, model });
-  return { permissionMode: entry?.permissionMode, thinkingLevel, sandboxed, host: { limits } };
+  const request: RequestFacts = {
+    model: `${provider}/${model}`,
+    thinkingLevel: entry?.thinkingLevel,
+    fastMode: entry?.fastMode,
+    authProfile: entry?.authProfileOverrideSource === 'user' ? entry.authProfileOverride : undefined,
+  };
+  const ofAgent = { cfg: config, agentId, provider, model };
+  const thinkingLevel = request.thinkingLevel ?? runtime.agent.resolveThinkingDefault(ofAgent);
+  return { permissionMode: entry?.permissionMode, thinkingLevel, sandboxed, host: { limits, request } };
 }
 
 function digest(value: unknown): string {

@@ -8,13 +8,16 @@ import { experiments } from './suites/experiments.ts';
 import { limits } from './suites/limits.ts';
 import { liveForks } from './suites/live-forks.ts';
 import { recording } from './suites/recording.ts';
+import { sameRequest } from './suites/same-request.ts';
 import { viewer } from './suites/viewer.ts';
 import { workspaceSnapshots } from './suites/workspace.ts';
+import { providersConfig } from './support/providers.ts';
 import { useRig } from './support/rig.ts';
 
 // A gateway takes long to start, so these suites share one.
 const rig = useRig(
-  async ({ gateway, client }) => {
+  async ({ gateway, client, model }) => {
+    gateway.configure(providersConfig(model.url));
     await gateway.start();
     await client.ready();
   },
@@ -25,6 +28,7 @@ describe('recording', () => recording(rig));
 describe('the workspace', () => workspaceSnapshots(rig));
 describe('captured forks', () => capturedForks(rig));
 describe('live forks', () => liveForks(rig));
+describe("a fork's request", () => sameRequest(rig));
 describe('forks across turns', () => acrossTurns(rig));
 describe('the chat command', () => chatCommand(rig));
 describe('the limits of a fork', () => limits(rig));

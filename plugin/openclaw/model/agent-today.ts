@@ -76,7 +76,9 @@ export class AgentToday {
       visible = await this.#visible(mcp.withOnly(mcp.servers, limits), traits);
       visible = [...visible, ...recorded.filter((tool) => isMissingOnlyHere(toolNameOf(tool), visible))];
     }
-    const byName = new Map(recorded.map((tool) => [toolNameOf(tool), tool]));
+    const isSources = subject.model !== undefined && traits?.ref === modelRefOf(subject.model);
+    const definitions = isSources ? recorded : (traits?.normalizeTools(recorded) ?? recorded);
+    const byName = new Map(definitions.map((tool) => [toolNameOf(tool), tool]));
     return visible.flatMap((tool) => {
       const name = toolNameOf(tool);
       if (codeMode && CODE_MODE_CONTROLS.includes(name)) return [tool];

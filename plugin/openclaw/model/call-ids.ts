@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
+import type { ProviderReplayPolicy as ReplayRules } from 'openclaw/plugin-sdk/plugin-entry';
 import { blocksOf, type Message } from '../../../src/model/message.ts';
-import type { ReplayRules } from './replay-rules.ts';
 
 const MAX_LENGTH = 40;
 const HASH_LENGTH = 8;
@@ -32,7 +32,8 @@ export function withAcceptedCallIds(messages: Message[], rules: ReplayRules): Me
     if (message.role !== 'assistant') return message;
     const blocks = blocksOf(message);
     // A signature covers the ids that follow it.
-    const signed = rules.keepsSignedTurns && blocks.some(({ type }) => type === 'thinking');
+    const keepsSignedTurns = rules.preserveSignatures === true && !rules.dropThinkingBlocks;
+    const signed = keepsSignedTurns && blocks.some(({ type }) => type === 'thinking');
     const content = blocks.map((block) =>
       block.type === 'toolCall' ? { ...block, id: rename(String(block.id), signed) } : block,
     );

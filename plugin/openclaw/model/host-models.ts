@@ -1,10 +1,12 @@
 import { LRUCache } from 'lru-cache';
-import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
+import { buildAgentRuntimePlan } from 'openclaw/plugin-sdk/agent-harness-runtime';
+import type { OpenClawConfig, ProviderPlugin } from 'openclaw/plugin-sdk/plugin-entry';
 import type { ForkSubject } from '../../../src/host/contract.ts';
 import { type ModelConfig, modelRefOf } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
 import { currentConfig, type Runtime } from '../host.ts';
 import { loadCompletionSdk, type ModelTraits, type PreparedModel } from '../private-sdk.ts';
+import { hostFactsOf } from '../session-facts.ts';
 import { agentIdOf } from '../tools/run-limits.ts';
 
 /** Short, because credentials expire. The host holds each prepared model until the plugin stops, so reuse matters. */
@@ -13,6 +15,11 @@ const REUSE_MS = 60_000;
 export interface HostModel extends PreparedModel {
   cfg: OpenClawConfig;
   agentId: string;
+  agentDir: string;
+  /** The host's rules for an agent run with this model. */
+  plan: ReturnType<typeof buildAgentRuntimePlan>;
+  /** The plugin that owns the model's provider, if one does. */
+  provider: ProviderPlugin | undefined;
 }
 
 /** The gateway's models, with its credentials. */
@@ -28,25 +35,40 @@ export class HostModels {
   async prepare(subject: ForkSubject, ref: string | undefined): Promise<HostModel> {
     const cfg = currentConfig(this.#runtime);
     const agentId = agentIdOf(cfg, subject);
-    const key = `${agentId} ${ref}`;
+    const modelRef = ref && onSourceAccount(subject, ref);
+    const key = `${agentId} ${modelRef}`;
     const known = this.#prepared.get(key);
     if (known?.cfg === cfg) return known;
 
     const sdk = await loadCompletionSdk();
-    const wanted = { cfg, agentId, modelRef: ref, allowMissingApiKeyModes: ['aws-sdk'] };
+    const wanted = { cfg, agentId, modelRef, allowMissingApiKeyModes: ['aws-sdk'] };
     const prepared = await sdk.prepareSimpleCompletionModelForAgent(wanted);
     if ('error' in prepared) {
       const message = `The model ${ref ?? `of agent "${agentId}"`} cannot be used: ${prepared.error}`;
       throw new UserError('UNKNOWN_MODEL', message, 'modelOverride.ref');
     }
-    const model = { model: prepared.model, auth: prepared.auth, cfg, agentId };
-    this.#prepared.set(key, model);
-    return model;
+    const { model, auth } = prepared;
+    const agentDir = this.#runtime.agent.resolveAgentDir(cfg, agentId);
+    const named = { provider: model.provider, modelId: model.id, model };
+    const plan = buildAgentRuntimePlan({ config: cfg, agentId, agentDir, ...named });
+    const provider = (plan.providerRuntimeHandle as { plugin?: ProviderPlugin } | undefined)?.plugin;
+    const hostModel = { model, auth, cfg, agentId, agentDir, plan, provider };
+    this.#prepared.set(key, hostModel);
+    return hostModel;
   }
 
-  /** What the host shapes tools and results by. Tools can run without it, for a model that is gone. */
+  /** Tools can run without these, for a model that is gone. */
   async traitsOf(subject: ForkSubject, config: ModelConfig | undefined): Promise<ModelTraits | undefined> {
     const prepared = await this.prepare(subject, config && modelRefOf(config)).catch(() => undefined);
-    return prepared && { input: prepared.model.input, contextWindow: prepared.model.contextWindow };
+    if (!prepared) return undefined;
+    const { provider, id, input, contextWindow, toolSearchMode } = prepared.model;
+    const normalizeTools = prepared.plan.tools.normalize as ModelTraits['normalizeTools'];
+    return { ref: `${provider}/${id}`, model: { input, contextWindow, toolSearchMode }, normalizeTools };
   }
+}
+
+/** An account that the user chose for the session may have other terms than the default one. */
+function onSourceAccount({ facts }: ForkSubject, ref: string): string {
+  const { model = '', authProfile } = hostFactsOf(facts).request ?? {};
+  return authProfile && ref.split('/')[0] === model.split('/')[0] ? `${ref}@${authProfile}` : ref;
 }

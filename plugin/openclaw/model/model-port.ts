@@ -1,55 +1,115 @@
-import { buildAgentRuntimePlan } from 'openclaw/plugin-sdk/agent-harness-runtime';
-import type { ModelPort } from '../../../src/host/contract.ts';
+import { resolveFastModeState } from 'openclaw/plugin-sdk/command-auth-native';
+import type { ForkSubject, ModelPort, ModelRequest } from '../../../src/host/contract.ts';
 import { modelRefOf } from '../../../src/model/checkpoint.ts';
+import type { JsonObject } from '../../../src/model/json.ts';
+import type { Message } from '../../../src/model/message.ts';
+import { parseRetryAfter } from '../../../src/util/back-off.ts';
 import type { Runtime } from '../host.ts';
-import { loadAgentCoreSdk, loadCompletionSdk } from '../private-sdk.ts';
+import { loadAgentCoreSdk, loadLlmSdk, type StreamFn } from '../private-sdk.ts';
+import { hostFactsOf } from '../session-facts.ts';
+import { usedCodeMode } from '../tools/run-limits.ts';
 import { AgentToday } from './agent-today.ts';
 import type { HostModel, HostModels } from './host-models.ts';
-import type { ReplayRules } from './replay-rules.ts';
-import { requestMessages } from './request-messages.ts';
-import { requestOptions } from './request-options.ts';
+import { fallbackChain, requiredRouting } from './privacy.ts';
+import { requestMessages, withCleanCallNames, withReplacements } from './request-messages.ts';
+import { withSettings } from './request-settings.ts';
+import { reasoningOption, thinkingLevelOf } from './thinking.ts';
+import { transportOf } from './transport.ts';
 
 /** Live model calls, made with the gateway's credentials and outside any session. */
 export function createModelPort(runtime: Runtime, models: HostModels): ModelPort {
   const today = new AgentToday(runtime, models);
-  const rulesByModel = new WeakMap<HostModel, ReturnType<typeof hostRulesFor>>();
 
   return {
     async resolve(subject, ref) {
       // An import's model is one that this gateway may never have heard of.
       const own = subject.model && !subject.imported ? modelRefOf(subject.model) : undefined;
-      const { model } = await models.prepare(subject, ref ?? own);
-      const thinkingLevel = subject.model?.thinkingLevel ?? subject.facts.thinkingLevel;
-      return { provider: model.provider, model: model.id, api: model.api, thinkingLevel };
+      const prepared = await models.prepare(subject, ref ?? own);
+      routingFor(subject, prepared);
+      const { provider, id, api } = prepared.model;
+      return { provider, model: id, api, thinkingLevel: thinkingLevelOf(runtime, subject, prepared) };
+    },
+
+    async prices(subject, model) {
+      const { cost } = (await models.prepare(subject, modelRefOf(model))).model;
+      const { input, output, cacheRead, cacheWrite } = cost;
+      // The host gives zeros for a model whose prices it does not know.
+      return input + output > 0 ? { input, output, cacheRead, cacheWrite } : undefined;
     },
 
     async complete(request) {
-      const { subject, systemPrompt, signal } = request;
-      const prepared = await models.prepare(subject, modelRefOf(request.model));
-      const hostRules = rulesByModel.get(prepared) ?? hostRulesFor(prepared);
-      rulesByModel.set(prepared, hostRules);
-      const { rules, params } = hostRules;
+      const prepared = await models.prepare(request.subject, modelRefOf(request.model));
       const tools = request.tools.length === 0 ? [] : await today.toolsToSend(request, request.tools);
-      signal.throwIfAborted();
-      const messages = requestMessages(request.messages, rules, await loadAgentCoreSdk());
-      const thinkingLevel = request.model.thinkingLevel ?? subject.facts.thinkingLevel;
-      const options = { ...requestOptions(prepared.model, params, thinkingLevel, tools.length > 0), signal };
-      const context = { systemPrompt, messages, ...(tools.length > 0 && { tools }) };
-      return (await loadCompletionSdk()).completeWithPreparedSimpleCompletionModel({ ...prepared, context, options });
+      return send(runtime, prepared, { ...request, tools });
     },
 
     describeAgent: (request) => today.describe(request),
   };
 }
 
-function hostRulesFor({ cfg, agentId, model }: HostModel) {
-  const plan = buildAgentRuntimePlan({ config: cfg, agentId, provider: model.provider, modelId: model.id, model });
-  const { policy } = plan.transcript;
-  const rules: ReplayRules = {
-    ...policy,
-    // The Responses formats pair a call's id with its item's, and their transport sees to both.
-    sanitizeToolCallIds: policy.sanitizeToolCallIds && !model.api.endsWith('responses'),
-    keepsSignedTurns: policy.preserveSignatures && !policy.dropThinkingBlocks,
-  };
-  return { rules, params: plan.transport.extraParams };
+/** The conversation is held to the privacy settings of each model that it has been with. */
+function routingFor({ facts, model, imported }: ForkSubject, target: HostModel): JsonObject | undefined {
+  const sources = imported
+    ? fallbackChain(target.cfg, target.agentId).slice(0, 1)
+    : [hostFactsOf(facts).request?.model, model && modelRefOf(model)];
+  return requiredRouting(
+    target,
+    sources.filter((ref) => ref !== undefined),
+  );
+}
+
+/** One request, built as the agent loop builds it. */
+async function send(runtime: Runtime, prepared: HostModel, request: ModelRequest): Promise<Message> {
+  const { subject, tools, signal } = request;
+  const { cfg, agentId, model, plan } = prepared;
+  const [llm, core, transport] = await Promise.all([loadLlmSdk(), loadAgentCoreSdk(), transportOf(prepared)]);
+  const routing = routingFor(subject, prepared);
+  const thinkingLevel = thinkingLevelOf(runtime, { ...subject, model: request.model }, prepared);
+  const sessionEntry = { fastMode: hostFactsOf(subject.facts).request?.fastMode };
+  const fast = resolveFastModeState({ cfg, agentId, provider: model.provider, model: model.id, sessionEntry });
+  const stream = await withSettings(routing ? withRouting(transport, routing) : transport, prepared, {
+    params: plan.transport.resolveExtraParams({ thinkingLevel, extraParamsOverride: { fastMode: fast.enabled } }),
+    thinkingLevel,
+    usesCodeMode: usedCodeMode(subject),
+    maySearch: subject.toolNames.includes('web_search'),
+  });
+
+  const { input = [], output = [] } = plan.prompt.textTransforms ?? {};
+  const messages = requestMessages(request.messages, prepared, core).map((one) => withReplacements(one, input));
+  const context = { systemPrompt: request.systemPrompt, messages, ...(tools.length > 0 && { tools }) };
+  const pruning = cfg.agents?.defaults?.contextPruning;
+  const { sessionId = request.forkRunId } = subject.facts;
+  let retryAfterMs: number | undefined;
+  signal.throwIfAborted();
+  const events = await stream(model, context, {
+    apiKey: prepared.auth.apiKey,
+    authProfileId: prepared.auth.profileId,
+    reasoning: reasoningOption(llm, model, thinkingLevel),
+    cacheTtlPruning: pruning?.mode === 'cache-ttl' ? { tools: pruning.tools } : undefined,
+    // Encrypted reasoning is sent back only within its session. The header keeps the host's cached connection state
+    // for the user's turns apart from that for forks.
+    sessionId,
+    promptCacheKey: model.api.includes('openai') ? `${sessionId}:0` : undefined,
+    headers: model.api.endsWith('responses') ? { 'x-ocdt': 'fork' } : undefined,
+    transport: 'sse',
+    onResponse: ({ headers }: { headers: Record<string, string> }) => {
+      retryAfterMs = parseRetryAfter(headers['retry-after']);
+    },
+    signal,
+  });
+  // Some of the host's wrappers do their work as the events pass.
+  for await (const _ of events);
+  const answer = withCleanCallNames(withReplacements(await events.result(), output), tools);
+  // Not every transport puts the header into its error.
+  if (!retryAfterMs || !answer.errorMessage || /retry-after/i.test(String(answer.errorMessage))) return answer;
+  return { ...answer, errorMessage: `${answer.errorMessage}; Retry-After: ${retryAfterMs / 1000} seconds` };
+}
+
+/** Has the last word on the body, since the host's own wrapper leaves the routing out at any address but OpenRouter's. */
+function withRouting(transport: StreamFn, routing: JsonObject): StreamFn {
+  return (model, context, options) =>
+    transport(model, context, {
+      ...options,
+      onPayload: async (body, asked) => ({ ...((await options.onPayload?.(body, asked)) ?? body), provider: routing }),
+    });
 }

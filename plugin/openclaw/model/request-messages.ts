@@ -1,19 +1,25 @@
+import type { ProviderReplayPolicy as ReplayRules } from 'openclaw/plugin-sdk/plugin-entry';
+import { isRecord } from '../../../src/model/json.ts';
 import { blocksOf, type Message, requestedCalls } from '../../../src/model/message.ts';
 import { isRuntimeContext } from '../../../src/model/openclaw-prompts.ts';
+import { toolNameOf } from '../../../src/model/openclaw-tools.ts';
 import type { AgentCoreSdk } from '../private-sdk.ts';
 import { withAcceptedCallIds } from './call-ids.ts';
-import type { ReplayRules } from './replay-rules.ts';
+import type { HostModel } from './host-models.ts';
 
 const OMITTED_REASONING = [{ type: 'text', text: '[assistant reasoning omitted]' }];
 
 /** The recorded conversation as OpenClaw's agent loop would hand it to the model's transport. */
-export function requestMessages(recorded: Message[], rules: ReplayRules, sdk: AgentCoreSdk): Message[] {
+export function requestMessages(recorded: Message[], { model, plan }: HostModel, sdk: AgentCoreSdk): Message[] {
+  const rules: ReplayRules = plan.transcript.policy;
   const placed = rules.appendOnlyRuntimeContext ? recorded : withRuntimeContextLast(recorded);
   const asked = new Set<unknown>(recorded.flatMap(requestedCalls).map(({ id }) => id));
   const isSent = ({ role, toolCallId, excludeFromContext }: Message) =>
     !excludeFromContext && (role !== 'toolResult' || asked.has(toolCallId));
   const messages = placed.filter(isSent).flatMap((message) => forModel(message, sdk));
-  return withoutOldThinking(rules.sanitizeToolCallIds ? withAcceptedCallIds(messages, rules) : messages, rules);
+  // The Responses formats pair a call's id with its item's, and their transport sees to both.
+  const needsPlainIds = rules.sanitizeToolCallIds && !model.api.endsWith('responses');
+  return withoutOldThinking(needsPlainIds ? withAcceptedCallIds(messages, rules) : messages, rules);
 }
 
 /** Only this turn's runtime context is sent, after the turn's steps, so that it never spoils a cached prefix. */
@@ -61,4 +67,38 @@ function withoutOldThinking(messages: Message[], rules: ReplayRules): Message[] 
     if (!dropped || kept.length === blocks.length) return message;
     return { ...message, content: kept.length > 0 ? kept : OMITTED_REASONING };
   });
+}
+
+/** Applies the replacements that plugins register for text on its way to a model or back, such as a mask for names. */
+export function withReplacements(message: Message, replacements: { from: string | RegExp; to: string }[]): Message {
+  if (replacements.length === 0) return message;
+  const replaced = (value: unknown): unknown => {
+    if (typeof value === 'string') return replacements.reduce((text, { from, to }) => text.replace(from, to), value);
+    if (Array.isArray(value)) return value.map(replaced);
+    return isRecord(value) ? Object.fromEntries(Object.entries(value).map(([key, v]) => [key, replaced(v)])) : value;
+  };
+  if (typeof message.content === 'string') return { ...message, content: replaced(message.content) };
+  const content = blocksOf(message).map((block) => {
+    const field = block.type === 'toolCall' ? 'arguments' : 'text';
+    return field in block ? { ...block, [field]: replaced(block[field]) } : block;
+  });
+  return { ...message, content };
+}
+
+/** The agent loop takes ` Read` or `functions.read` for `read`, so such a call must not fail in a fork. */
+export function withCleanCallNames(output: Message, tools: unknown[]): Message {
+  const known = tools.map(toolNameOf);
+  const clean = (name: string): string => {
+    const bare = name
+      .trim()
+      .toLowerCase()
+      .replace(/["'<].*/s, '')
+      .split(/[./]/)
+      .at(-1);
+    return known.includes(name) ? name : (known.find((tool) => tool.toLowerCase() === bare) ?? name);
+  };
+  const content = blocksOf(output).map((block) =>
+    block.type === 'toolCall' ? { ...block, name: clean(String(block.name)) } : block,
+  );
+  return { ...output, content };
 }

@@ -29,7 +29,8 @@ export const executorProvider: ProviderPlugin = {
     cost: FREE,
     maxTokens: 8192,
     ...DEFAULT_TRAITS,
-    ...live.executors.get(modelId)?.traits,
+    ...live.executors.get(modelId)?.traits?.model,
   }),
+  normalizeToolSchemas: ({ modelId = '', tools }) => live.executors.get(modelId)?.traits?.normalizeTools(tools),
   createStreamFn: () => stream,
 };

@@ -1,5 +1,6 @@
 import { CONTEXT_OVERFLOW, playScenarios, viaToolSearch } from '../../../demo/harness/scenarios.ts';
 import { experimentScenarios } from '../suites/experiments.ts';
+import { requestScenarios } from '../suites/same-request.ts';
 import { WORKSPACE_SCENARIOS } from '../suites/workspace.ts';
 
 const sql = (query) => viaToolSearch('execute_sql', { sql: query });
@@ -15,6 +16,7 @@ const MARK_COMMAND = 'echo "place=$PLACE" >> "$HOME/shell-marks"';
 const scenarios = playScenarios({
   ...WORKSPACE_SCENARIOS,
   ...experimentScenarios,
+  ...requestScenarios,
   // Three model calls. The first asks for two tools at once, and the second of them finishes first.
   '#report': [
     { thinking: 'Query first.', text: 'Looking.', calls: [sql('select revenue, sleep(200)'), sql('select count(*)')] },
