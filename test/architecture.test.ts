@@ -35,7 +35,6 @@ const SRC_LAYERS = [
   'http',
 ];
 const SERVICE_SEAM = 'cli/service/start-service.ts';
-const REACHES_PAST_THE_CLIENT = /^cli\/(checking|experiments|mcp\/experiment-tools|commands\/(check|experiment)\.)/;
 const IMPORT = /(?:^(?:import|export)\b[^;'"`=]*?\bfrom |^import |\b(import\())\s*['"`]([^'"`]+)['"`]/gm;
 
 const imports = globSync('{src,schema,plugin,cli,web}/**/*.{ts,tsx,js}', { cwd: root }).flatMap((file) =>
@@ -62,7 +61,6 @@ test('each folder imports only from itself and the layers below it', () => {
     target === 'package.json' ||
     (lazy && inAdapter(file) && target === 'cli/program.ts') ||
     ((lazy || typeOnly) && file === SERVICE_SEAM && target.startsWith('plugin/')) ||
-    REACHES_PAST_THE_CLIENT.test(file) ||
     MAY_IMPORT[file.split('/')[0]].some((folder) => target.startsWith(folder));
   expect(imports.filter((found) => found.local && !isAllowed(found))).toEqual([]);
 });

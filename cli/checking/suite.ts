@@ -1,12 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
-import { expectationsSchema } from '../../src/experiments/expectations/schema.ts';
-import { MAX_TRIALS } from '../../src/experiments/running/request.ts';
-import { messageOf } from '../../src/model/errors.ts';
-import { validate } from '../../src/model/validate.ts';
+import { expectationsSchema, MAX_TRIALS } from '../../src/client/experiments.ts';
 import { fileError, invalid } from '../errors.ts';
-import { parseYaml } from '../experiments/yaml.ts';
+import { checked, parseYaml } from '../experiments/yaml.ts';
 
 const name = z.string().min(1);
 
@@ -50,13 +47,7 @@ function readText(path: string): string {
 
 /** The files that a suite names lie beside it, wherever the command is run. */
 export function readSuite(path: string): Suite {
-  const content = parseYaml(readText(path), path);
-  let suite: Suite;
-  try {
-    suite = validate(suiteSchema, content, 'the suite');
-  } catch (error) {
-    throw invalid(`${path}: ${messageOf(error)}`);
-  }
+  const suite = checked(suiteSchema, parseYaml(readText(path), path), path, 'the suite');
   const beside = (file: string): string => resolve(dirname(path), file);
   const { systemPrompt, cases } = suite;
   return {

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidArgumentError, Option } from 'commander';
-import { MAX_TRIALS } from '../../src/experiments/running/request.ts';
+import { MAX_TRIALS } from '../../src/client/experiments.ts';
 import { type ChoiceOptions, casesOfSuite, chooseRuns, DEFAULT_LIMIT } from '../checking/choose.ts';
 import { junitReport } from '../checking/junit.ts';
 import { isSuiteFile, readSuite, type Suite } from '../checking/suite.ts';

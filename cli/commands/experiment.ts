@@ -1,6 +1,6 @@
 import { Option } from 'commander';
+import { DEFAULT_REPEAT, MAX_TRIALS } from '../../src/client/experiments.ts';
 import { splitPolicies } from '../../src/client/variants.ts';
-import { DEFAULT_REPEAT, MAX_TRIALS } from '../../src/experiments/running/request.ts';
 import type { CommandSpec } from '../command.ts';
 import { type ExpectOptions, expectationsOf, expectOptions } from '../experiments/expect-options.ts';
 import { launch, type StartOptions, startOptions } from '../experiments/follow.ts';

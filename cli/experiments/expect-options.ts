@@ -1,15 +1,13 @@
 import { Option } from 'commander';
-import { expectationSchema } from '../../src/experiments/expectations/schema.ts';
-import { messageOf } from '../../src/model/errors.ts';
-import type { Expectation } from '../../src/model/expectation.ts';
-import { RUN_STATUSES, type RunStatus } from '../../src/model/run.ts';
-import { validate } from '../../src/model/validate.ts';
-import { invalid } from '../errors.ts';
+import type { z } from 'zod';
+import { expectationSchema } from '../../src/client/experiments.ts';
 import { toolsIn } from '../forking/policies.ts';
 import { textOf } from '../forking/values.ts';
-import type { ExpectationInput } from '../generated/graphql.ts';
-import { repeatable, upper } from '../options.ts';
-import { parseYaml } from './yaml.ts';
+import { type ExpectationInput, RunStatus } from '../generated/graphql.ts';
+import { choicesOf, repeatable, upper } from '../options.ts';
+import { checked, parseYaml } from './yaml.ts';
+
+type Expectation = z.output<typeof expectationSchema>;
 
 export interface ExpectOptions {
   expectReply?: string[];
@@ -20,7 +18,7 @@ export interface ExpectOptions {
   expectFile?: string[];
   expectCommand?: string[];
   expectRubric?: string[];
-  expectStatus?: RunStatus;
+  expectStatus?: Lowercase<RunStatus>;
   expect?: string[];
   judge?: string;
 }
@@ -35,7 +33,7 @@ export const expectOptions = (): Option[] =>
     repeatable('--expect-file <path[=text]>', 'the final workspace has this file, with this text in it'),
     repeatable('--expect-command <command>', 'it exits with 0 in a confined copy of the final workspace'),
     repeatable('--expect-rubric <words>', 'a model finds these words true of the run'),
-    new Option('--expect-status <status>', 'the run ends so').choices(RUN_STATUSES),
+    new Option('--expect-status <status>', 'the run ends so').choices(choicesOf(RunStatus)),
     repeatable('--expect <yaml|@file>', "any expectation or list of them, such as '{maxSteps: 5}'"),
     new Option('--judge <provider/model>', "the model that judges rubrics, in place of the run's"),
   ].map((option) => option.helpGroup('What ought to happen (all must hold):'));
@@ -59,13 +57,9 @@ export function expectationsOf(options: ExpectOptions): ExpectationInput[] {
     values: string[] | undefined,
     toExpectations: (value: string) => unknown,
   ): Expectation[] =>
-    (values ?? []).flatMap(toExpectations).map((expectation) => {
-      try {
-        return validate(expectationSchema, expectation, 'the expectation');
-      } catch (error) {
-        throw invalid(`${flag}: ${messageOf(error)}`);
-      }
-    });
+    (values ?? [])
+      .flatMap(toExpectations)
+      .map((expectation) => checked(expectationSchema, expectation, flag, 'the expectation'));
   return [
     ...read('--expect-status', options.expectStatus && [options.expectStatus], (status) => ({ status })),
     ...read('--expect-reply', options.expectReply, (replyContains) => ({ replyContains })),

@@ -1,7 +1,6 @@
 import { ClientError } from '../../src/client/errors.ts';
-import { systemCodeOf } from '../../src/model/errors.ts';
-import { EXPERIMENT_PREFIX } from '../../src/model/experiment.ts';
-import { accepted, CliError, invalid } from '../errors.ts';
+import { withExperimentPrefix } from '../../src/client/short-id.ts';
+import { accepted, CliError, invalid, systemCodeOf } from '../errors.ts';
 import {
   CancelExperimentDocument,
   ExperimentProgressDocument,
@@ -55,7 +54,7 @@ export async function readExperiment(service: Service, id: string): Promise<Repo
 /** `typed` is `last`, an id, or the start of one, with or without its kind. */
 export async function findExperiment(service: Service, typed: string): Promise<string> {
   if (typed === '') throw invalid('The id of the experiment is empty.');
-  const idPrefix = typed === 'last' ? undefined : EXPERIMENT_PREFIX + typed.replace(EXPERIMENT_PREFIX, '');
+  const idPrefix = typed === 'last' ? undefined : withExperimentPrefix(typed);
   const { experiments } = await service.request(ListExperimentsDocument, { idPrefix, first: idPrefix ? 10 : 1 });
   const ids = experiments.nodes.map(({ id }) => id);
   if (ids.length > 1) throw invalid(`"${typed}" fits more than one experiment:\n  ${ids.join('\n  ')}`);

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { DEFAULT_BUDGET, MAX_TRIALS } from '../../src/experiments/running/request.ts';
+import { DEFAULT_BUDGET, MAX_TRIALS } from '../../src/client/experiments.ts';
 import { type PolicyOptions, policiesOf, policyOptions } from '../forking/policies.ts';
 import type { BudgetInput, ToolPolicyInput } from '../generated/graphql.ts';
 import { DAY_MS, timeSpan, wholeNumber } from '../options.ts';

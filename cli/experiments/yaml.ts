@@ -1,13 +1,12 @@
 import { isScalar, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
-import { CONDITIONS } from '../../src/experiments/expectations/conditions.ts';
-import { CONDITION_NAMES } from '../../src/experiments/expectations/schema.ts';
-import { messageOf } from '../../src/model/errors.ts';
+import { messageOf } from '../../src/client/errors.ts';
+import { CONDITION_NAMES, CONDITION_SYNTAX } from '../../src/client/experiments.ts';
 import { invalid } from '../errors.ts';
 
 /** These always hold text, so that `1.50` stays as it was typed, and an id such as `12e45678` is no number. */
 const TEXT_KEYS = new Set([
-  ...CONDITION_NAMES.filter((name) => CONDITIONS[name].schema instanceof z.ZodString),
+  ...CONDITION_NAMES.filter((name) => CONDITION_SYNTAX[name].schema instanceof z.ZodString),
   ...['path', 'text', 'name', 'run', 'file', 'agent'],
 ]);
 
@@ -30,4 +29,13 @@ export function parseYaml(text: string, origin: string): unknown {
   } catch (error) {
     throw invalid(`${origin}: ${messageOf(error)}`);
   }
+}
+
+/** Its error names the place, and then the first field at fault or else `what`. */
+export function checked<Value>(schema: z.ZodType<Value>, input: unknown, origin: string, what: string): Value {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  const path = [...(issue?.path ?? []), ...(issue?.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])];
+  throw invalid(`${origin}: ${path.join('.') || what}: ${issue?.message}`);
 }

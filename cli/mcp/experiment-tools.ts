@@ -1,6 +1,6 @@
 import type { McpServer, ToolAnnotations } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { expectationsSchema } from '../../src/experiments/expectations/schema.ts';
+import { expectationsSchema } from '../../src/client/experiments.ts';
 import type { Context } from '../command.ts';
 import { accepted, CliError } from '../errors.ts';
 import { inputOf } from '../experiments/expect-options.ts';

@@ -1,7 +1,14 @@
 import type { InputFieldBuilder, InputObjectRef } from '@pothos/core';
 import { z } from 'zod';
+import {
+  CONDITION_NAMES,
+  CONDITION_SYNTAX,
+  DEFAULT_BUDGET,
+  DEFAULT_REPEAT,
+  MAX_TRIALS,
+} from '../../src/client/experiments.ts';
 import { CONDITIONS } from '../../src/experiments/expectations/conditions.ts';
-import { DEFAULT_BUDGET, DEFAULT_REPEAT, MAX_TRIALS, TRIALS_AT_ONCE } from '../../src/experiments/running/request.ts';
+import { TRIALS_AT_ONCE } from '../../src/experiments/running/request.ts';
 import { defined, own } from '../../src/model/json.ts';
 import { builder, type Types } from '../builder.ts';
 import { ForkEditsInput, forkPathOf, forkSettingsOf, ModelInput, ToolPolicyInput } from '../operations/fork-input.ts';
@@ -53,7 +60,9 @@ export const ExpectationInput: InputObjectRef<Types, Fields> = builder.inputRef<
   description: 'What ought to happen: exactly one condition, and any of `not`, `ignoreCase` and `judge`.',
   fields: (t) => ({
     ...Object.fromEntries(
-      Object.entries(CONDITIONS).map(([name, { schema, help, needs }]) => {
+      CONDITION_NAMES.map((name) => {
+        const { schema, help } = CONDITION_SYNTAX[name];
+        const { needs } = CONDITIONS[name];
         const description = needs === 'calls' || needs === 'ending' ? help : `${help} Needs the token.`;
         return [name, t.field({ type: typeOfCondition(name, schema), description })];
       }),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { expectationsSchema } from '../client/experiments.ts';
 import { needsJudge, readsFiles } from '../experiments/expectations/evaluate.ts';
-import { expectationsSchema } from '../experiments/expectations/schema.ts';
 import type { Estimate } from '../experiments/running/estimate.ts';
 import { termsSchema } from '../experiments/running/request.ts';
 import { type Kind, STRATEGIES } from '../experiments/strategies/index.ts';

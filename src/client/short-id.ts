@@ -9,3 +9,6 @@ export const shortId = (id: string): string => id.replace(UUID_END, '$1$2').repl
 
 /** The id of a `ToolCall` node, as opposed to the id that a model gave its call. */
 export const isToolCallId = (id: string): boolean => id.startsWith('call-');
+
+/** An experiment's id can be typed without its prefix. */
+export const withExperimentPrefix = (typed: string): string => `exp-${typed.replace(/^exp-/, '')}`;

@@ -1,10 +1,8 @@
-import { z } from 'zod';
 import { selects } from '../../model/call-selector.ts';
-import { messageOf } from '../../model/errors.ts';
 import type { Conditions, Expectation } from '../../model/expectation.ts';
 import { toJson } from '../../model/json.ts';
 import { matchesPattern } from '../../model/patterns.ts';
-import { type DebugRun, RUN_STATUSES } from '../../model/run.ts';
+import type { DebugRun } from '../../model/run.ts';
 import { argsOf, type Call, shorten } from '../recording.ts';
 import { matchesInTime } from './pattern.ts';
 import type { Verdict } from './rubric.ts';
@@ -36,9 +34,6 @@ interface Observed {
 export const NEEDS = ['calls', 'ending', 'files', 'shell', 'judge'] as const;
 
 export interface Condition<Value> {
-  schema: z.ZodType<Value>;
-  /** For the GraphQL schema and MCP. */
-  help: string;
   needs: (typeof NEEDS)[number];
   /** A clause that says that it holds, and one that says that it does not. */
   describe(value: Value): [holds: string, negated: string];
@@ -48,18 +43,6 @@ export interface Condition<Value> {
 
 const REPLY_SHOWN = 200;
 const TOOLS_SHOWN = 12;
-
-export const text = z.string().min(1, 'must not be empty').max(10_000);
-
-const pattern = text.superRefine((source, context) => {
-  try {
-    new RegExp(source);
-  } catch (error) {
-    context.addIssue({ code: 'custom', message: messageOf(error) });
-  }
-});
-
-const count = z.number().int().nonnegative();
 
 const clauses = (subject: string, verb: string, negated: string, object = ''): [string, string] => [
   `${subject} ${verb} ${object}`.trim(),
@@ -89,48 +72,36 @@ function isJson(words: string): boolean {
   }
 }
 
-/** Every way to say what ought to happen. The GraphQL input, the MCP tools and suite files take theirs from here. */
+/** What each condition means. How it is written is in `CONDITION_SYNTAX`. */
 export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name]> } = {
   status: {
-    schema: z.enum(RUN_STATUSES),
-    help: 'The run ends with this status.',
     needs: 'ending',
     describe: (status) => clauses('the status', 'is', 'is not', status),
     observe: (status, { run }) => ({ holds: run.status === status, reason: `Its status is ${run.status}.` }),
   },
   replyContains: {
-    schema: text,
-    help: 'The reply contains this text.',
     needs: 'ending',
     describe: (part) => clauses('the reply', 'contains', 'does not contain', toJson(part)),
     observe: (part, { reply }, options) => ofReply(folded(reply, options).includes(folded(part, options)), reply),
   },
   replyEquals: {
-    schema: z.string().max(10_000),
-    help: 'The reply is this text, apart from space around it.',
     needs: 'ending',
     describe: (whole) => clauses('the reply', 'is', 'is not', toJson(whole)),
     observe: (whole, { reply }, options) =>
       ofReply(folded(reply.trim(), options) === folded(whole.trim(), options), reply),
   },
   replyMatches: {
-    schema: pattern,
-    help: 'The reply matches this JavaScript regular expression.',
     needs: 'ending',
     describe: (source) => clauses('the reply', 'matches', 'does not match', `/${source}/`),
     observe: (source, { reply }, { ignoreCase }) =>
       ofReply(matchesInTime(new RegExp(source, ignoreCase ? 'i' : ''), reply), reply),
   },
   replyIsJson: {
-    schema: z.literal(true, 'can only be true; for the opposite, add "not"'),
-    help: 'With `true`: the whole reply is JSON.',
     needs: 'ending',
     describe: () => clauses('the reply', 'is', 'is not', 'JSON'),
     observe: (_, { reply }) => ofReply(isJson(reply), reply),
   },
   toolUsed: {
-    schema: z.strictObject({ name: text, args: z.record(z.string(), z.unknown()).optional() }),
-    help: 'This tool is called, with at least these arguments. In its name and in strings, `*` stands for any text.',
     needs: 'calls',
     describe: ({ name, args }) => clauses(name, 'is', 'is not', `called${args ? ` with ${toJson(args)}` : ''}`),
     observe: ({ name, args }, { calls, run }) =>
@@ -142,8 +113,6 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
       ),
   },
   toolOrder: {
-    schema: z.array(text).min(1).max(100),
-    help: 'These tools are called in this order. Other calls may come between.',
     needs: 'calls',
     describe: (tools) => clauses('the calls', 'go', 'do not go', tools.join(', then ')),
     observe(tools, { calls }) {
@@ -153,8 +122,6 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
     },
   },
   fileExists: {
-    schema: text,
-    help: 'This path exists in the final workspace.',
     needs: 'files',
     describe: (path) => clauses(path, 'exists', 'does not exist'),
     async observe(path, { inspector }) {
@@ -163,8 +130,6 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
     },
   },
   fileContains: {
-    schema: z.strictObject({ path: text, text }),
-    help: 'This file of the final workspace contains this text.',
     needs: 'files',
     describe: ({ path, text: part }) => clauses(path, 'contains', 'does not contain', toJson(part)),
     async observe({ path, text: part }, { inspector }, options) {
@@ -175,8 +140,6 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
     },
   },
   command: {
-    schema: text,
-    help: 'This shell command exits with 0 in a confined copy of the final workspace.',
     needs: 'shell',
     describe: (command) => clauses(`\`${command}\``, 'succeeds', 'fails'),
     async observe(command, { inspector }) {
@@ -185,8 +148,6 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
     },
   },
   maxSteps: {
-    schema: count,
-    help: 'The whole run makes at most this many model calls.',
     needs: 'ending',
     describe: (steps) => clauses('the run takes', 'at most', 'more than', `${steps} steps`),
     observe(steps, { run }) {
@@ -195,8 +156,6 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
     },
   },
   maxTokens: {
-    schema: count,
-    help: 'The whole run takes at most this many tokens.',
     needs: 'ending',
     describe: (tokens) => clauses('the run takes', 'at most', 'more than', `${tokens} tokens`),
     observe(tokens, { run }) {
@@ -206,8 +165,6 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
     },
   },
   maxCost: {
-    schema: z.number().nonnegative(),
-    help: 'The whole run costs at most this many US dollars.',
     needs: 'ending',
     describe: (dollars) => clauses('the run costs', 'at most', 'more than', `$${dollars}`),
     observe(dollars, { run }) {
@@ -217,8 +174,6 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
     },
   },
   rubric: {
-    schema: text,
-    help: 'Plain words, which a model judges the recording by.',
     needs: 'judge',
     describe: (rubric) => clauses('the run', 'meets', 'does not meet', `the rubric ${toJson(rubric)}`),
     async observe(rubric, { inspector }, { judge }) {

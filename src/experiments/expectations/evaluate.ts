@@ -1,8 +1,8 @@
+import { CONDITION_NAMES } from '../../client/experiments.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Expectation, ExpectationResult } from '../../model/expectation.ts';
 import { callsOf, type Recording } from '../recording.ts';
 import { CONDITIONS, type Condition, type Evidence, type Inspector, NEEDS } from './conditions.ts';
-import { CONDITION_NAMES } from './schema.ts';
 
 function conditionOf(expectation: Expectation): [Condition<unknown>, value: unknown] {
   const name = CONDITION_NAMES.find((each) => expectation[each] !== undefined);

@@ -1,17 +1,7 @@
 import { z } from 'zod';
+import { DEFAULT_BUDGET, expectationsSchema, MAX_TRIALS } from '../../client/experiments.ts';
 import type { Budget } from '../../model/experiment.ts';
-import { expectationsSchema } from '../expectations/schema.ts';
 
-/** For each run that an experiment is about. */
-export const DEFAULT_BUDGET: Budget = {
-  maxTrials: 200,
-  maxTokens: 5_000_000,
-  maxCost: 5,
-  maxDurationMs: 30 * 60 * 1000,
-};
-
-export const DEFAULT_REPEAT = 10;
-export const MAX_TRIALS = 2000;
 /** Over all experiments. Single forks have places of their own. */
 export const TRIALS_AT_ONCE = 4;
 const DAY_MS = 24 * 60 * 60 * 1000;

@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import { expectationsSchema } from '../../client/experiments.ts';
 import { withChanges } from '../../model/change.ts';
 import { invalidInput } from '../../model/errors.ts';
 import type { BlameDesign, Probe, Trial, TrialSettings } from '../../model/experiment.ts';
 import type { Change } from '../../model/fork-config.ts';
 import { describeExpectation, evaluateUntilFailure, needsJudge } from '../expectations/evaluate.ts';
-import { expectationsSchema } from '../expectations/schema.ts';
 import { pathInWorkspace } from '../running/inspector.ts';
 import type { Job, Lab } from '../running/lab.ts';
 import { commonFields, id, settingsSchema } from '../running/request.ts';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { expectationsSchema } from '../../client/experiments.ts';
 import { isImported } from '../../fork/subject.ts';
 import type { CheckCase, CheckDesign, CheckProbe } from '../../model/check.ts';
 import { invalidInput, isUserError, UserError } from '../../model/errors.ts';
@@ -10,7 +11,6 @@ import { type Assessment, assessCase, MAX_ROUNDS, roundSizeOf, screeningOf } fro
 import { ReplyJudge } from '../check/reply-judge.ts';
 import { differencesOf, traitsOf } from '../check/traits.ts';
 import { evaluate, needOf } from '../expectations/evaluate.ts';
-import { expectationsSchema } from '../expectations/schema.ts';
 import type { Job, Lab } from '../running/lab.ts';
 import { commonFields, id, repeatSchema, settingsSchema, TRIALS_AT_ONCE } from '../running/request.ts';
 import { modelOfSource, type Source } from '../running/source.ts';

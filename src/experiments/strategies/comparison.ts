@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { DEFAULT_REPEAT } from '../../client/experiments.ts';
 import { UserError } from '../../model/errors.ts';
 import type { ComparisonDesign, Variant } from '../../model/experiment.ts';
 import type { Job } from '../running/lab.ts';
-import { commonFields, DEFAULT_REPEAT, id, repeatSchema, settingsSchema } from '../running/request.ts';
+import { commonFields, id, repeatSchema, settingsSchema } from '../running/request.ts';
 import type { Plan, Strategy } from './strategy.ts';
 
 const MAX_VARIANTS = 20;
