@@ -15,6 +15,7 @@ import { imports } from './rows/imports.ts';
 import { kills } from './rows/kills.ts';
 import { record } from './rows/record.ts';
 import { redaction } from './rows/redaction.ts';
+import { reruns } from './rows/reruns.ts';
 import { scale } from './rows/scale.ts';
 import { stalls } from './rows/stalls.ts';
 import { subscribers } from './rows/subscribers.ts';
@@ -42,22 +43,29 @@ const ROWS: Record<string, Row> = {
   blame,
   check,
   trials,
+  reruns,
   viewer,
   kills,
   scale,
   fleet,
 };
 
+const OPTIONS = { quick: { type: 'boolean' }, 'tau-bench': { type: 'string' } } as const;
+
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   strict: false,
-  options: { quick: { type: 'boolean' } },
+  options: OPTIONS,
 });
-if (positionals.some((name) => !Object.hasOwn(ROWS, name)) || Object.keys(values).some((name) => name !== 'quick')) {
-  console.error(`Usage: npm run bench -- [--quick] [${Object.keys(ROWS).join('] [')}]`);
+if (
+  positionals.some((name) => !Object.hasOwn(ROWS, name)) ||
+  Object.keys(values).some((name) => !Object.hasOwn(OPTIONS, name))
+) {
+  console.error(`Usage: npm run bench -- [--quick] [--tau-bench <file>] [${Object.keys(ROWS).join('] [')}]`);
   process.exit(2);
 }
 const quick = values.quick === true;
+const tauBench = typeof values['tau-bench'] === 'string' ? values['tau-bench'] : undefined;
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}, ${process.platform}`);
 if (quick) console.log('Small sizes: these figures say nothing about the targets.');
 
@@ -69,7 +77,7 @@ try {
     mkdirSync(dir);
     console.log(`\n## ${name}`);
     const startedAt = Date.now();
-    await row({ dir, quick }).catch((error: unknown) => {
+    await row({ dir, quick, tauBench }).catch((error: unknown) => {
       console.error(error);
       process.exitCode = 1;
     });

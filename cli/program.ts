@@ -16,6 +16,7 @@ import { exportRun } from './commands/export.ts';
 import { files } from './commands/files.ts';
 import { fork } from './commands/fork.ts';
 import { importFiles } from './commands/import.ts';
+import { lookups } from './commands/lookups.ts';
 import { mcp } from './commands/mcp.ts';
 import { open } from './commands/open.ts';
 import { pin, unpin } from './commands/pin.ts';
@@ -38,7 +39,7 @@ import { Service } from './service/service.ts';
 
 const COMMANDS: Record<string, CommandSpec<never>[]> = {
   'Look:': [runs, show, sessions, showContext, files, tail, search, stats, open],
-  'Try a change:': [fork, diff, cancel],
+  'Try a change:': [fork, diff, cancel, lookups],
   'Measure:': [why, experiment, experiments, check, expectOfRun],
   'Stop a run:': [breakAt, breakpoints, resume, unbreak],
   'Bring in and share:': [importFiles, exportRun, serve],

@@ -6,6 +6,7 @@ import { ExperimentService } from '../src/experiments/running/service.ts';
 import { DebugContextEngine } from '../src/fork/context-engine.ts';
 import { ForkEngine } from '../src/fork/fork-engine.ts';
 import { ForkService } from '../src/fork/fork-service.ts';
+import { LookupChoices } from '../src/fork/lookup-choices.ts';
 import { ReplayProvider } from '../src/fork/replay-provider.ts';
 import { createToolIntercept, type ToolIntercept } from '../src/fork/tool-intercept.ts';
 import { describeOpenClawCall } from '../src/host/openclaw-calls.ts';
@@ -96,6 +97,7 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
   });
   const forks = new ForkService({
     ...replay,
+    lookupChoices: new LookupChoices(settings.storeDir),
     store,
     host: { model, tools, describeCall },
     workspaces,

@@ -18,6 +18,7 @@ import './operations/stats.ts';
 import './operations/status.ts';
 import './operations/fork-plan.ts';
 import './operations/fork.ts';
+import './operations/lookups.ts';
 import './operations/import.ts';
 import './breakpoints/operations.ts';
 import './operations/retention.ts';

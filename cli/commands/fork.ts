@@ -5,6 +5,7 @@ import type { CommandSpec, Context } from '../command.ts';
 import { confirm, isInteractive } from '../confirm.ts';
 import { accepted, CliError, EXIT, type ExitCode } from '../errors.ts';
 import { type EditOptions, editOptions, editsOf } from '../forking/edits.ts';
+import { type LookupOptions, lookupOptions, lookupsOf, offerLookups } from '../forking/lookups.ts';
 import { type PolicyOptions, policiesOf, policyOptions } from '../forking/policies.ts';
 import { awaitFork, breakdownOf, firstModelCall, readPlan, readSource, startFork } from '../forking/run-fork.ts';
 import { type ReplayOptions, replayOptions, systemPromptOf } from '../forking/shared-options.ts';
@@ -28,7 +29,7 @@ import { printPlan } from '../views/plan.ts';
 import { statusLabel, WAITING, WARNING } from '../views/status.ts';
 import { printCheckpointRow } from '../views/timeline.ts';
 
-interface ForkOptions extends ReplayOptions, PolicyOptions, EditOptions {
+interface ForkOptions extends ReplayOptions, PolicyOptions, LookupOptions, EditOptions {
   at?: string;
   captured?: boolean;
   auto?: boolean;
@@ -60,6 +61,7 @@ async function requestOf(service: Service, typed: string, options: ForkOptions):
     model: { mode: options.captured ? 'CAPTURED' : options.auto ? 'AUTO' : 'LIVE', ref: options.model },
     toolPolicies,
     onMiss: upper(options.onMiss),
+    lookups: lookupsOf(options),
     edits: { ...edits, systemPrompt },
     laterTurns: options.laterTurns,
     intoParent: options.intoParent,
@@ -161,6 +163,7 @@ export const fork: CommandSpec<ForkOptions> = {
     new Option('--dry-run', 'only say what the fork would do').conflicts('detach'),
     new Option('--detach', "start it, print the fork's id and leave"),
     ...policyOptions(),
+    ...lookupOptions(),
     ...editOptions(),
   ],
   async run(context, [typed = ''], options) {
@@ -177,6 +180,7 @@ export const fork: CommandSpec<ForkOptions> = {
       return;
     }
     await confirmUnknownForbids(context, request.input, plan);
+    request.input.lookups = await offerLookups(context, plan, lookupsOf(options));
     if (!options.detach) return interruptible(io, (signal) => follow(context, request, signal));
     const id = await startFork(service, request.input);
     if (flags.json) out.json({ run: { id } });

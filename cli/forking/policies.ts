@@ -34,7 +34,10 @@ export const policyOptions = (): Option[] =>
     repeatable('--mock-error <tool=result>', 'the same, as a failure'),
     repeatable('--forbid <tools>', 'answer with an error'),
     repeatable('--execute <tools>', "really run them; '*' is every other tool"),
-    new Option('--on-miss <action>', 'for a reused call that has no record').choices(MISS_ACTIONS),
+    new Option(
+      '--on-miss <action>',
+      "for a call that the recording lacks; approximate gives a similar call's result or a dry run",
+    ).choices(MISS_ACTIONS),
     repeatable('--on-miss-for <tool=action>', 'the same, for one tool'),
   ].map((option) => option.helpGroup(TOOLS_HELP));
 

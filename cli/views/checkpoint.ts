@@ -66,6 +66,7 @@ export function printCheckpoint(
     ['Error', red(checkpoint.error)],
     ['Edited', checkpoint.edits.join('\n')],
     ['Lossy', yellow(checkpoint.lossy.join(', '))],
+    ['Basis', toolCall?.basisNote],
     ['Miss', yellow(toolCall?.miss?.difference)],
     ['Stale', yellow(toolCall?.staleReason)],
     ['Limit', yellow(toolCall?.limit?.message)],

@@ -46,6 +46,11 @@ export function printPlan(out: Terminal, plan: Plan): void {
     ['Calls a model', plan.callsModel ? yellow('yes') : 'no'],
     ['Executes tools', plan.executesTools ? yellow(`yes: ${plan.executableTools.join(', ')}`) : 'no'],
     ['In a private copy', plan.isolatesTools && 'calls whose recorded results do not hold'],
+    ['Looks up with', plan.lookups.length > 0 && yellow(plan.lookups.join(', '))],
+    [
+      'Look read-only',
+      plan.lookupCandidates.length > 0 && [plan.lookupCandidates.join(', '), dim(' (--lookup allows them)')],
+    ],
     ['Needs the token', plan.needsToken ? 'yes' : 'no'],
   ]);
 }

@@ -19,6 +19,7 @@ export const basisLabel = ({ label, tone }: BasisFacts): Text => STYLES[tone](la
 interface Caveats {
   staleCalls: number;
   missedCalls: number;
+  standInCaveats?: string[];
   limit?: { message: string } | null;
   waitingFor?: string | null;
 }
@@ -36,4 +37,5 @@ export function printForkCaveats(out: Terminal, { fork }: { fork?: Caveats | nul
   if (fork.limit) out.block(`This fork hit a limit of the debugger's. ${fork.limit.message}`, WARNING);
   const doubts = doubtfulCalls(fork);
   if (doubts) out.block(`This fork rests on ${doubts}, so its ending may not be true.`, WARNING);
+  for (const caveat of fork.standInCaveats ?? []) out.block(caveat, WARNING);
 }

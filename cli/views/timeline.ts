@@ -103,6 +103,7 @@ export function printCheckpointRow(
       ),
     lossy.length > 0 && yellow('truncated or redacted: ', lossy.join(', ')),
     answered?.miss && yellow('missed, no recorded result: ', answered.miss.difference),
+    answered?.basisNote && dim(answered.basisNote),
     answered?.stale && yellow('stale: ', answered.staleReason),
     answered?.limit && yellow("the debugger's limit: ", answered.limit.message),
   ];

@@ -12,6 +12,9 @@ import type { PathOf } from '../types/user-error.ts';
 const CALL_ID = "A ToolCall's `id`, or the `callId` that the model gave it.";
 const RESULT = 'A string is the text; `{ content: [...] }` is taken as it is; any other value is sent as JSON text.';
 
+export const LOOKUPS =
+  'The tools that may really be called for a look-up that the recording lacks, as names or patterns. Those that are always allowed are added, unless this is empty.';
+
 export const ModelInput = builder.inputType('ModelInput', {
   description: "Where a fork's model outputs come from.",
   fields: (t) => ({
@@ -100,8 +103,10 @@ export const ForkRunInput = builder.inputType('ForkRunInput', {
     }),
     onMiss: t.field({
       type: MissActionEnum,
-      description: 'What a reused call with no matching record gets. Left out, `ERROR`.',
+      description:
+        'For a call that the recording lacks. Left out, `APPROXIMATE`, or `ERROR` if `*` is given as `REUSE_RESULT`.',
     }),
+    lookups: t.stringList({ description: LOOKUPS }),
     edits: t.field({ type: ForkEditsInput, description: 'Changes made at the cut.' }),
     laterTurns: t.int({
       description: `How many of the session's following user messages the fork goes on to answer, at most ${MAX_LATER_TURNS}.`,

@@ -58,7 +58,7 @@ const ForkPlanRef = builder.objectRef<Partial<PlanReport> & { userErrors: Proble
     }),
     executesTools: t.boolean({
       description:
-        'Whether it can really run a tool outside a private copy: one of `toolCalls`, or one that a live model asks for.',
+        'Whether it can really run a tool outside a private copy, look-ups aside: one of `toolCalls`, or one that a live model asks for.',
       resolve: ({ plan }) => plan !== undefined && plan.executableTools.length > 0,
     }),
     executableTools: t.stringList({
@@ -69,6 +69,19 @@ const ForkPlanRef = builder.objectRef<Partial<PlanReport> & { userErrors: Proble
     isolatesTools: t.boolean({
       description: 'Whether it can run a tool in a private copy of the workspace.',
       resolve: ({ plan }) => plan?.isolatesTools === true,
+    }),
+    lookups: t.stringList({
+      description: 'The tools that it can really call for a look-up, as names or patterns.',
+      resolve: ({ plan }) => plan?.lookups ?? [],
+    }),
+    lookupCandidates: t.stringList({
+      description: 'The tools that look read-only, and are neither allowed nor declined. Empty without the token.',
+      resolve: ({ lookupCandidates }) => lookupCandidates ?? [],
+    }),
+    agentId: t.string({
+      nullable: true,
+      description: 'The agent for which `chooseLookups` would remember them.',
+      resolve: ({ agentId }) => agentId,
     }),
     unknownTools: t.stringList({
       description: 'The names and patterns in its policies that fit no tool of the run.',

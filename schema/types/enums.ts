@@ -83,6 +83,7 @@ export const MissActionEnum = enumOf<MissAction>(
   'MissAction',
   'What a reused call gets when no recorded call matches it.',
   {
+    approximate: "A look-up gets a similar call's result, and an effect a dry run. Any other call gets an error.",
     error: 'The model gets an error.',
     stop: 'The fork ends.',
     execute: 'The tool really runs.',

@@ -1,7 +1,8 @@
+import { caveatsOfFork, type StandIn } from '../../src/model/basis.ts';
 import type { LimitHit, LimitName } from '../../src/model/limit.ts';
 import { builder } from '../builder.ts';
 import { ToolCallRef } from '../refs.ts';
-import { enumOf } from './enums.ts';
+import { BasisEnum, enumOf } from './enums.ts';
 import { ForkDetails } from './fork-details.ts';
 
 const LimitNameEnum = enumOf<LimitName>('LimitName', 'What the debugger limits in a fork.', {
@@ -32,7 +33,25 @@ builder.objectField(ToolCallRef, 'limit', (t) =>
   }),
 );
 
+const StandInRef = builder.objectRef<StandIn>('StandIn').implement({
+  description: 'The calls to one tool that the recording lacks, and that were answered in the same way.',
+  fields: (t) => ({
+    basis: t.expose('basis', { type: BasisEnum, description: 'How they were answered.' }),
+    toolName: t.exposeString('toolName', { description: "The tool's name." }),
+    calls: t.exposeInt('calls', { description: 'How many there are.' }),
+  }),
+});
+
 builder.objectFields(ForkDetails, (t) => ({
+  standIns: t.field({
+    type: [StandInRef],
+    description: 'Its similar, dry-run and looked-up calls, inherited ones too.',
+    resolve: (fork) => fork.standIns ?? [],
+  }),
+  standInCaveats: t.stringList({
+    description: 'What a reader has to be told of its `standIns`.',
+    resolve: (fork) => caveatsOfFork('This fork', fork.standIns),
+  }),
   staleCalls: t.int({
     description: 'How many of its tool calls are `stale`, inherited ones too. Above 0, its ending may not be true.',
     resolve: (fork) => fork.staleCalls ?? 0,

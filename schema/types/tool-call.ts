@@ -1,12 +1,10 @@
-import type { Basis } from '../../src/model/basis.ts';
-import type { CheckpointHeader, Miss } from '../../src/model/checkpoint.ts';
+import { basisOfOpenCall } from '../../src/app/breakpoints.ts';
+import type { Miss } from '../../src/model/checkpoint.ts';
 import { isRecord } from '../../src/model/json.ts';
 import { isLostResult } from '../../src/model/loss.ts';
 import { blocksOf, resultText } from '../../src/model/message.ts';
-import type { ToolStep } from '../../src/model/steps.ts';
 import { builder } from '../builder.ts';
 import { pageArgs } from '../connection.ts';
-import type { Context } from '../context.ts';
 import { listPage } from '../paging.ts';
 import { ModelCallRef, NodeRef, ToolCallConnection, ToolCallRef } from '../refs.ts';
 import { BasisEnum, CallRouteEnum, MissActionEnum } from './enums.ts';
@@ -27,12 +25,6 @@ const MissRef = builder.objectRef<Miss>('Miss').implement({
     }),
   }),
 });
-
-async function stateOf({ first, isAbandoned }: ToolStep<CheckpointHeader>, context: Context): Promise<Basis> {
-  if (isAbandoned || (await context.loaders.runOf(first)).status !== 'running') return 'unanswered';
-  // While one call is held, the others of the same model output wait too.
-  return context.services.breakpoints.pauses.some(({ runId }) => runId === first.runId) ? 'held' : 'running';
-}
 
 ToolCallRef.implement({
   description: 'One call to a tool. A call through Tool Search is one ToolCall, named after the tool that it reached.',
@@ -122,7 +114,13 @@ ToolCallRef.implement({
     basis: t.field({
       type: BasisEnum,
       description: 'What its answer rests on, or why it has none.',
-      resolve: (call, _, context) => call.after?.basis ?? stateOf(call, context),
+      resolve: (call, _, context) =>
+        call.after?.basis ?? context.loaders.runOf(call.first).then((run) => basisOfOpenCall(context, run, call)),
+    }),
+    basisNote: t.string({
+      nullable: true,
+      description: 'More on its `basis`, such as which recorded call was similar.',
+      resolve: ({ after }) => after?.basisNote,
     }),
     isolated: t.boolean({
       description: "Whether it ran in a fork's private copy of the workspace, and not in the real one.",

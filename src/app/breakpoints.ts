@@ -1,4 +1,5 @@
 import type { BreakpointService, Pause } from '../breakpoints/service.ts';
+import type { Basis } from '../model/basis.ts';
 import type { Breakpoint } from '../model/breakpoint.ts';
 import type { CheckpointHeader, ContextRef } from '../model/checkpoint.ts';
 import type { DebugRun } from '../model/run.ts';
@@ -43,4 +44,14 @@ export async function pausedAt({ services }: AppContext, { runId }: Pause): Prom
 
 export async function contextAtPause(context: AppContext, pause: Pause): Promise<ContextRef | undefined> {
   return pause.context ?? (await pausedAt(context, pause))?.context;
+}
+
+/** What a call that has no result is doing. While one call is held, the others of the same model output wait too. */
+export function basisOfOpenCall(
+  { services }: AppContext,
+  run: DebugRun,
+  { isAbandoned }: { isAbandoned?: boolean },
+): Basis {
+  if (isAbandoned || run.status !== 'running') return 'unanswered';
+  return services.breakpoints.pauses.some(({ runId }) => runId === run.runId) ? 'held' : 'running';
 }

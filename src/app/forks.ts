@@ -1,7 +1,10 @@
+import { z } from 'zod';
+import type { LookupChoice } from '../fork/lookup-choices.ts';
 import type { PlanReport } from '../fork/prepare/plan-request.ts';
 import { isUserError, UserError } from '../model/errors.ts';
 import { isRecord } from '../model/json.ts';
 import type { DebugRun } from '../model/run.ts';
+import { validate } from '../model/validate.ts';
 import { requireToken } from './caller.ts';
 import { requireRun } from './runs.ts';
 import type { AppContext } from './services.ts';
@@ -39,4 +42,17 @@ export async function cancelFork(context: AppContext, runId: string): Promise<De
   requireToken(context.caller, 'Cancelling a fork');
   await context.services.forks.cancel(runId);
   return requireRun(context, runId, 'runId');
+}
+
+export const lookupChoices = ({ services }: AppContext): Promise<LookupChoice[]> => services.forks.lookupChoices();
+
+const name = z.string().min(1).max(200);
+const lookupChoice = z.strictObject({ agentId: name, tools: z.array(name).max(500), allowed: z.boolean().optional() });
+
+/** Gives all that is remembered afterwards. */
+export async function chooseLookups(context: AppContext, input: unknown): Promise<LookupChoice[]> {
+  requireToken(context.caller, 'Choosing look-ups');
+  const { agentId, tools, allowed } = validate(lookupChoice, input, 'input');
+  await context.services.forks.chooseLookups(agentId, tools, allowed);
+  return lookupChoices(context);
 }

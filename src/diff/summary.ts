@@ -1,4 +1,5 @@
 import { count } from '../client/count.ts';
+import { caveatsOfFork } from '../model/basis.ts';
 import type { DebugRun } from '../model/run.ts';
 import { inline } from './excerpt.ts';
 import type { Compared, RunDiff } from './types.ts';
@@ -67,7 +68,14 @@ function doubtSentences(which: string, { fork }: DebugRun): string[] {
     ...(fork?.staleCalls ? [count(fork.staleCalls, 'stale call')] : []),
     ...(fork?.missedCalls ? [count(fork.missedCalls, 'missed call')] : []),
   ];
-  return doubts.length > 0 ? [`The ${which} run rests on ${list.format(doubts)}, so its ending may not be true.`] : [];
+  const subject = `The ${which} run`;
+  return [
+    ...(doubts.length > 0 ? [`${subject} rests on ${list.format(doubts)}, so its ending may not be true.`] : []),
+    ...caveatsOfFork(
+      subject,
+      fork?.standIns?.map(({ note: _, ...standIn }) => standIn),
+    ),
+  ];
 }
 
 function movement<T>(subject: string, { a, b }: Compared<T>, format: (value: T) => string): string[] {

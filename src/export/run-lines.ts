@@ -52,7 +52,7 @@ const CHECKPOINT_LABELS = [
 
 /** These can quote the conversation, so they go through the filter. */
 const RUN_TEXTS = ['sessionKey', 'error', 'notices', 'deliveries', 'noWorkspace'] as const;
-const CHECKPOINT_TEXTS = ['error', 'miss', 'stale', 'limit', 'edits'] as const;
+const CHECKPOINT_TEXTS = ['error', 'basisNote', 'miss', 'stale', 'limit', 'edits'] as const;
 
 const pick = <T>(source: T, fields: readonly (keyof T)[]): object =>
   Object.fromEntries(fields.map((field) => [field, source[field]]));
@@ -98,7 +98,7 @@ async function forkOf({ fork }: DebugRun, filter: Filter): Promise<object | unde
     config: { sourceRunId, sourceCheckpointId, toolPolicyMap, ...(await filter(config)) },
     systemPromptAddition: block && (await filter(head)) + (policies ?? ''),
     ...pick(fork, ['divergedAt', 'endReason', 'staleCalls', 'missedCalls']),
-    ...(await filter(pick(fork, ['limit']))),
+    ...(await filter(pick(fork, ['limit', 'standIns']))),
   };
 }
 

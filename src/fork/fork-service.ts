@@ -3,12 +3,14 @@ import type { ForkConfig } from '../model/fork-config.ts';
 import { noSuchRun } from '../model/no-such-run.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { Snapshot } from '../model/workspace.ts';
+import type { LookupChoice } from './lookup-choices.ts';
 import { executableTools } from './policies.ts';
 import { checkHost } from './prepare/check-host.ts';
 import { lastFilesOf, replyOf, type TakenAnswer } from './prepare/parent-run.ts';
 import { parseForkConfig } from './prepare/parse-config.ts';
 import { describeEffects } from './prepare/plan.ts';
 import { type PlanReport, planRequest, reportPlan } from './prepare/plan-request.ts';
+import { checkLookups } from './prepare/tool-defaults.ts';
 import type { ForkJob, ForkParts, RunOptions } from './run/job.ts';
 import { openJob, runJob } from './run/run-fork.ts';
 import { requireRoomForForks } from './run/storage-guard.ts';
@@ -75,7 +77,8 @@ export class ForkService {
 
   /** Runs one fork of an experiment to its end. The caller has the token, and bounds how many run at once. */
   async runTrial(input: ForkConfig, { signal, ...options }: TrialOptions): Promise<DebugRun> {
-    const config = parseForkConfig(input);
+    // A trial that missed says nothing about the agent, so it is worth approximating under any policy.
+    const config = parseForkConfig({ ...input, onMiss: input.onMiss ?? 'approximate' });
     const [tool] = executableTools(config);
     if (tool !== undefined || config.intoParent) {
       const problem =
@@ -113,13 +116,29 @@ export class ForkService {
     await store.updateRun(runId, { status: outcome.status, error: outcome.error, endedAt: Date.now(), fork });
   }
 
+  lookupChoices(): Promise<LookupChoice[]> {
+    return this.#parts.lookupChoices.all();
+  }
+
+  /** Remembers whether an agent's forks may call these tools for look-ups. With no `allowed`, it forgets that. */
+  async chooseLookups(agentId: string, tools: readonly string[], allowed: boolean | undefined): Promise<void> {
+    const { host, lookupChoices } = this.#parts;
+    if (allowed) checkLookups(host.describeCall, tools, 'tools');
+    await lookupChoices.set(agentId, tools, allowed);
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.allSettled(this.#starting);
-    const forks = [...this.#running.values()];
     const shutdown = new ForkStop('interrupted', 'shutdown', 'The service stopped before the fork ended.');
-    for (const { job } of forks) job.lifetime.stop(shutdown);
-    await Promise.all(forks.map((fork) => fork.ended));
+    const stopAll = (): Promise<void>[] =>
+      [...this.#running.values()].map(({ job, ended }) => {
+        job.lifetime.stop(shutdown);
+        return ended;
+      });
+    // A fork that is still starting may wait for a gateway that has gone, and the others would meanwhile fail.
+    const ending = stopAll();
+    await Promise.allSettled(this.#starting);
+    await Promise.all([...ending, ...stopAll()]);
   }
 
   /** The runs that the fork reads are kept from deletion until it is refused or has ended. */

@@ -6,7 +6,7 @@ import type { LimitHit } from '../model/limit.ts';
 import type { Message, RequestedCall } from '../model/message.ts';
 import type { RunFacts } from '../model/run.ts';
 import type { CopyLocation } from '../model/workspace.ts';
-import type { Effects } from './effects.ts';
+import type { Effects, Scope } from './effects.ts';
 
 /** File tools and the shell can act on a private copy. A look-up only reads, and an effect may change anything. */
 export type ToolKind = 'file' | 'shell' | 'lookup' | 'effect';
@@ -20,6 +20,20 @@ export interface CallTraits extends Effects {
   command?: string;
   /** The call is about a command that runs in the background. */
   needsProcess?: boolean;
+  /** What it acts on outside the workspace, such as `mail`. Left out, anything. */
+  topics?: readonly string[];
+  /** Which of its tool's operations it is, where the tool has several. */
+  operation?: string;
+  /** Set for an effect whose result only says that it worked, so that a dry run can stand in: what it would change. */
+  dryRunWrites?: Scope;
+  /** How the user can allow it as a look-up: by any pattern if it looks read-only, and by its name if that is unclear. */
+  allowedBy?: 'pattern' | 'name';
+  /** It hands a task to a sub-agent. */
+  delegates?: boolean;
+  /** The arguments that only label the call. */
+  captions?: readonly string[];
+  /** The host ends the turn after it, with no further model call. */
+  endsTurn?: boolean;
   /** For a call that writes one file: the text that it leaves there, if that can be told. */
   textAfter?(before: string | undefined): string | undefined;
   /** For a call that reads one file: its result when the file has this text, if that can be told. */

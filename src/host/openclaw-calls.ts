@@ -1,9 +1,10 @@
 /** What a call to each of OpenClaw's own tools does. */
 import { isRecord, type JsonObject, toJson } from '../model/json.ts';
 import { canonicalArgs, canonicalPath } from '../model/openclaw-tools.ts';
+import { wordSet } from '../util/words.ts';
 import type { CallTraits, DescribeCall } from './contract.ts';
-import { ANYTHING, FILES, NOTHING, type Scope } from './effects.ts';
-import { effectsOfCommand } from './shell-effects.ts';
+import { ANYTHING, FILES, NOTHING, OUTSIDE, type Scope } from './effects.ts';
+import { effectsOfCommand, onlySends } from './shell-effects.ts';
 import { guessTraits } from './unknown-tools.ts';
 
 /** `filesAt` gives the scope of the paths among its arguments, and any file if there is none. */
@@ -31,14 +32,43 @@ function editedText(text: string, args: JsonObject): string | undefined {
 }
 
 /** Without a command, it is a Code Mode script, which may call any tool. */
-const shell: Describer = ({ command }) =>
-  typeof command === 'string'
-    ? { kind: 'shell', command, ...effectsOfCommand(command) }
-    : { kind: 'shell', reads: ANYTHING, writes: ANYTHING };
+const shell: Describer = ({ command }) => {
+  if (typeof command !== 'string') return { kind: 'shell', reads: ANYTHING, writes: ANYTHING };
+  const effects = effectsOfCommand(command);
+  const sends = effects.writes.outside && onlySends(command);
+  return { kind: 'shell', command, ...effects, topics: ['web', 'command'], ...(sends && { dryRunWrites: OUTSIDE }) };
+};
 
 /** What it answers does not depend on anything that an agent does. */
-const independent: Describer = () => ({ kind: 'lookup', reads: NOTHING, writes: NOTHING });
+const independent: Describer = () => ({ kind: 'lookup', reads: NOTHING, writes: NOTHING, allowedBy: 'pattern' });
 
+const anyEffect: Describer = () => ({ kind: 'effect', reads: ANYTHING, writes: ANYTHING });
+
+/** The wiki's tools bring the vault up to date before they read it, so none can be allowed as a look-up. */
+const wiki: Describer = () => ({ kind: 'lookup', reads: OUTSIDE, writes: NOTHING, topics: ['wiki'] });
+
+/** A tool with several actions, none of which a fork may really run. */
+function byAction(topic: string, reading: string, acknowledged: string): Describer {
+  const [reads, acknowledges] = [wordSet(reading), wordSet(acknowledged)];
+  return ({ action = 'send' }) => {
+    const operation = typeof action === 'string' ? action : '';
+    const about = { topics: [topic], operation, reads: OUTSIDE };
+    if (reads.has(operation)) return { ...about, kind: 'lookup', writes: NOTHING };
+    return acknowledges.has(operation)
+      ? { ...about, kind: 'effect', writes: OUTSIDE, dryRunWrites: OUTSIDE }
+      : { ...about, kind: 'effect', writes: ANYTHING };
+  };
+}
+
+const message = byAction(
+  'message',
+  `read search reactions permissions list-pins thread-list sticker-search member-info role-info emoji-list channel-info
+  channel-list voice-status event-list`,
+  'send sendAttachment sendWithEffect broadcast reply thread-reply react edit unsend delete pin unpin poll sticker',
+);
+const scheduler = byAction('job', 'get list runs status', 'add update remove run wake');
+
+/** These read the real workspace and not the fork's files, so neither can be allowed as a look-up. */
 const memory: Describer = (_, filesAt) => ({ kind: 'lookup', reads: filesAt('MEMORY.md', 'memory'), writes: NOTHING });
 
 const TOOLS = new Map<string, Describer>(
@@ -81,6 +111,29 @@ const TOOLS = new Map<string, Describer>(
     tool_describe: independent,
     web_search: independent,
     x_search: independent,
+    web_fetch: () => ({ kind: 'lookup', reads: OUTSIDE, writes: NOTHING, topics: ['web'], allowedBy: 'pattern' }),
+    browser: anyEffect,
+    message,
+    cron: scheduler,
+    automations: scheduler,
+    sessions_spawn: () => ({
+      kind: 'effect',
+      reads: ANYTHING,
+      writes: ANYTHING,
+      topics: ['agent', 'session', 'subagent'],
+      delegates: true,
+      captions: ['label', 'taskName'],
+    }),
+    sessions_yield: () => ({ kind: 'effect', reads: NOTHING, writes: NOTHING, dryRunWrites: NOTHING, endsTurn: true }),
+    // Its result is the other agent's reply.
+    sessions_send: anyEffect,
+    code_execution: anyEffect,
+    tool_search_code: anyEffect,
+    wiki_get: wiki,
+    wiki_search: wiki,
+    wiki_status: wiki,
+    wiki_lint: anyEffect,
+    wiki_apply: anyEffect,
     memory_search: memory,
     memory_get: memory,
   }),

@@ -1,5 +1,5 @@
 import { type Command, parse, type Redirect, type SyntaxNode } from 'unbash';
-import { ANYTHING, type Effects, FILES, NOTHING, OUTSIDE, unionOf } from './effects.ts';
+import { ANYTHING, type Effects, FILES, isEmpty, NOTHING, OUTSIDE, unionOf } from './effects.ts';
 
 const startingWith = (...commands: string[]): RegExp => new RegExp(`^(?:${commands.join('|')})(?: |$)`, 's');
 
@@ -21,16 +21,32 @@ const REMOTE_COMMAND =
 const FETCHING_COMMAND =
   /^curl (?!.*(?:@|(?<= |^curl )-(?:[a-zA-Z]*[dFTXoO]|-(?:data|form|json|output|request|upload))))/s;
 
+/** Programs that change something elsewhere, and print little more than that they did. */
+const SENDING_COMMAND = startingWith(
+  'git push|mail|sendmail|gh (?:issue|pr) (?:close|comment|create|edit|merge|reopen)',
+  'openclaw (?:message send|cron (?:add|edit|rm))|kubectl (?:apply|delete|scale)|systemctl (?:reload|restart|start|stop)',
+  'curl (?!(?:.* )?-(?:[a-zA-Z]*[oO]|-output|-remote-name))(?:.* )?(?:-X ?|--request )(?:PUT|PATCH|DELETE)',
+  // A POST may as well be a query, so its address has to say that it is none.
+  'curl (?!(?:.* )?-(?:[a-zA-Z]*[oO]|-output|-remote-name))(?=(?:.* )?-(?:X ?POST|d|F|-data|-form|-json))' +
+    '(?:.* )?https?://\\S*(?:hook|notify|send|postMessage)\\S*',
+);
+const INERT_COMMAND = startingWith('cd|echo|printf|true');
+
 /** Where builds and installs usually write. Snapshots mostly leave these out, and so show no change in them. */
 export const BUILT_FOLDERS: readonly string[] = ['.venv', 'build', 'dist', 'node_modules', 'out', 'target', 'vendor'];
 
-function effectsOfProgram({ name, suffix }: Command): Effects {
-  if (!name) return { reads: NOTHING, writes: NOTHING };
-  const line = [name, ...suffix].flatMap((part) => (part.type === 'Word' ? part.value : [])).join(' ');
+const lineOf = ({ name, suffix }: Command): string =>
+  name ? [name, ...suffix].flatMap((part) => (part.type === 'Word' ? part.value : [])).join(' ') : '';
+
+function effectsOfProgram(program: Command): Effects {
+  const line = lineOf(program);
+  if (line === '') return { reads: NOTHING, writes: NOTHING };
   if (FETCHING_COMMAND.test(line)) return { reads: OUTSIDE, writes: NOTHING };
   if (REPORTING_COMMAND.test(line)) return { reads: FILES, writes: NOTHING };
   if (BUILDING_COMMAND.test(line)) return { reads: FILES, writes: { ...FILES, files: ['.', ...BUILT_FOLDERS] } };
-  return REMOTE_COMMAND.test(line) ? { reads: ANYTHING, writes: ANYTHING } : { reads: FILES, writes: FILES };
+  return REMOTE_COMMAND.test(line) || SENDING_COMMAND.test(line)
+    ? { reads: ANYTHING, writes: ANYTHING }
+    : { reads: FILES, writes: FILES };
 }
 
 function effectsOfRedirect({ operator, target }: Redirect): Effects {
@@ -40,18 +56,34 @@ function effectsOfRedirect({ operator, target }: Redirect): Effects {
   return { reads: NOTHING, writes: isStream || isDevice ? NOTHING : FILES };
 }
 
-/** What a shell command reads and writes, judged by every program and redirection in it, nested ones too. */
-export function effectsOfCommand(command: string): Effects {
-  const found: Effects[] = [];
+function nodesOf(command: string): SyntaxNode[] {
+  const nodes: SyntaxNode[] = [];
   // The parser makes nested nodes only when they are read, and serializing is its way to read them all.
   JSON.stringify(parse(command), (_, node: SyntaxNode | undefined) => {
-    if (node?.type === 'Command') found.push(effectsOfProgram(node));
-    if (node?.type === 'Redirect') found.push(effectsOfRedirect(node));
-    if (node?.type === 'Script' && node.errors?.length) {
-      const scope = REMOTE_COMMAND.test(command) ? ANYTHING : FILES;
-      found.push({ reads: scope, writes: scope });
-    }
+    if (node?.type) nodes.push(node);
     return node;
   });
-  return unionOf(found);
+  return nodes;
+}
+
+const isMalformed = (node: SyntaxNode): boolean => node.type === 'Script' && Boolean(node.errors?.length);
+
+/** What a shell command reads and writes, judged by every program and redirection in it, nested ones too. */
+export function effectsOfCommand(command: string): Effects {
+  const scope = REMOTE_COMMAND.test(command) ? ANYTHING : FILES;
+  return unionOf(
+    nodesOf(command).flatMap((node) => {
+      if (node.type === 'Command') return effectsOfProgram(node);
+      if (node.type === 'Redirect') return effectsOfRedirect(node);
+      return isMalformed(node) ? { reads: scope, writes: scope } : [];
+    }),
+  );
+}
+
+/** Whether all that a command does is to send something, so that a dry run leaves nothing else undone. */
+export function onlySends(command: string): boolean {
+  return nodesOf(command).every((node) => {
+    if (node.type === 'Command') return SENDING_COMMAND.test(lineOf(node)) || INERT_COMMAND.test(lineOf(node));
+    return node.type === 'Redirect' ? isEmpty(effectsOfRedirect(node).writes) : !isMalformed(node);
+  });
 }

@@ -95,6 +95,11 @@ const CHANGE = group<Change>({
     ({ tool, args, policy, onMiss }) => [tool, args, policy !== undefined, onMiss !== undefined],
     (rule) => (rule.policy ? `${named(rule)} is under ${rule.policy}` : `on a miss of ${named(rule)}: ${rule.onMiss}`),
   ),
+  lookups: {
+    // An empty list allows none.
+    combine: (earlier, later) => (later.length === 0 ? later : [...new Set([...earlier, ...later])]),
+    describe: (tools) => [tools.length > 0 ? `look-ups with ${tools.join(', ')}` : 'no look-ups'],
+  },
   onMiss: single((action) => `on a miss: ${action}`),
 });
 

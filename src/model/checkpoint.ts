@@ -88,6 +88,8 @@ export interface CheckpointFields {
   exitCode?: number;
   /** On every `after_tool_call`: what the answer rests on. */
   basis?: Basis;
+  /** More on the basis, such as which recorded call was similar. It can quote recorded text. */
+  basisNote?: string;
   miss?: Miss;
   /** Why a reused result may not be what the tool would have answered in this fork. */
   stale?: string;
@@ -181,6 +183,7 @@ export interface ToolCallRecord {
   isError?: boolean;
   durationMs?: number;
   origin?: Origin;
+  basis?: Basis;
   parentToolCallId?: string;
   /** The call's `after_tool_call` checkpoint. */
   checkpointId?: string;

@@ -6,7 +6,7 @@ export type ToolPolicy = (typeof TOOL_POLICIES)[number];
 export const MODEL_MODES = ['captured', 'live', 'auto'] as const;
 export type ModelMode = (typeof MODEL_MODES)[number];
 
-export const MISS_ACTIONS = ['error', 'stop', 'execute'] as const;
+export const MISS_ACTIONS = ['approximate', 'error', 'stop', 'execute'] as const;
 export type MissAction = (typeof MISS_ACTIONS)[number];
 
 export const SYSTEM_PROMPT_SOURCES = ['recorded', 'given', 'current'] as const;
@@ -49,9 +49,11 @@ export interface Change {
   mockResults?: Record<string, unknown>;
   /** Mocks that are errors, or are limited to given arguments. */
   mocks?: Mock[];
-  /** What a reused call with no matching record gets. The default is `error`. */
+  /** For a call that the recording lacks. The service supplies `approximate`, unless every tool is to be reused. */
   onMiss?: MissAction;
   rules?: Rule[];
+  /** The tools that may really be called for a look-up that the recording lacks, as names or patterns. */
+  lookups?: string[];
   edits?: ForkEdits;
 }
 

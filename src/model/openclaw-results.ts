@@ -41,6 +41,23 @@ export function reachedResult(result: unknown): unknown {
   }
 }
 
+/** A result that says something else, within the same wrappers. What only described the old text is left out. */
+export function withResultText(result: unknown, text: string): unknown {
+  if (!hasResultBlocks(result)) return text;
+  const saying = (whole: string, said: string): JsonObject => {
+    const inner = withoutFence(whole);
+    const at = inner === '' ? -1 : whole.lastIndexOf(inner);
+    return {
+      content: [{ type: 'text', text: at < 0 ? said : whole.slice(0, at) + said + whole.slice(at + inner.length) }],
+    };
+  };
+  const [whole, reached] = [textOf(result), reachedResult(result)];
+  if (reached === result) return saying(whole, text);
+  const body = withoutFence(whole);
+  const indent = /^\{\n( +)/.exec(body)?.[1];
+  return saying(whole, JSON.stringify({ ...JSON.parse(body), result: saying(textOf(reached), text) }, null, indent));
+}
+
 const FAILED_STATUSES = new Set(['error', 'failed', 'blocked', 'denied', 'forbidden', 'timeout', 'timed_out']);
 
 /** Tools often report a failure in `details` alone, and leave `isError` false. A command that ran to its end has not failed. */

@@ -1,3 +1,4 @@
+import type { StandIn } from './basis.ts';
 import type { Delivery } from './delivery.ts';
 import type { ForkConfig } from './fork-config.ts';
 import type { LimitHit } from './limit.ts';
@@ -86,6 +87,8 @@ export interface ForkInfo {
   /** Tool calls whose results may not be true, the inherited ones too. While either is above 0, so may the ending. */
   staleCalls?: number;
   missedCalls?: number;
+  /** The calls that the recording lacks, and that got an answer all the same. */
+  standIns?: StandIn[];
   /** The first limit of the debugger's that the fork ran into, in an inherited call too. */
   limit?: LimitHit;
   /** The fork of the parent's run that this fork's answer was carried into, and the other way round. */

@@ -298,6 +298,7 @@ const STEP_FIELDS = [
   'isError',
   'exitCode',
   'basis',
+  'basisNote',
   'miss',
   'stale',
   'isolated',

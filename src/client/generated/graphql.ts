@@ -8,6 +8,8 @@ export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' |
 export type Basis =
   /** A breakpoint or the host stopped it before it ran. */
   | 'BLOCKED'
+  /** It did not run, and got the answer that the tool would most likely have given. */
+  | 'DRY_RUN'
   /** Its result was changed at the fork point. */
   | 'EDITED'
   /** The tool really ran. */
@@ -20,6 +22,8 @@ export type Basis =
   | 'INHERITED'
   /** It ran in a private copy of the workspace. */
   | 'ISOLATED'
+  /** The recording lacks it, so the real tool was asked, as the user allowed. */
+  | 'LOOKED_UP'
   /** The recording has no result for it, so it got an error. */
   | 'MISSED'
   /** It got a result that the user gave. */
@@ -28,6 +32,8 @@ export type Basis =
   | 'REUSED'
   /** It is under way. */
   | 'RUNNING'
+  /** It got the recorded result of the same question in other words. */
+  | 'SIMILAR'
   /** It got a recorded result, though the tool may have answered otherwise here. */
   | 'STALE'
   /** Its run went on or ended with no result for it. */
@@ -106,11 +112,13 @@ export type ForkRunInput = {
   intoParent?: boolean | null | undefined;
   /** How many of the session's following user messages the fork goes on to answer, at most 50. */
   laterTurns?: number | null | undefined;
+  /** The tools that may really be called for a look-up that the recording lacks, as names or patterns. Those that are always allowed are added, unless this is empty. */
+  lookups?: Array<string> | null | undefined;
   /** The most model calls after the cut. Left out, 50 live ones and any number of replayed ones. */
   maxSteps?: number | null | undefined;
   /** Left out, the source's model is called live. */
   model?: ModelInput | null | undefined;
-  /** What a reused call with no matching record gets. Left out, `ERROR`. */
+  /** For a call that the recording lacks. Left out, `APPROXIMATE`, or `ERROR` if `*` is given as `REUSE_RESULT`. */
   onMiss?: MissAction | null | undefined;
   /** A label. */
   promptVersion?: string | null | undefined;
@@ -130,6 +138,8 @@ export type MessageEditInput = {
 
 /** What a reused call gets when no recorded call matches it. */
 export type MissAction =
+  /** A look-up gets a similar call's result, and an effect a dry run. Any other call gets an error. */
+  | 'APPROXIMATE'
   /** The model gets an error. */
   | 'ERROR'
   /** The tool really runs. */

@@ -1,8 +1,21 @@
 import { type Answer, type Answerer, type Question, runs } from './answer.ts';
 import { atBreakpoint, executed, forbidden, isolated, missed, mocked, reused } from './by-policy.ts';
+import { dryRun } from './dry-run.ts';
+import { lookUp } from './look-up.ts';
+import { similar } from './similar.ts';
 
 /** The ways in which a fork answers a tool call. The first that gives an answer counts. */
-const ANSWERERS: readonly Answerer[] = [atBreakpoint, forbidden, mocked, executed, isolated, reused];
+const ANSWERERS: readonly Answerer[] = [
+  atBreakpoint,
+  forbidden,
+  mocked,
+  executed,
+  isolated,
+  reused,
+  similar,
+  dryRun,
+  lookUp,
+];
 
 export interface AskedCall extends Omit<Question, 'recorded'> {
   toolCallId: string;
@@ -16,7 +29,8 @@ export async function answerCall({ toolCallId, tree, ...asked }: AskedCall): Pro
   let taken: Pick<Answer, 'match'> | undefined;
   const question: Question = {
     ...asked,
-    recorded() {
+    recorded(other) {
+      if (other) return ledger.take(other, toolCallId, tree);
       taken ??= { match: ledger.take(call, toolCallId, tree) };
       return taken.match;
     },
@@ -26,6 +40,6 @@ export async function answerCall({ toolCallId, tree, ...asked }: AskedCall): Pro
   answer ??= missed(question);
   // A call that runs on other state than the recorded one did is not that call again.
   const record = runs(answer) && answer.match?.stale ? undefined : answer.match?.record;
-  if (!answer.isError) ledger.made(call, record);
+  if (!answer.isError) ledger.made(answer.call ?? call, record, runs(answer) ? undefined : answer);
   return answer;
 }

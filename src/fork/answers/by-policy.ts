@@ -1,6 +1,9 @@
 /** The answers that the user chose: at a breakpoint, or by a policy. */
+import { backgroundIdOf } from '../../model/background-id.ts';
 import { resultText } from '../../model/message.ts';
+import { changedFiles } from '../decide/known-call.ts';
 import { type Answer, type Answerer, type Question, refusal, reuseOf, runOf } from './answer.ts';
+import { canDryRun } from './dry-run.ts';
 
 const mockOf = ({ result, isError }: { result?: unknown; isError?: boolean }): Answer => ({
   basis: 'mocked',
@@ -23,12 +26,24 @@ export const mocked: Answerer = ({ rule, recorded }) => rule.mock && { ...mockOf
 export const executed: Answerer = (question) =>
   question.rule.policy === 're_execute' ? runOf(question, 'executed', 'execute') : undefined;
 
-export const isolated: Answerer = (question) =>
-  question.rule.policy === 'isolate' && question.canIsolate ? runOf(question, 'isolated', 'isolate') : undefined;
+/** A private copy has no network, so a command that only talks to a service is better answered in any other way. */
+function needsNoCopy(question: Question): boolean {
+  const { call, recorded } = question;
+  if (call.command === undefined || !call.reads.outside) return false;
+  const { record, result, stale } = recorded() ?? {};
+  const leftFiles = call.writes.files.length === 0 || (record?.batch !== undefined && !changedFiles(record.batch));
+  return canDryRun(question) || (record !== undefined && leftFiles && !stale && backgroundIdOf(result) === undefined);
+}
 
-export const reused: Answerer = ({ recorded }) => {
-  const match = recorded();
-  return match && reuseOf(match);
+export const isolated: Answerer = (question) =>
+  question.rule.policy === 'isolate' && question.canIsolate && !needsNoCopy(question)
+    ? runOf(question, 'isolated', 'isolate')
+    : undefined;
+
+/** An effect whose recorded result is stale is left to a dry run, which claims no more than that the call was made. */
+export const reused: Answerer = (question) => {
+  const match = question.recorded();
+  return match && !(match.stale && canDryRun(question)) ? reuseOf(match) : undefined;
 };
 
 /** For a call that no answerer takes. */

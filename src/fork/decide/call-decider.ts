@@ -22,8 +22,6 @@ export interface DecidedCall extends AnsweredCall {
   readonly paused?: Resumed;
   /** The recorded call whose result it gets. */
   readonly reused?: RecordedCall;
-  /** Why its result may not be the one that a real turn would get. */
-  readonly stale?: string;
 }
 
 export const LOSSY_ARGS = 'The arguments of this call were truncated or redacted, so it did not run.';
@@ -47,7 +45,8 @@ export class CallDecider {
 
   constructor(fork: PreparedFork) {
     this.files = new ForkFiles(fork);
-    this.ledger = new Ledger(fork.records.reusable, fork.records.inherited, fork.describe);
+    const { records, describe, config } = fork;
+    this.ledger = new Ledger(records.reusable, records.inherited, describe, config.onMiss === 'approximate');
     this.#fork = fork;
   }
 
@@ -65,7 +64,8 @@ export class CallDecider {
   /** Whether a call may run that is made from inside another, which cannot be given a result in its place. */
   admits(call: CallTarget, within: Answer['action']): boolean {
     const { policy } = this.ruleFor(call);
-    return within === 'isolate' ? policy === 'isolate' && this.#canIsolate(call) : policy === 're_execute';
+    if (within === 'isolate') return policy === 'isolate' && this.#canIsolate(call);
+    return within === 'execute' && policy === 're_execute';
   }
 
   /** Says whether the fork's files lack a change that was made between the two turns. */
@@ -88,13 +88,14 @@ export class CallDecider {
       call,
       rule,
       atPause,
+      lookups: this.#fork.config.lookups,
       ledger: this.ledger,
       toolCallId: due.call.id,
       tree: this.files.certainTree,
       canIsolate: rule.policy === 'isolate' && this.#canIsolate(target),
       whyUnfit: () => (!atPause?.args && this.#hasLossyArgs(due) ? LOSSY_ARGS : this.#whyMisnamed(due)),
     });
-    return { call, ...answer, due, paused, policy: rule.policy };
+    return { ...answer, call: answer.call ?? call, due, paused, policy: rule.policy };
   }
 
   /** A reused result keeps the doubts that it had in the source, which may be a fork too. */
@@ -106,7 +107,13 @@ export class CallDecider {
     if (action !== 'reuse') return decided;
     const reused = this.stepOf(match?.record);
     const stale = match?.stale ?? reused?.after?.stale;
-    return { ...decided, reused, stale, basis: repeatedBasis({ ...reused?.after, stale }, decided.basis) };
+    return {
+      ...decided,
+      reused,
+      stale,
+      note: reused?.after?.basisNote ?? decided.note,
+      basis: repeatedBasis({ ...reused?.after, stale }, decided.basis),
+    };
   }
 
   #canIsolate({ toolName, args }: CallTarget): boolean {

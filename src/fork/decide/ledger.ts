@@ -1,12 +1,26 @@
 import { describeChanges, jsonChanges } from '../../diff/json-changes.ts';
 import { commonPrefixLength } from '../../diff/text-diff.ts';
-import { isEmpty, overlap, type Scope } from '../../host/effects.ts';
+import { isEmpty, NOTHING, overlap, type Scope } from '../../host/effects.ts';
 import { isRecord } from '../../model/json.ts';
-import { previewOf } from '../../model/message.ts';
-import { type Describe, type KnownCall, type LedgerRecord, recordedCall, unseenWrites } from './known-call.ts';
+import { previewOf, resultText } from '../../model/message.ts';
+import {
+  changedFiles,
+  type Describe,
+  type KnownCall,
+  type LedgerRecord,
+  recordedCall,
+  unseenWrites,
+} from './known-call.ts';
+import { isAboutSameThing } from './same-thing.ts';
 
-interface Entry extends KnownCall {
+export interface RecordedEntry extends KnownCall {
   record: LedgerRecord;
+  wasRefused: boolean;
+  /** The snapshots around it differ, and it was the only call between them. */
+  surelyWroteFiles: boolean;
+}
+
+interface Entry extends RecordedEntry {
   position: number;
   unseen: Scope;
 }
@@ -27,6 +41,9 @@ export interface Nearest {
 /** Bounds the work for one call, since a run that loops has thousands of equal ones. */
 const CANDIDATES = 8;
 const NEAREST_CANDIDATES = 50;
+const CALLS_COMPARED = 500;
+/** Many tools report a refusal in their text alone. */
+const REFUSAL = /^\s*(?:error\b|\{\s*"error"\s*:\s*["{])/i;
 
 function named({ toolName, args }: KnownCall): string {
   const subject = isRecord(args) ? (args.path ?? args.command) : undefined;
@@ -42,7 +59,7 @@ export class Ledger {
   readonly #entries = new Map<LedgerRecord, Entry>();
   readonly #unused: Map<string, Entry[]>;
   readonly #used = new Map<string, Entry[]>();
-  /** Calls from before the cut, each of which may be made once more. */
+  /** Calls from before the fork point, each of which may be made once more. */
   readonly #inherited: Set<Entry>;
   /** The recorded calls with effects that the fork has not made, in order; and those that it has. */
   #undone: Set<Entry>;
@@ -51,14 +68,27 @@ export class Ledger {
   #outsideChanges = 0;
   /** Calls with effects that the fork made, and the recording does not have. */
   readonly #own = new Set<KnownCall>();
+  /** Those of them that were answered without running, and with what. */
+  readonly #pretended = new Map<KnownCall, string>();
+  readonly #replaced = new Set<RecordedEntry>();
+  readonly #byTool: Map<string, Entry[]>;
+  readonly #tellsThingsApart: boolean;
   /** The text of the files that the fork knows, because they were written whole. */
   readonly #written = new Map<string, string>();
 
-  constructor(records: readonly LedgerRecord[], inherited: readonly LedgerRecord[], describe: Describe) {
+  /** Unless it `tellsThingsApart`, any change outside the workspace makes every result from there stale. */
+  constructor(
+    records: readonly LedgerRecord[],
+    inherited: readonly LedgerRecord[],
+    describe: Describe,
+    tellsThingsApart = false,
+  ) {
+    this.#tellsThingsApart = tellsThingsApart;
     this.#describe = describe;
     const before = inherited.map((record) => this.#enter(record));
     const after = records.map((record) => this.#enter(record));
     this.#inherited = new Set(before);
+    this.#byTool = Map.groupBy([...after, ...before.toReversed()], ({ toolName }) => toolName);
     this.#unused = Map.groupBy(after, ({ key }) => key);
     this.#undone = new Set(after.filter(({ writes }) => !isEmpty(writes)));
     for (const entry of before) {
@@ -69,9 +99,15 @@ export class Ledger {
   }
 
   #enter(record: LedgerRecord): Entry {
-    const call = recordedCall(record, this.#describe);
-    const position = record.batch?.position ?? this.#entries.size;
-    const entry = { ...call, record, position, unseen: unseenWrites(call, record) };
+    const { batch, isError, result } = record;
+    const described = recordedCall(record, this.#describe);
+    const wasRefused = described.dryRunWrites !== undefined && (isError === true || REFUSAL.test(resultText(result)));
+    const call = wasRefused && this.#tellsThingsApart ? { ...described, writes: NOTHING } : described;
+    const surelyWroteFiles = Boolean(
+      batch?.records.length === 1 && batch.filesBefore && batch.filesAfter && changedFiles(batch),
+    );
+    const position = batch?.position ?? this.#entries.size;
+    const entry = { ...call, record, position, wasRefused, surelyWroteFiles, unseen: unseenWrites(call, record) };
     this.#entries.set(record, entry);
     return entry;
   }
@@ -99,8 +135,8 @@ export class Ledger {
     return { record: entry.record, result: entry.record.result, stale };
   }
 
-  /** Notes that a call took effect in the fork: as `record` did in the recording, if one is given. */
-  made(call: KnownCall, record?: LedgerRecord): void {
+  /** Notes that a call took effect in the fork: as `record` did in the recording, or only in the `pretence` of an answer. */
+  made(call: KnownCall, record?: LedgerRecord, pretence?: { result?: unknown }): void {
     const entry = record && this.#entries.get(record);
     this.#trackText(entry ?? call);
     if (entry && this.#undone.delete(entry)) {
@@ -108,7 +144,37 @@ export class Ledger {
       this.#furthestDone = Math.max(this.#furthestDone, entry.position);
     } else if (!isEmpty((entry ?? call).writes)) {
       this.#own.add(call);
+      if (pretence) this.#pretended.set(call, resultText(pretence.result));
     }
+  }
+
+  /** The recorded calls to a tool, those after the fork point first. */
+  callsTo(toolName: string): readonly RecordedEntry[] {
+    return (this.#byTool.get(toolName) ?? []).slice(0, CALLS_COMPARED);
+  }
+
+  get ownCallCount(): number {
+    return this.#own.size;
+  }
+
+  /** Lets a new call take the place of a recorded one that the fork has not made. False if that place is taken. */
+  takePlaceOf(recorded: RecordedEntry): boolean {
+    const isFree = this.#undone.has(recorded as Entry) && !this.#replaced.has(recorded);
+    this.#replaced.add(recorded);
+    return isFree;
+  }
+
+  /** How today's world, in which the recording's effects happened and the fork's did not, bears on a real look-up. */
+  doubtsAboutToday(call: KnownCall): { stale?: string; note?: string } {
+    const changes = (writer: KnownCall): boolean => this.#affects(writer, { ...writer.writes, files: [] }, call);
+    const pretended = this.#pretended.keys().find(changes);
+    const undone = this.#undone.values().find(changes);
+    return {
+      stale: pretended && `the fork called ${named(pretended)}, which did not really run`,
+      note:
+        undone &&
+        `${call.toolName} may show what the recording did with ${named(undone)}, which the fork has not done.`,
+    };
   }
 
   /** Notes that a call which really ran did not go as it was recorded. */
@@ -146,7 +212,7 @@ export class Ledger {
       }))
       .toArray()
       .sort((a, b) => a.changes.length - b.changes.length || b.shared - a.shared);
-    if (!best) return { difference: 'the recording has no finished call to this tool after the cut' };
+    if (!best) return { difference: 'the recording has no finished call to this tool after the fork point' };
     return { nearest: best.record, difference: describeChanges(best.changes) };
   }
 
@@ -163,10 +229,10 @@ export class Ledger {
     if (!filesAreSame && reads.files.length > 0 && (record.batch?.outsideChanges ?? 0) !== this.#outsideChanges) {
       return 'it was recorded in another turn, and the files may have been changed between the two';
     }
-    const affects = (other: Entry): boolean => overlap(filesAreSame ? other.unseen : other.writes, reads);
+    const affects = (other: Entry): boolean => this.#affects(other, filesAreSame ? other.unseen : other.writes, entry);
     const own = this.#own
       .values()
-      .find(({ writes }) => overlap(filesAreSame ? { ...writes, files: [] } : writes, reads));
+      .find((other) => this.#affects(other, filesAreSame ? { ...other.writes, files: [] } : other.writes, entry));
     if (own) return `the fork called ${named(own)}, which the recording did not`;
     for (const skipped of this.#undone) {
       if (skipped.position >= position) break;
@@ -176,6 +242,13 @@ export class Ledger {
     if (!isRepeat && position >= this.#furthestDone) return undefined;
     const later = this.#done.values().find((other) => (other === entry || other.position > position) && affects(other));
     return later && `it was recorded before ${named(later)} took effect`;
+  }
+
+  #affects(writer: KnownCall | Entry, writes: Scope, reader: KnownCall): boolean {
+    if (!overlap(writes, reader.reads)) return false;
+    if (!this.#tellsThingsApart || overlap({ ...writes, outside: false }, reader.reads)) return true;
+    const result = 'record' in writer ? resultText(writer.record.result) : this.#pretended.get(writer);
+    return isAboutSameThing(writer, reader, result);
   }
 
   #trackText({ writes, textAfter }: KnownCall): void {

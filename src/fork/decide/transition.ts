@@ -74,8 +74,9 @@ export function transition(fork: PreparedFork, previous: ForkState, result: Resu
 
   if (output && output.calls.length > 0) {
     const unanswered = mode === 'live' || state.live ? [] : output.calls.filter((due) => staysUnanswered(due, fork));
+    const endsTurn = output.calls.some(({ target }) => fork.describe(target.toolName, target.args).endsTurn);
     return [
-      { ...state, unanswered },
+      { ...state, unanswered, owesModelCall: state.owesModelCall && !endsTurn },
       { kind: 'answer', calls: output.calls, unanswered },
     ];
   }

@@ -1,9 +1,11 @@
 import type { HostPorts, ToolPort } from '../../host/contract.ts';
 import type { ModelConfig } from '../../model/checkpoint.ts';
 import { UserError } from '../../model/errors.ts';
-import { executableTools } from '../policies.ts';
+import { matchesPattern } from '../../model/patterns.ts';
+import { executableTools, policyOf } from '../policies.ts';
 import type { ForkPlan } from './plan.ts';
 import type { PreparedFork } from './prepare.ts';
+import { knownTools } from './warnings.ts';
 
 function noGateway(field: string, need: string, remedy: string): UserError {
   const message = `${field}: ${need} needs an OpenClaw gateway, and this service runs without one; ${remedy}`;
@@ -18,6 +20,7 @@ export async function checkHost(
 ): Promise<ModelConfig | undefined> {
   if (plan.callsModel && !model) throw noGateway('modelOverride', 'a live model call', 'use the captured mode');
   if (plan.readsWorkspace && !model) throw noGateway('edits.systemPrompt', "today's system prompt", 'give the text');
+  if (plan.lookups.length > 0 && !tools) throw noGateway('lookups', 'a real look-up', 'allow none');
   if (plan.usesTools && !tools) throw noGateway('toolPolicyMap', 'a real tool call', 'reuse, mock or forbid each tool');
   if (plan.hasEffects && subject.imported && subject.facts.agentId === undefined) {
     const problem = 'name the local agent that lends this imported run its system prompt and tools';
@@ -50,11 +53,38 @@ export async function markRefusals(
     });
     for (const [at, row] of rows.entries()) {
       if (reasons[at] !== undefined)
-        Object.assign(row, { basis: 'forbidden', executes: false, isolated: false, refusal: reasons[at] });
+        Object.assign(row, {
+          basis: row.basis === 'looked_up' ? 'missed' : 'forbidden',
+          executes: false,
+          isolated: false,
+          refusal: reasons[at],
+        });
     }
   }
-  const allowed = new Set(running.filter((row) => row.executes && !row.isolated).map((row) => row.toolName));
+  const allowed = new Set(running.filter((row) => row.basis === 'executed').map((row) => row.toolName));
   const refused = new Set(running.filter((row) => !row.executes).map((row) => row.toolName));
   const askable = plan.calls.every((row) => row.certain) && !plan.callsModel ? [] : executableTools(config);
   plan.executableTools = [...new Set([...allowed, ...askable.filter((tool) => !refused.has(tool))])];
+}
+
+/** The tools of the run that look read-only, that the host would run, and that the user has not decided about. */
+export async function lookupCandidates(
+  tools: ToolPort,
+  fork: PreparedFork,
+  declined: readonly string[],
+): Promise<string[]> {
+  const { config, subject, describe } = fork;
+  const decided = [...(config.lookups ?? []), ...declined];
+  const recordedArgs = new Map(
+    fork.turns.flatMap(({ toolSteps }) => toolSteps.map(({ name, first }) => [name, first.args])),
+  );
+  const names = knownTools(fork).filter(
+    (name) =>
+      describe(name, recordedArgs.get(name) ?? {}).allowedBy === 'pattern' &&
+      ['reuse_result', 'isolate'].includes(policyOf(config, name)) &&
+      !decided.some((pattern) => matchesPattern(pattern, name)),
+  );
+  if (names.length === 0) return [];
+  const reasons = await tools.refusals({ subject, calls: names.map((name) => ({ id: name, name, arguments: {} })) });
+  return names.filter((_, at) => reasons[at] === undefined).sort();
 }

@@ -46,6 +46,7 @@ const schema = z.strictObject({
     .optional(),
   onMiss: z.enum(MISS_ACTIONS).optional(),
   rules: z.array(rule).optional(),
+  lookups: z.array(name.max(200)).optional(),
   laterTurns: z.number().int().nonnegative().max(MAX_LATER_TURNS).optional(),
   intoParent: z.boolean().optional(),
   edits: z

@@ -3,10 +3,11 @@ import { isUserError, type UserError } from '../../model/errors.ts';
 import type { ForkConfig, ToolPolicy } from '../../model/fork-config.ts';
 import type { Workspaces } from '../../workspace/workspaces.ts';
 import { EVERY_TOOL, policyOf } from '../policies.ts';
-import { checkHost, markRefusals } from './check-host.ts';
+import { checkHost, lookupCandidates, markRefusals } from './check-host.ts';
 import { findTakenAnswer, type TakenAnswer } from './parent-run.ts';
 import { type ForkPlan, planFork } from './plan.ts';
 import { type PreparedFork, type PrepareOptions, type PrepareParts, prepare } from './prepare.ts';
+import { runsTools } from './tool-defaults.ts';
 import { unknownTools, warningsOf, workspaceWarningsOf } from './warnings.ts';
 
 export interface PlannedFork {
@@ -23,6 +24,10 @@ export interface PlanReport {
   defaultPolicy: ToolPolicy;
   /** The names and patterns in its policies that fit no tool of the run. */
   unknownTools: string[];
+  /** The tools that look read-only, and that the user has neither allowed as look-ups nor declined. */
+  lookupCandidates: string[];
+  /** Whose choices of look-ups count. */
+  agentId?: string;
   /** Why this service could not start a fork that is valid in itself. */
   refusal?: UserError;
 }
@@ -74,8 +79,19 @@ export async function reportPlan(
     plan: parent ? joined(own.plan, parent.plan) : own.plan,
     defaultPolicy: policyOf(own.fork.config, EVERY_TOOL),
     unknownTools: unknownTools(own.fork),
+    lookupCandidates: hasToken && !refusal ? await candidatesOf(parts, own) : [],
+    agentId: own.fork.subject.facts.agentId,
     refusal,
   };
+}
+
+/** Only a live model asks for calls that the recording lacks. */
+async function candidatesOf({ host, lookupChoices }: PrepareParts, { fork, plan }: PlannedFork): Promise<string[]> {
+  const { config, subject, mixesAuthority } = fork;
+  const wantsLookups = plan.callsModel && config.onMiss === 'approximate' && config.lookups?.length !== 0;
+  if (!host.tools || !wantsLookups || mixesAuthority || !(await runsTools(host, subject))) return [];
+  const declined = (await lookupChoices.of(subject.facts.agentId)).map(({ tool }) => tool);
+  return lookupCandidates(host.tools, fork, declined);
 }
 
 /** A sub-agent's fork and its parent's, as one plan. What the parent's does depends on the sub-agent's answer. */
@@ -85,6 +101,7 @@ function joined(own: ForkPlan, parent: ForkPlan): ForkPlan {
     callsModel: own.callsModel || parent.callsModel,
     executableTools: [...new Set([...own.executableTools, ...parent.executableTools])],
     isolatesTools: own.isolatesTools || parent.isolatesTools,
+    lookups: [...new Set([...own.lookups, ...parent.lookups])],
     usesTools: own.usesTools || parent.usesTools,
     readsWorkspace: own.readsWorkspace,
     hasEffects: own.hasEffects || parent.hasEffects,

@@ -42,6 +42,8 @@ export interface ForkPlan {
   /** The tools that can really run outside a private copy, as names or patterns. */
   executableTools: string[];
   isolatesTools: boolean;
+  /** The tools that it can really call for a look-up, as names or patterns. */
+  lookups: string[];
   /** It hands calls to the host, though the host may refuse them all. */
   usesTools: boolean;
   /** It asks the host for today's system prompt. */
@@ -68,10 +70,11 @@ export async function planFork(fork: PreparedFork): Promise<ForkPlan> {
   }
 
   const { calls, callsModel, runsScript } = walk;
-  const named = calls.filter((call) => call.executes && !call.isolated).map((call) => call.toolName);
+  const named = calls.filter((call) => call.basis === 'executed').map((call) => call.toolName);
   const executable = [...new Set([...named, ...(callsModel || runsScript ? executableTools(config) : [])])];
   const isolatesTools = calls.some((call) => call.isolated) || (callsModel && fork.isolation !== undefined);
-  const usesTools = executable.length > 0 || isolatesTools;
+  const lookups = callsModel || calls.some((call) => call.basis === 'looked_up') ? (config.lookups ?? []) : [];
+  const usesTools = executable.length > 0 || isolatesTools || lookups.length > 0;
   const readsWorkspace = source === 'current';
   const hasEffects = callsModel || usesTools || readsWorkspace;
   return {
@@ -79,6 +82,7 @@ export async function planFork(fork: PreparedFork): Promise<ForkPlan> {
     callsModel,
     executableTools: executable,
     isolatesTools,
+    lookups,
     usesTools,
     readsWorkspace,
     hasEffects,
@@ -96,12 +100,14 @@ export function planAfterChange(
   const hasNewCalls = callsModel || change.args !== undefined;
   const executable = [...new Set([...plan.executableTools, ...(hasNewCalls ? executableTools(config) : [])])];
   const isolatesTools = isolation !== undefined;
-  const usesTools = executable.length > 0 || isolatesTools;
+  const lookups = hasNewCalls ? (config.lookups ?? []) : plan.lookups;
+  const usesTools = executable.length > 0 || isolatesTools || lookups.length > 0;
   return {
     ...plan,
     callsModel,
     executableTools: executable,
     isolatesTools,
+    lookups,
     usesTools,
     hasEffects: plan.hasEffects || callsModel || usesTools,
   };
@@ -195,7 +201,7 @@ class Walk {
       executes: runs(call),
       isolated: action === 'isolate',
       misses: miss !== undefined,
-      stale: action === 'reuse' ? match?.stale : undefined,
+      stale: action === 'isolate' ? undefined : call.stale,
     });
     // Whether it has to run depends on what an earlier isolated call leaves behind.
     if (action === 'isolate' && !this.#decider.files.snapshot && match?.record) row.certain = false;
@@ -235,11 +241,12 @@ function lossyArgs(toolName: string): UserError {
 
 /** What needs the token, and both ways out. */
 export function describeEffects(plan: ForkPlan): string {
-  const recorded = new Set(plan.calls.filter((call) => call.executes && !call.isolated).map((call) => call.toolName));
+  const recorded = new Set(plan.calls.filter((call) => call.basis === 'executed').map((call) => call.toolName));
   const tools = [...(recorded.size > 0 ? recorded : plan.executableTools)];
   const effects = [
     tools.length > 0 && `really run ${tools.includes(EVERY_TOOL) ? 'tools that the model asks for' : tools.join(', ')}`,
     plan.isolatesTools && 'run tools in a private copy of the workspace',
+    plan.lookups.length > 0 && `look things up with ${plan.lookups.join(', ')}`,
     plan.callsModel && 'call a live model',
     plan.readsWorkspace && "read today's system prompt",
   ].filter(Boolean);

@@ -1,21 +1,24 @@
 import type { ForkSubject, Host, IsolationObstacles } from '../../host/contract.ts';
-import { isUserError, UserError } from '../../model/errors.ts';
+import { UserError } from '../../model/errors.ts';
 import type { ForkConfig, ModelMode } from '../../model/fork-config.ts';
-import { canonicalJson, own } from '../../model/json.ts';
+import { canonicalJson } from '../../model/json.ts';
 import type { DebugRun } from '../../model/run.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import type { RunSource } from '../../store/contracts/store.ts';
+import { withLookups } from '../answers/look-up.ts';
 import { type Describe, describerOf } from '../decide/known-call.ts';
-import { EVERY_TOOL, usesIsolation, withDefaultPolicy } from '../policies.ts';
+import type { LookupChoices } from '../lookup-choices.ts';
+import { usesIsolation } from '../policies.ts';
 import { isImported, subjectOf } from '../subject.ts';
 import { type Cut, loadCut } from './cut.ts';
 import { applyEdits, type EditedCut } from './edits.ts';
 import { findEarlierResults, loadLaterTurns } from './other-turns.ts';
 import { type Records, recordsOf } from './records.ts';
+import { withToolDefaults } from './tool-defaults.ts';
 
 /** All that is read for a fork before it starts. Neither the plan nor the loop changes it. */
 export interface PreparedFork {
-  /** As it was asked for, but always with a policy for `*`. */
+  /** As it was asked for, with the service's defaults for tools. */
   config: ForkConfig;
   mode: ModelMode;
   cut: Cut;
@@ -54,19 +57,10 @@ async function obstaclesTo(
   return { files: source.noWorkspace ?? noFiles };
 }
 
-async function runsTools({ tools }: Host, subject: ForkSubject): Promise<boolean> {
-  try {
-    await tools?.check(subject);
-    return tools !== undefined;
-  } catch (error) {
-    if (isUserError(error)) return false;
-    throw error;
-  }
-}
-
 export interface PrepareParts {
   store: RunSource;
   host: Host;
+  lookupChoices: LookupChoices;
 }
 
 export interface PrepareOptions {
@@ -74,13 +68,13 @@ export interface PrepareOptions {
   hold?(runId: string): void;
   /** The files to start from, in place of those at the cut. */
   files?: Snapshot;
-  /** Only then may a tool with no policy be isolated. */
+  /** Only then does a tool run that the config does not name: in a private copy, or as a remembered look-up. */
   hasToken?: boolean;
 }
 
 /** Throws a UserError that names the field at fault. */
 export async function prepare(
-  { store, host }: PrepareParts,
+  { store, host, lookupChoices }: PrepareParts,
   config: ForkConfig,
   { hold = () => {}, files: given, hasToken = false }: PrepareOptions = {},
 ): Promise<PreparedFork> {
@@ -102,16 +96,11 @@ export async function prepare(
   const mixesAuthority = !subject.imported && turns.some((turn) => authorityOf(turn.source) !== authorityOf(source));
 
   const obstacles = (): Promise<IsolationObstacles> => obstaclesTo(host, subject, files, source);
-  const isolatesByDefault =
-    hasToken &&
-    !own(config.toolPolicyMap, EVERY_TOOL) &&
-    !mixesAuthority &&
-    (await obstacles()).files === undefined &&
-    (await runsTools(host, subject));
-  const complete = withDefaultPolicy(config, isolatesByDefault ? 'isolate' : 'reuse_result');
+  const mayRunTools = hasToken && !mixesAuthority;
+  const complete = await withToolDefaults(config, { host, subject, lookupChoices, mayRunTools, obstacles });
   const isolation = usesIsolation(complete) ? await obstacles() : undefined;
   if (isolation?.files !== undefined) throw cannotIsolate(isolation.files);
-  const describe = describerOf(host.describeCall, source.workspaceDir);
+  const describe = withLookups(describerOf(host.describeCall, source.workspaceDir), complete.lookups);
   return {
     describe,
     config: complete,

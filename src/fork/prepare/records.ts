@@ -55,6 +55,7 @@ function recordOf(step: RecordedCall, batch: RecordedBatch): LedgerRecord {
     isError: after.isError,
     durationMs: after.durationMs,
     origin: after.origin,
+    basis: after.basis,
     checkpointId: after.checkpointId,
     batch,
     nested: descendantsOf(step).map((nested) => ({ toolName: nested.name, args: nested.first.args })),

@@ -12,19 +12,24 @@ function listed(names: readonly string[]): string {
   return names.slice(0, LISTED).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
+/** The tools that the run was offered, or called. */
+export function knownTools({ turns }: PreparedFork): string[] {
+  const names = turns.flatMap(({ tools, toolSteps }) => [
+    ...tools.flatMap((tool) => (isRecord(tool) && typeof tool.name === 'string' ? tool.name : [])),
+    ...toolSteps.map((step) => step.name),
+  ]);
+  return [...new Set(names)];
+}
+
 /** The names and patterns in the fork's policies that fit no tool of the run. */
-export function unknownTools({ config, turns }: PreparedFork): string[] {
-  const known = new Set(
-    turns.flatMap(({ tools, toolSteps }) => [
-      ...tools.flatMap((tool) => (isRecord(tool) && typeof tool.name === 'string' ? tool.name : [])),
-      ...toolSteps.map((step) => step.name),
-    ]),
-  );
+export function unknownTools(fork: PreparedFork): string[] {
+  const { config } = fork;
+  const known = knownTools(fork);
   const named = new Set([
     ...Object.keys({ ...config.toolPolicyMap, ...config.mockResults }),
     ...[...(config.mocks ?? []), ...(config.rules ?? [])].map(({ tool }) => tool),
   ]);
-  return [...named].filter((tool) => tool !== EVERY_TOOL && !known.values().some((name) => matchesPattern(tool, name)));
+  return [...named].filter((tool) => tool !== EVERY_TOOL && !known.some((name) => matchesPattern(tool, name)));
 }
 
 /** What looks unintended, or limits what the fork can tell. */

@@ -1,5 +1,6 @@
 import type { Host, ModelPort, ToolPort } from '../../host/contract.ts';
 import type { Resolution } from '../../model/breakpoint.ts';
+import type { Answer } from '../answers/answer.ts';
 import { checkHost } from '../prepare/check-host.ts';
 import { type ForkPlan, planAfterChange } from '../prepare/plan.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
@@ -24,9 +25,11 @@ export class Clearance {
     return this.#plan.usesTools ? this.#host.tools : undefined;
   }
 
-  /** Whether the plan declared calls outside a private copy. */
-  get mayExecute(): boolean {
-    return this.#plan.executableTools.length > 0;
+  /** Whether the plan declared calls that run in this way. */
+  allows(action: Answer['action']): boolean {
+    const { executableTools, lookups } = this.#plan;
+    if (action === 'isolate') return this.tools !== undefined;
+    return action === 'look_up' ? lookups.length > 0 : executableTools.length > 0;
   }
 
   /** Clears the fork for what a change at a pause can lead to, or throws a UserError. */

@@ -1,6 +1,8 @@
+import { BASES, type StandIn, sumOfStandIns } from '../../model/basis.ts';
 import { type Checkpoint, type Origin, repeatedBasis } from '../../model/checkpoint.ts';
 import type { LimitHit } from '../../model/limit.ts';
 import { type Message, resultMessage } from '../../model/message.ts';
+import type { ForkInfo } from '../../model/run.ts';
 import { Content, type Context, refOf } from '../../recording/content.ts';
 import { type RunWriter, type StepFields, stepFieldsOf, type ToolEnd } from '../../recording/run-writer.ts';
 import type { Store } from '../../store/contracts/store.ts';
@@ -30,6 +32,7 @@ export class ForkWriter {
   readonly #added = new Set<string>();
   readonly #notices: Set<string>;
   readonly #doubts = { staleCalls: 0, missedCalls: 0 };
+  #standIns: StandIn[] = [];
   #turn: Cut;
   #divergenceNoted = false;
   #limitNoted = false;
@@ -74,7 +77,7 @@ export class ForkWriter {
       workspace: writer.workspace,
       origin,
     };
-    if (checkpoint.boundary === 'after_tool_call') this.#count({ ...checkpoint, ...changes });
+    if (checkpoint.boundary === 'after_tool_call') this.#count({ ...checkpoint, ...fields });
     return writer.copy(checkpoint, fields, !this.diverged);
   }
 
@@ -84,7 +87,15 @@ export class ForkWriter {
   }
 
   /** Counts the calls that make the fork's ending doubtful. */
-  addDoubts({ staleCalls = 0, missedCalls = 0 }: { staleCalls?: number; missedCalls?: number }): void {
+  addDoubts({
+    staleCalls = 0,
+    missedCalls = 0,
+    standIns = [],
+  }: Pick<ForkInfo, 'staleCalls' | 'missedCalls' | 'standIns'>): void {
+    if (standIns.length > 0) {
+      this.#standIns = sumOfStandIns([...this.#standIns, ...standIns]);
+      this.#recording.note({ standIns: this.#standIns });
+    }
     if (staleCalls + missedCalls === 0) return;
     this.#doubts.staleCalls += staleCalls;
     this.#doubts.missedCalls += missedCalls;
@@ -97,7 +108,8 @@ export class ForkWriter {
     this.#limitNoted = true;
   }
 
-  #count({ stale, miss, limit }: StepFields): void {
+  #count({ basis, basisNote: note, toolName = '', stale, miss, limit }: StepFields): void {
+    if (basis && BASES[basis].caveat) this.addDoubts({ standIns: [{ basis, toolName, calls: 1, note }] });
     if (limit) this.hitLimit(limit);
     this.addDoubts({ staleCalls: stale === undefined ? 0 : 1, missedCalls: miss && miss.action !== 'execute' ? 1 : 0 });
   }
@@ -124,6 +136,7 @@ export class ForkWriter {
     const { toolCallId = '' } = checkpoint;
     const cleared = {
       basis: undefined,
+      basisNote: undefined,
       lossy: undefined,
       stale: undefined,
       miss: undefined,

@@ -8,6 +8,8 @@ import type { Logger } from '../../util/logger.ts';
 import type { PrivateCopy, Workspaces } from '../../workspace/workspaces.ts';
 import type { DebugContextEngine } from '../context-engine.ts';
 import type { ForkEngine, ForkRecording } from '../fork-engine.ts';
+import type { LookupCache } from '../lookup-cache.ts';
+import type { LookupChoices } from '../lookup-choices.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
 import type { ReplayProvider } from '../replay-provider.ts';
 import type { Clearance } from './clearance.ts';
@@ -21,6 +23,7 @@ export interface ForkParts {
   forkEngine: ForkEngine;
   replayProvider: ReplayProvider;
   contextEngine: DebugContextEngine;
+  lookupChoices: LookupChoices;
   workspaces?: Workspaces;
   breakpoints?: BreakpointService;
   forkQuotaMb: number;
@@ -39,6 +42,8 @@ export interface RunOptions extends ModelCallObserver {
   experimentId?: string;
   /** Is given the fork's private copy, if it has one at its end, and must remove it. */
   keepCopy?(copy: PrivateCopy): void;
+  /** Shared by the trials of an experiment, so that all get the same answers. */
+  lookups?: LookupCache;
   /** The sub-agent's fork whose answer this one starts from. */
   carriedFrom?: DebugRun;
 }

@@ -56,7 +56,7 @@ export class ToolHost {
     const { signal } = lifetime;
     const { files } = this.#decider;
     const action = calls[0]?.action ?? 'execute';
-    if (!clearance.tools || (action === 'execute' && !clearance.mayExecute)) throw new Error(NOT_CLEARED);
+    if (!clearance.allows(action)) throw new Error(NOT_CLEARED);
     await storage.flush();
     const copy = action === 'isolate' ? await untilAborted(this.#copy.at(files.snapshot), signal) : undefined;
     const scan = copy ? () => this.#copy.scan(copy) : await this.#realScanner(calls);
@@ -150,6 +150,7 @@ export class ToolHost {
   /** What gives the fork's files once these calls have run in the real workspace. Undefined if they stay as they are. */
   async #realScanner(calls: readonly DecidedCall[]): Promise<(() => Promise<Snapshot | undefined>) | undefined> {
     const { fork, parts } = this.#job;
+    if (calls[0]?.action === 'look_up') return undefined;
     if (!fork.isolation) return () => this.realFiles();
     const own = this.#decider.files.snapshot;
     const { workspaceDir } = fork.subject.facts;

@@ -1,13 +1,16 @@
 import type { ToolOutcome } from '../../host/contract.ts';
 import type { ModelConfig, Origin } from '../../model/checkpoint.ts';
-import { canonicalJson } from '../../model/json.ts';
-import { blocksOf, isFailedResult, resultMessage } from '../../model/message.ts';
+import { canonicalJson, toJson } from '../../model/json.ts';
+import { blocksOf, isFailedResult, resultMessage, resultText } from '../../model/message.ts';
 import { withoutFenceIds } from '../../model/openclaw-results.ts';
 import type { Snapshot } from '../../model/workspace.ts';
+import type { StepFields } from '../../recording/run-writer.ts';
 import { type Answer, runs } from '../answers/answer.ts';
 import { CallDecider, type DecidedCall, repeats, stopFor } from '../decide/call-decider.ts';
 import type { Result } from '../decide/transition.ts';
+import { LookupCache } from '../lookup-cache.ts';
 import { type DueCall, descendantsOf, type RecordedCall } from '../prepare/cut.ts';
+import { untilAborted } from '../stop.ts';
 import type { ForkPauses } from './fork-pauses.ts';
 import type { ForkWriter } from './fork-writer.ts';
 import type { ForkJob } from './job.ts';
@@ -22,6 +25,7 @@ const ORIGINS: Record<Answer['action'], Origin> = {
   deny: 'FORBIDDEN',
   execute: 'LIVE',
   isolate: 'LIVE',
+  look_up: 'LIVE',
 };
 
 const seenByModel = (result: unknown): string =>
@@ -34,11 +38,13 @@ export class ToolRunner {
   readonly #out: ForkWriter;
   readonly #host: ToolHost;
   readonly #started = new WeakSet<DueCall>();
-  readonly #outcomes = new WeakMap<DecidedCall, ToolOutcome>();
+  readonly #outcomes = new WeakMap<DecidedCall, ToolOutcome & { isShared?: boolean }>();
+  readonly #lookups: LookupCache;
 
   constructor(job: ForkJob, out: ForkWriter, liveModel: () => ModelConfig | undefined) {
     this.#job = job;
     this.#out = out;
+    this.#lookups = job.options.lookups ?? new LookupCache();
     this.decider = new CallDecider(job.fork);
     this.#host = new ToolHost(job, out, this.decider, liveModel);
   }
@@ -94,12 +100,34 @@ export class ToolRunner {
   }
 
   /** Runs a call together with its siblings that have started too, and go to the same place. */
-  async #run({ action }: DecidedCall, batch: readonly DecidedCall[]): Promise<void> {
+  async #run(first: DecidedCall, batch: readonly DecidedCall[]): Promise<void> {
+    const { action } = first;
+    if (action === 'look_up') return this.#lookUp(first);
     const calls = batch.filter(
       (call) => call.action === action && this.#isStarted(call.due) && !this.#outcomes.has(call),
     );
     const outcomes = await this.#host.run(calls);
     for (const [at, call] of calls.entries()) this.#outcomes.set(call, outcomes[at] as ToolOutcome);
+  }
+
+  async #lookUp(decided: DecidedCall): Promise<void> {
+    const { due, call } = decided;
+    const { fork, lifetime } = this.#job;
+    const { agentId, senderId, senderIsOwner } = fork.subject.facts;
+    // What a tool answers can depend on who asks, and its wrapper on how it was reached.
+    const key = toJson([agentId, senderId, senderIsOwner, due.call.name, call.key]);
+    const answered = this.#lookups.answer(key, async () => (await this.#host.run([decided]))[0] as ToolOutcome);
+    const outcome = await untilAborted(answered, lifetime.signal);
+    this.#outcomes.set(decided, { ...outcome, result: resultMessage(due.call, outcome.result) });
+  }
+
+  /** The host has the last word on a call that was to run. A look-up that it refuses is still one that nothing answers. */
+  #fieldsOf({ action, basis, note }: DecidedCall, outcome: ToolOutcome | undefined): StepFields {
+    if (!outcome?.refused) {
+      return { origin: ORIGINS[action], basis, basisNote: note, isolated: action === 'isolate' || undefined };
+    }
+    if (action !== 'look_up') return { origin: 'FORBIDDEN', basis: 'forbidden' };
+    return { origin: 'FORBIDDEN', basis: 'missed', miss: { action: 'error', difference: resultText(outcome.result) } };
   }
 
   #start(due: DueCall, call: DecidedCall | undefined): void {
@@ -111,7 +139,7 @@ export class ToolRunner {
   }
 
   #finish(decided: DecidedCall): void {
-    const { due, call, action, basis, match, miss, paused, reused, stale } = decided;
+    const { due, call, basis, match, miss, paused, reused, stale } = decided;
     const outcome = this.#outcomes.get(decided);
     if (reused) this.#replayNested(reused, due.call.id);
     if (reused?.after && repeats(decided)) {
@@ -122,10 +150,8 @@ export class ToolRunner {
     const result = outcome?.result ?? resultMessage(due.call, decided.result, decided.isError);
     const checkpointId = this.#out.toolResult({
       toolCallId: due.call.id,
+      toolName: call.toolName,
       result,
-      ...(outcome?.refused
-        ? { origin: 'FORBIDDEN', basis: 'forbidden' }
-        : { origin: ORIGINS[action], basis, isolated: action === 'isolate' || undefined }),
       miss: miss
         ? { action: miss.action, difference: miss.difference, nearestCallId: this.decider.stepOf(miss.nearest)?.id }
         : reused?.after?.miss,
@@ -135,6 +161,8 @@ export class ToolRunner {
       limit: outcome?.limit ?? reused?.after?.limit,
       lossy: reused?.after?.lossy,
       durationMs: outcome?.durationMs ?? reused?.after?.durationMs,
+      ...this.#fieldsOf(decided, outcome),
+      ...(outcome?.isShared && !outcome.refused && { origin: 'REPLAYED' }),
     });
     const seen = seenByModel(result);
     const { ledger } = this.decider;

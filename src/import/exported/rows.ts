@@ -38,6 +38,7 @@ const forkConfig = z
     mocks: z.array(z.object({ tool: name, ...answer, args: values.optional() })),
     onMiss: z.enum(MISS_ACTIONS),
     rules: z.array(rule).max(MAX_LIST),
+    lookups: z.array(name).max(MAX_LIST),
     laterTurns: count,
     intoParent: z.boolean(),
     edits: z
@@ -59,6 +60,8 @@ const forkConfig = z
 
 const limit = z.object({ name: z.enum(LIMITS), message: remark });
 
+const standIn = z.object({ basis: z.enum(BASIS_NAMES), toolName: name, calls: count, note: remark.optional() });
+
 const fork = z.object({
   config: values.transform((config) => upgradeForkConfig(config)).pipe(forkConfig),
   systemPromptAddition: remark.optional(),
@@ -66,6 +69,7 @@ const fork = z.object({
   endReason: z.enum(FORK_END_REASONS).optional(),
   staleCalls: count.optional(),
   missedCalls: count.optional(),
+  standIns: z.array(standIn).max(MAX_LIST).optional(),
   limit: limit.optional(),
 });
 
@@ -104,7 +108,11 @@ export const checkpointRow = z
     executedArgs: id,
     workspace: exportedSnapshot.optional().catch(undefined),
     model: z.object({ model: name, provider: name.optional(), api: name.optional(), thinkingLevel: name.optional() }),
-    miss: z.object({ action: z.enum(MISS_ACTIONS), nearestCallId: name.optional(), difference: remark }),
+    miss: z.object({
+      action: z.enum(MISS_ACTIONS).exclude(['approximate']),
+      nearestCallId: name.optional(),
+      difference: remark,
+    }),
     attempt: count,
     finishReason: name,
     usage: values.transform(usageOf),
@@ -117,6 +125,7 @@ export const checkpointRow = z
     isError: z.boolean(),
     exitCode: z.number().transform((code) => code | 0),
     basis: z.enum(BASIS_NAMES),
+    basisNote: remark,
     stale: remark,
     isolated: z.boolean(),
     limit,

@@ -48,6 +48,8 @@ export interface Draft {
   policies: PolicyDraft[];
   rules: RuleDraft[];
   onMiss: MissAction;
+  /** Names and patterns, joined by commas. */
+  lookups: string;
   /** The edits in place that differ from the recording. */
   edits: EditDraft[];
   systemSource: SystemPromptSource;
@@ -68,7 +70,8 @@ export const NEW_DRAFT: Draft = {
   defaultPolicy: 'REUSE_RESULT',
   policies: [],
   rules: [],
-  onMiss: 'ERROR',
+  onMiss: 'APPROXIMATE',
+  lookups: '',
   edits: [],
   systemSource: 'RECORDED',
   userMessage: '',
@@ -135,6 +138,7 @@ export function inputOf(draft: Draft, checkpointId: string): ForkRunInput {
       ...draft.rules.map(ruleOf),
     ],
     onMiss: draft.onMiss,
+    lookups: draft.lookups.match(/[^\s,]+/g) ?? undefined,
     edits: editsOf(draft),
     laterTurns: wholeNumber(draft.laterTurns, 'The number of later turns'),
     intoParent: draft.intoParent || undefined,

@@ -20,6 +20,7 @@ export interface ForkConfig {
     userMessage?: string;
     systemPrompt?: { source: Lowercase<Api.SystemPromptSource>; text?: string };
   };
+  lookups?: string[];
   laterTurns?: number;
   intoParent?: boolean;
   promptVersion?: string;

@@ -25,6 +25,7 @@ import { type Draft, type EditTarget, type InPlaceTarget, inputOf, NEW_DRAFT } f
 import { Edits } from './edits.tsx';
 import { ModelFields, OptionFields, SystemPromptFields, TurnFields, UserMessageField } from './fields.tsx';
 import { changeDraft, noteStarted, useChanges } from './kept-drafts.ts';
+import { LookupOffer } from './lookups.tsx';
 import { type Plan, PlanSummary } from './plan.tsx';
 import { Policies } from './policies.tsx';
 import { Rules } from './rules.tsx';
@@ -133,6 +134,12 @@ export function ForkPanel({ run, steps, moment, edit, onClose }: Props): ReactNo
       </div>
       <footer className="panel-foot plan">
         {failure ? <Callout tone="bad">{failure}</Callout> : plan && <PlanSummary plan={plan} />}
+        {isSound && (
+          <LookupOffer
+            offer={plan}
+            onAllow={(tools) => form.set({ lookups: [draft.lookups, ...tools].filter(Boolean).join(', ') })}
+          />
+        )}
         {lacksMessage && <Callout>The run is over here. Write a user message to go on from it.</Callout>}
         {needsSignIn && <SignInForm />}
         <div className="line wrap">

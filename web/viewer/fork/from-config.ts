@@ -86,6 +86,7 @@ export function draftOf(config: ForkConfig): { draft: Draft; lost: string[] } {
     policies: named.filter(isPlain),
     rules: [...named.filter((rule) => !isPlain(rule)), ...limited],
     onMiss: upper(missRules.find(({ tool }) => tool === '*')?.onMiss ?? config.onMiss ?? 'error'),
+    lookups: (config.lookups ?? []).join(', '),
     edits: inPlace,
     systemSource: upper(edits.systemPrompt?.source ?? 'recorded'),
     systemText: isWhole(edits.systemPrompt?.text, 'the system prompt') ? edits.systemPrompt?.text : undefined,

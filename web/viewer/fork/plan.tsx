@@ -16,6 +16,7 @@ const FIELD_LABELS: Record<string, string> = {
   model: 'Model',
   toolPolicies: 'Tools',
   onMiss: 'On a miss',
+  lookups: 'Look-ups',
   laterTurns: 'Later turns',
   intoParent: "Into the parent's run",
   promptVersion: 'Label',
@@ -31,7 +32,8 @@ function inFormWords({ field, message }: Plan['userErrors'][number]): string {
   return message.replace(/^[a-z]\w*(\.\S+)?: /, label ? `${label}: ` : '').replace('reuse_result', 'Reuse');
 }
 
-function effectsOf({ executesTools, executableTools, isolatesTools, callGroups }: Plan): string {
+function effectsOf({ executesTools, executableTools, isolatesTools, lookups, callGroups }: Plan): string {
+  if (!executesTools && lookups.length > 0) return `Only look-ups really run: ${lookups.join(', ')}.`;
   if (!executesTools) return isolatesTools ? 'Tools run only in a private copy of the files.' : 'No tool really runs.';
   const recorded = new Map(
     callGroups.filter(({ first }) => first.basis === 'EXECUTED').map((group) => [group.first.toolName, group.count]),

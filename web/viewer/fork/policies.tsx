@@ -3,7 +3,7 @@ import { ToolCatalogueDocument, type ToolPolicy } from '../../generated/graphql.
 import { count } from '../format.ts';
 import { useNode } from '../queries.ts';
 import type { Step } from '../run/steps.ts';
-import { Segmented, Select } from '../ui/controls.tsx';
+import { Segmented, Select, TextField } from '../ui/controls.tsx';
 import { Section } from '../ui/feedback.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
 import type { Draft, PolicyDraft } from './draft.ts';
@@ -111,7 +111,7 @@ export function Policies({ checkpointId, cut, steps, draft, update }: Props): Re
         );
       })}
       <div className="line soft">
-        <span className="grow">A reused call with no recorded result</span>
+        <span className="grow">A call that the recording lacks</span>
         <Select
           label="On a miss"
           value={draft.onMiss}
@@ -119,6 +119,12 @@ export function Policies({ checkpointId, cut, steps, draft, update }: Props): Re
           onChange={(onMiss) => update(() => ({ onMiss }))}
         />
       </div>
+      <TextField
+        label="Look-ups that may really be made"
+        hint="web_search, mail__*"
+        value={draft.lookups}
+        onChange={(lookups) => update(() => ({ lookups }))}
+      />
     </Section>
   );
 }

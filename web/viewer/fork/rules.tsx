@@ -16,6 +16,7 @@ export const POLICIES: Choices<ToolPolicy> = [
 ];
 
 export const MISS_ACTIONS: Choices<MissAction> = [
+  ['APPROXIMATE', 'gets a similar result or a dry run'],
   ['ERROR', 'gets an error'],
   ['STOP', 'stops the fork'],
   ['EXECUTE', 'really executes'],

@@ -59,7 +59,7 @@ export function Findings({ findings, onShow }: { findings: Finding[]; onShow(che
 /** What a reader of a fork must be told before trusting its ending. */
 export function ForkCaveats({ fork }: Pick<RunRowFragment, 'fork'>): ReactNode {
   if (!fork) return null;
-  const { staleCalls, missedCalls, limit, waitingFor } = fork;
+  const { staleCalls, missedCalls, standInCaveats, limit, waitingFor } = fork;
   const doubts = [
     staleCalls > 0 && count(staleCalls, 'stale call'),
     missedCalls > 0 && count(missedCalls, 'missed call'),
@@ -69,6 +69,7 @@ export function ForkCaveats({ fork }: Pick<RunRowFragment, 'fork'>): ReactNode {
     limit && `This fork hit a limit of the debugger's. ${limit.message}`,
     doubts.some(Boolean) &&
       `This fork rests on ${doubts.filter(Boolean).join(' and ')}, so its ending may not be true.`,
+    ...standInCaveats,
   ];
   return caveats.map(
     (caveat) =>

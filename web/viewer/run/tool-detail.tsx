@@ -36,6 +36,7 @@ export function ToolDetail({ step, call, onFork }: Props): ReactNode {
   return (
     <>
       {data.miss && <Callout tone="warn">No recorded result fits this call: {data.miss.difference}</Callout>}
+      {data.basisNote && <Callout>{data.basisNote}</Callout>}
       {data.limit && <Callout tone="warn">This call hit a limit of the debugger's. {data.limit.message}</Callout>}
       {data.staleReason && <Callout tone="warn">This reused result may not be true here: {data.staleReason}</Callout>}
       {call.resultLost && (

@@ -1,0 +1,33 @@
+import type { ToolOutcome } from '../host/contract.ts';
+
+/** The answers of real look-ups. The trials of an experiment share one, so that each distinct call is made once. */
+export class LookupCache {
+  readonly #answers: Map<string, Promise<ToolOutcome>>;
+  readonly #onAnswer: (key: string, outcome: ToolOutcome) => Promise<void>;
+
+  /** `known` are the answers that `onAnswer` was given earlier. */
+  constructor(
+    known: Iterable<[key: string, outcome: ToolOutcome]> = [],
+    onAnswer: (key: string, outcome: ToolOutcome) => Promise<void> = async () => {},
+  ) {
+    this.#answers = new Map([...known].map(([key, outcome]) => [key, Promise.resolve(outcome)]));
+    this.#onAnswer = onAnswer;
+  }
+
+  /** `isShared` says that `lookUp` was not needed. */
+  async answer(key: string, lookUp: () => Promise<ToolOutcome>): Promise<ToolOutcome & { isShared?: boolean }> {
+    for (let known = this.#answers.get(key); known; known = this.#answers.get(key)) {
+      // The fork that was making the call may have ended first.
+      const outcome = await known.catch(() => undefined);
+      if (outcome) return { ...outcome, isShared: true };
+    }
+    const asked = lookUp().catch((error: unknown) => {
+      this.#answers.delete(key);
+      throw error;
+    });
+    this.#answers.set(key, asked);
+    const outcome = await asked;
+    if (!outcome.refused) await this.#onAnswer(key, outcome);
+    return outcome;
+  }
+}
