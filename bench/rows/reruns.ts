@@ -118,12 +118,26 @@ function printShares(recordings: string, all: readonly Rerun[]): void {
     const group = all.filter(({ setting }) => setting === name);
     const doubts = group.flatMap(({ answers }) => answers.find(({ miss, stale }) => miss || stale) ?? []);
     const missed = doubts.filter(({ miss }) => miss).length;
-    const calls = kinds.map((kind) => group.flatMap(({ answers }) => answers).filter(({ basis }) => basis === kind).length);
+    const calls = kinds.map(
+      (kind) => group.flatMap(({ answers }) => answers).filter(({ basis }) => basis === kind).length,
+    );
     const share = doubts.length / group.length;
-    return { name, target, share, cells: [name, group.length, percent(share), missed, doubts.length - missed, ...calls] };
+    return {
+      name,
+      target,
+      share,
+      cells: [name, group.length, percent(share), missed, doubts.length - missed, ...calls],
+    };
   });
   table(
-    [`Recordings: ${recordings}`, 'Reruns', 'Invalid', 'By a miss', 'By a stale result', ...kinds.map((kind) => `Calls: ${BASES[kind].label}`)],
+    [
+      `Recordings: ${recordings}`,
+      'Reruns',
+      'Invalid',
+      'By a miss',
+      'By a stale result',
+      ...kinds.map((kind) => `Calls: ${BASES[kind].label}`),
+    ],
     rows.map(({ cells }) => cells),
   );
   for (const { name, target, share } of rows) {
@@ -136,9 +150,13 @@ function printShares(recordings: string, all: readonly Rerun[]): void {
  * task's other attempts are its reruns. One is invalid if any of its calls is missed or stale.
  */
 export const reruns: Row = async ({ dir, quick, tauBench }) => {
-  if (tauBench === undefined) return console.log("Skipped: give tau-bench's attempts, one a line, as --tau-bench <file>.");
+  if (tauBench === undefined)
+    return console.log("Skipped: give tau-bench's attempts, one a line, as --tau-bench <file>.");
   const lines = readFileSync(tauBench, 'utf8').trim().split('\n');
-  const tasks = Map.groupBy(lines.map((line) => JSON.parse(line) as Attempt), (attempt) => attempt.task_id);
+  const tasks = Map.groupBy(
+    lines.map((line) => JSON.parse(line) as Attempt),
+    (attempt) => attempt.task_id,
+  );
   const world = { calls: [] as Call[], reached: [] as string[] };
   const plugin = createPlugin({ port: 0, storeDir: dir }, replayingHost(world));
   await plugin._ready;
@@ -152,7 +170,12 @@ export const reruns: Row = async ({ dir, quick, tauBench }) => {
       for (const other of attempts.filter((attempt) => attempt !== failed)) {
         world.calls = callsOf(other);
         for (const [setting, config] of SETTINGS) {
-          const answers = await answersOfFork(plugin, token, { sourceRunId, sourceCheckpointId, maxSteps: 200, ...config });
+          const answers = await answersOfFork(plugin, token, {
+            sourceRunId,
+            sourceCheckpointId,
+            maxSteps: 200,
+            ...config,
+          });
           all.push({ setting, isOfFirst: n === 0, answers, trueResults: world.calls.map(({ result }) => result) });
         }
       }
@@ -160,7 +183,10 @@ export const reruns: Row = async ({ dir, quick, tauBench }) => {
   }
   await plugin.close();
 
-  printShares("each task's first failure", all.filter(({ isOfFirst }) => isOfFirst));
+  printShares(
+    "each task's first failure",
+    all.filter(({ isOfFirst }) => isOfFirst),
+  );
   printShares('every failure', all);
   const similar = all.flatMap(({ answers, trueResults }) =>
     answers.flatMap(({ basis, result }, at) => (basis === 'similar' ? resultText(result) === trueResults[at] : [])),

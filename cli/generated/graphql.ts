@@ -8,6 +8,8 @@ export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' |
 export const Basis = {
   /** A breakpoint or the host stopped it before it ran. */
   Blocked: 'BLOCKED',
+  /** It did not run, and got the answer that the tool would most likely have given. */
+  DryRun: 'DRY_RUN',
   /** Its result was changed at the fork point. */
   Edited: 'EDITED',
   /** The tool really ran. */
@@ -20,6 +22,8 @@ export const Basis = {
   Inherited: 'INHERITED',
   /** It ran in a private copy of the workspace. */
   Isolated: 'ISOLATED',
+  /** The recording lacks it, so the real tool was asked, as the user allowed. */
+  LookedUp: 'LOOKED_UP',
   /** The recording has no result for it, so it got an error. */
   Missed: 'MISSED',
   /** It got a result that the user gave. */
@@ -28,6 +32,8 @@ export const Basis = {
   Reused: 'REUSED',
   /** It is under way. */
   Running: 'RUNNING',
+  /** It got the recorded result of the same question in other words. */
+  Similar: 'SIMILAR',
   /** It got a recorded result, though the tool may have answered otherwise here. */
   Stale: 'STALE',
   /** Its run went on or ended with no result for it. */
@@ -139,6 +145,16 @@ export const CheckSideKind = {
 } as const;
 
 export type CheckSideKind = typeof CheckSideKind[keyof typeof CheckSideKind];
+/** What to remember of some tools. */
+export type ChooseLookupsInput = {
+  /** The agent. */
+  agentId: string;
+  /** Left out, the earlier choice is forgotten. */
+  allowed?: boolean | null | undefined;
+  /** Names or patterns. */
+  tools: Array<string>;
+};
+
 /** Where a part of a context comes from. */
 export const ContextPartKind = {
   /** The messages of one sort. */
@@ -347,11 +363,13 @@ export type ForkRunInput = {
   intoParent?: boolean | null | undefined;
   /** How many of the session's following user messages the fork goes on to answer, at most 50. */
   laterTurns?: number | null | undefined;
+  /** The tools that may really be called for a look-up that the recording lacks, as names or patterns. Those that are always allowed are added, unless this is empty. */
+  lookups?: Array<string> | null | undefined;
   /** The most model calls after the cut. Left out, 50 live ones and any number of replayed ones. */
   maxSteps?: number | null | undefined;
   /** Left out, the source's model is called live. */
   model?: ModelInput | null | undefined;
-  /** What a reused call with no matching record gets. Left out, `ERROR`. */
+  /** For a call that the recording lacks. Left out, `APPROXIMATE`, or `ERROR` if `*` is given as `REUSE_RESULT`. */
   onMiss?: MissAction | null | undefined;
   /** A label. */
   promptVersion?: string | null | undefined;
@@ -413,6 +431,8 @@ export type MessageEditInput = {
 
 /** What a reused call gets when no recorded call matches it. */
 export const MissAction = {
+  /** A look-up gets a similar call's result, and an effect a dry run. Any other call gets an error. */
+  Approximate: 'APPROXIMATE',
   /** The model gets an error. */
   Error: 'ERROR',
   /** The tool really runs. */
@@ -931,7 +951,7 @@ export type MessageDetailsFragment = { index: number, role: string, toolName: st
     | { __typename: 'UnknownPart', type: string }
   > };
 
-export type CheckpointDetailsFragment = { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, executedArgs: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, basis: Basis, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
+export type CheckpointDetailsFragment = { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, executedArgs: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
         | { __typename: 'ImagePart', mimeType: string | null }
         | { __typename: 'TextPart', text: string, size: number }
         | { __typename: 'ThinkingPart', text: string, size: number }
@@ -946,7 +966,7 @@ export type CheckpointDetailsQueryVariables = Exact<{
 }>;
 
 
-export type CheckpointDetailsQuery = { run: { checkpoint: { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, executedArgs: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, basis: Basis, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
+export type CheckpointDetailsQuery = { run: { checkpoint: { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, executedArgs: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
             | { __typename: 'ImagePart', mimeType: string | null }
             | { __typename: 'TextPart', text: string, size: number }
             | { __typename: 'ThinkingPart', text: string, size: number }
@@ -975,13 +995,13 @@ export type ChangedTextFragment = { changed: boolean, hunks: Array<{ kind: DiffK
 
 export type ChangedValueFragment = { path: string, kind: DiffKind, a: unknown, b: unknown };
 
-export type DiffSideFragment = { id: string, index: number, toolCall: { name: string, basis: Basis, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null } | null };
+export type DiffSideFragment = { id: string, index: number, toolCall: { name: string, basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null } | null };
 
-export type DiffStepFragment = { type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, basis: Basis, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null } | null } | null, b: { id: string, index: number, toolCall: { name: string, basis: Basis, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
+export type DiffStepFragment = { type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null } | null } | null, b: { id: string, index: number, toolCall: { name: string, basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
 
-export type DiffedRunFragment = { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null };
+export type DiffedRunFragment = { id: string, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null };
 
-export type DiffOutlineFragment = { identical: boolean, summary: string, runA: { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, runB: { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } };
+export type DiffOutlineFragment = { identical: boolean, summary: string, runA: { id: string, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, runB: { id: string, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } };
 
 export type DiffQueryVariables = Exact<{
   a: string | number;
@@ -989,7 +1009,7 @@ export type DiffQueryVariables = Exact<{
 }>;
 
 
-export type DiffQuery = { run: { diff: { identical: boolean, summary: string, runA: { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, runB: { id: string, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } } | null } | null };
+export type DiffQuery = { run: { diff: { identical: boolean, summary: string, runA: { id: string, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, runB: { id: string, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } } | null } | null };
 
 export type DiffStepsQueryVariables = Exact<{
   a: string | number;
@@ -1000,7 +1020,7 @@ export type DiffStepsQueryVariables = Exact<{
 }>;
 
 
-export type DiffStepsQuery = { run: { diff: { steps: { nodes: Array<{ type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, basis: Basis, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null } | null } | null, b: { id: string, index: number, toolCall: { name: string, basis: Basis, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null } | null };
+export type DiffStepsQuery = { run: { diff: { steps: { nodes: Array<{ type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null } | null } | null, b: { id: string, index: number, toolCall: { name: string, basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null } | null };
 
 export type PassRateFragment = { value: number, low: number, high: number };
 
@@ -1204,7 +1224,7 @@ export type PlanQueryVariables = Exact<{
 }>;
 
 
-export type PlanQuery = { authorized: boolean, forkPlan: { callsModel: boolean, executesTools: boolean, executableTools: Array<string>, isolatesTools: boolean, unknownTools: Array<string>, needsToken: boolean, warnings: Array<string>, defaultPolicy: ToolPolicy | null, toolCalls: Array<{ toolName: string, policy: ToolPolicy, basis: Basis, executes: boolean, isolated: boolean, misses: boolean, staleReason: string | null, refusal: string | null, certain: boolean, isolable: boolean, toolCall: { argsPreview: string, before: { index: number } | null } | null }>, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+export type PlanQuery = { authorized: boolean, forkPlan: { callsModel: boolean, executesTools: boolean, executableTools: Array<string>, isolatesTools: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, unknownTools: Array<string>, needsToken: boolean, warnings: Array<string>, defaultPolicy: ToolPolicy | null, toolCalls: Array<{ toolName: string, policy: ToolPolicy, basis: Basis, executes: boolean, isolated: boolean, misses: boolean, staleReason: string | null, refusal: string | null, certain: boolean, isolable: boolean, toolCall: { argsPreview: string, before: { index: number } | null } | null }>, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
 export type ForkMutationVariables = Exact<{
   input: ForkRunInput;
@@ -1226,6 +1246,18 @@ export type CarriedIntoQueryVariables = Exact<{
 
 
 export type CarriedIntoQuery = { run: { fork: { carriedInto: { id: string, parent: { id: string } | null } | null } | null } | null };
+
+export type ChooseLookupsMutationVariables = Exact<{
+  input: ChooseLookupsInput;
+}>;
+
+
+export type ChooseLookupsMutation = { chooseLookups: { userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type LookupChoicesQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type LookupChoicesQuery = { lookupChoices: Array<{ agentId: string, tool: string, allowed: boolean }> };
 
 type Found_Checkpoint_Fragment = { __typename: 'Checkpoint', index: number, id: string, run: { id: string } };
 
@@ -1294,19 +1326,19 @@ export type CheckpointAtQuery = { run: { checkpointCount: number, checkpoint: { 
 
 export type PagingFragment = { hasNextPage: boolean, endCursor: string | null };
 
-export type ForkCaveatsFragment = { staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null };
+export type ForkCaveatsFragment = { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null };
 
-export type CallBasisFragment = { basis: Basis, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null };
+export type CallBasisFragment = { basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null };
 
-export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null };
+export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null };
 
 export type RelatedRunFragment = { id: string, promptPreview: string | null };
 
 export type SomeRunsFragment = { totalCount: number, nodes: Array<{ id: string }> };
 
-export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null, limit: { name: LimitName, message: string } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null };
+export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, divergedAt: { index: number } | null, limit: { name: LimitName, message: string } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null };
 
-export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, laterTurnOf: { id: string, promptPreview: string | null } | null, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, basis: Basis, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null };
+export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, laterTurnOf: { id: string, promptPreview: string | null } | null, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null };
 
 export type RunsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -1315,14 +1347,14 @@ export type RunsQueryVariables = Exact<{
 }>;
 
 
-export type RunsQuery = { runs: { nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type RunsQuery = { runs: { nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type RunDetailsQueryVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, divergedAt: { index: number } | null, limit: { name: LimitName, message: string } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null } | null };
+export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, divergedAt: { index: number } | null, limit: { name: LimitName, message: string } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null } | null };
 
 export type RunStatusQueryVariables = Exact<{
   id: string | number;
@@ -1353,7 +1385,7 @@ export type TimelineQueryVariables = Exact<{
 }>;
 
 
-export type TimelineQuery = { run: { checkpoints: { nodes: Array<{ id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, laterTurnOf: { id: string, promptPreview: string | null } | null, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, basis: Basis, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+export type TimelineQuery = { run: { checkpoints: { nodes: Array<{ id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, laterTurnOf: { id: string, promptPreview: string | null } | null, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
 export type SearchQueryVariables = Exact<{
   text: string;
@@ -1384,7 +1416,7 @@ export type CheckpointsSubscriptionVariables = Exact<{
 }>;
 
 
-export type CheckpointsSubscription = { checkpointAdded: { cursor: string, checkpoint: { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, run: { id: string, mode: RunMode, trigger: string | null, promptPreview: string | null }, laterTurnOf: { id: string, promptPreview: string | null } | null, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, basis: Basis, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null } } };
+export type CheckpointsSubscription = { checkpointAdded: { cursor: string, checkpoint: { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, run: { id: string, mode: RunMode, trigger: string | null, promptPreview: string | null }, laterTurnOf: { id: string, promptPreview: string | null } | null, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null } } };
 
 export type SessionsQueryVariables = Exact<{
   first: number;
@@ -1560,6 +1592,7 @@ export const PauseDetailsFragmentDoc = new TypedDocumentString(`
 export const CallBasisFragmentDoc = new TypedDocumentString(`
     fragment CallBasis on ToolCall {
   basis
+  basisNote
   origin
   executed
   isolated
@@ -1643,6 +1676,7 @@ export const TimelineRowFragmentDoc = new TypedDocumentString(`
 }
 fragment CallBasis on ToolCall {
   basis
+  basisNote
   origin
   executed
   isolated
@@ -1750,6 +1784,7 @@ fragment ChangedFiles on ToolCall {
 }
 fragment CallBasis on ToolCall {
   basis
+  basisNote
   origin
   executed
   isolated
@@ -1818,6 +1853,7 @@ export const DiffSideFragmentDoc = new TypedDocumentString(`
 }
     fragment CallBasis on ToolCall {
   basis
+  basisNote
   origin
   executed
   isolated
@@ -1892,6 +1928,7 @@ fragment DiffSide on Checkpoint {
 }
 fragment CallBasis on ToolCall {
   basis
+  basisNote
   origin
   executed
   isolated
@@ -1909,6 +1946,7 @@ export const ForkCaveatsFragmentDoc = new TypedDocumentString(`
     fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
+  standInCaveats
   limit {
     name
     message
@@ -1926,6 +1964,7 @@ export const DiffedRunFragmentDoc = new TypedDocumentString(`
     fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
+  standInCaveats
   limit {
     name
     message
@@ -1998,6 +2037,7 @@ fragment DiffedRun on DebugRun {
 fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
+  standInCaveats
   limit {
     name
     message
@@ -2368,6 +2408,7 @@ export const ListedRunFragmentDoc = new TypedDocumentString(`
     fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
+  standInCaveats
   limit {
     name
     message
@@ -2439,6 +2480,7 @@ export const RunDetailsFragmentDoc = new TypedDocumentString(`
     fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
+  standInCaveats
   limit {
     name
     message
@@ -2755,6 +2797,7 @@ fragment ChangedFiles on ToolCall {
 }
 fragment CallBasis on ToolCall {
   basis
+  basisNote
   origin
   executed
   isolated
@@ -2931,6 +2974,7 @@ fragment DiffOutline on RunDiff {
 fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
+  standInCaveats
   limit {
     name
     message
@@ -2999,6 +3043,7 @@ fragment Paging on PageInfo {
 }
 fragment CallBasis on ToolCall {
   basis
+  basisNote
   origin
   executed
   isolated
@@ -3827,6 +3872,9 @@ export const PlanDocument = new TypedDocumentString(`
     executesTools
     executableTools
     isolatesTools
+    lookups
+    lookupCandidates
+    agentId
     unknownTools
     needsToken
     warnings
@@ -3902,6 +3950,28 @@ export const CarriedIntoDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<CarriedIntoQuery, CarriedIntoQueryVariables>;
+export const ChooseLookupsDocument = new TypedDocumentString(`
+    mutation ChooseLookups($input: ChooseLookupsInput!) {
+  chooseLookups(input: $input) {
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<ChooseLookupsMutation, ChooseLookupsMutationVariables>;
+export const LookupChoicesDocument = new TypedDocumentString(`
+    query LookupChoices {
+  lookupChoices {
+    agentId
+    tool
+    allowed
+  }
+}
+    `) as unknown as TypedDocumentString<LookupChoicesQuery, LookupChoicesQueryVariables>;
 export const FindDocument = new TypedDocumentString(`
     query Find($typed: String!, $fork: String!, $imported: String!, $checkpoint: String!) {
   typed: nodesByPrefix(prefix: $typed) {
@@ -3976,6 +4046,7 @@ export const RunsDocument = new TypedDocumentString(`
 fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
+  standInCaveats
   limit {
     name
     message
@@ -4020,6 +4091,7 @@ export const RunDetailsDocument = new TypedDocumentString(`
     fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
+  standInCaveats
   limit {
     name
     message
@@ -4186,6 +4258,7 @@ fragment Paging on PageInfo {
 }
 fragment CallBasis on ToolCall {
   basis
+  basisNote
   origin
   executed
   isolated
@@ -4315,6 +4388,7 @@ export const CheckpointsDocument = new TypedDocumentString(`
 }
 fragment CallBasis on ToolCall {
   basis
+  basisNote
   origin
   executed
   isolated

@@ -24,7 +24,8 @@ const NOTE_TAKING = /^(?:think|reflect|sequential ?thinking)$/;
 const READING_QUERY = /^\s*(?:select|show|explain|describe|with)\b[^;]*;?\s*$/i;
 const WRITING_CLAUSE = /\b(?:alter|call|create|delete|drop|grant|insert|into|merge|replace\s+into|truncate|update)\s/i;
 /** The start of a statement, as opposed to words to search for. */
-const STATEMENT = /^\s*(?:select\b[\s\S]*(?:;|\b(?:from|into)\b)|with\s+\w+\s+as\b|(?:alter|create|drop)\s+(?:database|index|schema|user|view)\b)/i;
+const STATEMENT =
+  /^\s*(?:select\b[\s\S]*(?:;|\b(?:from|into)\b)|with\s+\w+\s+as\b|(?:alter|create|drop)\s+(?:database|index|schema|user|view)\b)/i;
 const MUTATION = /^\s*mutation\b[^{]*\{/;
 const DATABASE = wordSet('database db mysql postgres sql sqlite');
 const WRITING_QUERY =
@@ -62,9 +63,11 @@ function useOfCall(words: readonly string[], { action, method, query, sql }: Jso
   if (WRITING_QUERY.test(statement)) return /\breturning\b|;\s*\S/i.test(statement) ? 'writes' : 'acknowledges';
   const byName = useOfName(words);
   if (byName === 'acknowledges' || byName === 'writes') return byName;
-  if (MUTATION.test(statement) || (typeof method === 'string' && /^(?:post|put|patch|delete)$/i.test(method))) return 'writes';
+  if (MUTATION.test(statement) || (typeof method === 'string' && /^(?:post|put|patch|delete)$/i.test(method)))
+    return 'writes';
   const isSql = sql !== undefined || STATEMENT.test(statement) || words.some((word) => DATABASE.has(word));
-  if (isSql && statement !== '') return READING_QUERY.test(statement) && !WRITING_CLAUSE.test(statement) ? 'reads' : 'writes';
+  if (isSql && statement !== '')
+    return READING_QUERY.test(statement) && !WRITING_CLAUSE.test(statement) ? 'reads' : 'writes';
   const byAction = typeof action === 'string' ? useOfName(wordsOfName(action)) : 'unknown';
   if (byAction !== 'unknown') return byAction;
   return READING_QUERY.test(statement) && /^\s*select\b/i.test(statement) ? 'reads' : byName;

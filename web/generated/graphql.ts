@@ -8,6 +8,8 @@ export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' |
 export type Basis =
   /** A breakpoint or the host stopped it before it ran. */
   | 'BLOCKED'
+  /** It did not run, and got the answer that the tool would most likely have given. */
+  | 'DRY_RUN'
   /** Its result was changed at the fork point. */
   | 'EDITED'
   /** The tool really ran. */
@@ -20,6 +22,8 @@ export type Basis =
   | 'INHERITED'
   /** It ran in a private copy of the workspace. */
   | 'ISOLATED'
+  /** The recording lacks it, so the real tool was asked, as the user allowed. */
+  | 'LOOKED_UP'
   /** The recording has no result for it, so it got an error. */
   | 'MISSED'
   /** It got a result that the user gave. */
@@ -28,6 +32,8 @@ export type Basis =
   | 'REUSED'
   /** It is under way. */
   | 'RUNNING'
+  /** It got the recorded result of the same question in other words. */
+  | 'SIMILAR'
   /** It got a recorded result, though the tool may have answered otherwise here. */
   | 'STALE'
   /** Its run went on or ended with no result for it. */
@@ -118,6 +124,16 @@ export type CheckSideKind =
   | 'CHANGE'
   /** Those with the recorded prompt and model. */
   | 'CONTROL';
+
+/** What to remember of some tools. */
+export type ChooseLookupsInput = {
+  /** The agent. */
+  agentId: string;
+  /** Left out, the earlier choice is forgotten. */
+  allowed?: boolean | null | undefined;
+  /** Names or patterns. */
+  tools: Array<string>;
+};
 
 /** Where a part of a context comes from. */
 export type ContextPartKind =
@@ -301,11 +317,13 @@ export type ForkRunInput = {
   intoParent?: boolean | null | undefined;
   /** How many of the session's following user messages the fork goes on to answer, at most 50. */
   laterTurns?: number | null | undefined;
+  /** The tools that may really be called for a look-up that the recording lacks, as names or patterns. Those that are always allowed are added, unless this is empty. */
+  lookups?: Array<string> | null | undefined;
   /** The most model calls after the cut. Left out, 50 live ones and any number of replayed ones. */
   maxSteps?: number | null | undefined;
   /** Left out, the source's model is called live. */
   model?: ModelInput | null | undefined;
-  /** What a reused call with no matching record gets. Left out, `ERROR`. */
+  /** For a call that the recording lacks. Left out, `APPROXIMATE`, or `ERROR` if `*` is given as `REUSE_RESULT`. */
   onMiss?: MissAction | null | undefined;
   /** A label. */
   promptVersion?: string | null | undefined;
@@ -363,6 +381,8 @@ export type MessageEditInput = {
 
 /** What a reused call gets when no recorded call matches it. */
 export type MissAction =
+  /** A look-up gets a similar call's result, and an effect a dry run. Any other call gets an error. */
+  | 'APPROXIMATE'
   /** The model gets an error. */
   | 'ERROR'
   /** The tool really runs. */
@@ -801,7 +821,7 @@ export type CompareQueryVariables = Exact<{
 }>;
 
 
-export type CompareQuery = { run: { diff: { identical: boolean, summary: string, fileChanges: { totalCount: number }, runA: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, runB: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, tokens: { a: number, b: number }, durationMs: { a: number, b: number }, modelCallCount: { a: number, b: number }, toolCallCount: { a: number, b: number }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, steps: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } | null } | null };
+export type CompareQuery = { run: { diff: { identical: boolean, summary: string, fileChanges: { totalCount: number }, runA: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, runB: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, tokens: { a: number, b: number }, durationMs: { a: number, b: number }, modelCallCount: { a: number, b: number }, toolCallCount: { a: number, b: number }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, steps: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } | null } | null };
 
 export type ComparedStepFragment = { kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
 
@@ -1038,7 +1058,7 @@ export type PlanForkQueryVariables = Exact<{
 }>;
 
 
-export type PlanForkQuery = { forkPlan: { callsModel: boolean, executesTools: boolean, executableTools: Array<string>, isolatesTools: boolean, needsToken: boolean, warnings: Array<string>, userErrors: Array<{ field: Array<string> | null, message: string }>, callGroups: Array<{ count: number, first: { toolName: string, basis: Basis, staleReason: string | null } }> } };
+export type PlanForkQuery = { forkPlan: { callsModel: boolean, executesTools: boolean, executableTools: Array<string>, isolatesTools: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, needsToken: boolean, warnings: Array<string>, userErrors: Array<{ field: Array<string> | null, message: string }>, callGroups: Array<{ count: number, first: { toolName: string, basis: Basis, staleReason: string | null } }> } };
 
 export type StartForkMutationVariables = Exact<{
   input: ForkRunInput;
@@ -1069,15 +1089,22 @@ export type ForkConfigQueryVariables = Exact<{
 
 export type ForkConfigQuery = { run: { fork: { config: unknown } | null } | null };
 
+export type ChooseLookupsMutationVariables = Exact<{
+  input: ChooseLookupsInput;
+}>;
+
+
+export type ChooseLookupsMutation = { chooseLookups: { userErrors: Array<{ message: string }> } };
+
 export type TimelineQueryVariables = Exact<{
   id: string | number;
   after?: string | null | undefined;
 }>;
 
 
-export type TimelineQuery = { run: { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, checkpoints: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, basis: Basis, parent: { id: string } | null } | null }> }, usage: { cost: number | null, total: number }, spentUsage: { total: number, cost: number | null }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } } | null };
+export type TimelineQuery = { run: { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, checkpoints: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, basis: Basis, parent: { id: string } | null } | null }> }, usage: { cost: number | null, total: number }, spentUsage: { total: number, cost: number | null }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } } | null };
 
-export type RunFactsFragment = { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { cost: number | null, total: number }, spentUsage: { total: number, cost: number | null }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } };
+export type RunFactsFragment = { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { cost: number | null, total: number }, spentUsage: { total: number, cost: number | null }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } };
 
 export type MomentFragment = { id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, basis: Basis, parent: { id: string } | null } | null };
 
@@ -1111,7 +1138,7 @@ export type FindingsQueryVariables = Exact<{
 
 export type FindingsQuery = { run: { findings: Array<{ kind: FindingKind, message: string, advice: string, checkpoint: { id: string } | null, checkpoints: { totalCount: number, nodes: Array<{ id: string }> } }> } | null };
 
-export type RunRowFragment = { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null };
+export type RunRowFragment = { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null };
 
 export type RunsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -1119,7 +1146,7 @@ export type RunsQueryVariables = Exact<{
 }>;
 
 
-export type RunsQuery = { runs: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, parent: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null } | null, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }> }, heartbeats: { totalCount: number } };
+export type RunsQuery = { runs: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, parent: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null } | null, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }> }, heartbeats: { totalCount: number } };
 
 export type ToolNamesQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -1141,7 +1168,7 @@ export type ForkTreeQueryVariables = Exact<{
 }>;
 
 
-export type ForkTreeQuery = { run: { root: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null } | null, forkTree: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } } | null };
+export type ForkTreeQuery = { run: { root: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null } | null, forkTree: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } } | null };
 
 export type PinRunMutationVariables = Exact<{
   runId: string | number;
@@ -1158,7 +1185,7 @@ export type RunsByPrefixQueryVariables = Exact<{
 
 export type RunsByPrefixQuery = { nodesByPrefix: Array<
     | { __typename: 'Checkpoint', id: string }
-    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }
+    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }
     | { __typename: 'Experiment', id: string }
     | { __typename: 'Session', id: string }
     | { __typename: 'ToolCall', id: string }
@@ -1171,7 +1198,7 @@ export type RunsByIdQueryVariables = Exact<{
 
 export type RunsByIdQuery = { nodes: Array<
     | { __typename: 'Checkpoint' }
-    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }
+    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }
     | { __typename: 'Experiment' }
     | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
@@ -1218,7 +1245,7 @@ export type SessionTurnsQuery = { node:
     | { __typename: 'Checkpoint' }
     | { __typename: 'DebugRun' }
     | { __typename: 'Experiment' }
-    | { __typename: 'Session', key: string, mode: RunMode, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, firstTurn: { spawnedBy: { id: string, promptPreview: string | null } | null } | null, turns: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } }
+    | { __typename: 'Session', key: string, mode: RunMode, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, firstTurn: { spawnedBy: { id: string, promptPreview: string | null } | null } | null, turns: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } }
     | { __typename: 'ToolCall' }
    | null };
 
@@ -1228,9 +1255,9 @@ export type SubagentTurnsQueryVariables = Exact<{
 }>;
 
 
-export type SubagentTurnsQuery = { run: { subagentRuns: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } } | null };
+export type SubagentTurnsQuery = { run: { subagentRuns: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } } | null };
 
-export type TurnFragment = { contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null };
+export type TurnFragment = { contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null };
 
 export type TokenUseFragment = { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null };
 
@@ -1254,7 +1281,7 @@ export type ToolCallDetailQuery = { node:
     | { __typename: 'DebugRun' }
     | { __typename: 'Experiment' }
     | { __typename: 'Session' }
-    | { __typename: 'ToolCall', args?: unknown, resultText: string | null, executedArgs?: unknown, staleReason: string | null, resultSize: number, limit: { name: LimitName, message: string } | null, resultParts: Array<
+    | { __typename: 'ToolCall', args?: unknown, resultText: string | null, executedArgs?: unknown, basisNote: string | null, staleReason: string | null, resultSize: number, limit: { name: LimitName, message: string } | null, resultParts: Array<
         | { __typename: 'ImagePart', mimeType: string | null, size: number, data?: string | null }
         | { __typename: 'TextPart' }
         | { __typename: 'ThinkingPart' }
@@ -1801,6 +1828,7 @@ export const RunRowFragmentDoc = new TypedDocumentString(`
     promptVersion
     staleCalls
     missedCalls
+    standInCaveats
     limit {
       name
       message
@@ -1910,6 +1938,7 @@ export const RunFactsFragmentDoc = new TypedDocumentString(`
     promptVersion
     staleCalls
     missedCalls
+    standInCaveats
     limit {
       name
       message
@@ -2033,6 +2062,7 @@ export const TurnFragmentDoc = new TypedDocumentString(`
     promptVersion
     staleCalls
     missedCalls
+    standInCaveats
     limit {
       name
       message
@@ -2302,6 +2332,7 @@ fragment RunRow on DebugRun {
     promptVersion
     staleCalls
     missedCalls
+    standInCaveats
     limit {
       name
       message
@@ -3007,6 +3038,9 @@ export const PlanForkDocument = new TypedDocumentString(`
     executesTools
     executableTools
     isolatesTools
+    lookups
+    lookupCandidates
+    agentId
     needsToken
     warnings
     userErrors {
@@ -3061,6 +3095,15 @@ export const ForkConfigDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<ForkConfigQuery, ForkConfigQueryVariables>;
+export const ChooseLookupsDocument = new TypedDocumentString(`
+    mutation ChooseLookups($input: ChooseLookupsInput!) {
+  chooseLookups(input: $input) {
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ChooseLookupsMutation, ChooseLookupsMutationVariables>;
 export const TimelineDocument = new TypedDocumentString(`
     query Timeline($id: ID!, $after: String) {
   run(id: $id) {
@@ -3230,6 +3273,7 @@ fragment RunRow on DebugRun {
     promptVersion
     staleCalls
     missedCalls
+    standInCaveats
     limit {
       name
       message
@@ -3324,6 +3368,7 @@ export const RunsDocument = new TypedDocumentString(`
     promptVersion
     staleCalls
     missedCalls
+    standInCaveats
     limit {
       name
       message
@@ -3419,6 +3464,7 @@ export const ForkTreeDocument = new TypedDocumentString(`
     promptVersion
     staleCalls
     missedCalls
+    standInCaveats
     limit {
       name
       message
@@ -3474,6 +3520,7 @@ export const RunsByPrefixDocument = new TypedDocumentString(`
     promptVersion
     staleCalls
     missedCalls
+    standInCaveats
     limit {
       name
       message
@@ -3519,6 +3566,7 @@ export const RunsByIdDocument = new TypedDocumentString(`
     promptVersion
     staleCalls
     missedCalls
+    standInCaveats
     limit {
       name
       message
@@ -3651,6 +3699,7 @@ export const SessionTurnsDocument = new TypedDocumentString(`
     promptVersion
     staleCalls
     missedCalls
+    standInCaveats
     limit {
       name
       message
@@ -3727,6 +3776,7 @@ export const SubagentTurnsDocument = new TypedDocumentString(`
     promptVersion
     staleCalls
     missedCalls
+    standInCaveats
     limit {
       name
       message
@@ -3804,6 +3854,7 @@ export const ToolCallDetailDocument = new TypedDocumentString(`
       args @include(if: $withArgs)
       resultText(maxLength: $maxLength)
       executedArgs @include(if: $withArgs)
+      basisNote
       staleReason
       limit {
         name
