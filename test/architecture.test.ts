@@ -103,6 +103,13 @@ test('only the store knows that it is on a disk', () => {
   expect(imports.filter(reachesDisk).map(({ file, target }) => `${file} -> ${target}`)).toEqual([]);
 });
 
+test("the service knows the store by its contracts, but for the library's ForkEngine, which takes the class", () => {
+  const ofClass = imports.filter(
+    ({ file, target }) => target === 'src/store/checkpoint-store.ts' && !file.startsWith('plugin/'),
+  );
+  expect(ofClass.map(({ file }) => file)).toEqual(['src/fork/fork-engine.ts']);
+});
+
 test('the front ends leave authorisation to src/app', () => {
   const frontEnds = globSync('{schema,src/http}/**/*.ts', { cwd: root });
   const authorising = frontEnds.filter((file) => /\brequireToken\(/.test(readFileSync(join(root, file), 'utf8')));

@@ -20,7 +20,7 @@ import { openExperiments } from './disk/experiments/disk-experiments.ts';
 import { openSnapshots } from './disk/extensions.ts';
 import { type BackendLease, leaseBackend } from './disk/shared-backends.ts';
 import type { FileArchive } from './file-store.ts';
-import { NO_FILES, noExperiments } from './gateway-only.ts';
+import { NO_EXPERIMENTS, NO_FILES } from './gateway-only.ts';
 import { expandContext, withContent } from './reading.ts';
 
 export interface StoreOptions {
@@ -71,11 +71,9 @@ export function ledgerOf(checkpoints: readonly Checkpoint[]): ToolCallRecord[] {
 /** Runs and their checkpoints. A write has been made when its promise resolves, and a read sees every earlier write. */
 export class CheckpointStore {
   readonly storeDir: string;
-  /** @internal Resolves once the recorder has passed on the writes that it is holding back, if it holds any. */
-  heldWrites: (() => Promise<void> | undefined) | undefined;
+  readonly #heldWrites: (() => Promise<void> | undefined)[] = [];
   readonly #options: DiskOptions;
   readonly #openFleet: (() => Promise<Backend>) | undefined;
-  readonly #noExperiments = noExperiments();
   #lease: BackendLease | undefined;
   #opening: Promise<Backend> | undefined;
   #fleet: Backend | undefined;
@@ -168,7 +166,7 @@ export class CheckpointStore {
 
   /** @internal */
   get experiments(): ExperimentStore {
-    return this.isFleet ? this.#noExperiments : this.#disk.extensions.get(openExperiments);
+    return this.isFleet ? NO_EXPERIMENTS : this.#disk.extensions.get(openExperiments);
   }
 
   get #backend(): Backend {
@@ -180,9 +178,14 @@ export class CheckpointStore {
     return this.#lease.backend;
   }
 
+  /** @internal */
+  awaitBeforeReading(heldWrites: () => Promise<void> | undefined): void {
+    this.#heldWrites.push(heldWrites);
+  }
+
   /** @internal The reader, once it shows every earlier write. */
   async current(): Promise<StoreReader> {
-    await this.heldWrites?.();
+    await Promise.all(this.#heldWrites.map((heldWrites) => heldWrites()));
     const { writer, reader } = this;
     await writer.settled();
     return reader;

@@ -1,21 +1,21 @@
 import type { DebugRun } from '../model/run.ts';
-import type { CheckpointStore } from './checkpoint-store.ts';
+import type { Store } from './contracts/store.ts';
 
 const MIB = 1024 * 1024;
 /** Room is made for more than the next trial, because each round of deleting has a cost of its own. */
 const KEPT_SHARE = 0.9;
 const PAGE = 200;
 
-type Store = Pick<CheckpointStore, 'reader' | 'upkeep' | 'experiments'>;
+type QuotaStore = Pick<Store, 'reader' | 'upkeep' | 'experiments'>;
 
-const underWay = new WeakMap<Store, Promise<boolean>>();
+const underWay = new WeakMap<QuotaStore, Promise<boolean>>();
 
 export const forkQuotaIsFull = (quotaMb: number): string =>
   `The stored forks take their whole quota of ${quotaMb} MiB, and no finished trial is left to make room. ` +
   'Delete some with `ocdt delete`, or raise forkQuotaMb.';
 
 /** The runs of finished trials that nothing needs, oldest first. Their verdicts are kept with their experiments. */
-async function* spareTrials({ reader, experiments }: Store): AsyncGenerator<string> {
+async function* spareTrials({ reader, experiments }: QuotaStore): AsyncGenerator<string> {
   // An experiment that starts or resumes after this has unjudged trials too.
   const startedBefore = Date.now();
   const all = await experiments.list();
@@ -37,7 +37,7 @@ async function* spareTrials({ reader, experiments }: Store): AsyncGenerator<stri
   } while (page.length === PAGE);
 }
 
-async function deleteOldTrials(store: Store, quotaBytes: number): Promise<boolean> {
+async function deleteOldTrials(store: QuotaStore, quotaBytes: number): Promise<boolean> {
   const trials = spareTrials(store);
   for (let batchSize = 1, isLast = false; ; ) {
     const before = (await store.upkeep.status()).forkBytes;
@@ -57,7 +57,7 @@ async function deleteOldTrials(store: Store, quotaBytes: number): Promise<boolea
 }
 
 /** Deletes the oldest trials once the forks have reached their quota. False if that does not bring them under it. */
-export async function makeRoomForForks(store: Store, quotaMb: number): Promise<boolean> {
+export async function makeRoomForForks(store: QuotaStore, quotaMb: number): Promise<boolean> {
   if ((await store.upkeep.status()).forkBytes < quotaMb * MIB) return true;
   const job = underWay.get(store) ?? deleteOldTrials(store, quotaMb * MIB).finally(() => underWay.delete(store));
   underWay.set(store, job);
@@ -65,7 +65,7 @@ export async function makeRoomForForks(store: Store, quotaMb: number): Promise<b
 }
 
 /** Whether the next fork would be refused. It deletes nothing. */
-export async function forksAreOutOfQuota(store: Store, quotaMb: number): Promise<boolean> {
+export async function forksAreOutOfQuota(store: QuotaStore, quotaMb: number): Promise<boolean> {
   if ((await store.upkeep.status()).forkBytes < quotaMb * MIB) return false;
   return (await spareTrials(store).next()).done === true;
 }

@@ -18,8 +18,8 @@ export const NO_FILES: FileArchive = {
 };
 
 /** And in place of experiments. */
-export const noExperiments = (): ExperimentStore => ({
-  onRunsDeleted: undefined,
+export const NO_EXPERIMENTS: ExperimentStore = {
+  onRunsDeleted: () => {},
   list: async () => [],
   get: async () => undefined,
   trials: async () => [],
@@ -27,4 +27,4 @@ export const noExperiments = (): ExperimentStore => ({
   saveSpending: refuseExperiment,
   addTrial: refuseExperiment,
   delete: refuseExperiment,
-});
+};

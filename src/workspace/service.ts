@@ -5,7 +5,7 @@ import { LRUCache } from 'lru-cache';
 import { messageOf, UserError } from '../model/errors.ts';
 import type { FileChange, Snapshot } from '../model/workspace.ts';
 import type { Settings } from '../settings.ts';
-import type { CheckpointStore } from '../store/checkpoint-store.ts';
+import type { Store } from '../store/contracts/store.ts';
 import type { FileStore, ObjectLease } from '../store/file-store.ts';
 import type { Logger } from '../util/logger.ts';
 import { FolderCopy } from './copies/private-copy.ts';
@@ -28,7 +28,7 @@ const FRESH_SCAN_KEPT_MS = 60_000;
 
 export interface WorkspaceServiceParts {
   /** It may be opened later. */
-  store: Pick<CheckpointStore, 'files' | 'heldWrites'>;
+  store: Pick<Store, 'files' | 'awaitBeforeReading'>;
   /** `workspace` is read at each scan, since an exclusion applies from the moment that it is saved. */
   settings: Pick<Settings, 'workspace' | 'storeDir' | 'copyLimits'>;
   /** OpenClaw's state folder. */
@@ -63,7 +63,7 @@ export class WorkspaceService extends StoredSnapshots implements Workspaces {
       lease: files.lease,
       scan: (workspaceDir, lease) => this.#scan(workspaceDir, lease),
     });
-    parts.store.heldWrites = () => this.tracker.heldWrites();
+    parts.store.awaitBeforeReading(() => this.tracker.heldWrites());
   }
 
   /** Call this once the store is ours alone. It removes the copies that a crash left, and never rejects. */

@@ -3,7 +3,7 @@ import type { UserError } from '../../model/errors.ts';
 import type { ForkConfig, ToolPolicy } from '../../model/fork-config.ts';
 import type { Message } from '../../model/message.ts';
 import type { DebugRun } from '../../model/run.ts';
-import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import type { RunSource, Store } from '../../store/contracts/store.ts';
 import type { Logger } from '../../util/logger.ts';
 import type { Workspaces } from '../../workspace/workspaces.ts';
 
@@ -32,7 +32,7 @@ export interface TrialForks {
 }
 
 export interface ExperimentParts {
-  store: CheckpointStore;
+  store: RunSource & Pick<Store, 'isOpen' | 'upkeep' | 'experiments'>;
   forks: TrialForks;
   workspaces: Workspaces;
   host: Pick<Host, 'model' | 'describeCall'>;

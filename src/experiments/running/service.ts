@@ -60,7 +60,7 @@ export class ExperimentService {
     const { store } = this.#parts;
     if (this.#isOpen || this.#closed || !store.isOpen) return;
     this.#isOpen = true;
-    store.experiments.onRunsDeleted = (runIds) => this.#tidy(new Set(runIds));
+    store.experiments.onRunsDeleted((runIds) => this.#tidy(new Set(runIds)));
     this.#tidy();
   }
 

@@ -5,7 +5,7 @@ import { UserError } from '../../model/errors.ts';
 import { textOf } from '../../model/message.ts';
 import { noSuchRun } from '../../model/no-such-run.ts';
 import { toolNameOf } from '../../model/openclaw-tools.ts';
-import type { CheckpointStore } from '../../store/checkpoint-store.ts';
+import type { RunSource } from '../../store/contracts/store.ts';
 import { expandContext, readValues } from '../../store/reading.ts';
 import { modelStepsOf, type Recording, type Step } from '../recording.ts';
 
@@ -16,7 +16,7 @@ export interface Source extends Recording {
   opening: ExpandedContext;
 }
 
-export async function readRecording(store: CheckpointStore, runId: string, field?: string): Promise<Recording> {
+export async function readRecording(store: RunSource, runId: string, field?: string): Promise<Recording> {
   const checkpoints = await store.getCheckpoints(runId);
   const run = await store.getRun(runId);
   if (!run) throw noSuchRun(runId, field);
@@ -24,7 +24,7 @@ export async function readRecording(store: CheckpointStore, runId: string, field
   return { run, checkpoints, prompt: textOf(prompt), reply: textOf(reply) };
 }
 
-export async function readSource(store: CheckpointStore, runId: string, field?: string): Promise<Source> {
+export async function readSource(store: RunSource, runId: string, field?: string): Promise<Source> {
   const recording = await readRecording(store, runId, field);
   if (recording.run.status === 'running') {
     throw new UserError('CONFLICT', `The run "${runId}" is still going. Wait until it has ended.`, field);

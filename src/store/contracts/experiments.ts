@@ -2,8 +2,8 @@ import type { Experiment, Spending, Trial } from '../../model/experiment.ts';
 
 /** Experiments and their verdicts. The trials' runs are stored like any other. */
 export interface ExperimentStore {
-  /** Set it to hear of deleted runs, so that an experiment can go with its source. */
-  onRunsDeleted: ((runIds: readonly string[]) => void) | undefined;
+  /** Tells of deleted runs, so that an experiment can go with its source. It replaces an earlier listener. */
+  onRunsDeleted(listener: (runIds: readonly string[]) => void): void;
   /** Newest first. One that was running when its process ended is `interrupted`. */
   list(): Promise<Experiment[]>;
   get(experimentId: string): Promise<Experiment | undefined>;

@@ -36,5 +36,7 @@ export interface Store extends Omit<Backend, 'close'>, RunSource {
   readonly isFleet: boolean;
   readonly files: FileArchive;
   readonly experiments: ExperimentStore;
+  /** For whoever holds writes back: `current` first waits for the promise that `heldWrites` gives, if it gives one. */
+  awaitBeforeReading(heldWrites: () => Promise<void> | undefined): void;
   updateRun(runId: string, patch: Partial<DebugRun>): Promise<void>;
 }

@@ -39,7 +39,7 @@ function readTrials(path: string): Trial[] {
 
 /** A folder for each experiment: its description and its spending, which are replaced whole, and its trials, a line each. */
 export class DiskExperiments implements ExperimentStore, Extension {
-  onRunsDeleted: ((runIds: readonly string[]) => void) | undefined;
+  #deletionListener: ((runIds: readonly string[]) => void) | undefined;
   readonly #host: ExtensionHost;
   readonly #dir: string;
   readonly #sizes = new Map<string, number>();
@@ -103,8 +103,12 @@ export class DiskExperiments implements ExperimentStore, Extension {
     this.#recentTrials.delete(experimentId);
   }
 
+  onRunsDeleted(listener: (runIds: readonly string[]) => void): void {
+    this.#deletionListener = listener;
+  }
+
   runsDeleted(runIds: readonly string[]): void {
-    this.onRunsDeleted?.(runIds);
+    this.#deletionListener?.(runIds);
   }
 
   close(): void {}
