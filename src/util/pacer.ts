@@ -11,6 +11,7 @@ export class TimeSlicer {
   #waiting: { resume(): void; weight: number }[] = [];
   #sliceEnd: number | undefined;
   #weight = 0;
+  #isResuming = false;
 
   /**
    * Once `gone` has aborted, work is dropped and its promise never settles: to fail each of many thousand pieces would
@@ -33,6 +34,13 @@ export class TimeSlicer {
     return this.#admits(0) ? undefined : new Promise((resume) => this.#waiting.push({ resume, weight: 0 }));
   }
 
+  /** The same for one of many callers. Each gets its turn after the one before has taken a step, so a burst cannot overrun a slice. */
+  takeTurn(): Promise<void> {
+    const turn = new Promise<void>((resume) => this.#waiting.push({ resume, weight: 0 }));
+    if (!this.#isResuming) queueMicrotask(() => this.#resume());
+    return turn;
+  }
+
   #admits(weight: number): boolean {
     const now = performance.now();
     if (this.#sliceEnd === undefined) {
@@ -45,9 +53,15 @@ export class TimeSlicer {
     return true;
   }
 
-  async #nextSlice(): Promise<void> {
+  #nextSlice(): void {
     this.#sliceEnd = undefined;
     if (this.#gone?.aborted) this.#waiting = [];
+    void this.#resume();
+  }
+
+  async #resume(): Promise<void> {
+    if (this.#isResuming) return;
+    this.#isResuming = true;
     let resumed = 0;
     for (const { resume, weight } of this.#waiting) {
       if (!this.#admits(Math.max(1, weight))) break;
@@ -56,10 +70,11 @@ export class TimeSlicer {
       await resume();
     }
     this.#waiting.splice(0, resumed);
+    this.#isResuming = false;
   }
 }
 
-/** Await the returned function often in long work. All who use one such function share one slice of each turn. */
+/** Await the returned function often in long work. It yields after each slice. */
 export function createPacer(): () => Promise<void> | undefined {
   const slicer = new TimeSlicer();
   return () => slicer.wait();

@@ -1,9 +1,11 @@
 import PQueue from 'p-queue';
 import { UserError } from '../../model/errors.ts';
-import { createPacer } from '../../util/pacer.ts';
+import { TimeSlicer } from '../../util/pacer.ts';
 
 /** All reads and background jobs share one slice of each turn, so that a thousand delay a write no more than one. */
-export const paceReading = createPacer();
+const slicer = new TimeSlicer();
+
+export const paceReading = (): Promise<void> => slicer.takeTurn();
 
 /** Await it between steps: it yields once a slice is used up, and throws once the store is closing. */
 export type Pause = () => Promise<void> | undefined;
@@ -47,7 +49,7 @@ export class Background {
     };
     return () => {
       check();
-      return paceReading()?.then(check);
+      return slicer.wait()?.then(check);
     };
   }
 
