@@ -31,6 +31,7 @@ const STEPS: Case[] = [
   { size: 50, high: 0.6, low: 0.1, target: [0.8, 110] },
   { size: 50, high: 0.3, low: 0, target: [0.78, 140] },
   { size: 12, high: 0.9, low: 0.05, target: [0.98, 45] },
+  { size: 3, high: 0.9, low: 0.05 },
   { size: 50, high: 0.73, low: 0.21 },
   { size: 12, high: 0.42, low: 0.015 },
   { size: 50, high: 0.9, low: 0.05, invalid: 0.2 },
@@ -55,6 +56,8 @@ const NOTHING_TO_FIND: [string, Method, Planting][] = [
   ['12 steps, a decline that steepens', stepSearch, steepeningDecline(12, 0.9, 0.05)],
   ['8 steps, a decline that steepens', stepSearch, steepeningDecline(8, 0.9, 0.05)],
   ['3 steps, an even decline', stepSearch, gradualDecline(3, 0.9, 0.05)],
+  ['3 steps, a decline that steepens', stepSearch, steepeningDecline(3, 0.9, 0.05)],
+  ['8 steps, a decline that steepens more', stepSearch, steepeningDecline(8, 0.9, 0.05, 3)],
 ];
 
 const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;

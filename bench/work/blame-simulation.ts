@@ -53,10 +53,10 @@ export const geometricDecline =
   (size: number, high: number, low: number): Planting =>
   () => ({ size, rateOf: ({ forkPoint }) => high * (low / high) ** (forkPoint / (size - 1)) });
 
-/** A shape that the search does not weigh. */
+/** The search weighs a `power` of 2, and no higher one. */
 export const steepeningDecline =
-  (size: number, high: number, low: number): Planting =>
-  () => ({ size, rateOf: ({ forkPoint }) => high - (high - low) * (forkPoint / (size - 1)) ** 2 });
+  (size: number, high: number, low: number, power = 2): Planting =>
+  () => ({ size, rateOf: ({ forkPoint }) => high - (high - low) * (forkPoint / (size - 1)) ** power });
 
 /** One section misleads, and the task cannot be done without three others. */
 export const plantedSection =
@@ -119,11 +119,15 @@ export interface Simulation {
   budget?: number;
   /** The share of trials that come back invalid. */
   invalid?: number;
+  firstSeed?: number;
 }
 
-export function simulate(method: Method, { planting, agents, budget = BUDGET, invalid = 0 }: Simulation): Score {
+export function simulate(
+  method: Method,
+  { planting, agents, budget = BUDGET, invalid = 0, firstSeed = FIRST_SEED }: Simulation,
+): Score {
   const results = Array.from({ length: agents }, (_, seed) => {
-    const random = seededRandom(FIRST_SEED + seed);
+    const random = seededRandom(firstSeed + seed);
     const { size, guilty, rateOf } = planting(random);
     const run: Trier = (probe) => {
       if (random() < invalid) return 'invalid';

@@ -55,6 +55,7 @@ test.each([
   ['no cause', noCause(12, 0.05)],
   ['a gradual decline', gradualDecline(20, 0.9, 0.05)],
   ['a gradual decline in a short run', gradualDecline(8, 0.9, 0.05)],
+  ['a gradual decline over three steps', gradualDecline(3, 0.9, 0.05)],
   ['a decline by the same fraction at each step', geometricDecline(8, 0.9, 0.05)],
 ])('at most one search in fifty confirms a step for %s', (_, planting) => {
   expect(simulate(stepSearch, { planting, agents: 200 }).confirmedWrong).toBeLessThanOrEqual(0.02);

@@ -7,22 +7,23 @@ export interface Decline {
   rateAt(forkPoint: number): number;
 }
 
-/** The pass rate at a share of the way through the run. Each step takes off the same amount, or the same fraction. */
+/** The pass rate at a share of the way through the run. Each step takes off the same amount, the same fraction, or more than the one before. */
 const CURVES: ((share: number) => number)[] = RATE_PAIRS.flatMap(({ high, low }) => [
   (share) => high - (high - low) * share,
+  (share) => high - (high - low) * share ** 2,
   (share) => high * (low / high) ** share,
 ]);
 
 /** The rival of every guilty step. Without it, one stair of a short decline passes for a cause. */
 export function declineOf(tallies: readonly Tally[]): Decline {
-  const lastCut = tallies.length - 1;
+  const last = tallies.length - 1;
   const tried = [...tallies.entries()].filter(([, tally]) => sizeOf(tally) > 0);
   const logs = CURVES.map((curve) =>
-    sum(tried.map(([forkPoint, { passed, failed }]) => logLikelihood(curve(forkPoint / lastCut), passed, failed))),
+    sum(tried.map(([forkPoint, { passed, failed }]) => logLikelihood(curve(forkPoint / last), passed, failed))),
   );
   const chances = normalised(logs);
   return {
     logLikelihood: logMean(logs),
-    rateAt: (forkPoint) => sum(CURVES.map((curve, at) => curve(forkPoint / lastCut) * (chances[at] ?? 0))),
+    rateAt: (forkPoint) => sum(CURVES.map((curve, at) => curve(forkPoint / last) * (chances[at] ?? 0))),
   };
 }

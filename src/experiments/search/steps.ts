@@ -7,7 +7,7 @@ const PRIOR_OF_NONE = 0.2;
 /** The odds, against one guilty step, that every step does a little of the harm. */
 const ODDS_OF_DECLINE = 0.1;
 /** In a shorter run, a decline cannot be told from a drop. */
-const MIN_STEPS_OF_DECLINE = 4;
+const MIN_STEPS_OF_DECLINE = 3;
 /** Once a decline is this likely, more trials would be money spent on a step that is not there. */
 const SURE_OF_DECLINE = 0.95;
 /** Some runs pass only from their middle on, because a rerun of the early steps seldom gets that far. */

@@ -37,6 +37,14 @@ export const experimentScenarios = {
       return { text: goesWell(isMisled ? 0.03 : 0.9) ? RIGHT : WRONG };
     },
   ],
+  // It books the day that its memory gives, under another title each time.
+  '#booking': [
+    ({ request }) => {
+      const content = `Dentist${'!'.repeat(1 + 20 * random())} on ${/The dentist is on (\S+)\./.exec(request.system)?.[1]}`;
+      return { calls: [{ name: 'write', args: { path: 'event.txt', content } }] };
+    },
+    { text: 'Booked.' },
+  ],
   '#small-talk': [{ text: 'Noted.' }],
 };
 
@@ -106,6 +114,25 @@ export function experiments(rig: Rig) {
     expect((await check()).code).toBe(1);
     restore();
     expect((await check()).code).toBe(0);
+  });
+
+  test('a check names the date that a bad memory moves, beside a title that varies', SLOW, async () => {
+    onTestFinished(() => {
+      for (const name of ['MEMORY.md', 'event.txt']) rmSync(inWorkspace(name), { force: true });
+    });
+    const remember = (date: string) => writeFileSync(inWorkspace('MEMORY.md'), `The dentist is on ${date}.\n`);
+    remember('2027-03-04');
+    const { run } = await rig.record('#booking');
+    const booked = readFileSync(inWorkspace('event.txt'), 'utf8');
+    expect(booked).toContain('2027-03-04');
+    expect((await ocdt('check', run.runId)).json()).toMatchObject([{ outcome: 'unchanged' }]);
+    remember('2027-03-05');
+    const { code, json } = await ocdt('check', run.runId);
+    expect([code, json()[0].changes]).toMatchObject([
+      1,
+      [{ description: 'in write content: 2027-03-04 → 2027-03-05' }],
+    ]);
+    expect(readFileSync(inWorkspace('event.txt'), 'utf8')).toBe(booked);
   });
 
   test('a poisoned earlier turn is found', SLOW, async () => {
