@@ -4,7 +4,8 @@ import { spawn } from 'node:child_process';
 
 const GRACE_MS = 20_000;
 
-const child = spawn(process.execPath, process.argv.slice(2), { stdio: ['ignore', 'inherit', 'pipe'] });
+const preload = `--import=${import.meta.resolve('./no-lookups.ts')}`;
+const child = spawn(process.execPath, [preload, ...process.argv.slice(2)], { stdio: ['ignore', 'inherit', 'pipe'] });
 const endGroup = () => process.kill(-process.pid, 'SIGKILL');
 
 // The debugger's process outlives the gateway to finish its writing, and holds this pipe until it has.
