@@ -45,9 +45,10 @@ export class Timeline {
     if (!this.#stepsByIndex.has(index)) {
       let end = index + 1;
       while (end < this.checkpoints.length && this.checkpoints[end]?.boundary !== 'before_model_call') end += 1;
-      for (const step of stepsOf(this.checkpoints.slice(this.modelCallStart(index)?.index ?? 0, end))) {
+      // The next model call's start shows which calls were abandoned.
+      for (const step of stepsOf(this.checkpoints.slice(this.modelCallStart(index)?.index ?? 0, end + 1))) {
         for (const checkpoint of [step.before, step.after])
-          if (checkpoint) this.#stepsByIndex.set(checkpoint.index, step);
+          if (checkpoint && checkpoint.index < end) this.#stepsByIndex.set(checkpoint.index, step);
       }
     }
     return this.#stepsByIndex.get(index);
