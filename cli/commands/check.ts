@@ -14,7 +14,7 @@ import { exitCodeOf, follow } from '../experiments/follow.ts';
 import { printEstimate, printReport, printSpend } from '../experiments/report.ts';
 import { granted, idOfStarted } from '../experiments/service.ts';
 import { type TermOptions, termOptions, termsOf } from '../experiments/terms.ts';
-import { type ReplayOptions, replayOptions, systemPromptOf } from '../forking/shared-options.ts';
+import { fileEditsOf, type ReplayOptions, replayOptions, systemPromptOf } from '../forking/shared-options.ts';
 import { PlanCheckDocument, StartCheckDocument, type StartCheckInput } from '../generated/graphql.ts';
 import { interruptible } from '../io.ts';
 import { filterOf, filterOptions, isNarrowed, limitOption, wholeNumber } from '../options.ts';
@@ -61,7 +61,7 @@ function settingsOf(options: CheckOptions, suite: Suite | undefined): StartCheck
   return {
     expect: [...expectationsOf(options), ...ofSuite],
     model: { mode: 'LIVE', ref: options.model ?? defaults.model },
-    edits: { systemPrompt },
+    edits: { systemPrompt, files: fileEditsOf(options) },
     agentId: options.agent ?? defaults.agent,
     maxSteps: options.maxSteps,
     timeoutMs: options.timeout,

@@ -8,7 +8,13 @@ import { idOfStarted } from '../experiments/service.ts';
 import { type TermOptions, termOptions, termsOf } from '../experiments/terms.ts';
 import { type EditOptions, editOptions, editsOf } from '../forking/edits.ts';
 import { firstModelCall, readSource } from '../forking/run-fork.ts';
-import { type ReplayOptions, replayOptions } from '../forking/shared-options.ts';
+import {
+  type FileOptions,
+  fileEditsOf,
+  fileOptions,
+  type ReplayOptions,
+  replayOptions,
+} from '../forking/shared-options.ts';
 import { textOf } from '../forking/values.ts';
 import {
   type ForkEditsInput,
@@ -25,6 +31,7 @@ interface ExperimentOptions
     TermOptions,
     StartOptions,
     EditOptions,
+    FileOptions,
     Pick<ReplayOptions, 'agent' | 'maxSteps' | 'timeout'> {
   at?: string[];
   repeat?: number;
@@ -95,7 +102,7 @@ export const experiment: CommandSpec<ExperimentOptions> = {
     ),
     repeatable('--model <provider/model>', 'a variant with this model'),
     repeatable('--system-prompt <text|@file>', 'a variant with this system prompt'),
-    new Option('--current-prompt', "a variant with the one that the agent's workspace gives today"),
+    new Option('--current-prompt', "a variant with today's instruction files, skills, memory and tool descriptions"),
     new Option('--no-baseline', 'leave out the run as recorded'),
     new Option('--later-turns <count>', "go on through the session's following user messages").argParser(
       wholeNumber(1),
@@ -104,6 +111,7 @@ export const experiment: CommandSpec<ExperimentOptions> = {
     ...startOptions(),
     ...expectOptions(),
     ...termOptions(),
+    ...fileOptions(),
     ...editOptions(),
   ],
   async run(context, [typed = ''], options) {
@@ -126,7 +134,7 @@ export const experiment: CommandSpec<ExperimentOptions> = {
       expect,
       repeat: options.repeat,
       ...termsOf(options),
-      ...variantsOf(options, edits),
+      ...variantsOf(options, { ...edits, files: fileEditsOf(options) }),
     };
     const { plan } = await service.request(PlanExperimentDocument, { input });
     return launch(context, options, plan, async () =>

@@ -8,7 +8,7 @@ import { type EditOptions, editOptions, editsOf } from '../forking/edits.ts';
 import { type LookupOptions, lookupOptions, lookupsOf, offerLookups } from '../forking/lookups.ts';
 import { type PolicyOptions, policiesOf, policyOptions } from '../forking/policies.ts';
 import { awaitFork, breakdownOf, firstModelCall, readPlan, readSource, startFork } from '../forking/run-fork.ts';
-import { type ReplayOptions, replayOptions, systemPromptOf } from '../forking/shared-options.ts';
+import { fileEditsOf, type ReplayOptions, replayOptions, systemPromptOf } from '../forking/shared-options.ts';
 import {
   CarriedIntoDocument,
   type ForkRunInput,
@@ -62,7 +62,7 @@ async function requestOf(service: Service, typed: string, options: ForkOptions):
     toolPolicies,
     onMiss: upper(options.onMiss),
     lookups: lookupsOf(options),
-    edits: { ...edits, systemPrompt },
+    edits: { ...edits, systemPrompt, files: fileEditsOf(options) },
     laterTurns: options.laterTurns,
     intoParent: options.intoParent,
     debugContext: options.debugContext,

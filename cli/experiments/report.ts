@@ -156,6 +156,7 @@ export function printReport(out: Terminal, report: Report): void {
   else if (blame) printBlame(out, report, blame);
   else printComparison(out, report);
   out.line();
+  for (const notice of report.notices) out.block(yellow(notice));
   const resume = `ocdt experiments ${shortExperimentId(id)} --resume`;
   for (const group of check ? [] : voids)
     out.block(group.reason, yellow(`${group.count} invalid, ${words(group.cause)}: `));

@@ -1,10 +1,34 @@
 import { InvalidArgumentError, Option } from 'commander';
-import type { SystemPromptInput } from '../generated/graphql.ts';
-import { DAY_MS, timeSpan, wholeNumber } from '../options.ts';
-import { textOf } from './values.ts';
+import type { FileEditInput, SystemPromptInput } from '../generated/graphql.ts';
+import { DAY_MS, repeatable, timeSpan, wholeNumber } from '../options.ts';
+import { pairOf, textOf } from './values.ts';
+
+export interface FileOptions {
+  edit?: string[];
+  append?: string[];
+  currentFile?: string[];
+}
+
+export const fileOptions = (): Option[] => [
+  repeatable('--edit <path=@file>', 'try another text for a file, which itself stays as it is'),
+  repeatable('--append <path=text>', 'try a file with this added at its end'),
+  repeatable('--current-file <path>', 'take this file as it is today, and not as it was'),
+];
+
+/** Whole texts come first, so that `--append` adds to them. */
+export function fileEditsOf({ edit = [], append = [], currentFile = [] }: FileOptions): FileEditInput[] | undefined {
+  const edits = [
+    ...currentFile.map((path) => ({ path, current: true })),
+    ...edit.map((given) => pairOf('--edit', 'path=@file', given)).map(([path, text]) => ({ path, text: textOf(text) })),
+    ...append
+      .map((given) => pairOf('--append', 'path=text', given))
+      .map(([path, text]) => ({ path, append: textOf(text) })),
+  ];
+  return edits.length > 0 ? edits : undefined;
+}
 
 /** What `fork` and `check` both take. */
-export interface ReplayOptions {
+export interface ReplayOptions extends FileOptions {
   model?: string;
   systemPrompt?: string;
   currentPrompt?: boolean;
@@ -24,8 +48,11 @@ function timeLimit(text: string): number {
 export const replayOptions = (): Option[] => [
   new Option('--model <provider/model>', "call this model in place of the run's"),
   new Option('--system-prompt <text|@file>', 'use this system prompt').conflicts(['currentPrompt', 'recordedPrompt']),
-  new Option('--current-prompt', "use the one that the agent's workspace gives today").conflicts('recordedPrompt'),
-  new Option('--recorded-prompt', 'use the recorded one'),
+  new Option('--current-prompt', "use today's instruction files, skills, memory and tool descriptions").conflicts(
+    'recordedPrompt',
+  ),
+  new Option('--recorded-prompt', 'use the recorded ones'),
+  ...fileOptions(),
   new Option('--agent <id>', 'for an import: the agent that lends its prompt, tools and credentials'),
   new Option('--max-steps <count>', 'the most model calls').argParser(wholeNumber(1)),
   new Option('--timeout <time>', 'the time limit, such as 90s or 5m').argParser(timeLimit),

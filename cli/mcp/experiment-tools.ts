@@ -54,11 +54,25 @@ const expect = expectationsSchema
 
 const MOCKS = `A result by a tool's name, a pattern, or a name with arguments such as exec{"command":"curl *"}.`;
 
+const files = z
+  .array(
+    z.strictObject({
+      path: z.string(),
+      text: z.string().optional(),
+      append: z.string().optional(),
+      current: z.boolean().optional(),
+    }),
+  )
+  .describe(
+    "Tries changes to files of the workspace, such as a skill, without saving them. Each has one of: its whole new `text`, lines to `append`, or `current` for today's file.",
+  );
+
 const changes = z
   .strictObject({
     currentPrompt: z
       .boolean()
-      .describe("Use the system prompt that the agent's workspace gives now, as after an edit of AGENTS.md."),
+      .describe("Use today's instruction files, skills, memory and tool descriptions, as after an edit of one."),
+    files,
     model: z.string().describe('provider/model'),
     userMessage: z.string().describe('Added before the next model call.'),
     mocks: z.record(z.string(), z.string()).describe(MOCKS),
@@ -126,6 +140,7 @@ const variantOf = (asked: Changes): VariantInput & Omit<ForkRunInput, 'checkpoin
   edits: {
     userMessage: asked.userMessage,
     messages: asked.messages,
+    files: asked.files,
     systemPrompt: asked.currentPrompt ? { source: 'CURRENT' } : undefined,
   },
 });
@@ -286,6 +301,7 @@ export function registerExperimentTools(server: McpServer, context: Serving, all
       runs: z.array(run).min(1).max(100),
       expect: expect.optional(),
       model: z.string().optional().describe('provider/model, to set beside the recorded one.'),
+      files: files.optional(),
       repeat: z.number().int().min(1).max(100).optional(),
       ...terms,
       dryRun,
@@ -293,6 +309,7 @@ export function registerExperimentTools(server: McpServer, context: Serving, all
     annotations: SPENDS,
     async run(quiet, input, call) {
       const request = {
+        edits: { files: input.files },
         runIds: await Promise.all(input.runs.map((typed) => findRun(quiet.service, typed))),
         expect: expectationsOf(input.expect),
         model: { mode: 'LIVE' as const, ref: input.model },

@@ -30,6 +30,8 @@ export function createPorts(runtime: Runtime): HostPorts {
       prices: async (subject, model) => (await ports()).model.prices?.(subject, model),
       complete: async (request) => (await ports()).model.complete(request),
       describeAgent: async (request) => (await ports()).model.describeAgent(request),
+      withFiles: async (subject, prompt, files) =>
+        (await (await ports()).model.withFiles?.(subject, prompt, files)) ?? prompt,
     },
     tools: {
       check: async (subject) => (await ports()).tools.check(subject),

@@ -2,6 +2,7 @@ import { describeExpectation } from '../../src/experiments/expectations/evaluate
 import {
   countedTrials,
   differencesOf,
+  noticesOf,
   resultOfGroup,
   stepResults,
   variantResults,
@@ -119,6 +120,11 @@ export const ExperimentRef = builder.objectRef<Experiment>('Experiment').impleme
       ...invalidCausesField,
       extensions: READS_TRIALS,
       resolve: async (experiment, _, context) => resultOfGroup(await countedOf(experiment, context)).invalidCauses,
+    }),
+    notices: t.stringList({
+      description: 'What its trials said of themselves, such as that they read a file which has changed since.',
+      extensions: READS_TRIALS,
+      resolve: async (experiment, _, context) => noticesOf(experiment, await countedOf(experiment, context)),
     }),
     variants: t.field({
       type: [VariantRef],

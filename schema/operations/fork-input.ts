@@ -80,12 +80,27 @@ const SystemPromptInput = builder.inputType('SystemPromptInput', {
   }),
 });
 
+const FileEditInput = builder.inputType('FileEditInput', {
+  description:
+    "Changes one of the fork's files, wherever its text reaches the model. The real file stays as it is. Give one of `text`, `append` and `current`.",
+  fields: (t) => ({
+    path: t.string({
+      required: true,
+      description: "From the workspace's root. A skill that lies elsewhere has its full path.",
+    }),
+    text: t.string({ description: 'Its whole new text.' }),
+    append: t.string({ description: 'Lines to add at its end.' }),
+    current: t.boolean({ description: 'Take the file as it is today.' }),
+  }),
+});
+
 export const ForkEditsInput = builder.inputType('ForkEditsInput', {
   description: 'Changes made at the cut.',
   fields: (t) => ({
     messages: t.field({ type: [MessageEditInput], description: 'Messages to replace.' }),
     toolResults: t.field({ type: [ToolResultEditInput], description: 'Results to replace.' }),
     toolArgs: t.field({ type: [ToolArgsEditInput], description: 'Arguments to replace.' }),
+    files: t.field({ type: [FileEditInput], description: 'Files to change, in order.' }),
     userMessage: t.string({ description: 'A user message to add before the next model call.' }),
     systemPrompt: t.field({ type: SystemPromptInput, description: 'The system prompt. Left out, the recorded one.' }),
   }),
@@ -167,7 +182,7 @@ function policiesOf(
 /** What an input asks to change, in the terms of `POST /fork`. It has policies only if the input does. */
 export function forkSettingsOf(input: Omit<ForkInput, 'checkpointId'>): Record<string, unknown> {
   const { model, toolPolicies, edits, ...rest } = withoutNulls(input);
-  const { systemPrompt, toolResults, ...otherEdits } = withoutNulls(edits ?? {});
+  const { systemPrompt, toolResults, files, ...otherEdits } = withoutNulls(edits ?? {});
   return {
     ...(model && { modelOverride: withoutNulls(model) }),
     ...(toolPolicies && policiesOf(toolPolicies)),
@@ -176,6 +191,7 @@ export function forkSettingsOf(input: Omit<ForkInput, 'checkpointId'>): Record<s
         ...otherEdits,
         systemPrompt: systemPrompt && withoutNulls(systemPrompt),
         toolResults: toolResults?.map(withoutNulls),
+        files: files?.map((file) => withoutNulls({ ...file, current: file.current || null })),
       },
     }),
     ...rest,

@@ -96,7 +96,7 @@ export const SystemPromptSourceEnum = enumOf<SystemPromptSource>(
   {
     recorded: "The source's.",
     given: 'The given text.',
-    current: "What the agent's workspace produces today.",
+    current: "Today's agent: its instruction files, skills, memory and tool descriptions, in tool results too.",
   },
 );
 

@@ -1,3 +1,5 @@
+import { count } from '../client/count.ts';
+import { describeChange } from '../model/change.ts';
 import type { Experiment, InvalidCause, Trial, Variant } from '../model/experiment.ts';
 import { addUsage, NO_USAGE, type Usage } from '../model/usage.ts';
 import { type Rate, rateOf, SIGNIFICANCE, type Tally, tallyOf, twoSidedFisherTest } from './statistics.ts';
@@ -101,4 +103,16 @@ export function describeDifference({ a, b, distinguishable }: Difference): strin
   if (!distinguishable) return `"${a.label}" (${rate(a)}) and "${b.label}" (${rate(b)}) cannot be told apart.`;
   const [better, worse] = (a.passRate?.value ?? 0) > (b.passRate?.value ?? 0) ? [a, b] : [b, a];
   return `"${better.label}" (${rate(better)}) passes more often than "${worse.label}" (${rate(worse)}).`;
+}
+
+/** What the trials' forks had to say, with how many did. The side that a change is set against is meant to be as recorded. */
+export function noticesOf({ design }: Pick<Experiment, 'design'>, trials: readonly Trial[]): string[] {
+  const changed =
+    design.kind === 'comparison' ? design.variants.map(({ settings }) => describeChange(settings).length > 0) : [];
+  const isBaseline = ({ check, variant = 0 }: Trial): boolean =>
+    check?.side === 'control' || (changed.includes(true) && !changed[variant]);
+  const notices = trials.flatMap((trial) => (isBaseline(trial) ? [] : (trial.notices ?? [])));
+  return [...Map.groupBy(notices, (notice) => notice)].map(
+    ([notice, { length }]) => `${count(length, 'trial')}: ${notice}`,
+  );
 }

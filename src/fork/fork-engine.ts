@@ -29,7 +29,7 @@ interface OpenFork extends ForkSession, ForkRecording {
 }
 
 const MAX_NOTED_LENGTH = 2000;
-const CONTENT_KEYS = new Set(['result', 'args', 'text', 'userMessage']);
+const CONTENT_KEYS = new Set(['result', 'args', 'text', 'append', 'userMessage']);
 
 /** `run.json` is rewritten and listed often. A large mock or edit stands whole in the checkpoint that used it. */
 function abridged(config: ForkConfig): ForkConfig {

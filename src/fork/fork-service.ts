@@ -1,8 +1,9 @@
 import { UserError } from '../model/errors.ts';
-import type { ForkConfig } from '../model/fork-config.ts';
+import type { ForkConfig, ResolvedAgent } from '../model/fork-config.ts';
 import { noSuchRun } from '../model/no-such-run.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { Snapshot } from '../model/workspace.ts';
+import { changesAgent, resolveAgent } from './agent/resolve.ts';
 import type { LookupChoice } from './lookup-choices.ts';
 import { executableTools } from './policies.ts';
 import { checkHost } from './prepare/check-host.ts';
@@ -10,11 +11,12 @@ import { lastFilesOf, replyOf, type TakenAnswer } from './prepare/parent-run.ts'
 import { parseForkConfig } from './prepare/parse-config.ts';
 import { describeEffects } from './prepare/plan.ts';
 import { type PlanReport, planRequest, reportPlan } from './prepare/plan-request.ts';
+import { prepare } from './prepare/prepare.ts';
 import { checkLookups } from './prepare/tool-defaults.ts';
 import type { ForkJob, ForkParts, RunOptions } from './run/job.ts';
 import { openJob, runJob } from './run/run-fork.ts';
 import { requireRoomForForks } from './run/storage-guard.ts';
-import { ForkStop } from './stop.ts';
+import { ForkStop, untilAborted } from './stop.ts';
 
 export interface Permission {
   mayCauseEffects: boolean;
@@ -29,6 +31,7 @@ interface StartOptions extends RunOptions {
   hasToken: boolean;
   /** The files to start from, in place of those at the fork point. */
   files?: Snapshot;
+  resolved?: ResolvedAgent;
 }
 
 interface RunningFork {
@@ -37,6 +40,9 @@ interface RunningFork {
   /** Resolves once the fork has its final status. Never rejects. */
   ended: Promise<void>;
 }
+
+/** Reading today's agent starts its MCP servers. */
+const RESOLVE_LIMIT_MS = 2 * 60_000;
 
 const cancelled = (): ForkStop => new ForkStop('aborted', 'cancelled', 'The fork was cancelled.');
 
@@ -47,7 +53,7 @@ export class ForkService {
   readonly #running = new Map<string, RunningFork>();
   /** The requests for single forks that are not yet running or refused. */
   #waiting = 0;
-  #closed = false;
+  readonly #closing = new AbortController();
 
   constructor(parts: ForkParts & { maxConcurrentForks: number }) {
     this.#parts = parts;
@@ -75,10 +81,18 @@ export class ForkService {
     }
   }
 
+  /** Reads today's agent and the files to edit once, for trials that are all to get the same. The caller has the token. */
+  async resolveAgent(input: ForkConfig, signal: AbortSignal): Promise<ResolvedAgent | undefined> {
+    if (!changesAgent(input.edits)) return undefined;
+    const config = { ...parseForkConfig(input), intoParent: undefined };
+    return resolveAgent(this.#parts, await prepare(this.#parts, config, { hasToken: true }), signal);
+  }
+
   /** Runs one fork of an experiment to its end. The caller has the token, and bounds how many run at once. */
   async runTrial(input: ForkConfig, { signal, ...options }: TrialOptions): Promise<DebugRun> {
     // A trial that missed says nothing about the agent, so it is worth approximating under any policy.
-    const config = parseForkConfig({ ...input, onMiss: input.onMiss ?? 'approximate' });
+    const { resolved, ...edits } = input.edits ?? {};
+    const config = parseForkConfig({ ...input, ...(input.edits && { edits }), onMiss: input.onMiss ?? 'approximate' });
     const [tool] = executableTools(config);
     if (tool !== undefined || config.intoParent) {
       const problem =
@@ -87,7 +101,7 @@ export class ForkService {
       throw new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
     }
     signal.throwIfAborted();
-    const { run, job, ended } = await this.#start(config, { ...options, hasToken: true });
+    const { run, job, ended } = await this.#start(config, { ...options, resolved, hasToken: true });
     const stop = (): void => job.lifetime.stop(cancelled());
     if (signal.aborted) stop();
     signal.addEventListener('abort', stop, { once: true });
@@ -128,7 +142,7 @@ export class ForkService {
   }
 
   async close(): Promise<void> {
-    this.#closed = true;
+    this.#closing.abort(new UserError('UNAVAILABLE', 'The service is stopping.'));
     const shutdown = new ForkStop('interrupted', 'shutdown', 'The service stopped before the fork ended.');
     const stopAll = (): Promise<void>[] =>
       [...this.#running.values()].map(({ job, ended }) => {
@@ -163,10 +177,17 @@ export class ForkService {
   async #admit(config: ForkConfig, options: StartOptions, hold: (runId: string) => void): Promise<RunningFork> {
     const { store, host, forkQuotaMb } = this.#parts;
     const { hasToken, files } = options;
-    if (this.#closed) throw new UserError('UNAVAILABLE', 'The service is stopping.');
-    const request = await planRequest(this.#parts, config, { hold, hasToken, files });
+    this.#closing.signal.throwIfAborted();
+    let request = await planRequest(this.#parts, config, { hold, hasToken, files, resolved: options.resolved });
     const withEffects = request.find(({ plan }) => plan.hasEffects);
     if (withEffects && !hasToken) throw new UserError('UNAUTHORIZED', describeEffects(withEffects.plan));
+    if (changesAgent(config.edits) && !options.resolved) {
+      const [{ fork, plan }] = request;
+      await checkHost(host, fork, plan);
+      const signal = AbortSignal.any([this.#closing.signal, AbortSignal.timeout(RESOLVE_LIMIT_MS)]);
+      const resolved = await untilAborted(resolveAgent(this.#parts, fork, signal), signal);
+      request = await planRequest(this.#parts, config, { hold, hasToken, files, resolved });
+    }
     for (const { fork, plan } of request) await checkHost(host, fork, plan);
     await requireRoomForForks(store, forkQuotaMb);
 

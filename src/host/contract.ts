@@ -38,6 +38,22 @@ export interface CallTraits extends Effects {
   textAfter?(before: string | undefined): string | undefined;
   /** For a call that reads one file: its result when the file has this text, if that can be told. */
   resultFor?(text: string): string | undefined;
+  /** For a call that reads files and cannot act on a private copy: its result on these, given the one that it had on others. */
+  resultFrom?(files: TextFiles, recorded?: { result: string; files: TextFiles }): Promise<string>;
+  /** It tells the model about other tools. */
+  readsCatalogue?: boolean;
+}
+
+/** The text files of a workspace, by their paths from its root. */
+export interface TextFiles {
+  text(path: string): Promise<string | undefined>;
+  under(folder: string): Promise<string[]>;
+}
+
+/** With no text, there is no such file. */
+export interface TextFile {
+  path: string;
+  text: string | undefined;
 }
 
 export interface DescribedCall extends CallTraits {
@@ -86,13 +102,29 @@ export interface ModelPort {
   prices?(subject: ForkSubject, model: ModelConfig): Promise<Prices | undefined>;
   /** One request, never retried. A provider's error is an assistant message with `stopReason: "error"`, or a rejection. */
   complete(request: ModelRequest): Promise<Message>;
-  /** The system prompt and tools that the agent would get today, for that model. */
-  describeAgent(request: {
-    forkRunId: string;
-    subject: ForkSubject;
-    model: ModelConfig | undefined;
-    signal: AbortSignal;
-  }): Promise<{ systemPrompt: string; tools: unknown[] }>;
+  describeAgent(request: AgentRequest): Promise<AgentToday>;
+  /** The system prompt as the host would have made it with these files. */
+  withFiles?(subject: ForkSubject, systemPrompt: string, files: TextFile[]): Promise<string>;
+}
+
+export interface AgentRequest {
+  subject: ForkSubject;
+  model: ModelConfig | undefined;
+  /** What it says of the source's session is to stay. */
+  recordedPrompt?: string;
+  /** Calls that have `readsCatalogue`. The host refuses any other. */
+  calls?: RequestedCall[];
+  signal: AbortSignal;
+}
+
+/** What the agent would be given if it ran now. */
+export interface AgentToday {
+  systemPrompt: string;
+  tools: unknown[];
+  /** The folders of its skills, wherever they lie. */
+  skillDirs?: string[];
+  /** One for each of the request's calls. */
+  results?: (Message | undefined)[];
 }
 
 /** A call made from inside one of the requested calls, such as by a Code Mode script. */

@@ -4,6 +4,7 @@ import { canonicalArgs, canonicalPath } from '../model/openclaw-tools.ts';
 import { wordSet } from '../util/words.ts';
 import type { CallTraits, DescribeCall } from './contract.ts';
 import { ANYTHING, FILES, NOTHING, OUTSIDE, type Scope } from './effects.ts';
+import { memoryGet, memorySearch } from './openclaw-memory.ts';
 import { effectsOfCommand, onlySends } from './shell-effects.ts';
 import { guessTraits } from './unknown-tools.ts';
 
@@ -14,8 +15,8 @@ const PATCH_TARGET = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 /** Well below the size from which `read` gives a file in pages. */
 const WHOLE_READ = { characters: 12_000, lines: 2000 };
 
-const fitsOnePage = (text: string): boolean =>
-  text !== '' && text.length <= WHOLE_READ.characters && text.split('\n').length <= WHOLE_READ.lines;
+const fitsOnePage = (text: string, limit: number): boolean =>
+  text !== '' && text.length <= WHOLE_READ.characters && text.split('\n').length <= Math.min(limit, WHOLE_READ.lines);
 
 /** Undefined unless each of the replacements fits in exactly one place. */
 function editedText(text: string, args: JsonObject): string | undefined {
@@ -68,16 +69,16 @@ const message = byAction(
 );
 const scheduler = byAction('job', 'get list runs status', 'add update remove run wake');
 
-/** These read the real workspace and not the fork's files, so neither can be allowed as a look-up. */
-const memory: Describer = (_, filesAt) => ({ kind: 'lookup', reads: filesAt('MEMORY.md', 'memory'), writes: NOTHING });
+const catalogue: Describer = (...call) => ({ ...independent(...call), readsCatalogue: true });
 
 const TOOLS = new Map<string, Describer>(
   Object.entries<Describer>({
-    read: (args, filesAt) => ({
+    read: ({ path, offset = 1, limit = WHOLE_READ.lines, ...others }, filesAt) => ({
       kind: 'file',
-      reads: filesAt(args.path),
+      reads: filesAt(path),
       writes: NOTHING,
-      resultFor: (text) => (Object.keys(args).length === 1 && fitsOnePage(text) ? text : undefined),
+      resultFor: (text) =>
+        offset === 1 && Object.keys(others).length === 0 && fitsOnePage(text, Number(limit)) ? text : undefined,
     }),
     ls: ({ path }, filesAt) => ({ kind: 'file', reads: filesAt(path), writes: NOTHING }),
     write: ({ path, content }, filesAt) => ({
@@ -107,8 +108,8 @@ const TOOLS = new Map<string, Describer>(
         ? { reads: FILES, writes: NOTHING }
         : { reads: ANYTHING, writes: ANYTHING }),
     }),
-    tool_search: independent,
-    tool_describe: independent,
+    tool_search: catalogue,
+    tool_describe: catalogue,
     web_search: independent,
     x_search: independent,
     web_fetch: () => ({ kind: 'lookup', reads: OUTSIDE, writes: NOTHING, topics: ['web'], allowedBy: 'pattern' }),
@@ -134,8 +135,19 @@ const TOOLS = new Map<string, Describer>(
     wiki_status: wiki,
     wiki_lint: anyEffect,
     wiki_apply: anyEffect,
-    memory_search: memory,
-    memory_get: memory,
+    // These read the real workspace and not the fork's files, so neither can be allowed as a look-up.
+    memory_search: (args, filesAt) => ({
+      kind: 'lookup',
+      reads: filesAt('MEMORY.md', 'USER.md', 'memory'),
+      writes: NOTHING,
+      resultFrom: memorySearch(args),
+    }),
+    memory_get: (args, filesAt) => ({
+      kind: 'lookup',
+      reads: filesAt(args.path),
+      writes: NOTHING,
+      resultFrom: memoryGet(args),
+    }),
   }),
 );
 

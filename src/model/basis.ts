@@ -22,6 +22,12 @@ const TABLE = {
     description: 'It got the recorded result of the same question in other words.',
     caveat: 'The tool may have answered the new wording differently.',
   },
+  from_files: {
+    label: 'from files',
+    tone: 'private',
+    description: "A memory tool's result was worked out from the fork's files.",
+    caveat: 'A search goes by words there, and a real one may go by meaning.',
+  },
   dry_run: {
     label: 'dry run',
     tone: 'given',

@@ -1,5 +1,5 @@
 import type { CallSelector } from './call-selector.ts';
-import type { Change, ForkEdits } from './fork-config.ts';
+import type { Change, FileEdit, ForkEdits } from './fork-config.ts';
 import { canonicalJson, toJson } from './json.ts';
 import { previewOf, resultText } from './message.ts';
 
@@ -56,10 +56,17 @@ function group<Whole extends object>(fields: Fields<Whole>): Field<Whole> {
   };
 }
 
-const PROMPTS = { recorded: undefined, given: 'another system prompt', current: "today's system prompt" };
+const PROMPTS = { recorded: undefined, given: 'another system prompt', current: "today's agent" };
+
+function describeFileEdit({ path, text, append }: FileEdit): string {
+  if (text !== undefined) return `${path} reads ${quoted(text)}`;
+  return append === undefined ? `today's ${path}` : `${path} gains ${quoted(append)}`;
+}
 
 const EDITS = group<ForkEdits>({
   systemPrompt: single(({ source }) => PROMPTS[source]),
+  files: { combine: (earlier, later) => [...earlier, ...later], describe: (files) => files.map(describeFileEdit) },
+  resolved: single(() => undefined),
   messages: byTarget(
     ({ index }) => index,
     ({ index, text }) => `message ${index} reads ${quoted(text)}`,

@@ -178,6 +178,8 @@ export interface Trial {
   firstStep?: { calls: string; sameCalls: boolean; sameResults: boolean };
   /** In a check: how it differs from the recording. Left out if it broke off. */
   differences?: Differences;
+  /** The notices of its fork that the source lacks, such as that it read a file which has changed since. */
+  notices?: string[];
   /** What the fork alone took. */
   took?: { usage: Usage; durationMs: number };
   /** With the judge's calls. */

@@ -25,6 +25,43 @@ export interface Rule extends CallSelector {
   onMiss?: MissAction;
 }
 
+/** A change to one file, by exactly one of `text`, `append` and `current`. `path` is from the workspace's root. */
+export interface FileEdit {
+  path: string;
+  /** The whole new text. */
+  text?: string;
+  /** Lines to add at its end. */
+  append?: string;
+  /** Take the file as it is today. */
+  current?: boolean;
+}
+
+/** A file that a fork has in place of the recorded one. With none of `text`, `base64` and `target`, it has none. */
+export interface ChangedFile {
+  path: string;
+  text?: string;
+  base64?: string;
+  /** A symlink's. */
+  target?: string;
+  mode?: number;
+  /** No snapshot holds it, so only what a model sees of it can be changed. */
+  isUnrecorded?: boolean;
+  /** It is unrecorded, but the real file has this text, so a call that runs gets it anyway. */
+  isSaved?: boolean;
+  /** The text that recorded results have, where no snapshot tells. */
+  before?: string;
+}
+
+/** What today's agent and the edits to files came to at one moment. It holds only what differs from the recording. */
+export interface ResolvedAgent {
+  systemPrompt?: string;
+  files: ChangedFile[];
+  /** Tool definitions. */
+  tools?: unknown[];
+  /** The texts of results that describe tools. */
+  results?: { before: string; after: string }[];
+}
+
 /** Changes made at the fork point. A `toolCallId` is a ToolCall's id, or the id that the model gave the call. */
 export interface ForkEdits {
   /** Replaces the text of messages, by their position in the checkpoint's context. */
@@ -35,8 +72,12 @@ export interface ForkEdits {
   toolArgs?: { toolCallId: string; args: Record<string, unknown> }[];
   /** Added before the next model call, after any pending results. */
   userMessage?: string;
-  /** `current` is the prompt that the agent's workspace produces today. */
+  /** `current` is today's agent: its instruction files, skills, memory and tool descriptions, in results too. */
   systemPrompt?: { source: SystemPromptSource; text?: string };
+  /** Made in order, on the fork's files and wherever their text reaches the model. */
+  files?: FileEdit[];
+  /** Set by `ForkService.resolveAgent`, so that several forks get the same agent. Without it, each reads its own. */
+  resolved?: ResolvedAgent;
 }
 
 /** What a fork, a variant or a probe alters about a run. `change.ts` combines several, and puts one in words. */

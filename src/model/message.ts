@@ -62,3 +62,13 @@ export function previewOf(text: string, length: number): string {
   // A slice keeps the whole text alive in V8, and previews are cached.
   return Buffer.from(start).toString();
 }
+
+/** Only the text changes: tool calls, images and signed thinking stay, so the conversation still holds together. */
+export function withText(message: Message, text: string): Message {
+  if (message.content === undefined && typeof message.summary === 'string') return { ...message, summary: text };
+  if (typeof message.content === 'string') return { ...message, content: text };
+  const blocks = blocksOf(message);
+  const others = blocks.filter((block) => block.type !== 'text');
+  const place = blocks.findIndex((block) => block.type === 'text' || block.type === 'toolCall');
+  return { ...message, content: others.toSpliced(place < 0 ? others.length : place, 0, { type: 'text', text }) };
+}

@@ -1,4 +1,5 @@
 /** OpenClaw's file and shell tools: their names, and how their arguments name files. */
+import { homedir } from 'node:os';
 import { posix } from 'node:path';
 import { isRecord } from './json.ts';
 
@@ -21,12 +22,12 @@ export const toolNameOf = (definition: unknown): string => (isRecord(definition)
 const PATH_ALIASES = new Set(['file_path', 'filePath', 'file']);
 const PATH_KEYS = new Set(['path', 'workdir', 'cwd', ...PATH_ALIASES]);
 
-/** The one spelling of a path: relative where it lies in the workspace, with no `./`, `..` or closing slash. */
+/** The one spelling of a path: relative where it lies in the workspace, with no `~`, `./`, `..` or closing slash. */
 export function canonicalPath(path: string, workspaceDir: string | undefined): string {
   if (workspaceDir === undefined || !posix.isAbsolute(workspaceDir)) {
     return posix.normalize(path).replace(/(?<=.)\/$/, '');
   }
-  const absolute = posix.resolve(workspaceDir, path);
+  const absolute = posix.resolve(workspaceDir, path.replace(/^~(?=\/|$)/, homedir));
   const relative = posix.relative(workspaceDir, absolute);
   return relative === '..' || relative.startsWith('../') ? absolute : relative || '.';
 }

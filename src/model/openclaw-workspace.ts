@@ -18,3 +18,11 @@ const AGENT_FILES = new Set([
 ]);
 
 export const isAgentFile = (path: string): boolean => AGENT_FILES.has(path);
+
+/** Whether a file is one of the agent's instructions, skills or memories. The host keeps its own state under `memory` too. */
+export function shapesAgent(path: string): boolean {
+  const [top = ''] = path.split('/');
+  return top === 'memory'
+    ? /^(\/[^./][^/]*)+\.md$/.test(path.slice(top.length))
+    : isAgentFile(top) || path.startsWith('.agents/skills/');
+}

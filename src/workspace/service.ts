@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { messageOf, UserError } from '../model/errors.ts';
+import type { ChangedFile } from '../model/fork-config.ts';
 import type { FileChange, Snapshot } from '../model/workspace.ts';
 import type { Settings } from '../settings.ts';
 import type { Store } from '../store/contracts/store.ts';
@@ -13,7 +14,7 @@ import { removeTree } from './copies/remove-tree.ts';
 import { TodaysFiles } from './copies/todays-files.ts';
 import { WorkspaceTracker } from './live/tracker.ts';
 import { compilePatterns } from './snapshots/ignore-rules.ts';
-import { type Patch, patchTree } from './snapshots/patch.ts';
+import { type Patch, patchFor, patchTree } from './snapshots/patch.ts';
 import { isWithin, NotRecorded, PrivatePaths, realPathOf } from './snapshots/private-paths.ts';
 import { StoredSnapshots } from './snapshots/reader.ts';
 import { Scanner, type ScanResult } from './snapshots/scanner.ts';
@@ -127,6 +128,17 @@ export class WorkspaceService extends StoredSnapshots implements Workspaces {
     const lease = this.files.lease();
     setTimeout(() => lease.release(), FRESH_SCAN_KEPT_MS).unref();
     return { ...snapshot, tree: await patchTree(this.files, lease, snapshot.tree, patches) };
+  }
+
+  async withFiles(snapshot: Snapshot, files: readonly ChangedFile[]): Promise<Snapshot> {
+    const lease = this.files.lease();
+    try {
+      const patches: Patch[] = [];
+      for (const file of files) patches.push(await patchFor(file, await this.entry(snapshot.tree, file.path), lease));
+      return await this.patched(snapshot, patches);
+    } finally {
+      lease.release();
+    }
   }
 
   async changedSince(snapshot: Snapshot, workspaceDir: string): Promise<FileChange[] | undefined> {

@@ -1,3 +1,4 @@
+import type { ChangedFile } from '../model/fork-config.ts';
 import type { CopyLocation, FileChange, FileEntry, Snapshot } from '../model/workspace.ts';
 import type { Patch } from './snapshots/patch.ts';
 
@@ -44,6 +45,8 @@ export interface Workspaces extends SnapshotReader {
   takenFromToday(snapshot: Snapshot, workspaceDir: string): Promise<string[]>;
   /** The snapshot with these paths changed. It is kept long enough for a checkpoint to name it. */
   patched(snapshot: Snapshot, patches: readonly Patch[]): Promise<Snapshot>;
+  /** The same for files whose content is not stored yet. */
+  withFiles(snapshot: Snapshot, files: readonly ChangedFile[]): Promise<Snapshot>;
   /** Records the real workspace, for a fork that ran a tool there. Undefined where it cannot be scanned. */
   scanToday(workspaceDir: string): Promise<Snapshot | undefined>;
 }

@@ -39,6 +39,6 @@ it('lets the later mock of a call win, in whichever form each is given', () => {
 
 it('puts a change in words', () => {
   const change = withChanges({ modelOverride: { mode: 'live', ref: 'local/other' } }, TODAY, mocking('search', 'none'));
-  expect(describeChange(change)).toEqual(['the model local/other', "today's system prompt", 'search answers "none"']);
+  expect(describeChange(change)).toEqual(['the model local/other', "today's agent", 'search answers "none"']);
   expect(describeChange({ modelOverride: { mode: 'live' }, edits: { messages: [] } })).toEqual([]);
 });

@@ -5,6 +5,7 @@ import { hostTools } from './suites/host-tools.ts';
 import { isolation } from './suites/isolation.ts';
 import { COPY_LIMITS, furnishHome, liveOrIsolated } from './suites/live-or-isolated.ts';
 import { mcp } from './suites/mcp.ts';
+import { todaysAgent } from './suites/todays-agent.ts';
 import { obedientScript } from './support/obedient-script.ts';
 import { useRig } from './support/rig.ts';
 
@@ -40,5 +41,6 @@ describe.runIf(process.platform === 'linux')('the Host contract', () => openClaw
 describe("the host's tools", () => hostTools(rig));
 describe.runIf(process.platform === 'linux')('isolated forks', () => isolation(rig));
 describe.runIf(process.platform === 'linux')('an isolated fork beside a real turn', () => liveOrIsolated(rig));
+describe("today's agent", () => todaysAgent(rig));
 describe('MCP tools behind Tool Search', () => mcp(rig, { toolSearch: true }));
 describe('MCP tools without Tool Search', () => mcp(rig, { toolSearch: false }));

@@ -46,7 +46,7 @@ it.each([
   ['read', { file_path: '/w/./a.md' }, { kind: 'file', args: { path: 'a.md' }, reads: { files: ['a.md'] } }],
   ['apply_patch', { input: '*** Update File: a\n*** Move to: b' }, { kind: 'file', writes: { files: ['a', 'b'] } }],
   ['exec', { command: ' sudo ssh h ' }, { kind: 'shell', command: 'sudo ssh h', writes: { outside: true } }],
-  ['memory_get', {}, { kind: 'lookup', reads: { files: ['MEMORY.md', 'memory'] } }],
+  ['memory_get', { path: 'memory/a.md' }, { kind: 'lookup', reads: { files: ['memory/a.md'] } }],
   ['mail__search', {}, { kind: 'lookup', isGuess: true }],
   ['constructor', null, { kind: 'effect', isGuess: true }],
 ])('describes %s %j', (tool, args, traits) => {

@@ -57,6 +57,10 @@ test('a coding agent finds a failure and its cause, and proves its fix, within i
   expect(await call('fork_run', { run: 'report', live: true, changes: { currentPrompt: true } })).toContain(
     '1,284,000',
   );
+  const files = [{ path: 'notes.sh', text: 'x' }];
+  await expect(call('fork_run', { run: 'report', live: true, changes: { files } })).rejects.toThrow(
+    'notes.sh was not recorded',
+  );
   const proof = await finish('run_experiment', { ...asked, variants: [{}, { currentPrompt: true }], repeat: 6 });
   expect(proof).toMatch(/as recorded.* 0%.*currentPrompt.* 100%/s);
 

@@ -47,6 +47,23 @@ test('a draft outlasts other steps and a reload, its miss is called one, and its
   expect(service.executed).toMatchObject([{ toolName: 'execute_sql' }]);
 });
 
+test('a file is changed in the form, for the fork alone', async () => {
+  const service = await serviceWithGateway();
+  const dir = workspaceWith({ 'a.txt': '1' });
+  await (await startTurn(service, 'run', dir)).end();
+  const { page, button, rows } = await open(service, await signInPath(service, '/runs/run'));
+  await rows('Steps').nth(1).click();
+  await button('Fork from here').click();
+  await button('Change a file').click();
+  const file = page.getByRole('group', { name: 'File 1' });
+  await file.getByLabel('Path').fill('a.txt');
+  await file.getByLabel('Text', { exact: true }).fill('2');
+  await button('Start fork').click();
+  await button('Edit and run again').waitFor();
+  const [{ fork }] = await service.store.listRuns(1);
+  expect(fork.config.edits.files).toEqual([{ path: 'a.txt', append: '2' }]);
+});
+
 test('the form starts at Isolate where the files were recorded, once the user is signed in', async () => {
   const service = await serviceWithGateway();
   const dir = workspaceWith({ 'a.txt': '1' });

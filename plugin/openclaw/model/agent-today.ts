@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import type { ForkSubject } from '../../../src/host/contract.ts';
-import { type ModelConfig, modelRefOf } from '../../../src/model/checkpoint.ts';
+import type { AgentRequest, AgentToday as Description } from '../../../src/host/contract.ts';
+import { describeOpenClawCall } from '../../../src/host/openclaw-calls.ts';
+import { modelRefOf } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
 import { snapshot } from '../../../src/model/json.ts';
 import { toolNameOf } from '../../../src/model/openclaw-tools.ts';
@@ -8,16 +9,11 @@ import type { Runtime } from '../host.ts';
 import { EXECUTOR } from '../live.ts';
 import type { ModelTraits } from '../private-sdk.ts';
 import { Executor, type RunLimits, sessionKeyOf } from '../tools/executor.ts';
+import { skillDirsIn } from '../tools/isolation/skills.ts';
 import { McpTools } from '../tools/mcp.ts';
 import { runLimitsFor, usedCodeMode } from '../tools/run-limits.ts';
 import type { HostModels } from './host-models.ts';
-
-export interface AgentQuestion {
-  forkRunId: string;
-  subject: ForkSubject;
-  model: ModelConfig | undefined;
-  signal: AbortSignal;
-}
+import { hasShortPrompt, inRecordedSession } from './system-prompt.ts';
 
 const CODE_MODE_CONTROLS = ['exec', 'wait'];
 
@@ -27,7 +23,7 @@ const DURABLE_SESSION_TOOLS = ['github_identity_status', 'github_publish'];
 const REUSE_MS = 10 * 60_000;
 const LOOK_LIMIT_MS = 5 * 60_000;
 
-/** What the source's agent would be given if it ran now, learned from runs that call no tool and no model. */
+/** What the source's agent would be given if it ran now, learned from runs that call no model and have no effect. */
 export class AgentToday {
   readonly #runtime: Runtime;
   readonly #models: HostModels;
@@ -40,11 +36,15 @@ export class AgentToday {
   }
 
   /** Never reused, since the prompt holds files that the user may just have edited. */
-  async describe({ subject, model, signal }: AgentQuestion): Promise<{ systemPrompt: string; tools: unknown[] }> {
+  async describe({ subject, model, recordedPrompt, calls = [], signal }: AgentRequest): Promise<Description> {
     const mcp = new McpTools(this.#runtime, subject);
     const limits = mcp.withOnly(mcp.servers, runLimitsFor(this.#runtime, subject));
-    const executor = new Executor({ traits: await this.#models.traitsOf(subject, model) });
-    await executor.run(this.#runtime, limits, signal);
+    if (!calls.every(({ name }) => describeOpenClawCall(name, {}, undefined).readsCatalogue)) {
+      throw new Error("Only questions about tools are put to today's agent.");
+    }
+    const executor = new Executor({ traits: await this.#models.traitsOf(subject, model), calls });
+    const promptMode = hasShortPrompt(subject.facts) ? 'minimal' : undefined;
+    await executor.run(this.#runtime, { ...limits, promptMode }, signal);
 
     const { sessionKey, sessionId } = subject.facts;
     const { runId, input } = executor;
@@ -52,20 +52,21 @@ export class AgentToday {
       throw new UserError('UNAVAILABLE', "Today's system prompt cannot be read without hooks.allowConversationAccess.");
     }
     // The prompt names the run that it was made for.
-    const systemPrompt = input.systemPrompt
+    const ofExecutor = input.systemPrompt
       .replaceAll(`${EXECUTOR}/${runId}`, () => (model ? modelRefOf(model) : 'unknown'))
       .replaceAll(sessionKeyOf(limits.agentId, runId), (own) => sessionKey ?? own)
       .replaceAll(`sessionId=${runId}`, (own) => (sessionId ? `sessionId=${sessionId}` : own));
     const sourceHad = new Set(subject.toolNames);
     const tools = (input.tools ?? []).filter((tool) => subject.imported || sourceHad.has(toolNameOf(tool)));
-    return snapshot({ systemPrompt, tools });
+    const systemPrompt = inRecordedSession(ofExecutor, recordedPrompt ?? '', subject.facts);
+    return snapshot({ systemPrompt, tools, skillDirs: skillDirsIn(systemPrompt), results: executor.queue.results() });
   }
 
   /**
    * The hooks show the whole catalogue but for MCP tools, not the few tools that a request carries. Which those are
    * is taken from the host today, and their definitions from the recording where it has them.
    */
-  async toolsToSend({ subject, model }: AgentQuestion, recorded: unknown[]): Promise<unknown[]> {
+  async toolsToSend({ subject, model }: AgentRequest, recorded: unknown[]): Promise<unknown[]> {
     const mcp = new McpTools(this.#runtime, subject);
     const limits = runLimitsFor(this.#runtime, subject);
     const traits = await this.#models.traitsOf(subject, model);

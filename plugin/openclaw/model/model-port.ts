@@ -4,15 +4,16 @@ import { modelRefOf } from '../../../src/model/checkpoint.ts';
 import type { JsonObject } from '../../../src/model/json.ts';
 import type { Message } from '../../../src/model/message.ts';
 import { parseRetryAfter } from '../../../src/util/back-off.ts';
-import type { Runtime } from '../host.ts';
+import { currentConfig, type Runtime } from '../host.ts';
 import { loadAgentCoreSdk, loadLlmSdk, type StreamFn } from '../private-sdk.ts';
 import { hostFactsOf } from '../session-facts.ts';
-import { usedCodeMode } from '../tools/run-limits.ts';
+import { agentIdOf, usedCodeMode } from '../tools/run-limits.ts';
 import { AgentToday } from './agent-today.ts';
 import type { HostModel, HostModels } from './host-models.ts';
 import { fallbackChain, requiredRouting } from './privacy.ts';
 import { requestMessages, withCleanCallNames, withReplacements } from './request-messages.ts';
 import { withSettings } from './request-settings.ts';
+import { withFiles } from './system-prompt.ts';
 import { reasoningOption, thinkingLevelOf } from './thinking.ts';
 import { transportOf } from './transport.ts';
 
@@ -44,6 +45,11 @@ export function createModelPort(runtime: Runtime, models: HostModels): ModelPort
     },
 
     describeAgent: (request) => today.describe(request),
+
+    async withFiles(subject, systemPrompt, files) {
+      const config = currentConfig(runtime);
+      return withFiles(systemPrompt, files, { config, agentId: agentIdOf(config, subject), facts: subject.facts });
+    },
   };
 }
 

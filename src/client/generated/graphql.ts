@@ -16,6 +16,8 @@ export type Basis =
   | 'EXECUTED'
   /** The fork did not let it run, so it got an error. */
   | 'FORBIDDEN'
+  /** A memory tool's result was worked out from the fork's files. */
+  | 'FROM_FILES'
   /** It is waiting at a breakpoint, and has not run. */
   | 'HELD'
   /** It lies before the fork point, and is the source's. */
@@ -65,6 +67,18 @@ export type DiffKind =
   /** Alike in both. */
   | 'SAME';
 
+/** Changes one of the fork's files, wherever its text reaches the model. The real file stays as it is. Give one of `text`, `append` and `current`. */
+export type FileEditInput = {
+  /** Lines to add at its end. */
+  append?: string | null | undefined;
+  /** Take the file as it is today. */
+  current?: boolean | null | undefined;
+  /** From the workspace's root. A skill that lies elsewhere has its full path. */
+  path: string;
+  /** Its whole new text. */
+  text?: string | null | undefined;
+};
+
 /** A way in which runs often go wrong. */
 export type FindingKind =
   /** The first error after the session's model changed, or one over unpaired or empty call ids. */
@@ -86,6 +100,8 @@ export type FindingKind =
 
 /** Changes made at the cut. */
 export type ForkEditsInput = {
+  /** Files to change, in order. */
+  files?: Array<FileEditInput> | null | undefined;
   /** Messages to replace. */
   messages?: Array<MessageEditInput> | null | undefined;
   /** The system prompt. Left out, the recorded one. */
@@ -274,7 +290,7 @@ export type SystemPromptInput = {
 
 /** Where a fork's system prompt comes from. */
 export type SystemPromptSource =
-  /** What the agent's workspace produces today. */
+  /** Today's agent: its instruction files, skills, memory and tool descriptions, in tool results too. */
   | 'CURRENT'
   /** The given text. */
   | 'GIVEN'

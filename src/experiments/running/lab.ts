@@ -64,7 +64,6 @@ export class Lab {
   readonly #tools: Experiment['tools'];
   readonly #sources = new LRUCache<string, Promise<Source>>({ max: SOURCES_IN_MEMORY });
   readonly #models = new Map<string, Promise<MeteredModel>>();
-  readonly #todaysPrompts = new Map<string, string>();
 
   constructor(
     parts: ExperimentParts,
@@ -108,7 +107,11 @@ export class Lab {
   /** Throws if such a trial could not start, or would have no files to be judged by. `prefix` leads to its settings. */
   async vet(job: Job, prefix = ''): Promise<void> {
     await giveWay(this.signal);
-    const config = await this.forkConfigOf(job);
+    const asked = await this.forkConfigOf(job);
+    // A resumed experiment has its agent already, and only a trial takes one.
+    const config = asked.edits?.resolved
+      ? { ...asked, edits: defined({ ...asked.edits, resolved: undefined }) }
+      : asked;
     const plan = async (): Promise<boolean> => {
       const [tool] = executableTools(config);
       if (tool !== undefined)
@@ -213,23 +216,12 @@ export class Lab {
   }
 
   /**
-   * Writes today's system prompt into settings that ask for it. All their trials then get the same text, which keeps the
-   * provider's cache warm, and an edit to the workspace cannot change an experiment halfway.
+   * The job's settings, with today's agent and the edited files read into them. All its trials then get the same texts,
+   * which keeps the provider's cache warm, and saving a file cannot change an experiment halfway.
    */
-  async withTodaysAgent(runId: string, settings: TrialSettings): Promise<TrialSettings> {
-    const { edits, modelOverride, agentId } = settings;
-    const port = this.parts.host.model;
-    if (edits?.systemPrompt?.source !== 'current' || !port) return settings;
-    const ref = modelOverride?.ref;
-    const key = toJson([runId, agentId, ref]);
-    let text = this.#todaysPrompts.get(key);
-    if (text === undefined) {
-      const subject = subjectOfSource(await this.source(runId), agentId);
-      const model = ref === undefined ? subject.model : await port.resolve(subject, ref);
-      text = (await port.describeAgent({ forkRunId: this.experimentId, subject, model, signal: this.signal }))
-        .systemPrompt;
-      this.#todaysPrompts.set(key, text);
-    }
-    return { ...settings, edits: { ...edits, systemPrompt: { source: 'given', text } } };
+  async withTodaysAgent(job: Job): Promise<TrialSettings> {
+    const { settings } = job;
+    const resolved = await this.parts.forks.resolveAgent(await this.forkConfigOf(job), this.signal);
+    return resolved ? { ...settings, edits: { ...settings.edits, resolved } } : settings;
   }
 }

@@ -1,6 +1,6 @@
 import type { Host } from '../../host/contract.ts';
 import type { UserError } from '../../model/errors.ts';
-import type { ForkConfig, ToolPolicy } from '../../model/fork-config.ts';
+import type { ForkConfig, ResolvedAgent, ToolPolicy } from '../../model/fork-config.ts';
 import type { Message } from '../../model/message.ts';
 import type { DebugRun } from '../../model/run.ts';
 import type { RunSource, Store } from '../../store/contracts/store.ts';
@@ -20,6 +20,8 @@ export interface TrialForks {
     config: ForkConfig,
     permission: { mayCauseEffects: true },
   ): Promise<{ refusal?: UserError; defaultPolicy: ToolPolicy }>;
+  /** Undefined if the config changes nothing about the agent. */
+  resolveAgent(config: ForkConfig, signal: AbortSignal): Promise<ResolvedAgent | undefined>;
   runTrial(
     config: ForkConfig,
     trial: {

@@ -53,6 +53,8 @@ export async function runTrial(lab: Lab, course: Course, job: Job): Promise<Tria
     Object.assign(seen, { runId, took: { usage: account.spent, durationMs: endedAt - startedAt } });
     const recording = await readRecording(parts.store, runId);
     Object.assign(seen, stepsTaken(recording, source, job));
+    const notices = recording.run.notices?.filter((notice) => !source.run.notices?.includes(notice));
+    if (notices?.length) seen.notices = notices;
     const breakdown = breakdownOf(recording);
     if (breakdown) return breakdown;
     const outcome = await judgeTrial(job.expect, recording, lab.evidence(recording, source, settings.agentId, account));

@@ -172,13 +172,13 @@ export const check: Strategy<Request, CheckDesign> = {
     const positions = new Map<string, number>();
     const changes = [...design.changes];
     const cases: CheckCase[] = [];
-    for (const item of design.cases) {
+    for (const [at, item] of design.cases.entries()) {
       if (item.refusal) {
         cases.push(item);
         continue;
       }
-      const asked = { ...design.changes[item.change], agentId: item.agentId };
-      const { agentId: _, ...change } = await lab.withTodaysAgent(item.runId, asked);
+      const { edits } = await lab.withTodaysAgent(jobOf(design, { case: at, side: 'change', phase: 'screening' }));
+      const change = { ...design.changes[item.change], edits };
       const key = canonicalJson(change);
       if (!positions.has(key)) positions.set(key, changes.push(change) - 1);
       cases.push({ ...item, change: positions.get(key) ?? 0 });

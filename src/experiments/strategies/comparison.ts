@@ -69,10 +69,11 @@ export const comparison: Strategy<z.output<typeof schema>, ComparisonDesign> = {
     return { minimum: { batches: batches(1), name: 'one trial of each variant' }, from: all, upTo: all, notes: [] };
   },
 
-  async begin({ design, sourceRunIds: [runId = ''] }, lab) {
+  async begin(plan, lab) {
+    const { design } = plan;
     const variants: Variant[] = [];
-    for (const variant of design.variants) {
-      variants.push({ ...variant, settings: await lab.withTodaysAgent(runId, variant.settings) });
+    for (const [at, job] of jobsOf(plan).entries()) {
+      variants.push({ ...(design.variants[at] as Variant), settings: await lab.withTodaysAgent(job) });
     }
     return { ...design, variants };
   },

@@ -1,3 +1,4 @@
+import type { TextFiles } from '../../host/contract.ts';
 import type { Basis } from '../../model/basis.ts';
 import type { Resolution } from '../../model/breakpoint.ts';
 import type { Miss } from '../../model/checkpoint.ts';
@@ -15,6 +16,8 @@ export interface Question {
   /** What the user decided at a breakpoint. */
   atPause?: Resolution;
   canIsolate?: boolean;
+  /** The fork's files, where they are known and its caller may read them. */
+  files?: TextFiles;
   /** The tools that the user allowed as look-ups. */
   lookups?: readonly string[];
   /** Why the call must not run, whatever its policy. */

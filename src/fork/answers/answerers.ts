@@ -1,6 +1,7 @@
 import { type Answer, type Answerer, type Question, runs } from './answer.ts';
 import { atBreakpoint, executed, forbidden, isolated, missed, mocked, reused } from './by-policy.ts';
 import { dryRun } from './dry-run.ts';
+import { fromFiles } from './from-files.ts';
 import { lookUp } from './look-up.ts';
 import { similar } from './similar.ts';
 
@@ -13,6 +14,7 @@ const ANSWERERS: readonly Answerer[] = [
   isolated,
   reused,
   similar,
+  fromFiles,
   dryRun,
   lookUp,
 ];

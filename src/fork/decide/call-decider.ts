@@ -1,9 +1,12 @@
+import { isEmpty } from '../../host/effects.ts';
 import type { Resumed } from '../../model/breakpoint.ts';
 import { type CallTarget, targetOf } from '../../model/call-target.ts';
 import { repeatedBasis } from '../../model/checkpoint.ts';
 import type { ToolPolicy } from '../../model/fork-config.ts';
 import { isRecord } from '../../model/json.ts';
 import { lossIn } from '../../model/loss.ts';
+import { type Message, resultMessage } from '../../model/message.ts';
+import type { Rewritten } from '../agent/rewrite.ts';
 import type { Answer } from '../answers/answer.ts';
 import { answerCall } from '../answers/answerers.ts';
 import { type CallRule, policyOf, ruleFor } from '../policies.ts';
@@ -42,6 +45,8 @@ export class CallDecider {
   readonly files: ForkFiles;
   readonly ledger: Ledger;
   readonly #fork: PreparedFork;
+  /** The files that the fork has written, which are no longer as its edits left them. */
+  readonly #written = new Set<string>();
 
   constructor(fork: PreparedFork) {
     this.files = new ForkFiles(fork);
@@ -54,7 +59,17 @@ export class CallDecider {
   async decide(calls: readonly DueCall[], pauses?: ReadonlyMap<DueCall, Resumed>): Promise<DecidedCall[]> {
     const answered: DecidedCall[] = [];
     for (const due of calls) answered.push(await this.#answer(due, pauses?.get(due)));
-    return this.files.settle(answered).map((call) => Object.freeze(this.#withDoubts(call)));
+    const decided: DecidedCall[] = [];
+    for (const call of this.files.settle(answered)) {
+      decided.push(Object.freeze(await this.#forAgent(this.#withDoubts(call))));
+      if (!call.isError) for (const path of call.call.writes.files) this.#written.add(path);
+    }
+    return decided;
+  }
+
+  /** What the model is to see of a call that ran, where the files that it ran on lack a change of the fork's. */
+  seenOf({ call }: DecidedCall, result: Message): Rewritten {
+    return this.#fork.agent.ofOutcome(call, result, this.#written);
   }
 
   ruleFor({ toolName, args }: CallTarget): CallRule {
@@ -90,6 +105,7 @@ export class CallDecider {
       atPause,
       lookups: this.#fork.config.lookups,
       ledger: this.ledger,
+      files: this.#fork.agent.filesAt(this.files.snapshot),
       toolCallId: due.call.id,
       tree: this.files.certainTree,
       canIsolate: rule.policy === 'isolate' && this.#canIsolate(target),
@@ -114,6 +130,29 @@ export class CallDecider {
       note: reused?.after?.basisNote ?? decided.note,
       basis: repeatedBasis({ ...reused?.after, stale }, decided.basis),
     };
+  }
+
+  /** A recorded result was made for the recorded agent, and on its files. */
+  async #forAgent(decided: DecidedCall): Promise<DecidedCall> {
+    const { action, call, due, match } = decided;
+    if (action !== 'reuse' || !match?.record) return decided;
+    const recorded = resultMessage(due.call, decided.result);
+    const files = { recorded: match.record.batch?.filesBefore, now: this.files.snapshot, written: this.#written };
+    const { result, doubt, isFromFiles } = await this.#fork.agent.ofRecorded(call, recorded, files);
+    // What cannot be put into a recorded result can still be seen by running a call that only reads.
+    const onlyReadsFiles = isEmpty(call.writes) && !call.reads.outside;
+    const mayRun =
+      decided.policy === 'isolate' &&
+      this.#canIsolate(due.target) &&
+      !this.#hasLossyArgs(due) &&
+      !this.#whyMisnamed(due);
+    if (doubt && onlyReadsFiles && mayRun) {
+      return { ...decided, action: 'isolate', basis: 'isolated', reused: undefined, stale: undefined };
+    }
+    const stale = isFromFiles ? undefined : (decided.stale ?? doubt);
+    if (result === recorded && stale === decided.stale) return decided;
+    const basis = stale ? 'stale' : isFromFiles ? 'from_files' : 'edited';
+    return { ...decided, result, stale, basis, reused: result === recorded ? decided.reused : undefined };
   }
 
   #canIsolate({ toolName, args }: CallTarget): boolean {

@@ -42,8 +42,8 @@ export class ForkFiles {
     if (!next?.records.some((record) => this.#inherited.has(record)) || !fork.files || !changedFiles(next)) return;
     const writers = next.records.filter((record) => this.#wroteFiles(record));
     const done = writers.filter((record) => this.#inherited.has(record)).length;
-    this.snapshot = done > 0 && done === writers.length ? next.filesAfter : next.filesBefore;
-    if (done > 0 && done < writers.length) {
+    if (this.repeatsRecording) this.snapshot = done > 0 && done === writers.length ? next.filesAfter : next.filesBefore;
+    if (done > 0 && (done < writers.length || !this.repeatsRecording)) {
       this.doubt =
         'the fork point lies between calls that changed files together, so the changes of those before it are missing';
     }

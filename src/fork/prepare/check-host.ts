@@ -19,7 +19,8 @@ export async function checkHost(
   plan: ForkPlan,
 ): Promise<ModelConfig | undefined> {
   if (plan.callsModel && !model) throw noGateway('modelOverride', 'a live model call', 'use the captured mode');
-  if (plan.readsWorkspace && !model) throw noGateway('edits.systemPrompt', "today's system prompt", 'give the text');
+  if (config.edits?.systemPrompt?.source === 'current' && !model)
+    throw noGateway('edits.systemPrompt', "today's system prompt", 'give the text');
   if (plan.lookups.length > 0 && !tools) throw noGateway('lookups', 'a real look-up', 'allow none');
   if (plan.usesTools && !tools) throw noGateway('toolPolicyMap', 'a real tool call', 'reuse, mock or forbid each tool');
   if (plan.hasEffects && subject.imported && subject.facts.agentId === undefined) {

@@ -3,7 +3,8 @@ import { quoted } from '../../model/change.ts';
 import type { Checkpoint } from '../../model/checkpoint.ts';
 import { UserError } from '../../model/errors.ts';
 import type { ForkEdits } from '../../model/fork-config.ts';
-import { blocksOf, type Message, resultMessage, textOf } from '../../model/message.ts';
+import { blocksOf, type Message, resultMessage, textOf, withText } from '../../model/message.ts';
+import type { Rewritten } from '../agent/rewrite.ts';
 import { type Cut, type DueCall, promptIndexOf } from './cut.ts';
 
 /** The cut's conversation and pending calls, once the edits are made. */
@@ -15,6 +16,8 @@ export interface EditedCut {
   steps: Map<Checkpoint, Message>;
   /** The edits that belong to no step of this run, in words. */
   contextEdits: string[];
+  /** On results that a change to a file could not be put into. */
+  notices: string[];
   /** The turn's user message, if that was edited. */
   prompt?: Message;
 }
@@ -22,21 +25,17 @@ export interface EditedCut {
 const invalid = (field: string, problem: string): UserError =>
   new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
 
-/** Only the text changes: tool calls, images and signed thinking stay, so the conversation still holds together. */
-export function withText(message: Message, text: string): Message {
-  if (message.content === undefined && typeof message.summary === 'string') return { ...message, summary: text };
-  if (typeof message.content === 'string') return { ...message, content: text };
-  const blocks = blocksOf(message);
-  const others = blocks.filter((block) => block.type !== 'text');
-  const place = blocks.findIndex((block) => block.type === 'text' || block.type === 'toolCall');
-  return { ...message, content: others.toSpliced(place < 0 ? others.length : place, 0, { type: 'text', text }) };
-}
-
 /**
  * Throws a UserError for an edit that names nothing, or that would break the conversation.
- * `earlierResults` says where the results of earlier turns' calls stand in the context.
+ * `earlierResults` says where the results of earlier turns' calls stand in the context, and `ofAgent` has the results
+ * that a changed agent would have got.
  */
-export function applyEdits(cut: Cut, edits: ForkEdits = {}, earlierResults?: ReadonlyMap<string, number>): EditedCut {
+export function applyEdits(
+  cut: Cut,
+  edits: ForkEdits = {},
+  earlierResults?: ReadonlyMap<string, number>,
+  ofAgent: ReadonlyMap<number, Rewritten> = new Map(),
+): EditedCut {
   const messages = cut.messages.map((stored) => stored.message);
   const edited: EditedCut = {
     messages,
@@ -44,6 +43,7 @@ export function applyEdits(cut: Cut, edits: ForkEdits = {}, earlierResults?: Rea
     changesMessages: false,
     steps: new Map(),
     contextEdits: [],
+    notices: [],
   };
   const promptIndex = promptIndexOf(cut);
   const stepAt = (index: number): Checkpoint | undefined => {
@@ -62,6 +62,11 @@ export function applyEdits(cut: Cut, edits: ForkEdits = {}, earlierResults?: Rea
     else edited.contextEdits.push(`message ${index} (${message.role}) was replaced by ${quoted(textOf(message))}`);
     if (index === promptIndex) edited.prompt = message;
   };
+
+  for (const [index, { result, doubt }] of ofAgent) {
+    if (doubt) edited.notices.push(`Message ${index}, a result of ${result.toolName}, may not hold: ${doubt}.`);
+    if (result !== messages[index]) replace(index, result);
+  }
 
   edits.messages?.forEach(({ index, text }, n) => {
     const message = messages[index];

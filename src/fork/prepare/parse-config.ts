@@ -15,6 +15,7 @@ import { policyOf } from '../policies.ts';
 const MAX_TIMEOUT_MS = 24 * 60 * 60 * 1000;
 
 const MAX_ENTRIES = 500;
+const MAX_PATH_LENGTH = 4096;
 export const MAX_LATER_TURNS = 50;
 
 const name = z.string().min(1);
@@ -33,6 +34,18 @@ const rule = z
   .refine(({ policy, args }) => !policy || args, {
     path: ['args'],
     message: "a rule's policy is for calls with given arguments; put one for all calls in toolPolicyMap",
+  });
+
+const fileEdit = z
+  .strictObject({
+    path: name.max(MAX_PATH_LENGTH).regex(/^[^\0]*[^\0/]$/, 'must name a file'),
+    text: z.string().optional(),
+    append: name.optional(),
+    current: z.literal(true).optional(),
+  })
+  .refine(({ text, append, current }) => [text, append, current].filter((way) => way !== undefined).length === 1, {
+    path: ['text'],
+    message: 'give exactly one of text, append and current',
   });
 
 const schema = z.strictObject({
@@ -55,6 +68,7 @@ const schema = z.strictObject({
       toolResults: z.array(z.strictObject({ toolCallId: name, result, isError: z.boolean().optional() })).optional(),
       toolArgs: z.array(z.strictObject({ toolCallId: name, args })).optional(),
       userMessage: text.optional(),
+      files: z.array(fileEdit).optional(),
       systemPrompt: z
         .strictObject({ source: z.enum(SYSTEM_PROMPT_SOURCES), text: z.string().optional() })
         .refine((prompt) => (prompt.source === 'given') === (prompt.text !== undefined), {

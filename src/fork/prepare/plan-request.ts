@@ -2,6 +2,7 @@ import { modelRefOf } from '../../model/checkpoint.ts';
 import { isUserError, type UserError } from '../../model/errors.ts';
 import type { ForkConfig, ToolPolicy } from '../../model/fork-config.ts';
 import type { Workspaces } from '../../workspace/workspaces.ts';
+import { checkFileEdits } from '../agent/resolve.ts';
 import { EVERY_TOOL, policyOf } from '../policies.ts';
 import { checkHost, lookupCandidates, markRefusals } from './check-host.ts';
 import { findTakenAnswer, type TakenAnswer } from './parent-run.ts';
@@ -47,7 +48,13 @@ export async function planRequest(
   // The later turns are those of the parent's session.
   const own = await planned({ ...config, laterTurns: undefined }, options);
   const taken = await findTakenAnswer(parts.store.reader, own.fork.cut, config);
-  return [own, { ...taken, ...(await planned(taken.configWith(UNKNOWN_ANSWER), { ...options, files: undefined })) }];
+  return [
+    own,
+    {
+      ...taken,
+      ...(await planned(taken.configWith(UNKNOWN_ANSWER), { ...options, files: undefined, resolved: undefined })),
+    },
+  ];
 }
 
 /** A request's plan, with what the host would refuse and what looks unintended. Runs nothing. */
@@ -58,6 +65,7 @@ export async function reportPlan(
 ): Promise<PlanReport> {
   const { host, workspaces } = parts;
   const request = await planRequest(parts, config, { hasToken });
+  if (hasToken) await checkFileEdits(parts, request[0].fork);
   let refusal: UserError | undefined;
   for (const { fork, plan } of request) {
     try {

@@ -5,6 +5,7 @@ import type { ToolPolicy } from '../../model/fork-config.ts';
 import { own } from '../../model/json.ts';
 import type { RequestedCall } from '../../model/message.ts';
 import { createPacer } from '../../util/pacer.ts';
+import { changesAgent } from '../agent/resolve.ts';
 import { runs } from '../answers/answer.ts';
 import { CallDecider, type DecidedCall, LOSSY_ARGS, repeats, stopFor } from '../decide/call-decider.ts';
 import { type Action, type Result, startOf, transition } from '../decide/transition.ts';
@@ -46,7 +47,7 @@ export interface ForkPlan {
   lookups: string[];
   /** It hands calls to the host, though the host may refuse them all. */
   usesTools: boolean;
-  /** It asks the host for today's system prompt. */
+  /** It reads today's agent, or changes a file. */
   readsWorkspace: boolean;
   hasEffects: boolean;
   warnings: string[];
@@ -56,9 +57,13 @@ export interface ForkPlan {
 export async function planFork(fork: PreparedFork): Promise<ForkPlan> {
   const { config, edited, cut } = fork;
   const source = config.edits?.systemPrompt?.source ?? 'recorded';
+  const readsWorkspace = changesAgent(config.edits);
   const walk = new Walk(fork);
   const pace = createPacer();
-  let [state, result] = startOf(fork, edited.changesMessages || source !== 'recorded' || cut.abandoned.length > 0);
+  let [state, result] = startOf(
+    fork,
+    edited.changesMessages || source !== 'recorded' || readsWorkspace || cut.abandoned.length > 0,
+  );
   // A fork that only may go live can follow the recording for longer than a live one is allowed to.
   state.liveStepsLeft = Number.POSITIVE_INFINITY;
   for (;;) {
@@ -75,7 +80,6 @@ export async function planFork(fork: PreparedFork): Promise<ForkPlan> {
   const isolatesTools = calls.some((call) => call.isolated) || (callsModel && fork.isolation !== undefined);
   const lookups = callsModel || calls.some((call) => call.basis === 'looked_up') ? (config.lookups ?? []) : [];
   const usesTools = executable.length > 0 || isolatesTools || lookups.length > 0;
-  const readsWorkspace = source === 'current';
   const hasEffects = callsModel || usesTools || readsWorkspace;
   return {
     calls,
@@ -248,7 +252,7 @@ export function describeEffects(plan: ForkPlan): string {
     plan.isolatesTools && 'run tools in a private copy of the workspace',
     plan.lookups.length > 0 && `look things up with ${plan.lookups.join(', ')}`,
     plan.callsModel && 'call a live model',
-    plan.readsWorkspace && "read today's system prompt",
+    plan.readsWorkspace && "read the agent's files",
   ].filter(Boolean);
   return (
     `This fork would ${effects.join(' and ')}. Send the token (the file .token in the store's folder) as "Authorization: Bearer <token>", ` +

@@ -1,10 +1,12 @@
 import type { ForkSubject, Host, IsolationObstacles } from '../../host/contract.ts';
 import { UserError } from '../../model/errors.ts';
-import type { ForkConfig, ModelMode } from '../../model/fork-config.ts';
+import type { ForkConfig, ModelMode, ResolvedAgent } from '../../model/fork-config.ts';
 import { canonicalJson } from '../../model/json.ts';
 import type { DebugRun } from '../../model/run.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import type { RunSource } from '../../store/contracts/store.ts';
+import type { Workspaces } from '../../workspace/workspaces.ts';
+import { ForkAgent, UNCHANGED } from '../agent/fork-agent.ts';
 import { withLookups } from '../answers/look-up.ts';
 import { type Describe, describerOf } from '../decide/known-call.ts';
 import type { LookupChoices } from '../lookup-choices.ts';
@@ -25,6 +27,8 @@ export interface PreparedFork {
   /** The cut, and then the later turns. */
   turns: Cut[];
   edited: EditedCut;
+  /** The recorded one, until the changes to it have been resolved. */
+  agent: ForkAgent;
   records: Records;
   subject: ForkSubject;
   describe: Describe;
@@ -60,6 +64,7 @@ async function obstaclesTo(
 export interface PrepareParts {
   store: RunSource;
   host: Host;
+  workspaces?: Workspaces;
   lookupChoices: LookupChoices;
 }
 
@@ -70,13 +75,15 @@ export interface PrepareOptions {
   files?: Snapshot;
   /** Only then does a tool run that the config does not name: in a private copy, or as a remembered look-up. */
   hasToken?: boolean;
+  /** What the config's changes to the agent come to. */
+  resolved?: ResolvedAgent;
 }
 
 /** Throws a UserError that names the field at fault. */
 export async function prepare(
-  { store, host, lookupChoices }: PrepareParts,
+  { store, host, workspaces, lookupChoices }: PrepareParts,
   config: ForkConfig,
-  { hold = () => {}, files: given, hasToken = false }: PrepareOptions = {},
+  { hold = () => {}, files: given, hasToken = false, resolved = UNCHANGED }: PrepareOptions = {},
 ): Promise<PreparedFork> {
   hold(config.sourceRunId);
   const cut = await loadCut(store, config);
@@ -85,7 +92,6 @@ export async function prepare(
   if (config.agentId !== undefined && !isImported(source) && config.agentId !== source.agentId) {
     throw new UserError('INVALID_INPUT', "agentId: a fork of a run recorded here keeps its source's agent", 'agentId');
   }
-  const edited = applyEdits(cut, config.edits, await findEarlierResults(store.reader, cut, config.edits));
   if (config.edits?.userMessage !== undefined && mode === 'captured' && cut.remaining.length === 0) {
     const problem = 'the recording has no answer to a new user message; use "live" or "auto"';
     throw new UserError('NOT_FORKABLE', `modelOverride.mode: ${problem}`, 'modelOverride.mode');
@@ -101,7 +107,12 @@ export async function prepare(
   const isolation = usesIsolation(complete) ? await obstacles() : undefined;
   if (isolation?.files !== undefined) throw cannotIsolate(isolation.files);
   const describe = withLookups(describerOf(host.describeCall, source.workspaceDir), complete.lookups);
+  const runsCommands = isolation !== undefined && isolation.shell === undefined;
+  const agent = await ForkAgent.of(hasToken ? workspaces : undefined, resolved, files, runsCommands);
+  const earlierResults = await findEarlierResults(store.reader, cut, config.edits);
+  const edited = applyEdits(cut, config.edits, earlierResults, await agent.inConversation(cut, describe));
   return {
+    agent,
     describe,
     config: complete,
     mode,
@@ -110,7 +121,7 @@ export async function prepare(
     edited,
     records: recordsOf(turns),
     subject,
-    files,
+    files: agent.files,
     isolation,
     mixesAuthority,
   };

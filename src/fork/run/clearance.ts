@@ -18,7 +18,7 @@ export class Clearance {
   }
 
   get model(): ModelPort | undefined {
-    return this.#plan.callsModel || this.#plan.readsWorkspace ? this.#host.model : undefined;
+    return this.#plan.callsModel ? this.#host.model : undefined;
   }
 
   get tools(): ToolPort | undefined {

@@ -1,10 +1,10 @@
 import type { PauseRecord, Resumed } from '../../model/breakpoint.ts';
 import { quoted } from '../../model/change.ts';
 import type { Checkpoint } from '../../model/checkpoint.ts';
-import type { Message } from '../../model/message.ts';
+import { type Message, withText } from '../../model/message.ts';
+import { toolNameOf } from '../../model/openclaw-tools.ts';
 import { Content } from '../../recording/content.ts';
 import type { StepFields } from '../../recording/run-writer.ts';
-import { withText } from '../prepare/edits.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
 import type { ForkWriter } from './fork-writer.ts';
 
@@ -35,6 +35,19 @@ export class ContextEdits {
     this.#out.diverged = true;
     writer.replaceMessages(messages);
     if (prompt) this.#prompt = this.#editedPrompt = writer.setPrompt(prompt);
+  }
+
+  /** Gives the fork the system prompt that it asked for, and notes the tools that `LiveModel` will describe otherwise. */
+  changeAgent(): void {
+    const { agent, config, edited } = this.#fork;
+    const { source, text } = config.edits?.systemPrompt ?? {};
+    const how = source === 'current' ? "is today's" : source === 'given' ? 'was replaced' : 'has the changed files';
+    this.replaceSystemPrompt(agent.resolved.systemPrompt ?? text, `the system prompt ${how}`);
+    for (const notice of edited.notices) this.#out.notice(notice);
+    const { tools = [] } = agent.resolved;
+    if (tools.length === 0) return;
+    this.#out.diverged = true;
+    this.#unreported.push(`these tools are described as today: ${tools.map(toolNameOf).join(', ')}`);
   }
 
   replaceSystemPrompt(text: string | undefined, description: string): void {

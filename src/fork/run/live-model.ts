@@ -1,7 +1,8 @@
-import type { ModelPort } from '../../host/contract.ts';
+import type { AgentToday, ModelPort } from '../../host/contract.ts';
 import type { Checkpoint, ModelConfig } from '../../model/checkpoint.ts';
 import type { Message } from '../../model/message.ts';
-import { refOf } from '../../recording/content.ts';
+import { toolNameOf } from '../../model/openclaw-tools.ts';
+import { type Content, refOf } from '../../recording/content.ts';
 import { expandContext, lostContent } from '../../store/reading.ts';
 import { readCatalogue } from '../catalogues.ts';
 import { untilAborted } from '../stop.ts';
@@ -9,8 +10,6 @@ import type { CallLabels } from './context-edits.ts';
 import type { ForkWriter } from './fork-writer.ts';
 import type { ForkJob } from './job.ts';
 import { completeWithRetries } from './retry.ts';
-
-type AgentToday = Awaited<ReturnType<ModelPort['describeAgent']>>;
 
 /** A fork's dealings with a real model. */
 export class LiveModel {
@@ -20,6 +19,7 @@ export class LiveModel {
   readonly #job: ForkJob;
   readonly #out: ForkWriter;
   #today: Promise<AgentToday> | undefined;
+  #todaysTools: Content | undefined;
 
   constructor(job: ForkJob, out: ForkWriter) {
     this.#job = job;
@@ -29,20 +29,6 @@ export class LiveModel {
   get #port(): ModelPort {
     if (!this.#job.clearance.model) throw new Error('This fork was not cleared to call a model.');
     return this.#job.clearance.model;
-  }
-
-  /** What the agent's workspace produces today. */
-  today(): Promise<AgentToday> {
-    const { runId, fork, lifetime } = this.#job;
-    const { signal } = lifetime;
-    const { subject, config } = fork;
-    const describe = async (): Promise<AgentToday> => {
-      const ref = config.modelOverride?.ref;
-      const model = this.model ?? (ref === undefined ? subject.model : await this.#port.resolve(subject, ref));
-      return this.#port.describeAgent({ forkRunId: runId, subject, model, signal });
-    };
-    this.#today ??= untilAborted(describe(), signal);
-    return this.#today;
   }
 
   /** Picks the model for a turn's first live call, whose counterpart is `recorded`, and was answered at `answered`. */
@@ -60,10 +46,21 @@ export class LiveModel {
       writer.context = { ...writer.context, conversation, system: this.#out.system ?? writer.context.system };
     }
     if (!subject.imported) return;
-    const { systemPrompt, tools } = await this.today();
+    this.#today ??= this.#port.describeAgent({ subject, model: this.model, signal: lifetime.signal });
+    const { systemPrompt, tools } = await untilAborted(this.#today, lifetime.signal);
     const isLossy = recorded?.lossy?.some((part) => part.startsWith('system'));
     const system = this.#out.system ?? (isLossy ? undefined : writer.context.system) ?? writer.content(systemPrompt);
     writer.context = { ...writer.context, system, tools: writer.content(tools) };
+  }
+
+  async #describeToolsAsToday(): Promise<void> {
+    const { fork, parts } = this.#job;
+    const { writer } = this.#out;
+    const changed = new Map(fork.agent.resolved.tools?.map((tool) => [toolNameOf(tool), tool]));
+    if (changed.size === 0 || fork.subject.imported || writer.context.tools === this.#todaysTools) return;
+    const recorded = (await readCatalogue(parts.store.reader, writer.context.tools?.hash)) ?? fork.cut.tools;
+    this.#todaysTools = writer.content(recorded.map((tool) => changed.get(toolNameOf(tool)) ?? tool));
+    writer.context = { ...writer.context, tools: this.#todaysTools };
   }
 
   /** Makes one call, with its retries, and records it. A provider's error is an output too. */
@@ -74,6 +71,7 @@ export class LiveModel {
     const { writer } = this.#out;
     const { model } = this;
     if (!model) throw new Error('No model has been picked for this fork.');
+    await this.#describeToolsAsToday();
     const callId = writer.modelCall({ ...labels, model });
     if (this.#out.diverged) this.#out.divergeAt(callId);
     await storage.flush();

@@ -1,5 +1,6 @@
 import { isBrokenOff } from '../../model/message.ts';
 import { createPacer } from '../../util/pacer.ts';
+import { outdatedReads } from '../agent/changed-since.ts';
 import { type Action, type Result, startOf, transition } from '../decide/transition.ts';
 import { answeringCall, type Cut, dueCallsOf, type RecordedModelCall } from '../prepare/cut.ts';
 import type { ForkOutcome } from '../stop.ts';
@@ -120,9 +121,7 @@ export class ForkLoop {
     if (cut.atModelCall && cut.context) out.writer.adopt(cut.context);
     this.#edits.replaceMessages(messages);
     out.closeCalls(cut.abandoned);
-    const { source, text } = config.edits?.systemPrompt ?? {};
-    if (source !== 'current') this.#edits.replaceSystemPrompt(text, 'the system prompt was replaced');
-    else this.#edits.replaceSystemPrompt((await this.#model.today()).systemPrompt, "the system prompt is today's");
+    this.#edits.changeAgent();
   }
 
   /** Takes the context on to a model call. That of the call which a turn starts with is in place already. */
@@ -148,6 +147,11 @@ export class ForkLoop {
   async #end(outcome: ForkOutcome): Promise<ForkOutcome> {
     const endsAsSource = outcome.reason === 'repeated_source' || outcome.reason === 'outputs_exhausted';
     if (endsAsSource) this.#out.copyPromptBuilds(this.#position);
+    const { fork, parts } = this.#job;
+    if (this.#model.model && parts.workspaces) {
+      for (const notice of await outdatedReads(parts.workspaces, fork, await this.#out.messages()))
+        this.#out.notice(notice);
+    }
     await this.#job.storage.flush();
     await this.#tools.finish();
     return outcome;

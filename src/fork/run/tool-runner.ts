@@ -147,7 +147,8 @@ export class ToolRunner {
       return;
     }
     // A recorded result is given under the new call's own name and id.
-    const result = outcome?.result ?? resultMessage(due.call, decided.result, decided.isError);
+    const ran = outcome && this.decider.seenOf(decided, outcome.result);
+    const result = ran?.result ?? resultMessage(due.call, decided.result, decided.isError);
     const checkpointId = this.#out.toolResult({
       toolCallId: due.call.id,
       toolName: call.toolName,
@@ -155,7 +156,7 @@ export class ToolRunner {
       miss: miss
         ? { action: miss.action, difference: miss.difference, nearestCallId: this.decider.stepOf(miss.nearest)?.id }
         : reused?.after?.miss,
-      stale,
+      stale: stale ?? ran?.doubt,
       pause: paused?.record,
       executedArgs: paused?.resolution.args,
       limit: outcome?.limit ?? reused?.after?.limit,

@@ -47,6 +47,16 @@ const forkConfig = z
         toolResults: z.array(z.object({ toolCallId: name, ...answer })),
         toolArgs: z.array(z.object({ toolCallId: name, args: values })),
         userMessage: z.string(),
+        files: z
+          .array(
+            z.object({
+              path: z.string(),
+              text: z.string().optional(),
+              append: z.string().optional(),
+              current: z.boolean().optional(),
+            }),
+          )
+          .max(MAX_LIST),
         systemPrompt: z.object({ source: z.enum(SYSTEM_PROMPT_SOURCES), text: z.string().optional() }),
       })
       .partial(),

@@ -1,13 +1,27 @@
+import type { ChangedFile } from '../../model/fork-config.ts';
 import type { TreeEntry } from '../../model/workspace.ts';
 import type { FileStore, ObjectLease } from '../../store/file-store.ts';
-import { byName, encodeFolder, readFolder } from './trees.ts';
+import { byName, encodeFolder, fileObject, readFolder } from './trees.ts';
 
 const NEW_FOLDER_MODE = 0o755;
+const NEW_FILE_MODE = 0o644;
 
 /** What is to be at a path: an entry whose content is stored, or nothing. */
 export interface Patch {
   path: string;
   entry: TreeEntry | undefined;
+}
+
+/** Stores a file's content, and gives the patch that puts it in the place of `old`. */
+export async function patchFor(file: ChangedFile, old: TreeEntry | undefined, lease: ObjectLease): Promise<Patch> {
+  const { path, text, base64, target } = file;
+  if (target !== undefined) return { path, entry: { name: '', kind: 'symlink', target } };
+  const content = text ?? base64;
+  if (content === undefined) return { path, entry: undefined };
+  const object = fileObject(Buffer.from(content, text === undefined ? 'base64' : 'utf8'));
+  await lease.put([object]);
+  const mode = file.mode ?? (old?.kind === 'file' ? old.mode : NEW_FILE_MODE);
+  return { path, entry: { name: '', kind: 'file', mode, size: object.data.length, hash: object.hash } };
 }
 
 /** Stores `tree` with these paths changed, and gives the new tree. A path within what was left out stays as it is. */

@@ -1,4 +1,5 @@
 import { playScenarios } from '../../../demo/harness/scenarios.ts';
+import { todaysAgentScenarios } from '../suites/todays-agent.ts';
 
 export const call = (name, args) => ({ name, args });
 export const shell = (command, more = {}) => call('exec', { command, ...more });
@@ -48,6 +49,7 @@ function pricePath(turn) {
 export const obedientScript = playScenarios({
   '#do ': [obey],
   '#job': codingJob,
+  ...todaysAgentScenarios,
   '#refuse': [{ status: 400, error: 'The scripted model refuses this.' }],
   '#rate-limit': [{ status: 429, error: 'The daily limit is used up.' }],
 });

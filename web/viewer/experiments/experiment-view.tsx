@@ -152,6 +152,11 @@ export function ExperimentView({ id }: { id: string }): ReactNode {
             {group.reason}
           </Callout>
         ))}
+        {report.notices.map((notice) => (
+          <Callout key={notice} tone="warn">
+            {notice}
+          </Callout>
+        ))}
         {stopReason && <Callout tone="warn">{stopReason}</Callout>}
         {estimatedTokens > 0 && status !== 'RUNNING' && (
           <p className="soft">

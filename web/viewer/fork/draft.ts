@@ -39,6 +39,12 @@ export interface RuleDraft extends PolicyDraft {
   onMiss: MissAction | '';
 }
 
+export interface FileDraft {
+  path: string;
+  way: 'append' | 'text' | 'current';
+  text: string;
+}
+
 /** The fork form's state. It is kept as JSON. */
 export interface Draft {
   mode: ModelMode;
@@ -54,6 +60,7 @@ export interface Draft {
   edits: EditDraft[];
   systemSource: SystemPromptSource;
   systemText?: string;
+  files: FileDraft[];
   userMessage: string;
   laterTurns: string;
   intoParent: boolean;
@@ -74,6 +81,7 @@ export const NEW_DRAFT: Draft = {
   lookups: '',
   edits: [],
   systemSource: 'RECORDED',
+  files: [],
   userMessage: '',
   laterTurns: '',
   intoParent: false,
@@ -92,7 +100,7 @@ function wholeNumber(text: string, subject: string): number | undefined {
   return text.trim() ? Number(text) : undefined;
 }
 
-function editsOf({ edits, systemSource, systemText, userMessage }: Draft): ForkEditsInput | undefined {
+function editsOf({ edits, systemSource, systemText, files, userMessage }: Draft): ForkEditsInput | undefined {
   const input: ForkEditsInput = {};
   for (const { target, text, isError } of edits) {
     if (target.kind === 'message') {
@@ -108,6 +116,11 @@ function editsOf({ edits, systemSource, systemText, userMessage }: Draft): ForkE
   if (systemSource === 'CURRENT') input.systemPrompt = { source: systemSource };
   if (systemSource === 'GIVEN' && systemText !== undefined)
     input.systemPrompt = { source: systemSource, text: systemText };
+  for (const { path, way, text } of files) {
+    if (!path.trim()) throw new Error("A change to a file needs the file's path, such as AGENTS.md.");
+    if (way === 'append' && !text) throw new Error(`Give the text to add to ${path}.`);
+    input.files = [...(input.files ?? []), { path: path.trim(), [way]: way === 'current' || text }];
+  }
   if (userMessage.trim()) input.userMessage = userMessage;
   return Object.keys(input).length > 0 ? input : undefined;
 }

@@ -70,7 +70,9 @@ export function SystemPromptFields({ draft, set, checkpointId }: FormProps & { c
         />
       }
     >
-      {systemSource === 'CURRENT' && <p className="soft">The one that the agent's workspace produces now.</p>}
+      {systemSource === 'CURRENT' && (
+        <p className="soft">Today's instruction files, skills, memory and tool descriptions, in tool results too.</p>
+      )}
       {systemSource === 'GIVEN' && (
         <Editor
           label="Edited system prompt"

@@ -24,6 +24,7 @@ import { notifyFailure } from '../ui/notices.tsx';
 import { type Draft, type EditTarget, type InPlaceTarget, inputOf, NEW_DRAFT } from './draft.ts';
 import { Edits } from './edits.tsx';
 import { ModelFields, OptionFields, SystemPromptFields, TurnFields, UserMessageField } from './fields.tsx';
+import { FileFields } from './files.tsx';
 import { changeDraft, noteStarted, useChanges } from './kept-drafts.ts';
 import { LookupOffer } from './lookups.tsx';
 import { type Plan, PlanSummary } from './plan.tsx';
@@ -128,6 +129,7 @@ export function ForkPanel({ run, steps, moment, edit, onClose }: Props): ReactNo
         <Policies checkpointId={moment.id} cut={moment.index} steps={steps} draft={draft} update={update} />
         <Rules {...form} />
         {edit?.kind !== 'system' && system}
+        <FileFields {...form} />
         {boundary !== 'AGENT_END' && userMessage}
         <TurnFields {...form} run={run} />
         <OptionFields {...form} />

@@ -1,4 +1,4 @@
-import type { Answer, Draft, EditDraft, RuleDraft } from './draft.ts';
+import type { Answer, Draft, EditDraft, FileDraft, RuleDraft } from './draft.ts';
 import type { ForkConfig, ToolPolicy } from './fork-config.ts';
 
 /** What the service keeps of a long value. */
@@ -90,6 +90,10 @@ export function draftOf(config: ForkConfig): { draft: Draft; lost: string[] } {
     edits: inPlace,
     systemSource: upper(edits.systemPrompt?.source ?? 'recorded'),
     systemText: isWhole(edits.systemPrompt?.text, 'the system prompt') ? edits.systemPrompt?.text : undefined,
+    files: (edits.files ?? []).map(({ path, text, append }): FileDraft => {
+      const way = text !== undefined ? 'text' : append !== undefined ? 'append' : 'current';
+      return { path, way, text: isWhole(text ?? append, `the text of ${path}`) ? (text ?? append ?? '') : '' };
+    }),
     userMessage: isWhole(edits.userMessage, 'the added message') ? (edits.userMessage ?? '') : '',
     laterTurns: String(config.laterTurns ?? ''),
     intoParent: config.intoParent ?? false,

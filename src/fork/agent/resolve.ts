@@ -1,0 +1,75 @@
+import type { ModelPort } from '../../host/contract.ts';
+import type { ForkEdits, ResolvedAgent } from '../../model/fork-config.ts';
+import { canonicalJson, defined } from '../../model/json.ts';
+import { resultText } from '../../model/message.ts';
+import { toolNameOf } from '../../model/openclaw-tools.ts';
+import { readValues } from '../../store/reading.ts';
+import { answeringCall } from '../prepare/cut.ts';
+import type { PreparedFork, PrepareParts } from '../prepare/prepare.ts';
+import { AgentFiles, recordedResults } from './agent-files.ts';
+
+export const changesAgent = (edits: ForkEdits | undefined): boolean =>
+  edits?.systemPrompt?.source === 'current' || (edits?.files?.length ?? 0) > 0;
+
+/** Reads all that "today's agent" and the edits to files come to, so that no later save can change a fork or its twins. */
+export async function resolveAgent(
+  parts: PrepareParts,
+  fork: PreparedFork,
+  signal: AbortSignal,
+): Promise<ResolvedAgent> {
+  const { config, cut, subject } = fork;
+  const choice = config.edits?.systemPrompt;
+  const port = parts.host.model;
+  const context = answeringCall(cut.remaining)?.step.first.context ?? cut.context;
+  const [stored] = await readValues(parts.store.reader, [context?.system]);
+  const recorded = typeof stored === 'string' ? stored : undefined;
+
+  const files = new AgentFiles(parts.workspaces, fork);
+  const today = port && choice?.source === 'current' ? await askHost(port, fork, recorded, signal) : undefined;
+  if (today) await files.takeTodays(today.skillDirs);
+  await files.editAll();
+
+  const base = today?.systemPrompt ?? choice?.text ?? recorded;
+  const forPrompt = [...files.forPrompt.values()];
+  const systemPrompt =
+    base !== undefined && forPrompt.length > 0 ? await port?.withFiles?.(subject, base, forPrompt) : undefined;
+  return defined({
+    systemPrompt: (systemPrompt ?? base) === recorded ? undefined : (systemPrompt ?? base),
+    files: [...files.changed.values()],
+    tools: today?.tools,
+    results: today?.results,
+  });
+}
+
+/** Throws the UserError that an edit to a file would meet. Asks nothing of the host. */
+export async function checkFileEdits({ workspaces }: PrepareParts, fork: PreparedFork): Promise<void> {
+  await new AgentFiles(workspaces, fork).editAll();
+}
+
+/** Today's system prompt, and the tools and the answers about tools that differ from the recorded ones. */
+async function askHost(port: ModelPort, fork: PreparedFork, recorded: string | undefined, signal: AbortSignal) {
+  const { config, cut, subject } = fork;
+  const ref = config.modelOverride?.ref;
+  const model = ref === undefined ? subject.model : await port.resolve(subject, ref);
+  const aboutTools = subject.imported ? [] : recordedResults(fork).filter(({ call }) => call.readsCatalogue);
+  const asked = [...new Map(aboutTools.map((result) => [result.text, result])).values()];
+  const today = await port.describeAgent({
+    subject,
+    model,
+    recordedPrompt: subject.imported ? undefined : recorded,
+    calls: asked.map(({ call }, n) => ({ id: `catalogue${n}`, name: call.toolName, arguments: call.args })),
+    signal,
+  });
+  const before = new Map(cut.tools.map((tool) => [toolNameOf(tool), canonicalJson(tool)]));
+  return {
+    systemPrompt: today.systemPrompt,
+    skillDirs: today.skillDirs ?? [],
+    tools: today.tools.filter((tool) => (before.get(toolNameOf(tool)) ?? canonicalJson(tool)) !== canonicalJson(tool)),
+    results: asked.flatMap(({ text }, n) => {
+      const result = today.results?.[n];
+      return result && !result.isError && resultText(result) !== text
+        ? { before: text, after: resultText(result) }
+        : [];
+    }),
+  };
+}
