@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
@@ -37,4 +38,13 @@ test("the README lists every user's page, and CONTRIBUTING.md every contributor'
   const indexOf = (path) => (path.startsWith('docs/contributing/') ? 'CONTRIBUTING.md' : 'README.md');
   const isListed = (path) => links.some(({ from, to }) => from === indexOf(path) && to === path);
   expect(PAGES.map(({ path }) => path).filter((path) => path !== 'README.md' && !isListed(path))).toEqual([]);
+});
+
+test("every path of the source that a contributor's page names is there", () => {
+  const pages = PAGES.filter(({ path }) => /contributing/i.test(path));
+  const paths = pages.flatMap(
+    ({ prose }) => prose.match(/(?<=`)(src|schema|plugin|cli|web|test|demo)\/[\w./-]*(?=`)/g) ?? [],
+  );
+  expect(paths.length).toBeGreaterThan(30);
+  expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
 });
