@@ -3,8 +3,6 @@ import { expandHome, isLoopback } from './client/local/addresses.ts';
 import { DEFAULTS } from './client/product.ts';
 import { validate } from './model/validate.ts';
 
-export { PLUGIN_ID, VERSION } from './client/product.ts';
-
 const count = z.number().int().positive();
 const names = z.array(z.string().min(1)).default([]);
 
