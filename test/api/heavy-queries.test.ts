@@ -106,14 +106,14 @@ describe('a heavy query', () => {
 describe("a checkpoint's step", () => {
   const numbered = (list) => list.map((fields, index) => ({ ...fields, index, checkpointId: `ckp-${index}` }));
 
-  it('is the one that pairing the whole run gives', () => {
+  it('is the one that pairing the whole run gives', async () => {
     const callId = fc.constantFrom('a', 'b', undefined);
     const fields = fc.record({
       boundary: fc.constantFrom(...BOUNDARIES),
       toolCallId: callId,
       parentToolCallId: callId,
     });
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(fields, { maxLength: 30, size: 'max' }), (list) => {
         const checkpoints = numbered(list);
         const steps = stepsOf(checkpoints);

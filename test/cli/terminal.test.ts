@@ -54,11 +54,11 @@ test.each([40, 80])('wide characters stay inside a terminal of %i columns', asyn
   }
 });
 
-test('a cell has exactly its width, whatever it holds', () => {
+test('a cell has exactly its width, whatever it holds', async () => {
   const text = fc
     .array(fc.constantFrom('a', ' ', '\n', '\t', '长', '🍰', '👩‍👩‍👧', 'e\u0301', '\u001b'))
     .map((parts) => parts.join(''));
-  fc.assert(
+  await fc.assert(
     fc.property(
       text,
       text,

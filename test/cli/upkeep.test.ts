@@ -42,13 +42,13 @@ describe('doctor', () => {
 
   test('finds nothing wrong with a gateway that records, and notes a store that others can enter', async () => {
     const monitor = gateway(true);
-    const { ocdt, storeDir } = await setUp({ host: { monitor } });
+    const { ocdt, storeDir } = await setUp({ host: { monitor }, empty: true });
     expect((await ocdt('doctor')).stdout).toContain('has sent no event');
     monitor.saw('llm_input');
     const findings = (await ocdt('doctor', '--json')).json();
-    expect(findings.slice(0, 5).map(({ level }) => level)).toEqual(Array(5).fill('ok'));
+    expect(findings.slice(0, -1).map(({ level }) => level)).toEqual(Array(5).fill('ok'));
     // Whether commands can be confined depends on the machine.
-    expect(findings.slice(5)).toMatchObject([{ message: expect.stringMatching(/^An isolated fork/) }]);
+    expect(findings.slice(-1)).toMatchObject([{ message: expect.stringMatching(/^An isolated fork/) }]);
     chmodSync(storeDir, 0o755);
     expect(await ocdt('doctor')).toMatchObject({ code: 0, stdout: expect.stringContaining('chmod 700') });
   });

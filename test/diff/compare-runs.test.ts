@@ -89,7 +89,7 @@ test('two far-apart insertions in a very long run are two differences', () => {
   expect(differences(plain(calls, longer)).map((step) => step.kind)).toEqual(['added', 'added']);
 });
 
-test('one call inserted anywhere among any calls is one difference', () => {
+test('one call inserted anywhere among any calls is one difference', async () => {
   const anyCall = fc
     .tuple(fc.constantFrom('a', 'b'), fc.jsonValue({ maxDepth: 1 }), fc.jsonValue({ maxDepth: 1 }))
     .map((parts) => call(...parts));
@@ -99,7 +99,7 @@ test('one call inserted anywhere among any calls is one difference', () => {
     expect(differences(plain(calls, longer))).toMatchObject([{ kind: 'added' }]);
     expect(differences(plain(longer, calls))).toMatchObject([{ kind: 'removed' }]);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test("the host's wrappers and the ids of a session are no difference", async () => {
@@ -125,7 +125,12 @@ test('other files at the end are a difference, unless neither run changed any', 
 });
 
 test('a miss is called a miss, and the summary says what the fork rests on', () => {
-  const missed = { ...call('read', { path: 'b' }, 'No record.'), isError: true, miss: { action: 'error' } };
+  const missed = {
+    ...call('read', { path: 'b' }, 'No record.'),
+    isError: true,
+    basis: 'missed',
+    miss: { action: 'error' },
+  };
   const fork = { ...run, mode: 'fork', fork: { missedCalls: 1, staleCalls: 2 } };
   const diff = new DiffEngine().diff(run, [call('read', { path: 'a' }, 'ok')], fork, [missed]);
   expect(diff.firstDivergence.description).toMatch(/; missed in the second run: the recording has no such call$/);

@@ -16,16 +16,16 @@ test('changes are bounded in number and size, and a long string shows its differ
   expect(change.b).toMatch(/^…x{250}new$/);
 });
 
-test('values have changes exactly when they differ, and are described on one line', () => {
+test('values have changes exactly when they differ, and are described on one line', async () => {
   const property = fc.property(fc.jsonValue(), fc.jsonValue(), (a, b) => {
     expect(jsonChanges(a, structuredClone(a))).toEqual([]);
     expect(jsonChanges(a, b).length > 0).toBe(canonicalJson(a) !== canonicalJson(b));
     expect(describeChanges(jsonChanges(a, b))).toMatch(/^\P{Cc}{1,600}$/u);
   });
-  fc.assert(property, { seed: 2 });
+  await fc.assert(property, { seed: 2 });
 });
 
-test('the hunks give back both texts, and split no character', () => {
+test('the hunks give back both texts, and split no character', async () => {
   const text = fc.string({ unit: fc.constantFrom('a', 'b', ' ', '\n', '😀', '😁', 'x'.repeat(90)) });
   const property = fc.property(text, text, (a, b) => {
     const { hunks } = textDiff(a, b);
@@ -33,5 +33,5 @@ test('the hunks give back both texts, and split no character', () => {
     expect([without('added'), without('removed')]).toEqual([a, b]);
     expect(hunks.every((hunk) => hunk.text.isWellFormed())).toBe(true);
   });
-  fc.assert(property, { seed: 3, numRuns: 500 });
+  await fc.assert(property, { seed: 3, numRuns: 500 });
 });

@@ -97,7 +97,7 @@ test.each([
   ['a table', 'a,b\n1,2\n', {}, 'UNRECOGNIZED_FORMAT', /no known kind\. Expected/],
   ["another tool's log", '{"type":"user","message":{"role":"user"}}', {}, 'UNRECOGNIZED_FORMAT', /Expected/],
   ["a bundle's manifest", '{\n "traceSchema": "openclaw-trajectory"\n}', {}, 'UNRECOGNIZED_FORMAT', /events\.jsonl/],
-  ['a newer export', '{"type":"ocdt-export","version":3}', {}, 'UNSUPPORTED', /version 3.*Upgrade/],
+  ['a newer export', '{"type":"ocdt-export","version":99}', {}, 'UNSUPPORTED', /version 99.*Upgrade/],
   ['gzip that is cut short', cutShort(gzipSync(CLEAN)), {}, 'INVALID_INPUT', /gzip file is damaged/],
   ['zstd that is cut short', cutShort(zstdCompressSync(CLEAN)), {}, 'INVALID_INPUT', /zstd file is damaged/],
   ['a large file', CLEAN, { fileBytes: 1000 }, 'TOO_LARGE', /^The file is larger than the limit/],

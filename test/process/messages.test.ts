@@ -8,7 +8,7 @@ import { UserError } from '../../src/model/errors.ts';
 import { constant } from '../../src/model/json.ts';
 
 describe('an event', () => {
-  test('arrives as JSON would bring it, whatever was sent before', () => {
+  test('arrives as JSON would bring it, whatever was sent before', async () => {
     const long = fc.constantFrom('a', 'b', '\u2028').map((letter) => letter.repeat(300));
     const value = fc.oneof(fc.jsonValue(), long, fc.array(fc.oneof(long, fc.nat(3), fc.constant(undefined))));
     const property = fc.property(fc.array(fc.dictionary(fc.string(), value)), (events) => {
@@ -17,7 +17,7 @@ describe('an event', () => {
         expect(JSON.stringify(unpacker.unpack(packer.pack(event).packed))).toBe(JSON.stringify(event));
       }
     });
-    fc.assert(property, { seed: 11 });
+    await fc.assert(property, { seed: 11 });
   });
 
   test('does not carry the tools and the history again, until too much has been remembered', () => {

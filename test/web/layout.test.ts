@@ -21,7 +21,8 @@ const pair = (kind, id, at, call) =>
   }));
 const model = (id, at, durationMs) =>
   pair('MODEL', id, at, { modelCall: { before: { id: `BEFORE${id}` }, model: id, durationMs } });
-const tool = (id, at, durationMs, parent) => pair('TOOL', id, at, { toolCall: { id, name: id, durationMs, parent } });
+const tool = (id, at, durationMs, parent) =>
+  pair('TOOL', id, at, { toolCall: { id, name: id, basis: 'EXECUTED', durationMs, parent } });
 
 const moments = [
   model('first', 5, 100),
@@ -44,7 +45,7 @@ test.each([{ mode: 'FORK' }, { mode: 'IMPORT' }, { coarse: true }])(
   },
 );
 
-test('an axis holds its steps, and has a few ticks with different labels', () => {
+test('an axis holds its steps, and has a few ticks with different labels', async () => {
   const steps = fc.array(fc.record({ start: fc.nat(1e8), length: fc.nat(1e6) }), { maxLength: 3 });
   const holds = (given) => {
     const { from, span, ticks } = axisOf(given);
@@ -52,15 +53,15 @@ test('an axis holds its steps, and has a few ticks with different labels', () =>
     expect(new Set(ticks.map((tick) => tick.label)).size).toBe(ticks.length);
     expect(ticks.length).toBeLessThan(6);
   };
-  fc.assert(fc.property(steps, holds), { seed: 1 });
+  await fc.assert(fc.property(steps, holds), { seed: 1 });
 });
 
-test('JSON is indented as JSON.stringify would, but long numbers and repeated keys stay as recorded', () => {
+test('JSON is indented as JSON.stringify would, but long numbers and repeated keys stay as recorded', async () => {
   const indent = (text) =>
     jsonTokens(text)
       ?.map((token) => token.text)
       .join('');
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(fc.jsonValue({ maxDepth: 4 })),
       (value) => indent(JSON.stringify(value)) === JSON.stringify(value, null, 2),
