@@ -27,6 +27,7 @@ const suiteSchema = z.strictObject({
   repeat: z.number().int().positive().max(MAX_TRIALS).optional(),
   minPassRate: z.number().positive().max(1).optional(),
   ignoreCalls: z.boolean().optional(),
+  lookups: z.array(name).optional(),
   expect: expectationsSchema.default([]),
   cases: z.array(caseSchema).min(1, 'a suite needs at least one case'),
 });

@@ -14,6 +14,7 @@ import { exitCodeOf, follow } from '../experiments/follow.ts';
 import { printEstimate, printReport, printSpend } from '../experiments/report.ts';
 import { granted, idOfStarted } from '../experiments/service.ts';
 import { type TermOptions, termOptions, termsOf } from '../experiments/terms.ts';
+import { lookupsOf, offerLookups } from '../forking/lookups.ts';
 import { fileEditsOf, type ReplayOptions, replayOptions, systemPromptOf } from '../forking/shared-options.ts';
 import { PlanCheckDocument, StartCheckDocument, type StartCheckInput } from '../generated/graphql.ts';
 import { interruptible } from '../io.ts';
@@ -71,6 +72,7 @@ function settingsOf(options: CheckOptions, suite: Suite | undefined): StartCheck
     control: options.control,
     runsAtOnce: options.jobs,
     ...termsOf(options),
+    lookups: lookupsOf(options) ?? defaults.lookups,
   };
 }
 
@@ -139,6 +141,7 @@ export const check: CommandSpec<CheckOptions> = {
       return estimate.passedOver.some(({ isError }) => isError) ? EXIT.error : EXIT.ok;
     }
     printEstimate(err, { ...estimate, passedOver: [] });
+    input.lookups = await offerLookups(context, estimate, input.lookups ? [input.lookups].flat() : undefined);
     err.line();
     const report = await interruptible(io, async (signal) =>
       follow(context, await startWhenFree(service, input, signal), signal),

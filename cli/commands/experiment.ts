@@ -137,8 +137,8 @@ export const experiment: CommandSpec<ExperimentOptions> = {
       ...variantsOf(options, { ...edits, files: fileEditsOf(options) }),
     };
     const { plan } = await service.request(PlanExperimentDocument, { input });
-    return launch(context, options, plan, async () =>
-      idOfStarted((await service.request(StartExperimentDocument, { input })).started),
+    return launch(context, options, plan, async (lookups) =>
+      idOfStarted((await service.request(StartExperimentDocument, { input: { ...input, lookups } })).started),
     );
   },
 };

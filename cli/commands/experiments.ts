@@ -78,7 +78,7 @@ export const experiments: CommandSpec<ExperimentsOptions> = {
     if (
       !options.resume &&
       Object.values(terms)
-        .flatMap(Object.values)
+        .flatMap((term) => Object.values(term ?? {}))
         .some((term) => term !== undefined)
     ) {
       throw invalid('A new budget or tool option needs --resume.');

@@ -44,8 +44,8 @@ export const why: CommandSpec<WhyOptions> = {
       timeoutMs: options.timeout,
     };
     const { plan } = await service.request(PlanBlameDocument, { input });
-    return launch(context, options, plan, async () =>
-      idOfStarted((await service.request(StartBlameDocument, { input })).started),
+    return launch(context, options, plan, async (lookups) =>
+      idOfStarted((await service.request(StartBlameDocument, { input: { ...input, lookups } })).started),
     );
   },
 };

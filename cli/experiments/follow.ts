@@ -2,6 +2,7 @@ import { Option } from 'commander';
 import { exitCodeOfCheck, verdictsOf } from '../checking/verdict.ts';
 import type { Context } from '../command.ts';
 import { EXIT, type ExitCode } from '../errors.ts';
+import { type LookupOptions, lookupsOf, offerLookups } from '../forking/lookups.ts';
 import type { PlannedExperimentFragment } from '../generated/graphql.ts';
 import { interruptible } from '../io.ts';
 import { bold } from '../output/text.ts';
@@ -10,7 +11,7 @@ import { connectionReporter } from '../views/connection.ts';
 import { printEstimate, printReport, progressOf } from './report.ts';
 import { awaitExperiment, granted, type Report } from './service.ts';
 
-export interface StartOptions {
+export interface StartOptions extends LookupOptions {
   dryRun?: boolean;
   detach?: boolean;
 }
@@ -62,11 +63,12 @@ export async function follow(context: Context, id: string, signal: AbortSignal):
 /** Shows the estimate, and unless that is all that was asked for, starts the experiment and follows it. */
 export async function launch(
   context: Context,
-  { dryRun, detach }: StartOptions,
+  options: StartOptions,
   plan: PlannedExperimentFragment,
-  start: () => Promise<string>,
+  start: (lookups: string[] | undefined) => Promise<string>,
 ): Promise<ExitCode> {
   const { out, err, flags, io } = context;
+  const { dryRun, detach } = options;
   const estimate = existing(granted(plan).estimate, 'The run');
   if (dryRun && flags.json) {
     out.json(estimate);
@@ -75,10 +77,11 @@ export async function launch(
     printEstimate(out, estimate);
   } else {
     printEstimate(err, estimate);
+    const lookups = await offerLookups(context, estimate, lookupsOf(options));
     err.line();
     if (!detach)
-      return interruptible(io, async (signal) => finish(context, await follow(context, await start(), signal)));
-    const id = await start();
+      return interruptible(io, async (signal) => finish(context, await follow(context, await start(lookups), signal)));
+    const id = await start(lookups);
     if (flags.json) out.json({ id });
     else out.line(id);
   }

@@ -34,6 +34,10 @@ export function printEstimate(out: Terminal, estimate: Estimate): void {
     isolated ? 'in private copies of the files where they can be; the rest reused' : 'reused from the recording',
     dim('Tools     '),
   );
+  if (estimate.lookups.length > 0) out.block(`really made with ${estimate.lookups.join(', ')}`, dim('Look-ups  '));
+  if (estimate.lookupCandidates.length > 0) {
+    out.block(`${estimate.lookupCandidates.join(', ')}, by their names; --lookup allows them`, dim('Read-only '));
+  }
   for (const note of notes) out.block(dim(note));
   for (const { runId, reason } of passedOver) out.block(yellow(inFlagTerms(reason)), `${shortId(runId)}  `);
 }
@@ -72,6 +76,7 @@ function printComparison(out: Terminal, { variants, differences }: Report): void
   );
   for (const { label, changes } of variants.filter(({ changes }) => changes.length > 0))
     out.block(dim(`${label}: ${changes.join('; ')}`));
+  for (const { label, bias } of variants) if (bias) out.block(yellow(`"${label}" has no rate: ${bias}`));
   if (differences.length > 0) out.line();
   for (const { summary, distinguishable } of differences) out.block(distinguishable ? bold(summary) : summary);
   for (const { label, paths } of variants.filter(({ paths }) => paths.length > 0)) {
@@ -147,6 +152,22 @@ export function printSpend(out: Terminal, report: Report): void {
     out.block(dim(`${number(estimatedTokens)} of those tokens are estimated: their calls reported no usage.`));
 }
 
+/** A recorded name goes into a command only if no shell could take it for more. */
+const PLAIN_NAME = /^\w[\w.-]*$/;
+
+function printWaysOut(out: Terminal, { unansweredTools }: Report, resume: string): void {
+  if (unansweredTools.length === 0) return;
+  const tools = unansweredTools.filter(({ toolName }) => PLAIN_NAME.test(toolName));
+  const lookups = tools.filter(({ canLookUp }) => canLookUp).map(({ toolName }) => toolName);
+  out.block(dim('The invalid trials may be the very ones that would pass.'));
+  if (lookups.length > 0) {
+    out.block(dim('If these tools only read, let trials really call them:'));
+    out.line(`  ${resume} --lookup ${lookups.join(',')}`);
+  }
+  out.block(dim('To give a tool a result:'));
+  out.line(`  ${resume} --mock '${tools[0]?.toolName ?? 'tool'}=result'`);
+}
+
 export function printReport(out: Terminal, report: Report): void {
   const { id, blame, check, stopReason, voids, expectations, toolOptions, supersededTrials } = report;
   if (!check) out.block(expectations.join(', and ') || 'the run completes', dim('Expected: '));
@@ -160,13 +181,8 @@ export function printReport(out: Terminal, report: Report): void {
   const resume = `ocdt experiments ${shortExperimentId(id)} --resume`;
   for (const group of check ? [] : voids)
     out.block(group.reason, yellow(`${group.count} invalid, ${words(group.cause)}: `));
-  if (
-    voids.some(({ cause }) => cause === 'MISSED_RESULT') ||
-    check?.runs.some(({ reason }) => reason?.includes('has no result for'))
-  ) {
-    out.block(dim('The invalid trials may be the very ones that would pass. To give that tool a result:'));
-    out.line(`  ${resume} --mock 'tool=result'`);
-  }
+  for (const { caveat } of report.standIns) out.block(yellow(caveat));
+  printWaysOut(out, report, resume);
   if (supersededTrials > 0)
     out.block(dim(`Its first ${count(supersededTrials, 'trial')} had other tool options, and do not count.`));
   printSpend(out, report);

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_BUDGET, MAX_TRIALS } from '../../src/client/experiments.ts';
+import { type LookupOptions, lookupOptions, lookupsOf } from '../forking/lookups.ts';
 import { type PolicyOptions, policiesOf, policyOptions } from '../forking/policies.ts';
 import type { BudgetInput, ToolPolicyInput } from '../generated/graphql.ts';
 import { DAY_MS, timeSpan, wholeNumber } from '../options.ts';
@@ -9,7 +10,7 @@ import { number } from '../output/format.ts';
 const TOOL_OPTIONS = ['reuse', 'mock', 'mockError', 'forbid'] as const;
 
 /** What every kind of experiment takes, at its start and at a resume. */
-export interface TermOptions extends Pick<PolicyOptions, (typeof TOOL_OPTIONS)[number]> {
+export interface TermOptions extends LookupOptions, Pick<PolicyOptions, (typeof TOOL_OPTIONS)[number]> {
   maxTrials?: number;
   maxTokens?: number;
   maxCost?: number;
@@ -40,9 +41,18 @@ function budgetOptions(heading: string): Option[] {
 export const termOptions = (budgetHeading = 'Budget (hard limits):'): Option[] => [
   ...budgetOptions(budgetHeading),
   ...policyOptions().filter((option) => TOOL_OPTIONS.some((name) => name === option.attributeName())),
+  ...lookupOptions(),
 ];
 
-export function termsOf(options: TermOptions): { budget: BudgetInput; toolPolicies: ToolPolicyInput[] } {
+export function termsOf(options: TermOptions): {
+  budget: BudgetInput;
+  toolPolicies: ToolPolicyInput[];
+  lookups?: string[];
+} {
   const { maxTrials, maxTokens, maxCost, maxTime } = options;
-  return { budget: { maxTrials, maxTokens, maxCost, maxDurationMs: maxTime }, toolPolicies: policiesOf(options) };
+  return {
+    budget: { maxTrials, maxTokens, maxCost, maxDurationMs: maxTime },
+    toolPolicies: policiesOf(options),
+    lookups: lookupsOf(options),
+  };
 }

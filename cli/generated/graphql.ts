@@ -534,6 +534,8 @@ export type ResumeExperimentInput = {
   budget?: BudgetInput | null | undefined;
   /** Its id. */
   id: string | number;
+  /** The tools that may really be called for a look-up that the recording lacks, as names or patterns. Those that are always allowed are added, unless this is empty. */
+  lookups?: Array<string> | null | undefined;
   /** For every trial. A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
   toolPolicies?: Array<ToolPolicyInput> | null | undefined;
 };
@@ -683,6 +685,8 @@ export type StartBlameInput = {
   budget?: BudgetInput | null | undefined;
   /** The run must miss at least one. */
   expect: Array<ExpectationInput>;
+  /** The tools that may really be called for a look-up that the recording lacks, as names or patterns. Those that are always allowed are added, unless this is empty. */
+  lookups?: Array<string> | null | undefined;
   /** The most model calls of a trial. Left out, twice the run's, and at least 50. */
   maxSteps?: number | null | undefined;
   /** Left out, the run's own model is called. The mode must be `LIVE`. */
@@ -711,6 +715,8 @@ export type StartCheckInput = {
   expect?: Array<ExpectationInput> | null | undefined;
   /** Only the status and the expectations count. */
   ignoreCalls?: boolean | null | undefined;
+  /** The tools that may really be called for a look-up that the recording lacks, as names or patterns. Those that are always allowed are added, unless this is empty. */
+  lookups?: Array<string> | null | undefined;
   /** The most model calls of a trial. Left out, twice the run's, and at least 50. */
   maxSteps?: number | null | undefined;
   /** The share of trials that must meet the expectations. Left out, 1. */
@@ -741,6 +747,8 @@ export type StartExperimentInput = {
   checkpointIds?: Array<string | number> | null | undefined;
   /** A trial passes if it meets them all. With none, it passes if it completes. */
   expect?: Array<ExpectationInput> | null | undefined;
+  /** The tools that may really be called for a look-up that the recording lacks, as names or patterns. Those that are always allowed are added, unless this is empty. */
+  lookups?: Array<string> | null | undefined;
   /** Left out, 10. */
   repeat?: number | null | undefined;
   /** For every trial. A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
@@ -1046,30 +1054,30 @@ export type CheckSideResultFragment = { side: CheckSideKind, model: string, pass
 
 export type ExperimentRowFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, run: { id: string } | null, spentUsage: { total: number, cost: number | null }, blame: { verdict: BlameVerdict } | null };
 
-export type ExperimentReportFragment = { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } };
+export type ExperimentReportFragment = { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } };
 
-export type PlannedExperimentFragment = { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> };
+export type PlannedExperimentFragment = { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> };
 
 export type PlanExperimentQueryVariables = Exact<{
   input: StartExperimentInput;
 }>;
 
 
-export type PlanExperimentQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+export type PlanExperimentQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
 export type PlanBlameQueryVariables = Exact<{
   input: StartBlameInput;
 }>;
 
 
-export type PlanBlameQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+export type PlanBlameQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
 export type ReadExperimentQueryVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type ReadExperimentQuery = { experiment: { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } | null };
+export type ReadExperimentQuery = { experiment: { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } | null };
 
 export type ListExperimentsQueryVariables = Exact<{
   idPrefix?: string | null | undefined;
@@ -1085,7 +1093,7 @@ export type ExperimentProgressSubscriptionVariables = Exact<{
 }>;
 
 
-export type ExperimentProgressSubscription = { experimentUpdated: { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } };
+export type ExperimentProgressSubscription = { experimentUpdated: { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } };
 
 export type StartExperimentMutationVariables = Exact<{
   input: StartExperimentInput;
@@ -1106,7 +1114,7 @@ export type PlanCheckQueryVariables = Exact<{
 }>;
 
 
-export type PlanCheckQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+export type PlanCheckQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
 export type StartCheckMutationVariables = Exact<{
   input: StartCheckInput;
@@ -2138,6 +2146,17 @@ export const ExperimentReportFragmentDoc = new TypedDocumentString(`
     modelCallCount
   }
   notices
+  standIns {
+    basis
+    trials
+    tools
+    caveat
+  }
+  unansweredTools {
+    toolName
+    trials
+    canLookUp
+  }
   voids {
     cause
     count
@@ -2180,6 +2199,7 @@ export const ExperimentReportFragmentDoc = new TypedDocumentString(`
   }
   variants {
     label
+    bias
     changes
     passed
     failed
@@ -2315,6 +2335,9 @@ export const PlannedExperimentFragmentDoc = new TypedDocumentString(`
       reason
     }
     isolated
+    lookups
+    lookupCandidates
+    agentId
     notes
     budget {
       maxTrials
@@ -3098,6 +3121,9 @@ export const PlanExperimentDocument = new TypedDocumentString(`
       reason
     }
     isolated
+    lookups
+    lookupCandidates
+    agentId
     notes
     budget {
       maxTrials
@@ -3139,6 +3165,9 @@ export const PlanBlameDocument = new TypedDocumentString(`
       reason
     }
     isolated
+    lookups
+    lookupCandidates
+    agentId
     notes
     budget {
       maxTrials
@@ -3223,6 +3252,17 @@ fragment ExperimentReport on Experiment {
     modelCallCount
   }
   notices
+  standIns {
+    basis
+    trials
+    tools
+    caveat
+  }
+  unansweredTools {
+    toolName
+    trials
+    canLookUp
+  }
   voids {
     cause
     count
@@ -3265,6 +3305,7 @@ fragment ExperimentReport on Experiment {
   }
   variants {
     label
+    bias
     changes
     passed
     failed
@@ -3431,6 +3472,17 @@ fragment ExperimentReport on Experiment {
     modelCallCount
   }
   notices
+  standIns {
+    basis
+    trials
+    tools
+    caveat
+  }
+  unansweredTools {
+    toolName
+    trials
+    canLookUp
+  }
   voids {
     cause
     count
@@ -3473,6 +3525,7 @@ fragment ExperimentReport on Experiment {
   }
   variants {
     label
+    bias
     changes
     passed
     failed
@@ -3595,6 +3648,9 @@ export const PlanCheckDocument = new TypedDocumentString(`
       reason
     }
     isolated
+    lookups
+    lookupCandidates
+    agentId
     notes
     budget {
       maxTrials

@@ -172,6 +172,7 @@ interface Launching<Input> {
 }
 
 export function registerExperimentTools(server: McpServer, context: Serving, allowance: Allowance): void {
+  const { lookups } = context;
   const forksStarted = new Set<string>();
 
   async function report(quiet: Context, id: string, call: Call): Promise<string> {
@@ -194,7 +195,7 @@ export function registerExperimentTools(server: McpServer, context: Serving, all
     { request, plan, start, onRefusal }: Launching<Input>,
   ): Promise<string> {
     const { service, out } = quiet;
-    const inputFor = (tokens: number | undefined): Input => ({ ...request, ...termsOf(given, tokens) });
+    const inputFor = (tokens: number | undefined): Input => ({ ...request, ...termsOf(given, tokens), lookups });
     // Where a refusal is charged, those that cost nothing come first.
     const estimate =
       (given.dryRun || onRefusal) &&
@@ -235,7 +236,13 @@ export function registerExperimentTools(server: McpServer, context: Serving, all
       if (input.live) {
         // Only an experiment has a hard limit on tokens, so a live fork is one of a single trial.
         const id = await allowance.spend(input.maxTokens, async (tokens) => {
-          const request = { checkpointId, variants: [variant], repeat: 1, budget: { maxTokens: tokens, maxTrials: 1 } };
+          const request = {
+            checkpointId,
+            variants: [variant],
+            repeat: 1,
+            budget: { maxTokens: tokens, maxTrials: 1 },
+            lookups,
+          };
           return idOfStarted((await service.request(StartExperimentDocument, { input: request })).started);
         });
         const found = await settled(service, id, call);

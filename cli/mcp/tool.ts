@@ -20,6 +20,8 @@ export const READS: ToolAnnotations = { readOnlyHint: true, openWorldHint: false
 /** The command's context, and how long a call waits for work that goes on. */
 export interface Serving extends Context {
   waitMs: number;
+  /** Only the user can allow these, so no input of a tool does. */
+  lookups?: string[];
 }
 
 /** One call of a tool. */

@@ -38,6 +38,8 @@ export class HeldCalls implements HoldPort {
   hookLimitMs: number | undefined;
   readonly #watches = new Set<Watch>();
   readonly #runs = new LRUCache<string, RunHolds>({ max: REMEMBERED_RUNS });
+  /** A tool call's hook does not say in which workspace its paths lie. */
+  readonly #workspaces = new LRUCache<string, string>({ max: REMEMBERED_RUNS });
   #holdCount = 0;
 
   watch(watch: Watch): Promise<void> {
@@ -58,6 +60,7 @@ export class HeldCalls implements HoldPort {
       sessionKey: context.sessionKey,
       toolName: event.toolName,
       args: event.params,
+      workspaceDir: this.#workspaces.get(runId),
     };
     const watch = this.#watches.values().find(({ breakpoint }) => stopsAt(breakpoint, stop));
     if (!watch) return undefined;
@@ -68,6 +71,10 @@ export class HeldCalls implements HoldPort {
       run.records.set(event.toolCallId ?? '', record);
       return answerOf(resolution, event.params);
     });
+  }
+
+  noteWorkspace({ runId, workspaceDir }: { runId?: string; workspaceDir?: string }): void {
+    if (runId !== undefined) this.#workspaces.set(runId, workspaceDir);
   }
 
   modelCalled(runId: string): void {

@@ -21,7 +21,10 @@ export function registerHooks(api: OpenClawPluginApi): void {
     };
 
   api.on('before_model_resolve', observe('before_model_resolve'));
-  api.on('before_prompt_build', observe('before_prompt_build'));
+  api.on('before_prompt_build', (event, context) => {
+    live.holds?.noteWorkspace(context);
+    observe('before_prompt_build')(event, context);
+  });
   api.on('before_agent_run', observe('before_agent_run'));
   api.on('model_call_ended', observe('model_call_ended'));
   api.on('agent_end', observe('agent_end'));

@@ -1,3 +1,4 @@
+import { standInsOf, unansweredTools } from '../../src/experiments/answers.ts';
 import { describeExpectation } from '../../src/experiments/expectations/evaluate.ts';
 import {
   countedTrials,
@@ -18,7 +19,15 @@ import { enumOf } from '../types/enums.ts';
 import { UsageRef } from '../types/usage.ts';
 import { BlameRef } from './blame.ts';
 import { CheckRef } from './check.ts';
-import { DifferenceRef, invalidCausesField, StepRateRef, TrialConnection, VariantRef } from './results.ts';
+import {
+  DifferenceRef,
+  invalidCausesField,
+  StandInTrialsRef,
+  StepRateRef,
+  TrialConnection,
+  UnansweredToolRef,
+  VariantRef,
+} from './results.ts';
 
 const StatusEnum = enumOf<ExperimentStatus>('ExperimentStatus', 'How an experiment stands.', {
   running: 'Its trials are running, or waiting for their turn.',
@@ -125,6 +134,18 @@ export const ExperimentRef = builder.objectRef<Experiment>('Experiment').impleme
       description: 'What its trials said of themselves, such as that they read a file which has changed since.',
       extensions: READS_TRIALS,
       resolve: async (experiment, _, context) => noticesOf(experiment, await countedOf(experiment, context)),
+    }),
+    standIns: t.field({
+      type: [StandInTrialsRef],
+      description: 'How many valid trials rest on similar, dry-run and looked-up answers.',
+      extensions: READS_TRIALS,
+      resolve: async (experiment, _, context) => standInsOf(await countedOf(experiment, context)),
+    }),
+    unansweredTools: t.field({
+      type: [UnansweredToolRef],
+      description: 'The tools that made trials invalid, the commonest first.',
+      extensions: READS_TRIALS,
+      resolve: async (experiment, _, context) => unansweredTools(await countedOf(experiment, context)),
     }),
     variants: t.field({
       type: [VariantRef],

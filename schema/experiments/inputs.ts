@@ -11,7 +11,14 @@ import { CONDITIONS } from '../../src/experiments/expectations/conditions.ts';
 import { TRIALS_AT_ONCE } from '../../src/experiments/running/request.ts';
 import { defined, own } from '../../src/model/json.ts';
 import { builder, type Types } from '../builder.ts';
-import { ForkEditsInput, forkPathOf, forkSettingsOf, ModelInput, ToolPolicyInput } from '../operations/fork-input.ts';
+import {
+  ForkEditsInput,
+  forkPathOf,
+  forkSettingsOf,
+  LOOKUPS,
+  ModelInput,
+  ToolPolicyInput,
+} from '../operations/fork-input.ts';
 import { RunStatusEnum } from '../types/enums.ts';
 import type { PathOf } from '../types/user-error.ts';
 
@@ -98,6 +105,7 @@ export const termsFields = (t: InputFieldBuilder<Types, 'InputObject'>) => ({
     description:
       'For every trial. A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`.',
   }),
+  lookups: t.stringList({ description: LOOKUPS }),
 });
 
 const trialFields = (t: InputFieldBuilder<Types, 'InputObject'>) => ({
@@ -202,8 +210,8 @@ export const expectationsOf = (inputs: (typeof ExpectationInput.$inferInput)[] |
 type TermsInput = Pick<typeof StartBlameInput.$inferInput, keyof ReturnType<typeof termsFields>>;
 
 /** Parts what every kind takes from the rest. The service checks these requests. */
-export function termsOf<Input extends TermsInput>({ budget, toolPolicies, ...rest }: Input) {
-  const tools = forkSettingsOf({ toolPolicies: toolPolicies?.length ? toolPolicies : undefined });
+export function termsOf<Input extends TermsInput>({ budget, toolPolicies, lookups, ...rest }: Input) {
+  const tools = forkSettingsOf({ toolPolicies: toolPolicies?.length ? toolPolicies : undefined, lookups });
   return [{ budget: given(budget), tools }, rest] as const;
 }
 

@@ -73,6 +73,14 @@ const EstimateRef = builder.objectRef<Estimate>('Estimate').implement({
     isolated: t.exposeBoolean('isolated', {
       description: 'Whether file tools and the shell run in private copies. Otherwise results are reused.',
     }),
+    lookups: t.exposeStringList('lookups', { description: 'The tools that trials can really call for a look-up.' }),
+    lookupCandidates: t.exposeStringList('lookupCandidates', {
+      description: 'The tools that look read-only, and are neither allowed nor declined.',
+    }),
+    agentId: t.exposeString('agentId', {
+      nullable: true,
+      description: 'The agent for which `chooseLookups` would remember them. Null if there are several.',
+    }),
     notes: t.exposeStringList('notes', { description: 'What could make it take more or less.' }),
     passedOver: t.expose('refusals', { type: [PassedOverRef], description: 'The runs that a check could not try.' }),
   }),

@@ -1,4 +1,5 @@
 import type { ObjectFieldBuilder } from '@pothos/core';
+import type { StandInTrials, UnansweredTool } from '../../src/experiments/answers.ts';
 import { describeExpectation } from '../../src/experiments/expectations/evaluate.ts';
 import {
   type Difference,
@@ -14,7 +15,7 @@ import type { InvalidCause, Trial } from '../../src/model/experiment.ts';
 import { builder, type Types } from '../builder.ts';
 import { connectionOf } from '../connection.ts';
 import { CheckpointRef, RunRef } from '../refs.ts';
-import { enumOf } from '../types/enums.ts';
+import { BasisEnum, enumOf } from '../types/enums.ts';
 import { UsageRef } from '../types/usage.ts';
 
 /** A trial beside what it was judged by. */
@@ -129,6 +130,25 @@ const TrialPathRef = builder.objectRef<GroupResult['paths'][number]>('TrialPath'
   }),
 });
 
+export const StandInTrialsRef = builder.objectRef<StandInTrials>('StandInTrials').implement({
+  description: 'The valid trials that rest on one kind of answer to calls that the recording lacks.',
+  fields: (t) => ({
+    basis: t.expose('basis', { type: BasisEnum, description: 'The kind.' }),
+    trials: t.exposeInt('trials', { description: 'How many.' }),
+    tools: t.exposeStringList('tools', { description: 'The tools that were answered so.' }),
+    caveat: t.exposeString('caveat', { description: 'The same in words, with what it means for the result.' }),
+  }),
+});
+
+export const UnansweredToolRef = builder.objectRef<UnansweredTool>('UnansweredTool').implement({
+  description: 'A tool whose missed or stale results made trials invalid.',
+  fields: (t) => ({
+    toolName: t.exposeString('toolName', { description: "The tool's name." }),
+    trials: t.exposeInt('trials', { description: 'How many trials.' }),
+    canLookUp: t.exposeBoolean('canLookUp', { description: 'Whether allowing it as a look-up would answer some.' }),
+  }),
+});
+
 export const invalidCausesField = {
   type: [InvalidCountRef] as [typeof InvalidCountRef],
   description: 'Why trials were invalid, the commonest cause first.',
@@ -145,7 +165,15 @@ function groupFields(t: ObjectFieldBuilder<Types, GroupResult & { checkpointId: 
     passed: t.exposeInt('passed', { description: 'The trials that met every expectation.' }),
     failed: t.exposeInt('failed', { description: 'Those that did not.' }),
     void: t.exposeInt('invalid', { description: 'The invalid ones, which count neither way.' }),
-    passRate: t.expose('passRate', { type: RateRef, nullable: true, description: 'Null while no trial counts.' }),
+    passRate: t.expose('passRate', {
+      type: RateRef,
+      nullable: true,
+      description: 'Null while no trial counts, and under `bias`.',
+    }),
+    bias: t.exposeString('bias', {
+      nullable: true,
+      description: 'Set where so many trials are invalid that the others do not stand for the agent.',
+    }),
     voids: t.expose('invalidCauses', invalidCausesField),
     paths: t.expose('paths', {
       type: [TrialPathRef],

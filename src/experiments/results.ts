@@ -2,12 +2,16 @@ import { count } from '../client/count.ts';
 import { describeChange } from '../model/change.ts';
 import type { Experiment, InvalidCause, Trial, Variant } from '../model/experiment.ts';
 import { addUsage, NO_USAGE, type Usage } from '../model/usage.ts';
+import { areBiased, describeBias } from './answers.ts';
 import { type Rate, rateOf, SIGNIFICANCE, type Tally, tallyOf, twoSidedFisherTest } from './statistics.ts';
 
 /** What a group of trials came to. */
 export interface GroupResult extends Tally {
   invalid: number;
+  /** Left out too where so many trials are invalid that the others do not stand for the agent. */
   passRate?: Rate;
+  /** Then it says why. */
+  bias?: string;
   /** The commonest first, each with the reason of its latest trial. */
   invalidCauses: { cause: InvalidCause; count: number; reason: string }[];
   /** The distinct sequences of tools, the commonest first. */
@@ -44,7 +48,7 @@ export function resultOfGroup(trials: Trial[]): GroupResult {
   return {
     ...tally,
     invalid: invalid.length,
-    passRate: rateOf(tally),
+    ...(areBiased(trials) ? { bias: describeBias(trials) } : { passRate: rateOf(tally) }),
     invalidCauses: commonestFirst(
       [...byCause].map(([cause, group]) => ({ cause, count: group.length, reason: group.at(-1)?.reason ?? '' })),
     ),
@@ -89,7 +93,7 @@ export function differencesOf(variants: readonly VariantResult[]): Difference[] 
       ? variants.map((b, at) => ({ a: variants[at - 1], b }))
       : byForkPoint.flatMap(([a, ...others]) => others.map((b) => ({ a, b })));
   const differences = pairs.flatMap(({ a, b }) =>
-    a ? [{ a, b, pValue: twoSidedFisherTest(a, b), distinguishable: false }] : [],
+    a ? [{ a, b, pValue: a.bias || b.bias ? 1 : twoSidedFisherTest(a, b), distinguishable: false }] : [],
   );
   for (const [rank, difference] of differences.toSorted((a, b) => a.pValue - b.pValue).entries()) {
     if (difference.pValue > SIGNIFICANCE / (differences.length - rank)) break;
@@ -100,6 +104,7 @@ export function differencesOf(variants: readonly VariantResult[]): Difference[] 
 
 export function describeDifference({ a, b, distinguishable }: Difference): string {
   const rate = ({ passed, failed }: Tally): string => `${passed} of ${passed + failed}`;
+  if (a.bias || b.bias) return `"${a.label}" and "${b.label}" cannot be compared, since too many trials were invalid.`;
   if (!distinguishable) return `"${a.label}" (${rate(a)}) and "${b.label}" (${rate(b)}) cannot be told apart.`;
   const [better, worse] = (a.passRate?.value ?? 0) > (b.passRate?.value ?? 0) ? [a, b] : [b, a];
   return `"${better.label}" (${rate(better)}) passes more often than "${worse.label}" (${rate(worse)}).`;

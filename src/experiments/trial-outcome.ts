@@ -39,6 +39,7 @@ export function breakdownOf({ run: { status, error, fork } }: Recording): Outcom
 
 /** The first result of a trial that a real turn might not have got. Nothing that follows it counts. */
 export interface Doubt {
+  call: Call;
   cause: InvalidCause;
   reason: string;
   /** What the model did before it saw that result. A call once made stays made. */
@@ -53,11 +54,13 @@ export function doubtIn(trial: Recording): Doubt | undefined {
   const callsBefore = calls.filter((call) => call.requestedBy === requestedBy || call.first.index < after.index);
   return after.miss === undefined
     ? {
+        call: doubtful,
         cause: 'stale_result',
         reason: `It rests on a recorded result of ${name} that may no longer hold.`,
         callsBefore,
       }
     : {
+        call: doubtful,
         cause: 'missed_result',
         reason: `It rests on a call to ${name} that the recording has no result for.`,
         callsBefore,

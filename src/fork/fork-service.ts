@@ -90,9 +90,8 @@ export class ForkService {
 
   /** Runs one fork of an experiment to its end. The caller has the token, and bounds how many run at once. */
   async runTrial(input: ForkConfig, { signal, ...options }: TrialOptions): Promise<DebugRun> {
-    // A trial that missed says nothing about the agent, so it is worth approximating under any policy.
     const { resolved, ...edits } = input.edits ?? {};
-    const config = parseForkConfig({ ...input, ...(input.edits && { edits }), onMiss: input.onMiss ?? 'approximate' });
+    const config = parseForkConfig({ ...input, ...(input.edits && { edits }) });
     const [tool] = executableTools(config);
     if (tool !== undefined || config.intoParent) {
       const problem =

@@ -1,16 +1,14 @@
 import type { ToolOutcome } from '../host/contract.ts';
+import type { Lookup } from '../model/experiment.ts';
 
 /** The answers of real look-ups. The trials of an experiment share one, so that each distinct call is made once. */
 export class LookupCache {
   readonly #answers: Map<string, Promise<ToolOutcome>>;
-  readonly #onAnswer: (key: string, outcome: ToolOutcome) => Promise<void>;
+  readonly #onAnswer: (lookup: Lookup) => Promise<void>;
 
   /** `known` are the answers that `onAnswer` was given earlier. */
-  constructor(
-    known: Iterable<[key: string, outcome: ToolOutcome]> = [],
-    onAnswer: (key: string, outcome: ToolOutcome) => Promise<void> = async () => {},
-  ) {
-    this.#answers = new Map([...known].map(([key, outcome]) => [key, Promise.resolve(outcome)]));
+  constructor(known: readonly Lookup[] = [], onAnswer: (lookup: Lookup) => Promise<void> = async () => {}) {
+    this.#answers = new Map(known.map(({ key, ...outcome }) => [key, Promise.resolve(outcome)]));
     this.#onAnswer = onAnswer;
   }
 
@@ -27,7 +25,7 @@ export class LookupCache {
     });
     this.#answers.set(key, asked);
     const outcome = await asked;
-    if (!outcome.refused) await this.#onAnswer(key, outcome);
+    if (!outcome.refused) await this.#onAnswer({ key, result: outcome.result, durationMs: outcome.durationMs });
     return outcome;
   }
 }

@@ -1,7 +1,9 @@
 import { randomBytes } from 'node:crypto';
+import type { StandIn } from './basis.ts';
 import type { CaseResult, CheckDesign, CheckProbe, Differences } from './check.ts';
 import type { Expectation, ExpectationResult } from './expectation.ts';
 import type { Change, ForkConfig } from './fork-config.ts';
+import type { Message } from './message.ts';
 import type { Usage } from './usage.ts';
 
 export const EXPERIMENT_PREFIX = 'exp-';
@@ -154,6 +156,13 @@ export interface Experiment<Kind extends Design = Design> extends Answer {
   endedAt?: number;
 }
 
+/** The answer that a real look-up gave. `key` says who asked what. */
+export interface Lookup {
+  key: string;
+  result: Message;
+  durationMs?: number;
+}
+
 /** A finished trial. It outlives its run, which retention may delete. */
 export interface Trial {
   /** Left out if the fork could not start. */
@@ -170,6 +179,10 @@ export interface Trial {
   invalidCause?: InvalidCause;
   /** Why it failed or is invalid. */
   reason?: string;
+  /** Its first call with a missed or stale result, and whether allowing a look-up would have answered that. */
+  doubtfulCall?: { toolName: string; canLookUp: boolean };
+  /** Its similar, dry-run and looked-up calls. */
+  standIns?: StandIn[];
   /** One for each expectation, or none if the trial broke off. */
   results: ExpectationResult[];
   /** The tools that it called after the fork point, in order. */

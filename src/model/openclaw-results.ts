@@ -54,8 +54,14 @@ export function withResultText(result: unknown, text: string): unknown {
   const [whole, reached] = [textOf(result), reachedResult(result)];
   if (reached === result) return saying(whole, text);
   const body = withoutFence(whole);
+  // The wrapper shows the model a result's details, of which only these hold for any call to the tool.
+  const { mcpServer, mcpTool } = isRecord(reached) && isRecord(reached.details) ? reached.details : ({} as JsonObject);
+  const quoted = {
+    ...saying(textOf(reached), text),
+    ...(mcpTool !== undefined && { details: { mcpServer, mcpTool } }),
+  };
   const indent = /^\{\n( +)/.exec(body)?.[1];
-  return saying(whole, JSON.stringify({ ...JSON.parse(body), result: saying(textOf(reached), text) }, null, indent));
+  return saying(whole, JSON.stringify({ ...JSON.parse(body), result: quoted }, null, indent));
 }
 
 const FAILED_STATUSES = new Set(['error', 'failed', 'blocked', 'denied', 'forbidden', 'timeout', 'timed_out']);

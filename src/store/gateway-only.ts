@@ -26,5 +26,7 @@ export const NO_EXPERIMENTS: ExperimentStore = {
   save: refuseExperiment,
   saveSpending: refuseExperiment,
   addTrial: refuseExperiment,
+  lookups: async () => [],
+  addLookup: refuseExperiment,
   delete: refuseExperiment,
 };

@@ -455,6 +455,8 @@ export type ResumeExperimentInput = {
   budget?: BudgetInput | null | undefined;
   /** Its id. */
   id: string | number;
+  /** The tools that may really be called for a look-up that the recording lacks, as names or patterns. Those that are always allowed are added, unless this is empty. */
+  lookups?: Array<string> | null | undefined;
   /** For every trial. A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
   toolPolicies?: Array<ToolPolicyInput> | null | undefined;
 };
@@ -598,6 +600,8 @@ export type StartBlameInput = {
   budget?: BudgetInput | null | undefined;
   /** The run must miss at least one. */
   expect: Array<ExpectationInput>;
+  /** The tools that may really be called for a look-up that the recording lacks, as names or patterns. Those that are always allowed are added, unless this is empty. */
+  lookups?: Array<string> | null | undefined;
   /** The most model calls of a trial. Left out, twice the run's, and at least 50. */
   maxSteps?: number | null | undefined;
   /** Left out, the run's own model is called. The mode must be `LIVE`. */
@@ -626,6 +630,8 @@ export type StartCheckInput = {
   expect?: Array<ExpectationInput> | null | undefined;
   /** Only the status and the expectations count. */
   ignoreCalls?: boolean | null | undefined;
+  /** The tools that may really be called for a look-up that the recording lacks, as names or patterns. Those that are always allowed are added, unless this is empty. */
+  lookups?: Array<string> | null | undefined;
   /** The most model calls of a trial. Left out, twice the run's, and at least 50. */
   maxSteps?: number | null | undefined;
   /** The share of trials that must meet the expectations. Left out, 1. */
@@ -656,6 +662,8 @@ export type StartExperimentInput = {
   checkpointIds?: Array<string | number> | null | undefined;
   /** A trial passes if it meets them all. With none, it passes if it completes. */
   expect?: Array<ExpectationInput> | null | undefined;
+  /** The tools that may really be called for a look-up that the recording lacks, as names or patterns. Those that are always allowed are added, unless this is empty. */
+  lookups?: Array<string> | null | undefined;
   /** Left out, 10. */
   repeat?: number | null | undefined;
   /** For every trial. A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
@@ -881,23 +889,23 @@ export type PassRateFragment = { value: number, low: number, high: number };
 
 export type BlameSideResultFragment = { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null };
 
-export type ExperimentReportFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, notices: Array<string>, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null };
+export type ExperimentReportFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, notices: Array<string>, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null };
 
-export type PlannedExperimentFragment = { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> };
+export type PlannedExperimentFragment = { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> };
 
 export type ReadExperimentQueryVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type ReadExperimentQuery = { experiment: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, notices: Array<string>, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } | null };
+export type ReadExperimentQuery = { experiment: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, notices: Array<string>, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } | null };
 
 export type ExperimentProgressSubscriptionVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type ExperimentProgressSubscription = { experimentUpdated: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, notices: Array<string>, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } };
+export type ExperimentProgressSubscription = { experimentUpdated: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, notices: Array<string>, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } };
 
 export type RunExperimentsQueryVariables = Exact<{
   id: string | number;
@@ -911,14 +919,14 @@ export type PlanExperimentQueryVariables = Exact<{
 }>;
 
 
-export type PlanExperimentQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> } };
+export type PlanExperimentQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> } };
 
 export type PlanBlameQueryVariables = Exact<{
   input: StartBlameInput;
 }>;
 
 
-export type PlanBlameQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> } };
+export type PlanBlameQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> } };
 
 export type StartExperimentMutationVariables = Exact<{
   input: StartExperimentInput;
@@ -946,7 +954,7 @@ export type PlanCheckQueryVariables = Exact<{
 }>;
 
 
-export type PlanCheckQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> } };
+export type PlanCheckQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> } };
 
 export type StartCheckMutationVariables = Exact<{
   input: StartCheckInput;
@@ -1645,6 +1653,17 @@ export const ExperimentReportFragmentDoc = new TypedDocumentString(`
     cost
   }
   notices
+  standIns {
+    basis
+    trials
+    tools
+    caveat
+  }
+  unansweredTools {
+    toolName
+    trials
+    canLookUp
+  }
   voids {
     cause
     count
@@ -1693,6 +1712,7 @@ export const ExperimentReportFragmentDoc = new TypedDocumentString(`
   }
   variants {
     label
+    bias
     changes
     passed
     failed
@@ -1789,6 +1809,9 @@ export const PlannedExperimentFragmentDoc = new TypedDocumentString(`
       reason
     }
     isolated
+    lookups
+    lookupCandidates
+    agentId
     notes
     budget {
       maxTrials
@@ -2436,6 +2459,17 @@ fragment ExperimentReport on Experiment {
     cost
   }
   notices
+  standIns {
+    basis
+    trials
+    tools
+    caveat
+  }
+  unansweredTools {
+    toolName
+    trials
+    canLookUp
+  }
   voids {
     cause
     count
@@ -2484,6 +2518,7 @@ fragment ExperimentReport on Experiment {
   }
   variants {
     label
+    bias
     changes
     passed
     failed
@@ -2595,6 +2630,17 @@ fragment ExperimentReport on Experiment {
     cost
   }
   notices
+  standIns {
+    basis
+    trials
+    tools
+    caveat
+  }
+  unansweredTools {
+    toolName
+    trials
+    canLookUp
+  }
   voids {
     cause
     count
@@ -2643,6 +2689,7 @@ fragment ExperimentReport on Experiment {
   }
   variants {
     label
+    bias
     changes
     passed
     failed
@@ -2751,6 +2798,9 @@ export const PlanExperimentDocument = new TypedDocumentString(`
       reason
     }
     isolated
+    lookups
+    lookupCandidates
+    agentId
     notes
     budget {
       maxTrials
@@ -2787,6 +2837,9 @@ export const PlanBlameDocument = new TypedDocumentString(`
       reason
     }
     isolated
+    lookups
+    lookupCandidates
+    agentId
     notes
     budget {
       maxTrials
@@ -2856,6 +2909,9 @@ export const PlanCheckDocument = new TypedDocumentString(`
       reason
     }
     isolated
+    lookups
+    lookupCandidates
+    agentId
     notes
     budget {
       maxTrials

@@ -24,6 +24,11 @@ export interface Estimate extends Expense {
   budget: Budget;
   /** Whether file tools and the shell run in private copies. Otherwise every result is reused. */
   isolated: boolean;
+  /** The tools that trials may really call for look-ups, and those that look read-only but are not allowed. */
+  lookups: string[];
+  lookupCandidates: string[];
+  /** Left out where the trials are of several agents. */
+  agentId?: string;
   notes: string[];
   refusals: NonNullable<Forecast['refusals']>;
 }
@@ -116,7 +121,13 @@ export async function estimateOf({ refusals = [], ...forecast }: Forecast, lab: 
     exceeds(from, budget) && 'The budget will probably end it early. It can then be resumed with more.',
     obstacle !== undefined && `The shell cannot be isolated, so its results are reused: ${obstacle}`,
   ].filter((note) => note !== false);
-  return { ...from, upTo, budget, isolated: isolates, notes, refusals };
+  const { allowed, candidates, agentIds } = lab.lookups;
+  const lookups = {
+    lookups: [...allowed],
+    lookupCandidates: [...candidates].sort(),
+    agentId: agentIds.size === 1 ? [...agentIds][0] : undefined,
+  };
+  return { ...from, upTo, budget, isolated: isolates, ...lookups, notes, refusals };
 }
 
 /** Throws for a budget that could not decide anything even at best. */

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
+import { LookupCache } from '../../fork/lookup-cache.ts';
 import { executableTools, usesIsolation } from '../../fork/policies.ts';
 import { completeWithRetries } from '../../fork/run/retry.ts';
 import { withChanges } from '../../model/change.ts';
@@ -61,6 +62,13 @@ export class Lab {
   readonly signal: AbortSignal;
   /** Whether any trial that was vetted runs file tools and the shell in a private copy. */
   isolates = false;
+  /** Of the trials that were vetted: what they may look up, what else looks read-only, and their agents. */
+  readonly lookups = {
+    allowed: new Set<string>(),
+    candidates: new Set<string>(),
+    agentIds: new Set<string | undefined>(),
+  };
+  lookupCache = new LookupCache();
   readonly #tools: Experiment['tools'];
   readonly #sources = new LRUCache<string, Promise<Source>>({ max: SOURCES_IN_MEMORY });
   readonly #models = new Map<string, Promise<MeteredModel>>();
@@ -96,6 +104,8 @@ export class Lab {
     const { steps } = await this.source(sourceRunId);
     return {
       debugContext: false,
+      // A trial that missed says nothing about the agent, so it is worth approximating under any policy.
+      onMiss: 'approximate',
       maxSteps: Math.max(MIN_STEP_LIMIT, 2 * steps.length),
       ...defined(settings),
       ...withChanges(this.#tools, settings),
@@ -116,8 +126,12 @@ export class Lab {
       const [tool] = executableTools(config);
       if (tool !== undefined)
         throw invalidInput('toolPolicyMap', `a trial has no real effects, and "${tool}" would really run`);
-      const { refusal, defaultPolicy } = await this.parts.forks.plan(config, { mayCauseEffects: true });
+      const report = await this.parts.forks.plan(config, { mayCauseEffects: true });
+      const { refusal, defaultPolicy } = report;
       if (refusal) throw refusal;
+      for (const each of report.plan.lookups) this.lookups.allowed.add(each);
+      for (const each of report.lookupCandidates) this.lookups.candidates.add(each);
+      this.lookups.agentIds.add(report.agentId);
       return defaultPolicy === 'isolate' || usesIsolation(config);
     };
     const fieldOf = (field: string): string => {

@@ -1,6 +1,7 @@
+import type { LookupCache } from '../../fork/lookup-cache.ts';
+import type { PlanReport } from '../../fork/prepare/plan-request.ts';
 import type { Host } from '../../host/contract.ts';
-import type { UserError } from '../../model/errors.ts';
-import type { ForkConfig, ResolvedAgent, ToolPolicy } from '../../model/fork-config.ts';
+import type { ForkConfig, ResolvedAgent } from '../../model/fork-config.ts';
 import type { Message } from '../../model/message.ts';
 import type { DebugRun } from '../../model/run.ts';
 import type { RunSource, Store } from '../../store/contracts/store.ts';
@@ -16,10 +17,7 @@ export interface ModelCallRequest {
 /** What experiments need of the fork service. */
 export interface TrialForks {
   /** Runs nothing. Throws for a config that is not valid. */
-  plan(
-    config: ForkConfig,
-    permission: { mayCauseEffects: true },
-  ): Promise<{ refusal?: UserError; defaultPolicy: ToolPolicy }>;
+  plan(config: ForkConfig, permission: { mayCauseEffects: true }): Promise<PlanReport>;
   /** Undefined if the config changes nothing about the agent. */
   resolveAgent(config: ForkConfig, signal: AbortSignal): Promise<ResolvedAgent | undefined>;
   runTrial(
@@ -27,6 +25,7 @@ export interface TrialForks {
     trial: {
       experimentId: string;
       signal: AbortSignal;
+      lookups: LookupCache;
       beforeModelCall(request: ModelCallRequest): Promise<void>;
       afterModelCall(output: Message): void;
     },

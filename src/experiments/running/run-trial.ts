@@ -1,8 +1,9 @@
+import type { Host } from '../../host/contract.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Trial } from '../../model/experiment.ts';
 import { callsKeyOf, describeStep, modelStepsOf, type Recording, resultsKeyOf, shorten } from '../recording.ts';
 import type { Course } from '../strategies/strategy.ts';
-import { breakdownOf, invalidOutcome, judgeTrial, type Outcome } from '../trial-outcome.ts';
+import { breakdownOf, doubtIn, invalidOutcome, judgeTrial, type Outcome } from '../trial-outcome.ts';
 import type { Job, Lab } from './lab.ts';
 import { Account } from './meter.ts';
 import { readRecording, type Source } from './source.ts';
@@ -28,6 +29,14 @@ function stepsTaken(trial: Recording, source: Source, job: Job): Pick<Trial, 'pa
   };
 }
 
+function doubtfulCallOf(trial: Recording, { describeCall }: Host): Trial['doubtfulCall'] {
+  const call = doubtIn(trial)?.call;
+  if (!call) return undefined;
+  const { allowedBy } = describeCall(call.name, call.first.args, undefined);
+  const wasAllowed = trial.run.fork?.config.lookups?.includes(call.name);
+  return { toolName: call.name, canLookUp: call.after?.basis === 'missed' && allowedBy !== undefined && !wasAllowed };
+}
+
 /** Runs one fork to its end and judges it. Never rejects: a trial that breaks down is invalid. */
 export async function runTrial(lab: Lab, course: Course, job: Job): Promise<Trial> {
   const { parts, experimentId, meter, signal } = lab;
@@ -46,6 +55,7 @@ export async function runTrial(lab: Lab, course: Course, job: Job): Promise<Tria
       .runTrial(await lab.forkConfigOf(job), {
         experimentId,
         signal,
+        lookups: lab.lookupCache,
         beforeModelCall: (request) => account.open(model, request),
         afterModelCall: (output) => void account.settle(output),
       })
@@ -55,6 +65,10 @@ export async function runTrial(lab: Lab, course: Course, job: Job): Promise<Tria
     Object.assign(seen, stepsTaken(recording, source, job));
     const notices = recording.run.notices?.filter((notice) => !source.run.notices?.includes(notice));
     if (notices?.length) seen.notices = notices;
+    Object.assign(seen, {
+      standIns: recording.run.fork?.standIns,
+      doubtfulCall: doubtfulCallOf(recording, parts.host),
+    });
     const breakdown = breakdownOf(recording);
     if (breakdown) return breakdown;
     const outcome = await judgeTrial(job.expect, recording, lab.evidence(recording, source, settings.agentId, account));

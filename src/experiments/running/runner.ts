@@ -1,7 +1,9 @@
 import PQueue from 'p-queue';
+import { LookupCache } from '../../fork/lookup-cache.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Experiment, Spending, Trial } from '../../model/experiment.ts';
 import type { ExperimentStore } from '../../store/contracts/experiments.ts';
+import { reasonToGiveUp } from '../answers.ts';
 import { countedTrials } from '../results.ts';
 import { STRATEGIES } from '../strategies/index.ts';
 import type { Course } from '../strategies/strategy.ts';
@@ -27,6 +29,12 @@ const stopped = (stopReason: string): Ending => ({ status: 'stopped', stopReason
 /** A trial that was cut short by a rate limit or by the experiment's own end says nothing of the agent, and is run again. */
 const isCutShort = ({ invalidCause }: Trial): boolean => invalidCause === 'rate_limit' || invalidCause === 'stopped';
 
+function allInvalidLately(trials: readonly Trial[]): string | undefined {
+  const invalid = trials.slice(-MAX_INVALID_IN_A_ROW).filter(({ outcome }) => outcome === 'invalid');
+  if (invalid.length < MAX_INVALID_IN_A_ROW) return undefined;
+  return `${MAX_INVALID_IN_A_ROW} trials in a row were invalid. The last: ${invalid.at(-1)?.reason}`;
+}
+
 /** Runs one experiment, from its start or from a resume, until its work is done or something stops it. */
 export class Runner {
   readonly #parts: RunnerParts;
@@ -36,7 +44,9 @@ export class Runner {
   readonly #queue: PQueue;
   /** Those that its strategy is told of. */
   readonly #trials: Trial[];
-  readonly #invalidInARow = new Map<string | undefined, Trial[]>();
+  /** By series, the trials since its start or resume, and why it was given up. */
+  readonly #series = new Map<string | undefined, Trial[]>();
+  readonly #givenUp = new Map<string | undefined, string>();
   readonly #modelsTried = new Set<string | undefined>();
   #experiment: Experiment;
   #ending: Ending | undefined;
@@ -69,6 +79,11 @@ export class Runner {
   }
 
   async #work(): Promise<Ending> {
+    const { records } = this.#parts;
+    const { experimentId } = this.#experiment;
+    this.#lab.lookupCache = new LookupCache(await records.lookups(experimentId), (lookup) =>
+      records.addLookup(experimentId, lookup),
+    );
     const course = await STRATEGIES[this.#experiment.design.kind].open(this.#experiment, this.#lab);
     for (;;) {
       const jobs = await course.nextTrials(this.#trials, this.#trialsLeft);
@@ -76,10 +91,7 @@ export class Runner {
       if (jobs.length === 0) return { status: 'completed' };
       const ending = this.#ending ?? this.#budgetEnding();
       if (ending) return ending;
-      if (jobs.every((job) => this.#isGivenUp(job))) {
-        const last = this.#invalidInARow.get(jobs[0]?.series)?.at(-1);
-        return stopped(`${MAX_INVALID_IN_A_ROW} trials in a row were invalid. The last: ${last?.reason}`);
-      }
+      if (jobs.every((job) => this.#isGivenUp(job))) return stopped([...new Set(this.#givenUp.values())].join(' '));
       for (const job of jobs) {
         const ended = this.#queue.add(() => this.#runInPlace(course, job));
         // A model's first trial goes alone: it fills the provider's cache for the rest, and shows what a call costs.
@@ -104,7 +116,7 @@ export class Runner {
   }
 
   #isGivenUp({ series }: Job): boolean {
-    return series !== undefined && (this.#invalidInARow.get(series)?.length ?? 0) >= MAX_INVALID_IN_A_ROW;
+    return this.#givenUp.has(series);
   }
 
   /** Never rejects. Resolves once the trial is stored, or has been passed over. */
@@ -126,8 +138,12 @@ export class Runner {
   async #keep({ series }: Job, trial: Trial): Promise<void> {
     const { records, changed } = this.#parts;
     const { experimentId } = this.#experiment;
-    const invalid = this.#invalidInARow.get(series) ?? [];
-    if (series !== undefined) this.#invalidInARow.set(series, trial.outcome === 'invalid' ? [...invalid, trial] : []);
+    if (series !== undefined) {
+      const trials = [...(this.#series.get(series) ?? []), trial];
+      const reason = reasonToGiveUp(trials) ?? allInvalidLately(trials);
+      this.#series.set(series, trials);
+      if (reason) this.#givenUp.set(series, reason);
+    }
     // The call has been retried for as long as a real turn's would be.
     if (trial.invalidCause === 'rate_limit') this.#ending ??= stopped(`The provider asks for a pause: ${trial.reason}`);
     await records.addTrial(experimentId, trial);

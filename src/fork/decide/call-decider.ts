@@ -5,7 +5,7 @@ import { repeatedBasis } from '../../model/checkpoint.ts';
 import type { ToolPolicy } from '../../model/fork-config.ts';
 import { isRecord } from '../../model/json.ts';
 import { lossIn } from '../../model/loss.ts';
-import { type Message, resultMessage } from '../../model/message.ts';
+import { isFailedResult, type Message, resultMessage } from '../../model/message.ts';
 import type { Rewritten } from '../agent/rewrite.ts';
 import type { Answer } from '../answers/answer.ts';
 import { answerCall } from '../answers/answerers.ts';
@@ -39,6 +39,9 @@ export function stopFor({ miss, call }: DecidedCall): ForkOutcome | undefined {
 
 /** Whether the call gets the very result that the source got there. */
 export const repeats = ({ reused, due }: DecidedCall): boolean => reused !== undefined && reused === due.recorded;
+
+export const endsTurn = ({ call, isError, result }: DecidedCall): boolean =>
+  call.endsTurn === true && !isError && result !== undefined && !isFailedResult(result);
 
 /** Puts one fork's tool calls to the answerers, and runs nothing. The plan and the loop both go by it. */
 export class CallDecider {

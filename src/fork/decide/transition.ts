@@ -38,6 +38,8 @@ export interface Result {
   diverged?: boolean;
   /** After a model call: the tools that it asked for, and whether it is to be called again. */
   output?: { calls: readonly DueCall[]; goesOn: boolean };
+  /** After tool calls: one of them ends the turn, with no further model call. */
+  endsTurn?: boolean;
   /** The fork cannot go on. */
   outcome?: ForkOutcome;
 }
@@ -68,15 +70,14 @@ export function transition(fork: PreparedFork, previous: ForkState, result: Resu
   const state: ForkState = {
     ...previous,
     diverged: previous.diverged || result.diverged === true,
-    owesModelCall: output?.goesOn ?? previous.owesModelCall,
+    owesModelCall: output?.goesOn ?? (previous.owesModelCall && !result.endsTurn),
   };
   if (outcome) return [state, { kind: 'end', outcome }];
 
   if (output && output.calls.length > 0) {
     const unanswered = mode === 'live' || state.live ? [] : output.calls.filter((due) => staysUnanswered(due, fork));
-    const endsTurn = output.calls.some(({ target }) => fork.describe(target.toolName, target.args).endsTurn);
     return [
-      { ...state, unanswered, owesModelCall: state.owesModelCall && !endsTurn },
+      { ...state, unanswered },
       { kind: 'answer', calls: output.calls, unanswered },
     ];
   }

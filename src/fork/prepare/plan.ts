@@ -7,7 +7,7 @@ import type { RequestedCall } from '../../model/message.ts';
 import { createPacer } from '../../util/pacer.ts';
 import { changesAgent } from '../agent/resolve.ts';
 import { runs } from '../answers/answer.ts';
-import { CallDecider, type DecidedCall, LOSSY_ARGS, repeats, stopFor } from '../decide/call-decider.ts';
+import { CallDecider, type DecidedCall, endsTurn, LOSSY_ARGS, repeats, stopFor } from '../decide/call-decider.ts';
 import { type Action, type Result, startOf, transition } from '../decide/transition.ts';
 import { EVERY_TOOL, executableTools } from '../policies.ts';
 import { type Cut, type DueCall, descendantsOf, type RecordedCall } from './cut.ts';
@@ -162,7 +162,7 @@ class Walk {
     }
     const changesFiles = decided.filter(({ action }) => action === (this.#fork.isolation ? 'isolate' : 'execute'));
     if (changesFiles.length > 0) this.#decider.files.ran(changesFiles, undefined);
-    return { diverged: !decided.every(repeats) };
+    return { diverged: !decided.every(repeats), endsTurn: decided.some(endsTurn) };
   }
 
   /** A call that was left unanswered comes again if the fork goes live, and keeps its row. */

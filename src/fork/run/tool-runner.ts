@@ -6,7 +6,7 @@ import { withoutFenceIds } from '../../model/openclaw-results.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import type { StepFields } from '../../recording/run-writer.ts';
 import { type Answer, runs } from '../answers/answer.ts';
-import { CallDecider, type DecidedCall, repeats, stopFor } from '../decide/call-decider.ts';
+import { CallDecider, type DecidedCall, endsTurn, repeats, stopFor } from '../decide/call-decider.ts';
 import type { Result } from '../decide/transition.ts';
 import { LookupCache } from '../lookup-cache.ts';
 import { type DueCall, descendantsOf, type RecordedCall } from '../prepare/cut.ts';
@@ -92,7 +92,7 @@ export class ToolRunner {
       await this.#job.storage.keepUp();
     }
     this.#host.noteAnswers(decided, before);
-    return { diverged: this.#out.diverged };
+    return { diverged: this.#out.diverged, endsTurn: decided.some(endsTurn) };
   }
 
   #isStarted(due: DueCall): boolean {

@@ -1,4 +1,4 @@
-import type { Experiment, Spending, Trial } from '../../model/experiment.ts';
+import type { Experiment, Lookup, Spending, Trial } from '../../model/experiment.ts';
 
 /** Experiments and their verdicts. The trials' runs are stored like any other. */
 export interface ExperimentStore {
@@ -13,5 +13,8 @@ export interface ExperimentStore {
   /** Called before every model call, so it must cost little however large the experiment is. */
   saveSpending(experimentId: string, spending: Spending): Promise<void>;
   addTrial(experimentId: string, trial: Trial): Promise<void>;
+  /** The answers that its trials' real look-ups gave, so that a resume asks for none again. */
+  lookups(experimentId: string): Promise<Lookup[]>;
+  addLookup(experimentId: string, lookup: Lookup): Promise<void>;
   delete(experimentId: string): Promise<void>;
 }

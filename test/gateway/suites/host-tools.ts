@@ -7,6 +7,8 @@ import { callGateway, newSessionKey, sendByChat } from '../../../demo/harness/tu
 import { waitFor } from '../../../demo/harness/waiting.ts';
 import { isBuiltIn, isClassified } from '../../../plugin/openclaw/tools/host-tools.ts';
 import { resultText } from '../../../src/model/message.ts';
+import { wasBlocked } from '../../../src/model/openclaw-results.ts';
+import { breakpointsOf } from '../../breakpoints/support.ts';
 import { connectApprover } from '../support/approver.ts';
 import { call, doing, shell } from '../support/obedient-script.ts';
 import { CAPTURED, EXECUTE } from '../support/rig.ts';
@@ -37,6 +39,20 @@ export const waitingFor = async (rig, { runId }) =>
   (await rig.client.runs()).find((run) => run.runId === runId).fork.waitingFor;
 
 export function hostTools(rig) {
+  test('a breakpoint on a relative path holds a live call with the absolute one, which is then blocked', async () => {
+    const debug = breakpointsOf((query, variables) => rig.client.graphql(query, variables));
+    const { workspaceDir } = (await rig.record('Hello')).run;
+    await debug.set({ tool: 'read', args: { path: './plan.md' }, once: true });
+    const recording = rig.record(doing(call('read', { path: `${workspaceDir}/plan.md` })));
+    const pause = await debug.next();
+    const query = 'query ($id: ID!) { run(id: $id) { toolCalls { nodes { basis } } } }';
+    const basis = async () => (await rig.client.graphql(query, { id: pause.run.id })).run.toolCalls.nodes[0]?.basis;
+    expect(await waitFor('the call', basis)).toBe('HELD');
+    await debug.resume(pause, { block: 'No.' });
+    expect(wasBlocked((await recording).results[0].result)).toBe(true);
+    expect(await basis()).toBe('BLOCKED');
+  });
+
   test("every tool of the host's catalogue, and of the plugins in its package, is allowed or refused by name", async () => {
     const { groups } = await callGateway(rig.gateway, 'tools.catalog', { agentId: 'main', includePlugins: false });
     const listed = groups.flatMap(({ tools }) => tools.map(({ id }) => id));

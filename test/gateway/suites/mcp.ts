@@ -1,10 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { MODELS } from '../../../demo/harness/config.ts';
 import { viaToolSearch } from '../../../demo/harness/scenarios.ts';
 import { callGateway, newSessionKey } from '../../../demo/harness/turns.ts';
 import { waitFor } from '../../../demo/harness/waiting.ts';
+import { textOf } from '../../../src/model/message.ts';
+import { withoutFenceIds } from '../../../src/model/openclaw-results.ts';
+import { cli } from '../../cli/support.ts';
 import { call, doing, shell } from '../support/obedient-script.ts';
 import { CAPTURED, type Recording } from '../support/rig.ts';
 import { isRunning, textsOf } from './host-tools.ts';
@@ -39,6 +42,77 @@ export function mcp(rig, { toolSearch }) {
       await rig.client.ready();
       const turn = await rig.record(doing(open('first'), shell('true'), open('second'))).catch(() => undefined);
       return turn && textsOf(turn)[2]?.includes('Opened ticket 2') && turn;
+    });
+  });
+
+  describe('calls that the recording lacks', () => {
+    const search = (query) => (toolSearch ? viaToolSearch : call)('tickets__search', { query });
+    const strays = [
+      search('a jam in the printer'),
+      search('scanner'),
+      open('Scanner'),
+      call('message', { action: 'send', message: 'Opened.' }),
+      call('cron', { action: 'add', job: { name: 'Follow up' } }),
+      shell('git push'),
+    ];
+    const edits = { userMessage: doing(...strays) };
+    const reaching = (entries) => entries.filter(({ started }) => !started).map(({ pid: _, ...entry }) => entry);
+    const seenBy = ({ results }, at) => withoutFenceIds(textOf(results[at].result));
+    let recorded: Recording;
+    beforeAll(async () => {
+      recorded = await rig.record(doing(search('printer jam'), open('Printer')));
+    });
+
+    test('reach no service, and a dry run reads as the real call does', async () => {
+      const fork = await forkWithNotes(recorded.start, { ...LIVE, edits });
+      expect(fork.results.map(({ basis }) => basis)).toEqual(['similar', 'missed', ...Array(4).fill('dry_run')]);
+      expect([reaching(fork.notes), fork.marks, fork.shellMarks]).toEqual([[], [], []]);
+      const real = await rig.record(doing(open('Scanner')));
+      expect(seenBy(fork, 2)).toBe(seenBy(real, 0));
+    });
+
+    test('reach it only as an allowed look-up, once for all the trials of an experiment', async () => {
+      const before = notes().length;
+      const argv = [
+        'experiment',
+        recorded.run.runId,
+        '--user-message',
+        edits.userMessage,
+        '--no-baseline',
+        '--repeat',
+        '3',
+      ];
+      const flags = [
+        '--expect-tool',
+        'tickets__open{"title":"Scan*"}',
+        '--expect-reply',
+        'Did it',
+        '--lookup',
+        '*',
+        '--json',
+      ];
+      const report = (await cli([...argv, ...flags], { env: { OCDT_STORE_DIR: rig.gateway.storeDir } })).json();
+      expect(report.variants).toMatchObject([{ passed: 3, failed: 0, void: 0 }]);
+      expect(report.standIns.map(({ basis, trials }) => [basis, trials])).toEqual([
+        ['SIMILAR', 3],
+        ['LOOKED_UP', 3],
+        ['DRY_RUN', 3],
+      ]);
+      expect(
+        reaching(
+          notes()
+            .slice(before)
+            .map((line) => JSON.parse(line)),
+        ),
+      ).toEqual([{ query: 'scanner' }]);
+    });
+
+    test('offer only the tool that reads', async () => {
+      const query = 'query ($id: ID!) { forkPlan(input: { checkpointId: $id }) { lookupCandidates } }';
+      const { lookupCandidates } = (await rig.client.graphql(query, { id: recorded.start.checkpointId })).forkPlan;
+      expect(lookupCandidates.filter((name) => /^(tickets|message|cron|exec|memory)/.test(name))).toEqual([
+        'tickets__search',
+      ]);
     });
   });
 

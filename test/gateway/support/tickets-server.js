@@ -3,7 +3,7 @@ import { appendFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
 const note = (entry) => appendFileSync(process.argv[2], `${JSON.stringify({ pid: process.pid, ...entry })}\n`);
-const inputSchema = { type: 'object', properties: { title: { type: 'string' } }, required: ['title'] };
+const taking = (name) => ({ type: 'object', properties: { [name]: { type: 'string' } }, required: [name] });
 let opened = 0;
 
 const methods = {
@@ -12,10 +12,16 @@ const methods = {
     capabilities: { tools: {} },
     serverInfo: { name: 'tickets', version: '1.0.0' },
   }),
-  'tools/list': () => ({ tools: [{ name: 'open', description: 'Opens a ticket.', inputSchema }] }),
-  'tools/call': ({ arguments: { title } }) => {
-    note({ title });
-    return { content: [{ type: 'text', text: `Opened ticket ${++opened}: ${title}` }] };
+  'tools/list': () => ({
+    tools: [
+      { name: 'open', description: 'Opens a ticket.', inputSchema: taking('title') },
+      { name: 'search', description: 'Finds tickets.', inputSchema: taking('query') },
+    ],
+  }),
+  'tools/call': ({ name, arguments: { title, query } }) => {
+    note({ title, query });
+    const text = name === 'open' ? `Opened ticket ${++opened}: ${title}` : `No ticket is about ${query}.`;
+    return { content: [{ type: 'text', text }] };
   },
 };
 

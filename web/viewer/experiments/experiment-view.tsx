@@ -15,7 +15,7 @@ import { type Loaded, noteChange, setLoaded, useLoaded } from '../queries.ts';
 import { go, runLink, runsLink } from '../route.ts';
 import { session } from '../session.ts';
 import { useStore } from '../store.ts';
-import { GraphiqlLink } from '../ui/controls.tsx';
+import { GraphiqlLink, TextButton } from '../ui/controls.tsx';
 import { Callout, Pending } from '../ui/feedback.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
 import { expectedOf, kindName, type Report, spendOf } from './format.ts';
@@ -100,6 +100,7 @@ function Header({ report }: { report: Report }): ReactNode {
 
 function Resume({ report }: { report: Report }): ReactNode {
   const [draft, setDraft] = useState(NO_TERMS);
+  const readers = report.unansweredTools.filter(({ canLookUp }) => canLookUp).map(({ toolName }) => toolName);
   const resume = async (): Promise<void> => {
     throwUserErrors(
       (await request(ResumeExperimentDocument, { input: { id: report.id, ...termsOf(draft) } })).resumeExperiment,
@@ -108,9 +109,15 @@ function Resume({ report }: { report: Report }): ReactNode {
   };
   return (
     <>
+      {readers.length > 0 && draft.lookups === '' && (
+        <Callout>
+          If {readers.join(', ')} only {readers.length === 1 ? 'reads' : 'read'}, trials can get real results.{' '}
+          <TextButton onClick={() => setDraft({ ...draft, lookups: readers.join(', ') })}>Allow as look-ups</TextButton>
+        </Callout>
+      )}
       <TermFields draft={draft} standing={report.budget} onChange={setDraft} />
       <div className="line">
-        <span className="grow faint">With a new mock, the count of trials starts afresh.</span>
+        <span className="grow faint">With a new mock or look-up, the count of trials starts afresh.</span>
         <button type="button" className="button primary" onClick={() => resume().catch(notifyFailure)}>
           <Play /> Resume
         </button>
@@ -155,6 +162,19 @@ export function ExperimentView({ id }: { id: string }): ReactNode {
         {report.notices.map((notice) => (
           <Callout key={notice} tone="warn">
             {notice}
+          </Callout>
+        ))}
+        {report.variants.map(
+          ({ label, bias }) =>
+            bias && (
+              <Callout key={label} tone="warn">
+                "{label}" has no rate: {bias}
+              </Callout>
+            ),
+        )}
+        {report.standIns.map(({ basis, caveat }) => (
+          <Callout key={basis} tone="warn">
+            {caveat}
           </Callout>
         ))}
         {stopReason && <Callout tone="warn">{stopReason}</Callout>}

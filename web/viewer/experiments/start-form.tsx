@@ -3,6 +3,8 @@ import { Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ExpectationInput, PlannedExperimentFragment } from '../../generated/graphql.ts';
 import { messageOf, throwUserErrors } from '../api.ts';
+import { withLookups } from '../fork/draft.ts';
+import { LookupOffer } from '../fork/lookups.tsx';
 import { count } from '../format.ts';
 import { useSettled } from '../hooks.ts';
 import { useLoaded } from '../queries.ts';
@@ -26,7 +28,7 @@ interface Props<Input> {
 }
 
 function Estimate({ estimate }: { estimate: NonNullable<PlannedExperimentFragment['estimate']> }): ReactNode {
-  const { trials, modelCalls, tokens, cost, upTo, isolated, notes, passedOver } = estimate;
+  const { trials, modelCalls, tokens, cost, upTo, isolated, lookups, notes, passedOver } = estimate;
   return (
     <Callout>
       <b>
@@ -34,7 +36,7 @@ function Estimate({ estimate }: { estimate: NonNullable<PlannedExperimentFragmen
       </b>{' '}
       Or up to {count(upTo.trials, 'trial')}, {spendOf({ total: upTo.tokens, cost: upTo.cost })}.{' '}
       {isolated ? 'Tools run in private copies of the files, where they can.' : 'Tool results are reused.'} Nothing has
-      a real effect.{' '}
+      a real effect.{lookups.length > 0 && ` Look-ups are really made with ${lookups.join(', ')}.`}{' '}
       <span className="soft">{[...notes, ...new Set(passedOver.map(({ reason }) => reason))].join(' ')}</span>
     </Callout>
   );
@@ -82,6 +84,12 @@ export function StartForm<Input>({ action, inputOf, plan, start, children }: Pro
       </Section>
       <TermFields draft={terms} standing={data?.estimate?.budget} onChange={setTerms} />
       {failure ? <Callout tone="bad">{failure}</Callout> : data?.estimate && <Estimate estimate={data.estimate} />}
+      {data?.estimate && (
+        <LookupOffer
+          offer={data.estimate}
+          onAllow={(tools) => setTerms({ ...terms, lookups: withLookups(terms.lookups, tools) })}
+        />
+      )}
       {!authorized && <SignInForm />}
       <div className="line">
         <span className="grow faint">

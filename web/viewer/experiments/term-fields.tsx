@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
 import { parseSelectors } from '../../../src/client/selector-text.ts';
 import type { BudgetInput, ToolPolicyInput } from '../../generated/graphql.ts';
+import { lookupsIn } from '../fork/draft.ts';
+import { LookupField } from '../fork/lookups.tsx';
 import { keyed } from '../format.ts';
 import { RemoveButton, Select, TextButton } from '../ui/controls.tsx';
 import { Section } from '../ui/feedback.tsx';
@@ -74,17 +76,20 @@ interface ToolDraft {
 export interface TermsDraft {
   budget: BudgetDraft;
   tools: ToolDraft[];
+  /** Names and patterns, joined by commas. */
+  lookups: string;
 }
 
 export interface Terms {
   budget: BudgetInput;
   toolPolicies: ToolPolicyInput[];
+  lookups?: string[];
 }
 
-export const NO_TERMS: TermsDraft = { budget: {}, tools: [] };
+export const NO_TERMS: TermsDraft = { budget: {}, tools: [], lookups: '' };
 
 /** Throws, with the cause, for a tool that is not yet a whole selector. Rows with none are left out. */
-export function termsOf({ budget, tools }: TermsDraft): Terms {
+export function termsOf({ budget, tools, lookups }: TermsDraft): Terms {
   const toolPolicies = tools
     .filter(({ selector }) => selector.trim() !== '')
     .flatMap(({ selector, policy, result }) =>
@@ -94,7 +99,7 @@ export function termsOf({ budget, tools }: TermsDraft): Terms {
         result: policy === 'MOCK_RESULT' ? result : undefined,
       })),
     );
-  return { budget: budgetOf(budget), toolPolicies };
+  return { budget: budgetOf(budget), toolPolicies, lookups: lookupsIn(lookups) };
 }
 
 export function TermFields({
@@ -107,7 +112,7 @@ export function TermFields({
   onChange(draft: TermsDraft): void;
 }): ReactNode {
   const { budget, tools } = draft;
-  const setTools = (changed: ToolDraft[]): void => onChange({ budget, tools: changed });
+  const setTools = (changed: ToolDraft[]): void => onChange({ ...draft, tools: changed });
   return (
     <>
       <Section title="In every trial">
@@ -139,9 +144,14 @@ export function TermFields({
             Mock or forbid a tool
           </TextButton>
         </div>
+        <LookupField value={draft.lookups} onChange={(lookups) => onChange({ ...draft, lookups })} />
       </Section>
       <Section title="Spend in all at most">
-        <BudgetFields draft={budget} standing={standing} onChange={(changed) => onChange({ budget: changed, tools })} />
+        <BudgetFields
+          draft={budget}
+          standing={standing}
+          onChange={(changed) => onChange({ ...draft, budget: changed })}
+        />
       </Section>
     </>
   );

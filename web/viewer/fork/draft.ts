@@ -95,6 +95,10 @@ export const NEW_DRAFT: Draft = {
 export const targetKey = (target: InPlaceTarget): string =>
   `${target.kind} ${target.kind === 'message' ? target.index : target.toolCallId}`;
 
+export const lookupsIn = (text: string): string[] | undefined => text.match(/[^\s,]+/g) ?? undefined;
+
+export const withLookups = (text: string, tools: string[]): string => [...(lookupsIn(text) ?? []), ...tools].join(', ');
+
 function wholeNumber(text: string, subject: string): number | undefined {
   if (!/^\d{0,6}$/.test(text.trim())) throw new Error(`${subject} must be a whole number below a million.`);
   return text.trim() ? Number(text) : undefined;
@@ -151,7 +155,7 @@ export function inputOf(draft: Draft, checkpointId: string): ForkRunInput {
       ...draft.rules.map(ruleOf),
     ],
     onMiss: draft.onMiss,
-    lookups: draft.lookups.match(/[^\s,]+/g) ?? undefined,
+    lookups: lookupsIn(draft.lookups),
     edits: editsOf(draft),
     laterTurns: wholeNumber(draft.laterTurns, 'The number of later turns'),
     intoParent: draft.intoParent || undefined,

@@ -21,7 +21,7 @@ import { useStore } from '../store.ts';
 import { CloseButton, GraphiqlLink } from '../ui/controls.tsx';
 import { Callout } from '../ui/feedback.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
-import { type Draft, type EditTarget, type InPlaceTarget, inputOf, NEW_DRAFT } from './draft.ts';
+import { type Draft, type EditTarget, type InPlaceTarget, inputOf, NEW_DRAFT, withLookups } from './draft.ts';
 import { Edits } from './edits.tsx';
 import { ModelFields, OptionFields, SystemPromptFields, TurnFields, UserMessageField } from './fields.tsx';
 import { FileFields } from './files.tsx';
@@ -137,10 +137,7 @@ export function ForkPanel({ run, steps, moment, edit, onClose }: Props): ReactNo
       <footer className="panel-foot plan">
         {failure ? <Callout tone="bad">{failure}</Callout> : plan && <PlanSummary plan={plan} />}
         {isSound && (
-          <LookupOffer
-            offer={plan}
-            onAllow={(tools) => form.set({ lookups: [draft.lookups, ...tools].filter(Boolean).join(', ') })}
-          />
+          <LookupOffer offer={plan} onAllow={(tools) => form.set({ lookups: withLookups(draft.lookups, tools) })} />
         )}
         {lacksMessage && <Callout>The run is over here. Write a user message to go on from it.</Callout>}
         {needsSignIn && <SignInForm />}

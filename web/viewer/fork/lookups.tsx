@@ -1,9 +1,13 @@
 import { type ReactNode, useState } from 'react';
 import { ChooseLookupsDocument } from '../../generated/graphql.ts';
 import { request, throwUserErrors } from '../api.ts';
-import { TextButton } from '../ui/controls.tsx';
+import { TextButton, TextField } from '../ui/controls.tsx';
 import { Callout } from '../ui/feedback.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
+
+export function LookupField(props: { value: string; onChange(value: string): void }): ReactNode {
+  return <TextField label="Look-ups that may really be made" hint="web_search, mail__*" {...props} />;
+}
 
 interface Props {
   offer: { lookupCandidates: string[]; agentId: string | null };

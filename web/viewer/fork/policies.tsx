@@ -3,11 +3,12 @@ import { ToolCatalogueDocument, type ToolPolicy } from '../../generated/graphql.
 import { count } from '../format.ts';
 import { useNode } from '../queries.ts';
 import type { Step } from '../run/steps.ts';
-import { Segmented, Select, TextField } from '../ui/controls.tsx';
+import { Segmented, Select } from '../ui/controls.tsx';
 import { Section } from '../ui/feedback.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
 import type { Draft, PolicyDraft } from './draft.ts';
 import { AnswerField, recordedText } from './editor.tsx';
+import { LookupField } from './lookups.tsx';
 import { MISS_ACTIONS, POLICIES } from './rules.tsx';
 
 const DEFAULT_HINTS: Record<Draft['defaultPolicy'], string> = {
@@ -119,12 +120,7 @@ export function Policies({ checkpointId, cut, steps, draft, update }: Props): Re
           onChange={(onMiss) => update(() => ({ onMiss }))}
         />
       </div>
-      <TextField
-        label="Look-ups that may really be made"
-        hint="web_search, mail__*"
-        value={draft.lookups}
-        onChange={(lookups) => update(() => ({ lookups }))}
-      />
+      <LookupField value={draft.lookups} onChange={(lookups) => update(() => ({ lookups }))} />
     </Section>
   );
 }

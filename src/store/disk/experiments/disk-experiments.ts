@@ -5,6 +5,7 @@ import { messageOf } from '../../../model/errors.ts';
 import {
   EXPERIMENT_PREFIX,
   type Experiment,
+  type Lookup,
   SERVICE_STOPPED,
   type Spending,
   type Trial,
@@ -18,6 +19,7 @@ import type { Extension, ExtensionHost } from '../extension.ts';
 const DESCRIPTION = 'experiment.json';
 const SPENDING = 'spending.json';
 const TRIALS = 'trials.jsonl';
+const LOOKUPS = 'lookups.jsonl';
 
 function current<Stored>({ v: version, ...record }: JsonObject, upgrade: (old: Stored) => Stored): Stored {
   return isCurrent(version) ? (record as Stored) : upgrade(record as Stored);
@@ -25,11 +27,11 @@ function current<Stored>({ v: version, ...record }: JsonObject, upgrade: (old: S
 
 const recordText = (record: object): string => JSON.stringify({ v: RECORD_VERSION, ...record });
 
-function readTrials(path: string): Trial[] {
+function readLines<Stored>(path: string, upgrade: (old: Stored) => Stored): Stored[] {
   const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n') : [];
   return lines.flatMap((line) => {
     try {
-      return line === '' ? [] : [current<Trial>(JSON.parse(line), upgradeTrial)];
+      return line === '' ? [] : [current(JSON.parse(line), upgrade)];
     } catch {
       // A line that a kill or a full disk cut short.
       return [];
@@ -37,7 +39,14 @@ function readTrials(path: string): Trial[] {
   });
 }
 
-/** A folder for each experiment: its description and its spending, which are replaced whole, and its trials, a line each. */
+const readTrials = (path: string): Trial[] => readLines<Trial>(path, upgradeTrial);
+
+/** The line break comes first, so that a torn line costs no other. */
+function appendLine(path: string, record: object): void {
+  appendFileSync(path, `\n${recordText(record)}`, { mode: OWNER_ONLY_FILE });
+}
+
+/** A folder for each experiment: its description and its spending, which are replaced whole, and its trials and look-ups, a line each. */
 export class DiskExperiments implements ExperimentStore, Extension {
   #deletionListener: ((runIds: readonly string[]) => void) | undefined;
   readonly #host: ExtensionHost;
@@ -90,9 +99,16 @@ export class DiskExperiments implements ExperimentStore, Extension {
   }
 
   async addTrial(experimentId: string, trial: Trial): Promise<void> {
-    // The line break comes first, so that a torn line costs no other.
-    appendFileSync(join(this.#dir, experimentId, TRIALS), `\n${recordText(trial)}`, { mode: OWNER_ONLY_FILE });
+    appendLine(join(this.#dir, experimentId, TRIALS), trial);
     this.#recentTrials.peek(experimentId)?.push(trial);
+  }
+
+  async lookups(experimentId: string): Promise<Lookup[]> {
+    return readLines<Lookup>(join(this.#dir, experimentId, LOOKUPS), (lookup) => lookup);
+  }
+
+  async addLookup(experimentId: string, lookup: Lookup): Promise<void> {
+    appendLine(join(this.#dir, experimentId, LOOKUPS), lookup);
   }
 
   async delete(experimentId: string): Promise<void> {
@@ -146,7 +162,7 @@ export class DiskExperiments implements ExperimentStore, Extension {
   #measure(experimentId: string): void {
     const sizeOf = (name: string): number =>
       statSync(join(this.#dir, experimentId, name), { throwIfNoEntry: false })?.size ?? 0;
-    this.#sizes.set(experimentId, sizeOf(DESCRIPTION) + sizeOf(SPENDING) + sizeOf(TRIALS));
+    this.#sizes.set(experimentId, sizeOf(DESCRIPTION) + sizeOf(SPENDING) + sizeOf(TRIALS) + sizeOf(LOOKUPS));
   }
 }
 
