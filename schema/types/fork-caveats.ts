@@ -12,6 +12,8 @@ const LimitNameEnum = enumOf<LimitName>('LimitName', 'What the debugger limits i
   time: 'The time that a command expectation may take.',
   network: 'A command in a private copy has no network.',
   other_processes: 'A command in a private copy sees no processes but its own.',
+  environment: "A command in a private copy gets few of the gateway's variables.",
+  refused_tool: 'A fork does not run some tools that a real turn may.',
   outside_copy: 'A private copy has few of the files outside the workspace, and can change none.',
   mounted_path: "A large unrecorded path is mounted from today's workspace, and not every change can be made to it.",
 });

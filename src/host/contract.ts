@@ -175,7 +175,7 @@ export interface ToolOutcome {
   durationMs?: number;
   /** The port turned the call down without showing it to the host; `result` has the reason. */
   refused?: boolean;
-  /** The call ran into a limit of the private copy. */
+  /** The call ran into a limit that a real turn does not have. */
   limit?: LimitHit;
 }
 

@@ -8,6 +8,8 @@ export const LIMITS = [
   'other_processes',
   'outside_copy',
   'mounted_path',
+  'environment',
+  'refused_tool',
 ] as const;
 export type LimitName = (typeof LIMITS)[number];
 

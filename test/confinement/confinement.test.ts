@@ -97,6 +97,14 @@ describe.runIf(isLinux)('a confined command', () => {
     expect(await output(`cd; cat ${secrets.join(' ')} .local/bin/my-data 2>/dev/null`)).toBe('');
   });
 
+  test("has git's settings, but no token from them", async () => {
+    const { root, output } = await copyOf();
+    const settings = '[url "https://sk-1@git.example/"]\ninsteadOf = x\n[user]\nname = Ann\n[github]\ntoken = sk-2\n';
+    write(join(root, 'home/.gitconfig'), settings);
+    vi.stubEnv('HOME', join(root, 'home'));
+    expect(await output('git config user.name; grep -c sk- ~/.gitconfig')).toBe('Ann\n0');
+  });
+
   test('can open no file of /etc that is kept from other users, even as root', async () => {
     const { output } = await copyOf();
     expect(await output('find /etc -type f ! -perm -o=r -readable 2>/dev/null | wc -l')).toBe('0');

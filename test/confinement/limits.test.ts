@@ -79,6 +79,7 @@ describe.runIf(isLinux)('a private copy', () => {
     await eventually(() => expect(existsSync(join(copy.dir, 'started'))).toBe(true));
     disk.room = 0;
     expect(await waiting).toEqual({ name: 'disk', message: expect.stringContaining('nearly full') });
+    await expect(copyOf()).rejects.toMatchObject({ hit: { name: 'disk' } });
   });
 
   test('keeps a job running after its command, and holds it to the limits', async () => {

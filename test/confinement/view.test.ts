@@ -111,6 +111,10 @@ describe.runIf(isLinux)('outside the workspace', () => {
     ['mkdir ROOT/skill/cache', 'outside_copy'],
     [`node -e "net.connect(PORT, '127.0.0.1')"`, 'network'],
     ['pgrep server', 'other_processes'],
+    ['echo "$SERVICE_KEY" | wc -c', 'environment'],
+    [`node -e 'throw Error("Set SERVICE" + "_KEY")'`, 'environment'],
+    ['SERVICE_KEY=1; echo $SERVICE_KEY $HOME $PWD $UNKNOWN_KEY', undefined],
+    ['git status', 'outside_copy'],
     ['sleep 5 & kill $!', undefined],
     ['cat missing.md', undefined],
     ['cat ROOT/missing.md', undefined],
@@ -124,6 +128,8 @@ describe.runIf(isLinux)('outside the workspace', () => {
       'read-notes.sh': 'cat ../notes.md',
       'server.log': 'Connection refused',
     });
+    vi.stubEnv('SERVICE_KEY', 'private');
+    write(join(root, '.git/HEAD'), 'ref: refs/heads/main');
     write(join(root, 'notes.md'), 'private');
     write(join(root, 'reports/old.md'), '');
     write(join(root, 'skill/SKILL.md'), '');

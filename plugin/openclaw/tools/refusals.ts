@@ -3,6 +3,7 @@ import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
 import type { ForkSubject, IsolationObstacles, RefusalRequest } from '../../../src/host/contract.ts';
 import type { ModelConfig } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
+import type { LimitHit } from '../../../src/model/limit.ts';
 import { FILE_TOOLS, SHELL_TOOLS } from '../../../src/model/openclaw-tools.ts';
 import { currentConfig, type Runtime } from '../host.ts';
 import { policiesFor, providerProfiles } from '../provider-policy.ts';
@@ -69,6 +70,12 @@ export function refusalsFor(
     const reason = reasonAgainst(toolName);
     return reason && `The fork did not run ${toolName}: ${reason}.`;
   };
+}
+
+/** A real turn would not have had such a tool either. Every other refusal is a limit of the fork's. */
+export function limitBehind(refusal: string): LimitHit | undefined {
+  const isAsInRealTurn = /: (the source run did not have it|tools\.byProvider denies it)\.$/.test(refusal);
+  return isAsInRealTurn ? undefined : { name: 'refused_tool', message: refusal };
 }
 
 function reasonNotIsolated(toolName: string, { files, shell }: IsolationObstacles): string | undefined {

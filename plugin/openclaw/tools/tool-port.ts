@@ -7,7 +7,7 @@ import { loadLlmSdk } from '../private-sdk.ts';
 import { isScript, runBatch } from './call-batch.ts';
 import { ForkSession } from './fork-session.ts';
 import { isolationObstacles } from './isolation/obstacles.ts';
-import { assertExecutable, refusalsFor } from './refusals.ts';
+import { assertExecutable, limitBehind, refusalsFor } from './refusals.ts';
 import { agentIdOf } from './run-limits.ts';
 
 /**
@@ -66,7 +66,9 @@ export function createToolPort(runtime: Runtime, models: HostModels): ToolPort {
       }
       return calls.flatMap((call, index) => {
         const reason = reasons[index];
-        return reason ? { result: resultMessage(call, reason, true), refused: true } : ran.splice(0, 1);
+        return reason
+          ? { result: resultMessage(call, reason, true), refused: true, limit: limitBehind(reason) }
+          : ran.splice(0, 1);
       });
     },
 

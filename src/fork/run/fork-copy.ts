@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { backgroundIdOf } from '../../model/background-id.ts';
-import type { LimitError, LimitHit } from '../../model/limit.ts';
+import { LimitError, type LimitHit } from '../../model/limit.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import type { PrivateCopy, Workspaces } from '../../workspace/workspaces.ts';
 import type { DecidedCall } from '../decide/call-decider.ts';
@@ -123,24 +123,27 @@ export class ForkCopy {
   async #moveTo(files: Snapshot): Promise<PrivateCopy> {
     const { workspaces, workspaceDir } = this.#place;
     if (!this.#copy) this.#tree = files.tree;
-    this.#copy ??= workspaces.checkOut(files, { workspaceDir }).then((copy) => this.#watched(copy));
-    const copy = await this.#copy;
-    if (this.#tree !== files.tree) await copy.moveTo(files);
+    this.#copy ??= workspaces.checkOut(files, { workspaceDir }).then((copy) => {
+      // A job in the background can pass a limit while no call is under way.
+      const { signal } = this.#job.lifetime;
+      copy.overLimit.addEventListener('abort', () => this.#stopIfLimit(copy.overLimit.reason), { signal });
+      return copy;
+    });
+    const moved = this.#copy.then(async (copy) => {
+      if (this.#tree !== files.tree) await copy.moveTo(files);
+      return copy;
+    });
+    moved.catch((error: unknown) => this.#stopIfLimit(error));
+    const copy = await moved;
     this.#tree = files.tree;
     if (copy.mountPoints.length > 0) this.#out.notice(FROM_TODAY);
     return copy;
   }
 
-  /** A job in the background can pass a limit while no call is under way. */
-  #watched(copy: PrivateCopy): PrivateCopy {
-    const { lifetime } = this.#job;
-    const onOverLimit = (): void => {
-      const { hit } = copy.overLimit.reason as LimitError;
-      this.exceeded = hit;
-      this.#out.hitLimit(hit);
-      lifetime.stop(new ForkStop('aborted', 'resource_limit', hit.message));
-    };
-    copy.overLimit.addEventListener('abort', onOverLimit, { signal: lifetime.signal });
-    return copy;
+  #stopIfLimit(error: unknown): void {
+    if (!(error instanceof LimitError)) return;
+    this.exceeded = error.hit;
+    this.#out.hitLimit(error.hit);
+    this.#job.lifetime.stop(new ForkStop('aborted', 'resource_limit', error.message));
   }
 }

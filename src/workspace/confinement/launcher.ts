@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { delimiter, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
+import { LimitError } from '../../model/limit.ts';
 import { commandsDirOf } from '../copies/commands.ts';
 import { mountedPathsOf } from '../copies/mounted-paths.ts';
 import { leadsThroughLink } from '../copies/paths.ts';
@@ -32,21 +32,16 @@ interface Layer {
   target: string;
 }
 
-/** The gateway's environment holds its keys, so a command gets only these of its variables. */
-const INHERITED = /^(USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|TMPDIR|NO_COLOR|JAVA_HOME|GOROOT|VIRTUAL_ENV)$/;
-
 /** Its folder is in the copy's scratch folder, where the command cannot see it, and goes with the copy. */
 export async function writeLauncher(view: View, { command, cwd, env }: ConfinedCommand): Promise<Launcher> {
-  const { copy, path, shell } = view;
+  const { copy, variables, shell } = view;
   const name = `ocdt-${randomBytes(6).toString('hex')}`;
   const dir = join(commandsDirOf(copy), name);
   await mkdir(dir, { recursive: true });
-  const inherited = Object.entries(process.env).filter(([variable]) => INHERITED.test(variable));
-  const variables = { ...Object.fromEntries(inherited), HOME: homedir(), PATH: path.join(delimiter), ...env };
   const sandbox = [
     ...NAMESPACES,
     ...(await mountArguments(view, dir)),
-    ...Object.entries(variables).flatMap(([variable, value]) => ['--setenv', variable, String(value)]),
+    ...Object.entries({ ...variables, ...env }).flatMap(([variable, value]) => ['--setenv', variable, String(value)]),
     ...['--chdir', cwd ?? copy.workspaceDir],
   ];
   await writeFile(join(dir, 'filter'), socketFilter());
@@ -112,7 +107,8 @@ async function assertReachable(writable: Mount[], layers: Layer[]): Promise<void
   for (const { target } of layers) {
     const around = innermostLast.findLast((mount) => mount.target !== target && isWithin(target, mount.target));
     if (around && (await leadsThroughLink(around.source, relative(around.target, target)))) {
-      throw new Error(`The command did not run: an earlier one put a symlink on the way to ${target}.`);
+      const message = `The command did not run: an earlier one put a symlink on the way to the mount at ${target}.`;
+      throw new LimitError({ name: 'mounted_path', message });
     }
   }
 }

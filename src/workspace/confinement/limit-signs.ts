@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { LimitHit } from '../../model/limit.ts';
 import { mountedPathsOf } from '../copies/mounted-paths.ts';
 import { diskLimitHit } from '../copies/watch.ts';
+import { gitDirsOf } from '../snapshots/git-config.ts';
 import { isWithin } from '../snapshots/private-paths.ts';
 import { absolutePath, type CommandWords, wordsOf } from './command-words.ts';
 import { mountedPathHit } from './copy-in.ts';
@@ -14,11 +15,16 @@ export interface EndedCommand {
   /** Empty where only the output is known, as for a poll of a background command. */
   command: string;
   cwd: string;
+  /** The variables that the call itself gave. */
+  env?: Record<string, unknown>;
   output: string;
   exitCode: number | undefined;
 }
 
-const MAX_PATHS = 200;
+/** This runs on the gateway's thread, so the work on a long output is bounded. */
+const MAX_PATHS = 100;
+const MAX_COMPLAINTS = 50;
+const MAX_LINE_LENGTH = 1000;
 /** 128 and the number of SIGXFSZ. */
 const FILE_TOO_LARGE_EXIT = 153;
 
@@ -33,6 +39,7 @@ const NOT_THERE =
 const HIDES_ERRORS = /[2&]>|\|\||\[ -[defrsx] |\btest -[defrsx] /;
 /** What these print is the text of files, such as a log of someone else's errors. */
 const READERS = new Set('awk cat cd cut diff echo git grep head jq nl rg sed sort tail uniq wc'.split(' '));
+const SET_BY_SHELL = /^(PWD|OLDPWD|SHLVL)$/;
 const SEES_PROCESSES = new Set('kill killall lsof netstat pgrep pidof pkill ps ss top'.split(' '));
 
 export const outsideHit = (path: string): LimitHit => ({
@@ -44,8 +51,12 @@ export const outsideHit = (path: string): LimitHit => ({
 export async function limitMetBy(view: View, ended: EndedCommand): Promise<LimitHit | undefined> {
   const { command, cwd, output, exitCode } = ended;
   const words = wordsOf(command, cwd);
-  const onlyReads = !exitCode && words.programs.length > 0 && words.programs.every(({ name }) => READERS.has(name));
-  const lines = onlyReads ? [] : output.split('\n');
+  const names = words.programs.map(({ name }) => name);
+  const onlyReads = !exitCode && names.length > 0 && names.every((name) => READERS.has(name));
+  const lines = output
+    .split('\n')
+    .filter((line) => !onlyReads || [...names, 'fatal'].some((name) => line.startsWith(`${name}: `)))
+    .map((line) => line.slice(0, MAX_LINE_LENGTH));
   const says = (sign: RegExp): string[] => lines.filter((line) => sign.test(line));
 
   if (exitCode === FILE_TOO_LARGE_EXIT || says(FILE_TOO_LARGE).length > 0) {
@@ -55,7 +66,7 @@ export async function limitMetBy(view: View, ended: EndedCommand): Promise<Limit
     const message = 'A command in a private copy has no network, and reaches no server that it did not start itself.';
     return { name: 'network', message };
   }
-  if (words.programs.some(({ name }) => SEES_PROCESSES.has(name)) && !/\$!|%\d/.test(command)) {
+  if (names.some((name) => SEES_PROCESSES.has(name)) && !/\$!|%\d/.test(command)) {
     return { name: 'other_processes', message: 'A command in a private copy sees no processes but its own.' };
   }
   const [readOnly, mountPoint] = [says(READ_ONLY), says(MOUNT_POINT)];
@@ -64,16 +75,53 @@ export async function limitMetBy(view: View, ended: EndedCommand): Promise<Limit
     const isDatabase = !changesDir && readOnly.some((line) => line.includes('database'));
     if (isNamed || isDatabase) return mountedPathHit(path, 'the command could not change or remove it');
   }
-  const missing = await missingPath(view, ended, words);
+  const variable = withheldVariable(view, ended, exitCode ? lines : []);
+  if (variable !== undefined) {
+    const message = `A command in a private copy does not get the variable ${variable}, since any may hold a key.`;
+    return { name: 'environment', message };
+  }
+  const missing =
+    (says(/not a git repository/).length > 0 ? gitFolderOutside(view.copy.workspaceDir) : undefined) ??
+    (await missingPath(view, ended, words, says(NOT_THERE).slice(0, MAX_COMPLAINTS)));
   if (missing !== undefined) return outsideHit(missing);
   if (readOnly.length === 0) return undefined;
   return { name: 'outside_copy', message: 'A command in a private copy cannot write outside the workspace.' };
 }
 
+/** A variable of the gateway's that the command uses and does not set, or that its failure names. */
+function withheldVariable(
+  { variables }: View,
+  { command, env = {} }: EndedCommand,
+  lines: string[],
+): string | undefined {
+  const named = [...(command.match(/(?<=\$\{?)[A-Z]\w+/g) ?? []), ...(lines.join('\n').match(/\b[A-Z]+_\w+/g) ?? [])];
+  return named.find(
+    (name) =>
+      process.env[name] &&
+      !(name in variables || name in env || SET_BY_SHELL.test(name) || command.includes(`${name}=`)),
+  );
+}
+
+/** That of a linked worktree, or of a repository which the workspace is a part of. */
+function gitFolderOutside(workspaceDir: string): string | undefined {
+  for (let dir = workspaceDir; dir !== dirname(dir); dir = dirname(dir)) {
+    const git = gitDirsOf(dir);
+    if (git) return isWithin(git.own, workspaceDir) ? undefined : git.own;
+  }
+  return undefined;
+}
+
 /** A path that the command wanted, which the machine has and the fork has not. */
-async function missingPath(view: View, ended: EndedCommand, words: CommandWords): Promise<string | undefined> {
-  const { command, cwd, output, exitCode } = ended;
-  const complaints = output.split('\n').filter((line) => NOT_THERE.test(line));
+async function missingPath(
+  view: View,
+  { command, cwd, exitCode }: EndedCommand,
+  words: CommandWords,
+  complaints: string[],
+): Promise<string | undefined> {
+  // The fork's home folder is there, and empty.
+  if (words.paths.some((path) => resolve(path) === homedir()) && !isWithin(homedir(), cwd)) return homedir();
+  const hidesErrors = HIDES_ERRORS.test(command.replaceAll('2>&1', ''));
+  if (!exitCode && complaints.length === 0 && !hidesErrors) return undefined;
   const inComplaints = complaints.flatMap((line) => line.match(/[^\s'"`‘’:,()]*\/[^\s'"`‘’:,()]+/g) ?? []);
   const programs = complaints.length > 0 ? words.programs.map(({ name }) => name) : [];
   const candidates = new Set([
@@ -82,8 +130,6 @@ async function missingPath(view: View, ended: EndedCommand, words: CommandWords)
     ...words.paths,
     ...programs.flatMap((name) => view.path.map((folder) => join(folder, name)).find(existsSync) ?? []),
   ]);
-  const hidesErrors = HIDES_ERRORS.test(command.replaceAll('2>&1', ''));
-  const wentWrong = Boolean(exitCode) || complaints.length > 0 || hidesErrors;
   for (const candidate of [...candidates].slice(0, MAX_PATHS)) {
     const place = await locate(view, candidate).catch(() => undefined);
     if (!place || place.path === '/' || /^\/(dev|proc)(\/|$)/.test(place.path)) continue;
@@ -92,9 +138,8 @@ async function missingPath(view: View, ended: EndedCommand, words: CommandWords)
     // A write fails where the file's folder is missing.
     const isOnMachine =
       existsSync(path) || (isComplainedOf && dirname(path) !== '/' && (await lacksFolder(view, path)));
-    if (place.kind === 'outside' && isOnMachine && wentWrong) return path;
+    if (place.kind === 'outside' && isOnMachine) return path;
     if (place.kind !== 'temporary') continue;
-    if (path === homedir() && words.paths.includes(candidate)) return path;
     // The source's turn may have left a file in the real /tmp that this command makes and removes again.
     const isWanted = isComplainedOf || (hidesErrors && isWithin(path, homedir()));
     if (isOnMachine && isWanted && !statsOf(place.at)) return path;

@@ -1,9 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readlinkSync, statSync } from 'node:fs';
-import { lstat, readdir, readFile } from 'node:fs/promises';
+import { lstat, readdir, readFile, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { isCredentialPath } from '../snapshots/credentials.ts';
+import { holdsCredentials, isCredentialPath } from '../snapshots/credentials.ts';
 import { isWithin, realPathOf } from '../snapshots/private-paths.ts';
 
 /** A file or folder of the machine, and where a confined command sees it. */
@@ -31,10 +32,10 @@ const SYSTEM_PROGRAMS = /^(\/usr)?\/s?bin$/;
 const LIBRARIES = ['lib', 'lib64', 'libexec', 'include', 'pyvenv.cfg'];
 /** The code of a package whose program is linked from a folder on the path. */
 const PACKAGE_CODE = ['bin', 'build', 'dist', 'src', 'node_modules', 'package.json'];
+const GIT_SETTINGS = ['.gitconfig', '.config/git/config'];
 /** Git's identity, and the toolchains that version managers start through shims. */
 const IN_HOME = [
-  '.gitconfig',
-  '.config/git/config',
+  ...GIT_SETTINGS,
   '.config/git/ignore',
   '.rustup',
   '.pyenv',
@@ -132,6 +133,18 @@ export function readableMounts({ pathFolders, skillDirs, workspaceDirs, hidden }
     if (!isPrivate && !inWorkspace) mounts.push({ source, target });
   }
   return mounts;
+}
+
+/** Git's settings are needed for the user's name. Where they hold a token too, a copy without it is mounted. */
+export async function withoutGitLogins(mount: Mount, scratchDir: string): Promise<Mount> {
+  if (!GIT_SETTINGS.some((path) => join(homedir(), path) === mount.target)) return mount;
+  const isLogin = (line: string): boolean => holdsCredentials('.gitconfig', Buffer.from(line));
+  const lines = (await readFile(mount.source, 'utf8').catch(() => '')).split('\n');
+  if (!lines.some(isLogin)) return mount;
+  const source = join(scratchDir, randomUUID());
+  const blanked = (line: string): string => (line.trimStart().startsWith('[') ? '[withheld]' : '');
+  await writeFile(source, lines.map((line) => (isLogin(line) ? blanked(line) : line)).join('\n'));
+  return { ...mount, source };
 }
 
 /** The entries below `root` that `isSecret` picks. It follows no symlink, and does not look into what it has picked. */

@@ -1,16 +1,19 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
-import { basename, dirname, isAbsolute, join, parse, relative, sep } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, join, parse, relative, sep } from 'node:path';
 import type { CopyLocation } from '../../model/workspace.ts';
 import { type MountedPath, mountedPathsOf } from '../copies/mounted-paths.ts';
 import { spellingsOf } from '../copies/paths.ts';
 import { isWithin, realPathOf } from '../snapshots/private-paths.ts';
 import { findProgram, pathFolders } from './bubblewrap.ts';
-import { credentialsAmong, type Mount, readableMounts } from './machine-view.ts';
+import { credentialsAmong, type Mount, readableMounts, withoutGitLogins } from './machine-view.ts';
 
 /** As in Linux. */
 const MAX_SYMLINKS = 40;
+
+/** The gateway's environment holds its keys, so a command gets only these of its variables. */
+const INHERITED = /^(USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|TMPDIR|NO_COLOR|JAVA_HOME|GOROOT|VIRTUAL_ENV)$/;
 
 /** What the agent's host adds to a fork's view of the machine, and takes from it. */
 export interface Surroundings {
@@ -31,6 +34,7 @@ export interface View {
   /** Real paths that are covered wherever they would show. */
   hidden: string[];
   path: string[];
+  variables: Record<string, string | undefined>;
   shell: string;
 }
 
@@ -45,13 +49,16 @@ export async function viewOf(copy: CopyLocation, surroundings: Surroundings = {}
   const path = [...new Set([...(surroundings.pathPrepend ?? []), ...pathFolders()])];
   const shell = userShell();
   const programs = [...path, dirname(process.execPath), dirname(shell)];
+  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
+  const readable = readableMounts({ pathFolders: programs, skillDirs, workspaceDirs, hidden });
   return {
     copy,
     workspace: workspaceDirs.map((target) => ({ source: copy.dir, target })),
     temporary: await temporaryMounts(copy),
-    readable: readableMounts({ pathFolders: programs, skillDirs, workspaceDirs, hidden }),
+    readable: await Promise.all(readable.map((mount) => withoutGitLogins(mount, copy.scratchDir))),
     hidden,
     path,
+    variables: { ...Object.fromEntries(inherited), HOME: homedir(), PATH: path.join(delimiter) },
     shell,
   };
 }

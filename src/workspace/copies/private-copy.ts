@@ -2,8 +2,10 @@ import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import PQueue from 'p-queue';
 import { messageOf, UserError } from '../../model/errors.ts';
+import { LimitError } from '../../model/limit.ts';
 import type { CopyLocation, KernelLimits, Snapshot } from '../../model/workspace.ts';
 import type { Settings } from '../../settings.ts';
+import { roomFor } from '../../store/disk-room.ts';
 import type { FileStore, ObjectLease } from '../../store/file-store.ts';
 import type { Logger } from '../../util/logger.ts';
 import { StoredSnapshots } from '../snapshots/reader.ts';
@@ -14,7 +16,7 @@ import type { PrivateCopy } from '../workspaces.ts';
 import { removeTree } from './remove-tree.ts';
 import type { TodaysFiles } from './todays-files.ts';
 import { type TreeSource, TreeWriter } from './tree-writer.ts';
-import { CopyWatch } from './watch.ts';
+import { CopyWatch, DISK_LOW } from './watch.ts';
 
 export interface CopyParts {
   /** The folder that holds every copy. */
@@ -98,7 +100,10 @@ export class FolderCopy implements PrivateCopy {
     const { store, today } = this.#parts;
     const source: TreeSource = {
       folder: (hash) => readFolder(store, hash),
-      files: (hashes) => readObjects(store, hashes),
+      files: async (hashes) => {
+        if (roomFor('forks', this.dir) === 0) throw new LimitError(DISK_LOW);
+        return readObjects(store, hashes);
+      },
       placed: (entry, at, siblings) => today.placed(entry, at, siblings),
     };
     return this.#inTurn(async () => {

@@ -19,6 +19,11 @@ type CopyLimits = Settings['copyLimits'];
 
 const inMib = (bytes: number): string => `${Math.round(bytes / MIB)} MiB`;
 
+export const DISK_LOW: LimitHit = {
+  name: 'disk',
+  message: "The store's disk is nearly full, and what is left is kept for recording. Free some disk.",
+};
+
 export const diskLimitHit = (bytes: number): LimitHit => ({
   name: 'disk',
   message: `The private copy needed more than ${inMib(bytes)} of disk. Raise copyLimits.diskMb, or free some disk.`,
@@ -94,8 +99,7 @@ export class CopyWatch {
   #checkDisk(): void {
     const spareBytes = roomFor('forks', this.#dir);
     if (spareBytes === 0) {
-      const message = "The store's disk is nearly full, and what is left is kept for recording. Free some disk.";
-      this.#stop({ name: 'disk', message });
+      this.#stop(DISK_LOW);
       return;
     }
     const mayBeOver = this.#size.bytes + this.#size.spareBytes - spareBytes > this.#limits.diskMb * MIB;

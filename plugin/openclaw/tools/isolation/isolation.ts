@@ -10,7 +10,7 @@ import { FILE_TOOLS, SHELL_TOOLS } from '../../../../src/model/openclaw-tools.ts
 import type { CopyLocation } from '../../../../src/model/workspace.ts';
 import { copyInFor } from '../../../../src/workspace/confinement/copy-in.ts';
 import { writeLauncher } from '../../../../src/workspace/confinement/launcher.ts';
-import { limitMetBy } from '../../../../src/workspace/confinement/limit-signs.ts';
+import { type EndedCommand, limitMetBy } from '../../../../src/workspace/confinement/limit-signs.ts';
 import { viewOf } from '../../../../src/workspace/confinement/view.ts';
 import { leadsThroughLink, spellingsOf } from '../../../../src/workspace/copies/paths.ts';
 import { type RunLimits, sessionKeyOf } from '../executor.ts';
@@ -42,7 +42,7 @@ export class Isolation {
   /** Undefined if it cannot be read, in which case the shell has been refused already. */
   readonly #policy: ExecPolicy | undefined;
   readonly #fileCalls = new Map<string, FileCall>();
-  readonly #commands = new Map<string, { command: string; cwd: string }>();
+  readonly #commands = new Map<string, Pick<EndedCommand, 'command' | 'cwd' | 'env'>>();
   readonly #hits = new Map<string, LimitHit>();
 
   static async open(setting: Setting): Promise<Isolation> {
@@ -137,9 +137,10 @@ export class Isolation {
     }
 
     await copyInFor(view, command, cwd, signal);
-    const launcher = await writeLauncher(view, { command, cwd, env: isRecord(env) ? env : {} });
+    const confined = { command, cwd, env: isRecord(env) ? env : {} };
+    const launcher = await writeLauncher(view, confined);
     const launch = `/bin/sh ${launcher.name}`;
-    this.#commands.set(callId, { command, cwd });
+    this.#commands.set(callId, confined);
     session.aliases.add(launch, command);
     for (const dir of spellingsOf(launcher.dir)) session.aliases.add(dir, cwd);
     return { ...params, command: launch, workdir: launcher.dir, host: 'gateway', ask: 'off' };
