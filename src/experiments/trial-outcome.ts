@@ -72,7 +72,7 @@ function outcomeOf(results: ExpectationResult[], invalidCause: InvalidCause): Ou
   if (failed) return { outcome: 'fail', reason: failed.reason, results };
   const undecided = results.find(({ met }) => met === undefined);
   return undecided
-    ? { outcome: 'invalid', invalidCause, reason: undecided.reason, results }
+    ? { outcome: 'invalid', invalidCause: undecided.limit ? 'limit' : invalidCause, reason: undecided.reason, results }
     : { outcome: 'pass', results };
 }
 

@@ -1,4 +1,5 @@
 import type { JsonObject } from './json.ts';
+import type { LimitName } from './limit.ts';
 import type { RunStatus } from './run.ts';
 
 /** The ways to say what ought to happen. An expectation uses exactly one. */
@@ -41,4 +42,6 @@ export interface ExpectationResult {
   met?: boolean;
   /** What was found, or why nothing could be decided. */
   reason: string;
+  /** The limit of the debugger's that kept it from being decided. */
+  limit?: LimitName;
 }

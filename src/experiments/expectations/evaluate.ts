@@ -1,6 +1,7 @@
 import { CONDITION_NAMES } from '../../client/experiments.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Expectation, ExpectationResult } from '../../model/expectation.ts';
+import { LimitError } from '../../model/limit.ts';
 import { callsOf, type Recording } from '../recording.ts';
 import { CONDITIONS, type Condition, type Evidence, type Inspector, NEEDS } from './conditions.ts';
 
@@ -37,7 +38,7 @@ export async function evaluate(expectation: Expectation, evidence: Evidence): Pr
     const { holds, reason } = await condition.observe(value, evidence, expectation);
     return { met: holds !== (expectation.not ?? false), reason };
   } catch (error) {
-    return { reason: messageOf(error) };
+    return { reason: messageOf(error), ...(error instanceof LimitError && { limit: error.hit.name }) };
   }
 }
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { FileEntry, Snapshot } from '../../model/workspace.ts';
-import type { Workspaces } from '../../workspace/workspaces.ts';
+import type { PrivateCopy, Workspaces } from '../../workspace/workspaces.ts';
 import type { Inspector } from '../expectations/conditions.ts';
 import type { Recording } from '../recording.ts';
 import { exitCodeInCopy } from './command.ts';
@@ -23,6 +23,7 @@ export function fileInspector(
   workspaces: Workspaces,
   recording: Recording,
   signal: AbortSignal,
+  ownCopy?: PrivateCopy,
 ): Omit<Inspector, 'judge'> {
   const { workspaceDir } = recording.run;
   const entryAt = async (given: string): Promise<FileEntry | undefined> => {
@@ -39,6 +40,7 @@ export function fileInspector(
       if (entry && entry.kind !== 'file') throw new Error(`${entry.path} is a ${entry.kind}.`);
       return entry && new TextDecoder().decode(await workspaces.read(entry));
     },
-    exitCode: async (command) => exitCodeInCopy(workspaces, finalFiles(recording), { command, workspaceDir, signal }),
+    exitCode: async (command) =>
+      exitCodeInCopy(workspaces, finalFiles(recording), command, { workspaceDir, ownCopy, signal }),
   };
 }

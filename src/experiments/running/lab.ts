@@ -11,6 +11,7 @@ import type { Budget, Experiment, Spending, Trial, TrialSettings } from '../../m
 import type { ForkConfig } from '../../model/fork-config.ts';
 import { defined, toJson } from '../../model/json.ts';
 import { isBrokenOff, type Message } from '../../model/message.ts';
+import type { PrivateCopy } from '../../workspace/workspaces.ts';
 import type { Evidence } from '../expectations/conditions.ts';
 import { evaluate, evidenceOf, needOf, readsFiles } from '../expectations/evaluate.ts';
 import { judgeRequest, type Question, readVerdict } from '../expectations/rubric.ts';
@@ -173,9 +174,10 @@ export class Lab {
     source: Recording,
     agentId: string | undefined,
     account = new Account(this.meter),
+    ownCopy?: PrivateCopy,
   ): Evidence {
     return evidenceOf(recording, {
-      ...fileInspector(this.parts.workspaces, recording, this.signal),
+      ...fileInspector(this.parts.workspaces, recording, this.signal, ownCopy),
       judge: async (rubric, ref) =>
         readVerdict(await this.ask(source, judgeRequest(rubric, recording), { agentId, ref, account })),
     });

@@ -1,6 +1,8 @@
 import type { Host } from '../../host/contract.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Trial } from '../../model/experiment.ts';
+import type { PrivateCopy } from '../../workspace/workspaces.ts';
+import { needOf } from '../expectations/evaluate.ts';
 import { callsKeyOf, describeStep, modelStepsOf, type Recording, resultsKeyOf, shorten } from '../recording.ts';
 import type { Course } from '../strategies/strategy.ts';
 import { breakdownOf, doubtIn, invalidOutcome, judgeTrial, type Outcome } from '../trial-outcome.ts';
@@ -44,6 +46,10 @@ export async function runTrial(lab: Lab, course: Course, job: Job): Promise<Tria
   meter.countTrial();
   const account = new Account(meter);
   const seen: Partial<Trial> = {};
+  let ownCopy: PrivateCopy | undefined;
+  const keepCopy = (copy: PrivateCopy): void => {
+    ownCopy = copy;
+  };
   const attempt = async (): Promise<Outcome> => {
     const source = await lab.source(job.sourceRunId);
     const model = await lab.model(source, settings.agentId, settings.modelOverride?.ref);
@@ -56,6 +62,7 @@ export async function runTrial(lab: Lab, course: Course, job: Job): Promise<Tria
         experimentId,
         signal,
         lookups: lab.lookupCache,
+        keepCopy: job.expect.some((expectation) => needOf(expectation) === 'shell') ? keepCopy : undefined,
         beforeModelCall: (request) => account.open(model, request),
         afterModelCall: (output) => void account.settle(output),
       })
@@ -71,10 +78,12 @@ export async function runTrial(lab: Lab, course: Course, job: Job): Promise<Tria
     });
     const breakdown = breakdownOf(recording);
     if (breakdown) return breakdown;
-    const outcome = await judgeTrial(job.expect, recording, lab.evidence(recording, source, settings.agentId, account));
+    const evidence = lab.evidence(recording, source, settings.agentId, account, ownCopy);
+    const outcome = await judgeTrial(job.expect, recording, evidence);
     return { ...outcome, ...(await course.observe?.(job, recording, account)) };
   };
   let outcome = await attempt().catch((error: unknown) => invalidOutcome('error', messageOf(error)));
+  await ownCopy?.remove();
   if (outcome.outcome === 'invalid' && (account.wasRefused || signal.aborted)) {
     outcome = invalidOutcome('stopped', 'The experiment stopped before this trial ended.');
   }

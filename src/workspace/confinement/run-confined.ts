@@ -5,6 +5,7 @@ import type { PrivateCopy } from '../workspaces.ts';
 import { copyInFor } from './copy-in.ts';
 import { writeLauncher } from './launcher.ts';
 import { limitMetBy } from './limit-signs.ts';
+import { loginPathFolders } from './login-path.ts';
 import { confinementObstacle } from './self-test.ts';
 import { launch, type RunOptions } from './spawn.ts';
 import { viewOf } from './view.ts';
@@ -22,7 +23,7 @@ export async function runConfined(
   if (obstacle) throw new UserError('UNSUPPORTED', `No command can be run in a private copy: ${obstacle}.`);
   const signal = AbortSignal.any([copy.overLimit, ...(options.signal ? [options.signal] : [])]);
   const cwd = copy.workspaceDir;
-  const view = await viewOf(locationOf(copy));
+  const view = await viewOf(locationOf(copy), { pathPrepend: await loginPathFolders() });
   await copyInFor(view, command, cwd, signal);
   const { exitCode, output } = await launch(await writeLauncher(view, { command }), { ...options, signal });
   await copy.checkLimits();

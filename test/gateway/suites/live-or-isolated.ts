@@ -80,7 +80,13 @@ export function liveOrIsolated(rig) {
       [write('app/new/a', 'a'), write(`${workspace}/app/new/deep/b`, 'b'), write('./app/data/price.txt', '120')],
       [viaToolSearch('write', { path: 'app/new/c', content: 'c' }), call('apply_patch', { input: patch })],
       [edit('app/new/a', 'a', 'aa'), edit('app/new/c', 'nowhere', 'x'), edit('app/missing', 'a', 'b')],
-      [write('app/new/a', 'aa'), read('app/missing'), read('/no/such/file'), read('app/new')],
+      [
+        write('app/new/a', 'aa'),
+        read('app/missing'),
+        read('/no/such/file'),
+        read('app/new'),
+        call('ls', { path: 'app/missing' }),
+      ],
       [shell('stat -c "%a %n" app/new app/new/* app/new/deep/b app/data/price.txt'), call('ls', { path: 'app/new' })],
     ]);
     expect(texts[0]).toBe('Successfully wrote 1 bytes to app/new/a');

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { resolveAgentConfig } from 'openclaw/plugin-sdk/agent-scope-runtime';
 import type { JsonObject } from '../../../../src/model/json.ts';
+import { isFailedResult, type Message, resultText } from '../../../../src/model/message.ts';
 import {
   type FileAccess,
   giveUsualMode,
@@ -17,6 +18,8 @@ import type { RunLimits } from '../executor.ts';
 
 const PATH_PARAMS = ['path', 'file_path', 'filePath'];
 const PATCH_TARGET = /^(\s*\*\*\* (Add File|Update File|Delete File|Move to): )(.+?)(\s*)$/;
+/** The errors in which the host names the whole path in a real turn too. */
+const NAMES_WHOLE_PATH = /\bE[A-Z]+: |not found: /;
 const ACCESS: Record<string, FileAccess> = {
   read: 'read',
   ls: 'list',
@@ -48,8 +51,7 @@ function isKeptIn({ config, agentId, permissionMode }: RunLimits, toolName: stri
  * that does not end up in the copy's root. That guard also changes the tool's words and modes, which this undoes.
  */
 export class FileCall {
-  /** A tool that writes names its file as the model did. */
-  readonly spellings = new Aliases();
+  readonly #spellings = new Aliases();
   readonly #setting: FileSetting;
   readonly #toolName: string;
   readonly #isKeptIn: boolean;
@@ -77,6 +79,13 @@ export class FileCall {
     return changed;
   }
 
+  /** A tool's own sentences name a path as the model spelled it. */
+  asSpelled(result: Message, quotesJson: boolean): Message {
+    const isContent = this.#toolName === 'read' && !isFailedResult(result);
+    const isWhole = NAMES_WHOLE_PATH.test(resultText(result).slice(0, 200));
+    return isContent || isWhole ? result : this.#spellings.restore(result, quotesJson);
+  }
+
   /** Call this when the call may have ended, before anything else looks at its files. */
   async settle(): Promise<void> {
     for (const at of this.#newFiles) {
@@ -99,7 +108,7 @@ export class FileCall {
       if (!this.#sourceReaches(target, access)) return target;
     }
     const at = await pathForTool(view, await locateForTool(view, meant, access, signal), access);
-    if (!this.#isKeptIn && (access === 'write' || access === 'change')) this.spellings.add(at, path);
+    if (!this.#isKeptIn) this.#spellings.add(at, path);
     if (!this.#isKeptIn && access === 'write' && !statsOf(at)) {
       this.#newFiles.add(at);
       // Under its guard, the host fails one of two writes that need the same new folder.

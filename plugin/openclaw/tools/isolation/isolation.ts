@@ -11,6 +11,7 @@ import type { CopyLocation } from '../../../../src/model/workspace.ts';
 import { copyInFor } from '../../../../src/workspace/confinement/copy-in.ts';
 import { writeLauncher } from '../../../../src/workspace/confinement/launcher.ts';
 import { type EndedCommand, limitMetBy } from '../../../../src/workspace/confinement/limit-signs.ts';
+import { loginPathFolders } from '../../../../src/workspace/confinement/login-path.ts';
 import { viewOf } from '../../../../src/workspace/confinement/view.ts';
 import { leadsThroughLink, spellingsOf } from '../../../../src/workspace/copies/paths.ts';
 import { type RunLimits, sessionKeyOf } from '../executor.ts';
@@ -19,7 +20,6 @@ import type { PendingApprovals } from '../waiting.ts';
 import { assertAllowed } from './command-judge.ts';
 import { type ExecPolicy, execPolicyFor, needsJudging } from './exec-policy.ts';
 import { asModelKnows, FileCall, type FileSetting, foldersOf } from './file-paths.ts';
-import { loginPathFolders } from './login-path.ts';
 import { skillDirsIn } from './skills.ts';
 
 export const ISOLATED_TOOLS = [...FILE_TOOLS, ...SHELL_TOOLS];
@@ -103,11 +103,8 @@ export class Isolation {
   async finish(callId: string, raw: Message, quotesJson: boolean): Promise<{ result: Message; limit?: LimitHit }> {
     const { view, session } = this.#setting;
     await this.#settleFiles();
-    // Errors of the file system name the whole path, and a tool's own sentences name it as it was given.
-    const spellings = /\bE[A-Z]+: /.test(resultText(raw).slice(0, 200))
-      ? undefined
-      : this.#fileCalls.get(callId)?.spellings;
-    const result = session.aliases.restore(spellings?.restore(raw, quotesJson) ?? raw, quotesJson);
+    const spelled = this.#fileCalls.get(callId)?.asSpelled(raw, quotesJson) ?? raw;
+    const result = session.aliases.restore(spelled, quotesJson);
     const started = this.#commands.get(callId);
     if (!started) return { result, limit: this.#hits.get(callId) };
     const text = resultText(result);

@@ -5,7 +5,7 @@ const TIME_LIMIT_MS = 15_000;
 
 let folders: Promise<string[]> | undefined;
 
-/** OpenClaw puts the `PATH` of a login shell before its own, which is how `~/.local/bin` gets there. It asks once, too. */
+/** A real turn's commands get the `PATH` of a login shell first, which is how `~/.local/bin` is found. */
 export function loginPathFolders(): Promise<string[]> {
   folders ??= new Promise((resolve) => {
     const args = ['-l', '-c', 'echo; printenv PATH'];
