@@ -7,6 +7,7 @@ import { viaToolSearch } from '../../../demo/harness/scenarios.ts';
 import { callGateway, newSessionKey } from '../../../demo/harness/turns.ts';
 import { waitFor } from '../../../demo/harness/waiting.ts';
 import { removeTree } from '../../../src/workspace/copies/remove-tree.ts';
+import { cli } from '../../cli/support.ts';
 import { contentsOf, writeFiles } from '../../workspace/support.ts';
 import { call, doing, shell } from '../support/obedient-script.ts';
 import type { Recording } from '../support/rig.ts';
@@ -45,6 +46,8 @@ export function liveOrIsolated(rig) {
   const isolate = (source, ...steps) =>
     rig.fork(source.start, { toolPolicyMap: { '*': 'isolate' }, edits: { userMessage: doing(...steps) } });
   const realFiles = () => [join(workspace, 'app'), join(home, 'notes')].map((folder) => contentsOf(folder));
+
+  const ocdt = (...argv: string[]) => cli(argv, { env: { OCDT_STORE_DIR: rig.gateway.storeDir } });
 
   async function expectAlike(steps, source = idle, options = {}) {
     const before = realFiles();
@@ -134,6 +137,16 @@ export function liveOrIsolated(rig) {
     expect([texts[0], ...texts.slice(4)]).toEqual(['removed', '2', 'late\nedited 1']);
   });
 
+  test("a command expectation judges the trial's build and install, as they were in a real turn", async () => {
+    const source = await rig.record(doing(shell('echo bad > app/vendor/out.js; echo > app/vendor/installed.js')));
+    writeFiles(workspace, { 'app/vendor/out.js': 'good' });
+    await removeTree(join(workspace, 'app/vendor/installed.js'));
+    const command = 'grep -q bad app/vendor/out.js && test -e app/vendor/installed.js';
+    const { json } = await ocdt('experiment', source.run.runId, '--repeat', '1', '--expect-command', command, '--json');
+    expect(json().variants).toMatchObject([{ passed: 1, failed: 0 }]);
+    expect(existsSync(join(workspace, 'app/vendor/installed.js'))).toBe(false);
+  });
+
   test('a source that was kept to its workspace is kept to it in the same words', async () => {
     const [sessionKey, later] = [newSessionKey(), newSessionKey()];
     for (const key of [sessionKey, later]) {
@@ -155,6 +168,7 @@ export function liveOrIsolated(rig) {
       message: expect.stringContaining(`${home}/notes/plan.md`),
     });
     expect(textsOf(fork).join()).not.toContain('not for forks');
+    expect((await ocdt('show', fork.run.runId)).stdout).toContain("This fork hit a limit of the debugger's.");
   });
 
   test('a command past a limit stops the fork, from the background too', async () => {
