@@ -420,6 +420,8 @@ export type LeftOutReason = typeof LeftOutReason[keyof typeof LeftOutReason];
 export const LimitName = {
   /** The disk space that a private copy may take. */
   Disk: 'DISK',
+  /** A command in a private copy gets few of the gateway's variables. */
+  Environment: 'ENVIRONMENT',
   /** The memory of a private copy's commands together. */
   Memory: 'MEMORY',
   /** A large unrecorded path is mounted from today's workspace, and not every change can be made to it. */
@@ -432,6 +434,8 @@ export const LimitName = {
   OutsideCopy: 'OUTSIDE_COPY',
   /** The processes and threads of a private copy's commands together. */
   Processes: 'PROCESSES',
+  /** A fork does not run some tools that a real turn may. */
+  RefusedTool: 'REFUSED_TOOL',
   /** The time that a command expectation may take. */
   Time: 'TIME'
 } as const;

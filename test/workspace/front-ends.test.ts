@@ -42,7 +42,7 @@ describe('GraphQL', () => {
       file(path: "./src/price.js") { size text }
       absolute: file(path: ${JSON.stringify(join(dir, 'logo.png'))}) { text base64 }
       outside: file(path: "../src/price.js") { size }
-      lent: file(path: "node_modules/x") { size }
+      ignored: file(path: "node_modules/x") { size }
       files { nodes { path } }
       leftOut { nodes { path leftOutReason } }`);
     const variables = { id: checkpoints[0].checkpointId };
@@ -52,7 +52,7 @@ describe('GraphQL', () => {
       file: { size: 10, text: 'price * 2\n' },
       absolute: { text: null, base64: BYTES.toString('base64') },
       outside: null,
-      lent: null,
+      ignored: null,
       files: { nodes: ['.git', 'logo.png', 'node_modules', 'src', 'src/price.js'].map((path) => ({ path })) },
       leftOut: {
         nodes: [

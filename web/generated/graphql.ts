@@ -372,6 +372,8 @@ export type LeftOutReason =
 export type LimitName =
   /** The disk space that a private copy may take. */
   | 'DISK'
+  /** A command in a private copy gets few of the gateway's variables. */
+  | 'ENVIRONMENT'
   /** The memory of a private copy's commands together. */
   | 'MEMORY'
   /** A large unrecorded path is mounted from today's workspace, and not every change can be made to it. */
@@ -384,6 +386,8 @@ export type LimitName =
   | 'OUTSIDE_COPY'
   /** The processes and threads of a private copy's commands together. */
   | 'PROCESSES'
+  /** A fork does not run some tools that a real turn may. */
+  | 'REFUSED_TOOL'
   /** The time that a command expectation may take. */
   | 'TIME';
 

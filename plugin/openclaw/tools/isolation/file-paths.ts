@@ -109,6 +109,9 @@ export class FileCall {
     }
     const at = await pathForTool(view, await locateForTool(view, meant, access, signal), access);
     if (!this.#isKeptIn) this.#spellings.add(at, path);
+    if (!this.#isKeptIn && access === 'list' && !statsOf(at)) {
+      this.#spellings.add('directory not found', `ENOENT: no such file or directory, scandir '${meant}'`);
+    }
     if (!this.#isKeptIn && access === 'write' && !statsOf(at)) {
       this.#newFiles.add(at);
       // Under its guard, the host fails one of two writes that need the same new folder.
