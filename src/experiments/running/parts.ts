@@ -6,7 +6,7 @@ import type { Message } from '../../model/message.ts';
 import type { DebugRun } from '../../model/run.ts';
 import type { RunSource, Store } from '../../store/contracts/store.ts';
 import type { Logger } from '../../util/logger.ts';
-import type { Workspaces } from '../../workspace/workspaces.ts';
+import type { PrivateCopy, Workspaces } from '../../workspace/workspaces.ts';
 
 export interface ModelCallRequest {
   systemPrompt: string | undefined;
@@ -26,6 +26,7 @@ export interface TrialForks {
       experimentId: string;
       signal: AbortSignal;
       lookups: LookupCache;
+      keepCopy?(copy: PrivateCopy): void;
       beforeModelCall(request: ModelCallRequest): Promise<void>;
       afterModelCall(output: Message): void;
     },
