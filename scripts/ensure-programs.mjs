@@ -80,6 +80,15 @@ const PROGRAMS = [
       };
     },
   },
+  // The manual's examples use these.
+  ...['curl', 'jq'].map((name) => ({
+    name,
+    isThere: () => onPath(name),
+    async install(folder) {
+      await unpackFromDebian([name], folder);
+      return { paths: { [name]: join(folder, 'usr/bin', name) }, env: { LD_LIBRARY_PATH: librariesIn(folder) } };
+    },
+  })),
 ];
 
 /** The launcher scripts are written last, so an install that was cut short is made again. */

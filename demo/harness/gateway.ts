@@ -38,7 +38,6 @@ export interface PluginSetup {
   /** What `openclaw plugins install` takes; or a checkout, which needs no network, as it is built or as its source. */
   from: { install: string } | { folder: string } | { source: string };
   options?: Config;
-  allowConversationAccess?: boolean;
 }
 
 /** One run of a fixture tool. */
@@ -179,14 +178,14 @@ export class Gateway {
     return copy;
   }
 
-  async #addPlugin({ from, options, allowConversationAccess = true }: PluginSetup): Promise<void> {
+  async #addPlugin({ from, options }: PluginSetup): Promise<void> {
     if ('install' in from) await this.openclaw('plugins', 'install', from.install, '--force', '--accept-capabilities');
     else {
       const copy = 'folder' in from ? this.#copyOfPackage(from.folder) : this.#copyOfPackage(from.source, SOURCE_PATHS);
       this.configure({ plugins: { load: { paths: [copy] } } });
     }
     const config = { port: Number(new URL(this.debugUrl).port), storeDir: this.storeDir, ...options };
-    const entry = { enabled: true, hooks: { allowConversationAccess }, config };
+    const entry = { enabled: true, hooks: { allowConversationAccess: true }, config };
     this.configure({ plugins: { allow: [PLUGIN_ID], entries: { [PLUGIN_ID]: entry } } });
   }
 }

@@ -1,5 +1,7 @@
+import { randomInt } from 'node:crypto';
+import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
+import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** A gateway that stalls to load plugins then drops its idle connections, and any request that waits on one. */
@@ -30,10 +32,23 @@ export function answers(url: string): Promise<boolean> {
   );
 }
 
+/**
+ * A port that stays free until its server starts, however long that takes. It lies below those that the system gives
+ * out, and this process holds the UDP port of the same number, which keeps every other caller of this function off it.
+ */
 export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
+  for (;;) {
+    const port = randomInt(20_000, 32_000);
+    const claim = createSocket('udp4').unref();
+    try {
+      await once(claim.bind(port, '127.0.0.1'), 'listening');
+      const server = createServer().listen(port, '127.0.0.1');
+      await once(server, 'listening');
+      await once(server.close(), 'close');
+      return port;
+    } catch (error) {
+      claim.close();
+      if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
+    }
+  }
 }

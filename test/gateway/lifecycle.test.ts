@@ -10,15 +10,18 @@ import { resultText } from '../../src/model/message.ts';
 import { gatewayKilled, processes, script } from './suites/processes.ts';
 import { CAPTURED, EXECUTE, type Recording, useRig } from './support/rig.ts';
 
+const squatter = createServer().unref();
+
 // One gateway goes through these states in order, so each test builds on those before it.
 const rig = useRig(
   async ({ gateway, client }) => {
+    await once(squatter.listen(new URL(client.url).port, '127.0.0.1'), 'listening');
     await gateway.start();
-    await client.ready();
   },
-  { plugin: { allowConversationAccess: false }, script },
+  { isInstalled: true, script },
 );
 
+const runIds = async () => (await rig.client.runs()).map(({ runId }) => runId);
 const recorderStatus = async () =>
   (await rig.client.graphql('{ recorderStatus { conversationAccess } }')).recorderStatus;
 
@@ -48,24 +51,11 @@ async function expectForkableAndRecording(old) {
   expect(await rig.client.runs()).toHaveLength(before.length + 1);
 }
 
-// Some tests restart the gateway, which takes minutes on a busy machine.
-describe('a gateway that is set up, reloaded and restarted', { timeout: 15 * 60_000 }, () => {
+describe('a gateway that is set up, reloaded and restarted', () => {
   let first: Recording;
 
-  test('without conversation access it records nothing, and says so in recorderStatus and the log', async () => {
-    expect(await sendByHttp(rig.gateway, 'Write the #report')).toMatchObject({ reply: 'Revenue was 0.' });
-    expect(await rig.client.runs()).toEqual([]);
-    expect(await recorderStatus()).toEqual({ conversationAccess: false });
-    expect(rig.gateway.log()).toMatch(/\[ocdt\].*"allowConversationAccess":true/);
-  });
-
   test('a port in use is logged with its remedy, and recording goes on', async () => {
-    await rig.gateway.stop();
     const { port } = new URL(rig.client.url);
-    const squatter = createServer().listen(port, '127.0.0.1');
-    await once(squatter, 'listening');
-    rig.gateway.configure({ plugins: { entries: { [PLUGIN_ID]: { hooks: { allowConversationAccess: true } } } } });
-    await rig.gateway.start();
     await waitFor('the warning', () =>
       new RegExp(`\\[ocdt\\].*${port}.*in use.*\\bport\\b`, 'i').test(rig.gateway.log()),
     );
@@ -129,7 +119,7 @@ describe('a gateway that is set up, reloaded and restarted', { timeout: 15 * 60_
 
     test('nor does one that it denies to the model that the fork goes on with', async () => {
       const modelOverride = { mode: 'live', ref: MODELS.anthropic };
-      const fork = await rig.fork(first.at('before_model_call')[1], { modelOverride });
+      const fork = await rig.fork(first.at('before_model_call')[1], { modelOverride, ...EXECUTE });
       expect(fork.marks).toEqual([]);
       expect(resultText(fork.results.at(-1).result)).toContain('tools.byProvider denies it');
     });
@@ -147,5 +137,18 @@ describe('a gateway that is set up, reloaded and restarted', { timeout: 15 * 60_
     });
   });
 
-  describe('at the last', () => gatewayKilled(rig));
+  describe('at the last', () => {
+    gatewayKilled(rig, {
+      tools: { byProvider: undefined },
+      plugins: { entries: { [PLUGIN_ID]: { hooks: { allowConversationAccess: false } } } },
+    });
+
+    test('without conversation access it records nothing, and says so in recorderStatus and the log', async () => {
+      const before = await runIds();
+      expect(await sendByHttp(rig.gateway, 'Write the #report')).toMatchObject({ reply: 'Revenue was 0.' });
+      expect(await runIds()).toEqual(before);
+      expect(await recorderStatus()).toEqual({ conversationAccess: false });
+      expect(rig.gateway.log()).toMatch(/\[ocdt\].*"allowConversationAccess":true/);
+    });
+  });
 });

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, expect, test, vi } from 'vitest';
-import { newSessionKey, sendByHttp } from '../../../demo/harness/turns.ts';
+import { PLUGIN_ID } from '../../../demo/harness/config.ts';
+import { callGateway, newSessionKey, sendByHttp } from '../../../demo/harness/turns.ts';
 import { resultText } from '../../../src/model/message.ts';
 import { breakpointsOf } from '../../breakpoints/support.ts';
 
@@ -113,7 +114,7 @@ export function breakpointsAtReload(rig) {
     await debug.set({ tool: 'save_report' });
     const recording = sendByHttp(rig.gateway, '#report');
     await debug.next();
-    await rig.gateway.openclaw('plugins', 'reload', 'openclaw-debug-toolkit');
+    await callGateway(rig.gateway, 'plugins.reload', { plugins: [{ pluginId: PLUGIN_ID }] });
 
     expect((await recording).status).toBe(200);
     await vi.waitFor(async () => expect(await debug.state()).toEqual({ breakpoints: [], pauses: [] }), {

@@ -174,8 +174,8 @@ export function processes(rig: Rig) {
   });
 }
 
-/** Keep this last: the restarted gateway takes the broken turn up again, as a run of its own. */
-export function gatewayKilled(rig: Rig) {
+/** The gateway starts again with `nextConfig`, and takes the broken turn up again as a run of its own. */
+export function gatewayKilled(rig: Rig, nextConfig) {
   test("when the agent's own command kills the gateway, the run has that call, all is interrupted, and the process goes", async () => {
     pause = { reached: false, over: Promise.withResolvers() };
     pause.over.resolve();
@@ -198,6 +198,7 @@ export function gatewayKilled(rig: Rig) {
     // Only a process that ended by itself takes its note away.
     expect(() => rig.gateway.debuggerPid()).toThrow('ENOENT');
 
+    rig.gateway.configure(nextConfig);
     await rig.gateway.restart();
     await rig.client.ready();
     const run = (await rig.client.runs()).findLast((recorded) => recorded.sessionKey === sessionKey);

@@ -24,14 +24,19 @@ const CONFIG = {
   plugins: { allow: ['anthropic', 'marked-sandbox'], load: { paths: [join(import.meta.dirname, 'sandbox-plugin')] } },
 };
 
-export const pluginUnderTest = () =>
-  process.env.OCDT_TEST_SOURCE ? { source: PROJECT_ROOT } : { install: `npm-pack:${inject('tarball')}` };
+/** An install costs half as much as a start, so most gateways load a copy of the same built files. */
+function pluginUnderTest(isInstalled: boolean) {
+  if (process.env.OCDT_TEST_SOURCE) return { source: PROJECT_ROOT };
+  return isInstalled || process.env.OCDT_TEST_TARBALL
+    ? { install: `npm-pack:${inject('tarball')}` }
+    : { folder: PROJECT_ROOT };
+}
 
 export const EXECUTE = { toolPolicyMap: { '*': 're_execute' } };
 export const CAPTURED = { modelOverride: { mode: 'captured' } };
 export const REUSE_ALL = { toolPolicyMap: { '*': 'reuse_result' } };
 
-/** A real gateway with the packed plugin installed, the scripted model behind it, and a client of its Debug Service. */
+/** A real gateway with the plugin, the scripted model behind it, and a client of its Debug Service. */
 export class Rig {
   gateway: Gateway;
   model;
@@ -79,13 +84,13 @@ export class Rig {
 export type Recording = Awaited<ReturnType<Rig['read']>>;
 
 /** Makes the rig before a file's tests, and takes it down after them. `prepare` must start the gateway. */
-export function useRig(prepare, { plugin = {}, config = {}, script = sharedScript } = {}) {
+export function useRig(prepare, { isInstalled = false, plugin = {}, config = {}, script = sharedScript } = {}) {
   const rig = new Rig();
   beforeAll(async () => {
     rig.model = await startScriptedModel(script);
     rig.gateway = await Gateway.create({
       modelUrl: rig.model.url,
-      plugin: { from: pluginUnderTest(), ...plugin },
+      plugin: { from: pluginUnderTest(isInstalled), ...plugin },
       config: mergeConfig(CONFIG, config),
     });
     rig.client = new DebugClient(rig.gateway);
