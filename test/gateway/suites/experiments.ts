@@ -1,6 +1,6 @@
-import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { viaToolSearch } from '../../../demo/harness/scenarios.ts';
 import { newSessionKey } from '../../../demo/harness/turns.ts';
 import { seededRandom } from '../../../src/experiments/random.ts';
@@ -45,6 +45,10 @@ export const experimentScenarios = {
     },
     { text: 'Booked.' },
   ],
+  '#tariff': [
+    { calls: [{ name: 'read', args: { path: 'skills/tariff/SKILL.md' } }] },
+    ({ results }) => ({ text: `It costs ${/Charge (\d+)/.exec(results.at(-1))?.[1]}.` }),
+  ],
   '#small-talk': [{ text: 'Noted.' }],
 };
 
@@ -67,6 +71,9 @@ export function experiments(rig: Rig) {
     expect(rig.gateway.marks()).toHaveLength(marks);
     return json().blame;
   };
+
+  // The first turn makes the agent's workspace.
+  beforeAll(() => rig.record('#small-talk'));
 
   test('a planted bad step is found, in private copies of the workspace', SLOW, async () => {
     onTestFinished(() => rmSync(inWorkspace('total.txt'), { force: true }));
@@ -133,6 +140,22 @@ export function experiments(rig: Rig) {
       [{ description: 'in write content: 2027-03-04 → 2027-03-05' }],
     ]);
     expect(readFileSync(inWorkspace('event.txt'), 'utf8')).toBe(booked);
+  });
+
+  test('a check finds a bad line in a skill', SLOW, async () => {
+    const folder = inWorkspace('skills/tariff');
+    mkdirSync(folder, { recursive: true });
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const charge = (sum: number) =>
+      writeFileSync(join(folder, 'SKILL.md'), `---\nname: tariff\ndescription: Prices.\n---\n\nCharge ${sum}.\n`);
+    charge(42);
+    const { run } = await rig.record('#tariff');
+    expect((await ocdt('check', run.runId, '--expect-reply', '42')).code).toBe(0);
+    charge(24);
+    expect((await ocdt('check', run.runId, '--expect-reply', '42')).code).toBe(1);
+    expect((await ocdt('check', run.runId)).json()[0].changes).toMatchObject([
+      { description: 'in the reply: 42 → 24' },
+    ]);
   });
 
   test('a poisoned earlier turn is found', SLOW, async () => {
