@@ -72,7 +72,7 @@ test('a least pass rate lets some trials miss', async () => {
   const { ocdt } = await lab((request) =>
     stepOf(request) === 1 && replies++ % 4 === 0 ? { text: 'No.' } : STEPS[stepOf(request)],
   );
-  const check = (...more) => ocdt('check', 'last', '--repeat', '4', '--expect-reply', '284', ...more);
+  const check = (...more) => ocdt('check', 'last', '--repeat', '4', '--ignore-calls', '--expect-reply', '284', ...more);
   expect([(await check()).code, (await check('--min-pass-rate', '0.75')).code]).toEqual([1, 0]);
 });
 
