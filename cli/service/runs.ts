@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { ClientError } from '../../src/client/errors.ts';
 import {
   type ListedRunFragment,
@@ -76,7 +77,11 @@ export async function followRun(service: Service, runId: string, following: Foll
     if (!onCheckpoint) return;
     const added = await readTimeline(service, runId, cursor);
     cursor = added.cursor;
-    for (const checkpoint of added.items) onCheckpoint(checkpoint);
+    for (const checkpoint of added.items) {
+      onCheckpoint(checkpoint);
+      // The service closes an idle connection. If a long print kept that from being noticed, the next request would fail.
+      await setImmediate();
+    }
   };
   let waitingFor: string | null | undefined;
   try {

@@ -1,7 +1,7 @@
 /** What a call to each of OpenClaw's own tools does. */
 import { isRecord, type JsonObject, toJson } from '../model/json.ts';
 import { canonicalArgs, canonicalPath } from '../model/openclaw-tools.ts';
-import { wordSet } from '../util/words.ts';
+import { wordSet, wordsOfName } from '../util/words.ts';
 import type { CallTraits, DescribeCall } from './contract.ts';
 import { ANYTHING, FILES, NOTHING, OUTSIDE, type Scope } from './effects.ts';
 import { memoryGet, memorySearch } from './openclaw-memory.ts';
@@ -11,6 +11,7 @@ import { guessTraits } from './unknown-tools.ts';
 /** `filesAt` gives the scope of the paths among its arguments, and any file if there is none. */
 type Describer = (args: JsonObject, filesAt: (...paths: unknown[]) => Scope) => CallTraits;
 
+const TOPIC_REACH = 60;
 const PATCH_TARGET = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 /** Well below the size from which `read` gives a file in pages. */
 const WHOLE_READ = { characters: 12_000, lines: 2000 };
@@ -37,7 +38,9 @@ const shell: Describer = ({ command }) => {
   if (typeof command !== 'string') return { kind: 'shell', reads: ANYTHING, writes: ANYTHING };
   const effects = effectsOfCommand(command);
   const sends = effects.writes.outside && onlySends(command);
-  return { kind: 'shell', command, ...effects, topics: ['web', 'command'], ...(sends && { dryRunWrites: OUTSIDE }) };
+  // `gh issue close` is about what an MCP tool for issues reads.
+  const topics = ['web', 'command', ...(effects.writes.outside ? wordsOfName(command.slice(0, TOPIC_REACH)) : [])];
+  return { kind: 'shell', command, ...effects, topics, ...(sends && { dryRunWrites: OUTSIDE }) };
 };
 
 /** What it answers does not depend on anything that an agent does. */

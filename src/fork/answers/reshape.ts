@@ -29,6 +29,7 @@ function idFor(id: string, seed: string | undefined): string {
 
 /** Undefined where a number or a day would remain that the new arguments do not account for. */
 function reshapedText(text: string, { recordedArgs, args, newIdSeed }: Reshaping): string | undefined {
+  if (text.length > MAX_TEXT_LENGTH) return undefined;
   const now = new Map(leavesOf(args).map(({ path, value }) => [path, value]));
   const echoes = Map.groupBy(
     leavesOf(recordedArgs).filter(({ value }) => typeof value !== 'boolean' && value !== null && value !== ''),
@@ -44,7 +45,7 @@ function reshapedText(text: string, { recordedArgs, args, newIdSeed }: Reshaping
     const [value, other] = new Set(echoes.get(part)?.map(({ path }) => now.get(path)));
     return value === undefined || other !== undefined ? undefined : String(value);
   });
-  return text.length > MAX_TEXT_LENGTH || parts.includes(undefined) ? undefined : parts.join('');
+  return parts.includes(undefined) ? undefined : parts.join('');
 }
 
 function reshapedJson(result: unknown, reshaping: Reshaping): unknown {
