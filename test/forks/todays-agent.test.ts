@@ -5,7 +5,7 @@ import { describeOpenClawCall } from '../../src/host/openclaw-calls.ts';
 import { resultText } from '../../src/model/message.ts';
 import { cli } from '../cli/support.ts';
 import { REUSE } from '../support/forks.ts';
-import { recordTurn } from '../support/turns.ts';
+import { assistantMessage, recordTurn, userMessage } from '../support/turns.ts';
 import { exec, fileBench, folderWith, read, recordJob, write } from './file-world.ts';
 
 const SKILL = 'skills/report/SKILL.md';
@@ -109,6 +109,40 @@ it('a skill outside the workspace is taken anew only if it was saved since, what
   expect(shown(bench)).toEqual(['New.']);
 });
 
+it("a script that cannot run in a copy is reused with today's memory in its result, or else is stale", async () => {
+  const script = { tool: 'exec', args: { code: 'return memory_search({ query: "trip" })' } };
+  const dir = folderWith({ 'MEMORY.md': 'The trip is on 3 May.\nBook early.\n' });
+  const bench = await fileBench();
+  const { hooks, store } = bench;
+  const record = async (runId, result) => {
+    hooks.beforeAgentRun({ runId, workspaceDir: dir });
+    hooks.llmInput({ runId, model: 'scripted', messages: [userMessage('When?')] });
+    await store.current();
+    hooks.llmOutput({ runId, output: assistantMessage({ calls: [script] }, 'c') });
+    hooks.beforeToolCall({ runId, toolCallId: 'c0', toolName: 'exec', args: script.args, via: 'code_mode' });
+    hooks.beforeToolCall({
+      runId,
+      toolCallId: 'n',
+      parentToolCallId: 'c0',
+      toolName: 'memory_search',
+      args: { query: 'trip' },
+    });
+    hooks.afterToolCall({ runId, toolCallId: 'n', result });
+    hooks.afterToolCall({ runId, toolCallId: 'c0', result });
+    hooks.llmInput({ runId });
+    hooks.llmOutput({ runId, output: assistantMessage({ text: 'Done.' }) });
+    hooks.agentEnd({ runId });
+    await store.current();
+  };
+  await record('whole', JSON.stringify({ snippet: 'The trip is on 3 May.\nBook early.' }));
+  await record('digest', 'May 3rd');
+  writeFileSync(join(dir, 'MEMORY.md'), 'The trip is on 9 May.\nBook early.\n');
+
+  expect((await bench.forkWith([[script]], TODAY, { runId: 'whole' })).resultOf('exec').basis).toBe('edited');
+  expect(shown(bench)).toEqual([expect.stringContaining('9 May')]);
+  expect((await bench.forkWith([[script]], TODAY, { runId: 'digest' })).resultOf('exec').basis).toBe('stale');
+});
+
 it("a command's recorded output gets the new text, and one that may depend on the change is stale", async () => {
   const job = [[exec('cat notes.txt')], [exec('npm test')]];
   const bench = await benchWith({ 'notes.txt': 'Round down.' }, job);
@@ -152,7 +186,7 @@ describe('the command', () => {
     expect((await ocdt('check', 'source', '--expect-reply', 'euros', ...edit)).code).toBe(0);
     expect(await ocdt('experiment', 'source', '--current-file', 'typo.md')).toMatchObject({
       code: 2,
-      stderr: expect.stringContaining('typo.md is no text file'),
+      stderr: expect.stringContaining('typo.md is no file'),
     });
   });
 
@@ -175,11 +209,17 @@ it.each([
   [{ path: 'a.txt' }, 'exactly one of'],
   [{ path: '../other.sh', text: 'x' }, 'lies outside the workspace'],
   [{ path: 'dist/out.js', text: 'x' }, 'left out of snapshots (ignored)'],
-  [{ path: 'typo.md', current: true }, 'no text file'],
+  [{ path: 'typo.md', current: true }, 'no file, today or'],
+  [{ path: 'logo.png', append: 'x' }, 'not UTF-8'],
+  [{ path: '.env', current: true }, 'left out of snapshots (credentials)'],
   [{ path: 'skills', text: 'x' }, 'is a folder'],
   [{ path: 'a.txt/b', text: 'x' }, 'lies within a file'],
 ])('the edit %j is refused', async (edit, message) => {
-  const bench = await benchWith({ '.gitignore': 'dist', 'dist/out.js': '', 'a.txt': '', [SKILL]: '' }, []);
+  const bench = await benchWith(
+    { '.gitignore': 'dist', 'dist/out.js': '', 'a.txt': '', 'logo.png': Buffer.from([0xff]), [SKILL]: '' },
+    [],
+  );
+  bench.put('.env', 'KEY=1');
   expect(await bench.start(0, editing(edit))).toMatchObject({
     status: 400,
     body: { error: { message: expect.stringContaining(message) } },

@@ -11,7 +11,7 @@ import type { TreeEntry } from '../../model/workspace.ts';
 import type { Workspaces } from '../../workspace/workspaces.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
 import { answeredCallsIn } from './rewrite.ts';
-import { filesReadBy, textFilesOf, textIn, textOnDisk, wasSavedSince } from './text-files.ts';
+import { filesReadBy, textIn, textOnDisk, wasSavedSince } from './text-files.ts';
 
 const WITHIN_A_FILE = 'lies within a file';
 
@@ -75,24 +75,20 @@ export class AgentFiles {
     const end = turns.at(-1)?.checkpoints.findLast(({ workspace }) => workspace)?.workspace;
     const today = start && end && this.#dir !== undefined ? await workspaces?.scanToday(this.#dir) : undefined;
     if (!workspaces || !start || !end || !today) return false;
-    const read = async (entry: TreeEntry | undefined) => (entry?.kind === 'file' ? workspaces.read(entry) : undefined);
 
     const ownWork = (await workspaces.changes(start.tree, end.tree)).filter(({ path }) => isAgents(path));
-    for (const { path, before } of ownWork) this.forPrompt.set(path, { path, text: textIn(await read(before)) });
+    for (const { path, before } of ownWork)
+      this.forPrompt.set(path, { path, text: (await fileOf(workspaces, path, before)).text });
     for (const { path, before, after } of await workspaces.changes(end.tree, today.tree)) {
       if (!isAgents(path) || [before, after].some((entry) => entry?.kind === 'folder' || entry?.kind === 'left_out'))
         continue;
-      const data = await read(after);
-      let text = textIn(data);
+      const file = await fileOf(workspaces, path, after);
       const atStart = this.forPrompt.get(path);
       if (atStart) {
-        if (text !== undefined) text = undone(text, atStart.text ?? '', textIn(await read(before)) ?? '');
-        atStart.text = text;
+        file.text &&= undone(file.text, atStart.text ?? '', (await fileOf(workspaces, path, before)).text ?? '');
+        atStart.text = file.text;
       }
-      const base64 = text === undefined ? data?.toString('base64') : undefined;
-      const kind =
-        after?.kind === 'symlink' ? { target: after.target } : after?.kind === 'file' && { mode: after.mode };
-      this.changed.set(path, defined({ path, text, base64, ...kind }));
+      this.changed.set(path, file);
     }
     return true;
   }
@@ -102,41 +98,45 @@ export class AgentFiles {
     for (const [n, edit] of files.entries()) await this.#edit(edit, `edits.files.${n}.path`);
   }
 
-  async #edit({ path: given, text: whole, append, current }: FileEdit, field: string): Promise<void> {
-    const path = canonicalPath(given, this.#dir ?? this.#fork.cut.source.workspaceDir);
-    const refuse = (problem: string): UserError =>
-      new UserError('INVALID_INPUT', `${field}: ${given} ${problem}.`, field);
-    const place = await this.#placeOf(path);
-    const entry =
-      place === 'recorded' && this.#fork.files ? await this.#workspaces?.entry(this.#fork.files.tree, path) : undefined;
-    if (entry?.kind === 'folder') throw refuse('is a folder');
-    if (place === WITHIN_A_FILE) throw refuse(place);
-    // Programs in a private copy would go on using the real file, but a model's view of it can be rewritten.
-    if (place !== 'recorded' && !path.endsWith('.md')) {
-      throw refuse(`${place}, and of such files only Markdown can be changed`);
-    }
-    const onDisk = async (): Promise<string | undefined> => {
-      if (this.#dir === undefined) throw refuse('cannot be read, since this run has no workspace here');
-      return textOnDisk(posix.resolve(this.#dir, path));
+  async #edit(edit: FileEdit, field: string): Promise<void> {
+    const path = canonicalPath(edit.path, this.#dir ?? this.#fork.cut.source.workspaceDir);
+    const refuse = (problem: string): never => {
+      throw new UserError('INVALID_INPUT', `${field}: ${edit.path} ${problem}.`, field);
     };
-    const isUnrecorded = place !== 'recorded' || undefined;
-    const recorded = isUnrecorded
-      ? await onDisk().catch(() => undefined)
-      : await textFilesOf(this.#workspaces, this.#fork.files).text(path);
-    const earlier = this.changed.get(path);
-    let text = whole;
-    if (current) text = await onDisk();
-    if (current && text === undefined && recorded === undefined)
-      throw refuse('is no text file, today or in the recording');
-    if (append !== undefined) {
-      const start = (earlier ? earlier.text : isUnrecorded ? await onDisk() : recorded) ?? '';
-      text = [start, append].map((part) => (part === '' || part.endsWith('\n') ? part : `${part}\n`)).join('');
-    }
-    this.changed.set(
-      path,
-      defined({ path, text, mode: earlier?.mode, before: isUnrecorded && (earlier?.before ?? recorded), isUnrecorded }),
-    );
-    this.forPrompt.set(path, { path, text });
+    const place = await this.#placeOf(path);
+    if (place === WITHIN_A_FILE) refuse(place);
+    // Programs in a private copy would go on using the real file, but a model's view of it can be rewritten.
+    if (place !== 'recorded' && !path.endsWith('.md'))
+      refuse(`${place}, and of such files only Markdown can be changed`);
+    if (this.#dir === undefined && edit.text === undefined)
+      refuse('cannot be read, since this run has no workspace here');
+
+    const start = place === 'recorded' ? await this.#recordedFile(path, edit, refuse) : await this.#realFile(path);
+    const file = edit.current ? start : (this.changed.get(path) ?? start);
+    if (edit.current && place !== 'recorded' && file.text === undefined) refuse('is no text file today');
+    if (edit.append !== undefined && file.base64 !== undefined) refuse('is not UTF-8 text');
+    const text = edit.text ?? (edit.append === undefined ? undefined : asLines(file.text ?? '') + asLines(edit.append));
+    const edited = text === undefined ? file : { ...file, text, base64: undefined, isSaved: undefined };
+    this.changed.set(path, defined(edited));
+    this.forPrompt.set(path, { path, text: edited.text });
+  }
+
+  /** The file that an edit starts from. Today's comes from a scan, which leaves out what must not be stored. */
+  async #recordedFile(path: string, { current }: FileEdit, refuse: (problem: string) => never): Promise<ChangedFile> {
+    const workspaces = this.#workspaces as Workspaces;
+    const recorded = await workspaces.entry(this.#fork.files?.tree ?? '', path);
+    const today = current ? await workspaces.scanToday(this.#dir ?? '') : undefined;
+    if (current && !today) refuse('cannot be read, since the workspace cannot be scanned today');
+    const entry = today ? await workspaces.entry(today.tree, path) : recorded;
+    if (entry?.kind === 'folder' || recorded?.kind === 'folder') refuse('is a folder');
+    if (entry?.kind === 'left_out') refuse(`is left out of snapshots (${entry.reason})`);
+    if (current && !entry && !recorded) refuse('is no file, today or in the recording');
+    return fileOf(workspaces, path, entry);
+  }
+
+  async #realFile(path: string): Promise<ChangedFile> {
+    const text = this.#dir === undefined ? undefined : await textOnDisk(posix.resolve(this.#dir, path));
+    return { path, text, before: this.changed.get(path)?.before ?? text, isUnrecorded: true, isSaved: true };
   }
 
   /** `recorded` if the fork's snapshot has or can have a file there, and else why not. */
@@ -158,4 +158,13 @@ export class AgentFiles {
 function undone(text: string, before: string, after: string): string {
   const result = applyPatch(text, structuredPatch('', '', after, before, '', '', { context: 0 }));
   return result === false ? text : result;
+}
+
+const asLines = (text: string): string => (text === '' || text.endsWith('\n') ? text : `${text}\n`);
+
+async function fileOf(workspaces: Workspaces, path: string, entry: TreeEntry | undefined): Promise<ChangedFile> {
+  if (entry?.kind !== 'file') return entry?.kind === 'symlink' ? { path, target: entry.target } : { path };
+  const data = await workspaces.read(entry);
+  const text = textIn(data);
+  return { path, mode: entry.mode, ...(text === undefined ? { base64: data.toString('base64') } : { text }) };
 }

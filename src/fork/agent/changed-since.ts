@@ -30,6 +30,8 @@ export async function outdatedReads(
   const readBySource = new Set(toolSteps.flatMap(({ name, first }) => fork.describe(name, first.args).reads.files));
 
   async function hasChanged(path: string, real: string): Promise<boolean> {
+    // A source that is a fork wrote to its own copy, so its files differ from the real ones anyway.
+    if (!(await wasSavedSince(real, source.startedAt))) return false;
     // No snapshot has what lies outside the workspace, such as a shared skill.
     if (path === real) return readBySource.has(path) && wasSavedSince(path, source.endedAt ?? Date.now());
     const before = await recorded.text(path);

@@ -4,7 +4,7 @@ import { type Message, resultText } from '../../model/message.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import type { Workspaces } from '../../workspace/workspaces.ts';
 import type { Describe } from '../decide/known-call.ts';
-import type { Cut } from '../prepare/cut.ts';
+import { type Cut, descendantsOf, type RecordedCall } from '../prepare/cut.ts';
 import { answeredCallsIn, type Rewritten, readsFile, rewritten, withResultText } from './rewrite.ts';
 import { textFilesOf } from './text-files.ts';
 
@@ -35,8 +35,7 @@ export class ForkAgent {
     const changed: ChangedFile[] = [];
     for (const file of resolved.files) {
       const before = file.isUnrecorded ? file.before : await old.text(file.path);
-      if (file.isUnrecorded || file.text === undefined || file.text !== before || file.mode !== undefined)
-        changed.push({ ...file, before });
+      changed.push({ ...file, before });
     }
     const stored = runsCommands ? changed.filter(({ isUnrecorded }) => !isUnrecorded) : [];
     const files = recorded && stored.length > 0 ? await workspaces?.withFiles(recorded, stored) : recorded;
@@ -64,7 +63,7 @@ export class ForkAgent {
   }
 
   /** The results before the fork point that differ for this agent, by their place in the conversation. */
-  async inConversation({ messages, at }: Cut, describe: Describe): Promise<Map<number, Rewritten>> {
+  async inConversation({ messages, at, toolSteps }: Cut, describe: Describe): Promise<Map<number, Rewritten>> {
     const changed = new Map<number, Rewritten>();
     if (this.resolved === UNCHANGED) return changed;
     // A file that the agent went on to write was another file when it was read.
@@ -73,7 +72,11 @@ export class ForkAgent {
       messages.map(({ message }) => message),
       describe,
     );
-    for (const { index, call, result } of calls.toReversed()) {
+    const scripts = new Map(
+      toolSteps.flatMap((step) => (step.nested.length > 0 ? [[step.after?.refs?.result, step]] : [])),
+    );
+    for (const { index, call: asked, result } of calls.toReversed()) {
+      const call = withNestedReads(asked, scripts.get(messages[index]?.hash), describe);
       const isAffected =
         call.readsCatalogue || this.#changed.some(({ path }) => !written.has(path) && readsFile(call, path));
       const outcome = isAffected
@@ -106,10 +109,32 @@ export class ForkAgent {
 
   /** The result of a call that ran on files which lack some of the changes. */
   ofOutcome(call: DescribedCall, result: Message, written: ReadonlySet<string>): Rewritten {
-    return rewritten(
-      call,
-      result,
-      this.#laidOver.filter(({ path, isSaved }) => !isSaved && !written.has(path) && readsFile(call, path)),
-    );
+    const lacking = (files: ChangedFile[]): ChangedFile[] =>
+      files.filter(({ path, isSaved }) => !isSaved && !written.has(path) && readsFile(call, path));
+    const outcome = rewritten(call, result, lacking(this.#laidOver));
+    // The host reads a skill for a script from the real folder, whichever copy the script works on.
+    const isScript = call.kind === 'shell' && call.command === undefined && !call.needsProcess;
+    const skills = this.#changed.filter((file) => file.path.endsWith('/SKILL.md') && !this.#laidOver.includes(file));
+    return isScript ? { ...outcome, result: rewritten(call, outcome.result, lacking(skills)).result } : outcome;
   }
+}
+
+/** A recorded script has read what the calls that it made have read. */
+export function withNestedReads(
+  call: DescribedCall,
+  step: RecordedCall | undefined,
+  describe: Describe,
+): DescribedCall {
+  const nested = step ? descendantsOf(step).flatMap(({ name, first }) => describe(name, first.args).reads.files) : [];
+  return nested.length === 0 ? call : { ...call, reads: { ...call.reads, files: [...call.reads.files, ...nested] } };
+}
+
+/**
+ * A script that calls other tools than those of a copy cannot run again, and on other files it cannot be reused. So where
+ * there is one, text that only a model reads is not put into the files.
+ */
+export function needsRecordedFiles({ files }: ResolvedAgent, { toolSteps }: Cut, describe: Describe): boolean {
+  const staysOut = ({ name, first }: RecordedCall): boolean =>
+    !['file', 'shell'].includes(describe(name, first.args).kind);
+  return files.every(({ path }) => path.endsWith('.md')) && toolSteps.some(({ nested }) => nested.some(staysOut));
 }

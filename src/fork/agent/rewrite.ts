@@ -42,14 +42,18 @@ export function rewritten(call: DescribedCall, result: Message, files: readonly 
   let text = resultText(result);
   let doubt: string | undefined;
   for (const file of files.filter(({ path }) => !call.writes.files.includes(path))) {
+    // Saving a file need not have changed it.
+    if (file.text !== undefined && file.text === file.before && !call.resultFor) continue;
     if (call.resultFor) {
       const whole = file.text === undefined ? `There is no file ${file.path}.` : call.resultFor(file.text);
       if (whole !== undefined) return { result: withResultText(result, whole, file.text === undefined) };
     }
-    const isNamed = call.reads.files.includes(file.path) || toJson(call.args).includes(lastTwoNames(file.path));
+    const isNamed =
+      call.reads.files.some((path) => `${file.path}/`.startsWith(`${path}/`)) ||
+      toJson(call.args).includes(lastTwoNames(file.path));
     const patched = withNewText(text, file, isNamed);
     // A program may use any of the task's files without naming it.
-    const mayDepend = isNamed || (call.command !== undefined && !shapesAgent(file.path) && !file.path.endsWith('.md'));
+    const mayDepend = isNamed || (call.kind === 'shell' && !shapesAgent(file.path) && !file.path.endsWith('.md'));
     if (patched === undefined && mayDepend) doubt ??= `it was made without the change to ${file.path}`;
     text = patched ?? text;
   }
@@ -68,7 +72,8 @@ export function withResultText(result: Message, text: string, isError = false): 
 function withNewText(result: string, { before, text = '' }: ChangedFile, isNamed: boolean): string | undefined {
   const [old, changed] = [before?.trim() ?? '', text.trim()];
   if (old === '' || (!isNamed && old.length < MIN_TELLING_LENGTH)) return undefined;
-  const spellings = [(plain: string) => plain, (plain: string) => JSON.stringify(plain).slice(1, -1)];
+  const inJson = (plain: string): string => JSON.stringify(plain).slice(1, -1);
+  const spellings = [(plain: string) => plain, inJson, (plain: string) => inJson(inJson(plain))];
   for (const spell of spellings) {
     if (result.includes(spell(changed)) && !old.includes(changed)) return result;
     if (result.includes(spell(old))) return result.replaceAll(spell(old), () => spell(changed));

@@ -6,6 +6,7 @@ import type { ToolPolicy } from '../../model/fork-config.ts';
 import { isRecord } from '../../model/json.ts';
 import { lossIn } from '../../model/loss.ts';
 import { isFailedResult, type Message, resultMessage } from '../../model/message.ts';
+import { withNestedReads } from '../agent/fork-agent.ts';
 import type { Rewritten } from '../agent/rewrite.ts';
 import type { Answer } from '../answers/answer.ts';
 import { answerCall } from '../answers/answerers.ts';
@@ -139,9 +140,14 @@ export class CallDecider {
   async #forAgent(decided: DecidedCall): Promise<DecidedCall> {
     const { action, call, due, match } = decided;
     if (action !== 'reuse' || !match?.record) return decided;
+    const { agent, describe } = this.#fork;
     const recorded = resultMessage(due.call, decided.result);
     const files = { recorded: match.record.batch?.filesBefore, now: this.files.snapshot, written: this.#written };
-    const { result, doubt, isFromFiles } = await this.#fork.agent.ofRecorded(call, recorded, files);
+    const { result, doubt, isFromFiles } = await agent.ofRecorded(
+      withNestedReads(call, decided.reused, describe),
+      recorded,
+      files,
+    );
     // What cannot be put into a recorded result can still be seen by running a call that only reads.
     const onlyReadsFiles = isEmpty(call.writes) && !call.reads.outside;
     const mayRun =

@@ -6,7 +6,7 @@ import type { DebugRun } from '../../model/run.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import type { RunSource } from '../../store/contracts/store.ts';
 import type { Workspaces } from '../../workspace/workspaces.ts';
-import { ForkAgent, UNCHANGED } from '../agent/fork-agent.ts';
+import { ForkAgent, needsRecordedFiles, UNCHANGED } from '../agent/fork-agent.ts';
 import { withLookups } from '../answers/look-up.ts';
 import { type Describe, describerOf } from '../decide/known-call.ts';
 import type { LookupChoices } from '../lookup-choices.ts';
@@ -107,7 +107,8 @@ export async function prepare(
   const isolation = usesIsolation(complete) ? await obstacles() : undefined;
   if (isolation?.files !== undefined) throw cannotIsolate(isolation.files);
   const describe = withLookups(describerOf(host.describeCall, source.workspaceDir), complete.lookups);
-  const runsCommands = isolation !== undefined && isolation.shell === undefined;
+  const runsCommands =
+    isolation !== undefined && isolation.shell === undefined && !needsRecordedFiles(resolved, cut, describe);
   const agent = await ForkAgent.of(hasToken ? workspaces : undefined, resolved, files, runsCommands);
   const earlierResults = await findEarlierResults(store.reader, cut, config.edits);
   const edited = applyEdits(cut, config.edits, earlierResults, await agent.inConversation(cut, describe));
