@@ -22,6 +22,7 @@ import { open } from './commands/open.ts';
 import { pin, unpin } from './commands/pin.ts';
 import { prune } from './commands/prune.ts';
 import { runs } from './commands/runs.ts';
+import { save } from './commands/save.ts';
 import { scrub } from './commands/scrub.ts';
 import { search } from './commands/search.ts';
 import { serve } from './commands/serve.ts';
@@ -40,7 +41,7 @@ import { Service } from './service/service.ts';
 const COMMANDS: Record<string, CommandSpec<never>[]> = {
   'Look:': [runs, show, sessions, showContext, files, tail, search, stats, open],
   'Try a change:': [fork, diff, cancel, lookups],
-  'Measure:': [why, experiment, experiments, check, expectOfRun],
+  'Measure:': [why, experiment, experiments, check, save, expectOfRun],
   'Stop a run:': [breakAt, breakpoints, resume, unbreak],
   'Bring in and share:': [importFiles, exportRun, serve],
   'For a coding agent:': [mcp],

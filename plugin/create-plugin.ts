@@ -111,6 +111,7 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
   const limits = { ...LIMITS, ...environment.limits };
   const services = {
     store,
+    host: { tools, describeCall },
     forks,
     breakpoints,
     experiments,

@@ -20,6 +20,7 @@ import './operations/fork-plan.ts';
 import './operations/fork.ts';
 import './operations/lookups.ts';
 import './operations/import.ts';
+import './operations/suite-case.ts';
 import './breakpoints/operations.ts';
 import './operations/retention.ts';
 import './operations/subscriptions.ts';

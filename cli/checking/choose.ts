@@ -21,11 +21,14 @@ export interface Choice {
 export interface ChoiceOptions extends FilterOptions {
   limit?: number;
   judge?: string;
+  agent?: string;
   ignoreCalls?: boolean;
 }
 
-async function runsInFile(context: Context, path: string): Promise<string[]> {
-  const files = await importAll(context, [path], (file) => !file.error && printImportNotes(context.err, file));
+async function runsInFile(context: Context, path: string, agentId: string | undefined): Promise<string[]> {
+  const files = await importAll(context, [path], (file) => !file.error && printImportNotes(context.err, file), {
+    agentId,
+  });
   const failed = files.find(({ error }) => error);
   if (failed) throw invalid(`${failed.path}: ${failed.error}`);
   for (const file of files.filter(({ skipped }) => skipped))
@@ -35,18 +38,23 @@ async function runsInFile(context: Context, path: string): Promise<string[]> {
   return runIds;
 }
 
-async function runsNamed(context: Context, name: string): Promise<string[]> {
+async function runsNamed(context: Context, name: string, agentId: string | undefined): Promise<string[]> {
   const isPath = name === '-' || name.includes('.jsonl') || (name !== 'last' && existsSync(name));
-  return isPath ? runsInFile(context, name) : [await findRun(context.service, name)];
+  return isPath ? runsInFile(context, name, agentId) : [await findRun(context.service, name)];
 }
 
 export async function casesOfSuite(context: Context, suite: Suite, options: ChoiceOptions): Promise<Choice> {
   const cases: CheckCaseInput[] = [];
   for (const { name, run = '', file, expect: own, ignoreCalls } of suite.cases) {
-    const runIds = file === undefined ? [await findRun(context.service, run)] : await runsInFile(context, file);
+    const runIds =
+      file === undefined
+        ? [await findRun(context.service, run)]
+        : await runsInFile(context, file, options.agent ?? suite.agent);
     const expect = own.map((expectation) => inputOf(expectation, options.judge ?? suite.judge));
-    for (const runId of runIds)
-      cases.push({ runId, name, expect, ignoreCalls: options.ignoreCalls ?? ignoreCalls ?? suite.ignoreCalls });
+    // A case with expectations of its own is held to nothing else, unless it says so itself.
+    const isJudgedAlone = own.length > 0 && ignoreCalls === undefined;
+    const ignores = isJudgedAlone ? undefined : (options.ignoreCalls ?? ignoreCalls ?? suite.ignoreCalls);
+    for (const runId of runIds) cases.push({ runId, name, expect, ignoreCalls: ignores });
   }
   return { cases };
 }
@@ -59,7 +67,7 @@ export async function chooseRuns(context: Context, names: string[], options: Cho
   }
   const runIds: string[] = [];
   let cutShort: string | undefined;
-  for (const name of names) runIds.push(...(await runsNamed(context, name)));
+  for (const name of names) runIds.push(...(await runsNamed(context, name, options.agent)));
   if (isFiltered) {
     const limit = options.limit ?? DEFAULT_LIMIT;
     const { items, more } = await listRuns(context.service, { ...filter, mode: filter.mode ?? 'LIVE' }, limit);

@@ -32,13 +32,16 @@ const suiteSchema = z.strictObject({
   cases: z.array(caseSchema).min(1, 'a suite needs at least one case'),
 });
 
+/** A suite that has yet to get its first case. */
+export const unfinishedSuiteSchema = suiteSchema.extend({ cases: z.array(caseSchema).nullish() });
+
 export type Suite = z.output<typeof suiteSchema>;
 
 export const isSuiteFile = (path: string): boolean => /\.ya?ml$/i.test(path);
 
-function readText(path: string): string {
+export function readSuiteText(path: string): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
   } catch (error) {
     throw error instanceof TypeError
       ? invalid(`${path} is not UTF-8 text. Save it as that.`)
@@ -48,7 +51,7 @@ function readText(path: string): string {
 
 /** The files that a suite names lie beside it, wherever the command is run. */
 export function readSuite(path: string): Suite {
-  const suite = checked(suiteSchema, parseYaml(readText(path), path), path, 'the suite');
+  const suite = checked(suiteSchema, parseYaml(readSuiteText(path), path), path, 'the suite');
   const beside = (file: string): string => resolve(dirname(path), file);
   const { systemPrompt, cases } = suite;
   return {

@@ -1,3 +1,4 @@
+import { Option } from 'commander';
 import { shortId } from '../../src/client/short-id.ts';
 import type { CommandSpec } from '../command.ts';
 import { EXIT } from '../errors.ts';
@@ -15,19 +16,23 @@ function yieldOf(files: ImportedFile[]): string {
   return `${count(held, 'run')}, ${added === 0 ? 'nothing' : number(added)} new`;
 }
 
-export const importFiles: CommandSpec<object> = {
+export const importFiles: CommandSpec<{ agent?: string }> = {
   usage: 'import <paths...>',
   summary: 'Turn transcripts, trajectories and exports into runs',
   details:
     'A folder is searched for .jsonl files, and "-" is the standard input. Importing again adds only what is new.',
   examples: ['ocdt import session.jsonl', 'ocdt import ~/.openclaw/agents/main/sessions'],
-  async run(context, paths) {
+  options: () => [
+    new Option('--agent <id>', 'for an export with files: the agent in whose workspace to isolate its forks'),
+  ],
+  async run(context, paths, { agent: agentId }) {
     const { out, err, flags } = context;
-    const files = await importAll(context, paths, (file) => {
+    const onFile = (file: ImportedFile): void => {
       if (flags.json) return;
       if (!file.error && !file.skipped) out.line(green('✓ '), file.path, dim(`  ${yieldOf([file])}`));
       printImportNotes(err, file);
-    });
+    };
+    const files = await importAll(context, paths, onFile, { agentId });
     const newest = files.flatMap(({ runIds }) => runIds).at(-1);
     if (flags.json) out.json(files);
     else if (files.length > 1) out.block(`In all: ${yieldOf(files)}.`);

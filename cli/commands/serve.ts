@@ -56,7 +56,7 @@ async function serveUntil(signal: AbortSignal, context: Context, serving: Servin
   const { plugin, url } = await start(context, serving);
   try {
     const service = new Service({ ...context.location, url, storeDir }, {});
-    const files = await importAll({ ...context, service }, paths, (file) => printImportNotes(err, file), signal);
+    const files = await importAll({ ...context, service }, paths, (file) => printImportNotes(err, file), { signal });
     const runIds = [...new Set(files.flatMap((file) => file.runIds))];
     if (signal.aborted) return EXIT.ok;
     if (paths.length > 0 && runIds.length === 0 && importFailed(files)) return EXIT.error;

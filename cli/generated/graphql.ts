@@ -109,6 +109,23 @@ export type BudgetInput = {
   maxTrials?: number | null | undefined;
 };
 
+/** A kind of thing in a case that may be private. */
+export const CasePartKind = {
+  /** What the user said in the session before the run. */
+  EarlierTurns: 'EARLIER_TURNS',
+  /** The workspace's other files. */
+  Files: 'FILES',
+  /** Images, which are not redacted. */
+  Images: 'IMAGES',
+  /** The answers that real look-ups gave in the run's experiments. */
+  Lookups: 'LOOKUPS',
+  /** Results such as mail or web pages, and earlier turns' results. */
+  OutsideResults: 'OUTSIDE_RESULTS',
+  /** The memory and profile files that it needs. */
+  PersonalFiles: 'PERSONAL_FILES'
+} as const;
+
+export type CasePartKind = typeof CasePartKind[keyof typeof CasePartKind];
 /** A run to check, with what holds for it alone. */
 export type CheckCaseInput = {
   /** With any, it is judged by expectations alone, since its recording may be the failure. */
@@ -441,6 +458,22 @@ export const LimitName = {
 } as const;
 
 export type LimitName = typeof LimitName[keyof typeof LimitName];
+/** What to make a case of: a run, an experiment, or both where the experiment is about several runs. */
+export type MakeCaseInput = {
+  /** What ought to happen. */
+  expect?: Array<ExpectationInput> | null | undefined;
+  /** An experiment, whose expectations the case takes. */
+  experimentId?: string | number | null | undefined;
+  /** Memory and personal files to keep though the run did not use them. Takes patterns. */
+  keep?: Array<string> | null | undefined;
+  /** Files and folders to leave out. Takes patterns. */
+  leaveOut?: Array<string> | null | undefined;
+  /** Left out, the start of the user's message. */
+  name?: string | null | undefined;
+  /** The run. */
+  runId?: string | number | null | undefined;
+};
+
 /** Replaces the text of a message. Its tool calls, images and thinking stay. */
 export type MessageEditInput = {
   /** The message's `index` in the checkpoint's context. */
@@ -1519,6 +1552,13 @@ export type StatsQueryVariables = Exact<{
 
 
 export type StatsQuery = { stats: { runCount: number, failureCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, findings: Array<{ kind: FindingKind, runCount: number }>, tools: { totalCount: number, nodes: Array<{ name: string, callCount: number, errorCount: number, p50DurationMs: number | null, p95DurationMs: number | null }> } } };
+
+export type MakeCaseMutationVariables = Exact<{
+  input: MakeCaseInput;
+}>;
+
+
+export type MakeCaseMutation = { makeCase: { case: { name: string, agentId: string | null, file: string, entry: string, content: string, leftOut: Array<string>, hiddenValues: number, notes: Array<string>, parts: Array<{ kind: CasePartKind, summary: string, items: Array<string> }> } | null, userErrors: Array<{ code: UserErrorCode, message: string }> } };
 
 export type PinMutationVariables = Exact<{
   runId: string | number;
@@ -4733,6 +4773,31 @@ export const StatsDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<StatsQuery, StatsQueryVariables>;
+export const MakeCaseDocument = new TypedDocumentString(`
+    mutation MakeCase($input: MakeCaseInput!) {
+  makeCase(input: $input) {
+    case {
+      name
+      agentId
+      file
+      entry
+      content
+      parts {
+        kind
+        summary
+        items
+      }
+      leftOut
+      hiddenValues
+      notes
+    }
+    userErrors {
+      code
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<MakeCaseMutation, MakeCaseMutationVariables>;
 export const PinDocument = new TypedDocumentString(`
     mutation Pin($runId: ID!, $pinned: Boolean!) {
   pinRun(input: { runId: $runId, pinned: $pinned }) {

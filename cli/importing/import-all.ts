@@ -27,6 +27,7 @@ async function upload(
   { service, io }: Context,
   { path }: InputFile,
   onSent: (size: number) => void,
+  agentId: string | undefined,
 ): Promise<ImportResult> {
   let readError: unknown;
   let source: Readable | undefined;
@@ -45,7 +46,7 @@ async function upload(
     source = path === '-' ? io.stdin : (await open(path)).createReadStream({ highWaterMark: 2 ** 20 });
     // Node's fetch takes an async iterable, though the web's types do not say so.
     const request = { method: 'POST', body: chunks(source) as unknown as ReadableStream, duplex: 'half' as const };
-    const response = await service.rest('/import', request);
+    const response = await service.rest(agentId ? `/import?agent=${encodeURIComponent(agentId)}` : '/import', request);
     return (await response.json()) as ImportResult;
   } catch (error) {
     throw source && !readError ? error : fileError('read', path, readError ?? error);
@@ -60,7 +61,7 @@ export async function importAll(
   context: Context,
   paths: string[],
   onFile: (file: ImportedFile) => unknown,
-  signal?: AbortSignal,
+  { signal, agentId }: { signal?: AbortSignal; agentId?: string } = {},
 ): Promise<ImportedFile[]> {
   const files = findFiles(paths);
   const total = files.reduce((sum, { size }) => sum + size, 0);
@@ -74,7 +75,7 @@ export async function importAll(
       context.err.progress(total > 0 && cyan(progressBar(sent, total), ' '), `${bytes(sent)}  `, dim(path));
     };
     onSent(0);
-    const result = await upload(context, file, onSent).then(
+    const result = await upload(context, file, onSent, agentId).then(
       (imported): ImportedFile => ({ path, ...imported, error: null, skipped: false }),
       (error: unknown): ImportedFile => {
         const code = systemCodeOf(error) ?? '';

@@ -37,6 +37,7 @@ export function createPorts(runtime: Runtime): HostPorts {
       check: async (subject) => (await ports()).tools.check(subject),
       refusals: async (request) => (await ports()).tools.refusals(request),
       isolation: async (subject) => (await ports()).tools.isolation(subject),
+      workspaceOf: async (agentId) => (await ports()).tools.workspaceOf?.(agentId),
       release: async (forkRunId) => (await loading)?.tools.release(forkRunId),
       close: async () => (await loading)?.tools.close?.(),
       execute: async (request) => (await ports()).tools.execute(request),

@@ -8,6 +8,9 @@ const ImportRunsInput = builder.inputType('ImportRunsInput', {
   description: 'A file to import. Send a large or compressed one to `POST /import`.',
   fields: (t) => ({
     content: t.string({ required: true, description: 'A transcript, a trajectory or an export, as text.' }),
+    agentId: t.string({
+      description: 'For an export with files: the local agent in whose workspace its forks are to be isolated.',
+    }),
   }),
 });
 
@@ -45,8 +48,8 @@ builder.mutationField('importRuns', (t) =>
     resolve: (_, { input }, context) =>
       mutate(
         context,
-        () => importFile(context, [Buffer.from(input.content)]),
-        () => ['content'],
+        () => importFile(context, [Buffer.from(input.content)], input.agentId ?? undefined),
+        (field) => (field === 'agentId' ? [field] : ['content']),
       ),
   }),
 );

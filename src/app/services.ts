@@ -2,6 +2,7 @@ import type { BreakpointService } from '../breakpoints/service.ts';
 import type { ExperimentService } from '../experiments/running/service.ts';
 import type { ForkService } from '../fork/fork-service.ts';
 import type { SavedOptions } from '../gateways/saved-options.ts';
+import type { Host, ToolPort } from '../host/contract.ts';
 import type { Limits } from '../limits.ts';
 import type { RecorderMonitor } from '../recording/monitor.ts';
 import type { Settings } from '../settings.ts';
@@ -14,6 +15,8 @@ import type { FollowerView, ProcessStatus } from './status.ts';
 /** The parts of the running service. */
 export interface Services {
   store: Store;
+  /** Only forks run tools. */
+  host: Pick<Host, 'describeCall'> & { tools?: Pick<ToolPort, 'workspaceOf'> };
   forks: ForkService;
   breakpoints: BreakpointService;
   experiments: ExperimentService;

@@ -1,21 +1,39 @@
 import type { ImportResult } from '../client/import-result.ts';
 import { type ExportOptions, exportRuns } from '../export/export-runs.ts';
+import type { AgentHome } from '../import/format.ts';
 import { importRuns } from '../import/import-runs.ts';
+import { validate } from '../model/validate.ts';
+import { caseRequestSchema, makeCase, type SuiteCase } from '../suites/make-case.ts';
 import { requireToken } from './caller.ts';
 import type { AppContext } from './services.ts';
 
 const MIB = 1024 * 1024;
 
-/** Needs no token: an import gets ids of its own, and counts against a quota. */
+/** Needs no token: an import gets ids of its own, and counts against a quota. Even for `agentId`, it runs nothing. */
 export function importFile(
-  { services: { store, settings } }: AppContext,
+  { services: { store, settings, host } }: AppContext,
   source: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  agentId?: string,
 ): Promise<ImportResult> {
-  return importRuns(store, source, { quotaBytes: settings.importQuotaMb * MIB });
+  const findHome = async (): Promise<AgentHome | undefined> => {
+    const workspaceDir = agentId === undefined ? undefined : await host.tools?.workspaceOf?.(agentId);
+    return agentId === undefined || workspaceDir === undefined ? undefined : { agentId, workspaceDir };
+  };
+  return importRuns(store, source, { quotaBytes: settings.importQuotaMb * MIB, findHome });
 }
 
 /** Gives the file's lines. */
 export function exportFile({ services, caller }: AppContext, options: ExportOptions): Promise<AsyncIterable<string>> {
   if (options.files) requireToken(caller, "Exporting a workspace's files");
   return exportRuns(services.store, options);
+}
+
+export function suiteCaseOf({ services, caller, gone }: AppContext, input: unknown): Promise<SuiteCase> {
+  requireToken(caller, "Making a case, which holds a workspace's files,");
+  const { store, workspaces, host } = services;
+  return makeCase(
+    { store, workspaces, describeCall: host.describeCall },
+    validate(caseRequestSchema, input, 'input'),
+    gone,
+  );
 }

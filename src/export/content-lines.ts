@@ -23,18 +23,21 @@ export const lineOf = (row: object): string => `${JSON.stringify(row)}\n`;
 export class ContentLines {
   readonly #source: ContentSource;
   readonly #filter: Filter;
+  readonly #move: <T>(value: T) => T;
   readonly #contents = new Map<string, Written>();
   readonly #links = new Map<string | undefined, Written>();
   /** The link hashes of the conversation that was written last. */
   readonly #path: (string | undefined)[] = [];
 
-  constructor(source: ContentSource, filter: Filter) {
+  /** `move` renames paths, which loses nothing, and so does not count as redacting. */
+  constructor(source: ContentSource, filter: Filter, move: <T>(value: T) => T) {
+    this.#move = move;
     this.#source = source;
     this.#filter = filter;
   }
 
   /** Content that the store has lost gets a number and no line, which tells the importer of the loss. */
-  async *content(hash: string): Lines<Written> {
+  async *content(hash: string, trim = (value: unknown): unknown => value): Lines<Written> {
     const known = this.#contents.get(hash);
     if (known) return known;
     const written = { id: this.#contents.size + 1, isRedacted: false };
@@ -42,10 +45,19 @@ export class ContentLines {
     const [json] = await this.#source.contents([hash]);
     if (json === undefined) return written;
     const recorded: unknown = JSON.parse(json);
-    const value = await this.#filter(recorded);
-    written.isRedacted = value !== recorded;
-    yield `{"type":"content","id":${written.id},"value":${written.isRedacted ? JSON.stringify(value) : json}}\n`;
+    const moved = this.#move(trim(recorded));
+    const value = await this.#filter(moved);
+    written.isRedacted = value !== moved;
+    yield `{"type":"content","id":${written.id},"value":${value === recorded ? json : JSON.stringify(value)}}\n`;
     return written;
+  }
+
+  /** For content that the store does not have. `key` names it, as a hash would. */
+  async *added(key: string, value: unknown): Lines<number> {
+    const id = this.#contents.size + 1;
+    this.#contents.set(key, { id, isRedacted: false });
+    yield lineOf({ type: 'content', id, value: await this.#filter(this.#move(value)) });
+    return id;
   }
 
   async *conversation(ref: ContextRef): Lines<Written | undefined> {

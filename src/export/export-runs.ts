@@ -7,8 +7,10 @@ import { FileLines } from '../workspace/transfer/file-lines.ts';
 import { ContentLines, type Filter, lineOf } from './content-lines.ts';
 import { sourcesFirst, withForkTrees } from './fork-tree.ts';
 import { EXPORT_TYPE, versionFor } from './format.ts';
+import { pathMover, spellingsOfFolder } from './moved-paths.ts';
+import { anonymousSessionKey, peopleIn } from './redaction/people.ts';
 import type { Redactor } from './redaction/redactor.ts';
-import { type LineParts, runLines } from './run-lines.ts';
+import { type CaseParts, type LineParts, runLines } from './run-lines.ts';
 
 type ExportSource = Pick<Store, 'current' | 'reader' | 'upkeep' | 'files'>;
 
@@ -20,6 +22,8 @@ export interface ExportOptions {
   redact: boolean;
   /** With the recorded files of the workspace. */
   files?: boolean;
+  /** Makes the export of one run, redacted and with files, into a suite's case. */
+  asCase?: CaseParts & { redactor: Redactor; workspace: { from: string[]; to: string } };
 }
 
 type PartsWith = (filter: Filter) => LineParts;
@@ -42,12 +46,14 @@ export async function exportRuns(store: ExportSource, options: ExportOptions): P
 
 async function* exportLines(store: ExportSource, runIds: string[], options: ExportOptions): AsyncGenerator<string> {
   const { reader, upkeep } = store;
-  const { redact, files = false } = options;
+  const { redact, files = false, asCase } = options;
+  const move = pathMover(asCase?.workspace.from ?? [], asCase?.workspace.to ?? '');
   const partsWith: PartsWith = (filter) => ({
     reader,
-    filter,
-    shared: new ContentLines(reader, filter),
-    files: files ? new FileLines(store.files, filter, redact) : undefined,
+    asCase,
+    filter: (value) => filter(move(value)),
+    shared: new ContentLines(reader, filter, move),
+    files: files ? new FileLines(store.files, filter, redact, move) : undefined,
   });
   const holds = new Map(runIds.map((runId) => [runId, upkeep.hold(runId)]));
   try {
@@ -60,12 +66,15 @@ async function* exportLines(store: ExportSource, runIds: string[], options: Expo
       writtenBy: VERSION,
       redacted: redact,
       files: files || undefined,
+      workspacePaths: asCase ? [asCase.workspace.to] : files ? workspacePathsOf(runs) : undefined,
+      savedAt: asCase && Date.now(),
     });
-    const redactor = redact ? await redactorFor(runs, partsWith) : undefined;
+    const redactor = redact ? await taught(asCase?.redactor ?? (await newRedactor()), runs, partsWith) : undefined;
     const parts = partsWith((value) => (redactor ? redactor.redact(value) : value));
     const pace = createPacer();
     for (const run of runs) {
-      for await (const line of runLines(run, parts)) {
+      const sessionKey = redactor ? anonymousSessionKey(run, redactor) : run.sessionKey;
+      for await (const line of runLines({ ...run, sessionKey }, parts)) {
         yield line;
         await pace();
       }
@@ -79,10 +88,17 @@ async function* exportLines(store: ExportSource, runIds: string[], options: Expo
   }
 }
 
+/** The names that the runs' texts have for their workspace, so that an importer can put its own in their place. */
+const workspacePathsOf = (runs: DebugRun[]): string[] => [
+  ...new Set(runs.flatMap(({ workspaceDir }) => (workspaceDir === undefined ? [] : spellingsOfFolder(workspaceDir)))),
+];
+
+/** Loaded here, so that a service that never exports never loads the rules. */
+export const newRedactor = async (): Promise<Redactor> => new (await import('./redaction/redactor.ts')).Redactor();
+
 /** Goes through the export once without sending it, to find the secrets. */
-async function redactorFor(runs: DebugRun[], partsWith: PartsWith): Promise<Redactor> {
-  // Loaded here, so that a service that never exports never loads the rules.
-  const redactor = new (await import('./redaction/redactor.ts')).Redactor();
+async function taught(redactor: Redactor, runs: DebugRun[], partsWith: PartsWith): Promise<Redactor> {
+  for (const id of runs.flatMap(peopleIn)) redactor.hide(id);
   const parts = partsWith((value) => redactor.learn(value).then(() => value));
   const pace = createPacer();
   for (const run of runs) for await (const _line of runLines(run, parts)) await pace();

@@ -1,8 +1,9 @@
 // Only the fields that are named here leave the machine. Previews do not, since one can end in the middle of a secret.
-// Nor do a run's sender, permissions, workspace folder and experiment, which mean something on this machine only.
+// Nor do a run's sender, permissions and experiment, which mean something on this machine only.
 
 import { type CheckpointHeader, CONTENT_FIELDS } from '../model/checkpoint.ts';
 import type { DebugRun } from '../model/run.ts';
+import type { Snapshot } from '../model/workspace.ts';
 import type { StoreReader } from '../store/contracts/reader.ts';
 import { createPacer } from '../util/pacer.ts';
 import type { FileLines } from '../workspace/transfer/file-lines.ts';
@@ -57,12 +58,20 @@ const CHECKPOINT_TEXTS = ['error', 'basisNote', 'miss', 'stale', 'limit', 'edits
 const pick = <T>(source: T, fields: readonly (keyof T)[]): object =>
   Object.fromEntries(fields.map((field) => [field, source[field]]));
 
+/** What a suite's case leaves out of a run, and what it adds. */
+export interface CaseParts {
+  systemPrompt(recorded: string): string;
+  snapshot(recorded: Snapshot): Promise<Snapshot>;
+  lookups: unknown[];
+}
+
 export interface LineParts {
   reader: StoreReader;
   shared: ContentLines;
   filter: Filter;
   /** Left out unless the workspace's files were asked for. */
   files?: FileLines;
+  asCase?: CaseParts;
 }
 
 /** A run that is still going is written as far as `run` knows it. */
@@ -83,7 +92,7 @@ export async function* runLines(run: DebugRun, parts: LineParts): AsyncGenerator
   const [headers = []] = await reader.headers([run.runId]);
   const pace = createPacer();
   for (const header of headers.slice(0, checkpoints)) {
-    yield* checkpointLines(header, parts);
+    yield* checkpointLines(header, parts, header.index === checkpoints - 1);
     await pace();
   }
 }
@@ -104,7 +113,8 @@ async function forkOf({ fork }: DebugRun, filter: Filter): Promise<object | unde
 
 async function* checkpointLines(
   header: CheckpointHeader,
-  { shared, filter, files }: LineParts,
+  { shared, filter, files, asCase }: LineParts,
+  isLast: boolean,
 ): AsyncGenerator<string> {
   const redacted: string[] = [];
   const idOf = (part: string, written: Written | undefined, isOwn = true): number | undefined => {
@@ -113,25 +123,31 @@ async function* checkpointLines(
   };
   const { context: ref, boundary } = header;
   const isRequest = boundary === 'before_model_call';
+  const trim = (prompt: unknown): unknown =>
+    asCase && typeof prompt === 'string' ? asCase.systemPrompt(prompt) : prompt;
   const context = ref && {
-    system: ref.system ? idOf('systemPrompt', yield* shared.content(ref.system), isRequest) : undefined,
+    system: ref.system ? idOf('systemPrompt', yield* shared.content(ref.system, trim), isRequest) : undefined,
     tools: ref.tools ? idOf('tools', yield* shared.content(ref.tools), isRequest) : undefined,
     messages: idOf('context', yield* shared.conversation(ref), isRequest),
   };
   const ids: Record<string, number | undefined> = {};
   for (const field of CONTENT_FIELDS) {
     const hash = header.refs?.[field];
-    if (hash) ids[field] = idOf(field, yield* shared.content(hash), field !== 'executedArgs');
+    if (!hash || (asCase && field === 'lookups')) continue;
+    ids[field] = idOf(field, yield* shared.content(hash), field !== 'executedArgs' && field !== 'lookups');
   }
+  if (isLast && asCase?.lookups.length) ids.lookups = yield* shared.added('lookups', asCase.lookups);
   // The first readers of version 1 pass over a field that they do not know, but refuse such a key in `refs`.
-  const { executedArgs, ...refs } = ids;
-  const workspace = files && (yield* files.snapshot(header.workspace));
+  const { executedArgs, lookups, ...refs } = ids;
+  const recorded = header.workspace && asCase ? await asCase.snapshot(header.workspace) : header.workspace;
+  const workspace = files && (yield* files.snapshot(recorded));
   yield lineOf({
     type: 'checkpoint',
     ...pick(header, CHECKPOINT_LABELS),
     context,
     refs,
     executedArgs,
+    lookups,
     workspace,
     ...(await filter(pick(header, CHECKPOINT_TEXTS))),
     redacted: redacted.length > 0 ? redacted : undefined,

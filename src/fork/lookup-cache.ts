@@ -1,5 +1,8 @@
 import type { ToolOutcome } from '../host/contract.ts';
 import type { Lookup } from '../model/experiment.ts';
+import { toJson } from '../model/json.ts';
+import type { RunFacts } from '../model/run.ts';
+import type { KnownCall } from './decide/known-call.ts';
 
 /** The answers of real look-ups. The trials of an experiment share one, so that each distinct call is made once. */
 export class LookupCache {
@@ -28,4 +31,13 @@ export class LookupCache {
     if (!outcome.refused) await this.#onAnswer({ key, result: outcome.result, durationMs: outcome.durationMs });
     return outcome;
   }
+}
+
+/** What a tool answers can depend on who asks, and its wrapper on how it was reached. */
+export const lookupKey = ({ agentId, senderId, senderIsOwner }: RunFacts, wrapper: string, call: KnownCall): string =>
+  toJson([agentId, senderId, senderIsOwner, wrapper, call.key]);
+
+export function lookedUpCall(key: string): { toolName: string; args: unknown } {
+  const [toolName, args] = JSON.parse(JSON.parse(key).at(-1)) as [string, unknown];
+  return { toolName, args };
 }

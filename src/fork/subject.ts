@@ -11,7 +11,10 @@ export const isImported = (run: DebugRun): boolean => run.mode === 'import' || r
 export function forkFactsOf(source: DebugRun, config: ForkConfig): RunFacts {
   if (!isImported(source)) return defined({ ...factsOf(source), spawnedByRunId: undefined, background: undefined });
   const agentId = config.agentId ?? (source.mode === 'fork' ? source.agentId : undefined);
-  return defined({ agentId, senderIsOwner: false, thinkingLevel: source.thinkingLevel });
+  // The host named this folder when the file was imported, and only for that agent.
+  const owner = source.mode === 'fork' ? source.agentId : source.import?.forAgentId;
+  const workspaceDir = agentId !== undefined && agentId === owner ? source.workspaceDir : undefined;
+  return defined({ agentId, workspaceDir, senderIsOwner: false, thinkingLevel: source.thinkingLevel });
 }
 
 export function subjectOf({ source, model, tools }: Cut, config: ForkConfig): ForkSubject {

@@ -67,7 +67,7 @@ export type DescribeCall = (toolName: string, args: unknown, workspaceDir: strin
 
 /** On whose behalf a fork acts. The host must give it no more than these facts and today's config both allow. */
 export interface ForkSubject {
-  /** The source's facts. For an import they are only the agent that the user named and `senderIsOwner: false`. */
+  /** The source's facts. An import has only the agent that the user named, its workspace and `senderIsOwner: false`. */
   facts: RunFacts;
   imported: boolean;
   /** The model that answered the source at the fork point. */
@@ -185,6 +185,8 @@ export interface ToolPort {
   /** Runs nothing. For each call, the reason with which `execute` would turn it down, if any. */
   refusals(request: RefusalRequest): Promise<(string | undefined)[]>;
   isolation(subject: ForkSubject): Promise<IsolationObstacles>;
+  /** The folder that an agent works in today. Throws a UserError if there is no such agent. */
+  workspaceOf?(agentId: string): Promise<string | undefined>;
   /** Really runs the calls, and gives one outcome for each, in their order. */
   execute(request: ToolRequest): Promise<ToolOutcome[]>;
   /** Ends all that the fork still has running, such as background commands. Call it however the fork ends. */

@@ -133,7 +133,11 @@ export const ROUTES: Route[] = [
   {
     method: 'POST',
     path: '/import',
-    handle: async (exchange) => sendJson(exchange.response, 200, await importFile(exchange, bodyOf(exchange.request))),
+    async handle(exchange) {
+      const { request, response, query } = exchange;
+      const { agent } = validate(z.object({ agent: z.string().min(1).optional() }), query, 'query');
+      sendJson(response, 200, await importFile(exchange, bodyOf(request), agent));
+    },
   },
   {
     method: 'POST',

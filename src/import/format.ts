@@ -28,6 +28,12 @@ export interface Format {
   convert(sink: RunSink): Promise<void>;
 }
 
+/** A local agent and its workspace, as the importer and the host name them. No file has a say in it. */
+export interface AgentHome {
+  agentId: string;
+  workspaceDir: string;
+}
+
 /** All that a file may say of a run. What gives a run authority here, or keeps it from retention, is not among it. */
 export interface RunClaims
   extends Pick<
@@ -44,6 +50,7 @@ export interface RunClaims
   > {
   format: 'transcript' | 'trajectory-bundle' | 'trajectory' | 'export';
   originalRunId?: string;
+  home?: AgentHome;
 }
 
 export type StoredParts = Pick<Write, 'contents' | 'conversation'>;

@@ -3,7 +3,7 @@ import { UserError } from '../model/errors.ts';
 import type { WriteSink } from '../recording/write.ts';
 import type { Store } from '../store/contracts/store.ts';
 import { ExportFormat } from './exported/export-format.ts';
-import type { Format } from './format.ts';
+import type { AgentHome, Format } from './format.ts';
 import { IMPORT_LIMITS, type ImportLimits } from './limits.ts';
 import { Planner, type RunPlan } from './planner.ts';
 import type { ByteSource } from './read/decode.ts';
@@ -20,6 +20,8 @@ export interface ImportOptions {
   /** What all imported runs together may take. */
   quotaBytes: number;
   limits?: Partial<ImportLimits>;
+  /** Gives the agent whose workspace is to stand for the one in an export with files. */
+  findHome?(): Promise<AgentHome | undefined>;
 }
 
 /** Each import in progress holds a copy of its file on disk. */
@@ -32,7 +34,7 @@ const lanes = new WeakMap<WriteSink, { active: number; last: Promise<unknown> }>
 export async function importRuns(
   store: ImportTarget,
   source: ByteSource,
-  { quotaBytes, limits }: ImportOptions,
+  { quotaBytes, limits, findHome }: ImportOptions,
 ): Promise<ImportResult> {
   const lane = lanes.get(store.writer) ?? { active: 0, last: Promise.resolve() };
   lanes.set(store.writer, lane);
@@ -43,7 +45,11 @@ export async function importRuns(
   lane.active += 1;
   try {
     const warnings = new Warnings();
-    const formats = [new TrajectoryFormat(spool), new ExportFormat(spool, warnings), new TranscriptFormat(spool)];
+    const formats = [
+      new TrajectoryFormat(spool),
+      new ExportFormat(spool, warnings, findHome),
+      new TranscriptFormat(spool),
+    ];
     await scan(source, { formats, spool, warnings, limits: { ...IMPORT_LIMITS, ...limits } });
     const storing = lane.last.then(() => storeRuns(store, formats, quotaBytes, warnings));
     lane.last = storing.then(ignore, ignore);

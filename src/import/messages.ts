@@ -65,6 +65,7 @@ const PARTS = {
   args: 'Tool arguments were',
   executedArgs: 'Rewritten tool arguments were',
   result: 'Tool results were',
+  lookups: 'The answers of look-ups were',
   systemPrompt: 'The system prompt was',
   tools: 'Tool definitions were',
   context: 'Earlier messages were',

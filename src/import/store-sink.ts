@@ -32,14 +32,22 @@ export class StoreSink implements RunSink {
     this.#plans = plans.values();
   }
 
-  open(_identity: Identity, { format, originalRunId, ...facts }: RunClaims): RunWriter {
+  open(_identity: Identity, { format, originalRunId, home, ...facts }: RunClaims): RunWriter {
     const plan = this.#plans.next().value;
     if (!plan) throw new Error('The file gave more runs than were planned.');
     const { runId, bytes, marks, alreadyStored } = plan;
     this.#plan = plan;
     this.#checkpoints = alreadyStored;
-    const origin = { format, originalRunId, importedAt: Date.now(), bytes };
-    const run: DebugRun = { ...facts, ...marks, runId, mode: 'import', status: 'running', import: defined(origin) };
+    const origin = { format, originalRunId, importedAt: Date.now(), bytes, forAgentId: home?.agentId };
+    const run: DebugRun = {
+      ...facts,
+      ...marks,
+      workspaceDir: home?.workspaceDir,
+      runId,
+      mode: 'import',
+      status: 'running',
+      import: defined(origin),
+    };
     // Later runs build on a stored run's conversation, so its content is still offered. The store keeps it once.
     const write = (change: Write): void => (plan.isWanted ? this.#write(change) : this.keep(change));
     return new RunWriter({ write }, defined(run), alreadyStored);

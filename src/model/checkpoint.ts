@@ -148,9 +148,19 @@ export interface CheckpointContent {
   executedArgs?: unknown;
   /** The `toolResult` message that the model saw. */
   result?: unknown;
+  /** On the last checkpoint of a suite's case: the calls that its experiments looked up, with their results. */
+  lookups?: unknown;
 }
 
-export const CONTENT_FIELDS = ['prompt', 'runtimeContext', 'output', 'args', 'executedArgs', 'result'] as const;
+export const CONTENT_FIELDS = [
+  'prompt',
+  'runtimeContext',
+  'output',
+  'args',
+  'executedArgs',
+  'result',
+  'lookups',
+] as const;
 export type ContentField = (typeof CONTENT_FIELDS)[number];
 
 /** A line of `checkpoints.jsonl`. */

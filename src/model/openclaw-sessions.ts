@@ -24,3 +24,16 @@ export function baseSessionOf(sessionKey: string): string | undefined {
 /** Whether the host, not a person or a schedule, starts the runs of this session. */
 export const isBackgroundSession = (sessionKey: string): boolean =>
   isHiddenSession(sessionKey) || isSubagentSession(sessionKey) || RECALL_SUFFIX.test(sessionKey);
+
+const CHAT_KIND = /^(?:direct|dm|group|channel|thread|topic|(?:\w+-)?user)$/;
+const ADDRESS = /^\+?\d{8,}$|@/;
+
+/** The parts of a key that name a person or a chat, as the number in `agent:main:whatsapp:direct:+15555550123` does. */
+export function peersOfSession(sessionKey: string): string[] {
+  const parts = (baseSessionOf(sessionKey) ?? sessionKey).split(':');
+  const kindAt = parts.findIndex((part, at) => at > 1 && CHAT_KIND.test(part));
+  const isPeer = (part: string, at: number): boolean =>
+    ADDRESS.test(part) || (kindAt >= 0 && at > kindAt && part !== '' && !CHAT_KIND.test(part));
+  // A key that has been through an export names nobody.
+  return sessionKey.includes('[REDACTED:') ? [] : parts.filter(isPeer);
+}

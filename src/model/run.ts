@@ -103,6 +103,8 @@ export interface ImportInfo {
   /** The run's id in the file, where it had one. */
   originalRunId?: string;
   importedAt: number;
+  /** The local agent that it was imported for. Its `workspaceDir` is then that agent's, and so are the paths in it. */
+  forAgentId?: string;
   /** What this run counts against the import quota. */
   bytes: number;
 }

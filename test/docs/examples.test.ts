@@ -18,7 +18,7 @@ const proseOf = (path: string) => PAGES.find((page) => page.path === path).prose
 
 test('every example is of a kind that a test runs, or that is only to be read', () => {
   const here = ['graphql', 'json config', 'json openclaw', 'json fork', 'ts'];
-  const elsewhere = ['sh', 'console', 'yaml suite', 'ts codegen'];
+  const elsewhere = ['sh', 'console', 'yaml suite', 'yaml ci', 'ts codegen'];
   const toRead = ['text', 'sql', 'ts excerpt'];
   const blocks = PAGES.flatMap((page) => page.blocks);
   const unknown = blocks.filter(({ kind }) => ![...here, ...elsewhere, ...toRead].includes(kind));

@@ -6,6 +6,7 @@ import { isolation } from './suites/isolation.ts';
 import { COPY_LIMITS, furnishHome, liveOrIsolated } from './suites/live-or-isolated.ts';
 import { mcp } from './suites/mcp.ts';
 import { todaysAgent } from './suites/todays-agent.ts';
+import { travellingCase } from './suites/travelling-case.ts';
 import { obedientScript } from './support/obedient-script.ts';
 import { useRig } from './support/rig.ts';
 
@@ -42,5 +43,6 @@ describe("the host's tools", () => hostTools(rig));
 describe.runIf(process.platform === 'linux')('isolated forks', () => isolation(rig));
 describe.runIf(process.platform === 'linux')('an isolated fork beside a real turn', () => liveOrIsolated(rig));
 describe("today's agent", () => todaysAgent(rig));
+describe.runIf(process.platform === 'linux')('a suite', () => travellingCase(rig));
 describe('MCP tools behind Tool Search', () => mcp(rig, { toolSearch: true }));
 describe('MCP tools without Tool Search', () => mcp(rig, { toolSearch: false }));

@@ -65,6 +65,8 @@ export function memoryHost({
     requests: [],
     /** The calls that the tool port really ran. */
     executed: [],
+    /** By agent. */
+    workspaces: {},
     describeCall,
 
     model: {
@@ -89,6 +91,7 @@ export function memoryHost({
       refusals: async ({ subject, calls, isolated }) =>
         calls.map((call) => refusalOf(describeCall, subject, call, isolated)),
       isolation: async () => ({}),
+      workspaceOf: async (agentId) => host.workspaces[agentId],
       async release() {},
       execute: async ({ calls, copy, subject }) =>
         calls.map((call) => {

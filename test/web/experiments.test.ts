@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { DOOMED, misledBy, RIGHT, read, sometimesWise, stepOf, WRONG } from '../experiments/support.ts';
+import { DOOMED, earlierTurn, misledBy, RIGHT, read, sometimesWise, stepOf, WRONG } from '../experiments/support.ts';
 import { recordTurn } from '../support/turns.ts';
 import { counts, serviceWithGateway, shows, signInPath, useBrowser } from './browser.ts';
 
@@ -142,4 +142,19 @@ test('the form asks about look-ups, "Always" is remembered, and the result says 
   await dialog.getByRole('button', { name: 'Check' }).click();
   await shows(result, /valid trials rests? on looked-up answers \(read_notes\)/);
   if (process.env.SHOT) await page.screenshot({ path: '/tmp/ans/result.png' });
+});
+
+test('a run is saved as a case, after a look at what it holds', async () => {
+  const history = earlierTurn('<b>My salary</b>', 'Noted.');
+  const { page, button, dialog } = await openRun(() => ({ text: RIGHT }), { steps: [{ text: WRONG }], history });
+  await button('Save as a case').click();
+  await dialog.getByLabel('Name').fill('Revenue');
+  await dialog.getByLabel('Expected').fill('1,284,000');
+  await button('See what it holds').click();
+  await shows(dialog, /1 earlier turn.*<b>My salary<\/b>/s);
+  expect(await dialog.getByLabel('Entry').inputValue()).toMatch(
+    /file: cases\/revenue-source.jsonl.*replyContains: 1,284,000/s,
+  );
+  const [download] = await Promise.all([page.waitForEvent('download'), button('Download').click()]);
+  expect(download.suggestedFilename()).toBe('revenue-source.jsonl');
 });

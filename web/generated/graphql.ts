@@ -93,6 +93,21 @@ export type CallRoute =
   /** The model reached the tool through Tool Search's wrapper. */
   | 'TOOL_SEARCH';
 
+/** A kind of thing in a case that may be private. */
+export type CasePartKind =
+  /** What the user said in the session before the run. */
+  | 'EARLIER_TURNS'
+  /** The workspace's other files. */
+  | 'FILES'
+  /** Images, which are not redacted. */
+  | 'IMAGES'
+  /** The answers that real look-ups gave in the run's experiments. */
+  | 'LOOKUPS'
+  /** Results such as mail or web pages, and earlier turns' results. */
+  | 'OUTSIDE_RESULTS'
+  /** The memory and profile files that it needs. */
+  | 'PERSONAL_FILES';
+
 /** A run to check, with what holds for it alone. */
 export type CheckCaseInput = {
   /** With any, it is judged by expectations alone, since its recording may be the failure. */
@@ -390,6 +405,22 @@ export type LimitName =
   | 'REFUSED_TOOL'
   /** The time that a command expectation may take. */
   | 'TIME';
+
+/** What to make a case of: a run, an experiment, or both where the experiment is about several runs. */
+export type MakeCaseInput = {
+  /** What ought to happen. */
+  expect?: Array<ExpectationInput> | null | undefined;
+  /** An experiment, whose expectations the case takes. */
+  experimentId?: string | number | null | undefined;
+  /** Memory and personal files to keep though the run did not use them. Takes patterns. */
+  keep?: Array<string> | null | undefined;
+  /** Files and folders to leave out. Takes patterns. */
+  leaveOut?: Array<string> | null | undefined;
+  /** Left out, the start of the user's message. */
+  name?: string | null | undefined;
+  /** The run. */
+  runId?: string | number | null | undefined;
+};
 
 /** Replaces the text of a message. Its tool calls, images and thinking stay. */
 export type MessageEditInput = {
@@ -763,6 +794,33 @@ export type ToolUsedInput = {
   /** The tool's name, or a pattern such as `tickets__*`. */
   name: string;
 };
+
+/** The kind of an expected failure. */
+export type UserErrorCode =
+  /** Too much is running. Try again. */
+  | 'BUSY'
+  /** The run is not in a state that allows this. */
+  | 'CONFLICT'
+  /** An input is not valid. */
+  | 'INVALID_INPUT'
+  /** No such fork can start at this checkpoint. */
+  | 'NOT_FORKABLE'
+  /** An id names nothing. */
+  | 'NOT_FOUND'
+  /** Imports have reached their quota. */
+  | 'QUOTA_EXCEEDED'
+  /** An input is past a limit. */
+  | 'TOO_LARGE'
+  /** This needs the token. */
+  | 'UNAUTHORIZED'
+  /** The store cannot do that now. */
+  | 'UNAVAILABLE'
+  /** The gateway cannot use this model. */
+  | 'UNKNOWN_MODEL'
+  /** The content is of no kind that can be imported. */
+  | 'UNRECOGNIZED_FORMAT'
+  /** This service cannot do that, or cannot do it safely. */
+  | 'UNSUPPORTED';
 
 /** One way to run a trial. With only a label, the run is tried again as it was. */
 export type VariantInput = {
@@ -1422,6 +1480,13 @@ export type ContextMakeupQuery = { node:
     | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null };
+
+export type MakeCaseMutationVariables = Exact<{
+  input: MakeCaseInput;
+}>;
+
+
+export type MakeCaseMutation = { makeCase: { case: { name: string, agentId: string | null, file: string, entry: string, content: string, leftOut: Array<string>, hiddenValues: number, notes: Array<string>, parts: Array<{ kind: CasePartKind, summary: string, items: Array<string> }> } | null, userErrors: Array<{ code: UserErrorCode, message: string }> } };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -4128,3 +4193,28 @@ export const ContextMakeupDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<ContextMakeupQuery, ContextMakeupQueryVariables>;
+export const MakeCaseDocument = new TypedDocumentString(`
+    mutation MakeCase($input: MakeCaseInput!) {
+  makeCase(input: $input) {
+    case {
+      name
+      agentId
+      file
+      entry
+      content
+      parts {
+        kind
+        summary
+        items
+      }
+      leftOut
+      hiddenValues
+      notes
+    }
+    userErrors {
+      code
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<MakeCaseMutation, MakeCaseMutationVariables>;

@@ -59,7 +59,7 @@ export class AgentToday {
     const sourceHad = new Set(subject.toolNames);
     const tools = (input.tools ?? []).filter((tool) => subject.imported || sourceHad.has(toolNameOf(tool)));
     const systemPrompt = inRecordedSession(ofExecutor, recordedPrompt ?? '', subject.facts);
-    return snapshot({ systemPrompt, tools, skillDirs: skillDirsIn(systemPrompt), results: executor.queue.results() });
+    return snapshot({ systemPrompt, tools, skillDirs: skillDirsIn(ofExecutor), results: executor.queue.results() });
   }
 
   /**

@@ -8,7 +8,7 @@ import { isScript, runBatch } from './call-batch.ts';
 import { ForkSession } from './fork-session.ts';
 import { isolationObstacles } from './isolation/obstacles.ts';
 import { assertExecutable, limitBehind, refusalsFor } from './refusals.ts';
-import { agentIdOf } from './run-limits.ts';
+import { agentIdOf, runLimitsFor } from './run-limits.ts';
 
 /**
  * Runs calls through OpenClaw's own tool pipeline. Three things stand between a model and a tool that the fork has
@@ -51,6 +51,10 @@ export function createToolPort(runtime: Runtime, models: HostModels): ToolPort {
     refusals: async (request) => (await judge(request)).reasons,
 
     isolation: (subject) => isolationObstacles(runtime, subject),
+
+    async workspaceOf(agentId) {
+      return runLimitsFor(runtime, { facts: { agentId }, imported: true, toolNames: [] }).workspaceDir;
+    },
 
     async execute(request) {
       const { subject, calls } = request;

@@ -42,6 +42,11 @@ export class Redactor {
     for (const text of texts) await this.#learnText(text);
   }
 
+  /** Has a value hidden wherever it stands, though nothing marks it as a secret. */
+  hide(value: string): void {
+    this.#known.add(value);
+  }
+
   async finishLearning(): Promise<void> {
     while (this.#unlinted !== '') await this.#lint();
   }
@@ -49,7 +54,7 @@ export class Redactor {
   /** Gives the value itself where it holds no secret. */
   redact<T>(value: T): T {
     const before = this.#replacements;
-    const copy = mapTexts(value, (text, isSecret) => (isSecret ? this.#marker(text) : this.#redactText(text)));
+    const copy = mapTexts(value, (text, isSecret) => (isSecret ? this.marker(text) : this.#redactText(text)));
     return this.#replacements === before ? value : (copy as T);
   }
 
@@ -87,13 +92,14 @@ export class Redactor {
     let redacted = '';
     let from = 0;
     for (const span of merged(spans)) {
-      redacted += original.slice(from, span[0]) + this.#marker(secrets.get(span.join()) ?? original.slice(...span));
+      redacted += original.slice(from, span[0]) + this.marker(secrets.get(span.join()) ?? original.slice(...span));
       from = span[1];
     }
     return redacted + original.slice(from);
   }
 
-  #marker(secret: string): string {
+  /** What stands in for a secret. */
+  marker(secret: string): string {
     const number = this.#numbers.get(secret) ?? this.#numbers.size + 1;
     if (number > this.#numbers.size) this.#numbers.set(structuredClone(secret), number);
     this.#replacements += 1;

@@ -5,6 +5,7 @@ import { UserError } from '../../model/errors.ts';
 import type { ChangedFile, FileEdit } from '../../model/fork-config.ts';
 import { defined, isRecord } from '../../model/json.ts';
 import { resultText } from '../../model/message.ts';
+import { isPersonalFile } from '../../model/openclaw-personal.ts';
 import { canonicalPath } from '../../model/openclaw-tools.ts';
 import { shapesAgent } from '../../model/openclaw-workspace.ts';
 import type { TreeEntry } from '../../model/workspace.ts';
@@ -53,13 +54,15 @@ export class AgentFiles {
     const folders = skillDirs.map((dir) => `${canonicalPath(dir, this.#dir)}/`);
     const isAgents = (path: string): boolean => shapesAgent(path) || folders.some((folder) => path.startsWith(folder));
     const isCompared = await this.#compareSnapshots(isAgents);
-    if (this.#dir === undefined || this.#fork.subject.imported) return;
+    const { imported } = this.#fork.subject;
+    if (this.#dir === undefined) return;
     // Of a file that no snapshot has, the recording knows only what the source read.
     for (const { call, text: read } of recordedResults(this.#fork)) {
       for (const path of filesReadBy(call, read, this.#dir).filter(isAgents)) {
         if (isCompared && (await this.#placeOf(path)) === 'recorded') continue;
         const real = posix.resolve(this.#dir, path);
-        if (!(await wasSavedSince(real, this.#fork.cut.source.startedAt))) continue;
+        // A checkout's times say nothing of an import, and a file may ask for no more than the agent's texts.
+        if (imported ? !path.endsWith('.md') : !(await wasSavedSince(real, this.#fork.cut.source.startedAt))) continue;
         const text = await textOnDisk(real);
         const before = call.resultFor?.(read) ?? this.changed.get(path)?.before;
         if (text !== undefined)
@@ -80,6 +83,14 @@ export class AgentFiles {
     for (const { path, before } of ownWork)
       this.forPrompt.set(path, { path, text: (await fileOf(workspaces, path, before)).text });
     for (const { path, before, after } of await workspaces.changes(end.tree, today.tree)) {
+      if (!after && this.#fork.subject.imported && (await lacksItsKind(workspaces, today.tree, path))) {
+        if (!this.forPrompt.has(path))
+          this.forPrompt.set(path, {
+            path,
+            text: textIn(before?.kind === 'file' ? await workspaces.read(before) : undefined),
+          });
+        continue;
+      }
       if (!isAgents(path) || [before, after].some((entry) => entry?.kind === 'folder' || entry?.kind === 'left_out'))
         continue;
       const file = await fileOf(workspaces, path, after);
@@ -152,6 +163,13 @@ export class AgentFiles {
     }
     return 'recorded';
   }
+}
+
+/** Memory is often kept out of a repository. So where a checkout has none of this kind, a case's own is not deleted. */
+async function lacksItsKind(workspaces: Workspaces, tree: string, path: string): Promise<boolean> {
+  if (!isPersonalFile(path)) return false;
+  const ofKind = await workspaces.list(tree, path.split('/')[0]);
+  return !ofKind.some((entry) => entry.kind === 'file' && shapesAgent(entry.path));
 }
 
 /** `text` without the change from `before` to `after`, where that can still be told apart. */

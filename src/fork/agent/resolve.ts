@@ -56,7 +56,8 @@ async function askHost(port: ModelPort, fork: PreparedFork, recorded: string | u
   const today = await port.describeAgent({
     subject,
     model,
-    recordedPrompt: subject.imported ? undefined : recorded,
+    // A case keeps its date and its channel. Other imports may have the prompt of any host, or a part of one.
+    recordedPrompt: subject.imported && subject.facts.workspaceDir === undefined ? undefined : recorded,
     calls: asked.map(({ call }, n) => ({ id: `catalogue${n}`, name: call.toolName, arguments: call.args })),
     signal,
   });

@@ -20,6 +20,8 @@ export interface Question {
   files?: TextFiles;
   /** The tools that the user allowed as look-ups. */
   lookups?: readonly string[];
+  /** The look-ups that a suite's case was saved with. */
+  saved?: readonly (KnownCall & { result: unknown })[];
   /** Why the call must not run, whatever its policy. */
   whyUnfit?(): string | undefined;
 }

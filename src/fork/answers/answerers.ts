@@ -3,6 +3,7 @@ import { atBreakpoint, executed, forbidden, isolated, missed, mocked, reused } f
 import { dryRun } from './dry-run.ts';
 import { fromFiles } from './from-files.ts';
 import { lookUp } from './look-up.ts';
+import { savedLookUp } from './saved-look-up.ts';
 import { similar } from './similar.ts';
 
 /** The ways in which a fork answers a tool call. The first that gives an answer counts. */
@@ -15,6 +16,7 @@ const ANSWERERS: readonly Answerer[] = [
   reused,
   similar,
   fromFiles,
+  savedLookUp,
   dryRun,
   lookUp,
 ];

@@ -29,19 +29,25 @@ function likenessOfCalls(recorded: KnownCall, asked: KnownCall): number | undefi
   return likeness;
 }
 
-/** A look-up or a sub-agent's task that the recording has in other words gets that one's result. */
-export const similar: Answerer = ({ call, rule, ledger, recorded }) => {
-  if (rule.onMiss !== 'approximate' || (call.kind !== 'lookup' && !call.delegates)) return undefined;
-  const distinct = new Map(ledger.callsTo(call.toolName).map((other) => [other.key, other]));
-  distinct.delete(call.key);
-  const [best, second] = [...distinct.values()]
+/** The one call that asks the same in other words. Undefined where two fit equally. */
+export function mostAlike<Call extends KnownCall>(others: Iterable<Call>, call: KnownCall): Call | undefined {
+  const [best, second] = [...others]
     .flatMap((other) => {
       const likeness = likenessOfCalls(other, call);
       return likeness === undefined ? [] : { other, likeness };
     })
     .sort((a, b) => b.likeness - a.likeness);
-  if (!best || best.likeness === second?.likeness) return undefined;
-  const match = recorded(best.other);
-  const note = `${call.toolName} got the result of the recorded call with ${previewOf(toJson(best.other.args), SHOWN_ARGS)}.`;
+  return best?.likeness === second?.likeness ? undefined : best?.other;
+}
+
+/** A look-up or a sub-agent's task that the recording has in other words gets that one's result. */
+export const similar: Answerer = ({ call, rule, ledger, recorded }) => {
+  if (rule.onMiss !== 'approximate' || (call.kind !== 'lookup' && !call.delegates)) return undefined;
+  const distinct = new Map(ledger.callsTo(call.toolName).map((other) => [other.key, other]));
+  distinct.delete(call.key);
+  const best = mostAlike(distinct.values(), call);
+  if (!best) return undefined;
+  const match = recorded(best);
+  const note = `${call.toolName} got the result of the recorded call with ${previewOf(toJson(best.args), SHOWN_ARGS)}.`;
   return match && { ...reuseOf(match, 'similar'), note };
 };

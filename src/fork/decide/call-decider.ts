@@ -10,6 +10,7 @@ import { withNestedReads } from '../agent/fork-agent.ts';
 import type { Rewritten } from '../agent/rewrite.ts';
 import type { Answer } from '../answers/answer.ts';
 import { answerCall } from '../answers/answerers.ts';
+import { type SavedAnswer, savedAnswersOf } from '../answers/saved-look-up.ts';
 import { type CallRule, policyOf, ruleFor } from '../policies.ts';
 import type { Cut, DueCall, RecordedCall } from '../prepare/cut.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
@@ -49,6 +50,7 @@ export class CallDecider {
   readonly files: ForkFiles;
   readonly ledger: Ledger;
   readonly #fork: PreparedFork;
+  readonly #saved: SavedAnswer[];
   /** The files that the fork has written, which are no longer as its edits left them. */
   readonly #written = new Set<string>();
 
@@ -56,6 +58,7 @@ export class CallDecider {
     this.files = new ForkFiles(fork);
     const { records, describe, config } = fork;
     this.ledger = new Ledger(records.reusable, records.inherited, describe, config.onMiss === 'approximate');
+    this.#saved = savedAnswersOf(fork.cut, describe);
     this.#fork = fork;
   }
 
@@ -108,6 +111,7 @@ export class CallDecider {
       rule,
       atPause,
       lookups: this.#fork.config.lookups,
+      saved: this.#saved,
       ledger: this.ledger,
       files: this.#fork.agent.filesAt(this.files.snapshot),
       toolCallId: due.call.id,

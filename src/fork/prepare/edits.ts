@@ -1,3 +1,4 @@
+import { hasResultBlocks } from '../../model/blocks.ts';
 import { withTargetArgs } from '../../model/call-target.ts';
 import { quoted } from '../../model/change.ts';
 import type { Checkpoint } from '../../model/checkpoint.ts';
@@ -98,10 +99,12 @@ export function applyEdits(
         `the context at the cut holds no result of "${toolCallId}"; to change a call that has yet to finish, mock it`,
       );
     }
-    replace(index, {
-      ...resultMessage({ id: String(original.toolCallId ?? id), name: String(original.toolName) }, result, isError),
-      timestamp: original.timestamp,
-    });
+    const call = { id: String(original.toolCallId ?? id), name: String(original.toolName) };
+    const edit = resultMessage(call, result, isError);
+    // Only a result that is given as blocks says anything about images.
+    const images = hasResultBlocks(result) ? [] : blocksOf(original).filter(({ type }) => type === 'image');
+    const content = images.length > 0 ? [...blocksOf(edit), ...images] : edit.content;
+    replace(index, { ...edit, content, timestamp: original.timestamp });
   });
 
   edits.toolArgs?.forEach(({ toolCallId, args }, n) => {

@@ -98,7 +98,9 @@ async function candidatesOf({ host, lookupChoices }: PrepareParts, { fork, plan 
   const { config, subject, mixesAuthority } = fork;
   const wantsLookups = plan.callsModel && config.onMiss === 'approximate' && config.lookups?.length !== 0;
   if (!host.tools || !wantsLookups || mixesAuthority || !(await runsTools(host, subject))) return [];
-  const declined = (await lookupChoices.of(subject.facts.agentId)).map(({ tool }) => tool);
+  const declined = (await lookupChoices.of(subject.facts.agentId)).flatMap(({ tool, allowed }) =>
+    allowed && subject.imported ? [] : tool,
+  );
   return lookupCandidates(host.tools, fork, declined);
 }
 

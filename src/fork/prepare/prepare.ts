@@ -57,7 +57,9 @@ async function obstaclesTo(
   source: DebugRun,
 ): Promise<IsolationObstacles> {
   if (files && subject.facts.workspaceDir !== undefined) return (await tools?.isolation(subject)) ?? {};
-  const noFiles = isImported(source) ? 'An imported run has no workspace here' : "The run's files were not recorded";
+  const noFiles = isImported(source)
+    ? 'An imported run needs its files, and to be imported for the agent that it borrows, as with "ocdt import --agent"'
+    : "The run's files were not recorded";
   return { files: source.noWorkspace ?? noFiles };
 }
 

@@ -42,7 +42,9 @@ export async function withToolDefaults(config: ForkConfig, setting: ToolSetting)
   const onMiss =
     config.onMiss ?? (givenPolicy === 'reuse_result' && !config.lookups?.length ? undefined : 'approximate');
 
-  const wantsRemembered = setting.mayRunTools && onMiss === 'approximate' && config.lookups?.length !== 0;
+  // What the user allowed for their own conversations is not for a file's to steer.
+  const wantsRemembered =
+    setting.mayRunTools && !subject.imported && onMiss === 'approximate' && config.lookups?.length !== 0;
   const choices = wantsRemembered ? await lookupChoices.of(subject.facts.agentId) : [];
   const remembered = choices.flatMap(({ tool, allowed }) => (allowed ? tool : []));
   const canRun = setting.mayRunTools && (!givenPolicy || remembered.length > 0) && (await runsTools(host, subject));

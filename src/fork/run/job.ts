@@ -1,5 +1,5 @@
 import type { BreakpointService } from '../../breakpoints/service.ts';
-import type { Host } from '../../host/contract.ts';
+import type { AgentToday, Host } from '../../host/contract.ts';
 import type { ExpandedContext } from '../../model/checkpoint.ts';
 import type { Message } from '../../model/message.ts';
 import type { DebugRun } from '../../model/run.ts';
@@ -58,4 +58,6 @@ export interface ForkJob {
   storage: StorageGuard;
   clearance: Clearance;
   lifetime: Lifetime;
+  /** For an import, from its first live call: the local agent as the host alone describes it. */
+  borrowedAgent?: Promise<AgentToday>;
 }

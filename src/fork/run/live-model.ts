@@ -1,4 +1,4 @@
-import type { AgentToday, ModelPort } from '../../host/contract.ts';
+import type { ModelPort } from '../../host/contract.ts';
 import type { Checkpoint, ModelConfig } from '../../model/checkpoint.ts';
 import type { Message } from '../../model/message.ts';
 import { toolNameOf } from '../../model/openclaw-tools.ts';
@@ -18,7 +18,6 @@ export class LiveModel {
   model: ModelConfig | undefined;
   readonly #job: ForkJob;
   readonly #out: ForkWriter;
-  #today: Promise<AgentToday> | undefined;
   #todaysTools: Content | undefined;
 
   constructor(job: ForkJob, out: ForkWriter) {
@@ -46,8 +45,8 @@ export class LiveModel {
       writer.context = { ...writer.context, conversation, system: this.#out.system ?? writer.context.system };
     }
     if (!subject.imported) return;
-    this.#today ??= this.#port.describeAgent({ subject, model: this.model, signal: lifetime.signal });
-    const { systemPrompt, tools } = await untilAborted(this.#today, lifetime.signal);
+    this.#job.borrowedAgent ??= this.#port.describeAgent({ subject, model: this.model, signal: lifetime.signal });
+    const { systemPrompt, tools } = await untilAborted(this.#job.borrowedAgent, lifetime.signal);
     const isLossy = recorded?.lossy?.some((part) => part.startsWith('system'));
     const system = this.#out.system ?? (isLossy ? undefined : writer.context.system) ?? writer.content(systemPrompt);
     writer.context = { ...writer.context, system, tools: writer.content(tools) };

@@ -116,7 +116,7 @@ export class ToolHost {
     const { runId, fork, recording, clearance, lifetime } = this.#job;
     const { signal } = lifetime;
     if (!clearance.tools) throw new Error(NOT_CLEARED);
-    const systemPrompt = copy && (await this.#out.systemPrompt());
+    const systemPrompt = copy && (await this.#promptWithSkills());
     signal.throwIfAborted();
     const work = clearance.tools.execute({
       ...nested,
@@ -145,6 +145,12 @@ export class ToolHost {
       work.finally(() => copy?.checkLimits()),
       signal,
     );
+  }
+
+  /** The skills that it lists are readable in the copy, so it is never one that a file had a say in. */
+  async #promptWithSkills(): Promise<string | undefined> {
+    const { fork, borrowedAgent } = this.#job;
+    return fork.subject.imported ? (await borrowedAgent)?.systemPrompt : this.#out.systemPrompt();
   }
 
   /** What gives the fork's files once these calls have run in the real workspace. Undefined if they stay as they are. */

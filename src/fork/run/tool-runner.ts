@@ -1,6 +1,6 @@
 import type { ToolOutcome } from '../../host/contract.ts';
 import type { ModelConfig, Origin } from '../../model/checkpoint.ts';
-import { canonicalJson, toJson } from '../../model/json.ts';
+import { canonicalJson } from '../../model/json.ts';
 import { blocksOf, isFailedResult, resultMessage, resultText } from '../../model/message.ts';
 import { withoutFenceIds } from '../../model/openclaw-results.ts';
 import type { Snapshot } from '../../model/workspace.ts';
@@ -8,7 +8,7 @@ import type { StepFields } from '../../recording/run-writer.ts';
 import { type Answer, runs } from '../answers/answer.ts';
 import { CallDecider, type DecidedCall, endsTurn, repeats, stopFor } from '../decide/call-decider.ts';
 import type { Result } from '../decide/transition.ts';
-import { LookupCache } from '../lookup-cache.ts';
+import { LookupCache, lookupKey } from '../lookup-cache.ts';
 import { type DueCall, descendantsOf, type RecordedCall } from '../prepare/cut.ts';
 import { untilAborted } from '../stop.ts';
 import type { ForkPauses } from './fork-pauses.ts';
@@ -113,9 +113,7 @@ export class ToolRunner {
   async #lookUp(decided: DecidedCall): Promise<void> {
     const { due, call } = decided;
     const { fork, lifetime } = this.#job;
-    const { agentId, senderId, senderIsOwner } = fork.subject.facts;
-    // What a tool answers can depend on who asks, and its wrapper on how it was reached.
-    const key = toJson([agentId, senderId, senderIsOwner, due.call.name, call.key]);
+    const key = lookupKey(fork.subject.facts, due.call.name, call);
     const answered = this.#lookups.answer(key, async () => (await this.#host.run([decided]))[0] as ToolOutcome);
     const outcome = await untilAborted(answered, lifetime.signal);
     this.#outcomes.set(decided, { ...outcome, result: resultMessage(due.call, outcome.result) });

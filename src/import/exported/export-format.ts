@@ -1,10 +1,11 @@
 import { EXPORT_TYPE, EXPORT_VERSIONS } from '../../export/format.ts';
+import { pathMover } from '../../export/moved-paths.ts';
 import { UserError } from '../../model/errors.ts';
 import { ImportedFiles } from '../../workspace/transfer/imported-files.ts';
-import type { Format, Row, RunSink, Verdict } from '../format.ts';
+import type { AgentHome, Format, Row, RunSink, Verdict } from '../format.ts';
 import type { Spool } from '../read/spool.ts';
 import type { Warnings } from '../warnings.ts';
-import { checkpointRow, contentRow, linkRow, runRow } from './rows.ts';
+import { checkpointRow, contentRow, headerRow, linkRow, runRow } from './rows.ts';
 import { type ExportedRun, RunCopier } from './run-copier.ts';
 import { type ContentIndex, SharedContent } from './shared-content.ts';
 
@@ -15,6 +16,8 @@ interface ExportFile extends ContentIndex {
   isRedacted: boolean;
   hasFiles: boolean;
   hasEnded: boolean;
+  workspacePaths: string[];
+  savedAt?: number;
 }
 
 /** Our own exports. Several may follow one another in a file. */
@@ -22,8 +25,12 @@ export class ExportFormat implements Format {
   readonly #spool: Spool;
   readonly #warnings: Warnings;
   readonly #files: ExportFile[] = [];
+  readonly #findHome: (() => Promise<AgentHome | undefined>) | undefined;
+  #home: AgentHome | undefined;
 
-  constructor(spool: Spool, warnings: Warnings) {
+  /** `findHome` is asked only if a file has a workspace in it. */
+  constructor(spool: Spool, warnings: Warnings, findHome?: () => Promise<AgentHome | undefined>) {
+    this.#findHome = findHome;
     this.#spool = spool;
     this.#warnings = warnings;
   }
@@ -44,6 +51,7 @@ export class ExportFormat implements Format {
         isRedacted: redacted === true,
         hasFiles: files === true,
         hasEnded: false,
+        ...headerRow.parse(row.value),
       });
       return 'known';
     }
@@ -55,26 +63,37 @@ export class ExportFormat implements Format {
   async link(): Promise<void> {
     if (this.#files.some((file) => !file.hasEnded))
       this.#warnings.add('The export is cut short: its last line is missing.');
+    if (this.#files.some(({ hasFiles }) => hasFiles)) this.#home = await this.#findHome?.();
   }
 
   async convert(sink: RunSink): Promise<void> {
     for (const file of this.#files) {
-      const content = new SharedContent(file, this.#spool, sink);
-      const files = file.hasFiles ? this.#filesIn(file, sink) : undefined;
-      const copier = new RunCopier({ sink, content, files, spool: this.#spool, isRedacted: file.isRedacted });
+      const { hasFiles, workspacePaths, isRedacted, savedAt } = file;
+      const home = hasFiles ? this.#home : undefined;
+      const move = pathMover(home ? workspacePaths : [], home?.workspaceDir ?? '');
+      const moved = { read: (row: number) => move(this.#spool.read(row)) };
+      const content = new SharedContent(file, moved, sink);
+      const files = hasFiles ? filesIn(file, moved, sink, home !== undefined) : undefined;
+      const copier = new RunCopier({ sink, content, files, spool: this.#spool, isRedacted, savedAt, home });
       for (const run of file.runs.values()) await copier.copy(run);
     }
   }
+}
 
-  #filesIn({ fileRows }: ExportFile, sink: RunSink): ImportedFiles {
-    return new ImportedFiles({
-      row: (id) => {
-        const row = fileRows.get(id);
-        return row === undefined ? undefined : this.#spool.read(row);
-      },
-      put: (objects) => sink.keepFiles(objects),
-    });
-  }
+function filesIn(
+  { fileRows }: ExportFile,
+  spool: Pick<Spool, 'read'>,
+  sink: RunSink,
+  isForAgent: boolean,
+): ImportedFiles {
+  return new ImportedFiles({
+    row: (id) => {
+      const row = fileRows.get(id);
+      return row === undefined ? undefined : spool.read(row);
+    },
+    put: (objects) => sink.keepFiles(objects),
+    isForAgent,
+  });
 }
 
 /** False for a row that cannot be used. */

@@ -116,6 +116,7 @@ export const checkpointRow = z
     context: z.object({ system: id, tools: id, messages: id }).partial(),
     refs: z.partialRecord(z.enum(CONTENT_FIELDS), id),
     executedArgs: id,
+    lookups: id,
     workspace: exportedSnapshot.optional().catch(undefined),
     model: z.object({ model: name, provider: name.optional(), api: name.optional(), thinkingLevel: name.optional() }),
     miss: z.object({
@@ -157,6 +158,14 @@ export const checkpointRow = z
     origin: z.enum(ORIGINS),
     createdAt: time,
   });
+
+/** A short path could stand anywhere in a text. */
+const folder = z.string().regex(/^~?\/.{2,1000}$/);
+
+export const headerRow = z.object({
+  workspacePaths: z.array(folder).max(100).catch([]),
+  savedAt: z.number().optional().catch(undefined),
+});
 
 export const contentRow = z.object({ id, value: z.unknown() });
 export const linkRow = z.object({ id, parent: id.optional(), message: id });

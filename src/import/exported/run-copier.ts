@@ -8,7 +8,7 @@ import type { RunWriter } from '../../recording/run-writer.ts';
 import { textRef } from '../../recording/run-writer.ts';
 import { upgradeCheckpoint } from '../../store/upgrade.ts';
 import type { ImportedFiles } from '../../workspace/transfer/imported-files.ts';
-import { importedCheckpointId, type RunSink } from '../format.ts';
+import { type AgentHome, importedCheckpointId, type RunSink } from '../format.ts';
 import { type LossyPart, lossNotice } from '../messages.ts';
 import type { Spool } from '../read/spool.ts';
 import { nameOf } from '../values.ts';
@@ -37,6 +37,10 @@ interface CopierParts {
   files?: ImportedFiles;
   spool: Spool;
   isRedacted: boolean;
+  /** When the file was saved as a case. A run can be saved again with other files and answers. */
+  savedAt?: number;
+  /** Set where the file's paths have been moved to this agent's workspace. */
+  home?: AgentHome;
 }
 
 function checkpointIn(copy: Copy | undefined, checkpointId: string | undefined): string | undefined {
@@ -59,14 +63,16 @@ export class RunCopier {
   }
 
   async copy({ row, checkpoints }: ExportedRun): Promise<void> {
-    const { sink, spool, files, isRedacted } = this.#parts;
+    const { sink, spool, files, isRedacted, savedAt, home } = this.#parts;
     const run = runRow.parse(spool.read(row));
     const parent = this.#copies.get(run.parentRunId);
     const { startedAt } = run;
     // Stored steps cannot gain files, so a run with them is another than the same run without.
     const identity = ['export', run.runId, startedAt, parent?.runId, isRedacted, ...(files ? ['files'] : [])];
+    if (savedAt || home) identity.push(savedAt, home?.agentId, home?.workspaceDir);
     const writer = sink.open(identity, {
       format: 'export',
+      home,
       originalRunId: nameOf(run.runId),
       startedAt,
       agentId: run.agentId,
@@ -130,6 +136,7 @@ export class RunCopier {
       context: shared = {},
       refs: ownRefs,
       executedArgs,
+      lookups,
       workspace,
       redacted = [],
       miss,
@@ -137,7 +144,7 @@ export class RunCopier {
       createdAt,
       ...fields
     } = row;
-    const refs = { ...ownRefs, executedArgs };
+    const refs = { ...ownRefs, executedArgs, lookups };
     const { conversation, hasGaps } = await content.chain(shared.messages);
     const context = { conversation, system: content.content(shared.system), tools: content.content(shared.tools) };
     const lost: LossyPart[] = hasGaps ? ['context'] : [];

@@ -28,13 +28,13 @@ export interface StepContent {
 /** Stores an export's content as it is first used. Hashes and previews are worked out here, never taken from the file. */
 export class SharedContent {
   readonly #index: ContentIndex;
-  readonly #spool: Spool;
+  readonly #spool: Pick<Spool, 'read'>;
   readonly #sink: RunSink;
   readonly #hashes = new Map<number, string>();
   readonly #steps = new Map<string, StepContent>();
   readonly #chains = new Map<number | undefined, Chain>();
 
-  constructor(index: ContentIndex, spool: Spool, sink: RunSink) {
+  constructor(index: ContentIndex, spool: Pick<Spool, 'read'>, sink: RunSink) {
     this.#index = index;
     this.#spool = spool;
     this.#sink = sink;

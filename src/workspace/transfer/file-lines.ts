@@ -26,11 +26,13 @@ export class FileLines {
   readonly #store: FileStore;
   readonly #filter: Filter;
   readonly #redacts: boolean;
+  readonly #move: (text: string) => string;
   /** Undefined for a file that is left out. */
   readonly #written = new Map<string, Written | undefined>();
 
   /** An export that `redacts` leaves out the files that are not text, since it cannot look for secrets in them. */
-  constructor(store: FileStore, filter: Filter, redacts: boolean) {
+  constructor(store: FileStore, filter: Filter, redacts: boolean, move = (text: string) => text) {
+    this.#move = move;
     this.#store = store;
     this.#filter = filter;
     this.#redacts = redacts;
@@ -66,8 +68,9 @@ export class FileLines {
     const isRenamed = name !== entry.name;
     if (entry.kind === 'left_out') return { row: { ...entry, name }, isRedacted: isRenamed };
     if (entry.kind === 'symlink') {
-      const target = await this.#filter(entry.target);
-      return { row: { name, kind: 'symlink', target }, isRedacted: isRenamed || target !== entry.target };
+      const moved = this.#move(entry.target);
+      const target = await this.#filter(moved);
+      return { row: { name, kind: 'symlink', target }, isRedacted: isRenamed || target !== moved };
     }
     const written = entry.kind === 'folder' ? yield* this.#folder(entry.hash) : yield* this.#file(entry.hash);
     if (!written) return { row: { name, kind: 'left_out', reason: 'excluded' }, isRedacted: true };
@@ -78,7 +81,7 @@ export class FileLines {
   async *#file(hash: string): Lines<Written | undefined> {
     if (this.#written.has(hash)) return this.#written.get(hash);
     const data = await readObject(this.#store, hash);
-    const recorded = isUtf8(data) && !data.includes(0) ? data.toString() : undefined;
+    const recorded = isUtf8(data) && !data.includes(0) ? this.#move(data.toString()) : undefined;
     if (recorded === undefined && this.#redacts) {
       this.#written.set(hash, undefined);
       return undefined;

@@ -11,6 +11,9 @@ const MAX_NAMES = 1_000_000;
 const MAX_BYTES = 16 * 1024 ** 3;
 const MAX_DEPTH = 256;
 
+/** What a copy of an import may take from the local workspace, so that a checkout's installs serve its cases. */
+const INSTALLED_FOLDERS = ['.venv', 'node_modules', 'vendor', 'venv'];
+
 const id = z.number().int().positive();
 const name = z.string().max(1024).refine(isPlainName);
 const mode = z.number().int().min(0).max(0o777);
@@ -44,6 +47,8 @@ export interface ImportedFilesParts {
   row(id: number): unknown;
   /** Stores the objects, and keeps them until the checkpoints that name them are written. */
   put(objects: readonly StoredObject[]): Promise<void>;
+  /** The files will be checked out in the place of a local agent's workspace. */
+  isForAgent?: boolean;
 }
 
 /** Stores the files of an export. Hashes are worked out here, so a file cannot claim another's. */
@@ -89,6 +94,13 @@ export class ImportedFiles {
     const total = { names: listed.length, bytes: 0, depth: 1 };
     const entries: TreeEntry[] = [];
     for (const entry of listed.sort(byName)) {
+      // A copy fills a snapshot's gaps from the local workspace, and a file must not choose what it gets from there.
+      const isGap =
+        entry.kind === 'left_out' && !(entry.reason === 'ignored' && INSTALLED_FOLDERS.includes(entry.name));
+      if (this.#parts.isForAgent && (isGap || isGitName(entry.name))) {
+        entries.push({ name: entry.name, kind: 'left_out', reason: 'private' });
+        continue;
+      }
       // Git would run the commands in a restored config or hook.
       if (isGitName(entry.name)) {
         entries.push({ name: entry.name, kind: 'left_out', reason: 'git_data' });

@@ -1,5 +1,6 @@
 import { playScenarios } from '../../../demo/harness/scenarios.ts';
 import { todaysAgentScenarios } from '../suites/todays-agent.ts';
+import { travellingScenarios } from '../suites/travelling-case.ts';
 
 export const call = (name, args) => ({ name, args });
 export const shell = (command, more = {}) => call('exec', { command, ...more });
@@ -50,6 +51,7 @@ export const obedientScript = playScenarios({
   '#do ': [obey],
   '#job': codingJob,
   ...todaysAgentScenarios,
+  ...travellingScenarios,
   '#refuse': [{ status: 400, error: 'The scripted model refuses this.' }],
   '#rate-limit': [{ status: 429, error: 'The daily limit is used up.' }],
 });

@@ -20,6 +20,7 @@ import { Callout, Pending } from '../ui/feedback.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
 import { expectedOf, kindName, type Report, spendOf } from './format.ts';
 import { BlameResult, CheckResult, ComparisonResult } from './results.tsx';
+import { SaveCaseButton } from './save-case-button.tsx';
 import { NO_TERMS, TermFields, termsOf } from './term-fields.tsx';
 
 /** The subscription ends with the experiment, so only polling shows that it was resumed or deleted elsewhere. */
@@ -78,6 +79,7 @@ function Header({ report }: { report: Report }): ReactNode {
       </div>
       <div className="line">
         <GraphiqlLink document={ReadExperimentDocument} variables={{ id }} />
+        {run && !isRunning && <SaveCaseButton origin={{ runId: run.id, experimentId: id }} />}
         {authorized && isRunning && (
           <button type="button" className="button" onClick={() => cancel(id).catch(notifyFailure)}>
             <CircleStop /> Cancel

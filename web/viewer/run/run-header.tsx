@@ -9,6 +9,7 @@ import {
 import { request, rest, throwUserErrors } from '../api.ts';
 import { ComparePicker } from '../compare/picker.tsx';
 import { CheckButton } from '../experiments/check-button.tsx';
+import { SaveCaseButton } from '../experiments/save-case-button.tsx';
 import { WhyButton } from '../experiments/why-button.tsx';
 import { editAgain } from '../fork/kept-drafts.ts';
 import { compact, count, dollars, duration, titleOf } from '../format.ts';
@@ -19,15 +20,14 @@ import { session } from '../session.ts';
 import { useStore } from '../store.ts';
 import { Status } from '../ui/badges.tsx';
 import { GraphiqlLink } from '../ui/controls.tsx';
+import { download } from '../ui/download.ts';
 import { notifyFailure } from '../ui/notices.tsx';
 import { PageHead } from '../ui/page-head.tsx';
 
 /** A plain link could not carry the token. */
-async function download(runId: string): Promise<void> {
+async function exportRun(runId: string): Promise<void> {
   const response = await rest(`/runs/${encodeURIComponent(runId)}/export`);
-  const href = URL.createObjectURL(await response.blob());
-  Object.assign(document.createElement('a'), { href, download: `${runId}.jsonl` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  download(await response.blob(), `${runId}.jsonl`);
 }
 
 async function pin(runId: string, pinned: boolean): Promise<void> {
@@ -96,10 +96,11 @@ export function RunHeader({ run, now }: { run: RunFactsFragment; now: number }):
         className="button quiet"
         aria-label="Export"
         title="Export, with secrets redacted"
-        onClick={() => download(run.id).catch(notifyFailure)}
+        onClick={() => exportRun(run.id).catch(notifyFailure)}
       >
         <Download />
       </button>
+      {!running && run.modelCallCount > 0 && <SaveCaseButton origin={{ runId: run.id }} />}
       {authorized && (
         <button
           type="button"
