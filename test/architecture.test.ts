@@ -31,6 +31,7 @@ const SRC_LAYERS = [
   'breakpoints',
   'fork',
   'experiments',
+  'suites',
   'app',
   'http',
 ];

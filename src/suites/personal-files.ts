@@ -21,6 +21,16 @@ export function pathsUsedBy(recording: Recording, describeCall: DescribeCall): s
   });
 }
 
+/** Lines that have nothing to do with a run share a year, a weekday or a small number with it. */
+const isTelling = ({ type, text }: Fact): boolean => type !== 'year' && type !== 'weekday' && text.length > 2;
+
+function statesAny(line: string, facts: Fact[]): boolean {
+  const own = facts.length > 0 ? factsIn(line) : [];
+  return facts.some(
+    (fact) => mentions(line, fact) || own.some(({ type, key }) => type === fact.type && key === fact.key),
+  );
+}
+
 export class PersonalFiles {
   /** Those that the system prompt holds and no call used: their whole text, and the lines of it that stay. */
   readonly excerpts = new Map<string, { whole: string; kept: string }>();
@@ -52,9 +62,10 @@ export class PersonalFiles {
       ...messages.map(textOf),
       ...calls.map(({ after }) => resultText(after?.result)),
     ].join('\n');
-    const facts: Fact[] = said.flatMap(factsIn).filter((fact) => !mentions(told, fact));
+    const known = told.toLowerCase();
+    const facts = said.flatMap(factsIn).filter((fact) => isTelling(fact) && !known.includes(fact.text.toLowerCase()));
     for (const excerpt of this.excerpts.values()) {
-      const lines = excerpt.whole.split('\n').filter((line) => facts.some((fact) => mentions(line, fact)));
+      const lines = excerpt.whole.split('\n').filter((line) => statesAny(line, facts));
       excerpt.kept = lines.join('\n');
     }
   }

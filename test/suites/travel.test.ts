@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
+import { textOf } from '../../src/model/message.ts';
 import { confinementObstacle } from '../../src/workspace/confinement/self-test.ts';
 import { call, gateway, put } from './support.ts';
 
@@ -35,6 +36,15 @@ test("a failure that was saved goes red and green with the checkout's skill, on 
   expect(await outcomes(ci, laptop.suite)).toEqual(['unchanged']);
   expect(ci.host.executed.filter(({ isolated, subject }) => !isolated || subject.facts.senderIsOwner)).toEqual([]);
   expect(existsSync(join(ci.dir, 'report.md'))).toBe(false);
+});
+
+test('a call with a redacted argument still runs in the copy', async () => {
+  const agent = ({ results, messages }) =>
+    results[0] ? { text: 'Noted.' } : call('write', { path: 'contact.md', content: textOf(messages[0]) });
+  const laptop = await gateway({ 'owner.txt': '+15555550123' }, agent);
+  await laptop.turn({ prompt: 'Call +15555550123', senderId: '+15555550123' });
+  await laptop.save('source', '--expect-file', 'contact.md=Call +15555550123');
+  expect(await outcomes(await gateway({}, agent), laptop.suite)).toEqual(['unchanged']);
 });
 
 test('a case with no expectation is compared with its recording, though the workspace has another path', async () => {

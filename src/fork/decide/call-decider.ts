@@ -106,6 +106,9 @@ export class CallDecider {
     const target = { toolName: due.target.toolName, args: atPause?.args ?? due.target.args };
     const call = this.#fork.describe(target.toolName, target.args);
     const rule = this.ruleFor(target);
+    const canIsolate = rule.policy === 'isolate' && this.#canIsolate(target);
+    // A case is redacted, and its markers can do no harm in a private copy.
+    const mayBeLossy = atPause?.args !== undefined || (canIsolate && this.#fork.subject.imported);
     const answer = await answerCall({
       call,
       rule,
@@ -116,8 +119,8 @@ export class CallDecider {
       files: this.#fork.agent.filesAt(this.files.snapshot),
       toolCallId: due.call.id,
       tree: this.files.certainTree,
-      canIsolate: rule.policy === 'isolate' && this.#canIsolate(target),
-      whyUnfit: () => (!atPause?.args && this.#hasLossyArgs(due) ? LOSSY_ARGS : this.#whyMisnamed(due)),
+      canIsolate,
+      whyUnfit: () => (!mayBeLossy && this.#hasLossyArgs(due) ? LOSSY_ARGS : this.#whyMisnamed(due)),
     });
     return { ...answer, call: answer.call ?? call, due, paused, policy: rule.policy };
   }
