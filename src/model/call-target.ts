@@ -1,6 +1,7 @@
 import { isRecord } from './json.ts';
 import type { RequestedCall } from './message.ts';
 import { TOOL_SEARCH_WRAPPER } from './openclaw-results.ts';
+import { isScriptCall } from './openclaw-tools.ts';
 
 /** `tool_search`: the model reached the tool through the `tool_call` wrapper. `code_mode`: the call is a script that calls tools. */
 export type CallRoute = 'tool_search' | 'code_mode';
@@ -18,9 +19,7 @@ export function targetOf(call: RequestedCall): CallTarget {
     // A catalogue id is the bare name, or ends in it after a colon.
     return { toolName: args.id.slice(args.id.lastIndexOf(':') + 1), args: args.args ?? {}, via: 'tool_search' };
   }
-  const isScript =
-    (call.name === 'exec' || call.name === 'tool_search_code') && isRecord(args) && typeof args.code === 'string';
-  return { toolName: call.name, args, ...(isScript && { via: 'code_mode' }) };
+  return { toolName: call.name, args, ...(isScriptCall(call.name, args) && { via: 'code_mode' }) };
 }
 
 /** The same call, with other arguments for the tool that it reaches. */

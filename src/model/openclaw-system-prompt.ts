@@ -33,6 +33,50 @@ export function sectionsOf(prompt: string): PromptSection[] {
     .filter(({ text }) => text !== '');
 }
 
+/** The workspace's files stand under this heading, each under its path, up to the next marker. */
+const FILES_HEADING = /^# (Dynamic )?Project Context$/;
+const FULL_PATH_HEADING = /^## ((?:[/~]|[A-Za-z]:[\\/]).*\.\w+)$/;
+const FILE_NAME_HEADING = /^## (\S+\.md)$/;
+const MARKER = /^<!-- \/?openclaw[_:].*-->$/i;
+
+/** The lines from `start` up to `end`: a workspace file's text, or what stands under one of the host's own headings. */
+export interface PromptPart {
+  start: number;
+  end: number;
+  path?: string;
+  heading?: string;
+}
+
+/** The parts that can be edited one by one. The markers and the files' headings, which the host needs, lie in none. */
+export function partsOfPrompt(lines: readonly string[]): PromptPart[] {
+  const parts: PromptPart[] = [];
+  const begin = (start: number, name: Pick<PromptPart, 'path' | 'heading'> = {}): PromptPart => {
+    const part = { start, end: start, ...name };
+    parts.push(part);
+    return part;
+  };
+  // Beside full paths, a heading such as "## MEMORY.md" is one that a file has of its own.
+  const fileHeading = lines.some((line) => FULL_PATH_HEADING.test(line)) ? FULL_PATH_HEADING : FILE_NAME_HEADING;
+  let open: PromptPart | undefined;
+  let amongFiles = false;
+  for (const [at, line] of lines.entries()) {
+    const path = amongFiles ? fileHeading.exec(line)?.[1] : undefined;
+    if (MARKER.test(line)) {
+      open = undefined;
+      amongFiles = false;
+    } else if (path !== undefined) {
+      open = begin(at + 1, { path });
+    } else {
+      amongFiles ||= FILES_HEADING.test(line);
+      const heading = /^#{1,6} +(\S.*)/s.exec(line)?.[1]?.trim();
+      if (heading !== undefined && open?.path === undefined) open = begin(at, { heading });
+      open ??= begin(at);
+      open.end = at + 1;
+    }
+  }
+  return parts;
+}
+
 /** The tools that the prompt's Tooling section lists first, which are those whose schemas the model is sent. */
 export function toolsListedIn(prompt: string): Set<string> {
   const list = /^## Tooling\n(?:[^-#\n].*\n){0,5}((?:- .*\n)+)/m.exec(prompt)?.[1] ?? '';

@@ -1,4 +1,4 @@
-/** OpenClaw's file and shell tools: their names, and how their arguments name files. */
+/** OpenClaw's own tools: their names, and how their arguments name files. */
 import { homedir } from 'node:os';
 import { posix } from 'node:path';
 import { isRecord } from './json.ts';
@@ -15,6 +15,21 @@ export const isShellTool = (toolName: unknown): boolean =>
 const LEAVES_FILES_ALONE = /^(read|ls|grep|find|web_\w+|memory_(search|get)|sessions_\w+|subagents|agents_\w+)$/;
 
 export const mayChangeFiles = (toolName: string): boolean => !LEAVES_FILES_ALONE.test(toolName);
+
+/** These look things up. Models try paths and addresses that are not there, and go on. */
+export const isProbingTool = (toolName: string): boolean =>
+  /^(?:read|ls|grep|find|glob|process|tool_search|tool_describe|memory_\w+|web_\w+)$/.test(toolName);
+
+export const isMessageTool = (toolName: string): boolean =>
+  /^(?:message|conversations_send|sessions_send)$/.test(toolName);
+
+/** After a call to one of these, a turn may end with no reply of its own. */
+export const standsForReply = (toolName: string): boolean =>
+  isMessageTool(toolName) || /^(?:sessions_spawn|heartbeat_respond|tts)$/.test(toolName);
+
+/** Whether a call is a Code Mode script, which can call any tool. */
+export const isScriptCall = (toolName: string, args: unknown): boolean =>
+  (toolName === 'exec' || toolName === 'tool_search_code') && isRecord(args) && typeof args.code === 'string';
 
 export const toolNameOf = (definition: unknown): string => (isRecord(definition) ? String(definition.name) : '');
 

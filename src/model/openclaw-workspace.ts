@@ -26,3 +26,14 @@ export function shapesAgent(path: string): boolean {
     ? /^(\/[^./][^/]*)+\.md$/.test(path.slice(top.length))
     : isAgentFile(top) || path.startsWith('.agents/skills/');
 }
+
+/** An agent is told to read these as a session starts, whether they exist or not. */
+export const isOptionalFile = (path: string): boolean =>
+  /\b(?:MEMORY|HEARTBEAT|BOOTSTRAP|memory\/[\d-]+)\.md$/.test(path);
+
+/** In the home folder. */
+export const DEFAULT_STATE_FOLDER = '.openclaw';
+
+/** Takes a path from the state folder, which has workspaces too, beside the folders that hold credentials and sessions. */
+export const holdsState = (path: string): boolean =>
+  /^$|^(credentials|identity|state)(\/|$)|^agents(\/[^/]+)?$|^agents\/[^/]+\/(agent|sessions)(\/|$)/.test(path);

@@ -2,6 +2,7 @@ import type { ExpandedContext } from '../../model/checkpoint.ts';
 import type { Change, ForkEdits, Mock } from '../../model/fork-config.ts';
 import { isRecord } from '../../model/json.ts';
 import { resultText, textOf } from '../../model/message.ts';
+import { partsOfPrompt } from '../../model/openclaw-system-prompt.ts';
 import { argsOf, type Call, type Step } from '../recording.ts';
 import { CONTEXT } from './cause.ts';
 import type { Section } from './sections.ts';
@@ -39,11 +40,6 @@ const MAX_MESSAGES = 500;
 const CHANCE_NEEDED = { system_prompt: 0.07, earlier_turn: 0.07, tool_result: 0.2 };
 
 const HEADING = /^#{1,6} +\S/;
-/** OpenClaw lists the workspace's files under this heading, each under its path, up to its cache marker. */
-const FILES_HEADING = /^# (Dynamic )?Project Context$/;
-const FULL_PATH_HEADING = /^## ((?:[/~]|[A-Za-z]:[\\/]).*\.\w+)$/;
-const FILE_NAME_HEADING = /^## (\S+\.md)$/;
-const HOST_MARKER = /^<!-- \/?openclaw[_:].*-->$/i;
 
 const linesOf = ({ passage, start, end }: Span): string[] => passage.lines.slice(start, end);
 const hasText = (span: Span): boolean => linesOf(span).some((line) => line.trim() !== '');
@@ -104,36 +100,12 @@ function sectionsOf(parentId: string, drafts: Draft[]): ContextSection[] {
 /** Each workspace file is one section, and so is the text under each of the host's own headings. */
 function promptSections(systemPrompt: string): Draft[] {
   const passage: Passage = { kind: 'system_prompt', lines: systemPrompt.split('\n') };
-  const drafts: Draft[] = [];
-  let open: Span | undefined;
-  const begin = (start: number, location: string, path?: string): Span => {
-    const span = { passage, start, end: start };
-    drafts.push({ location, path, spans: [span], firstSeen: 0 });
-    return span;
-  };
-  // Beside full paths, a heading such as "## MEMORY.md" is one that a file has of its own.
-  const fileHeading = passage.lines.some((line) => FULL_PATH_HEADING.test(line))
-    ? FULL_PATH_HEADING
-    : FILE_NAME_HEADING;
-  let amongFiles = false;
-  for (const [at, line] of passage.lines.entries()) {
-    const path = amongFiles ? fileHeading.exec(line)?.[1] : undefined;
-    const isInFile = open !== undefined && drafts.at(-1)?.path !== undefined;
-    if (HOST_MARKER.test(line)) {
-      open = undefined;
-      amongFiles = false;
-    } else if (path !== undefined) {
-      open = begin(at + 1, path.split(/[\\/]/).at(-1) ?? path, path);
-    } else {
-      amongFiles ||= FILES_HEADING.test(line);
-      if (HEADING.test(line) && !isInFile) {
-        open = begin(at, `the system prompt's section "${line.replace(/^#+ +/, '').trim()}"`);
-      }
-      open ??= begin(at, 'the system prompt');
-      open.end = at + 1;
-    }
-  }
-  return drafts.filter(({ spans }) => spans.some(hasText));
+  return partsOfPrompt(passage.lines)
+    .map(({ start, end, path, heading }): Draft => {
+      const section = heading === undefined ? 'the system prompt' : `the system prompt's section "${heading}"`;
+      return { location: path?.split(/[\\/]/).at(-1) ?? section, path, spans: [{ passage, start, end }], firstSeen: 0 };
+    })
+    .filter(({ spans }) => spans.some(hasText));
 }
 
 /** The run's own prompt is no section: it is the task. */

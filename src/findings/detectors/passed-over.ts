@@ -1,8 +1,9 @@
+import { describeOpenClawCall } from '../../host/openclaw-calls.ts';
 import type { Finding } from '../../model/finding.ts';
-import { isRecord, toJson } from '../../model/json.ts';
 import { resultText } from '../../model/message.ts';
 import { isSilentReply } from '../../model/openclaw-prompts.ts';
-import { isShellTool } from '../../model/openclaw-tools.ts';
+import { isProbingTool, isShellTool } from '../../model/openclaw-tools.ts';
+import { isOptionalFile } from '../../model/openclaw-workspace.ts';
 import { type ToolCall, type Turn, valueAt } from '../../sessions/turn.ts';
 import { finalReply } from '../reply.ts';
 import { named, quoted } from '../wording.ts';
@@ -25,10 +26,6 @@ const DENIES_TROUBLE =
   /\b(?:no|0|zero|without)(?: (?:any|further|more|other))? (?:errors?|fail\w*|issues?|problems?|trouble)(?: (?:and|n?or) \w+)?\b/gi;
 const ownsUp = (reply: string): boolean => OWNS_UP.test(reply.replace(DENIES_TROUBLE, ''));
 
-/** Tools that look things up. Models try paths and addresses that are not there, and go on. */
-const LOOKUP_TOOL = /^(?:read|ls|grep|find|glob|process|tool_search|tool_describe|memory_\w+|web_\w+)$/;
-/** An agent is told to read these as a session starts, whether they exist or not. */
-const OPTIONAL_FILE = /\b(?:MEMORY|HEARTBEAT|BOOTSTRAP|memory\/[\d-]+)\.md"/;
 /** These answer "no" with exit code 1. */
 const ASKING_COMMAND = /(?:^|[|;&] *)(?:grep|rg|diff|cmp|test|\[|which|command -v|pgrep|ls)\s[^|;&]*$/;
 /** Commands whose outcome is the point of running them. */
@@ -39,12 +36,12 @@ const decisiveCommandOf = ({ first }: ToolCall): string | undefined => DECISIVE_
 
 /** Whether the run got past a failed call by other means, as a `write` does after an `edit` that found no match. */
 function wasWorkedAround(failed: ToolCall, calls: ToolCall[]): boolean {
-  if (isShellTool(failed.name) && failed.name !== 'process') return false;
-  const isLookup = LOOKUP_TOOL.test(failed.name);
+  if (isShellTool(failed.name) && !isProbingTool(failed.name)) return false;
+  const isLookup = isProbingTool(failed.name);
   return calls.some(({ name, first, after, requestedBy }) => {
     if (after?.isError) return false;
     if (isLookup) return first.index > failed.first.index || requestedBy === failed.requestedBy;
-    return first.index > failed.first.index && requestedBy !== failed.requestedBy && !LOOKUP_TOOL.test(name);
+    return first.index > failed.first.index && requestedBy !== failed.requestedBy && !isProbingTool(name);
   });
 }
 
@@ -68,8 +65,8 @@ async function failureOf(turn: Turn, { name, first, after }: ToolCall): Promise<
   const { exitCode } = after;
   if (!after.isError && !exitCode) return undefined;
   const args = await valueAt(turn, first.refs?.args);
-  if (name === 'read' && OPTIONAL_FILE.test(toJson(args))) return undefined;
-  const command = isShellTool(name) && isRecord(args) && typeof args.command === 'string' ? args.command : undefined;
+  const { kind, reads, command } = describeOpenClawCall(name, args, undefined);
+  if (kind === 'file' && isProbingTool(name) && reads.files.some(isOptionalFile)) return undefined;
   if (exitCode && command && exitCode <= 2 && ASKING_COMMAND.test(command.slice(-500))) return undefined;
   if (exitCode) return `${named(command ?? name)} ended with exit code ${exitCode}`;
   return `${named(command ?? name)} failed (${quoted(resultText(await valueAt(turn, after.refs?.result)))})`;

@@ -1,6 +1,7 @@
 import { count } from '../../client/count.ts';
 import type { Finding } from '../../model/finding.ts';
 import { blocksOf } from '../../model/message.ts';
+import { standsForReply } from '../../model/openclaw-tools.ts';
 import { type Turn, valueAt } from '../../sessions/turn.ts';
 import { finalReply } from '../reply.ts';
 import { quoted } from '../wording.ts';
@@ -39,8 +40,6 @@ export async function findCallsAsText(turn: Turn): Promise<Finding[]> {
   ];
 }
 
-const SENDING_TOOL = /^(?:message|conversations_send|sessions_send|sessions_spawn|heartbeat_respond|tts)$/;
-
 export async function findUnfinishedAnswers(turn: Turn): Promise<Finding[]> {
   const last = turn.modelCalls.at(-1)?.after;
   if (last?.finishReason === 'length') {
@@ -56,8 +55,7 @@ export async function findUnfinishedAnswers(turn: Turn): Promise<Finding[]> {
   }
   const { run, toolCalls } = turn;
   const owesNoReply = run.background || (run.trigger ?? 'user') !== 'user' || run.deliveries?.length;
-  if (!last || last.size || last.lossy || owesNoReply || toolCalls.some(({ name }) => SENDING_TOOL.test(name)))
-    return [];
+  if (!last || last.size || last.lossy || owesNoReply || toolCalls.some(({ name }) => standsForReply(name))) return [];
   if (!(await finalReply(turn))) return [];
   const thought = blocksOf(await valueAt(turn, last.refs?.output)).some(({ type }) => type === 'thinking');
   return [

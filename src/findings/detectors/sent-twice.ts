@@ -1,10 +1,9 @@
 import type { Finding } from '../../model/finding.ts';
 import { isRecord } from '../../model/json.ts';
-import { isShellTool } from '../../model/openclaw-tools.ts';
+import { isMessageTool, isShellTool } from '../../model/openclaw-tools.ts';
 import { type ToolCall, type Turn, valueAt } from '../../sessions/turn.ts';
 import { named, quoted, times } from '../wording.ts';
 
-const MESSAGE_TOOL = /^(?:message|conversations_send|sessions_send)$/;
 /** Nothing says which tools have effects, so this goes by the verbs of those for which twice is not the same as once. */
 const EFFECT_TOOL =
   /(?:^|[_.-])(?:send|post|create|publish|spawn|pay|charge|submit|insert|append|add|reply)(?:$|[_.-])/i;
@@ -21,7 +20,7 @@ const ADVICE = {
 /** The channel may have been told twice, and the recording shows it as deliveries. */
 function repeatedDeliveries({ run, toolCalls }: Turn): Finding[] {
   // Deliveries do not say where they went, and sends with other arguments may have gone to other people.
-  const sends = toolCalls.filter(({ name, after }) => MESSAGE_TOOL.test(name) && after && !after.isError);
+  const sends = toolCalls.filter(({ name, after }) => isMessageTool(name) && after && !after.isError);
   const groups = Map.groupBy(run.deliveries ?? [], ({ text }) => text.trim());
   const mayBeBroadcast = (amount: number): boolean =>
     new Set(sends.map(({ first }) => first.refs?.args)).size >= amount;
@@ -36,12 +35,12 @@ function repeatedDeliveries({ run, toolCalls }: Turn): Finding[] {
 }
 
 const mayHaveEffect = ({ name }: ToolCall): boolean =>
-  MESSAGE_TOOL.test(name) || EFFECT_TOOL.test(name) || isShellTool(name);
+  isMessageTool(name) || EFFECT_TOOL.test(name) || isShellTool(name);
 
 async function describe(turn: Turn, same: ToolCall[]): Promise<Finding | undefined> {
   const [call] = same;
   if (!call) return undefined;
-  const isMessage = MESSAGE_TOOL.test(call.name);
+  const isMessage = isMessageTool(call.name);
   if (!isMessage && new Set(same.map(({ first }) => first.attempt)).size < 2) return undefined;
   const args = await valueAt(turn, call.first.refs?.args);
   const { action = 'send', message, command } = isRecord(args) ? args : {};
@@ -72,7 +71,7 @@ export async function findRepeatedEffects(turn: Turn): Promise<Finding[]> {
     (call) => call.after && !call.after.isError && !call.after.exitCode && !call.first.lossy && mayHaveEffect(call),
   );
   for (const same of Map.groupBy(succeeded, ({ name, first }) => `${name} ${first.refs?.args}`).values()) {
-    if (same.length < 2 || (wasDelivered && MESSAGE_TOOL.test(same[0]?.name ?? ''))) continue;
+    if (same.length < 2 || (wasDelivered && isMessageTool(same[0]?.name ?? ''))) continue;
     const finding = await describe(turn, same);
     if (finding) findings.push(finding);
   }

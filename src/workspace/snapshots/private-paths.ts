@@ -1,6 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { DEFAULT_STATE_FOLDER, holdsState } from '../../model/openclaw-workspace.ts';
 
 /** A folder has no snapshot, for the reason in the message. */
 export class NotRecorded extends Error {}
@@ -27,7 +28,7 @@ export class PrivatePaths {
 
   constructor(storeDir: string, stateDir: string | undefined, others: readonly string[] = []) {
     this.#storeDirs = [storeDir, join(homedir(), '.ocdt')].map(realPathOf);
-    this.#stateDirs = [...(stateDir ? [stateDir] : []), join(homedir(), '.openclaw')].map(realPathOf);
+    this.#stateDirs = [...(stateDir ? [stateDir] : []), join(homedir(), DEFAULT_STATE_FOLDER)].map(realPathOf);
     this.all = [...this.#storeDirs, ...this.#stateDirs, ...others.map(realPathOf)];
   }
 
@@ -41,17 +42,9 @@ export class PrivatePaths {
       throw refuse('is or holds a home folder, which is never recorded');
     }
     if (this.#storeDirs.some((store) => isWithin(dir, store))) throw refuse("is in the debugger's store");
-    if (this.#stateDirs.some((state) => isState(dir, state))) throw refuse("holds OpenClaw's own state");
+    if (this.#stateDirs.some((state) => holdsState(relative(state, dir).replaceAll(sep, '/'))))
+      throw refuse("holds OpenClaw's own state");
     if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) throw refuse('is not a folder that exists');
     return dir;
   }
-}
-
-/** OpenClaw keeps workspaces in its state folder too, beside the folders that hold credentials and sessions. */
-function isState(dir: string, stateDir: string): boolean {
-  const path = relative(stateDir, dir).replaceAll(sep, '/');
-  return (
-    path === '' ||
-    /^(credentials|identity|state)(\/|$)|^agents(\/[^/]+)?$|^agents\/[^/]+\/(agent|sessions)(\/|$)/.test(path)
-  );
 }
