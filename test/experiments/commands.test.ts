@@ -77,7 +77,7 @@ test("today's prompt with a mock is one variant, and its baseline differs from i
     toolOptions: ['read_notes answers "New figures."'],
     variants: [
       { changes: [], failed: 2, void: 0 },
-      { changes: ['another system prompt'], passed: 2, void: 0 },
+      { changes: ["today's agent"], passed: 2, void: 0 },
     ],
   });
 });
