@@ -120,7 +120,7 @@ async function chunksOf(files: TextFiles): Promise<Chunk[]> {
   for (const path of ['MEMORY.md', 'memory.md', 'USER.md', ...(await files.under('memory'))]) {
     const text = MEMORY_FILE.test(path) ? await files.text(path) : undefined;
     let open: Chunk | undefined;
-    for (const [at, line] of (text ? linesOf(text) : []).entries()) {
+    for (const [at, line] of (text ? text.split('\n') : []).entries()) {
       if (open && open.text.length + line.length < CHUNK_LENGTH) {
         open.text += `\n${line}`;
         open.endLine = at + 1;

@@ -41,8 +41,8 @@ export function reachedResult(result: unknown): unknown {
   }
 }
 
-/** A result that says something else, within the same wrappers. What only described the old text is left out. */
-export function withResultText(result: unknown, text: string): unknown {
+/** A result that says something else, within the same wrappers. What only described the old text gives way to `details`. */
+export function withResultText(result: unknown, text: string, details?: unknown): unknown {
   if (!hasResultBlocks(result)) return text;
   const saying = (whole: string, said: string): JsonObject => {
     const inner = withoutFence(whole);
@@ -58,7 +58,7 @@ export function withResultText(result: unknown, text: string): unknown {
   const { mcpServer, mcpTool } = isRecord(reached) && isRecord(reached.details) ? reached.details : ({} as JsonObject);
   const quoted = {
     ...saying(textOf(reached), text),
-    ...(mcpTool !== undefined && { details: { mcpServer, mcpTool } }),
+    details: mcpTool === undefined ? details : { mcpServer, mcpTool },
   };
   const indent = /^\{\n( +)/.exec(body)?.[1];
   return saying(whole, JSON.stringify({ ...JSON.parse(body), result: quoted }, null, indent));

@@ -11,7 +11,7 @@ const promptWith = ({ tools, files, session, guidance = '' }) =>
     '# Project Context',
     'Loaded project context:',
     ...Object.entries(files).map(([name, text]) => `## /w/${name}\n${text}`),
-    '\n<!-- OPENCLAW_CACHE_BOUNDARY -->\n',
+    '<!-- /openclaw:attempt:STABLE -->\n<!-- OPENCLAW_CACHE_BOUNDARY -->',
     session,
     `Runtime: agent=main${guidance}`,
   ].join('\n');

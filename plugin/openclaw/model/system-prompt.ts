@@ -10,7 +10,7 @@ import type { RunFacts } from '../../../src/model/run.ts';
 import { hostFactsOf } from '../session-facts.ts';
 
 // OpenClaw's prompt has the agent before this line, ending with its instruction files, and the session after it.
-const BOUNDARY = '\n<!-- OPENCLAW_CACHE_BOUNDARY -->';
+const BOUNDARY = /\n(?:<!-- \/openclaw:attempt:STABLE -->)?\n<!-- OPENCLAW_CACHE_BOUNDARY -->/g;
 const FILES_START = '\n# Project Context\nLoaded project context:';
 const FILE_HEADING = /\n## ((?:\/|~\/|[A-Za-z]:[\\/]).*\.md)\n/;
 const TOOLING = /^## Tooling\n[\s\S]*?(?=^## )/m;
@@ -55,16 +55,16 @@ function isShownTo(facts: RunFacts, name: string): boolean {
 }
 
 function layoutOf(prompt: string): Layout | undefined {
-  const end = prompt.lastIndexOf(BOUNDARY);
-  if (end < 0) return undefined;
+  const end = [...prompt.matchAll(BOUNDARY)].at(-1)?.index;
+  if (end === undefined) return undefined;
   const start = prompt.indexOf(FILES_START);
-  if (start < 0) return { before: prompt.slice(0, end - 1), introduction: [], files: [], after: prompt.slice(end - 1) };
-  const [introduction = '', ...parts] = prompt.slice(start + FILES_START.length, end - 1).split(FILE_HEADING);
+  if (start < 0) return { before: prompt.slice(0, end), introduction: [], files: [], after: prompt.slice(end) };
+  const [introduction = '', ...parts] = prompt.slice(start + FILES_START.length, end).split(FILE_HEADING);
   return {
     before: prompt.slice(0, start),
     introduction: introduction.split('\n').filter(Boolean),
     files: parts.flatMap((path, at) => (at % 2 === 0 ? { path, content: parts[at + 1] ?? '' } : [])),
-    after: prompt.slice(end - 1),
+    after: prompt.slice(end),
   };
 }
 

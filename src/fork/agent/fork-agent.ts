@@ -5,7 +5,7 @@ import type { Snapshot } from '../../model/workspace.ts';
 import type { Workspaces } from '../../workspace/workspaces.ts';
 import type { Describe } from '../decide/known-call.ts';
 import { type Cut, descendantsOf, type RecordedCall } from '../prepare/cut.ts';
-import { answeredCallsIn, type Rewritten, readsFile, rewritten, withResultText } from './rewrite.ts';
+import { answeredCallsIn, type Rewritten, readsFile, rewritten, saying } from './rewrite.ts';
 import { textFilesOf } from './text-files.ts';
 
 export const UNCHANGED: ResolvedAgent = { files: [] };
@@ -97,14 +97,15 @@ export class ForkAgent {
     const changed = this.#changed.filter(({ path }) => !files.written.has(path) && readsFile(call, path));
     const text = resultText(result);
     const aboutTools = call.readsCatalogue && this.resolved.results?.find(({ before }) => before === text);
-    if (aboutTools) return { result: withResultText(result, aboutTools.after) };
+    if (aboutTools) return { result: saying(result, aboutTools.after) };
     const isKnown = this.#workspaces && files.recorded && files.now && files.now.inexact === undefined;
     const mayDiffer = changed.length > 0 || (isKnown && files.recorded?.tree !== files.now?.tree);
     if (!call.resultFrom || !mayDiffer) return rewritten(call, result, changed);
     const asRecorded = this.#laidOver.map((file) => ({ ...file, text: file.before }));
     const recorded = { result: text, files: textFilesOf(this.#workspaces, files.recorded, asRecorded) };
     const now = textFilesOf(this.#workspaces, files.now, this.#laidOver);
-    return { result: withResultText(result, await call.resultFrom(now, recorded)), isFromFiles: true };
+    const json = await call.resultFrom(now, recorded);
+    return { result: json === text ? result : saying(result, json, { details: JSON.parse(json) }), isFromFiles: true };
   }
 
   /** The result of a call that ran on files which lack some of the changes. */

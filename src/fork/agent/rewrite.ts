@@ -5,7 +5,8 @@ import { overlap } from '../../host/effects.ts';
 import { targetOf } from '../../model/call-target.ts';
 import type { ChangedFile } from '../../model/fork-config.ts';
 import { toJson } from '../../model/json.ts';
-import { type Message, requestedCalls, resultText, withText } from '../../model/message.ts';
+import { type Message, requestedCalls, resultText, textOf, withText } from '../../model/message.ts';
+import { withResultText } from '../../model/openclaw-results.ts';
 import { shapesAgent } from '../../model/openclaw-workspace.ts';
 import type { Describe } from '../decide/known-call.ts';
 
@@ -46,7 +47,7 @@ export function rewritten(call: DescribedCall, result: Message, files: readonly 
     if (file.text !== undefined && file.text === file.before && !call.resultFor) continue;
     if (call.resultFor) {
       const whole = file.text === undefined ? `There is no file ${file.path}.` : call.resultFor(file.text);
-      if (whole !== undefined) return { result: withResultText(result, whole, file.text === undefined) };
+      if (whole !== undefined) return { result: saying(result, whole, { isError: file.text === undefined }) };
     }
     const isNamed =
       call.reads.files.some((path) => `${file.path}/`.startsWith(`${path}/`)) ||
@@ -57,15 +58,20 @@ export function rewritten(call: DescribedCall, result: Message, files: readonly 
     if (patched === undefined && mayDepend) doubt ??= `it was made without the change to ${file.path}`;
     text = patched ?? text;
   }
-  return { result: withResultText(result, text, result.isError === true), doubt };
+  return { result: saying(result, text, { isError: result.isError === true }), doubt };
 }
 
 /** Every skill has a `SKILL.md`, so the folder's name is needed too. */
 const lastTwoNames = (path: string): string => path.split(posix.sep).slice(-2).join(posix.sep);
 
-export function withResultText(result: Message, text: string, isError = false): Message {
+/** Gives the very same message if it says that already. */
+export function saying(
+  result: Message,
+  text: string,
+  { isError = false, details }: { isError?: boolean; details?: unknown } = {},
+): Message {
   if (text === resultText(result) && isError === (result.isError === true)) return result;
-  return { ...withText(result, text), details: undefined, isError };
+  return { ...withText(result, textOf(withResultText(result, text, details))), details: undefined, isError };
 }
 
 /** Replaces the file's old text, whole or passage by passage, as it is or inside JSON. Undefined if none is there. */

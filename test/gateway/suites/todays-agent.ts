@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { viaToolSearch } from '../../../demo/harness/scenarios.ts';
 import { waitFor } from '../../../demo/harness/waiting.ts';
 import { cli } from '../../cli/support.ts';
@@ -41,6 +41,9 @@ export function todaysAgent(rig: Rig) {
   }
   const inWorkspace = (path) => join(rig.gateway.workspaceDir, path);
   const shown = ({ requests }) => requests.at(-1).messages.flatMap(({ role, text }) => (role === 'tool' ? text : []));
+
+  // OpenClaw refuses to run in a workspace that has become empty.
+  beforeAll(() => writeFileSync(inWorkspace('README.txt'), 'A workspace.\n'));
 
   test.each([
     ['a skill', '#by-skill ledger', () => inWorkspace('skills/ledger/SKILL.md'), (text) => skill('ledger', text)],
