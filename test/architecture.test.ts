@@ -120,7 +120,7 @@ test('the front ends leave authorisation to src/app', () => {
 test('GraphQL only translates: a resolver reaches the services through src/app alone', () => {
   const resolvers = globSync('schema/**/*.ts', { cwd: root, exclude: ['schema/{transport,experiments}/**'] });
   const reaching = resolvers.filter((file) => /(?<!\/)\bservices\b/.test(readFileSync(join(root, file), 'utf8')));
-  expect(reaching).toEqual(['schema/operations/fork-plan.ts']);
+  expect(reaching).toEqual([]);
 });
 
 test("the gateway's own process loads neither the store nor GraphQL", () => {

@@ -1,4 +1,4 @@
-import { planFork } from '../../src/app/forks.ts';
+import { needsToken, planFork } from '../../src/app/forks.ts';
 import type { PlannedCall } from '../../src/fork/prepare/plan.ts';
 import type { PlanReport } from '../../src/fork/prepare/plan-request.ts';
 import { builder } from '../builder.ts';
@@ -50,7 +50,7 @@ const ForkPlanRef = builder.objectRef<Partial<PlanReport> & { userErrors: Proble
   fields: (t) => ({
     needsToken: t.boolean({
       description: 'Whether starting it needs the token.',
-      resolve: ({ plan }, _, { services }) => plan?.hasEffects === true && services.settings.auth !== 'none',
+      resolve: ({ plan }, _, context) => needsToken(context, plan),
     }),
     callsModel: t.boolean({
       description: 'Whether it can call a live model.',

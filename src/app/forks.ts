@@ -28,6 +28,10 @@ export async function planFork(context: AppContext, config: unknown): Promise<Pl
   return report.refusal ? { ...report, refusal: await withGatewayToAsk(context, config, report.refusal) } : report;
 }
 
+export function needsToken({ services }: AppContext, plan: PlanReport['plan'] | undefined): boolean {
+  return plan?.hasEffects === true && services.settings.auth !== 'none';
+}
+
 /** `config` is a ForkConfig from outside. The fork's plan decides whether it needs the token. */
 export async function startFork(context: AppContext, config: unknown): Promise<DebugRun> {
   try {
