@@ -29,11 +29,17 @@ export class Subscribers {
     this.#limits = limits;
   }
 
-  follow<T>(context: Subscriber, after: number, { read, onChange, isDue }: Feed<T>): AsyncIterableIterator<Change<T>> {
-    const { subscriptions, subscriberStallMs } = this.#limits;
+  /** Takes one of the limited places. Whoever took it lowers `count` at the end. */
+  admit(): void {
+    const { subscriptions } = this.#limits;
     if (this.count >= subscriptions)
       throw new UserError('BUSY', `The service has reached its limit of ${subscriptions} subscriptions.`);
     this.count += 1;
+  }
+
+  follow<T>(context: Subscriber, after: number, { read, onChange, isDue }: Feed<T>): AsyncIterableIterator<Change<T>> {
+    const { subscriberStallMs } = this.#limits;
+    this.admit();
 
     let position = after;
     let delivered = after;

@@ -1,3 +1,4 @@
+import { findExperiment, listExperiments, listTrials } from '../../src/app/experiments.ts';
 import { standInsOf, unansweredTools } from '../../src/experiments/answers.ts';
 import { describeExpectation } from '../../src/experiments/expectations/evaluate.ts';
 import {
@@ -59,7 +60,7 @@ const trialsRead = new WeakMap<Context, WeakMap<Experiment, Promise<Trial[]>>>()
 
 function trialsOf(experiment: Experiment, context: Context): Promise<Trial[]> {
   const read = trialsRead.get(context) ?? new WeakMap();
-  const trials = read.get(experiment) ?? context.services.experiments.trials(experiment.experimentId);
+  const trials = read.get(experiment) ?? listTrials(context, experiment.experimentId);
   trialsRead.set(context, read.set(experiment, trials));
   return trials;
 }
@@ -221,19 +222,13 @@ builder.queryFields((t) => ({
     nullable: true,
     description: 'An experiment, or null if there is none with that id.',
     args: { id: t.arg.id({ required: true, description: 'Its id.' }) },
-    resolve: (_, { id }, { services }) => services.experiments.get(id),
+    resolve: (_, { id }, context) => findExperiment(context, id),
   }),
   experiments: t.field({
     type: ExperimentConnection,
     description: 'The experiments, newest first.',
     args: { ...pageArgs, idPrefix: t.arg.string({ description: 'Only those whose ids start with this.' }) },
-    async resolve(_, args, { services }) {
-      const all = await services.experiments.list();
-      return pageOf(
-        args,
-        all.filter(({ experimentId }) => experimentId.startsWith(args.idPrefix ?? '')),
-      );
-    },
+    resolve: async (_, args, context) => pageOf(args, await listExperiments(context, args)),
   }),
 }));
 
@@ -242,18 +237,12 @@ builder.objectFields(RunRef, (t) => ({
     type: ExperimentConnection,
     description: 'The experiments on this run, newest first.',
     args: pageArgs,
-    async resolve({ runId }, args, { services }) {
-      const all = await services.experiments.list();
-      return pageOf(
-        args,
-        all.filter(({ sourceRunIds }) => sourceRunIds.includes(runId)),
-      );
-    },
+    resolve: async ({ runId }, args, context) => pageOf(args, await listExperiments(context, { sourceRunId: runId })),
   }),
   experiment: t.field({
     type: ExperimentRef,
     nullable: true,
     description: 'The experiment that this run is a trial of.',
-    resolve: ({ experimentId }, _, { services }) => (experimentId ? services.experiments.get(experimentId) : undefined),
+    resolve: ({ experimentId }, _, context) => (experimentId ? findExperiment(context, experimentId) : undefined),
   }),
 }));

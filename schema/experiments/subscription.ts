@@ -1,3 +1,4 @@
+import { findExperiment, watchExperiment } from '../../src/app/experiments.ts';
 import { UserError } from '../../src/model/errors.ts';
 import type { Experiment } from '../../src/model/experiment.ts';
 import { builder } from '../builder.ts';
@@ -6,16 +7,12 @@ import { ExperimentRef } from './experiment.ts';
 
 /** Nothing is queued for a subscriber: when it asks for the next event, it gets the experiment as it is then. */
 function follow(experimentId: string, context: Context): AsyncIterableIterator<Experiment> {
-  const { subscribers, services, gone } = context;
-  const { subscriptions } = services.limits;
-  if (subscribers.count >= subscriptions) {
-    throw new UserError('BUSY', `The service has reached its limit of ${subscriptions} subscriptions.`);
-  }
-  subscribers.count += 1;
+  const { subscribers, gone } = context;
+  subscribers.admit();
   let changed = Promise.withResolvers<void>();
   let ended = false;
   changed.resolve();
-  const stopListening = services.experiments.onChange((id) => id === experimentId && changed.resolve());
+  const stopListening = watchExperiment(context, experimentId, () => changed.resolve());
   const end = (): IteratorResult<Experiment> => {
     if (!ended) subscribers.count -= 1;
     ended = true;
@@ -31,7 +28,7 @@ function follow(experimentId: string, context: Context): AsyncIterableIterator<E
       await changed.promise;
       if (ended) return end();
       changed = Promise.withResolvers();
-      const experiment = await services.experiments.get(experimentId);
+      const experiment = await findExperiment(context, experimentId);
       if (!experiment) return end();
       if (experiment.status !== 'running') end();
       context.loaders.clear();
@@ -52,7 +49,7 @@ builder.subscriptionField('experimentUpdated', (t) =>
       'The experiment as it is now, and again after each trial, until it ends or is deleted. Changes that come faster than they are read arrive as one.',
     args: { id: t.arg.id({ required: true, description: 'Its id.' }) },
     async subscribe(_, { id }, context) {
-      if (await context.services.experiments.get(id)) return follow(id, context);
+      if (await findExperiment(context, id)) return follow(id, context);
       throw new UserError('NOT_FOUND', `id: there is no experiment "${id}"`, 'id');
     },
     resolve: (experiment) => experiment as Experiment,

@@ -5,7 +5,7 @@ import type { Estimate } from '../experiments/running/estimate.ts';
 import { termsSchema } from '../experiments/running/request.ts';
 import { type Kind, STRATEGIES } from '../experiments/strategies/index.ts';
 import type { Expectation, ExpectationResult } from '../model/expectation.ts';
-import type { Experiment } from '../model/experiment.ts';
+import type { Experiment, Trial } from '../model/experiment.ts';
 import type { Usage } from '../model/usage.ts';
 import { validate } from '../model/validate.ts';
 import { requireToken } from './caller.ts';
@@ -21,6 +21,27 @@ const evaluationSchema = z.strictObject({
 function authoriseEvaluation({ caller }: AppContext, expect: Expectation[]): void {
   if (expect.some(readsFiles)) requireToken(caller, "Looking at a run's files");
 }
+
+export const findExperiment = ({ services }: AppContext, experimentId: string): Promise<Experiment | undefined> =>
+  services.experiments.get(experimentId);
+
+/** Newest first. */
+export async function listExperiments(
+  { services }: AppContext,
+  { idPrefix, sourceRunId }: { idPrefix?: string | null; sourceRunId?: string },
+): Promise<Experiment[]> {
+  return (await services.experiments.list()).filter(
+    ({ experimentId, sourceRunIds }) =>
+      experimentId.startsWith(idPrefix ?? '') && (sourceRunId === undefined || sourceRunIds.includes(sourceRunId)),
+  );
+}
+
+export const listTrials = ({ services }: AppContext, experimentId: string): Promise<Trial[]> =>
+  services.experiments.trials(experimentId);
+
+/** Gives the function that stops the watch. */
+export const watchExperiment = ({ services }: AppContext, experimentId: string, onChange: () => void): (() => void) =>
+  services.experiments.onChange((id) => id === experimentId && onChange());
 
 /** Spends nothing, and refuses what starting would. */
 export function estimateExperiment(context: AppContext, kind: Kind, input: unknown): Promise<Estimate> {
