@@ -15,8 +15,9 @@ const SLOW = [
   'forks/properties',
   'import/odd-values',
   'mcp/investigation',
+  'otlp/traces',
   'process/supervisor',
-  'store/{crash,deletion,failing-disk,properties,search}',
+  'store/{crash,deletion,failing-disk,low-disk,properties,search}',
 ].map((name) => `test/${name}.test.ts`);
 
 const NEEDS_A_PROGRAM = /\/(postgres|pgbouncer|chromium|browser)\.ts'/;

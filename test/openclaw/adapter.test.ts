@@ -7,6 +7,7 @@ import { RunRouter } from '../../plugin/openclaw/capture/run-router.ts';
 import { EXECUTOR, PLUGIN_ID } from '../../plugin/openclaw/live.ts';
 import { Gate } from '../../plugin/openclaw/tools/gate.ts';
 import { assertExecutable } from '../../plugin/openclaw/tools/refusals.ts';
+import * as product from '../../src/client/product.ts';
 import * as settings from '../../src/settings.ts';
 import { scratchStore } from '../support/scratch.ts';
 
@@ -41,7 +42,7 @@ test('the manifest has the id, the provider and the options of the code', () => 
   const manifest = JSON.parse(readFileSync(new URL('../../openclaw.plugin.json', import.meta.url), 'utf8'));
   const { $schema, ...configSchema } = z.toJSONSchema(settings.optionsSchema, { io: 'input', target: 'draft-7' });
   expect(manifest.configSchema).toEqual(configSchema);
-  expect([manifest.id, PLUGIN_ID]).toEqual([settings.PLUGIN_ID, settings.PLUGIN_ID]);
+  expect([manifest.id, PLUGIN_ID]).toEqual([product.PLUGIN_ID, product.PLUGIN_ID]);
   expect(manifest.providers).toEqual([EXECUTOR]);
 });
 
