@@ -131,17 +131,15 @@ test('a load that fails for a moment is tried again', async () => {
 
 test('the form asks about look-ups, "Always" is remembered, and the result says what its trials rest on', async () => {
   const answer = (request) => (stepOf(request) === 0 ? read('new-figures') : { text: WRONG });
-  const { page, button, dialog, result, service } = await openRun(answer, { steps: [read('a'), { text: WRONG }] });
+  const { button, dialog, result, service } = await openRun(answer, { steps: [read('a'), { text: WRONG }] });
   await button('Does it still work?').click();
   await shows(dialog, /look read-only, by their names alone: read_notes/);
-  if (process.env.SHOT) await page.screenshot({ path: '/tmp/ans/offer.png' });
   await dialog.getByRole('button', { name: 'Always' }).click();
   await shows(dialog, 'Look-ups are really made with read_notes.');
   const { lookupChoices } = await service.graphql('{ lookupChoices { agentId tool allowed } }');
   expect(lookupChoices).toEqual([{ agentId: 'main', tool: 'read_notes', allowed: true }]);
   await dialog.getByRole('button', { name: 'Check' }).click();
   await shows(result, /valid trials rests? on looked-up answers \(read_notes\)/);
-  if (process.env.SHOT) await page.screenshot({ path: '/tmp/ans/result.png' });
 });
 
 test('a run is saved as a case, after a look at what it holds', async () => {
