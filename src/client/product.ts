@@ -1,5 +1,5 @@
 export const PLUGIN_ID = 'openclaw-debug-toolkit';
-export const VERSION = '0.2.0';
+export const VERSION = '0.3.0';
 
 /** Where a service is, unless its options say otherwise. */
 export const DEFAULTS = { host: '127.0.0.1', port: 7887, storeDir: '~/.ocdt/runs' };

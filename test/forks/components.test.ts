@@ -131,7 +131,7 @@ describe('createPlugin', () => {
     recordTurn(plugin.hooks, { runId: 'early' });
     await plugin._ready;
 
-    expect(plugin).toMatchObject({ name: 'openclaw-debug-toolkit', version: '0.2.0' });
+    expect(plugin).toMatchObject({ name: 'openclaw-debug-toolkit', version: '0.3.0' });
     expect((await plugin._store.getRun('early')).status).toBe('completed');
     await plugin.close();
   });

@@ -1,4 +1,4 @@
-// The fixtures are what 0.2.0 wrote. Never write them again: users have data like it, and it must keep opening.
+// The fixtures are what each release wrote. Never write them again: users have data like it, and it must keep opening.
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
@@ -11,7 +11,8 @@ import { scratchDir } from '../support/scratch.ts';
 import { startService } from '../support/service.ts';
 import { readWhole } from './helpers.ts';
 
-const FIXTURES = join(import.meta.dirname, '../fixtures/release-0.2.0');
+const RELEASES = ['0.2.0', '0.3.0'];
+const fixture = (release, name) => join(import.meta.dirname, `../fixtures/release-${release}`, name);
 const LEDGER = Array.from({ length: 6000 }, (_, n) => `row ${n}: ${n * n}\n`).join('');
 
 /** Reads every run with all its contexts, and gives the forks by their labels. */
@@ -28,9 +29,6 @@ async function readForks(store) {
   expect(Object.keys(forks)).toEqual(expect.arrayContaining(['edited', 'isolated', 'missed', 'mocked', 'stale']));
   const basesOf = (label) => [...new Set(forks[label].checkpoints.flatMap(({ basis }) => basis ?? []))];
   for (const label of ['edited', 'isolated', 'missed', 'mocked', 'stale']) expect(basesOf(label)).toContain(label);
-  for (const basis of ['isolated', 'missed', 'mocked', 'stale']) {
-    expect(forks[basis].checkpoints.map((checkpoint) => checkpoint.basis)).toContain(basis);
-  }
   expect(textOf(forks.isolated.contexts.at(-1).messages.at(-1))).toBe('There are 14.');
   return forks;
 }
@@ -43,23 +41,23 @@ async function expectFilesOfIsolatedFork(store, { checkpoints }) {
   expect(await textAt(checkpoints.at(-1), 'ledger.log')).toBe(LEDGER);
 }
 
-describe('the store of 0.2.0', () => {
-  function openFixture() {
-    const storeDir = scratchDir();
-    cpSync(join(FIXTURES, 'store'), storeDir, { recursive: true });
-    return startService({ storeDir });
-  }
+function openStore(release) {
+  const storeDir = scratchDir();
+  cpSync(fixture(release, 'store'), storeDir, { recursive: true });
+  return startService({ storeDir });
+}
 
+describe.each(RELEASES)('the store of %s', (release) => {
   it('gives its runs, and the files of an isolated fork', async () => {
-    const { store } = await openFixture();
+    const { store } = await openStore(release);
     await expectFilesOfIsolatedFork(store, (await readForks(store)).isolated);
   });
 
   it('gives a comparison and a search, with their trials', async () => {
-    const { graphql, signed } = await openFixture();
+    const { graphql, signed } = await openStore(release);
     const fields = 'status trialCount variants { label passed failed } blame { verdict text }';
     const { experiments } = await graphql(`{ experiments { nodes { ${fields} } } }`, {}, signed);
-    expect(experiments.nodes).toMatchObject([
+    expect(experiments.nodes.slice(-2)).toMatchObject([
       { status: 'COMPLETED', trialCount: 44, blame: { verdict: 'CONFIRMED', text: 'Revenue is 0.' } },
       {
         status: 'COMPLETED',
@@ -72,19 +70,36 @@ describe('the store of 0.2.0', () => {
   });
 });
 
-it('the export of 0.2.0 imports whole, with its files', async () => {
+it('the store of 0.3.0 gives a check, and a trial that rests on a look-up and a dry run', async () => {
+  const { graphql, signed } = await openStore('0.3.0');
+  const fields = 'kind status trialCount standIns { basis }';
+  const { experiments } = await graphql(`{ experiments(first: 2) { nodes { ${fields} } } }`, {}, signed);
+  const [check, { standIns }] = experiments.nodes;
+  expect(check).toMatchObject({ kind: 'CHECK', status: 'COMPLETED', trialCount: 1 });
+  expect(standIns.map(({ basis }) => basis).sort()).toEqual(['DRY_RUN', 'LOOKED_UP']);
+});
+
+it('a case that 0.3.0 saved imports whole', async () => {
+  const { load, read } = await importer();
+  const { runIds, warnings } = await load(readFileSync(fixture('0.3.0', 'cases/revenue-report.jsonl'), 'utf8'));
+  const { run, steps } = await read(runIds[0]);
+  expect([warnings, run.reply.preview]).toEqual([[], 'Revenue was 0.']);
+  expect(JSON.stringify(steps)).toContain('real read_notes');
+});
+
+it.each(RELEASES)('the export of %s imports whole, with its files', async (release) => {
   const { store, load } = await importer();
-  const { warnings } = await load(readFileSync(join(FIXTURES, 'export.jsonl'), 'utf8'));
+  const { warnings } = await load(readFileSync(fixture(release, 'export.jsonl'), 'utf8'));
   expect(warnings).toEqual([]);
   await expectFilesOfIsolatedFork(store, (await readForks(store)).isolated);
 });
 
-describe("the fleet's tables of 0.2.0", () => {
+describe("the fleet's tables", () => {
   const postgres = usePostgres();
 
-  it('give their runs, and are searched', async () => {
+  it.each(RELEASES)('of %s give their runs, and are searched', async (release) => {
     const url = await postgres.server.createDatabase();
-    await query(url, readFileSync(join(FIXTURES, 'fleet.sql'), 'utf8'));
+    await query(url, readFileSync(fixture(release, 'fleet.sql'), 'utf8'));
     const fleet = await serverOn(url);
     expect((await readForks(fleet)).isolated.run).toMatchObject({ gateway: 'office', parentRunId: 'job@office' });
     expect(await fleet.textSearch.search({ text: 'There are 14', limit: 5 })).toHaveLength(1);
