@@ -3,10 +3,11 @@ import type { StoreStatus } from '../store/contracts/upkeep.ts';
 import { forkQuotaIsFull, forksAreOutOfQuota } from '../store/fork-quota.ts';
 import { confinementObstacle } from '../workspace/confinement/self-test.ts';
 import type { AppContext, Services } from './services.ts';
-import { pendingOptionsOf, problemsOf } from './status.ts';
+import { type ProcessStatus, pendingOptionsOf, problemsOf } from './status.ts';
 
 /** How the service is doing. What takes work is a function, so that only a caller who asks for it waits. */
-export interface ServiceStatus extends Pick<Services, 'monitor' | 'process' | 'mirror' | 'otlp'> {
+export interface ServiceStatus extends Pick<Services, 'monitor' | 'mirror' | 'otlp'> {
+  process?: ProcessStatus;
   auth: Settings['auth'];
   servesFleet: boolean;
   store(): Promise<StoreStatus>;
