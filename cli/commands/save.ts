@@ -15,7 +15,7 @@ import { existing, findRun } from '../service/ids.ts';
 import { WARNING } from '../views/status.ts';
 
 interface SaveOptions extends ExpectOptions {
-  suite: string;
+  suite?: string;
   experiment?: string;
   name?: string;
   keep?: string[];
@@ -71,7 +71,7 @@ export const save: CommandSpec<SaveOptions> = {
     'ocdt save 3f2a --suite suite.yaml --name "Quarterly revenue" --leave-out invoices',
   ],
   options: () => [
-    new Option('--suite <file>', 'the suite to add it to, which is made if need be').makeOptionMandatory(),
+    new Option('--suite <file>', 'the suite to add it to, which is made if need be'),
     new Option('--experiment <id>', 'take the run and the expectations from this experiment'),
     new Option('--name <text>', "the case's name (default: the start of the user's message)"),
     repeatable('--keep <path>', 'keep this memory or personal file, though the run did not use it; takes patterns'),
@@ -82,6 +82,7 @@ export const save: CommandSpec<SaveOptions> = {
   async run(context, [typed], options) {
     const { service, io, out, err, flags } = context;
     const { suite, name, keep, leaveOut } = options;
+    if (suite === undefined) throw invalid('Name the suite to add the case to, as in --suite suite.yaml.');
     if (!isSuiteFile(suite))
       throw invalid(`--suite: the name of a suite ends in .yaml or .yml, and ${suite} does not.`);
     const text = suiteTextAt(suite);

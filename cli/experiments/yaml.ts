@@ -12,6 +12,8 @@ const TEXT_KEYS = new Set([
 
 /** `origin` names the text in an error. */
 export function parseYaml(text: string, origin: string): unknown {
+  // The parser would take such a text for one line, and all of it for a comment if it starts with one.
+  if (/\r(?!\n)/.test(text)) throw invalid(`${origin}: its lines end in CR alone. Save it with LF or CRLF.`);
   const document = parseDocument(text, { merge: true });
   const [problem] = document.errors;
   if (problem) throw invalid(`${origin}: ${problem.message.trim()}`);

@@ -91,6 +91,7 @@ test('bad input is refused by name, and changes nothing', async () => {
   const { suite, save, post } = await assistant();
   for (const [text, message] of [
     ['cases: [\n', 'suite.yaml'],
+    ['# Ours\rcases:\r  - run: a\r', 'CR alone'],
     ['services:\n  web: {}\n', 'services'],
     [Buffer.from('# caf\xe9\n', 'latin1'), 'UTF-8'],
     ['{ "cases": [{ "run": "a" }] }', 'as it is laid out'],
