@@ -47,6 +47,17 @@ test('a call with a redacted argument still runs in the copy', async () => {
   expect(await outcomes(await gateway({}, agent), laptop.suite)).toEqual(['unchanged']);
 });
 
+test("a command that needs the repository, which no case has, is not the agent's failure", async () => {
+  const laptop = await gateway({}, () => ({ text: 'Clean.' }));
+  await laptop.turn();
+  await laptop.save('source', '--expect-reply', 'Clean');
+  const ci = await gateway({}, ({ results }) =>
+    results[0] ? { text: 'Failed.' } : call('exec', { command: 'git status' }),
+  );
+  ci.host.act = () => ({ result: 'fatal: not a git repository (or any of the parent directories): .git' });
+  expect(await outcomes(ci, laptop.suite)).toEqual([expect.stringContaining('needed the git repository')]);
+});
+
 test('a case with no expectation is compared with its recording, though the workspace has another path', async () => {
   const laptop = await gateway({ ...checkout('euros'), 'sales.csv': '42' }, (request) =>
     request.results.length === 0

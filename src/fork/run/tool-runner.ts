@@ -1,6 +1,7 @@
 import type { ToolOutcome } from '../../host/contract.ts';
 import type { ModelConfig, Origin } from '../../model/checkpoint.ts';
 import { canonicalJson } from '../../model/json.ts';
+import type { LimitHit } from '../../model/limit.ts';
 import { blocksOf, isFailedResult, resultMessage, resultText } from '../../model/message.ts';
 import { withoutFenceIds } from '../../model/openclaw-results.ts';
 import type { Snapshot } from '../../model/workspace.ts';
@@ -18,6 +19,10 @@ import { ToolHost } from './tool-host.ts';
 
 const UNRECORDED = Number.MAX_SAFE_INTEGER / 2;
 const AMONG_SIBLINGS = 'Other calls of the same answer were at work on the files.';
+const NO_REPOSITORY: LimitHit = {
+  name: 'environment',
+  message: "A command needed the git repository, which an imported run's copy lacks. Mock that command.",
+};
 
 const ORIGINS: Record<Answer['action'], Origin> = {
   reuse: 'REPLAYED',
@@ -157,7 +162,7 @@ export class ToolRunner {
       stale: stale ?? ran?.doubt,
       pause: paused?.record,
       executedArgs: paused?.resolution.args,
-      limit: outcome?.limit ?? reused?.after?.limit,
+      limit: outcome?.limit ?? reused?.after?.limit ?? this.#limitOfImport(decided, outcome),
       lossy: reused?.after?.lossy,
       durationMs: outcome?.durationMs ?? reused?.after?.durationMs,
       ...this.#fieldsOf(decided, outcome),
@@ -169,6 +174,11 @@ export class ToolRunner {
     else if (outcome && match && seenByModel(match.result) !== seen) ledger.noteOtherResult(call);
     const recorded = due.recorded?.after;
     if (!recorded || seenByModel(recorded.result) !== seen) this.#out.divergeAt(checkpointId);
+  }
+
+  #limitOfImport({ action }: DecidedCall, outcome: ToolOutcome | undefined): LimitHit | undefined {
+    const lacksGit = action === 'isolate' && resultText(outcome?.result).includes('not a git repository');
+    return lacksGit && this.#job.fork.subject.imported ? NO_REPOSITORY : undefined;
   }
 
   #replayNested(reused: RecordedCall, toolCallId: string): void {
