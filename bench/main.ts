@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { availableParallelism, cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { agreement } from './rows/agreement.ts';
 import { blame } from './rows/blame.ts';
 import { bytes } from './rows/bytes.ts';
 import { check } from './rows/check.ts';
@@ -44,24 +45,29 @@ const ROWS: Record<string, Row> = {
   check,
   trials,
   reruns,
+  agreement,
   viewer,
   kills,
   scale,
   fleet,
 };
 
-const OPTIONS = { quick: { type: 'boolean' }, 'tau-bench': { type: 'string' } } as const;
+const OPTIONS = { quick: { type: 'boolean' }, 'tau-bench': { type: 'string' }, turns: { type: 'string' } } as const;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   strict: false,
   options: OPTIONS,
 });
+const turnsASide = values.turns === undefined ? undefined : Number(values.turns);
 if (
+  (values.turns !== undefined && !/^[1-9]\d*$/.test(String(values.turns))) ||
   positionals.some((name) => !Object.hasOwn(ROWS, name)) ||
   Object.keys(values).some((name) => !Object.hasOwn(OPTIONS, name))
 ) {
-  console.error(`Usage: npm run bench -- [--quick] [--tau-bench <file>] [${Object.keys(ROWS).join('] [')}]`);
+  console.error(
+    `Usage: npm run bench -- [--quick] [--tau-bench <file>] [--turns <count>] [${Object.keys(ROWS).join('] [')}]`,
+  );
   process.exit(2);
 }
 const quick = values.quick === true;
@@ -77,7 +83,7 @@ try {
     mkdirSync(dir);
     console.log(`\n## ${name}`);
     const startedAt = Date.now();
-    await row({ dir, quick, tauBench }).catch((error: unknown) => {
+    await row({ dir, quick, tauBench, turns: turnsASide }).catch((error: unknown) => {
       console.error(error);
       process.exitCode = 1;
     });

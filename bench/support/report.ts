@@ -1,5 +1,5 @@
 /** Measures one group of figures in the scratch folder `dir`, and prints them. */
-export type Row = (setting: { dir: string; quick: boolean; tauBench?: string }) => Promise<void>;
+export type Row = (setting: { dir: string; quick: boolean; tauBench?: string; turns?: number }) => Promise<void>;
 
 export function percentile(values: readonly number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.max(0, Math.ceil(share * values.length) - 1)] ?? Number.NaN;
