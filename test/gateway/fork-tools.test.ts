@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { describe } from 'vitest';
+import { agreement, unrulyAgents } from './suites/agreement.ts';
 import { openClawConformance } from './suites/host-conformance.ts';
 import { hostTools } from './suites/host-tools.ts';
 import { isolation } from './suites/isolation.ts';
@@ -25,7 +26,7 @@ const rig = useRig(
     await client.ready();
   },
   {
-    script: obedientScript,
+    script: (request) => unrulyAgents.answer(request) ?? obedientScript(request),
     plugin: { options: { copyLimits: COPY_LIMITS } },
     config: {
       memory: { search: { provider: 'none' } },
@@ -46,3 +47,4 @@ describe("today's agent", () => todaysAgent(rig));
 describe.runIf(process.platform === 'linux')('a suite', () => travellingCase(rig));
 describe('MCP tools behind Tool Search', () => mcp(rig, { toolSearch: true }));
 describe('MCP tools without Tool Search', () => mcp(rig, { toolSearch: false }));
+describe('trials beside real turns', () => agreement(rig));
