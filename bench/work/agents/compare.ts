@@ -94,7 +94,14 @@ export async function compare(stage: Stage, name: AgentName, turns: number): Pro
     const trials = await trialsOf(stage, 'experiment', runId, '--repeat', `${turns}`, ...agent.expect, ...change);
     if (trials.toLookUp.length === 0) return { trials };
     // A user allows all of a server's look-ups at once, since the next trial may need another.
-    const resumed = await trialsOf(stage, 'experiments', trials.experimentId, '--resume', '--lookup', 'office__*');
+    const resumed = await trialsOf(
+      stage,
+      'experiments',
+      trials.experimentId,
+      '--resume',
+      '--lookup',
+      [...trials.toLookUp, 'office__*'].join(),
+    );
     return { trials, resumed };
   }
 

@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { EventEmitter } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -37,6 +38,8 @@ export class Stage {
 
   /** Changes the gateway's config, and waits until its turns have the change. */
   async openOffice({ toolSearch }: { toolSearch: boolean }): Promise<void> {
+    // OpenClaw refuses to work in a workspace that has been emptied, as it would be between two agents.
+    this.put({ 'SOUL.md': 'Be kind.\n' });
     this.gateway.configure(officeConfig(this.gateway, toolSearch));
     await waitFor('a turn that has the office', async () => {
       const { reply } = await sendByHttp(this.gateway, '#probe');
@@ -58,9 +61,10 @@ export class Stage {
   /** A real turn in a new session. */
   async turn(prompt: string, { isCronJob = false } = {}): Promise<Outcome & { runId: string }> {
     const before = this.#effects().length;
-    const { runId = '', reply = '' } = isCronJob
+    const { runId, reply = '' } = isCronJob
       ? await this.#runAsCronJob(prompt)
       : await sendByHttp(this.gateway, prompt, { sessionKey: newSessionKey() });
+    assert(runId, `A turn failed:\n${this.gateway.log().slice(-2000)}`);
     return { runId, reply, effects: this.#effects().slice(before), workspaceDir: this.gateway.workspaceDir };
   }
 
