@@ -41,6 +41,9 @@ export function reachedResult(result: unknown): unknown {
   }
 }
 
+export const isFromMcpServer = (result: unknown): boolean =>
+  isRecord(result) && isRecord(result.details) && result.details.mcpServer !== undefined;
+
 /** A result that says something else, within the same wrappers. What only described the old text gives way to `details`. */
 export function withResultText(result: unknown, text: string, details?: unknown): unknown {
   if (!hasResultBlocks(result)) return text;

@@ -7,6 +7,7 @@ import { isRecord } from '../../model/json.ts';
 import { lossIn } from '../../model/loss.ts';
 import { isFailedResult, type Message, resultMessage } from '../../model/message.ts';
 import { withNestedReads } from '../agent/fork-agent.ts';
+import { withRecordedDescriptions } from '../agent/recorded-descriptions.ts';
 import type { Rewritten } from '../agent/rewrite.ts';
 import type { Answer } from '../answers/answer.ts';
 import { answerCall } from '../answers/answerers.ts';
@@ -75,7 +76,8 @@ export class CallDecider {
   }
 
   /** What the model is to see of a call that ran, where the files that it ran on lack a change of the fork's. */
-  seenOf({ call }: DecidedCall, result: Message): Rewritten {
+  seenOf({ call, action }: DecidedCall, result: Message): Rewritten {
+    if (action === 'look_up' && call.readsCatalogue) return { result: withRecordedDescriptions(this.#fork, result) };
     return this.#fork.agent.ofOutcome(call, result, this.#written);
   }
 

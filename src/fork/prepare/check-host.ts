@@ -83,6 +83,7 @@ export async function lookupCandidates(
     (name) =>
       describe(name, recordedArgs.get(name) ?? {}).allowedBy === 'pattern' &&
       ['reuse_result', 'isolate'].includes(policyOf(config, name)) &&
+      !(describe(name, {}).readsCatalogue && policyOf(config, name) === 'isolate') &&
       !decided.some((pattern) => matchesPattern(pattern, name)),
   );
   if (names.length === 0) return [];

@@ -77,8 +77,9 @@ export async function planFork(fork: PreparedFork): Promise<ForkPlan> {
   const { calls, callsModel, runsScript } = walk;
   const named = calls.filter((call) => call.basis === 'executed').map((call) => call.toolName);
   const executable = [...new Set([...named, ...(callsModel || runsScript ? executableTools(config) : [])])];
-  const isolatesTools = calls.some((call) => call.isolated) || (callsModel && fork.isolation !== undefined);
-  const lookups = callsModel || calls.some((call) => call.basis === 'looked_up') ? (config.lookups ?? []) : [];
+  const looksUp = callsModel || calls.some((call) => call.basis === 'looked_up');
+  const isolatesTools = calls.some((call) => call.isolated) || (looksUp && fork.isolation !== undefined);
+  const lookups = looksUp ? (config.lookups ?? []) : [];
   const usesTools = executable.length > 0 || isolatesTools || lookups.length > 0;
   const hasEffects = callsModel || usesTools || readsWorkspace;
   return {

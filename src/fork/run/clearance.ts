@@ -27,9 +27,10 @@ export class Clearance {
 
   /** Whether the plan declared calls that run in this way. */
   allows(action: Answer['action']): boolean {
-    const { executableTools, lookups } = this.#plan;
+    const { executableTools, isolatesTools, lookups } = this.#plan;
     if (action === 'isolate') return this.tools !== undefined;
-    return action === 'look_up' ? lookups.length > 0 : executableTools.length > 0;
+    // An isolated fork may ask the host about its tools.
+    return action === 'look_up' ? lookups.length > 0 || isolatesTools : executableTools.length > 0;
   }
 
   /** Clears the fork for what a change at a pause can lead to, or throws a UserError. */

@@ -1,6 +1,7 @@
 import { isBrokenOff } from '../../model/message.ts';
 import { createPacer } from '../../util/pacer.ts';
 import { outdatedReads } from '../agent/changed-since.ts';
+import { unrecordedDescriptions } from '../agent/recorded-descriptions.ts';
 import { type Action, type Result, startOf, transition } from '../decide/transition.ts';
 import { answeringCall, type Cut, dueCallsOf, type RecordedModelCall } from '../prepare/cut.ts';
 import type { ForkOutcome } from '../stop.ts';
@@ -148,6 +149,7 @@ export class ForkLoop {
     const endsAsSource = outcome.reason === 'repeated_source' || outcome.reason === 'outputs_exhausted';
     if (endsAsSource) this.#out.copyPromptBuilds(this.#position);
     const { fork, parts } = this.#job;
+    if (this.#model.model) for (const notice of unrecordedDescriptions(fork)) this.#out.notice(notice);
     if (this.#model.model && parts.workspaces) {
       for (const notice of await outdatedReads(parts.workspaces, fork, await this.#out.messages()))
         this.#out.notice(notice);
