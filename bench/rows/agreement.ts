@@ -47,8 +47,9 @@ export async function measureAgreement(stage: Stage, turns: number, cases = CASE
   for (const [toolSearch, names] of cases) {
     await stage.openOffice({ toolSearch });
     for (const name of names) {
-      console.log(`${name}: ${AGENTS[name].about}`);
-      for (const [state, side] of Object.entries(await compare(stage, name, turns))) {
+      const { fault, fix } = await compare(stage, name, turns);
+      console.log(`${name} (${AGENTS[name].about}): ${verdictOf(fault)}; with the fix, ${verdictOf(fix)}`);
+      for (const [state, side] of Object.entries({ fault, fix })) {
         sides.push({ ...side, label: `${name}, ${state}, Tool Search ${toolSearch ? 'on' : 'off'}` });
       }
     }

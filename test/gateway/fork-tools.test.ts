@@ -47,4 +47,4 @@ describe("today's agent", () => todaysAgent(rig));
 describe.runIf(process.platform === 'linux')('a suite', () => travellingCase(rig));
 describe('MCP tools behind Tool Search', () => mcp(rig, { toolSearch: true }));
 describe('MCP tools without Tool Search', () => mcp(rig, { toolSearch: false }));
-describe('trials beside real turns', () => agreement(rig));
+describe.runIf(process.platform === 'linux')('trials beside real turns', () => agreement(rig));

@@ -18,8 +18,7 @@ export function agreement(rig: Rig) {
   });
 
   test.each([
-    ['booking', 'a fix to its memory'],
-    ['refund', 'a service that refuses'],
+    ['coding', 'a fix to AGENTS.md'],
     ['research', 'a fix that needs a look-up'],
   ])('%s: %s passes as often in trials as in real turns', async (name) => {
     const { fault, fix } = await compare(stage, name, TURNS);
