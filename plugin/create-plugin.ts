@@ -107,7 +107,7 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
     forkQuotaMb,
     logger,
   });
-  const experiments = new ExperimentService({ store, forks, workspaces, host: { model, describeCall }, logger });
+  const experiments = new ExperimentService({ store, forks, workspaces, host: { model, tools, describeCall }, logger });
   const limits = { ...LIMITS, ...environment.limits };
   const services = {
     store,

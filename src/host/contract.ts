@@ -30,7 +30,9 @@ export interface CallTraits extends Effects {
   allowedBy?: 'pattern' | 'name';
   /** It hands a task to a sub-agent. */
   delegates?: boolean;
-  /** The arguments that only label the call. */
+  /** Its result is a sub-agent's work, which no fork does again. */
+  awaitsDelegate?: boolean;
+  /** The arguments that only label the call, or say how long it may take. */
   captions?: readonly string[];
   /** The host ends the turn after it, with no further model call. */
   endsTurn?: boolean;

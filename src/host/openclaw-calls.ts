@@ -128,6 +128,7 @@ const TOOLS = new Map<string, Describer>(
       delegates: true,
       captions: ['label', 'taskName'],
     }),
+    agents_wait: (...call) => ({ ...anyEffect(...call), awaitsDelegate: true, captions: ['timeoutSeconds'] }),
     sessions_yield: () => ({ kind: 'effect', reads: NOTHING, writes: NOTHING, dryRunWrites: NOTHING, endsTurn: true }),
     // Its result is the other agent's reply.
     sessions_send: anyEffect,

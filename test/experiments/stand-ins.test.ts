@@ -59,3 +59,11 @@ it('a terminal is asked before the first trial', async () => {
     1,
   ]);
 });
+
+it('a look-up that the host would refuse is not advised', async () => {
+  const { ocdt, host } = await laboratory({ turn: RECORDED, answer: straying() });
+  host.tools.refusals = async ({ calls }) => calls.map(() => 'It starts an agent.');
+  const { stdout } = await ocdt(...EXPERIMENT);
+  expect(stdout).toContain("--mock 'read_notes=result'");
+  expect(stdout).not.toContain('--lookup');
+});

@@ -1,6 +1,6 @@
 import type { LookupCache } from '../../fork/lookup-cache.ts';
 import type { PlanReport } from '../../fork/prepare/plan-request.ts';
-import type { Host } from '../../host/contract.ts';
+import type { Host, ToolPort } from '../../host/contract.ts';
 import type { ForkConfig, ResolvedAgent } from '../../model/fork-config.ts';
 import type { Message } from '../../model/message.ts';
 import type { DebugRun } from '../../model/run.ts';
@@ -37,6 +37,6 @@ export interface ExperimentParts {
   store: RunSource & Pick<Store, 'isOpen' | 'upkeep' | 'experiments'>;
   forks: TrialForks;
   workspaces: Workspaces;
-  host: Pick<Host, 'model' | 'describeCall'>;
+  host: Pick<Host, 'model' | 'describeCall'> & { tools?: Pick<ToolPort, 'refusals'> };
   logger: Logger;
 }

@@ -1,4 +1,4 @@
-import type { Host } from '../../host/contract.ts';
+import type { ForkSubject } from '../../host/contract.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Trial } from '../../model/experiment.ts';
 import type { PrivateCopy } from '../../workspace/workspaces.ts';
@@ -8,7 +8,7 @@ import type { Course } from '../strategies/strategy.ts';
 import { breakdownOf, doubtIn, invalidOutcome, judgeTrial, type Outcome } from '../trial-outcome.ts';
 import type { Job, Lab } from './lab.ts';
 import { Account } from './meter.ts';
-import { readRecording, type Source } from './source.ts';
+import { readRecording, type Source, subjectOfSource } from './source.ts';
 
 const MAX_PATH_LENGTH = 200;
 const REASON_LENGTH = 1000;
@@ -31,12 +31,24 @@ function stepsTaken(trial: Recording, source: Source, job: Job): Pick<Trial, 'pa
   };
 }
 
-function doubtfulCallOf(trial: Recording, { describeCall }: Host): Trial['doubtfulCall'] {
+async function doubtfulCallOf(
+  trial: Recording,
+  { describeCall, tools }: Lab['parts']['host'],
+  subject: ForkSubject,
+): Promise<Trial['doubtfulCall']> {
   const call = doubtIn(trial)?.call;
   if (!call) return undefined;
   const { allowedBy } = describeCall(call.name, call.first.args, undefined);
   const wasAllowed = trial.run.fork?.config.lookups?.includes(call.name);
-  return { toolName: call.name, canLookUp: call.after?.basis === 'missed' && allowedBy !== undefined && !wasAllowed };
+  if (!tools || call.after?.basis !== 'missed' || !allowedBy || wasAllowed)
+    return { toolName: call.name, canLookUp: false };
+  // To allow a tool that the host would refuse is of no use.
+  const calls = [{ id: call.name, name: call.name, arguments: {} }];
+  const canLookUp = await tools.refusals({ subject, calls }).then(
+    ([reason]) => reason === undefined,
+    () => false,
+  );
+  return { toolName: call.name, canLookUp };
 }
 
 /** Runs one fork to its end and judges it. Never rejects: a trial that breaks down is invalid. */
@@ -74,7 +86,7 @@ export async function runTrial(lab: Lab, course: Course, job: Job): Promise<Tria
     if (notices?.length) seen.notices = notices;
     Object.assign(seen, {
       standIns: recording.run.fork?.standIns,
-      doubtfulCall: doubtfulCallOf(recording, parts.host),
+      doubtfulCall: await doubtfulCallOf(recording, parts.host, subjectOfSource(source, settings.agentId)),
     });
     const breakdown = breakdownOf(recording);
     if (breakdown) return breakdown;

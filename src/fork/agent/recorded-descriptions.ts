@@ -3,7 +3,7 @@ import { type Message, resultText } from '../../model/message.ts';
 import { isFromMcpServer, withoutFence } from '../../model/openclaw-results.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
 import { recordedResults } from './agent-files.ts';
-import { withResultText } from './rewrite.ts';
+import { saying } from './rewrite.ts';
 
 const CUT_SHORT = /(?:…|\.\.\.)$/;
 
@@ -46,7 +46,7 @@ export function withRecordedDescriptions(fork: PreparedFork, result: Message): M
     const at = text.indexOf(JSON.stringify(name));
     text = text.slice(0, at) + text.slice(at).replace(JSON.stringify(today), () => JSON.stringify(before.at(-1)));
   }
-  return withResultText(result, text, result.isError === true);
+  return saying(result, text, { isError: result.isError === true });
 }
 
 /** No hook reports how an MCP tool was described, so without Tool Search even the run as recorded gets today's words. */

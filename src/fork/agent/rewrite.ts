@@ -53,8 +53,11 @@ export function rewritten(call: DescribedCall, result: Message, files: readonly 
       call.reads.files.some((path) => `${file.path}/`.startsWith(`${path}/`)) ||
       toJson(call.args).includes(lastTwoNames(file.path));
     const patched = withNewText(text, file, isNamed);
-    // A program may use any of the task's files without naming it.
-    const mayDepend = isNamed || (call.kind === 'shell' && !shapesAgent(file.path) && !file.path.endsWith('.md'));
+    // A program may use any of the task's files without naming it, and a sub-agent any file at all.
+    const mayDepend =
+      isNamed ||
+      call.awaitsDelegate ||
+      (call.kind === 'shell' && !shapesAgent(file.path) && !file.path.endsWith('.md'));
     if (patched === undefined && mayDepend) doubt ??= `it was made without the change to ${file.path}`;
     text = patched ?? text;
   }

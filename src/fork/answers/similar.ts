@@ -42,7 +42,8 @@ export function mostAlike<Call extends KnownCall>(others: Iterable<Call>, call: 
 
 /** A look-up or a sub-agent's task that the recording has in other words gets that one's result. */
 export const similar: Answerer = ({ call, rule, ledger, recorded }) => {
-  if (rule.onMiss !== 'approximate' || (call.kind !== 'lookup' && !call.delegates)) return undefined;
+  if (rule.onMiss !== 'approximate' || (call.kind !== 'lookup' && !call.delegates && !call.awaitsDelegate))
+    return undefined;
   const distinct = new Map(ledger.callsTo(call.toolName).map((other) => [other.key, other]));
   distinct.delete(call.key);
   const best = mostAlike(distinct.values(), call);
