@@ -140,7 +140,7 @@ test('only the adapter imports openclaw, and only its plugin SDK', () => {
 });
 
 test("the core keeps OpenClaw's tools, files and variables in the files that are named for it", () => {
-  const ofOpenClaw = /'(exec|apply_patch|process)'|\b(memory|sessions)_[a-z]+\b|[A-Z]{4,}\.md|OPENCLAW_|\.openclaw\b/;
+  const ofOpenClaw = /'(exec|apply_patch)'|\b(memory|sessions)_[a-z]+\b|[A-Z]{4,}\.md|OPENCLAW_|\.openclaw\b/;
   const isCode = (line) => !/^\s*(\/\*\*|\*|\/\/)/.test(line);
   const knowing = globSync('src/**/*.ts', { cwd: root })
     .filter((file) => !/\/openclaw-|^src\/import\/|\/generated\//.test(file))

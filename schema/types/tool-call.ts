@@ -1,8 +1,8 @@
 import { basisOfOpenCall } from '../../src/app/breakpoints.ts';
 import type { Miss } from '../../src/model/checkpoint.ts';
 import { isRecord } from '../../src/model/json.ts';
-import { isLostResult } from '../../src/model/loss.ts';
 import { blocksOf, resultText } from '../../src/model/message.ts';
+import { isLostResult } from '../../src/model/openclaw-losses.ts';
 import { builder } from '../builder.ts';
 import { pageArgs } from '../connection.ts';
 import { listPage } from '../paging.ts';

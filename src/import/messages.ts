@@ -1,7 +1,7 @@
 import type { ModelConfig } from '../model/checkpoint.ts';
 import { defined, isRecord, type JsonObject } from '../model/json.ts';
-import type { Loss } from '../model/loss.ts';
 import type { Message } from '../model/message.ts';
+import type { Loss } from '../model/openclaw-losses.ts';
 import { nameOf, recordOf } from './values.ts';
 
 export const NESTED_CALL = 'openclaw.nested-tool.v1';

@@ -1,7 +1,6 @@
 import { targetOf } from '../model/call-target.ts';
 import type { ModelConfig } from '../model/checkpoint.ts';
 import { defined, isRecord, type JsonObject } from '../model/json.ts';
-import { type Loss, lossIn } from '../model/loss.ts';
 import {
   isBrokenOff,
   isFailedResult,
@@ -11,6 +10,7 @@ import {
   resultMessage,
   textOf,
 } from '../model/message.ts';
+import { type Loss, lossIn } from '../model/openclaw-losses.ts';
 import { triggerOfPrompt } from '../model/openclaw-prompts.ts';
 import { isBackgroundSession } from '../model/openclaw-sessions.ts';
 import type { DebugRun, TextRef } from '../model/run.ts';

@@ -120,3 +120,10 @@ export function cutFrom(result: unknown): { characters: number | undefined } | u
     ? { characters: undefined }
     : undefined;
 }
+
+/** The id by which `process` knows the command, if this is the result of an `exec` that went on in the background. */
+export function backgroundIdOf(result: unknown): string | undefined {
+  const details = isRecord(result) ? result.details : undefined;
+  if (!isRecord(details) || details.status !== 'running') return undefined;
+  return typeof details.sessionId === 'string' ? details.sessionId : undefined;
+}

@@ -37,3 +37,6 @@ export const DEFAULT_STATE_FOLDER = '.openclaw';
 /** Takes a path from the state folder, which has workspaces too, beside the folders that hold credentials and sessions. */
 export const holdsState = (path: string): boolean =>
   /^$|^(credentials|identity|state)(\/|$)|^agents(\/[^/]+)?$|^agents\/[^/]+\/(agent|sessions)(\/|$)/.test(path);
+
+/** The file that holds a skill's instructions, in the workspace or outside it. */
+export const isSkillFile = (path: string): boolean => path.endsWith('/SKILL.md');

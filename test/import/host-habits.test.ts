@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { isLostResult } from '../../src/model/loss.ts';
+import { isLostResult } from '../../src/model/openclaw-losses.ts';
 import { closing, opening, trajectory, written } from './events.ts';
 import { answers, asks, at, call, fails, fixture, importer, iso, says, transcript, user } from './files.ts';
 

@@ -1,8 +1,8 @@
 import type { ForkSubject, ToolOutcome, ToolRequest } from '../../../src/host/contract.ts';
-import { backgroundIdOf } from '../../../src/model/background-id.ts';
 import { targetOf } from '../../../src/model/call-target.ts';
 import type { JsonObject } from '../../../src/model/json.ts';
 import { type Message, type RequestedCall, resultMessage } from '../../../src/model/message.ts';
+import { backgroundIdOf } from '../../../src/model/openclaw-results.ts';
 import type { Runtime } from '../host.ts';
 import type { ModelTraits } from '../private-sdk.ts';
 import { Executor, type RunLimits } from './executor.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { type Message, resultText } from '../../model/message.ts';
-import { shapesAgent } from '../../model/openclaw-workspace.ts';
+import { isSkillFile, shapesAgent } from '../../model/openclaw-workspace.ts';
 import type { Workspaces } from '../../workspace/workspaces.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
 import { answeredCallsIn } from './rewrite.ts';
@@ -41,7 +41,7 @@ export async function outdatedReads(
   const notices: string[] = [];
   for (const path of [...new Set(read).difference(own)].slice(-MAX_FILES)) {
     if (!(await hasChanged(path, posix.resolve(workspaceDir, path)))) continue;
-    const flag = shapesAgent(path) || path.endsWith('/SKILL.md') ? '--current-prompt' : '--current-file';
+    const flag = shapesAgent(path) || isSkillFile(path) ? '--current-prompt' : '--current-file';
     notices.push(`It read ${path} as it was, and the file has changed since. Use ${flag} to try today's.`);
   }
   return notices;

@@ -1,6 +1,7 @@
 import type { DescribedCall, TextFiles } from '../../host/contract.ts';
 import type { ChangedFile, ResolvedAgent } from '../../model/fork-config.ts';
 import { type Message, resultText } from '../../model/message.ts';
+import { isSkillFile } from '../../model/openclaw-workspace.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import type { Workspaces } from '../../workspace/workspaces.ts';
 import type { Describe } from '../decide/known-call.ts';
@@ -115,7 +116,7 @@ export class ForkAgent {
     const outcome = rewritten(call, result, lacking(this.#laidOver));
     // The host reads a skill for a script from the real folder, whichever copy the script works on.
     const isScript = call.kind === 'shell' && call.command === undefined && !call.needsProcess;
-    const skills = this.#changed.filter((file) => file.path.endsWith('/SKILL.md') && !this.#laidOver.includes(file));
+    const skills = this.#changed.filter((file) => isSkillFile(file.path) && !this.#laidOver.includes(file));
     return isScript ? { ...outcome, result: rewritten(call, outcome.result, lacking(skills)).result } : outcome;
   }
 }

@@ -1,6 +1,7 @@
 /** The answers that the user chose: at a breakpoint, or by a policy. */
-import { backgroundIdOf } from '../../model/background-id.ts';
+
 import { resultText } from '../../model/message.ts';
+import { backgroundIdOf } from '../../model/openclaw-results.ts';
 import { changedFiles } from '../decide/known-call.ts';
 import { type Answer, type Answerer, type Question, refusal, reuseOf, runOf } from './answer.ts';
 import { canDryRun } from './dry-run.ts';

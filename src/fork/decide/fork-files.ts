@@ -1,4 +1,4 @@
-import { backgroundIdOf } from '../../model/background-id.ts';
+import { backgroundIdOf } from '../../model/openclaw-results.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import { type Answer, reuseOf } from '../answers/answer.ts';
 import type { Cut } from '../prepare/cut.ts';

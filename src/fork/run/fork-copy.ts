@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
-import { backgroundIdOf } from '../../model/background-id.ts';
 import { LimitError, type LimitHit } from '../../model/limit.ts';
+import { backgroundIdOf } from '../../model/openclaw-results.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import type { PrivateCopy, Workspaces } from '../../workspace/workspaces.ts';
 import type { DecidedCall } from '../decide/call-decider.ts';

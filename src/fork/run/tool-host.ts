@@ -1,9 +1,9 @@
 import type { NestedCall, ToolOutcome, ToolRequest } from '../../host/contract.ts';
-import { backgroundIdOf } from '../../model/background-id.ts';
 import { withTargetArgs } from '../../model/call-target.ts';
 import type { ModelConfig } from '../../model/checkpoint.ts';
 import { messageOf } from '../../model/errors.ts';
 import { resultMessage } from '../../model/message.ts';
+import { backgroundIdOf } from '../../model/openclaw-results.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import { locationOf } from '../../workspace/copies/private-copy.ts';
 import type { PrivateCopy } from '../../workspace/workspaces.ts';

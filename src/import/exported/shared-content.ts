@@ -1,7 +1,7 @@
 import type { ContentField } from '../../model/checkpoint.ts';
 import { isRecord } from '../../model/json.ts';
-import { LOST } from '../../model/loss.ts';
 import { previewOf, resultText, textOf } from '../../model/message.ts';
+import { LOST } from '../../model/openclaw-losses.ts';
 import { Content, Conversation } from '../../recording/content.ts';
 import { STEP_PREVIEW } from '../../recording/run-writer.ts';
 import type { RunSink } from '../format.ts';

@@ -1,6 +1,6 @@
 import { isRecord, type JsonObject } from '../../model/json.ts';
-import { LOST, lossIn } from '../../model/loss.ts';
 import { type Message, resultMessage } from '../../model/message.ts';
+import { LOST, lossIn } from '../../model/openclaw-losses.ts';
 import { isMessage, modernised, NESTED_CALL } from '../messages.ts';
 import { listOf, nameOf, recordOf, remarkOf, timeOf, usageOf } from '../values.ts';
 import { type RuntimeCall, runtimeCalls } from './runtime-calls.ts';

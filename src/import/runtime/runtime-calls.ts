@@ -1,5 +1,5 @@
-import { LOST } from '../../model/loss.ts';
 import { type Message, resultMessage } from '../../model/message.ts';
+import { LOST } from '../../model/openclaw-losses.ts';
 import { listOf, nameOf, recordOf } from '../values.ts';
 import type { ToolEvent } from './runtime-runs.ts';
 

@@ -1,6 +1,6 @@
 import { isRecord } from '../../model/json.ts';
-import { type Loss, lossIn } from '../../model/loss.ts';
 import { blocksOf, isBrokenOff, type Message, requestedCalls } from '../../model/message.ts';
+import { type Loss, lossIn } from '../../model/openclaw-losses.ts';
 import type { LossyPart } from '../messages.ts';
 import type { Setup, Turn } from '../turn.ts';
 import { listOf, nameOf } from '../values.ts';

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../model/json.ts';
-import { type Loss, lossIn } from '../../model/loss.ts';
+import { type Loss, lossIn } from '../../model/openclaw-losses.ts';
 import { Content, Conversation } from '../../recording/content.ts';
 import type { RunSink } from '../format.ts';
 import { isHostAuthored, isInContext, isMessage, modernised } from '../messages.ts';
