@@ -118,7 +118,7 @@ test('the front ends leave authorisation to src/app', () => {
 });
 
 test('GraphQL only translates: a resolver reaches the services through src/app alone', () => {
-  const resolvers = globSync('schema/**/*.ts', { cwd: root, exclude: ['schema/{transport,experiments}/**'] });
+  const resolvers = globSync('schema/**/*.ts', { cwd: root, exclude: ['schema/transport/**'] });
   const reaching = resolvers.filter((file) => /(?<!\/)\bservices\b/.test(readFileSync(join(root, file), 'utf8')));
   expect(reaching).toEqual([]);
 });
