@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { expandHome } from '../client/local/addresses.ts';
 import { CONVERSATION_ACCESS_REMEDY } from '../client/product.ts';
 import type { FollowerStatus } from '../followers/follower.ts';
 import type { SavedOptions } from '../gateways/saved-options.ts';
 import { isRecord } from '../model/json.ts';
 import type { RecorderMonitor } from '../recording/monitor.ts';
-import { optionsSchema } from '../settings.ts';
+import { optionsSchema, type Settings } from '../settings.ts';
 import type { StoreStatus } from '../store/contracts/upkeep.ts';
 import { lowDiskProblem } from './low-disk.ts';
 
@@ -44,7 +45,9 @@ export function pendingOptionsOf(options: SavedOptions | undefined): string[] {
   const inForce = optionsSchema.parse(options.loaded ?? {});
   inForce.workspace.record = options.exclusions.workspace.record;
   const wanted = optionsSchema.safeParse(options.saved ?? {});
-  if (wanted.success) return differingOptions(inForce, wanted.data);
+  // OpenClaw hands the options over with `~` expanded.
+  const expanded = (settings: Settings): Settings => ({ ...settings, storeDir: expandHome(settings.storeDir) });
+  if (wanted.success) return differingOptions(expanded(inForce), expanded(wanted.data));
   return wanted.error.issues
     .flatMap((issue) => ('keys' in issue ? issue.keys.map((key) => [...issue.path, key]) : [issue.path]))
     .map((path) => `${path.join('.')} (not valid)`);

@@ -33,7 +33,11 @@ async function installAndRecord(install: string, home: string) {
     /is at (\S+), and records to (\S+)/.exec(gateway.log()),
   );
   const { runId } = await sendByHttp(gateway, PROMPT);
-  await new DebugClient({ debugUrl, storeDir }).ended((recorded) => recorded.runId === runId);
+  const client = new DebugClient({ debugUrl, storeDir });
+  await client.ended((recorded) => recorded.runId === runId);
+  expect(await client.graphql('{ recorderStatus { pendingOptions } }')).toEqual({
+    recorderStatus: { pendingOptions: [] },
+  });
   return { gateway, debugUrl, storeDir, runId };
 }
 
