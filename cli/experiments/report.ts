@@ -50,9 +50,10 @@ export function progressOf(report: Report): Text {
     return joined([bar, decided.length > 0 && tally(decided), count(trialCount, 'trial'), spendOf(spentUsage)]);
   }
   const invalid = voids.reduce((sum, group) => sum + group.count, 0);
+  const counted = trialCount - report.supersededTrials;
   return joined([
     plannedTrials
-      ? [cyan(progressBar(trialCount, plannedTrials)), ` ${trialCount}/${plannedTrials}`]
+      ? [cyan(progressBar(counted, plannedTrials)), ` ${counted}/${plannedTrials}`]
       : [
           'steps ',
           sparkline(run?.modelCallCount ?? 1, stepRates),

@@ -71,7 +71,13 @@ function Header({ report }: { report: Report }): ReactNode {
         </div>
         <div className="meta">
           <span role="status">{words(status)}</span>
-          {isRunning && <progress aria-label="Trials" value={trialCount} max={plannedTrials ?? budget.maxTrials} />}
+          {isRunning && (
+            <progress
+              aria-label="Trials"
+              value={plannedTrials ? trialCount - report.supersededTrials : trialCount}
+              max={plannedTrials ?? budget.maxTrials}
+            />
+          )}
           <span>{count(trialCount, 'trial')}</span>
           <span>{spendOf(spentUsage)}</span>
           <span>{duration(elapsedMs)}</span>
