@@ -1,6 +1,6 @@
 import { Option } from 'commander';
+import { answerPauses } from '../breaking/answer-pauses.ts';
 import { argsIn } from '../breaking/answers.ts';
-import { attend } from '../breaking/attend.ts';
 import type { CommandSpec } from '../command.ts';
 import { accepted, invalid } from '../errors.ts';
 import { toolsIn } from '../forking/policies.ts';
@@ -76,7 +76,7 @@ export const breakAt: CommandSpec<BreakOptions> = {
       if (options.detach) return flags.json ? out.json(breakpoint) : out.line(breakpoint.id);
       err.block(dim(`Stopping ${describeBreakpoint(breakpoint)}. Ctrl-C removes the breakpoint.`));
       try {
-        await attend(context, breakpoint.id, signal);
+        await answerPauses(context, breakpoint.id, signal);
       } finally {
         // It may have ended by itself, which is as good.
         await service.request(RemoveBreakpointDocument, { id: breakpoint.id });

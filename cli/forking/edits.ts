@@ -19,7 +19,7 @@ export const editOptions = (): Option[] =>
   [
     repeatable(
       '--set-result <call=result>',
-      "replace a result that stands at the cut; an earlier turn's by its call's id",
+      "replace a result that stands at the fork point; an earlier turn's by its call's id",
     ),
     repeatable('--set-args <call=json>', 'replace the arguments of a call that is pending there'),
     repeatable('--set-message <index=text>', 'replace the text of a message'),

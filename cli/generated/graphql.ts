@@ -339,7 +339,7 @@ export const FindingKind = {
 } as const;
 
 export type FindingKind = typeof FindingKind[keyof typeof FindingKind];
-/** Changes made at the cut. */
+/** Changes made at the fork point. */
 export type ForkEditsInput = {
   /** Files to change, in order. */
   files?: Array<FileEditInput> | null | undefined;
@@ -390,7 +390,7 @@ export type ForkRunInput = {
   checkpointId: string | number;
   /** Whether the debug context block follows the system prompt. Left out, it does. */
   debugContext?: boolean | null | undefined;
-  /** Changes made at the cut. */
+  /** Changes made at the fork point. */
   edits?: ForkEditsInput | null | undefined;
   /** For a sub-agent's run: then fork the parent's run that took its answer, with the new answer. `laterTurns` are then the parent's. */
   intoParent?: boolean | null | undefined;
@@ -398,7 +398,7 @@ export type ForkRunInput = {
   laterTurns?: number | null | undefined;
   /** The tools that may really be called for a look-up that the recording lacks, as names or patterns. Those that are always allowed are added, unless this is empty. */
   lookups?: Array<string> | null | undefined;
-  /** The most model calls after the cut. Left out, 50 live ones and any number of replayed ones. */
+  /** The most model calls after the fork point. Left out, 50 live ones and any number of replayed ones. */
   maxSteps?: number | null | undefined;
   /** Left out, the source's model is called live. */
   model?: ModelInput | null | undefined;
@@ -516,11 +516,11 @@ export const ModelMode = {
 export type ModelMode = typeof ModelMode[keyof typeof ModelMode];
 /** What became of a step. */
 export const Origin = {
-  /** It was changed at the cut. */
+  /** It was changed at the fork point. */
   Edited: 'EDITED',
   /** It did not run, and the model got an error. */
   Forbidden: 'FORBIDDEN',
-  /** It lies before a fork's cut, and is the source's. */
+  /** It lies before the fork point, and is the source's. */
   Inherited: 'INHERITED',
   /** It really happened. */
   Live: 'LIVE',
@@ -833,7 +833,7 @@ export const TimeoutAction = {
 } as const;
 
 export type TimeoutAction = typeof TimeoutAction[keyof typeof TimeoutAction];
-/** Replaces the arguments of a call that is pending at the cut. */
+/** Replaces the arguments of a call that is pending at the fork point. */
 export type ToolArgsEditInput = {
   /** The new arguments, whole. */
   args: unknown;
@@ -845,7 +845,7 @@ export type ToolArgsEditInput = {
 export const ToolPolicy = {
   /** Answers with an error. */
   ForbidReplay: 'FORBID_REPLAY',
-  /** Runs a file tool or the shell in a private copy of the files at the cut, and reuses any other tool. */
+  /** Runs a file tool or the shell in a private copy of the files at the fork point, and reuses any other tool. */
   Isolate: 'ISOLATE',
   /** Answers with a given result. */
   MockResult: 'MOCK_RESULT',
@@ -872,7 +872,7 @@ export type ToolPolicyInput = {
   tool: string;
 };
 
-/** Replaces a result that stands at the cut. For one from an earlier turn, give that run's ToolCall. */
+/** Replaces a result that stands at the fork point. For one from an earlier turn, give that run's ToolCall. */
 export type ToolResultEditInput = {
   /** The result is an error. */
   isError?: boolean | null | undefined;

@@ -56,7 +56,8 @@ export const MessageEditInput = builder.inputType('MessageEditInput', {
 });
 
 const ToolResultEditInput = builder.inputType('ToolResultEditInput', {
-  description: "Replaces a result that stands at the cut. For one from an earlier turn, give that run's ToolCall.",
+  description:
+    "Replaces a result that stands at the fork point. For one from an earlier turn, give that run's ToolCall.",
   fields: (t) => ({
     toolCallId: t.id({ required: true, description: CALL_ID }),
     result: t.field({ type: 'JSON', required: true, description: RESULT }),
@@ -65,7 +66,7 @@ const ToolResultEditInput = builder.inputType('ToolResultEditInput', {
 });
 
 const ToolArgsEditInput = builder.inputType('ToolArgsEditInput', {
-  description: 'Replaces the arguments of a call that is pending at the cut.',
+  description: 'Replaces the arguments of a call that is pending at the fork point.',
   fields: (t) => ({
     toolCallId: t.id({ required: true, description: CALL_ID }),
     args: t.field({ type: 'JSON', required: true, description: 'The new arguments, whole.' }),
@@ -95,7 +96,7 @@ const FileEditInput = builder.inputType('FileEditInput', {
 });
 
 export const ForkEditsInput = builder.inputType('ForkEditsInput', {
-  description: 'Changes made at the cut.',
+  description: 'Changes made at the fork point.',
   fields: (t) => ({
     messages: t.field({ type: [MessageEditInput], description: 'Messages to replace.' }),
     toolResults: t.field({ type: [ToolResultEditInput], description: 'Results to replace.' }),
@@ -122,7 +123,7 @@ export const ForkRunInput = builder.inputType('ForkRunInput', {
         'For a call that the recording lacks. Left out, `APPROXIMATE`, or `ERROR` if `*` is given as `REUSE_RESULT`.',
     }),
     lookups: t.stringList({ description: LOOKUPS }),
-    edits: t.field({ type: ForkEditsInput, description: 'Changes made at the cut.' }),
+    edits: t.field({ type: ForkEditsInput, description: 'Changes made at the fork point.' }),
     laterTurns: t.int({
       description: `How many of the session's following user messages the fork goes on to answer, at most ${MAX_LATER_TURNS}.`,
     }),
@@ -135,7 +136,7 @@ export const ForkRunInput = builder.inputType('ForkRunInput', {
       description: 'Whether the debug context block follows the system prompt. Left out, it does.',
     }),
     maxSteps: t.int({
-      description: `The most model calls after the cut. Left out, ${DEFAULT_MAX_LIVE_STEPS} live ones and any number of replayed ones.`,
+      description: `The most model calls after the fork point. Left out, ${DEFAULT_MAX_LIVE_STEPS} live ones and any number of replayed ones.`,
     }),
     timeoutMs: t.int({ description: `The time limit. Left out, ${DEFAULT_TIMEOUT_MS}.` }),
     agentId: t.string({

@@ -8,7 +8,7 @@ import { type Problem, problemOf, UserErrorRef } from '../types/user-error.ts';
 import { ForkRunInput, forkConfigOf, forkPathOf } from './fork-input.ts';
 
 const PlannedCallRef = builder.objectRef<PlannedCall>('PlannedToolCall').implement({
-  description: 'A recorded call after the cut, and what a fork would do with it.',
+  description: 'A recorded call after the fork point, and what a fork would do with it.',
   fields: (t) => ({
     toolName: t.exposeString('toolName', { description: "The tool's name." }),
     toolCall: t.field({
@@ -95,7 +95,7 @@ const ForkPlanRef = builder.objectRef<Partial<PlanReport> & { userErrors: Proble
     }),
     toolCalls: t.field({
       type: [PlannedCallRef],
-      description: 'The recorded calls after the cut.',
+      description: 'The recorded calls after the fork point.',
       extensions: { unpaged: true },
       args: {
         offset: t.arg.int({ description: 'How many to skip.' }),

@@ -47,11 +47,11 @@ export const BoundaryEnum = enumOf<Boundary>('Boundary', 'The moment that a chec
 
 export const OriginEnum = enumOf<Origin>('Origin', 'What became of a step.', {
   LIVE: 'It really happened.',
-  INHERITED: "It lies before a fork's cut, and is the source's.",
+  INHERITED: "It lies before the fork point, and is the source's.",
   REPLAYED: 'It was answered from the recording.',
   MOCKED: 'It was answered with a given result.',
   FORBIDDEN: 'It did not run, and the model got an error.',
-  EDITED: 'It was changed at the cut.',
+  EDITED: 'It was changed at the fork point.',
 });
 
 export const BasisEnum = enumOf(
@@ -76,7 +76,7 @@ export const ToolPolicyEnum = enumOf<ToolPolicy>('ToolPolicy', 'What a fork does
   reuse_result: 'Answers with the recorded result of the same call.',
   mock_result: 'Answers with a given result.',
   forbid_replay: 'Answers with an error.',
-  isolate: 'Runs a file tool or the shell in a private copy of the files at the cut, and reuses any other tool.',
+  isolate: 'Runs a file tool or the shell in a private copy of the files at the fork point, and reuses any other tool.',
 });
 
 export const MissActionEnum = enumOf<MissAction>(

@@ -5,7 +5,7 @@ import type { DebugRun, ForkInfo } from '../model/run.ts';
 import { RunWriter } from '../recording/run-writer.ts';
 import type { Write, WriteSink } from '../recording/write.ts';
 import type { CheckpointStore } from '../store/checkpoint-store.ts';
-import { findSource } from './prepare/cut.ts';
+import { findSource } from './prepare/fork-point.ts';
 import { parseForkConfig } from './prepare/parse-config.ts';
 import type { ForkOutcome } from './stop.ts';
 import { forkFactsOf, isImported } from './subject.ts';

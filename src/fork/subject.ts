@@ -3,7 +3,7 @@ import type { ForkConfig } from '../model/fork-config.ts';
 import { defined } from '../model/json.ts';
 import { toolNameOf } from '../model/openclaw-tools.ts';
 import { type DebugRun, factsOf, type RunFacts } from '../model/run.ts';
-import type { Cut } from './prepare/cut.ts';
+import type { ForkPoint } from './prepare/fork-point.ts';
 
 export const isImported = (run: DebugRun): boolean => run.mode === 'import' || run.fork?.ofImport === true;
 
@@ -17,7 +17,7 @@ export function forkFactsOf(source: DebugRun, config: ForkConfig): RunFacts {
   return defined({ agentId, workspaceDir, senderIsOwner: false, thinkingLevel: source.thinkingLevel });
 }
 
-export function subjectOf({ source, model, tools }: Cut, config: ForkConfig): ForkSubject {
+export function subjectOf({ source, model, tools }: ForkPoint, config: ForkConfig): ForkSubject {
   const imported = isImported(source);
   return { facts: forkFactsOf(source, config), imported, model, toolNames: imported ? [] : tools.map(toolNameOf) };
 }

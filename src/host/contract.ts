@@ -74,7 +74,7 @@ export interface ForkSubject {
   imported: boolean;
   /** The model that answered the source at the fork point. */
   model?: ModelConfig;
-  /** Those in the source's tool catalogue at the cut. Empty for an import. */
+  /** Those in the source's tool catalogue at the fork point. Empty for an import. */
   toolNames: string[];
 }
 

@@ -106,7 +106,7 @@ describe('bad input', () => {
     expect(readdirSync(bench.storeDir).filter((name) => !name.startsWith('.'))).toEqual(['other', 'source']);
   });
 
-  it('refuses the end of a run as a cut, unless a user message is added', async () => {
+  it('refuses the end of a run as a fork point, unless a user message is added', async () => {
     expect(await (await forkBench()).start(-1, REUSE)).toMatchObject({
       status: 422,
       body: { error: { code: 'NOT_FORKABLE' } },

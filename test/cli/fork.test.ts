@@ -121,7 +121,7 @@ describe('fork', () => {
     [['--mock', 'a=@/no/such/file'], 'Cannot read /no/such/file'],
     [['--mock', 'a=1', '--execute', 'a'], '"a" was given two policies'],
     [['--set-result', 'nope=1'], 'Its calls: execute_sql at 3'],
-    [['--set-result', 'save_report=1', '--at', '6'], '--set-result: the context at the cut holds no result'],
+    [['--set-result', 'save_report=1', '--at', '6'], '--set-result: the context at the fork point holds no result'],
     [['--set-args', 'execute_sql=[]'], 'not a JSON object'],
     [['--user-message', ''], '--user-message: must not be empty'],
     [['--at', '13'], '--at: cannot fork'],

@@ -85,7 +85,7 @@ describe('laterTurns', () => {
     expect(toolCallDiffs).toMatchObject([{ kind: 'changed', toolName: 'read' }]);
   });
 
-  it('goes on from the turn of the cut in a fork that was itself carried on', async () => {
+  it('goes on from the turn of the fork point in a fork that was itself carried on', async () => {
     const { fork } = await session();
     const carried = await fork(0, { ...CAPTURED, ...REUSE, laterTurns: 2 });
     const turnsFrom = async (index, laterTurns) =>

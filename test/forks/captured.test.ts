@@ -88,7 +88,7 @@ describe('a captured fork that reuses every result', () => {
     await expectFaithfulReplays(await forkBench({ record: recordScript }));
   });
 
-  it('marks the steps before the cut as inherited, and spends nothing', async () => {
+  it('marks the steps before the fork point as inherited, and spends nothing', async () => {
     const { run, checkpoints } = await (await forkBench()).fork(5, { ...CAPTURED, ...REUSE });
     expect(checkpoints.map((checkpoint) => checkpoint.origin)).toEqual([
       ...Array(6).fill('INHERITED'),

@@ -39,7 +39,7 @@ describe.each([true, false])('reuse, where recording the workspace is %s', (reco
     expect(results[0].stale).toBe('it was recorded after edit (price.js), which the fork has not done');
   });
 
-  it('matches a call from before the cut, and knows whether it still holds', async () => {
+  it('matches a call from before the fork point, and knows whether it still holds', async () => {
     const { forkWith } = await recorded([[read('price.js'), read('other.js')], [edit('price.js', 'old', 'bad')]]);
     const fork = await forkWith([[read('other.js')], [read('price.js')]], REUSE, { index: -3 });
     expect(summaryOf(fork).slice(3)).toEqual(['same', 'old (stale)']);

@@ -138,8 +138,10 @@ describe('a fork that executes in the real workspace', () => {
     const { dir, plan } = await recorded();
     act(dir, write('later.md', 'mine'));
     const input = { model: { mode: 'CAPTURED' }, toolPolicies: [{ tool: '*', policy: 'RE_EXECUTE' }] };
-    expect((await plan(input)).warnings).toEqual([expect.stringMatching(/changed since the cut: later.md, price.js/)]);
-    expect((await plan(input, {})).warnings).toEqual([expect.stringMatching(/changed since the cut\./)]);
+    expect((await plan(input)).warnings).toEqual([
+      expect.stringMatching(/changed since the fork point: later.md, price.js/),
+    ]);
+    expect((await plan(input, {})).warnings).toEqual([expect.stringMatching(/changed since the fork point\./)]);
   });
 
   it('records the files that it met and left', async () => {

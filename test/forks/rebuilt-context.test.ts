@@ -23,7 +23,7 @@ function finish(hooks, input) {
   hooks.agentEnd({ runId });
 }
 
-describe('where the host built the context anew after the cut', () => {
+describe('where the host built the context anew after the fork point', () => {
   it('a mock stays with its own call, though call ids repeat', async () => {
     const bench = await forkBench({
       record(hooks) {

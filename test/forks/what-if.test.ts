@@ -91,7 +91,7 @@ describe('an auto fork', () => {
   });
 });
 
-describe('edits at the cut', () => {
+describe('edits at the fork point', () => {
   it('replace a message of the history, and the prompt', async () => {
     const bench = await forkBench({ turn: { history: [{ role: 'user', content: 'old' }] } });
     const messages = [

@@ -70,7 +70,7 @@ describe('deleting a run', () => {
     expect(await idsIn(store)).toEqual(['pinned', 'running']);
   });
 
-  it('leaves its fork whole, and frees what came after the cut', async () => {
+  it('leaves its fork whole, and frees what came after the fork point', async () => {
     const { store, hooks } = await scratchStore();
     recordTurn(hooks, { runId: 'source' });
     await inherit(store, 'source', 'fork', 7);

@@ -98,7 +98,7 @@ export type FindingKind =
   /** The same message went out more than once, or an effect was repeated across attempts. */
   | 'SENT_TWICE';
 
-/** Changes made at the cut. */
+/** Changes made at the fork point. */
 export type ForkEditsInput = {
   /** Files to change, in order. */
   files?: Array<FileEditInput> | null | undefined;
@@ -122,7 +122,7 @@ export type ForkRunInput = {
   checkpointId: string | number;
   /** Whether the debug context block follows the system prompt. Left out, it does. */
   debugContext?: boolean | null | undefined;
-  /** Changes made at the cut. */
+  /** Changes made at the fork point. */
   edits?: ForkEditsInput | null | undefined;
   /** For a sub-agent's run: then fork the parent's run that took its answer, with the new answer. `laterTurns` are then the parent's. */
   intoParent?: boolean | null | undefined;
@@ -130,7 +130,7 @@ export type ForkRunInput = {
   laterTurns?: number | null | undefined;
   /** The tools that may really be called for a look-up that the recording lacks, as names or patterns. Those that are always allowed are added, unless this is empty. */
   lookups?: Array<string> | null | undefined;
-  /** The most model calls after the cut. Left out, 50 live ones and any number of replayed ones. */
+  /** The most model calls after the fork point. Left out, 50 live ones and any number of replayed ones. */
   maxSteps?: number | null | undefined;
   /** Left out, the source's model is called live. */
   model?: ModelInput | null | undefined;
@@ -182,11 +182,11 @@ export type ModelMode =
 
 /** What became of a step. */
 export type Origin =
-  /** It was changed at the cut. */
+  /** It was changed at the fork point. */
   | 'EDITED'
   /** It did not run, and the model got an error. */
   | 'FORBIDDEN'
-  /** It lies before a fork's cut, and is the source's. */
+  /** It lies before the fork point, and is the source's. */
   | 'INHERITED'
   /** It really happened. */
   | 'LIVE'
@@ -297,7 +297,7 @@ export type SystemPromptSource =
   /** The source's. */
   | 'RECORDED';
 
-/** Replaces the arguments of a call that is pending at the cut. */
+/** Replaces the arguments of a call that is pending at the fork point. */
 export type ToolArgsEditInput = {
   /** The new arguments, whole. */
   args: unknown;
@@ -309,7 +309,7 @@ export type ToolArgsEditInput = {
 export type ToolPolicy =
   /** Answers with an error. */
   | 'FORBID_REPLAY'
-  /** Runs a file tool or the shell in a private copy of the files at the cut, and reuses any other tool. */
+  /** Runs a file tool or the shell in a private copy of the files at the fork point, and reuses any other tool. */
   | 'ISOLATE'
   /** Answers with a given result. */
   | 'MOCK_RESULT'
@@ -334,7 +334,7 @@ export type ToolPolicyInput = {
   tool: string;
 };
 
-/** Replaces a result that stands at the cut. For one from an earlier turn, give that run's ToolCall. */
+/** Replaces a result that stands at the fork point. For one from an earlier turn, give that run's ToolCall. */
 export type ToolResultEditInput = {
   /** The result is an error. */
   isError?: boolean | null | undefined;

@@ -22,9 +22,9 @@ interface RecordedResult {
 }
 
 /** The results that the source had: those of earlier turns, and all of its own. */
-export function recordedResults({ cut, turns, describe }: PreparedFork): RecordedResult[] {
+export function recordedResults({ forkPoint, turns, describe }: PreparedFork): RecordedResult[] {
   const earlier = answeredCallsIn(
-    cut.messages.map(({ message }) => message),
+    forkPoint.messages.map(({ message }) => message),
     describe,
   ).map(({ call, result }) => ({ call, result }));
   const own = turns
@@ -62,7 +62,8 @@ export class AgentFiles {
         if (isCompared && (await this.#placeOf(path)) === 'recorded') continue;
         const real = posix.resolve(this.#dir, path);
         // A checkout's times say nothing of an import, and a file may ask for no more than the agent's texts.
-        if (imported ? !path.endsWith('.md') : !(await wasSavedSince(real, this.#fork.cut.source.startedAt))) continue;
+        if (imported ? !path.endsWith('.md') : !(await wasSavedSince(real, this.#fork.forkPoint.source.startedAt)))
+          continue;
         const text = await textOnDisk(real);
         const before = call.resultFor?.(read) ?? this.changed.get(path)?.before;
         if (text !== undefined)
@@ -110,7 +111,7 @@ export class AgentFiles {
   }
 
   async #edit(edit: FileEdit, field: string): Promise<void> {
-    const path = canonicalPath(edit.path, this.#dir ?? this.#fork.cut.source.workspaceDir);
+    const path = canonicalPath(edit.path, this.#dir ?? this.#fork.forkPoint.source.workspaceDir);
     const refuse = (problem: string): never => {
       throw new UserError('INVALID_INPUT', `${field}: ${edit.path} ${problem}.`, field);
     };

@@ -26,7 +26,7 @@ export async function outdatedReads(
   );
   const own = new Set(fork.agent.resolved.files.map(({ path }) => path));
   const recorded = textFilesOf(workspaces, end);
-  const { source, toolSteps } = fork.cut;
+  const { source, toolSteps } = fork.forkPoint;
   const readBySource = new Set(toolSteps.flatMap(({ name, first }) => fork.describe(name, first.args).reads.files));
 
   async function hasChanged(path: string, real: string): Promise<boolean> {

@@ -5,7 +5,7 @@ import { isSkillFile } from '../../model/openclaw-workspace.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import type { Workspaces } from '../../workspace/workspaces.ts';
 import type { Describe } from '../decide/known-call.ts';
-import { type Cut, descendantsOf, type RecordedCall } from '../prepare/cut.ts';
+import { descendantsOf, type ForkPoint, type RecordedCall } from '../prepare/fork-point.ts';
 import { answeredCallsIn, type Rewritten, readsFile, rewritten, saying } from './rewrite.ts';
 import { textFilesOf } from './text-files.ts';
 
@@ -64,7 +64,7 @@ export class ForkAgent {
   }
 
   /** The results before the fork point that differ for this agent, by their place in the conversation. */
-  async inConversation({ messages, at, toolSteps }: Cut, describe: Describe): Promise<Map<number, Rewritten>> {
+  async inConversation({ messages, at, toolSteps }: ForkPoint, describe: Describe): Promise<Map<number, Rewritten>> {
     const changed = new Map<number, Rewritten>();
     if (this.resolved === UNCHANGED) return changed;
     // A file that the agent went on to write was another file when it was read.
@@ -135,7 +135,7 @@ export function withNestedReads(
  * A script that calls other tools than those of a copy cannot run again, and on other files it cannot be reused. So where
  * there is one, text that only a model reads is not put into the files.
  */
-export function needsRecordedFiles({ files }: ResolvedAgent, { toolSteps }: Cut, describe: Describe): boolean {
+export function needsRecordedFiles({ files }: ResolvedAgent, { toolSteps }: ForkPoint, describe: Describe): boolean {
   const staysOut = ({ name, first }: RecordedCall): boolean =>
     !['file', 'shell'].includes(describe(name, first.args).kind);
   return files.every(({ path }) => path.endsWith('.md')) && toolSteps.some(({ nested }) => nested.some(staysOut));

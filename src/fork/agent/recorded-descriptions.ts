@@ -50,9 +50,9 @@ export function withRecordedDescriptions(fork: PreparedFork, result: Message): M
 }
 
 /** No hook reports how an MCP tool was described, so without Tool Search even the run as recorded gets today's words. */
-export function unrecordedDescriptions({ cut, config }: PreparedFork): string[] {
+export function unrecordedDescriptions({ forkPoint, config }: PreparedFork): string[] {
   if (config.edits?.systemPrompt?.source === 'current') return [];
-  const direct = cut.toolSteps.filter(({ first, after }) => !first.via && isFromMcpServer(after?.result));
+  const direct = forkPoint.toolSteps.filter(({ first, after }) => !first.via && isFromMcpServer(after?.result));
   const names = [...new Set(direct.map(({ name }) => name))].join(', ');
   return names ? [`It had today's description of ${names}, since none is recorded with Tool Search off.`] : [];
 }

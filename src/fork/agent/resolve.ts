@@ -4,7 +4,7 @@ import { canonicalJson, defined } from '../../model/json.ts';
 import { resultText } from '../../model/message.ts';
 import { toolNameOf } from '../../model/openclaw-tools.ts';
 import { readValues } from '../../store/reading.ts';
-import { answeringCall } from '../prepare/cut.ts';
+import { answeringCall } from '../prepare/fork-point.ts';
 import type { PreparedFork, PrepareParts } from '../prepare/prepare.ts';
 import { AgentFiles, recordedResults } from './agent-files.ts';
 
@@ -17,10 +17,10 @@ export async function resolveAgent(
   fork: PreparedFork,
   signal: AbortSignal,
 ): Promise<ResolvedAgent> {
-  const { config, cut, subject } = fork;
+  const { config, forkPoint, subject } = fork;
   const choice = config.edits?.systemPrompt;
   const port = parts.host.model;
-  const context = answeringCall(cut.remaining)?.step.first.context ?? cut.context;
+  const context = answeringCall(forkPoint.remaining)?.step.first.context ?? forkPoint.context;
   const [stored] = await readValues(parts.store.reader, [context?.system]);
   const recorded = typeof stored === 'string' ? stored : undefined;
 
@@ -48,7 +48,7 @@ export async function checkFileEdits({ workspaces }: PrepareParts, fork: Prepare
 
 /** Today's system prompt, and the tools and the answers about tools that differ from the recorded ones. */
 async function askHost(port: ModelPort, fork: PreparedFork, recorded: string | undefined, signal: AbortSignal) {
-  const { config, cut, subject } = fork;
+  const { config, forkPoint, subject } = fork;
   const ref = config.modelOverride?.ref;
   const model = ref === undefined ? subject.model : await port.resolve(subject, ref);
   const aboutTools = subject.imported ? [] : recordedResults(fork).filter(({ call }) => call.readsCatalogue);
@@ -61,7 +61,7 @@ async function askHost(port: ModelPort, fork: PreparedFork, recorded: string | u
     calls: asked.map(({ call }, n) => ({ id: `catalogue${n}`, name: call.toolName, arguments: call.args })),
     signal,
   });
-  const before = new Map(cut.tools.map((tool) => [toolNameOf(tool), canonicalJson(tool)]));
+  const before = new Map(forkPoint.tools.map((tool) => [toolNameOf(tool), canonicalJson(tool)]));
   return {
     systemPrompt: today.systemPrompt,
     skillDirs: today.skillDirs ?? [],

@@ -1,7 +1,7 @@
 import { NOTHING, OUTSIDE } from '../../host/effects.ts';
 import { isRecord } from '../../model/json.ts';
 import type { Describe, KnownCall } from '../decide/known-call.ts';
-import type { Cut } from '../prepare/cut.ts';
+import type { ForkPoint } from '../prepare/fork-point.ts';
 import { type Answerer, reuseOf } from './answer.ts';
 import { mostAlike } from './similar.ts';
 
@@ -10,7 +10,7 @@ export interface SavedAnswer extends KnownCall {
 }
 
 /** The answers that a case was saved with. They come from a file, so they may have any shape. */
-export function savedAnswersOf({ checkpoints }: Cut, describe: Describe): SavedAnswer[] {
+export function savedAnswersOf({ checkpoints }: ForkPoint, describe: Describe): SavedAnswer[] {
   const saved = checkpoints.at(-1)?.lookups;
   return (Array.isArray(saved) ? saved : [])
     .filter(isRecord)

@@ -13,7 +13,7 @@ import type { Answer } from '../answers/answer.ts';
 import { answerCall } from '../answers/answerers.ts';
 import { type SavedAnswer, savedAnswersOf } from '../answers/saved-look-up.ts';
 import { type CallRule, policyOf, ruleFor } from '../policies.ts';
-import type { Cut, DueCall, RecordedCall } from '../prepare/cut.ts';
+import type { DueCall, ForkPoint, RecordedCall } from '../prepare/fork-point.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
 import { mayHaveChangedBetween } from '../prepare/records.ts';
 import type { ForkOutcome } from '../stop.ts';
@@ -59,7 +59,7 @@ export class CallDecider {
     this.files = new ForkFiles(fork);
     const { records, describe, config } = fork;
     this.ledger = new Ledger(records.reusable, records.inherited, describe, config.onMiss === 'approximate');
-    this.#saved = savedAnswersOf(fork.cut, describe);
+    this.#saved = savedAnswersOf(fork.forkPoint, describe);
     this.#fork = fork;
   }
 
@@ -82,7 +82,7 @@ export class CallDecider {
   }
 
   ruleFor({ toolName, args }: CallTarget): CallRule {
-    return ruleFor(this.#fork.config, toolName, args, this.#fork.cut.source.workspaceDir);
+    return ruleFor(this.#fork.config, toolName, args, this.#fork.forkPoint.source.workspaceDir);
   }
 
   /** Whether a call may run that is made from inside another, which cannot be given a result in its place. */
@@ -93,7 +93,7 @@ export class CallDecider {
   }
 
   /** Says whether the fork's files lack a change that was made between the two turns. */
-  enterTurn(previous: Cut, next: Cut): boolean {
+  enterTurn(previous: ForkPoint, next: ForkPoint): boolean {
     if (mayHaveChangedBetween(previous, next)) this.ledger.noteOutsideChange();
     return this.files.enterTurn(previous, next);
   }

@@ -1,7 +1,7 @@
 import { backgroundIdOf } from '../../model/openclaw-results.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import { type Answer, reuseOf } from '../answers/answer.ts';
-import type { Cut } from '../prepare/cut.ts';
+import type { ForkPoint } from '../prepare/fork-point.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
 import { changedFiles, type KnownCall, type LedgerRecord, type RecordedBatch, recordedCall } from './known-call.ts';
 
@@ -36,7 +36,7 @@ export class ForkFiles {
     this.#inherited = new Set(fork.records.inherited);
     this.snapshot = fork.files;
     const next = fork.records.reusable[0]?.batch;
-    this.repeatsRecording = fork.files === fork.cut.at.workspace;
+    this.repeatsRecording = fork.files === fork.forkPoint.at.workspace;
     this.#nextPosition = this.repeatsRecording ? next?.position : undefined;
     // No snapshot is taken between two calls of a batch, so those on either side have to tell.
     if (!next?.records.some((record) => this.#inherited.has(record)) || !fork.files || !changedFiles(next)) return;
@@ -103,7 +103,7 @@ export class ForkFiles {
   }
 
   /** Says whether the fork's files lack a change that was made between the two turns. */
-  enterTurn(previous: Cut, next: Cut): boolean {
+  enterTurn(previous: ForkPoint, next: ForkPoint): boolean {
     const [left, found] = [previous.checkpoints.at(-1)?.workspace, next.at.workspace];
     if (this.snapshot && left?.tree === this.snapshot.tree) {
       this.snapshot = found ?? this.snapshot;

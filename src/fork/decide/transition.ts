@@ -1,5 +1,5 @@
 import { ruleFor } from '../policies.ts';
-import type { Cut, DueCall, RecordedModelCall } from '../prepare/cut.ts';
+import type { DueCall, ForkPoint, RecordedModelCall } from '../prepare/fork-point.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
 import type { ForkOutcome } from '../stop.ts';
 
@@ -30,7 +30,7 @@ export type Action =
   | { kind: 'replay'; recorded: RecordedModelCall; addsMessage: boolean }
   /** Call the live model. `recorded` is the call that stood here in the recording. */
   | { kind: 'ask'; recorded: RecordedModelCall | undefined; addsMessage: boolean; isFirst: boolean }
-  | { kind: 'nextTurn'; turn: Cut; unanswered: readonly DueCall[] }
+  | { kind: 'nextTurn'; turn: ForkPoint; unanswered: readonly DueCall[] }
   | { kind: 'end'; outcome: ForkOutcome };
 
 /** What came of an action. */
@@ -44,8 +44,8 @@ export interface Result {
   outcome?: ForkOutcome;
 }
 
-/** The state at the cut, and what stands there as a result. */
-export function startOf({ cut, edited, config }: PreparedFork, diverged: boolean): [ForkState, Result] {
+/** The state at the fork point, and what stands there as a result. */
+export function startOf({ forkPoint, edited, config }: PreparedFork, diverged: boolean): [ForkState, Result] {
   const state: ForkState = {
     turn: 0,
     modelCall: 0,
@@ -57,7 +57,7 @@ export function startOf({ cut, edited, config }: PreparedFork, diverged: boolean
     steps: 0,
     liveStepsLeft: DEFAULT_MAX_LIVE_STEPS,
   };
-  return [state, { output: { calls: edited.pending, goesOn: cut.owesModelCall } }];
+  return [state, { output: { calls: edited.pending, goesOn: forkPoint.owesModelCall } }];
 }
 
 /**
@@ -82,7 +82,7 @@ export function transition(fork: PreparedFork, previous: ForkState, result: Resu
     ];
   }
 
-  const turn = turns[state.turn] as Cut;
+  const turn = turns[state.turn] as ForkPoint;
   const recorded = turn.remaining[state.modelCall];
   const goesLive = mode === 'live' || (mode === 'auto' && (state.diverged || state.messageWaits));
   const isOwed = goesLive && (state.owesModelCall || state.messageWaits);
@@ -132,14 +132,14 @@ export function transition(fork: PreparedFork, previous: ForkState, result: Resu
 const FINISHED: ForkOutcome = { status: 'completed', reason: 'finished' };
 
 /** A call that the source left unanswered stays so in a replay, which then ends as the source did. */
-function staysUnanswered({ recorded, target, edited }: DueCall, { config, cut }: PreparedFork): boolean {
+function staysUnanswered({ recorded, target, edited }: DueCall, { config, forkPoint }: PreparedFork): boolean {
   if (recorded?.after || edited) return false;
   return ['reuse_result', 'isolate'].includes(
-    ruleFor(config, target.toolName, target.args, cut.source.workspaceDir).policy,
+    ruleFor(config, target.toolName, target.args, forkPoint.source.workspaceDir).policy,
   );
 }
 
-function endingOf({ source: { status, error } }: Cut): ForkOutcome {
+function endingOf({ source: { status, error } }: ForkPoint): ForkOutcome {
   if (status !== 'running') {
     return { status, error, reason: status === 'interrupted' ? 'outputs_exhausted' : 'repeated_source' };
   }

@@ -6,9 +6,9 @@ import { UserError } from '../../model/errors.ts';
 import type { ForkEdits } from '../../model/fork-config.ts';
 import { blocksOf, type Message, resultMessage, textOf, withText } from '../../model/message.ts';
 import type { Rewritten } from '../agent/rewrite.ts';
-import { type Cut, type DueCall, promptIndexOf } from './cut.ts';
+import { type DueCall, type ForkPoint, promptIndexOf } from './fork-point.ts';
 
-/** The cut's conversation and pending calls, once the edits are made. */
+/** The fork point's conversation and pending calls, once the edits are made. */
 export interface EditedCut {
   messages: Message[];
   pending: DueCall[];
@@ -32,28 +32,28 @@ const invalid = (field: string, problem: string): UserError =>
  * that a changed agent would have got.
  */
 export function applyEdits(
-  cut: Cut,
+  forkPoint: ForkPoint,
   edits: ForkEdits = {},
   earlierResults?: ReadonlyMap<string, number>,
   ofAgent: ReadonlyMap<number, Rewritten> = new Map(),
 ): EditedCut {
-  const messages = cut.messages.map((stored) => stored.message);
+  const messages = forkPoint.messages.map((stored) => stored.message);
   const edited: EditedCut = {
     messages,
-    pending: [...cut.pending],
+    pending: [...forkPoint.pending],
     changesMessages: false,
     steps: new Map(),
     contextEdits: [],
     notices: [],
   };
-  const promptIndex = promptIndexOf(cut);
+  const promptIndex = promptIndexOf(forkPoint);
   const stepAt = (index: number): Checkpoint | undefined => {
-    const hash = cut.messages[index]?.hash;
-    const holders = cut.inherited.filter(
+    const hash = forkPoint.messages[index]?.hash;
+    const holders = forkPoint.inherited.filter(
       ({ refs, parentToolCallId }) => !parentToolCallId && (refs?.output === hash || refs?.result === hash),
     );
     // Equal messages share a hash, so they are told apart by counting from the end.
-    return holders.at(-cut.messages.slice(index).filter((stored) => stored.hash === hash).length);
+    return holders.at(-forkPoint.messages.slice(index).filter((stored) => stored.hash === hash).length);
   };
   const replace = (index: number, message: Message): void => {
     messages[index] = message;
@@ -74,18 +74,18 @@ export function applyEdits(
     if (!message)
       throw invalid(
         `edits.messages.${n}.index`,
-        `the context at the cut has ${messages.length} messages, counted from 0`,
+        `the context at the fork point has ${messages.length} messages, counted from 0`,
       );
     replace(index, withText(message, text));
   });
 
   edits.toolResults?.forEach(({ toolCallId, result, isError }, n) => {
-    const step = cut.toolSteps.find((candidate) => candidate.id === toolCallId);
-    const stands = !step || (step.after !== undefined && cut.inherited.includes(step.after));
+    const step = forkPoint.toolSteps.find((candidate) => candidate.id === toolCallId);
+    const stands = !step || (step.after !== undefined && forkPoint.inherited.includes(step.after));
     const id = step?.first.toolCallId ?? toolCallId;
     const exact = step
       ? messages.findIndex(
-          (_, index) => cut.messages[index]?.hash === step.after?.refs?.result && stepAt(index) === step.after,
+          (_, index) => forkPoint.messages[index]?.hash === step.after?.refs?.result && stepAt(index) === step.after,
         )
       : (earlierResults?.get(toolCallId) ?? -1);
     const index =
@@ -96,7 +96,7 @@ export function applyEdits(
     if (!original || !stands) {
       throw invalid(
         `edits.toolResults.${n}.toolCallId`,
-        `the context at the cut holds no result of "${toolCallId}"; to change a call that has yet to finish, mock it`,
+        `the context at the fork point holds no result of "${toolCallId}"; to change a call that has yet to finish, mock it`,
       );
     }
     const call = { id: String(original.toolCallId ?? id), name: String(original.toolName) };
@@ -113,12 +113,12 @@ export function applyEdits(
     );
     const due = edited.pending[place];
     if (!due) {
-      const pending = cut.pending.map(
+      const pending = forkPoint.pending.map(
         ({ call, target, recorded }) => `${recorded?.id ?? call.id} (${target.toolName})`,
       );
       throw invalid(
         `edits.toolArgs.${n}.toolCallId`,
-        `"${toolCallId}" is not pending at the cut; pending: ${pending.join(', ') || 'none'}`,
+        `"${toolCallId}" is not pending at the fork point; pending: ${pending.join(', ') || 'none'}`,
       );
     }
     const call = withTargetArgs(due.call, args);

@@ -7,14 +7,14 @@ import type { DebugRun } from '../../model/run.ts';
 import { isToolStep, stepsOf } from '../../model/steps.ts';
 import type { StoreReader } from '../../store/contracts/reader.ts';
 import { readValues } from '../../store/reading.ts';
-import { type Cut, cutAt } from './cut.ts';
+import { type ForkPoint, forkPointAt } from './fork-point.ts';
 
 const PAGE_SIZE = 100;
 const NOT_BY_A_USER: unknown[] = ['heartbeat', 'cron', 'memory'];
 
-/** The recorded turn that a cut lies in, which for a fork is another run. */
-export async function recordedTurnOf(reader: StoreReader, cut: Cut, field: string): Promise<DebugRun> {
-  const { source, at, checkpoints } = cut;
+/** The recorded turn that a fork point lies in, which for a fork is another run. */
+export async function recordedTurnOf(reader: StoreReader, forkPoint: ForkPoint, field: string): Promise<DebugRun> {
+  const { source, at, checkpoints } = forkPoint;
   const carried = checkpoints.findLast(({ index, laterTurnOf }) => laterTurnOf && index <= at.index)?.laterTurnOf;
   const runId = carried ?? source.fork?.rootRunId ?? source.runId;
   const [run] = await reader.runs([runId]);
@@ -37,22 +37,22 @@ export async function* runsAfter(reader: StoreReader, turn: DebugRun): AsyncGene
   }
 }
 
-/** The session's next user messages, each as a cut at its first model call. `hold` keeps a run from being deleted. */
+/** The session's next user messages, each as a fork point at its first model call. `hold` keeps a run from being deleted. */
 export async function loadLaterTurns(
   reader: StoreReader,
-  cut: Cut,
+  forkPoint: ForkPoint,
   count: number,
   hold: (runId: string) => void,
-): Promise<Cut[]> {
-  const turns: Cut[] = [];
+): Promise<ForkPoint[]> {
+  const turns: ForkPoint[] = [];
   if (count === 0) return turns;
-  const first = await recordedTurnOf(reader, cut, 'laterTurns');
+  const first = await recordedTurnOf(reader, forkPoint, 'laterTurns');
   for await (const run of runsAfter(reader, first)) {
     if (NOT_BY_A_USER.includes(run.trigger) || (run.background && !first.background)) continue;
     hold(run.runId);
     const [headers = []] = await reader.headers([run.runId]);
     const index = headers.findIndex(({ boundary }) => boundary === 'before_model_call');
-    if (index >= 0) turns.push(await cutAt(reader, run, headers, index));
+    if (index >= 0) turns.push(await forkPointAt(reader, run, headers, index));
     if (turns.length === count) break;
   }
   return turns;
@@ -70,18 +70,18 @@ async function finishedCall(reader: StoreReader, id: string): Promise<Checkpoint
     .find((step) => step.id === id)?.after;
 }
 
-/** For each edited ToolCall of another run, where its result stands in the cut's context. */
+/** For each edited ToolCall of another run, where its result stands in the fork point's context. */
 export async function findEarlierResults(
   reader: StoreReader,
-  cut: Cut,
+  forkPoint: ForkPoint,
   edits: ForkEdits = {},
 ): Promise<Map<string, number>> {
   const places = new Map<string, number>();
   for (const { toolCallId: id } of edits.toolResults ?? []) {
-    const call = cut.toolSteps.some((step) => step.id === id) ? undefined : await finishedCall(reader, id);
+    const call = forkPoint.toolSteps.some((step) => step.id === id) ? undefined : await finishedCall(reader, id);
     if (!call) continue;
     const [result] = await readValues(reader, [call.refs?.result]);
-    const sameId = cut.messages.flatMap(({ message, hash }, index) =>
+    const sameId = forkPoint.messages.flatMap(({ message, hash }, index) =>
       message.role === 'toolResult' && plain(message.toolCallId) === plain(call.toolCallId)
         ? { message, hash, index }
         : [],

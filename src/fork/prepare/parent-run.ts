@@ -7,7 +7,7 @@ import type { DebugRun } from '../../model/run.ts';
 import type { Snapshot } from '../../model/workspace.ts';
 import type { StoreReader } from '../../store/contracts/reader.ts';
 import { readMessages, readValues } from '../../store/reading.ts';
-import type { Cut } from './cut.ts';
+import type { ForkPoint } from './fork-point.ts';
 import { recordedTurnOf, runsAfter } from './other-turns.ts';
 
 const FIELD = 'intoParent';
@@ -60,8 +60,12 @@ async function* newsOf(
 }
 
 /** Throws a UserError if the source is no sub-agent's run, or no recorded run took its answer. */
-export async function findTakenAnswer(reader: StoreReader, cut: Cut, config: ForkConfig): Promise<TakenAnswer> {
-  const child = await recordedTurnOf(reader, cut, FIELD);
+export async function findTakenAnswer(
+  reader: StoreReader,
+  forkPoint: ForkPoint,
+  config: ForkConfig,
+): Promise<TakenAnswer> {
+  const child = await recordedTurnOf(reader, forkPoint, FIELD);
   const [spawner] = child.spawnedByRunId === undefined ? [] : await reader.runs([child.spawnedByRunId]);
   if (!spawner) throw refuse('this is not the run of a sub-agent whose parent was recorded');
   const answer = await replyOf(reader, child);

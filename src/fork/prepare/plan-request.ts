@@ -47,7 +47,7 @@ export async function planRequest(
   if (!config.intoParent) return [await planned(config, options)];
   // The later turns are those of the parent's session.
   const own = await planned({ ...config, laterTurns: undefined }, options);
-  const taken = await findTakenAnswer(parts.store.reader, own.fork.cut, config);
+  const taken = await findTakenAnswer(parts.store.reader, own.fork.forkPoint, config);
   return [
     own,
     {

@@ -10,7 +10,7 @@ import { runs } from '../answers/answer.ts';
 import { CallDecider, type DecidedCall, endsTurn, LOSSY_ARGS, repeats, stopFor } from '../decide/call-decider.ts';
 import { type Action, type Result, startOf, transition } from '../decide/transition.ts';
 import { EVERY_TOOL, executableTools } from '../policies.ts';
-import { type Cut, type DueCall, descendantsOf, type RecordedCall } from './cut.ts';
+import { type DueCall, descendantsOf, type ForkPoint, type RecordedCall } from './fork-point.ts';
 import type { PreparedFork } from './prepare.ts';
 
 export interface PlannedCall {
@@ -55,14 +55,14 @@ export interface ForkPlan {
 
 /** Takes the fork's steps as the loop would, and runs nothing. Throws a UserError for a fork that cannot do as asked. */
 export async function planFork(fork: PreparedFork): Promise<ForkPlan> {
-  const { config, edited, cut } = fork;
+  const { config, edited, forkPoint } = fork;
   const source = config.edits?.systemPrompt?.source ?? 'recorded';
   const readsWorkspace = changesAgent(config.edits);
   const walk = new Walk(fork);
   const pace = createPacer();
   let [state, result] = startOf(
     fork,
-    edited.changesMessages || source !== 'recorded' || readsWorkspace || cut.abandoned.length > 0,
+    edited.changesMessages || source !== 'recorded' || readsWorkspace || forkPoint.abandoned.length > 0,
   );
   // A fork that only may go live can follow the recording for longer than a live one is allowed to.
   state.liveStepsLeft = Number.POSITIVE_INFINITY;
@@ -70,7 +70,7 @@ export async function planFork(fork: PreparedFork): Promise<ForkPlan> {
     const [next, action] = transition(fork, state, result);
     if (action.kind === 'end') break;
     state = next;
-    result = await walk.take(action, fork.turns[state.turn] as Cut);
+    result = await walk.take(action, fork.turns[state.turn] as ForkPoint);
     await pace();
   }
 
@@ -126,15 +126,15 @@ class Walk {
   readonly #fork: PreparedFork;
   readonly #decider: CallDecider;
   readonly #rowOf = new Map<DueCall, PlannedCall>();
-  #turn: Cut;
+  #turn: ForkPoint;
 
   constructor(fork: PreparedFork) {
     this.#fork = fork;
-    this.#turn = fork.cut;
+    this.#turn = fork.forkPoint;
     this.#decider = new CallDecider(fork);
   }
 
-  async take(action: Exclude<Action, { kind: 'end' }>, turn: Cut): Promise<Result> {
+  async take(action: Exclude<Action, { kind: 'end' }>, turn: ForkPoint): Promise<Result> {
     if (action.kind === 'answer') return this.#answer(action.calls, action.unanswered);
     if (action.kind === 'nextTurn') {
       this.#decider.enterTurn(this.#turn, turn);

@@ -12,8 +12,8 @@ import { type Describe, describerOf } from '../decide/known-call.ts';
 import type { LookupChoices } from '../lookup-choices.ts';
 import { usesIsolation } from '../policies.ts';
 import { isImported, subjectOf } from '../subject.ts';
-import { type Cut, loadCut } from './cut.ts';
 import { applyEdits, type EditedCut } from './edits.ts';
+import { type ForkPoint, loadForkPoint } from './fork-point.ts';
 import { findEarlierResults, loadLaterTurns } from './other-turns.ts';
 import { type Records, recordsOf } from './records.ts';
 import { withToolDefaults } from './tool-defaults.ts';
@@ -23,16 +23,16 @@ export interface PreparedFork {
   /** As it was asked for, with the service's defaults for tools. */
   config: ForkConfig;
   mode: ModelMode;
-  cut: Cut;
-  /** The cut, and then the later turns. */
-  turns: Cut[];
+  forkPoint: ForkPoint;
+  /** The fork point, and then the later turns. */
+  turns: ForkPoint[];
   edited: EditedCut;
   /** The recorded one, until the changes to it have been resolved. */
   agent: ForkAgent;
   records: Records;
   subject: ForkSubject;
   describe: Describe;
-  /** The files at the cut, where they were recorded. */
+  /** The files at the fork point, where they were recorded. */
   files: Snapshot | undefined;
   /** Set if a policy is `isolate`. */
   isolation: IsolationObstacles | undefined;
@@ -73,7 +73,7 @@ export interface PrepareParts {
 export interface PrepareOptions {
   /** Is told of each run that the fork will read, so that it can keep them from being deleted. */
   hold?(runId: string): void;
-  /** The files to start from, in place of those at the cut. */
+  /** The files to start from, in place of those at the fork point. */
   files?: Snapshot;
   /** Only then does a tool run that the config does not name: in a private copy, or as a remembered look-up. */
   hasToken?: boolean;
@@ -88,19 +88,19 @@ export async function prepare(
   { hold = () => {}, files: given, hasToken = false, resolved = UNCHANGED }: PrepareOptions = {},
 ): Promise<PreparedFork> {
   hold(config.sourceRunId);
-  const cut = await loadCut(store, config);
-  const { source } = cut;
+  const forkPoint = await loadForkPoint(store, config);
+  const { source } = forkPoint;
   const mode = modeOf(config);
   if (config.agentId !== undefined && !isImported(source) && config.agentId !== source.agentId) {
     throw new UserError('INVALID_INPUT', "agentId: a fork of a run recorded here keeps its source's agent", 'agentId');
   }
-  if (config.edits?.userMessage !== undefined && mode === 'captured' && cut.remaining.length === 0) {
+  if (config.edits?.userMessage !== undefined && mode === 'captured' && forkPoint.remaining.length === 0) {
     const problem = 'the recording has no answer to a new user message; use "live" or "auto"';
     throw new UserError('NOT_FORKABLE', `modelOverride.mode: ${problem}`, 'modelOverride.mode');
   }
-  const turns = [cut, ...(await loadLaterTurns(store.reader, cut, config.laterTurns ?? 0, hold))];
-  const subject = subjectOf(cut, config);
-  const files = given ?? cut.at.workspace;
+  const turns = [forkPoint, ...(await loadLaterTurns(store.reader, forkPoint, config.laterTurns ?? 0, hold))];
+  const subject = subjectOf(forkPoint, config);
+  const files = given ?? forkPoint.at.workspace;
   const mixesAuthority = !subject.imported && turns.some((turn) => authorityOf(turn.source) !== authorityOf(source));
 
   const obstacles = (): Promise<IsolationObstacles> => obstaclesTo(host, subject, files, source);
@@ -110,16 +110,16 @@ export async function prepare(
   if (isolation?.files !== undefined) throw cannotIsolate(isolation.files);
   const describe = withLookups(describerOf(host.describeCall, source.workspaceDir), complete.lookups);
   const runsCommands =
-    isolation !== undefined && isolation.shell === undefined && !needsRecordedFiles(resolved, cut, describe);
+    isolation !== undefined && isolation.shell === undefined && !needsRecordedFiles(resolved, forkPoint, describe);
   const agent = await ForkAgent.of(hasToken ? workspaces : undefined, resolved, files, runsCommands);
-  const earlierResults = await findEarlierResults(store.reader, cut, config.edits);
-  const edited = applyEdits(cut, config.edits, earlierResults, await agent.inConversation(cut, describe));
+  const earlierResults = await findEarlierResults(store.reader, forkPoint, config.edits);
+  const edited = applyEdits(forkPoint, config.edits, earlierResults, await agent.inConversation(forkPoint, describe));
   return {
     agent,
     describe,
     config: complete,
     mode,
-    cut,
+    forkPoint,
     turns,
     edited,
     records: recordsOf(turns),

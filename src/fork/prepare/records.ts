@@ -1,20 +1,20 @@
 import type { LedgerRecord, RecordedBatch } from '../decide/known-call.ts';
-import { type Cut, descendantsOf, type RecordedCall } from './cut.ts';
+import { descendantsOf, type ForkPoint, type RecordedCall } from './fork-point.ts';
 
 /** The finished tool calls of a fork's recording. */
 export interface Records {
   inherited: LedgerRecord[];
-  /** Those that finished after the cut, in the later turns too. */
+  /** Those that finished after the fork point, in the later turns too. */
   reusable: LedgerRecord[];
   stepOf: Map<LedgerRecord, RecordedCall>;
 }
 
-export function mayHaveChangedBetween(previous: Cut, next: Cut): boolean {
+export function mayHaveChangedBetween(previous: ForkPoint, next: ForkPoint): boolean {
   const left = previous.checkpoints.at(-1)?.workspace;
   return left === undefined || left.tree !== next.at.workspace?.tree;
 }
 
-export function recordsOf(turns: readonly Cut[]): Records {
+export function recordsOf(turns: readonly ForkPoint[]): Records {
   const records: Records = { inherited: [], reusable: [], stepOf: new Map() };
   let position = 0;
   let outsideChanges = 0;

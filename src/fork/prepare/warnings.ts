@@ -34,7 +34,7 @@ export function unknownTools(fork: PreparedFork): string[] {
 
 /** What looks unintended, or limits what the fork can tell. */
 export function warningsOf(fork: PreparedFork, plan: ForkPlan): string[] {
-  const { config, mode, cut, turns, isolation, files } = fork;
+  const { config, mode, forkPoint, turns, isolation, files } = fork;
   const warnings = unknownTools(fork).map(
     (tool) => `This run knows no tool named "${tool}", so that policy has no effect.`,
   );
@@ -66,14 +66,15 @@ export function warningsOf(fork: PreparedFork, plan: ForkPlan): string[] {
 
   if (isolation?.shell !== undefined)
     warnings.push(`The shell cannot be isolated, so its results are reused: ${isolation.shell}`);
-  if (isolation && files?.inexact !== undefined) warnings.push(`The files at the cut are not exact: ${files.inexact}`);
+  if (isolation && files?.inexact !== undefined)
+    warnings.push(`The files at the fork point are not exact: ${files.inexact}`);
   if (turns.length - 1 < (config.laterTurns ?? 0)) {
     warnings.push(`The session has ${turns.length - 1} later turns, of the ${config.laterTurns} that were asked for.`);
   }
   if (turns.some(({ source }) => source.status === 'running')) {
     warnings.push('The source is still running. The fork uses what is recorded so far.');
   }
-  if (cut.source.incomplete) warnings.push('Steps are missing from the recording.');
+  if (forkPoint.source.incomplete) warnings.push('Steps are missing from the recording.');
   return warnings;
 }
 
@@ -92,7 +93,7 @@ export async function workspaceWarningsOf(
   const fromToday = plan.isolatesTools ? await workspaces.takenFromToday(files, workspaceDir) : [];
   return [
     changed.length > 0 &&
-      `Executed tools act on the real workspace, which has changed since the cut${named(changed)}.${plan.isolatesTools ? '' : ' Isolate them to use the files as they were.'}`,
+      `Executed tools act on the real workspace, which has changed since the fork point${named(changed)}.${plan.isolatesTools ? '' : ' Isolate them to use the files as they were.'}`,
     fromToday.length > 0 && `What was not recorded comes from today's workspace${named(fromToday)}.`,
   ].filter((warning) => warning !== false);
 }

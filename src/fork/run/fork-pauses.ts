@@ -2,7 +2,7 @@ import { actionOf, type Resolution, type Resumed } from '../../model/breakpoint.
 import type { CallTarget } from '../../model/call-target.ts';
 import { UserError } from '../../model/errors.ts';
 import { refOf } from '../../recording/content.ts';
-import type { DueCall } from '../prepare/cut.ts';
+import type { DueCall } from '../prepare/fork-point.ts';
 import type { ForkWriter } from './fork-writer.ts';
 import type { ForkJob } from './job.ts';
 

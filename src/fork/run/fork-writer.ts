@@ -9,12 +9,12 @@ import type { Store } from '../../store/contracts/store.ts';
 import { readMessages, readValues, type StoredMessage } from '../../store/reading.ts';
 import { createPacer } from '../../util/pacer.ts';
 import type { ForkRecording } from '../fork-engine.ts';
-import { type Cut, type DueCall, promptIndexOf } from '../prepare/cut.ts';
 import type { EditedCut } from '../prepare/edits.ts';
+import { type DueCall, type ForkPoint, promptIndexOf } from '../prepare/fork-point.ts';
 import { beforeFailure, rebase } from './rebase.ts';
 
 const REBUILT =
-  "The source's context was compacted or built anew after the cut, without a message that this fork changed.";
+  "The source's context was compacted or built anew after the fork point, without a message that this fork changed.";
 const KEPT_OWN = `${REBUILT} The model was given the fork's own conversation instead.`;
 const CHANGE_LOST = `${REBUILT} From there on the fork's context lacks that change.`;
 
@@ -33,15 +33,15 @@ export class ForkWriter {
   readonly #notices: Set<string>;
   readonly #doubts = { staleCalls: 0, missedCalls: 0 };
   #standIns: StandIn[] = [];
-  #turn: Cut;
+  #turn: ForkPoint;
   #divergenceNoted = false;
   #limitNoted = false;
 
-  constructor(store: Pick<Store, 'reader' | 'writer'>, cut: Cut, recording: ForkRecording) {
+  constructor(store: Pick<Store, 'reader' | 'writer'>, forkPoint: ForkPoint, recording: ForkRecording) {
     this.#store = store;
-    this.#turn = cut;
+    this.#turn = forkPoint;
     this.#recording = recording;
-    this.#notices = new Set(cut.source.notices);
+    this.#notices = new Set(forkPoint.source.notices);
     this.writer = recording.writer;
   }
 
@@ -114,7 +114,7 @@ export class ForkWriter {
     this.addDoubts({ staleCalls: stale === undefined ? 0 : 1, missedCalls: miss && miss.action !== 'execute' ? 1 : 0 });
   }
 
-  /** Writes the steps before the cut, with their edits. */
+  /** Writes the steps before the fork point, with their edits. */
   async inherit({ steps, pending }: EditedCut, keepUp: () => Promise<void> | undefined): Promise<void> {
     const { writer } = this;
     const pace = createPacer();
@@ -163,7 +163,7 @@ export class ForkWriter {
   }
 
   /** Goes on to the session's next turn: with its recorded context, or else with its message after the fork's own. */
-  enterTurn(turn: Cut, unanswered: readonly DueCall[]): void {
+  enterTurn(turn: ForkPoint, unanswered: readonly DueCall[]): void {
     const { writer } = this;
     if (this.diverged) this.closeCalls(unanswered);
     const { conversation } = writer.context;
@@ -229,7 +229,7 @@ export class ForkWriter {
   }
 
   async #read(context: Context): Promise<StoredMessage[]> {
-    // An edit made at the cut is not in the store until a checkpoint names it.
+    // An edit made at the fork point is not in the store until a checkpoint names it.
     this.#store.writer.write({ runId: this.writer.runId, conversation: context.conversation });
     await this.#store.writer.settled();
     return readMessages(this.#store.reader, refOf(context));

@@ -57,7 +57,7 @@ export class LiveModel {
     const { writer } = this.#out;
     const changed = new Map(fork.agent.resolved.tools?.map((tool) => [toolNameOf(tool), tool]));
     if (changed.size === 0 || fork.subject.imported || writer.context.tools === this.#todaysTools) return;
-    const recorded = (await readCatalogue(parts.store.reader, writer.context.tools?.hash)) ?? fork.cut.tools;
+    const recorded = (await readCatalogue(parts.store.reader, writer.context.tools?.hash)) ?? fork.forkPoint.tools;
     this.#todaysTools = writer.content(recorded.map((tool) => changed.get(toolNameOf(tool)) ?? tool));
     writer.context = { ...writer.context, tools: this.#todaysTools };
   }

@@ -3,7 +3,7 @@ import { createPacer } from '../../util/pacer.ts';
 import { outdatedReads } from '../agent/changed-since.ts';
 import { unrecordedDescriptions } from '../agent/recorded-descriptions.ts';
 import { type Action, type Result, startOf, transition } from '../decide/transition.ts';
-import { answeringCall, type Cut, dueCallsOf, type RecordedModelCall } from '../prepare/cut.ts';
+import { answeringCall, dueCallsOf, type ForkPoint, type RecordedModelCall } from '../prepare/fork-point.ts';
 import type { ForkOutcome } from '../stop.ts';
 import { ContextEdits } from './context-edits.ts';
 import { ForkPauses } from './fork-pauses.ts';
@@ -24,16 +24,16 @@ export class ForkLoop {
   readonly #model: LiveModel;
   readonly #tools: ToolRunner;
   readonly #pauses: ForkPauses;
-  #turn: Cut;
-  /** The index of the last recorded model call that the fork has reached in this turn, or of the cut. */
+  #turn: ForkPoint;
+  /** The index of the last recorded model call that the fork has reached in this turn, or of the fork point. */
   #position: number;
 
   constructor(job: ForkJob) {
     const { fork, parts, recording } = job;
     this.#job = job;
-    this.#turn = fork.cut;
-    this.#position = fork.cut.at.index;
-    this.#out = new ForkWriter(parts.store, fork.cut, recording);
+    this.#turn = fork.forkPoint;
+    this.#position = fork.forkPoint.at.index;
+    this.#out = new ForkWriter(parts.store, fork.forkPoint, recording);
     this.#edits = new ContextEdits(fork, this.#out);
     this.#model = new LiveModel(job, this.#out);
     this.#tools = new ToolRunner(job, this.#out, () => this.#model.model);
@@ -107,9 +107,9 @@ export class ForkLoop {
   async #startAtCut(): Promise<void> {
     const { runId, fork, options, recording, storage } = this.#job;
     const { contextEngine } = this.#job.parts;
-    const { config, cut, edited } = fork;
+    const { config, forkPoint, edited } = fork;
     const out = this.#out;
-    loadOutputs(this.#job, cut);
+    loadOutputs(this.#job, forkPoint);
     contextEngine.registerFork(runId, edited.messages, config);
     const { messages, systemPromptAddition } = contextEngine.assemble(runId, []);
     this.#model.systemPromptAddition = systemPromptAddition;
@@ -119,9 +119,9 @@ export class ForkLoop {
     await out.inherit(edited, () => storage.keepUp());
     out.writer.workspace = this.#tools.decider.files.snapshot;
     out.hasOwnFiles = !this.#tools.decider.files.repeatsRecording;
-    if (cut.atModelCall && cut.context) out.writer.adopt(cut.context);
+    if (forkPoint.atModelCall && forkPoint.context) out.writer.adopt(forkPoint.context);
     this.#edits.replaceMessages(messages);
-    out.closeCalls(cut.abandoned);
+    out.closeCalls(forkPoint.abandoned);
     this.#edits.changeAgent();
   }
 
@@ -136,7 +136,7 @@ export class ForkLoop {
     if (addsMessage) this.#edits.addUserMessage();
   }
 
-  #enterTurn(turn: Cut): void {
+  #enterTurn(turn: ForkPoint): void {
     if (this.#tools.decider.enterTurn(this.#turn, turn)) this.#out.notice(FILES_CHANGED_BETWEEN_TURNS);
     this.#out.writer.workspace = this.#tools.decider.files.snapshot;
     this.#edits.enterTurn(turn.source.runId);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../../model/json.ts';
 import { readUsage } from '../../model/usage.ts';
-import { type Cut, type DueCall, dueCallsOf, type RecordedModelCall } from '../prepare/cut.ts';
+import { type DueCall, dueCallsOf, type ForkPoint, type RecordedModelCall } from '../prepare/fork-point.ts';
 import { ForkStop } from '../stop.ts';
 import type { CallLabels } from './context-edits.ts';
 import type { ForkWriter } from './fork-writer.ts';
@@ -9,8 +9,8 @@ import type { ForkJob } from './job.ts';
 
 const contentOf = (output: unknown): unknown => (isRecord(output) ? output.content : output);
 
-/** Gives the ReplayProvider a turn's outputs from the cut on, in place of any earlier turn's. */
-export function loadOutputs({ runId, fork, parts }: ForkJob, { source, remaining }: Cut): void {
+/** Gives the ReplayProvider a turn's outputs from the fork point on, in place of any earlier turn's. */
+export function loadOutputs({ runId, fork, parts }: ForkJob, { source, remaining }: ForkPoint): void {
   const { replayProvider } = parts;
   replayProvider.disableReplayMode(runId);
   const answered = fork.mode === 'live' ? [] : remaining.map(({ step }) => step).filter((step) => step.after);

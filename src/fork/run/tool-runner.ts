@@ -10,7 +10,7 @@ import { type Answer, runs } from '../answers/answer.ts';
 import { CallDecider, type DecidedCall, endsTurn, repeats, stopFor } from '../decide/call-decider.ts';
 import type { Result } from '../decide/transition.ts';
 import { LookupCache, lookupKey } from '../lookup-cache.ts';
-import { type DueCall, descendantsOf, type RecordedCall } from '../prepare/cut.ts';
+import { type DueCall, descendantsOf, type RecordedCall } from '../prepare/fork-point.ts';
 import { untilAborted } from '../stop.ts';
 import type { ForkPauses } from './fork-pauses.ts';
 import type { ForkWriter } from './fork-writer.ts';

@@ -47,7 +47,7 @@ export function noteStarted(runId: string, checkpointId: string, forkId: string,
   keep(startedKey(forkId), draft);
 }
 
-/** Opens the form at a fork's cut, filled in as that fork was asked for. */
+/** Opens the form at a fork point, filled in as that fork was asked for. */
 export async function editAgain(forkId: string): Promise<void> {
   const { run } = await request(ForkConfigDocument, { id: forkId });
   const config = existing(run?.fork ?? null, forkId).config as ForkConfig;

@@ -13,7 +13,7 @@ import { connectionReporter } from '../views/connection.ts';
 import { answerIn, choicesAt } from './answers.ts';
 
 /** Shows each pause of a breakpoint and does what is typed for it, until the breakpoint or the input ends. */
-export async function attend(context: Context, breakpointId: string, interrupted: AbortSignal): Promise<void> {
+export async function answerPauses(context: Context, breakpointId: string, interrupted: AbortSignal): Promise<void> {
   const { service, io, out, err, flags } = context;
   const leaving = new AbortController();
   const signal = AbortSignal.any([interrupted, leaving.signal]);

@@ -30,18 +30,18 @@ export interface RecordedModelCall {
 }
 
 /** A source run, parted at the checkpoint that a fork starts from. */
-export interface Cut {
+export interface ForkPoint {
   source: DebugRun;
   checkpoints: Checkpoint[];
   at: Checkpoint;
   inherited: Checkpoint[];
-  /** The fork starts with the first of `remaining`, whose context is the cut's. */
+  /** The fork starts with the first of `remaining`, whose context is the fork point's. */
   atModelCall: boolean;
   context: ContextRef | undefined;
   messages: StoredMessage[];
   tools: unknown[];
   model: ModelConfig | undefined;
-  /** Whether the output that stands at the cut asked for tools, so that a model call is owed once they are answered. */
+  /** Whether the output that stands at the fork point asked for tools, so that a model call is owed once they are answered. */
   owesModelCall: boolean;
   pending: DueCall[];
   /** At `agent_end`: the calls that the run left unanswered. */
@@ -104,21 +104,21 @@ export async function findSource(
   );
 }
 
-export async function loadCut(store: RunSource, config: ForkConfig): Promise<Cut> {
+export async function loadForkPoint(store: RunSource, config: ForkConfig): Promise<ForkPoint> {
   const { source, headers, index } = await findSource(store, config);
-  // A source that was itself carried on ends with the turn of the cut, since this fork brings its own later turns.
+  // A source that was itself carried on ends with the turn of the fork point, since this fork brings its own later turns.
   const nextTurn = config.laterTurns ? headers.findIndex((header, at) => at > index && header.laterTurnOf) : -1;
   const own = nextTurn < 0 ? headers : headers.slice(0, nextTurn);
-  return cutAt(store.reader, source, own, index, config.edits?.userMessage !== undefined);
+  return forkPointAt(store.reader, source, own, index, config.edits?.userMessage !== undefined);
 }
 
-export async function cutAt(
+export async function forkPointAt(
   reader: ContentSource,
   source: DebugRun,
   headers: readonly CheckpointHeader[],
   index: number,
   addsMessage = false,
-): Promise<Cut> {
+): Promise<ForkPoint> {
   const checkpoints = await withContent(reader, headers);
   const at = checkpoints[index] as Checkpoint;
   const isEnd = at.boundary === 'agent_end';
@@ -177,8 +177,8 @@ export async function cutAt(
   };
 }
 
-/** Where the turn's user message stands in the cut's context, or -1. */
-export function promptIndexOf({ checkpoints, messages }: Cut): number {
+/** Where the turn's user message stands in the fork point's context, or -1. */
+export function promptIndexOf({ checkpoints, messages }: ForkPoint): number {
   const prompt = checkpoints.find((checkpoint) => checkpoint.prompt !== undefined)?.prompt;
   if (prompt === undefined) return -1;
   const text = textOf(prompt);
