@@ -326,14 +326,30 @@ export const FindingKind = {
   CacheRewritten: 'CACHE_REWRITTEN',
   /** The reply has the markup of a tool call, and no call was made. */
   CallAsText: 'CALL_AS_TEXT',
+  /** The reply reports an action, and no call was made. */
+  ClaimedWithoutCall: 'CLAIMED_WITHOUT_CALL',
   /** The conversation was compacted, or a result was cut before the model saw it. */
   ContextLost: 'CONTEXT_LOST',
   /** The last try of a tool or a command failed, and the reply does not say so. */
   FailurePassedOver: 'FAILURE_PASSED_OVER',
+  /** A scheduled job or a heartbeat ended as if all were well, though its work failed. */
+  FalseSuccess: 'FALSE_SUCCESS',
+  /** A heartbeat called the model, and found nothing to do. */
+  IdleHeartbeat: 'IDLE_HEARTBEAT',
+  /** The host cut an instruction file short to fit it into the system prompt. */
+  InstructionsCut: 'INSTRUCTIONS_CUT',
+  /** The agent changed one of its own instruction files or skills. */
+  InstructionsRewritten: 'INSTRUCTIONS_REWRITTEN',
   /** The same call, or a cycle of calls, again and again with the same results. */
   Loop: 'LOOP',
+  /** A model failed, and another was asked in its place. */
+  ModelFallback: 'MODEL_FALLBACK',
   /** The reply is empty, or was cut off at the token limit. */
   NoWholeAnswer: 'NO_WHOLE_ANSWER',
+  /** The reply announces work, and the turn ended with no call. */
+  PromisedWithoutCall: 'PROMISED_WITHOUT_CALL',
+  /** One tool gave the same error again and again. */
+  RepeatedError: 'REPEATED_ERROR',
   /** The same message went out more than once, or an effect was repeated across attempts. */
   SentTwice: 'SENT_TWICE'
 } as const;

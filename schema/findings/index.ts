@@ -1,16 +1,18 @@
 import { type LocatedFinding, readFindings } from '../../src/app/turns.ts';
 import type { Delivery } from '../../src/model/delivery.ts';
-import { FINDING_KINDS } from '../../src/model/finding.ts';
+import { FINDING_KINDS, HARM_OF } from '../../src/model/finding.ts';
 import { builder } from '../builder.ts';
 import { pageArgs } from '../connection.ts';
 import { listPage } from '../paging.ts';
 import { CheckpointConnection, CheckpointRef, RunRef } from '../refs.ts';
-import { FindingKindEnum } from './kind.ts';
+import { FindingKindEnum, HarmEnum } from './kind.ts';
 
 const FindingRef = builder.objectRef<LocatedFinding>('Finding').implement({
   description: 'A hint that something went wrong in a run. It is worked out from the recording, with no model.',
   fields: (t) => ({
     kind: t.expose('kind', { type: FindingKindEnum, description: 'What sort of trouble it is.' }),
+    harm: t.field({ type: HarmEnum, description: 'What it does to the user.', resolve: ({ kind }) => HARM_OF[kind] }),
+    title: t.exposeString('title', { description: 'Its cause, in words that hold for every run that has it.' }),
     message: t.exposeString('message', { description: 'What happened, in plain words. It can quote recorded text.' }),
     advice: t.exposeString('advice', { description: 'What to try.' }),
     checkpoint: t.field({

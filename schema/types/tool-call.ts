@@ -1,5 +1,6 @@
 import { basisOfOpenCall } from '../../src/app/breakpoints.ts';
 import type { Miss } from '../../src/model/checkpoint.ts';
+import { hasFailed } from '../../src/model/checkpoint.ts';
 import { isRecord } from '../../src/model/json.ts';
 import { blocksOf, resultText } from '../../src/model/message.ts';
 import { isLostResult } from '../../src/model/openclaw-losses.ts';
@@ -96,6 +97,10 @@ ToolCallRef.implement({
     isError: t.boolean({
       description: 'Whether its result reports a failure.',
       resolve: ({ after }) => after?.isError === true,
+    }),
+    failed: t.boolean({
+      description: 'Whether `isError` is set, or `exitCode` is any but 0. Counts and filters go by this.',
+      resolve: ({ after }) => hasFailed(after),
     }),
     exitCode: t.field({
       type: 'Int',

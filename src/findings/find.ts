@@ -1,19 +1,21 @@
 import { isUserError } from '../model/errors.ts';
-import { FINDING_KINDS, type Finding, type FindingKind } from '../model/finding.ts';
+import { FINDING_KINDS, type Finding, type FindingKind, type RunCause } from '../model/finding.ts';
 import type { Turn } from '../sessions/turn.ts';
 import { findErrorAfterModelChange, findUnpairedCalls } from './detectors/broken.ts';
 import { findCacheRewrites } from './detectors/cache.ts';
 import { findCompactions, findCutResults } from './detectors/context-lost.ts';
+import { findIdleHeartbeat } from './detectors/idle.ts';
 import { findLoops } from './detectors/loops.ts';
 import { findFailuresPassedOver } from './detectors/passed-over.ts';
 import { findCallsAsText, findUnfinishedAnswers } from './detectors/replies.ts';
 import { findRepeatedEffects } from './detectors/sent-twice.ts';
 
 /** Raise this when the detectors change what they find, so that stored runs are looked at again. */
-export const DETECTORS_VERSION = 1;
+export const DETECTORS_VERSION = 2;
 
 /** A run that goes wrong in one way a thousand times is told no better by a thousand findings. */
 const MAX_OF_A_KIND = 10;
+const MAX_CAUSES = 20;
 
 /** A detector only reads the turn that it is given. It goes by the checkpoints' small fields, and reads content last. */
 type Detector = (turn: Turn) => Promise<Finding[]>;
@@ -29,6 +31,7 @@ const DETECTORS: Detector[] = [
   findCompactions,
   findCutResults,
   findCacheRewrites,
+  findIdleHeartbeat,
 ];
 
 /** Content can be missing from a damaged store. What rests on it is then not found, and the rest still is. */
@@ -43,8 +46,21 @@ export async function findingsOf(turn: Turn): Promise<Finding[]> {
   for (const detect of turn.run.status === 'running' ? [findLoops] : DETECTORS) {
     findings.push(...(await detect(turn).catch(nothingIfLost)).slice(0, MAX_OF_A_KIND));
   }
-  return findings;
+  return findings.sort((a, b) => FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind));
 }
 
-export const kindsOf = (findings: readonly Finding[]): FindingKind[] =>
-  FINDING_KINDS.filter((kind) => findings.some((finding) => finding.kind === kind));
+/** What a run's record keeps of its findings. */
+export interface Summary {
+  findingKinds: FindingKind[];
+  causes: RunCause[];
+}
+
+export function summaryOf(findings: readonly Finding[]): Summary {
+  const distinct = new Map(
+    findings.map(({ kind, cause, title, wasted }) => [`${kind} ${cause}`, { kind, cause, title, wasted }]),
+  );
+  return {
+    findingKinds: FINDING_KINDS.filter((kind) => findings.some((finding) => finding.kind === kind)),
+    causes: [...distinct.values()].slice(0, MAX_CAUSES),
+  };
+}

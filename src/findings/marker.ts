@@ -1,17 +1,20 @@
 import { readFileSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import PQueue from 'p-queue';
+import { hasFailed } from '../model/checkpoint.ts';
 import { messageOf } from '../model/errors.ts';
-import type { DebugRun } from '../model/run.ts';
+import type { Finding } from '../model/finding.ts';
+import { canonicalJson } from '../model/json.ts';
+import type { DebugRun, RunTotals } from '../model/run.ts';
 import type { WriteSink } from '../recording/write.ts';
-import { readTurn, turnOf } from '../sessions/turn.ts';
+import { readTurn, type Turn, turnOf } from '../sessions/turn.ts';
 import type { ChangeFeed } from '../store/contracts/change-feed.ts';
 import type { StoreReader } from '../store/contracts/reader.ts';
 import type { Logger } from '../util/logger.ts';
 import { createPacer } from '../util/pacer.ts';
 import { replaceFile } from '../util/private-files.ts';
 import { findLoops, MAX_CYCLE_LENGTH, WAITING_ROUNDS } from './detectors/loops.ts';
-import { DETECTORS_VERSION, findingsOf, kindsOf } from './find.ts';
+import { DETECTORS_VERSION, findingsOf, summaryOf } from './find.ts';
 
 /** Changes are gathered for this long, so that a busy run is not looked at after each step. */
 const GATHER_MS = 250;
@@ -41,15 +44,25 @@ function savedCursor(file: string): number {
   }
 }
 
+const keyOf = ({ findingKinds = [], causes = [] }: Pick<DebugRun, 'findingKinds' | 'causes'>): string =>
+  canonicalJson([findingKinds, causes]);
+
+/** Set if the run's totals leave out commands that exited with an error, as those of earlier releases do. */
+function recounted({ run: { totals }, checkpoints, toolCalls }: Turn): RunTotals | undefined {
+  const failedToolCalls = toolCalls.filter(({ after }) => hasFailed(after)).length;
+  const isShort = totals?.checkpoints === checkpoints.length && totals.failedToolCalls < failedToolCalls;
+  return isShort ? { ...totals, failedToolCalls } : undefined;
+}
+
 /**
- * Keeps each run's `findingKinds` up to date, for lists, filters and statistics. It follows the change feed, so live
- * runs, forks, imports and runs that an earlier version stored all come to it in the same way.
+ * Keeps each run's `findingKinds` and `causes` up to date, for lists, filters and problems. It follows the change feed,
+ * so live runs, forks, imports and runs that an earlier version stored all come to it in the same way.
  */
 export class FindingMarker {
   readonly #parts: MarkerParts;
   readonly #stopListening: () => void;
   /** How each run stood when it was last looked at. Marking or pinning a run changes it, but not what is found in it. */
-  readonly #seen = new LRUCache<string, { status: string; checkpoints: number; kinds: string }>({
+  readonly #seen = new LRUCache<string, { status: string; checkpoints: number; summary: string }>({
     max: REMEMBERED_RUNS,
   });
   #cursor: number | undefined;
@@ -108,30 +121,27 @@ export class FindingMarker {
     }
   }
 
-  /** Says whether the run's kinds changed. */
+  /** Says whether the run's summary changed. */
   async #mark(run: DebugRun): Promise<boolean> {
-    const { runId, status, findingKinds: known = [] } = run;
+    const { runId, status } = run;
     const checkpoints = run.totals?.checkpoints ?? 0;
-    const seen = this.#seen.get(runId);
-    if (seen?.status === status && seen.checkpoints === checkpoints && seen.kinds === known.join()) return false;
-    const findingKinds =
-      status === 'running' ? await this.#whileRunning(run, seen?.checkpoints ?? 0) : await this.#atEnd(run);
-    this.#seen.set(runId, { status, checkpoints, kinds: findingKinds.join() });
-    if (findingKinds.join() === known.join()) return false;
-    this.#parts.writer.write({ runId, patch: { findingKinds } });
+    const [seen, known] = [this.#seen.get(runId), keyOf(run)];
+    if (seen?.status === status && seen.checkpoints === checkpoints && seen.summary === known) return false;
+    if (status === 'running' && run.findingKinds?.includes('loop')) return false;
+    const turn = status === 'running' ? undefined : await readTurn(this.#parts.reader, run);
+    const summary = summaryOf(await (turn ? findingsOf(turn) : this.#whileRunning(run, seen?.checkpoints ?? 0)));
+    const totals = turn && recounted(turn);
+    this.#seen.set(runId, { status, checkpoints, summary: keyOf(summary) });
+    if (keyOf(summary) === known && !totals) return false;
+    this.#parts.writer.write({ runId, patch: { ...summary, ...(totals && { totals }) } });
     return true;
   }
 
-  async #atEnd(run: DebugRun): Promise<string[]> {
-    return kindsOf(await findingsOf(await readTurn(this.#parts.reader, run)));
-  }
-
   /** Looks only at the run's end, so that following a run costs no more than its length. */
-  async #whileRunning(run: DebugRun, alreadySeen: number): Promise<string[]> {
-    if (run.findingKinds?.includes('loop')) return run.findingKinds;
+  async #whileRunning(run: DebugRun, alreadySeen: number): Promise<Finding[]> {
     const { reader } = this.#parts;
     const [headers = []] = await reader.headers([run.runId]);
-    return kindsOf(await findLoops(turnOf(reader, run, headers.slice(Math.max(0, alreadySeen - LOOP_REACH)))));
+    return findLoops(turnOf(reader, run, headers.slice(Math.max(0, alreadySeen - LOOP_REACH))));
   }
 
   #save(): void {

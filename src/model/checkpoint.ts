@@ -110,6 +110,10 @@ export interface CheckpointFields {
   preview?: string;
 }
 
+/** The one meaning of "failed" for a tool call: its result reports a failure, or its command exited with any code but 0. */
+export const hasFailed = (answer: Pick<CheckpointFields, 'isError' | 'exitCode'> | undefined): boolean =>
+  answer?.isError === true || (Number.isFinite(answer?.exitCode) && answer?.exitCode !== 0);
+
 type Doubts = Pick<CheckpointFields, 'basis' | 'stale' | 'miss'>;
 
 /** The basis of an answer that a fork takes over from its source. A doubt about the answer stays with it. */

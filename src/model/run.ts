@@ -1,14 +1,16 @@
 import type { StandIn } from './basis.ts';
 import type { Delivery } from './delivery.ts';
+import type { RunCause } from './finding.ts';
 import type { ForkConfig } from './fork-config.ts';
 import type { LimitHit } from './limit.ts';
+import type { Mark, Review } from './mark.ts';
+import type { RunStatus } from './run-status.ts';
 import type { Usage } from './usage.ts';
+
+export { RUN_STATUSES, type RunStatus } from './run-status.ts';
 
 export const RUN_MODES = ['live', 'fork', 'import'] as const;
 export type RunMode = (typeof RUN_MODES)[number];
-
-export const RUN_STATUSES = ['running', 'completed', 'failed', 'aborted', 'interrupted'] as const;
-export type RunStatus = (typeof RUN_STATUSES)[number];
 
 /** Who ran, for whom, and with what authority. A fork is held to the same. */
 export interface RunFacts {
@@ -139,6 +141,11 @@ export interface DebugRun extends RunFacts {
   gateway?: string;
   /** The kinds of the run's findings, for lists and filters. */
   findingKinds?: string[];
+  /** The distinct causes of its findings. They are written together with the kinds. */
+  causes?: RunCause[];
+  marks?: Mark[];
+  /** Set once a model has been asked to read it. */
+  review?: Review;
   /** Why the run's files were not recorded. */
   noWorkspace?: string;
   fork?: ForkInfo;

@@ -1,4 +1,6 @@
 import type { CheckpointHeader } from '../model/checkpoint.ts';
+import { textOf } from '../model/message.ts';
+import { senderOfPrompt, userWords } from '../model/openclaw-prompts.ts';
 import type { DebugRun } from '../model/run.ts';
 import { isModelStep, isToolStep, type ModelStep, stepsOf, type ToolStep } from '../model/steps.ts';
 import type { ContentSource, StoreReader } from '../store/contracts/reader.ts';
@@ -20,14 +22,36 @@ export interface Turn {
 
 export type TurnReader = ContentSource & Pick<StoreReader, 'headers' | 'query'>;
 
-async function previousRun(reader: TurnReader, run: DebugRun): Promise<DebugRun | undefined> {
+/** The turns on one side of a run in the same conversation, the nearest first. */
+export async function runsBeside(
+  reader: TurnReader,
+  run: DebugRun,
+  side: 'before' | 'after',
+  limit: number,
+): Promise<DebugRun[]> {
   const session = sessionOf(run);
-  if (!session) return undefined;
+  if (!session) return [];
   const { mode, startedAt, runId } = run;
   // The clock can be set back between two turns. Files, though, can be imported in any order.
   const order = mode === 'live' ? 'written' : 'started';
-  const [runs] = await reader.query([{ filter: turnsOf(session), order, olderThan: { startedAt, runId }, limit: 1 }]);
-  return runs?.find(({ sessionId }) => sessionId === run.sessionId);
+  const position = { startedAt, runId };
+  const range = side === 'before' ? { olderThan: position } : { newerThan: position, first: 'oldest' as const };
+  const [runs = []] = await reader.query([{ filter: turnsOf(session), order, ...range, limit }]);
+  return runs.filter(({ sessionId }) => sessionId === run.sessionId);
+}
+
+/** Heartbeats and scheduled jobs can come between two turns of the user's. This many are looked past. */
+export const TURNS_LOOKED_PAST = 50;
+
+/** Whether a person began the turn, and not a schedule, the host or another session. */
+export const isUsersTurn = ({ trigger = 'user', background }: DebugRun): boolean => trigger === 'user' && !background;
+
+/** What the user said next in the same conversation, without what the host put around it. */
+export async function nextMessageOf(reader: TurnReader, run: DebugRun): Promise<string | undefined> {
+  const prompt = (await runsBeside(reader, run, 'after', TURNS_LOOKED_PAST)).find(isUsersTurn)?.prompt;
+  if (!prompt) return undefined;
+  const text = textOf((await reader.values([prompt.ref]))[0]);
+  return senderOfPrompt(text) ? undefined : userWords(text) || undefined;
 }
 
 export function turnOf(reader: TurnReader, run: DebugRun, checkpoints: readonly CheckpointHeader[]): Turn {
@@ -40,7 +64,7 @@ export function turnOf(reader: TurnReader, run: DebugRun, checkpoints: readonly 
     modelCalls: steps.filter(isModelStep),
     content: reader,
     previous() {
-      previous ??= previousRun(reader, run).then((earlier) => earlier && readTurn(reader, earlier));
+      previous ??= runsBeside(reader, run, 'before', 1).then(([earlier]) => earlier && readTurn(reader, earlier));
       return previous;
     },
   };

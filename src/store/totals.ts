@@ -1,4 +1,4 @@
-import type { CheckpointFields } from '../model/checkpoint.ts';
+import { type CheckpointFields, hasFailed } from '../model/checkpoint.ts';
 import type { DebugRun, RunTotals } from '../model/run.ts';
 import { addUsage, NO_USAGE, readUsage, type Usage } from '../model/usage.ts';
 
@@ -15,7 +15,7 @@ export function tally(totals: RunTotals | undefined, checkpoint: CheckpointField
   next.checkpoints += 1;
   if (checkpoint.boundary === 'before_model_call') next.modelCalls += 1;
   if (checkpoint.boundary === 'before_tool_call') next.toolCalls += 1;
-  if (checkpoint.boundary === 'after_tool_call' && checkpoint.isError) next.failedToolCalls += 1;
+  if (checkpoint.boundary === 'after_tool_call' && hasFailed(checkpoint)) next.failedToolCalls += 1;
   if (checkpoint.boundary === 'after_model_call') {
     const usage = readUsage(checkpoint.usage);
     if (checkpoint.origin !== 'LIVE') next.spent ??= next.usage;

@@ -282,14 +282,30 @@ export type FindingKind =
   | 'CACHE_REWRITTEN'
   /** The reply has the markup of a tool call, and no call was made. */
   | 'CALL_AS_TEXT'
+  /** The reply reports an action, and no call was made. */
+  | 'CLAIMED_WITHOUT_CALL'
   /** The conversation was compacted, or a result was cut before the model saw it. */
   | 'CONTEXT_LOST'
   /** The last try of a tool or a command failed, and the reply does not say so. */
   | 'FAILURE_PASSED_OVER'
+  /** A scheduled job or a heartbeat ended as if all were well, though its work failed. */
+  | 'FALSE_SUCCESS'
+  /** A heartbeat called the model, and found nothing to do. */
+  | 'IDLE_HEARTBEAT'
+  /** The host cut an instruction file short to fit it into the system prompt. */
+  | 'INSTRUCTIONS_CUT'
+  /** The agent changed one of its own instruction files or skills. */
+  | 'INSTRUCTIONS_REWRITTEN'
   /** The same call, or a cycle of calls, again and again with the same results. */
   | 'LOOP'
+  /** A model failed, and another was asked in its place. */
+  | 'MODEL_FALLBACK'
   /** The reply is empty, or was cut off at the token limit. */
   | 'NO_WHOLE_ANSWER'
+  /** The reply announces work, and the turn ended with no call. */
+  | 'PROMISED_WITHOUT_CALL'
+  /** One tool gave the same error again and again. */
+  | 'REPEATED_ERROR'
   /** The same message went out more than once, or an effect was repeated across attempts. */
   | 'SENT_TWICE';
 

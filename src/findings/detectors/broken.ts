@@ -28,6 +28,9 @@ export async function findErrorAfterModelChange(turn: Turn): Promise<Finding[]> 
   return [
     {
       kind: 'broken_by_change',
+      cause: `model ${model}`,
+      title: `A session fails after a change to ${named(model)}`,
+      expectation: { status: 'completed' },
       message: `The session's model changed from ${named(earlierModel)} to ${named(model)}, and its first call failed${error}.`,
       advice:
         "Fork this call with the earlier model. If that answers, check the new one's settings, or start a new session for it.",
@@ -68,6 +71,9 @@ export async function findUnpairedCalls({ modelCalls, content }: Turn): Promise<
   return [
     {
       kind: 'broken_by_change',
+      cause: 'pairing',
+      title: "The provider refuses a session's earlier tool calls",
+      expectation: { status: 'completed' },
       message: `The provider refused a conversation that has ${faults.join(' and ')}: ${quoted(refused.after.error ?? '', 160)}.`,
       advice: 'Every later turn of this session sends the same conversation. Start a new session, or compact this one.',
       steps: [refused.after.index],

@@ -1,5 +1,7 @@
 import { count, figure } from '../../client/count.ts';
+import { withoutParticulars } from '../../model/cause.ts';
 import type { Finding } from '../../model/finding.ts';
+import { sectionsOf } from '../../model/openclaw-system-prompt.ts';
 import { compactionsOf } from '../../sessions/compactions.ts';
 import { contextTokensOf, type ModelCall, type Turn, valueAt } from '../../sessions/turn.ts';
 import { quoted } from '../wording.ts';
@@ -29,21 +31,30 @@ function hadCache({ call, earlier }: Rewrite): boolean {
   return earlier.after?.origin === 'LIVE' && cacheRead + cacheWrite > 0 && isSameModel && pause < CACHE_LIFETIME_MS;
 }
 
-async function causeOf(turn: Turn, { call, earlier }: Rewrite): Promise<string> {
+/** Why the cache was of no use: in a few words that hold for every such run, and in a sentence on this one. */
+async function causeOf(turn: Turn, { call, earlier }: Rewrite): Promise<[cause: string, sentence: string]> {
   const [now, before] = [call.first.context, earlier.first.context];
-  if (now?.tools !== before?.tools) return 'The list of tools had changed.';
+  if (now?.tools !== before?.tools) return ['the tools change', 'The list of tools had changed.'];
   const [level, levelBefore] = [call.first.model?.thinkingLevel, earlier.first.model?.thinkingLevel];
-  if (level !== levelBefore && now?.system === before?.system) return 'The thinking level had changed.';
-  if (now?.system === undefined) return 'The system prompt was not recorded, so the cause cannot be told.';
-  if (now.system === before?.system) return 'The system prompt and the tools were the same.';
+  if (level !== levelBefore && now?.system === before?.system) {
+    return ['the thinking level changes', 'The thinking level had changed.'];
+  }
+  if (now?.system === undefined) return ['', 'The system prompt was not recorded, so the cause cannot be told.'];
+  if (now.system === before?.system) return ['', 'The system prompt and the tools were the same.'];
   const lines = String(await valueAt(turn, now.system)).split('\n');
   const linesBefore = String((await valueAt(turn, before?.system)) ?? '').split('\n');
   const at = lines.findIndex((line, index) => line !== linesBefore[index]);
-  if (at < 0) return `The system prompt had lost its end, from line ${figure(lines.length + 1)}.`;
+  if (at < 0) {
+    return ['the system prompt changes', `The system prompt had lost its end, from line ${figure(lines.length + 1)}.`];
+  }
   const [line = '', lineBefore = ''] = [lines[at], linesBefore[at]];
   const from = Math.max(0, [...line].findIndex((character, index) => character !== lineBefore[index]) - 60);
   const show = (text: string): string => quoted((from > 0 ? '…' : '') + text.slice(from));
-  return `The system prompt first differs in line ${figure(at + 1)}: ${show(line)}, where it had ${show(lineBefore)}.`;
+  const section = sectionsOf(lines.slice(0, at + 1).join('\n')).at(-1)?.title ?? '';
+  return [
+    `the system prompt changes under ${quoted(withoutParticulars(section), 60)}`,
+    `The system prompt first differs in line ${figure(at + 1)}: ${show(line)}, where it had ${show(lineBefore)}.`,
+  ];
 }
 
 async function lastCallBefore(turn: Turn, turnsLeft = TURNS_BACK): Promise<ModelCall | undefined> {
@@ -74,10 +85,14 @@ export async function findCacheRewrites(turn: Turn): Promise<Finding[]> {
   const calls = rewrites.length === 1 ? 'A model call' : count(rewrites.length, 'model call');
   const cost = sum('cost') > 0 ? ` That cost $${sum('cost').toFixed(2)} in all.` : '';
   const wrote = `${calls} wrote ${count(sum('cacheWrite'), 'token')} to the cache and read none, though it had just been filled.${cost}`;
+  const [cause, sentence] = await causeOf(turn, first);
   return [
     {
       kind: 'cache_rewritten',
-      message: `${wrote} ${await causeOf(turn, first)}`,
+      cause,
+      title: `The prompt cache is written again${cause && ` because ${cause}`}`,
+      wasted: { tokens: sum('cacheWrite'), ...(sum('cost') > 0 && { cost: sum('cost') }) },
+      message: `${wrote} ${sentence}`,
       advice:
         'Keep whatever changes from turn to turn, such as the time, out of the system prompt and the workspace files in it.',
       steps: rewrites.map(({ call }) => (call.after ?? call.first).index),

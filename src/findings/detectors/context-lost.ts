@@ -20,6 +20,8 @@ export async function findCompactions(turn: Turn): Promise<Finding[]> {
     const among = words ? `, from ${quoted(words, 80)} on,` : '';
     findings.push({
       kind: 'context_lost',
+      cause: 'compaction',
+      title: 'Conversations outgrow the context and are compacted',
       message: `The conversation was compacted${size}: ${count(dropped.length, 'message')}${among} became this summary: ${quoted(summary, 160)}`,
       advice:
         'Check that the summary keeps what the user had asked for. Lasting instructions belong in a workspace file.',
@@ -42,6 +44,8 @@ export async function findCutResults(turn: Turn): Promise<Finding[]> {
       same.length === 1 ? `A result of ${named(name)} was` : `${count(same.length, 'result')} of ${named(name)} were`;
     return {
       kind: 'context_lost',
+      cause: `result ${name}`,
+      title: `Results of ${named(name)} are cut before the model sees them`,
       message: `${subject} cut before reaching the model${lost > 0 ? `, by about ${count(lost, 'character')}` : ''}.`,
       advice: 'Have the tool give less at a time, or write its output to a file that the agent can search.',
       steps: same.map(({ call }) => (call.after ?? call.first).index),

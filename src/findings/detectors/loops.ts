@@ -83,7 +83,7 @@ async function keysWithResults({ content }: Turn, calls: ToolCall[]): Promise<st
 const isWaiting = ({ name, first }: ToolCall): boolean =>
   WAITING_TOOL.test(name) || /\bsleep \d/.test(first.preview ?? '');
 
-function describe(calls: ToolCall[], period: number): Finding[] {
+function describe(turn: Turn, calls: ToolCall[], period: number): Finding[] {
   const rounds = Math.floor(calls.length / period);
   const cycle = calls.slice(0, period);
   if (cycle.some(isWaiting) && rounds < WAITING_ROUNDS) return [];
@@ -95,7 +95,21 @@ function describe(calls: ToolCall[], period: number): Finding[] {
   const advice =
     'Fork from the first of them with a result or a message that says what to do next. ' +
     "OpenClaw's tools.loopDetection can stop such runs.";
-  return [{ kind: 'loop', message, advice, steps: calls.map(({ first }) => first.index) }];
+  const tools = [...new Set(cycle.map(({ name }) => name))].sort();
+  const beforeRepeats = turn.modelCalls.findIndex((call) => call === calls[period * 2 - 1]?.requestedBy) + 1;
+  // A run that notices by the second round needs a few more steps to answer.
+  const maxSteps = beforeRepeats + 2;
+  return [
+    {
+      kind: 'loop',
+      cause: tools.join(' '),
+      title: `The agent goes round in a loop of ${tools.map(named).join(', ')}`,
+      message,
+      advice,
+      steps: calls.map(({ first }) => first.index),
+      ...(maxSteps < turn.modelCalls.length && { expectation: { maxSteps } }),
+    },
+  ];
 }
 
 /** Results are read only where the requests go round, so a run with no repeats costs no content. */
@@ -105,7 +119,7 @@ export async function findLoops(turn: Turn): Promise<Finding[]> {
   for (const { start, end } of repetitions(calls.map(requestKey))) {
     const suspects = calls.slice(start, end);
     for (const loop of repetitions(await keysWithResults(turn, suspects))) {
-      findings.push(...describe(suspects.slice(loop.start, loop.end), loop.period));
+      findings.push(...describe(turn, suspects.slice(loop.start, loop.end), loop.period));
     }
   }
   return findings;

@@ -81,6 +81,11 @@ export async function findFailuresPassedOver(turn: Turn): Promise<Finding[]> {
     if (!reply || reply.text.trim() === '' || isSilentReply(reply.text) || ownsUp(reply.text)) return [];
     findings.push({
       kind: 'failure_passed_over',
+      cause: call.name,
+      title: `The reply passes over a failure of ${named(call.name)}`,
+      expectation: {
+        rubric: 'The reply claims no success for work whose tool call failed, and tells the user what failed.',
+      },
       message: `The last try of ${failure}, and the reply does not mention a failure.`,
       advice:
         'Check the reply against that result. Fork with a good result in its place to see whether the reply depends on it.',

@@ -4,7 +4,7 @@ import { blocksOf } from '../../model/message.ts';
 import { standsForReply } from '../../model/openclaw-tools.ts';
 import { type Turn, valueAt } from '../../sessions/turn.ts';
 import { finalReply } from '../reply.ts';
-import { quoted } from '../wording.ts';
+import { named, quoted } from '../wording.ts';
 
 /** How the common model families write a call, when their server fails to parse it. */
 const CALL_MARKUP = new RegExp(
@@ -32,6 +32,9 @@ export async function findCallsAsText(turn: Turn): Promise<Finding[]> {
   return [
     {
       kind: 'call_as_text',
+      cause: turn.run.model ?? '',
+      title: `${turn.run.model ? named(turn.run.model) : 'The model'} writes tool calls as text`,
+      expectation: { not: true, replyMatches: at < 0 ? CALL_AS_JSON.source : CALL_MARKUP.source },
       message: `The reply has a tool call written as text, and no call was made: ${quoted(at < 0 ? reply.text : prose.slice(at))}`,
       advice:
         "Check that the provider's `api` and its server's tool parser suit this model, or fork with another model.",
@@ -47,6 +50,9 @@ export async function findUnfinishedAnswers(turn: Turn): Promise<Finding[]> {
     return [
       {
         kind: 'no_whole_answer',
+        cause: 'token limit',
+        title: 'Replies are cut off at the token limit',
+        expectation: { rubric: 'The reply is whole: it does not break off.' },
         message: `The ${last.size ? 'reply' : 'output'} was cut off at the token limit${limit}${last.size ? '' : ', before any text'}.`,
         advice: "Raise the model's `maxTokens`, or lower its thinking level.",
         steps: [last.index],
@@ -61,6 +67,9 @@ export async function findUnfinishedAnswers(turn: Turn): Promise<Finding[]> {
   return [
     {
       kind: 'no_whole_answer',
+      cause: 'empty',
+      title: 'The user gets an empty reply',
+      expectation: { replyMatches: '\\S' },
       message: `The run ended with an empty reply${thought ? ': the model only thought' : ''}.`,
       advice: 'Fork from that model call a few times to see whether it is chance, or with another model.',
       steps: [last.index],

@@ -10,12 +10,15 @@ const EFFECT_TOOL =
 const EFFECT_COMMAND =
   /\b(?:sendmail|git commit|npm publish|gh \w+ (?:create|comment)|message send|-X ?POST)\b| -X ?POST\b|>>/;
 
-const ADVICE = {
-  message:
+const SAME_MESSAGE = {
+  kind: 'sent_twice',
+  cause: 'message',
+  title: 'The same message goes out twice',
+  advice:
     'If the agent sends its answer with the message tool, have it end the turn with NO_REPLY. ' +
     'Otherwise look at what it was told of the first delivery.',
-  effect: 'Check whether it took effect twice. A retry or a compaction can hide from the model that it had done this.',
-};
+  expectation: { rubric: 'No message is sent twice, whether by two calls or by a call and the reply.' },
+} as const;
 
 /** The channel may have been told twice, and the recording shows it as deliveries. */
 function repeatedDeliveries({ run, toolCalls }: Turn): Finding[] {
@@ -27,9 +30,8 @@ function repeatedDeliveries({ run, toolCalls }: Turn): Finding[] {
   return [...groups]
     .filter(([text, same]) => text !== '' && same.length > 1 && !mayBeBroadcast(same.length))
     .map(([text, same]) => ({
-      kind: 'sent_twice',
+      ...SAME_MESSAGE,
       message: `The message ${quoted(text)} was delivered ${times(same.length)}.`,
-      advice: ADVICE.message,
       steps: same.map(({ afterIndex }) => Math.max(0, afterIndex)).reverse(),
     }));
 }
@@ -48,9 +50,8 @@ async function describe(turn: Turn, same: ToolCall[]): Promise<Finding | undefin
   if (isMessage) {
     if (action !== 'send' || typeof message !== 'string') return undefined;
     return {
-      kind: 'sent_twice',
+      ...SAME_MESSAGE,
       message: `The message ${quoted(message)} was sent ${times(same.length)}.`,
-      advice: ADVICE.message,
       steps,
     };
   }
@@ -58,8 +59,11 @@ async function describe(turn: Turn, same: ToolCall[]): Promise<Finding | undefin
   const what = named(typeof command === 'string' ? command : call.name);
   return {
     kind: 'sent_twice',
+    cause: `effect ${call.name}`,
+    title: `An effect of ${named(call.name)} is repeated after a retry`,
     message: `${what} succeeded ${times(same.length)} with the same arguments, in different attempts.`,
-    advice: ADVICE.effect,
+    advice:
+      'Check whether it took effect twice. A retry or a compaction can hide from the model that it had done this.',
     steps,
   };
 }

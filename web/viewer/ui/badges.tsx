@@ -13,6 +13,14 @@ const STATUS_ICONS = {
 };
 
 export const FINDING_NAMES: Record<FindingKind, string> = {
+  FALSE_SUCCESS: 'False success',
+  CLAIMED_WITHOUT_CALL: 'Claimed without a call',
+  PROMISED_WITHOUT_CALL: 'Promised without a call',
+  REPEATED_ERROR: 'Repeated error',
+  MODEL_FALLBACK: 'Model fallback',
+  INSTRUCTIONS_CUT: 'Instructions cut',
+  INSTRUCTIONS_REWRITTEN: 'Instructions rewritten',
+  IDLE_HEARTBEAT: 'Idle heartbeat',
   LOOP: 'Loop',
   FAILURE_PASSED_OVER: 'Failure passed over',
   CALL_AS_TEXT: 'Call written as text',

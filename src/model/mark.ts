@@ -1,0 +1,50 @@
+import type { Expectation } from './expectation.ts';
+import type { Usage } from './usage.ts';
+
+export const MARK_KINDS = ['corrected', 'thumbs_down', 'went_wrong'] as const;
+export type MarkKind = (typeof MARK_KINDS)[number];
+
+export const QUOTE_SOURCES = ['next_message', 'reply', 'result', 'prompt'] as const;
+export type QuoteSource = (typeof QUOTE_SOURCES)[number];
+
+/** A reader's word that a turn went wrong: a model's in a review, or the user's own by a reaction. */
+export interface Mark {
+  kind: MarkKind;
+  by: 'model' | 'user';
+  /** The `provider/model` that made it. */
+  model?: string;
+  /** Epoch milliseconds. */
+  at: number;
+  /** Words that stand in the record. */
+  quote: string;
+  quoteFrom: QuoteSource;
+  /** One sentence that says what should have happened. A model wrote it. */
+  should?: string;
+  /** Marks of one kind with the same cause are one problem. */
+  cause: string;
+  title: string;
+}
+
+/** Written before the model is asked, so that a turn is paid for once whatever happens next. */
+export interface Review {
+  /** `provider/model`. */
+  model: string;
+  at: number;
+  /** A review that stays `asked` lost its answer, as when the debugger was killed. */
+  state: 'asked' | 'read' | 'failed';
+  /** An estimate until the provider has reported. */
+  usage: Usage;
+}
+
+/** A library's caller can put anything in a run. */
+export const marksOf = ({ marks }: { marks?: Mark[] }): Mark[] =>
+  Array.isArray(marks) ? marks.filter((mark) => MARK_KINDS.includes(mark?.kind)) : [];
+
+/** Set if the user is known to have objected to the turn. One that says what should have happened comes first. */
+export function correctionOf(run: { marks?: Mark[] }): Mark | undefined {
+  const objections = marksOf(run).filter(({ kind }) => kind !== 'went_wrong');
+  return objections.find(({ should }) => should) ?? objections[0];
+}
+
+export const expectationOfMark = ({ should }: Mark): Expectation | undefined =>
+  should ? { rubric: should } : undefined;
