@@ -3,7 +3,7 @@ import { existsSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } 
 import { delimiter, join } from 'node:path';
 import { unpackFromDebian } from './debian.mjs';
 import { findPgBouncer, findPostgres } from './find-postgres.mjs';
-import { exclusively, installFromConda, OWN_PROGRAMS, root, step } from './support.mjs';
+import { exclusively, installFromConda, OWN_PROGRAMS, readJson, root, step } from './support.mjs';
 
 /** The machine may have no fonts, and no rules for them. */
 const FONT_CONFIG = `<fontconfig>
@@ -87,6 +87,20 @@ const PROGRAMS = [
     async install(folder) {
       await unpackFromDebian([name], folder);
       return { paths: { [name]: join(folder, 'usr/bin', name) }, env: { LD_LIBRARY_PATH: librariesIn(folder) } };
+    },
+  })),
+  // The runtimes that OpenClaw can hand a turn to. The tests start these very versions, and never one on PATH.
+  ...Object.entries(readJson('scripts/runtime-packages.json')).map(([runtime, { name, version }]) => ({
+    name: runtime,
+    isThere: () => process.platform !== 'linux' || readJson(`.node/${runtime}/installed.json`) === version,
+    async install(folder) {
+      const flags = ['--ignore-scripts', '--legacy-peer-deps', '--include=optional', '--global=false', '--no-audit'];
+      await step('npm', ['install', '--prefix', folder, ...flags, '--no-fund', `${name}@${version}`]);
+      // Claude Code's installer links in the binary for this machine.
+      const installer = join(folder, 'node_modules', name, 'install.cjs');
+      if (existsSync(installer)) await step('node', [installer]);
+      writeFileSync(join(folder, 'installed.json'), JSON.stringify(version));
+      return { paths: {} };
     },
   })),
 ];

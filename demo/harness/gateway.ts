@@ -17,6 +17,8 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { baseConfig, type Config, mergeConfig, PLUGIN_ID } from './config.ts';
+import { OfflineNetwork } from './offline-network.ts';
+import type { RuntimeSetup } from './runtime-setup.ts';
 import { answers, freePort, waitFor } from './waiting.ts';
 
 export const PROJECT_ROOT = join(import.meta.dirname, '..', '..');
@@ -32,6 +34,8 @@ export interface GatewayOptions {
   config?: Config;
   /** The home folder, for gateways that share one. Each has its own scratch folder as home by default. */
   home?: string;
+  /** Runs the agents on this runtime's real program. The gateway then has a network of its own, with only loopback. */
+  runtime?: RuntimeSetup;
 }
 
 export interface PluginSetup {
@@ -62,11 +66,14 @@ export class Gateway {
   readonly #disposed = new AbortController();
   readonly #options: GatewayOptions;
   #supervisor: ChildProcess | undefined;
+  #network: OfflineNetwork | undefined;
   #prepared = false;
 
   /** Makes the scratch folder. Nothing runs until `start`. */
   static async create(options: GatewayOptions): Promise<Gateway> {
-    return new Gateway(options, await freePort(), await freePort());
+    const gateway = new Gateway(options, await freePort(), await freePort());
+    if (options.runtime) await gateway.#useRuntime(options.runtime);
+    return gateway;
   }
 
   private constructor(options: GatewayOptions, port: number, debugPort: number) {
@@ -79,6 +86,10 @@ export class Gateway {
     writeFileSync(this.#configFile, JSON.stringify(mergeConfig(base, options.config ?? {})));
   }
 
+  get home(): string {
+    return this.#options.home ?? this.dir;
+  }
+
   get env(): NodeJS.ProcessEnv {
     const switches = ['DISABLE_BONJOUR', 'NO_AUTO_UPDATE', 'OFFLINE', 'SKIP_CHANNELS', 'SKIP_CRON', 'NO_RESPAWN'];
     // The user's own OpenClaw settings, provider keys and the test runner's flags all stay out.
@@ -86,14 +97,16 @@ export class Gateway {
       /^(npm_config_.*|(https?|no)_proxy|NODE_EXTRA_CA_CERTS|TMPDIR|LANG|TZ)$/i.test(name),
     );
     const { HOME = '', PATH = '' } = process.env;
+    const { runtime } = this.#options;
     return {
       // Installing needs the user's registry and benefits from their cache.
       npm_config_userconfig: join(HOME, '.npmrc'),
       npm_config_cache: join(HOME, '.npm'),
       ...Object.fromEntries(inherited),
       ...Object.fromEntries(switches.map((name) => [`OPENCLAW_${name}`, '1'])),
-      PATH: `${dirname(process.execPath)}${delimiter}${PATH}`,
-      HOME: this.#options.home ?? this.dir,
+      ...runtime?.env,
+      PATH: [dirname(process.execPath), ...(runtime?.programs ?? []), PATH].join(delimiter),
+      HOME: this.home,
       OPENCLAW_STATE_DIR: this.stateDir,
       NO_COLOR: '1',
     };
@@ -106,7 +119,7 @@ export class Gateway {
     this.#disposed.signal.throwIfAborted();
     const log = openSync(this.#logFile, 'a');
     const command = [join(import.meta.dirname, 'supervisor.ts'), OPENCLAW, 'gateway', 'run'];
-    const supervisor = spawn(process.execPath, command, {
+    const supervisor = spawn(...(this.#network?.server(command) ?? [process.execPath, command]), {
       cwd: this.dir,
       // Told that it has a supervisor, a gateway that fails to start ends at once, and starts no agent to repair itself.
       env: { ...this.env, OPENCLAW_SUPERVISOR_MODE: 'external' },
@@ -138,13 +151,18 @@ export class Gateway {
   async dispose(): Promise<void> {
     this.#disposed.abort();
     await this.stop();
+    this.#network?.close();
     rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
   }
 
   /** Runs the `openclaw` command against this gateway's state, and gives what it printed. */
   async openclaw(...args: string[]): Promise<string> {
-    const options = { cwd: this.dir, env: this.env, signal: this.#disposed.signal, maxBuffer: 2 ** 26 };
-    return (await promisify(execFile)(process.execPath, [OPENCLAW, ...args], options)).stdout;
+    return this.run(process.execPath, OPENCLAW, ...args);
+  }
+
+  /** Runs a program with the gateway's environment and on its network, and gives what it printed. */
+  run(program: string, ...args: string[]): Promise<string> {
+    return this.#execute(...(this.#network?.client(program, args) ?? [program, args]));
   }
 
   /** Merges into `openclaw.json`. A running gateway notices by itself, a little later. */
@@ -167,6 +185,21 @@ export class Gateway {
     return readIfThere(this.#logFile);
   }
 
+  async #execute(program: string, args: string[]): Promise<string> {
+    const options = { cwd: this.dir, env: this.env, signal: this.#disposed.signal, maxBuffer: 2 ** 26 };
+    const running = promisify(execFile)(program, args, options);
+    running.child.stdin?.end();
+    return (await running).stdout;
+  }
+
+  async #useRuntime(runtime: RuntimeSetup): Promise<void> {
+    const { modelUrl, config = {} } = this.#options;
+    this.#network = await OfflineNetwork.open(this.dir, { inside: [this.url, this.debugUrl], outside: [modelUrl] });
+    await runtime.prepare(this, modelUrl);
+    // The caller's settings win over the runtime's.
+    this.configure(config);
+  }
+
   /** OpenClaw cannot load a folder that it is itself installed in, as it is in a checkout. */
   #copyOfPackage(folder: string, paths?: string[]): string {
     const copy = join(this.dir, 'plugin');
@@ -179,8 +212,11 @@ export class Gateway {
   }
 
   async #addPlugin({ from, options }: PluginSetup): Promise<void> {
-    if ('install' in from) await this.openclaw('plugins', 'install', from.install, '--force', '--accept-capabilities');
-    else {
+    if ('install' in from) {
+      // Installing needs the registry, so it is never done offline.
+      const command = ['plugins', 'install', from.install, '--force', '--accept-capabilities'];
+      await this.#execute(process.execPath, [OPENCLAW, ...command]);
+    } else {
       const copy = 'folder' in from ? this.#copyOfPackage(from.folder) : this.#copyOfPackage(from.source, SOURCE_PATHS);
       this.configure({ plugins: { load: { paths: [copy] } } });
     }

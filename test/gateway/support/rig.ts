@@ -84,7 +84,8 @@ export class Rig {
 export type Recording = Awaited<ReturnType<Rig['read']>>;
 
 /** Makes the rig before a file's tests, and takes it down after them. `prepare` must start the gateway. */
-export function useRig(prepare, { isInstalled = false, plugin = {}, config = {}, script = sharedScript } = {}) {
+export function useRig(prepare, options = {}) {
+  const { isInstalled = false, plugin = {}, config = {}, script = sharedScript, runtime } = options;
   const rig = new Rig();
   beforeAll(async () => {
     rig.model = await startScriptedModel(script);
@@ -92,6 +93,7 @@ export function useRig(prepare, { isInstalled = false, plugin = {}, config = {},
       modelUrl: rig.model.url,
       plugin: { from: pluginUnderTest(isInstalled), ...plugin },
       config: mergeConfig(CONFIG, config),
+      runtime,
     });
     rig.client = new DebugClient(rig.gateway);
     await prepare(rig);
