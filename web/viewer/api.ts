@@ -1,6 +1,7 @@
 import { createClient, type TypedDocument } from '../../src/client/client.ts';
 import { ClientError } from '../../src/client/errors.ts';
 import { signedFetch, storedToken } from '../token.ts';
+import { inFormWords } from './refusals.ts';
 
 export const client = createClient({ url: location.origin, token: storedToken });
 
@@ -25,7 +26,7 @@ export async function rest(path: string, init?: RequestInit, send = signedFetch)
 }
 
 export function throwUserErrors({ userErrors }: { userErrors: { message: string }[] }): void {
-  if (userErrors.length > 0) throw new Error(userErrors.map((error) => error.message).join('\n'));
+  if (userErrors.length > 0) throw new Error(userErrors.map(({ message }) => inFormWords(message)).join('\n'));
 }
 
 export interface Page<Item> {

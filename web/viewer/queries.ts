@@ -15,6 +15,8 @@ export type Freshness = {
   restFactor?: number;
   /** For what no subscription tells of. */
   pollMs?: number;
+  /** Whether this answer is one to ask for again soon. */
+  retryIf?(answer: unknown): boolean;
   /** What else the answer depends on. It is loaded again when this changes. */
   version?: unknown;
 };
@@ -45,8 +47,10 @@ const queryClient = new QueryClient({
 });
 queryClient.mount();
 
-const mayPass = (error: unknown): boolean =>
-  error instanceof ClientError && ['UNREACHABLE', 'UNAVAILABLE', 'BUSY'].includes(error.code);
+/** Asking again would get the same refusal. */
+const LASTING = ['INVALID_INPUT', 'NOT_FOUND', 'TOO_LARGE', 'UNAUTHORIZED', 'FORBIDDEN', 'UNSUPPORTED'];
+
+const mayPass = (error: unknown): boolean => error instanceof ClientError && !LASTING.includes(error.code);
 
 export function useLoaded<Data extends NonNullable<unknown> | null>(
   key: Key,
@@ -59,7 +63,8 @@ export function useLoaded<Data extends NonNullable<unknown> | null>(
       queryKey,
       queryFn: ({ signal }) => load(signal, queryClient.getQueryData<Data>(queryKey)),
       placeholderData: keepPreviousData,
-      refetchInterval: ({ state }) => (mayPass(state.error) ? RETRY_MS : (freshness.pollMs ?? false)),
+      refetchInterval: ({ state }) =>
+        mayPass(state.error) || freshness.retryIf?.(state.data) ? RETRY_MS : (freshness.pollMs ?? false),
       meta: freshness,
     },
     queryClient,

@@ -25,7 +25,10 @@ export function SignInForm(): ReactNode {
           placeholder="Token"
           autoComplete="off"
           value={token}
-          onChange={(event) => setToken(event.target.value)}
+          onChange={(event) => {
+            setToken(event.target.value);
+            setError(undefined);
+          }}
         />
         <button type="submit" className="button" disabled={token === ''}>
           Use token

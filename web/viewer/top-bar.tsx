@@ -41,19 +41,26 @@ function Shortcuts(): ReactNode {
   );
 }
 
+interface Page {
+  label: string;
+  views: Route['view'][];
+  link(): string;
+}
+
+const PAGES: Page[] = [
+  { label: 'Runs', views: ['runs', 'run', 'compare', 'imported', 'experiment'], link: listLink },
+  { label: 'Sessions', views: ['sessions', 'session'], link: () => SESSIONS_LINK },
+  { label: 'Stats', views: ['stats'], link: () => STATS_LINK },
+];
+
 function Pages({ view }: { view: Route['view'] }): ReactNode {
-  const isSessions = view === 'sessions' || view === 'session';
   return (
     <nav aria-label="Pages">
-      <a href={listLink()} aria-current={!isSessions && view !== 'stats'}>
-        Runs
-      </a>
-      <a href={SESSIONS_LINK} aria-current={isSessions}>
-        Sessions
-      </a>
-      <a href={STATS_LINK} aria-current={view === 'stats'}>
-        Stats
-      </a>
+      {PAGES.map(({ label, views, link }) => (
+        <a key={label} href={link()} aria-current={views.includes(view)}>
+          {label}
+        </a>
+      ))}
     </nav>
   );
 }

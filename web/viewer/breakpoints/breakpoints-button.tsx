@@ -6,14 +6,14 @@ import {
   RemoveBreakpointDocument,
   SetBreakpointDocument,
 } from '../../generated/graphql.ts';
-import { messageOf, request, throwUserErrors } from '../api.ts';
+import { request, throwUserErrors } from '../api.ts';
 import { duration } from '../format.ts';
 import { useNow } from '../hooks.ts';
 import { parseObject } from '../json-input.ts';
 import { useStore } from '../store.ts';
 import { Check, type Choices, RemoveButton, Segmented, TextField } from '../ui/controls.tsx';
-import { Dialog } from '../ui/dialog.tsx';
-import { Callout } from '../ui/feedback.tsx';
+import { DialogButton } from '../ui/dialog.tsx';
+import { Form } from '../ui/form.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
 import { breakpointState } from './state.ts';
 
@@ -81,21 +81,12 @@ function Listed({ breakpoint }: { breakpoint: BreakpointFactsFragment }): ReactN
 
 function NewBreakpoint(): ReactNode {
   const [draft, setDraft] = useState(NEW_BREAKPOINT);
-  const [error, setError] = useState<string>();
-  const change = (fields: Partial<Draft>): void => {
-    setDraft({ ...draft, ...fields });
-    setError(undefined);
-  };
+  const change = (fields: Partial<Draft>): void => setDraft({ ...draft, ...fields });
   return (
-    <form
-      className="form"
-      onSubmit={(event) => {
-        event.preventDefault();
-        set(draft).then(
-          () => change(NEW_BREAKPOINT),
-          (failure: unknown) => setError(messageOf(failure)),
-        );
-      }}
+    <Form
+      action="Set breakpoint"
+      note="It expires by itself, and ends with the service."
+      onSubmit={() => set(draft).then(() => setDraft(NEW_BREAKPOINT))}
     >
       <TextField
         label="Tool or pattern"
@@ -131,37 +122,27 @@ function NewBreakpoint(): ReactNode {
         checked={draft.blocks}
         onChange={(blocks) => change({ blocks })}
       />
-      {error && <Callout tone="bad">{error}</Callout>}
-      <div className="line">
-        <span className="grow faint">It expires by itself, and ends with the service.</span>
-        <button type="submit" className="button primary">
-          Set breakpoint
-        </button>
-      </div>
-    </form>
+    </Form>
   );
 }
 
 /** Counts the breakpoints in the top bar, and opens their list. */
 export function BreakpointsButton(): ReactNode {
   const { breakpoints } = useStore(breakpointState);
-  const [isOpen, setOpen] = useState(false);
-  return (
+  const button = (
     <>
-      <button type="button" className="button quiet" onClick={() => setOpen(true)}>
-        <OctagonPause /> <span className="label">Breakpoints</span>
-        {breakpoints.length > 0 && <span className="tag warn">{breakpoints.length}</span>}
-      </button>
-      {isOpen && (
-        <Dialog title="Breakpoints" onClose={() => setOpen(false)}>
-          <ul className="breakpoints" aria-label="Breakpoints">
-            {breakpoints.map((breakpoint) => (
-              <Listed key={breakpoint.id} breakpoint={breakpoint} />
-            ))}
-          </ul>
-          <NewBreakpoint />
-        </Dialog>
-      )}
+      <OctagonPause /> <span className="label">Breakpoints</span>
+      {breakpoints.length > 0 && <span className="tag warn">{breakpoints.length}</span>}
     </>
+  );
+  return (
+    <DialogButton title="Breakpoints" className="button quiet" button={button}>
+      <ul className="breakpoints" aria-label="Breakpoints">
+        {breakpoints.map((breakpoint) => (
+          <Listed key={breakpoint.id} breakpoint={breakpoint} />
+        ))}
+      </ul>
+      <NewBreakpoint />
+    </DialogButton>
   );
 }

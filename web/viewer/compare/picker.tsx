@@ -8,8 +8,10 @@ import { everyRun, useLoaded } from '../queries.ts';
 import { compareLink } from '../route.ts';
 import { forkName } from '../runs/families.ts';
 import { Status } from '../ui/badges.tsx';
-import { Dialog } from '../ui/dialog.tsx';
+import { DialogButton } from '../ui/dialog.tsx';
 import { Pending } from '../ui/feedback.tsx';
+
+const TITLE = 'Compare with another run';
 
 type Candidate = Pick<RunRowFragment, 'id' | 'status' | 'promptPreview' | 'startedAt'> & {
   fork: { promptVersion: string | null } | null;
@@ -57,23 +59,9 @@ function Candidates({ runId }: { runId: string }): ReactNode {
 
 /** Finds any other run to compare this one with. */
 export function ComparePicker({ runId }: { runId: string }): ReactNode {
-  const [isOpen, setOpen] = useState(false);
   return (
-    <>
-      <button
-        type="button"
-        className="button quiet"
-        aria-label="Compare with another run"
-        title="Compare with another run"
-        onClick={() => setOpen(true)}
-      >
-        <GitCompareArrows />
-      </button>
-      {isOpen && (
-        <Dialog title="Compare with another run" onClose={() => setOpen(false)}>
-          <Candidates runId={runId} />
-        </Dialog>
-      )}
-    </>
+    <DialogButton title={TITLE} aria-label={TITLE} className="button quiet" button={<GitCompareArrows />}>
+      <Candidates runId={runId} />
+    </DialogButton>
   );
 }

@@ -10,7 +10,7 @@ import { request } from '../api.ts';
 import { count } from '../format.ts';
 import { useRequest } from '../queries.ts';
 import { Check, TextField } from '../ui/controls.tsx';
-import { Dialog } from '../ui/dialog.tsx';
+import { DialogButton } from '../ui/dialog.tsx';
 import { StartForm } from './start-form.tsx';
 
 const TITLE = 'Does it still work?';
@@ -59,18 +59,18 @@ export function CheckButton({
 }: {
   run: { id: string; status: string; mode: string; modelCallCount: number };
 }): ReactNode {
-  const [isOpen, setOpen] = useState(false);
   if (run.status === 'RUNNING' || run.modelCallCount === 0) return null;
   return (
-    <>
-      <button type="button" className="button" aria-label={TITLE} title={TITLE} onClick={() => setOpen(true)}>
-        <ListChecks /> Check
-      </button>
-      {isOpen && (
-        <Dialog title={TITLE} onClose={() => setOpen(false)}>
-          <CheckForm run={run} />
-        </Dialog>
-      )}
-    </>
+    <DialogButton
+      title={TITLE}
+      aria-label={TITLE}
+      button={
+        <>
+          <ListChecks /> Check
+        </>
+      }
+    >
+      <CheckForm run={run} />
+    </DialogButton>
   );
 }

@@ -2,6 +2,8 @@ import type { ReactNode } from 'react';
 import { parseSelectors } from '../../../src/client/selector-text.ts';
 import type { ExpectationInput } from '../../generated/graphql.ts';
 import { keyed } from '../format.ts';
+import { parseAmount } from '../numbers.ts';
+import { AMOUNTS } from '../refusals.ts';
 import { Check, CloseButton, Select, TextButton } from '../ui/controls.tsx';
 
 interface Condition {
@@ -11,8 +13,11 @@ interface Condition {
   inputOf(text: string): ExpectationInput;
 }
 
-/** What is no number is sent as a negative one, which the service refuses in words. */
-const amount = (text: string, form: RegExp): number => (form.test(text.trim()) ? Number(text) : -1);
+const atMost = (name: 'maxSteps' | 'maxTokens' | 'maxCost', label: string, hint: string): Condition => ({
+  label,
+  hint,
+  inputOf: (text) => ({ [name]: parseAmount(text, { ...AMOUNTS[name], label }) }),
+});
 
 /** What is not yet one whole selector is sent as arguments that are text, which the service refuses in words. */
 function toolOf(text: string): ExpectationInput {
@@ -43,9 +48,9 @@ const CONDITIONS = {
   },
   file: { label: 'File is there', hint: 'path, or path=text in it', inputOf: fileOf },
   command: { label: 'Command succeeds', hint: 'npm test', inputOf: (command) => ({ command }) },
-  maxSteps: { label: 'Steps at most', hint: '10', inputOf: (text) => ({ maxSteps: amount(text, /^\d{1,9}$/) }) },
-  maxTokens: { label: 'Tokens at most', hint: '50000', inputOf: (text) => ({ maxTokens: amount(text, /^\d{1,9}$/) }) },
-  maxCost: { label: 'Dollars at most', hint: '0.25', inputOf: (text) => ({ maxCost: amount(text, /^\d*\.?\d+$/) }) },
+  maxSteps: atMost('maxSteps', 'Steps at most', '10'),
+  maxTokens: atMost('maxTokens', 'Tokens at most', '50,000'),
+  maxCost: atMost('maxCost', 'Dollars at most', '0.25'),
 } satisfies Record<string, Condition>;
 
 type Name = keyof typeof CONDITIONS;
@@ -81,7 +86,7 @@ export function ExpectationFields({
         const set = (change: Partial<ExpectationDraft>): void => onChange(drafts.with(at, { ...draft, ...change }));
         const { hint } = conditionOf(draft);
         return (
-          <div key={at} className="line">
+          <div key={at} className="line field-row">
             <Select label="Condition" value={draft.name} choices={CHOICES} onChange={(name) => set({ name })} />
             <input
               className="grow"

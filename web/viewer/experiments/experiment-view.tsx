@@ -17,6 +17,7 @@ import { session } from '../session.ts';
 import { useStore } from '../store.ts';
 import { GraphiqlLink, TextButton } from '../ui/controls.tsx';
 import { Callout, Pending } from '../ui/feedback.tsx';
+import { Form } from '../ui/form.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
 import { expectedOf, kindName, type Report, spendOf } from './format.ts';
 import { BlameResult, CheckResult, ComparisonResult } from './results.tsx';
@@ -116,7 +117,16 @@ function Resume({ report }: { report: Report }): ReactNode {
     noteChange();
   };
   return (
-    <>
+    <Form
+      className="experiment-form"
+      action={
+        <>
+          <Play /> Resume
+        </>
+      }
+      note="With a new mock or look-up, the count of trials starts afresh."
+      onSubmit={resume}
+    >
       {readers.length > 0 && draft.lookups === '' && (
         <Callout>
           If {readers.join(', ')} only {readers.length === 1 ? 'reads' : 'read'}, trials can get real results.{' '}
@@ -124,13 +134,7 @@ function Resume({ report }: { report: Report }): ReactNode {
         </Callout>
       )}
       <TermFields draft={draft} standing={report.budget} onChange={setDraft} />
-      <div className="line">
-        <span className="grow faint">With a new mock or look-up, the count of trials starts afresh.</span>
-        <button type="button" className="button primary" onClick={() => resume().catch(notifyFailure)}>
-          <Play /> Resume
-        </button>
-      </div>
-    </>
+    </Form>
   );
 }
 

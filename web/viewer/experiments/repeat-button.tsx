@@ -10,8 +10,10 @@ import {
   type VariantInput,
 } from '../../generated/graphql.ts';
 import { request } from '../api.ts';
-import { Check } from '../ui/controls.tsx';
-import { Dialog } from '../ui/dialog.tsx';
+import { parseAmount } from '../numbers.ts';
+import { AMOUNTS } from '../refusals.ts';
+import { Check, TextField } from '../ui/controls.tsx';
+import { DialogButton } from '../ui/dialog.tsx';
 import { StartForm } from './start-form.tsx';
 
 const TITLE = 'Run it N times';
@@ -36,44 +38,40 @@ function sidesOf(fork: ForkRunInput, withBaseline: boolean): { variants: Variant
 
 /** `fork` is what the fork form holds, or undefined while that cannot be sent. */
 export function RepeatButton({ fork }: { fork: ForkRunInput | undefined }): ReactNode {
-  const [isOpen, setOpen] = useState(false);
   const [times, setTimes] = useState('10');
   const [withBaseline, setWithBaseline] = useState(false);
-  const repeat = /^\d{1,4}$/.test(times) ? Number(times) : undefined;
   // The run as recorded was never asked a new message, so it cannot be compared with a fork that is.
   const canCompare = !fork?.edits?.userMessage;
   return (
-    <>
-      <button type="button" className="button" disabled={!fork} onClick={() => setOpen(true)}>
-        <Repeat /> {TITLE}
-      </button>
-      {isOpen && fork && (
-        <Dialog title={TITLE} onClose={() => setOpen(false)}>
-          <StartForm<StartExperimentInput>
-            action={`Run it ${repeat ?? 'N'} times`}
-            inputOf={({ toolPolicies, ...common }) => {
-              const { variants, shared } = sidesOf(fork, withBaseline && canCompare);
-              const isReplaced = ({ tool, args }: ToolPolicyInput): boolean =>
-                !args && toolPolicies.some((own) => own.tool === tool && !own.args);
-              const all = [...toolPolicies, ...shared.filter((entry) => !isReplaced(entry))];
-              return repeat === undefined
-                ? undefined
-                : { ...common, checkpointId: fork.checkpointId, repeat, variants, toolPolicies: all };
-            }}
-            plan={async (input, signal) => (await request(PlanExperimentDocument, { input }, signal)).plan}
-            start={async (input) => (await request(StartExperimentDocument, { input })).started}
-          >
-            <p className="soft">Models are random, so one fork proves little. This measures how often it goes well.</p>
-            <label className="field">
-              <span>Times</span>
-              <input type="number" min={1} value={times} onChange={(event) => setTimes(event.target.value)} />
-            </label>
-            {canCompare && (
-              <Check label="Compare it with the run as recorded" checked={withBaseline} onChange={setWithBaseline} />
-            )}
-          </StartForm>
-        </Dialog>
-      )}
-    </>
+    <DialogButton
+      title={TITLE}
+      disabled={!fork}
+      button={
+        <>
+          <Repeat /> {TITLE}
+        </>
+      }
+    >
+      <StartForm<StartExperimentInput>
+        action={`Run it ${times.trim() || 'N'} times`}
+        inputOf={({ toolPolicies, ...common }) => {
+          const repeat = parseAmount(times, AMOUNTS.repeat);
+          if (!fork || repeat === undefined) return undefined;
+          const { variants, shared } = sidesOf(fork, withBaseline && canCompare);
+          const isReplaced = ({ tool, args }: ToolPolicyInput): boolean =>
+            !args && toolPolicies.some((own) => own.tool === tool && !own.args);
+          const all = [...toolPolicies, ...shared.filter((entry) => !isReplaced(entry))];
+          return { ...common, checkpointId: fork.checkpointId, repeat, variants, toolPolicies: all };
+        }}
+        plan={async (input, signal) => (await request(PlanExperimentDocument, { input }, signal)).plan}
+        start={async (input) => (await request(StartExperimentDocument, { input })).started}
+      >
+        <p className="soft">Models are random, so one fork proves little. This measures how often it goes well.</p>
+        <TextField label="Times" inputMode="decimal" value={times} onChange={setTimes} />
+        {canCompare && (
+          <Check label="Compare it with the run as recorded" checked={withBaseline} onChange={setWithBaseline} />
+        )}
+      </StartForm>
+    </DialogButton>
   );
 }

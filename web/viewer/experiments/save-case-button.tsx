@@ -2,15 +2,13 @@ import './experiments.css';
 import { Download, FilePlus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { MakeCaseDocument, type MakeCaseInput, type MakeCaseMutation } from '../../generated/graphql.ts';
-import { messageOf, request, throwUserErrors } from '../api.ts';
+import { request, throwUserErrors } from '../api.ts';
 import { count, keyed } from '../format.ts';
-import { session } from '../session.ts';
-import { SignInForm } from '../sign-in.tsx';
-import { useStore } from '../store.ts';
 import { TextButton, TextField } from '../ui/controls.tsx';
-import { Dialog } from '../ui/dialog.tsx';
+import { DialogButton } from '../ui/dialog.tsx';
 import { download } from '../ui/download.ts';
 import { Callout, Section } from '../ui/feedback.tsx';
+import { Form } from '../ui/form.tsx';
 import { ExpectationFields, expectationsOf, NEW_EXPECTATION } from './expectation-fields.tsx';
 
 const TITLE = 'Save as a case';
@@ -64,28 +62,28 @@ function Review({ made, onBack }: { made: SuiteCase; onBack(): void }): ReactNod
 }
 
 function CaseForm({ origin }: { origin: Origin }): ReactNode {
-  const { authorized } = useStore(session);
   const [name, setName] = useState('');
   const [leaveOut, setLeaveOut] = useState('');
   const [drafts, setDrafts] = useState([NEW_EXPECTATION]);
-  const [state, setState] = useState<{ isBusy?: boolean; failure?: string; made?: SuiteCase | null }>({});
+  const [made, setMade] = useState<SuiteCase | null>(null);
 
   const make = async (): Promise<void> => {
-    setState({ isBusy: true });
     const paths = leaveOut.split(',').flatMap((path) => path.trim() || []);
     const input = { ...origin, name: name.trim() || undefined, expect: expectationsOf(drafts), leaveOut: paths };
-    try {
-      const { makeCase } = await request(MakeCaseDocument, { input });
-      throwUserErrors(makeCase);
-      setState({ made: makeCase.case });
-    } catch (refusal) {
-      setState({ failure: messageOf(refusal) });
-    }
+    const { makeCase } = await request(MakeCaseDocument, { input });
+    throwUserErrors(makeCase);
+    setMade(makeCase.case);
   };
 
-  if (state.made) return <Review made={state.made} onBack={() => setState({})} />;
+  if (made) return <Review made={made} onBack={() => setMade(null)} />;
   return (
-    <div className="experiment-form">
+    <Form
+      className="experiment-form"
+      action="See what it holds"
+      note="Nothing is saved yet."
+      needsToken
+      onSubmit={make}
+    >
       <p className="soft">
         A case is the run, redacted, with its files and the answers that look-ups gave. Commit it with a suite, and{' '}
         <code>ocdt check</code> runs it on any gateway.
@@ -99,30 +97,14 @@ function CaseForm({ origin }: { origin: Origin }): ReactNode {
       >
         <ExpectationFields drafts={drafts} onChange={setDrafts} />
       </Section>
-      {state.failure && <Callout tone="bad">{state.failure}</Callout>}
-      {!authorized && <SignInForm />}
-      <div className="line">
-        <span className="grow faint">{authorized ? 'Nothing is saved yet.' : 'This needs the token.'}</span>
-        <button type="button" className="button primary" disabled={!authorized || state.isBusy} onClick={make}>
-          See what it holds
-        </button>
-      </div>
-    </div>
+    </Form>
   );
 }
 
 export function SaveCaseButton({ origin }: { origin: Origin }): ReactNode {
-  const [isOpen, setOpen] = useState(false);
   return (
-    <>
-      <button type="button" className="button quiet" aria-label={TITLE} title={TITLE} onClick={() => setOpen(true)}>
-        <FilePlus />
-      </button>
-      {isOpen && (
-        <Dialog title={TITLE} onClose={() => setOpen(false)}>
-          <CaseForm origin={origin} />
-        </Dialog>
-      )}
-    </>
+    <DialogButton title={TITLE} aria-label={TITLE} className="button quiet" button={<FilePlus />}>
+      <CaseForm origin={origin} />
+    </DialogButton>
   );
 }

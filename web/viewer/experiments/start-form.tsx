@@ -2,17 +2,14 @@ import './experiments.css';
 import { Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ExpectationInput, PlannedExperimentFragment } from '../../generated/graphql.ts';
-import { messageOf, throwUserErrors } from '../api.ts';
+import { throwUserErrors } from '../api.ts';
 import { withLookups } from '../fork/draft.ts';
 import { LookupOffer } from '../fork/lookups.tsx';
 import { count } from '../format.ts';
-import { useSettled } from '../hooks.ts';
-import { useLoaded } from '../queries.ts';
 import { go } from '../route.ts';
-import { session } from '../session.ts';
-import { SignInForm } from '../sign-in.tsx';
-import { useStore } from '../store.ts';
 import { Callout, Section } from '../ui/feedback.tsx';
+import { Form } from '../ui/form.tsx';
+import { usePlan } from '../use-plan.ts';
 import { ExpectationFields, expectationsOf, NEW_EXPECTATION } from './expectation-fields.tsx';
 import { experimentLink, spendOf } from './format.ts';
 import { NO_TERMS, TermFields, type Terms, termsOf } from './term-fields.tsx';
@@ -44,61 +41,47 @@ function Estimate({ estimate }: { estimate: NonNullable<PlannedExperimentFragmen
 
 /** Asks what ought to happen and what may be spent. It starts only what it has shown the estimate of. */
 export function StartForm<Input>({ action, inputOf, plan, start, children }: Props<Input>): ReactNode {
-  const { authorized } = useStore(session);
   const [drafts, setDrafts] = useState([NEW_EXPECTATION]);
   const [terms, setTerms] = useState(NO_TERMS);
-  const [attempt, setAttempt] = useState<{ text: string; failure?: string }>();
-  let input: Input | undefined;
-  let problem: string | undefined;
-  try {
-    input = inputOf({ expect: expectationsOf(drafts), ...termsOf(terms) });
-  } catch (refusal) {
-    problem = messageOf(refusal);
-  }
-  const text = input ? JSON.stringify(input) : '';
-  const settled = useSettled(text);
-  const { data, error, stale } = useLoaded(['experiment plan', settled, authorized], async (signal) =>
-    settled ? plan(JSON.parse(settled), signal) : null,
+  const planned = usePlan(
+    'experiment plan',
+    () => inputOf({ expect: expectationsOf(drafts), ...termsOf(terms) }),
+    plan,
   );
-  const isStarting = attempt !== undefined && attempt.failure === undefined;
-  const failure =
-    problem ?? (attempt?.text === text ? attempt.failure : undefined) ?? error ?? data?.userErrors[0]?.message;
-  const isReady = input && authorized && data?.estimate && !error && !stale && settled === text && !isStarting;
+  const estimate = planned.plan?.estimate;
 
-  const submit = async (ready: Input): Promise<void> => {
-    setAttempt({ text });
-    try {
-      const started = await start(ready);
-      throwUserErrors(started);
-      if (started.experiment) go(experimentLink(started.experiment.id));
-    } catch (refusal) {
-      setAttempt({ text, failure: messageOf(refusal) });
-    }
+  const submit = async (input: Input): Promise<void> => {
+    const started = await start(input);
+    throwUserErrors(started);
+    if (started.experiment) go(experimentLink(started.experiment.id));
   };
 
   return (
-    <div className="experiment-form">
+    <Form
+      className="experiment-form"
+      action={
+        <>
+          <Play /> {action}
+        </>
+      }
+      note="It calls the model, and spends tokens."
+      problem={planned.problem}
+      ready={planned.isReady}
+      needsToken
+      onSubmit={() => planned.input && submit(planned.input)}
+    >
       {children}
       <Section title="What ought to happen">
         <ExpectationFields drafts={drafts} onChange={setDrafts} />
       </Section>
-      <TermFields draft={terms} standing={data?.estimate?.budget} onChange={setTerms} />
-      {failure ? <Callout tone="bad">{failure}</Callout> : data?.estimate && <Estimate estimate={data.estimate} />}
-      {data?.estimate && (
+      <TermFields draft={terms} standing={estimate?.budget} onChange={setTerms} />
+      {estimate && <Estimate estimate={estimate} />}
+      {estimate && (
         <LookupOffer
-          offer={data.estimate}
+          offer={estimate}
           onAllow={(tools) => setTerms({ ...terms, lookups: withLookups(terms.lookups, tools) })}
         />
       )}
-      {!authorized && <SignInForm />}
-      <div className="line">
-        <span className="grow faint">
-          {authorized ? 'It calls the model, and spends tokens.' : 'This needs the token.'}
-        </span>
-        <button type="button" className="button primary" disabled={!isReady} onClick={() => input && submit(input)}>
-          <Play /> {action}
-        </button>
-      </div>
-    </div>
+    </Form>
   );
 }

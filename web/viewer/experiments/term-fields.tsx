@@ -4,6 +4,8 @@ import type { BudgetInput, ToolPolicyInput } from '../../generated/graphql.ts';
 import { lookupsIn } from '../fork/draft.ts';
 import { LookupField } from '../fork/lookups.tsx';
 import { keyed } from '../format.ts';
+import { type AmountField, parseAmount } from '../numbers.ts';
+import { AMOUNTS } from '../refusals.ts';
 import { RemoveButton, Select, TextButton } from '../ui/controls.tsx';
 import { Section } from '../ui/feedback.tsx';
 import type { Report } from './format.ts';
@@ -12,24 +14,11 @@ type Limit = keyof BudgetInput;
 
 type BudgetDraft = Partial<Record<Limit, string>>;
 
-const MAX_INT = 2 ** 31 - 1;
-
-const LIMITS: { limit: Limit; label: string; unit: number }[] = [
-  { limit: 'maxTrials', label: 'Trials', unit: 1 },
-  { limit: 'maxTokens', label: 'Tokens', unit: 1 },
-  { limit: 'maxCost', label: 'Dollars', unit: 1 },
-  { limit: 'maxDurationMs', label: 'Minutes', unit: 60_000 },
-];
+const LIMITS: Limit[] = ['maxTrials', 'maxTokens', 'maxCost', 'maxDurationMs'];
 
 /** An empty field leaves its limit as it is. */
-function budgetOf(draft: BudgetDraft): BudgetInput {
-  const budget: BudgetInput = {};
-  for (const { limit, unit } of LIMITS) {
-    const amount = Math.min(MAX_INT, Number(draft[limit]) * unit);
-    if (draft[limit]) budget[limit] = limit === 'maxCost' ? amount : Math.floor(amount);
-  }
-  return budget;
-}
+const budgetOf = (draft: BudgetDraft): BudgetInput =>
+  Object.fromEntries(LIMITS.map((limit) => [limit, parseAmount(draft[limit] ?? '', AMOUNTS[limit])]));
 
 function BudgetFields({
   draft,
@@ -43,19 +32,20 @@ function BudgetFields({
 }): ReactNode {
   return (
     <div className="budget">
-      {LIMITS.map(({ limit, label, unit }) => (
-        <label key={limit}>
-          <span className="soft">{label}</span>
-          <input
-            type="number"
-            min={0}
-            step="any"
-            value={draft[limit] ?? ''}
-            placeholder={standing && String(standing[limit] / unit)}
-            onChange={(event) => onChange({ ...draft, [limit]: event.target.value })}
-          />
-        </label>
-      ))}
+      {LIMITS.map((limit) => {
+        const { label, unit = 1 }: AmountField = AMOUNTS[limit];
+        return (
+          <label key={limit}>
+            <span className="soft">{label}</span>
+            <input
+              inputMode="decimal"
+              value={draft[limit] ?? ''}
+              placeholder={standing && (standing[limit] / unit).toLocaleString('en')}
+              onChange={(event) => onChange({ ...draft, [limit]: event.target.value })}
+            />
+          </label>
+        );
+      })}
     </div>
   );
 }
@@ -119,7 +109,7 @@ export function TermFields({
         {keyed(tools).map(([at, row]) => {
           const set = (change: Partial<ToolDraft>): void => setTools(tools.with(at, { ...row, ...change }));
           return (
-            <div key={at} className="line">
+            <div key={at} className="line field-row">
               <input
                 aria-label="Tool"
                 placeholder="web_search, or tickets__*"

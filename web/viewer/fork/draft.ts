@@ -8,6 +8,8 @@ import type {
   ToolPolicyInput,
 } from '../../generated/graphql.ts';
 import { parseObject } from '../json-input.ts';
+import { parseAmount } from '../numbers.ts';
+import { AMOUNTS } from '../refusals.ts';
 
 /** A text that is edited in place. `before` is the cursor of the message that follows. */
 export type InPlaceTarget =
@@ -99,11 +101,6 @@ export const lookupsIn = (text: string): string[] | undefined => text.match(/[^\
 
 export const withLookups = (text: string, tools: string[]): string => [...(lookupsIn(text) ?? []), ...tools].join(', ');
 
-function wholeNumber(text: string, subject: string): number | undefined {
-  if (!/^\d{0,6}$/.test(text.trim())) throw new Error(`${subject} must be a whole number below a million.`);
-  return text.trim() ? Number(text) : undefined;
-}
-
 function editsOf({ edits, systemSource, systemText, files, userMessage }: Draft): ForkEditsInput | undefined {
   const input: ForkEditsInput = {};
   for (const { target, text, isError } of edits) {
@@ -145,7 +142,6 @@ function ruleOf(rule: RuleDraft): ToolPolicyInput {
 /** Throws, in the form's own words, if it holds something that cannot be sent. */
 export function inputOf(draft: Draft, checkpointId: string): ForkRunInput {
   const { mode } = draft;
-  const seconds = wholeNumber(draft.timeoutSeconds, 'The time limit');
   return {
     checkpointId,
     model: { mode, ref: (mode !== 'CAPTURED' && draft.modelRef.trim()) || undefined },
@@ -157,12 +153,12 @@ export function inputOf(draft: Draft, checkpointId: string): ForkRunInput {
     onMiss: draft.onMiss,
     lookups: lookupsIn(draft.lookups),
     edits: editsOf(draft),
-    laterTurns: wholeNumber(draft.laterTurns, 'The number of later turns'),
+    laterTurns: parseAmount(draft.laterTurns, AMOUNTS.laterTurns),
     intoParent: draft.intoParent || undefined,
     debugContext: draft.debugContext,
     agentId: draft.agentId.trim() || undefined,
     promptVersion: draft.label.trim() || undefined,
-    maxSteps: wholeNumber(draft.maxSteps, 'The most model calls'),
-    timeoutMs: seconds === undefined ? undefined : seconds * 1000,
+    maxSteps: parseAmount(draft.maxSteps, AMOUNTS.maxSteps),
+    timeoutMs: parseAmount(draft.timeoutSeconds, AMOUNTS.timeoutMs),
   };
 }

@@ -1,5 +1,5 @@
 import { GitFork, Play } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import {
   DefaultPolicyDocument,
   type ForkRunInput,
@@ -8,9 +8,8 @@ import {
   type RunFactsFragment,
   StartForkDocument,
 } from '../../generated/graphql.ts';
-import { messageOf, request, throwUserErrors } from '../api.ts';
+import { request, throwUserErrors } from '../api.ts';
 import { RepeatButton } from '../experiments/repeat-button.tsx';
-import { useSettled } from '../hooks.ts';
 import { useLoaded } from '../queries.ts';
 import { useRecorder } from '../recorder.tsx';
 import { go, runLink } from '../route.ts';
@@ -20,14 +19,15 @@ import { SignInForm } from '../sign-in.tsx';
 import { useStore } from '../store.ts';
 import { CloseButton, GraphiqlLink } from '../ui/controls.tsx';
 import { Callout } from '../ui/feedback.tsx';
-import { notifyFailure } from '../ui/notices.tsx';
+import { ActionButton } from '../ui/form.tsx';
+import { usePlan } from '../use-plan.ts';
 import { type Draft, type EditTarget, type InPlaceTarget, inputOf, NEW_DRAFT, withLookups } from './draft.ts';
 import { Edits } from './edits.tsx';
 import { ModelFields, OptionFields, SystemPromptFields, TurnFields, UserMessageField } from './fields.tsx';
 import { FileFields } from './files.tsx';
 import { changeDraft, noteStarted, useChanges } from './kept-drafts.ts';
 import { LookupOffer } from './lookups.tsx';
-import { type Plan, PlanSummary } from './plan.tsx';
+import { PlanSummary } from './plan.tsx';
 import { Policies } from './policies.tsx';
 import { Rules } from './rules.tsx';
 
@@ -37,24 +37,6 @@ interface Props {
   moment: Moment;
   edit?: EditTarget;
   onClose(): void;
-}
-
-/** `isCurrent` holds only while the plan is that of this very input, so that nothing starts on an older plan's word. */
-function usePlan(input: ForkRunInput | undefined): { plan?: Plan; error?: string; isCurrent: boolean } {
-  const text = input ? JSON.stringify(input) : '';
-  const settled = useSettled(text);
-  const { data, error, stale } = useLoaded(['fork plan', settled], async (signal) =>
-    settled ? (await request(PlanForkDocument, { input: JSON.parse(settled) }, signal)).forkPlan : null,
-  );
-  return { plan: data ?? undefined, error, isCurrent: !stale && settled === text };
-}
-
-function tryInput(...args: Parameters<typeof inputOf>): { input?: ForkRunInput; problem?: string } {
-  try {
-    return { input: inputOf(...args) };
-  } catch (error) {
-    return { problem: messageOf(error) };
-  }
 }
 
 /** How the form starts: at the policy that the service would choose. */
@@ -84,7 +66,6 @@ function targetAt({ toolCall, boundary }: Moment, edit: EditTarget | undefined):
 export function ForkPanel({ run, steps, moment, edit, onClose }: Props): ReactNode {
   const { authorized } = useStore(session);
   const { defaults, areKnown } = useDefaults(moment);
-  const [starting, setStarting] = useState(false);
   const draft = { ...defaults, ...useChanges(moment.id) };
   const update = (change: (draft: Draft) => Partial<Draft>): void =>
     changeDraft(moment.id, (changes) => change({ ...defaults, ...changes }));
@@ -98,12 +79,13 @@ export function ForkPanel({ run, steps, moment, edit, onClose }: Props): ReactNo
   };
 
   const { boundary } = moment;
-  const { input, problem } = tryInput(draft, moment.id);
-  const lacksMessage = boundary === 'AGENT_END' && !draft.userMessage.trim() && !input?.laterTurns;
-  const { plan, error, isCurrent } = usePlan(lacksMessage || !areKnown ? undefined : input);
-  const isSound = plan?.userErrors.length === 0;
-  const needsSignIn = isSound && plan.needsToken && !authorized;
-  const failure = problem ?? error;
+  const lacksMessage = boundary === 'AGENT_END' && !draft.userMessage.trim() && /^0*$/.test(draft.laterTurns.trim());
+  const { input, plan, problem, isReady } = usePlan(
+    'fork plan',
+    () => (lacksMessage || !areKnown ? undefined : inputOf(draft, moment.id)),
+    async (planned, signal) => (await request(PlanForkDocument, { input: planned }, signal)).forkPlan,
+  );
+  const needsSignIn = plan?.needsToken && !authorized;
   // Before the prompt is built there is no system prompt yet: it is the first model call's.
   const systemAt =
     boundary === 'BEFORE_PROMPT_BUILD'
@@ -135,8 +117,9 @@ export function ForkPanel({ run, steps, moment, edit, onClose }: Props): ReactNo
         <OptionFields {...form} />
       </div>
       <footer className="panel-foot plan">
-        {failure ? <Callout tone="bad">{failure}</Callout> : plan && <PlanSummary plan={plan} />}
-        {isSound && (
+        {problem && <Callout tone="bad">{problem}</Callout>}
+        {plan && <PlanSummary plan={plan} />}
+        {plan && (
           <LookupOffer offer={plan} onAllow={(tools) => form.set({ lookups: withLookups(draft.lookups, tools) })} />
         )}
         {lacksMessage && <Callout>The run is over here. Write a user message to go on from it.</Callout>}
@@ -145,21 +128,14 @@ export function ForkPanel({ run, steps, moment, edit, onClose }: Props): ReactNo
           <span className="grow faint wide">
             {needsSignIn ? 'This fork needs the token.' : 'The source run stays as it is.'}
           </span>
-          <RepeatButton fork={lacksMessage ? undefined : input} />
-          <button
-            type="button"
-            className={`button ${isSound && plan.executesTools ? 'danger' : 'primary'}`}
-            disabled={!input || !areKnown || !isCurrent || !isSound || needsSignIn || starting}
-            onClick={() => {
-              if (!input) return;
-              setStarting(true);
-              start(input)
-                .catch(notifyFailure)
-                .finally(() => setStarting(false));
-            }}
+          <RepeatButton fork={input} />
+          <ActionButton
+            className={`button ${plan?.executesTools ? 'danger' : 'primary'}`}
+            disabled={!isReady || needsSignIn}
+            onClick={() => input && start(input)}
           >
-            <Play /> {isSound && plan.executesTools ? 'Start fork and execute' : 'Start fork'}
-          </button>
+            <Play /> {plan?.executesTools ? 'Start fork and execute' : 'Start fork'}
+          </ActionButton>
         </div>
       </footer>
     </aside>

@@ -2,35 +2,10 @@ import type { ReactNode } from 'react';
 import { factsOfBasis } from '../../../src/client/basis.ts';
 import type { PlanForkQuery } from '../../generated/graphql.ts';
 import { count } from '../format.ts';
+import { inPolicyWords } from '../refusals.ts';
 import { Callout } from '../ui/feedback.tsx';
 
 export type Plan = PlanForkQuery['forkPlan'];
-
-/** The form's labels, by the service's names for the same things. */
-const FIELD_LABELS: Record<string, string> = {
-  toolArgs: 'The edited arguments',
-  toolResults: 'The edited result',
-  messages: 'The edited message',
-  userMessage: 'The user message',
-  systemPrompt: 'The system prompt',
-  model: 'Model',
-  toolPolicies: 'Tools',
-  onMiss: 'On a miss',
-  lookups: 'Look-ups',
-  laterTurns: 'Later turns',
-  intoParent: "Into the parent's run",
-  promptVersion: 'Label',
-  maxSteps: 'Most model calls',
-  timeoutMs: 'Time limit, in milliseconds',
-  agentId: 'Local agent',
-  checkpointId: 'This step',
-};
-
-/** The service starts a refusal with the path of the input at fault, which means nothing in the form. */
-function inFormWords({ field, message }: Plan['userErrors'][number]): string {
-  const label = field?.map((name) => FIELD_LABELS[name]).find(Boolean);
-  return message.replace(/^[a-z]\w*(\.\S+)?: /, label ? `${label}: ` : '').replace('reuse_result', 'Reuse');
-}
 
 function effectsOf({ executesTools, executableTools, isolatesTools, lookups, callGroups }: Plan): string {
   if (!executesTools && lookups.length > 0) return `Only look-ups really run: ${lookups.join(', ')}.`;
@@ -50,7 +25,6 @@ function effectsOf({ executesTools, executableTools, isolatesTools, lookups, cal
 }
 
 export function PlanSummary({ plan }: { plan: Plan }): ReactNode {
-  if (plan.userErrors.length > 0) return <Callout tone="bad">{plan.userErrors.map(inFormWords).join('\n')}</Callout>;
   const outcomes = [...Map.groupBy(plan.callGroups, ({ first }) => first.basis)].map(
     ([basis, groups]) => `${groups.reduce((sum, group) => sum + group.count, 0)} ${factsOfBasis(basis).label}`,
   );
@@ -60,7 +34,7 @@ export function PlanSummary({ plan }: { plan: Plan }): ReactNode {
   ];
   const firstStale = plan.callGroups.find(({ first }) => first.staleReason)?.first;
   const warnings = [
-    ...plan.warnings,
+    ...plan.warnings.map(inPolicyWords),
     ...(firstStale ? [`Why ${firstStale.toolName} is stale: ${firstStale.staleReason}`] : []),
   ];
   return (

@@ -21,7 +21,7 @@ import { useStore } from '../store.ts';
 import { Status } from '../ui/badges.tsx';
 import { GraphiqlLink } from '../ui/controls.tsx';
 import { download } from '../ui/download.ts';
-import { notifyFailure } from '../ui/notices.tsx';
+import { ActionButton } from '../ui/form.tsx';
 import { PageHead } from '../ui/page-head.tsx';
 
 /** A plain link could not carry the token. */
@@ -91,39 +91,37 @@ export function RunHeader({ run, now }: { run: RunFactsFragment; now: number }):
   return (
     <PageHead title={titleOf(run)} meta={<Meta run={run} now={now} />}>
       <GraphiqlLink document={TimelineDocument} variables={{ id: run.id }} />
-      <button
-        type="button"
+      <ActionButton
         className="button quiet"
         aria-label="Export"
         title="Export, with secrets redacted"
-        onClick={() => exportRun(run.id).catch(notifyFailure)}
+        onClick={() => exportRun(run.id)}
       >
         <Download />
-      </button>
+      </ActionButton>
       {!running && run.modelCallCount > 0 && <SaveCaseButton origin={{ runId: run.id }} />}
       {authorized && (
-        <button
-          type="button"
+        <ActionButton
           className="button quiet"
           aria-label={run.pinned ? 'Unpin' : 'Pin'}
           title={run.pinned ? 'Unpin' : 'Pin: never delete this run'}
-          onClick={() => pin(run.id, !run.pinned).catch(notifyFailure)}
+          onClick={() => pin(run.id, !run.pinned)}
         >
           {run.pinned ? <PinOff /> : <Pin />}
-        </button>
+        </ActionButton>
       )}
       <ComparePicker runId={run.id} />
       <WhyButton run={run} />
       <CheckButton run={run} />
       {run.parent && !running && (
-        <button type="button" className="button" onClick={() => editAgain(run.id).catch(notifyFailure)}>
+        <ActionButton onClick={() => editAgain(run.id)}>
           <RotateCcw /> Edit and run again
-        </button>
+        </ActionButton>
       )}
       {run.fork && running && authorized && (
-        <button type="button" className="button" onClick={() => cancel(run.id).catch(notifyFailure)}>
+        <ActionButton onClick={() => cancel(run.id)}>
           <CircleStop /> Cancel fork
-        </button>
+        </ActionButton>
       )}
       {run.parent && (
         <a className="button" href={compareLink(run.parent.id, run.id)}>

@@ -2,6 +2,7 @@ import { Braces, Trash2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { TypedDocument } from '../../../src/client/client.ts';
 import { graphiqlLink } from '../../graphiql/link.ts';
+import { isRepeatClick } from './action.ts';
 
 export type Choices<Value> = readonly (readonly [value: Value, label: string])[];
 
@@ -55,22 +56,29 @@ export function Check({
 interface TextFieldProps {
   label: string;
   hint?: string;
+  inputMode?: 'decimal';
   value: string;
   onChange(value: string): void;
 }
 
-export function TextField({ label, hint, value, onChange }: TextFieldProps): ReactNode {
+export function TextField({ label, hint, onChange, ...input }: TextFieldProps): ReactNode {
   return (
     <label className="field">
       <span>{label}</span>
-      <input value={value} placeholder={hint} spellCheck={false} onChange={(event) => onChange(event.target.value)} />
+      <input {...input} placeholder={hint} spellCheck={false} onChange={(event) => onChange(event.target.value)} />
     </label>
   );
 }
 
 export function RemoveButton({ label, onClick }: { label: string; onClick(): void }): ReactNode {
   return (
-    <button type="button" className="button quiet" aria-label={label} title={label} onClick={onClick}>
+    <button
+      type="button"
+      className="button quiet"
+      aria-label={label}
+      title={label}
+      onClick={(event) => isRepeatClick(event) || onClick()}
+    >
       <Trash2 />
     </button>
   );
