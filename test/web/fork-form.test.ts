@@ -52,7 +52,7 @@ test('a file is changed in the form, for the fork alone', async () => {
   const dir = workspaceWith({ 'a.txt': '1' });
   await (await startTurn(service, 'run', dir)).end();
   const { page, button, rows } = await open(service, await signInPath(service, '/runs/run'));
-  await rows('Steps').nth(1).click();
+  await rows('Steps').first().click();
   await button('Fork from here').click();
   await button('Change a file').click();
   const file = page.getByRole('group', { name: 'File 1' });
