@@ -38,8 +38,8 @@ export interface CallTraits extends Effects {
   endsTurn?: boolean;
   /** For a call that writes one file: the text that it leaves there, if that can be told. */
   textAfter?(before: string | undefined): string | undefined;
-  /** For a call that reads one file: its result when the file has this text, if that can be told. */
-  resultFor?(text: string): string | undefined;
+  /** For a call that reads one file: its result when the file at `path` has this text, if that can be told. */
+  resultFor?(text: string, path: string): string | undefined;
   /** For a call that reads files and cannot act on a private copy: its JSON result on these, given the one that it had on others. */
   resultFrom?(files: TextFiles, recorded?: { result: string; files: TextFiles }): Promise<string>;
   /** It tells the model about other tools. */

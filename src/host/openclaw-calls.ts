@@ -1,17 +1,14 @@
 /** What a call to each of OpenClaw's own tools does. */
 import { isRecord, type JsonObject, toJson } from '../model/json.ts';
 import { canonicalArgs, canonicalPath } from '../model/openclaw-tools.ts';
-import { wordSet, wordsOfName } from '../util/words.ts';
-import type { CallTraits, DescribeCall } from './contract.ts';
+import { wordSet } from '../util/words.ts';
+import { CLAUDE_CODE_TOOLS } from './claude-code-calls.ts';
+import type { DescribeCall } from './contract.ts';
+import { anyEffect, catalogue, type Describer, independent, shell, webPage } from './describers.ts';
 import { ANYTHING, FILES, NOTHING, OUTSIDE, type Scope } from './effects.ts';
 import { memoryGet, memorySearch } from './openclaw-memory.ts';
-import { effectsOfCommand, onlySends } from './shell-effects.ts';
 import { guessTraits } from './unknown-tools.ts';
 
-/** `filesAt` gives the scope of the paths among its arguments, and any file if there is none. */
-type Describer = (args: JsonObject, filesAt: (...paths: unknown[]) => Scope) => CallTraits;
-
-const TOPIC_REACH = 60;
 const PATCH_TARGET = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 /** Well below the size from which `read` gives a file in pages. */
 const WHOLE_READ = { characters: 12_000, lines: 2000 };
@@ -32,21 +29,6 @@ function editedText(text: string, args: JsonObject): string | undefined {
   }
   return edited;
 }
-
-/** Without a command, it is a Code Mode script, which may call any tool. */
-const shell: Describer = ({ command }) => {
-  if (typeof command !== 'string') return { kind: 'shell', reads: ANYTHING, writes: ANYTHING };
-  const effects = effectsOfCommand(command);
-  const sends = effects.writes.outside && onlySends(command);
-  // `gh issue close` is about what an MCP tool for issues reads.
-  const topics = ['web', 'command', ...(effects.writes.outside ? wordsOfName(command.slice(0, TOPIC_REACH)) : [])];
-  return { kind: 'shell', command, ...effects, topics, ...(sends && { dryRunWrites: OUTSIDE }) };
-};
-
-/** What it answers does not depend on anything that an agent does. */
-const independent: Describer = () => ({ kind: 'lookup', reads: NOTHING, writes: NOTHING, allowedBy: 'pattern' });
-
-const anyEffect: Describer = () => ({ kind: 'effect', reads: ANYTHING, writes: ANYTHING });
 
 /** The wiki's tools bring the vault up to date before they read it, so none can be allowed as a look-up. */
 const wiki: Describer = () => ({ kind: 'lookup', reads: OUTSIDE, writes: NOTHING, topics: ['wiki'] });
@@ -72,10 +54,9 @@ const message = byAction(
 );
 const scheduler = byAction('job', 'get list runs status', 'add update remove run wake');
 
-const catalogue: Describer = (...call) => ({ ...independent(...call), readsCatalogue: true });
-
 const TOOLS = new Map<string, Describer>(
   Object.entries<Describer>({
+    ...CLAUDE_CODE_TOOLS,
     read: ({ path, offset = 1, limit = WHOLE_READ.lines, ...others }, filesAt) => ({
       kind: 'file',
       reads: filesAt(path),
@@ -115,7 +96,7 @@ const TOOLS = new Map<string, Describer>(
     tool_describe: catalogue,
     web_search: independent,
     x_search: independent,
-    web_fetch: () => ({ kind: 'lookup', reads: OUTSIDE, writes: NOTHING, topics: ['web'], allowedBy: 'pattern' }),
+    web_fetch: webPage,
     browser: anyEffect,
     message,
     cron: scheduler,
@@ -163,5 +144,9 @@ export const describeOpenClawCall: DescribeCall = (toolName, given, workspaceDir
     const files = paths.filter((path) => typeof path === 'string').map(canonical);
     return files.length > 0 ? { files, outside: false } : FILES;
   };
-  return { toolName, args, ...(TOOLS.get(toolName)?.(fields, filesAt) ?? guessTraits(toolName, fields, canonical)) };
+  return {
+    toolName,
+    args,
+    ...(TOOLS.get(toolName)?.(fields, filesAt, workspaceDir) ?? guessTraits(toolName, fields, canonical)),
+  };
 };

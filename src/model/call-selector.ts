@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { CallTarget } from './call-target.ts';
 import { isRecord, type JsonObject } from './json.ts';
-import { canonicalArgs, canonicalPath, isFileTool, isShellTool } from './openclaw-tools.ts';
+import { canonicalArgs, canonicalPath, isFileTool, isFolderByDefault, isShellTool } from './openclaw-tools.ts';
 import { matchesPattern } from './patterns.ts';
 
 /** Picks out tool calls. It means the same in a rule, a mock, an expectation and a breakpoint. */
@@ -55,7 +55,7 @@ export function selects(
     const canonical = canonicalArgs(toolName, args, workspaceDir);
     const pathKey = pathKeyOf(toolName, key);
     if (pathKey !== undefined && typeof value === 'string' && isRecord(canonical)) {
-      const given = canonical[pathKey] ?? (pathKey === 'workdir' || toolName === 'ls' ? '.' : undefined);
+      const given = canonical[pathKey] ?? (isFolderByDefault(toolName, pathKey) ? '.' : undefined);
       return typeof given === 'string' && fitsPath(value, given, workspaceDir);
     }
     const one = { [key]: value };

@@ -1,3 +1,4 @@
+import { withoutMcpPrefix } from './claude-code.ts';
 import { isRecord } from './json.ts';
 import type { RequestedCall } from './message.ts';
 import { TOOL_SEARCH_WRAPPER } from './openclaw-results.ts';
@@ -19,7 +20,7 @@ export function targetOf(call: RequestedCall): CallTarget {
     // A catalogue id is the bare name, or ends in it after a colon.
     return { toolName: args.id.slice(args.id.lastIndexOf(':') + 1), args: args.args ?? {}, via: 'tool_search' };
   }
-  return { toolName: call.name, args, ...(isScriptCall(call.name, args) && { via: 'code_mode' }) };
+  return { toolName: withoutMcpPrefix(call.name), args, ...(isScriptCall(call.name, args) && { via: 'code_mode' }) };
 }
 
 /** The same call, with other arguments for the tool that it reaches. */

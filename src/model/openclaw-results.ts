@@ -1,5 +1,6 @@
 /** How OpenClaw wraps what tools answer, and how it reports their failures. */
 import { hasResultBlocks, textOf } from './blocks.ts';
+import { CLAUDE_SHELL_TOOL } from './claude-code.ts';
 import { isRecord, type JsonObject } from './json.ts';
 import { isShellTool } from './openclaw-tools.ts';
 
@@ -103,7 +104,10 @@ export function exitCodeOf(result: unknown): number | undefined {
   const { details, toolName } = reached;
   if (isRecord(details) && 'exitCode' in details) return asExitCode(details.exitCode);
   if (!isShellTool(toolName) || (isRecord(details) && details.status === 'running')) return undefined;
-  const note = EXIT_NOTE.exec(textOf(reached).slice(-EXIT_NOTE_LENGTH));
+  const text = textOf(reached);
+  if (toolName === CLAUDE_SHELL_TOOL)
+    return reached.isError ? asExitCode(Number(/^Exit code (\d{1,10})\b/.exec(text)?.[1])) : undefined;
+  const note = EXIT_NOTE.exec(text.slice(-EXIT_NOTE_LENGTH));
   return note ? asExitCode(Number(note[1])) : undefined;
 }
 

@@ -40,3 +40,9 @@ export const holdsState = (path: string): boolean =>
 
 /** The file that holds a skill's instructions, in the workspace or outside it. */
 export const isSkillFile = (path: string): boolean => path.endsWith('/SKILL.md');
+
+/** Where a skill of this name would lie, unless it came with OpenClaw or a plugin. The first that exists counts. */
+export const usualSkillFiles = (name: string): string[] =>
+  ['skills', '.agents/skills', '~/.agents/skills', `~/${DEFAULT_STATE_FOLDER}/skills`].map(
+    (root) => `${root}/${name}/SKILL.md`,
+  );

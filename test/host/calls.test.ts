@@ -1,6 +1,8 @@
 import { expect, it } from 'vitest';
 import { isEmpty } from '../../src/host/effects.ts';
 import { describeOpenClawCall } from '../../src/host/openclaw-calls.ts';
+import { selects } from '../../src/model/call-selector.ts';
+import { targetOf } from '../../src/model/call-target.ts';
 
 it.each([
   ['exec', { command: 'cd src && grep -rn price . | head -5' }, false],
@@ -48,7 +50,31 @@ it.each([
   ['exec', { command: ' sudo ssh h ' }, { kind: 'shell', command: 'sudo ssh h', writes: { outside: true } }],
   ['memory_get', { path: 'memory/a.md' }, { kind: 'lookup', reads: { files: ['memory/a.md'] } }],
   ['mail__search', {}, { kind: 'lookup', isGuess: true }],
+  ['Bash', { command: 'ls ', description: 'List' }, { kind: 'shell', command: 'ls', writes: { files: [] } }],
+  ['Read', { file_path: '/w/a.md' }, { kind: 'file', args: { path: 'a.md' }, reads: { files: ['a.md'] } }],
+  ['Edit', { file_path: '/w/a', old_string: 'a', new_string: 'b' }, { kind: 'file', writes: { files: ['a'] } }],
+  ['Grep', { pattern: 'x' }, { kind: 'file', reads: { files: ['.'] }, writes: { files: [] } }],
+  ['Skill', { skill: 'openclaw-skills:pay' }, { reads: { files: expect.arrayContaining(['skills/pay/SKILL.md']) } }],
+  ['WebSearch', { query: 'x' }, { kind: 'lookup', allowedBy: 'pattern' }],
+  ['Agent', { prompt: 'x' }, { kind: 'effect', delegates: true }],
   ['constructor', null, { kind: 'effect', isGuess: true }],
 ])('describes %s %j', (tool, args, traits) => {
   expect(describeOpenClawCall(tool, args, '/w')).toMatchObject(traits);
+});
+
+it.each([
+  ['Bash', { command: 'ls', description: 'List the files' }, { command: 'ls', description: 'See what is there' }],
+  ['Edit', { file_path: '/w/a', replace_all: false }, { file_path: 'a' }],
+  ['Glob', { pattern: '*', path: '/w' }, { pattern: '*' }],
+  ['ToolSearch', { query: 'select:WebFetch', max_results: 1 }, { query: 'select:WebFetch', max_results: 5 }],
+])("takes two calls to Claude Code's %s for the same", (tool, one, other) => {
+  expect(describeOpenClawCall(tool, one, '/w').args).toEqual(describeOpenClawCall(tool, other, '/w').args);
+});
+
+it("selects a call on Claude Code by OpenClaw's name for the tool, and by a path from the workspace", () => {
+  const target = (name, args) => targetOf({ id: '', name, arguments: args });
+  expect(selects({ tool: 'message' }, target('mcp__openclaw__message', {}))).toBe(true);
+  const notes = { tool: 'Read', args: { file_path: 'notes/*' } };
+  expect(selects(notes, target('Read', { file_path: '/w/notes/a.md' }), '/w')).toBe(true);
+  expect(selects(notes, target('Read', { file_path: '/w/notes/../.env' }), '/w')).toBe(false);
 });

@@ -65,7 +65,7 @@ export class AgentFiles {
         if (imported ? !path.endsWith('.md') : !(await wasSavedSince(real, this.#fork.forkPoint.source.startedAt)))
           continue;
         const text = await textOnDisk(real);
-        const before = call.resultFor?.(read) ?? this.changed.get(path)?.before;
+        const before = call.resultFor?.(read, path) === read ? read : this.changed.get(path)?.before;
         if (text !== undefined)
           this.changed.set(path, defined({ path, text, before, isUnrecorded: true, isSaved: true }));
       }

@@ -46,7 +46,7 @@ export function rewritten(call: DescribedCall, result: Message, files: readonly 
     // Saving a file need not have changed it.
     if (file.text !== undefined && file.text === file.before && !call.resultFor) continue;
     if (call.resultFor) {
-      const whole = file.text === undefined ? `There is no file ${file.path}.` : call.resultFor(file.text);
+      const whole = file.text === undefined ? `There is no file ${file.path}.` : call.resultFor(file.text, file.path);
       if (whole !== undefined) return { result: saying(result, whole, { isError: file.text === undefined }) };
     }
     const isNamed =

@@ -265,7 +265,8 @@ export class Ledger {
   }
 
   #knownText({ reads, resultFor }: KnownCall): string | undefined {
-    const text = this.#written.get(reads.files[0] ?? '');
-    return text === undefined ? undefined : resultFor?.(text);
+    const [path = ''] = reads.files;
+    const text = this.#written.get(path);
+    return text === undefined ? undefined : resultFor?.(text, path);
   }
 }

@@ -1,3 +1,4 @@
+import { withoutMcpPrefix } from '../../model/claude-code.ts';
 import { isRecord } from '../../model/json.ts';
 import { matchesPattern } from '../../model/patterns.ts';
 import type { Workspaces } from '../../workspace/workspaces.ts';
@@ -15,7 +16,7 @@ function listed(names: readonly string[]): string {
 /** The tools that the run was offered, or called. */
 export function knownTools({ turns }: PreparedFork): string[] {
   const names = turns.flatMap(({ tools, toolSteps }) => [
-    ...tools.flatMap((tool) => (isRecord(tool) && typeof tool.name === 'string' ? tool.name : [])),
+    ...tools.flatMap((tool) => (isRecord(tool) && typeof tool.name === 'string' ? withoutMcpPrefix(tool.name) : [])),
     ...toolSteps.map((step) => step.name),
   ]);
   return [...new Set(names)];
