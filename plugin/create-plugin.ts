@@ -12,6 +12,7 @@ import { ReplayProvider } from '../src/fork/replay-provider.ts';
 import { createToolIntercept, type ToolIntercept } from '../src/fork/tool-intercept.ts';
 import { describeOpenClawCall } from '../src/host/openclaw-calls.ts';
 import { DebugServer } from '../src/http/server.ts';
+import { HistoryImport } from '../src/import/history.ts';
 import { LIMITS } from '../src/limits.ts';
 import type { CaptureHooks } from '../src/recording/events.ts';
 import { RecorderMonitor } from '../src/recording/monitor.ts';
@@ -109,12 +110,15 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
   });
   const experiments = new ExperimentService({ store, forks, workspaces, host: { model, tools, describeCall }, logger });
   const limits = { ...LIMITS, ...environment.limits };
+  const history =
+    environment.history && new HistoryImport(store, environment.history, settings.importQuotaMb * 2 ** 20);
   const services = {
     store,
     host: { tools, describeCall },
     forks,
     breakpoints,
     experiments,
+    history,
     workspaces,
     monitor,
     settings,
@@ -134,7 +138,7 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
   let stopped: Promise<void> | undefined;
   const stopServing = (): Promise<void> => {
     // The forks go first, so that a trial ends as interrupted, and not as cancelled by its experiment.
-    stopped ??= Promise.all([forks.close(), experiments.close(), startup.stop()]).then(() => {
+    stopped ??= Promise.all([forks.close(), experiments.close(), history?.close(), startup.stop()]).then(() => {
       // After the forks, so that a paused one is not let go on its way out.
       breakpoints.close();
       return server.close();

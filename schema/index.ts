@@ -19,6 +19,7 @@ import './operations/status.ts';
 import './operations/fork-plan.ts';
 import './operations/fork.ts';
 import './operations/lookups.ts';
+import './operations/history.ts';
 import './operations/import.ts';
 import './operations/suite-case.ts';
 import './breakpoints/operations.ts';

@@ -1,7 +1,8 @@
 import { Option } from 'commander';
 import { shortId } from '../../src/client/short-id.ts';
 import type { CommandSpec } from '../command.ts';
-import { EXIT } from '../errors.ts';
+import { EXIT, invalid } from '../errors.ts';
+import { importHistory } from '../importing/history.ts';
 import { type ImportedFile, importAll, importFailed, printImportNotes } from '../importing/import-all.ts';
 import { count, number } from '../output/format.ts';
 import { dim, green } from '../output/text.ts';
@@ -16,16 +17,20 @@ function yieldOf(files: ImportedFile[]): string {
   return `${count(held, 'run')}, ${added === 0 ? 'nothing' : number(added)} new`;
 }
 
-export const importFiles: CommandSpec<{ agent?: string }> = {
-  usage: 'import <paths...>',
-  summary: 'Turn transcripts, trajectories and exports into runs',
+export const importFiles: CommandSpec<{ agent?: string; history?: boolean }> = {
+  usage: 'import [paths...]',
+  summary: "Turn the gateway's history, transcripts and exports into runs",
   details:
     'A folder is searched for .jsonl files, and "-" is the standard input. Importing again adds only what is new.',
-  examples: ['ocdt import session.jsonl', 'ocdt import ~/.openclaw/agents/main/sessions'],
+  examples: ['ocdt import --history', 'ocdt import session.jsonl'],
   options: () => [
+    new Option('--history', "this gateway's earlier sessions, but for those that are excluded").conflicts('agent'),
     new Option('--agent <id>', 'for an export with files: the agent in whose workspace to isolate its forks'),
   ],
-  async run(context, paths, { agent: agentId }) {
+  async run(context, paths, { agent: agentId, history }) {
+    if (history && paths.length > 0) throw invalid('--history takes no path. Import files with a second command.');
+    if (history) return importHistory(context);
+    if (paths.length === 0) throw invalid("Name a file or a folder, or give --history for this gateway's sessions.");
     const { out, err, flags } = context;
     const onFile = (file: ImportedFile): void => {
       if (flags.json) return;

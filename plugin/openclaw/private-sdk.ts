@@ -3,7 +3,7 @@ import { messageOf, UserError } from '../../src/model/errors.ts';
 import type { JsonObject } from '../../src/model/json.ts';
 import type { Message } from '../../src/model/message.ts';
 
-// OpenClaw marks these subpaths as private or deprecated, and may withdraw them. Each is loaded when a fork needs it, so that
+// OpenClaw marks these subpaths as private or deprecated, and may withdraw them. Each is loaded when it is needed, so that
 // recording outlives its loss.
 
 /** What the host shapes a run's tools and results by. */
@@ -145,16 +145,48 @@ export interface MemorySearchSdk {
   }): Promise<{ manager: MemoryIndex | null; error?: string }>;
 }
 
+interface TranscriptOf {
+  agentId: string;
+  sessionId: string;
+  sessionKey?: string;
+}
+
+interface SessionListSdk {
+  listSessionTranscriptCorpusEntriesForAgent(
+    agentId: string,
+    options: { readOnly: boolean; includeRetainedSqlite: boolean; includeContentRevision: boolean },
+  ): Promise<(TranscriptOf & { artifactKind: string; sessionFile: string; updatedAtMs?: number })[]>;
+}
+
+interface SessionStoreSdk {
+  loadTranscriptEventsSync(params: TranscriptOf & { maxEventBytes: number }): unknown[];
+}
+
+interface TranscriptSdk {
+  readSessionTranscriptRawDelta(
+    params: TranscriptOf & { cursor?: string; maxBytes: number },
+  ): Promise<
+    | { kind: 'missing' }
+    | { kind: 'reset' }
+    | { kind: 'page'; events: { event: unknown }[]; cursor: string; hasMore: boolean; requiredBytes?: number }
+  >;
+}
+
 async function load<Sdk>(subpath: string, exported: keyof Sdk & string): Promise<Sdk> {
   try {
     const sdk = await import(`openclaw/plugin-sdk/${subpath}`);
     if (sdk[exported] === undefined) throw new Error(`it does not export ${exported}`);
     return sdk;
   } catch (error) {
-    throw new UserError('UNAVAILABLE', `This fork needs OpenClaw's plugin-sdk/${subpath}: ${messageOf(error)}`);
+    throw new UserError('UNAVAILABLE', `This needs OpenClaw's plugin-sdk/${subpath}: ${messageOf(error)}`);
   }
 }
 
+export const loadSessionListSdk = () =>
+  load<SessionListSdk>('memory-core-host-engine-sessions', 'listSessionTranscriptCorpusEntriesForAgent');
+export const loadSessionStoreSdk = () => load<SessionStoreSdk>('session-store-runtime', 'loadTranscriptEventsSync');
+export const loadTranscriptSdk = () =>
+  load<TranscriptSdk>('session-transcript-runtime', 'readSessionTranscriptRawDelta');
 export const loadLlmSdk = () => load<LlmSdk>('llm', 'createAssistantMessageEventStream');
 export const loadStreamSdk = () => load<StreamSdk>('provider-stream', 'streamWithPayloadPatch');
 export const loadSharedStreamSdk = () =>

@@ -12,6 +12,7 @@ import { FAULT } from '../process/protocol.ts';
 import { HostObserver } from './capture/gateway/observer.ts';
 import { isEnding } from './capture/host-events.ts';
 import { HeldCalls } from './held-calls.ts';
+import { createHistoryPort } from './history.ts';
 import { currentConfig } from './host.ts';
 import { live, PLUGIN_ID } from './live.ts';
 import { createPorts } from './ports.ts';
@@ -57,6 +58,7 @@ export function startDebugger(api: OpenClawPluginApi, context: OpenClawPluginSer
   holds.hookLimitMs = hooks?.timeouts?.before_tool_call ?? hooks?.timeoutMs;
   const namedFile = process.env.OPENCLAW_CONFIG_PATH?.trim().replace(/^~(?=[/\\])/, homedir);
   const configFile = resolve(namedFile || join(stateDir, 'openclaw.json'));
+  const saved = new SavedOptions(options, { configFile, stateDir, pluginId: PLUGIN_ID });
   const attachment: Attachment = {
     setup: {
       options: JSON.parse(JSON.stringify(options)),
@@ -65,7 +67,11 @@ export function startDebugger(api: OpenClawPluginApi, context: OpenClawPluginSer
       hostVersion: runtime.version,
       conversationAccess,
     },
-    ports: new PortServer({ ...createPorts(runtime), holds }),
+    ports: new PortServer({
+      ...createPorts(runtime),
+      holds,
+      history: createHistoryPort(runtime, () => saved.exclusions),
+    }),
     logger,
     onHealth(problem) {
       const failure = problem ?? (conversationAccess ? undefined : CONVERSATION_ACCESS_REMEDY);
@@ -77,7 +83,6 @@ export function startDebugger(api: OpenClawPluginApi, context: OpenClawPluginSer
   supervisor.attach(attachment);
 
   const scansWorkspace = options.workspace?.record !== false;
-  const saved = new SavedOptions(options, { configFile, stateDir, pluginId: PLUGIN_ID });
   let lastFault: string | undefined;
   // These outlast the service, for the events that come between a reload's stop and its start.
   live.beforeTool = (runId) => supervisor.beforeTool(runId);

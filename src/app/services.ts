@@ -3,6 +3,7 @@ import type { ExperimentService } from '../experiments/running/service.ts';
 import type { ForkService } from '../fork/fork-service.ts';
 import type { SavedOptions } from '../gateways/saved-options.ts';
 import type { Host, ToolPort } from '../host/contract.ts';
+import type { HistoryImport } from '../import/history.ts';
 import type { Limits } from '../limits.ts';
 import type { RecorderMonitor } from '../recording/monitor.ts';
 import type { Settings } from '../settings.ts';
@@ -27,6 +28,7 @@ export interface Services {
   logger: Logger;
   /** Left out where there is no gateway. */
   process?: ProcessStatus;
+  history?: HistoryImport;
   savedOptions?: SavedOptions;
   /** Each is there once it has started, if the config asks for it. */
   mirror?: FollowerView & { copiedUpTo(): number };

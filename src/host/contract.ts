@@ -7,6 +7,7 @@ import type { Message, RequestedCall } from '../model/message.ts';
 import type { RunFacts } from '../model/run.ts';
 import type { CopyLocation } from '../model/workspace.ts';
 import type { Effects, Scope } from './effects.ts';
+import type { HistoryPort } from './history.ts';
 
 /** File tools and the shell can act on a private copy. A look-up only reads, and an effect may change anything. */
 export type ToolKind = 'file' | 'shell' | 'lookup' | 'effect';
@@ -234,6 +235,8 @@ export interface HostPorts {
   tools?: ToolPort;
   /** For breakpoints in live runs. No fork gets it. */
   holds?: HoldPort;
+  /** For importing the sessions from before the plugin was installed. */
+  history?: HistoryPort;
 }
 
 export interface Host extends HostPorts {

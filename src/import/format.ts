@@ -51,6 +51,8 @@ export interface RunClaims
   format: 'transcript' | 'trajectory-bundle' | 'trajectory' | 'export';
   originalRunId?: string;
   home?: AgentHome;
+  /** Set where another session sent the prompt. */
+  sender?: { sessionKey?: string };
 }
 
 export type StoredParts = Pick<Write, 'contents' | 'conversation'>;

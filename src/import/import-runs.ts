@@ -5,16 +5,16 @@ import type { Store } from '../store/contracts/store.ts';
 import { ExportFormat } from './exported/export-format.ts';
 import type { AgentHome, Format } from './format.ts';
 import { IMPORT_LIMITS, type ImportLimits } from './limits.ts';
-import { Planner, type RunPlan } from './planner.ts';
+import { type LeavesOut, Planner, type RunPlan } from './planner.ts';
 import type { ByteSource } from './read/decode.ts';
 import { scan } from './read/scan.ts';
 import { Spool } from './read/spool.ts';
 import { StoreSink } from './store-sink.ts';
 import { TrajectoryFormat } from './trajectory/trajectory-format.ts';
-import { TranscriptFormat } from './transcript/transcript-format.ts';
+import { type SessionFacts, TranscriptFormat } from './transcript/transcript-format.ts';
 import { Warnings } from './warnings.ts';
 
-type ImportTarget = Pick<Store, 'storeDir' | 'current' | 'writer' | 'upkeep' | 'files'>;
+export type ImportTarget = Pick<Store, 'storeDir' | 'current' | 'writer' | 'upkeep' | 'files'>;
 
 export interface ImportOptions {
   /** What all imported runs together may take. */
@@ -22,6 +22,9 @@ export interface ImportOptions {
   limits?: Partial<ImportLimits>;
   /** Gives the agent whose workspace is to stand for the one in an export with files. */
   findHome?(): Promise<AgentHome | undefined>;
+  /** Whose transcript this is, where the host says so. The file itself has no key. */
+  session?: SessionFacts;
+  leavesOut?: LeavesOut;
 }
 
 /** Each import in progress holds a copy of its file on disk. */
@@ -34,8 +37,9 @@ const lanes = new WeakMap<WriteSink, { active: number; last: Promise<unknown> }>
 export async function importRuns(
   store: ImportTarget,
   source: ByteSource,
-  { quotaBytes, limits, findHome }: ImportOptions,
+  options: ImportOptions,
 ): Promise<ImportResult> {
+  const { limits, findHome, session } = options;
   const lane = lanes.get(store.writer) ?? { active: 0, last: Promise.resolve() };
   lanes.set(store.writer, lane);
   if (lane.active >= MAX_CONCURRENT_IMPORTS) {
@@ -48,12 +52,12 @@ export async function importRuns(
     const formats = [
       new TrajectoryFormat(spool),
       new ExportFormat(spool, warnings, findHome),
-      new TranscriptFormat(spool),
+      new TranscriptFormat(spool, session),
     ];
     await scan(source, { formats, spool, warnings, limits: { ...IMPORT_LIMITS, ...limits } });
-    const storing = lane.last.then(() => storeRuns(store, formats, quotaBytes, warnings));
+    const storing = lane.last.then(() => storeRuns(store, formats, options, warnings));
     lane.last = storing.then(ignore, ignore);
-    const plans = await storing;
+    const plans = (await storing).filter((plan) => !plan.isLeftOut);
     if (plans.length === 0) warnings.add('The file holds no turn.');
     return {
       imported: plans.filter((plan) => plan.isWanted).length,
@@ -71,7 +75,7 @@ const ignore = (): void => {};
 async function storeRuns(
   store: ImportTarget,
   formats: Format[],
-  limit: number,
+  { quotaBytes: limit, leavesOut }: ImportOptions,
   warnings: Warnings,
 ): Promise<RunPlan[]> {
   // Later runs of a file build on the content of earlier ones, so none may go before the last is stored.
@@ -81,7 +85,7 @@ async function storeRuns(
     const reader = await store.current();
     const { importedBytes, disk } = await store.upkeep.status();
     const quota = { limit, used: importedBytes, room: disk?.spareBytes ?? Infinity };
-    const planner = new Planner({ reader, hold, quota, warnings });
+    const planner = new Planner({ reader, hold, quota, warnings, leavesOut });
     for (const format of formats) await format.convert(planner);
     if (planner.plans.some((plan) => plan.isWanted)) await carryOut(store, planner.plans, formats);
     return planner.plans;

@@ -15,11 +15,16 @@ export interface RunPlan {
   startedAt: number;
   /** False where the store has all of the run. */
   isWanted: boolean;
+  /** The store has none of it, and is to get none. */
+  isLeftOut?: boolean;
   alreadyStored: number;
   bytes: number;
   /** What was noted on the stored run here, and has to outlast its growth. */
   marks?: Pick<DebugRun, 'pinned' | 'tracedCheckpoints'>;
 }
+
+/** Whether a turn of the file is to be passed over. */
+export type LeavesOut = (turn: RunClaims, endedAt: number) => Promise<boolean>;
 
 interface PlannerParts {
   reader: StoreReader;
@@ -27,21 +32,22 @@ interface PlannerParts {
   hold(runId: string): void;
   quota: Quota;
   warnings: Warnings;
+  leavesOut?: LeavesOut;
 }
 
 /** A run of the file, as the dry run wrote it. */
 interface Draft {
   runId: string;
-  startedAt: number;
+  claims: RunClaims;
   size: RunSize;
   /** The fingerprint of each checkpoint. */
   steps: string[];
   outcome: Partial<DebugRun>;
 }
 
-const newDraft = (runId: string, startedAt: number): Draft => ({
+const newDraft = (runId: string, claims: RunClaims): Draft => ({
   runId,
-  startedAt,
+  claims,
   size: new RunSize(),
   steps: [],
   outcome: {},
@@ -66,18 +72,18 @@ export class Planner implements RunSink {
   /** A digest of the steps planned under each id. */
   readonly #claimed = new Map<string, string>();
   #addedBytes = 0;
-  /** Runs share files, so those that came with a run that is stored already count for the next new one. */
-  #uncountedFileBytes = 0;
-  #draft = newDraft('', 0);
+  /** Runs share files and history, so what came with a run that is not stored now counts for the next new one. */
+  #uncountedBytes = 0;
+  #draft = newDraft('', { format: 'transcript', startedAt: 0 });
 
   constructor(parts: PlannerParts) {
     this.#parts = parts;
   }
 
-  open(identity: Identity, { startedAt }: RunClaims): RunWriter {
+  open(identity: Identity, claims: RunClaims): RunWriter {
     const runId = importedRunId(identity);
-    this.#draft = newDraft(runId, startedAt);
-    const run: DebugRun = { runId, mode: 'import', status: 'running', startedAt };
+    this.#draft = newDraft(runId, claims);
+    const run: DebugRun = { runId, mode: 'import', status: 'running', startedAt: claims.startedAt };
     return new RunWriter({ write: (write) => this.#note(write) }, run);
   }
 
@@ -86,7 +92,7 @@ export class Planner implements RunSink {
   }
 
   async keepFiles(objects: readonly StoredObject[]): Promise<void> {
-    this.#uncountedFileBytes += sizeOfFiles(objects);
+    this.#uncountedBytes += sizeOfFiles(objects);
   }
 
   pace(): Promise<void> | undefined {
@@ -126,7 +132,12 @@ export class Planner implements RunSink {
 
   /** Stored steps are never rewritten, so a turn that went another way under the same identity gets a further id. */
   async #plan(): Promise<RunPlan> {
-    const { steps, size, outcome, startedAt } = this.#draft;
+    const { steps, size, outcome, claims } = this.#draft;
+    const { startedAt } = claims;
+    if (await this.#parts.leavesOut?.(claims, outcome.endedAt ?? startedAt)) {
+      this.#uncountedBytes += size.contentBytes;
+      return { runId: this.#draft.runId, startedAt, isWanted: false, isLeftOut: true, alreadyStored: 0, bytes: 0 };
+    }
     const digest = hashOf(steps.join());
     let rival: string | undefined;
     for (let { runId } = this.#draft; ; ) {
@@ -143,10 +154,10 @@ export class Planner implements RunSink {
       if (rival && !stored) this.#parts.warnings.add(`${runId} is another version of ${rival}: their steps differ.`);
       const isWanted = !stored || steps.length > length || (steps.length === length && lacksEnding(stored, outcome));
       const counted = stored?.import?.bytes ?? 0;
-      const bytes = Math.max(size.bytes + this.#uncountedFileBytes, counted);
+      const bytes = Math.max(size.bytes + this.#uncountedBytes, counted);
       if (isWanted) {
         this.#addedBytes += bytes - counted;
-        this.#uncountedFileBytes = 0;
+        this.#uncountedBytes = 0;
       }
       const marks = { pinned: stored?.pinned || undefined, tracedCheckpoints: stored?.tracedCheckpoints };
       return { runId, startedAt, isWanted, alreadyStored: length, bytes, marks };

@@ -24,6 +24,11 @@ export class RunSize {
     return BLOCK + inBlocks(this.#record) + inBlocks(this.#checkpoints) + inBlocks(this.#ledger) + this.#databases;
   }
 
+  /** The part that a later run would take over with the conversation. */
+  get contentBytes(): number {
+    return this.#databases - ROW_BYTES.run;
+  }
+
   /** Lets go of the parts, as the store would, so that each is counted once. */
   addParts({ contents = [], conversation }: StoredParts): void {
     for (const content of contents) this.#addContent(content);

@@ -32,7 +32,7 @@ export class StoreSink implements RunSink {
     this.#plans = plans.values();
   }
 
-  open(_identity: Identity, { format, originalRunId, home, ...facts }: RunClaims): RunWriter {
+  open(_identity: Identity, { format, originalRunId, home, sender: _, ...facts }: RunClaims): RunWriter {
     const plan = this.#plans.next().value;
     if (!plan) throw new Error('The file gave more runs than were planned.');
     const { runId, bytes, marks, alreadyStored } = plan;
@@ -54,6 +54,8 @@ export class StoreSink implements RunSink {
   }
 
   keep({ contents, conversation }: StoredParts): void {
+    // No run would own it. A later run stores what it needs of it, as its history.
+    if (this.#plan?.isLeftOut) return;
     this.#write({ runId: this.#plan?.runId ?? '', contents, conversation });
   }
 

@@ -11,7 +11,7 @@ import {
   textOf,
 } from '../model/message.ts';
 import { type Loss, lossIn } from '../model/openclaw-losses.ts';
-import { triggerOfPrompt } from '../model/openclaw-prompts.ts';
+import { senderOfPrompt, triggerOfPrompt } from '../model/openclaw-prompts.ts';
 import { isBackgroundSession } from '../model/openclaw-sessions.ts';
 import type { DebugRun, TextRef } from '../model/run.ts';
 import type { Content, Context, Conversation } from '../recording/content.ts';
@@ -291,5 +291,7 @@ export class Turn {
 export function withTrigger(claims: RunClaims, prompt: unknown): RunClaims {
   const trigger = claims.trigger ?? triggerOfPrompt(textOf(prompt));
   const background = trigger === 'memory' || isBackgroundSession(claims.sessionKey ?? '');
-  return defined({ ...claims, trigger, background: background || undefined });
+  const sessionKey = nameOf(recordOf(recordOf(prompt).provenance).sourceSessionKey);
+  const sender = sessionKey === undefined ? senderOfPrompt(textOf(prompt)) : { sessionKey };
+  return defined({ ...claims, trigger, sender, background: background || undefined });
 }

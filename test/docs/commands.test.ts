@@ -52,7 +52,7 @@ function enterFolder(home: string) {
   const session = jsonl(transcript(TWO_TURNS));
   writeFiles(home, {
     'session.jsonl': session,
-    '.openclaw/agents/main/sessions/old.jsonl': session,
+    'transcripts/old.jsonl': session,
     'rows.json': '[]',
   });
   for (const { code } of blocksOf('yaml suite').slice(0, 1)) writeFileSync(join(home, 'suite.yaml'), code);

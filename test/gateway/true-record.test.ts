@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe } from 'vitest';
 import { derivedRuns } from './suites/derived-runs.ts';
+import { history } from './suites/history.ts';
 import { unrulyTurns } from './suites/unruly-turns.ts';
 import { useRig } from './support/rig.ts';
 import { unrulyScript } from './support/unruly-script.ts';
@@ -27,3 +28,4 @@ const rig = useRig(
 
 describe('turns that go astray', () => unrulyTurns(rig));
 describe('runs that the host derives from a session', () => derivedRuns(rig));
+describe("the gateway's history", () => history(rig));

@@ -34,7 +34,7 @@ test('the import card takes a damaged file and counts its warnings, and a droppe
   const { page, rows } = await open(await startService());
   const notices = page.getByRole('status');
   const chooser = page.waitForEvent('filechooser');
-  await page.getByRole('button', { name: /Import a past session.*openclaw.agents/ }).click();
+  await page.getByRole('button', { name: /Import a file/ }).click();
   const buffer = Buffer.from(transcript('damaged') + '{"broken\n'.repeat(504));
   await (await chooser).setFiles({ name: 'damaged.jsonl', mimeType: 'text/plain', buffer });
   await shows(notices, /Imported 1 run from damaged\.jsonl\.\nLine 6 [^:].*And 499 more warnings\./s);

@@ -4,6 +4,7 @@ import { PauseBanners } from './breakpoints/pause-banners.tsx';
 import { CompareView } from './compare/compare-view.tsx';
 import { ExperimentView } from './experiments/experiment-view.tsx';
 import { DropZone } from './import/drop-zone.tsx';
+import { HistoryProgressNotice } from './import/history-button.tsx';
 import { ImportProgress } from './import/import-progress.tsx';
 import { type Route, runsLink, useRoute } from './route.ts';
 import { RunView } from './run/run-view.tsx';
@@ -69,6 +70,7 @@ export function App(): ReactNode {
       {phase === 'ready' && <DropZone />}
       <Notices>
         <ImportProgress />
+        <HistoryProgressNotice />
       </Notices>
     </>
   );

@@ -38,7 +38,7 @@ export function remotePorts(gateway: Gateway): { ports: Required<HostPorts>; cal
     });
 
   return {
-    ports: { model: standIn('model'), tools: standIn('tools'), holds: standIn('holds') },
+    ports: { model: standIn('model'), tools: standIn('tools'), holds: standIn('holds'), history: standIn('history') },
     callBack: (callId, index, args) =>
       outcomeOf(() => {
         const callback = underWay.get(callId)?.[index];

@@ -504,6 +504,18 @@ export type RunDeletedSubscriptionVariables = Exact<{
 
 export type RunDeletedSubscription = { runDeleted: { cursor: string, id: string } };
 
+export type HistoryProgressFragment = { running: boolean, sessionCount: number, doneCount: number, privateCount: number, failedCount: number, importedTurnCount: number, knownTurnCount: number, warnings: Array<string>, error: string | null };
+
+export type ImportHistoryMutationVariables = Exact<{ [key: string]: never; }>;
+
+
+export type ImportHistoryMutation = { importHistory: { historyImport: { running: boolean, sessionCount: number, doneCount: number, privateCount: number, failedCount: number, importedTurnCount: number, knownTurnCount: number, warnings: Array<string>, error: string | null } | null, userErrors: Array<{ code: UserErrorCode, message: string }> } };
+
+export type HistoryImportQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type HistoryImportQuery = { historyImport: { running: boolean, sessionCount: number, doneCount: number, privateCount: number, failedCount: number, importedTurnCount: number, knownTurnCount: number, warnings: Array<string>, error: string | null } | null };
+
 export class TypedDocumentString<TResult, TVariables>
   extends String
   implements DocumentTypeDecoration<TResult, TVariables>
@@ -609,6 +621,19 @@ export const DiffSummaryFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"DiffSummary"}) as unknown as TypedDocumentString<DiffSummaryFragment, unknown>;
+export const HistoryProgressFragmentDoc = new TypedDocumentString(`
+    fragment HistoryProgress on HistoryImport {
+  running
+  sessionCount
+  doneCount
+  privateCount
+  failedCount
+  importedTurnCount
+  knownTurnCount
+  warnings
+  error
+}
+    `, {"fragmentName":"HistoryProgress"}) as unknown as TypedDocumentString<HistoryProgressFragment, unknown>;
 export const ListRunsDocument = new TypedDocumentString(`
     query ListRuns($filter: RunFilter, $first: Int = 20, $after: String) {
   runs(filter: $filter, first: $first, after: $after) {
@@ -980,3 +1005,43 @@ export const RunDeletedDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<RunDeletedSubscription, RunDeletedSubscriptionVariables>;
+export const ImportHistoryDocument = new TypedDocumentString(`
+    mutation ImportHistory {
+  importHistory {
+    historyImport {
+      ...HistoryProgress
+    }
+    userErrors {
+      code
+      message
+    }
+  }
+}
+    fragment HistoryProgress on HistoryImport {
+  running
+  sessionCount
+  doneCount
+  privateCount
+  failedCount
+  importedTurnCount
+  knownTurnCount
+  warnings
+  error
+}`) as unknown as TypedDocumentString<ImportHistoryMutation, ImportHistoryMutationVariables>;
+export const HistoryImportDocument = new TypedDocumentString(`
+    query HistoryImport {
+  historyImport {
+    ...HistoryProgress
+  }
+}
+    fragment HistoryProgress on HistoryImport {
+  running
+  sessionCount
+  doneCount
+  privateCount
+  failedCount
+  importedTurnCount
+  knownTurnCount
+  warnings
+  error
+}`) as unknown as TypedDocumentString<HistoryImportQuery, HistoryImportQueryVariables>;

@@ -30,6 +30,7 @@ export interface Entry {
 export interface Session {
   sessionId: string | undefined;
   sessionKey?: string;
+  agentId?: string;
   format: 'transcript' | 'trajectory-bundle';
   /** Each comes after its parent. */
   entries: Entry[];

@@ -140,10 +140,11 @@ export class SessionWalk {
 
   async #begin(entry: Entry, message: Message, { runtime, hostRunId }: Entry): Promise<OpenTurn> {
     await this.#close();
-    const { sessionId, sessionKey, format } = this.#session;
+    const { agentId, sessionId, sessionKey, format } = this.#session;
     const { conversation, model, at } = this.#trunk;
     const claims: RunClaims = {
       format,
+      agentId,
       sessionId,
       sessionKey,
       ...runtime?.facts,

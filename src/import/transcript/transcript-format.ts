@@ -52,14 +52,18 @@ class SessionTree {
   }
 }
 
+export type SessionFacts = Pick<Session, 'agentId' | 'sessionKey' | 'sessionId'>;
+
 /** Session transcripts of versions 1 to 4. Several may follow one another in a file. */
 export class TranscriptFormat implements Format {
   readonly #spool: Spool;
   readonly #sessions: Session[] = [];
+  readonly #known: SessionFacts | undefined;
   #tree: SessionTree | undefined;
 
-  constructor(spool: Spool) {
+  constructor(spool: Spool, known?: SessionFacts) {
     this.#spool = spool;
+    this.#known = known;
   }
 
   note(row: Row): Verdict | undefined {
@@ -77,7 +81,7 @@ export class TranscriptFormat implements Format {
   #begin(sessionId: string | undefined): SessionTree {
     this.#tree = new SessionTree();
     const read = (entry: Entry): JsonObject => this.#spool.read(entry.row);
-    this.#sessions.push({ sessionId, format: 'transcript', entries: this.#tree.entries, read });
+    this.#sessions.push({ sessionId, ...this.#known, format: 'transcript', entries: this.#tree.entries, read });
     return this.#tree;
   }
 

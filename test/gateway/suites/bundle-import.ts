@@ -4,7 +4,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { newSessionKey } from '../../../demo/harness/turns.ts';
 import { resultText } from '../../../src/model/message.ts';
 
-const essentials = ({ run, results }) => ({
+export const essentials = ({ run, results }) => ({
   status: run.status,
   modelCalls: run.totals.modelCalls,
   usage: run.totals.usage,

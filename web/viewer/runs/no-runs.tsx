@@ -1,5 +1,6 @@
-import { FileUp, MessageSquare, Unplug } from 'lucide-react';
+import { FileUp, History, MessageSquare, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { HistoryButton } from '../import/history-button.tsx';
 import { ImportButton } from '../import/import-button.tsx';
 import { useRecorder } from '../recorder.tsx';
 import { Blank } from '../ui/feedback.tsx';
@@ -25,18 +26,20 @@ export function NoRuns(): ReactNode {
             <h3>Talk to an agent</h3>
             <p>
               {recorder?.recording === false
-                ? 'Mend the problem shown above, then send a message on any channel.'
+                ? 'Fix the problem shown above, then send a message on any channel.'
                 : 'Send a message on any channel. The turn appears here as it happens.'}
             </p>
           </section>
         )}
+        <HistoryButton className="way">
+          <History />
+          <h3>Import the history</h3>
+          <p>Bring in the sessions that this gateway has had, but for those that are excluded.</p>
+        </HistoryButton>
         <ImportButton className="way">
           <FileUp />
-          <h3>Import a past session</h3>
-          <p>
-            Choose files, or drop them or their folder on this page. OpenClaw's session files are under{' '}
-            <code>~/.openclaw/agents/main/sessions</code>.
-          </p>
+          <h3>Import a file</h3>
+          <p>Choose transcripts or exports, or drop them or their folder on this page.</p>
         </ImportButton>
       </div>
     </Blank>

@@ -2,6 +2,7 @@ import { Upload } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { RunsDocument, SearchDocument } from '../../generated/graphql.ts';
 import { useSettled, useTitle } from '../hooks.ts';
+import { HistoryButton } from '../import/history-button.tsx';
 import { ImportButton } from '../import/import-button.tsx';
 import { noteList, runsLink } from '../route.ts';
 import { GraphiqlLink } from '../ui/controls.tsx';
@@ -35,6 +36,7 @@ export function RunsView({ params }: { params: URLSearchParams }): ReactNode {
             variables={{ filter: { ...filter, hideHeartbeats: hidesHeartbeats(params) } }}
           />
         )}
+        <HistoryButton className="button">Import history</HistoryButton>
         <ImportButton className="button">
           <Upload /> Import
         </ImportButton>

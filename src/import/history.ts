@@ -1,0 +1,143 @@
+import { createReadStream } from 'node:fs';
+import type { HistoryPort, PastSession } from '../host/history.ts';
+import { isUserError, messageOf } from '../model/errors.ts';
+import { liveRunId } from '../model/ids.ts';
+import type { Store } from '../store/contracts/store.ts';
+import type { RunClaims } from './format.ts';
+import { type ImportTarget, importRuns } from './import-runs.ts';
+
+const MAX_WARNINGS = 100;
+/** These are faults of one transcript. Any other would meet every later one too. */
+const OF_ONE_SESSION = new Set(['CONFLICT', 'INVALID_INPUT', 'UNRECOGNIZED_FORMAT', 'TOO_LARGE']);
+
+/** How far an import of the host's history has come. */
+export interface HistoryProgress {
+  running: boolean;
+  sessions: number;
+  sessionsDone: number;
+  /** Sessions that the exclusions keep out, or that the host hides. */
+  privateSessions: number;
+  /** Sessions that could not be read. Each has a warning. */
+  failedSessions: number;
+  /** Turns that were added, or have grown. */
+  imported: number;
+  /** Turns that the store had already, recorded or imported. */
+  known: number;
+  warnings: string[];
+  /** Why it stopped before the end. */
+  error?: string;
+}
+
+/** Brings in the sessions that the host has kept, one after the other. What is stored stays if it is cut off. */
+export class HistoryImport {
+  readonly #store: ImportTarget;
+  readonly #host: HistoryPort;
+  readonly #quotaBytes: number;
+  readonly #closed = new AbortController();
+  #work: Promise<void> | undefined;
+  /** Of the latest import since the service started. */
+  progress: HistoryProgress | undefined;
+
+  constructor(store: ImportTarget, host: HistoryPort, quotaBytes: number) {
+    this.#store = store;
+    this.#host = host;
+    this.#quotaBytes = quotaBytes;
+  }
+
+  /** Joins an import that is under way. */
+  start(): HistoryProgress {
+    if (this.progress?.running) return this.progress;
+    const counts = { sessions: 0, sessionsDone: 0, privateSessions: 0, failedSessions: 0, imported: 0, known: 0 };
+    const progress: HistoryProgress = { running: true, ...counts, warnings: [] };
+    this.progress = progress;
+    this.#work = this.#importAll(progress)
+      .catch((error: unknown) => {
+        progress.error = messageOf(error);
+      })
+      .finally(() => {
+        progress.running = false;
+      });
+    return progress;
+  }
+
+  async close(): Promise<void> {
+    this.#closed.abort(new Error('The service stopped. Import the history again to complete it.'));
+    await this.#work;
+  }
+
+  async #importAll(progress: HistoryProgress): Promise<void> {
+    const sessions = await this.#host.sessions();
+    progress.sessions = sessions.length;
+    for (const session of sessions) {
+      this.#closed.signal.throwIfAborted();
+      const warn = (message: string): void => {
+        if (progress.warnings.length === MAX_WARNINGS) return;
+        progress.warnings.push(`${session.sessionKey ?? session.sessionId}: ${message}`);
+      };
+      try {
+        if (await this.#host.isPrivate(session)) progress.privateSessions += 1;
+        else await this.#importOne(session, progress, warn);
+      } catch (error) {
+        this.#closed.signal.throwIfAborted();
+        if (isUserError(error) && !OF_ONE_SESSION.has(error.code)) throw error;
+        progress.failedSessions += 1;
+        warn(messageOf(error));
+      }
+      progress.sessionsDone += 1;
+    }
+  }
+
+  async #importOne(session: PastSession, progress: HistoryProgress, warn: (message: string) => void): Promise<void> {
+    const source = await this.#open(session);
+    if (!source) return;
+    const { agentId, sessionKey, sessionId } = session;
+    let recorded = 0;
+    const { imported, runIds, warnings } = await importRuns(this.#store, source, {
+      quotaBytes: this.#quotaBytes,
+      session: { agentId, sessionKey, sessionId },
+      leavesOut: async (turn, endedAt) => {
+        if (!(await wasRecorded(this.#store, turn, endedAt))) return this.#isFromPrivateSession(turn);
+        recorded += 1;
+        return true;
+      },
+    });
+    progress.imported += imported;
+    progress.known += recorded + runIds.length - imported;
+    // A session with no turn is usual here, so only damaged lines are worth a word.
+    for (const { line, message } of warnings) if (line !== undefined) warn(message);
+  }
+
+  async #isFromPrivateSession({ sender }: RunClaims): Promise<boolean> {
+    return sender !== undefined && this.#host.isPrivate(sender);
+  }
+
+  /** Gives nothing for a session that has no transcript. */
+  async #open(session: PastSession): Promise<AsyncIterable<Uint8Array> | undefined> {
+    const { signal } = this.#closed;
+    if (session.file !== undefined) return createReadStream(session.file, { signal });
+    const host = this.#host;
+    let page = await host.read(session);
+    async function* pages(): AsyncGenerator<Uint8Array> {
+      for (; ; page = await host.read(session, page.next)) {
+        signal.throwIfAborted();
+        yield Buffer.from(page.lines);
+        if (page.next === undefined) return;
+      }
+    }
+    return page.lines === '' ? undefined : pages();
+  }
+}
+
+/** The host's id for the run tells. Some runtimes write none into the transcript, and then the time does. */
+async function wasRecorded(store: Pick<Store, 'current'>, turn: RunClaims, endedAt: number): Promise<boolean> {
+  const reader = await store.current();
+  const { originalRunId, sessionKey = turn.sessionId, startedAt } = turn;
+  if (originalRunId !== undefined) {
+    const [run] = await reader.runs([liveRunId(originalRunId)]);
+    // A caller can choose a run's id, and use it again in another session.
+    if (run?.mode === 'live' && run.sessionId === turn.sessionId) return true;
+  }
+  const filter = { mode: 'live', sessionKey, startedBefore: endedAt + 1 } as const;
+  const [[latest] = []] = await reader.query([{ filter, limit: 1 }]);
+  return latest !== undefined && (latest.status === 'running' || (latest.endedAt ?? latest.startedAt) > startedAt);
+}
