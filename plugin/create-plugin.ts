@@ -114,7 +114,7 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
     environment.history && new HistoryImport(store, environment.history, settings.importQuotaMb * 2 ** 20);
   const services = {
     store,
-    host: { tools, describeCall },
+    host: { model, tools, describeCall },
     forks,
     breakpoints,
     experiments,

@@ -118,7 +118,7 @@ async function checkOne(
   const subject: Subject = {
     design: DESIGN,
     item: ITEM,
-    recorded: traitsOf(source, 'everything', describeCall),
+    recorded: traitsOf(source, { compares: 'everything', describeCall }),
     model: '',
   };
   const trials: Trial[] = [];

@@ -4,6 +4,8 @@ import { explain, HOW_TO_AUTHORIZE } from '../advice.ts';
 import type { CommandSpec } from '../command.ts';
 import { EXIT, fileError, systemCodeOf } from '../errors.ts';
 import {
+  AgentRuntimesDocument,
+  type AgentRuntimesQuery,
   BreakpointsDocument,
   type BreakpointsQuery,
   type FollowerProgressFragment,
@@ -157,6 +159,25 @@ function serviceFindings(url: string, { authorized, recorderStatus: status }: He
   return [...findings, ...processFindings(status.process), ...status.problems.map((text) => problem(text))];
 }
 
+function runtimeFindings({ recorderStatus: { agents } }: AgentRuntimesQuery): Finding[] {
+  return agents.map(({ agentId, model, runtime, commandToMove }) => {
+    const { name, fullRecord, liveForks, maxNativePauseMs } = runtime;
+    const message = [
+      `The agent ${agentId} runs ${model} on ${name}.`,
+      fullRecord ? 'Its turns are recorded in full.' : 'Only its whole turns are recorded.',
+      liveForks
+        ? 'Forks, experiments, checks and "why" work.'
+        : `Captured forks work. Live forks, experiments, checks and "why" need --agent ${shellWord(agentId)}, and then rerun the turn on the built-in runtime.`,
+      maxNativePauseMs !== null &&
+        `A breakpoint holds the runtime's own tools for ${duration(maxNativePauseMs)} at most, and cannot change their arguments.`,
+    ]
+      .filter(Boolean)
+      .join(' ');
+    if (commandToMove) return note(message, `To move it to the built-in runtime, run: ${commandToMove}`);
+    return fullRecord ? ok(message) : note(message);
+  });
+}
+
 function breakpointFindings({ breakpoints, pauses }: BreakpointsQuery): Finding[] {
   return [
     ...breakpoints.nodes.map((set) =>
@@ -178,6 +199,9 @@ export const doctor: CommandSpec<object> = {
     try {
       const health = await service.request(HealthDocument);
       findings.push(...serviceFindings(service.url, health));
+      // An older service does not know this query.
+      if (health.recorderStatus.version === VERSION)
+        findings.push(...runtimeFindings(await service.request(AgentRuntimesDocument)));
       if (health.authorized) findings.push(...breakpointFindings(await service.request(BreakpointsDocument)));
     } catch (error) {
       const { code, message, advice } = explain(error);

@@ -53,7 +53,10 @@ export const replayOptions = (): Option[] => [
   ),
   new Option('--recorded-prompt', 'use the recorded ones'),
   ...fileOptions(),
-  new Option('--agent <id>', 'for an import: the agent that lends its prompt, tools and credentials'),
+  new Option(
+    '--agent <id>',
+    'for an import, or to rerun a turn of Codex on the built-in runtime: the agent that lends its prompt and tools',
+  ),
   new Option('--max-steps <count>', 'the most model calls').argParser(wholeNumber(1)),
   new Option('--timeout <time>', 'the time limit, such as 90s or 5m').argParser(timeLimit),
   new Option('--label <text>', 'a name to know the fork by'),

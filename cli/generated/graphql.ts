@@ -400,7 +400,7 @@ export const ForkEndReason = {
 export type ForkEndReason = typeof ForkEndReason[keyof typeof ForkEndReason];
 /** Where to fork, and what to change. */
 export type ForkRunInput = {
-  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. For a run of a runtime with no live forks, such as Codex: its own agent, to rerun the turn from its start on the built-in runtime. */
   agentId?: string | null | undefined;
   /** The checkpoint to fork from. */
   checkpointId: string | number;
@@ -732,7 +732,7 @@ export type SetBreakpointInput = {
 
 /** A run that went wrong, and what ought to have happened. */
 export type StartBlameInput = {
-  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. For a run of a runtime with no live forks, such as Codex: its own agent, to rerun the turn from its start on the built-in runtime. */
   agentId?: string | null | undefined;
   /** What it may spend in all. At a resume, limits that are left out stay. */
   budget?: BudgetInput | null | undefined;
@@ -754,7 +754,7 @@ export type StartBlameInput = {
 
 /** Runs to try again under a change, which by default is the agent as it is today. */
 export type StartCheckInput = {
-  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. For a run of a runtime with no live forks, such as Codex: its own agent, to rerun the turn from its start on the built-in runtime. */
   agentId?: string | null | undefined;
   /** What it may spend in all. At a resume, limits that are left out stay. */
   budget?: BudgetInput | null | undefined;
@@ -937,7 +937,7 @@ export const UserErrorCode = {
 export type UserErrorCode = typeof UserErrorCode[keyof typeof UserErrorCode];
 /** One way to run a trial. With only a label, the run is tried again as it was. */
 export type VariantInput = {
-  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. For a run of a runtime with no live forks, such as Codex: its own agent, to rerun the turn from its start on the built-in runtime. */
   agentId?: string | null | undefined;
   /** Changes made at the fork point, the system prompt among them. */
   edits?: ForkEditsInput | null | undefined;
@@ -1076,9 +1076,9 @@ export type DiffSideFragment = { id: string, index: number, toolCall: { name: st
 
 export type DiffStepFragment = { type: StepType, kind: DiffKind, description: string, a: { id: string, index: number, toolCall: { name: string, basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null } | null } | null, b: { id: string, index: number, toolCall: { name: string, basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
 
-export type DiffedRunFragment = { id: string, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null };
+export type DiffedRunFragment = { id: string, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null };
 
-export type DiffOutlineFragment = { identical: boolean, summary: string, runA: { id: string, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, runB: { id: string, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } };
+export type DiffOutlineFragment = { identical: boolean, summary: string, runA: { id: string, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, runB: { id: string, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } };
 
 export type DiffQueryVariables = Exact<{
   a: string | number;
@@ -1086,7 +1086,7 @@ export type DiffQueryVariables = Exact<{
 }>;
 
 
-export type DiffQuery = { run: { diff: { identical: boolean, summary: string, runA: { id: string, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, runB: { id: string, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } } | null } | null };
+export type DiffQuery = { run: { diff: { identical: boolean, summary: string, runA: { id: string, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, runB: { id: string, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, status: { a: RunStatus, b: RunStatus, changed: boolean }, model: { a: string | null, b: string | null, changed: boolean }, modelCallCount: { a: number, b: number, changed: boolean }, toolCallCount: { a: number, b: number, changed: boolean }, tokens: { a: number, b: number, changed: boolean }, durationMs: { a: number, b: number, changed: boolean } } | null } | null };
 
 export type DiffStepsQueryVariables = Exact<{
   a: string | number;
@@ -1403,17 +1403,17 @@ export type CheckpointAtQuery = { run: { checkpointCount: number, checkpoint: { 
 
 export type PagingFragment = { hasNextPage: boolean, endCursor: string | null };
 
-export type ForkCaveatsFragment = { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null };
+export type ForkCaveatsFragment = { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null };
 
 export type CallBasisFragment = { basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null };
 
-export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null };
+export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null };
 
 export type RelatedRunFragment = { id: string, promptPreview: string | null };
 
 export type SomeRunsFragment = { totalCount: number, nodes: Array<{ id: string }> };
 
-export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, divergedAt: { index: number } | null, limit: { name: LimitName, message: string } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null };
+export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, divergedAt: { index: number } | null, limit: { name: LimitName, message: string } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null };
 
 export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, laterTurnOf: { id: string, promptPreview: string | null } | null, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null };
 
@@ -1424,14 +1424,14 @@ export type RunsQueryVariables = Exact<{
 }>;
 
 
-export type RunsQuery = { runs: { nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type RunsQuery = { runs: { nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type RunDetailsQueryVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, divergedAt: { index: number } | null, limit: { name: LimitName, message: string } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null } | null };
+export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, divergedAt: { index: number } | null, limit: { name: LimitName, message: string } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null } | null };
 
 export type RunStatusQueryVariables = Exact<{
   id: string | number;
@@ -1611,6 +1611,11 @@ export type HealthQueryVariables = Exact<{ [key: string]: never; }>;
 
 
 export type HealthQuery = { authorized: boolean, recorderStatus: { recording: boolean, problems: Array<string>, pendingOptions: Array<string>, readers: Readers, version: string, hostVersion: string | null, lastEventAt: string | null, runCount: number, storeBytes: number, confinementObstacle: string | null, servesFleet: boolean, mirror: { behind: number, lagMs: number, error: string | null, lost: string | null } | null, otlp: { behind: number, lagMs: number, error: string | null, lost: string | null } | null, process: { pid: number, memoryBytes: number, restarts: number, lostEvents: number, cutRuns: number, lastFailure: string | null } | null } };
+
+export type AgentRuntimesQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type AgentRuntimesQuery = { recorderStatus: { agents: Array<{ agentId: string, model: string, commandToMove: string | null, runtime: { name: string, fullRecord: boolean, liveForks: boolean, maxNativePauseMs: number | null } }> } };
 
 export type RunGatewayQueryVariables = Exact<{
   id: string | number;
@@ -2031,6 +2036,7 @@ export const ForkCaveatsFragmentDoc = new TypedDocumentString(`
   staleCalls
   missedCalls
   standInCaveats
+  rerunCaveat
   limit {
     name
     message
@@ -2049,6 +2055,7 @@ export const DiffedRunFragmentDoc = new TypedDocumentString(`
   staleCalls
   missedCalls
   standInCaveats
+  rerunCaveat
   limit {
     name
     message
@@ -2122,6 +2129,7 @@ fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
   standInCaveats
+  rerunCaveat
   limit {
     name
     message
@@ -2509,6 +2517,7 @@ export const ListedRunFragmentDoc = new TypedDocumentString(`
   staleCalls
   missedCalls
   standInCaveats
+  rerunCaveat
   limit {
     name
     message
@@ -2581,6 +2590,7 @@ export const RunDetailsFragmentDoc = new TypedDocumentString(`
   staleCalls
   missedCalls
   standInCaveats
+  rerunCaveat
   limit {
     name
     message
@@ -3075,6 +3085,7 @@ fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
   standInCaveats
+  rerunCaveat
   limit {
     name
     message
@@ -4182,6 +4193,7 @@ fragment ForkCaveats on ForkDetails {
   staleCalls
   missedCalls
   standInCaveats
+  rerunCaveat
   limit {
     name
     message
@@ -4227,6 +4239,7 @@ export const RunDetailsDocument = new TypedDocumentString(`
   staleCalls
   missedCalls
   standInCaveats
+  rerunCaveat
   limit {
     name
     message
@@ -4910,6 +4923,23 @@ export const HealthDocument = new TypedDocumentString(`
   error
   lost
 }`) as unknown as TypedDocumentString<HealthQuery, HealthQueryVariables>;
+export const AgentRuntimesDocument = new TypedDocumentString(`
+    query AgentRuntimes {
+  recorderStatus {
+    agents {
+      agentId
+      model
+      commandToMove
+      runtime {
+        name
+        fullRecord
+        liveForks
+        maxNativePauseMs
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<AgentRuntimesQuery, AgentRuntimesQueryVariables>;
 export const RunGatewayDocument = new TypedDocumentString(`
     query RunGateway($id: ID!) {
   run(id: $id) {

@@ -100,6 +100,11 @@ const terms = {
 };
 type Terms = z.output<z.ZodObject<typeof terms>>;
 
+const agentId = z
+  .string()
+  .optional()
+  .describe("For an import, or to rerun a turn of Codex on OpenClaw's built-in runtime: what --agent names.");
+
 const dryRun = z.boolean().optional().describe('Only estimate it.');
 
 function policiesOf({
@@ -225,13 +230,14 @@ export function registerExperimentTools(server: McpServer, context: Serving, all
         .boolean()
         .default(false)
         .describe('Call the model, which spends tokens. Otherwise its recorded outputs are replayed.'),
+      agentId,
       maxTokens,
     },
     annotations: SPENDS,
     async run(quiet, input, call) {
       const { service } = quiet;
       const checkpointId = await forkPointOf(service, input.run, input.at);
-      const variant = variantOf(input.changes);
+      const variant = { ...variantOf(input.changes), agentId: input.agentId };
       let forkId: string | undefined;
       if (input.live) {
         // Only an experiment has a hard limit on tokens, so a live fork is one of a single trial.
@@ -267,6 +273,7 @@ export function registerExperimentTools(server: McpServer, context: Serving, all
       expect,
       variants: z.array(changes).min(1).max(5).default([{}]),
       repeat: z.number().int().min(1).max(100).default(10),
+      agentId,
       ...terms,
       dryRun,
     },
@@ -276,6 +283,7 @@ export function registerExperimentTools(server: McpServer, context: Serving, all
         checkpointId: await forkPointOf(quiet.service, input.run, input.at),
         variants: input.variants.map((asked, n) => ({
           ...variantOf(asked),
+          agentId: input.agentId,
           label: `${n + 1}: ${Object.keys(asked).join(', ') || 'as recorded'}`,
         })),
         expect: expectationsOf(input.expect),
@@ -290,10 +298,14 @@ export function registerExperimentTools(server: McpServer, context: Serving, all
     description:
       'Finds, by running it again many times, the step or the line of the prompt that made a run miss what was expected. It says ' +
       'when it cannot tell. It spends tokens, and touches nothing real.',
-    input: { run, expect, ...terms, dryRun },
+    input: { run, expect, agentId, ...terms, dryRun },
     annotations: SPENDS,
     async run(quiet, input, call) {
-      const request = { runId: await findRun(quiet.service, input.run), expect: expectationsOf(input.expect) };
+      const request = {
+        runId: await findRun(quiet.service, input.run),
+        expect: expectationsOf(input.expect),
+        agentId: input.agentId,
+      };
       const onRefusal = JUDGE_TOKENS * input.expect.filter(({ rubric }) => rubric !== undefined).length;
       return launch(quiet, call, input, { request, plan: PlanBlameDocument, start: StartBlameDocument, onRefusal });
     },
@@ -310,6 +322,7 @@ export function registerExperimentTools(server: McpServer, context: Serving, all
       model: z.string().optional().describe('provider/model, to set beside the recorded one.'),
       files: files.optional(),
       repeat: z.number().int().min(1).max(100).optional(),
+      agentId,
       ...terms,
       dryRun,
     },
@@ -317,6 +330,7 @@ export function registerExperimentTools(server: McpServer, context: Serving, all
     async run(quiet, input, call) {
       const request = {
         edits: { files: input.files },
+        agentId: input.agentId,
         runIds: await Promise.all(input.runs.map((typed) => findRun(quiet.service, typed))),
         expect: expectationsOf(input.expect),
         model: { mode: 'LIVE' as const, ref: input.model },

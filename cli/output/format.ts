@@ -31,9 +31,7 @@ export function ago(iso: string): string {
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / (24 * 60))} d ago`;
 }
 
-/** A word as it can be pasted into a shell. */
-export const shellWord = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+export { shellWord } from '../../src/client/shell-word.ts';
 
 export function progressBar(done: number, total: number): string {
   const width = 20;

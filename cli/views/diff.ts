@@ -10,6 +10,7 @@ import { bold, dim, green, joined, red, type Text, yellow } from '../output/text
 import type { Diff } from '../service/diffs.ts';
 import { basisLabel } from './rests-on.ts';
 import { printSection } from './run.ts';
+import { WARNING } from './status.ts';
 
 /** How much unchanged text stays on each side of a change. */
 const CONTEXT = 80;
@@ -83,4 +84,6 @@ function printChanges(out: Terminal, diff: Diff): void {
 export function printDiff(out: Terminal, diff: Diff): void {
   if (!diff.identical || diff.steps.length > 0) printChanges(out, diff);
   out.block(diff.summary, diff.identical ? green('✓ ') : yellow('≠ '));
+  const caveat = diff.runB.fork?.rerunCaveat ?? diff.runA.fork?.rerunCaveat;
+  if (caveat) out.block(caveat, WARNING);
 }

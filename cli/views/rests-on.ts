@@ -20,6 +20,7 @@ interface Caveats {
   staleCalls: number;
   missedCalls: number;
   standInCaveats?: string[];
+  rerunCaveat?: string | null;
   limit?: { message: string } | null;
   waitingFor?: string | null;
 }
@@ -34,6 +35,7 @@ export const doubtfulCalls = ({ staleCalls, missedCalls }: Caveats): string =>
 export function printForkCaveats(out: Terminal, { fork }: { fork?: Caveats | null }): void {
   if (!fork) return;
   if (fork.waitingFor) out.block(fork.waitingFor, WAITING);
+  if (fork.rerunCaveat) out.block(fork.rerunCaveat, WARNING);
   if (fork.limit) out.block(`This fork hit a limit of the debugger's. ${fork.limit.message}`, WARNING);
   const doubts = doubtfulCalls(fork);
   if (doubts) out.block(`This fork rests on ${doubts}, so its ending may not be true.`, WARNING);

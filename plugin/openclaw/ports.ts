@@ -22,6 +22,7 @@ export function createPorts(runtime: Runtime): HostPorts {
   };
   return {
     model: {
+      agents: async () => (await import('./agent-runtimes.ts')).agentsIn(currentConfig(runtime)),
       resolve: async (subject, ref) => (await ports()).model.resolve(subject, ref),
       isUnlisted: async ({ provider = '', model }) => {
         const listed = currentConfig(runtime).models?.providers?.[provider]?.models ?? [];

@@ -22,7 +22,8 @@ import {
 import { RunStatusEnum } from '../types/enums.ts';
 import type { PathOf } from '../types/user-error.ts';
 
-const AGENT_ID = 'For an imported run: the local agent that lends its system prompt, tools and credentials.';
+const AGENT_ID =
+  'For an imported run: the local agent that lends its system prompt, tools and credentials. For a run of a runtime with no live forks, such as Codex: its own agent, to rerun the turn from its start on the built-in runtime.';
 const ToolUsedInput = builder.inputType('ToolUsedInput', {
   description: 'A call to look for.',
   fields: (t) => ({

@@ -140,7 +140,8 @@ export const ForkRunInput = builder.inputType('ForkRunInput', {
     }),
     timeoutMs: t.int({ description: `The time limit. Left out, ${DEFAULT_TIMEOUT_MS}.` }),
     agentId: t.string({
-      description: 'For an imported run: the local agent that lends its system prompt, tools and credentials.',
+      description:
+        'For an imported run: the local agent that lends its system prompt, tools and credentials. For a run of a runtime with no live forks, such as Codex: its own agent, to rerun the turn from its start on the built-in runtime.',
     }),
   }),
 });

@@ -8,6 +8,7 @@ import type { StoreStatus } from '../../src/store/contracts/upkeep.ts';
 import type { DiskRoom, DiskUse } from '../../src/store/disk-room.ts';
 import { builder } from '../builder.ts';
 import { enumOf } from '../types/enums.ts';
+import { AgentSetupRef } from './runtimes.ts';
 
 const HookActivityRef = builder.objectRef<HookActivity>('HookActivity').implement({
   description: 'The events that came by one hook since the service started.',
@@ -106,6 +107,11 @@ const RecorderStatus = builder.objectRef<ServiceStatus>('RecorderStatus').implem
       pendingOptions: t.stringList({
         description: "The options that are saved in the gateway's config, and wait for OpenClaw to reload the plugin.",
         resolve: (status) => status.pendingOptions(),
+      }),
+      agents: t.field({
+        type: [AgentSetupRef],
+        description: "The gateway's agents, each with its runtime and what works there. Empty with no gateway.",
+        resolve: (status) => status.agents(),
       }),
       readers: t.field({
         type: Readers,

@@ -1,5 +1,6 @@
 import { caveatsOfFork, type StandIn } from '../../src/model/basis.ts';
 import type { LimitHit, LimitName } from '../../src/model/limit.ts';
+import { rerunCaveat } from '../../src/model/runtimes.ts';
 import { builder } from '../builder.ts';
 import { ToolCallRef } from '../refs.ts';
 import { BasisEnum, enumOf } from './enums.ts';
@@ -53,6 +54,16 @@ builder.objectFields(ForkDetails, (t) => ({
   standInCaveats: t.stringList({
     description: 'What a reader has to be told of its `standIns`.',
     resolve: (fork) => caveatsOfFork('This fork', fork.standIns),
+  }),
+  rerunFrom: t.exposeString('rerunFrom', {
+    nullable: true,
+    description:
+      "The runtime of its source or an ancestor, such as `codex`, if it ran on OpenClaw's built-in one instead.",
+  }),
+  rerunCaveat: t.string({
+    nullable: true,
+    description: 'What a reader has to be told of `rerunFrom`.',
+    resolve: ({ rerunFrom }) => rerunFrom && rerunCaveat('This fork ran', rerunFrom),
   }),
   staleCalls: t.int({
     description: 'How many of its tool calls are `stale`, inherited ones too. Above 0, its ending may not be true.',

@@ -1,3 +1,4 @@
+import type { AgentSetup } from '../host/contract.ts';
 import type { Settings } from '../settings.ts';
 import type { StoreStatus } from '../store/contracts/upkeep.ts';
 import { forkQuotaIsFull, forksAreOutOfQuota } from '../store/fork-quota.ts';
@@ -13,6 +14,7 @@ export interface ServiceStatus extends Pick<Services, 'monitor' | 'mirror' | 'ot
   store(): Promise<StoreStatus>;
   problems(): Promise<string[]>;
   pendingOptions(): string[];
+  agents(): Promise<AgentSetup[]>;
   confinementObstacle: typeof confinementObstacle;
 }
 
@@ -37,6 +39,7 @@ export function statusOf({ services }: AppContext): ServiceStatus {
       return problems;
     },
     pendingOptions: () => pendingOptionsOf(savedOptions),
+    agents: async () => (await services.host.model?.agents?.()) ?? [],
     confinementObstacle,
   };
 }

@@ -2,7 +2,7 @@ import type { BreakpointService } from '../breakpoints/service.ts';
 import type { ExperimentService } from '../experiments/running/service.ts';
 import type { ForkService } from '../fork/fork-service.ts';
 import type { SavedOptions } from '../gateways/saved-options.ts';
-import type { Host, ToolPort } from '../host/contract.ts';
+import type { Host, ModelPort, ToolPort } from '../host/contract.ts';
 import type { HistoryImport } from '../import/history.ts';
 import type { Limits } from '../limits.ts';
 import type { RecorderMonitor } from '../recording/monitor.ts';
@@ -17,7 +17,7 @@ import type { FollowerView, ProcessStatus } from './status.ts';
 export interface Services {
   store: Store;
   /** Only forks run tools. */
-  host: Pick<Host, 'describeCall'> & { tools?: Pick<ToolPort, 'workspaceOf'> };
+  host: Pick<Host, 'describeCall'> & { tools?: Pick<ToolPort, 'workspaceOf'>; model?: Pick<ModelPort, 'agents'> };
   forks: ForkService;
   breakpoints: BreakpointService;
   experiments: ExperimentService;

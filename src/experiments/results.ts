@@ -1,6 +1,7 @@
 import { count } from '../client/count.ts';
 import { describeChange } from '../model/change.ts';
 import type { Experiment, InvalidCause, Trial, Variant } from '../model/experiment.ts';
+import { rerunCaveat } from '../model/runtimes.ts';
 import { addUsage, NO_USAGE, type Usage } from '../model/usage.ts';
 import { areBiased, describeBias } from './answers.ts';
 import { type Rate, rateOf, SIGNIFICANCE, type Tally, tallyOf, twoSidedFisherTest } from './statistics.ts';
@@ -117,7 +118,13 @@ export function noticesOf({ design }: Pick<Experiment, 'design'>, trials: readon
   const isBaseline = ({ check, variant = 0 }: Trial): boolean =>
     check?.side === 'control' || (changed.includes(true) && !changed[variant]);
   const notices = trials.flatMap((trial) => (isBaseline(trial) ? [] : (trial.notices ?? [])));
-  return [...Map.groupBy(notices, (notice) => notice)].map(
-    ([notice, { length }]) => `${count(length, 'trial')}: ${notice}`,
-  );
+  const reruns = Map.groupBy(trials, ({ rerunFrom }) => rerunFrom);
+  return [
+    ...[...reruns].flatMap(([runtime, { length }]) =>
+      runtime ? rerunCaveat(`${count(length, 'trial')} ran`, runtime) : [],
+    ),
+    ...[...Map.groupBy(notices, (notice) => notice)].map(
+      ([notice, { length }]) => `${count(length, 'trial')}: ${notice}`,
+    ),
+  ];
 }

@@ -106,7 +106,7 @@ async function forkOf({ fork }: DebugRun, filter: Filter): Promise<object | unde
   return {
     config: { sourceRunId, sourceCheckpointId, toolPolicyMap, ...(await filter(config)) },
     systemPromptAddition: block && (await filter(head)) + (policies ?? ''),
-    ...pick(fork, ['divergedAt', 'endReason', 'staleCalls', 'missedCalls']),
+    ...pick(fork, ['divergedAt', 'endReason', 'staleCalls', 'missedCalls', 'rerunFrom']),
     ...(await filter(pick(fork, ['limit', 'standIns']))),
   };
 }

@@ -8,7 +8,7 @@ import type { CheckpointStore } from '../store/checkpoint-store.ts';
 import { findSource } from './prepare/fork-point.ts';
 import { parseForkConfig } from './prepare/parse-config.ts';
 import type { ForkOutcome } from './stop.ts';
-import { forkFactsOf, isImported } from './subject.ts';
+import { forkFactsOf, isImported, rerunFromOf } from './subject.ts';
 
 export interface ForkSession {
   forkRun: DebugRun;
@@ -57,7 +57,12 @@ export class ForkEngine {
     const config = snapshot(parseForkConfig(forkConfig));
     const { source } = await findSource(this.#store, config);
     const rootRunId = source.fork?.rootRunId ?? source.runId;
-    const info: ForkInfo = { config: abridged(config), rootRunId, ...(isImported(source) && { ofImport: true }) };
+    const info: ForkInfo = defined({
+      config: abridged(config),
+      rootRunId,
+      ofImport: isImported(source) || undefined,
+      rerunFrom: rerunFromOf(source, config),
+    });
     const forkRun = defined<DebugRun>({
       runId: newForkId(),
       mode: 'fork',

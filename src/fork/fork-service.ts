@@ -3,7 +3,7 @@ import type { ForkConfig, ResolvedAgent } from '../model/fork-config.ts';
 import { noSuchRun } from '../model/no-such-run.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { Snapshot } from '../model/workspace.ts';
-import { changesAgent, resolveAgent } from './agent/resolve.ts';
+import { changesAgent, resolveAgent, unchangedPrompt } from './agent/resolve.ts';
 import type { LookupChoice } from './lookup-choices.ts';
 import { executableTools } from './policies.ts';
 import { checkHost } from './prepare/check-host.ts';
@@ -86,6 +86,11 @@ export class ForkService {
     if (!changesAgent(input.edits)) return undefined;
     const config = { ...parseForkConfig(input), intoParent: undefined };
     return resolveAgent(this.#parts, await prepare(this.#parts, config, { hasToken: true }), signal);
+  }
+
+  /** The system prompt that such a fork gets, unless it is changed. The caller has the token. */
+  async systemPromptOf(input: ForkConfig, signal: AbortSignal): Promise<string | undefined> {
+    return unchangedPrompt(this.#parts, await prepare(this.#parts, parseForkConfig(input), { hasToken: true }), signal);
   }
 
   /** Runs one fork of an experiment to its end. The caller has the token, and bounds how many run at once. */

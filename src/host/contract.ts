@@ -73,6 +73,8 @@ export interface ForkSubject {
   /** The source's facts. An import has only the agent that the user named, its workspace and `senderIsOwner: false`. */
   facts: RunFacts;
   imported: boolean;
+  /** The runtime that the fork, or an ancestor, left for the built-in one. Its own limits on the shell and files are not known. */
+  rerunFrom?: string;
   /** The model that answered the source at the fork point. */
   model?: ModelConfig;
   /** Those in the source's tool catalogue at the fork point. Empty for an import. */
@@ -93,7 +95,16 @@ export interface ModelRequest {
 
 export type Prices = Record<'input' | 'output' | 'cacheRead' | 'cacheWrite', number>;
 
+/** One of the host's agents, as its config has it now. */
+export interface AgentSetup {
+  agentId: string;
+  /** As `provider/model`. */
+  model: string;
+  runtime: string;
+}
+
 export interface ModelPort {
+  agents?(): Promise<AgentSetup[]>;
   /**
    * The model that `ref` names, or else the subject's. Calls no model. Throws a UserError if it cannot be used, or if
    * the privacy settings that the subject's conversation is under cannot be applied to it.

@@ -193,6 +193,8 @@ export interface Trial {
   differences?: Differences;
   /** The notices of its fork that the source lacks, such as that it read a file which has changed since. */
   notices?: string[];
+  /** The source's runtime, where the trial ran on the built-in one in its place. */
+  rerunFrom?: string;
   /** What the fork alone took. */
   took?: { usage: Usage; durationMs: number };
   /** With the judge's calls. */

@@ -113,6 +113,9 @@ export interface ForkConfig extends Change {
   /** The most model calls after the fork point. Left out, only live calls are bounded. */
   maxSteps?: number;
   timeoutMs?: number;
-  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  /**
+   * For an imported run: the local agent that lends its system prompt, tools and credentials. For a run of a runtime
+   * with no live forks: its own agent, which asks for a rerun on the built-in runtime.
+   */
   agentId?: string;
 }

@@ -6,6 +6,7 @@ import { isRecord } from './json.ts';
 
 export const FILE_TOOLS: readonly string[] = ['read', 'write', 'edit', 'apply_patch', 'ls'];
 export const SHELL_TOOLS: readonly string[] = ['exec', 'process'];
+export const CATALOGUE_TOOLS: readonly string[] = ['tool_search', 'tool_describe', 'tool_call', 'tool_search_code'];
 
 export const isFileTool = (toolName: string): boolean =>
   FILE_TOOLS.includes(toolName) || CLAUDE_FILE_TOOLS.includes(toolName);

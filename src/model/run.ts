@@ -79,6 +79,8 @@ export interface ForkInfo {
   rootRunId: string;
   /** That ancestor is an import, so its facts are a file's claims. */
   ofImport?: boolean;
+  /** The runtime of its source, or of an ancestor, in place of which it ran on the built-in one. */
+  rerunFrom?: string;
   /** The debug context block. It is sent after the system prompt and stored apart from it. */
   systemPromptAddition?: string;
   /** The fork's first checkpoint at which its context differs from the recording. */

@@ -352,7 +352,7 @@ export type ForkEndReason =
 
 /** Where to fork, and what to change. */
 export type ForkRunInput = {
-  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. For a run of a runtime with no live forks, such as Codex: its own agent, to rerun the turn from its start on the built-in runtime. */
   agentId?: string | null | undefined;
   /** The checkpoint to fork from. */
   checkpointId: string | number;
@@ -645,7 +645,7 @@ export type SetBreakpointInput = {
 
 /** A run that went wrong, and what ought to have happened. */
 export type StartBlameInput = {
-  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. For a run of a runtime with no live forks, such as Codex: its own agent, to rerun the turn from its start on the built-in runtime. */
   agentId?: string | null | undefined;
   /** What it may spend in all. At a resume, limits that are left out stay. */
   budget?: BudgetInput | null | undefined;
@@ -667,7 +667,7 @@ export type StartBlameInput = {
 
 /** Runs to try again under a change, which by default is the agent as it is today. */
 export type StartCheckInput = {
-  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. For a run of a runtime with no live forks, such as Codex: its own agent, to rerun the turn from its start on the built-in runtime. */
   agentId?: string | null | undefined;
   /** What it may spend in all. At a resume, limits that are left out stay. */
   budget?: BudgetInput | null | undefined;
@@ -840,7 +840,7 @@ export type UserErrorCode =
 
 /** One way to run a trial. With only a label, the run is tried again as it was. */
 export type VariantInput = {
-  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. For a run of a runtime with no live forks, such as Codex: its own agent, to rerun the turn from its start on the built-in runtime. */
   agentId?: string | null | undefined;
   /** Changes made at the fork point, the system prompt among them. */
   edits?: ForkEditsInput | null | undefined;
@@ -923,7 +923,7 @@ export type CompareQueryVariables = Exact<{
 }>;
 
 
-export type CompareQuery = { run: { diff: { identical: boolean, summary: string, fileChanges: { totalCount: number }, runA: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, runB: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, tokens: { a: number, b: number }, durationMs: { a: number, b: number }, modelCallCount: { a: number, b: number }, toolCallCount: { a: number, b: number }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, steps: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } | null } | null };
+export type CompareQuery = { run: { diff: { identical: boolean, summary: string, fileChanges: { totalCount: number }, runA: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, runB: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, tokens: { a: number, b: number }, durationMs: { a: number, b: number }, modelCallCount: { a: number, b: number }, toolCallCount: { a: number, b: number }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, steps: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } | null } | null };
 
 export type ComparedStepFragment = { kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
 
@@ -1204,9 +1204,9 @@ export type TimelineQueryVariables = Exact<{
 }>;
 
 
-export type TimelineQuery = { run: { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, checkpoints: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, basis: Basis, parent: { id: string } | null } | null }> }, usage: { cost: number | null, total: number }, spentUsage: { total: number, cost: number | null }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } } | null };
+export type TimelineQuery = { run: { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, checkpoints: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, basis: Basis, parent: { id: string } | null } | null }> }, usage: { cost: number | null, total: number }, spentUsage: { total: number, cost: number | null }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } } | null };
 
-export type RunFactsFragment = { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { cost: number | null, total: number }, spentUsage: { total: number, cost: number | null }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } };
+export type RunFactsFragment = { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { cost: number | null, total: number }, spentUsage: { total: number, cost: number | null }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } };
 
 export type MomentFragment = { id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, basis: Basis, parent: { id: string } | null } | null };
 
@@ -1240,7 +1240,7 @@ export type FindingsQueryVariables = Exact<{
 
 export type FindingsQuery = { run: { findings: Array<{ kind: FindingKind, message: string, advice: string, checkpoint: { id: string } | null, checkpoints: { totalCount: number, nodes: Array<{ id: string }> } }> } | null };
 
-export type RunRowFragment = { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null };
+export type RunRowFragment = { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null };
 
 export type RunsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -1248,7 +1248,7 @@ export type RunsQueryVariables = Exact<{
 }>;
 
 
-export type RunsQuery = { runs: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, parent: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null } | null, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }> }, heartbeats: { totalCount: number } };
+export type RunsQuery = { runs: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, parent: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null } | null, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }> }, heartbeats: { totalCount: number } };
 
 export type ToolNamesQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -1270,7 +1270,7 @@ export type ForkTreeQueryVariables = Exact<{
 }>;
 
 
-export type ForkTreeQuery = { run: { root: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null } | null, forkTree: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } } | null };
+export type ForkTreeQuery = { run: { root: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null } | null, forkTree: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } } | null };
 
 export type PinRunMutationVariables = Exact<{
   runId: string | number;
@@ -1287,7 +1287,7 @@ export type RunsByPrefixQueryVariables = Exact<{
 
 export type RunsByPrefixQuery = { nodesByPrefix: Array<
     | { __typename: 'Checkpoint', id: string }
-    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }
+    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }
     | { __typename: 'Experiment', id: string }
     | { __typename: 'Session', id: string }
     | { __typename: 'ToolCall', id: string }
@@ -1300,7 +1300,7 @@ export type RunsByIdQueryVariables = Exact<{
 
 export type RunsByIdQuery = { nodes: Array<
     | { __typename: 'Checkpoint' }
-    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }
+    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }
     | { __typename: 'Experiment' }
     | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
@@ -1347,7 +1347,7 @@ export type SessionTurnsQuery = { node:
     | { __typename: 'Checkpoint' }
     | { __typename: 'DebugRun' }
     | { __typename: 'Experiment' }
-    | { __typename: 'Session', key: string, mode: RunMode, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, firstTurn: { spawnedBy: { id: string, promptPreview: string | null } | null } | null, turns: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } }
+    | { __typename: 'Session', key: string, mode: RunMode, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, firstTurn: { spawnedBy: { id: string, promptPreview: string | null } | null } | null, turns: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } }
     | { __typename: 'ToolCall' }
    | null };
 
@@ -1357,9 +1357,9 @@ export type SubagentTurnsQueryVariables = Exact<{
 }>;
 
 
-export type SubagentTurnsQuery = { run: { subagentRuns: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } } | null };
+export type SubagentTurnsQuery = { run: { subagentRuns: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } } | null };
 
-export type TurnFragment = { contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null };
+export type TurnFragment = { contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null };
 
 export type TokenUseFragment = { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null };
 
@@ -1954,6 +1954,7 @@ export const RunRowFragmentDoc = new TypedDocumentString(`
     staleCalls
     missedCalls
     standInCaveats
+    rerunCaveat
     limit {
       name
       message
@@ -2064,6 +2065,7 @@ export const RunFactsFragmentDoc = new TypedDocumentString(`
     staleCalls
     missedCalls
     standInCaveats
+    rerunCaveat
     limit {
       name
       message
@@ -2188,6 +2190,7 @@ export const TurnFragmentDoc = new TypedDocumentString(`
     staleCalls
     missedCalls
     standInCaveats
+    rerunCaveat
     limit {
       name
       message
@@ -2458,6 +2461,7 @@ fragment RunRow on DebugRun {
     staleCalls
     missedCalls
     standInCaveats
+    rerunCaveat
     limit {
       name
       message
@@ -3434,6 +3438,7 @@ fragment RunRow on DebugRun {
     staleCalls
     missedCalls
     standInCaveats
+    rerunCaveat
     limit {
       name
       message
@@ -3529,6 +3534,7 @@ export const RunsDocument = new TypedDocumentString(`
     staleCalls
     missedCalls
     standInCaveats
+    rerunCaveat
     limit {
       name
       message
@@ -3625,6 +3631,7 @@ export const ForkTreeDocument = new TypedDocumentString(`
     staleCalls
     missedCalls
     standInCaveats
+    rerunCaveat
     limit {
       name
       message
@@ -3681,6 +3688,7 @@ export const RunsByPrefixDocument = new TypedDocumentString(`
     staleCalls
     missedCalls
     standInCaveats
+    rerunCaveat
     limit {
       name
       message
@@ -3727,6 +3735,7 @@ export const RunsByIdDocument = new TypedDocumentString(`
     staleCalls
     missedCalls
     standInCaveats
+    rerunCaveat
     limit {
       name
       message
@@ -3860,6 +3869,7 @@ export const SessionTurnsDocument = new TypedDocumentString(`
     staleCalls
     missedCalls
     standInCaveats
+    rerunCaveat
     limit {
       name
       message
@@ -3937,6 +3947,7 @@ export const SubagentTurnsDocument = new TypedDocumentString(`
     staleCalls
     missedCalls
     standInCaveats
+    rerunCaveat
     limit {
       name
       message

@@ -1,8 +1,7 @@
 import { resolveEmbeddedAttemptToolConstructionPlan } from 'openclaw/plugin-sdk/agent-harness-runtime';
-import { FILE_TOOLS, SHELL_TOOLS } from '../../../src/model/openclaw-tools.ts';
+import { CATALOGUE_TOOLS, FILE_TOOLS, SHELL_TOOLS } from '../../../src/model/openclaw-tools.ts';
 
 /** The controls of Tool Search. What they reach is judged as a call of its own. */
-export const CATALOGUE_TOOLS = ['tool_search', 'tool_describe', 'tool_call', 'tool_search_code'];
 
 /** The tools of OpenClaw, and of the plugins in its package, that a fork may run. */
 const ALLOWED = new Set([

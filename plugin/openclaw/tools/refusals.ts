@@ -5,6 +5,7 @@ import type { ModelConfig } from '../../../src/model/checkpoint.ts';
 import { UserError } from '../../../src/model/errors.ts';
 import type { LimitHit } from '../../../src/model/limit.ts';
 import { FILE_TOOLS, SHELL_TOOLS } from '../../../src/model/openclaw-tools.ts';
+import { runtimeOf } from '../../../src/model/runtimes.ts';
 import { currentConfig, type Runtime } from '../host.ts';
 import { policiesFor, providerProfiles } from '../provider-policy.ts';
 import { hostFactsOf, systemAccessDigest } from '../session-facts.ts';
@@ -61,6 +62,9 @@ export function refusalsFor(
     } else if (!subject.imported && !catalogue.has(toolName)) return 'the source run did not have it';
     if (newProfile) return `tools.byProvider holds its model to the profile "${newProfile}", which a fork cannot apply`;
     if (models.some((model) => !providerAllows(config, agentId, model, toolName))) return 'tools.byProvider denies it';
+    if (subject.rerunFrom !== undefined && !obstacles && SYSTEM_TOOLS.includes(toolName)) {
+      return `${runtimeOf(subject.rerunFrom).name} had limits of its own on the shell and files, so it can only be isolated`;
+    }
     if (accessChanged && SYSTEM_TOOLS.includes(toolName)) {
       return 'the settings for shell and file access have changed since the source ran, and may allow more';
     }

@@ -132,7 +132,7 @@ export type ForkEditsInput = {
 
 /** Where to fork, and what to change. */
 export type ForkRunInput = {
-  /** For an imported run: the local agent that lends its system prompt, tools and credentials. */
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. For a run of a runtime with no live forks, such as Codex: its own agent, to rerun the turn from its start on the built-in runtime. */
   agentId?: string | null | undefined;
   /** The checkpoint to fork from. */
   checkpointId: string | number;

@@ -49,17 +49,24 @@ function* leavesOf(value: unknown, path = ''): Generator<[path: string, value: u
   else for (const [key, item] of Object.entries(value)) yield* leavesOf(item, path ? `${path}.${key}` : key);
 }
 
+interface Terms {
+  compares: CheckCase['compares'];
+  describeCall: DescribeCall;
+  /** Each runtime has tools of its own for the shell, for files and for finding tools, so a rerun's calls to those differ anyway. */
+  isRerun?: boolean;
+}
+
 function profileOf(
   { run, reply }: Recording,
   calls: readonly Call[],
-  compares: CheckCase['compares'],
-  describeCall: DescribeCall,
+  { compares, describeCall, isRerun }: Terms,
 ): Profile {
   const profile = new Profile();
   if (compares !== 'nothing') profile.add({ kind: 'status', text: run.status }, run.status);
   if (compares !== 'everything') return profile;
   for (const call of calls) {
-    const { args, kind } = describeCall(call.name, argsOf(call), run.workspaceDir);
+    const { args, kind, readsCatalogue } = describeCall(call.name, argsOf(call), run.workspaceDir);
+    if (isRerun && (kind === 'file' || kind === 'shell' || readsCatalogue)) continue;
     const where = { tool: call.name, at: call.first.index, isEffect: kind === 'effect' || undefined };
     const times = (profile.callCounts.get(call.name) ?? 0) + 1;
     const key = canonicalJson(args);
@@ -87,8 +94,8 @@ const comparedTraits = ({ traits, callCounts }: Profile): (Trait & { fact?: Fact
   [...traits.values()].filter(({ kind, tool = '' }) => kind !== 'arguments' || (callCounts.get(tool) ?? 0) > 1);
 
 /** What a check compares, one thing at a time, so that a title that varies cannot hide a date that moved. */
-export const traitsOf = (source: Recording, compares: CheckCase['compares'], describeCall: DescribeCall): Trait[] =>
-  comparedTraits(profileOf(source, callsOf(source), compares, describeCall));
+export const traitsOf = (source: Recording, terms: Terms): Trait[] =>
+  comparedTraits(profileOf(source, callsOf(source), terms));
 
 /** Short pieces of two replies, without a shared start that would hide their difference. */
 function excerptsOf(before: string, after: string): Differences['reply'] {
@@ -108,19 +115,17 @@ const wordingOf = (reply: string): string =>
     .trim()
     .replace(/[.!]$/, '');
 
-export interface Comparing {
+export interface Comparing extends Terms {
   source: Recording;
-  compares: CheckCase['compares'];
-  describeCall: DescribeCall;
   /** Asks a judge about the two replies. Undefined where it gives no verdict. */
   meansTheSame(): Promise<boolean | undefined>;
 }
 
 export async function differencesOf(trial: Recording, comparing: Comparing): Promise<Differences> {
-  const { source, compares, describeCall, meansTheSame } = comparing;
+  const { source, compares, meansTheSame } = comparing;
   const doubt = doubtIn(trial);
-  const recorded = profileOf(source, callsOf(source), compares, describeCall);
-  const tried = profileOf(trial, doubt?.callsBefore ?? callsOf(trial), compares, describeCall);
+  const recorded = profileOf(source, callsOf(source), comparing);
+  const tried = profileOf(trial, doubt?.callsBefore ?? callsOf(trial), comparing);
   let lost = comparedTraits(recorded).filter((trait) => !tried.has(trait));
   let gained = [...tried.traits.values()].filter((trait) => trait.kind !== 'arguments' && !recorded.has(trait));
   const [lostPlaces, gainedPlaces] = [new Set(lost.map(placeOf)), new Set(gained.map(placeOf))];

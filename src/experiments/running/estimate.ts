@@ -1,5 +1,6 @@
 import { invalidInput } from '../../model/errors.ts';
 import type { Budget } from '../../model/experiment.ts';
+import { rerunCaveat } from '../../model/runtimes.ts';
 import { addUsage, NO_USAGE, type Usage } from '../../model/usage.ts';
 import { confinementObstacle } from '../../workspace/confinement/self-test.ts';
 import { judgeRequest } from '../expectations/rubric.ts';
@@ -117,6 +118,7 @@ export async function estimateOf({ refusals = [], ...forecast }: Forecast, lab: 
   const obstacle = isolates ? await confinementObstacle() : undefined;
   const notes = [
     ...forecast.notes,
+    ...[...lab.rerunFrom].map((runtime) => rerunCaveat('Its trials will run', runtime)),
     from.trials > 0 && from.cost === undefined && "The model's prices are not known, so only the other limits bind.",
     exceeds(from, budget) && 'The budget will probably end it early. It can then be resumed with more.',
     obstacle !== undefined && `The shell cannot be isolated, so its results are reused: ${obstacle}`,

@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { LookupCache } from '../../fork/lookup-cache.ts';
 import { executableTools, usesIsolation } from '../../fork/policies.ts';
 import { completeWithRetries } from '../../fork/run/retry.ts';
+import { isRerunOf } from '../../fork/subject.ts';
 import { withChanges } from '../../model/change.ts';
 import { modelRefOf } from '../../model/checkpoint.ts';
 import { invalidInput, isUserError, UserError } from '../../model/errors.ts';
@@ -63,6 +64,8 @@ export class Lab {
   readonly signal: AbortSignal;
   /** Whether any trial that was vetted runs file tools and the shell in a private copy. */
   isolates = false;
+  /** The runtimes that they leave for the built-in one. */
+  readonly rerunFrom = new Set<string>();
   /** Of the trials that were vetted: what they may look up, what else looks read-only, and their agents. */
   readonly lookups = {
     allowed: new Set<string>(),
@@ -93,6 +96,19 @@ export class Lab {
     const source = this.#sources.get(runId) ?? readSource(this.parts.store, runId, field);
     this.#sources.set(runId, source);
     return source;
+  }
+
+  /** The source as trials with these settings meet it. A rerun has one fork point, and the built-in runtime's prompt. */
+  async sourceAsTried(runId: string, { agentId, modelOverride }: TrialSettings): Promise<Source> {
+    const source = await this.source(runId);
+    if (!isRerunOf(source.run, { agentId, modelOverride })) return source;
+    const steps = source.steps.slice(0, 1);
+    const start = { sourceRunId: runId, sourceCheckpointId: steps[0]?.before.checkpointId ?? '' };
+    const systemPrompt = await this.parts.forks.systemPromptOf(
+      defined({ ...start, agentId, modelOverride }),
+      this.signal,
+    );
+    return { ...source, steps, opening: { ...source.opening, systemPrompt } };
   }
 
   async sourceOfCheckpoint(checkpointId: string): Promise<Source> {
@@ -133,6 +149,7 @@ export class Lab {
       for (const each of report.plan.lookups) this.lookups.allowed.add(each);
       for (const each of report.lookupCandidates) this.lookups.candidates.add(each);
       this.lookups.agentIds.add(report.agentId);
+      if (report.rerunFrom !== undefined) this.rerunFrom.add(report.rerunFrom);
       return defaultPolicy === 'isolate' || usesIsolation(config);
     };
     const fieldOf = (field: string): string => {

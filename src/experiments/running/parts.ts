@@ -20,6 +20,7 @@ export interface TrialForks {
   plan(config: ForkConfig, permission: { mayCauseEffects: true }): Promise<PlanReport>;
   /** Undefined if the config changes nothing about the agent. */
   resolveAgent(config: ForkConfig, signal: AbortSignal): Promise<ResolvedAgent | undefined>;
+  systemPromptOf(config: ForkConfig, signal: AbortSignal): Promise<string | undefined>;
   runTrial(
     config: ForkConfig,
     trial: {

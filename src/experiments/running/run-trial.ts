@@ -86,6 +86,7 @@ export async function runTrial(lab: Lab, course: Course, job: Job): Promise<Tria
     if (notices?.length) seen.notices = notices;
     Object.assign(seen, {
       standIns: recording.run.fork?.standIns,
+      rerunFrom: recording.run.fork?.rerunFrom,
       doubtfulCall: await doubtfulCallOf(recording, parts.host, subjectOfSource(source, settings.agentId)),
     });
     const breakdown = breakdownOf(recording);

@@ -1,10 +1,9 @@
-import { forkFactsOf, isImported } from '../../fork/subject.ts';
+import { subjectOf } from '../../fork/subject.ts';
 import type { ForkSubject } from '../../host/contract.ts';
 import { type ExpandedContext, modelRefOf } from '../../model/checkpoint.ts';
 import { UserError } from '../../model/errors.ts';
 import { textOf } from '../../model/message.ts';
 import { noSuchRun } from '../../model/no-such-run.ts';
-import { toolNameOf } from '../../model/openclaw-tools.ts';
 import type { RunSource } from '../../store/contracts/store.ts';
 import { expandContext, readValues } from '../../store/reading.ts';
 import { modelStepsOf, type Recording, type Step } from '../recording.ts';
@@ -42,11 +41,6 @@ export function modelOfSource({ steps }: Source): string {
 /** On whose behalf the host is asked for something outside a trial. `agentId` is the agent that an import borrows. */
 export function subjectOfSource(source: Recording & Partial<Source>, agentId: string | undefined): ForkSubject {
   const { run, opening } = source;
-  const imported = isImported(run);
-  return {
-    facts: forkFactsOf(run, { sourceRunId: run.runId, sourceCheckpointId: '', agentId }),
-    imported,
-    model: modelStepsOf(source).at(-1)?.before.model,
-    toolNames: imported ? [] : (opening?.tools ?? []).map(toolNameOf),
-  };
+  const model = modelStepsOf(source).at(-1)?.before.model;
+  return subjectOf({ source: run, model, tools: opening?.tools ?? [] }, { agentId });
 }

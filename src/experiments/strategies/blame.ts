@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { expectationsSchema } from '../../client/experiments.ts';
+import { isRerunOf } from '../../fork/subject.ts';
 import { withChanges } from '../../model/change.ts';
 import { invalidInput } from '../../model/errors.ts';
 import type { BlameDesign, Probe, Trial, TrialSettings } from '../../model/experiment.ts';
@@ -76,7 +77,7 @@ export const blame: Strategy<z.output<typeof schema>, BlameDesign> = {
     }
     const plan: Plan<BlameDesign> = { design: { kind: 'blame', settings }, sourceRunIds: [runId], expect };
     const unrecorded = source.steps.findIndex(({ before }) => before.workspace === undefined);
-    await lab.vet(jobFrom(plan, source, Math.max(0, unrecorded)));
+    await lab.vet(jobFrom(plan, source, isRerunOf(source.run, settings) ? 0 : Math.max(0, unrecorded)));
     await lab.vetExpectations(source, expect, settings.agentId);
     if (!expect.some(needsJudge)) await requireFailure(plan, lab);
     return plan;
@@ -84,7 +85,8 @@ export const blame: Strategy<z.output<typeof schema>, BlameDesign> = {
 
   async estimate(plan, lab) {
     const source = await sourceOf(plan, lab);
-    const from = (step: number, times: number) => [{ job: jobFrom(plan, source, step), times }];
+    const isRerun = isRerunOf(source.run, plan.design.settings);
+    const from = (step: number, times: number) => [{ job: jobFrom(plan, source, isRerun ? 0 : step), times }];
     return {
       minimum: { batches: from(-1, MIN_TRIALS), name: 'the shortest search' },
       // The trials of a search for a step lie all over the run. Most of those for a text start at its beginning.
@@ -100,7 +102,7 @@ export const blame: Strategy<z.output<typeof schema>, BlameDesign> = {
   },
 
   async open(plan, lab) {
-    const source = await sourceOf(plan, lab);
+    const source = await lab.sourceAsTried(plan.sourceRunIds[0] ?? '', plan.design.settings);
     const { steps, opening } = source;
     const sections = contextSections(opening, steps);
     const paths = sections.flatMap(({ path }) => path ?? []);

@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { expectationsSchema } from '../../client/experiments.ts';
-import { isImported } from '../../fork/subject.ts';
+import { isImported, isRerunOf } from '../../fork/subject.ts';
 import type { CheckCase, CheckDesign, CheckProbe } from '../../model/check.ts';
 import { invalidInput, isUserError, UserError } from '../../model/errors.ts';
 import type { Expectation } from '../../model/expectation.ts';
 import type { Trial, TrialSettings } from '../../model/experiment.ts';
 import type { Change } from '../../model/fork-config.ts';
 import { canonicalJson, defined } from '../../model/json.ts';
+import { rerunCaveat } from '../../model/runtimes.ts';
 import { type Assessment, assessCase, MAX_ROUNDS, roundSizeOf, screeningOf } from '../check/assess.ts';
 import { ReplyJudge } from '../check/reply-judge.ts';
 import { differencesOf, traitsOf } from '../check/traits.ts';
@@ -87,7 +88,9 @@ async function addCase(
   }
   const source = await lab.source(runId);
   item.checkpointId = source.steps[0]?.before.checkpointId ?? '';
-  if (isImported(source.run)) item.agentId = (request.settings as TrialSettings).agentId;
+  const { agentId }: TrialSettings = request.settings;
+  const isRerun = isRerunOf(source.run, { agentId });
+  if (isImported(source.run) || isRerun) item.agentId = agentId;
   // An expectation that is at fault is to be fixed before any run is paid for.
   const refusal = await refusalOf(
     lab.vet(jobOf(design, { ...probe, side: 'change' })).then(() => lab.vetExpectations(source, expect, item.agentId)),
@@ -98,6 +101,11 @@ async function addCase(
   if (refusal) {
     item.refusal = { outcome: 'error', reason: refusal.message };
     return;
+  }
+  if (isRerun) {
+    const uncompared =
+      item.compares === 'everything' ? " Calls to either runtime's shell and file tools are not compared." : '';
+    item.notes.push(rerunCaveat('Its trials ran', source.run.runtime ?? '') + uncompared);
   }
   if (item.compares === 'everything' && ignoreCalls === undefined && (await isFailure(source, expect, lab))) {
     item.compares = 'nothing';
@@ -189,6 +197,11 @@ export const check: Strategy<Request, CheckDesign> = {
   async open({ design }, lab) {
     const judge = new ReplyJudge(lab);
     const { describeCall } = lab.parts.host;
+    const comparingOf = ({ compares, agentId }: CheckCase, { run }: Source) => ({
+      compares,
+      describeCall,
+      isRerun: isRerunOf(run, { agentId }),
+    });
     /** By case, with the number of trials that it rests on. */
     const assessed = new Map<number, Assessment & { trials: number }>();
     const assess = async (trials: readonly Trial[]): Promise<Assessment[]> => {
@@ -197,7 +210,7 @@ export const check: Strategy<Request, CheckDesign> = {
         const own = byCase.get(at) ?? [];
         if (assessed.get(at)?.trials === own.length) continue;
         const source = own.length > 0 ? await lab.source(item.runId) : undefined;
-        const recorded = source ? traitsOf(source, item.compares, describeCall) : [];
+        const recorded = source ? traitsOf(source, comparingOf(item, source)) : [];
         const model = source ? modelOfSource(source) : '';
         assessed.set(at, { ...assessCase({ design, item, recorded, model }, own), trials: own.length });
       }
@@ -212,10 +225,10 @@ export const check: Strategy<Request, CheckDesign> = {
           .flat(),
       explain: async (trials) => ({ check: (await assess(trials)).map(({ result }) => result) }),
       async observe({ check: probe, sourceRunId }, trial, account) {
-        const { compares, agentId } = design.cases[probe?.case ?? 0] as CheckCase;
+        const item = design.cases[probe?.case ?? 0] as CheckCase;
         const source = await lab.source(sourceRunId);
-        const meansTheSame = () => judge.meansTheSame(source, trial.reply, agentId, account);
-        return { differences: await differencesOf(trial, { source, compares, describeCall, meansTheSame }) };
+        const meansTheSame = () => judge.meansTheSame(source, trial.reply, item.agentId, account);
+        return { differences: await differencesOf(trial, { ...comparingOf(item, source), source, meansTheSame }) };
       },
     };
   },

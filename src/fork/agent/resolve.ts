@@ -7,6 +7,7 @@ import { readValues } from '../../store/reading.ts';
 import { answeringCall } from '../prepare/fork-point.ts';
 import type { PreparedFork, PrepareParts } from '../prepare/prepare.ts';
 import { AgentFiles, recordedResults } from './agent-files.ts';
+import { borrowAgent } from './borrowed-agent.ts';
 
 export const changesAgent = (edits: ForkEdits | undefined): boolean =>
   edits?.systemPrompt?.source === 'current' || (edits?.files?.length ?? 0) > 0;
@@ -17,12 +18,10 @@ export async function resolveAgent(
   fork: PreparedFork,
   signal: AbortSignal,
 ): Promise<ResolvedAgent> {
-  const { config, forkPoint, subject } = fork;
+  const { config, subject } = fork;
   const choice = config.edits?.systemPrompt;
   const port = parts.host.model;
-  const context = answeringCall(forkPoint.remaining)?.step.first.context ?? forkPoint.context;
-  const [stored] = await readValues(parts.store.reader, [context?.system]);
-  const recorded = typeof stored === 'string' ? stored : undefined;
+  const recorded = await unchangedPrompt(parts, fork, signal);
 
   const files = new AgentFiles(parts.workspaces, fork);
   const today = port && choice?.source === 'current' ? await askHost(port, fork, recorded, signal) : undefined;
@@ -41,6 +40,22 @@ export async function resolveAgent(
   });
 }
 
+/** The system prompt that the fork gets if it changes none: the recorded one, or for a rerun the built-in runtime's. */
+export async function unchangedPrompt(
+  { store, host: { model: port }, workspaces }: PrepareParts,
+  fork: PreparedFork,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const { forkPoint, subject, config } = fork;
+  if (fork.isRerun && port) {
+    const model = await port.resolve(subject, config.modelOverride?.ref);
+    return (await borrowAgent(port, workspaces, fork, { model, signal })).systemPrompt;
+  }
+  const context = answeringCall(forkPoint.remaining)?.step.first.context ?? forkPoint.context;
+  const [stored] = await readValues(store.reader, [context?.system]);
+  return typeof stored === 'string' ? stored : undefined;
+}
+
 /** Throws the UserError that an edit to a file would meet. Asks nothing of the host. */
 export async function checkFileEdits({ workspaces }: PrepareParts, fork: PreparedFork): Promise<void> {
   await new AgentFiles(workspaces, fork).editAll();
@@ -51,7 +66,8 @@ async function askHost(port: ModelPort, fork: PreparedFork, recorded: string | u
   const { config, forkPoint, subject } = fork;
   const ref = config.modelOverride?.ref;
   const model = ref === undefined ? subject.model : await port.resolve(subject, ref);
-  const aboutTools = subject.imported ? [] : recordedResults(fork).filter(({ call }) => call.readsCatalogue);
+  const aboutTools =
+    subject.imported || fork.isRerun ? [] : recordedResults(fork).filter(({ call }) => call.readsCatalogue);
   const asked = [...new Map(aboutTools.map((result) => [result.text, result])).values()];
   const today = await port.describeAgent({
     subject,
@@ -61,7 +77,7 @@ async function askHost(port: ModelPort, fork: PreparedFork, recorded: string | u
     calls: asked.map(({ call }, n) => ({ id: `catalogue${n}`, name: call.toolName, arguments: call.args })),
     signal,
   });
-  const before = new Map(forkPoint.tools.map((tool) => [toolNameOf(tool), canonicalJson(tool)]));
+  const before = new Map((fork.isRerun ? [] : forkPoint.tools).map((tool) => [toolNameOf(tool), canonicalJson(tool)]));
   return {
     systemPrompt: today.systemPrompt,
     skillDirs: today.skillDirs ?? [],

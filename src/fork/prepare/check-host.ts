@@ -5,6 +5,7 @@ import { matchesPattern } from '../../model/patterns.ts';
 import { executableTools, policyOf } from '../policies.ts';
 import type { ForkPlan } from './plan.ts';
 import type { PreparedFork } from './prepare.ts';
+import { checkRuntime } from './runtime-choice.ts';
 import { knownTools } from './warnings.ts';
 
 function noGateway(field: string, need: string, remedy: string): UserError {
@@ -15,9 +16,11 @@ function noGateway(field: string, need: string, remedy: string): UserError {
 /** Throws a UserError if the host could not do what the plan says. Gives the model that would be called. */
 export async function checkHost(
   { model, tools }: HostPorts,
-  { config, subject, mixesAuthority }: PreparedFork,
+  fork: PreparedFork,
   plan: ForkPlan,
 ): Promise<ModelConfig | undefined> {
+  const { config, subject, mixesAuthority } = fork;
+  if (plan.callsModel) checkRuntime(fork);
   if (plan.callsModel && !model) throw noGateway('modelOverride', 'a live model call', 'use the captured mode');
   if (config.edits?.systemPrompt?.source === 'current' && !model)
     throw noGateway('edits.systemPrompt', "today's system prompt", 'give the text');

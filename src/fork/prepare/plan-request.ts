@@ -29,6 +29,8 @@ export interface PlanReport {
   lookupCandidates: string[];
   /** Whose choices of look-ups count. */
   agentId?: string;
+  /** The runtime that it leaves for the built-in one. */
+  rerunFrom?: string;
   /** Why this service could not start a fork that is valid in itself. */
   refusal?: UserError;
 }
@@ -89,6 +91,7 @@ export async function reportPlan(
     unknownTools: unknownTools(own.fork),
     lookupCandidates: hasToken && !refusal ? await candidatesOf(parts, own) : [],
     agentId: own.fork.subject.facts.agentId,
+    rerunFrom: own.fork.subject.rerunFrom,
     refusal,
   };
 }

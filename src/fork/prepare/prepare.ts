@@ -11,7 +11,7 @@ import { withLookups } from '../answers/look-up.ts';
 import { type Describe, describerOf } from '../decide/known-call.ts';
 import type { LookupChoices } from '../lookup-choices.ts';
 import { usesIsolation } from '../policies.ts';
-import { isImported, subjectOf } from '../subject.ts';
+import { isImported, isRerunOf, subjectOf } from '../subject.ts';
 import { applyEdits, type EditedCut } from './edits.ts';
 import { type ForkPoint, loadForkPoint } from './fork-point.ts';
 import { findEarlierResults, loadLaterTurns } from './other-turns.ts';
@@ -31,6 +31,8 @@ export interface PreparedFork {
   agent: ForkAgent;
   records: Records;
   subject: ForkSubject;
+  /** It runs on the built-in runtime, with that one's system prompt and tools, and its source ran on another. */
+  isRerun: boolean;
   describe: Describe;
   /** The files at the fork point, where they were recorded. */
   files: Snapshot | undefined;
@@ -91,7 +93,9 @@ export async function prepare(
   const forkPoint = await loadForkPoint(store, config);
   const { source } = forkPoint;
   const mode = modeOf(config);
-  if (config.agentId !== undefined && !isImported(source) && config.agentId !== source.agentId) {
+  const isRerun = isRerunOf(source, config);
+  const mayNameAnyAgent = isImported(source) || (isRerun && source.agentId === undefined);
+  if (config.agentId !== undefined && !mayNameAnyAgent && config.agentId !== source.agentId) {
     throw new UserError('INVALID_INPUT', "agentId: a fork of a run recorded here keeps its source's agent", 'agentId');
   }
   if (config.edits?.userMessage !== undefined && mode === 'captured' && forkPoint.remaining.length === 0) {
@@ -124,6 +128,7 @@ export async function prepare(
     edited,
     records: recordsOf(turns),
     subject,
+    isRerun,
     files: agent.files,
     isolation,
     mixesAuthority,

@@ -1,6 +1,7 @@
 import { withoutMcpPrefix } from '../../model/claude-code.ts';
 import { isRecord } from '../../model/json.ts';
 import { matchesPattern } from '../../model/patterns.ts';
+import { rerunCaveat } from '../../model/runtimes.ts';
 import type { Workspaces } from '../../workspace/workspaces.ts';
 import { EVERY_TOOL, ruleFor } from '../policies.ts';
 import type { ForkPlan } from './plan.ts';
@@ -14,12 +15,12 @@ function listed(names: readonly string[]): string {
 }
 
 /** The tools that the run was offered, or called. */
-export function knownTools({ turns }: PreparedFork): string[] {
+export function knownTools({ turns, subject }: PreparedFork): string[] {
   const names = turns.flatMap(({ tools, toolSteps }) => [
     ...tools.flatMap((tool) => (isRecord(tool) && typeof tool.name === 'string' ? withoutMcpPrefix(tool.name) : [])),
     ...toolSteps.map((step) => step.name),
   ]);
-  return [...new Set(names)];
+  return [...new Set([...names, ...subject.toolNames])];
 }
 
 /** The names and patterns in the fork's policies that fit no tool of the run. */
@@ -35,7 +36,7 @@ export function unknownTools(fork: PreparedFork): string[] {
 
 /** What looks unintended, or limits what the fork can tell. */
 export function warningsOf(fork: PreparedFork, plan: ForkPlan): string[] {
-  const { config, mode, forkPoint, turns, isolation, files } = fork;
+  const { config, mode, forkPoint, turns, isolation, files, subject } = fork;
   const warnings = unknownTools(fork).map(
     (tool) => `This run knows no tool named "${tool}", so that policy has no effect.`,
   );
@@ -49,6 +50,7 @@ export function warningsOf(fork: PreparedFork, plan: ForkPlan): string[] {
       warnings.push(`The mock for "${tool}" is not used: its policy is ${policy}.`);
     }
   }
+  if (subject.rerunFrom !== undefined) warnings.push(rerunCaveat('This fork will run', subject.rerunFrom));
   if (!plan.callsModel && mode === 'live') warnings.push('No model call follows this checkpoint.');
   else if (!plan.callsModel && config.modelOverride?.ref !== undefined) {
     warnings.push('The given model is not called: every output is replayed.');

@@ -58,6 +58,6 @@ export interface ForkJob {
   storage: StorageGuard;
   clearance: Clearance;
   lifetime: Lifetime;
-  /** For an import, from its first live call: the local agent as the host alone describes it. */
+  /** For an import or a rerun, from its first live call: the local agent as the host alone describes it. */
   borrowedAgent?: Promise<AgentToday>;
 }

@@ -4,6 +4,7 @@ import type { Message } from '../../model/message.ts';
 import { toolNameOf } from '../../model/openclaw-tools.ts';
 import { type Content, refOf } from '../../recording/content.ts';
 import { expandContext, lostContent } from '../../store/reading.ts';
+import { borrowAgent } from '../agent/borrowed-agent.ts';
 import { readCatalogue } from '../catalogues.ts';
 import { untilAborted } from '../stop.ts';
 import type { CallLabels } from './context-edits.ts';
@@ -32,7 +33,7 @@ export class LiveModel {
 
   /** Picks the model for a turn's first live call, whose counterpart is `recorded`, and was answered at `answered`. */
   async begin(recorded: Checkpoint | undefined, answered: Checkpoint | undefined): Promise<void> {
-    const { fork, lifetime } = this.#job;
+    const { fork, parts, lifetime } = this.#job;
     const { subject, config } = fork;
     const { writer } = this.#out;
     writer.attempt = recorded?.attempt ?? writer.attempt;
@@ -44,11 +45,14 @@ export class LiveModel {
       writer.adopt(answered.context);
       writer.context = { ...writer.context, conversation, system: this.#out.system ?? writer.context.system };
     }
-    if (!subject.imported) return;
-    this.#job.borrowedAgent ??= this.#port.describeAgent({ subject, model: this.model, signal: lifetime.signal });
+    if (!subject.imported && !fork.isRerun) return;
+    this.#job.borrowedAgent ??= borrowAgent(this.#port, parts.workspaces, fork, {
+      model: this.model,
+      signal: lifetime.signal,
+    });
     const { systemPrompt, tools } = await untilAborted(this.#job.borrowedAgent, lifetime.signal);
-    const isLossy = recorded?.lossy?.some((part) => part.startsWith('system'));
-    const system = this.#out.system ?? (isLossy ? undefined : writer.context.system) ?? writer.content(systemPrompt);
+    const isUnfit = fork.isRerun || recorded?.lossy?.some((part) => part.startsWith('system'));
+    const system = this.#out.system ?? (isUnfit ? undefined : writer.context.system) ?? writer.content(systemPrompt);
     writer.context = { ...writer.context, system, tools: writer.content(tools) };
   }
 
@@ -56,7 +60,8 @@ export class LiveModel {
     const { fork, parts } = this.#job;
     const { writer } = this.#out;
     const changed = new Map(fork.agent.resolved.tools?.map((tool) => [toolNameOf(tool), tool]));
-    if (changed.size === 0 || fork.subject.imported || writer.context.tools === this.#todaysTools) return;
+    if (changed.size === 0 || fork.subject.imported || fork.isRerun || writer.context.tools === this.#todaysTools)
+      return;
     const recorded = (await readCatalogue(parts.store.reader, writer.context.tools?.hash)) ?? fork.forkPoint.tools;
     this.#todaysTools = writer.content(recorded.map((tool) => changed.get(toolNameOf(tool)) ?? tool));
     writer.context = { ...writer.context, tools: this.#todaysTools };

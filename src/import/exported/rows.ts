@@ -79,6 +79,7 @@ const fork = z.object({
   endReason: z.enum(FORK_END_REASONS).optional(),
   staleCalls: count.optional(),
   missedCalls: count.optional(),
+  rerunFrom: name.optional(),
   standIns: z.array(standIn).max(MAX_LIST).optional(),
   limit: limit.optional(),
 });

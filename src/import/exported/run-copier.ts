@@ -3,6 +3,7 @@ import { checkpointIdOfToolCall, toolCallNodeId } from '../../model/ids.ts';
 import { defined } from '../../model/json.ts';
 import { textOf } from '../../model/message.ts';
 import type { DebugRun, ForkInfo, TextRef } from '../../model/run.ts';
+import { rerunCaveat } from '../../model/runtimes.ts';
 import { refOf } from '../../recording/content.ts';
 import type { RunWriter } from '../../recording/run-writer.ts';
 import { textRef } from '../../recording/run-writer.ts';
@@ -91,6 +92,7 @@ export class RunCopier {
 
     const notices = new Set(run.notices);
     if (run.fork && !fork) notices.add('This run was a fork, but the file does not hold its source.');
+    if (run.fork?.rerunFrom && !fork) notices.add(rerunCaveat('It ran', run.fork.rerunFrom));
     const recorded: DebugRun = {
       runId: copy.runId,
       mode: run.fork ? 'fork' : 'import',

@@ -66,6 +66,7 @@ export function ForkCaveats({ fork }: Pick<RunRowFragment, 'fork'>): ReactNode {
   ];
   const caveats = [
     waitingFor,
+    fork.rerunCaveat,
     limit && `This fork hit a limit of the debugger's. ${limit.message}`,
     doubts.some(Boolean) &&
       `This fork rests on ${doubts.filter(Boolean).join(' and ')}, so its ending may not be true.`,

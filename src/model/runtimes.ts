@@ -1,0 +1,39 @@
+/** The programs that OpenClaw can hand a turn to, and what the debugger can do on each. */
+
+export const BUILT_IN_RUNTIME = 'openclaw';
+
+export interface AgentRuntime {
+  /** As in OpenClaw's `agentRuntime.id`. */
+  id: string;
+  /** As it stands in a sentence. */
+  name: string;
+  /** A `coarse` record has only what OpenClaw's events tell of a whole turn. */
+  record: 'full' | 'coarse';
+  /** Whether a fork can call the model as the runtime would. Experiments, checks and searches need that too. */
+  liveForks: boolean;
+  /** Set where the runtime blocks a call to one of its own tools that is changed, or held for longer than this. */
+  maxNativePauseMs?: number;
+}
+
+/** Codex gives the hook nine seconds, of which starting its relay takes some. */
+const CODEX_PAUSE_MS = 5000;
+
+const RUNTIMES: AgentRuntime[] = [
+  { id: BUILT_IN_RUNTIME, name: "OpenClaw's built-in runtime", record: 'full', liveForks: true },
+  { id: 'claude-cli', name: 'Claude Code', record: 'coarse', liveForks: false },
+  { id: 'codex', name: 'Codex', record: 'coarse', liveForks: false, maxNativePauseMs: CODEX_PAUSE_MS },
+];
+
+/** A run that names no runtime was on the built-in one. Of any other, only what every runtime allows is assumed. */
+export function runtimeOf(id: string = BUILT_IN_RUNTIME): AgentRuntime {
+  const known = RUNTIMES.find((runtime) => runtime.id === id);
+  return known ?? { id, name: `the ${id} runtime`, record: 'coarse', liveForks: false };
+}
+
+/** What a reader of a rerun's result has to be told. `whatRan` is such as "This fork ran". */
+export function rerunCaveat(whatRan: string, leftRuntime: string): string {
+  return (
+    `${whatRan} on another runtime: on ${runtimeOf().name}, with its system prompt and tools, and not on ` +
+    `${runtimeOf(leftRuntime).name}. The agent may act otherwise there.`
+  );
+}
