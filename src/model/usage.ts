@@ -47,3 +47,19 @@ export function addUsage(a: Usage, b: Usage): Usage {
     ...(cost > 0 && { cost }),
   };
 }
+
+/** What something took, where the kinds of token do not matter. */
+export interface Spend {
+  tokens: number;
+  /** In US dollars, where the host gave a figure above zero. */
+  cost?: number;
+}
+
+export const NO_SPEND: Spend = Object.freeze({ tokens: 0 });
+
+export function addSpend(a: Spend, b: Spend): Spend {
+  const cost = (a.cost ?? 0) + (b.cost ?? 0);
+  return { tokens: a.tokens + b.tokens, ...(cost > 0 && { cost }) };
+}
+
+export const spendOf = ({ total, cost }: Usage): Spend => addSpend(NO_SPEND, { tokens: total, cost });

@@ -11,6 +11,7 @@ import { optionsSchema } from '../settings.ts';
 import { defaultLogger, type Logger } from '../util/logger.ts';
 import type { ChangeFeed } from './contracts/change-feed.ts';
 import type { ExperimentStore } from './contracts/experiments.ts';
+import type { ProblemStore } from './contracts/problems.ts';
 import type { StoreReader } from './contracts/reader.ts';
 import type { TextSearch } from './contracts/search.ts';
 import type { Backend } from './contracts/store.ts';
@@ -157,6 +158,11 @@ export class CheckpointStore {
   /** @internal */
   get upkeep(): Upkeep {
     return this.#backend.upkeep;
+  }
+
+  /** @internal */
+  get problems(): ProblemStore {
+    return this.#backend.problems;
   }
 
   /** @internal */

@@ -4,7 +4,13 @@ import { type RunFilter, showsTrials } from './contracts/filter.ts';
 /** Sorts after any text that starts with what comes before it. */
 export const AFTER_ANY_TEXT = '\u{10ffff}';
 
-type Dialect = 'sqlite' | 'postgres';
+export type Dialect = 'sqlite' | 'postgres';
+
+/** Takes a value, and gives what stands for it in the SQL. A text is taken for a label, unless it `isExact`. */
+export type Bind = (value: string | number | boolean, options?: { isExact: true }) => string;
+
+export const tableIn = (dialect: Dialect, name: string): string => (dialect === 'sqlite' ? name : `ocdt.${name}`);
+
 type ConditionName = Exclude<keyof RunFilter, 'includeTrials'>;
 
 interface Condition {
@@ -50,6 +56,18 @@ const CONDITIONS: Record<ConditionName, Condition> = {
       postgres: 'runs.findings IS NOT NULL AND ? = ANY (runs.findings)',
     },
   },
+  anyFinding: {
+    sql: {
+      sqlite: `(runs.findings IS NOT NULL AND runs.findings <> '["idle_heartbeat"]') = ?`,
+      postgres: "(runs.findings IS NOT NULL AND runs.findings <> '{idle_heartbeat}') = ?",
+    },
+  },
+  problem: {
+    sql: {
+      sqlite: 'EXISTS (SELECT 1 FROM occurrences AS its WHERE its.run = runs.key AND its.problem = ?)',
+      postgres: 'EXISTS (SELECT FROM ocdt.occurrences AS its WHERE its.run = runs.key AND its.problem = ?)',
+    },
+  },
   startedAfter: { sql: 'runs.started >= ?' },
   startedBefore: { sql: 'runs.started < ?' },
   runId: { sql: 'runs.id = ?' },
@@ -76,15 +94,13 @@ const givenIn = (filter: RunFilter): (Condition & { value: string | number | boo
     return value === undefined ? [] : [{ ...condition, value }];
   });
 
-/** The conditions that must all hold. A value is only ever bound: `bind` takes it, and gives what stands for it. */
-export function conditionsFor(
-  dialect: Dialect,
-  filter: RunFilter,
-  bind: (value: string | number | boolean) => string,
-): string[] {
+/** The conditions that must all hold. A value is only ever bound. */
+export function conditionsFor(dialect: Dialect, filter: RunFilter, bind: Bind): string[] {
   const given = givenIn(filter).map(({ sql, value }) =>
     (typeof sql === 'string' ? sql : sql[dialect]).replaceAll('?', () => bind(value)),
   );
+  // Spelled out, this can use an index.
+  if (filter.anyFinding) given.push('runs.findings IS NOT NULL');
   return [showsTrials(filter) ? 'true' : NO_TRIALS[dialect], ...given];
 }
 

@@ -33,6 +33,8 @@ export const RUN_CONDITIONS = {
   },
   anyToolFailed: { type: 'flag', description: 'Only runs in which a call to any tool failed, or none.' },
   finding: { type: 'finding', description: 'With a finding of this kind.' },
+  anyFinding: { type: 'flag', description: 'Only runs with a finding, or none. An idle heartbeat does not count.' },
+  problem: { type: 'id', description: 'That have this problem.' },
   startedAfter: { type: 'time', description: 'That began at this time or later.' },
   startedBefore: { type: 'time', description: 'That began before this time.' },
   isFork: { type: 'flag', description: 'Only forks, or none.' },
@@ -62,16 +64,20 @@ export function showsTrials({ includeTrials, experimentId, runId, idPrefix }: Ru
   return includeTrials === true || experimentId !== undefined || runId !== undefined || idPrefix !== undefined;
 }
 
-/** A place in the order of runs. */
-export type RunPosition = Pick<DebugRun, 'startedAt' | 'runId'>;
+/** What a run really spent, or how long it took. */
+export type RunMeasure = 'cost' | 'tokens' | 'duration';
+
+/** A place in the order of runs. `measure` is for the orders by one. */
+export type RunPosition = Pick<DebugRun, 'startedAt' | 'runId'> & { measure?: number };
 
 export interface RunQuery {
   filter?: RunFilter;
   /**
    * `started`, the default, goes by `startedAt` and then by id. `written` goes by each run's first write, which no
-   * change of the clock upsets; a position must then be that of a stored run.
+   * change of the clock upsets; a position must then be that of a stored run. In the order by a measure, a run
+   * with more of it counts as newer, and equal ones go by their start.
    */
-  order?: 'started' | 'written';
+  order?: 'started' | 'written' | RunMeasure;
   olderThan?: RunPosition;
   newerThan?: RunPosition;
   /** The default is `newest`. */

@@ -1,6 +1,6 @@
 import type { CheckpointHeader, ContextRef } from '../../model/checkpoint.ts';
 import type { DebugRun, RunMode } from '../../model/run.ts';
-import type { Usage } from '../../model/usage.ts';
+import type { Spend, Usage } from '../../model/usage.ts';
 import type { RunFilter, RunQuery } from './filter.ts';
 
 export interface ToolStats {
@@ -20,6 +20,24 @@ export interface RunStats {
   /** How many runs have each kind of finding, the commonest first. */
   findings: { kind: string; runs: number }[];
 }
+
+/** Every time zone's day begins on a quarter of an hour. */
+export const QUARTER_HOUR_MS = 900_000;
+
+export type RunGrouping = 'agent' | 'model' | 'trigger' | 'mode' | 'gateway' | 'quarterHour';
+
+export interface RunGroup {
+  /** For a quarter of an hour, its start. Undefined for the runs that have no such label. */
+  key: string | number | undefined;
+  runs: number;
+  failures: number;
+  usage: Usage;
+  /** Without what forks spent. */
+  agentUsage: Usage;
+}
+
+/** What the agent spent for nothing, by the findings of its runs. */
+export type WasteStats = Record<'idleHeartbeats' | 'rewrittenCaches', Spend & { runs: number }>;
 
 /** The runs of one mode that share a session. Forks are in none. */
 export interface SessionRow {
@@ -62,6 +80,11 @@ export interface StoreReader extends ContentSource {
   query(queries: readonly RunQuery[], signal?: AbortSignal): Promise<DebugRun[][]>;
   count(filters: readonly RunFilter[], signal?: AbortSignal): Promise<number[]>;
   stats(filter: RunFilter, signal?: AbortSignal): Promise<RunStats>;
+  /** In no order. */
+  groups(filter: RunFilter, by: RunGrouping, signal?: AbortSignal): Promise<RunGroup[]>;
+  waste(filter: RunFilter, signal?: AbortSignal): Promise<WasteStats>;
+  /** What reviews of the matching runs took. The filter's times are taken as those of the reviews. */
+  reviewSpend(filter: RunFilter, signal?: AbortSignal): Promise<Spend>;
   /** The latest to have started a run comes first. */
   sessions(query: SessionQuery, signal?: AbortSignal): Promise<SessionRow[]>;
   countSessions(filter: RunFilter, signal?: AbortSignal): Promise<number>;

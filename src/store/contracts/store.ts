@@ -4,6 +4,7 @@ import type { WriteSink } from '../../recording/write.ts';
 import type { FileArchive } from '../file-store.ts';
 import type { ChangeFeed } from './change-feed.ts';
 import type { ExperimentStore } from './experiments.ts';
+import type { ProblemStore } from './problems.ts';
 import type { StoreReader } from './reader.ts';
 import type { TextSearch } from './search.ts';
 import type { Upkeep } from './upkeep.ts';
@@ -15,6 +16,7 @@ export interface Backend {
   readonly changes: ChangeFeed;
   readonly textSearch: TextSearch;
   readonly upkeep: Upkeep;
+  readonly problems: ProblemStore;
   /** Makes the writes that wait. */
   close(): Promise<void>;
 }

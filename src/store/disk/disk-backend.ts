@@ -2,6 +2,7 @@ import { messageOf } from '../../model/errors.ts';
 import type { Logger } from '../../util/logger.ts';
 import type { Backend } from '../contracts/store.ts';
 import { DiskChangeFeed } from './disk-change-feed.ts';
+import { DiskProblems } from './disk-problems.ts';
 import { DiskReader } from './disk-reader.ts';
 import { DiskWriter } from './disk-writer.ts';
 import { Extensions } from './extensions.ts';
@@ -29,6 +30,7 @@ export class DiskBackend implements Backend {
   readonly changes: DiskChangeFeed;
   readonly textSearch: DiskSearch;
   readonly upkeep: DiskUpkeep;
+  readonly problems: DiskProblems;
   readonly extensions: Extensions;
   readonly upgrader: Upgrader;
   readonly #logger: Logger;
@@ -58,6 +60,7 @@ export class DiskBackend implements Backend {
     this.changes = new DiskChangeFeed({ ...parts, keeper, logger });
     this.textSearch = new DiskSearch({ ...parts, keeper, writer, indexer });
     this.upkeep = new DiskUpkeep({ ...parts, keeper, writer, indexer, extensions }, this.#warnings);
+    this.problems = new DiskProblems({ ...parts, keeper });
     this.upgrader = new Upgrader({ ...parts, keeper, extensions });
   }
 

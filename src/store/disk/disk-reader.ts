@@ -1,11 +1,14 @@
 import type { CheckpointHeader, ContextRef } from '../../model/checkpoint.ts';
 import type { DebugRun } from '../../model/run.ts';
+import { addSpend, NO_SPEND, type Spend } from '../../model/usage.ts';
 import type { RunFilter, RunQuery } from '../contracts/filter.ts';
-import type { RunStats, SessionQuery, SessionRow, StoreReader } from '../contracts/reader.ts';
+import type { RunGroup, RunGrouping, RunStats, SessionQuery, SessionRow, StoreReader, WasteStats } from '../contracts/reader.ts';
+import { reviewsSql } from '../spend-queries.ts';
 import { paceReading } from './background.ts';
 import type { DiskWriter } from './disk-writer.ts';
 import type { IndexKeeper } from './index/index-keeper.ts';
-import { statsOf } from './index/run-stats.ts';
+import { bindingTo, type Conditions } from './index/run-filter.ts';
+import { groupsOf, statsOf, wasteOf } from './index/run-stats.ts';
 import { sessionsOf } from './index/sessions.ts';
 import type { StoreParts } from './parts.ts';
 
@@ -96,6 +99,20 @@ export class DiskReader implements StoreReader {
 
   stats(filter: RunFilter, signal?: AbortSignal): Promise<RunStats> {
     return this.#parts.keeper.ask((index) => statsOf(index, filter, signal));
+  }
+
+  groups(filter: RunFilter, by: RunGrouping, signal?: AbortSignal): Promise<RunGroup[]> {
+    return this.#parts.keeper.ask((index) => groupsOf(index, filter, by, signal));
+  }
+
+  waste(filter: RunFilter, signal?: AbortSignal): Promise<WasteStats> {
+    return this.#parts.keeper.ask((index) => wasteOf(index, filter, signal));
+  }
+
+  reviewSpend(filter: RunFilter): Promise<Spend> {
+    const values: Conditions['values'] = [];
+    const select = reviewsSql('sqlite', filter, bindingTo(values));
+    return this.#parts.keeper.ask((index) => index.db.all<Spend>(select, ...values).reduce(addSpend, NO_SPEND));
   }
 
   async sessions({ filter = {}, offset = 0, limit }: SessionQuery, signal?: AbortSignal): Promise<SessionRow[]> {

@@ -4,6 +4,7 @@ import type { Logger } from '../../util/logger.ts';
 import type { Backend } from '../contracts/store.ts';
 import { Listeners } from '../listeners.ts';
 import { Connector, Pool, type Sql } from './connection.ts';
+import { PostgresProblems } from './postgres-problems.ts';
 import { PostgresUpkeep } from './postgres-upkeep.ts';
 import { Presence } from './presence.ts';
 import { PostgresChangeFeed } from './reading/postgres-change-feed.ts';
@@ -63,6 +64,7 @@ export async function openPostgres(url: string, logger: Logger): Promise<Backend
     changes,
     textSearch,
     upkeep,
+    problems: new PostgresProblems(pool),
     close: () => {
       closed ??= close();
       return closed;

@@ -1,4 +1,6 @@
 import type { DebugRun } from '../../../model/run.ts';
+import { occurrencesOf } from '../../problem-tables.ts';
+import { MEASURES } from '../../run-order.ts';
 import { spentBy } from '../../totals.ts';
 import type { Database } from '../database.ts';
 import type { CheckpointLine } from '../runs/lines.ts';
@@ -31,6 +33,7 @@ function labelsOf(run: DebugRun): (string | number | null)[] {
   return [
     run.runId,
     figure(run.startedAt) ?? 0,
+    figure(run.review?.at),
     text(run.status) ?? '',
     text(run.mode) ?? '',
     ...names.map(text),
@@ -42,11 +45,13 @@ function labelsOf(run: DebugRun): (string | number | null)[] {
 export function putEntry(db: Database, { run, seq, checkpoints, bytes, forkBytes }: IndexEntry): void {
   const spent = spentBy(run);
   const tokens = [spent.input, spent.output, spent.cacheRead, spent.cacheWrite, spent.total, spent.cost];
-  const values = [...[seq, bytes, forkBytes, run.import?.bytes, ...tokens].map(figure), ...labelsOf(run)];
+  const measures = [...tokens, MEASURES.duration.of(run), run.review?.usage?.total, run.review?.usage?.cost];
+  const values = [...[seq, bytes, forkBytes, run.import?.bytes, ...measures].map(figure), ...labelsOf(run)];
   const row =
     db.get<{ key: number; system_prompt: string | null }>(UPDATE_FIGURES, ...values) ??
     db.get<{ key: number; system_prompt: string | null }>(UPSERT_RUN, ...values, checkpoints[0]?.seq ?? seq);
   const key = row?.key ?? 0;
+  putOccurrences(db, key, run);
   let systemPrompt = row?.system_prompt;
   for (const checkpoint of checkpoints) {
     const hash = text(checkpoint.context?.system);
@@ -61,6 +66,14 @@ export function putEntry(db: Database, { run, seq, checkpoints, bytes, forkBytes
   }
 }
 
+function putOccurrences(db: Database, key: number, run: DebugRun): void {
+  db.run('DELETE FROM occurrences WHERE run = ?', key);
+  for (const { problem, kind, harm, at, day, tokens, nanodollars } of occurrencesOf(run)) {
+    const values = [key, problem, kind, harm, at, day, text(run.agentId) ?? '', tokens, nanodollars];
+    db.run("INSERT INTO occurrences VALUES (?, ?, ?, ?, ?, ?, '', ?, ?, ?)", ...values);
+  }
+}
+
 function putCall(db: Database, key: number, checkpoint: CheckpointLine): void {
   const finished = checkpoint.boundary === 'after_tool_call';
   const isError = checkpoint.isError === true;
@@ -69,11 +82,11 @@ function putCall(db: Database, key: number, checkpoint: CheckpointLine): void {
   // Statistics need each finished live call. For the rest, a row for each tool and outcome is enough to find the run.
   const place = finished && live ? checkpoint.seq : -Number(failed);
   db.run(
-    'INSERT OR IGNORE INTO tool_calls VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+    'INSERT OR IGNORE INTO tool_calls VALUES (?, ?, ?, ?, ?, ?, ?)',
     key,
     text(checkpoint.toolName) ?? '',
     place,
-    ...[failed, isError, live, finished].map(Number),
+    ...[failed, live, finished].map(Number),
     figure(checkpoint.durationMs),
   );
   if (failed) db.run('UPDATE runs SET tool_failed = 1 WHERE key = ? AND tool_failed = 0', key);

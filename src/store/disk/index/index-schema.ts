@@ -1,7 +1,10 @@
-/** Raise it whenever the tables change: an index with another number is built again. */
-export const INDEX_VERSION = 7;
+import { ADD_TO_TALLIES, problemTables, TAKE_FROM_TALLIES } from '../../problem-tables.ts';
+import { MEASURE_INDEXES } from '../../run-order.ts';
 
-/** What changes with every step. No index but `runs_by_seq` holds these. */
+/** Raise it whenever the tables change: an index with another number is built again. */
+export const INDEX_VERSION = 8;
+
+/** What changes with every step. While a run is going, no index but `runs_by_seq` holds these. */
 const FIGURES = [
   'seq',
   'bytes',
@@ -13,10 +16,14 @@ const FIGURES = [
   'cache_write',
   'total',
   'cost',
+  'took',
+  'review_tokens',
+  'review_cost',
 ];
 const LABELS = [
   'id',
   'started',
+  'reviewed',
   'status',
   'mode',
   'agent',
@@ -77,7 +84,8 @@ export const SCHEMA = `
     parent TEXT, root TEXT, spawner TEXT, pinned INTEGER NOT NULL, bytes INTEGER NOT NULL, imported INTEGER,
     experiment TEXT, findings TEXT, background INTEGER NOT NULL, trial INTEGER NOT NULL,
     system_prompt TEXT, fork_bytes INTEGER, first_seq INTEGER NOT NULL, tool_failed INTEGER NOT NULL DEFAULT 0,
-    input REAL, output REAL, cache_read REAL, cache_write REAL, total REAL, cost REAL);
+    input REAL, output REAL, cache_read REAL, cache_write REAL, total REAL, cost REAL,
+    took REAL, reviewed REAL, review_tokens REAL, review_cost REAL);
   CREATE UNIQUE INDEX runs_by_id ON runs (id);
   CREATE INDEX runs_by_start ON runs (started, id);
   CREATE INDEX runs_by_start_without_trials ON runs (started, id) WHERE trial = 0;
@@ -85,6 +93,8 @@ export const SCHEMA = `
   CREATE INDEX runs_with_failed_tools ON runs (started) WHERE tool_failed = 1;
   CREATE INDEX turns_as_written ON runs (session, first_seq) WHERE session IS NOT NULL;
   CREATE INDEX runs_by_seq ON runs (seq);
+  CREATE INDEX reviewed_runs ON runs (reviewed) WHERE reviewed IS NOT NULL;
+  ${MEASURE_INDEXES};
   ${ALWAYS_SET.map((column) => indexOn(column)).join('\n')}
   ${OFTEN_UNSET.map((column) => indexOn(column, `WHERE ${column} IS NOT NULL`)).join('\n')}
   CREATE TABLE counts (kind TEXT PRIMARY KEY, ${KINDS}, n INTEGER, bytes INTEGER, imported INTEGER, fork_bytes INTEGER) WITHOUT ROWID;
@@ -97,13 +107,16 @@ export const SCHEMA = `
   CREATE TABLE system_prompts (seq INTEGER PRIMARY KEY, run INTEGER NOT NULL, hash TEXT NOT NULL);
   CREATE INDEX system_prompts_by_hash ON system_prompts (hash);
   CREATE TABLE tool_calls (
-    run INTEGER, name TEXT, seq INTEGER, failed INTEGER NOT NULL, error INTEGER NOT NULL,
+    run INTEGER, name TEXT, seq INTEGER, failed INTEGER NOT NULL,
     live INTEGER NOT NULL, finished INTEGER NOT NULL, duration REAL,
     PRIMARY KEY (run, name, seq)) WITHOUT ROWID;
   CREATE INDEX tool_calls_by_name ON tool_calls (name, failed);
   CREATE TABLE tool_counts (name TEXT, failed INTEGER, runs INTEGER, PRIMARY KEY (name, failed)) WITHOUT ROWID;
   CREATE TRIGGER call_added BEFORE INSERT ON tool_calls BEGIN ${addToToolCounts('new', '+')} END;
-  CREATE TRIGGER call_removed AFTER DELETE ON tool_calls BEGIN ${addToToolCounts('old', '-')} END`;
+  CREATE TRIGGER call_removed AFTER DELETE ON tool_calls BEGIN ${addToToolCounts('old', '-')} END;
+  ${problemTables('TEXT', 'WITHOUT ROWID')};
+  CREATE TRIGGER occurrence_added AFTER INSERT ON occurrences BEGIN ${ADD_TO_TALLIES} END;
+  CREATE TRIGGER occurrence_removed AFTER DELETE ON occurrences BEGIN ${TAKE_FROM_TALLIES} END`;
 
 const COLUMNS = [...FIGURES, ...LABELS];
 

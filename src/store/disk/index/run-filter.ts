@@ -1,18 +1,22 @@
 import { type RunFilter, showsTrials } from '../../contracts/filter.ts';
-import { conditionsFor } from '../../run-conditions.ts';
+import { type Bind, conditionsFor } from '../../run-conditions.ts';
 
 export interface Conditions {
   sql: string[];
   values: (string | number)[];
 }
 
+export const bindingTo =
+  (values: Conditions['values']): Bind =>
+  (value) => {
+    values.push(typeof value === 'boolean' ? Number(value) : value);
+    return '?';
+  };
+
 /** The filter as SQL over the table `runs`. */
 export function conditionsOf(filter: RunFilter = {}): Conditions {
   const values: Conditions['values'] = [];
-  const sql = conditionsFor('sqlite', filter, (value) => {
-    values.push(typeof value === 'boolean' ? Number(value) : value);
-    return '?';
-  });
+  const sql = conditionsFor('sqlite', filter, bindingTo(values));
   // Spelled out, these can use an index.
   if (filter.anyToolFailed) sql.push('runs.tool_failed = 1');
   if (filter.isFork) sql.push("runs.mode = 'fork'");
@@ -30,6 +34,7 @@ const INDEXES: [keyof RunFilter, string][] = [
   ['sessionKey', 'runs_by_session'],
   ['pinned', 'runs_by_pinned'],
   ['finding', 'runs_with_findings'],
+  ['anyFinding', 'runs_with_findings'],
   ['anyToolFailed', 'runs_with_failed_tools'],
   ['status', 'runs_by_status'],
   ['agentId', 'runs_by_agent'],
@@ -38,6 +43,11 @@ const INDEXES: [keyof RunFilter, string][] = [
   ['trigger', 'runs_by_trigger'],
   ['mode', 'runs_by_mode'],
 ];
+
+/** Whether a condition is likely to leave so few runs that sorting them beats walking an order's own index. */
+export const isNarrow = (filter: RunFilter): boolean =>
+  [filter.problem, filter.failedTool, filter.isFork].some(Boolean) ||
+  INDEXES.slice(0, INDEXES.findIndex(([key]) => key === 'finding')).some(([key]) => filter[key]);
 
 /** The index that serves the filter best. */
 export function indexFor(filter: RunFilter): string {

@@ -1,9 +1,10 @@
-import type { RunFilter, RunPosition, RunQuery } from '../../contracts/filter.ts';
+import type { RunFilter, RunMeasure, RunPosition, RunQuery } from '../../contracts/filter.ts';
 import { AFTER_ANY_TEXT, isCounted } from '../../run-conditions.ts';
+import { boundsOf, HAS_ENDED, isMeasure, MEASURES } from '../../run-order.ts';
 import { Database, isCorrupt } from '../database.ts';
 import { type IndexEntry, putEntry } from './index-rows.ts';
 import { INDEX_VERSION, SCHEMA } from './index-schema.ts';
-import { type Conditions, conditionsOf, indexFor } from './run-filter.ts';
+import { bindingTo, type Conditions, conditionsOf, indexFor, isNarrow } from './run-filter.ts';
 
 const PAGE = 500;
 /** A tool with fewer calls than this is the best way into the runs that used it. */
@@ -17,6 +18,12 @@ export interface LogRow {
 export interface RunRow extends RunPosition {
   key: number;
   bytes: number;
+}
+
+interface Plan extends Conditions {
+  from: string;
+  /** The column that has the run's start, and by which `from` is in order. */
+  start?: string;
 }
 
 /** Finds runs and checkpoints without opening their files. It holds nothing that the files do not. */
@@ -71,6 +78,7 @@ export class RunIndex {
       this.#db.run('DELETE FROM system_prompts WHERE seq IN (SELECT seq FROM checkpoints WHERE run = ?)', key);
       this.#db.run('DELETE FROM checkpoints WHERE run = ?', key);
       this.#db.run('DELETE FROM tool_calls WHERE run = ?', key);
+      this.#db.run('DELETE FROM occurrences WHERE run = ?', key);
     });
   }
 
@@ -121,7 +129,28 @@ export class RunIndex {
   }
 
   query(query: RunQuery): string[] {
-    return this.#rows(query).map((row) => row.runId);
+    const { order } = query;
+    return (isMeasure(order) ? this.#rowsBy(order, query) : this.#rows(query)).map((row) => row.runId);
+  }
+
+  #rowsBy(measure: RunMeasure, query: RunQuery): { runId: string }[] {
+    const { filter = {}, first, limit = -1 } = query;
+    const [ended, running] = [HAS_ENDED, "status = 'running'"].map((status) => {
+      const { sql, values } = conditionsOf(filter);
+      const index = status === HAS_ENDED ? `ended_runs_by_${measure}` : 'runs_by_status';
+      return { from: `runs INDEXED BY ${index}`, sql: [status, ...sql], values };
+    }) as [Plan, Plan];
+    const direction = first === 'oldest' ? 'ASC' : 'DESC';
+    const sorting = `ORDER BY 2 ${direction}, 3 ${direction}, 1 ${direction} LIMIT ?`;
+    const values: Conditions['values'] = [];
+    const parts = (isNarrow(filter) ? [this.#plan(filter)] : [ended, running]).map((plan) => {
+      values.push(...plan.values);
+      const conditions = [...plan.sql, ...boundsOf(measure, query, bindingTo(values))];
+      values.push(limit);
+      return `SELECT * FROM (SELECT id AS runId, ${MEASURES[measure].sql}, started FROM ${plan.from}
+        WHERE ${conditions.join(' AND ')} ${sorting})`;
+    });
+    return this.#db.all(`${parts.join(' UNION ALL ')} ${sorting}`, ...values, limit);
   }
 
   /** All runs that match, oldest first. The index may change between pages. */
@@ -135,7 +164,7 @@ export class RunIndex {
 
   #rows({ filter = {}, order, olderThan, newerThan, first, limit }: RunQuery): RunRow[] {
     const asWritten = order === 'written';
-    const { from, sql, values } =
+    const { from, sql, values, start = 'started' }: Plan =
       asWritten && filter.sessionKey
         ? { from: 'runs INDEXED BY turns_as_written', ...conditionsOf(filter) }
         : this.#plan(filter);
@@ -148,19 +177,24 @@ export class RunIndex {
         sql.push(`first_seq ${operator} (SELECT first_seq FROM runs WHERE id = ?)`);
         values.push(position.runId);
       } else {
-        sql.push(`(started, id) ${operator} (?, ?)`);
-        values.push(position.startedAt, position.runId);
+        sql.push(`${start} ${operator}= ?`, `(${start}, id) ${operator} (?, ?)`);
+        values.push(position.startedAt, position.startedAt, position.runId);
       }
     }
     const direction = first === 'oldest' ? 'ASC' : 'DESC';
-    const sorting = asWritten ? `first_seq ${direction}` : `started ${direction}, id ${direction}`;
+    const sorting = asWritten ? `first_seq ${direction}` : `${start} ${direction}, id ${direction}`;
     const select = `SELECT key, id AS runId, started AS startedAt, bytes FROM ${from}
       WHERE ${sql.join(' AND ')} ORDER BY ${sorting} LIMIT ?`;
     return this.#db.all<RunRow>(select, ...values, limit ?? -1);
   }
 
   /** SQLite has no statistics here, and would as soon go by the mode as by the session. */
-  #plan(filter: RunFilter): Conditions & { from: string } {
+  #plan(filter: RunFilter): Plan {
+    if (filter.problem !== undefined) {
+      const { sql, values } = conditionsOf({ ...filter, problem: undefined });
+      const from = 'occurrences INDEXED BY occurrences_by_time CROSS JOIN runs ON runs.key = occurrences.run';
+      return { from, start: 'at', sql: [...sql, 'problem = ?'], values: [...values, filter.problem] };
+    }
     const { sql, values } = conditionsOf(filter);
     const tool = filter.failedTool ?? filter.tool;
     const calls = `SELECT run FROM tool_calls WHERE name = ?${filter.failedTool === undefined ? '' : ' AND failed = 1'}`;

@@ -1,18 +1,19 @@
 import PQueue from 'p-queue';
 import type { CheckpointHeader, ContextRef } from '../../../model/checkpoint.ts';
 import type { DebugRun } from '../../../model/run.ts';
+import { addSpend, NO_SPEND, type Spend } from '../../../model/usage.ts';
 import type { RunFilter, RunQuery } from '../../contracts/filter.ts';
-import type { RunStats, SessionQuery, SessionRow, StoreReader } from '../../contracts/reader.ts';
-import { AFTER_ANY_TEXT, isCounted } from '../../run-conditions.ts';
+import type { RunGroup, RunGrouping, RunStats, SessionQuery, SessionRow, StoreReader, WasteStats } from '../../contracts/reader.ts';
+import { AFTER_ANY_TEXT, type Bind, conditionsFor, isCounted } from '../../run-conditions.ts';
+import { type GroupRow, groupsFrom, groupsSql, reviewsSql, type WasteRow, wasteFrom, wasteSql } from '../../spend-queries.ts';
 import { labelOf } from '../columns.ts';
 import type { Sql } from '../connection.ts';
-import { conditionsOf, Parameters } from './conditions.ts';
+import { conditionsOf, Parameters, selectingFrom } from './conditions.ts';
 import {
   CHECKPOINT_COLUMNS,
   type CheckpointRow,
   headersOf,
   lookUp,
-  RUN_COLUMNS,
   type RunRow,
   readContents,
   readRuns,
@@ -20,6 +21,7 @@ import {
   runsOf,
   storedHeaderOf,
 } from './rows.ts';
+import { runsSql } from './run-query.ts';
 import { statsOf } from './stats.ts';
 
 /** How many queries of one batch run at once. The rest of the pool stays free for other requests. */
@@ -39,6 +41,8 @@ const FIRST_WITH_ID = `SELECT DISTINCT ON (checkpoints.id) checkpoints.id AS ask
 
 const each = <Key, Value>(keys: readonly Key[], read: (key: Key) => Promise<Value>): Promise<Value[]> =>
   new PQueue({ concurrency: AT_ONCE }).addAll(keys.map((key) => () => read(key)));
+
+const where = (filter: RunFilter, bind: Bind): string => conditionsFor('postgres', filter, bind).join(' AND ');
 
 export class PostgresReader implements StoreReader {
   readonly #sql: Sql;
@@ -94,27 +98,13 @@ export class PostgresReader implements StoreReader {
   }
 
   query(queries: readonly RunQuery[], signal?: AbortSignal): Promise<DebugRun[][]> {
-    return each(queries, async ({ filter = {}, order, olderThan, newerThan, first, limit }) => {
-      const parameters = new Parameters();
-      const conditions = [conditionsOf(filter, parameters)];
-      for (const [position, operator] of [
-        [olderThan, '<'],
-        [newerThan, '>'],
-      ] as const) {
-        if (!position) continue;
-        const id = parameters.add(labelOf(position.runId));
-        conditions.push(
-          order === 'written'
-            ? `first_seq ${operator} (SELECT first_seq FROM ocdt.runs WHERE id = ${id})`
-            : `(started, id) ${operator} (${parameters.add(position.startedAt)}, ${id})`,
-        );
-      }
-      const direction = first === 'oldest' ? 'ASC' : 'DESC';
-      const sorting = order === 'written' ? `first_seq ${direction}` : `started ${direction}, id ${direction}`;
-      const select = `SELECT ${RUN_COLUMNS} FROM ocdt.runs WHERE ${conditions.join(' AND ')}
-        ORDER BY ${sorting} LIMIT ${parameters.add(limit ?? null)}`;
-      return runsOf(this.#sql, await this.#sql.all<RunRow>(select, parameters.values, signal));
-    });
+    return each(queries, async (query) =>
+      runsOf(this.#sql, await this.#select<RunRow>((bind) => runsSql(query, bind), signal)),
+    );
+  }
+
+  #select<Row>(statement: (bind: Bind) => string, signal?: AbortSignal): Promise<Row[]> {
+    return selectingFrom(this.#sql)(statement, signal);
   }
 
   count(filters: readonly RunFilter[], signal?: AbortSignal): Promise<number[]> {
@@ -136,6 +126,18 @@ export class PostgresReader implements StoreReader {
 
   stats(filter: RunFilter, signal?: AbortSignal): Promise<RunStats> {
     return statsOf(this.#sql, filter, signal);
+  }
+
+  async groups(filter: RunFilter, by: RunGrouping, signal?: AbortSignal): Promise<RunGroup[]> {
+    return groupsFrom(await this.#select<GroupRow>((bind) => groupsSql('postgres', by, where(filter, bind)), signal));
+  }
+
+  async waste(filter: RunFilter, signal?: AbortSignal): Promise<WasteStats> {
+    return wasteFrom(await this.#select<WasteRow>((bind) => wasteSql('postgres', where(filter, bind)), signal));
+  }
+
+  async reviewSpend(filter: RunFilter, signal?: AbortSignal): Promise<Spend> {
+    return (await this.#select<Spend>((bind) => reviewsSql('postgres', filter, bind), signal)).reduce(addSpend, NO_SPEND);
   }
 
   sessions({ filter = {}, offset = 0, limit }: SessionQuery, signal?: AbortSignal): Promise<SessionRow[]> {

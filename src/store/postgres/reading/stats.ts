@@ -1,17 +1,9 @@
-import { addUsage, NO_USAGE, type Usage } from '../../../model/usage.ts';
+import { addUsage, NO_USAGE } from '../../../model/usage.ts';
 import type { RunFilter } from '../../contracts/filter.ts';
 import type { RunStats, ToolStats } from '../../contracts/reader.ts';
+import { RUN_SUMS, type SumsRow } from '../../spend-queries.ts';
 import type { Sql } from '../connection.ts';
 import { conditionsOf, Parameters } from './conditions.ts';
-
-const SUMS = Object.entries({
-  input: 'input',
-  output: 'output',
-  cacheRead: 'cache_read',
-  cacheWrite: 'cache_write',
-  total: 'total',
-  cost: 'cost',
-}).map(([name, column]) => `coalesce(sum(${column}), 0) AS "${name}"`);
 
 const percentile = (share: number): string => `percentile_disc(${share}) WITHIN GROUP (ORDER BY duration)`;
 
@@ -20,10 +12,8 @@ export async function statsOf(sql: Sql, filter: RunFilter, signal?: AbortSignal)
   const conditions = conditionsOf(filter, parameters);
   const all = <Row>(select: string): Promise<Row[]> => sql.all<Row>(select, parameters.values, signal);
   const [[sums], tools, findings] = await Promise.all([
-    all<Usage & { runs: number; failures: number }>(
-      `SELECT count(*) AS runs, count(*) FILTER (WHERE status = 'failed') AS failures, ${SUMS} FROM ocdt.runs WHERE ${conditions}`,
-    ),
-    all<ToolStats>(`SELECT tool AS name, count(*) AS calls, count(*) FILTER (WHERE is_error) AS errors,
+    all<SumsRow>(`SELECT ${RUN_SUMS} FROM ocdt.runs WHERE ${conditions}`),
+    all<ToolStats>(`SELECT tool AS name, count(*) AS calls, count(*) FILTER (WHERE failed) AS errors,
         ${percentile(0.5)} AS "p50Ms", ${percentile(0.95)} AS "p95Ms"
       FROM ocdt.checkpoints JOIN ocdt.runs ON runs.key = run WHERE ran AND ${conditions}
       GROUP BY tool ORDER BY calls DESC, tool COLLATE "C"`),

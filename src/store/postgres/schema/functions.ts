@@ -3,7 +3,7 @@ import { CHANNEL, CONTENT_LOCK, GATEWAY_LOCKS } from './locks.ts';
 /** What a write is refused with when the rows that it was made from have changed. Making it anew helps. */
 export const OUTDATED = '40001';
 
-const PLPGSQL = 'LANGUAGE plpgsql SET search_path = ocdt, pg_temp SET jit = off';
+export const PLPGSQL = 'LANGUAGE plpgsql SET search_path = ocdt, pg_temp SET jit = off';
 /** A gateway's role may call these, and needs no right to any table. */
 const FOR_GATEWAYS = `${PLPGSQL} SECURITY DEFINER`;
 const FREED_AT_ONCE = 500;
@@ -48,9 +48,14 @@ const TAKE_SEQS = `
     RETURN base;
   END $$`;
 
-/** See `Batch` for the parameters. The content comes first, so that `state` is locked for as little as can be. */
-const WRITE_BATCH = `
-  CREATE FUNCTION write_batch(source text, batch jsonb, docs text[],
+/**
+ * See `Batch` for the parameters. The content comes first, so that `state` is locked for as little as can be. A later
+ * version of the schema replaces the function, to write the columns that it has added to `runs`.
+ */
+export function writeBatchFunction(create: 'CREATE' | 'CREATE OR REPLACE', addedColumns: string[] = []): string {
+  const labels = [...LABELS, ...addedColumns];
+  return `
+  ${create} FUNCTION write_batch(source text, batch jsonb, docs text[],
     hashes text[], jsons text[], parents text[], messages text[], needed text[]) RETURNS void ${PLPGSQL} AS $$
   DECLARE base bigint;
   BEGIN
@@ -69,11 +74,11 @@ const WRITE_BATCH = `
       WHERE r.revision IS DISTINCT FROM (SELECT seq FROM runs WHERE id = r.id)) THEN
       RAISE 'a run was changed meanwhile' USING ERRCODE = '${OUTDATED}';
     END IF;
-    INSERT INTO runs (id, gateway, seq, first_seq, pinned, pinned_here, tool_failed, bytes, added_bytes, ${LABELS})
-      SELECT id, source, base + seq, base + first_seq, pinned, pinned_here, tool_failed, bytes, added_bytes, ${LABELS}
+    INSERT INTO runs (id, gateway, seq, first_seq, pinned, pinned_here, tool_failed, bytes, added_bytes, ${labels})
+      SELECT id, source, base + seq, base + first_seq, pinned, pinned_here, tool_failed, bytes, added_bytes, ${labels}
       FROM jsonb_populate_recordset(NULL::runs, batch->'runs') AS r
       WHERE source IS NULL OR NOT EXISTS (SELECT FROM tombstones WHERE run = r.id)
-      ON CONFLICT (id) DO UPDATE SET seq = excluded.seq, ${LABELS.map((label) => `${label} = excluded.${label}`)},
+      ON CONFLICT (id) DO UPDATE SET seq = excluded.seq, ${labels.map((label) => `${label} = excluded.${label}`)},
         pinned = coalesce(excluded.pinned_here, runs.pinned_here, excluded.pinned),
         pinned_here = coalesce(excluded.pinned_here, runs.pinned_here),
         tool_failed = runs.tool_failed OR excluded.tool_failed,
@@ -84,6 +89,7 @@ const WRITE_BATCH = `
       LATERAL (SELECT key FROM runs WHERE id = c.run LIMIT 1) AS runs
       ON CONFLICT (run, position) DO NOTHING;
   END $$`;
+}
 
 /** The caller holds the content lock alone. The content stays until `free_garbage`. */
 const REMOVE_RUNS = `
@@ -180,4 +186,4 @@ const MIRRORING = `
     RETURN deleted || replaced || refused <> '{}';
   END $$`;
 
-export const FUNCTIONS = [TAKE_SEQS, WRITE_BATCH, REMOVE_RUNS, FREE_GARBAGE, MIRRORING].join(';');
+export const FUNCTIONS = [TAKE_SEQS, writeBatchFunction('CREATE'), REMOVE_RUNS, FREE_GARBAGE, MIRRORING].join(';');

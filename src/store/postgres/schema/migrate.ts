@@ -2,13 +2,13 @@ import { UserError } from '../../../model/errors.ts';
 import { DatabaseFailure, type Sql } from '../connection.ts';
 import { FUNCTIONS } from './functions.ts';
 import { MIGRATION_LOCK } from './locks.ts';
+import { PROBLEMS_AND_MEASURES } from './problems.ts';
 import { TABLES } from './tables.ts';
 
 /** The schema's version is the number of these that have run. Add to the list, and never change a released one. */
 const MIGRATIONS = [
   `${TABLES}; ${FUNCTIONS}`,
-  // No table changes, but a server of the first version would pass over what a fork's answers rest on.
-  "COMMENT ON COLUMN checkpoints.doc IS 'JSON, with its version in v'",
+  `COMMENT ON COLUMN checkpoints.doc IS 'JSON, with its version in v'; ${PROBLEMS_AND_MEASURES}`,
 ];
 const MIN_POSTGRES = 14;
 const NO_PRIVILEGE = '42501';

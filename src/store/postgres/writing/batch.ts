@@ -1,6 +1,8 @@
 import type { CheckpointHeader } from '../../../model/checkpoint.ts';
 import { toJson } from '../../../model/json.ts';
 import type { DebugRun } from '../../../model/run.ts';
+import { occurrencesOf } from '../../problem-tables.ts';
+import { MEASURES } from '../../run-order.ts';
 import { spentBy } from '../../totals.ts';
 import { RECORD_VERSION } from '../../upgrade.ts';
 import { labelOf, labelOrNull, textArray } from '../columns.ts';
@@ -111,6 +113,7 @@ export class Batch {
     const changes = this.#changesOf(run.runId);
     const spent = spentBy(run);
     const kinds = Array.isArray(run.findingKinds) ? [...new Set(run.findingKinds.map(labelOrNull))] : [];
+    const occurrences = occurrencesOf(run);
     const doc = toJson({ ...run, v: RECORD_VERSION });
     this.#runs.push({
       id: labelOf(run.runId),
@@ -144,6 +147,11 @@ export class Batch {
       cache_write: figure(spent.cacheWrite),
       total: figure(spent.total),
       cost: figure(spent.cost),
+      took: MEASURES.duration.of(run),
+      reviewed: figure(run.review?.at),
+      review_tokens: figure(run.review?.usage?.total),
+      review_cost: figure(run.review?.usage?.cost),
+      problem_list: occurrences.length > 0 ? occurrences : undefined,
       server: write?.server,
       revision: write?.revision,
       pinned_here: write?.pinnedHere,

@@ -1,0 +1,54 @@
+import { createHash } from 'node:crypto';
+import { withoutParticulars } from './cause.ts';
+import { causesOf, type FindingKind, HARM_OF, type Harm, type RunCause } from './finding.ts';
+import type { MarkKind } from './mark.ts';
+import type { DebugRun } from './run.ts';
+
+export const PROBLEM_PREFIX = 'problem-';
+const ID_DIGITS = 12;
+
+export type ProblemKind = FindingKind | MarkKind | 'error';
+
+export const harmOf = (kind: ProblemKind): Harm => (kind === 'error' ? 'fails' : HARM_OF[kind]);
+
+/** One of the things that went wrong in a run. The runs that have the same `problemId` make a problem. */
+export interface RunProblem extends RunCause<ProblemKind> {
+  problemId: string;
+}
+
+/** An agent of one gateway. A fix changes no other. */
+export interface AgentPlace {
+  gateway?: string;
+  agentId?: string;
+}
+
+/**
+ * What was done about a problem. It holds no recorded words, and outlasts the problem's runs. `reopened` cancels the
+ * `fixed` notes before it.
+ */
+export interface ProblemNote {
+  problemId: string;
+  /** A note replaces the problem's earlier one with the same key. */
+  key: string;
+  action: 'dismissed' | 'fixed' | 'reopened';
+  at: number;
+  /** Set for a fix that the debugger applied, which holds for that agent alone. */
+  fix?: AgentPlace & { experimentId: string };
+}
+
+export const problemIdOf = ({ kind, cause }: Pick<RunCause<ProblemKind>, 'kind' | 'cause'>): string =>
+  PROBLEM_PREFIX + createHash('sha256').update(`${kind}\n${cause}`).digest('hex').slice(0, ID_DIGITS);
+
+function errorOf({ status, error }: DebugRun): RunCause<'error'>[] {
+  if (status !== 'failed') return [];
+  const cause = withoutParticulars(String(error ?? ''));
+  const title = cause === '' ? 'Runs fail with no message' : `Runs fail with "${cause.replaceAll('#', '…')}"`;
+  return [{ kind: 'error', cause, title }];
+}
+
+/** A fork is the debugger's doing and not the agent's, so it has none. */
+export function problemsOf(run: DebugRun): RunProblem[] {
+  if (run.mode === 'fork' || run.parentRunId !== undefined || run.experimentId !== undefined) return [];
+  const all = [...causesOf(run), ...errorOf(run)].map((cause) => ({ ...cause, problemId: problemIdOf(cause) }));
+  return all.filter(({ problemId }, at) => all.findIndex((other) => other.problemId === problemId) === at);
+}
