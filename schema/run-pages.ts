@@ -1,15 +1,20 @@
 import type { Loaders } from '../src/app/loaders.ts';
 import type { DebugRun } from '../src/model/run.ts';
-import type { RunFilter, RunPosition } from '../src/store/contracts/filter.ts';
+import type { RunFilter, RunMeasure, RunPosition } from '../src/store/contracts/filter.ts';
+import { MEASURES } from '../src/store/run-order.ts';
 import { badCursor, keyedPage, type Page, type PageArgs } from './paging.ts';
 
-const cursorOf = ({ startedAt, runId }: DebugRun): string => Buffer.from(`${startedAt} ${runId}`).toString('base64url');
+function cursorOf(run: DebugRun, by: RunMeasure | undefined): string {
+  const measure = by ? `${by}=${MEASURES[by].of(run)} ` : '';
+  return Buffer.from(`${measure}${run.startedAt} ${run.runId}`).toString('base64url');
+}
 
-function positionOf(cursor: string | undefined, name: string): RunPosition | undefined {
+function positionOf(cursor: string | undefined, name: string, by: RunMeasure | undefined): RunPosition | undefined {
   if (cursor === undefined) return undefined;
-  const [, startedAt, runId] = /^(-?[\d.]+) (.+)$/s.exec(Buffer.from(cursor, 'base64url').toString()) ?? [];
-  if (runId === undefined || Number.isNaN(Number(startedAt))) throw badCursor(name);
-  return { startedAt: Number(startedAt), runId };
+  const [, order, measure = 0, startedAt, runId] =
+    /^(?:(\w+)=([\d.e+-]+) )?(-?[\d.]+) (.+)$/s.exec(Buffer.from(cursor, 'base64url').toString()) ?? [];
+  if (runId === undefined || order !== by || !Number.isFinite(Number(measure) + Number(startedAt))) throw badCursor(name);
+  return { startedAt: Number(startedAt), runId, ...(by && { measure: Number(measure) }) };
 }
 
 export function runPage(
@@ -17,15 +22,16 @@ export function runPage(
   args: PageArgs,
   filter: RunFilter,
   order: 'newest' | 'oldest',
+  by?: RunMeasure,
 ): Page<DebugRun> {
   return keyedPage(args, {
-    cursorOf,
+    cursorOf: (run) => cursorOf(run, by),
     count: () => loaders.counts.load(filter),
     async read({ after, before, backward, limit }) {
-      const bounds = [positionOf(after, 'after'), positionOf(before, 'before')];
+      const bounds = [positionOf(after, 'after', by), positionOf(before, 'before', by)];
       const [olderThan, newerThan] = order === 'newest' ? bounds : bounds.reverse();
       const first = (order === 'newest') !== backward ? 'newest' : 'oldest';
-      return loaders.queries.load({ filter, olderThan, newerThan, first, limit });
+      return loaders.queries.load({ filter, order: by, olderThan, newerThan, first, limit });
     },
   });
 }

@@ -25,6 +25,7 @@ const SRC_LAYERS = [
   'diff',
   'sessions',
   'findings',
+  'problems',
   'export',
   'import',
   'followers',

@@ -1,5 +1,7 @@
 import { statsOf } from '../../src/app/lookups.ts';
+import { groupStats, readSpend } from '../../src/app/spend.ts';
 import { FINDING_KINDS, type FindingKind } from '../../src/model/finding.ts';
+import type { RunFilter } from '../../src/store/contracts/filter.ts';
 import type { RunStats, ToolStats } from '../../src/store/contracts/reader.ts';
 import { builder } from '../builder.ts';
 import { connectionOf, pageArgs } from '../connection.ts';
@@ -7,13 +9,14 @@ import { FindingKindEnum } from '../findings/kind.ts';
 import { listPage } from '../paging.ts';
 import { filterOf, RunFilterInput } from '../types/run-filter.ts';
 import { UsageRef } from '../types/usage.ts';
+import { GroupConnection, GroupingEnum, SpendReportRef } from './spend.ts';
 
 const ToolStatsRef = builder.objectRef<ToolStats>('ToolStats').implement({
   description: 'The finished calls to one tool.',
   fields: (t) => ({
     name: t.exposeString('name', { description: "The tool's name." }),
     callCount: t.expose('calls', { type: 'Long', description: 'How many there were.' }),
-    errorCount: t.expose('errors', { type: 'Long', description: 'How many failed.' }),
+    errorCount: t.expose('errors', { type: 'Long', description: 'How many gave an error, or an exit code other than 0.' }),
     errorRate: t.float({
       description: 'The share that failed, from 0 to 1.',
       resolve: ({ calls, errors }) => errors / calls,
@@ -42,7 +45,7 @@ const FindingStatsRef = builder.objectRef<FindingCount>('FindingStats').implemen
   }),
 });
 
-const RunStatsRef = builder.objectRef<RunStats>('RunStats').implement({
+const RunStatsRef = builder.objectRef<RunStats & { filter: RunFilter }>('RunStats').implement({
   description: 'Totals over runs. Tokens and tool calls count only where they really happened, so a replay adds none.',
   fields: (t) => ({
     runCount: t.expose('runs', { type: 'Long', description: 'How many runs there are.' }),
@@ -52,6 +55,24 @@ const RunStatsRef = builder.objectRef<RunStats>('RunStats').implement({
       type: [FindingStatsRef],
       description: 'The kinds of finding that they have, the commonest first.',
       resolve: ({ findings }) => findings.filter(isKnown),
+    }),
+    spend: t.field({
+      type: SpendReportRef,
+      description: "The agent's spend apart from the debugger's, and what of it was wasted.",
+      extensions: { cost: 2500 },
+      resolve: ({ filter }, _, context) => readSpend(context, filter),
+    }),
+    groups: t.field({
+      type: GroupConnection,
+      description: 'The same totals for each group of them. Days come in order, and others with the dearest first.',
+      extensions: { cost: 2500 },
+      args: {
+        ...pageArgs,
+        by: t.arg({ type: GroupingEnum, required: true, description: 'What the runs of a group share.' }),
+        timeZone: t.arg.string({ description: 'Where days begin, such as `Europe/Paris`. The default is UTC.' }),
+      },
+      resolve: async ({ filter }, args, context) =>
+        listPage(args, await groupStats(context, filter, args.by, args.timeZone ?? 'UTC')),
     }),
     tools: t.field({
       type: ToolStatsConnection,
@@ -68,6 +89,9 @@ builder.queryField('stats', (t) =>
     description: 'Totals over the runs that a filter picks.',
     extensions: { cost: 5000 },
     args: { filter: t.arg({ type: RunFilterInput, description: 'Which runs.' }) },
-    resolve: (_, { filter }, context) => statsOf(context, filterOf(filter)),
+    async resolve(_, args, context) {
+      const filter = filterOf(args.filter);
+      return { ...(await statsOf(context, filter)), filter };
+    },
   }),
 );

@@ -1,4 +1,4 @@
-import type { Usage } from '../../src/model/usage.ts';
+import type { Spend, Usage } from '../../src/model/usage.ts';
 import { builder } from '../builder.ts';
 
 export const UsageRef = builder.objectRef<Usage>('Usage').implement({
@@ -9,6 +9,14 @@ export const UsageRef = builder.objectRef<Usage>('Usage').implement({
     cacheRead: t.expose('cacheRead', { type: 'Long', description: 'Prompt tokens read from the cache.' }),
     cacheWrite: t.expose('cacheWrite', { type: 'Long', description: 'Prompt tokens written to the cache.' }),
     total: t.expose('total', { type: 'Long', description: 'The sum of the four.' }),
+    cost: t.exposeFloat('cost', { nullable: true, description: 'In US dollars. Null where the host gave no figure.' }),
+  }),
+});
+
+export const SpendRef = builder.objectRef<Spend>('Spend').implement({
+  description: 'Tokens of every kind, and what they cost.',
+  fields: (t) => ({
+    tokens: t.expose('tokens', { type: 'Long', description: 'The tokens.' }),
     cost: t.exposeFloat('cost', { nullable: true, description: 'In US dollars. Null where the host gave no figure.' }),
   }),
 });

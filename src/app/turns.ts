@@ -61,7 +61,7 @@ export async function neighbourOf(
   return neighbour;
 }
 
-async function withTurn<T>(
+export async function withTurn<T>(
   { loaders, services }: ReadContext,
   run: DebugRun,
   work: (turn: Turn) => Promise<T>,

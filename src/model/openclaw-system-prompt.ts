@@ -82,3 +82,10 @@ export function toolsListedIn(prompt: string): Set<string> {
   const list = /^## Tooling\n(?:[^-#\n].*\n){0,5}((?:- .*\n)+)/m.exec(prompt)?.[1] ?? '';
   return new Set([...list.matchAll(/^- ([\w.-]+)/gm)].map(([, name = '']) => name));
 }
+
+/** The entries of the prompt's list of skills, by name. */
+export function skillsListedIn(prompt: string): Map<string, string> {
+  const list = prompt.split('<available_skills>\n')[1]?.split('</available_skills>')[0] ?? '';
+  const entries = list.split('<skill>').slice(1);
+  return new Map(entries.map((entry) => [/<name>([^<]*)/.exec(entry)?.[1] ?? '', entry.trim()]));
+}

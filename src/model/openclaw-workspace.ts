@@ -27,6 +27,12 @@ export function shapesAgent(path: string): boolean {
     : isAgentFile(top) || path.startsWith('.agents/skills/');
 }
 
+/** What one of the files that shape an agent is to it. */
+export function roleOfFile(path: string): 'instructions' | 'skill' | 'memory' {
+  if (/(?:^|\/)skills\//.test(path)) return 'skill';
+  return /(?:^|\/)(?:(?:MEMORY|memory|DREAMS)\.md$|memory\/)/.test(path) ? 'memory' : 'instructions';
+}
+
 /** An agent is told to read these as a session starts, whether they exist or not. */
 export const isOptionalFile = (path: string): boolean =>
   /\b(?:MEMORY|HEARTBEAT|BOOTSTRAP|memory\/[\d-]+)\.md$/.test(path);

@@ -13,8 +13,6 @@ interface TotalsRow {
   runs: number;
   tokens: number;
   nanodollars: number;
-  first_at: number;
-  last_at: number;
 }
 
 interface PlaceRow {
@@ -53,17 +51,11 @@ export class ProblemQueries {
       : `problem = ANY (ARRAY(SELECT json_array_elements_text(${list}::json)))`;
   }
 
-  /** The first or the last time among the occurrences that have the same `columns` as the outer row. */
-  #seen(end: 'min' | 'max', outer: string, columns: string[]): string {
-    const isIts = columns.map((column) => `occurrences.${column} = ${outer}.${column}`);
-    return `(SELECT ${end}(at) FROM ${this.#table('occurrences')} WHERE ${isIts.join(' AND ')})`;
-  }
-
   #problems({ filter = {}, only, except, idPrefix }: ProblemQuery, bind: Bind): string {
     const totals = isEmpty(filter)
       ? this.#table('problems')
       : `(SELECT problem, max(kind) AS kind, max(harm) AS harm, count(*) AS runs, sum(tokens) AS tokens,
-          sum(nanodollars) AS nanodollars, min(at) AS first_at, max(at) AS last_at
+          sum(nanodollars) AS nanodollars
         FROM ${this.#matching(filter, bind)} GROUP BY problem) AS problems`;
     const conditions = [
       only && this.#isAmong(only, bind),
@@ -77,23 +69,17 @@ export class ProblemQueries {
     { offset = 0, limit, ...query }: ProblemQuery & { offset?: number; limit: number },
     signal?: AbortSignal,
   ): Promise<ProblemTotals[]> {
-    const seen = (end: 'min' | 'max'): string => this.#seen(end, 'problems', ['problem']);
-    const times = isEmpty(query.filter ?? {})
-      ? `${seen('min')} AS first_at, ${seen('max')} AS last_at`
-      : 'first_at, last_at';
     const rows = await this.#select<TotalsRow>(
-      (bind) => `SELECT problem, kind, runs, tokens, nanodollars, ${times} FROM ${this.#problems(query, bind)}
+      (bind) => `SELECT problem, kind, runs, tokens, nanodollars FROM ${this.#problems(query, bind)}
         ORDER BY ${RANKING} LIMIT ${bind(limit)} OFFSET ${bind(offset)}`,
       signal,
     );
-    return rows.map(({ problem, kind, runs, tokens, nanodollars, first_at, last_at }) => ({
+    return rows.map(({ problem, kind, runs, tokens, nanodollars }) => ({
       problemId: problem,
       kind,
       runs,
       tokens,
       ...(nanodollars > 0 && { cost: nanodollars / NANODOLLARS }),
-      firstSeenAt: first_at,
-      lastSeenAt: last_at,
     }));
   }
 
@@ -105,9 +91,10 @@ export class ProblemQueries {
   async places(problemIds: readonly string[], filter: RunFilter = {}): Promise<ProblemPlace[]> {
     if (problemIds.length === 0) return [];
     const place = ['problem', 'on_gateway', 'of_agent'];
+    const isThere = place.map((column) => `occurrences.${column} = problem_places.${column}`);
     const rows = await this.#select<PlaceRow>((bind) => {
       const select = isEmpty(filter)
-        ? `SELECT ${place}, runs, ${this.#seen('max', 'problem_places', place)} AS last_at
+        ? `SELECT ${place}, runs, (SELECT max(at) FROM ${this.#table('occurrences')} WHERE ${isThere.join(' AND ')}) AS last_at
           FROM ${this.#table('problem_places')} WHERE ${this.#isAmong(problemIds, bind)}`
         : `SELECT ${place}, count(*) AS runs, max(at) AS last_at
           FROM ${this.#matching(filter, bind)} AND ${this.#isAmong(problemIds, bind)} GROUP BY ${place}`;

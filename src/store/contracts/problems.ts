@@ -9,9 +9,6 @@ export interface ProblemTotals extends Spend {
   problemId: string;
   kind: ProblemKind;
   runs: number;
-  /** When its first and its last run started. */
-  firstSeenAt: number;
-  lastSeenAt: number;
 }
 
 export interface ProblemPlace extends AgentPlace {

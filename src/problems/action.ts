@@ -1,0 +1,99 @@
+import { shellWord } from '../client/shell-word.ts';
+import { findingsOf } from '../findings/find.ts';
+import { quoted } from '../findings/wording.ts';
+import type { Expectation } from '../model/expectation.ts';
+import { expectationOfMark, type Mark, marksOf } from '../model/mark.ts';
+import { harmOf, problemIdOf, problemsOf } from '../model/problem.ts';
+import type { DebugRun } from '../model/run.ts';
+import type { Turn } from '../sessions/turn.ts';
+
+/** How a problem shows in one run. */
+export interface Symptom {
+  problemId: string;
+  message: string;
+  advice: string;
+  /** What the run fails and a good one meets. */
+  expectation?: Expectation;
+  /** The index of the checkpoint to look at. */
+  step?: number;
+  mark?: Mark;
+}
+
+export interface ProblemAction {
+  kind: 'fix' | 'why' | 'show';
+  run: DebugRun;
+  expect: Expectation[];
+  /** For a POSIX shell on the run's own gateway. */
+  command: string;
+}
+
+function symptomOfMark(mark: Mark): Symptom {
+  const reader = mark.by === 'model' ? 'A model marked this turn' : 'The user objected to this turn';
+  return {
+    problemId: problemIdOf(mark),
+    message: `${reader}: ${quoted(String(mark.quote), 160)}`,
+    advice: mark.should ? `In the model's words, this should have happened: ${quoted(mark.should, 300)}` : 'Read the turn, and say what should have happened.',
+    expectation: expectationOfMark(mark),
+    mark,
+  };
+}
+
+/** One for each of the run's problems that can still be found in it. */
+export async function symptomsOf(turn: Turn): Promise<Symptom[]> {
+  const { run } = turn;
+  const found = (await findingsOf(turn)).map(({ message, advice, expectation, steps: [step], ...finding }) => ({
+    problemId: problemIdOf(finding),
+    message,
+    advice,
+    expectation,
+    step,
+  }));
+  const errors = problemsOf(run)
+    .filter(({ kind }) => kind === 'error')
+    .map(({ problemId }): Symptom => ({
+      problemId,
+      message: run.error ? `The run failed: ${quoted(run.error, 300)}` : 'The run failed.',
+      advice: "If the provider refused the request, check the model's settings and credentials.",
+      expectation: { status: 'completed' },
+      step: turn.checkpoints.findLast(({ error }) => error)?.index,
+    }));
+  return [...marksOf(run).map(symptomOfMark), ...found, ...errors];
+}
+
+/** Control and format characters, which a terminal would act on or hide. */
+const UNSEEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
+const escaped = (text: string): string =>
+  text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+/** A rubric has a flag of its own only if it starts with a letter: `@` there would name a file to read. */
+function flagOf(expectation: Expectation): string[] {
+  const { status, rubric = '' } = expectation;
+  const isAlone = Object.keys(expectation).length === 1;
+  if (isAlone && status) return ['--expect-status', status];
+  if (isAlone && /^\p{L}/u.test(rubric) && rubric.search(UNSEEN) < 0) return ['--expect-rubric', rubric];
+  return ['--expect', JSON.stringify(expectation).replace(UNSEEN, escaped)];
+}
+
+function commandOf(kind: ProblemAction['kind'], runId: string, expect: Expectation[]): string {
+  const flags = expect.flatMap(flagOf);
+  const words = runId.startsWith('-') ? [...flags, '--', runId] : [runId, ...flags];
+  return ['ocdt', kind, ...words].map(shellWord).join(' ');
+}
+
+/** A fleet's server reruns nothing, and what was imported there is on no gateway. */
+export const canRerun = (run: DebugRun, isFleet: boolean): boolean =>
+  run.status !== 'running' && (!isFleet || run.gateway !== undefined);
+
+/**
+ * What the agent said or was told wrongly is usually put right by an edit of its instructions, so that goes straight to
+ * `fix`. The cause of anything else may lie in a tool or a provider, which `why` tells.
+ */
+export function actionFor(run: DebugRun, symptom: Symptom | undefined, isFleet: boolean): ProblemAction {
+  const { expectation, mark } = symptom ?? {};
+  const kind = problemsOf(run).find(({ problemId }) => problemId === symptom?.problemId)?.kind;
+  const wantsEdit = expectation && (mark || (kind && harmOf(kind) === 'misleads'));
+  const next = !canRerun(run, isFleet) || !(expectation ?? mark) ? 'show' : wantsEdit ? 'fix' : 'why';
+  const expect = next === 'show' || !expectation ? [] : [expectation];
+  const idAtHome = run.gateway === undefined ? run.runId : run.runId.slice(0, -`@${run.gateway}`.length);
+  return { kind: next, run, expect, command: commandOf(next, idAtHome, expect) };
+}
