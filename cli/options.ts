@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { shortProblemId } from '../src/client/problems.ts';
 import { FindingKind, type RunFilter, RunMode, RunStatus } from './generated/graphql.ts';
 
 const UNIT_MS = new Map([
@@ -38,6 +39,11 @@ function moment(text: string): string {
   return new Date(time).toISOString();
 }
 
+function problemId(text: string): string {
+  if (/^(problem-)?[0-9a-f]{12}$/.test(text)) return `problem-${shortProblemId(text)}`;
+  throw new InvalidArgumentError('Give the 12 digits that "ocdt problems" prints.');
+}
+
 export const repeatable = (flags: string, description: string): Option =>
   new Option(flags, description).argParser((value: string, earlier: string[] = []) => [...earlier, value]);
 
@@ -65,6 +71,8 @@ export interface FilterOptions {
   anyToolFailed?: boolean;
   /** As it is typed, with hyphens. */
   finding?: string;
+  anyFinding?: boolean;
+  problem?: string;
   since?: string;
   until?: string;
   pinned?: boolean;
@@ -88,6 +96,8 @@ export function filterOptions(...without: (keyof FilterOptions)[]): Option[] {
     new Option('--failed-tool <name>', 'in which this tool failed, or exited with other than 0'),
     new Option('--any-tool-failed', 'in which any tool did'),
     new Option('--finding <kind>', 'with such a finding').choices(Object.values(FindingKind).map(findingName)),
+    new Option('--any-finding', 'with any finding but an idle heartbeat'),
+    new Option('--problem <id>', 'that have this problem').argParser(problemId),
     new Option('--since <time>', 'begun since then: an age (2h, 7d) or a date').argParser(moment),
     new Option('--until <time>', 'begun before then').argParser(moment),
     new Option('--pinned', 'that are pinned'),
@@ -103,6 +113,21 @@ export function filterOptions(...without: (keyof FilterOptions)[]): Option[] {
 export const upper = <Name extends string>(name: Name | undefined): Uppercase<Name> | undefined =>
   name?.toUpperCase() as Uppercase<Name> | undefined;
 
+/** Whoever asks for trouble means that of heartbeats too. */
+function hidesHeartbeats({
+  heartbeats,
+  trigger,
+  finding,
+  anyFinding,
+  problem,
+  failedTool,
+  anyToolFailed,
+}: FilterOptions): boolean {
+  return (
+    trigger !== 'heartbeat' && ![heartbeats, finding, anyFinding, problem, failedTool, anyToolFailed].some(Boolean)
+  );
+}
+
 export function filterOf(options: FilterOptions): RunFilter {
   return {
     model: options.model,
@@ -112,6 +137,8 @@ export function filterOf(options: FilterOptions): RunFilter {
     failedTool: options.failedTool,
     anyToolFailed: options.anyToolFailed,
     finding: upper(options.finding?.replaceAll('-', '_')) as FindingKind | undefined,
+    anyFinding: options.anyFinding,
+    problem: options.problem,
     pinned: options.pinned,
     background: options.background,
     status: upper(options.status),
@@ -121,7 +148,7 @@ export function filterOf(options: FilterOptions): RunFilter {
     sessionKey: options.session,
     startedAfter: options.since,
     startedBefore: options.until,
-    hideHeartbeats: !options.heartbeats && options.trigger !== 'heartbeat',
+    hideHeartbeats: hidesHeartbeats(options) || undefined,
     includeTrials: options.withTrials,
   };
 }

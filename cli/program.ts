@@ -20,6 +20,7 @@ import { lookups } from './commands/lookups.ts';
 import { mcp } from './commands/mcp.ts';
 import { open } from './commands/open.ts';
 import { pin, unpin } from './commands/pin.ts';
+import { problems } from './commands/problems.ts';
 import { prune } from './commands/prune.ts';
 import { runs } from './commands/runs.ts';
 import { save } from './commands/save.ts';
@@ -39,7 +40,7 @@ import { locate, type Place } from './service/locate.ts';
 import { Service } from './service/service.ts';
 
 const COMMANDS: Record<string, CommandSpec<never>[]> = {
-  'Look:': [runs, show, sessions, showContext, files, tail, search, stats, open],
+  'Look:': [problems, runs, show, sessions, showContext, files, tail, search, stats, open],
   'Try a change:': [fork, diff, cancel, lookups],
   'Measure:': [why, experiment, experiments, check, save, expectOfRun],
   'Stop a run:': [breakAt, breakpoints, resume, unbreak],
@@ -48,7 +49,7 @@ const COMMANDS: Record<string, CommandSpec<never>[]> = {
   'Upkeep:': [pin, unpin, deleteRuns, prune, scrub, doctor],
 };
 
-const EXAMPLES = ['ocdt runs --status failed', 'ocdt show last', 'ocdt fork last --captured'];
+const EXAMPLES = ['ocdt problems', 'ocdt show last', 'ocdt fork last --captured'];
 const CONVENTIONS = `
 A run is named by its id, by the start of it, or as "last": the newest recorded here.
 Exit codes: 0, 1 for a difference, 2 for an error.`;

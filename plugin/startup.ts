@@ -4,6 +4,7 @@ import type { FindingMarker } from '../src/findings/marker.ts';
 import { startFindings } from '../src/findings/start.ts';
 import type { DebugServer } from '../src/http/server.ts';
 import { messageOf, systemCodeOf } from '../src/model/errors.ts';
+import { noteAppliedFix } from '../src/problems/applied-fixes.ts';
 import type { CheckpointStore } from '../src/store/checkpoint-store.ts';
 import { startRetention } from '../src/store/retention.ts';
 import type { WorkspaceService } from '../src/workspace/service.ts';
@@ -11,7 +12,7 @@ import type { Environment } from './options.ts';
 
 const RETRY_MS = 5000;
 
-type Parts = Pick<Services, 'settings' | 'logger' | 'mirror' | 'otlp'> & {
+type Parts = Pick<Services, 'settings' | 'logger' | 'mirror' | 'otlp' | 'findings'> & {
   store: CheckpointStore;
   workspaces: Pick<WorkspaceService, 'start'>;
 };
@@ -61,10 +62,11 @@ export class Startup {
     this.#stopRetention ??= startRetention(store, settings.retention, logger, () =>
       this.#services.mirror?.copiedUpTo(),
     );
+    this.#findings ??= startFindings(store, logger, (run) => noteAppliedFix(store, run));
+    this.#services.findings = this.#findings;
     // In a fleet's database, the gateways have done the rest.
     if (!store.isFleet) {
       void workspaces.start();
-      this.#findings ??= startFindings(store, logger);
       this.#followers ??= this.#startFollowers();
       await this.#followers;
       if (this.#stopped) return;

@@ -13,7 +13,8 @@ function positionOf(cursor: string | undefined, name: string, by: RunMeasure | u
   if (cursor === undefined) return undefined;
   const [, order, measure = 0, startedAt, runId] =
     /^(?:(\w+)=([\d.e+-]+) )?(-?[\d.]+) (.+)$/s.exec(Buffer.from(cursor, 'base64url').toString()) ?? [];
-  if (runId === undefined || order !== by || !Number.isFinite(Number(measure) + Number(startedAt))) throw badCursor(name);
+  if (runId === undefined || order !== by || !Number.isFinite(Number(measure) + Number(startedAt)))
+    throw badCursor(name);
   return { startedAt: Number(startedAt), runId, ...(by && { measure: Number(measure) }) };
 }
 

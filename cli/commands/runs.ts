@@ -1,6 +1,8 @@
+import { Option } from 'commander';
+import { dollars } from '../../src/client/count.ts';
 import { shortId } from '../../src/client/short-id.ts';
 import type { CommandSpec } from '../command.ts';
-import type { ListedRunFragment } from '../generated/graphql.ts';
+import type { ListedRunFragment, RunOrder } from '../generated/graphql.ts';
 import { type FilterOptions, filterOf, filterOptions, findingName, isNarrowed, limitOption } from '../options.ts';
 import { ago, duration, number } from '../output/format.ts';
 import { type Column, ID_WIDTH, printTable } from '../output/table.ts';
@@ -21,7 +23,15 @@ function marksOf({ pinned, parent, background, fork, findingKinds }: ListedRunFr
   ];
 }
 
-const COLUMNS: Column<ListedRunFragment>[] = [
+const ORDERS = { started: 'STARTED', cost: 'COST', tokens: 'TOKENS', time: 'DURATION' } satisfies Record<
+  string,
+  RunOrder
+>;
+export const SORTS = Object.keys(ORDERS) as Sort[];
+type Sort = keyof typeof ORDERS;
+
+/** The column that the list is sorted by is the last to go. A replay spends nothing, and is sorted so. */
+const columnsFor = (sort: Sort): Column<ListedRunFragment>[] => [
   { title: 'RUN', cell: (run) => shortId(run.id), maxWidth: ID_WIDTH },
   { title: 'STATUS', cell: (run) => statusLabel(run.status) },
   { title: 'STARTED', cell: (run) => dim(ago(run.startedAt)), dropOrder: 1 },
@@ -33,22 +43,49 @@ const COLUMNS: Column<ListedRunFragment>[] = [
     cell: (run) => [run.failedToolCallCount > 0 && red(`${run.failedToolCallCount}✗ `), number(run.toolCallCount)],
     dropOrder: 2,
   },
-  { title: 'TOKENS', align: 'right', cell: (run) => number(run.usage.total), dropOrder: 3 },
-  { title: 'TIME', align: 'right', cell: (run) => duration(run.durationMs), dropOrder: 4 },
+  {
+    title: 'TOKENS',
+    align: 'right',
+    cell: (run) => number((sort === 'started' ? run.usage : run.spentUsage).total),
+    dropOrder: sort === 'tokens' ? undefined : 3,
+  },
+  {
+    title: 'COST',
+    align: 'right',
+    cell: ({ spentUsage: { cost } }) => !!cost && dollars(cost),
+    dropOrder: sort === 'cost' ? undefined : 3.5,
+  },
+  {
+    title: 'TIME',
+    align: 'right',
+    cell: (run) => duration(run.durationMs),
+    dropOrder: sort === 'time' ? undefined : 4,
+  },
   { title: 'PROMPT', cell: (run) => joined([...marksOf(run), run.promptPreview], ' ') },
 ];
 
-export const runs: CommandSpec<FilterOptions & { limit: number }> = {
+export const runs: CommandSpec<FilterOptions & { limit: number; sort?: Sort }> = {
   usage: 'runs',
-  summary: 'List runs, newest first',
-  examples: ['ocdt runs', 'ocdt runs --status failed --since 2d', 'ocdt runs --failed-tool exec --json'],
-  options: () => [limitOption('the most runs to list').default(20), ...filterOptions()],
+  summary: 'List runs, newest or dearest first',
+  examples: [
+    'ocdt runs',
+    'ocdt runs --status failed --since 2d',
+    'ocdt runs --sort cost --since 7d',
+    'ocdt runs --failed-tool exec --json',
+  ],
+  options: () => [
+    limitOption('the most runs to list').default(20),
+    new Option('--sort <order>', 'put those with the most of this first').choices(SORTS),
+    ...filterOptions(),
+  ],
   async run({ service, out, err, flags }, _args, options) {
-    const filter = filterOf(options);
-    const { items, more } = await listRuns(service, filter, options.limit);
+    const { sort = 'started' } = options;
+    // A heartbeat can be the dearest run of all.
+    const filter = filterOf({ ...options, heartbeats: options.heartbeats || sort !== 'started' });
+    const { items, more } = await listRuns(service, filter, options.limit, ORDERS[sort]);
     if (flags.json) return void out.json(items);
-    printTable(out, COLUMNS, items);
-    if (more) err.block(dim('There are older runs: raise --limit to see them.'));
+    printTable(out, columnsFor(sort), items);
+    if (more) err.block(dim(`There are ${sort === 'started' ? 'older' : 'more'} runs: raise --limit to see them.`));
     if (items.length > 0) return;
     err.block(
       isNarrowed(filter)

@@ -1,18 +1,18 @@
 import type { PassRateFragment } from '../generated/graphql.ts';
+import { spark } from '../output/bars.ts';
 import type { Column } from '../output/table.ts';
 import { cyan, dim, type Text } from '../output/text.ts';
+
+export { dollars } from '../../src/client/count.ts';
 
 type Rate = PassRateFragment | null | undefined;
 
 const PLOT_WIDTH = 21;
-const LEVELS = '▁▂▃▄▅▆▇█';
 const MAX_SPARKS = 30;
 
 const PLOT_TITLE = `0%${'50%'.padStart(10)}${'100%'.padStart(PLOT_WIDTH - 12)}`;
 
 export const percent = (share: number): string => `${Math.round(100 * share)}%`;
-
-export const dollars = (cost: number): string => `$${cost.toFixed(cost < 0.1 ? 4 : 2)}`;
 
 const rateInWords = (rate: Rate): Text =>
   rate ? [percent(rate.value).padStart(4), dim(` (${percent(rate.low)} to ${percent(rate.high)})`)] : dim('   ?');
@@ -49,6 +49,6 @@ export function sparkline(stepCount: number, rates: { step: number; passed: numb
     const group = bars.get(at) ?? [];
     const passed = group.reduce((sum, rate) => sum + rate.passed, 0);
     const size = group.reduce((sum, rate) => sum + rate.failed, passed);
-    return size === 0 ? dim('·') : cyan(LEVELS[Math.round((passed / size) * (LEVELS.length - 1))]);
+    return size === 0 ? dim('·') : spark(passed / size);
   });
 }

@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { showContext } from '../commands/context.ts';
 import { diff } from '../commands/diff.ts';
 import { files } from '../commands/files.ts';
-import { runs } from '../commands/runs.ts';
+import { problems } from '../commands/problems.ts';
+import { runs, SORTS } from '../commands/runs.ts';
 import { search } from '../commands/search.ts';
 import { show } from '../commands/show.ts';
 import { FindingKind, RunMode, RunStatus } from '../generated/graphql.ts';
@@ -17,12 +18,31 @@ const limit = z.number().int().min(1).max(200).default(20);
 /** Each of these is a command of `ocdt`, so that a coding agent reads what a person would. */
 export function registerReading(server: McpServer, context: Serving): void {
   register(server, context, {
+    name: 'list_problems',
+    description:
+      "Ranks the agent's problems: findings, errors and marks, grouped by cause, each with what changed just before it began. Start here.",
+    input: {
+      problem: z.string().min(1).optional().describe("A problem's id, for all that is known of that one."),
+      agent: z.string().optional(),
+      all: z.boolean().optional().describe('With the fixed and the dismissed, too.'),
+      limit: limit.default(10),
+    },
+    annotations: READS,
+    isOutline: () => false,
+    async run(quiet, { problem, ...options }) {
+      await problems.run(quiet, problem === undefined ? [] : [problem], options);
+      return "Each problem's Next line has the run and the expectation to give find_cause. show_run gives the outline of a run.";
+    },
+  });
+
+  register(server, context, {
     name: 'list_runs',
-    description: 'Lists recorded agent runs, newest first, each with its findings. Start here.',
+    description: 'Lists recorded agent runs, newest first, each with its findings.',
     input: {
       status: z.enum(choicesOf(RunStatus)).optional(),
       mode: z.enum(choicesOf(RunMode)).optional(),
       finding: z.enum(FindingKind).optional(),
+      sort: z.enum(SORTS).optional().describe('Puts the runs with the most of this first.'),
       anyToolFailed: z.boolean().optional(),
       agent: z.string().optional(),
       session: z.string().optional().describe("A session's key."),

@@ -6,6 +6,7 @@ import {
   RunDetailsDocument,
   type RunDetailsFragment,
   type RunFilter,
+  type RunOrder,
   RunStatusDocument,
   RunsDocument,
   TimelineDocument,
@@ -23,8 +24,9 @@ export function listRuns(
   service: Service,
   filter: RunFilter,
   limit: number,
+  orderBy?: RunOrder,
 ): Promise<{ items: ListedRunFragment[]; more: boolean }> {
-  return collect(async (page) => (await service.request(RunsDocument, { filter, ...page })).runs, limit);
+  return collect(async (page) => (await service.request(RunsDocument, { filter, orderBy, ...page })).runs, limit);
 }
 
 export async function readRun(service: Service, id: string): Promise<RunDetailsFragment> {

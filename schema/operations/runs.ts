@@ -31,8 +31,11 @@ builder.queryFields((t) => ({
   runs: t.field({
     type: RunConnection,
     description: 'Runs, newest first unless `orderBy` says otherwise. Runs that arrive meanwhile shift no page.',
-    args: { ...pageArgs, filter: t.arg({ type: RunFilterInput, description: 'Which runs.' }),
- orderBy: t.arg({ type: RunOrderEnum, description: 'The default is `STARTED`.' }) },
+    args: {
+      ...pageArgs,
+      filter: t.arg({ type: RunFilterInput, description: 'Which runs.' }),
+      orderBy: t.arg({ type: RunOrderEnum, description: 'The default is `STARTED`.' }),
+    },
     resolve: (_, { orderBy, ...args }, { loaders }) =>
       runPage(loaders, args, filterOf(args.filter), 'newest', orderBy && orderBy !== 'started' ? orderBy : undefined),
   }),

@@ -15,7 +15,10 @@ export const GroupingEnum = enumOf<StatsGrouping>('StatsGrouping', 'What to grou
 const GroupRef = builder.objectRef<StatsGroup>('StatsGroup').implement({
   description: 'Totals over the runs that have one agent, model, trigger, day or gateway.',
   fields: (t) => ({
-    key: t.exposeString('key', { nullable: true, description: 'Its name, or a day as `2026-09-30`. Null for the runs that have none.' }),
+    key: t.exposeString('key', {
+      nullable: true,
+      description: 'Its name, or a day as `2026-09-30`. Null for the runs that have none.',
+    }),
     runCount: t.expose('runs', { type: 'Long', description: 'How many runs there are.' }),
     failureCount: t.expose('failures', { type: 'Long', description: 'How many of them failed.' }),
     usage: t.expose('usage', { type: UsageRef, description: 'What they spent.' }),
@@ -35,14 +38,24 @@ const WasteRef = builder.objectRef<SpendReport['idleHeartbeats']>('Waste').imple
 });
 
 export const SpendReportRef = builder.objectRef<SpendReport>('SpendReport').implement({
-  description: "Who spent what. A filter's times apply to experiments and reviews themselves, and the rest of it to their runs.",
+  description:
+    "Who spent what. A filter's times apply to experiments and reviews themselves, and the rest of it to their runs.",
   fields: (t) => ({
     agent: t.expose('agent', { type: SpendRef, description: "The agent's own turns, recorded or imported." }),
-    idleHeartbeats: t.expose('idleHeartbeats', { type: WasteRef, description: 'Of that: heartbeats that did nothing.' }),
-    rewrittenCaches: t.expose('rewrittenCaches', { type: WasteRef, description: 'Of that: writing a prompt cache that could have been read.' }),
+    idleHeartbeats: t.expose('idleHeartbeats', {
+      type: WasteRef,
+      description: 'Of that: heartbeats that did nothing.',
+    }),
+    rewrittenCaches: t.expose('rewrittenCaches', {
+      type: WasteRef,
+      description: 'Of that: writing a prompt cache that could have been read.',
+    }),
     debugger: t.expose('debugger', { type: SpendRef, description: 'The sum of `forks`, `experiments` and `reviews`.' }),
     forks: t.expose('forks', { type: SpendRef, description: 'Forks that are no trials.' }),
-    experiments: t.expose('experiments', { type: SpendRef, description: "The stored experiments' trials and judges. A fleet has none." }),
+    experiments: t.expose('experiments', {
+      type: SpendRef,
+      description: "The stored experiments' trials and judges. A fleet has none.",
+    }),
     reviews: t.expose('reviews', { type: SpendRef, description: "A model's reading of turns." }),
   }),
 });

@@ -16,7 +16,10 @@ const ToolStatsRef = builder.objectRef<ToolStats>('ToolStats').implement({
   fields: (t) => ({
     name: t.exposeString('name', { description: "The tool's name." }),
     callCount: t.expose('calls', { type: 'Long', description: 'How many there were.' }),
-    errorCount: t.expose('errors', { type: 'Long', description: 'How many gave an error, or an exit code other than 0.' }),
+    errorCount: t.expose('errors', {
+      type: 'Long',
+      description: 'How many gave an error, or an exit code other than 0.',
+    }),
     errorRate: t.float({
       description: 'The share that failed, from 0 to 1.',
       resolve: ({ calls, errors }) => errors / calls,

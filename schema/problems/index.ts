@@ -13,7 +13,8 @@ const ID_HELP = "The problem's id, or the start of it.";
 builder.queryFields((t) => ({
   problems: t.field({
     type: ProblemConnection,
-    description: 'Findings, errors and marks, grouped by their cause. They are ranked by harm, then by runs, then by spend.',
+    description:
+      'Findings, errors and marks, grouped by their cause. They are ranked by harm, then by runs, then by spend.',
     extensions: { cost: 200 },
     args: {
       ...pageArgs,
@@ -53,7 +54,12 @@ const MUTATIONS: [name: string, action: ProblemNote['action'], description: stri
 
 for (const [name, action, description] of MUTATIONS) {
   const type = payloadOf<{ problem: Problem }>(name, (t) => ({
-    problem: t.field({ type: ProblemRef, nullable: true, description: 'The problem.', resolve: ({ problem }) => problem }),
+    problem: t.field({
+      type: ProblemRef,
+      nullable: true,
+      description: 'The problem.',
+      resolve: ({ problem }) => problem,
+    }),
   }));
   builder.mutationField(name, (t) =>
     t.field({

@@ -1,4 +1,12 @@
-import { type Problem, type ProblemExample, placesOf, readChanges, readExample, readTrend, returnOf } from '../../src/app/problems.ts';
+import {
+  type Problem,
+  type ProblemExample,
+  placesOf,
+  readChanges,
+  readExample,
+  readTrend,
+  returnOf,
+} from '../../src/app/problems.ts';
 import { describeExpectation } from '../../src/experiments/expectations/evaluate.ts';
 import { harmOf } from '../../src/model/problem.ts';
 import type { ProblemAction } from '../../src/problems/action.ts';
@@ -35,7 +43,9 @@ const TrendRef = builder.objectRef<Trend>('ProblemTrend').implement({
   description: 'How often a problem has happened lately.',
   fields: (t) => ({
     direction: t.expose('direction', { type: DirectionEnum, description: 'In a word.' }),
-    runsByDay: t.exposeIntList('runsByDay', { description: `Its runs on each of the last ${TREND_DAYS} days in UTC. Today is the last.` }),
+    runsByDay: t.exposeIntList('runsByDay', {
+      description: `Its runs on each of the last ${TREND_DAYS} days in UTC. Today is the last.`,
+    }),
   }),
 });
 
@@ -51,8 +61,12 @@ const ChangeRef = builder.objectRef<AgentChange>('AgentChange').implement({
   description: 'A change to an agent between two turns. That it came first does not prove it the cause.',
   fields: (t) => ({
     part: t.expose('part', { type: PartEnum, description: 'What sort of thing changed.' }),
-    name: t.exposeString('name', { description: "A file's path, or the name of the tool, the skill or the new model." }),
-    summary: t.exposeString('summary', { description: 'The change in words. With the token, it quotes a line of a recorded file.' }),
+    name: t.exposeString('name', {
+      description: "A file's path, or the name of the tool, the skill or the new model.",
+    }),
+    summary: t.exposeString('summary', {
+      description: 'The change in words. With the token, it quotes a line of a recorded file.',
+    }),
     run: t.expose('run', { type: RunRef, description: 'The first run that had it.' }),
   }),
 });
@@ -71,10 +85,16 @@ const ActionRef = builder.objectRef<ProblemAction>('ProblemAction').implement({
     expect: t.field({
       type: 'JSON',
       description: 'What ought to happen, as a list of `ExpectationInput` to pass on.',
-      resolve: ({ expect }) => expect.map((each) => (each.status ? { ...each, status: each.status.toUpperCase() } : each)),
+      resolve: ({ expect }) =>
+        expect.map((each) => (each.status ? { ...each, status: each.status.toUpperCase() } : each)),
     }),
-    expectations: t.stringList({ description: 'The same in words.', resolve: ({ expect }) => expect.map(describeExpectation) }),
-    command: t.exposeString('command', { description: "The step as a command, quoted for a POSIX shell on the run's own gateway." }),
+    expectations: t.stringList({
+      description: 'The same in words.',
+      resolve: ({ expect }) => expect.map(describeExpectation),
+    }),
+    command: t.exposeString('command', {
+      description: "The step as a command, quoted for a POSIX shell on the run's own gateway.",
+    }),
   }),
 });
 
@@ -101,8 +121,13 @@ export const ProblemRef = builder.objectRef<Problem>('Problem').implement({
   description: 'The runs that went wrong for one cause. Forks and trials are in none.',
   fields: (t) => ({
     id: t.exposeID('problemId', { description: 'It comes from the cause, so it is the same in every store.' }),
-    title: t.exposeString('title', { description: 'The cause in plain words. It can quote recorded text, or a model.' }),
-    kind: t.string({ description: 'The kind of its findings or marks, or `ERROR` for runs that failed.', resolve: ({ kind }) => kind.toUpperCase() }),
+    title: t.exposeString('title', {
+      description: 'The cause in plain words. It can quote recorded text, or a model.',
+    }),
+    kind: t.string({
+      description: 'The kind of its findings or marks, or `ERROR` for runs that failed.',
+      resolve: ({ kind }) => kind.toUpperCase(),
+    }),
     harm: t.field({ type: HarmEnum, description: 'What it does to the user.', resolve: ({ kind }) => harmOf(kind) }),
     markedBy: t.string({
       nullable: true,
@@ -110,9 +135,22 @@ export const ProblemRef = builder.objectRef<Problem>('Problem').implement({
       resolve: async (problem, _, context) => (await exampleOf(problem, context)).symptom?.mark?.model,
     }),
     state: t.expose('state', { type: ProblemStateEnum, description: 'How it stands.' }),
-    firstSeenAt: t.field({ type: 'DateTime', description: "When its first stored run began, whatever a filter's times.", resolve: ({ first }) => first.startedAt }),
-    lastSeenAt: t.field({ type: 'DateTime', description: 'When its last run began.', resolve: ({ last }) => last.startedAt }),
-    fixedAt: t.field({ type: 'DateTime', nullable: true, description: 'If it is `FIXED` or `RETURNED`: when it was fixed.', resolve: ({ fixedBy }) => fixedBy?.at }),
+    firstSeenAt: t.field({
+      type: 'DateTime',
+      description: "When its first stored run began, whatever a filter's times.",
+      resolve: ({ first }) => first.startedAt,
+    }),
+    lastSeenAt: t.field({
+      type: 'DateTime',
+      description: 'When its last run began.',
+      resolve: ({ last }) => last.startedAt,
+    }),
+    fixedAt: t.field({
+      type: 'DateTime',
+      nullable: true,
+      description: 'If it is `FIXED` or `RETURNED`: when it was fixed.',
+      resolve: ({ fixedBy }) => fixedBy?.at,
+    }),
     returnedAt: t.field({
       type: 'DateTime',
       nullable: true,
@@ -124,7 +162,10 @@ export const ProblemRef = builder.objectRef<Problem>('Problem').implement({
       type: RunConnection,
       description: 'Those runs, newest first.',
       args: pageArgs,
-      resolve: ({ filter, runs }, args, { loaders }) => ({ ...runPage(loaders, args, filter, 'newest'), totalCount: async () => runs }),
+      resolve: ({ filter, runs }, args, { loaders }) => ({
+        ...runPage(loaders, args, filter, 'newest'),
+        totalCount: async () => runs,
+      }),
     }),
     agents: t.field({
       type: AgentConnection,
@@ -137,7 +178,11 @@ export const ProblemRef = builder.objectRef<Problem>('Problem').implement({
       description: 'For a problem that `WASTES`, what was wasted. For any other, all that its runs spent.',
       resolve: (problem) => problem,
     }),
-    trend: t.field({ type: TrendRef, description: 'Whether it grows.', resolve: (problem, _, context) => readTrend(context, problem) }),
+    trend: t.field({
+      type: TrendRef,
+      description: 'Whether it grows.',
+      resolve: (problem, _, context) => readTrend(context, problem),
+    }),
     changesBefore: t.field({
       type: [ChangeRef],
       nullable: true,

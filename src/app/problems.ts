@@ -51,8 +51,14 @@ async function readProblems(
   const ranked = await store.problems.ranked(query, gone);
   const filters = ranked.map(({ problemId }) => ({ ...query.filter, problem: problemId }));
   const [newest, oldest] = await Promise.all([
-    store.reader.query(filters.map((filter) => ({ filter, limit: CANDIDATES })), gone),
-    store.reader.query(filters.map((filter) => ({ filter: atAnyTime(filter), first: 'oldest', limit: 1 })), gone),
+    store.reader.query(
+      filters.map((filter) => ({ filter, limit: CANDIDATES })),
+      gone,
+    ),
+    store.reader.query(
+      filters.map((filter) => ({ filter: atAnyTime(filter), first: 'oldest', limit: 1 })),
+      gone,
+    ),
   ]);
   return ranked.flatMap((totals, at) => {
     const [[last], [first], filter = {}] = [newest[at] ?? [], oldest[at] ?? [], filters[at]];
@@ -60,7 +66,15 @@ async function readProblems(
     if (!first || !last) return [];
     const example = newest[at]?.find((run) => canRerun(run, store.isFleet)) ?? last;
     const { title = totals.kind } = problemsOf(example).find(({ problemId }) => problemId === totals.problemId) ?? {};
-    return { ...totals, ...(standings.get(totals.problemId) ?? OPEN), title: String(title), filter, first, last, example };
+    return {
+      ...totals,
+      ...(standings.get(totals.problemId) ?? OPEN),
+      title: String(title),
+      filter,
+      first,
+      last,
+      example,
+    };
   });
 }
 
@@ -88,7 +102,8 @@ export async function findProblem(context: AppContext, typed: string): Promise<P
   await awaitFindings(context);
   const standings = await readStandings(context.services.store.problems);
   const [problem, other] = await readProblems(context, { idPrefix: PROBLEM_PREFIX + digits, limit: 2 }, standings);
-  if (other) throw new UserError('INVALID_INPUT', `"${typed}" is the start of more than one problem's id.`, 'problemId');
+  if (other)
+    throw new UserError('INVALID_INPUT', `"${typed}" is the start of more than one problem's id.`, 'problemId');
   return problem;
 }
 
@@ -100,11 +115,18 @@ export const placesOf = ({ services }: AppContext, problem: Problem): Promise<Pr
 export async function readTrend({ services }: AppContext, problem: Problem): Promise<Trend> {
   const now = Date.now();
   const filter = atAnyTime(withoutProblem(problem));
-  return trendOf(await services.store.problems.days(problem.problemId, firstDayOfTrend(now), filter), problem.first.startedAt, now);
+  return trendOf(
+    await services.store.problems.days(problem.problemId, firstDayOfTrend(now), filter),
+    problem.first.startedAt,
+    now,
+  );
 }
 
 /** The first run after the fix that did not hold. */
-export async function returnOf({ services }: AppContext, { problemId, state, fixedBy }: Problem): Promise<DebugRun | undefined> {
+export async function returnOf(
+  { services }: AppContext,
+  { problemId, state, fixedBy }: Problem,
+): Promise<DebugRun | undefined> {
   if (state !== 'returned' || !fixedBy) return undefined;
   const { gateway, agentId } = fixedBy.fix ?? {};
   const filter = { problem: problemId, gateway, agentId };

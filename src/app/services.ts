@@ -1,5 +1,6 @@
 import type { BreakpointService } from '../breakpoints/service.ts';
 import type { ExperimentService } from '../experiments/running/service.ts';
+import type { FindingMarker } from '../findings/marker.ts';
 import type { ForkService } from '../fork/fork-service.ts';
 import type { SavedOptions } from '../gateways/saved-options.ts';
 import type { Host, ModelPort, ToolPort } from '../host/contract.ts';
@@ -30,6 +31,8 @@ export interface Services {
   process?: ProcessStatus;
   history?: HistoryImport;
   savedOptions?: SavedOptions;
+  /** It is there once the store is open. */
+  findings?: Pick<FindingMarker, 'caughtUp'>;
   /** Each is there once it has started, if the config asks for it. */
   mirror?: FollowerView & { copiedUpTo(): number };
   otlp?: FollowerView;

@@ -64,7 +64,10 @@ export async function groupStats(
 async function experimentSpend({ services, gone }: AppContext, filter: RunFilter): Promise<Spend> {
   const { startedAfter = -Infinity, startedBefore = Infinity, experimentId, includeTrials: _, ...ofSource } = filter;
   const experiments = (await services.experiments.list()).filter(
-    (each) => each.createdAt >= startedAfter && each.createdAt < startedBefore && (experimentId ?? each.experimentId) === each.experimentId,
+    (each) =>
+      each.createdAt >= startedAfter &&
+      each.createdAt < startedBefore &&
+      (experimentId ?? each.experimentId) === each.experimentId,
   );
   const isAboutAll = Object.values(ofSource).every((value) => value === undefined);
   let spend = NO_SPEND;

@@ -1,10 +1,12 @@
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import PQueue from 'p-queue';
 import { hasFailed } from '../model/checkpoint.ts';
-import { messageOf } from '../model/errors.ts';
+import { isUserError, messageOf } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import { canonicalJson } from '../model/json.ts';
+import { problemsOf } from '../model/problem.ts';
 import type { DebugRun, RunTotals } from '../model/run.ts';
 import type { WriteSink } from '../recording/write.ts';
 import { readTurn, type Turn, turnOf } from '../sessions/turn.ts';
@@ -12,7 +14,7 @@ import type { ChangeFeed } from '../store/contracts/change-feed.ts';
 import type { StoreReader } from '../store/contracts/reader.ts';
 import type { Logger } from '../util/logger.ts';
 import { createPacer } from '../util/pacer.ts';
-import { replaceFile } from '../util/private-files.ts';
+import { OWNER_ONLY_FOLDER, replaceFile } from '../util/private-files.ts';
 import { findLoops, MAX_CYCLE_LENGTH, WAITING_ROUNDS } from './detectors/loops.ts';
 import { DETECTORS_VERSION, findingsOf, summaryOf } from './find.ts';
 
@@ -33,6 +35,10 @@ export interface MarkerParts {
   /** Holds how far the change feed has been read. */
   cursorFile: string;
   logger: Logger;
+  /** A fleet's server marks only what no gateway does: its own imports and forks, and what an earlier release copied. */
+  isFleet?: boolean;
+  /** Is shown each run that has changed. */
+  observe?(run: DebugRun): Promise<void>;
 }
 
 function savedCursor(file: string): number {
@@ -71,6 +77,8 @@ export class FindingMarker {
   readonly #passes = new PQueue({ concurrency: 1 });
   #lastProblem: string | undefined;
   #closed = false;
+  /** The fleet's database was out of reach, so the runs of this stretch are looked at again. */
+  #mustRetry = false;
 
   constructor(parts: MarkerParts) {
     this.#parts = parts;
@@ -109,13 +117,15 @@ export class FindingMarker {
     while (this.#cursor < latest) {
       const { items, scannedTo } = await changes.runsChangedAfter(this.#cursor, {}, RUNS_AT_ONCE);
       let marked = false;
+      this.#mustRetry = false;
       for (const { item: run } of items) {
         if (this.#closed) return;
         marked = (await this.#mark(run).catch((error) => this.#report(error))) === true || marked;
+        await this.#parts.observe?.(run).catch((error) => this.#report(error));
         await pace();
       }
       if (marked) await writer.settled();
-      if (scannedTo <= this.#cursor) return;
+      if (scannedTo <= this.#cursor || this.#mustRetry) return;
       this.#cursor = scannedTo;
       if (scannedTo - this.#savedCursor >= SAVE_EVERY) this.#save();
     }
@@ -124,6 +134,8 @@ export class FindingMarker {
   /** Says whether the run's summary changed. */
   async #mark(run: DebugRun): Promise<boolean> {
     const { runId, status } = run;
+    const { isFleet, writer } = this.#parts;
+    if (isFleet && (status === 'running' || (run.markedWith ?? 0) >= DETECTORS_VERSION)) return false;
     const checkpoints = run.totals?.checkpoints ?? 0;
     const [seen, known] = [this.#seen.get(runId), keyOf(run)];
     if (seen?.status === status && seen.checkpoints === checkpoints && seen.summary === known) return false;
@@ -132,9 +144,24 @@ export class FindingMarker {
     const summary = summaryOf(await (turn ? findingsOf(turn) : this.#whileRunning(run, seen?.checkpoints ?? 0)));
     const totals = turn && recounted(turn);
     this.#seen.set(runId, { status, checkpoints, summary: keyOf(summary) });
-    if (keyOf(summary) === known && !totals) return false;
-    this.#parts.writer.write({ runId, patch: { ...summary, ...(totals && { totals }) } });
+    // A row that an earlier release wrote to a fleet lists no problems until it is written again.
+    if (keyOf(summary) === known && !totals && !(isFleet && problemsOf(run).length > 0)) return false;
+    const patch = { ...summary, ...(totals && { totals }) };
+    if (!isFleet) writer.write({ runId, patch });
+    // A failed write that nobody waits for would have the run called incomplete.
+    else
+      writer.write({
+        runId,
+        patch: { ...patch, markedWith: DETECTORS_VERSION },
+        done: (error) => this.#written(runId, error),
+      });
     return true;
+  }
+
+  #written(runId: string, error: unknown): void {
+    if (error === undefined || (isUserError(error) && error.code === 'NOT_FOUND')) return;
+    this.#seen.delete(runId);
+    this.#report(error);
   }
 
   /** Looks only at the run's end, so that following a run costs no more than its length. */
@@ -147,6 +174,7 @@ export class FindingMarker {
   #save(): void {
     if (this.#cursor === undefined || this.#cursor === this.#savedCursor) return;
     try {
+      if (this.#parts.isFleet) mkdirSync(dirname(this.#parts.cursorFile), { recursive: true, mode: OWNER_ONLY_FOLDER });
       replaceFile(this.#parts.cursorFile, JSON.stringify({ version: DETECTORS_VERSION, seq: this.#cursor }));
       this.#savedCursor = this.#cursor;
     } catch (error) {
@@ -155,6 +183,7 @@ export class FindingMarker {
   }
 
   #report(error: unknown): void {
+    if (this.#parts.isFleet && isUserError(error) && error.code === 'UNAVAILABLE') this.#mustRetry = true;
     const problem = `Findings could not be worked out for some runs: ${messageOf(error)}`;
     if (problem !== this.#lastProblem) this.#parts.logger.warn(problem);
     this.#lastProblem = problem;

@@ -1,5 +1,6 @@
 import type { StandIn } from './basis.ts';
 import type { Delivery } from './delivery.ts';
+import type { Expectation } from './expectation.ts';
 import type { RunCause } from './finding.ts';
 import type { ForkConfig } from './fork-config.ts';
 import type { LimitHit } from './limit.ts';
@@ -113,6 +114,14 @@ export interface ImportInfo {
   bytes: number;
 }
 
+export interface AppliedFixNote {
+  experimentId: string;
+  at: number;
+  expect: Expectation[];
+  /** It was taken back. The note stays, so that a fleet learns of that too. */
+  undone?: boolean;
+}
+
 /** One turn of an agent. Times are epoch milliseconds. */
 export interface DebugRun extends RunFacts {
   runId: string;
@@ -133,6 +142,8 @@ export interface DebugRun extends RunFacts {
   notices?: string[];
   /** Retention leaves the run alone. */
   pinned?: boolean;
+  /** The proved fix of this run that is in the agent's files. */
+  appliedFix?: AppliedFixNote;
   /** Set on a trial. Trials stay out of lists, search and statistics unless they are asked for. */
   experimentId?: string;
   /** What the host sent to a channel, where a file says so. */
@@ -141,6 +152,8 @@ export interface DebugRun extends RunFacts {
   tracedCheckpoints?: number;
   /** In a fleet's store: the gateway that the run was copied from. */
   gateway?: string;
+  /** In a fleet's store: its gateway or a server keeps its findings current, with this version of the detectors. */
+  markedWith?: number;
   /** The kinds of the run's findings, for lists and filters. */
   findingKinds?: string[];
   /** The distinct causes of its findings. They are written together with the kinds. */

@@ -32,7 +32,9 @@ function symptomOfMark(mark: Mark): Symptom {
   return {
     problemId: problemIdOf(mark),
     message: `${reader}: ${quoted(String(mark.quote), 160)}`,
-    advice: mark.should ? `In the model's words, this should have happened: ${quoted(mark.should, 300)}` : 'Read the turn, and say what should have happened.',
+    advice: mark.should
+      ? `In the model's words, this should have happened: ${quoted(mark.should, 300)}`
+      : 'Read the turn, and say what should have happened.',
     expectation: expectationOfMark(mark),
     mark,
   };
@@ -50,13 +52,15 @@ export async function symptomsOf(turn: Turn): Promise<Symptom[]> {
   }));
   const errors = problemsOf(run)
     .filter(({ kind }) => kind === 'error')
-    .map(({ problemId }): Symptom => ({
-      problemId,
-      message: run.error ? `The run failed: ${quoted(run.error, 300)}` : 'The run failed.',
-      advice: "If the provider refused the request, check the model's settings and credentials.",
-      expectation: { status: 'completed' },
-      step: turn.checkpoints.findLast(({ error }) => error)?.index,
-    }));
+    .map(
+      ({ problemId }): Symptom => ({
+        problemId,
+        message: run.error ? `The run failed: ${quoted(run.error, 300)}` : 'The run failed.',
+        advice: "If the provider refused the request, check the model's settings and credentials.",
+        expectation: { status: 'completed' },
+        step: turn.checkpoints.findLast(({ error }) => error)?.index,
+      }),
+    );
   return [...marksOf(run).map(symptomOfMark), ...found, ...errors];
 }
 

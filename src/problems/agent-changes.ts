@@ -55,12 +55,26 @@ type Comparer = (before: Opening, after: Opening) => Promise<Difference[] | unde
 
 function openingOf(run: DebugRun, checkpoints: readonly CheckpointHeader[]): Opening {
   const { model, context, workspace } = checkpoints.find(({ boundary }) => boundary === 'before_model_call') ?? {};
-  return { run, model: model && modelRefOf(model), system: context?.system, tools: context?.tools, tree: workspace?.tree };
+  return {
+    run,
+    model: model && modelRefOf(model),
+    system: context?.system,
+    tools: context?.tools,
+    tree: workspace?.tree,
+  };
 }
 
 /** The first line that only one of the texts has. */
 function editOf(before: string, after: string): string {
-  const [was, is] = [before, after].map((text) => new Set(text.split('\n').map((line) => line.trim()).filter(Boolean))) as [Set<string>, Set<string>];
+  const [was, is] = [before, after].map(
+    (text) =>
+      new Set(
+        text
+          .split('\n')
+          .map((line) => line.trim())
+          .filter(Boolean),
+      ),
+  ) as [Set<string>, Set<string>];
   const [[gained], [lost]] = [is.difference(was), was.difference(is)];
   if (gained !== undefined) return `gained "${excerpt(gained)}"`;
   return lost === undefined ? 'was edited' : `lost "${excerpt(lost)}"`;
@@ -70,9 +84,14 @@ function sentenceOf(subject: string, before: unknown, after: unknown, edit = 'wa
   return `${subject} ${before === undefined ? 'was added' : after === undefined ? 'was removed' : edit}`;
 }
 
-function differing(before: Map<string, string>, after: Map<string, string>): [name: string, was?: string, is?: string][] {
+function differing(
+  before: Map<string, string>,
+  after: Map<string, string>,
+): [name: string, was?: string, is?: string][] {
   const names = new Set([...after.keys(), ...before.keys()]);
-  return [...names].flatMap((name) => (before.get(name) === after.get(name) ? [] : [[name, before.get(name), after.get(name)]]));
+  return [...names].flatMap((name) =>
+    before.get(name) === after.get(name) ? [] : [[name, before.get(name), after.get(name)]],
+  );
 }
 
 const compareModels: Comparer = async ({ model: was }, { model: is }) => {
@@ -142,7 +161,8 @@ function comparingSnapshots({ workspaces, mayReadFiles }: ChangeSources): Compar
       .map(({ path, before, after }) => ({
         part: roleOfFile(path),
         name: path,
-        describe: async () => sentenceOf(excerpt(path), before, after, await editBetween(before, after).catch(unlessLost)),
+        describe: async () =>
+          sentenceOf(excerpt(path), before, after, await editBetween(before, after).catch(unlessLost)),
       }));
   };
 }
@@ -173,7 +193,16 @@ async function changesBy(compare: Comparer, first: Opening, earlier: Opening[]):
 }
 
 /** The turns that are given the same prompt and tools as this one, as long as nothing is changed. */
-function alike({ mode, gateway, agentId, trigger, channel, background = false, sessionKey, sessionId }: DebugRun): RunFilter {
+function alike({
+  mode,
+  gateway,
+  agentId,
+  trigger,
+  channel,
+  background = false,
+  sessionKey,
+  sessionId,
+}: DebugRun): RunFilter {
   const owner = agentId === undefined ? { sessionKey: sessionKey ?? sessionId } : { agentId };
   return { ...owner, mode, gateway, trigger, channel, background, hasParent: false };
 }
@@ -202,6 +231,8 @@ export async function changesBefore(sources: ChangeSources, run: DebugRun): Prom
     .filter(({ part, name }) => part !== 'skill' || !files.some((file) => file.name.includes(`/${name}/`)))
     .sort((a, b) => b.run.startedAt - a.run.startedAt || AGENT_PARTS.indexOf(a.part) - AGENT_PARTS.indexOf(b.part));
   return Promise.all(
-    latest.slice(0, MAX_CHANGES).map(async ({ part, name, run, describe }) => ({ part, name, run, summary: await describe() })),
+    latest
+      .slice(0, MAX_CHANGES)
+      .map(async ({ part, name, run, describe }) => ({ part, name, run, summary: await describe() })),
   );
 }

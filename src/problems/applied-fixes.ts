@@ -10,7 +10,10 @@ import { symptomsOf } from './action.ts';
  * has too. A fix closes the problems whose expectation it was proved against. One that was proved against the user's own
  * words closes the run's marks, which are their complaint, or else its only problem that a rerun can show.
  */
-export async function noteAppliedFix({ reader, problems }: Pick<Backend, 'reader' | 'problems'>, run: DebugRun): Promise<void> {
+export async function noteAppliedFix(
+  { reader, problems }: Pick<Backend, 'reader' | 'problems'>,
+  run: DebugRun,
+): Promise<void> {
   if (!run.appliedFix) return;
   const { experimentId, at, expect, undone } = run.appliedFix;
   const key = `fix ${run.gateway ?? ''} ${experimentId}`;
@@ -20,7 +23,9 @@ export async function noteAppliedFix({ reader, problems }: Pick<Backend, 'reader
     return;
   }
   if (noted.some((note) => note.at === at) || problemsOf(run).length === 0) return;
-  const symptoms = (await symptomsOf(await readTurn(reader, run))).filter(({ expectation, mark }) => expectation ?? mark);
+  const symptoms = (await symptomsOf(await readTurn(reader, run))).filter(
+    ({ expectation, mark }) => expectation ?? mark,
+  );
   const proved = new Set(expect.map((expectation) => canonicalJson(expectation)));
   const closed = [
     symptoms.filter(({ expectation }) => expectation && proved.has(canonicalJson(expectation))),

@@ -72,7 +72,11 @@ export function wasteFrom(rows: readonly WasteRow[]): WasteStats {
 }
 
 /** The filter's times apply to the reviews, and its other conditions to the runs that were reviewed. */
-export function reviewsSql(dialect: Dialect, { startedAfter, startedBefore, ...filter }: RunFilter, bind: Bind): string {
+export function reviewsSql(
+  dialect: Dialect,
+  { startedAfter, startedBefore, ...filter }: RunFilter,
+  bind: Bind,
+): string {
   const conditions = [
     ...conditionsFor(dialect, filter, bind),
     startedAfter === undefined ? 'reviewed IS NOT NULL' : `reviewed >= ${bind(startedAfter)}`,

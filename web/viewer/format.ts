@@ -1,4 +1,4 @@
-export { count } from '../../src/client/count.ts';
+export { count, dollars } from '../../src/client/count.ts';
 
 const compactNumber = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 
@@ -12,8 +12,6 @@ export function duration(ms: number | null | undefined): string {
   if (seconds < 3600) return `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
   return `${Math.floor(seconds / 3600)}h ${Math.floor((seconds % 3600) / 60)}m`;
 }
-
-export const dollars = (cost: number): string => `$${cost.toFixed(cost < 0.1 ? 4 : 2)}`;
 
 /** A share from 0 to 1, for a person to read. */
 export const percent = (share: number): string => (share > 0 && share < 0.005 ? '<1%' : `${Math.round(100 * share)}%`);

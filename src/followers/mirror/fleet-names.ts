@@ -1,3 +1,4 @@
+import { DETECTORS_VERSION } from '../../findings/find.ts';
 import type { CheckpointHeader } from '../../model/checkpoint.ts';
 import type { DebugRun } from '../../model/run.ts';
 
@@ -18,6 +19,7 @@ export class FleetNames {
     return {
       ...run,
       gateway: this.#gateway,
+      markedWith: DETECTORS_VERSION,
       runId: this.id(run.runId),
       parentRunId: this.id(run.parentRunId),
       spawnedByRunId: this.id(run.spawnedByRunId),

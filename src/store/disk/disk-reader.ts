@@ -2,7 +2,15 @@ import type { CheckpointHeader, ContextRef } from '../../model/checkpoint.ts';
 import type { DebugRun } from '../../model/run.ts';
 import { addSpend, NO_SPEND, type Spend } from '../../model/usage.ts';
 import type { RunFilter, RunQuery } from '../contracts/filter.ts';
-import type { RunGroup, RunGrouping, RunStats, SessionQuery, SessionRow, StoreReader, WasteStats } from '../contracts/reader.ts';
+import type {
+  RunGroup,
+  RunGrouping,
+  RunStats,
+  SessionQuery,
+  SessionRow,
+  StoreReader,
+  WasteStats,
+} from '../contracts/reader.ts';
 import { reviewsSql } from '../spend-queries.ts';
 import { paceReading } from './background.ts';
 import type { DiskWriter } from './disk-writer.ts';

@@ -26,6 +26,9 @@ export class PostgresProblems extends ProblemQueries implements ProblemStore {
   }
 
   async deleteNote(problemId: string, key: string): Promise<void> {
-    await this.#sql.all('DELETE FROM ocdt.problem_notes WHERE problem = $1 AND key = $2', [problemId, key].map(labelOf));
+    await this.#sql.all(
+      'DELETE FROM ocdt.problem_notes WHERE problem = $1 AND key = $2',
+      [problemId, key].map(labelOf),
+    );
   }
 }

@@ -20,7 +20,7 @@ const FIELDS = {
   ...LABELS,
   model: pick('m', 'one/m', 'two/m', 'two/n'),
   startedAt: fc.nat(9),
-  findingKinds: fc.subarray(['loop', 'retry']),
+  findingKinds: fc.subarray(['loop', 'retry', 'idle_heartbeat']),
 };
 const CONDITIONS = {
   ...LABELS,
@@ -30,6 +30,7 @@ const CONDITIONS = {
   hideHeartbeats: fc.boolean(),
   includeTrials: fc.boolean(),
   finding: pick('loop', 'none'),
+  anyFinding: fc.boolean(),
   startedAfter: fc.nat(9),
   startedBefore: fc.nat(9),
   idPrefix: pick('r1', 'r%'),
@@ -45,6 +46,7 @@ const HOLDS = {
     !value || run.mode === 'fork' || `${run.trigger} ${run.status}` !== 'heartbeat completed',
   includeTrials: () => true,
   finding: (run, value) => run.findingKinds?.includes(value),
+  anyFinding: (run, value) => (run.findingKinds ?? []).some((kind) => kind !== 'idle_heartbeat') === value,
   startedAfter: (run, value) => run.startedAt >= value,
   startedBefore: (run, value) => run.startedAt < value,
   idPrefix: (run, value) => run.runId.startsWith(value),
@@ -153,7 +155,7 @@ export function reading(open: OpenBackend): void {
 
   it('adds up tokens and tool calls only where they really happened, and counts findings', async () => {
     const { backend } = await open();
-    await record(backend, 'r1', { calls: [{ tool: 'save' }, { tool: 'read' }], findingKinds: ['loop', 'retry'] });
+    await record(backend, 'r1', { calls: [{ tool: 'save' }, { tool: 'read', exitCode: 3 }], findingKinds: ['loop', 'retry'] });
     await record(backend, 'r2', { calls: [{ tool: 'save', isError: true }], failure: 'boom', findingKinds: ['retry'] });
     await record(backend, 'trial', { experimentId: 'e', calls: [{ tool: 'save' }] });
     await fork(backend, 'r1', 'fork');
@@ -164,7 +166,7 @@ export function reading(open: OpenBackend): void {
       usage: { input: 400, output: 40, cacheRead: 0, cacheWrite: 0, total: 440 },
       tools: [
         { name: 'save', calls: 2, errors: 1, p50Ms: 7, p95Ms: 7 },
-        { name: 'read', calls: 1, errors: 0, p50Ms: 7, p95Ms: 7 },
+        { name: 'read', calls: 1, errors: 1, p50Ms: 7, p95Ms: 7 },
       ],
       findings: [
         { kind: 'retry', runs: 2 },

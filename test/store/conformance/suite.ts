@@ -1,5 +1,6 @@
 import { describe } from 'vitest';
 import { changeFeed } from './change-feed.ts';
+import { problems } from './problems.ts';
 import { reading } from './reading.ts';
 import { searching } from './searching.ts';
 import type { OpenBackend } from './support.ts';
@@ -11,6 +12,7 @@ export function describeBackend(name: string, open: OpenBackend): void {
   describe(name, () => {
     describe('writing', () => writing(open));
     describe('reading', () => reading(open));
+    describe('problems and spend', () => problems(open));
     describe('the change feed', () => changeFeed(open));
     describe('search', () => searching(open));
     describe('upkeep', () => upkeep(open));

@@ -47,7 +47,10 @@ const INDEXES: [keyof RunFilter, string][] = [
 /** Whether a condition is likely to leave so few runs that sorting them beats walking an order's own index. */
 export const isNarrow = (filter: RunFilter): boolean =>
   [filter.problem, filter.failedTool, filter.isFork].some(Boolean) ||
-  INDEXES.slice(0, INDEXES.findIndex(([key]) => key === 'finding')).some(([key]) => filter[key]);
+  INDEXES.slice(
+    0,
+    INDEXES.findIndex(([key]) => key === 'finding'),
+  ).some(([key]) => filter[key]);
 
 /** The index that serves the filter best. */
 export function indexFor(filter: RunFilter): string {

@@ -164,10 +164,14 @@ export class RunIndex {
 
   #rows({ filter = {}, order, olderThan, newerThan, first, limit }: RunQuery): RunRow[] {
     const asWritten = order === 'written';
-    const { from, sql, values, start = 'started' }: Plan =
-      asWritten && filter.sessionKey
-        ? { from: 'runs INDEXED BY turns_as_written', ...conditionsOf(filter) }
-        : this.#plan(filter);
+    const {
+      from,
+      sql,
+      values,
+      start = 'started',
+    }: Plan = asWritten && filter.sessionKey
+      ? { from: 'runs INDEXED BY turns_as_written', ...conditionsOf(filter) }
+      : this.#plan(filter);
     for (const [position, operator] of [
       [olderThan, '<'],
       [newerThan, '>'],

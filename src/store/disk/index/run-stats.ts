@@ -1,7 +1,16 @@
 import { addUsage, NO_USAGE } from '../../../model/usage.ts';
 import type { RunFilter } from '../../contracts/filter.ts';
 import type { RunGroup, RunGrouping, RunStats, WasteStats } from '../../contracts/reader.ts';
-import { type GroupRow, groupsFrom, groupsSql, RUN_SUMS, type SumsRow, type WasteRow, wasteFrom, wasteSql } from '../../spend-queries.ts';
+import {
+  type GroupRow,
+  groupsFrom,
+  groupsSql,
+  RUN_SUMS,
+  type SumsRow,
+  type WasteRow,
+  wasteFrom,
+  wasteSql,
+} from '../../spend-queries.ts';
 import { paceReading } from '../background.ts';
 import type { RunIndex } from './run-index.ts';
 
@@ -39,7 +48,12 @@ async function rowsOfPages<Row>(index: RunIndex, select: string, pages: AsyncIte
   return rows;
 }
 
-export async function groupsOf(index: RunIndex, filter: RunFilter, by: RunGrouping, signal?: AbortSignal): Promise<RunGroup[]> {
+export async function groupsOf(
+  index: RunIndex,
+  filter: RunFilter,
+  by: RunGrouping,
+  signal?: AbortSignal,
+): Promise<RunGroup[]> {
   const pages = pagesOfKeys(index, filter, signal);
   return groupsFrom(await rowsOfPages<GroupRow>(index, groupsSql('sqlite', by, IS_OF_PAGE), pages));
 }

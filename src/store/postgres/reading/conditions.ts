@@ -28,6 +28,4 @@ export const selectingFrom =
 
 /** The filter as SQL over the nearest table that is called `runs`. */
 export const conditionsOf = (filter: RunFilter, parameters: Parameters): string =>
-  conditionsFor('postgres', filter, bindingTo(parameters)).join(
-    ' AND ',
-  );
+  conditionsFor('postgres', filter, bindingTo(parameters)).join(' AND ');

@@ -3,9 +3,25 @@ import type { CheckpointHeader, ContextRef } from '../../../model/checkpoint.ts'
 import type { DebugRun } from '../../../model/run.ts';
 import { addSpend, NO_SPEND, type Spend } from '../../../model/usage.ts';
 import type { RunFilter, RunQuery } from '../../contracts/filter.ts';
-import type { RunGroup, RunGrouping, RunStats, SessionQuery, SessionRow, StoreReader, WasteStats } from '../../contracts/reader.ts';
+import type {
+  RunGroup,
+  RunGrouping,
+  RunStats,
+  SessionQuery,
+  SessionRow,
+  StoreReader,
+  WasteStats,
+} from '../../contracts/reader.ts';
 import { AFTER_ANY_TEXT, type Bind, conditionsFor, isCounted } from '../../run-conditions.ts';
-import { type GroupRow, groupsFrom, groupsSql, reviewsSql, type WasteRow, wasteFrom, wasteSql } from '../../spend-queries.ts';
+import {
+  type GroupRow,
+  groupsFrom,
+  groupsSql,
+  reviewsSql,
+  type WasteRow,
+  wasteFrom,
+  wasteSql,
+} from '../../spend-queries.ts';
 import { labelOf } from '../columns.ts';
 import type { Sql } from '../connection.ts';
 import { conditionsOf, Parameters, selectingFrom } from './conditions.ts';
@@ -137,7 +153,10 @@ export class PostgresReader implements StoreReader {
   }
 
   async reviewSpend(filter: RunFilter, signal?: AbortSignal): Promise<Spend> {
-    return (await this.#select<Spend>((bind) => reviewsSql('postgres', filter, bind), signal)).reduce(addSpend, NO_SPEND);
+    return (await this.#select<Spend>((bind) => reviewsSql('postgres', filter, bind), signal)).reduce(
+      addSpend,
+      NO_SPEND,
+    );
   }
 
   sessions({ filter = {}, offset = 0, limit }: SessionQuery, signal?: AbortSignal): Promise<SessionRow[]> {

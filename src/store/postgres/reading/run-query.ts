@@ -30,12 +30,15 @@ export function runsSql(query: RunQuery, bind: Bind): string {
   for (const [operator, position] of Object.entries({ '<': olderThan, '>': newerThan })) {
     if (!position) continue;
     const id = bind(position.runId);
-    if (order === 'written') conditions.push(`first_seq ${operator} (SELECT first_seq FROM ocdt.runs WHERE id = ${id})`);
+    if (order === 'written')
+      conditions.push(`first_seq ${operator} (SELECT first_seq FROM ocdt.runs WHERE id = ${id})`);
     else {
       const time = bind(position.startedAt);
       conditions.push(`${start} ${operator}= ${time}`, `(${start}, id) ${operator} (${time}, ${id})`);
     }
   }
-  const sorting = (order === 'written' ? ['first_seq'] : [start, 'id']).map((column) => `${column} ${directionOf(query)}`);
+  const sorting = (order === 'written' ? ['first_seq'] : [start, 'id']).map(
+    (column) => `${column} ${directionOf(query)}`,
+  );
   return `SELECT ${RUN_COLUMNS} FROM ${from} WHERE ${conditions.join(' AND ')} ORDER BY ${sorting} ${limitOf(query, bind)}`;
 }
