@@ -22,12 +22,12 @@ describe('the schema', () => {
     expect(all.filter((part) => !part.description).map((part) => part.name)).toEqual([]);
   });
 
-  it('uses JSON only for tool arguments, results and schemas, and a fork as REST takes it', () => {
+  it('uses JSON only for tool arguments, results and schemas, and for what is passed on as input', () => {
     const fields = types
       .flatMap(membersOf)
       .filter((member) => member.type && getNamedType(member.type).name === 'JSON');
     expect(new Set(fields.map((field) => field.name))).toEqual(
-      new Set(['config', 'args', 'executedArgs', 'result', 'parameters', 'a', 'b']),
+      new Set(['config', 'args', 'executedArgs', 'result', 'parameters', 'expect', 'a', 'b']),
     );
   });
 

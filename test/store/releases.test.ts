@@ -107,7 +107,7 @@ describe("the fleet's tables", () => {
     const answers = items.filter(({ item }) => item.boundary === 'after_tool_call');
     expect(new Set(answers.map(({ item }) => typeof item.basis))).toEqual(new Set(['string']));
     expect(await query(url, "SELECT obj_description('ocdt'::regnamespace, 'pg_namespace') AS version")).toEqual([
-      { version: 'ocdt schema 2' },
+      { version: 'ocdt schema 3' },
     ]);
   });
 });

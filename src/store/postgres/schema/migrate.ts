@@ -8,7 +8,9 @@ import { TABLES } from './tables.ts';
 /** The schema's version is the number of these that have run. Add to the list, and never change a released one. */
 const MIGRATIONS = [
   `${TABLES}; ${FUNCTIONS}`,
-  `COMMENT ON COLUMN checkpoints.doc IS 'JSON, with its version in v'; ${PROBLEMS_AND_MEASURES}`,
+  // No table changes, but a server of the first version would pass over what a fork's answers rest on.
+  "COMMENT ON COLUMN checkpoints.doc IS 'JSON, with its version in v'",
+  PROBLEMS_AND_MEASURES,
 ];
 const MIN_POSTGRES = 14;
 const NO_PRIVILEGE = '42501';

@@ -11,7 +11,7 @@ const ADDED_COLUMNS = {
 };
 
 /**
- * The second version's tables: problems, and the orders by cost, tokens and time. A writer lists a run's problems in
+ * The tables for problems, and the orders by cost, tokens and time. A writer lists a run's problems in
  * its row, and triggers keep the rest. Every write holds the row in `state` by then, so no two wait for each other.
  * The runs that are stored already get their problems when a server marks them.
  */
