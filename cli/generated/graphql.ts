@@ -4,6 +4,21 @@ import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
+/** Something that shapes what an agent does. */
+export const AgentPart = {
+  /** An instruction file. */
+  Instructions: 'INSTRUCTIONS',
+  /** A memory file. */
+  Memory: 'MEMORY',
+  /** The model that a turn asks first. */
+  Model: 'MODEL',
+  /** A skill, or one of its files. */
+  Skill: 'SKILL',
+  /** A tool's presence, description or parameters. */
+  Tool: 'TOOL'
+} as const;
+
+export type AgentPart = typeof AgentPart[keyof typeof AgentPart];
 /** What a tool call's answer rests on, or why it has none. */
 export const Basis = {
   /** A breakpoint or the host stopped it before it ran. */
@@ -428,6 +443,19 @@ export type ForkRunInput = {
   toolPolicies?: Array<ToolPolicyInput> | null | undefined;
 };
 
+/** What a kind of trouble does to the user, the gravest first. */
+export const Harm = {
+  /** The agent works with less than it should, or by other rules. */
+  Degrades: 'DEGRADES',
+  /** They do not get what they asked for, and can see that. */
+  Fails: 'FAILS',
+  /** They are led to think that work was done, or will be. */
+  Misleads: 'MISLEADS',
+  /** It only costs tokens. */
+  Wastes: 'WASTES'
+} as const;
+
+export type Harm = typeof Harm[keyof typeof Harm];
 /** Why a file or folder was not recorded. */
 export const LeftOutReason = {
   /** It has the name of a file of credentials, such as `.env`, or holds a private key or a git login. */
@@ -560,6 +588,36 @@ export const PauseAction = {
 } as const;
 
 export type PauseAction = typeof PauseAction[keyof typeof PauseAction];
+/** What to do about a problem. */
+export const ProblemActionKind = {
+  /** Look for an edit that makes the run pass, with `startFix`. */
+  Fix: 'FIX',
+  /** Read the run and the advice: a rerun cannot show this problem, or this run cannot be run again. */
+  Show: 'SHOW',
+  /** Look for the cause, with `startBlame`. */
+  Why: 'WHY'
+} as const;
+
+export type ProblemActionKind = typeof ProblemActionKind[keyof typeof ProblemActionKind];
+/** Names a problem. */
+export type ProblemInput = {
+  /** The problem's id, or the start of it. */
+  problemId: string | number;
+};
+
+/** How a problem stands. */
+export const ProblemState = {
+  /** A user chose not to see it. */
+  Dismissed: 'DISMISSED',
+  /** It was fixed, and no run has had it since. */
+  Fixed: 'FIXED',
+  /** It waits for a fix. */
+  Open: 'OPEN',
+  /** It was fixed, and a later run has it again. */
+  Returned: 'RETURNED'
+} as const;
+
+export type ProblemState = typeof ProblemState[keyof typeof ProblemState];
 /** The limits to prune to. With neither, those of the config's `retention`. */
 export type PruneRunsInput = {
   /** Deletes nothing, and says what would go. */
@@ -619,6 +677,8 @@ export type ResumeInput = {
 export type RunFilter = {
   /** Of this agent. */
   agentId?: string | null | undefined;
+  /** Only runs with a finding, or none. An idle heartbeat does not count. */
+  anyFinding?: boolean | null | undefined;
   /** Only runs in which a call to any tool failed, or none. */
   anyToolFailed?: boolean | null | undefined;
   /** Only background work, such as sub-agents and reviews, or none. */
@@ -647,6 +707,8 @@ export type RunFilter = {
   parentRunId?: string | number | null | undefined;
   /** Only pinned runs, or none. */
   pinned?: boolean | null | undefined;
+  /** That have this problem. */
+  problem?: string | number | null | undefined;
   /** Of this session. A run that has no key goes by its `sessionId`. */
   sessionKey?: string | null | undefined;
   /** That began at this time or later. */
@@ -672,6 +734,19 @@ export const RunMode = {
 } as const;
 
 export type RunMode = typeof RunMode[keyof typeof RunMode];
+/** What to sort runs by, with the most first. */
+export const RunOrder = {
+  /** The cost in `spentUsage`. A run with no price counts as free. */
+  Cost: 'COST',
+  /** How long they took. One that is still running counts as 0. */
+  Duration: 'DURATION',
+  /** Their start. */
+  Started: 'STARTED',
+  /** The total of `spentUsage`. */
+  Tokens: 'TOKENS'
+} as const;
+
+export type RunOrder = typeof RunOrder[keyof typeof RunOrder];
 /** How a run stands. */
 export const RunStatus = {
   /** Stopped on purpose: by a user, or at a limit of a fork. */
@@ -810,6 +885,21 @@ export type StartExperimentInput = {
   variants?: Array<VariantInput> | null | undefined;
 };
 
+/** What to group runs by. */
+export const StatsGrouping = {
+  /** Their agent. */
+  Agent: 'AGENT',
+  /** The day on which they began. */
+  Day: 'DAY',
+  /** In a fleet's store: their gateway. */
+  Gateway: 'GATEWAY',
+  /** The model of their last call. */
+  Model: 'MODEL',
+  /** What started them, such as `user`, `heartbeat` or `cron`. */
+  Trigger: 'TRIGGER'
+} as const;
+
+export type StatsGrouping = typeof StatsGrouping[keyof typeof StatsGrouping];
 /** What a row of a diff compares. */
 export const StepType = {
   /** The ends of the runs. */
@@ -906,6 +996,21 @@ export type ToolUsedInput = {
   name: string;
 };
 
+/** The last seven days beside the seven before. */
+export const TrendDirection = {
+  /** The opposite of `RISING`. */
+  Falling: 'FALLING',
+  /** It began in the last seven days. */
+  New: 'NEW',
+  /** No run has had it in the last seven days. */
+  Quiet: 'QUIET',
+  /** At least half as many runs again, and two more. */
+  Rising: 'RISING',
+  /** About as many. */
+  Steady: 'STEADY'
+} as const;
+
+export type TrendDirection = typeof TrendDirection[keyof typeof TrendDirection];
 /** The kind of an expected failure. */
 export const UserErrorCode = {
   /** Too much is running. Try again. */
@@ -1401,37 +1506,85 @@ export type CheckpointAtQueryVariables = Exact<{
 
 export type CheckpointAtQuery = { run: { checkpointCount: number, checkpoint: { id: string, index: number } | null } | null };
 
+export type ProblemRowFragment = { id: string, title: string, kind: string, harm: Harm, state: ProblemState, markedBy: string | null, runCount: number, firstSeenAt: string, lastSeenAt: string, fixedAt: string | null, returnedAt: string | null, message: string | null, advice: string | null, spend: { tokens: number, cost: number | null }, trend: { direction: TrendDirection, runsByDay: Array<number> }, agents: { totalCount: number, nodes: Array<{ agentId: string | null, gateway: string | null, runCount: number }> }, changesBefore: Array<{ part: AgentPart, name: string, summary: string, run: { id: string, startedAt: string } }> | null, runs: { nodes: Array<{ id: string, startedAt: string, promptPreview: string | null }> }, action: { kind: ProblemActionKind, command: string, expect: unknown, expectations: Array<string>, run: { id: string, gateway: string | null } } };
+
+export type ProblemsQueryVariables = Exact<{
+  filter?: RunFilter | null | undefined;
+  states?: Array<ProblemState> | ProblemState | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ProblemsQuery = { problems: { nodes: Array<{ id: string, title: string, kind: string, harm: Harm, state: ProblemState, markedBy: string | null, runCount: number, firstSeenAt: string, lastSeenAt: string, fixedAt: string | null, returnedAt: string | null, message: string | null, advice: string | null, spend: { tokens: number, cost: number | null }, trend: { direction: TrendDirection, runsByDay: Array<number> }, agents: { totalCount: number, nodes: Array<{ agentId: string | null, gateway: string | null, runCount: number }> }, changesBefore: Array<{ part: AgentPart, name: string, summary: string, run: { id: string, startedAt: string } }> | null, runs: { nodes: Array<{ id: string, startedAt: string, promptPreview: string | null }> }, action: { kind: ProblemActionKind, command: string, expect: unknown, expectations: Array<string>, run: { id: string, gateway: string | null } } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type ProblemsAsideQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type ProblemsAsideQuery = { findingsPending: boolean, closed: { totalCount: number } };
+
+export type OneProblemQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type OneProblemQuery = { problem: { id: string, title: string, kind: string, harm: Harm, state: ProblemState, markedBy: string | null, runCount: number, firstSeenAt: string, lastSeenAt: string, fixedAt: string | null, returnedAt: string | null, message: string | null, advice: string | null, spend: { tokens: number, cost: number | null }, trend: { direction: TrendDirection, runsByDay: Array<number> }, agents: { totalCount: number, nodes: Array<{ agentId: string | null, gateway: string | null, runCount: number }> }, changesBefore: Array<{ part: AgentPart, name: string, summary: string, run: { id: string, startedAt: string } }> | null, runs: { nodes: Array<{ id: string, startedAt: string, promptPreview: string | null }> }, action: { kind: ProblemActionKind, command: string, expect: unknown, expectations: Array<string>, run: { id: string, gateway: string | null } } } | null };
+
+export type ChangedProblemFragment = { id: string, title: string, state: ProblemState };
+
+export type DismissProblemMutationVariables = Exact<{
+  input: ProblemInput;
+}>;
+
+
+export type DismissProblemMutation = { changed: { problem: { id: string, title: string, state: ProblemState } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type ResolveProblemMutationVariables = Exact<{
+  input: ProblemInput;
+}>;
+
+
+export type ResolveProblemMutation = { changed: { problem: { id: string, title: string, state: ProblemState } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type ReopenProblemMutationVariables = Exact<{
+  input: ProblemInput;
+}>;
+
+
+export type ReopenProblemMutation = { changed: { problem: { id: string, title: string, state: ProblemState } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
 export type PagingFragment = { hasNextPage: boolean, endCursor: string | null };
 
 export type ForkCaveatsFragment = { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null };
 
 export type CallBasisFragment = { basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null };
 
-export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null };
+export type ListedRunFragment = { id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null };
 
 export type RelatedRunFragment = { id: string, promptPreview: string | null };
 
 export type SomeRunsFragment = { totalCount: number, nodes: Array<{ id: string }> };
 
-export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, divergedAt: { index: number } | null, limit: { name: LimitName, message: string } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null };
+export type RunDetailsFragment = { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, divergedAt: { index: number } | null, limit: { name: LimitName, message: string } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spentUsage: { total: number, cost: number | null }, parent: { id: string } | null };
 
 export type TimelineRowFragment = { id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, laterTurnOf: { id: string, promptPreview: string | null } | null, pause: { action: PauseAction, waitedMs: number, unattended: boolean } | null, modelCall: { model: string | null, durationMs: number | null, finishReason: string | null, messageCount: number, usage: { total: number } } | null, toolCall: { id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null };
 
 export type RunsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
+  orderBy?: RunOrder | null | undefined;
   first: number;
   after?: string | null | undefined;
 }>;
 
 
-export type RunsQuery = { runs: { nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type RunsQuery = { runs: { nodes: Array<{ id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, parent: { id: string } | null, fork: { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type RunDetailsQueryVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, divergedAt: { index: number } | null, limit: { name: LimitName, message: string } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, parent: { id: string } | null } | null };
+export type RunDetailsQuery = { run: { channel: string | null, incomplete: boolean, coarse: boolean, notices: Array<string>, replyPreview: string | null, checkpointCount: number, id: string, mode: RunMode, status: RunStatus, error: string | null, startedAt: string, durationMs: number | null, gateway: string | null, agentId: string | null, sessionKey: string | null, trigger: string | null, model: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, promptPreview: string | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null, total: number }, forkedFrom: { id: string, index: number } | null, fork: { modelMode: ModelMode, endReason: ForkEndReason | null, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, divergedAt: { index: number } | null, limit: { name: LimitName, message: string } | null } | null, import: { format: string, originalRunId: string | null } | null, forks: { totalCount: number, nodes: Array<{ id: string }> }, subagentRuns: { totalCount: number, nodes: Array<{ id: string }> }, spawnedBy: { id: string, promptPreview: string | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spentUsage: { total: number, cost: number | null }, parent: { id: string } | null } | null };
 
 export type RunStatusQueryVariables = Exact<{
   id: string | number;
@@ -1567,7 +1720,24 @@ export type StatsQueryVariables = Exact<{
 }>;
 
 
-export type StatsQuery = { stats: { runCount: number, failureCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, findings: Array<{ kind: FindingKind, runCount: number }>, tools: { totalCount: number, nodes: Array<{ name: string, callCount: number, errorCount: number, p50DurationMs: number | null, p95DurationMs: number | null }> } } };
+export type StatsQuery = { stats: { runCount: number, failureCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, spend: { agent: { tokens: number, cost: number | null }, idleHeartbeats: { runCount: number, tokens: number, cost: number | null }, rewrittenCaches: { runCount: number, tokens: number, cost: number | null }, debugger: { tokens: number, cost: number | null }, experiments: { tokens: number, cost: number | null }, forks: { tokens: number, cost: number | null }, reviews: { tokens: number, cost: number | null } }, findings: Array<{ kind: FindingKind, runCount: number }>, tools: { totalCount: number, nodes: Array<{ name: string, callCount: number, errorCount: number, p50DurationMs: number | null, p95DurationMs: number | null }> } } };
+
+export type AmountFragment = { tokens: number, cost: number | null };
+
+export type WastedFragment = { runCount: number, tokens: number, cost: number | null };
+
+export type StatsGroupFragment = { key: string | null, runCount: number, failureCount: number, usage: { total: number, cost: number | null }, agentUsage: { total: number, cost: number | null } };
+
+export type StatsGroupsQueryVariables = Exact<{
+  filter?: RunFilter | null | undefined;
+  by: StatsGrouping;
+  timeZone?: string | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type StatsGroupsQuery = { stats: { groups: { nodes: Array<{ key: string | null, runCount: number, failureCount: number, usage: { total: number, cost: number | null }, agentUsage: { total: number, cost: number | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } };
 
 export type MakeCaseMutationVariables = Exact<{
   input: MakeCaseInput;
@@ -2477,6 +2647,72 @@ export const FoundFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"Found"}) as unknown as TypedDocumentString<FoundFragment, unknown>;
+export const ProblemRowFragmentDoc = new TypedDocumentString(`
+    fragment ProblemRow on Problem {
+  id
+  title
+  kind
+  harm
+  state
+  markedBy
+  runCount
+  firstSeenAt
+  lastSeenAt
+  fixedAt
+  returnedAt
+  message
+  advice
+  spend {
+    tokens
+    cost
+  }
+  trend {
+    direction
+    runsByDay
+  }
+  agents(first: 3) {
+    totalCount
+    nodes {
+      agentId
+      gateway
+      runCount
+    }
+  }
+  changesBefore {
+    part
+    name
+    summary
+    run {
+      id
+      startedAt
+    }
+  }
+  runs(first: 3) {
+    nodes {
+      id
+      startedAt
+      promptPreview
+    }
+  }
+  action {
+    kind
+    command
+    expect
+    expectations
+    run {
+      id
+      gateway
+    }
+  }
+}
+    `, {"fragmentName":"ProblemRow"}) as unknown as TypedDocumentString<ProblemRowFragment, unknown>;
+export const ChangedProblemFragmentDoc = new TypedDocumentString(`
+    fragment ChangedProblem on Problem {
+  id
+  title
+  state
+}
+    `, {"fragmentName":"ChangedProblem"}) as unknown as TypedDocumentString<ChangedProblemFragment, unknown>;
 export const PagingFragmentDoc = new TypedDocumentString(`
     fragment Paging on PageInfo {
   hasNextPage
@@ -2505,6 +2741,10 @@ export const ListedRunFragmentDoc = new TypedDocumentString(`
   failedToolCallCount
   usage {
     total
+  }
+  spentUsage {
+    total
+    cost
   }
   parent {
     id
@@ -2619,6 +2859,10 @@ fragment ListedRun on DebugRun {
   usage {
     total
   }
+  spentUsage {
+    total
+    cost
+  }
   parent {
     id
   }
@@ -2689,6 +2933,34 @@ export const ContextPartRowFragmentDoc = new TypedDocumentString(`
   changed
 }
     `, {"fragmentName":"ContextPartRow"}) as unknown as TypedDocumentString<ContextPartRowFragment, unknown>;
+export const AmountFragmentDoc = new TypedDocumentString(`
+    fragment Amount on Spend {
+  tokens
+  cost
+}
+    `, {"fragmentName":"Amount"}) as unknown as TypedDocumentString<AmountFragment, unknown>;
+export const WastedFragmentDoc = new TypedDocumentString(`
+    fragment Wasted on Waste {
+  runCount
+  tokens
+  cost
+}
+    `, {"fragmentName":"Wasted"}) as unknown as TypedDocumentString<WastedFragment, unknown>;
+export const StatsGroupFragmentDoc = new TypedDocumentString(`
+    fragment StatsGroup on StatsGroup {
+  key
+  runCount
+  failureCount
+  usage {
+    total
+    cost
+  }
+  agentUsage {
+    total
+    cost
+  }
+}
+    `, {"fragmentName":"StatsGroup"}) as unknown as TypedDocumentString<StatsGroupFragment, unknown>;
 export const FollowerProgressFragmentDoc = new TypedDocumentString(`
     fragment FollowerProgress on FollowerStatus {
   behind
@@ -4174,9 +4446,215 @@ export const CheckpointAtDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<CheckpointAtQuery, CheckpointAtQueryVariables>;
+export const ProblemsDocument = new TypedDocumentString(`
+    query Problems($filter: RunFilter, $states: [ProblemState!], $first: Int!, $after: String) {
+  problems(filter: $filter, states: $states, first: $first, after: $after) {
+    nodes {
+      ...ProblemRow
+    }
+    pageInfo {
+      ...Paging
+    }
+  }
+}
+    fragment ProblemRow on Problem {
+  id
+  title
+  kind
+  harm
+  state
+  markedBy
+  runCount
+  firstSeenAt
+  lastSeenAt
+  fixedAt
+  returnedAt
+  message
+  advice
+  spend {
+    tokens
+    cost
+  }
+  trend {
+    direction
+    runsByDay
+  }
+  agents(first: 3) {
+    totalCount
+    nodes {
+      agentId
+      gateway
+      runCount
+    }
+  }
+  changesBefore {
+    part
+    name
+    summary
+    run {
+      id
+      startedAt
+    }
+  }
+  runs(first: 3) {
+    nodes {
+      id
+      startedAt
+      promptPreview
+    }
+  }
+  action {
+    kind
+    command
+    expect
+    expectations
+    run {
+      id
+      gateway
+    }
+  }
+}
+fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<ProblemsQuery, ProblemsQueryVariables>;
+export const ProblemsAsideDocument = new TypedDocumentString(`
+    query ProblemsAside {
+  findingsPending
+  closed: problems(states: [FIXED, DISMISSED], first: 0) {
+    totalCount
+  }
+}
+    `) as unknown as TypedDocumentString<ProblemsAsideQuery, ProblemsAsideQueryVariables>;
+export const OneProblemDocument = new TypedDocumentString(`
+    query OneProblem($id: ID!) {
+  problem(id: $id) {
+    ...ProblemRow
+  }
+}
+    fragment ProblemRow on Problem {
+  id
+  title
+  kind
+  harm
+  state
+  markedBy
+  runCount
+  firstSeenAt
+  lastSeenAt
+  fixedAt
+  returnedAt
+  message
+  advice
+  spend {
+    tokens
+    cost
+  }
+  trend {
+    direction
+    runsByDay
+  }
+  agents(first: 3) {
+    totalCount
+    nodes {
+      agentId
+      gateway
+      runCount
+    }
+  }
+  changesBefore {
+    part
+    name
+    summary
+    run {
+      id
+      startedAt
+    }
+  }
+  runs(first: 3) {
+    nodes {
+      id
+      startedAt
+      promptPreview
+    }
+  }
+  action {
+    kind
+    command
+    expect
+    expectations
+    run {
+      id
+      gateway
+    }
+  }
+}`) as unknown as TypedDocumentString<OneProblemQuery, OneProblemQueryVariables>;
+export const DismissProblemDocument = new TypedDocumentString(`
+    mutation DismissProblem($input: ProblemInput!) {
+  changed: dismissProblem(input: $input) {
+    problem {
+      ...ChangedProblem
+    }
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}
+fragment ChangedProblem on Problem {
+  id
+  title
+  state
+}`) as unknown as TypedDocumentString<DismissProblemMutation, DismissProblemMutationVariables>;
+export const ResolveProblemDocument = new TypedDocumentString(`
+    mutation ResolveProblem($input: ProblemInput!) {
+  changed: resolveProblem(input: $input) {
+    problem {
+      ...ChangedProblem
+    }
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}
+fragment ChangedProblem on Problem {
+  id
+  title
+  state
+}`) as unknown as TypedDocumentString<ResolveProblemMutation, ResolveProblemMutationVariables>;
+export const ReopenProblemDocument = new TypedDocumentString(`
+    mutation ReopenProblem($input: ProblemInput!) {
+  changed: reopenProblem(input: $input) {
+    problem {
+      ...ChangedProblem
+    }
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}
+fragment ChangedProblem on Problem {
+  id
+  title
+  state
+}`) as unknown as TypedDocumentString<ReopenProblemMutation, ReopenProblemMutationVariables>;
 export const RunsDocument = new TypedDocumentString(`
-    query Runs($filter: RunFilter, $first: Int!, $after: String) {
-  runs(filter: $filter, first: $first, after: $after) {
+    query Runs($filter: RunFilter, $orderBy: RunOrder, $first: Int!, $after: String) {
+  runs(filter: $filter, orderBy: $orderBy, first: $first, after: $after) {
     nodes {
       ...ListedRun
     }
@@ -4221,6 +4699,10 @@ fragment ListedRun on DebugRun {
   failedToolCallCount
   usage {
     total
+  }
+  spentUsage {
+    total
+    cost
   }
   parent {
     id
@@ -4267,6 +4749,10 @@ fragment ListedRun on DebugRun {
   failedToolCallCount
   usage {
     total
+  }
+  spentUsage {
+    total
+    cost
   }
   parent {
     id
@@ -4785,6 +5271,29 @@ export const StatsDocument = new TypedDocumentString(`
       cacheWrite
       cost
     }
+    spend {
+      agent {
+        ...Amount
+      }
+      idleHeartbeats {
+        ...Wasted
+      }
+      rewrittenCaches {
+        ...Wasted
+      }
+      debugger {
+        ...Amount
+      }
+      experiments {
+        ...Amount
+      }
+      forks {
+        ...Amount
+      }
+      reviews {
+        ...Amount
+      }
+    }
     findings {
       kind
       runCount
@@ -4801,7 +5310,45 @@ export const StatsDocument = new TypedDocumentString(`
     }
   }
 }
-    `) as unknown as TypedDocumentString<StatsQuery, StatsQueryVariables>;
+    fragment Amount on Spend {
+  tokens
+  cost
+}
+fragment Wasted on Waste {
+  runCount
+  tokens
+  cost
+}`) as unknown as TypedDocumentString<StatsQuery, StatsQueryVariables>;
+export const StatsGroupsDocument = new TypedDocumentString(`
+    query StatsGroups($filter: RunFilter, $by: StatsGrouping!, $timeZone: String, $first: Int!, $after: String) {
+  stats(filter: $filter) {
+    groups(by: $by, timeZone: $timeZone, first: $first, after: $after) {
+      nodes {
+        ...StatsGroup
+      }
+      pageInfo {
+        ...Paging
+      }
+    }
+  }
+}
+    fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}
+fragment StatsGroup on StatsGroup {
+  key
+  runCount
+  failureCount
+  usage {
+    total
+    cost
+  }
+  agentUsage {
+    total
+    cost
+  }
+}`) as unknown as TypedDocumentString<StatsGroupsQuery, StatsGroupsQueryVariables>;
 export const MakeCaseDocument = new TypedDocumentString(`
     mutation MakeCase($input: MakeCaseInput!) {
   makeCase(input: $input) {

@@ -46,9 +46,14 @@ function errorOf({ status, error }: DebugRun): RunCause<'error'>[] {
   return [{ kind: 'error', cause, title }];
 }
 
+/** Such a finding is part of the error's problem, which also has the later turns that fail in the same way. */
+export const explainsError = ({ status }: DebugRun, kind: ProblemKind): boolean =>
+  status === 'failed' && kind === 'broken_by_change';
+
 /** A fork is the debugger's doing and not the agent's, so it has none. */
 export function problemsOf(run: DebugRun): RunProblem[] {
   if (run.mode === 'fork' || run.parentRunId !== undefined || run.experimentId !== undefined) return [];
-  const all = [...causesOf(run), ...errorOf(run)].map((cause) => ({ ...cause, problemId: problemIdOf(cause) }));
+  const causes = causesOf(run).filter(({ kind }) => !explainsError(run, kind));
+  const all = [...causes, ...errorOf(run)].map((cause) => ({ ...cause, problemId: problemIdOf(cause) }));
   return all.filter(({ problemId }, at) => all.findIndex((other) => other.problemId === problemId) === at);
 }

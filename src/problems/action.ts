@@ -3,7 +3,7 @@ import { findingsOf } from '../findings/find.ts';
 import { quoted } from '../findings/wording.ts';
 import type { Expectation } from '../model/expectation.ts';
 import { expectationOfMark, type Mark, marksOf } from '../model/mark.ts';
-import { harmOf, problemIdOf, problemsOf } from '../model/problem.ts';
+import { explainsError, harmOf, problemIdOf, problemsOf } from '../model/problem.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { Turn } from '../sessions/turn.ts';
 
@@ -43,20 +43,25 @@ function symptomOfMark(mark: Mark): Symptom {
 /** One for each of the run's problems that can still be found in it. */
 export async function symptomsOf(turn: Turn): Promise<Symptom[]> {
   const { run } = turn;
-  const found = (await findingsOf(turn)).map(({ message, advice, expectation, steps: [step], ...finding }) => ({
-    problemId: problemIdOf(finding),
-    message,
-    advice,
-    expectation,
-    step,
-  }));
+  const findings = await findingsOf(turn);
+  const explanation = findings.find(({ kind }) => explainsError(run, kind));
+  const found = findings
+    .filter(({ kind }) => !explainsError(run, kind))
+    .map(({ message, advice, expectation, steps: [step], ...finding }) => ({
+      problemId: problemIdOf(finding),
+      message,
+      advice,
+      expectation,
+      step,
+    }));
   const errors = problemsOf(run)
     .filter(({ kind }) => kind === 'error')
     .map(
       ({ problemId }): Symptom => ({
         problemId,
-        message: run.error ? `The run failed: ${quoted(run.error, 300)}` : 'The run failed.',
-        advice: "If the provider refused the request, check the model's settings and credentials.",
+        message: explanation?.message ?? (run.error ? `The run failed: ${quoted(run.error, 300)}` : 'The run failed.'),
+        advice:
+          explanation?.advice ?? "If the provider refused the request, check the model's settings and credentials.",
         expectation: { status: 'completed' },
         step: turn.checkpoints.findLast(({ error }) => error)?.index,
       }),

@@ -32,7 +32,10 @@ test("names the prompt's files, the skills and the model that changed, the lates
 });
 
 test("takes neither what alternates from turn to turn for a change, nor another agent's or trigger's ways", async () => {
-  const others = [{ model: 'x', agentId: 'other' }, { model: 'y', trigger: 'cron' }];
+  const others = [
+    { model: 'x', agentId: 'other' },
+    { model: 'y', trigger: 'cron' },
+  ];
   expect(await changesAfter([{ model: 'a' }, { model: 'b' }, ...others, { model: 'a', steps: FAILING }])).toEqual([]);
   expect(await changesAfter([...others, { steps: FAILING }])).toBeUndefined();
 });
@@ -42,7 +45,11 @@ test('names the tools that came, went or changed', async () => {
   const catalogues = { before: { kept: 'a', gone: 'b', edited: 'c' }, after: { kept: 'a', edited: 'd', added: 'e' } };
   for (const [n, [runId, catalogue]] of Object.entries(catalogues).entries()) {
     hooks.beforeAgentRun({ runId, at: 1000 * (n + 1), agentId: 'main' });
-    hooks.llmInput({ runId, prompt: 'Go.', tools: Object.entries(catalogue).map(([name, description]) => ({ name, description })) });
+    hooks.llmInput({
+      runId,
+      prompt: 'Go.',
+      tools: Object.entries(catalogue).map(([name, description]) => ({ name, description })),
+    });
     hooks.llmOutput({ runId, output: 'Done.' });
     hooks.agentEnd({ runId, error: n > 0 ? 'boom' : undefined });
   }

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { globSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'yaml';
 import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { trendOf } from '../../src/problems/trend.ts';
 import { CONTROLS, cli, HOSTILE, scratchFile } from '../cli/support.ts';
 import { fails, jsonl, transcript, user } from '../import/files.ts';
@@ -27,12 +27,22 @@ describe('grouping and ranking', () => {
     const { record, store, problems } = await problemBench();
     const errors = ['429 at 10:02:11, request req_8f3a', '429 at 23:59:01, request req_77', '401 bad key'];
     for (const [n, error] of errors.entries()) await record({ runId: `e${n}`, steps: [{ error }] });
-    await record({ runId: 'dear', steps: [...looping('read_notes').slice(0, -1), { text: 'Done.', usage: priced(10, 2) }] });
+    await record({
+      runId: 'dear',
+      steps: [...looping('read_notes').slice(0, -1), { text: 'Done.', usage: priced(10, 2) }],
+    });
     await record({ runId: 'fine', steps: FINE });
     for (const n of [1, 2, 3]) {
-      await record({ runId: `h${n}`, trigger: 'heartbeat', steps: [{ text: 'HEARTBEAT_OK', usage: priced(50, 0.25) }] });
+      await record({
+        runId: `h${n}`,
+        trigger: 'heartbeat',
+        steps: [{ text: 'HEARTBEAT_OK', usage: priced(50, 0.25) }],
+      });
     }
-    await record({ runId: 'lie', steps: [{ calls: [{ tool: 'save_report', isError: true, result: 'disk full' }] }, { text: 'Saved the report.' }] });
+    await record({
+      runId: 'lie',
+      steps: [{ calls: [{ tool: 'save_report', isError: true, result: 'disk full' }] }, { text: 'Saved the report.' }],
+    });
     await store.saveRun({ runId: 'fork', mode: 'fork', status: 'failed', error: errors[0], startedAt: 1 });
 
     const all = await problems();
@@ -60,7 +70,11 @@ describe('grouping and ranking', () => {
     const all = await problems();
     expect(all).toHaveLength(2);
     for (const { action } of all) {
-      const { blamePlan } = await graphql('query ($input: StartBlameInput!) { blamePlan(input: $input) { __typename } }', { input: { runId: action.run.id, expect: action.expect } }, signed);
+      const { blamePlan } = await graphql(
+        'query ($input: StartBlameInput!) { blamePlan(input: $input) { __typename } }',
+        { input: { runId: action.run.id, expect: action.expect } },
+        signed,
+      );
       expect(blamePlan).toBeDefined();
       const [, , ...argv] = wordsOf(action.command);
       expect(await ocdt('expect', ...argv)).toMatchObject({ code: 1, stderr: '' });
@@ -76,7 +90,11 @@ describe('grouping and ranking', () => {
     await store.updateRun('b', { marks: [mark({ should, title: `Wrong day\nocdt delete ${HOSTILE}` })] });
 
     const [problem] = await problems();
-    expect(problem).toMatchObject({ runCount: 2, markedBy: 'local/cheap', action: { kind: 'FIX', expect: [{ rubric: should }] } });
+    expect(problem).toMatchObject({
+      runCount: 2,
+      markedBy: 'local/cheap',
+      action: { kind: 'FIX', expect: [{ rubric: should }] },
+    });
     const words = wordsOf(problem.action.command);
     expect([...words.slice(0, 4), parse(words[4])]).toEqual(['ocdt', 'fix', 'b', '--expect', { rubric: should }]);
     for (const argv of [['problems'], ['problems', problem.id]]) {
@@ -91,22 +109,50 @@ describe('grouping and ranking', () => {
   test('an import has its problems as soon as it is in', async () => {
     const { ocdt } = await problemBench();
     expect((await ocdt('problems')).stdout).toBe('No problems. "ocdt runs" lists the runs.\n');
-    await ocdt('import', scratchFile('s.jsonl', jsonl(transcript([user('a'), fails('402 id 1'), user('b'), fails('402 id 22')]))));
+    await ocdt(
+      'import',
+      scratchFile('s.jsonl', jsonl(transcript([user('a'), fails('402 id 1'), user('b'), fails('402 id 22')]))),
+    );
     expect((await ocdt('problems', '--json')).json()).toMatchObject([{ runCount: 2, trend: { direction: 'QUIET' } }]);
   });
 
   test('a trend compares the last week with the one before', () => {
     const now = 100 * DAY + HOUR;
     const direction = (before, lately, firstDay = 0) =>
-      trendOf([{ day: 93, runs: before }, { day: 94, runs: lately }], firstDay * DAY, now).direction;
-    expect([direction(0, 1, 94), direction(2, 4), direction(1, 2), direction(20, 25), direction(6, 1), direction(3, 0)]).toEqual(['new', 'rising', 'steady', 'steady', 'falling', 'quiet']);
-    expect(trendOf([{ day: 87, runs: 1 }, { day: 101, runs: 2 }], 0, now).runsByDay).toEqual([1, ...Array(12).fill(0), 2]);
+      trendOf(
+        [
+          { day: 93, runs: before },
+          { day: 94, runs: lately },
+        ],
+        firstDay * DAY,
+        now,
+      ).direction;
+    expect([
+      direction(0, 1, 94),
+      direction(2, 4),
+      direction(1, 2),
+      direction(20, 25),
+      direction(6, 1),
+      direction(3, 0),
+    ]).toEqual(['new', 'rising', 'steady', 'steady', 'falling', 'quiet']);
+    expect(
+      trendOf(
+        [
+          { day: 87, runs: 1 },
+          { day: 101, runs: 2 },
+        ],
+        0,
+        now,
+      ).runsByDay,
+    ).toEqual([1, ...Array(12).fill(0), 2]);
   });
 });
 
 /** The arguments that a real shell makes of a command. */
 const wordsOf = (command: string) =>
-  execFileSync('sh', ['-c', `printf '%s\\0' ${command}`], { cwd: scratchDir(), encoding: 'utf8' }).split('\0').slice(0, -1);
+  execFileSync('sh', ['-c', `printf '%s\\0' ${command}`], { cwd: scratchDir(), encoding: 'utf8' })
+    .split('\0')
+    .slice(0, -1);
 
 describe('closing', () => {
   test('a dismissed problem stays away when it happens again and after a restart, until it is reopened', async () => {
@@ -144,7 +190,12 @@ describe('closing', () => {
       { id, state: 'RETURNED', returnedAt: new Date(now + DAY).toISOString(), changesBefore: [{ name: 'local/new' }] },
     ]);
     expect((await ocdt('problems')).stdout).toContain('came back');
-    expect([await change('dismiss', id), await change('reopen', id), await change('resolve', id), await change('reopen', id)]).toEqual(['DISMISSED', 'RETURNED', 'FIXED', 'OPEN']);
+    expect([
+      await change('dismiss', id),
+      await change('reopen', id),
+      await change('resolve', id),
+      await change('reopen', id),
+    ]).toEqual(['DISMISSED', 'RETURNED', 'FIXED', 'OPEN']);
   });
 
   test('an applied fix closes the problem that it was proved against, for its own agent, until it is undone', async () => {
@@ -174,7 +225,9 @@ test("deleting a run takes its words out of the problems, and out of the store's
   await record({ runId: 'gone', at: 2000, steps: FINE });
   await record({ runId: 'failed', steps: [{ error: 'walrus refused' }] });
   await store.updateRun('kept', { marks: [mark()] });
-  await store.updateRun('gone', { marks: [mark({ title: 'It names the walrus', quote: 'walrus', should: 'No walrus.' })] });
+  await store.updateRun('gone', {
+    marks: [mark({ title: 'It names the walrus', quote: 'walrus', should: 'No walrus.' })],
+  });
   const before = await problems();
   expect(before.map(({ title }) => title)).toEqual(['It names the walrus', 'Runs fail with "walrus refused"']);
   await change('dismiss', before[1].id);
@@ -183,7 +236,9 @@ test("deleting a run takes its words out of the problems, and out of the store's
   const after = await problems('states: [OPEN, DISMISSED]');
   expect(after).toMatchObject([{ id: before[0].id, title: 'It books the wrong day', runCount: 1 }]);
   await plugin.close();
-  const files = globSync('{*,.store}/**', { cwd: storeDir }).map((file) => join(storeDir, file)).filter((file) => statSync(file).isFile());
+  const files = globSync('{*,.store}/**', { cwd: storeDir })
+    .map((file) => join(storeDir, file))
+    .filter((file) => statSync(file).isFile());
   expect(files.some((file) => file.endsWith('problems.json'))).toBe(true);
   expect(files.filter((file) => readFileSync(file).includes('walrus'))).toEqual([]);
 });

@@ -538,6 +538,8 @@ export type ResumeInput = {
 export type RunFilter = {
   /** Of this agent. */
   agentId?: string | null | undefined;
+  /** Only runs with a finding, or none. An idle heartbeat does not count. */
+  anyFinding?: boolean | null | undefined;
   /** Only runs in which a call to any tool failed, or none. */
   anyToolFailed?: boolean | null | undefined;
   /** Only background work, such as sub-agents and reviews, or none. */
@@ -566,6 +568,8 @@ export type RunFilter = {
   parentRunId?: string | number | null | undefined;
   /** Only pinned runs, or none. */
   pinned?: boolean | null | undefined;
+  /** That have this problem. */
+  problem?: string | number | null | undefined;
   /** Of this session. A run that has no key goes by its `sessionId`. */
   sessionKey?: string | null | undefined;
   /** That began at this time or later. */

@@ -74,7 +74,12 @@ export function problems(open: OpenBackend): void {
       const rest = { filter, except: [first] };
       expect(await backend.problems.ranked({ ...rest, offset: 1, limit: 2 })).toEqual(expected.slice(2, 4));
       const counts = [rest, { filter, only: [second, 'none'] }, { filter, only: [] }, { idPrefix: first.slice(0, -1) }];
-      expect(await Promise.all(counts.map((query) => backend.problems.count(query)))).toEqual([expected.length - 1, 1, 0, 1]);
+      expect(await Promise.all(counts.map((query) => backend.problems.count(query)))).toEqual([
+        expected.length - 1,
+        1,
+        0,
+        1,
+      ]);
 
       for (const [problem, all] of groups) {
         const its = all.map(({ run }) => run);
@@ -112,7 +117,11 @@ export function problems(open: OpenBackend): void {
     await backend.upkeep.deleteRun('r');
 
     const again = (await reopen()).problems;
-    expect([await again.count({}), await again.places([problemId]), await again.days(problemId, 0)]).toEqual([0, [], []]);
+    expect([await again.count({}), await again.places([problemId]), await again.days(problemId, 0)]).toEqual([
+      0,
+      [],
+      [],
+    ]);
     expect(await again.notes()).toEqual([{ problemId, key: 'a', action: 'dismissed', at: 2 }]);
   });
 
@@ -136,7 +145,9 @@ export function problems(open: OpenBackend): void {
         { filter, order, olderThan: middle, limit: 5 },
         { filter, order, newerThan: middle, first: 'oldest', limit: 5 },
       ]);
-      expect(pages.map(idsOf)).toEqual([rising.toReversed(), rising.slice(4, 9).reverse(), rising.slice(10, 15)].map(idsOf));
+      expect(pages.map(idsOf)).toEqual(
+        [rising.toReversed(), rising.slice(4, 9).reverse(), rising.slice(10, 15)].map(idsOf),
+      );
     }
   });
 

@@ -155,7 +155,10 @@ export function reading(open: OpenBackend): void {
 
   it('adds up tokens and tool calls only where they really happened, and counts findings', async () => {
     const { backend } = await open();
-    await record(backend, 'r1', { calls: [{ tool: 'save' }, { tool: 'read', exitCode: 3 }], findingKinds: ['loop', 'retry'] });
+    await record(backend, 'r1', {
+      calls: [{ tool: 'save' }, { tool: 'read', exitCode: 3 }],
+      findingKinds: ['loop', 'retry'],
+    });
     await record(backend, 'r2', { calls: [{ tool: 'save', isError: true }], failure: 'boom', findingKinds: ['retry'] });
     await record(backend, 'trial', { experimentId: 'e', calls: [{ tool: 'save' }] });
     await fork(backend, 'r1', 'fork');
