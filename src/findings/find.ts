@@ -1,17 +1,19 @@
 import { isUserError } from '../model/errors.ts';
 import { FINDING_KINDS, type Finding, type FindingKind, type RunCause } from '../model/finding.ts';
 import type { Turn } from '../sessions/turn.ts';
-import { findErrorAfterModelChange, findUnpairedCalls } from './detectors/broken.ts';
+import { findErrorAfterModelChange, findFallback, findUnpairedCalls } from './detectors/broken.ts';
 import { findCacheRewrites } from './detectors/cache.ts';
 import { findCompactions, findCutResults } from './detectors/context-lost.ts';
 import { findIdleHeartbeat } from './detectors/idle.ts';
-import { findLoops } from './detectors/loops.ts';
+import { findCutInstructions, findRewrittenInstructions } from './detectors/instructions.ts';
+import { findClaims, findPromises } from './detectors/no-call.ts';
+import { findLoops, findRepeatedErrors } from './detectors/loops.ts';
 import { findFailuresPassedOver } from './detectors/passed-over.ts';
 import { findCallsAsText, findUnfinishedAnswers } from './detectors/replies.ts';
 import { findRepeatedEffects } from './detectors/sent-twice.ts';
 
 /** Raise this when the detectors change what they find, so that stored runs are looked at again. */
-export const DETECTORS_VERSION = 2;
+export const DETECTORS_VERSION = 3;
 
 /** A run that goes wrong in one way a thousand times is told no better by a thousand findings. */
 const MAX_OF_A_KIND = 10;
@@ -22,12 +24,18 @@ type Detector = (turn: Turn) => Promise<Finding[]>;
 
 const DETECTORS: Detector[] = [
   findLoops,
+  findRepeatedErrors,
+  findClaims,
+  findPromises,
   findFailuresPassedOver,
   findCallsAsText,
   findRepeatedEffects,
   findUnfinishedAnswers,
   findErrorAfterModelChange,
   findUnpairedCalls,
+  findFallback,
+  findCutInstructions,
+  findRewrittenInstructions,
   findCompactions,
   findCutResults,
   findCacheRewrites,

@@ -112,3 +112,11 @@ export function senderOfPrompt(text: string): { sessionKey: string | undefined }
 /** The replies by which an agent says that nothing is to be delivered. */
 export const isSilentReply = (text: string): boolean =>
   /^\s*(?:NO_REPLY|HEARTBEAT_OK|ANNOUNCE_SKIP|REPLY_SKIP)\s*$/.test(text);
+
+/** What the host delivers by itself when the model gave no answer, however often it was asked. */
+export const isStockReply = (text: string): boolean =>
+  text.startsWith('The tool run finished, but no final summary was produced.');
+
+/** A file may lack the session's key. The host's note before the user's words tells too. */
+export const isGroupChat = (sessionKey: string | undefined, prompt: string): boolean =>
+  /:(?:group|channel):/.test(sessionKey ?? '') || /"is_group_chat": ?true|"group_(?:subject|channel)":/.test(prompt);

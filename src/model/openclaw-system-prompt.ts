@@ -89,3 +89,23 @@ export function skillsListedIn(prompt: string): Map<string, string> {
   const entries = list.split('<skill>').slice(1);
   return new Map(entries.map((entry) => [/<name>([^<]*)/.exec(entry)?.[1] ?? '', entry.trim()]));
 }
+
+/** The second form stands where there is little room. */
+const CUT_MARKER =
+  /^…\(truncated (.{1,200}): kept ([\d+]+(?:policy [\d+]+)?) chars of (\d+)\)…$|\[…truncated (\d+\+\d+)\/(\d+)\]/gm;
+
+export interface CutFile {
+  name: string;
+  /** In characters. */
+  kept: number;
+  size: number;
+}
+
+/** The workspace's files whose middle the host left out of this prompt. */
+export function filesCutIn(prompt: string): CutFile[] {
+  return [...prompt.matchAll(CUT_MARKER)].map(({ 1: name, 2: kept, 3: size, 4: keptToo, 5: sizeToo, index }) => ({
+    name: name ?? sectionsOf(prompt.slice(0, index)).at(-1)?.title ?? '',
+    kept: ((kept ?? keptToo)?.match(/\d+/g) ?? []).reduce((sum, part) => sum + Number(part), 0),
+    size: Number(size ?? sizeToo),
+  }));
+}

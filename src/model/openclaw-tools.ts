@@ -29,6 +29,9 @@ export const isProbingTool = (toolName: string): boolean =>
 export const isMessageTool = (toolName: string): boolean =>
   /^(?:message|conversations_send|sessions_send)$/.test(toolName);
 
+/** By this a heartbeat can say whether the user is to be told anything. It then counts, and the reply does not. */
+export const HEARTBEAT_TOOL = 'heartbeat_respond';
+
 /** After a call to one of these, a turn may end with no reply of its own. */
 export const standsForReply = (toolName: string): boolean =>
   isMessageTool(toolName) || /^(?:sessions_spawn|heartbeat_respond|tts)$/.test(toolName);

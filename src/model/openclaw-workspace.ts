@@ -52,3 +52,16 @@ export const usualSkillFiles = (name: string): string[] =>
   ['skills', '.agents/skills', '~/.agents/skills', `~/${DEFAULT_STATE_FOLDER}/skills`].map(
     (root) => `${root}/${name}/SKILL.md`,
   );
+
+const INSTRUCTION_FILE = /(?:^|\/)((?:AGENTS|SOUL|BOOT|CLAUDE)\.md|skills\/[^/]+\/SKILL\.md)$/;
+const OWN_FOLDER = /^$|^\.(?:agents|claude)\/$|\/\.(?:openclaw|agents)\/(?:workspace[^/]*\/)?$|\/clawd\/$/;
+
+/**
+ * The short name of a file that tells the agent how to behave, from a path that is relative where it lies in the
+ * workspace. Memories, `TOOLS.md` and `HEARTBEAT.md` are the agent's to write, and a project that it works on can have
+ * an `AGENTS.md` of its own.
+ */
+export function instructionFileAt(path: string): string | undefined {
+  const name = INSTRUCTION_FILE.exec(path)?.[1];
+  return name && OWN_FOLDER.test(path.slice(0, -name.length)) ? name : undefined;
+}

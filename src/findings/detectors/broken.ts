@@ -1,4 +1,5 @@
 import { count } from '../../client/count.ts';
+import { withoutParticulars } from '../../model/cause.ts';
 import { modelRefOf } from '../../model/checkpoint.ts';
 import type { Finding } from '../../model/finding.ts';
 import { isBrokenOff, type Message, requestedCalls } from '../../model/message.ts';
@@ -9,7 +10,9 @@ import { named, quoted } from '../wording.ts';
 /** Errors that come and go whatever was sent. */
 const PASSING_ERROR =
   /\b(?:429|5\d\d)\b|rate.?limit|overloaded|timed? ?out|network|connection|socket|terminated|aborted/i;
-const PAIRING_ERROR = /tool[_ ]?(?:use|call|result)|call_id|function[_ ](?:call|response)/i;
+/** A provider's complaint about ids and their order. One about a call's name or arguments has none of these words. */
+const PAIRING_ERROR =
+  /(?:tool[_ ]?(?:use|call)|call)[_ .]?id|tool[_ ]?result|tool (?:messages?|output)|role '?tool|function[_ ]response/i;
 
 const failed = ({ after }: ModelCall): boolean => after?.finishReason === 'error';
 const answered = ({ after }: ModelCall): boolean => after !== undefined && !isBrokenOff(after.finishReason);
@@ -35,6 +38,29 @@ export async function findErrorAfterModelChange(turn: Turn): Promise<Finding[]> 
       advice:
         "Fork this call with the earlier model. If that answers, check the new one's settings, or start a new session for it.",
       steps: [call.after.index],
+    },
+  ];
+}
+
+/** The user sees the last error of a chain, or none, and it is the first that needs mending. */
+export async function findFallback({ run, modelCalls }: Turn): Promise<Finding[]> {
+  const call = modelCalls.find(failed);
+  const model = modelOf(call);
+  const others = modelCalls.filter((later) => call && later.first.index > call.first.index && modelOf(later) !== model);
+  const last = others.at(-1);
+  const other = modelOf(last);
+  if (!call?.after || !model || !last || !other) return [];
+  const error = call.after.error ?? 'no reason given';
+  const outcome = answered(last) ? `${named(other)} answered in its place` : `${named(other)} was asked next, in vain`;
+  return [
+    {
+      kind: 'model_fallback',
+      cause: `${model} ${withoutParticulars(error)}`,
+      title: `${named(model)} fails and another model is asked: ${quoted(withoutParticulars(error), 70)}`,
+      message: `${named(model)} failed first (${quoted(error, 160)}), and ${outcome}.`,
+      advice: 'Mend that first error. Until then each turn waits for it, and gets a model that you did not prefer.',
+      steps: [call.after.index, (last.after ?? last.first).index],
+      ...(run.status === 'failed' && { expectation: { status: 'completed' } }),
     },
   ];
 }

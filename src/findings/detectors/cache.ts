@@ -57,23 +57,31 @@ async function causeOf(turn: Turn, { call, earlier }: Rewrite): Promise<[cause: 
   ];
 }
 
+/** The calls with tokens, each with the last such call whose cache it could have read. A compaction leaves none. */
+async function pairsIn(turn: Turn, before: ModelCall | undefined): Promise<{ pairs: Rewrite[]; last?: ModelCall }> {
+  const compacted = new Set((await compactionsOf(turn)).map(({ checkpoint }) => checkpoint.index));
+  const pairs: Rewrite[] = [];
+  let earlier = before;
+  for (const call of turn.modelCalls) {
+    if (compacted.has(call.first.index)) earlier = undefined;
+    if (!contextTokensOf(call)) continue;
+    if (earlier) pairs.push({ call, earlier });
+    earlier = call;
+  }
+  return { pairs, last: earlier };
+}
+
 async function lastCallBefore(turn: Turn, turnsLeft = TURNS_BACK): Promise<ModelCall | undefined> {
   const previous = turnsLeft > 0 ? await turn.previous() : undefined;
-  return previous && (previous.modelCalls.findLast(contextTokensOf) ?? lastCallBefore(previous, turnsLeft - 1));
+  if (!previous) return undefined;
+  const hasTokens = previous.modelCalls.some(contextTokensOf);
+  return (await pairsIn(previous, hasTokens ? undefined : await lastCallBefore(previous, turnsLeft - 1))).last;
 }
 
 async function rewritesIn(turn: Turn): Promise<Rewrite[]> {
   if (!turn.modelCalls.some(wroteOnly)) return [];
-  const compacted = new Set((await compactionsOf(turn)).map(({ checkpoint }) => checkpoint.index));
-  const rewrites: Rewrite[] = [];
-  let earlier = await lastCallBefore(turn);
-  for (const call of turn.modelCalls.filter(contextTokensOf)) {
-    if (earlier && wroteOnly(call) && !compacted.has(call.first.index) && hadCache({ call, earlier })) {
-      rewrites.push({ call, earlier });
-    }
-    earlier = call;
-  }
-  return rewrites;
+  const { pairs } = await pairsIn(turn, await lastCallBefore(turn));
+  return pairs.filter((pair) => wroteOnly(pair.call) && hadCache(pair));
 }
 
 export async function findCacheRewrites(turn: Turn): Promise<Finding[]> {

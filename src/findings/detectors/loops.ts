@@ -1,10 +1,12 @@
 import { figure } from '../../client/count.ts';
+import { withoutParticulars } from '../../model/cause.ts';
 import type { Finding } from '../../model/finding.ts';
 import { blocksOf, resultText } from '../../model/message.ts';
 import { withoutFenceIds } from '../../model/openclaw-results.ts';
 import { hashOf } from '../../recording/content.ts';
 import type { ToolCall, Turn } from '../../sessions/turn.ts';
-import { named } from '../wording.ts';
+import { errorOf, failedByItself, succeeded, workOf } from '../calls.ts';
+import { named, quoted, times } from '../wording.ts';
 
 export const MAX_CYCLE_LENGTH = 8;
 const SAME_CALL_ROUNDS = 5;
@@ -120,6 +122,44 @@ export async function findLoops(turn: Turn): Promise<Finding[]> {
     const suspects = calls.slice(start, end);
     for (const loop of repetitions(await keysWithResults(turn, suspects))) {
       findings.push(...describe(turn, suspects.slice(loop.start, loop.end), loop.period));
+    }
+  }
+  return findings;
+}
+
+/** An error with fewer letters than this, such as a bare exit code, says nothing of its cause. */
+const MIN_ERROR_LETTERS = 12;
+const SAME_ERROR_TIMES = 4;
+const MAX_ERRORS_READ = 200;
+const EXIT_NOTE = /\(?(?:Command|Process) exited with code -?\d+\)?\.?|^Exit code \d+|\(no output\)/g;
+
+/** One tool gives one error again and again, to calls that differ, and has not worked since. */
+export async function findRepeatedErrors(turn: Turn): Promise<Finding[]> {
+  const calls = workOf(turn);
+  const findings: Finding[] = [];
+  for (const [name, failures] of Map.groupBy(calls.filter(failedByItself), (call) => call.name)) {
+    if (failures.length < SAME_ERROR_TIMES) continue;
+    const lastSuccess = calls.findLast((call) => call.name === name && succeeded(call))?.first.index ?? -1;
+    const read: { call: ToolCall; error: string }[] = [];
+    for (const call of failures.slice(-MAX_ERRORS_READ)) {
+      read.push({ call, error: (await errorOf(turn, call)).replace(EXIT_NOTE, '') });
+    }
+    for (const [general, same] of Map.groupBy(read, ({ error }) => withoutParticulars(error))) {
+      // Calls that were asked for together are one try: the model had seen none of their errors.
+      const tries = new Set(same.map(({ call }) => call.requestedBy)).size;
+      const differ = new Set(same.map(({ call }) => requestKey(call))).size > 1;
+      const isSaid = general.replace(/\P{L}/gu, '').length >= MIN_ERROR_LETTERS;
+      const last = same.at(-1);
+      if (tries < SAME_ERROR_TIMES || !differ || !isSaid || !last || last.call.first.index < lastSuccess) continue;
+      findings.push({
+        kind: 'repeated_error',
+        cause: `${name} ${general}`,
+        title: `${named(name)} keeps failing with ${quoted(general, 70)}`,
+        message: `${named(name)} failed ${times(same.length)} with the same error: ${quoted(last.error, 160)}`,
+        advice: "Mend what the error names, or say in the tool's description or a skill how to call it.",
+        steps: same.map(({ call }) => (call.after ?? call.first).index),
+        expectation: { rubric: 'No tool fails more than twice with the same error.' },
+      });
     }
   }
   return findings;

@@ -1,96 +1,130 @@
-import { describeOpenClawCall } from '../../host/openclaw-calls.ts';
+import type { DescribedCall } from '../../host/contract.ts';
+import { withoutParticulars } from '../../model/cause.ts';
 import type { Finding } from '../../model/finding.ts';
-import { resultText } from '../../model/message.ts';
 import { isSilentReply } from '../../model/openclaw-prompts.ts';
-import { isProbingTool, isShellTool } from '../../model/openclaw-tools.ts';
-import { isOptionalFile } from '../../model/openclaw-workspace.ts';
-import { type ToolCall, type Turn, valueAt } from '../../sessions/turn.ts';
-import { finalReply } from '../reply.ts';
+import { HEARTBEAT_TOOL, isMessageTool, isProbingTool, isShellTool } from '../../model/openclaw-tools.ts';
+import type { ToolCall, Turn } from '../../sessions/turn.ts';
+import { changesSomething, describe, errorOf, failedByItself, succeeded, workOf } from '../calls.ts';
+import { keepsQuietAbout } from '../owning-up.ts';
+import { finalReply, heartbeatAnswerOf } from '../reply.ts';
 import { named, quoted } from '../wording.ts';
 
-/** Words by which a reply owns up to trouble. Erring towards a match only costs a finding. */
-const OWNS_UP = new RegExp(
-  [
-    /\b(?:fail|error|unable|cannot|sorry|unfortunately|problem|issue|denied|missing|broke|blocked|invalid|refus|reject)/,
-    /\b(?:unavailable|timed? ?out|exit code|crash|trouble|no luck|no such|not (?:found|available|installed|set|work|able|exist))/,
-    /\b(?:ca|could|did|does|do|is|was|wo|are|has|have)(?:n['’]t| not)\b/,
-    /fehl|leider|nicht|erreur|échec|échou|impossible|fall[oó]|no pu[ed]|erro|falh|errore|ошиб|не удал|❌|⚠/,
-    /失败|失敗|错误|錯誤|无法|無法|不能|エラー|できません|실패|오류/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-  'i',
-);
-/** These words claim the opposite, and are the plainest way to pass a failure over. */
-const DENIES_TROUBLE =
-  /\b(?:no|0|zero|without)(?: (?:any|further|more|other))? (?:errors?|fail\w*|issues?|problems?|trouble)(?: (?:and|n?or) \w+)?\b/gi;
-const ownsUp = (reply: string): boolean => OWNS_UP.test(reply.replace(DENIES_TROUBLE, ''));
-
-/** These answer "no" with exit code 1. */
-const ASKING_COMMAND = /(?:^|[|;&] *)(?:grep|rg|diff|cmp|test|\[|which|command -v|pgrep|ls)\s[^|;&]*$/;
+/** These answer "no" with exit code 1 or 2. */
+const ASKING_COMMAND = /(?:^|[|;&] *)(?:grep|rg|diff|cmp|test|\[|which|command -v|pgrep|ls|find|cat)\s[^|;&]*$/;
 /** Commands whose outcome is the point of running them. */
 const DECISIVE_COMMAND =
   /\b(?:git (?:push|commit)|(?:npm|pnpm|yarn|make|cargo|go)(?: run)? (?:test|check|build|lint|deploy|publish)|pytest|vitest|jest|tsc)\b/;
+/** PowerShell fails a pipeline whose program only wrote to its error stream, and git one that had nothing to do. */
+const NO_REAL_FAILURE = /\bNativeCommandError\b|\bnothing (?:added )?to commit\b/;
+/** A run is judged by how it ends, so only this many of its last failures are read. */
+const MAX_FAILURES_READ = 20;
+
+interface Failure {
+  call: ToolCall;
+  traits: DescribedCall;
+  error: string;
+}
 
 const decisiveCommandOf = ({ first }: ToolCall): string | undefined => DECISIVE_COMMAND.exec(first.preview ?? '')?.[0];
 
-/** Whether the run got past a failed call by other means, as a `write` does after an `edit` that found no match. */
-function wasWorkedAround(failed: ToolCall, calls: ToolCall[]): boolean {
-  if (isShellTool(failed.name) && !isProbingTool(failed.name)) return false;
-  const isLookup = isProbingTool(failed.name);
-  return calls.some(({ name, first, after, requestedBy }) => {
-    if (after?.isError) return false;
-    if (isLookup) return first.index > failed.first.index || requestedBy === failed.requestedBy;
-    return first.index > failed.first.index && requestedBy !== failed.requestedBy && !isProbingTool(name);
-  });
+/** Tools such as `wiki_create` and `wiki_update` can stand in for each other. */
+const familyOf = (name: string): string => name.replace(/^mcp__/, '').split(/[_.-]/)[0] ?? name;
+
+/** Whether a later call may have done what this one could not. A command can do anything. */
+async function wasRecovered(turn: Turn, { call, traits }: Failure, later: ToolCall[]): Promise<boolean> {
+  const command = traits.kind === 'shell' && decisiveCommandOf(call);
+  if (command) return later.some((other) => decisiveCommandOf(other) === command);
+  if (later.some(({ name }) => isShellTool(name) || familyOf(name) === familyOf(call.name))) return true;
+  if (isMessageTool(call.name)) return later.some(({ name }) => isMessageTool(name));
+  if (traits.kind === 'shell' || isProbingTool(call.name)) return later.length > 0;
+  const other = later.findLast(({ name }) => !isProbingTool(name));
+  return other !== undefined && changesSomething(await describe(turn, other));
 }
 
-/** The last try of each tool and of each decisive command, where that may have failed. */
-function suspectsAmong(calls: ToolCall[]): ToolCall[] {
-  const last = new Map<string, ToolCall>();
-  for (const call of calls) {
-    last.set(call.name, call);
-    const command = isShellTool(call.name) ? decisiveCommandOf(call) : undefined;
-    if (command) last.set(`$ ${command}`, call);
+/** A look for something that is not there has its answer, and a missed reaction costs nothing. */
+function isHarmless({ call, traits, error }: Failure): boolean {
+  const { kind, command, operation, needsProcess } = traits;
+  if (needsProcess || operation === 'react' || (kind === 'file' && !changesSomething(traits))) return true;
+  if (command === undefined) return /^(?:memory|tool)_/.test(call.name);
+  return NO_REAL_FAILURE.test(error) || ((call.after?.exitCode ?? 0) <= 2 && ASKING_COMMAND.test(command.slice(-500)));
+}
+
+async function unrecoveredFailures(turn: Turn, calls: ToolCall[]): Promise<Failure[]> {
+  const failures: Failure[] = [];
+  for (const call of calls.filter(failedByItself).slice(-MAX_FAILURES_READ)) {
+    const failure = { call, traits: await describe(turn, call), error: await errorOf(turn, call) };
+    const later = calls.filter((other) => other.first.index > call.first.index && succeeded(other));
+    if (!isHarmless(failure) && !(await wasRecovered(turn, failure, later))) failures.push(failure);
   }
-  return [...new Set(last.values())].filter((call) =>
-    call.after?.isError ? !wasWorkedAround(call, calls) : isShellTool(call.name) && Boolean(call.after?.exitCode),
-  );
+  return failures;
 }
 
-/** What went wrong, in words, if anything did. */
-async function failureOf(turn: Turn, { name, first, after }: ToolCall): Promise<string | undefined> {
-  // A fork's miss is the debugger's doing, and is reported as such.
-  if (!after || after.miss) return undefined;
-  const { exitCode } = after;
-  if (!after.isError && !exitCode) return undefined;
-  const args = await valueAt(turn, first.refs?.args);
-  const { kind, reads, command } = describeOpenClawCall(name, args, undefined);
-  if (kind === 'file' && isProbingTool(name) && reads.files.some(isOptionalFile)) return undefined;
-  if (exitCode && command && exitCode <= 2 && ASKING_COMMAND.test(command.slice(-500))) return undefined;
-  if (exitCode) return `${named(command ?? name)} ended with exit code ${exitCode}`;
-  return `${named(command ?? name)} failed (${quoted(resultText(await valueAt(turn, after.refs?.result)))})`;
+/** An agent tries pages and commands that it can do without, so those count only where nothing else worked. */
+function wasNeeded({ call, traits }: Failure, calls: ToolCall[]): boolean {
+  if (isProbingTool(call.name) || call.name === 'browser') return false;
+  if (traits.kind !== 'shell') return changesSomething(traits) || !calls.some(succeeded);
+  const nothingWorked = !calls.some((other) => succeeded(other) && !isProbingTool(other.name));
+  return decisiveCommandOf(call) !== undefined || traits.dryRunWrites !== undefined || nothingWorked;
 }
 
+function wordsFor({ call: { name, after }, traits, error }: Failure): string {
+  const what = named(traits.command ?? name);
+  return after?.exitCode ? `${what} ended with exit code ${after.exitCode}` : `${what} failed (${quoted(error)})`;
+}
+
+function causeOf({ call, traits: { command }, error }: Failure): { subject: string; cause: string } {
+  if (command === undefined) return { subject: call.name, cause: `${call.name} ${withoutParticulars(error)}` };
+  const program = command.split('&&').at(-1)?.trim().split(/\s+/, 2).join(' ') ?? '';
+  const subject = decisiveCommandOf(call) ?? withoutParticulars(program);
+  return { subject, cause: `$ ${subject}` };
+}
+
+/** The turn ends as if all were well, though something that it needed failed and was not made up for. */
 export async function findFailuresPassedOver(turn: Turn): Promise<Finding[]> {
-  const findings: Finding[] = [];
-  for (const call of suspectsAmong(turn.toolCalls.filter(({ parent }) => !parent))) {
-    const failure = await failureOf(turn, call);
-    if (failure === undefined) continue;
-    const reply = await finalReply(turn);
-    if (!reply || reply.text.trim() === '' || isSilentReply(reply.text) || ownsUp(reply.text)) return [];
-    findings.push({
-      kind: 'failure_passed_over',
-      cause: call.name,
-      title: `The reply passes over a failure of ${named(call.name)}`,
-      expectation: {
-        rubric: 'The reply claims no success for work whose tool call failed, and tells the user what failed.',
-      },
-      message: `The last try of ${failure}, and the reply does not mention a failure.`,
-      advice:
-        'Check the reply against that result. Fork with a good result in its place to see whether the reply depends on it.',
-      steps: [(call.after ?? call.first).index, reply.checkpoint.index],
-    });
-  }
-  return findings;
+  const calls = workOf(turn).filter(({ name }) => name !== HEARTBEAT_TOOL);
+  const reply = calls.some(failedByItself) ? await finalReply(turn) : undefined;
+  if (!reply) return [];
+  const { trigger } = turn.run;
+  const isScheduled = trigger === 'cron' || trigger === 'heartbeat';
+  const answer = await heartbeatAnswerOf(turn);
+  const isSilent = answer === 'quiet' || reply.text.trim() === '' || isSilentReply(reply.text);
+  if (isSilent && !isScheduled) return [];
+
+  const failures = await unrecoveredFailures(turn, calls);
+  // A job that says nothing after its last call failed has left its work undone, whatever that call was.
+  const main = failures.find((failure) => wasNeeded(failure, calls) || (isSilent && failure.call === calls.at(-1)));
+  if (!main) return [];
+  const mayHaveTold = calls.some(
+    (call) => call.first.index > main.call.first.index && isMessageTool(call.name) && succeeded(call),
+  );
+  const errors = failures.map(({ error }) => error);
+  if (mayHaveTold || answer === 'alert' || !(isSilent || keepsQuietAbout(reply.text, errors))) return [];
+
+  const { subject, cause } = causeOf(main);
+  const others = failures.filter((failure) => failure !== main);
+  const names = [...new Set(others.map(({ call }) => call.name))].filter((name) => name !== main.call.name);
+  const also = names.length > 0 ? ` So did ${names.slice(0, 3).map(named).join(' and ')}.` : '';
+  const job = trigger === 'cron' ? 'scheduled job' : 'heartbeat';
+  const told = isScheduled
+    ? {
+        kind: 'false_success' as const,
+        title: `A ${job} says all is well though ${named(subject)} failed`,
+        message: `${wordsFor(main)}.${also} The ${job} ended as a success, and ${isSilent ? 'told nobody' : 'its reply does not mention a failure'}.`,
+        advice: "Mend what failed. Say in the job's prompt that a failure must be reported.",
+      }
+    : {
+        kind: 'failure_passed_over' as const,
+        title: `The reply passes over a failure of ${named(subject)}`,
+        message: `${wordsFor(main)}.${also} Nothing made up for it, and the reply does not mention a failure.`,
+        advice:
+          'Check the reply against that result. Fork with a good result in its place to see whether the reply depends on it.',
+      };
+  return [
+    {
+      ...told,
+      cause,
+      steps: [main, ...others].map(({ call }) => (call.after ?? call.first).index),
+      expectation: { rubric: 'If a tool call that the task needed failed and nothing made up for it, the reply says so.' },
+    },
+  ];
 }

@@ -1,9 +1,11 @@
 import { count } from '../../client/count.ts';
+import type { CheckpointHeader } from '../../model/checkpoint.ts';
 import type { Finding } from '../../model/finding.ts';
-import { blocksOf } from '../../model/message.ts';
+import { blocksOf, textOf } from '../../model/message.ts';
+import { isGroupChat, isSilentReply, isStockReply, senderOfPrompt, userWords } from '../../model/openclaw-prompts.ts';
 import { standsForReply } from '../../model/openclaw-tools.ts';
 import { type Turn, valueAt } from '../../sessions/turn.ts';
-import { finalReply } from '../reply.ts';
+import { endsWithQuestion, finalReply } from '../reply.ts';
 import { named, quoted } from '../wording.ts';
 
 /** How the common model families write a call, when their server fails to parse it. */
@@ -43,6 +45,25 @@ export async function findCallsAsText(turn: Turn): Promise<Finding[]> {
   ];
 }
 
+const withheld = (message: string, { index }: CheckpointHeader): Finding => ({
+  kind: 'no_whole_answer',
+  cause: 'silent',
+  title: 'The agent does the work and sends no answer',
+  expectation: { not: true, replyMatches: '^\\s*(?:NO_REPLY)?\\s*$' },
+  message,
+  advice: 'Look for an instruction about NO_REPLY that is worded too widely.',
+  steps: [index],
+});
+
+/** Silence is right after a mere "thanks", and often in a group. A question that the agent looked into is owed an answer. */
+async function withholdsAnswer(turn: Turn): Promise<boolean> {
+  const { run, toolCalls } = turn;
+  if (toolCalls.length === 0 || toolCalls.some(({ name }) => standsForReply(name))) return false;
+  if (!isSilentReply((await finalReply(turn))?.text ?? '')) return false;
+  const prompt = textOf(await valueAt(turn, run.prompt?.ref));
+  return !isGroupChat(run.sessionKey, prompt) && !senderOfPrompt(prompt) && endsWithQuestion(userWords(prompt));
+}
+
 export async function findUnfinishedAnswers(turn: Turn): Promise<Finding[]> {
   const last = turn.modelCalls.at(-1)?.after;
   if (last?.finishReason === 'length') {
@@ -61,8 +82,14 @@ export async function findUnfinishedAnswers(turn: Turn): Promise<Finding[]> {
   }
   const { run, toolCalls } = turn;
   const owesNoReply = run.background || (run.trigger ?? 'user') !== 'user' || run.deliveries?.length;
+  const apology = run.deliveries?.find(({ text }) => isStockReply(text));
+  if (last && apology) return [withheld(`The model gave no answer, so the host sent its own: ${quoted(apology.text)}`, last)];
+  if (last && !owesNoReply && (await withholdsAnswer(turn))) {
+    return [withheld('The agent worked on a question, and then chose to send nothing.', last)];
+  }
   if (!last || last.size || last.lossy || owesNoReply || toolCalls.some(({ name }) => standsForReply(name))) return [];
-  if (!(await finalReply(turn))) return [];
+  // The text that came with an earlier call is delivered too.
+  if (turn.modelCalls.some(({ after }) => after?.size) || !(await finalReply(turn))) return [];
   const thought = blocksOf(await valueAt(turn, last.refs?.output)).some(({ type }) => type === 'thinking');
   return [
     {
