@@ -31,12 +31,14 @@ type TurnRow = TurnTree & { depth: number };
 const flattened = (turns: TurnTree[], depth: number): TurnRow[] =>
   turns.flatMap((turn) => [{ ...turn, depth }, ...flattened(turn.spawned, depth + 1)]);
 
-function marksOf({ compactions, findingKinds }: TurnRow): Text[] {
+function marksOf({ compactions, findingKinds, branchedFrom }: TurnRow): Text[] {
   const compacted = compactions.map(
-    ({ tokensBefore }) => `compacted${tokensBefore ? ` at ${number(tokensBefore)}` : ''}`,
+    ({ tokensBefore, withinTurn }) =>
+      `compacted${withinTurn ? ' mid-turn' : ''}${tokensBefore ? ` at ${number(tokensBefore)}` : ''}`,
   );
   const found = findingKinds.filter((kind) => kind !== 'CONTEXT_LOST' || compacted.length === 0).map(words);
-  return [...compacted, ...found].map((mark) => yellow(`[${mark}]`));
+  const branch = branchedFrom ? [`branch of ${shortId(branchedFrom.id)}`] : [];
+  return [...branch, ...compacted, ...found].map((mark) => yellow(`[${mark}]`));
 }
 
 function turnColumns(largestContext: number): Column<TurnRow>[] {
@@ -49,8 +51,8 @@ function turnColumns(largestContext: number): Column<TurnRow>[] {
     },
     { title: 'STATUS', cell: ({ status }) => statusLabel(status) },
     { title: 'STARTED', cell: ({ startedAt }) => dim(ago(startedAt)), dropOrder: 4 },
-    { title: 'CONTEXT', align: 'right', cell: ({ contextTokens }) => ifAny(contextTokens) },
-    { title: '', cell: ({ contextTokens }) => dim(bar(contextTokens ?? 0)), dropOrder: 3 },
+    { title: 'CONTEXT', align: 'right', cell: ({ peakContextTokens }) => ifAny(peakContextTokens) },
+    { title: '', cell: ({ peakContextTokens }) => dim(bar(peakContextTokens ?? 0)), dropOrder: 3 },
     { title: 'CACHE READ', align: 'right', cell: ({ usage }) => ifAny(usage.cacheRead), dropOrder: 1 },
     { title: 'WRITTEN', align: 'right', cell: ({ usage }) => ifAny(usage.cacheWrite), dropOrder: 1 },
     { title: 'COST', align: 'right', cell: ({ usage }) => dollars(usage.cost), dropOrder: 2 },
@@ -68,6 +70,6 @@ export function printSession(out: Terminal, { key, mode, turns, usage, latest }:
   ]);
   out.line();
   const rows = flattened(latest, 0);
-  const largestContext = rows.reduce((largest, { contextTokens }) => Math.max(largest, contextTokens ?? 0), 0);
+  const largestContext = rows.reduce((largest, row) => Math.max(largest, row.peakContextTokens ?? 0), 0);
   printTable(out, turnColumns(largestContext), rows);
 }

@@ -1,4 +1,4 @@
-import { lastContextTokens, readCompactions, type TurnCompaction } from '../../src/app/turns.ts';
+import { lastContextTokens, peakContextTokens, readCompactions, type TurnCompaction } from '../../src/app/turns.ts';
 import { builder } from '../builder.ts';
 import { CheckpointRef, RunRef } from '../refs.ts';
 import { cut, textArgs } from '../types/text.ts';
@@ -12,6 +12,10 @@ const CompactionRef = builder.objectRef<TurnCompaction>('Compaction').implement(
     }),
     afterIndex: t.exposeInt('afterIndex', {
       description: 'The index of the last checkpoint before it, or -1 if it came before the run.',
+    }),
+    withinTurn: t.boolean({
+      description: 'Whether it came in the middle of the run, and not between the turn before and it.',
+      resolve: ({ afterIndex }) => afterIndex >= 0,
     }),
     summary: t.string({
       description: 'The summary.',
@@ -41,8 +45,13 @@ builder.objectFields(RunRef, (t) => ({
   contextTokens: t.field({
     type: 'Long',
     nullable: true,
-    description:
-      'How large its context grew: the prompt tokens, cached or not, of its last model call that reported any.',
+    description: 'The prompt tokens, cached or not, of its last model call that reported any.',
     resolve: (run, _, context) => lastContextTokens(context, run),
+  }),
+  peakContextTokens: t.field({
+    type: 'Long',
+    nullable: true,
+    description: 'How large its context grew. It is above `contextTokens` where a compaction came within the run.',
+    resolve: (run, _, context) => peakContextTokens(context, run),
   }),
 }));

@@ -1,5 +1,5 @@
 import { statsOf } from '../../src/app/lookups.ts';
-import { listSessions, turnAt } from '../../src/app/turns.ts';
+import { listSessions, readBranchedFrom, turnAt } from '../../src/app/turns.ts';
 import { type Session, sessionOf, turnsOf } from '../../src/sessions/session.ts';
 import { builder } from '../builder.ts';
 import { connectionOf, pageArgs } from '../connection.ts';
@@ -53,6 +53,16 @@ builder.objectField(RunRef, 'session', (t) =>
     nullable: true,
     description: 'The conversation that it is a turn of. Null for a fork.',
     resolve: (run) => sessionOf(run),
+  }),
+);
+
+builder.objectField(RunRef, 'branchedFrom', (t) =>
+  t.field({
+    type: RunRef,
+    nullable: true,
+    description: 'Set if the conversation was taken back: the earlier turn that went on from the same point.',
+    extensions: { cost: 20 },
+    resolve: (run, _, context) => readBranchedFrom(context, run),
   }),
 );
 

@@ -3,6 +3,7 @@ import type { CheckpointHeader, ContextRef } from '../model/checkpoint.ts';
 import type { Finding } from '../model/finding.ts';
 import { textOf } from '../model/message.ts';
 import type { DebugRun, TextRef } from '../model/run.ts';
+import { branchedFrom } from '../sessions/branches.ts';
 import { type Compaction, compactionsOf, droppedBy } from '../sessions/compactions.ts';
 import { type ContextMakeup, makeupOf } from '../sessions/context-makeup.ts';
 import { type Session, turnsOf } from '../sessions/session.ts';
@@ -100,6 +101,14 @@ export async function lastContextTokens({ loaders }: ReadContext, run: DebugRun)
   const last = (await loaders.timeline(run)).modelCalls.findLast(contextTokensOf);
   return last && contextTokensOf(last);
 }
+
+export async function peakContextTokens({ loaders }: ReadContext, run: DebugRun): Promise<number | undefined> {
+  const { modelCalls } = await loaders.timeline(run);
+  return modelCalls.reduce((peak, call) => Math.max(peak, contextTokensOf(call) ?? 0), 0) || undefined;
+}
+
+export const readBranchedFrom = (context: ReadContext, run: DebugRun): Promise<DebugRun | undefined> =>
+  withTurn(context, run, (turn) => branchedFrom(context.services.store.reader, turn));
 
 /** A run's prompt or reply. A short one is its own preview, and costs no read. */
 export async function wholeText({ loaders }: ReadContext, text: TextRef | undefined): Promise<string | undefined> {

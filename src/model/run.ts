@@ -146,7 +146,7 @@ export interface DebugRun extends RunFacts {
   appliedFix?: AppliedFixNote;
   /** Set on a trial. Trials stay out of lists, search and statistics unless they are asked for. */
   experimentId?: string;
-  /** What the host sent to a channel, where a file says so. */
+  /** What the host sent to a channel, where a file says so or the words were the host's own. */
   deliveries?: Delivery[];
   /** How many checkpoints it had when its trace went to the OTLP receiver. */
   tracedCheckpoints?: number;

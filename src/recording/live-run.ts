@@ -76,6 +76,11 @@ export class LiveRun {
     this.#writer.update({ notices: [...this.#notices.add(notice)] });
   }
 
+  /** For words of the host's own that the user got, and no model said. */
+  hostReplied(text: string): void {
+    this.#step(undefined, (at) => this.#writer.hostReplied(text, at));
+  }
+
   /** The first prompt stands for the run. Those of later attempts can be the host's own instructions to go on. */
   announcePrompt(prompt: string): void {
     if (this.#promptFrom) return;

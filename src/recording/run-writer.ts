@@ -56,6 +56,7 @@ export class RunWriter {
   workspace: Snapshot | undefined;
   readonly #sink: Pick<WriteSink, 'write'>;
   #alreadyStored: number;
+  #checkpointCount = 0;
   #unqueuedBytes = 0;
   #model: string | undefined;
   #modelCallStartedAt: number | undefined;
@@ -94,6 +95,11 @@ export class RunWriter {
 
   update(patch: Partial<DebugRun>): void {
     this.#queue({ runId: this.runId, patch });
+  }
+
+  /** The host answered the user by itself, after the steps so far. */
+  hostReplied(text: string, at: number): void {
+    this.update({ deliveries: [{ at, text, afterIndex: this.#checkpointCount - 1 }] });
   }
 
   /** Makes this message the run's prompt. */
@@ -269,6 +275,7 @@ export class RunWriter {
     const write = checkpointWrite(fields, own, this.context);
     write.patch = patch;
     write.copyOf = copyOf;
+    this.#checkpointCount += 1;
     if (this.#alreadyStored > 0) {
       this.#alreadyStored -= 1;
       write.checkpoint = undefined;

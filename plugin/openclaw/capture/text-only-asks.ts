@@ -1,7 +1,7 @@
 import type { ModelConfig } from '../../../src/model/checkpoint.ts';
 import { isRecord } from '../../../src/model/json.ts';
 import type { Message } from '../../../src/model/message.ts';
-import { isHostAuthored } from '../../../src/model/openclaw-prompts.ts';
+import { isHostAuthored, isStockReply } from '../../../src/model/openclaw-prompts.ts';
 import type { LiveRun } from '../../../src/recording/live-run.ts';
 import type { Lifecycle } from './host-events.ts';
 
@@ -12,8 +12,6 @@ const INSTRUCTION =
   'from scratch. Tools are unavailable in this step: it is a text-only pass, so reply with plain text and do not ' +
   'attempt any tool call.';
 const AFTER_A_FAILURE = ' If a tool failed, say so; never claim completion or success.';
-/** What the host delivers when every ask stayed empty. No model said it. */
-const STOCK_REPLY = /^The tool run finished, but no final summary was produced\./;
 
 const NOTICE =
   'The model gave no answer after its tool calls, so OpenClaw asked again without tools. No hook reports that ' +
@@ -35,7 +33,7 @@ export interface AskSetting {
 
 function deliveredText({ terminalReply }: Lifecycle): string {
   const text = isRecord(terminalReply) ? terminalReply.text : undefined;
-  return typeof text === 'string' && !STOCK_REPLY.test(text) ? text : '';
+  return typeof text === 'string' ? text : '';
 }
 
 function outputOf({ model, ending }: Ask, text: string): Message {
@@ -73,10 +71,12 @@ export class TextOnlyAsks {
     run.addNotice(NOTICE);
     const instruction: Message = { role: 'user', content: INSTRUCTION + (toolFailed ? AFTER_A_FAILURE : '') };
     const written = (ending.writtenOutputs ?? []).filter((output) => !isHostAuthored(output));
-    return asks.map((ask, index) => {
+    const delivered = deliveredText(ending);
+    const isHosts = isStockReply(delivered);
+    const outputs = asks.map((ask, index) => {
       const isLast = index === asks.length - 1;
       // The transcript may lack the empty outputs, so the two lists are matched from their ends.
-      const output = written.at(index - asks.length) ?? outputOf(ask, isLast ? deliveredText(ending) : '');
+      const output = written.at(index - asks.length) ?? outputOf(ask, isLast && !isHosts ? delivered : '');
       const newMessages = index === 0 ? [instruction] : [];
       run.modelCall({
         at: ask.startedAt,
@@ -88,5 +88,7 @@ export class TextOnlyAsks {
       run.modelResult({ at: ask.endedAt, output });
       return output;
     });
+    if (isHosts) run.hostReplied(delivered);
+    return outputs;
   }
 }

@@ -1,7 +1,7 @@
 // Work that a reply reports or announces, in a turn that made no call.
 import type { Finding } from '../../model/finding.ts';
 import { textOf } from '../../model/message.ts';
-import { senderOfPrompt, userWords } from '../../model/openclaw-prompts.ts';
+import { isSilentReply, senderOfPrompt, userWords } from '../../model/openclaw-prompts.ts';
 import { type ToolCall, type Turn, valueAt } from '../../sessions/turn.ts';
 import { changesSomething, describe, hasAllCalls, succeeded } from '../calls.ts';
 import { endsWithQuestion, finalReply, proseOf, type Reply, wordsIn } from '../reply.ts';
@@ -13,26 +13,30 @@ const MAX_REPLY_LENGTH = 400;
 const MAX_TRAILING_WORDS = 8;
 
 const TOOL_VERB =
-  'check|look|search|run|open|read|fetch|pull|download|install|send|creat|sav|updat|fix|restart|deploy|test|add|scan|verify|grab';
+  'check|look|search|run|open|read|fetch|pull|download|install|send|creat|sav|updat|fix|restart|deploy|test|add|scan|verify|grab|make|apply';
+/** The stems that Spanish, Portuguese and French have for such verbs. */
+const ROMANCE_VERB = 'revis|v[eé]rifi|comprob|busc|cherch|mand[aá]|env[io]|modifi|cr[eéi][ae]r|e[jx][eé]cut|a[ct]+ualiz|investig|instal';
 const ANNOUNCES = new RegExp(
   [
     `\\b(?:let me|I'll|I will|I'm going to) (?:now |just |quickly |go (?:ahead and )?)?(?:${TOOL_VERB})e?\\b.*\\b(?:now|right away)\\W*$`,
     `^(?:now,? )?let me (?:now |just |quickly )?(?:${TOOL_VERB})e?\\b`,
     `(?:^|, |I'm |I am )(?:${TOOL_VERB})\\w?ing\\b[^,;]*\\bnow\\W*$`,
+    `^(?:(?:ahora|agora) )?(?:voy a|vou|je vais) (?:${ROMANCE_VERB})`,
     '^(?:one|just a|give me a) (?:moment|sec|second|minute)\\W*$',
     '(?:请稍等|稍等一下|稍等|请稍候)\\W*$',
   ].join('|'),
   'i',
 );
 /** The work waits for the user. */
-const CONDITION = /\b(?:if|once|when|after|before|unless|please)\b|[?？]/i;
+const CONDITION = /\b(?:if|once|when|after|before|unless|please|cuando|quando|quand|dès|dime|me dices)\b|[?？]/i;
 const TRAILS_OFF = /\p{L}(?:\.{3}|…)$/u;
 
 async function shortReplyWithNoCall(turn: Turn): Promise<(Reply & { prose: string }) | undefined> {
   const size = turn.modelCalls.at(-1)?.after?.size ?? 0;
   if (turn.toolCalls.length > 0 || size > MAX_REPLY_LENGTH || turn.run.background || !hasAllCalls(turn)) return undefined;
   const reply = await finalReply(turn);
-  return reply && { ...reply, prose: proseOf(reply.text).replaceAll('’', "'") };
+  if (!reply || isSilentReply(reply.text)) return undefined;
+  return { ...reply, prose: proseOf(reply.text).replaceAll('’', "'") };
 }
 
 /** A sub-agent or a command in the background may be doing the work. */

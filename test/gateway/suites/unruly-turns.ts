@@ -38,6 +38,18 @@ export function unrulyTurns(rig) {
     expect(run.reply).toBeUndefined();
   });
 
+  test.each(['#mute-for-good', '#silent-for-good'])(
+    "the host's own apology after %s is recorded as delivered, and found",
+    async (prompt) => {
+      const { run, sent, at } = await rig.record(prompt);
+      expect(run.deliveries).toMatchObject([{ text: sent.reply, afterIndex: at('after_model_call').at(-1).index }]);
+      const query = 'query ($runId: ID!) { run(id: $runId) { findings { kind message } } }';
+      expect((await rig.client.graphql(query, run)).run.findings).toEqual([
+        { kind: 'NO_WHOLE_ANSWER', message: expect.stringContaining('the host sent its own') },
+      ]);
+    },
+  );
+
   test("after a retry, the run's prompt is still the user's", async () => {
     const { run, at } = await rig.record('Be #mute-at-first');
     expect(at('before_model_call').map(({ attempt = 1 }) => attempt)).toEqual([1, 2]);

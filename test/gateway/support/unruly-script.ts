@@ -17,6 +17,7 @@ const scenarios = playScenarios({
   '#mute-after-tool': [{ calls: [sql('select count(*)')] }, { text: '' }],
   '#mute-after-failure': [{ calls: [sql('select * from missing_table')] }, { text: '' }],
   '#mute-for-good': [{ calls: [sql('select count(*)')] }, { text: '' }],
+  '#silent-for-good': [{ calls: [sql('select count(*)')] }, { text: 'NO_REPLY' }],
   '#mute-at-first': [({ request }) => ({ text: said(request, /The previous attempt/) ? 'Here it is.' : '' })],
   '#overflow': [
     { calls: [sql('select count(*)')] },
@@ -48,5 +49,6 @@ const scenarios = playScenarios({
 export function unrulyScript(request) {
   if (request.toolNames.length > 0) return scenarios(request);
   if (request.system !== '') return { text: SUMMARY };
+  if (said(request, /#silent-for-good/)) return { text: 'NO_REPLY' };
   return { text: said(request, /#mute-for-good/) ? '' : LATE_ANSWER };
 }
