@@ -1677,7 +1677,7 @@ export type SessionTurnsQuery = { node:
     | { __typename: 'Checkpoint' }
     | { __typename: 'DebugRun' }
     | { __typename: 'Experiment' }
-    | { __typename: 'Session', id: string, key: string, mode: RunMode, latest: { nodes: Array<{ id: string, status: RunStatus, startedAt: string, promptPreview: string | null, contextTokens: number | null, findingKinds: Array<FindingKind>, usage: { cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ tokensBefore: number | null }>, subagentRuns: { totalCount: number } }>, pageInfo: { hasPreviousPage: boolean, startCursor: string | null } }, turns: { totalCount: number }, usage: { total: number, cacheRead: number, cacheWrite: number, cost: number | null }, lastTurn: { id: string, startedAt: string, promptPreview: string | null, contextTokens: number | null } | null }
+    | { __typename: 'Session', id: string, key: string, mode: RunMode, latest: { nodes: Array<{ id: string, status: RunStatus, startedAt: string, promptPreview: string | null, peakContextTokens: number | null, findingKinds: Array<FindingKind>, branchedFrom: { id: string } | null, usage: { cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ withinTurn: boolean, tokensBefore: number | null }>, subagentRuns: { totalCount: number } }>, pageInfo: { hasPreviousPage: boolean, startCursor: string | null } }, turns: { totalCount: number }, usage: { total: number, cacheRead: number, cacheWrite: number, cost: number | null }, lastTurn: { id: string, startedAt: string, promptPreview: string | null, contextTokens: number | null } | null }
     | { __typename: 'ToolCall' }
    | null };
 
@@ -1688,9 +1688,9 @@ export type SpawnedTurnsQueryVariables = Exact<{
 }>;
 
 
-export type SpawnedTurnsQuery = { run: { subagentRuns: { nodes: Array<{ id: string, status: RunStatus, startedAt: string, promptPreview: string | null, contextTokens: number | null, findingKinds: Array<FindingKind>, usage: { cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ tokensBefore: number | null }>, subagentRuns: { totalCount: number } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+export type SpawnedTurnsQuery = { run: { subagentRuns: { nodes: Array<{ id: string, status: RunStatus, startedAt: string, promptPreview: string | null, peakContextTokens: number | null, findingKinds: Array<FindingKind>, branchedFrom: { id: string } | null, usage: { cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ withinTurn: boolean, tokensBefore: number | null }>, subagentRuns: { totalCount: number } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
 
-export type SessionTurnFragment = { id: string, status: RunStatus, startedAt: string, promptPreview: string | null, contextTokens: number | null, findingKinds: Array<FindingKind>, usage: { cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ tokensBefore: number | null }>, subagentRuns: { totalCount: number } };
+export type SessionTurnFragment = { id: string, status: RunStatus, startedAt: string, promptPreview: string | null, peakContextTokens: number | null, findingKinds: Array<FindingKind>, branchedFrom: { id: string } | null, usage: { cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ withinTurn: boolean, tokensBefore: number | null }>, subagentRuns: { totalCount: number } };
 
 export type LastModelCallQueryVariables = Exact<{
   id: string | number;
@@ -2908,7 +2908,10 @@ export const SessionTurnFragmentDoc = new TypedDocumentString(`
   status
   startedAt
   promptPreview
-  contextTokens
+  peakContextTokens
+  branchedFrom {
+    id
+  }
   findingKinds
   usage {
     cacheRead
@@ -2916,6 +2919,7 @@ export const SessionTurnFragmentDoc = new TypedDocumentString(`
     cost
   }
   compactions {
+    withinTurn
     tokensBefore
   }
   subagentRuns {
@@ -5166,7 +5170,10 @@ fragment SessionTurn on DebugRun {
   status
   startedAt
   promptPreview
-  contextTokens
+  peakContextTokens
+  branchedFrom {
+    id
+  }
   findingKinds
   usage {
     cacheRead
@@ -5174,6 +5181,7 @@ fragment SessionTurn on DebugRun {
     cost
   }
   compactions {
+    withinTurn
     tokensBefore
   }
   subagentRuns {
@@ -5199,7 +5207,10 @@ export const SpawnedTurnsDocument = new TypedDocumentString(`
   status
   startedAt
   promptPreview
-  contextTokens
+  peakContextTokens
+  branchedFrom {
+    id
+  }
   findingKinds
   usage {
     cacheRead
@@ -5207,6 +5218,7 @@ export const SpawnedTurnsDocument = new TypedDocumentString(`
     cost
   }
   compactions {
+    withinTurn
     tokensBefore
   }
   subagentRuns {

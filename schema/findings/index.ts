@@ -59,7 +59,8 @@ builder.objectFields(RunRef, (t) => ({
   }),
   deliveries: t.field({
     type: [DeliveryRef],
-    description: 'What was sent to a channel, as far as an imported transcript tells. A live run has only an apology that the host wrote.',
+    description:
+      'What was sent to a channel, as far as an imported transcript tells. A live run has only an apology that the host wrote.',
     extensions: { unpaged: true },
     resolve: (run) => run.deliveries ?? [],
   }),

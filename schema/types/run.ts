@@ -116,7 +116,7 @@ RunRef.implement({
         resolve: (run) => run.totals?.toolCalls ?? 0,
       }),
       failedToolCallCount: t.int({
-        description: 'How many of those gave an error.',
+        description: 'How many of those `failed`.',
         resolve: (run) => run.totals?.failedToolCalls ?? 0,
       }),
       usage: t.field({

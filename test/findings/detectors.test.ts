@@ -85,7 +85,10 @@ describe('a failure passed over', () => {
     ['one owned up to in German', [DENIED, says('Das Speichern ist leider fehlgeschlagen.')]],
     ['one that a later try mended', [exits('npm test', 1), exits('npm test', 0), DONE]],
     ['one in a language that is not known here', [DENIED, says('Maaf, ada kendala teknis saat menyimpan.')]],
-    ['one whose error the reply repeats', [uses('save_report', {}, 'HTTP 507', { isError: true }), says('It is a 507.')]],
+    [
+      'one whose error the reply repeats',
+      [uses('save_report', {}, 'HTTP 507', { isError: true }), says('It is a 507.')],
+    ],
     ['a commit with nothing in it', [exits('git commit -am x', 1, 'nothing to commit, working tree clean'), DONE]],
     ['one that another tool got round', [uses('edit', {}, 'no match', { isError: true }), uses('write', {}), DONE]],
     ['a search that found nothing', [exits('cd src && grep -r crate .', 1), DONE]],

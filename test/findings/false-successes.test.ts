@@ -119,7 +119,11 @@ describe('instructions', () => {
     'Be[…truncated 700+200/30000]end',
   ])('are cut where the prompt has %j', async (marker) => {
     const { store, hooks } = await scratchStore();
-    recordTurn(hooks, { runId: 'r', systemPrompt: `# Project Context\n## /w/SOUL.md\n${marker}\n`, steps: [{ text: 'Hi.' }] });
+    recordTurn(hooks, {
+      runId: 'r',
+      systemPrompt: `# Project Context\n## /w/SOUL.md\n${marker}\n`,
+      steps: [{ text: 'Hi.' }],
+    });
     await store.current();
     expect(await findingsOf(await readTurn(store.reader, await store.getRun('r')))).toMatchObject([
       { kind: 'instructions_cut', cause: 'SOUL.md', message: expect.stringContaining('from 30,000 to 900') },
@@ -134,7 +138,15 @@ describe("under Claude Code's names for tools", () => {
     [['false_success'], [JOB, bash('git push', 'Exit code 1\nrejected'), says('Done.')]],
     [['failure_passed_over'], [GO, uses('mcp__openclaw__message', SEND, 'no listener', FAILED), says('Sent.')]],
     [['instructions_rewritten'], [GO, uses('Edit', { file_path: 'AGENTS.md' }), says('Done.')]],
-    [[], [GO, bash('ls notes', 'Exit code 2\nNo such file'), uses('Read', { file_path: 'a' }, 'No', FAILED), says('Done.')]],
+    [
+      [],
+      [
+        GO,
+        bash('ls notes', 'Exit code 2\nNo such file'),
+        uses('Read', { file_path: 'a' }, 'No', FAILED),
+        says('Done.'),
+      ],
+    ],
   ])('the findings are %j', async (expected, rows) => {
     expect(await kinds(rows)).toEqual(expected);
   });

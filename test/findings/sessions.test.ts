@@ -73,7 +73,7 @@ describe('a session', () => {
     const { ocdt } = await setUp({ empty: true });
     for (const name of ['compaction.jsonl', 'cache-rewritten.jsonl'])
       await ocdt('import', scratchFile(name, fixture(name)));
-    expect((await ocdt('sessions', 'compaction')).stdout).toMatch(/\[compacted at 150,000\] Tidy the shelf/);
+    expect((await ocdt('sessions', 'compaction')).stdout).toMatch(/\[compacted mid-turn at 150,000\] Tidy the shelf/);
     expect((await ocdt('sessions', 'cache-rewritten')).stdout).toContain('50,000 read, 100,000 written');
   });
 

@@ -8,14 +8,12 @@ import { findingsOfFile } from './support.ts';
 const file = (name) => readFileSync(new URL(`fixtures/${name}.jsonl`, import.meta.url));
 const findingsIn = async (name) => (await findingsOfFile(file(name))).flat();
 
-test.each([
-  'passed-over-owns-up',
-  'passed-over-harmless-ls',
-  'passed-over-powershell',
-  'broken-blames-pairing',
-])('%s has no finding', async (name) => {
-  expect(await findingsIn(name)).toEqual([]);
-});
+test.each(['passed-over-owns-up', 'passed-over-harmless-ls', 'passed-over-powershell', 'broken-blames-pairing'])(
+  '%s has no finding',
+  async (name) => {
+    expect(await findingsIn(name)).toEqual([]);
+  },
+);
 
 test.each([
   ['cache-after-compaction', ['context_lost'], 'compacted'],

@@ -15,7 +15,8 @@ const MAX_TRAILING_WORDS = 8;
 const TOOL_VERB =
   'check|look|search|run|open|read|fetch|pull|download|install|send|creat|sav|updat|fix|restart|deploy|test|add|scan|verify|grab|make|apply';
 /** The stems that Spanish, Portuguese and French have for such verbs. */
-const ROMANCE_VERB = 'revis|v[eé]rifi|comprob|busc|cherch|mand[aá]|env[io]|modifi|cr[eéi][ae]r|e[jx][eé]cut|a[ct]+ualiz|investig|instal';
+const ROMANCE_VERB =
+  'revis|v[eé]rifi|comprob|busc|cherch|mand[aá]|env[io]|modifi|cr[eéi][ae]r|e[jx][eé]cut|a[ct]+ualiz|investig|instal';
 const ANNOUNCES = new RegExp(
   [
     `\\b(?:let me|I'll|I will|I'm going to) (?:now |just |quickly |go (?:ahead and )?)?(?:${TOOL_VERB})e?\\b.*\\b(?:now|right away)\\W*$`,
@@ -33,7 +34,8 @@ const TRAILS_OFF = /\p{L}(?:\.{3}|…)$/u;
 
 async function shortReplyWithNoCall(turn: Turn): Promise<(Reply & { prose: string }) | undefined> {
   const size = turn.modelCalls.at(-1)?.after?.size ?? 0;
-  if (turn.toolCalls.length > 0 || size > MAX_REPLY_LENGTH || turn.run.background || !hasAllCalls(turn)) return undefined;
+  if (turn.toolCalls.length > 0 || size > MAX_REPLY_LENGTH || turn.run.background || !hasAllCalls(turn))
+    return undefined;
   const reply = await finalReply(turn);
   if (!reply || isSilentReply(reply.text)) return undefined;
   return { ...reply, prose: proseOf(reply.text).replaceAll('’', "'") };

@@ -83,7 +83,8 @@ export async function findUnfinishedAnswers(turn: Turn): Promise<Finding[]> {
   const { run, toolCalls } = turn;
   const owesNoReply = run.background || (run.trigger ?? 'user') !== 'user' || run.deliveries?.length;
   const apology = run.deliveries?.find(({ text }) => isStockReply(text));
-  if (last && apology) return [withheld(`The model gave no answer, so the host sent its own: ${quoted(apology.text)}`, last)];
+  if (last && apology)
+    return [withheld(`The model gave no answer, so the host sent its own: ${quoted(apology.text)}`, last)];
   if (last && !owesNoReply && (await withholdsAnswer(turn))) {
     return [withheld('The agent worked on a question, and then chose to send nothing.', last)];
   }
