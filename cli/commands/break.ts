@@ -149,7 +149,7 @@ export const resume: CommandSpec<ResumeOptions> = {
 export const unbreak: CommandSpec<object> = {
   usage: 'unbreak [breakpoint]',
   summary: 'Remove a breakpoint, or all of them',
-  details: 'Their pauses end as if nobody had resumed them.',
+  details: 'A pause that no other breakpoint holds ends as if nobody had resumed it.',
   examples: ['ocdt unbreak'],
   async run({ service, out, flags }, [typed]) {
     const ids =

@@ -42,9 +42,10 @@ export function printPlan(out: Terminal, plan: Plan): void {
     plan.toolCalls,
   );
   if (plan.toolCalls.length > 0) out.line();
+  const except = plan.exemptTools.length > 0 ? `, but not ${plan.exemptTools.join(', ')}` : '';
   printFacts(out, [
     ['Calls a model', plan.callsModel ? yellow('yes') : 'no'],
-    ['Executes tools', plan.executesTools ? yellow(`yes: ${plan.executableTools.join(', ')}`) : 'no'],
+    ['Executes tools', plan.executesTools ? yellow(`yes: ${plan.executableTools.join(', ')}${except}`) : 'no'],
     ['In a private copy', plan.isolatesTools && 'calls whose recorded results do not hold'],
     ['Looks up with', plan.lookups.length > 0 && yellow(plan.lookups.join(', '))],
     [

@@ -6,6 +6,7 @@ import {
   type Resolution,
   type Resumed,
   resumed,
+  type Stop,
   stopsAt,
 } from '../../src/model/breakpoint.ts';
 import { TOOL_SEARCH_WRAPPER } from '../../src/model/openclaw-results.ts';
@@ -23,6 +24,8 @@ export interface CallContext {
   sessionKey?: string;
   abortSignal?: AbortSignal;
 }
+
+type ToolStop = Stop & { toolName: string };
 
 /** The holds since a run's last model call. Times are from the monotonic clock. */
 interface RunHolds {
@@ -62,12 +65,11 @@ export class HeldCalls implements HoldPort {
       args: event.params,
       workspaceDir: this.#workspaces.get(runId),
     };
-    const watch = this.#watches.values().find(({ breakpoint }) => stopsAt(breakpoint, stop));
+    const watch = this.#take(stop, []);
     if (!watch) return undefined;
-    if (watch.breakpoint.once) this.#watches.delete(watch);
     const run = this.#runs.get(runId) ?? { deadline: performance.now() + MAX_PAUSE_MS, waits: [], records: new Map() };
     this.#runs.set(runId, run);
-    return this.#wait(watch, runId, run, event, context.abortSignal).then(({ resolution, record }) => {
+    return this.#hold(watch, stop, runId, run, context.abortSignal).then(({ resolution, record }) => {
       run.records.set(event.toolCallId ?? '', record);
       return answerOf(resolution, event.params);
     });
@@ -100,31 +102,54 @@ export class HeldCalls implements HoldPort {
     return { ...event, pause, durationMs: Math.max(0, Math.round(durationMs - waitedMs)) };
   }
 
-  async #wait(
-    watch: Watch,
-    runId: string,
-    run: RunHolds,
-    event: ToolEvent,
-    runSignal: AbortSignal | undefined,
-  ): Promise<Resumed> {
-    const { pauseMs, onTimeout } = watch.breakpoint;
+  #take(stop: Stop, passed: readonly Watch[]): Watch | undefined {
+    const watch = this.#watches.values().find((each) => !passed.includes(each) && stopsAt(each.breakpoint, stop));
+    if (watch?.breakpoint.once) this.#watches.delete(watch);
+    return watch;
+  }
+
+  /** When a breakpoint goes away during its hold, the next one that matches takes the call over. */
+  async #hold(first: Watch, stop: ToolStop, runId: string, run: RunHolds, runSignal?: AbortSignal): Promise<Resumed> {
     const wait = { from: performance.now(), to: Number.POSITIVE_INFINITY };
     run.waits.push(wait);
-    const hookMs = (this.hookLimitMs ?? Number.POSITIVE_INFINITY) - HOOK_MARGIN_MS;
-    const limitMs = Math.round(Math.max(0, Math.min(pauseMs, run.deadline - wait.from, hookMs)));
+    const deadline = Math.min(
+      run.deadline,
+      wait.from + (this.hookLimitMs ?? Number.POSITIVE_INFINITY) - HOOK_MARGIN_MS,
+    );
+    const watches = [first];
+    for (let watch = first; ; watches.push(watch)) {
+      const limitMs = Math.round(Math.max(0, Math.min(watch.breakpoint.pauseMs, deadline - performance.now())));
+      const { resolution, isLate } = await this.#wait(watch, stop, runId, limitMs, runSignal);
+      const next = resolution || isLate || runSignal?.aborted ? undefined : this.#take(stop, watches);
+      if (!next) {
+        wait.to = performance.now();
+        // Where all have gone, as when the debugger died, one that blocks is enough.
+        const blocks = (isLate ? [watch] : watches).some(({ breakpoint }) => breakpoint.onTimeout === 'block');
+        // A call must not start in a run that was aborted while it waited.
+        return resumed(blocks || runSignal?.aborted ? 'block' : 'continue', wait.to - wait.from, resolution);
+      }
+      watch = next;
+    }
+  }
+
+  async #wait(
+    watch: Watch,
+    { toolName, args }: ToolStop,
+    runId: string,
+    limitMs: number,
+    runSignal: AbortSignal | undefined,
+  ): Promise<{ resolution?: Resolution; isLate: boolean }> {
     this.#holdCount += 1;
-    const call = {
-      holdId: this.#holdCount,
-      runId,
-      toolName: event.toolName,
-      args: event.params,
-      expiresAt: Date.now() + limitMs,
-    };
+    const call = { holdId: this.#holdCount, runId, toolName, args, expiresAt: Date.now() + limitMs };
 
     const { promise: released, resolve } = Promise.withResolvers<undefined>();
     // An answer that came just before the end of its watch takes longer to get here, and must still count.
     const release = (): void => void setImmediate(resolve, undefined);
-    const timer = setTimeout(release, limitMs);
+    let isLate = false;
+    const timer = setTimeout(() => {
+      isLate = true;
+      release();
+    }, limitMs);
     const signals = [watch.signal, ...(runSignal ? [runSignal] : [])];
     for (const signal of signals) signal.addEventListener('abort', release);
     if (signals.some(({ aborted }) => aborted)) release();
@@ -133,9 +158,7 @@ export class HeldCalls implements HoldPort {
     clearTimeout(timer);
     for (const signal of signals) signal.removeEventListener('abort', release);
     if (!resolution) Promise.try(() => watch.onReleased(call.holdId)).catch(() => {});
-    wait.to = performance.now();
-    // A call must not start in a run that was aborted while it waited.
-    return resumed(runSignal?.aborted ? 'block' : onTimeout, wait.to - wait.from, resolution ?? undefined);
+    return { resolution: resolution ?? undefined, isLate };
   }
 }
 

@@ -21,6 +21,13 @@ builder.queryFields((t) => ({
     args: pageArgs,
     resolve: (_, args, context) => listPage(args, readBreakpoints(context).breakpoints),
   }),
+  pause: t.field({
+    type: PauseRef,
+    nullable: true,
+    description: 'One pause, or null once it has ended. Needs the token.',
+    args: { id: t.arg.id({ required: true, description: 'Its id.' }) },
+    resolve: (_, { id }, context) => readBreakpoints(context).pauses.find((pause) => pause.id === id),
+  }),
   pauses: t.field({
     type: PauseConnection,
     description: 'The runs that are waiting now, oldest first. Needs the token.',
@@ -66,7 +73,7 @@ const ResumeInput = builder.inputType('ResumeInput', {
     block: t.string({ description: 'Do not run the tool, and give the model this reason.' }),
     result: t.field({ type: 'JSON', description: 'In a fork: the result, as a mock would give it.' }),
     isError: t.boolean({ description: 'That result is an error.' }),
-    step: t.boolean({ description: 'In a fork: pause again before its next call.' }),
+    step: t.boolean({ description: 'In a fork: pause again before its next call. Left out, see `Pause.isStep`.' }),
     userMessage: t.string({ description: "Before a fork's model call: add this message." }),
     systemPrompt: t.string({ description: "Before a fork's model call: use this system prompt." }),
     messages: t.field({
@@ -97,7 +104,8 @@ builder.mutationFields((t) => ({
   }),
   removeBreakpoint: t.field({
     type: RemoveBreakpointPayload,
-    description: 'Removes a breakpoint, and ends its pauses with its `onTimeout`. Needs the token.',
+    description:
+      'Removes a breakpoint, and ends with its `onTimeout` the pauses that no other one holds. Needs the token.',
     args: { input: t.arg({ type: RemoveBreakpointInput, required: true, description: 'The breakpoint.' }) },
     resolve: (_, { input }, context) =>
       mutate(context, async () => {

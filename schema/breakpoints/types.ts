@@ -68,6 +68,10 @@ export const PauseRef = builder.objectRef<Pause>('Pause').implement({
     inFork: t.exposeBoolean('inFork', {
       description: 'Whether the run is a fork, where more can be done than in a live one.',
     }),
+    isStep: t.boolean({
+      description: 'Whether the user stepped to here. Any answer but a plain "continue" then steps on.',
+      resolve: ({ isStep }) => isStep === true,
+    }),
     toolName: t.exposeString('toolName', { nullable: true, description: 'The tool. Null before a model call.' }),
     args: t.expose('args', { type: 'JSON', nullable: true, description: "The tool's arguments." }),
     startedAt: t.expose('startedAt', { type: 'DateTime', description: 'When it began.' }),

@@ -131,6 +131,7 @@ export const ForkRunInput = builder.inputType('ForkRunInput', {
       description:
         "For a sub-agent's run: then fork the parent's run that took its answer, with the new answer. `laterTurns` are then the parent's.",
     }),
+    step: t.boolean({ description: 'Pause before its first call, to step from there with `resume`. Needs the token.' }),
     promptVersion: t.string({ description: 'A label.' }),
     debugContext: t.boolean({
       description: 'Whether the debug context block follows the system prompt. Left out, it does.',

@@ -66,6 +66,10 @@ const ForkPlanRef = builder.objectRef<Partial<PlanReport> & { userErrors: Proble
         'Every tool that can really run outside a private copy, through `onMiss` too: names, patterns or `*`.',
       resolve: ({ plan }) => plan?.executableTools ?? [],
     }),
+    exemptTools: t.stringList({
+      description: 'Where `executableTools` has `*`: the names and patterns that their own policies keep from running.',
+      resolve: ({ exemptTools }) => exemptTools ?? [],
+    }),
     isolatesTools: t.boolean({
       description: 'Whether it can run a tool in a private copy of the workspace.',
       resolve: ({ plan }) => plan?.isolatesTools === true,

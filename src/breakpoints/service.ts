@@ -1,6 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { HeldCall, HoldPort } from '../host/contract.ts';
-import { type Breakpoint, type Resolution, type Resumed, resumed, type Stop, stopsAt } from '../model/breakpoint.ts';
+import {
+  actionOf,
+  type Breakpoint,
+  type Resolution,
+  type Resumed,
+  resumed,
+  type Stop,
+  stopsAt,
+} from '../model/breakpoint.ts';
 import type { ContextRef } from '../model/checkpoint.ts';
 import { UserError } from '../model/errors.ts';
 import { newBreakpoint, parseResolution } from './input.ts';
@@ -15,6 +23,8 @@ export interface Pause {
   breakpoint: Breakpoint;
   runId: string;
   inFork: boolean;
+  /** The user stepped to here. */
+  isStep?: boolean;
   /** Left out before a model call. */
   toolName?: string;
   args?: unknown;
@@ -34,6 +44,8 @@ export interface ForkPauseRequest extends Stop {
 }
 
 interface OpenPause extends Pause {
+  /** In a fork. The gateway matches live calls itself. */
+  stop?: Stop;
   admit?: ForkPauseRequest['admit'];
   /** With no resolution, nobody decided. */
   end(resolution?: Resolution): void;
@@ -104,7 +116,7 @@ export class BreakpointService {
     return breakpoint;
   }
 
-  /** Its pauses end as if nobody had resumed them. */
+  /** Its pauses end as if nobody had resumed them, unless another breakpoint stops the same call. */
   remove(id: string): void {
     if (!this.#entries.has(id))
       throw new UserError('NOT_FOUND', `id: there is no breakpoint "${id}"; it may have expired`, 'id');
@@ -120,13 +132,24 @@ export class BreakpointService {
         : "a fork's tool call";
     const resolution = parseResolution(input, place);
     await pause.admit?.(resolution);
-    this.#requirePause(pauseId).end(resolution);
+    // Only a plain "continue" ends the stepping.
+    const step = resolution.step ?? (pause.isStep && actionOf(resolution) !== 'continued');
+    this.#requirePause(pauseId).end(step ? { ...resolution, step } : resolution);
+  }
+
+  /** Stops a fork before its first call, as a step would. */
+  stepInto(runId: string): void {
+    const breakpoint = newBreakpoint({ modelCalls: true, scope: 'forks', once: true });
+    const steppers = new Set([runId]);
+    this.#entries.set(breakpoint.id, { breakpoint, isSpent: true, steppers, watch: new AbortController() });
+    this.#changed();
   }
 
   /** The breakpoint that stops a fork here, if any. It costs next to nothing while none is set. */
   hitInFork(runId: string, stop: Stop): Breakpoint | undefined {
+    const stepped = this.#entries.values().find(({ steppers }) => steppers.has(runId));
+    if (stepped) return stepped.breakpoint;
     for (const entry of this.#entries.values()) {
-      if (entry.steppers.has(runId)) return entry.breakpoint;
       if (!entry.isSpent && entry.breakpoint.scope !== 'live' && stopsAt(entry.breakpoint, stop)) {
         if (entry.breakpoint.once) entry.isSpent = true;
         return entry.breakpoint;
@@ -142,12 +165,15 @@ export class BreakpointService {
   /** Resolves when the pause ends, however it does. */
   async pauseFork(
     breakpoint: Breakpoint,
-    { runId, toolName, args, context, admit, signal }: ForkPauseRequest,
+    { runId, context, admit, signal, ...stop }: ForkPauseRequest,
   ): Promise<Resumed> {
     const startedAt = performance.now();
     const expiresAt = Date.now() + breakpoint.pauseMs;
-    const { end, ended } = this.#open({ breakpoint, runId, inFork: true, toolName, args, context, expiresAt, admit });
-    const giveUp = (): void => end();
+    const { toolName, args } = stop;
+    const isStep = this.#entries.get(breakpoint.id)?.steppers.has(runId);
+    const fields = { breakpoint, runId, inFork: true, isStep, toolName, args, stop, context, expiresAt, admit };
+    const { pause, ended } = this.#open(fields);
+    const giveUp = (): void => pause.end();
     const timer = setTimeout(giveUp, breakpoint.pauseMs);
     signal.addEventListener('abort', giveUp);
     if (signal.aborted || !this.#entries.has(breakpoint.id)) giveUp();
@@ -155,7 +181,7 @@ export class BreakpointService {
     clearTimeout(timer);
     signal.removeEventListener('abort', giveUp);
     return resumed(
-      toolName === undefined ? 'continue' : breakpoint.onTimeout,
+      toolName === undefined ? 'continue' : pause.breakpoint.onTimeout,
       performance.now() - startedAt,
       resolution,
     );
@@ -181,8 +207,8 @@ export class BreakpointService {
       if (entry.isSpent) return {};
       if (breakpoint.once) entry.isSpent = true;
       const runId = this.#parts.storedIdOf(hostRunId) ?? hostRunId;
-      const { end, ended } = this.#open({ breakpoint, runId, inFork: false, toolName, args, expiresAt });
-      ends.set(holdId, end);
+      const { pause, ended } = this.#open({ breakpoint, runId, inFork: false, toolName, args, expiresAt });
+      ends.set(holdId, pause.end);
       return ended.finally(() => ends.delete(holdId));
     };
     return new Promise((onReady, reject) => {
@@ -195,7 +221,7 @@ export class BreakpointService {
   }
 
   #open(fields: Omit<OpenPause, 'id' | 'seq' | 'startedAt' | 'end'>): {
-    end(): void;
+    pause: OpenPause;
     ended: Promise<Resolution | undefined>;
   } {
     const { promise: ended, resolve } = Promise.withResolvers<Resolution | undefined>();
@@ -203,16 +229,17 @@ export class BreakpointService {
     const end = (resolution?: Resolution): void => {
       if (!this.#pauses.delete(id)) return;
       resolve(resolution);
-      const entry = this.#entries.get(fields.breakpoint.id);
+      const entry = this.#entries.get(pause.breakpoint.id);
       if (resolution?.step) entry?.steppers.add(fields.runId);
       else entry?.steppers.delete(fields.runId);
       // The answer has to reach the gateway before the end of the watch does.
       if (entry?.isSpent) setImmediate(() => this.#spend(entry));
       this.#changed();
     };
-    this.#pauses.set(id, { ...fields, id, seq: this.revision + 1, startedAt: Date.now(), end });
+    const pause: OpenPause = { ...fields, id, seq: this.revision + 1, startedAt: Date.now(), end };
+    this.#pauses.set(id, pause);
     this.#changed();
-    return { end, ended };
+    return { pause, ended };
   }
 
   #requirePause(id: string): OpenPause {
@@ -233,9 +260,16 @@ export class BreakpointService {
     const entry = this.#entries.get(id);
     if (!entry) return;
     this.#entries.delete(id);
-    for (const pause of [...this.#pauses.values()]) if (pause.breakpoint === entry.breakpoint) pause.end();
+    for (const pause of [...this.#pauses.values()]) if (pause.breakpoint === entry.breakpoint) this.#handOn(pause);
     entry.watch.abort();
     this.#changed();
+  }
+
+  /** Gives a pause whose breakpoint is gone to another that stops the same call, or else ends it. */
+  #handOn(pause: OpenPause): void {
+    const breakpoint = pause.stop && !this.#closed ? this.hitInFork(pause.runId, pause.stop) : undefined;
+    if (breakpoint) Object.assign(pause, { breakpoint, isStep: false, seq: this.revision + 1 });
+    else pause.end();
   }
 
   #changed(): void {

@@ -67,6 +67,8 @@ export class ForkService {
   /** Gives the fork's run, which is then under way. A refused fork leaves nothing behind. */
   async start(input: unknown, { mayCauseEffects }: Permission): Promise<DebugRun> {
     const config = parseForkConfig(input);
+    if (config.step && !mayCauseEffects)
+      throw new UserError('UNAUTHORIZED', 'step: stepping through a fork needs the token', 'step');
     const { maxConcurrentForks } = this.#parts;
     const singleForks = [...this.#running.values()].filter(({ run }) => run.experimentId === undefined);
     if (this.#waiting + singleForks.length >= maxConcurrentForks) {

@@ -83,6 +83,19 @@ export function executableTools(policies: Policies): string[] {
   return [...new Set([...namesUnder(policies, 're_execute'), ...onMiss, ...(byDefault ? [EVERY_TOOL] : [])])];
 }
 
+/** The names and patterns that their own entries keep out of `*` in `executableTools`. */
+export function exemptTools(policies: Policies): string[] {
+  const executable = executableTools(policies);
+  if (!executable.includes(EVERY_TOOL)) return [];
+  const others = executable.filter((tool) => tool !== EVERY_TOOL);
+  return Object.keys(policies.toolPolicyMap ?? {}).filter((tool) => {
+    const { policy, onMiss } = ruleFor(policies, tool, {});
+    const canRun = policy === 're_execute' || (['reuse_result', 'isolate'].includes(policy) && onMiss === 'execute');
+    const overlaps = others.some((other) => matchesPattern(other, tool) || matchesPattern(tool, other));
+    return tool !== EVERY_TOOL && !canRun && !overlaps;
+  });
+}
+
 export const usesIsolation = (policies: Policies): boolean => namesUnder(policies, 'isolate').length > 0;
 
 /** Supplies `*` where the caller gave none. A tool that has a mock and no policy is then mocked. */

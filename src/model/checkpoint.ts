@@ -110,9 +110,13 @@ export interface CheckpointFields {
   preview?: string;
 }
 
-/** The one meaning of "failed" for a tool call: its result reports a failure, or its command exited with any code but 0. */
-export const hasFailed = (answer: Pick<CheckpointFields, 'isError' | 'exitCode'> | undefined): boolean =>
-  answer?.isError === true || (Number.isFinite(answer?.exitCode) && answer?.exitCode !== 0);
+/**
+ * The one meaning of "failed" for a tool call: its result reports a failure, or its command exited with any code but 0.
+ * The error that a fork gives for a miss is the debugger's own.
+ */
+export const hasFailed = (answer: Pick<CheckpointFields, 'isError' | 'exitCode' | 'basis'> | undefined): boolean =>
+  answer?.basis !== 'missed' &&
+  (answer?.isError === true || (Number.isFinite(answer?.exitCode) && answer?.exitCode !== 0));
 
 type Doubts = Pick<CheckpointFields, 'basis' | 'stale' | 'miss'>;
 

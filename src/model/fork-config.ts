@@ -106,6 +106,8 @@ export interface ForkConfig extends Change {
   laterTurns?: number;
   /** For a sub-agent's run: once this fork has its answer, fork the parent's run that took the old one, with the new. */
   intoParent?: boolean;
+  /** Pause before the fork's first call, as at a breakpoint. */
+  step?: boolean;
   /** A label. */
   promptVersion?: string;
   /** Whether the debug context block follows the system prompt. The default is true. */

@@ -81,6 +81,40 @@ describe('a fork at a breakpoint', () => {
     await eventually(async () => expect(await state()).toEqual({ breakpoints: [], pauses: [] }));
   });
 
+  it('starts paused when asked to, which needs the token, and an answer does not end the stepping', async () => {
+    const bench = await forkBench();
+    const { next, resume, state } = breakpointsOf((query, variables) => bench.graphql(query, variables, bench.signed));
+    const config = { ...CAPTURED, ...REUSE, step: true };
+    const [{ checkpointId }] = await bench.store.getCheckpoints('source');
+    const unsigned = await bench.post('/fork', { sourceRunId: 'source', sourceCheckpointId: checkpointId, ...config });
+    expect(unsigned.status).toBe(401);
+    const forking = bench.fork(1, config);
+    const stops = [await next()];
+    for (const resolution of [{ step: true }, { result: 'Given.' }]) {
+      await resume(stops.at(-1), resolution);
+      stops.push(await next(stops.at(-1)));
+    }
+    await resume(stops.at(-1));
+    expect([(await forking).run.status, stops.map(({ toolName }) => toolName)]).toEqual([
+      'completed',
+      [null, 'execute_sql', 'read_notes'],
+    ]);
+    await eventually(async () => expect(await state()).toEqual({ breakpoints: [], pauses: [] }));
+  });
+
+  it('stays paused when one of two matching breakpoints is removed, and then ends as the other says', async () => {
+    const { id, pause, set, remove, state, forking, executed } = await paused(
+      { tool: 'save_report' },
+      { ...CAPTURED, ...EXECUTE },
+      { index: 8 },
+    );
+    const other = await set({ tool: 'save_*', onTimeout: 'BLOCK' });
+    await remove(id);
+    expect((await state()).pauses).toMatchObject([{ id: pause.id }]);
+    await remove(other);
+    expect([(await forking).resultOf('save_report').pause.action, executed]).toEqual(['blocked', []]);
+  });
+
   it('goes live with an edit made before a model call', async () => {
     const { pause, resume, forking, requests } = await paused(
       { modelCalls: true, once: true },

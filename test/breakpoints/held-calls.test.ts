@@ -1,6 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { HeldCalls } from '../../plugin/openclaw/held-calls.ts';
 import { newBreakpoint } from '../../src/breakpoints/input.ts';
+import { BreakpointService } from '../../src/breakpoints/service.ts';
 
 const CALL = { toolName: 'exec', toolCallId: 'c1', params: { command: 'ls' } };
 const MINUTE = 60_000;
@@ -48,4 +49,30 @@ test("a hold ends before the limit that the user's config sets for the hook", as
   const { holds, heldFor } = watched();
   holds.hookLimitMs = 10_000;
   expect(await heldFor(CALL)).toBe(8000);
+});
+
+/** The debugger's own service on the gateway's holds, with a call that the first of two breakpoints holds. */
+async function heldByTwo(first, second) {
+  const holds = new HeldCalls();
+  const service = new BreakpointService({ holds, storedIdOf: (id) => id });
+  const ids = [(await service.set({ tool: 'exec', ...first })).id, (await service.set({ tool: '*', ...second })).id];
+  const answer = holds.hold('run', CALL, {});
+  await vi.advanceTimersByTimeAsync(10);
+  return { service, ids, answer };
+}
+
+test('a live call stays held when one of two matching breakpoints is removed', async () => {
+  const { service, ids, answer } = await heldByTwo();
+  service.remove(ids[0]);
+  await vi.advanceTimersByTimeAsync(10);
+  expect(service.pauses).toMatchObject([{ breakpoint: { id: ids[1] } }]);
+  await service.resume(service.pauses[0].id, { block: 'No.' });
+  expect(await answer).toEqual({ block: true, blockReason: 'No.' });
+});
+
+test('when all its breakpoints go at once, a live call is blocked if one of them blocks', async () => {
+  const { service, answer } = await heldByTwo({ onTimeout: 'block' });
+  service.close();
+  await vi.advanceTimersByTimeAsync(10);
+  expect(await answer).toMatchObject({ block: true });
 });

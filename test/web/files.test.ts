@@ -27,6 +27,7 @@ test("a step shows the files that it changed and its workspace's, and a comparis
 
   await button('Browse files').click();
   const workspace = panel.getByRole('region', { name: 'Workspace' });
+  await shows(workspace, 'Workspace before exec');
   await shows(workspace, /node_modules.*left out: ignored/);
   await workspace.getByRole('button', { name: MARKUP }).click();
   await shows(workspace.locator('pre'), MARKUP);

@@ -29,6 +29,9 @@ test('a draft outlasts other steps and a reload, its miss is called one, and its
   await button('Start fork').click();
   await shows(sql, 'editedmissed');
   await counts(page.locator('.step.failed'), 0);
+  await shows(page.locator('.meta'), /tool calls, 1 missed/);
+  await page.keyboard.press('e');
+  await shows(panel, 'No recorded result fits this call');
   await shows(page.locator('main'), 'rests on 1 missed call, so its ending may not be true');
   await shows(page.locator('.meta'), /Other query.*Forked from the original.*Spent 115 tokens115 from the recording/);
 

@@ -62,6 +62,7 @@ const schema = z.strictObject({
   lookups: z.array(name.max(200)).optional(),
   laterTurns: z.number().int().nonnegative().max(MAX_LATER_TURNS).optional(),
   intoParent: z.boolean().optional(),
+  step: z.boolean().optional(),
   edits: z
     .strictObject({
       messages: z.array(z.strictObject({ index: z.number().int().nonnegative(), text })).optional(),

@@ -3,7 +3,7 @@ import { isUserError, type UserError } from '../../model/errors.ts';
 import type { ForkConfig, ToolPolicy } from '../../model/fork-config.ts';
 import type { Workspaces } from '../../workspace/workspaces.ts';
 import { checkFileEdits } from '../agent/resolve.ts';
-import { EVERY_TOOL, policyOf } from '../policies.ts';
+import { EVERY_TOOL, exemptTools, policyOf } from '../policies.ts';
 import { checkHost, lookupCandidates, markRefusals } from './check-host.ts';
 import { findTakenAnswer, type TakenAnswer } from './parent-run.ts';
 import { type ForkPlan, planFork } from './plan.ts';
@@ -25,6 +25,8 @@ export interface PlanReport {
   defaultPolicy: ToolPolicy;
   /** The names and patterns in its policies that fit no tool of the run. */
   unknownTools: string[];
+  /** What `*` among the plan's executable tools leaves out. */
+  exemptTools: string[];
   /** The tools that look read-only, and that the user has neither allowed as look-ups nor declined. */
   lookupCandidates: string[];
   /** Whose choices of look-ups count. */
@@ -89,6 +91,7 @@ export async function reportPlan(
     plan: parent ? joined(own.plan, parent.plan) : own.plan,
     defaultPolicy: policyOf(own.fork.config, EVERY_TOOL),
     unknownTools: unknownTools(own.fork),
+    exemptTools: own.plan.executableTools.includes(EVERY_TOOL) ? exemptTools(own.fork.config) : [],
     lookupCandidates: hasToken && !refusal ? await candidatesOf(parts, own) : [],
     agentId: own.fork.subject.facts.agentId,
     rerunFrom: own.fork.subject.rerunFrom,

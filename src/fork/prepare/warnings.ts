@@ -57,10 +57,12 @@ export function warningsOf(fork: PreparedFork, plan: ForkPlan): string[] {
   }
 
   const certain = plan.calls.filter((call) => call.certain);
-  for (const tool of new Set(certain.filter((call) => call.misses && !call.executes).map((call) => call.toolName))) {
-    warnings.push(
-      `A call to "${tool}" will be a miss: no recorded result has its arguments. Isolate, mock or execute it.`,
-    );
+  const misses = certain.filter((call) => call.misses && !call.executes);
+  for (const [tool, calls] of Map.groupBy(misses, (call) => call.toolName)) {
+    // Under `isolate` already, a miss means that the copy cannot run it.
+    const canIsolate = files && calls.some(({ isolable, policy }) => isolable && policy !== 'isolate');
+    const remedy = canIsolate ? 'Isolate, mock or execute it.' : 'Mock or execute it.';
+    warnings.push(`A call to "${tool}" will be a miss: no recorded result has its arguments. ${remedy}`);
   }
   const stale = [...new Set(certain.filter((call) => call.stale).map((call) => call.toolName))];
   if (stale.length > 0)
@@ -94,9 +96,10 @@ export async function workspaceWarningsOf(
   const changes = plan.executableTools.length > 0 ? await workspaces.changedSince(files, workspaceDir) : undefined;
   const changed = changes?.map(({ path }) => path) ?? [];
   const fromToday = plan.isolatesTools ? await workspaces.takenFromToday(files, workspaceDir) : [];
+  const canIsolate = !plan.isolatesTools && plan.calls.some(({ executes, isolable }) => executes && isolable);
   return [
     changed.length > 0 &&
-      `Executed tools act on the real workspace, which has changed since the fork point${named(changed)}.${plan.isolatesTools ? '' : ' Isolate them to use the files as they were.'}`,
+      `Executed tools act on the real workspace, which has changed since the fork point${named(changed)}.${canIsolate ? ' Isolate them to use the files as they were.' : ''}`,
     fromToday.length > 0 && `What was not recorded comes from today's workspace${named(fromToday)}.`,
   ].filter((warning) => warning !== false);
 }

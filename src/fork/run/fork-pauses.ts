@@ -14,6 +14,7 @@ export class ForkPauses {
   constructor(job: ForkJob, out: ForkWriter) {
     this.#job = job;
     this.#out = out;
+    if (job.fork.config.step && job.options.experimentId === undefined) job.parts.breakpoints?.stepInto(job.runId);
   }
 
   /** What was decided for each call that was stopped. */
@@ -36,8 +37,8 @@ export class ForkPauses {
     const { signal } = lifetime;
     if (!breakpoints || options.experimentId !== undefined) return undefined;
     const { agentId, sessionKey, workspaceDir } = fork.subject.facts;
-    const stop = { agentId, sessionKey, toolName: target?.toolName, args: target?.args };
-    const breakpoint = breakpoints.hitInFork(runId, { ...stop, workspaceDir });
+    const stop = { agentId, sessionKey, toolName: target?.toolName, args: target?.args, workspaceDir };
+    const breakpoint = breakpoints.hitInFork(runId, stop);
     if (!breakpoint) return undefined;
     const { context } = this.#out.writer;
     // An edit is not in the store until a checkpoint names it.

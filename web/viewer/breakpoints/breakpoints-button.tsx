@@ -1,5 +1,6 @@
 import { OctagonPause } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { matchesPattern } from '../../../src/client/selector-text.ts';
 import {
   type BreakpointFactsFragment,
   type BreakpointScope,
@@ -10,6 +11,7 @@ import { request, throwUserErrors } from '../api.ts';
 import { duration } from '../format.ts';
 import { useNow } from '../hooks.ts';
 import { parseObject } from '../json-input.ts';
+import { useToolNames } from '../runs/use-tool-names.ts';
 import { useStore } from '../store.ts';
 import { Check, type Choices, RemoveButton, Segmented, TextField } from '../ui/controls.tsx';
 import { DialogButton } from '../ui/dialog.tsx';
@@ -56,6 +58,13 @@ async function set({ tool, args, agentId, sessionKey, scope, modelCalls, once, b
 const remove = async (id: string): Promise<void> =>
   throwUserErrors((await request(RemoveBreakpointDocument, { id })).removeBreakpoint);
 
+/** A tool that no run has called may be misspelt, and the breakpoint would then never stop it. */
+function ToolHint({ tool }: { tool: string | null }): ReactNode {
+  const known = useToolNames();
+  if (!tool || !known || known.some((name) => matchesPattern(tool, name))) return null;
+  return <p className="warn-text">No recorded run has called “{tool}”. Check its spelling.</p>;
+}
+
 function Listed({ breakpoint }: { breakpoint: BreakpointFactsFragment }): ReactNode {
   const { id, tool, args, agentId, sessionKey, scope, modelCalls, once, onTimeout, expiresAt } = breakpoint;
   const now = useNow(1000);
@@ -70,10 +79,11 @@ function Listed({ breakpoint }: { breakpoint: BreakpointFactsFragment }): ReactN
   ];
   return (
     <li className="line">
-      <p className="grow">
+      <div className="grow">
         <b>{[tool, modelCalls && "a fork's model calls"].filter(Boolean).join(' and ')}</b>{' '}
         <span className="soft">{limits.filter(Boolean).join(', ')}</span>
-      </p>
+        <ToolHint tool={tool} />
+      </div>
       <RemoveButton label="Remove this breakpoint" onClick={() => remove(id).catch(notifyFailure)} />
     </li>
   );
@@ -91,6 +101,7 @@ function NewBreakpoint(): ReactNode {
       <TextField
         label="Tool or pattern"
         hint="exec, or tickets__*"
+        suggestions={useToolNames()}
         value={draft.tool}
         onChange={(tool) => change({ tool })}
       />

@@ -1,4 +1,8 @@
-import { BreakpointChangesDocument, type BreakpointChangesSubscription } from '../../generated/graphql.ts';
+import {
+  BreakpointChangesDocument,
+  type BreakpointChangesSubscription,
+  type PauseFactsFragment as Pause,
+} from '../../generated/graphql.ts';
 import { client } from '../api.ts';
 import { noteChange } from '../queries.ts';
 import { session } from '../session.ts';
@@ -41,8 +45,23 @@ export function followBreakpoints(): void {
   });
 }
 
-/** Such as "4:05". */
-export function timeLeft(expiresAt: string, now: number): string {
-  const seconds = Math.max(0, Math.ceil((Date.parse(expiresAt) - now) / 1000));
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
+/** The clock is read once a second, and the pause's end takes a moment to be told. */
+const CLOCK_SLACK_MS = 1500;
+
+const blocksAtEnd = ({ toolName, breakpoint }: Pause): boolean => toolName !== null && breakpoint.onTimeout === 'BLOCK';
+
+/** What happens, and when, if the user does nothing: "Goes on in 4:05". */
+export function endingOf(pause: Pause, now: number): string {
+  const seconds = Math.max(0, Math.ceil((Date.parse(pause.expiresAt) - now) / 1000));
+  const left = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
+  return `${blocksAtEnd(pause) ? 'Blocked' : 'Goes on'} in ${left}`;
+}
+
+/** For a pause that ended while the user was still at it. */
+export function howItEnded(pause: Pause, now: number): string {
+  const cause =
+    now >= Date.parse(pause.expiresAt) - CLOCK_SLACK_MS
+      ? `The time ran out, so the call ${blocksAtEnd(pause) ? 'was blocked' : 'went on as it was'}.`
+      : 'This pause has ended elsewhere.';
+  return `${cause} Nothing of this form was sent.`;
 }

@@ -3,7 +3,7 @@ import { memo, type ReactNode, useState } from 'react';
 import type { ComparedSideFragment, ComparedStepFragment, RunRowFragment } from '../../generated/graphql.ts';
 import { count, modelName, words } from '../format.ts';
 import { runLink } from '../route.ts';
-import { basesOf, toolFailed } from '../run/basis.ts';
+import { basesOf } from '../run/basis.ts';
 import { StepIcon } from '../run/step-icon.tsx';
 import { BasisTags } from '../ui/badges.tsx';
 import { TextButton } from '../ui/controls.tsx';
@@ -41,7 +41,7 @@ function Side({
   if (!side) return <div className="side absent" />;
   const { toolCall, modelCall } = side;
   const call = toolCall ?? modelCall;
-  const failed = call ? toolFailed(side) || Boolean(modelCall?.error) : run.status === 'FAILED';
+  const failed = call ? toolCall?.failed || Boolean(modelCall?.error) : run.status === 'FAILED';
   return (
     <a className="side line" href={runLink(run.id, side.id)}>
       <StepIcon kind={toolCall ? 'tool' : modelCall ? 'model' : 'end'} failed={failed} />
@@ -74,6 +74,7 @@ interface RowProps extends Runs {
   askedByB: string;
   isFirst: boolean;
   isCurrent: boolean;
+  isRevealed: boolean;
   onChoose(at: number): void;
 }
 
@@ -86,11 +87,12 @@ const Row = memo(function Row({
   askedByB,
   isFirst,
   isCurrent,
+  isRevealed,
   onChoose,
 }: RowProps): ReactNode {
   const hasDetail = step.argsChanges.length + step.resultChanges.length > 0 || step.text?.changed;
   return (
-    <li className={`aligned ${step.kind.toLowerCase()}`} aria-current={isCurrent} ref={isCurrent ? reveal : undefined}>
+    <li className={`aligned ${step.kind.toLowerCase()}`} aria-current={isCurrent} ref={isRevealed ? reveal : undefined}>
       {step.kind !== 'SAME' && (
         <p className="difference line">
           {isFirst && <b>First divergence</b>}
@@ -109,15 +111,18 @@ const Row = memo(function Row({
   );
 });
 
-/** Long stretches of alike rows are folded. `current` is the position of the difference to show. */
+/** Long stretches of alike rows are folded. `current` is the position of the chosen difference. */
 export function AlignedSteps({
   steps,
   current,
+  reveals,
   onChoose,
   ...runs
 }: Runs & {
   steps: readonly ComparedStepFragment[];
   current: number | undefined;
+  /** Whether to scroll to it. */
+  reveals: boolean;
   onChoose(at: number): void;
 }): ReactNode {
   const [unfolded, setUnfolded] = useState<ReadonlySet<number>>(new Set());
@@ -137,6 +142,7 @@ export function AlignedSteps({
           {...runs}
           isFirst={at === first}
           isCurrent={at === current}
+          isRevealed={reveals && at === current}
         />,
       );
     }

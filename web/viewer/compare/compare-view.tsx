@@ -76,11 +76,13 @@ function Comparison({
 }: {
   diff: Diff;
   steps: ComparedStepFragment[];
-  place: number;
+  place: number | undefined;
 }): ReactNode {
   const { runA, runB } = diff;
   const differences = useMemo(() => steps.flatMap((step, at) => (step.kind === 'SAME' ? [] : at)), [steps]);
-  const place = Math.max(0, Math.min(differences.length - 1, wanted));
+  const place = Math.max(0, Math.min(differences.length - 1, wanted ?? 0));
+  // A changed prompt is the first difference, and stands at the top.
+  const reveals = wanted !== undefined || !(diff.systemPrompt.changed || diff.prompt.changed);
   const link = compareLink(runA.id, runB.id);
   const chooseRow = useCallback(
     (at: number | undefined): void => {
@@ -144,7 +146,8 @@ function Comparison({
           <ChevronDown />
         </button>
       </PageHead>
-      <ForkCaveats fork={runB.fork ?? runA.fork} />
+      <ForkCaveats fork={runA.fork} name="A" />
+      <ForkCaveats fork={runB.fork} name="B" />
       <div className="split compare">
         <div className="comparison">
           <div className="sides names">
@@ -153,7 +156,14 @@ function Comparison({
           </div>
           {text('system prompt', diff.systemPrompt)}
           {text('prompt', diff.prompt)}
-          <AlignedSteps steps={steps} runA={runA} runB={runB} current={differences[place]} onChoose={chooseRow} />
+          <AlignedSteps
+            steps={steps}
+            runA={runA}
+            runB={runB}
+            current={differences[place]}
+            reveals={reveals}
+            onChoose={chooseRow}
+          />
           {text('reply', diff.reply)}
           <ComparedFiles a={runA.id} b={runB.id} summary={diff.summary} />
         </div>
@@ -192,6 +202,6 @@ export function CompareView({ a, b, params }: { a: string; b: string; params: UR
     pauseMs: 1000,
   });
   useTitle('Compare');
-  const place = (Number.parseInt(params.get('at') ?? '', 10) || 1) - 1;
+  const place = params.has('at') ? (Number(params.get('at')) || 1) - 1 : undefined;
   return data ? <Comparison diff={data.last} steps={data.nodes} place={place} /> : <Pending error={error} />;
 }

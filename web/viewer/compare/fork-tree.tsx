@@ -15,7 +15,7 @@ interface Props {
   children(run: RunRowFragment): ReactNode;
 }
 
-async function loadTree(id: string, signal: AbortSignal): Promise<Nested<RunRowFragment>[]> {
+export async function loadTree(id: string, signal: AbortSignal): Promise<Nested<RunRowFragment>[]> {
   const { last, nodes } = await readPages(
     async (after) => existing((await request(ForkTreeDocument, { id, after }, signal)).run, id),
     (run) => run.forkTree,

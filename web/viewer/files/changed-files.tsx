@@ -5,6 +5,7 @@ import {
   type ChangedFileFragment,
   ComparedFileDiffDocument,
   ComparedFilesDocument,
+  type FileChangeKind,
   type TextChangeFragment,
 } from '../../generated/graphql.ts';
 import { nodeOf, request } from '../api.ts';
@@ -12,6 +13,7 @@ import { TextChange } from '../compare/changes.tsx';
 import { useLoaded } from '../queries.ts';
 import { TextButton } from '../ui/controls.tsx';
 import { Pending, Section } from '../ui/feedback.tsx';
+import { shapeChange } from './describe-change.ts';
 import { FileFold, WithToken } from './file-fold.tsx';
 
 const FIRST_FILES = 20;
@@ -32,7 +34,7 @@ function FileDiff({ of, after, load }: { of: unknown; after: string | undefined;
   return data.diff.changed ? (
     <TextChange label="" hunks={data.diff.hunks} mono />
   ) : (
-    <p className="faint">No text changed.</p>
+    <p className="faint">Its text is the same.</p>
   );
 }
 
@@ -40,13 +42,14 @@ interface ListProps {
   title: string;
   /** Said when the changes are not exact. */
   doubt: string;
+  kindNames: Record<FileChangeKind, string>;
   /** All that the changes depend on. They are loaded again when it changes. */
   of: unknown;
   load(first: number, signal: AbortSignal): Promise<Changes | null | undefined>;
   loadDiff: LoadDiff;
 }
 
-function ChangeList({ title, doubt, of, load, loadDiff }: ListProps): ReactNode {
+function ChangeList({ title, doubt, kindNames, of, load, loadDiff }: ListProps): ReactNode {
   const [first, setFirst] = useState(FIRST_FILES);
   const { data } = useLoaded(['changed files', of, first], async (signal) => (await load(first, signal)) ?? null);
   if (!data?.fileChanges.totalCount) return null;
@@ -58,13 +61,19 @@ function ChangeList({ title, doubt, of, load, loadDiff }: ListProps): ReactNode 
     >
       {!data.fileChangesExact && <p className="faint">{doubt}</p>}
       <div className="folds">
-        {edges.map(({ node: { path, kind } }, at) => (
-          <FileFold key={path} name={path} note={<span className={kind.toLowerCase()}>{kind.toLowerCase()}</span>}>
-            <WithToken>
-              <FileDiff of={of} after={edges[at - 1]?.cursor} load={loadDiff} />
-            </WithToken>
-          </FileFold>
-        ))}
+        {edges.map(({ node }, at) => {
+          const { path, kind, before, after } = node;
+          const note = [kindNames[kind], shapeChange(node)].filter(Boolean).join(': ');
+          return (
+            <FileFold key={path} name={path} note={<span className={kind.toLowerCase()}>{note}</span>}>
+              {[before, after].some((side) => side?.kind === 'FILE') && (
+                <WithToken>
+                  <FileDiff of={of} after={edges[at - 1]?.cursor} load={loadDiff} />
+                </WithToken>
+              )}
+            </FileFold>
+          );
+        })}
         {edges.length < totalCount && first < MAX_FILES && (
           <TextButton onClick={() => setFirst(MAX_FILES)}>Show more</TextButton>
         )}
@@ -79,6 +88,7 @@ export function CallFiles({ id, isOpen }: { id: string; isOpen: boolean }): Reac
     <ChangeList
       key={id}
       title="Changed files"
+      kindNames={{ ADDED: 'added', MODIFIED: 'modified', DELETED: 'deleted' }}
       doubt="Something else may have made these changes."
       of={[id, isOpen]}
       load={async (first, signal) => nodeOf(await request(CallFilesDocument, { id, first }, signal), 'ToolCall')}
@@ -96,6 +106,7 @@ export function ComparedFiles({ a, b, summary }: { a: string; b: string; summary
       <ChangeList
         key={`${a} ${b}`}
         title="Files at the end"
+        kindNames={{ ADDED: 'only in B', MODIFIED: 'differs', DELETED: 'only in A' }}
         doubt="A snapshot is inexact, so the files may not have been exactly these."
         of={[a, b, summary]}
         load={async (first, signal) => (await request(ComparedFilesDocument, { a, b, first }, signal)).run?.diff}

@@ -19,7 +19,7 @@ export function FileFold({ name, note, children }: Props): ReactNode {
       <button type="button" className="line" aria-expanded={open} disabled={!children} onClick={() => setOpen(!open)}>
         <ChevronRight className="faint" />
         <span className="clip grow path">{name}</span>
-        <span className="faint">{note}</span>
+        <span className="clip faint">{note}</span>
       </button>
       {open && <div className="fold-body">{children}</div>}
     </div>

@@ -67,8 +67,8 @@ function Folder({ id, under }: { id: string; under: string }): ReactNode {
   );
 }
 
-/** The workspace at a checkpoint, to browse. Shows nothing for a run that had no workspace. */
-export function WorkspaceFiles({ id }: { id: string }): ReactNode {
+/** The workspace at a checkpoint, to browse. `when` names that moment. Shows nothing for a run that had no workspace. */
+export function WorkspaceFiles({ id, when }: { id: string; when: string }): ReactNode {
   const [open, setOpen] = useState(false);
   const { data } = useNode(SnapshotStateDocument, { id }, 'Checkpoint');
   if (!data?.workspace) {
@@ -83,7 +83,7 @@ export function WorkspaceFiles({ id }: { id: string }): ReactNode {
   const { inexactReason } = data.workspace;
   const toggle = <TextButton onClick={() => setOpen(!open)}>{open ? 'Hide files' : 'Browse files'}</TextButton>;
   return (
-    <Section title="Workspace" aside={toggle}>
+    <Section title={`Workspace ${when.charAt(0).toLowerCase()}${when.slice(1)}`} aside={toggle}>
       {inexactReason && <Callout tone="warn">The files may not have been exactly these. {inexactReason}</Callout>}
       {open && <Folder id={id} under="." />}
     </Section>

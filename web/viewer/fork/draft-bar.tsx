@@ -6,16 +6,16 @@ import { TextButton } from '../ui/controls.tsx';
 import { discardDraft, useChanges } from './kept-drafts.ts';
 
 /** Leads back to a fork form that the user left with changes in it. */
-export function DraftBar({ cut, onOpen }: { cut: Moment; onOpen(): void }): ReactNode {
+export function DraftBar({ runId, cut, onOpen }: { runId: string; cut: Moment; onOpen(): void }): ReactNode {
   return (
-    useChanges(cut.id) && (
+    useChanges(runId) && (
       <div className="draft-bar line">
         <GitFork className="step-icon model" />
         <span className="clip grow">
           A fork is drafted. <span className="soft">{momentName(cut)}</span>
         </span>
         <TextButton onClick={onOpen}>Back to the draft</TextButton>
-        <TextButton onClick={() => discardDraft(cut.id)}>Discard</TextButton>
+        <TextButton onClick={() => discardDraft(runId)}>Discard</TextButton>
       </div>
     )
   );

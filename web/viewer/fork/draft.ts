@@ -66,6 +66,7 @@ export interface Draft {
   userMessage: string;
   laterTurns: string;
   intoParent: boolean;
+  step: boolean;
   debugContext: boolean;
   agentId: string;
   label: string;
@@ -87,6 +88,7 @@ export const NEW_DRAFT: Draft = {
   userMessage: '',
   laterTurns: '',
   intoParent: false,
+  step: false,
   debugContext: true,
   agentId: '',
   label: '',
@@ -155,6 +157,7 @@ export function inputOf(draft: Draft, checkpointId: string): ForkRunInput {
     edits: editsOf(draft),
     laterTurns: parseAmount(draft.laterTurns, AMOUNTS.laterTurns),
     intoParent: draft.intoParent || undefined,
+    step: draft.step || undefined,
     debugContext: draft.debugContext,
     agentId: draft.agentId.trim() || undefined,
     promptVersion: draft.label.trim() || undefined,

@@ -126,6 +126,11 @@ export function OptionFields(form: FormProps): ReactNode {
       <Field {...form} name="maxSteps" label="Most model calls" hint="Default" />
       <Field {...form} name="timeoutSeconds" label="Time limit" hint="In seconds" />
       <Check
+        label="Pause before each call, to step through it"
+        checked={form.draft.step}
+        onChange={(step) => form.set({ step })}
+      />
+      <Check
         label="Tell a live model that this is a debug fork"
         checked={form.draft.debugContext}
         onChange={(debugContext) => form.set({ debugContext })}

@@ -24,6 +24,7 @@ export interface ForkConfig {
   lookups?: string[];
   laterTurns?: number;
   intoParent?: boolean;
+  step?: boolean;
   promptVersion?: string;
   debugContext?: boolean;
   maxSteps?: number;

@@ -17,7 +17,7 @@ import { momentName, type Step } from '../run/steps.ts';
 import { session } from '../session.ts';
 import { SignInForm } from '../sign-in.tsx';
 import { useStore } from '../store.ts';
-import { CloseButton, GraphiqlLink } from '../ui/controls.tsx';
+import { CloseButton, GraphiqlLink, TextButton } from '../ui/controls.tsx';
 import { Callout } from '../ui/feedback.tsx';
 import { ActionButton } from '../ui/form.tsx';
 import { usePlan } from '../use-plan.ts';
@@ -25,7 +25,7 @@ import { type Draft, type EditTarget, type InPlaceTarget, inputOf, NEW_DRAFT, wi
 import { Edits } from './edits.tsx';
 import { ModelFields, OptionFields, SystemPromptFields, TurnFields, UserMessageField } from './fields.tsx';
 import { FileFields } from './files.tsx';
-import { changeDraft, noteStarted, useChanges } from './kept-drafts.ts';
+import { changeDraft, discardDraft, noteStarted, useChanges } from './kept-drafts.ts';
 import { LookupOffer } from './lookups.tsx';
 import { PlanSummary } from './plan.tsx';
 import { Policies } from './policies.tsx';
@@ -66,15 +66,16 @@ function targetAt({ toolCall, boundary }: Moment, edit: EditTarget | undefined):
 export function ForkPanel({ run, steps, moment, edit, onClose }: Props): ReactNode {
   const { authorized } = useStore(session);
   const { defaults, areKnown } = useDefaults(moment);
-  const draft = { ...defaults, ...useChanges(moment.id) };
+  const changes = useChanges(run.id);
+  const draft = { ...defaults, ...changes };
   const update = (change: (draft: Draft) => Partial<Draft>): void =>
-    changeDraft(moment.id, (changes) => change({ ...defaults, ...changes }));
+    changeDraft(run.id, (latest) => change({ ...defaults, ...latest }));
   const form = { draft, set: (change: Partial<Draft>) => update(() => change) };
   const start = async (input: ForkRunInput): Promise<void> => {
     const { forkRun } = await request(StartForkDocument, { input });
     throwUserErrors(forkRun);
     if (!forkRun.run) return;
-    noteStarted(run.id, moment.id, forkRun.run.id, draft);
+    noteStarted(run.id, forkRun.run.id, draft);
     go(runLink(forkRun.run.id));
   };
 
@@ -85,7 +86,7 @@ export function ForkPanel({ run, steps, moment, edit, onClose }: Props): ReactNo
     () => (lacksMessage || !areKnown ? undefined : inputOf(draft, moment.id)),
     async (planned, signal) => (await request(PlanForkDocument, { input: planned }, signal)).forkPlan,
   );
-  const needsSignIn = plan?.needsToken && !authorized;
+  const needsSignIn = (plan?.needsToken || draft.step) && !authorized;
   // Before the prompt is built there is no system prompt yet: it is the first model call's.
   const systemAt =
     boundary === 'BEFORE_PROMPT_BUILD'
@@ -100,6 +101,7 @@ export function ForkPanel({ run, steps, moment, edit, onClose }: Props): ReactNo
         <GitFork className="step-icon model" />
         <h2>Fork</h2>
         <span className="clip grow soft">{momentName(moment)}</span>
+        {changes && <TextButton onClick={() => discardDraft(run.id)}>Start over</TextButton>}
         {input && <GraphiqlLink document={StartForkDocument} variables={{ input }} />}
         <CloseButton onClick={onClose} />
       </header>

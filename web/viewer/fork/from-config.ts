@@ -97,6 +97,7 @@ export function draftOf(config: ForkConfig): { draft: Draft; lost: string[] } {
     userMessage: isWhole(edits.userMessage, 'the added message') ? (edits.userMessage ?? '') : '',
     laterTurns: String(config.laterTurns ?? ''),
     intoParent: config.intoParent ?? false,
+    step: config.step ?? false,
     debugContext: config.debugContext ?? true,
     agentId: config.agentId ?? '',
     label: config.promptVersion ?? '',

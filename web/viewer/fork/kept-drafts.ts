@@ -1,4 +1,4 @@
-import { ForkConfigDocument } from '../../generated/graphql.ts';
+import { ForkConfigDocument, type MomentFragment as Moment } from '../../generated/graphql.ts';
 import { existing, request } from '../api.ts';
 import { go, runLink } from '../route.ts';
 import { keep, kept, useKept } from '../tab-storage.ts';
@@ -6,6 +6,7 @@ import { notify } from '../ui/notices.tsx';
 import type { Draft, EditTarget } from './draft.ts';
 import type { ForkConfig } from './fork-config.ts';
 import { draftOf } from './from-config.ts';
+import { lastChangeAtPause, rulesFromPauses } from './from-pauses.ts';
 
 /** Where in a run the fork form was last opened. */
 interface Form {
@@ -15,23 +16,23 @@ interface Form {
 }
 
 const formKey = (runId: string): string => `form ${runId}`;
-const draftKey = (checkpointId: string): string => `draft ${checkpointId}`;
+const draftKey = (runId: string): string => `draft ${runId}`;
 const startedKey = (forkId: string): string => `started ${forkId}`;
 
 export const useForm = (runId: string): Form | undefined => useKept<Form>(formKey(runId));
 
-/** What the user has changed in the form at a checkpoint. */
-export const useChanges = (checkpointId: string): Partial<Draft> | undefined => useKept(draftKey(checkpointId));
+/** What the user has changed in a run's form. A run has one draft, which moves with the fork point. */
+export const useChanges = (runId: string): Partial<Draft> | undefined => useKept(draftKey(runId));
 
-export function changeDraft(checkpointId: string, change: (changes: Partial<Draft>) => Partial<Draft>): void {
-  const changes = kept<Partial<Draft>>(draftKey(checkpointId)) ?? {};
-  keep(draftKey(checkpointId), { ...changes, ...change(changes) });
+export function changeDraft(runId: string, change: (changes: Partial<Draft>) => Partial<Draft>): void {
+  const changes = kept<Partial<Draft>>(draftKey(runId)) ?? {};
+  keep(draftKey(runId), { ...changes, ...change(changes) });
 }
 
-export const discardDraft = (checkpointId: string): void => keep(draftKey(checkpointId), undefined);
+export const discardDraft = (runId: string): void => keep(draftKey(runId), undefined);
 
 export function openForm(runId: string, checkpointId: string, edit?: EditTarget): void {
-  if (edit?.kind === 'system') changeDraft(checkpointId, () => ({ systemSource: 'GIVEN' }));
+  if (edit?.kind === 'system') changeDraft(runId, () => ({ systemSource: 'GIVEN' }));
   keep(formKey(runId), { checkpointId, edit, isOpen: true });
 }
 
@@ -41,14 +42,14 @@ export function closeForm(runId: string): void {
 }
 
 /** The draft now belongs to its fork, whose config would not hold its long texts. */
-export function noteStarted(runId: string, checkpointId: string, forkId: string, draft: Draft): void {
+export function noteStarted(runId: string, forkId: string, draft: Draft): void {
   keep(formKey(runId), undefined);
-  discardDraft(checkpointId);
+  discardDraft(runId);
   keep(startedKey(forkId), draft);
 }
 
-/** Opens the form at a fork point, filled in as that fork was asked for. */
-export async function editAgain(forkId: string): Promise<void> {
+/** Opens the form at a fork's fork point, filled in as that fork was asked for and was answered at its pauses. */
+export async function editAgain(forkId: string, moments: readonly Moment[]): Promise<void> {
   const { run } = await request(ForkConfigDocument, { id: forkId });
   const config = existing(run?.fork ?? null, forkId).config as ForkConfig;
   const started = kept<Draft>(startedKey(forkId));
@@ -59,7 +60,15 @@ export async function editAgain(forkId: string): Promise<void> {
       text: `Too long to be kept with the fork's settings: ${lost.join(', ')}. Copy it from the fork.`,
     });
   }
-  keep(draftKey(config.sourceCheckpointId), draft);
+  const changed = lastChangeAtPause(moments);
+  if (changed) {
+    notify({
+      tone: 'warn',
+      text: 'Arguments or messages were changed at a pause, and this form cannot do that again. To keep them, fork the fork after its last change.',
+      link: { href: runLink(forkId, changed.id), label: 'Go to that step' },
+    });
+  }
+  keep(draftKey(config.sourceRunId), { ...draft, rules: [...(await rulesFromPauses(moments)), ...draft.rules] });
   openForm(config.sourceRunId, config.sourceCheckpointId);
   go(runLink(config.sourceRunId, config.sourceCheckpointId));
 }

@@ -7,16 +7,15 @@ import { Callout } from '../ui/feedback.tsx';
 
 export type Plan = PlanForkQuery['forkPlan'];
 
-function effectsOf({ executesTools, executableTools, isolatesTools, lookups, callGroups }: Plan): string {
+function effectsOf({ executesTools, executableTools, exemptTools, isolatesTools, lookups, callGroups }: Plan): string {
   if (!executesTools && lookups.length > 0) return `Only look-ups really run: ${lookups.join(', ')}.`;
   if (!executesTools) return isolatesTools ? 'Tools run only in a private copy of the files.' : 'No tool really runs.';
   const recorded = new Map(
     callGroups.filter(({ first }) => first.basis === 'EXECUTED').map((group) => [group.first.toolName, group.count]),
   );
   const certain = [...recorded].map(([name, calls]) => `${name} (${count(calls, 'call')})`);
-  const possible = executableTools
-    .filter((name) => !recorded.has(name))
-    .map((name) => (name === '*' ? 'any tool' : name));
+  const anyTool = exemptTools.length > 0 ? `any tool but ${exemptTools.join(', ')}` : 'any tool';
+  const possible = executableTools.filter((name) => !recorded.has(name)).map((name) => (name === '*' ? anyTool : name));
   const sentences = [
     certain.length > 0 && `This really executes ${certain.join(', ')}.`,
     possible.length > 0 && `If the model asks for it, this really executes ${possible.join(', ')}.`,

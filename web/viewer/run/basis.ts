@@ -2,7 +2,7 @@ import { type BasisFacts, factsOfBasis, factsOfOrigin } from '../../../src/clien
 import type { Basis, Origin } from '../../generated/graphql.ts';
 
 interface Calls {
-  toolCall: { basis: Basis; isError: boolean; exitCode: number | null } | null;
+  toolCall: { basis: Basis } | null;
   modelCall: { executed: boolean; origin: Origin } | null;
 }
 
@@ -12,7 +12,3 @@ export function basesOf({ toolCall, modelCall }: Calls, last: Origin, isEdited: 
   const answer = toolCall ? factsOfBasis(toolCall.basis) : factsOfOrigin(modelCall?.executed ? 'LIVE' : last);
   return isEdited && answer.label !== edited.label ? [edited, answer] : [answer];
 }
-
-/** The error that a miss gives the model is the debugger's, and no failure of the tool. */
-export const toolFailed = ({ toolCall }: Calls): boolean =>
-  Boolean(toolCall && (toolCall.isError || toolCall.exitCode) && toolCall.basis !== 'MISSED');

@@ -3,6 +3,7 @@ import { type ReactNode, useContext, useState } from 'react';
 import {
   ContextDocument,
   type MessageBodyFragment,
+  type MessagePageFragment,
   SystemPromptDocument,
   ToolCatalogueDocument,
 } from '../../generated/graphql.ts';
@@ -28,6 +29,32 @@ const ROLES: Record<string, string> = {
 };
 
 type OnEdit = ((edit: EditTarget) => void) | undefined;
+
+interface Page {
+  messages: MessagePageFragment;
+  systemPromptSize: number;
+  systemPromptPreview: string | null;
+  /** These are known only at a checkpoint. */
+  firstNewMessageIndex?: number;
+  tools?: { totalCount: number };
+}
+
+/** Reads the context at a checkpoint, or at a pause. */
+export interface ContextSource {
+  id: string;
+  page(
+    range: { last: number; before?: string | null; maxLength: number | null; withImages: boolean },
+    signal?: AbortSignal,
+  ): Promise<Page>;
+  systemPrompt(signal: AbortSignal): Promise<string>;
+}
+
+export const contextAt = (id: string): ContextSource => ({
+  id,
+  page: async (range, signal) => nodeOf(await request(ContextDocument, { id, ...range }, signal), 'Checkpoint'),
+  systemPrompt: async (signal) =>
+    nodeOf(await request(SystemPromptDocument, { id }, signal), 'Checkpoint').systemPrompt ?? '',
+});
 
 interface FoldProps {
   name: string;
@@ -56,9 +83,9 @@ function Fold({ name, preview, note, isNew = false, failed, startsOpen = isNew, 
   );
 }
 
-function SystemPrompt({ id }: { id: string }): ReactNode {
-  const { data, error } = useNode(SystemPromptDocument, { id }, 'Checkpoint');
-  return data ? <Text text={data.systemPrompt ?? ''} /> : <Pending error={error} />;
+function SystemPrompt({ source }: { source: ContextSource }): ReactNode {
+  const { data, error } = useLoaded(['system prompt', source.id], source.systemPrompt);
+  return data === undefined ? <Pending error={error} /> : <Text text={data} />;
 }
 
 function Catalogue({ id }: { id: string }): ReactNode {
@@ -73,20 +100,18 @@ function Catalogue({ id }: { id: string }): ReactNode {
 
 /** `before` is the cursor of the message after this one, by which it can be read alone. */
 function Message(props: {
-  id: string;
+  source: ContextSource;
   message: MessageBodyFragment;
   before?: string | null;
   isNew: boolean;
   onEdit: OnEdit;
 }): ReactNode {
-  const { id, before, isNew, onEdit } = props;
+  const { source, before, isNew, onEdit } = props;
   const [whole, setWhole] = useState<MessageBodyFragment>();
   const message = whole ?? props.message;
   const { role, index, toolName, parts } = message;
   const loadWhole = async (): Promise<void> =>
-    setWhole(
-      nodeOf(await request(ContextDocument, { id, last: 1, before, ...IN_FULL }), 'Checkpoint').messages.edges[0]?.node,
-    );
+    setWhole((await source.page({ last: 1, before, ...IN_FULL })).messages.edges[0]?.node);
   const calls = parts.flatMap((part) => (part.__typename === 'ToolCallPart' ? part.toolName : []));
   return (
     <Fold
@@ -105,43 +130,36 @@ function Message(props: {
   );
 }
 
-const loadPage = async (id: string, before: string | null | undefined, signal: AbortSignal) =>
-  nodeOf(await request(ContextDocument, { id, last: PAGE, before, ...IN_PART }, signal), 'Checkpoint');
+const loadPage = (source: ContextSource, before: string | null | undefined, signal: AbortSignal): Promise<Page> =>
+  source.page({ last: PAGE, before, ...IN_PART }, signal);
 
-type Page = Awaited<ReturnType<typeof loadPage>>;
-
-function Messages({
-  id,
-  page,
-  before,
-  onEdit,
-}: {
-  id: string;
-  page: Page;
+interface MessagesProps {
+  source: ContextSource;
   before?: string | null;
   onEdit: OnEdit;
-}): ReactNode {
+}
+
+function Messages({ source, page, before, onEdit }: MessagesProps & { page: Page }): ReactNode {
+  const firstNew = page.firstNewMessageIndex ?? page.messages.totalCount;
   const [expanded, setExpanded] = useState(false);
   const { edges, pageInfo } = page.messages;
   const isFolded = before === undefined && !expanded;
-  const shown = [...edges.entries()].filter(
-    ([, { node }]) => !isFolded || node.index >= page.firstNewMessageIndex - LEAD_IN,
-  );
+  const shown = [...edges.entries()].filter(([, { node }]) => !isFolded || node.index >= firstNew - LEAD_IN);
   const earlier = shown[0]?.[1].node.index ?? 0;
   return (
     <>
       {expanded && pageInfo.hasPreviousPage ? (
-        <EarlierMessages id={id} before={pageInfo.startCursor} onEdit={onEdit} />
+        <EarlierMessages source={source} before={pageInfo.startCursor} onEdit={onEdit} />
       ) : (
         earlier > 0 && <TextButton onClick={() => setExpanded(true)}>{count(earlier, 'earlier message')}</TextButton>
       )}
       {shown.map(([at, { node }]) => (
         <Message
           key={node.index}
-          id={id}
+          source={source}
           message={node}
           before={edges[at + 1]?.cursor ?? before}
-          isNew={node.index >= page.firstNewMessageIndex}
+          isNew={node.index >= firstNew}
           onEdit={onEdit}
         />
       ))}
@@ -149,35 +167,33 @@ function Messages({
   );
 }
 
-function EarlierMessages(props: { id: string; before: string | null; onEdit: OnEdit }): ReactNode {
-  const { data, error } = useLoaded(['messages', props.id, props.before], (signal) =>
-    loadPage(props.id, props.before, signal),
+function EarlierMessages(props: MessagesProps): ReactNode {
+  const { data, error } = useLoaded(['messages', props.source.id, props.before], (signal) =>
+    loadPage(props.source, props.before, signal),
   );
   return data ? <Messages {...props} page={data} /> : <Pending error={error} />;
 }
 
 interface ContextProps {
-  id: string;
+  source: ContextSource;
   title: string;
   /** What a fork's live model got after the system prompt. */
   debugBlock?: string | null;
   onEdit?: OnEdit;
 }
 
-/** The context at a checkpoint. What is new since the last model call is open and marked. */
-export function Context({ id, title, debugBlock, onEdit }: ContextProps): ReactNode {
+/** What a model is given. What is new since the last model call is open and marked. */
+export function Context({ source, title, debugBlock, onEdit }: ContextProps): ReactNode {
   const soughtIn = useContext(Sought)?.field;
-  const { data, error } = useLoaded(['latest messages', id], (signal) => loadPage(id, undefined, signal));
+  const { data, error } = useLoaded(['latest messages', source.id], (signal) => loadPage(source, undefined, signal));
   if (!data) return <Pending error={error} />;
   const { systemPromptSize, systemPromptPreview, tools, messages, firstNewMessageIndex } = data;
   if (messages.totalCount + systemPromptSize === 0)
     return <p className="faint">The conversation is still empty here.</p>;
-  const added = Math.max(0, messages.totalCount - firstNewMessageIndex);
+  const added =
+    firstNewMessageIndex === undefined ? '' : `, ${Math.max(0, messages.totalCount - firstNewMessageIndex)} new`;
   return (
-    <Section
-      title={title}
-      aside={<span className="faint">{`${count(messages.totalCount, 'message')}, ${added} new`}</span>}
-    >
+    <Section title={title} aside={<span className="faint">{count(messages.totalCount, 'message') + added}</span>}>
       <div className="folds">
         {systemPromptSize > 0 && (
           <Fold
@@ -186,7 +202,7 @@ export function Context({ id, title, debugBlock, onEdit }: ContextProps): ReactN
             note={`${compact(systemPromptSize)} chars`}
             startsOpen={soughtIn === 'SYSTEM_PROMPT'}
           >
-            <SystemPrompt id={id} />
+            <SystemPrompt source={source} />
             {onEdit && <TextButton onClick={() => onEdit({ kind: 'system' })}>Edit the system prompt</TextButton>}
           </Fold>
         )}
@@ -195,12 +211,12 @@ export function Context({ id, title, debugBlock, onEdit }: ContextProps): ReactN
             <Text text={debugBlock} />
           </Fold>
         )}
-        {tools.totalCount > 0 && (
+        {tools && tools.totalCount > 0 && (
           <Fold name="Tool catalogue" preview="Under Tool Search, only some are sent" note={String(tools.totalCount)}>
-            <Catalogue id={id} />
+            <Catalogue id={source.id} />
           </Fold>
         )}
-        <Messages id={id} page={data} onEdit={onEdit} />
+        <Messages source={source} page={data} onEdit={onEdit} />
       </div>
     </Section>
   );

@@ -57,7 +57,7 @@ export function Findings({ findings, onShow }: { findings: Finding[]; onShow(che
 }
 
 /** What a reader of a fork must be told before trusting its ending. */
-export function ForkCaveats({ fork }: Pick<RunRowFragment, 'fork'>): ReactNode {
+export function ForkCaveats({ fork, name }: Pick<RunRowFragment, 'fork'> & { name?: string }): ReactNode {
   if (!fork) return null;
   const { staleCalls, missedCalls, standInCaveats, limit, waitingFor } = fork;
   const doubts = [
@@ -76,7 +76,8 @@ export function ForkCaveats({ fork }: Pick<RunRowFragment, 'fork'>): ReactNode {
     (caveat) =>
       caveat && (
         <p key={caveat} className="banner warn">
-          <TriangleAlert /> {caveat}
+          <TriangleAlert /> {name && `${name}: `}
+          {caveat}
         </p>
       ),
   );

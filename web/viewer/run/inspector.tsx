@@ -7,12 +7,12 @@ import { compact, duration, words } from '../format.ts';
 import { BasisTags } from '../ui/badges.tsx';
 import { CloseButton, Segmented } from '../ui/controls.tsx';
 import { Callout } from '../ui/feedback.tsx';
-import { Context } from './context.tsx';
+import { Context, contextAt } from './context.tsx';
 import { Makeup } from './makeup.tsx';
 import { ModelOutput } from './message.tsx';
 import { StepIcon } from './step-icon.tsx';
 import { PauseNote } from './step-tags.tsx';
-import { canFork, type Step } from './steps.ts';
+import { canFork, momentName, type Step } from './steps.ts';
 import { ToolDetail } from './tool-detail.tsx';
 
 interface Props {
@@ -68,14 +68,14 @@ export function Inspector({ step, moment, debugBlock, onChoose, onFork }: Props)
           <ToolDetail step={step} call={step.toolCall} onFork={onFork} />
         ) : (
           <Context
-            id={first.id}
+            source={contextAt(first.id)}
             title={step.kind === 'model' ? 'What the model was given' : 'Conversation'}
             debugBlock={step.modelCall?.executed ? debugBlock : undefined}
             onEdit={first.forkable ? (edit) => onFork(first, edit) : undefined}
           />
         )}
         {step.kind === 'model' && <Makeup id={first.id} />}
-        <WorkspaceFiles id={moment.id} />
+        <WorkspaceFiles id={moment.id} when={momentName(moment)} />
       </div>
       <footer className="panel-foot">
         {second && (

@@ -2,6 +2,7 @@ import { CircleStop, Download, GitCompareArrows, GitFork, Pin, PinOff, RotateCcw
 import type { ReactNode } from 'react';
 import {
   CancelForkDocument,
+  type MomentFragment as Moment,
   PinRunDocument,
   type RunFactsFragment,
   TimelineDocument,
@@ -64,7 +65,7 @@ function Meta({ run, now }: { run: RunFactsFragment; now: number }): ReactNode {
         </span>
       )}
       {parent && (
-        <a href={runLink(parent.id, run.forkedFrom?.id)} title="Go to the cut in its parent">
+        <a href={runLink(parent.id, run.forkedFrom?.id)} title="Go to the fork point in its parent">
           Forked from {parent.fork ? forkName(parent) : 'the original'}
         </a>
       )}
@@ -78,6 +79,7 @@ function Meta({ run, now }: { run: RunFactsFragment; now: number }): ReactNode {
       <span>
         {count(run.toolCallCount, 'tool call')}
         {run.failedToolCallCount > 0 && <span className="bad-text">, {run.failedToolCallCount} failed</span>}
+        {run.fork?.missedCalls ? <span className="warn-text">, {run.fork.missedCalls} missed</span> : null}
       </span>
       <Tokens run={run} />
       <span>{duration(run.status === 'RUNNING' ? Math.max(0, now - Date.parse(run.startedAt)) : run.durationMs)}</span>
@@ -85,7 +87,15 @@ function Meta({ run, now }: { run: RunFactsFragment; now: number }): ReactNode {
   );
 }
 
-export function RunHeader({ run, now }: { run: RunFactsFragment; now: number }): ReactNode {
+export function RunHeader({
+  run,
+  moments,
+  now,
+}: {
+  run: RunFactsFragment;
+  moments: readonly Moment[];
+  now: number;
+}): ReactNode {
   const { authorized } = useStore(session);
   const running = run.status === 'RUNNING';
   return (
@@ -114,7 +124,7 @@ export function RunHeader({ run, now }: { run: RunFactsFragment; now: number }):
       <WhyButton run={run} />
       <CheckButton run={run} />
       {run.parent && !running && (
-        <ActionButton onClick={() => editAgain(run.id)}>
+        <ActionButton onClick={() => editAgain(run.id, moments)}>
           <RotateCcw /> Edit and run again
         </ActionButton>
       )}

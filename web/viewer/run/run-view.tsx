@@ -3,7 +3,7 @@ import type { MomentFragment as Moment } from '../../generated/graphql.ts';
 import type { EditTarget } from '../fork/draft.ts';
 import { DraftBar } from '../fork/draft-bar.tsx';
 import { ForkPanel } from '../fork/fork-panel.tsx';
-import { closeForm, openForm, useForm } from '../fork/kept-drafts.ts';
+import { closeForm, openForm, useChanges, useForm } from '../fork/kept-drafts.ts';
 import { titleOf } from '../format.ts';
 import { useKeys, useNow, useTitle } from '../hooks.ts';
 import { compareLink, go, listLink, replaceHash, runLink, withParams } from '../route.ts';
@@ -13,7 +13,7 @@ import { Findings, ForkCaveats, useFindings } from './findings.tsx';
 import { Inspector } from './inspector.tsx';
 import { Overview } from './overview.tsx';
 import { RunHeader } from './run-header.tsx';
-import { canFork, layOut, type Step } from './steps.ts';
+import { canFork, layOut, type Step, wentWrong } from './steps.ts';
 import { type Timeline, useTimeline } from './use-timeline.ts';
 import { Waterfall } from './waterfall.tsx';
 
@@ -33,6 +33,7 @@ function LoadedRun({ timeline: { run, moments }, params }: { timeline: Timeline;
     [findings],
   );
   const form = useForm(run.id);
+  const hasEdits = Boolean(useChanges(run.id)?.edits?.length);
   const cut = moments.find(({ id }) => id === form?.checkpointId);
   const moment = moments.find(({ id }) => id === checkpointId);
   const current = steps.findIndex((step) => moment && step.moments.includes(moment));
@@ -47,12 +48,14 @@ function LoadedRun({ timeline: { run, moments }, params }: { timeline: Timeline;
     replaceHash(runLink(run.id, chosen?.id));
   };
   const startFork = (at: Moment, edit?: EditTarget): void => {
-    choose(at);
-    openForm(run.id, at.id, edit);
+    // A result can be edited from any later point too, and only there do the draft's later edits still hold.
+    const point = edit?.kind === 'result' && hasEdits && cut && cut.index > at.index ? cut : at;
+    choose(point);
+    openForm(run.id, point.id, edit);
   };
   const toStep = (target: Step | undefined) => (): void => target && choose(target.moments[0]);
   const toMoment = (target: Moment | undefined) => (): void => target && choose(target);
-  const nextError = steps.find(({ failed }, at) => failed && at > current) ?? steps.find(({ failed }) => failed);
+  const nextError = steps.find((each, at) => wentWrong(each) && at > current) ?? steps.find(wentWrong);
   const { parent } = run;
   useTitle(titleOf(run));
   useKeys(
@@ -76,10 +79,10 @@ function LoadedRun({ timeline: { run, moments }, params }: { timeline: Timeline;
 
   return (
     <Sought value={soughtText ? { text: soughtText, field: params.get('in') } : undefined}>
-      <RunHeader run={run} now={now} />
+      <RunHeader run={run} moments={moments} now={now} />
       <ForkCaveats fork={run.fork} />
       <Findings findings={findings} onShow={(id) => choose(moments.find((shown) => shown.id === id))} />
-      {cut && !fork && <DraftBar cut={cut} onOpen={() => startFork(cut, form?.edit)} />}
+      {cut && !fork && <DraftBar runId={run.id} cut={cut} onOpen={() => startFork(cut, form?.edit)} />}
       <div className="split" ref={split}>
         <Waterfall
           run={run}

@@ -1,7 +1,7 @@
 import type { BasisFacts } from '../../../src/client/basis.ts';
 import type { MomentFragment as Moment, Origin, RunFactsFragment } from '../../generated/graphql.ts';
 import { excerpt, modelName, titleOf, words } from '../format.ts';
-import { basesOf, toolFailed } from './basis.ts';
+import { basesOf } from './basis.ts';
 
 export interface UserMessage {
   name: 'Added message' | 'Later turn';
@@ -43,7 +43,7 @@ function describe(run: RunShape, moment: Moment): Pick<Step, 'kind' | 'name' | '
       kind: 'tool',
       name: toolCall.name,
       preview:
-        (toolCall.isError && toolFailed(moment) && toolCall.resultPreview) ||
+        (toolCall.isError && toolCall.failed && toolCall.resultPreview) ||
         excerpt(toolCall.argsPreview, toolCall.argsSize),
     };
   if (modelCall)
@@ -91,7 +91,7 @@ function stepOf(run: RunShape, moments: Step['moments'], now: number): Step {
     ),
     messages: messagesAt(moments[0]),
     origin: call?.origin ?? last.origin,
-    failed: toolFailed(last) || (last.boundary === 'AGENT_END' ? run.status === 'FAILED' : Boolean(last.error)),
+    failed: toolCall?.failed || (last.boundary === 'AGENT_END' ? run.status === 'FAILED' : Boolean(last.error)),
     depth: 0,
     start: Math.max(0, began - Date.parse(run.startedAt)),
     length: Math.max(0, call?.durationMs ?? measured),
@@ -145,3 +145,6 @@ export function momentName({ boundary, toolCall }: Moment): string {
 }
 
 export const canFork = (moment: Moment): boolean => moment.forkable || moment.boundary === 'AGENT_END';
+
+/** A miss is no failure, but the model got an error all the same. */
+export const wentWrong = ({ failed, toolCall }: Step): boolean => failed || toolCall?.basis === 'MISSED';

@@ -47,10 +47,10 @@ interface CellsProps {
   finding: FindingKind | undefined;
 }
 
-/** All of a row but its bar, which alone changes while the list scrolls. */
 /** Outside a fork, only a call that did not simply run is labelled. */
 const isUnusual = ({ toolCall }: Step): boolean => toolCall?.basis === 'BLOCKED' || toolCall?.basis === 'HELD';
 
+/** All of a row but its bar, which alone changes while the list scrolls. */
 const Cells = memo(function Cells({ step, mostTokens, showsOrigin, running, finding }: CellsProps): ReactNode {
   const tokens = step.modelCall?.contextTokens;
   return (

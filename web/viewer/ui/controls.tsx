@@ -1,5 +1,5 @@
 import { Braces, Trash2, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useId } from 'react';
 import type { TypedDocument } from '../../../src/client/client.ts';
 import { graphiqlLink } from '../../graphiql/link.ts';
 import { isRepeatClick } from './action.ts';
@@ -57,16 +57,34 @@ interface TextFieldProps {
   label: string;
   hint?: string;
   inputMode?: 'decimal';
+  /** Offered as the user types. Any other text is taken too. */
+  suggestions?: readonly string[];
   value: string;
   onChange(value: string): void;
 }
 
-export function TextField({ label, hint, onChange, ...input }: TextFieldProps): ReactNode {
+export function TextField({ label, hint, suggestions, onChange, ...input }: TextFieldProps): ReactNode {
+  const listId = useId();
   return (
-    <label className="field">
-      <span>{label}</span>
-      <input {...input} placeholder={hint} spellCheck={false} onChange={(event) => onChange(event.target.value)} />
-    </label>
+    <>
+      <label className="field">
+        <span>{label}</span>
+        <input
+          {...input}
+          list={suggestions && listId}
+          placeholder={hint}
+          spellCheck={false}
+          onChange={(event) => onChange(event.target.value)}
+        />
+      </label>
+      {suggestions && (
+        <datalist id={listId}>
+          {suggestions.map((suggestion) => (
+            <option key={suggestion} value={suggestion} />
+          ))}
+        </datalist>
+      )}
+    </>
   );
 }
 
