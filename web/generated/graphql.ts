@@ -374,6 +374,8 @@ export type ForkRunInput = {
   onMiss?: MissAction | null | undefined;
   /** A label. */
   promptVersion?: string | null | undefined;
+  /** Pause before its first call, to step from there with `resume`. Needs the token. */
+  step?: boolean | null | undefined;
   /** The time limit. Left out, 600000. */
   timeoutMs?: number | null | undefined;
   /** A tool with no policy is isolated where that is possible and the caller has the token, and reused otherwise. */
@@ -526,7 +528,7 @@ export type ResumeInput = {
   pauseId: string | number;
   /** In a fork: the result, as a mock would give it. */
   result?: unknown;
-  /** In a fork: pause again before its next call. */
+  /** In a fork: pause again before its next call. Left out, see `Pause.isStep`. */
   step?: boolean | null | undefined;
   /** Before a fork's model call: use this system prompt. */
   systemPrompt?: string | null | undefined;
@@ -888,16 +890,43 @@ export type VoidCause =
 export type BreakpointChangesSubscriptionVariables = Exact<{ [key: string]: never; }>;
 
 
-export type BreakpointChangesSubscription = { breakpointsChanged: { breakpoints: Array<{ id: string, tool: string | null, args: unknown, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, modelCalls: boolean, once: boolean, onTimeout: TimeoutAction, expiresAt: string }>, pauses: Array<{ id: string, toolName: string | null, args: unknown, inFork: boolean, expiresAt: string, breakpoint: { onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null } | null }> } };
+export type BreakpointChangesSubscription = { breakpointsChanged: { breakpoints: Array<{ id: string, tool: string | null, args: unknown, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, modelCalls: boolean, once: boolean, onTimeout: TimeoutAction, expiresAt: string }>, pauses: Array<{ id: string, toolName: string | null, args: unknown, inFork: boolean, isStep: boolean, expiresAt: string, breakpoint: { onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null, agentId: string | null, sessionKey: string | null } | null }> } };
 
 export type BreakpointFactsFragment = { id: string, tool: string | null, args: unknown, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, modelCalls: boolean, once: boolean, onTimeout: TimeoutAction, expiresAt: string };
 
-export type PauseFactsFragment = { id: string, toolName: string | null, args: unknown, inFork: boolean, expiresAt: string, breakpoint: { onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null } | null };
+export type PauseFactsFragment = { id: string, toolName: string | null, args: unknown, inFork: boolean, isStep: boolean, expiresAt: string, breakpoint: { onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null, agentId: string | null, sessionKey: string | null } | null };
 
-export type PausedContextQueryVariables = Exact<{ [key: string]: never; }>;
+export type PausedAtQueryVariables = Exact<{
+  id: string | number;
+}>;
 
 
-export type PausedContextQuery = { pauses: { nodes: Array<{ id: string, checkpoint: { id: string } | null }> } };
+export type PausedAtQuery = { pause: { checkpoint: { id: string } | null } | null };
+
+export type PausedContextQueryVariables = Exact<{
+  id: string | number;
+  last: number;
+  before?: string | null | undefined;
+  maxLength?: number | null | undefined;
+  withImages?: boolean;
+}>;
+
+
+export type PausedContextQuery = { pause: { systemPrompt: string | null, messages: { totalCount: number, pageInfo: { hasPreviousPage: boolean, startCursor: string | null }, edges: Array<{ cursor: string, node: { index: number, role: string, toolName: string | null, isError: boolean, preview: string, size: number, parts: Array<
+            | { __typename: 'ImagePart', size: number, mimeType: string | null, data?: string | null }
+            | { __typename: 'TextPart', size: number, text: string }
+            | { __typename: 'ThinkingPart', size: number, redacted: boolean, text: string }
+            | { __typename: 'ToolCallPart', toolName: string, args: unknown }
+            | { __typename: 'UnknownPart', type: string }
+          > } }> } } | null };
+
+export type PausedTextsQueryVariables = Exact<{
+  id: string | number;
+  before?: string | null | undefined;
+}>;
+
+
+export type PausedTextsQuery = { pause: { systemPrompt: string | null, messages: { nodes: Array<{ text: string }> } } | null };
 
 export type SetBreakpointMutationVariables = Exact<{
   input: SetBreakpointInput;
@@ -927,11 +956,11 @@ export type CompareQueryVariables = Exact<{
 }>;
 
 
-export type CompareQuery = { run: { diff: { identical: boolean, summary: string, fileChanges: { totalCount: number }, runA: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, runB: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, tokens: { a: number, b: number }, durationMs: { a: number, b: number }, modelCallCount: { a: number, b: number }, toolCallCount: { a: number, b: number }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, steps: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } | null } | null };
+export type CompareQuery = { run: { diff: { identical: boolean, summary: string, fileChanges: { totalCount: number }, runA: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, runB: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, tokens: { a: number, b: number }, durationMs: { a: number, b: number }, modelCallCount: { a: number, b: number }, toolCallCount: { a: number, b: number }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, steps: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, argsPreview: string, failed: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, argsPreview: string, failed: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } | null } | null };
 
-export type ComparedStepFragment = { kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
+export type ComparedStepFragment = { kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, argsPreview: string, failed: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, argsPreview: string, failed: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
 
-export type ComparedSideFragment = { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, exitCode: number | null, argsPreview: string, isError: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null };
+export type ComparedSideFragment = { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, argsPreview: string, failed: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null };
 
 export type ValueChangeFragment = { path: string, kind: DiffKind, a: unknown, b: unknown };
 
@@ -1066,7 +1095,9 @@ export type PinnedRunIdsQueryVariables = Exact<{
 
 export type PinnedRunIdsQuery = { runs: { totalCount: number, nodes: Array<{ id: string }> } };
 
-export type ChangedFileFragment = { path: string, kind: FileChangeKind };
+export type ChangedFileFragment = { path: string, kind: FileChangeKind, before: { kind: FileKind, mode: number | null, target: string | null } | null, after: { kind: FileKind, mode: number | null, target: string | null } | null };
+
+export type FileShapeFragment = { kind: FileKind, mode: number | null, target: string | null };
 
 export type CallFilesQueryVariables = Exact<{
   id: string | number;
@@ -1079,7 +1110,7 @@ export type CallFilesQuery = { node:
     | { __typename: 'DebugRun' }
     | { __typename: 'Experiment' }
     | { __typename: 'Session' }
-    | { __typename: 'ToolCall', fileChangesExact: boolean | null, fileChanges: { totalCount: number, edges: Array<{ cursor: string, node: { path: string, kind: FileChangeKind } }> } }
+    | { __typename: 'ToolCall', fileChangesExact: boolean | null, fileChanges: { totalCount: number, edges: Array<{ cursor: string, node: { path: string, kind: FileChangeKind, before: { kind: FileKind, mode: number | null, target: string | null } | null, after: { kind: FileKind, mode: number | null, target: string | null } | null } }> } }
    | null };
 
 export type CallFileDiffQueryVariables = Exact<{
@@ -1103,7 +1134,7 @@ export type ComparedFilesQueryVariables = Exact<{
 }>;
 
 
-export type ComparedFilesQuery = { run: { diff: { fileChangesExact: boolean | null, fileChanges: { totalCount: number, edges: Array<{ cursor: string, node: { path: string, kind: FileChangeKind } }> } } | null } | null };
+export type ComparedFilesQuery = { run: { diff: { fileChangesExact: boolean | null, fileChanges: { totalCount: number, edges: Array<{ cursor: string, node: { path: string, kind: FileChangeKind, before: { kind: FileKind, mode: number | null, target: string | null } | null, after: { kind: FileKind, mode: number | null, target: string | null } | null } }> } } | null } | null };
 
 export type ComparedFileDiffQueryVariables = Exact<{
   a: string | number;
@@ -1164,7 +1195,7 @@ export type PlanForkQueryVariables = Exact<{
 }>;
 
 
-export type PlanForkQuery = { forkPlan: { callsModel: boolean, executesTools: boolean, executableTools: Array<string>, isolatesTools: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, needsToken: boolean, warnings: Array<string>, userErrors: Array<{ field: Array<string> | null, message: string }>, callGroups: Array<{ count: number, first: { toolName: string, basis: Basis, staleReason: string | null } }> } };
+export type PlanForkQuery = { forkPlan: { callsModel: boolean, executesTools: boolean, executableTools: Array<string>, exemptTools: Array<string>, isolatesTools: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, needsToken: boolean, warnings: Array<string>, userErrors: Array<{ field: Array<string> | null, message: string }>, callGroups: Array<{ count: number, first: { toolName: string, basis: Basis, staleReason: string | null } }> } };
 
 export type StartForkMutationVariables = Exact<{
   input: ForkRunInput;
@@ -1208,11 +1239,11 @@ export type TimelineQueryVariables = Exact<{
 }>;
 
 
-export type TimelineQuery = { run: { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, checkpoints: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, basis: Basis, parent: { id: string } | null } | null }> }, usage: { cost: number | null, total: number }, spentUsage: { total: number, cost: number | null }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } } | null };
+export type TimelineQuery = { run: { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, checkpoints: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, failed: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, basis: Basis, parent: { id: string } | null } | null }> }, usage: { cost: number | null, total: number }, spentUsage: { total: number, cost: number | null }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } } | null };
 
 export type RunFactsFragment = { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { cost: number | null, total: number }, spentUsage: { total: number, cost: number | null }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } };
 
-export type MomentFragment = { id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, basis: Basis, parent: { id: string } | null } | null };
+export type MomentFragment = { id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, failed: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, basis: Basis, parent: { id: string } | null } | null };
 
 export type RunTextsQueryVariables = Exact<{
   id: string | number;
@@ -1404,6 +1435,14 @@ export type MessageBodyFragment = { index: number, role: string, toolName: strin
     | { __typename: 'UnknownPart', type: string }
   > };
 
+export type MessagePageFragment = { totalCount: number, pageInfo: { hasPreviousPage: boolean, startCursor: string | null }, edges: Array<{ cursor: string, node: { index: number, role: string, toolName: string | null, isError: boolean, preview: string, size: number, parts: Array<
+        | { __typename: 'ImagePart', size: number, mimeType: string | null, data?: string | null }
+        | { __typename: 'TextPart', size: number, text: string }
+        | { __typename: 'ThinkingPart', size: number, redacted: boolean, text: string }
+        | { __typename: 'ToolCallPart', toolName: string, args: unknown }
+        | { __typename: 'UnknownPart', type: string }
+      > } }> };
+
 export type ContextQueryVariables = Exact<{
   id: string | number;
   last: number;
@@ -1546,6 +1585,7 @@ export const PauseFactsFragmentDoc = new TypedDocumentString(`
   toolName
   args
   inFork
+  isStep
   expiresAt
   breakpoint {
     onTimeout
@@ -1553,6 +1593,8 @@ export const PauseFactsFragmentDoc = new TypedDocumentString(`
   run {
     id
     promptPreview
+    agentId
+    sessionKey
   }
 }
     `, {"fragmentName":"PauseFacts"}) as unknown as TypedDocumentString<PauseFactsFragment, unknown>;
@@ -1586,9 +1628,8 @@ export const ComparedSideFragmentDoc = new TypedDocumentString(`
     name
     ...CallBasis
     ...StepOrigins
-    exitCode
     argsPreview
-    isError
+    failed
   }
 }
     fragment StepOrigins on Step {
@@ -1654,9 +1695,8 @@ export const ComparedStepFragmentDoc = new TypedDocumentString(`
     name
     ...CallBasis
     ...StepOrigins
-    exitCode
     argsPreview
-    isError
+    failed
   }
 }
 fragment ValueChange on JsonChange {
@@ -1914,12 +1954,29 @@ export const PlannedExperimentFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"PlannedExperiment"}) as unknown as TypedDocumentString<PlannedExperimentFragment, unknown>;
+export const FileShapeFragmentDoc = new TypedDocumentString(`
+    fragment FileShape on WorkspaceFile {
+  kind
+  mode
+  target
+}
+    `, {"fragmentName":"FileShape"}) as unknown as TypedDocumentString<FileShapeFragment, unknown>;
 export const ChangedFileFragmentDoc = new TypedDocumentString(`
     fragment ChangedFile on FileChange {
   path
   kind
+  before {
+    ...FileShape
+  }
+  after {
+    ...FileShape
+  }
 }
-    `, {"fragmentName":"ChangedFile"}) as unknown as TypedDocumentString<ChangedFileFragment, unknown>;
+    fragment FileShape on WorkspaceFile {
+  kind
+  mode
+  target
+}`, {"fragmentName":"ChangedFile"}) as unknown as TypedDocumentString<ChangedFileFragment, unknown>;
 export const FolderEntryFragmentDoc = new TypedDocumentString(`
     fragment FolderEntry on WorkspaceFile {
   path
@@ -2126,6 +2183,7 @@ export const MomentFragmentDoc = new TypedDocumentString(`
     resultLost
     durationMs
     isError
+    failed
     argsPreview
     argsSize
     resultPreview
@@ -2247,6 +2305,52 @@ export const MessageBodyFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"MessageBody"}) as unknown as TypedDocumentString<MessageBodyFragment, unknown>;
+export const MessagePageFragmentDoc = new TypedDocumentString(`
+    fragment MessagePage on MessageConnection {
+  totalCount
+  pageInfo {
+    hasPreviousPage
+    startCursor
+  }
+  edges {
+    cursor
+    node {
+      ...MessageBody
+    }
+  }
+}
+    fragment MessageBody on Message {
+  index
+  role
+  toolName
+  isError
+  preview
+  size
+  parts {
+    __typename
+    ... on TextPart {
+      size
+      text(maxLength: $maxLength)
+    }
+    ... on ThinkingPart {
+      size
+      redacted
+      text(maxLength: $maxLength)
+    }
+    ... on ToolCallPart {
+      toolName
+      args
+    }
+    ... on ImagePart {
+      size
+      mimeType
+      data @include(if: $withImages)
+    }
+    ... on UnknownPart {
+      type
+    }
+  }
+}`, {"fragmentName":"MessagePage"}) as unknown as TypedDocumentString<MessagePageFragment, unknown>;
 export const BreakpointChangesDocument = new TypedDocumentString(`
     subscription BreakpointChanges {
   breakpointsChanged {
@@ -2275,6 +2379,7 @@ fragment PauseFacts on Pause {
   toolName
   args
   inFork
+  isStep
   expiresAt
   breakpoint {
     onTimeout
@@ -2282,20 +2387,85 @@ fragment PauseFacts on Pause {
   run {
     id
     promptPreview
+    agentId
+    sessionKey
   }
 }`) as unknown as TypedDocumentString<BreakpointChangesSubscription, BreakpointChangesSubscriptionVariables>;
-export const PausedContextDocument = new TypedDocumentString(`
-    query PausedContext {
-  pauses(first: 100) {
-    nodes {
+export const PausedAtDocument = new TypedDocumentString(`
+    query PausedAt($id: ID!) {
+  pause(id: $id) {
+    checkpoint {
       id
-      checkpoint {
-        id
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<PausedAtQuery, PausedAtQueryVariables>;
+export const PausedContextDocument = new TypedDocumentString(`
+    query PausedContext($id: ID!, $last: Int!, $before: String, $maxLength: Int, $withImages: Boolean! = false) {
+  pause(id: $id) {
+    systemPrompt
+    messages(last: $last, before: $before) {
+      ...MessagePage
+    }
+  }
+}
+    fragment MessageBody on Message {
+  index
+  role
+  toolName
+  isError
+  preview
+  size
+  parts {
+    __typename
+    ... on TextPart {
+      size
+      text(maxLength: $maxLength)
+    }
+    ... on ThinkingPart {
+      size
+      redacted
+      text(maxLength: $maxLength)
+    }
+    ... on ToolCallPart {
+      toolName
+      args
+    }
+    ... on ImagePart {
+      size
+      mimeType
+      data @include(if: $withImages)
+    }
+    ... on UnknownPart {
+      type
+    }
+  }
+}
+fragment MessagePage on MessageConnection {
+  totalCount
+  pageInfo {
+    hasPreviousPage
+    startCursor
+  }
+  edges {
+    cursor
+    node {
+      ...MessageBody
+    }
+  }
+}`) as unknown as TypedDocumentString<PausedContextQuery, PausedContextQueryVariables>;
+export const PausedTextsDocument = new TypedDocumentString(`
+    query PausedTexts($id: ID!, $before: String) {
+  pause(id: $id) {
+    systemPrompt
+    messages(last: 1, before: $before) {
+      nodes {
+        text
       }
     }
   }
 }
-    `) as unknown as TypedDocumentString<PausedContextQuery, PausedContextQueryVariables>;
+    `) as unknown as TypedDocumentString<PausedTextsQuery, PausedTextsQueryVariables>;
 export const SetBreakpointDocument = new TypedDocumentString(`
     mutation SetBreakpoint($input: SetBreakpointInput!) {
   setBreakpoint(input: $input) {
@@ -2410,9 +2580,8 @@ fragment ComparedSide on Checkpoint {
     name
     ...CallBasis
     ...StepOrigins
-    exitCode
     argsPreview
-    isError
+    failed
   }
 }
 fragment ValueChange on JsonChange {
@@ -3078,6 +3247,17 @@ export const CallFilesDocument = new TypedDocumentString(`
     fragment ChangedFile on FileChange {
   path
   kind
+  before {
+    ...FileShape
+  }
+  after {
+    ...FileShape
+  }
+}
+fragment FileShape on WorkspaceFile {
+  kind
+  mode
+  target
 }`) as unknown as TypedDocumentString<CallFilesQuery, CallFilesQueryVariables>;
 export const CallFileDiffDocument = new TypedDocumentString(`
     query CallFileDiff($id: ID!, $after: String) {
@@ -3121,6 +3301,17 @@ export const ComparedFilesDocument = new TypedDocumentString(`
     fragment ChangedFile on FileChange {
   path
   kind
+  before {
+    ...FileShape
+  }
+  after {
+    ...FileShape
+  }
+}
+fragment FileShape on WorkspaceFile {
+  kind
+  mode
+  target
 }`) as unknown as TypedDocumentString<ComparedFilesQuery, ComparedFilesQueryVariables>;
 export const ComparedFileDiffDocument = new TypedDocumentString(`
     query ComparedFileDiff($a: ID!, $b: ID!, $after: String) {
@@ -3205,6 +3396,7 @@ export const PlanForkDocument = new TypedDocumentString(`
     callsModel
     executesTools
     executableTools
+    exemptTools
     isolatesTools
     lookups
     lookupCandidates
@@ -3403,6 +3595,7 @@ fragment Moment on Checkpoint {
     resultLost
     durationMs
     isError
+    failed
     argsPreview
     argsSize
     resultPreview
@@ -4064,17 +4257,7 @@ export const ContextDocument = new TypedDocumentString(`
         totalCount
       }
       messages(last: $last, before: $before) {
-        totalCount
-        pageInfo {
-          hasPreviousPage
-          startCursor
-        }
-        edges {
-          cursor
-          node {
-            ...MessageBody
-          }
-        }
+        ...MessagePage
       }
     }
   }
@@ -4108,6 +4291,19 @@ export const ContextDocument = new TypedDocumentString(`
     }
     ... on UnknownPart {
       type
+    }
+  }
+}
+fragment MessagePage on MessageConnection {
+  totalCount
+  pageInfo {
+    hasPreviousPage
+    startCursor
+  }
+  edges {
+    cursor
+    node {
+      ...MessageBody
     }
   }
 }`) as unknown as TypedDocumentString<ContextQuery, ContextQueryVariables>;

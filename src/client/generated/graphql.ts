@@ -154,6 +154,8 @@ export type ForkRunInput = {
   onMiss?: MissAction | null | undefined;
   /** A label. */
   promptVersion?: string | null | undefined;
+  /** Pause before its first call, to step from there with `resume`. Needs the token. */
+  step?: boolean | null | undefined;
   /** The time limit. Left out, 600000. */
   timeoutMs?: number | null | undefined;
   /** A tool with no policy is isolated where that is possible and the caller has the token, and reused otherwise. */
