@@ -15,6 +15,7 @@ import { interruptible } from '../io.ts';
 import { repeatable, timeSpan, upper } from '../options.ts';
 import { bold, dim } from '../output/text.ts';
 import { describeBreakpoint, printPause } from '../views/breakpoints.ts';
+import { WARNING } from '../views/status.ts';
 
 interface BreakOptions {
   model?: boolean;
@@ -71,8 +72,9 @@ export const breakAt: CommandSpec<BreakOptions> = {
       lifetimeMs: options.expires,
     };
     await interruptible(io, async (signal) => {
-      const { breakpoint } = accepted((await service.request(SetBreakpointDocument, { input })).setBreakpoint);
+      const { breakpoint, warning } = accepted((await service.request(SetBreakpointDocument, { input })).setBreakpoint);
       if (!breakpoint) return;
+      if (warning) err.block(warning, WARNING);
       if (options.detach) return flags.json ? out.json(breakpoint) : out.line(breakpoint.id);
       err.block(dim(`Stopping ${describeBreakpoint(breakpoint)}. Ctrl-C removes the breakpoint.`));
       try {

@@ -437,6 +437,8 @@ export type ForkRunInput = {
   onMiss?: MissAction | null | undefined;
   /** A label. */
   promptVersion?: string | null | undefined;
+  /** Pause before its first call, to step from there with `resume`. Needs the token. */
+  step?: boolean | null | undefined;
   /** The time limit. Left out, 600000. */
   timeoutMs?: number | null | undefined;
   /** A tool with no policy is isolated where that is possible and the caller has the token, and reused otherwise. */
@@ -665,7 +667,7 @@ export type ResumeInput = {
   pauseId: string | number;
   /** In a fork: the result, as a mock would give it. */
   result?: unknown;
-  /** In a fork: pause again before its next call. */
+  /** In a fork: pause again before its next call. Left out, see `Pause.isStep`. */
   step?: boolean | null | undefined;
   /** Before a fork's model call: use this system prompt. */
   systemPrompt?: string | null | undefined;
@@ -1109,7 +1111,7 @@ export type SetBreakpointMutationVariables = Exact<{
 }>;
 
 
-export type SetBreakpointMutation = { setBreakpoint: { breakpoint: { id: string, tool: string | null, args: unknown, modelCalls: boolean, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, once: boolean, onTimeout: TimeoutAction, expiresAt: string } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+export type SetBreakpointMutation = { setBreakpoint: { warning: string | null, breakpoint: { id: string, tool: string | null, args: unknown, modelCalls: boolean, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, once: boolean, onTimeout: TimeoutAction, expiresAt: string } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
 export type RemoveBreakpointMutationVariables = Exact<{
   id: string | number;
@@ -1406,7 +1408,7 @@ export type PlanQueryVariables = Exact<{
 }>;
 
 
-export type PlanQuery = { authorized: boolean, forkPlan: { callsModel: boolean, executesTools: boolean, executableTools: Array<string>, isolatesTools: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, unknownTools: Array<string>, needsToken: boolean, warnings: Array<string>, defaultPolicy: ToolPolicy | null, toolCalls: Array<{ toolName: string, policy: ToolPolicy, basis: Basis, executes: boolean, isolated: boolean, misses: boolean, staleReason: string | null, refusal: string | null, certain: boolean, isolable: boolean, toolCall: { argsPreview: string, before: { index: number } | null } | null }>, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+export type PlanQuery = { authorized: boolean, forkPlan: { callsModel: boolean, executesTools: boolean, executableTools: Array<string>, exemptTools: Array<string>, isolatesTools: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, unknownTools: Array<string>, needsToken: boolean, warnings: Array<string>, defaultPolicy: ToolPolicy | null, toolCalls: Array<{ toolName: string, policy: ToolPolicy, basis: Basis, executes: boolean, isolated: boolean, misses: boolean, staleReason: string | null, refusal: string | null, certain: boolean, isolable: boolean, toolCall: { argsPreview: string, before: { index: number } | null } | null }>, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
 export type ForkMutationVariables = Exact<{
   input: ForkRunInput;
@@ -3060,6 +3062,7 @@ export const BreakpointChangesDocument = new TypedDocumentString(`
 export const SetBreakpointDocument = new TypedDocumentString(`
     mutation SetBreakpoint($input: SetBreakpointInput!) {
   setBreakpoint(input: $input) {
+    warning
     breakpoint {
       ...BreakpointDetails
     }
@@ -4293,6 +4296,7 @@ export const PlanDocument = new TypedDocumentString(`
     callsModel
     executesTools
     executableTools
+    exemptTools
     isolatesTools
     lookups
     lookupCandidates

@@ -1,4 +1,4 @@
-import { readBreakpoints, removeBreakpoint, resume, setBreakpoint } from '../../src/app/breakpoints.ts';
+import { readBreakpoints, removeBreakpoint, resume, setBreakpoint, warningAbout } from '../../src/app/breakpoints.ts';
 import { DEFAULT_LIFETIME_MS, MAX_LIFETIME_MS } from '../../src/breakpoints/input.ts';
 import type { Pause } from '../../src/breakpoints/service.ts';
 import { type Breakpoint, MAX_PAUSE_MS } from '../../src/model/breakpoint.ts';
@@ -89,6 +89,11 @@ const SetBreakpointPayload = payloadOf<{ breakpoint: Breakpoint }>('setBreakpoin
     nullable: true,
     description: 'It is in force.',
     resolve: ({ breakpoint }) => breakpoint,
+  }),
+  warning: t.string({
+    nullable: true,
+    description: 'What looks unintended, such as a tool that no recorded run has called.',
+    resolve: ({ breakpoint }, _, context) => breakpoint && warningAbout(context, breakpoint),
   }),
 }));
 const RemoveBreakpointPayload = payloadOf<object>('removeBreakpoint', () => ({}));

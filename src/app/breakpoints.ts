@@ -2,6 +2,7 @@ import type { BreakpointService, Pause } from '../breakpoints/service.ts';
 import type { Basis } from '../model/basis.ts';
 import type { Breakpoint } from '../model/breakpoint.ts';
 import type { CheckpointHeader, ContextRef } from '../model/checkpoint.ts';
+import { matchesPattern } from '../model/patterns.ts';
 import type { DebugRun } from '../model/run.ts';
 import { requireToken } from './caller.ts';
 import type { ReadContext } from './loaders.ts';
@@ -19,6 +20,16 @@ export function readBreakpoints({
 export function setBreakpoint({ services, caller }: AppContext, input: unknown): Promise<Breakpoint> {
   requireToken(caller, 'Setting a breakpoint');
   return services.breakpoints.set(input);
+}
+
+/** A tool that no run has called may be misspelt, and the breakpoint would then never stop it. */
+export async function warningAbout({ services, gone }: AppContext, { tool }: Breakpoint): Promise<string | undefined> {
+  if (tool === undefined) return undefined;
+  const reader = await services.store.current();
+  const isKnown = tool.includes('*')
+    ? (await reader.stats({}, gone)).tools.some(({ name }) => matchesPattern(tool, name))
+    : (await reader.count([{ tool }], gone))[0] !== 0;
+  return isKnown ? undefined : `No recorded run has called "${tool}". Check its spelling.`;
 }
 
 export function removeBreakpoint({ services, caller }: AppContext, id: string): void {

@@ -38,5 +38,3 @@ export function splitAssignment(text: string): [selector: string, value: string]
 }
 
 export const formatSelector = ({ tool, args }: CallSelector): string => tool + (args ? JSON.stringify(args) : '');
-
-export { matchesPattern } from '../model/patterns.ts';

@@ -184,6 +184,17 @@ describe('a breakpoint', () => {
     ]);
   });
 
+  it.each([
+    ['save_report', null],
+    ['save_*', null],
+    ['save_reprot', 'No recorded run has called "save_reprot". Check its spelling.'],
+    ['safe_*', 'No recorded run has called "safe_*". Check its spelling.'],
+  ])('on %s has the warning %j', async (tool, warning) => {
+    const { graphql, signed } = await forkBench();
+    const set = 'mutation ($tool: String) { setBreakpoint(input: { tool: $tool }) { warning } }';
+    expect(await graphql(set, { tool }, signed)).toEqual({ setBreakpoint: { warning } });
+  });
+
   it('needs the token to be set, seen or resumed', async () => {
     const { graphql, post, pause, remove, id, forking } = await paused(
       { tool: 'save_report' },

@@ -98,12 +98,12 @@ test('of two held calls a double click releases one, and a dialog whose time run
   const service = await startService({ host: { holds: { watch } } });
   recordTurn(service.hooks, { runId: 'first', agentId: 'sales', sessionKey: 'agent:sales:ann' });
   recordTurn(service.hooks, { runId: 'second' });
-  const { page, button, rows } = await open(service, await signInPath(service));
+  const { page, button } = await open(service, await signInPath(service));
   const pause = page.getByRole('region', { name: 'Pause' });
   await button('Breakpoints').click();
   await page.getByLabel('Tool or pattern').fill('save_reprot');
   await page.keyboard.press('Enter');
-  await shows(rows('Breakpoints'), 'No recorded run has called “save_reprot”');
+  await shows(page.getByRole('dialog'), 'No recorded run has called "save_reprot"');
   await page.keyboard.press('Escape');
 
   const watched = await watching.promise;

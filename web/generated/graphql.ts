@@ -933,7 +933,7 @@ export type SetBreakpointMutationVariables = Exact<{
 }>;
 
 
-export type SetBreakpointMutation = { setBreakpoint: { userErrors: Array<{ message: string }> } };
+export type SetBreakpointMutation = { setBreakpoint: { warning: string | null, userErrors: Array<{ message: string }> } };
 
 export type RemoveBreakpointMutationVariables = Exact<{
   id: string | number;
@@ -2469,6 +2469,7 @@ export const PausedTextsDocument = new TypedDocumentString(`
 export const SetBreakpointDocument = new TypedDocumentString(`
     mutation SetBreakpoint($input: SetBreakpointInput!) {
   setBreakpoint(input: $input) {
+    warning
     userErrors {
       message
     }

@@ -1,6 +1,5 @@
 import { OctagonPause } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { matchesPattern } from '../../../src/client/selector-text.ts';
 import {
   type BreakpointFactsFragment,
   type BreakpointScope,
@@ -15,6 +14,7 @@ import { useToolNames } from '../runs/use-tool-names.ts';
 import { useStore } from '../store.ts';
 import { Check, type Choices, RemoveButton, Segmented, TextField } from '../ui/controls.tsx';
 import { DialogButton } from '../ui/dialog.tsx';
+import { Callout } from '../ui/feedback.tsx';
 import { Form } from '../ui/form.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
 import { breakpointState } from './state.ts';
@@ -38,7 +38,17 @@ const NEW_BREAKPOINT = {
 
 type Draft = typeof NEW_BREAKPOINT;
 
-async function set({ tool, args, agentId, sessionKey, scope, modelCalls, once, blocks }: Draft): Promise<void> {
+/** Gives the service's warning, if it has one. */
+async function set({
+  tool,
+  args,
+  agentId,
+  sessionKey,
+  scope,
+  modelCalls,
+  once,
+  blocks,
+}: Draft): Promise<string | null> {
   if (!tool.trim() && !modelCalls) throw new Error("Give a tool's name, or a pattern such as * for every tool.");
   const { setBreakpoint } = await request(SetBreakpointDocument, {
     input: {
@@ -53,17 +63,11 @@ async function set({ tool, args, agentId, sessionKey, scope, modelCalls, once, b
     },
   });
   throwUserErrors(setBreakpoint);
+  return setBreakpoint.warning;
 }
 
 const remove = async (id: string): Promise<void> =>
   throwUserErrors((await request(RemoveBreakpointDocument, { id })).removeBreakpoint);
-
-/** A tool that no run has called may be misspelt, and the breakpoint would then never stop it. */
-function ToolHint({ tool }: { tool: string | null }): ReactNode {
-  const known = useToolNames();
-  if (!tool || !known || known.some((name) => matchesPattern(tool, name))) return null;
-  return <p className="warn-text">No recorded run has called “{tool}”. Check its spelling.</p>;
-}
 
 function Listed({ breakpoint }: { breakpoint: BreakpointFactsFragment }): ReactNode {
   const { id, tool, args, agentId, sessionKey, scope, modelCalls, once, onTimeout, expiresAt } = breakpoint;
@@ -79,11 +83,10 @@ function Listed({ breakpoint }: { breakpoint: BreakpointFactsFragment }): ReactN
   ];
   return (
     <li className="line">
-      <div className="grow">
+      <p className="grow">
         <b>{[tool, modelCalls && "a fork's model calls"].filter(Boolean).join(' and ')}</b>{' '}
         <span className="soft">{limits.filter(Boolean).join(', ')}</span>
-        <ToolHint tool={tool} />
-      </div>
+      </p>
       <RemoveButton label="Remove this breakpoint" onClick={() => remove(id).catch(notifyFailure)} />
     </li>
   );
@@ -91,13 +94,15 @@ function Listed({ breakpoint }: { breakpoint: BreakpointFactsFragment }): ReactN
 
 function NewBreakpoint(): ReactNode {
   const [draft, setDraft] = useState(NEW_BREAKPOINT);
+  const [warning, setWarning] = useState<string | null>(null);
+  const submit = async (): Promise<void> => {
+    setWarning(await set(draft));
+    setDraft(NEW_BREAKPOINT);
+  };
   const change = (fields: Partial<Draft>): void => setDraft({ ...draft, ...fields });
   return (
-    <Form
-      action="Set breakpoint"
-      note="It expires by itself, and ends with the service."
-      onSubmit={() => set(draft).then(() => setDraft(NEW_BREAKPOINT))}
-    >
+    <Form action="Set breakpoint" note="It expires by itself, and ends with the service." onSubmit={submit}>
+      {warning && <Callout tone="warn">{warning}</Callout>}
       <TextField
         label="Tool or pattern"
         hint="exec, or tickets__*"
