@@ -28,6 +28,8 @@ export function createPorts(runtime: Runtime): HostPorts {
         const listed = currentConfig(runtime).models?.providers?.[provider]?.models ?? [];
         return listed.length > 0 && !listed.some(({ id }) => id === model);
       },
+      modelsOf: async (subject) => (await (await ports()).model.modelsOf?.(subject)) ?? [],
+      toolsSent: async (request, tools) => (await (await ports()).model.toolsSent?.(request, tools)) ?? tools,
       prices: async (subject, model) => (await ports()).model.prices?.(subject, model),
       complete: async (request) => (await ports()).model.complete(request),
       describeAgent: async (request) => (await ports()).model.describeAgent(request),

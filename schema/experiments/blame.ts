@@ -1,5 +1,6 @@
 import { rateOf } from '../../src/experiments/statistics.ts';
-import type { Blame, BlameCause, BlameSide, BlameVerdict } from '../../src/model/experiment.ts';
+import type { Blame, BlameSide, BlameVerdict, GuessResult } from '../../src/model/experiment.ts';
+import type { BlameCause, GuessSource, GuessState, Place, TextEdit } from '../../src/model/guess.ts';
 import { builder } from '../builder.ts';
 import { CheckpointRef, RunRef, ToolCallRef } from '../refs.ts';
 import { enumOf } from '../types/enums.ts';
@@ -17,6 +18,50 @@ const CauseEnum = enumOf<BlameCause>('BlameCause', 'The kind of what made a run 
   tool_result: "A tool's result.",
   system_prompt: 'Text in the system prompt, such as a line of a workspace file.',
   earlier_turn: 'Text in an earlier turn of the session.',
+  skill: 'Text in a skill.',
+  file: 'Text in a file that the agent read.',
+  tool_description: "A tool's description.",
+  model: 'The model: another one passes.',
+  missing_instruction: 'An instruction that the agent lacked.',
+  lost_rule: 'A rule that the host cut from the prompt, or that a compaction dropped.',
+});
+
+const SourceEnum = enumOf<GuessSource>('GuessSource', 'What suggested a change.', {
+  last_good_run: 'It undoes what has changed since a like request last went well.',
+  repeated_text: 'It removes text that the wrong call or reply repeats.',
+  lost_rule: 'It puts back a rule that did not reach the model.',
+  other_model: 'The agent is configured to use that model too.',
+  proposer: 'A model proposed it after reading the run.',
+  search: 'No guess held, and the blind search found it.',
+});
+
+const StateEnum = enumOf<GuessState>('GuessState', 'How far a guess has come.', {
+  untried: 'It has had no trial.',
+  screening: 'It has had its first few trials.',
+  confirming: 'One of those passed, and it is being tested on fresh pairs.',
+  proved: 'The fresh pairs bore it out.',
+  dropped: 'It does not help.',
+  untestable: 'Too many of its trials were invalid.',
+});
+
+const PlaceRef = builder.objectRef<Place>('BlamePlace').implement({
+  description: 'Where the text of a cause stands.',
+  fields: (t) => ({
+    location: t.exposeString('location', { description: 'In words.' }),
+    text: t.exposeString('text', { description: 'The text.' }),
+    path: t.exposeString('path', { nullable: true, description: 'The file that holds it.' }),
+    line: t.exposeInt('line', { nullable: true, description: 'Where it starts in that file, counted from 1.' }),
+  }),
+});
+
+const TextEditRef = builder.objectRef<TextEdit>('TextEdit').implement({
+  description: 'Replaces whole lines of a file.',
+  fields: (t) => ({
+    path: t.exposeString('path', { description: "From the workspace's root, or absolute for a file outside it." }),
+    oldText: t.exposeString('oldText', { description: 'Empty where lines are only added.' }),
+    newText: t.exposeString('newText', { description: 'Empty where lines are only removed.' }),
+    line: t.exposeInt('line', { nullable: true, description: 'Where it was in the recorded file, counted from 1.' }),
+  }),
 });
 
 const SideRef = builder.objectRef<BlameSide>('BlameSide').implement({
@@ -26,6 +71,17 @@ const SideRef = builder.objectRef<BlameSide>('BlameSide').implement({
     passed: t.exposeInt('passed', { description: 'How many passed.' }),
     failed: t.exposeInt('failed', { description: 'How many failed.' }),
     passRate: t.field({ type: RateRef, nullable: true, description: 'Null while there are none.', resolve: rateOf }),
+  }),
+});
+
+const GuessRef = builder.objectRef<GuessResult>('Guess').implement({
+  description: 'A change that a search tries before it searches blindly.',
+  fields: (t) => ({
+    name: t.exposeString('name', { description: 'Such as "without AGENTS.md, line 7".' }),
+    source: t.expose('source', { type: SourceEnum, description: 'What suggested it.' }),
+    state: t.expose('state', { type: StateEnum, description: 'How far it has come.' }),
+    changed: t.expose('changed', { type: SideRef, description: 'Its fresh trials, or else its first ones.' }),
+    control: t.expose('control', { type: SideRef, description: 'The reruns with no change.' }),
   }),
 });
 
@@ -55,15 +111,39 @@ export const BlameRef = builder.objectRef<Blame>('Blame').implement({
       nullable: true,
       description: 'Where they start in that file, counted from 1. Null unless the file was recorded.',
     }),
+    name: t.exposeString('name', { nullable: true, description: 'The change under which reruns pass, in words.' }),
+    source: t.expose('source', { type: SourceEnum, nullable: true, description: 'What suggested that change.' }),
+    places: t.field({
+      type: [PlaceRef],
+      description: 'All the text that the change takes out, or else puts in. `text` and `location` are of the first.',
+      resolve: ({ places, location, text, path, line }) =>
+        places ?? (location === undefined || text === undefined ? [] : [{ location, text, path, line }]),
+    }),
+    edits: t.field({
+      type: [TextEditRef],
+      description: 'The change as edits to files, as far as files can hold it.',
+      resolve: ({ edits = [] }) => edits,
+    }),
+    subagentRun: t.field({
+      type: RunRef,
+      nullable: true,
+      description: 'The run of the sub-agent in which the cause lies, if it does.',
+      resolve: ({ subagentRunId }, _, { loaders }) => loaders.run(subagentRunId),
+    }),
+    guesses: t.field({
+      type: [GuessRef],
+      description: 'What it guessed, in the order of trying.',
+      resolve: ({ guesses = [] }) => guesses,
+    }),
     withoutCause: t.expose('withoutCause', {
       type: SideRef,
       nullable: true,
-      description: 'The reruns from before the step, or without the text.',
+      description: 'The reruns from before the step, or with the change.',
     }),
     withCause: t.expose('withCause', {
       type: SideRef,
       nullable: true,
-      description: 'The reruns from after the step, or with the text. Null for the last step.',
+      description: 'The reruns from after the step, or as recorded. Null for the last step.',
     }),
     pValue: t.exposeFloat('pValue', { nullable: true, description: 'Of the one-sided test between the two.' }),
     passingRun: t.field({

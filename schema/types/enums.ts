@@ -105,6 +105,7 @@ export const ForkEndReasonEnum = enumOf<ForkEndReason>('ForkEndReason', 'Why a f
   repeated_source: 'It replayed the recording to its end, and ended as the source did.',
   outputs_exhausted: 'The recording breaks off.',
   model_error: 'The provider gave an error.',
+  settled: 'It was a trial, and no further step could have changed its verdict.',
   tool_miss: 'A reused call had no record, and `onMiss` was `STOP`.',
   max_steps: 'It reached `maxSteps`.',
   time_limit: 'It reached its time limit.',

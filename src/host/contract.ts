@@ -2,6 +2,7 @@
 import type { Breakpoint, Resolution } from '../model/breakpoint.ts';
 import type { CallTarget } from '../model/call-target.ts';
 import type { ModelConfig } from '../model/checkpoint.ts';
+import type { ToolDescription } from '../model/fork-config.ts';
 import type { LimitHit } from '../model/limit.ts';
 import type { Message, RequestedCall } from '../model/message.ts';
 import type { RunFacts } from '../model/run.ts';
@@ -89,6 +90,8 @@ export interface ModelRequest {
   systemPrompt: string | undefined;
   /** As recorded: the port applies the host's rules to turn these into a request. */
   tools: unknown[];
+  /** They replace those of the tools that the request carries, recorded or not. */
+  descriptions?: ToolDescription[];
   messages: Message[];
   signal: AbortSignal;
 }
@@ -112,6 +115,10 @@ export interface ModelPort {
   resolve(subject: ForkSubject, ref: string | undefined): Promise<ModelConfig>;
   /** Whether the config lists models for this one's provider, and it is not among them. It may work all the same. */
   isUnlisted?(model: ModelConfig): Promise<boolean>;
+  /** The `provider/model` of each model that the subject's agent is configured to use, in the order of its fallbacks. */
+  modelsOf?(subject: ForkSubject): Promise<string[]>;
+  /** The definitions that a request with these recorded `tools` carries, which can be fewer and have unrecorded ones. */
+  toolsSent?(request: AgentRequest, tools: unknown[]): Promise<unknown[]>;
   /** In US dollars for a million tokens, where the host knows them. */
   prices?(subject: ForkSubject, model: ModelConfig): Promise<Prices | undefined>;
   /** One request, never retried. A provider's error is an assistant message with `stopReason: "error"`, or a rejection. */

@@ -66,6 +66,10 @@ function describeFileEdit({ path, text, append }: FileEdit): string {
 const EDITS = group<ForkEdits>({
   systemPrompt: single(({ source }) => PROMPTS[source]),
   files: { combine: (earlier, later) => [...earlier, ...later], describe: (files) => files.map(describeFileEdit) },
+  toolDescriptions: byTarget(
+    ({ name }) => name,
+    ({ name, description }) => `${name} is described as ${quoted(description)}`,
+  ),
   resolved: single(() => undefined),
   messages: byTarget(
     ({ index }) => index,

@@ -3,6 +3,7 @@ import type { StandIn } from './basis.ts';
 import type { CaseResult, CheckDesign, CheckProbe, Differences } from './check.ts';
 import type { Expectation, ExpectationResult } from './expectation.ts';
 import type { Change, ForkConfig } from './fork-config.ts';
+import type { BlameCause, Guess, GuessSource, GuessState, Place, TextEdit } from './guess.ts';
 import type { Message } from './message.ts';
 import type { Usage } from './usage.ts';
 
@@ -86,19 +87,27 @@ export interface Probe {
   within?: string;
   /** On a fresh trial that tests a suspect: the suspect's position among the candidates. */
   confirms?: number;
+  /** Set on the trials that come before the blind search. A `control` has no change. */
+  role?: 'control' | 'screen' | 'confirm';
+  /** The position of the guess that it is for. Left out on the controls that reproduce the failure. */
+  guess?: number;
 }
 
 export const BLAME_VERDICTS = ['confirmed', 'likely', 'inconclusive'] as const;
 export type BlameVerdict = (typeof BLAME_VERDICTS)[number];
-
-export const BLAME_CAUSES = ['decision', 'step', 'tool_result', 'system_prompt', 'earlier_turn'] as const;
-export type BlameCause = (typeof BLAME_CAUSES)[number];
 
 /** The fresh trials on one side of a suspect. */
 export interface BlameSide {
   label: string;
   passed: number;
   failed: number;
+}
+
+/** How one guess has fared. */
+export interface GuessResult extends Pick<Guess, 'name' | 'source'> {
+  state: GuessState;
+  changed: BlameSide;
+  control: BlameSide;
 }
 
 /** What a search has found. */
@@ -119,8 +128,16 @@ export interface Blame {
   /** Where the text starts in that file, counted from 1. It is known only where the file was recorded. */
   line?: number;
   text?: string;
-  /** Where text is guilty: the change that leaves it out, under which the reruns passed. */
+  /** Unless a step is guilty: the change under which the reruns passed. */
   change?: Change;
+  /** These are as in the guess that was borne out. A cause that the blind search found is put as one too. */
+  name?: string;
+  source?: GuessSource;
+  forkPoint?: number;
+  edits?: TextEdit[];
+  places?: Place[];
+  subagentRunId?: string;
+  guesses?: GuessResult[];
   withoutCause?: BlameSide;
   withCause?: BlameSide;
   pValue?: number;
@@ -133,6 +150,8 @@ export type Design = ComparisonDesign | BlameDesign | CheckDesign;
 /** What an experiment has found so far, beside the rates that its trials give. */
 export interface Answer {
   blame?: Blame;
+  /** What a search has guessed, in the order of trying, and whether its proposer has been asked. */
+  guesses?: { list: Guess[]; hasProposed: boolean };
   /** One for each case. */
   check?: CaseResult[];
 }

@@ -62,6 +62,11 @@ export interface ResolvedAgent {
   results?: { before: string; after: string }[];
 }
 
+export interface ToolDescription {
+  name: string;
+  description: string;
+}
+
 /** Changes made at the fork point. A `toolCallId` is a ToolCall's id, or the id that the model gave the call. */
 export interface ForkEdits {
   /** Replaces the text of messages, by their position in the checkpoint's context. */
@@ -76,6 +81,8 @@ export interface ForkEdits {
   systemPrompt?: { source: SystemPromptSource; text?: string };
   /** Made in order, on the fork's files and wherever their text reaches the model. */
   files?: FileEdit[];
+  /** Replaces what the model is told of tools, in its requests and in results that describe them. */
+  toolDescriptions?: ToolDescription[];
   /** Set by `ForkService.resolveAgent`, so that several forks get the same agent. Without it, each reads its own. */
   resolved?: ResolvedAgent;
 }

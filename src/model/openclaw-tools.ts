@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { posix } from 'node:path';
 import { CLAUDE_FILE_TOOLS, CLAUDE_SHELL_TOOL, isIdleArgument } from './claude-code.ts';
+import type { ToolDescription } from './fork-config.ts';
 import { isRecord } from './json.ts';
 
 export const FILE_TOOLS: readonly string[] = ['read', 'write', 'edit', 'apply_patch', 'ls'];
@@ -41,6 +42,13 @@ export const isScriptCall = (toolName: string, args: unknown): boolean =>
   (toolName === 'exec' || toolName === 'tool_search_code') && isRecord(args) && typeof args.code === 'string';
 
 export const toolNameOf = (definition: unknown): string => (isRecord(definition) ? String(definition.name) : '');
+
+/** The definitions, with these descriptions in place of their own. */
+export const withDescriptions = (tools: unknown[], descriptions: readonly ToolDescription[] = []): unknown[] =>
+  tools.map((tool) => {
+    const edit = descriptions.find(({ name }) => name === toolNameOf(tool));
+    return edit && isRecord(tool) ? { ...tool, description: edit.description } : tool;
+  });
 
 /** Older hosts and other harnesses spell the `path` of a file tool in these ways too. */
 const PATH_ALIASES = new Set(['file_path', 'filePath', 'file', 'notebook_path']);

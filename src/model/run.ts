@@ -66,6 +66,7 @@ export const FORK_END_REASONS = [
   'model_error',
   'tool_miss',
   'max_steps',
+  'settled',
   'time_limit',
   'resource_limit',
   'cancelled',

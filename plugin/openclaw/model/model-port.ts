@@ -3,6 +3,7 @@ import type { ForkSubject, ModelPort, ModelRequest } from '../../../src/host/con
 import { modelRefOf } from '../../../src/model/checkpoint.ts';
 import type { JsonObject } from '../../../src/model/json.ts';
 import type { Message } from '../../../src/model/message.ts';
+import { withDescriptions } from '../../../src/model/openclaw-tools.ts';
 import { parseRetryAfter } from '../../../src/util/back-off.ts';
 import { currentConfig, type Runtime } from '../host.ts';
 import { loadAgentCoreSdk, loadLlmSdk, type StreamFn } from '../private-sdk.ts';
@@ -31,6 +32,13 @@ export function createModelPort(runtime: Runtime, models: HostModels): ModelPort
       return { provider, model: id, api, thinkingLevel: thinkingLevelOf(runtime, subject, prepared) };
     },
 
+    async modelsOf(subject) {
+      const config = currentConfig(runtime);
+      return fallbackChain(config, agentIdOf(config, subject));
+    },
+
+    toolsSent: (request, tools) => today.toolsToSend(request, tools),
+
     async prices(subject, model) {
       const { cost } = (await models.prepare(subject, modelRefOf(model))).model;
       const { input, output, cacheRead, cacheWrite } = cost;
@@ -41,7 +49,7 @@ export function createModelPort(runtime: Runtime, models: HostModels): ModelPort
     async complete(request) {
       const prepared = await models.prepare(request.subject, modelRefOf(request.model));
       const tools = request.tools.length === 0 ? [] : await today.toolsToSend(request, request.tools);
-      return send(runtime, prepared, { ...request, tools });
+      return send(runtime, prepared, { ...request, tools: withDescriptions(tools, request.descriptions) });
     },
 
     describeAgent: (request) => today.describe(request),

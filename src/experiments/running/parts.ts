@@ -28,6 +28,7 @@ export interface TrialForks {
       signal: AbortSignal;
       lookups: LookupCache;
       keepCopy?(copy: PrivateCopy): void;
+      isSettled?(runId: string): Promise<boolean>;
       beforeModelCall(request: ModelCallRequest): Promise<void>;
       afterModelCall(output: Message): void;
     },

@@ -8,9 +8,10 @@ import { answeringCall } from '../prepare/fork-point.ts';
 import type { PreparedFork, PrepareParts } from '../prepare/prepare.ts';
 import { AgentFiles, recordedResults } from './agent-files.ts';
 import { borrowAgent } from './borrowed-agent.ts';
+import { redescribedResults } from './recorded-descriptions.ts';
 
 export const changesAgent = (edits: ForkEdits | undefined): boolean =>
-  edits?.systemPrompt?.source === 'current' || (edits?.files?.length ?? 0) > 0;
+  edits?.systemPrompt?.source === 'current' || Boolean(edits?.files?.length || edits?.toolDescriptions?.length);
 
 /** Reads all that "today's agent" and the edits to files come to, so that no later save can change a fork or its twins. */
 export async function resolveAgent(
@@ -36,7 +37,7 @@ export async function resolveAgent(
     systemPrompt: (systemPrompt ?? base) === recorded ? undefined : (systemPrompt ?? base),
     files: [...files.changed.values()],
     tools: today?.tools,
-    results: today?.results,
+    results: redescribedResults(fork, today?.results),
   });
 }
 

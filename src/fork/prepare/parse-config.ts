@@ -70,6 +70,7 @@ const schema = z.strictObject({
       toolArgs: z.array(z.strictObject({ toolCallId: name, args })).optional(),
       userMessage: text.optional(),
       files: z.array(fileEdit).optional(),
+      toolDescriptions: z.array(z.strictObject({ name, description: z.string() })).optional(),
       systemPrompt: z
         .strictObject({ source: z.enum(SYSTEM_PROMPT_SOURCES), text: z.string().optional() })
         .refine((prompt) => (prompt.source === 'given') === (prompt.text !== undefined), {

@@ -42,6 +42,8 @@ export interface RunOptions extends ModelCallObserver {
   experimentId?: string;
   /** Is given the fork's private copy, if it has one at its end, and must remove it. */
   keepCopy?(copy: PrivateCopy): void;
+  /** Is asked before each live model call but the first. If nothing more can matter to the caller, the fork ends there. */
+  isSettled?(runId: string): Promise<boolean>;
   /** Shared by the trials of an experiment, so that all get the same answers. */
   lookups?: LookupCache;
   /** The sub-agent's fork whose answer this one starts from. */

@@ -1,7 +1,7 @@
 import type { ModelPort } from '../../host/contract.ts';
 import type { Checkpoint, ModelConfig } from '../../model/checkpoint.ts';
 import type { Message } from '../../model/message.ts';
-import { toolNameOf } from '../../model/openclaw-tools.ts';
+import { toolNameOf, withDescriptions } from '../../model/openclaw-tools.ts';
 import { type Content, refOf } from '../../recording/content.ts';
 import { expandContext, lostContent } from '../../store/reading.ts';
 import { borrowAgent } from '../agent/borrowed-agent.ts';
@@ -56,14 +56,16 @@ export class LiveModel {
     writer.context = { ...writer.context, system, tools: writer.content(tools) };
   }
 
-  async #describeToolsAsToday(): Promise<void> {
+  async #redescribeTools(): Promise<void> {
     const { fork, parts } = this.#job;
     const { writer } = this.#out;
     const changed = new Map(fork.agent.resolved.tools?.map((tool) => [toolNameOf(tool), tool]));
-    if (changed.size === 0 || fork.subject.imported || fork.isRerun || writer.context.tools === this.#todaysTools)
-      return;
+    if (fork.subject.imported || fork.isRerun) changed.clear();
+    const edits = fork.config.edits?.toolDescriptions ?? [];
+    if (changed.size + edits.length === 0 || writer.context.tools === this.#todaysTools) return;
     const recorded = (await readCatalogue(parts.store.reader, writer.context.tools?.hash)) ?? fork.forkPoint.tools;
-    this.#todaysTools = writer.content(recorded.map((tool) => changed.get(toolNameOf(tool)) ?? tool));
+    const todays = recorded.map((tool) => changed.get(toolNameOf(tool)) ?? tool);
+    this.#todaysTools = writer.content(withDescriptions(todays, edits));
     writer.context = { ...writer.context, tools: this.#todaysTools };
   }
 
@@ -75,7 +77,7 @@ export class LiveModel {
     const { writer } = this.#out;
     const { model } = this;
     if (!model) throw new Error('No model has been picked for this fork.');
-    await this.#describeToolsAsToday();
+    await this.#redescribeTools();
     const callId = writer.modelCall({ ...labels, model });
     if (this.#out.diverged) this.#out.divergeAt(callId);
     await storage.flush();
@@ -87,7 +89,9 @@ export class LiveModel {
     const systemPrompt = parts.length > 0 ? parts.join('\n\n') : undefined;
 
     const startedAt = Date.now();
-    const request = { forkRunId: runId, subject: fork.subject, model, systemPrompt, tools, messages, signal };
+    const { subject, config } = fork;
+    const descriptions = config.edits?.toolDescriptions;
+    const request = { forkRunId: runId, subject, model, systemPrompt, tools, descriptions, messages, signal };
     const output = await completeWithRetries(this.#port, request, {
       timeLeftMs: () => lifetime.leftMs,
       beforeAttempt: () => options.beforeModelCall?.({ systemPrompt, tools, messages }),

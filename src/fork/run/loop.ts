@@ -16,6 +16,12 @@ import { ToolRunner } from './tool-runner.ts';
 const FILES_CHANGED_BETWEEN_TURNS =
   'The workspace was changed between two of these turns. The fork kept its own files, which lack that change.';
 
+const SETTLED: ForkOutcome = {
+  status: 'aborted',
+  reason: 'settled',
+  error: 'The trial was ended here, since its verdict was settled.',
+};
+
 /** Runs one fork: `transition` says what comes next, and this does it and records it. */
 export class ForkLoop {
   readonly #job: ForkJob;
@@ -53,6 +59,7 @@ export class ForkLoop {
         [next, action] = transition(fork, state, { ...result, diverged: this.#out.diverged });
       }
       if (action.kind === 'end') return this.#end(action.outcome);
+      if (action.kind === 'ask' && !action.isFirst && (await this.#isSettled())) return this.#end(SETTLED);
       lifetime.signal.throwIfAborted();
       state = next;
       result = await this.#take(action);
@@ -96,6 +103,13 @@ export class ForkLoop {
         this.#enterTurn(action.turn);
         return {};
     }
+  }
+
+  async #isSettled(): Promise<boolean> {
+    const { runId, options, storage } = this.#job;
+    if (!options.isSettled) return false;
+    await storage.flush();
+    return options.isSettled(runId);
   }
 
   async #pauseBeforeModel(): Promise<boolean> {
