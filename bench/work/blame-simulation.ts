@@ -1,7 +1,7 @@
 import { type Random, seededRandom } from '../../src/experiments/random.ts';
-import { CONTEXT, searchForCause } from '../../src/experiments/search/cause.ts';
+import { searchBlindly } from '../../src/experiments/search/cause.ts';
 import type { Observation, Progress } from '../../src/experiments/search/search.ts';
-import { type Section, searchSections } from '../../src/experiments/search/sections.ts';
+import { CONTEXT, type Section, searchSections } from '../../src/experiments/search/sections.ts';
 import type { Probe, TrialOutcome } from '../../src/model/experiment.ts';
 
 export const BUDGET = 200;
@@ -92,8 +92,8 @@ const sectionsOf = (size: number): Section[] =>
 export const stepSearch: Method = (size, run, budget) => {
   const innocent = sectionsOf(40);
   const search = (history: Observation[], left: number): Progress => {
-    const { verdict, step, section, next } = searchForCause(size, innocent, history, left);
-    return { verdict, suspect: section ? -1 : step, next };
+    const { verdict, step, sections, next } = searchBlindly(size, innocent, history, left);
+    return { verdict, suspect: sections ? -1 : step, next };
   };
   return follow(search, run, budget);
 };

@@ -130,6 +130,10 @@ export const BlameRef = builder.objectRef<Blame>('Blame').implement({
       description: 'The run of the sub-agent in which the cause lies, if it does.',
       resolve: ({ subagentRunId }, _, { loaders }) => loaders.run(subagentRunId),
     }),
+    mayImprove: t.boolean({
+      description: 'Whether more trials have a fair chance to improve the answer. If not, more budget would be wasted.',
+      resolve: ({ mayImprove = true }) => mayImprove,
+    }),
     guesses: t.field({
       type: [GuessRef],
       description: 'What it guessed, in the order of trying.',

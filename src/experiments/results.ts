@@ -1,6 +1,6 @@
 import { count } from '../client/count.ts';
 import { describeChange } from '../model/change.ts';
-import type { Experiment, InvalidCause, Trial, Variant } from '../model/experiment.ts';
+import type { Experiment, InvalidCause, Probe, Trial, Variant } from '../model/experiment.ts';
 import { rerunCaveat } from '../model/runtimes.ts';
 import { addUsage, NO_USAGE, type Usage } from '../model/usage.ts';
 import { areBiased, describeBias } from './answers.ts';
@@ -71,9 +71,13 @@ export function variantResults({ design }: Experiment, trials: readonly Trial[])
   return design.variants.map((variant, at) => ({ ...variant, ...resultOfGroup(byVariant.get(at) ?? []) }));
 }
 
+/** Whether a trial reruns the source itself with no change. */
+export const isRerun = ({ sections, role = 'control', inSubagent }: Probe): boolean =>
+  sections.length === 0 && role === 'control' && !inSubagent;
+
 /** The pass rate from each fork point that a search tried with nothing blanked, in the run's order. */
 export function stepResults(trials: readonly Trial[]): StepResult[] {
-  const reruns = trials.filter(({ probe }) => probe?.sections.length === 0);
+  const reruns = trials.filter(({ probe }) => probe && isRerun(probe));
   return [...Map.groupBy(reruns, ({ probe }) => probe?.forkPoint ?? 0)]
     .sort(([a], [b]) => a - b)
     .map(([forkPoint, group]) => ({

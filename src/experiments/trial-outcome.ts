@@ -76,12 +76,12 @@ function outcomeOf(results: ExpectationResult[], invalidCause: InvalidCause): Ou
     : { outcome: 'pass', results };
 }
 
-async function outcomeInDoubt(
+/** The verdict as far as the calls give it. Any other expectation is left undecided, for `reason`. */
+async function outcomeOfCalls(
   expectations: readonly Expectation[],
   evidence: Evidence,
-  doubt: Doubt,
+  { cause, reason, callsBefore: calls }: Omit<Doubt, 'call'>,
 ): Promise<Outcome> {
-  const { cause, reason, callsBefore: calls } = doubt;
   const results: ExpectationResult[] = [];
   for (const expectation of expectations) {
     const result = needOf(expectation) === 'calls' ? await evaluate(expectation, { ...evidence, calls }) : undefined;
@@ -89,6 +89,20 @@ async function outcomeInDoubt(
     results.push(result && wasCalled ? result : { reason });
   }
   return outcomeOf(results, cause);
+}
+
+/** The verdict of a trial that is under way, if no further step could change it. */
+export async function settledOutcome(
+  expectations: readonly Expectation[],
+  trial: Recording,
+  evidence: Evidence,
+): Promise<Outcome | undefined> {
+  if (expectations.length === 0) return undefined;
+  const doubt = doubtIn(trial);
+  if (doubt) return outcomeOfCalls(expectations, evidence, doubt);
+  const soFar = { cause: 'undecided', reason: 'Not checked: another one had failed.', callsBefore: callsOf(trial) } as const;
+  const outcome = await outcomeOfCalls(expectations, evidence, soFar);
+  return outcome.outcome === 'invalid' ? undefined : outcome;
 }
 
 /** For a trial that did not break down. With no expectations, it passes if it completes. */
@@ -99,7 +113,8 @@ export async function judgeTrial(
 ): Promise<Outcome> {
   const { status, error, fork } = trial.run;
   const doubt = doubtIn(trial);
-  if (doubt && expectations.length > 0) return outcomeInDoubt(expectations, evidence, doubt);
+  const settled = (doubt || fork?.endReason === 'settled') && (await settledOutcome(expectations, trial, evidence));
+  if (settled) return settled;
   if (doubt && status !== 'completed') return invalidOutcome(doubt.cause, doubt.reason);
   // An agent that never finishes would otherwise meet every "the reply does not contain".
   if (fork?.endReason === 'max_steps' || (expectations.length === 0 && status !== 'completed')) {

@@ -7,7 +7,7 @@ import { changesAgent, resolveAgent, unchangedPrompt } from './agent/resolve.ts'
 import type { LookupChoice } from './lookup-choices.ts';
 import { executableTools } from './policies.ts';
 import { checkHost } from './prepare/check-host.ts';
-import { lastFilesOf, replyOf, type TakenAnswer } from './prepare/parent-run.ts';
+import { lastFilesOf, replyOf, type CarriedAnswer } from './prepare/parent-run.ts';
 import { parseForkConfig } from './prepare/parse-config.ts';
 import { describeEffects } from './prepare/plan.ts';
 import { type PlanReport, planRequest, reportPlan } from './prepare/plan-request.ts';
@@ -211,7 +211,7 @@ export class ForkService {
   }
 
   /** Starts the fork of a sub-agent's parent, with the answer that the sub-agent's fork gave. */
-  async #carry({ runId, recording }: ForkJob, parent: TakenAnswer, hasToken: boolean): Promise<void> {
+  async #carry({ runId, recording }: ForkJob, parent: CarriedAnswer, hasToken: boolean): Promise<void> {
     const { store } = this.#parts;
     const carriedFrom = (await store.getRun(runId)) as DebugRun;
     const left = parent.hadItsFiles ? await lastFilesOf(store.reader, runId) : undefined;

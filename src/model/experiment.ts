@@ -91,6 +91,8 @@ export interface Probe {
   role?: 'control' | 'screen' | 'confirm';
   /** The position of the guess that it is for. Left out on the controls that reproduce the failure. */
   guess?: number;
+  /** Its fork point lies in the run of a sub-agent. */
+  inSubagent?: boolean;
 }
 
 export const BLAME_VERDICTS = ['confirmed', 'likely', 'inconclusive'] as const;
@@ -138,6 +140,8 @@ export interface Blame {
   places?: Place[];
   subagentRunId?: string;
   guesses?: GuessResult[];
+  /** It has not ended, and further trials have a fair chance to improve its answer. */
+  mayImprove?: boolean;
   withoutCause?: BlameSide;
   withCause?: BlameSide;
   pValue?: number;

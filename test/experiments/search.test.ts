@@ -10,7 +10,7 @@ import {
   stepSearch,
 } from '../../bench/work/blame-simulation.ts';
 import { differencesOf } from '../../src/experiments/results.ts';
-import { searchForCause } from '../../src/experiments/search/cause.ts';
+import { searchBlindly } from '../../src/experiments/search/cause.ts';
 import { contextSections, textOfSection, withoutSections } from '../../src/experiments/search/context.ts';
 import { binomialTest, fisherTest, rateOf } from '../../src/experiments/statistics.ts';
 
@@ -63,7 +63,7 @@ test.each([
 
 test('a plain decline ends the search before its budget, and is not taken for a failure from everywhere', () => {
   const history = [];
-  const search = () => searchForCause(6, [], history, 1000 - history.length);
+  const search = () => searchBlindly(6, [], history, 1000 - history.length);
   while (search().next.length > 0 && history.length < 1000) {
     for (const probe of search().next) {
       const tries = history.filter((trial) => trial.probe.forkPoint === probe.forkPoint).length;
@@ -77,13 +77,13 @@ test('a plain decline ends the search before its budget, and is not taken for a 
 
 test('fork points whose trials are always invalid are left for those that tell', () => {
   const history = [];
-  const next = () => searchForCause(12, [], history, 200).next;
+  const next = () => searchBlindly(12, [], history, 200).next;
   while (next().length > 0) {
     for (const probe of next()) {
       history.push({ probe, outcome: probe.forkPoint < 7 ? 'invalid' : probe.forkPoint <= 9 ? 'pass' : 'fail' });
     }
   }
-  expect(searchForCause(12, [], history, 200)).toMatchObject({ verdict: 'confirmed', step: 9 });
+  expect(searchBlindly(12, [], history, 200)).toMatchObject({ verdict: 'confirmed', step: 9 });
   expect(history.filter(({ outcome }) => outcome === 'invalid').length).toBeLessThan(10);
 });
 
@@ -98,7 +98,7 @@ test('a long file is searched by its headings and then its lines, and blanking t
     '## /w/SOUL.md',
     'Kind.',
   ];
-  const sections = contextSections({ systemPrompt: lines.join('\n'), tools: [], messages: [] }, []);
+  const sections = contextSections([{ source: { opening: { systemPrompt: lines.join('\n'), messages: [] }, steps: [] }, tools: [], files: [], quotingCalls: [], offset: 0 }]);
   expect(sections.map(({ location }) => location)).toEqual([
     'the system prompt',
     `the system prompt's section "Project Context"`,
@@ -109,7 +109,7 @@ test('a long file is searched by its headings and then its lines, and blanking t
   expect(textOfSection(one)).toBe(section('One').join('\n'));
   const line = two.parts()[5];
   expect([textOfSection(line), line.parts()]).toEqual(['MEMORY.md 4', []]);
-  expect(withoutSections([line, sections[3]]).edits.systemPrompt.text).toBe(
+  expect(withoutSections([line, sections[3]], 0).edits.systemPrompt.text).toBe(
     lines.map((text) => (['MEMORY.md 4', 'Kind.'].includes(text) ? '[omitted]' : text)).join('\n'),
   );
 });

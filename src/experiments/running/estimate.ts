@@ -63,6 +63,7 @@ async function expenseOf(
   batches: readonly Batch[],
   lab: Lab,
   isUpper = false,
+  overrun = 1,
 ): Promise<Expense & { longestMs: number }> {
   const all = { trials: 0, modelCalls: 0, tokens: 0, cost: 0 as number | undefined, longestMs: 0 };
   for (const { job, times, judgeCalls = 0 } of batches.filter(({ times }) => times > 0)) {
@@ -77,10 +78,10 @@ async function expenseOf(
     const steps = stepsFrom(source, job.checkpointId);
     const guess = guessedUsage(bytesOf(source.opening));
     const calls = steps.map(({ after }) => (after?.usage?.total ? after.usage : guess));
-    await add(calls, job.settings.modelOverride?.ref, isUpper ? OVERRUN : 1);
+    await add(calls, job.settings.modelOverride?.ref, overrun);
     for (const { rubric, judge } of job.expect) {
       if (rubric === undefined) continue;
-      await add([guessedUsage(bytesOf({ ...judgeRequest(rubric, source), tools: [] }), JUDGE_OUTPUT_TOKENS)], judge);
+      await add([guessedUsage(bytesOf({ ...judgeRequest(rubric, source, source.opening.messages), tools: [] }), JUDGE_OUTPUT_TOKENS)], judge);
     }
     // Two replies that have the same words need no judge.
     if (isUpper && judgeCalls > 0) {
@@ -107,7 +108,7 @@ const exceeds = ({ trials, tokens, cost = 0 }: Expense, budget: Budget): boolean
 export async function estimateOf({ refusals = [], ...forecast }: Forecast, lab: Lab): Promise<Estimate> {
   const { budget, isolates } = lab;
   const { longestMs: _, ...from } = await expenseOf(forecast.from, lab);
-  const most = await expenseOf(forecast.upTo, lab, true);
+  const most = await expenseOf(forecast.upTo, lab, true, forecast.overrun ?? OVERRUN);
   const share = Math.min(1, budget.maxTrials / (most.trials || 1));
   const upTo: Expense = {
     trials: Math.max(from.trials, Math.round(share * most.trials)),

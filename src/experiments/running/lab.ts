@@ -9,7 +9,7 @@ import { modelRefOf } from '../../model/checkpoint.ts';
 import { invalidInput, isUserError, UserError } from '../../model/errors.ts';
 import type { Expectation } from '../../model/expectation.ts';
 import type { Budget, Experiment, Spending, Trial, TrialSettings } from '../../model/experiment.ts';
-import type { ForkConfig } from '../../model/fork-config.ts';
+import type { ForkConfig, ForkEdits } from '../../model/fork-config.ts';
 import { defined, toJson } from '../../model/json.ts';
 import { isBrokenOff, type Message } from '../../model/message.ts';
 import type { PrivateCopy } from '../../workspace/workspaces.ts';
@@ -46,7 +46,16 @@ export interface Job extends Pick<Trial, 'checkpointId' | 'variant' | 'probe' | 
   expect: Expectation[];
   /** Jobs that share this are given up together once their trials keep coming back invalid. */
   series?: string;
+  /** It is ended as soon as its verdict is settled. */
+  stopsEarly?: boolean;
+  /** A pass counts only if a judge finds that it still does the source's job. */
+  mustDoJob?: boolean;
+  /** The fork of a sub-agent's run that goes first, and what makes the trial see its answer. */
+  subagent?: ForkStart & { editsFor(reply: string): ForkEdits };
 }
+
+/** Where a fork starts, and with what. */
+export type ForkStart = Pick<Job, 'sourceRunId' | 'checkpointId' | 'settings'>;
 
 /** Who is asked outside a trial: the model `ref`, or else the source's, as the source's agent or the one that it borrows. */
 export interface Asking {
@@ -117,7 +126,7 @@ export class Lab {
     throw new UserError('NOT_FOUND', `checkpointId: there is no checkpoint "${checkpointId}"`, 'checkpointId');
   }
 
-  async forkConfigOf({ sourceRunId, checkpointId, settings }: Job): Promise<ForkConfig> {
+  async forkConfigOf({ sourceRunId, checkpointId, settings }: ForkStart): Promise<ForkConfig> {
     const { steps } = await this.source(sourceRunId);
     return {
       debugContext: false,
@@ -195,8 +204,11 @@ export class Lab {
   ): Evidence {
     return evidenceOf(recording, {
       ...fileInspector(this.parts.workspaces, recording, this.signal, ownCopy),
-      judge: async (rubric, ref) =>
-        readVerdict(await this.ask(source, judgeRequest(rubric, recording), { agentId, ref, account })),
+      judge: async (rubric, ref) => {
+        // A run with no model call has no turns before it to show.
+        const opening = await this.source(source.run.runId).then(({ opening }) => opening.messages, () => []);
+        return readVerdict(await this.ask(source, judgeRequest(rubric, recording, opening), { agentId, ref, account }));
+      },
     });
   }
 

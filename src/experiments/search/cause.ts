@@ -1,66 +1,110 @@
+/** The whole search, as a pure function from the verdicts so far to the next trials. */
 import type { BlameVerdict, Probe } from '../../model/experiment.ts';
-import { BATCH_SIZE, type Evidence, MIN_FRESH_TRIALS, type Observation } from './search.ts';
-import { type Section, searchSections } from './sections.ts';
+import { sizeOf, tallyOf } from '../statistics.ts';
+import { narrowDown } from './narrow.ts';
+import { type Candidate, isUntestable, type Proof, proveGuesses } from './proof.ts';
+import type { Evidence, Observation } from './search.ts';
+import { CONTEXT, type Section, searchSections } from './sections.ts';
 import { searchSteps } from './steps.ts';
 
-/** One batch to pick a suspect, and the fresh trials on both its sides. */
-export const MIN_TRIALS = BATCH_SIZE + 2 * MIN_FRESH_TRIALS;
+/** The reruns that show whether the failure comes back. They are the first controls too. */
+const RERUNS = 4;
+/** The shortest search: the reruns, one trial to screen a right guess, and what its five pairs then lack. */
+export const MIN_TRIALS = RERUNS + 1 + 5 + 1;
+/** No more trials than this go into guesses that show no promise. Those that cost nothing leave room for the proposer's. */
+const MAX_WASTED = { free: 20, all: 30 };
+/** A blind search that thinks it this likely that nothing is guilty is not worth more budget. */
+const HOPELESS = 0.5;
 
-export const CONTEXT = 'context';
-
-/** A cause can be spread over several parts. The search for one part then gets this many times its parent's trials. */
-const PATIENCE_WITH_PARTS = 1.5;
-
-/** The answer so far, and the trials to run next. With none to run, the answer is final. */
-export interface SearchResult<U extends Section> {
+/** What the blind search has found, and the trials to run next. With none to run, the answer is final. */
+export interface BlindResult<U extends Section> {
   verdict: BlameVerdict;
   /** Reruns seldom pass from any step, so the search went on to the context. */
   failsFromEverywhere: boolean;
+  /** The pass rate falls over several steps. */
+  declines?: boolean;
+  /** Further trials would probably find nothing. */
+  isHopeless?: boolean;
   /** The suspect, which an inconclusive verdict can have too. */
   step?: number;
-  section?: U;
+  sections?: U[];
   evidence?: Evidence;
   next: Probe[];
 }
 
-function searchContext<U extends Section>(
-  sections: U[],
-  trials: readonly Observation[],
-  trialsLeft: number,
-): SearchResult<U> {
-  const trialsWithin = (id: string): number => trials.filter(({ probe }) => probe.within === id).length;
-  let found: SearchResult<U> | undefined;
-  let patience = Number.POSITIVE_INFINITY;
-  for (let within = CONTEXT, parts = sections; parts.length > 0; ) {
-    const { verdict, suspect, evidence, next } = searchSections(within, parts, trials, trialsLeft);
-    const section = suspect === undefined ? undefined : parts[suspect];
-    const result = { verdict, failsFromEverywhere: true, section, evidence, next };
-    if (!section || verdict !== 'confirmed') {
-      // A confirmed section stays the answer until one of its parts is confirmed too.
-      const givesUp = !evidence && trialsWithin(within) >= patience;
-      return found ? { ...found, next: givesUp ? [] : next } : result;
-    }
-    found = result;
-    patience = PATIENCE_WITH_PARTS * Math.max(trialsWithin(CONTEXT), MIN_TRIALS);
-    within = section.id;
-    parts = section.parts();
-  }
-  return found ?? { verdict: 'inconclusive', failsFromEverywhere: true, next: [] };
+export interface SearchResult<U extends Section> extends BlindResult<U> {
+  stage: 'reproducing' | 'guessing' | 'searching';
+  /** Left out where no guess is tried, as when reruns mostly pass. */
+  proof?: Proof;
+  /** It has no trial to run until the proposer has been asked. */
+  wantsProposals?: boolean;
 }
 
-/**
- * The whole search, as a pure function from the verdicts so far to the next trials. It looks for a guilty step, and
- * where the run fails from everywhere, for a misleading section of context, and then for the smallest part of that.
- */
-export function searchForCause<U extends Section>(
+/** What there is to search. */
+export interface Suspects<U extends Section> {
+  stepCount: number;
+  sections: U[];
+  guesses: readonly (Candidate & { source?: string })[];
+  hasProposed: boolean;
+}
+
+function searchContext<U extends Section>(sections: U[], trials: readonly Observation[], trialsLeft: number): BlindResult<U> {
+  if (sections.length === 0) return { verdict: 'inconclusive', failsFromEverywhere: true, next: [] };
+  const { verdict, suspect, evidence, next, none = 0 } = searchSections(CONTEXT, sections, trials, trialsLeft);
+  const section = suspect === undefined ? undefined : sections[suspect];
+  const result = { verdict, failsFromEverywhere: true, sections: section && [section], evidence, next };
+  if (!section || !evidence || verdict !== 'confirmed') return { ...result, isHopeless: none >= HOPELESS };
+  // A confirmed section stays the answer until some of its parts are confirmed too.
+  const { found, next: toNarrow } = narrowDown(section, evidence, trials);
+  return { ...result, ...found, next: toNarrow };
+}
+
+/** Looks for a guilty step, and where the run fails from everywhere, for misleading text in its context. */
+export function searchBlindly<U extends Section>(
   stepCount: number,
   sections: U[],
   trials: readonly Observation[],
   trialsLeft: number,
-): SearchResult<U> {
+): BlindResult<U> {
   if (trials.every(({ probe }) => probe.within === undefined)) {
-    const { verdict, suspect, evidence, next } = searchSteps(stepCount, trials, trialsLeft);
-    if (suspect !== undefined) return { verdict, failsFromEverywhere: false, step: suspect, evidence, next };
+    const { verdict, suspect, evidence, next, declines } = searchSteps(stepCount, trials, trialsLeft);
+    if (suspect !== undefined) return { verdict, failsFromEverywhere: false, declines, step: suspect, evidence, next };
   }
   return searchContext(sections, trials, trialsLeft);
+}
+
+export const rerunsIn = <T extends Observation>(trials: readonly T[]): T[] =>
+  trials.filter(({ probe }) => probe.role === 'control' && probe.guess === undefined);
+
+/** Whether the failure comes back often enough for a change to be tested against it, or the trials that will tell. */
+function reproduce(trials: readonly Observation[]): boolean | Probe[] {
+  const reruns = rerunsIn(trials);
+  const tally = tallyOf(reruns);
+  if (isUntestable(reruns) || (reruns.length >= RERUNS && sizeOf(tally) === 0)) return false;
+  const wanted = sizeOf(tally) >= RERUNS && Math.min(tally.passed, tally.failed) > 1 ? 2 * RERUNS : RERUNS;
+  if (sizeOf(tally) >= wanted) return tally.failed >= tally.passed;
+  return Array.from({ length: wanted - sizeOf(tally) }, () => ({ forkPoint: 0, sections: [], role: 'control' }));
+}
+
+/** Reproduces the failure, tries the guesses, and if none holds, searches blindly with what their controls have shown. */
+export function searchForCause<U extends Section>(
+  { stepCount, sections, guesses, hasProposed }: Suspects<U>,
+  trials: readonly Observation[],
+  trialsLeft: number,
+): SearchResult<U> {
+  const open = { verdict: 'inconclusive', failsFromEverywhere: false } as const;
+  const isSearching = trials.some(({ probe }) => probe.role === undefined);
+  const comesBack = reproduce(trials);
+  if (Array.isArray(comesBack) && !isSearching) return { ...open, stage: 'reproducing', next: comesBack };
+
+  const candidates = guesses.map((guess) => ({ ...guess, giveUpAfter: MAX_WASTED[guess.source === 'proposer' ? 'all' : 'free'] }));
+  const proof = comesBack === true ? proveGuesses(candidates, trials) : undefined;
+  if (proof && !isSearching) {
+    const guessing = { ...open, stage: 'guessing', proof, next: proof.next } as const;
+    if (proof.proved !== undefined) return { ...guessing, verdict: 'confirmed' };
+    if (proof.next.length > 0) return guessing;
+    if (!hasProposed) return { ...guessing, wantsProposals: true };
+  }
+  const usable = trials.filter(({ probe }) => probe.role === undefined || (probe.role === 'control' && probe.forkPoint < stepCount));
+  return { ...searchBlindly(stepCount, sections, usable, trialsLeft), stage: 'searching', proof };
 }

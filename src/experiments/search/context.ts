@@ -1,11 +1,11 @@
 import type { ExpandedContext } from '../../model/checkpoint.ts';
-import type { Change, ForkEdits, Mock } from '../../model/fork-config.ts';
-import { isRecord } from '../../model/json.ts';
+import { withChanges } from '../../model/change.ts';
+import type { Change, ToolDescription } from '../../model/fork-config.ts';
+import { defined, isRecord } from '../../model/json.ts';
 import { resultText, textOf } from '../../model/message.ts';
 import { partsOfPrompt } from '../../model/openclaw-system-prompt.ts';
 import { argsOf, type Call, type Step } from '../recording.ts';
-import { CONTEXT } from './cause.ts';
-import type { Section } from './sections.ts';
+import { CONTEXT, type Section } from './sections.ts';
 
 export const PLACEHOLDER = '[omitted]';
 
@@ -13,7 +13,10 @@ export const PLACEHOLDER = '[omitted]';
 export type Passage = { lines: string[] } & (
   | { kind: 'system_prompt' }
   | { kind: 'earlier_turn'; index: number }
-  | { kind: 'tool_result'; call: Call }
+  | { kind: 'tool_result'; call: Call; step: number }
+  | { kind: 'file'; path: string }
+  // Its `lines` are sentences, each with the space after it.
+  | { kind: 'tool_description'; name: string }
 );
 
 /** The lines from `start` up to `end`. */
@@ -31,23 +34,28 @@ export interface ContextSection extends Section {
   spans: Span[];
 }
 
+type Tool = ToolDescription & { isUsed: boolean };
+
 type Draft = Pick<ContextSection, 'location' | 'path' | 'spans' | 'firstSeen'>;
 
 /** Up to this many lines are searched one by one. A longer text is first searched by its headings, or in blocks. */
 const MAX_PARTS = 40;
 /** A fork takes 500 edits of messages. */
 const MAX_MESSAGES = 500;
-const CHANCE_NEEDED = { system_prompt: 0.07, earlier_turn: 0.07, tool_result: 0.2 };
+const CHANCE_NEEDED = { system_prompt: 0.07, earlier_turn: 0.07, tool_result: 0.2, tool_description: 0.07, file: 0.2 };
 
 const HEADING = /^#{1,6} +\S/;
 
-const linesOf = ({ passage, start, end }: Span): string[] => passage.lines.slice(start, end);
+export const linesOf = ({ passage, start, end }: Span): string[] => passage.lines.slice(start, end);
 const hasText = (span: Span): boolean => linesOf(span).some((line) => line.trim() !== '');
 const whole = (passage: Passage): Span => ({ passage, start: 0, end: passage.lines.length });
 
-export const textOfSection = ({ spans }: ContextSection): string => spans.flatMap(linesOf).join('\n').trim();
+const joined = ({ kind }: Passage, lines: string[]): string => lines.join(kind === 'tool_description' ? '' : '\n');
 
-function singleLines({ passage, start, end }: Span): Span[] {
+export const textOfSection = ({ spans }: ContextSection): string =>
+  spans.map((span) => joined(span.passage, linesOf(span))).join('\n').trim();
+
+export function singleLines({ passage, start, end }: Span): Span[] {
   return Array.from({ length: end - start }, (_, at) => ({ passage, start: start + at, end: start + at + 1 })).filter(
     hasText,
   );
@@ -77,12 +85,15 @@ function smallerSpans(spans: Span[]): Span[] {
   );
 }
 
+const locationOf = ({ passage }: Span): string | undefined =>
+  passage.kind === 'tool_description' ? `the description of ${passage.name}` : undefined;
+
 function sectionsOf(parentId: string, drafts: Draft[]): ContextSection[] {
   return drafts.map((draft, at) => {
     const id = `${parentId}/${at}`;
     let parts: ContextSection[] | undefined;
     const split = (): ContextSection[] => {
-      const smaller = smallerSpans(draft.spans).map((span) => ({ ...draft, spans: [span] }));
+      const smaller = smallerSpans(draft.spans).map((span) => ({ ...draft, location: locationOf(span) ?? draft.location, spans: [span] }));
       return smaller.length > 1 ? sectionsOf(id, smaller) : [];
     };
     return {
@@ -131,55 +142,103 @@ function toolResults(steps: readonly Step[]): Draft[] {
     calls
       .map((call) => ({
         location: `the result of ${call.name} at ${(call.after ?? call.first).index}`,
-        spans: [whole({ kind: 'tool_result', call, lines: resultText(call.after?.result).split('\n') })],
+        spans: [whole({ kind: 'tool_result', call, step: at, lines: resultText(call.after?.result).split('\n') })],
         firstSeen: at + 1,
       }))
       .filter(({ spans }) => spans.some(hasText)),
   );
 }
 
-/** What could have misled a run: the sections of its system prompt, its earlier turns, and its tools' results. */
-export function contextSections(opening: ExpandedContext, steps: readonly Step[]): ContextSection[] {
-  const drafts = [
-    ...promptSections(opening.systemPrompt ?? ''),
-    ...earlierTurns(opening.messages),
-    ...toolResults(steps),
-  ];
-  return sectionsOf(CONTEXT, drafts);
+/** Each tool that the run used is a section, and the others are one together. */
+function toolDescriptions(tools: readonly Tool[]): Draft[] {
+  const spanOf = ({ name, description }: Tool): Span =>
+    whole({ kind: 'tool_description', name, lines: description.split(/(?<=[.!?] +|\n)(?! )/) });
+  const used = tools.filter(({ isUsed }) => isUsed).map((tool) => [spanOf(tool)]);
+  const others = tools.filter(({ isUsed }) => !isUsed).map(spanOf);
+  return [...used, others]
+    .map((spans) => spans.filter(hasText))
+    .flatMap((spans) => {
+      const location = spans[0] && spans.length === 1 ? locationOf(spans[0]) : 'the descriptions of the tools that it did not use';
+      return location && spans.length > 0 ? { location, spans, firstSeen: 0 } : [];
+    });
+}
+
+/** A run whose context is searched. Its fork points are counted from `offset`. */
+export interface Context {
+  source: { opening: ExpandedContext; steps: readonly Step[] };
+  tools: readonly Tool[];
+  files: readonly { path: string; text: string; firstSeen: number; isSearched?: boolean }[];
+  /** The calls whose results only quote a file or a tool's description, which is a section itself. */
+  quotingCalls: readonly string[];
+  offset: number;
+}
+
+const searchedFiles = (files: Context['files']): Draft[] =>
+  files
+    .filter(({ isSearched, text }) => isSearched && text.trim() !== '')
+    .map(({ path, text, firstSeen }) => ({
+      location: path,
+      spans: [whole({ kind: 'file', path, lines: text.split('\n') })],
+      firstSeen,
+    }));
+
+/** What could have misled each run: its system prompt's sections, its earlier turns, and its tools' results and descriptions. */
+export function contextSections(contexts: readonly Context[]): ContextSection[] {
+  const drafts = contexts.flatMap(({ source: { opening, steps }, tools, files, offset }) =>
+    [
+      ...promptSections(opening.systemPrompt ?? ''),
+      ...earlierTurns(opening.messages),
+      ...toolResults(steps),
+      ...toolDescriptions(tools),
+      ...searchedFiles(files),
+    ].map((draft) => ({ ...draft, firstSeen: offset + draft.firstSeen })),
+  );
+  const quoting = new Set(contexts.flatMap(({ quotingCalls }) => quotingCalls));
+  // They are left out after the numbering, so that the ids in stored trials keep their meaning.
+  return sectionsOf(CONTEXT, drafts).filter(({ spans: [span] }) => span?.passage.kind !== 'tool_result' || !quoting.has(span.passage.call.id));
 }
 
 export function sectionById(sections: ContextSection[], id: string): ContextSection | undefined {
-  const [first = 0, ...deeper] = id.split('/').slice(1).map(Number);
-  return deeper.reduce((section, position) => section?.parts()[position], sections[first]);
+  const [, first, ...deeper] = id.split('/');
+  const top = sections.find((section) => section.id === `${CONTEXT}/${first}`);
+  return deeper.reduce((section, position) => section?.parts()[Number(position)], top);
 }
 
-function blankedText({ lines }: Passage, spans: Span[]): string {
-  const kept: (string | undefined)[] = [...lines];
-  for (const { start, end } of spans) kept.fill(undefined, start, end)[start] = PLACEHOLDER;
-  return kept.filter((line) => line !== undefined).join('\n');
+function blankedText(passage: Passage, spans: Span[]): string {
+  const kept: (string | undefined)[] = [...passage.lines];
+  const placeholder = passage.kind === 'tool_description' ? `${PLACEHOLDER} ` : PLACEHOLDER;
+  for (const { start, end } of spans) kept.fill(undefined, start, end)[start] = placeholder;
+  return joined(passage, kept.filter((line) => line !== undefined));
 }
 
-/** The change that puts a placeholder where each section was. Calls stay paired with their results. */
-export function withoutSections(sections: readonly ContextSection[]): Change {
-  if (sections.length === 0) return {};
-  const edits: ForkEdits = {};
-  const mocks: Mock[] = [];
-  const spans = sections.flatMap((section) => section.spans);
-  for (const [passage, blanked] of Map.groupBy(spans, (span) => span.passage)) {
+/** The change that gives a call another result, whether it `stands` at the fork point or is yet to be made. */
+export function withResult(call: Call, result: string, stands: boolean): Change {
+  const args = argsOf(call);
+  return defined({
+    edits: stands ? { toolResults: [{ toolCallId: call.id, result }] } : undefined,
+    // A model that finds a result blanked tends to ask again, and would get the text back.
+    mocks: isRecord(args) ? [{ tool: call.name, args, result }] : undefined,
+  });
+}
+
+/** The change that puts a placeholder where each section was, in a fork from that step. Calls stay paired with their results. */
+export function withoutSections(sections: readonly ContextSection[], step: number): Change {
+  const byPassage = Map.groupBy(sections.flatMap(({ spans }) => spans), ({ passage }) => passage);
+  const changes = [...byPassage].map(([passage, blanked]): Change => {
     const text = blankedText(passage, blanked);
-    if (passage.kind === 'system_prompt') {
-      edits.systemPrompt = { source: 'given', text };
-    } else if (passage.kind === 'earlier_turn') {
-      edits.messages ??= [];
-      edits.messages.push({ index: passage.index, text });
-    } else {
-      const { call } = passage;
-      edits.toolResults ??= [];
-      edits.toolResults.push({ toolCallId: call.id, result: text });
-      // A model that finds a result blanked tends to ask again, and would get the text back.
-      const args = argsOf(call);
-      if (isRecord(args)) mocks.push({ tool: call.name, args, result: text });
+    switch (passage.kind) {
+      case 'system_prompt':
+        return { edits: { systemPrompt: { source: 'given', text } } };
+      case 'earlier_turn':
+        return { edits: { messages: [{ index: passage.index, text }] } };
+      case 'tool_description':
+        return { edits: { toolDescriptions: [{ name: passage.name, description: text.trim() }] } };
+      // Only an edit to the file reaches what a search finds in it.
+      case 'file':
+        return {};
+      default:
+        return withResult(passage.call, text, passage.step < step);
     }
-  }
-  return { edits, mocks };
+  });
+  return withChanges<Change>({}, ...changes);
 }

@@ -1,22 +1,32 @@
-import type { Blame, BlameSide, Trial } from '../../model/experiment.ts';
+import { count } from '../../client/count.ts';
+import type { Blame, BlameSide, GuessResult, Trial } from '../../model/experiment.ts';
+import type { BlameCause, Guess } from '../../model/guess.ts';
 import { toJson } from '../../model/json.ts';
+import { listed } from '../guesses/changes.ts';
 import { describeStep, type Step, shorten } from '../recording.ts';
+import { isRerun } from '../results.ts';
 import { sizeOf, type Tally, tallyOf } from '../statistics.ts';
-import type { SearchResult } from './cause.ts';
-import { type ContextSection, textOfSection, withoutSections } from './context.ts';
+import { rerunsIn, type SearchResult } from './cause.ts';
+import type { ContextSection } from './context.ts';
+import type { Standing } from './proof.ts';
 import { type Evidence, trialsOfSide } from './search.ts';
 
-type SearchTrial = Trial & Required<Pick<Trial, 'probe'>>;
+export type SearchTrial = Trial & Required<Pick<Trial, 'probe'>>;
+
+type Result = SearchResult<ContextSection>;
 
 /** A search's source, as far as its answer speaks of it. */
 export interface Subject {
   steps: Step[];
-  /** The recorded text of a workspace file that the system prompt holds. */
-  fileText(path: string): string | undefined;
+  guesses: readonly Guess[];
+  /** What the blind search has found, as a guess would put it. */
+  removalOf(sections: ContextSection[]): Guess;
 }
 
 const QUOTE_LENGTH = 160;
-const TEXT_LENGTH = 4000;
+/** A guess whose fresh pairs have reached this e-value is likely. */
+const LIKELY = 10;
+const MAX_QUOTES = 3;
 /** The share of the passing reruns that must agree before the answer says what they did. */
 const MIN_AGREEMENT = 0.75;
 
@@ -31,17 +41,18 @@ function commonest(values: string[]): string | undefined {
 }
 
 /** A passing and a failing fork from the fresh trials. Where none of those failed, the source is the failing one. */
-function examplesOf({ sides, pValue }: Evidence, steps: Step[], trials: readonly SearchTrial[]): Partial<Blame> {
-  const [without, withCause] = [sides.withoutCause, sides.withCause].map((probe) =>
-    probe ? trialsOfSide(trials, probe) : [],
-  );
-  const failing = [...(withCause ?? []), ...(without ?? [])].find(({ outcome }) => outcome === 'fail');
+function examplesOf(without: readonly SearchTrial[], withCause: readonly SearchTrial[], steps: Step[]): Partial<Blame> {
+  const failing = [...withCause, ...without].find(({ outcome }) => outcome === 'fail');
   return {
-    pValue,
-    passingRunId: without?.find(({ outcome }) => outcome === 'pass')?.runId,
+    passingRunId: without.find(({ outcome }) => outcome === 'pass')?.runId,
     failingRunId: failing?.runId ?? steps[0]?.before.runId,
   };
 }
+
+const examplesFor = ({ sides, pValue }: Evidence, steps: Step[], trials: readonly SearchTrial[]): Partial<Blame> => ({
+  pValue,
+  ...examplesOf(trialsOfSide(trials, sides.withoutCause), sides.withCause ? trialsOfSide(trials, sides.withCause) : [], steps),
+});
 
 /** The passing reruns tell a bad decision from a bad result: they either chose otherwise, or were answered otherwise. */
 function causeAtStep(
@@ -50,7 +61,7 @@ function causeAtStep(
   trials: readonly SearchTrial[],
 ): Pick<Blame, 'cause' | 'summary' | 'advice'> {
   const passing = trials.flatMap(({ probe, outcome, firstStep }) =>
-    probe.forkPoint === at && outcome === 'pass' && firstStep ? [firstStep] : [],
+    probe.forkPoint === at && isRerun(probe) && outcome === 'pass' && firstStep ? [firstStep] : [],
   );
   const choseOtherwise = passing.filter(({ sameCalls }) => !sameCalls);
   const answeredOtherwise = passing.filter(({ sameCalls, sameResults }) => sameCalls && !sameResults);
@@ -78,7 +89,7 @@ function causeAtStep(
 }
 
 function blameStep(
-  result: SearchResult<ContextSection>,
+  result: Result,
   evidence: Evidence,
   { steps }: Subject,
   trials: readonly SearchTrial[],
@@ -97,91 +108,151 @@ function blameStep(
     advice,
     cause,
     checkpointId: step.before.checkpointId,
+    forkPoint: at,
     withoutCause: side('from before the step', withoutCause),
     withCause: side('from after the step', withCause),
-    ...examplesOf(evidence, steps, trials),
+    ...examplesFor(evidence, steps, trials),
   };
 }
 
-/** OpenClaw drops blank lines from a file as it builds the prompt, so a line's number comes from the file itself. */
-function lineOf(text: string, fileText: string | undefined): number | undefined {
-  const lines = fileText?.split('\n').map((line) => line.trim()) ?? [];
-  const first = text.split('\n', 1)[0]?.trim() ?? '';
-  const at = lines.indexOf(first);
-  return at >= 0 && at === lines.lastIndexOf(first) ? at + 1 : undefined;
-}
-
-const ADVICE = {
-  system_prompt: 'Reword or remove that text, and measure the run again under the new prompt.',
+const ADVICE: Record<Exclude<BlameCause, 'decision' | 'step'>, string> = {
+  system_prompt: 'Reword or remove that text.',
+  skill: 'Reword or remove that text in the skill.',
+  file: 'Correct that file, or tell the agent how to treat it.',
   earlier_turn: 'Correct that turn in a new message, or start a new session.',
   tool_result: 'Fix the tool or what it read, or tell the agent how to treat such a result.',
+  tool_description: "Reword the description in the tool's plugin or MCP server, or overrule it in an instruction.",
+  model: "Give the agent that model, or add an instruction that its own can follow.",
+  missing_instruction: "Add that instruction to the agent's files.",
+  lost_rule: 'Put the rule near the top of a short instruction file, where it is neither cut nor compacted.',
 };
 
-function blameSection(
-  result: SearchResult<ContextSection>,
-  evidence: Evidence,
-  subject: Subject,
-  trials: readonly SearchTrial[],
-): Blame {
-  const section = result.section as ContextSection;
-  const passage = section.spans[0]?.passage;
-  const cause = passage?.kind ?? 'system_prompt';
-  const text = textOfSection(section);
-  const line = section.path === undefined ? undefined : lineOf(text, subject.fileText(section.path));
-  const isOneLine = !text.includes('\n');
-  const location =
-    line === undefined ? section.location : `${section.location}, ${isOneLine ? '' : 'from '}line ${line}`;
-  const { withoutCause, withCause = { passed: 0, failed: 0 } } = evidence;
-  const misleads = result.verdict === 'confirmed' ? 'misleads' : 'probably misleads';
+/** What is wrong, as a sentence. `probably` is empty or ends in a space. */
+function findingOf({ cause, places, source, name, subagentRunId, change }: Guess, probably: string): string {
+  const quotes = [...new Set(places.map(({ text }) => toJson(shorten(text, QUOTE_LENGTH))))].slice(0, MAX_QUOTES).join(' and ');
+  const agent = subagentRunId === undefined ? 'the agent' : 'the sub-agent';
+  const since = source === 'last_good_run' ? ' That has changed since a like request last went well.' : '';
+  if (cause === 'model') return `The model of ${agent} is ${probably}the cause: ${change.modelOverride?.ref} does the job.${since}`;
+  if (source === 'last_good_run' && new Set(places.map(({ path }) => path)).size + Number(change.modelOverride !== undefined) > 1) {
+    return `What has changed since a like request last went well is ${probably}the cause, and no one change alone: reruns pass ${name}.`;
+  }
+  if (cause === 'missing_instruction') return `${withStop(`An instruction is ${probably}missing from ${listed(places)}, such as ${quotes}`)}${since}`;
+  if (cause === 'lost_rule') return withStop(`A rule that did not reach ${agent} is ${probably}the cause. It is in ${listed(places)}: ${quotes}`);
+  return `${withStop(`The text in ${listed(places)} ${probably}misleads ${agent}: ${quotes}`)}${since}`;
+}
+
+function blameChange(verdict: Blame['verdict'], guess: Guess, changed: Tally, control: Tally): Blame {
+  const { cause, places, name, source, forkPoint, change, edits, subagentRunId } = guess;
+  const isRemoval = name.startsWith('without ');
+  const [withChange, asRecorded] = isRemoval ? ['without the text', 'with the text'] : ['with the change', 'as recorded'];
+  const rates = isRemoval ? `without it, and ${outOf(control)} with it` : `${withChange}, and ${outOf(control)} ${asRecorded}`;
   return {
-    verdict: result.verdict,
-    summary:
-      `Reruns fail from every step. The text in ${location} ` +
-      `${misleads} the agent: ${withStop(toJson(shorten(text, QUOTE_LENGTH)))} ` +
-      `${outOf(withoutCause)} fresh reruns pass without it, and ${outOf(withCause)} with it.`,
-    advice: ADVICE[cause],
-    cause,
-    toolCallId: passage?.kind === 'tool_result' ? passage.call.id : undefined,
-    location,
-    path: section.path,
-    line,
-    text: shorten(text, TEXT_LENGTH),
-    change: withoutSections([section]),
-    withoutCause: side('without the text', withoutCause),
-    withCause: side('with the text', withCause),
-    ...examplesOf(evidence, subject.steps, trials),
+    verdict,
+    summary: `${findingOf(guess, verdict === 'confirmed' ? '' : 'probably ')} ${outOf(changed)} fresh reruns pass ${rates}.`,
+    advice: cause === 'decision' || cause === 'step' ? '' : ADVICE[cause],
+    ...places[0],
+    ...{ cause, name, source, forkPoint, change, edits, places, subagentRunId },
+    withoutCause: side(withChange, changed),
+    withCause: side(asRecorded, control),
   };
 }
 
-function inconclusive(
-  { failsFromEverywhere, next }: SearchResult<ContextSection>,
-  trials: readonly SearchTrial[],
-): Blame {
-  const reruns = tallyOf(trials.filter(({ probe }) => probe.sections.length === 0));
-  const blanked = tallyOf(trials.filter(({ probe }) => probe.sections.length > 0));
+function blameGuess(result: Result, { guesses, steps }: Subject, trials: readonly SearchTrial[]): Blame | undefined {
+  const { proved, underTest, standings = [] } = result.stage === 'guessing' ? (result.proof ?? {}) : {};
+  const at = proved ?? underTest ?? -1;
+  const [guess, { changed, control, eValue = 0 } = {} as Partial<Standing>] = [guesses[at], standings[at]];
+  if (!guess || !changed || !control || eValue < LIKELY) return undefined;
+  const fresh = trials.filter(({ probe }) => probe.role === 'confirm' && probe.guess === at);
+  const controls = trials.filter(({ probe }) => probe.role === 'control' && probe.forkPoint === guess.forkPoint);
+  return {
+    ...blameChange(proved === undefined ? 'likely' : 'confirmed', guess, changed, control),
+    ...examplesOf(fresh, controls, steps),
+    pValue: 1 / eValue,
+  };
+}
+
+function blameBlindly(result: Result, subject: Subject, trials: readonly SearchTrial[]): Blame | undefined {
+  const { verdict, evidence, sections } = result;
+  if (verdict === 'inconclusive' || !evidence) return undefined;
+  if (!sections) return blameStep(result, evidence, subject, trials);
+  const { withoutCause, withCause = { passed: 0, failed: 0 } } = evidence;
+  return {
+    ...blameChange(verdict, subject.removalOf(sections), withoutCause, withCause),
+    ...examplesFor(evidence, subject.steps, trials),
+  };
+}
+
+/** The pass rates from the first, the middle and the last of the steps that were rerun. */
+function declineIn(reruns: readonly SearchTrial[], steps: Step[]): string {
+  const tried = [...Map.groupBy(reruns, ({ probe }) => probe.forkPoint)].sort(([a], [b]) => a - b);
+  const shown = new Set([tried[0], tried[Math.floor(tried.length / 2)], tried.at(-1)].filter((each) => each !== undefined));
+  const rates = [...shown].map(([at, group]) => `${outOf(tallyOf(group))} from the step at ${steps[at]?.before.index}`);
+  return `The chance of passing falls over several steps, so no one of them is the cause. Reruns pass in ${rates.join(', ')}.`;
+}
+
+function whatIsKnown(result: Result, { steps }: Subject, trials: readonly SearchTrial[]): Pick<Blame, 'summary' | 'advice'> {
+  const { stage, failsFromEverywhere, declines, proof, next } = result;
+  const reruns = trials.filter(({ probe }) => isRerun(probe));
+  const passing = outOf(tallyOf(reruns));
+  const guessed = proof?.standings.filter(({ state }) => state === 'dropped').length ?? 0;
+  const guesses = guessed > 0 ? ` ${count(guessed, 'guess', 'guesses')} did not hold.` : '';
+  const yet = next.length > 0 || result.wantsProposals ? ' yet' : '';
+  if (stage !== 'searching') return { summary: `No guess has held yet: ${passing} reruns pass.${guesses}`, advice: '' };
+  if (declines) {
+    const advice = 'Compare passing forks with failing ones, and try an instruction or a model that keeps the agent on course.';
+    return { summary: declineIn(reruns, steps), advice };
+  }
+  if (!failsFromEverywhere) {
+    return { summary: `No one step stands out${yet}: ${passing} reruns pass.${guesses}`, advice: 'Compare passing forks with failing ones.' };
+  }
+  const blanked = outOf(tallyOf(trials.filter(({ probe }) => probe.sections.length > 0)));
+  return {
+    summary: `Reruns seldom pass from any step (${passing}), and no part of the context stands out${yet} (${blanked} pass with parts of it blanked).${guesses}`,
+    advice: 'The agent may lack a fact or a tool, which blanking cannot show. Try a prompt that supplies it, or a stronger model.',
+  };
+}
+
+function inconclusive(result: Result, subject: Subject, trials: readonly SearchTrial[]): Blame {
+  const { summary, advice } = whatIsKnown(result, subject, trials);
   const invalid = trials.filter(({ outcome }) => outcome === 'invalid');
-  const isUnfinished = next.length > 0;
-  const yet = isUnfinished ? ' yet' : '';
-  const sentences = failsFromEverywhere
-    ? [
-        `Reruns seldom pass from any step (${outOf(reruns)}), and no part of the context stands out${yet}`,
-        ` (${outOf(blanked)} pass with parts of it blanked).`,
-      ]
-    : [`No one step stands out${yet}: ${outOf(reruns)} reruns pass.`];
-  if (invalid.length > 0) sentences.push(` ${invalid.length} of ${trials.length} trials were invalid.`);
-  let advice = failsFromEverywhere
-    ? 'Blanking finds misleading text, not a missing fact. Try a prompt that supplies it, or a stronger model.'
-    : 'The chance of passing seems to fall over several steps. Compare passing forks with failing ones.';
-  if (isUnfinished) advice = 'Resume the search with more budget.';
-  if (invalid.length > trials.length / 2) advice = `Fix what makes trials invalid. The last: ${invalid.at(-1)?.reason}`;
-  return { verdict: 'inconclusive', summary: sentences.join(''), advice };
+  const ofInvalid = invalid.length > 0 ? ` ${invalid.length} of ${trials.length} trials were invalid.` : '';
+  const blame: Blame = { verdict: 'inconclusive', summary: summary + ofInvalid, advice };
+  if (invalid.length > trials.length / 2) {
+    return { ...blame, advice: `Fix what makes trials invalid. The last: ${invalid.at(-1)?.reason}` };
+  }
+  return mayImprove(result) ? { ...blame, advice: 'Resume the search with more budget.' } : blame;
+}
+
+const mayImprove = ({ next, wantsProposals = false, isHopeless }: Result): boolean =>
+  wantsProposals || (next.length > 0 && !isHopeless);
+
+function guessResults({ proof }: Result, guesses: readonly Guess[]): GuessResult[] {
+  return (proof?.standings ?? []).flatMap(({ state, changed, control }, at) => {
+    const { name = '', source = 'search', partOf } = guesses[at] ?? {};
+    if (state === 'untried' && partOf !== undefined) return [];
+    return { name, source, state, changed: { label: name, ...changed }, control: { label: 'as recorded', ...control } };
+  });
+}
+
+/** Says so where the failure does not often come back. */
+function rarityOf({ proof, stage }: Result, trials: readonly SearchTrial[]): string {
+  const fromStart = tallyOf(trials.filter(({ probe }) => isRerun(probe) && probe.forkPoint === 0));
+  if (proof || stage !== 'searching' || rerunsIn(trials).length === 0 || fromStart.passed <= fromStart.failed) return '';
+  return ` The failure is rare: ${fromStart.failed} of ${sizeOf(fromStart)} reruns from the start repeat it.`;
 }
 
 /** Puts a result into a few plain sentences. An inconclusive one names no suspect. */
-export function explain(result: SearchResult<ContextSection>, subject: Subject, trials: readonly SearchTrial[]): Blame {
-  const { verdict, evidence, section, next } = result;
-  if (verdict === 'inconclusive' || !evidence) return inconclusive(result, trials);
-  const blame = (section ? blameSection : blameStep)(result, evidence, subject, trials);
-  if (verdict === 'likely') return { ...blame, advice: 'Resume the search with more budget, to confirm it.' };
-  return next.length > 0 ? { ...blame, advice: `${blame.advice} More trials may narrow it down.` } : blame;
+export function explain(result: Result, subject: Subject, trials: readonly SearchTrial[]): Blame {
+  const found = blameGuess(result, subject, trials) ?? blameBlindly(result, subject, trials);
+  const blame = found ?? inconclusive(result, subject, trials);
+  let { advice } = blame;
+  if (found?.verdict === 'likely') advice = 'Resume the search with more budget, to confirm it.';
+  else if (found && mayImprove(result)) advice += ' More trials may narrow it down.';
+  return {
+    ...blame,
+    summary: blame.summary + rarityOf(result, trials),
+    advice,
+    guesses: guessResults(result, subject.guesses),
+    mayImprove: mayImprove(result),
+  };
 }

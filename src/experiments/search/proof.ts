@@ -8,6 +8,8 @@ import { eValue, oddsOfHelping, pairsToReach, thresholdFor } from './sequential-
 export interface Candidate extends Pick<Guess, 'forkPoint' | 'partOf'> {
   /** It is not wanted even if it is proved, so the proof goes on to the next. */
   isRuledOut?: boolean;
+  /** Once the guesses up to it have taken so many trials, it gets more only while they look promising. */
+  giveUpAfter?: number;
 }
 
 export interface Standing {
@@ -34,6 +36,9 @@ const SCREEN_TRIALS = 4;
 const MAX_PAIRS = 40;
 /** Below these odds that a change helps, more pairs would be wasted. */
 const HOPELESS = 0.15;
+const PROMISING = 2;
+/** The parts of a guess that has passed the screen are more than a guess. */
+const MORE_FOR_PARTS = 24;
 /** A side is given up once it has this many invalid trials, and two for each valid one. */
 const MAX_INVALID = 6;
 
@@ -55,6 +60,28 @@ function cutTo(size: number, { passed, failed }: Tally, keepFirst: keyof Tally):
   return keepFirst === 'passed' ? { passed: kept, failed: size - kept } : { passed: size - kept, failed: kept };
 }
 
+/** Judges the fresh trials of a change against its controls, and says how many more of each are wanted. */
+export function judgePairs(
+  fresh: readonly Observation[],
+  controls: readonly Observation[],
+  threshold: number,
+  screened: Tally = { passed: 1, failed: 0 },
+): Standing & { wanted: Record<'changed' | 'control', number> } {
+  const [changed, control] = [tallyOf(fresh), tallyOf(controls)];
+  const pairs = Math.min(sizeOf(changed), sizeOf(control));
+  const paired = [cutTo(pairs, changed, 'failed'), cutTo(pairs, control, 'passed')] as const;
+  const standing = { changed, control, eValue: eValue(...paired), wanted: { changed: 0, control: 0 } };
+  if (standing.eValue >= threshold) return { ...standing, state: 'proved' };
+  if (isUntestable(fresh) || isUntestable(controls)) return { ...standing, state: 'untestable' };
+  const isHopeless = pairs > 0 && oddsOfHelping(joined(changed, screened), control) < HOPELESS;
+  if (pairs >= MAX_PAIRS || isHopeless) return { ...standing, state: 'dropped' };
+  // A survivor that needed several tries may be luck, and two pairs are often enough to show that.
+  const most = pairs === 0 && screened.failed <= 1 ? 5 : 2;
+  const size = pairs + Math.min(pairsToReach(threshold, ...paired), most);
+  const wanted = { changed: Math.max(0, size - sizeOf(changed)), control: Math.max(0, size - sizeOf(control)) };
+  return { ...standing, state: 'confirming', wanted };
+}
+
 type Progress = Standing & { next: Probe[] };
 
 /** One guess, as it stood after its own last trial. Later controls must not reopen it. */
@@ -63,51 +90,44 @@ class GuessTrials {
   readonly #fresh: Observation[];
   readonly #controls: Observation[];
   readonly #probe: Probe;
+  readonly #isOverdue: boolean;
 
-  constructor(guess: number, { forkPoint }: Candidate, trials: readonly Observation[]) {
+  constructor(guess: number, { forkPoint, partOf, giveUpAfter = Infinity }: Candidate, trials: readonly Observation[]) {
     const own = trials.filter(({ probe }) => probe.guess === guess);
-    const last = trials.findLastIndex(({ probe }) => probe.guess === guess);
+    const untilLast = own.length > 0 ? trials.slice(0, trials.findLastIndex(({ probe }) => probe.guess === guess) + 1) : trials;
     this.#screening = own.filter(({ probe }) => probe.role === 'screen');
     this.#fresh = own.filter(({ probe }) => probe.role === 'confirm');
-    this.#controls = (this.#fresh.length > 0 ? trials.slice(0, last + 1) : trials).filter(
-      ({ probe }) => probe.role === 'control' && probe.forkPoint === forkPoint,
-    );
+    this.#controls = untilLast.filter(({ probe }) => probe.role === 'control' && probe.forkPoint === forkPoint);
     this.#probe = { forkPoint, sections: [], guess };
-  }
-
-  /** Undefined once a trial has passed. The first goes alone, since a right guess seldom needs a second. */
-  screen(): Progress | undefined {
-    const changed = tallyOf(this.#screening);
-    if (changed.passed > 0) return undefined;
-    const standing = { changed, control: tallyOf(this.#controls), next: [] };
-    if (changed.failed >= SCREEN_TRIALS) return { ...standing, state: 'dropped' };
-    if (isUntestable(this.#screening)) return { ...standing, state: 'untestable' };
-    const count = changed.failed === 0 ? 1 : SCREEN_TRIALS - changed.failed;
-    return { ...standing, state: 'screening', next: this.#probes('screen', count) };
+    const spent = untilLast.filter(({ probe }) => probe.guess !== undefined).length;
+    this.#isOverdue = spent >= giveUpAfter + (partOf === undefined ? 0 : MORE_FOR_PARTS);
   }
 
   get screened(): Standing {
     return { state: 'screening', changed: tallyOf(this.#screening), control: tallyOf(this.#controls) };
   }
 
+  /** Undefined once a trial has passed. The first goes alone, since a right guess seldom needs a second. */
+  screen(): Progress | undefined {
+    const standing = { ...this.screened, next: [] };
+    const { passed, failed } = standing.changed;
+    if (passed > 0) return undefined;
+    if (failed >= SCREEN_TRIALS) return { ...standing, state: 'dropped' };
+    if (isUntestable(this.#screening)) return { ...standing, state: 'untestable' };
+    if (this.#isOverdue && this.#screening.length === 0) return { ...standing, state: 'untried' };
+    return { ...standing, next: this.#probes('screen', failed === 0 ? 1 : SCREEN_TRIALS - failed) };
+  }
+
   confirm(threshold: number): Progress {
-    const [changed, control] = [tallyOf(this.#fresh), tallyOf(this.#controls)];
-    const pairs = Math.min(sizeOf(changed), sizeOf(control));
-    const paired = [cutTo(pairs, changed, 'failed'), cutTo(pairs, control, 'passed')] as const;
-    const standing = { changed, control, eValue: eValue(...paired), next: [] };
-    if (standing.eValue >= threshold) return { ...standing, state: 'proved' };
-    if (isUntestable(this.#fresh) || isUntestable(this.#controls)) return { ...standing, state: 'untestable' };
-    const odds = oddsOfHelping(joined(changed, tallyOf(this.#screening)), control);
-    if (pairs >= MAX_PAIRS || (pairs > 0 && odds < HOPELESS)) return { ...standing, state: 'dropped' };
-    // A survivor that needed several tries may be luck, and two pairs are often enough to show that.
-    const isDoubted = pairs === 0 && tallyOf(this.#screening).failed > 1;
-    const size = pairs + (isDoubted ? 2 : Math.min(pairsToReach(threshold, ...paired), pairs === 0 ? 5 : 2));
-    const next = [...this.#probes('confirm', size - sizeOf(changed)), ...this.#probes('control', size - sizeOf(control))];
-    return { ...standing, state: 'confirming', next };
+    const screened = tallyOf(this.#screening);
+    const { wanted, ...standing } = judgePairs(this.#fresh, this.#controls, threshold, screened);
+    const next = [...this.#probes('confirm', wanted.changed), ...this.#probes('control', wanted.control)];
+    const isPromising = this.#fresh.length === 0 || oddsOfHelping(joined(standing.changed, screened), standing.control) >= PROMISING;
+    return next.length > 0 && this.#isOverdue && !isPromising ? { ...standing, state: 'dropped', next: [] } : { ...standing, next };
   }
 
   #probes(role: Probe['role'], count: number): Probe[] {
-    return Array.from({ length: Math.max(0, count) }, () => ({ ...this.#probe, role }));
+    return Array.from({ length: count }, () => ({ ...this.#probe, role }));
   }
 }
 

@@ -37,6 +37,10 @@ export interface Progress {
   /** The leading candidate, even where the verdict is inconclusive. Left out once all are cleared. */
   suspect?: number;
   evidence?: Evidence;
+  /** The chance that no candidate is guilty. */
+  none?: number;
+  /** The pass rate falls over several steps, so no one of them is guilty. */
+  declines?: boolean;
   next: Probe[];
 }
 
@@ -45,8 +49,6 @@ export interface SearchState {
   sidesOf(suspect: number): Sides;
   /** This search's own trials. */
   history: readonly Observation[];
-  /** Fresh trials from an earlier search that may serve again, since they played no part in picking a suspect. */
-  controls?: readonly Observation[];
   trialsLeft: number;
 }
 
@@ -78,9 +80,9 @@ const isSameTrial = (a: Probe, b: Probe): boolean =>
 export const trialsOfSide = <T extends Observation>(trials: readonly T[], side: Probe): T[] =>
   trials.filter(({ probe }) => probe.confirms !== undefined && isSameTrial(probe, side));
 
-function evidenceOf({ sidesOf, history, controls = [] }: SearchState, suspect: number): Evidence {
+function evidenceOf({ sidesOf, history }: SearchState, suspect: number): Evidence {
   const sides = sidesOf(suspect);
-  const fresh = [...controls, ...history.filter(({ probe }) => probe.confirms === suspect)];
+  const fresh = history.filter(({ probe }) => probe.confirms === suspect);
   const withoutCause = tallyOf(trialsOfSide(fresh, sides.withoutCause));
   const withCause = sides.withCause && tallyOf(trialsOfSide(fresh, sides.withCause));
   const pValue = withCause ? fisherTest(withoutCause, withCause) : binomialTest(withoutCause, SELDOM);

@@ -16,6 +16,9 @@ export interface Section {
   parts(): this[];
 }
 
+/** The id of the whole, whose parts are the largest sections. */
+export const CONTEXT = 'context';
+
 const PRIOR_OF_NONE = 0.1;
 /** A section that was blanked in a passing trial is hardly one that the task needs, though the pass may be luck. */
 const NEED_AFTER_A_PASS = 0.25;
@@ -121,14 +124,15 @@ export function searchSections(
   trialsLeft: number,
 ): Progress {
   const history = trials.filter(({ probe }) => probe.within === within);
-  return advance({
-    posterior: weighSections(within, sections, history),
+  const posterior = weighSections(within, sections, history);
+  const progress = advance({
+    posterior,
     sidesOf: (suspect) => {
       const withoutCause = blanking(within, sections.slice(suspect, suspect + 1));
       return { withoutCause, withCause: { ...withoutCause, sections: [] } };
     },
     history,
-    controls: trials.filter(({ probe }) => probe.within !== undefined && within.startsWith(`${probe.within}/`)),
     trialsLeft,
   });
+  return { ...progress, none: posterior.none };
 }

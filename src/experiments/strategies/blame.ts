@@ -1,22 +1,24 @@
 import { z } from 'zod';
 import { expectationsSchema } from '../../client/experiments.ts';
 import { isRerunOf } from '../../fork/subject.ts';
-import { withChanges } from '../../model/change.ts';
-import { invalidInput } from '../../model/errors.ts';
+import { invalidInput, isUserError } from '../../model/errors.ts';
 import type { BlameDesign, Probe, Trial, TrialSettings } from '../../model/experiment.ts';
 import type { Change } from '../../model/fork-config.ts';
+import type { Guess } from '../../model/guess.ts';
 import { describeExpectation, evaluateUntilFailure, needsJudge } from '../expectations/evaluate.ts';
-import { pathInWorkspace } from '../running/inspector.ts';
+import { needsJobCheck } from '../expectations/job-check.ts';
+import { joinGuesses, removalOf } from '../guesses/changes.ts';
+import { guessesFrom } from '../guesses/kinds.ts';
+import { propose } from '../guesses/proposer.ts';
+import { jobAt, readScenes, type Scene, sceneAt } from '../guesses/scene.ts';
 import type { Job, Lab } from '../running/lab.ts';
 import { commonFields, id, settingsSchema } from '../running/request.ts';
 import type { Source } from '../running/source.ts';
-import { MIN_TRIALS, searchForCause } from '../search/cause.ts';
-import { contextSections, sectionById, withoutSections } from '../search/context.ts';
-import { explain } from '../search/explain.ts';
-import type { Plan, Strategy } from './strategy.ts';
-
-/** What a search takes in simulations, for a clear cause and for a faint one. */
-const TRIALS = { from: 50, upTo: 200 };
+import { MIN_TRIALS, type SearchResult, searchForCause } from '../search/cause.ts';
+import { type ContextSection, contextSections, sectionById } from '../search/context.ts';
+import { explain, type SearchTrial } from '../search/explain.ts';
+import { expectedTrials } from '../search/forecast.ts';
+import type { Course, Plan, Strategy } from './strategy.ts';
 
 const schema = z.strictObject({
   ...commonFields,
@@ -27,12 +29,12 @@ const schema = z.strictObject({
 
 const sourceOf = ({ sourceRunIds: [runId = ''] }: Plan, lab: Lab): Promise<Source> => lab.source(runId);
 
-const jobFrom = ({ design, expect }: Plan<BlameDesign>, source: Source, step: number, change: Change = {}): Job => ({
+const rerunFrom = ({ design, expect }: Plan<BlameDesign>, source: Source, step: number): Job => ({
   sourceRunId: source.run.runId,
-  checkpointId: source.steps.at(step)?.before.checkpointId ?? '',
-  settings: withChanges(design.settings, change),
+  // A run of another runtime can be rerun from its start only.
+  checkpointId: source.steps.at(isRerunOf(source.run, design.settings) ? 0 : step)?.before.checkpointId ?? '',
+  settings: design.settings,
   expect,
-  series: 'search',
 });
 
 /** Throws unless the source misses an expectation: otherwise there is nothing to explain. */
@@ -46,25 +48,119 @@ async function requireFailure(plan: Plan<BlameDesign>, lab: Lab): Promise<void> 
     throw invalidInput(`expect.${undecided}`, `it cannot be decided for this run. ${results[undecided]?.reason}`);
   }
   const clauses = expect.map(describeExpectation).join(', and ');
-  throw invalidInput('expect', `the run already meets this (${clauses}), so there is no failure to explain`);
+  const judged = results.find((_, at) => needsJudge(expect[at] ?? {}))?.reason;
+  throw invalidInput('expect', `the run already meets this (${clauses}), so there is no failure to explain${judged ? `. The judge: ${judged}` : ''}`);
 }
 
-async function recordedFiles(
-  { parts: { workspaces } }: Lab,
-  source: Source,
-  paths: string[],
-): Promise<Map<string, string>> {
-  const files = new Map<string, string>();
-  const tree = source.steps[0]?.before.workspace?.tree;
-  if (tree === undefined || !(await workspaces.has(tree))) return files;
-  for (const path of paths) {
-    const entry = await workspaces.entry(tree, pathInWorkspace(path, source.run.workspaceDir));
-    if (entry?.kind === 'file') files.set(path, new TextDecoder().decode(await workspaces.read(entry)));
+/** One search, from its start or a resume. Its guesses are stored, since they depend on more than its trials. */
+class Search implements Course {
+  readonly #plan: Plan<BlameDesign>;
+  readonly #lab: Lab;
+  readonly #scenes: [Scene, ...Scene[]];
+  readonly #sections: ContextSection[];
+  #guesses: Guess[] | undefined;
+  #hasProposed: boolean;
+
+  constructor(plan: Plan<BlameDesign>, lab: Lab, scenes: [Scene, ...Scene[]]) {
+    this.#plan = plan;
+    this.#lab = lab;
+    this.#scenes = scenes;
+    this.#sections = contextSections(scenes);
+    this.#guesses = plan.guesses?.list;
+    this.#hasProposed = plan.guesses?.hasProposed ?? false;
   }
-  return files;
+
+  async nextTrials(trials: readonly Trial[], trialsLeft: number): Promise<Job[]> {
+    this.#guesses ??= await this.#guess();
+    const { next, wantsProposals } = this.#search(trials, trialsLeft).result;
+    if (!wantsProposals) return next.map((probe) => this.#jobOf(probe));
+    // The runner ends a search that asks for a trial with no budget left, and says which limit it met.
+    if (trialsLeft > 0 && (await this.#addProposals())) return this.nextTrials(trials, trialsLeft);
+    return [this.#jobOf({ forkPoint: 0, sections: [], role: 'control' })];
+  }
+
+  async explain(trials: readonly Trial[], trialsLeft: number) {
+    const { history, result } = this.#search(trials, trialsLeft);
+    const guesses = this.#guesses ?? [];
+    const subject = { steps: this.#scenes[0].source.steps, guesses, removalOf: (found: ContextSection[]) => this.#removalOf(found) };
+    return { blame: explain(result, subject, history), guesses: { list: guesses, hasProposed: this.#hasProposed } };
+  }
+
+  #search(trials: readonly Trial[], trialsLeft: number): { history: SearchTrial[]; result: SearchResult<ContextSection> } {
+    const history = trials.flatMap(({ probe, ...trial }) => (probe ? { ...trial, probe } : []));
+    const suspects = {
+      stepCount: this.#scenes[0].source.steps.length,
+      sections: this.#sections,
+      guesses: this.#guesses ?? [],
+      hasProposed: this.#hasProposed,
+    };
+    return { history, result: searchForCause(suspects, history, trialsLeft) };
+  }
+
+  async #guess(): Promise<Guess[]> {
+    const { expect, design } = this.#plan;
+    const clues = this.#scenes.map((scene) => ({
+      lab: this.#lab,
+      scene,
+      sections: this.#sections.filter(({ firstSeen }) => sceneAt(this.#scenes, firstSeen) === scene),
+      expect,
+      settings: design.settings,
+    }));
+    return joinGuesses(await this.#runnable(await guessesFrom(clues)));
+  }
+
+  /** Whether the proposer could be asked. A sub-agent's proposals come first, since the run mostly passes its answer on. */
+  async #addProposals(): Promise<boolean> {
+    const { expect, design } = this.#plan;
+    const tried = this.#guesses ?? [];
+    const proposed: Guess[] = [];
+    try {
+      for (const scene of this.#scenes.toReversed()) {
+        proposed.push(...(await propose(this.#lab, scene, { expect, agentId: design.settings.agentId, tried })));
+      }
+    } catch (error) {
+      if (this.#lab.meter.exhausted || this.#lab.signal.aborted) return false;
+      throw error;
+    }
+    this.#guesses = [...tried, ...(await this.#runnable(proposed.map((guess) => [guess]))).flat()];
+    this.#hasProposed = true;
+    return true;
+  }
+
+  /** Passes over the guesses whose forks would be refused. */
+  async #runnable(guesses: Guess[][]): Promise<Guess[][]> {
+    const canRun = ({ forkPoint, change }: Guess): Promise<boolean> => {
+      const job = this.#jobAt(forkPoint, change);
+      return this.#lab.vet({ ...job, ...job.subagent, expect: [] }).then(
+        () => true,
+        (error: unknown) => (isUserError(error) ? false : !this.#lab.signal.aborted && Promise.reject(error)),
+      );
+    };
+    const kept: Guess[][] = [];
+    for (const group of guesses) if (group[0] && (await canRun(group[0]))) kept.push(group);
+    return kept;
+  }
+
+  #removalOf(sections: ContextSection[]): Guess {
+    return removalOf(sceneAt(this.#scenes, sections[0]?.firstSeen ?? 0), sections, 'search');
+  }
+
+  #jobAt(forkPoint: number, change: Change = {}): Job {
+    return jobAt(this.#scenes, forkPoint, change, { expect: this.#plan.expect, settings: this.#plan.design.settings });
+  }
+
+  #jobOf(probe: Probe): Job {
+    const blanked = probe.sections.flatMap((each) => sectionById(this.#sections, each) ?? []);
+    const guess = probe.role === 'control' ? undefined : this.#guesses?.[probe.guess ?? -1];
+    const change = blanked.length > 0 ? this.#removalOf(blanked).change : guess?.change;
+    const job = this.#jobAt(probe.forkPoint, change);
+    // The proof gives up by itself on a guess whose trials are invalid, and goes on to the next.
+    const series = probe.role === undefined ? 'search' : undefined;
+    return { ...job, probe: job.subagent ? { ...probe, inSubagent: true } : probe, series };
+  }
 }
 
-/** Searches for the step, or the text in the context, that made a run miss its expectations. */
+/** Searches for the change, the step or the text in the context that decides whether a run meets its expectations. */
 export const blame: Strategy<z.output<typeof schema>, BlameDesign> = {
   schema,
 
@@ -77,7 +173,7 @@ export const blame: Strategy<z.output<typeof schema>, BlameDesign> = {
     }
     const plan: Plan<BlameDesign> = { design: { kind: 'blame', settings }, sourceRunIds: [runId], expect };
     const unrecorded = source.steps.findIndex(({ before }) => before.workspace === undefined);
-    await lab.vet(jobFrom(plan, source, isRerunOf(source.run, settings) ? 0 : Math.max(0, unrecorded)));
+    await lab.vet(rerunFrom(plan, source, Math.max(0, unrecorded)));
     await lab.vetExpectations(source, expect, settings.agentId);
     if (!expect.some(needsJudge)) await requireFailure(plan, lab);
     return plan;
@@ -85,14 +181,16 @@ export const blame: Strategy<z.output<typeof schema>, BlameDesign> = {
 
   async estimate(plan, lab) {
     const source = await sourceOf(plan, lab);
-    const isRerun = isRerunOf(source.run, plan.design.settings);
-    const from = (step: number, times: number) => [{ job: jobFrom(plan, source, isRerun ? 0 : step), times }];
+    const { ifGuessed, ifNot } = expectedTrials(source.steps.length);
+    const judgeCalls = needsJobCheck(plan.expect) ? 1 : 0;
+    const batchesOf = (trials: { step: number; times: number }[]) =>
+      trials.map(({ step, times }) => ({ job: rerunFrom(plan, source, step), times, judgeCalls }));
     return {
-      minimum: { batches: from(-1, MIN_TRIALS), name: 'the shortest search' },
-      // The trials of a search for a step lie all over the run. Most of those for a text start at its beginning.
-      from: from(Math.floor((source.steps.length - 1) / 2), Math.min(TRIALS.from, lab.budget.maxTrials)),
-      upTo: from(0, TRIALS.upTo),
-      notes: ['A clear cause is near the lower figures. A faint one, or none, is near the higher.'],
+      minimum: { batches: batchesOf([{ step: 0, times: MIN_TRIALS }]), name: 'the shortest search' },
+      from: batchesOf(ifGuessed),
+      upTo: batchesOf(ifNot),
+      overrun: 1,
+      notes: ['The lower figures hold if one of its guesses is right, and the higher if none is.'],
     };
   },
 
@@ -102,25 +200,8 @@ export const blame: Strategy<z.output<typeof schema>, BlameDesign> = {
   },
 
   async open(plan, lab) {
-    const source = await lab.sourceAsTried(plan.sourceRunIds[0] ?? '', plan.design.settings);
-    const { steps, opening } = source;
-    const sections = contextSections(opening, steps);
-    const paths = sections.flatMap(({ path }) => path ?? []);
-    const files = await recordedFiles(lab, source, paths);
-    const jobOf = (probe: Probe): Job => {
-      const change = withoutSections(probe.sections.flatMap((each) => sectionById(sections, each) ?? []));
-      return { ...jobFrom(plan, source, probe.forkPoint, change), probe };
-    };
-    const search = (trials: readonly Trial[], trialsLeft: number) => {
-      const history = trials.flatMap(({ probe, ...trial }) => (probe ? { ...trial, probe } : []));
-      return { history, result: searchForCause(steps.length, sections, history, trialsLeft) };
-    };
-    return {
-      nextTrials: async (trials, trialsLeft) => search(trials, trialsLeft).result.next.map(jobOf),
-      async explain(trials, trialsLeft) {
-        const { history, result } = search(trials, trialsLeft);
-        return { blame: explain(result, { steps, fileText: (path) => files.get(path) }, history) };
-      },
-    };
+    const { settings } = plan.design;
+    const source = await lab.sourceAsTried(plan.sourceRunIds[0] ?? '', settings);
+    return new Search(plan, lab, await readScenes(lab, source, settings));
   },
 };

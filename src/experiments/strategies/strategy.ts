@@ -20,12 +20,14 @@ export interface Forecast {
   /** What it takes if all goes well, and if not. */
   from: Batch[];
   upTo: Batch[];
+  /** How much longer than their source the trials of `upTo` are taken to run, if not by half. */
+  overrun?: number;
   notes: string[];
   /** The runs that it will have to pass over. */
   refusals?: { runId: string; isError: boolean; reason: string }[];
 }
 
-export type Plan<Kind extends Design = Design> = Pick<Experiment<Kind>, 'design' | 'sourceRunIds' | 'expect'>;
+export type Plan<Kind extends Design = Design> = Pick<Experiment<Kind>, 'design' | 'sourceRunIds' | 'expect' | 'guesses'>;
 
 /** An experiment under way. It is told the trials that count, so it goes on after a resume as it would have. */
 export interface Course {

@@ -1,6 +1,6 @@
 import type { CheckpointHeader } from '../../model/checkpoint.ts';
 import { UserError } from '../../model/errors.ts';
-import type { ForkConfig } from '../../model/fork-config.ts';
+import type { ForkConfig, ForkEdits } from '../../model/fork-config.ts';
 import { resultText, textOf } from '../../model/message.ts';
 import { withOtherAnswer } from '../../model/openclaw-subagents.ts';
 import type { DebugRun } from '../../model/run.ts';
@@ -19,6 +19,11 @@ export interface TakenAnswer {
   call: CheckpointHeader;
   /** Whether the parent then had the very files that the sub-agent left. */
   hadItsFiles: boolean;
+  /** What makes the parent see another answer there. */
+  editsFor(reply: string): ForkEdits;
+}
+
+export interface CarriedAnswer extends TakenAnswer {
   /** The fork of the parent's run that gets another answer, and is otherwise like the sub-agent's fork. */
   configWith(reply: string): ForkConfig;
 }
@@ -59,13 +64,8 @@ async function* newsOf(
   }
 }
 
-/** Throws a UserError if the source is no sub-agent's run, or no recorded run took its answer. */
-export async function findTakenAnswer(
-  reader: StoreReader,
-  forkPoint: ForkPoint,
-  config: ForkConfig,
-): Promise<TakenAnswer> {
-  const child = await recordedTurnOf(reader, forkPoint, FIELD);
+/** Throws a UserError if this is no sub-agent's run, or no recorded run took its answer. */
+export async function takenAnswerOf(reader: StoreReader, child: DebugRun): Promise<TakenAnswer> {
   const [spawner] = child.spawnedByRunId === undefined ? [] : await reader.runs([child.spawnedByRunId]);
   if (!spawner) throw refuse('this is not the run of a sub-agent whose parent was recorded');
   const answer = await replyOf(reader, child);
@@ -87,17 +87,18 @@ export async function findTakenAnswer(
         call,
         hadItsFiles:
           left !== undefined && left.tree === call.workspace?.tree && child.workspaceDir === run.workspaceDir,
-        configWith: (reply) => ({
-          ...config,
-          sourceRunId: call.runId,
-          sourceCheckpointId: call.checkpointId,
-          intoParent: undefined,
-          agentId: undefined,
-          edits: reply === answer ? {} : { messages: editsFor(reply) },
-        }),
+        editsFor: (reply) => (reply === answer ? {} : { messages: editsFor(reply) }),
       };
     }
     run = (await later.next()).value ?? undefined;
   }
   throw refuse("no recorded run of the parent's session took this sub-agent's answer");
+}
+
+/** The same for the run that a fork point lies in. */
+export async function findTakenAnswer(reader: StoreReader, forkPoint: ForkPoint, config: ForkConfig): Promise<CarriedAnswer> {
+  const taken = await takenAnswerOf(reader, await recordedTurnOf(reader, forkPoint, FIELD));
+  const { runId: sourceRunId, checkpointId: sourceCheckpointId } = taken.call;
+  const inParent = { ...config, sourceRunId, sourceCheckpointId, intoParent: undefined, agentId: undefined };
+  return { ...taken, configWith: (reply) => ({ ...inParent, edits: taken.editsFor(reply) }) };
 }

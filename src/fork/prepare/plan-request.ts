@@ -5,7 +5,7 @@ import type { Workspaces } from '../../workspace/workspaces.ts';
 import { checkFileEdits } from '../agent/resolve.ts';
 import { EVERY_TOOL, exemptTools, policyOf } from '../policies.ts';
 import { checkHost, lookupCandidates, markRefusals } from './check-host.ts';
-import { findTakenAnswer, type TakenAnswer } from './parent-run.ts';
+import { findTakenAnswer, type CarriedAnswer } from './parent-run.ts';
 import { type ForkPlan, planFork } from './plan.ts';
 import { type PreparedFork, type PrepareOptions, type PrepareParts, prepare } from './prepare.ts';
 import { runsTools } from './tool-defaults.ts';
@@ -17,7 +17,7 @@ export interface PlannedFork {
 }
 
 /** The fork that was asked for and, under `intoParent`, that of its parent's run. */
-export type PlannedRequest = [own: PlannedFork] | [own: PlannedFork, parent: PlannedFork & TakenAnswer];
+export type PlannedRequest = [own: PlannedFork] | [own: PlannedFork, parent: PlannedFork & CarriedAnswer];
 
 export interface PlanReport {
   plan: ForkPlan;
