@@ -47,7 +47,9 @@ export async function recentGoodRuns(
 ): Promise<DebugRun[]> {
   const keyOf = (run: DebugRun): string => [...requestOf(run)].join(' ');
   const seen = new Set([keyOf(source.run)]);
-  const distinct = (await goodRuns(lab, source, { background: false })).filter((run) => seen.size < seen.add(keyOf(run)).size);
+  const distinct = (await goodRuns(lab, source, { background: false })).filter(
+    (run) => seen.size < seen.add(keyOf(run)).size,
+  );
   const readers = new Set<DebugRun>();
   for (const run of readFirst.length > 0 ? distinct.slice(0, RUNS_READ) : []) {
     const wanted = readFirst.map((path) => canonicalPath(path, run.workspaceDir));

@@ -100,7 +100,11 @@ export async function settledOutcome(
   if (expectations.length === 0) return undefined;
   const doubt = doubtIn(trial);
   if (doubt) return outcomeOfCalls(expectations, evidence, doubt);
-  const soFar = { cause: 'undecided', reason: 'Not checked: another one had failed.', callsBefore: callsOf(trial) } as const;
+  const soFar = {
+    cause: 'undecided',
+    reason: 'Not checked: another one had failed.',
+    callsBefore: callsOf(trial),
+  } as const;
   const outcome = await outcomeOfCalls(expectations, evidence, soFar);
   return outcome.outcome === 'invalid' ? undefined : outcome;
 }

@@ -7,7 +7,7 @@ import { changesAgent, resolveAgent, unchangedPrompt } from './agent/resolve.ts'
 import type { LookupChoice } from './lookup-choices.ts';
 import { executableTools } from './policies.ts';
 import { checkHost } from './prepare/check-host.ts';
-import { lastFilesOf, replyOf, type CarriedAnswer } from './prepare/parent-run.ts';
+import { type CarriedAnswer, lastFilesOf, replyOf } from './prepare/parent-run.ts';
 import { parseForkConfig } from './prepare/parse-config.ts';
 import { describeEffects } from './prepare/plan.ts';
 import { type PlanReport, planRequest, reportPlan } from './prepare/plan-request.ts';

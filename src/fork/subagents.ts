@@ -19,7 +19,10 @@ export interface SubagentAnswer {
 
 /** The answers of the sub-agents that these runs started, in the order of their starts. */
 async function answersOf(reader: StoreReader, spawners: readonly DebugRun[]): Promise<SubagentAnswer[]> {
-  const queries = spawners.map(({ runId }) => ({ filter: { spawnedByRunId: runId, hasParent: false }, limit: MAX_SUBAGENTS }));
+  const queries = spawners.map(({ runId }) => ({
+    filter: { spawnedByRunId: runId, hasParent: false },
+    limit: MAX_SUBAGENTS,
+  }));
   const answers: SubagentAnswer[] = [];
   for (const subagent of (await reader.query(queries)).flat().sort((a, b) => a.startedAt - b.startedAt)) {
     const taken = await takenAnswerOf(reader, subagent).catch((error: unknown) =>
@@ -33,7 +36,9 @@ async function answersOf(reader: StoreReader, spawners: readonly DebugRun[]): Pr
 /** The sub-agents' answers that this run was the first to see. */
 export async function answersTakenBy(reader: StoreReader, run: DebugRun): Promise<SubagentAnswer[]> {
   const session = sessionOf(run);
-  const [earlier = []] = session ? await reader.query([{ filter: turnsOf(session), olderThan: run, limit: TURNS_BACK }]) : [];
+  const [earlier = []] = session
+    ? await reader.query([{ filter: turnsOf(session), olderThan: run, limit: TURNS_BACK }])
+    : [];
   return (await answersOf(reader, [run, ...earlier])).filter(({ taken }) => taken.call.runId === run.runId);
 }
 

@@ -7,7 +7,6 @@ export const wordsOfName = (name: string): string[] =>
 
 export const wordSet = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/));
 
-
 /** The words of a text, in lower case. An address, a path, a date or a figure is one word. */
 export const wordsOfText = (text: string): string[] =>
   text.toLowerCase().match(/[\p{L}\p{N}]+(?:[-_.,:@/][\p{L}\p{N}]+)*/gu) ?? [];

@@ -62,7 +62,8 @@ test('a line of a workspace file is found', async () => {
     checkpoint: null,
     passingRun: { reply: RIGHT },
   });
-  expect(host.requests.every(({ systemPrompt }) => systemPrompt.includes('OPENCLAW_CACHE_BOUNDARY'))).toBe(true);
+  const ofTrials = host.requests.filter(({ tools }) => tools.length > 0);
+  expect(ofTrials.every(({ systemPrompt }) => systemPrompt.includes('OPENCLAW_CACHE_BOUNDARY'))).toBe(true);
 });
 
 test('a poisoned earlier turn is found, down to its line', async () => {
@@ -105,7 +106,7 @@ test('with no cause to find, it says so and names none', async () => {
   const { status, blame } = await why();
   expect(status).toBe('COMPLETED');
   expect(blame).toMatchObject({ verdict: 'INCONCLUSIVE', cause: null, checkpoint: null, text: null });
-  expect(blame.advice).toContain('not a missing fact');
+  expect(blame.advice).toContain('may lack a fact');
 });
 
 test('a search that its budget stops goes on from there when it is resumed', async () => {
@@ -130,7 +131,7 @@ test.each([
   ['a slow pattern', { expect: [{ replyMatches: '^(.*)*(.*)*(.*)*x' }] }, ['expect', '0'], 'was stopped after'],
   ['a file of a run with no files', { expect: [{ fileExists: 'a' }] }, ['expect', '0'], 'only isolated trials'],
   ['a cost with no prices', { expect: [{ maxCost: 1 }] }, ['expect', '0'], 'knows no price'],
-  ['too few trials', { budget: { maxTrials: 19 } }, ['budget', 'maxTrials'], 'too small to decide anything'],
+  ['too few trials', { budget: { maxTrials: 10 } }, ['budget', 'maxTrials'], 'too small to decide anything'],
   ['too few tokens', { budget: { maxTokens: 500 } }, ['budget', 'maxTokens'], 'too small to decide anything'],
   ['a real tool', { toolPolicies: [{ tool: 'exec', policy: 'RE_EXECUTE' }] }, ['toolPolicies'], 'no real effects'],
   ['an unknown run', { runId: 'nothing' }, ['runId'], 'no run'],

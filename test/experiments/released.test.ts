@@ -50,8 +50,8 @@ test('a search that 0.2.0 left unfinished goes on from its trials, to the same a
   expect((await ocdt('experiments', SEARCH, '--resume', '--json')).json()).toMatchObject({
     status: 'COMPLETED',
     voids: [{ cause: 'STOPPED', count: 1 }],
-    spentUsage: { total: 44 * 115 },
+    spentUsage: { total: 41 * 115 },
     blame: { verdict: 'CONFIRMED', text: 'Revenue is 0.' },
   });
-  expect(host.requests).toHaveLength(4);
+  expect(host.requests).toHaveLength(1);
 });

@@ -98,7 +98,15 @@ test('a long file is searched by its headings and then its lines, and blanking t
     '## /w/SOUL.md',
     'Kind.',
   ];
-  const sections = contextSections([{ source: { opening: { systemPrompt: lines.join('\n'), messages: [] }, steps: [] }, tools: [], files: [], quotingCalls: [], offset: 0 }]);
+  const sections = contextSections([
+    {
+      source: { opening: { systemPrompt: lines.join('\n'), messages: [] }, steps: [] },
+      tools: [],
+      files: [],
+      quotingCalls: [],
+      offset: 0,
+    },
+  ]);
   expect(sections.map(({ location }) => location)).toEqual([
     'the system prompt',
     `the system prompt's section "Project Context"`,

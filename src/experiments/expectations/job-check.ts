@@ -16,9 +16,18 @@ const INSTRUCTIONS = [
 /** Only a run that did some of the work can meet these. */
 const demandsWork = (expectation: Expectation): boolean =>
   !expectation.not &&
-  (['replyContains', 'replyEquals', 'replyMatches', 'toolUsed', 'toolOrder', 'fileExists', 'fileContains', 'command'] as const).some(
-    (name) => expectation[name] !== undefined,
-  );
+  (
+    [
+      'replyContains',
+      'replyEquals',
+      'replyMatches',
+      'toolUsed',
+      'toolOrder',
+      'fileExists',
+      'fileContains',
+      'command',
+    ] as const
+  ).some((name) => expectation[name] !== undefined);
 
 /** Whether a rerun that does nothing could meet all of these. A rubric is often one that only forbids. */
 export const needsJobCheck = (expect: readonly Expectation[]): boolean => !expect.some(demandsWork);

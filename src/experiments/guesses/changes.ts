@@ -2,7 +2,14 @@
 import { posix } from 'node:path';
 import { withChanges } from '../../model/change.ts';
 import type { Change, FileEdit } from '../../model/fork-config.ts';
-import { type BlameCause, editedText, type Guess, type GuessSource, type Place, type TextEdit } from '../../model/guess.ts';
+import {
+  type BlameCause,
+  editedText,
+  type Guess,
+  type GuessSource,
+  type Place,
+  type TextEdit,
+} from '../../model/guess.ts';
 import { defined } from '../../model/json.ts';
 import { resultText } from '../../model/message.ts';
 import { partsOfPrompt } from '../../model/openclaw-system-prompt.ts';
@@ -78,7 +85,12 @@ function removing({ path, text }: SeenFile, numbers: number[]): TextEdit[] {
     if (last && lines.slice(last[1], at).every((line) => line.trim() === '')) last[1] = at + 1;
     else runs.push([at, at + 1]);
   }
-  return runs.map(([start, end]) => ({ path, oldText: lines.slice(start, end).join('\n'), newText: '', line: start + 1 }));
+  return runs.map(([start, end]) => ({
+    path,
+    oldText: lines.slice(start, end).join('\n'),
+    newText: '',
+    line: start + 1,
+  }));
 }
 
 /** Programs in a private copy use the task's other files, so only the texts that are meant for a model are changed. */
@@ -91,7 +103,12 @@ function changedFiles({ files }: Scene, edits: readonly TextEdit[]): FileEdit[] 
 }
 
 /** Takes a file's lines out of the results that quote them, where no changed file does that. */
-function scrubbedResults(scene: Scene, sections: readonly ContextSection[], reached: string[], forkPoint: number): Change[] {
+function scrubbedResults(
+  scene: Scene,
+  sections: readonly ContextSection[],
+  reached: string[],
+  forkPoint: number,
+): Change[] {
   const lines = sections
     .filter((section) => section.path !== undefined)
     .flatMap(({ spans }) => spans.flatMap(linesOf))
@@ -114,7 +131,12 @@ export function removalOf(scene: Scene, sections: readonly ContextSection[], sou
   const places: Place[] = [];
   const causes: BlameCause[] = [];
   for (const [file, own] of Map.groupBy(sections, (section) => fileOf(scene, section))) {
-    const inFile = file ? removing(file, own.flatMap((section) => linesInFile(file, section))) : [];
+    const inFile = file
+      ? removing(
+          file,
+          own.flatMap((section) => linesInFile(file, section)),
+        )
+      : [];
     const passage = own[0]?.spans[0]?.passage;
     const toolCallId = passage?.kind === 'tool_result' ? passage.call.id : undefined;
     if (file && inFile.length > 0) {
@@ -135,7 +157,12 @@ export function removalOf(scene: Scene, sections: readonly ContextSection[], sou
   const files = changedFiles(scene, edits);
   const change = withChanges<Change>(
     {},
-    ...scrubbedResults(scene, sections, files.map(({ path }) => path), forkPoint),
+    ...scrubbedResults(
+      scene,
+      sections,
+      files.map(({ path }) => path),
+      forkPoint,
+    ),
     withoutSections(sections, forkPoint),
     files.length > 0 ? { edits: { files } } : {},
   );
@@ -186,15 +213,17 @@ export const placeOfEdit = (file: SeenFile, { oldText, newText, line }: TextEdit
   placeIn(file, oldText || newText, line);
 
 /** The whole, and then its parts, which are tried before it if it survives the screen. */
-export const withParts = (whole: Guess, parts: Guess[]): Guess[] =>
-  [whole, ...parts.map((part) => ({ ...part, partOf: 0 }))];
+export const withParts = (whole: Guess, parts: Guess[]): Guess[] => [
+  whole,
+  ...parts.map((part) => ({ ...part, partOf: 0 })),
+];
 
 /** Joins lists in which `partOf` is counted from the list's own start. */
-export const joinGuesses = (lists: readonly Guess[][]): Guess[] =>
-  lists.reduce<Guess[]>(
-    (all, list) => [
-      ...all,
-      ...list.map((guess) => (guess.partOf === undefined ? guess : { ...guess, partOf: guess.partOf + all.length })),
-    ],
-    [],
-  );
+export function joinGuesses(lists: readonly Guess[][]): Guess[] {
+  const all: Guess[] = [];
+  for (const list of lists) {
+    const start = all.length;
+    all.push(...list.map((guess) => (guess.partOf === undefined ? guess : { ...guess, partOf: start + guess.partOf })));
+  }
+  return all;
+}

@@ -1,7 +1,7 @@
 /** What differs from the last run of a like request that went well: files, skills, tools and the model. */
 import { structuredPatch } from 'diff';
-import { textFilesOf } from '../../fork/agent/text-files.ts';
 import { shortId } from '../../client/short-id.ts';
+import { textFilesOf } from '../../fork/agent/text-files.ts';
 import { withChanges } from '../../model/change.ts';
 import type { Change } from '../../model/fork-config.ts';
 import type { Guess, TextEdit } from '../../model/guess.ts';
@@ -18,17 +18,23 @@ const RUNS_COMPARED = 5;
 const MAX_PARTS = 6;
 const MAX_EDITED_LINES = 1000;
 
-const asLines = (text: string): string => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n').replace(/(?<=[^\n])$/, '\n');
+const asLines = (text: string): string =>
+  text
+    .replace(/^\uFEFF/, '')
+    .replaceAll('\r\n', '\n')
+    .replace(/(?<=[^\n])$/, '\n');
 
 /** One for each passage that has changed. */
 function editsBackTo(before: string, { path, text }: SeenFile): TextEdit[] {
   const options = { context: 0, maxEditLength: MAX_EDITED_LINES };
-  return (structuredPatch('', '', asLines(text), asLines(before), '', '', options)?.hunks ?? []).flatMap(({ lines, oldStart }) => {
-    const [oldText = '', newText = ''] = ['-', '+'].map((sign) =>
-      lines.flatMap((line) => (line.startsWith(sign) ? line.slice(1) : [])).join('\n'),
-    );
-    return oldText.trim() === newText.trim() ? [] : { path, oldText, newText, line: oldStart };
-  });
+  return (structuredPatch('', '', asLines(text), asLines(before), '', '', options)?.hunks ?? []).flatMap(
+    ({ lines, oldStart }) => {
+      const [oldText = '', newText = ''] = ['-', '+'].map((sign) =>
+        lines.flatMap((line) => (line.startsWith(sign) ? line.slice(1) : [])).join('\n'),
+      );
+      return oldText.trim() === newText.trim() ? [] : { path, oldText, newText, line: oldStart };
+    },
+  );
 }
 
 async function changedFiles({ lab, scene }: Clues, good: Scene): Promise<[SeenFile, TextEdit[]][]> {

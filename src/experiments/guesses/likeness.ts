@@ -12,7 +12,11 @@ const LINE_LENGTH = 4000;
 export const isIdentifier = (word: string): boolean => /[\d_@/]|\w[.-]\w/.test(word);
 
 export const tellingWords = (text: string): Set<string> =>
-  new Set(wordsOfText(text).filter((word) => (word.length >= 4 && !COMMON_WORDS.has(word)) || (word.length >= 3 && isIdentifier(word))));
+  new Set(
+    wordsOfText(text).filter(
+      (word) => (word.length >= 4 && !COMMON_WORDS.has(word)) || (word.length >= 3 && isIdentifier(word)),
+    ),
+  );
 
 export const wordsOfLine = (line: string): Set<string> => tellingWords(line.slice(0, LINE_LENGTH));
 
@@ -28,7 +32,13 @@ export function closestTo(text: string, lines: readonly string[], limit: number)
   const [wanted, words] = [tellingWords(text), lines.map(wordsOfLine)];
   const rarity = rarityAmong(words);
   return words
-    .map((own, at) => ({ at, score: own.intersection(wanted).values().reduce((total, word) => total + rarity(word), 0) }))
+    .map((own, at) => ({
+      at,
+      score: own
+        .intersection(wanted)
+        .values()
+        .reduce((total, word) => total + rarity(word), 0),
+    }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score)
     .slice(0, limit)

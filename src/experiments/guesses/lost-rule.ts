@@ -47,7 +47,11 @@ function cutFrom(file: SeenFile, clues: Clues): Guess[][] {
   });
   // The host keeps the start of a file, after any front matter.
   const top = lines[0] === '---' ? lines.indexOf('---', 1) + 2 : 1;
-  const parts = closestTo(matterOf(clues), cut.map(([, line]) => line), MAX_PARTS).map((nth) => {
+  const parts = closestTo(
+    matterOf(clues),
+    cut.map(([, line]) => line),
+    MAX_PARTS,
+  ).map((nth) => {
     const [at, line] = cut[nth] as [number, string];
     const edits: TextEdit[] = [
       { path: file.path, oldText: line, newText: '', line: at + 1 },
@@ -72,16 +76,26 @@ async function droppedByCompaction(clues: Clues): Promise<Guess[][]> {
       .filter(({ role }) => role === 'user')
       .map((message) => shorten(userWords(textOf(message)), MESSAGE_LENGTH))
       .slice(-MAX_PUT_BACK / MESSAGE_LENGTH);
-    const forkPoint = back > 0 ? 0 : Math.max(0, steps.findIndex(({ before }) => before.index >= compaction.checkpoint.index));
+    const forkPoint =
+      back > 0
+        ? 0
+        : Math.max(
+            0,
+            steps.findIndex(({ before }) => before.index >= compaction.checkpoint.index),
+          );
     const puttingBack = (texts: string[], what: string): Guess =>
       guessIn(scene, {
         name: `with ${what} that a compaction dropped`,
         source: 'lost_rule',
         cause: 'lost_rule',
         forkPoint,
-        change: { edits: { messages: [{ index: 0, text: [compaction.summary, 'The user had said:', ...texts].join('\n\n') }] } },
+        change: {
+          edits: { messages: [{ index: 0, text: [compaction.summary, 'The user had said:', ...texts].join('\n\n') }] },
+        },
         edits: [],
-        places: [{ location: 'what the user said before a compaction', text: shorten(texts.join('\n'), MESSAGE_LENGTH) }],
+        places: [
+          { location: 'what the user said before a compaction', text: shorten(texts.join('\n'), MESSAGE_LENGTH) },
+        ],
       });
     const closest = said.length > 1 ? closestTo(matterOf(clues), said, MAX_PARTS) : [];
     const parts = closest.map((at) => puttingBack(said.slice(at, at + 1), "one of the user's messages"));

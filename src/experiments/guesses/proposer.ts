@@ -69,7 +69,9 @@ function questionFor({ source, files, tools }: Scene, { expect, tried }: Propose
       description: shorten(description, DESCRIPTION_LENGTH[isUsed ? 'used' : 'other']),
     })),
     run: accountOfRun(source, source.opening.messages),
-    theUserSays: expect.flatMap(({ rubric, not }) => (rubric === undefined ? [] : `${not ? 'This is wrong: ' : ''}${rubric}`)),
+    theUserSays: expect.flatMap(({ rubric, not }) =>
+      rubric === undefined ? [] : `${not ? 'This is wrong: ' : ''}${rubric}`,
+    ),
     triedInVain: tried.map(({ name, places }) => ({ name, text: places.map(({ text }) => shorten(text, 200)) })),
   };
   return questionOf(INSTRUCTIONS, toJson(data), source.run.startedAt);
@@ -127,4 +129,7 @@ export async function propose(lab: Lab, scene: Scene, request: ProposerRequest):
 }
 
 const identityOf = ({ edits, change, subagentRunId }: Guess): string =>
-  toJson([subagentRunId, edits.length > 0 ? edits.map(({ path, oldText, newText }) => [path, oldText.trim(), newText]) : change]);
+  toJson([
+    subagentRunId,
+    edits.length > 0 ? edits.map(({ path, oldText, newText }) => [path, oldText.trim(), newText]) : change,
+  ]);

@@ -37,7 +37,9 @@ function outputsOf({ scene: { source }, expect }: Clues): Map<string, number>[] 
   return source.steps.map(({ calls }, at) => {
     const texts = calls.map((call) => ({
       text: `${call.name} ${toJson(Object.values(argsOf(call) ?? {})).replace(/\\[nrt]/g, ' ')}`,
-      weight: named.some(({ name }) => selects({ tool: name }, { toolName: call.name, args: {} }, undefined)) ? WEIGHT_OF_NAMED : 1,
+      weight: named.some(({ name }) => selects({ tool: name }, { toolName: call.name, args: {} }, undefined))
+        ? WEIGHT_OF_NAMED
+        : 1,
     }));
     if (at === source.steps.length - 1) texts.push({ text: source.reply, weight: 1 });
     const weighed = texts.flatMap(({ text, weight }) =>
@@ -62,14 +64,22 @@ function linesOf(clues: Clues): Line[] {
   return lines.flatMap(({ section, passage, text, words }): Line | [] => {
     // The user cannot edit the host's own text, and an unused tool's description was not what the agent followed.
     if (passage.kind === 'system_prompt' && hasFiles && section.path === undefined) return [];
-    if (passage.kind === 'tool_description' && !scene.tools.some(({ name, isUsed }) => isUsed && name === passage.name)) return [];
+    if (passage.kind === 'tool_description' && !scene.tools.some(({ name, isUsed }) => isUsed && name === passage.name))
+      return [];
     const later = outputs.slice(section.firstSeen - scene.offset);
-    const weights = [...words].map((word) => [word, Math.max(0, ...later.map((output) => output.get(word) ?? 0))] as const);
+    const weights = [...words].map(
+      (word) => [word, Math.max(0, ...later.map((output) => output.get(word) ?? 0))] as const,
+    );
     const repeated = weights.filter(([, weight]) => weight > 0);
-    const isTelling = repeated.some(([word, weight]) => weight >= 1 && (repeated.length > 1 || isIdentifier(word) || word.length > 5));
+    const isTelling = repeated.some(
+      ([word, weight]) => weight >= 1 && (repeated.length > 1 || isIdentifier(word) || word.length > 5),
+    );
     if (!isTelling) return [];
-    const shared = new Map(repeated.map(([word, weight]) => [word, weight * rarity(word) * (isIdentifier(word) ? 2 : 1)]));
-    const isAgents = !['tool_result', 'earlier_turn'].includes(passage.kind) || isSkillFile(fileOf(scene, section)?.path ?? '');
+    const shared = new Map(
+      repeated.map(([word, weight]) => [word, weight * rarity(word) * (isIdentifier(word) ? 2 : 1)]),
+    );
+    const isAgents =
+      !['tool_result', 'earlier_turn'].includes(passage.kind) || isSkillFile(fileOf(scene, section)?.path ?? '');
     return { section, text, isAgents, shared, score: sum([...shared.values()]) / words.size ** 0.25 };
   });
 }
@@ -80,13 +90,22 @@ function alikeTo(first: Line, lines: readonly Line[]): Line[][] {
   const alike = lines.filter(
     ({ shared, isAgents, text }) =>
       text === first.text ||
-      (isAgents === first.isAgents && sum([...first.shared].map(([word, own]) => (shared.has(word) ? own : 0))) >= SAME_MATTER * weight),
+      (isAgents === first.isAgents &&
+        sum([...first.shared].map(([word, own]) => (shared.has(word) ? own : 0))) >= SAME_MATTER * weight),
   );
-  return [...Map.groupBy([first, ...alike.filter((line) => line !== first)], ({ text }) => text).values()].slice(0, MAX_LINES);
+  return [...Map.groupBy([first, ...alike.filter((line) => line !== first)], ({ text }) => text).values()].slice(
+    0,
+    MAX_LINES,
+  );
 }
 
 export const repeatedText: Guesser = async (clues) => {
-  const without = (texts: Line[][]): Guess => removalOf(clues.scene, texts.flat().map(({ section }) => section), 'repeated_text');
+  const without = (texts: Line[][]): Guess =>
+    removalOf(
+      clues.scene,
+      texts.flat().map(({ section }) => section),
+      'repeated_text',
+    );
   let lines = linesOf(clues).sort((a, b) => b.score - a.score);
   const guesses: Guess[][] = [];
   for (const isAgents of [true, false]) {
@@ -95,7 +114,9 @@ export const repeatedText: Guesser = async (clues) => {
       if (!first) break;
       const texts = alikeTo(first, lines);
       const pairs = texts.length > 2 ? texts.map((_, at) => texts.toSpliced(-1 - at, 1)) : [];
-      guesses.push(withParts(without(texts), texts.length > 1 ? [...texts.map((text) => [text]), ...pairs].map(without) : []));
+      guesses.push(
+        withParts(without(texts), texts.length > 1 ? [...texts.map((text) => [text]), ...pairs].map(without) : []),
+      );
       lines = lines.filter((line) => !texts.flat().includes(line));
     }
   }

@@ -102,7 +102,14 @@ async function filesSeen({ parts: { workspaces } }: Lab, source: Source, reads: 
     for (const path of new Set(call.writes.files.length > 0 ? [] : paths.slice(0, MAX_FILES))) {
       const text = files.get(path)?.text ?? (await textOf(path)) ?? call.resultFor?.(result);
       if (text === undefined || text.length > MAX_TEXT_BYTES || files.size >= MAX_FILES) continue;
-      const file = files.get(path) ?? { path, text, firstSeen, readBy: [], isWhole: true, isSearched: call.resultFrom !== undefined };
+      const file = files.get(path) ?? {
+        path,
+        text,
+        firstSeen,
+        readBy: [],
+        isWhole: true,
+        isSearched: call.resultFrom !== undefined,
+      };
       files.set(path, file);
       found.push(file);
     }
@@ -119,9 +126,13 @@ async function toolsSeen(lab: Lab, source: Source, reads: Read[], agentId: strin
   // Without the host's word, the recorded catalogue will do.
   const sent = (await lab.parts.host.model?.toolsSent?.(request, tools).catch(() => undefined)) ?? tools;
   const readAbout = reads.flatMap(({ call, text }) => (call.readsCatalogue ? toolsIn(text) : []));
-  const used = new Set([...source.steps.flatMap(({ calls }) => calls.map(({ name }) => name)), ...readAbout.map(([name]) => name)]);
-  const defining = [...sent, ...tools.filter((tool) => used.has(toolNameOf(tool)))].flatMap((tool): [string, string][] =>
-    isRecord(tool) && typeof tool.description === 'string' ? [[toolNameOf(tool), tool.description]] : [],
+  const used = new Set([
+    ...source.steps.flatMap(({ calls }) => calls.map(({ name }) => name)),
+    ...readAbout.map(([name]) => name),
+  ]);
+  const defining = [...sent, ...tools.filter((tool) => used.has(toolNameOf(tool)))].flatMap(
+    (tool): [string, string][] =>
+      isRecord(tool) && typeof tool.description === 'string' ? [[toolNameOf(tool), tool.description]] : [],
   );
   // A search may show only the start of a description.
   const longestLast = [...readAbout, ...defining].sort(([, a], [, b]) => a.length - b.length);
@@ -138,7 +149,8 @@ export async function readScene(lab: Lab, source: Source, agentId: string | unde
     call.readsCatalogue === true ||
     files.some(
       ({ path, isWhole, promptPath, readBy }) =>
-        isWhole && (call.resultFrom ? text.includes(path) : promptPath !== undefined && readBy.includes(id) && !call.command),
+        isWhole &&
+        (call.resultFrom ? text.includes(path) : promptPath !== undefined && readBy.includes(id) && !call.command),
     );
   const quotingCalls = reads.filter(quotes).flatMap(({ id }) => (typeof id === 'string' ? id : []));
   return { source, offset, files, tools, quotingCalls };

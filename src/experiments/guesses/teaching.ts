@@ -8,5 +8,7 @@ export function teachesTheTest(text: string, expect: readonly Expectation[], { r
     not ? [] : [replyContains, replyEquals, fileContains?.text],
   );
   if (answers.some(holds)) return 'it holds the expected answer';
-  return [run.runId, run.sessionId].some((id) => (id?.length ?? 0) >= 8 && holds(id)) ? "it holds this run's own id" : undefined;
+  return [run.runId, run.sessionId].some((id) => (id?.length ?? 0) >= 8 && holds(id))
+    ? "it holds this run's own id"
+    : undefined;
 }

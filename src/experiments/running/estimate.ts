@@ -81,7 +81,15 @@ async function expenseOf(
     await add(calls, job.settings.modelOverride?.ref, overrun);
     for (const { rubric, judge } of job.expect) {
       if (rubric === undefined) continue;
-      await add([guessedUsage(bytesOf({ ...judgeRequest(rubric, source, source.opening.messages), tools: [] }), JUDGE_OUTPUT_TOKENS)], judge);
+      await add(
+        [
+          guessedUsage(
+            bytesOf({ ...judgeRequest(rubric, source, source.opening.messages), tools: [] }),
+            JUDGE_OUTPUT_TOKENS,
+          ),
+        ],
+        judge,
+      );
     }
     // Two replies that have the same words need no judge.
     if (isUpper && judgeCalls > 0) {

@@ -206,7 +206,10 @@ export class Lab {
       ...fileInspector(this.parts.workspaces, recording, this.signal, ownCopy),
       judge: async (rubric, ref) => {
         // A run with no model call has no turns before it to show.
-        const opening = await this.source(source.run.runId).then(({ opening }) => opening.messages, () => []);
+        const opening = await this.source(source.run.runId).then(
+          ({ opening }) => opening.messages,
+          () => [],
+        );
         return readVerdict(await this.ask(source, judgeRequest(rubric, recording, opening), { agentId, ref, account }));
       },
     });

@@ -1,12 +1,12 @@
 import type { ForkSubject } from '../../host/contract.ts';
 import { withChanges } from '../../model/change.ts';
-import type { Message } from '../../model/message.ts';
-import { jobCheckRequest } from '../expectations/job-check.ts';
-import { readVerdict } from '../expectations/rubric.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Trial } from '../../model/experiment.ts';
+import type { Message } from '../../model/message.ts';
 import type { PrivateCopy } from '../../workspace/workspaces.ts';
 import { needOf } from '../expectations/evaluate.ts';
+import { jobCheckRequest } from '../expectations/job-check.ts';
+import { readVerdict } from '../expectations/rubric.ts';
 import { callsKeyOf, describeStep, modelStepsOf, type Recording, resultsKeyOf, shorten } from '../recording.ts';
 import type { Course } from '../strategies/strategy.ts';
 import { breakdownOf, doubtIn, invalidOutcome, judgeTrial, type Outcome, settledOutcome } from '../trial-outcome.ts';
@@ -83,10 +83,17 @@ export async function runTrial(lab: Lab, course: Course, job: Job): Promise<Tria
   const keepCopy = (copy: PrivateCopy): void => {
     ownCopy = copy;
   };
-  const runFork = async (start: ForkStart, options: { keepCopy?: typeof keepCopy; isSettled?: typeof isSettled } = {}) => {
+  const runFork = async (
+    start: ForkStart,
+    options: { keepCopy?: typeof keepCopy; isSettled?: typeof isSettled } = {},
+  ) => {
     const { agentId, modelOverride } = start.settings;
     const model = await lab.model(await lab.source(start.sourceRunId), agentId, modelOverride?.ref);
-    const { runId, startedAt, endedAt = startedAt } = await parts.forks
+    const {
+      runId,
+      startedAt,
+      endedAt = startedAt,
+    } = await parts.forks
       .runTrial(await lab.forkConfigOf(start), {
         ...options,
         experimentId,

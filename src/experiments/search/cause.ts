@@ -48,7 +48,11 @@ export interface Suspects<U extends Section> {
   hasProposed: boolean;
 }
 
-function searchContext<U extends Section>(sections: U[], trials: readonly Observation[], trialsLeft: number): BlindResult<U> {
+function searchContext<U extends Section>(
+  sections: U[],
+  trials: readonly Observation[],
+  trialsLeft: number,
+): BlindResult<U> {
   if (sections.length === 0) return { verdict: 'inconclusive', failsFromEverywhere: true, next: [] };
   const { verdict, suspect, evidence, next, none = 0 } = searchSections(CONTEXT, sections, trials, trialsLeft);
   const section = suspect === undefined ? undefined : sections[suspect];
@@ -97,7 +101,10 @@ export function searchForCause<U extends Section>(
   const comesBack = reproduce(trials);
   if (Array.isArray(comesBack) && !isSearching) return { ...open, stage: 'reproducing', next: comesBack };
 
-  const candidates = guesses.map((guess) => ({ ...guess, giveUpAfter: MAX_WASTED[guess.source === 'proposer' ? 'all' : 'free'] }));
+  const candidates = guesses.map((guess) => ({
+    ...guess,
+    giveUpAfter: MAX_WASTED[guess.source === 'proposer' ? 'all' : 'free'],
+  }));
   const proof = comesBack === true ? proveGuesses(candidates, trials) : undefined;
   if (proof && !isSearching) {
     const guessing = { ...open, stage: 'guessing', proof, next: proof.next } as const;
@@ -105,6 +112,8 @@ export function searchForCause<U extends Section>(
     if (proof.next.length > 0) return guessing;
     if (!hasProposed) return { ...guessing, wantsProposals: true };
   }
-  const usable = trials.filter(({ probe }) => probe.role === undefined || (probe.role === 'control' && probe.forkPoint < stepCount));
+  const usable = trials.filter(
+    ({ probe }) => probe.role === undefined || (probe.role === 'control' && probe.forkPoint < stepCount),
+  );
   return { ...searchBlindly(stepCount, sections, usable, trialsLeft), stage: 'searching', proof };
 }

@@ -1,5 +1,5 @@
-import type { ExpandedContext } from '../../model/checkpoint.ts';
 import { withChanges } from '../../model/change.ts';
+import type { ExpandedContext } from '../../model/checkpoint.ts';
 import type { Change, ToolDescription } from '../../model/fork-config.ts';
 import { defined, isRecord } from '../../model/json.ts';
 import { resultText, textOf } from '../../model/message.ts';
@@ -53,7 +53,10 @@ const whole = (passage: Passage): Span => ({ passage, start: 0, end: passage.lin
 const joined = ({ kind }: Passage, lines: string[]): string => lines.join(kind === 'tool_description' ? '' : '\n');
 
 export const textOfSection = ({ spans }: ContextSection): string =>
-  spans.map((span) => joined(span.passage, linesOf(span))).join('\n').trim();
+  spans
+    .map((span) => joined(span.passage, linesOf(span)))
+    .join('\n')
+    .trim();
 
 export function singleLines({ passage, start, end }: Span): Span[] {
   return Array.from({ length: end - start }, (_, at) => ({ passage, start: start + at, end: start + at + 1 })).filter(
@@ -93,7 +96,11 @@ function sectionsOf(parentId: string, drafts: Draft[]): ContextSection[] {
     const id = `${parentId}/${at}`;
     let parts: ContextSection[] | undefined;
     const split = (): ContextSection[] => {
-      const smaller = smallerSpans(draft.spans).map((span) => ({ ...draft, location: locationOf(span) ?? draft.location, spans: [span] }));
+      const smaller = smallerSpans(draft.spans).map((span) => ({
+        ...draft,
+        location: locationOf(span) ?? draft.location,
+        spans: [span],
+      }));
       return smaller.length > 1 ? sectionsOf(id, smaller) : [];
     };
     return {
@@ -158,7 +165,8 @@ function toolDescriptions(tools: readonly Tool[]): Draft[] {
   return [...used, others]
     .map((spans) => spans.filter(hasText))
     .flatMap((spans) => {
-      const location = spans[0] && spans.length === 1 ? locationOf(spans[0]) : 'the descriptions of the tools that it did not use';
+      const location =
+        spans[0] && spans.length === 1 ? locationOf(spans[0]) : 'the descriptions of the tools that it did not use';
       return location && spans.length > 0 ? { location, spans, firstSeen: 0 } : [];
     });
 }
@@ -195,7 +203,9 @@ export function contextSections(contexts: readonly Context[]): ContextSection[] 
   );
   const quoting = new Set(contexts.flatMap(({ quotingCalls }) => quotingCalls));
   // They are left out after the numbering, so that the ids in stored trials keep their meaning.
-  return sectionsOf(CONTEXT, drafts).filter(({ spans: [span] }) => span?.passage.kind !== 'tool_result' || !quoting.has(span.passage.call.id));
+  return sectionsOf(CONTEXT, drafts).filter(
+    ({ spans: [span] }) => span?.passage.kind !== 'tool_result' || !quoting.has(span.passage.call.id),
+  );
 }
 
 export function sectionById(sections: ContextSection[], id: string): ContextSection | undefined {
@@ -208,7 +218,10 @@ function blankedText(passage: Passage, spans: Span[]): string {
   const kept: (string | undefined)[] = [...passage.lines];
   const placeholder = passage.kind === 'tool_description' ? `${PLACEHOLDER} ` : PLACEHOLDER;
   for (const { start, end } of spans) kept.fill(undefined, start, end)[start] = placeholder;
-  return joined(passage, kept.filter((line) => line !== undefined));
+  return joined(
+    passage,
+    kept.filter((line) => line !== undefined),
+  );
 }
 
 /** The change that gives a call another result, whether it `stands` at the fork point or is yet to be made. */
@@ -223,7 +236,10 @@ export function withResult(call: Call, result: string, stands: boolean): Change 
 
 /** The change that puts a placeholder where each section was, in a fork from that step. Calls stay paired with their results. */
 export function withoutSections(sections: readonly ContextSection[], step: number): Change {
-  const byPassage = Map.groupBy(sections.flatMap(({ spans }) => spans), ({ passage }) => passage);
+  const byPassage = Map.groupBy(
+    sections.flatMap(({ spans }) => spans),
+    ({ passage }) => passage,
+  );
   const changes = [...byPassage].map(([passage, blanked]): Change => {
     const text = blankedText(passage, blanked);
     switch (passage.kind) {

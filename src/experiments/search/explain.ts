@@ -1,4 +1,3 @@
-import { count } from '../../client/count.ts';
 import type { Blame, BlameSide, GuessResult, Trial } from '../../model/experiment.ts';
 import type { BlameCause, Guess } from '../../model/guess.ts';
 import { toJson } from '../../model/json.ts';
@@ -51,7 +50,11 @@ function examplesOf(without: readonly SearchTrial[], withCause: readonly SearchT
 
 const examplesFor = ({ sides, pValue }: Evidence, steps: Step[], trials: readonly SearchTrial[]): Partial<Blame> => ({
   pValue,
-  ...examplesOf(trialsOfSide(trials, sides.withoutCause), sides.withCause ? trialsOfSide(trials, sides.withCause) : [], steps),
+  ...examplesOf(
+    trialsOfSide(trials, sides.withoutCause),
+    sides.withCause ? trialsOfSide(trials, sides.withCause) : [],
+    steps,
+  ),
 });
 
 /** The passing reruns tell a bad decision from a bad result: they either chose otherwise, or were answered otherwise. */
@@ -88,12 +91,7 @@ function causeAtStep(
   };
 }
 
-function blameStep(
-  result: Result,
-  evidence: Evidence,
-  { steps }: Subject,
-  trials: readonly SearchTrial[],
-): Blame {
+function blameStep(result: Result, evidence: Evidence, { steps }: Subject, trials: readonly SearchTrial[]): Blame {
   const at = result.step ?? 0;
   const step = steps[at] as Step;
   const { cause, summary, advice } = causeAtStep(step, at, trials);
@@ -122,30 +120,44 @@ const ADVICE: Record<Exclude<BlameCause, 'decision' | 'step'>, string> = {
   earlier_turn: 'Correct that turn in a new message, or start a new session.',
   tool_result: 'Fix the tool or what it read, or tell the agent how to treat such a result.',
   tool_description: "Reword the description in the tool's plugin or MCP server, or overrule it in an instruction.",
-  model: "Give the agent that model, or add an instruction that its own can follow.",
+  model: 'Give the agent that model, or add an instruction that its own can follow.',
   missing_instruction: "Add that instruction to the agent's files.",
   lost_rule: 'Put the rule near the top of a short instruction file, where it is neither cut nor compacted.',
 };
 
 /** What is wrong, as a sentence. `probably` is empty or ends in a space. */
 function findingOf({ cause, places, source, name, subagentRunId, change }: Guess, probably: string): string {
-  const quotes = [...new Set(places.map(({ text }) => toJson(shorten(text, QUOTE_LENGTH))))].slice(0, MAX_QUOTES).join(' and ');
+  const quotes = [...new Set(places.map(({ text }) => toJson(shorten(text, QUOTE_LENGTH))))]
+    .slice(0, MAX_QUOTES)
+    .join(' and ');
   const agent = subagentRunId === undefined ? 'the agent' : 'the sub-agent';
   const since = source === 'last_good_run' ? ' That has changed since a like request last went well.' : '';
-  if (cause === 'model') return `The model of ${agent} is ${probably}the cause: ${change.modelOverride?.ref} does the job.${since}`;
-  if (source === 'last_good_run' && new Set(places.map(({ path }) => path)).size + Number(change.modelOverride !== undefined) > 1) {
+  if (cause === 'model')
+    return `The model of ${agent} is ${probably}the cause: ${change.modelOverride?.ref} does the job.${since}`;
+  if (
+    source === 'last_good_run' &&
+    new Set(places.map(({ path }) => path)).size + Number(change.modelOverride !== undefined) > 1
+  ) {
     return `What has changed since a like request last went well is ${probably}the cause, and no one change alone: reruns pass ${name}.`;
   }
-  if (cause === 'missing_instruction') return `${withStop(`An instruction is ${probably}missing from ${listed(places)}, such as ${quotes}`)}${since}`;
-  if (cause === 'lost_rule') return withStop(`A rule that did not reach ${agent} is ${probably}the cause. It is in ${listed(places)}: ${quotes}`);
+  if (cause === 'missing_instruction')
+    return `${withStop(`An instruction is ${probably}missing from ${listed(places)}, such as ${quotes}`)}${since}`;
+  if (cause === 'lost_rule')
+    return withStop(
+      `A rule that did not reach ${agent} is ${probably}the cause. It is in ${listed(places)}: ${quotes}`,
+    );
   return `${withStop(`The text in ${listed(places)} ${probably}misleads ${agent}: ${quotes}`)}${since}`;
 }
 
 function blameChange(verdict: Blame['verdict'], guess: Guess, changed: Tally, control: Tally): Blame {
   const { cause, places, name, source, forkPoint, change, edits, subagentRunId } = guess;
   const isRemoval = name.startsWith('without ');
-  const [withChange, asRecorded] = isRemoval ? ['without the text', 'with the text'] : ['with the change', 'as recorded'];
-  const rates = isRemoval ? `without it, and ${outOf(control)} with it` : `${withChange}, and ${outOf(control)} ${asRecorded}`;
+  const [withChange, asRecorded] = isRemoval
+    ? ['without the text', 'with the text']
+    : ['with the change', 'as recorded'];
+  const rates = isRemoval
+    ? `without it, and ${outOf(control)} with it`
+    : `${withChange}, and ${outOf(control)} ${asRecorded}`;
   return {
     verdict,
     summary: `${findingOf(guess, verdict === 'confirmed' ? '' : 'probably ')} ${outOf(changed)} fresh reruns pass ${rates}.`,
@@ -185,30 +197,41 @@ function blameBlindly(result: Result, subject: Subject, trials: readonly SearchT
 /** The pass rates from the first, the middle and the last of the steps that were rerun. */
 function declineIn(reruns: readonly SearchTrial[], steps: Step[]): string {
   const tried = [...Map.groupBy(reruns, ({ probe }) => probe.forkPoint)].sort(([a], [b]) => a - b);
-  const shown = new Set([tried[0], tried[Math.floor(tried.length / 2)], tried.at(-1)].filter((each) => each !== undefined));
+  const shown = new Set(
+    [tried[0], tried[Math.floor(tried.length / 2)], tried.at(-1)].filter((each) => each !== undefined),
+  );
   const rates = [...shown].map(([at, group]) => `${outOf(tallyOf(group))} from the step at ${steps[at]?.before.index}`);
   return `The chance of passing falls over several steps, so no one of them is the cause. Reruns pass in ${rates.join(', ')}.`;
 }
 
-function whatIsKnown(result: Result, { steps }: Subject, trials: readonly SearchTrial[]): Pick<Blame, 'summary' | 'advice'> {
+function whatIsKnown(
+  result: Result,
+  { steps }: Subject,
+  trials: readonly SearchTrial[],
+): Pick<Blame, 'summary' | 'advice'> {
   const { stage, failsFromEverywhere, declines, proof, next } = result;
   const reruns = trials.filter(({ probe }) => isRerun(probe));
   const passing = outOf(tallyOf(reruns));
   const guessed = proof?.standings.filter(({ state }) => state === 'dropped').length ?? 0;
-  const guesses = guessed > 0 ? ` ${count(guessed, 'guess', 'guesses')} did not hold.` : '';
+  const guesses = guessed > 0 ? ` ${guessed} ${guessed === 1 ? 'guess' : 'guesses'} did not hold.` : '';
   const yet = next.length > 0 || result.wantsProposals ? ' yet' : '';
   if (stage !== 'searching') return { summary: `No guess has held yet: ${passing} reruns pass.${guesses}`, advice: '' };
   if (declines) {
-    const advice = 'Compare passing forks with failing ones, and try an instruction or a model that keeps the agent on course.';
+    const advice =
+      'Compare passing forks with failing ones, and try an instruction or a model that keeps the agent on course.';
     return { summary: declineIn(reruns, steps), advice };
   }
   if (!failsFromEverywhere) {
-    return { summary: `No one step stands out${yet}: ${passing} reruns pass.${guesses}`, advice: 'Compare passing forks with failing ones.' };
+    return {
+      summary: `No one step stands out${yet}: ${passing} reruns pass.${guesses}`,
+      advice: 'Compare passing forks with failing ones.',
+    };
   }
   const blanked = outOf(tallyOf(trials.filter(({ probe }) => probe.sections.length > 0)));
   return {
     summary: `Reruns seldom pass from any step (${passing}), and no part of the context stands out${yet} (${blanked} pass with parts of it blanked).${guesses}`,
-    advice: 'The agent may lack a fact or a tool, which blanking cannot show. Try a prompt that supplies it, or a stronger model.',
+    advice:
+      'The agent may lack a fact or a tool, which blanking cannot show. Try a prompt that supplies it, or a stronger model.',
   };
 }
 
@@ -237,7 +260,8 @@ function guessResults({ proof }: Result, guesses: readonly Guess[]): GuessResult
 /** Says so where the failure does not often come back. */
 function rarityOf({ proof, stage }: Result, trials: readonly SearchTrial[]): string {
   const fromStart = tallyOf(trials.filter(({ probe }) => isRerun(probe) && probe.forkPoint === 0));
-  if (proof || stage !== 'searching' || rerunsIn(trials).length === 0 || fromStart.passed <= fromStart.failed) return '';
+  if (proof || stage !== 'searching' || rerunsIn(trials).length === 0 || fromStart.passed <= fromStart.failed)
+    return '';
   return ` The failure is rare: ${fromStart.failed} of ${sizeOf(fromStart)} reruns from the start repeat it.`;
 }
 

@@ -27,7 +27,11 @@ const smoothed = (tally: Tally): number => (tally.passed + 0.5) / (sizeOf(tally)
  * Reruns pass without the whole of `section`, as `evidence` shows. So its parts are put back, half at a time. A half with
  * which they still pass is innocent, and one with which they fail is split.
  */
-export function narrowDown<U extends Section>(section: U, evidence: Evidence, trials: readonly Observation[]): Narrowing<U> {
+export function narrowDown<U extends Section>(
+  section: U,
+  evidence: Evidence,
+  trials: readonly Observation[],
+): Narrowing<U> {
   const history = trials.filter(({ probe }) => probe.within === section.id);
   const [high, low] = [smoothed(evidence.withoutCause), smoothed(evidence.withCause ?? { passed: 0, failed: 8 })];
   const blanking = (sections: readonly U[]): Probe => ({
@@ -43,7 +47,9 @@ export function narrowDown<U extends Section>(section: U, evidence: Evidence, tr
   function passesWith(group: U[], isLast: boolean): boolean | undefined {
     const probe = blanking(blanked.filter((each) => !group.includes(each)));
     if (probe.sections.length === 0) return false;
-    const own = history.filter((trial) => trial.probe.confirms === undefined && trial.probe.sections.join() === probe.sections.join());
+    const own = history.filter(
+      (trial) => trial.probe.confirms === undefined && trial.probe.sections.join() === probe.sections.join(),
+    );
     const { passed, failed } = tallyOf(own);
     const odds = logLikelihood(high, passed, failed) - logLikelihood(low, passed, failed);
     if (odds >= CLEARED || odds <= (isLast ? GUILTY : SPLIT)) return odds > 0;
@@ -68,13 +74,17 @@ export function narrowDown<U extends Section>(section: U, evidence: Evidence, tr
 
   const parts = blanked;
   if (parts.length === 0 || !search(parts, true)) return { next };
-  if (blanked.length === 0 || (blanked.length === parts.length && blanked.every((each) => parts.includes(each)))) return { next: [] };
+  if (blanked.length === 0 || (blanked.length === parts.length && blanked.every((each) => parts.includes(each))))
+    return { next: [] };
 
   const sides = { withoutCause: blanking(blanked), withCause: { ...blanking([]) } };
   const [fresh, controls] = [trialsOfSide(history, sides.withoutCause), trialsOfSide(trials, sides.withCause)];
   const { state, changed, control, eValue = 1, wanted } = judgePairs(fresh, controls, thresholdFor(1));
   if (state === 'proved') {
-    return { found: { sections: blanked, evidence: { sides, withoutCause: changed, withCause: control, pValue: 1 / eValue } }, next: [] };
+    return {
+      found: { sections: blanked, evidence: { sides, withoutCause: changed, withCause: control, pValue: 1 / eValue } },
+      next: [],
+    };
   }
   const more = (side: Probe, count: number): Probe[] => Array.from({ length: count }, () => ({ ...side, confirms: 0 }));
   return { next: [...more(sides.withoutCause, wanted.changed), ...more(sides.withCause, wanted.control)] };

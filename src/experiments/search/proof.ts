@@ -94,7 +94,8 @@ class GuessTrials {
 
   constructor(guess: number, { forkPoint, partOf, giveUpAfter = Infinity }: Candidate, trials: readonly Observation[]) {
     const own = trials.filter(({ probe }) => probe.guess === guess);
-    const untilLast = own.length > 0 ? trials.slice(0, trials.findLastIndex(({ probe }) => probe.guess === guess) + 1) : trials;
+    const untilLast =
+      own.length > 0 ? trials.slice(0, trials.findLastIndex(({ probe }) => probe.guess === guess) + 1) : trials;
     this.#screening = own.filter(({ probe }) => probe.role === 'screen');
     this.#fresh = own.filter(({ probe }) => probe.role === 'confirm');
     this.#controls = untilLast.filter(({ probe }) => probe.role === 'control' && probe.forkPoint === forkPoint);
@@ -122,8 +123,11 @@ class GuessTrials {
     const screened = tallyOf(this.#screening);
     const { wanted, ...standing } = judgePairs(this.#fresh, this.#controls, threshold, screened);
     const next = [...this.#probes('confirm', wanted.changed), ...this.#probes('control', wanted.control)];
-    const isPromising = this.#fresh.length === 0 || oddsOfHelping(joined(standing.changed, screened), standing.control) >= PROMISING;
-    return next.length > 0 && this.#isOverdue && !isPromising ? { ...standing, state: 'dropped', next: [] } : { ...standing, next };
+    const isPromising =
+      this.#fresh.length === 0 || oddsOfHelping(joined(standing.changed, screened), standing.control) >= PROMISING;
+    return next.length > 0 && this.#isOverdue && !isPromising
+      ? { ...standing, state: 'dropped', next: [] }
+      : { ...standing, next };
   }
 
   #probes(role: Probe['role'], count: number): Probe[] {

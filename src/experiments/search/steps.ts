@@ -179,5 +179,7 @@ export function searchSteps(stepCount: number, history: readonly Observation[], 
     trialsLeft,
   });
   // The suspect stays: a run that declines does not fail from everywhere, so its context is not searched.
-  return posterior.decline >= SURE_OF_DECLINE ? { ...progress, verdict: 'inconclusive', declines: true, next: [] } : progress;
+  return posterior.decline >= SURE_OF_DECLINE
+    ? { ...progress, verdict: 'inconclusive', declines: true, next: [] }
+    : progress;
 }

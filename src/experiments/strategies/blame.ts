@@ -49,7 +49,10 @@ async function requireFailure(plan: Plan<BlameDesign>, lab: Lab): Promise<void> 
   }
   const clauses = expect.map(describeExpectation).join(', and ');
   const judged = results.find((_, at) => needsJudge(expect[at] ?? {}))?.reason;
-  throw invalidInput('expect', `the run already meets this (${clauses}), so there is no failure to explain${judged ? `. The judge: ${judged}` : ''}`);
+  throw invalidInput(
+    'expect',
+    `the run already meets this (${clauses}), so there is no failure to explain${judged ? `. The judge: ${judged}` : ''}`,
+  );
 }
 
 /** One search, from its start or a resume. Its guesses are stored, since they depend on more than its trials. */
@@ -82,11 +85,18 @@ class Search implements Course {
   async explain(trials: readonly Trial[], trialsLeft: number) {
     const { history, result } = this.#search(trials, trialsLeft);
     const guesses = this.#guesses ?? [];
-    const subject = { steps: this.#scenes[0].source.steps, guesses, removalOf: (found: ContextSection[]) => this.#removalOf(found) };
+    const subject = {
+      steps: this.#scenes[0].source.steps,
+      guesses,
+      removalOf: (found: ContextSection[]) => this.#removalOf(found),
+    };
     return { blame: explain(result, subject, history), guesses: { list: guesses, hasProposed: this.#hasProposed } };
   }
 
-  #search(trials: readonly Trial[], trialsLeft: number): { history: SearchTrial[]; result: SearchResult<ContextSection> } {
+  #search(
+    trials: readonly Trial[],
+    trialsLeft: number,
+  ): { history: SearchTrial[]; result: SearchResult<ContextSection> } {
     const history = trials.flatMap(({ probe, ...trial }) => (probe ? { ...trial, probe } : []));
     const suspects = {
       stepCount: this.#scenes[0].source.steps.length,

@@ -27,7 +27,10 @@ export interface Forecast {
   refusals?: { runId: string; isError: boolean; reason: string }[];
 }
 
-export type Plan<Kind extends Design = Design> = Pick<Experiment<Kind>, 'design' | 'sourceRunIds' | 'expect' | 'guesses'>;
+export type Plan<Kind extends Design = Design> = Pick<
+  Experiment<Kind>,
+  'design' | 'sourceRunIds' | 'expect' | 'guesses'
+>;
 
 /** An experiment under way. It is told the trials that count, so it goes on after a resume as it would have. */
 export interface Course {

@@ -96,7 +96,11 @@ export async function takenAnswerOf(reader: StoreReader, child: DebugRun): Promi
 }
 
 /** The same for the run that a fork point lies in. */
-export async function findTakenAnswer(reader: StoreReader, forkPoint: ForkPoint, config: ForkConfig): Promise<CarriedAnswer> {
+export async function findTakenAnswer(
+  reader: StoreReader,
+  forkPoint: ForkPoint,
+  config: ForkConfig,
+): Promise<CarriedAnswer> {
   const taken = await takenAnswerOf(reader, await recordedTurnOf(reader, forkPoint, FIELD));
   const { runId: sourceRunId, checkpointId: sourceCheckpointId } = taken.call;
   const inParent = { ...config, sourceRunId, sourceCheckpointId, intoParent: undefined, agentId: undefined };

@@ -5,7 +5,7 @@ import type { Workspaces } from '../../workspace/workspaces.ts';
 import { checkFileEdits } from '../agent/resolve.ts';
 import { EVERY_TOOL, exemptTools, policyOf } from '../policies.ts';
 import { checkHost, lookupCandidates, markRefusals } from './check-host.ts';
-import { findTakenAnswer, type CarriedAnswer } from './parent-run.ts';
+import { type CarriedAnswer, findTakenAnswer } from './parent-run.ts';
 import { type ForkPlan, planFork } from './plan.ts';
 import { type PreparedFork, type PrepareOptions, type PrepareParts, prepare } from './prepare.ts';
 import { runsTools } from './tool-defaults.ts';
