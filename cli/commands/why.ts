@@ -1,48 +1,94 @@
-import type { CommandSpec } from '../command.ts';
+import type { Option } from 'commander';
+import { shortId } from '../../src/client/short-id.ts';
+import type { CommandSpec, Context } from '../command.ts';
+import { ask, isInteractive } from '../confirm.ts';
 import { invalid } from '../errors.ts';
 import { type ExpectOptions, expectationsOf, expectOptions } from '../experiments/expect-options.ts';
 import { launch, type StartOptions, startOptions } from '../experiments/follow.ts';
 import { idOfStarted } from '../experiments/service.ts';
 import { type TermOptions, termOptions, termsOf } from '../experiments/terms.ts';
 import { type ReplayOptions, replayOptions } from '../forking/shared-options.ts';
-import { PlanBlameDocument, StartBlameDocument, type StartBlameInput } from '../generated/graphql.ts';
-import { findRun } from '../service/ids.ts';
+import {
+  PlanBlameDocument,
+  ReadFailureDocument,
+  StartBlameDocument,
+  type StartBlameInput,
+} from '../generated/graphql.ts';
+import { dim } from '../output/text.ts';
+import { existing, findRun } from '../service/ids.ts';
 
-type WhyOptions = ExpectOptions & TermOptions & StartOptions & ReplayOptions;
+export type SearchOptions = ExpectOptions & TermOptions & StartOptions & ReplayOptions;
 
 const TRIAL_OPTIONS = ['model', 'agent', 'maxSteps', 'timeout'];
 
-export const why: CommandSpec<WhyOptions> = {
-  usage: 'why [run]',
-  summary: 'Find the step, or the line of the prompt, that caused a failure',
+export const searchOptions = (): Option[] => [
+  ...replayOptions().filter((option) => TRIAL_OPTIONS.includes(option.attributeName())),
+  ...startOptions(),
+  ...expectOptions(),
+  ...termOptions(),
+];
+
+/** At a terminal, offers the user's correction as the sentence. */
+async function offeredSentence({ io, err, flags }: Context, suggestion: string | null | undefined): Promise<string> {
+  if (suggestion && isInteractive(io) && !flags.json) {
+    err.block(suggestion, dim('Your next message suggests: '));
+    if (/^(y(es)?)?$/i.test(await ask(io, 'Take that as what should have happened? [Y/n]'))) return suggestion;
+  }
+  const example = suggestion
+    ? `Your next message suggests: ${suggestion}`
+    : 'For example: "It should have asked before sending"';
+  throw invalid(
+    `Say what ought to have happened, in a sentence after the run or as with --expect-reply <text>.\n${example}`,
+  );
+}
+
+/** `args` are the run and a sentence, of which either can be left out. */
+export async function searchInputOf(
+  context: Context,
+  args: string[],
+  options: SearchOptions,
+): Promise<StartBlameInput> {
+  const { service, err } = context;
+  const given = args.filter((arg) => arg !== undefined);
+  const [typed = 'last', sentence] = given.length === 1 && /\s/.test(given[0] ?? '') ? ['last', ...given] : given;
+  if (sentence?.trim() === '') throw invalid('The sentence is empty. Say what ought to have happened.');
+  const expect = expectationsOf(options);
+  const run = existing(
+    (await service.request(ReadFailureDocument, { id: await findRun(service, typed) })).run,
+    'The run',
+  );
+  if (run.answeredIn) {
+    err.block(`That run delegated. If its answer was wrong, ask about ${shortId(run.answeredIn.id)}, which holds it.`);
+  }
+  const rubric =
+    sentence ?? (expect.length === 0 ? await offeredSentence(context, run.suggestedExpectation) : undefined);
+  return {
+    runId: run.id,
+    expect: rubric === undefined ? expect : [{ rubric, judge: options.judge }, ...expect],
+    ...termsOf(options),
+    model: { mode: 'LIVE', ref: options.model },
+    agentId: options.agent,
+    maxSteps: options.maxSteps,
+    timeoutMs: options.timeout,
+  };
+}
+
+export const why: CommandSpec<SearchOptions> = {
+  usage: 'why [run] [sentence]',
+  summary: 'Find the line, skill, tool, model or step that caused a failure',
   details:
-    'Runs the run again from chosen steps, with a live model, until one step stands out. If it fails from ' +
-    'everywhere, blanks parts of its context instead. It spends tokens, and no tool has a real effect. ' +
-    'Exits with 1 if the search is inconclusive. Ctrl-C cancels it.',
+    'The sentence says what should have happened, and a model judges by it. Tries likely changes on reruns with a live ' +
+    'model, and confirms the one that helps. If none does, searches the steps and the context. It spends tokens, and ' +
+    'no tool has a real effect. Exits with 1 if the search is inconclusive. Ctrl-C cancels it.',
   examples: [
+    "ocdt why last 'It should have asked before sending'",
     'ocdt why last --expect-reply 1,284,000',
-    "ocdt why 3f2a --expect-command 'npm test' --max-cost 2",
-    "ocdt why last --expect-rubric 'It asks before it deletes anything' --dry-run",
+    "ocdt why 3f2a --expect-command 'npm test' --max-cost 2 --dry-run",
   ],
-  options: () => [
-    ...replayOptions().filter((option) => TRIAL_OPTIONS.includes(option.attributeName())),
-    ...startOptions(),
-    ...expectOptions(),
-    ...termOptions(),
-  ],
-  async run(context, [typed = 'last'], options) {
+  options: searchOptions,
+  async run(context, args, options) {
     const { service } = context;
-    const expect = expectationsOf(options);
-    if (expect.length === 0) throw invalid('Say what ought to have happened, as with --expect-reply <text>.');
-    const input: StartBlameInput = {
-      runId: await findRun(service, typed),
-      expect,
-      ...termsOf(options),
-      model: { mode: 'LIVE', ref: options.model },
-      agentId: options.agent,
-      maxSteps: options.maxSteps,
-      timeoutMs: options.timeout,
-    };
+    const input = await searchInputOf(context, args, options);
     const { plan } = await service.request(PlanBlameDocument, { input });
     return launch(context, options, plan, async (lookups) =>
       idOfStarted((await service.request(StartBlameDocument, { input: { ...input, lookups } })).started),

@@ -6,16 +6,14 @@ import type { PlannedExperimentFragment } from '../generated/graphql.ts';
 import { count, duration, number, progressBar, words } from '../output/format.ts';
 import { printTable } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
-import { bold, cyan, dim, green, joined, red, type Text, yellow } from '../output/text.ts';
+import { bold, cyan, dim, joined, type Text, yellow } from '../output/text.ts';
+import { printBlame, stageOf } from './blame-report.ts';
 import { dollars, rateColumns, sparkline } from './plot.ts';
 import type { Report } from './service.ts';
 
 export type Estimate = NonNullable<PlannedExperimentFragment['estimate']>;
-type Blame = NonNullable<Report['blame']>;
 
 const PATHS_SHOWN = 4;
-const LINES_SHOWN = 12;
-const VERDICTS = { CONFIRMED: green('confirmed'), LIKELY: yellow('likely'), INCONCLUSIVE: yellow('inconclusive') };
 
 export const spendOf = ({ total, cost }: { total: number; cost?: number | null }): string =>
   `${number(total)} tokens${cost ? `, ${dollars(cost)}` : ''}`;
@@ -61,7 +59,7 @@ export function progressOf(report: Report): Text {
         ],
     invalid > 0 && yellow(`${invalid} invalid`),
     spendOf(spentUsage),
-    blame?.location ? `narrowing down ${blame.location}` : blame?.checkpoint && 'confirming a step',
+    blame && stageOf(blame),
   ]);
 }
 
@@ -91,47 +89,6 @@ function printComparison(out: Terminal, { variants, differences }: Report): void
       );
     }
     if (paths.length > PATHS_SHOWN) out.line(dim(`       and ${paths.length - PATHS_SHOWN} more`));
-  }
-}
-
-function printGuiltyText(out: Terminal, { text, location, line }: Blame): void {
-  if (!text) return;
-  const lines = text.split('\n');
-  out.block(bold(location));
-  for (const [at, content] of lines.slice(0, LINES_SHOWN).entries()) {
-    out.block(red(content), dim(`${at === 0 && line ? String(line).padStart(4) : '    '} │ `));
-  }
-  if (lines.length > LINES_SHOWN) out.line(dim(`     │ and ${lines.length - LINES_SHOWN} more lines`));
-  out.line();
-}
-
-function printBlame(out: Terminal, { stepRates, run }: Report, blame: Blame): void {
-  printTable(
-    out,
-    [
-      { title: 'RERUN AT', align: 'right', cell: ({ checkpoint }) => checkpoint?.index.toString() },
-      ...rateColumns<Report['stepRates'][number]>(),
-      { title: '', cell: ({ checkpoint }) => checkpoint?.id === blame.checkpoint?.id && red('◀ guilty') },
-    ],
-    stepRates,
-  );
-  out.line();
-  printGuiltyText(out, blame);
-  const sides = [blame.withoutCause, blame.withCause].flatMap((side) => side ?? []);
-  printTable(
-    out,
-    [{ title: 'FRESH TRIALS', cell: ({ label }) => label }, ...rateColumns<(typeof sides)[number]>()],
-    sides,
-  );
-  if (sides.length > 0) out.line();
-  out.block([bold(VERDICTS[blame.verdict]), ': ', blame.summary]);
-  out.block(blame.advice, dim('Next: '));
-  if (blame.cause === 'SYSTEM_PROMPT' && run) {
-    out.line(dim('Prove the fix, with the same expectations: '), `ocdt experiment ${shortId(run.id)} --current-prompt`);
-  }
-  const { passingRun, failingRun } = blame;
-  if (passingRun && failingRun) {
-    out.line(dim('A failing and a passing fork: '), `ocdt diff ${shortId(failingRun.id)} ${shortId(passingRun.id)}`);
   }
 }
 
@@ -189,5 +146,6 @@ export function printReport(out: Terminal, report: Report): void {
   printSpend(out, report);
   if (!stopReason) return;
   out.block(yellow(stopReason));
-  out.line(dim('Go on, with any higher --max-* limit: '), resume);
+  const isSpent = report.status === 'STOPPED' && blame?.mayImprove === false;
+  if (!isSpent) out.line(dim('Go on, with any higher --max-* limit: '), resume);
 }

@@ -296,7 +296,8 @@ export function registerExperimentTools(server: McpServer, context: Serving, all
   register(server, context, {
     name: 'find_cause',
     description:
-      'Finds, by running it again many times, the step or the line of the prompt that made a run miss what was expected. It says ' +
+      'Finds, by running it again with likely changes, what made a run miss what was expected: a line of a file or a skill, a ' +
+      "tool's description, a missing instruction, the model or a step. A sentence can be the `rubric` in `expect`. It says " +
       'when it cannot tell. It spends tokens, and touches nothing real.',
     input: { run, expect, agentId, ...terms, dryRun },
     annotations: SPENDS,

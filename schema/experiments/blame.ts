@@ -1,3 +1,4 @@
+import { answeredIn, suggestedExpectation } from '../../src/app/failures.ts';
 import { rateOf } from '../../src/experiments/statistics.ts';
 import type { Blame, BlameSide, BlameVerdict, GuessResult } from '../../src/model/experiment.ts';
 import type { BlameCause, GuessSource, GuessState, Place, TextEdit } from '../../src/model/guess.ts';
@@ -164,3 +165,17 @@ export const BlameRef = builder.objectRef<Blame>('Blame').implement({
     }),
   }),
 });
+
+builder.objectFields(RunRef, (t) => ({
+  suggestedExpectation: t.string({
+    nullable: true,
+    description: "Where the user's next message was a correction: a sentence to offer as the `rubric` of a search.",
+    resolve: (run, _, context) => suggestedExpectation(context, run),
+  }),
+  answeredIn: t.field({
+    type: RunRef,
+    nullable: true,
+    description: "For a run that delegated: the later turn that took the sub-agent's answer and replied to the user.",
+    resolve: (run, _, context) => answeredIn(context, run),
+  }),
+}));

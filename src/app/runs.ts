@@ -1,5 +1,6 @@
 import { compareRuns } from '../diff/compare-runs.ts';
 import type { RunDiff } from '../diff/types.ts';
+import { answeringRunOf } from '../fork/subagents.ts';
 import type { Checkpoint } from '../model/checkpoint.ts';
 import { noSuchRun } from '../model/no-such-run.ts';
 import type { DebugRun } from '../model/run.ts';
@@ -16,11 +17,11 @@ export async function requireRun({ services }: AppContext, runId: string, field?
   return run;
 }
 
-/** The newest turn recorded here, by the order of recording, which no change of the clock upsets. */
+/** The newest turn recorded here, by the order of recording, which no change of the clock upsets. If it delegated, the one that holds its answer. */
 export async function lastRun({ services }: AppContext): Promise<DebugRun | undefined> {
   const filter: RunFilter = { mode: 'live', hideHeartbeats: true, background: false };
   const [runs] = await services.store.reader.query([{ filter, order: 'written', limit: 1 }]);
-  return runs?.[0];
+  return runs?.[0] && answeringRunOf(services.store.reader, runs[0]);
 }
 
 /** Newest first. Each page is read when it is asked for. */
