@@ -64,8 +64,9 @@ test('a coding agent finds a failure and its cause, and proves its fix, within i
   const proof = await finish('run_experiment', { ...asked, variants: [{}, { currentPrompt: true }], repeat: 6 });
   expect(proof).toMatch(/as recorded.* 0%.*currentPrompt.* 100%/s);
 
-  // Each call to the model, the proposer's too, took 115 tokens.
-  const spent = 115 * bench.host.requests.length;
+  const trials = await bench.store.reader.query([{ filter: { includeTrials: true, mode: 'fork' } }]);
+  const ofProposer = 115;
+  const spent = trials[0].reduce((sum, run) => sum + (run.totals.spent ?? run.totals.usage).total, ofProposer);
   expect(proof).toContain(`may spend ${(3_000_000 - spent).toLocaleString('en-US')} more`);
 });
 
