@@ -64,10 +64,22 @@ export const BlameCause = {
   Decision: 'DECISION',
   /** Text in an earlier turn of the session. */
   EarlierTurn: 'EARLIER_TURN',
+  /** Text in a file that the agent read. */
+  File: 'FILE',
+  /** A rule that the host cut from the prompt, or that a compaction dropped. */
+  LostRule: 'LOST_RULE',
+  /** An instruction that the agent lacked. */
+  MissingInstruction: 'MISSING_INSTRUCTION',
+  /** The model: another one passes. */
+  Model: 'MODEL',
+  /** Text in a skill. */
+  Skill: 'SKILL',
   /** A step, of which the reruns do not tell whether the model's output or a tool's result was at fault. */
   Step: 'STEP',
   /** Text in the system prompt, such as a line of a workspace file. */
   SystemPrompt: 'SYSTEM_PROMPT',
+  /** A tool's description. */
+  ToolDescription: 'TOOL_DESCRIPTION',
   /** A tool's result. */
   ToolResult: 'TOOL_RESULT'
 } as const;
@@ -404,6 +416,8 @@ export const ForkEndReason = {
   RepeatedSource: 'REPEATED_SOURCE',
   /** Its private copy took too much disk or memory, or too many processes: see `limit`. */
   ResourceLimit: 'RESOURCE_LIMIT',
+  /** It was a trial, and no further step could have changed its verdict. */
+  Settled: 'SETTLED',
   /** The service stopped. */
   Shutdown: 'SHUTDOWN',
   /** It reached its time limit. */
@@ -445,6 +459,40 @@ export type ForkRunInput = {
   toolPolicies?: Array<ToolPolicyInput> | null | undefined;
 };
 
+/** What suggested a change. */
+export const GuessSource = {
+  /** It undoes what has changed since a like request last went well. */
+  LastGoodRun: 'LAST_GOOD_RUN',
+  /** It puts back a rule that did not reach the model. */
+  LostRule: 'LOST_RULE',
+  /** The agent is configured to use that model too. */
+  OtherModel: 'OTHER_MODEL',
+  /** A model proposed it after reading the run. */
+  Proposer: 'PROPOSER',
+  /** It removes text that the wrong call or reply repeats. */
+  RepeatedText: 'REPEATED_TEXT',
+  /** No guess held, and the blind search found it. */
+  Search: 'SEARCH'
+} as const;
+
+export type GuessSource = typeof GuessSource[keyof typeof GuessSource];
+/** How far a guess has come. */
+export const GuessState = {
+  /** One of those passed, and it is being tested on fresh pairs. */
+  Confirming: 'CONFIRMING',
+  /** It does not help. */
+  Dropped: 'DROPPED',
+  /** The fresh pairs bore it out. */
+  Proved: 'PROVED',
+  /** It has had its first few trials. */
+  Screening: 'SCREENING',
+  /** Too many of its trials were invalid. */
+  Untestable: 'UNTESTABLE',
+  /** It has had no trial. */
+  Untried: 'UNTRIED'
+} as const;
+
+export type GuessState = typeof GuessState[keyof typeof GuessState];
 /** What a kind of trouble does to the user, the gravest first. */
 export const Harm = {
   /** The agent works with less than it should, or by other rules. */
@@ -1214,7 +1262,7 @@ export type CheckSideResultFragment = { side: CheckSideKind, model: string, pass
 
 export type ExperimentRowFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, run: { id: string } | null, spentUsage: { total: number, cost: number | null }, blame: { verdict: BlameVerdict } | null };
 
-export type ExperimentReportFragment = { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } };
+export type ExperimentReportFragment = { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, name: string | null, source: GuessSource | null, mayImprove: boolean, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, places: Array<{ location: string, path: string | null, line: number | null, text: string }>, edits: Array<{ path: string, oldText: string, newText: string, line: number | null }>, subagentRun: { id: string } | null, guesses: Array<{ name: string, source: GuessSource, state: GuessState, changed: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } }>, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } };
 
 export type PlannedExperimentFragment = { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> };
 
@@ -1224,6 +1272,13 @@ export type PlanExperimentQueryVariables = Exact<{
 
 
 export type PlanExperimentQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type ReadFailureQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type ReadFailureQuery = { run: { id: string, suggestedExpectation: string | null, answeredIn: { id: string } | null } | null };
 
 export type PlanBlameQueryVariables = Exact<{
   input: StartBlameInput;
@@ -1237,7 +1292,7 @@ export type ReadExperimentQueryVariables = Exact<{
 }>;
 
 
-export type ReadExperimentQuery = { experiment: { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } | null };
+export type ReadExperimentQuery = { experiment: { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, name: string | null, source: GuessSource | null, mayImprove: boolean, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, places: Array<{ location: string, path: string | null, line: number | null, text: string }>, edits: Array<{ path: string, oldText: string, newText: string, line: number | null }>, subagentRun: { id: string } | null, guesses: Array<{ name: string, source: GuessSource, state: GuessState, changed: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } }>, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } | null };
 
 export type ListExperimentsQueryVariables = Exact<{
   idPrefix?: string | null | undefined;
@@ -1253,7 +1308,7 @@ export type ExperimentProgressSubscriptionVariables = Exact<{
 }>;
 
 
-export type ExperimentProgressSubscription = { experimentUpdated: { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } };
+export type ExperimentProgressSubscription = { experimentUpdated: { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, name: string | null, source: GuessSource | null, mayImprove: boolean, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, places: Array<{ location: string, path: string | null, line: number | null, text: string }>, edits: Array<{ path: string, oldText: string, newText: string, line: number | null }>, subagentRun: { id: string } | null, guesses: Array<{ name: string, source: GuessSource, state: GuessState, changed: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } }>, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } };
 
 export type StartExperimentMutationVariables = Exact<{
   input: StartExperimentInput;
@@ -2491,6 +2546,32 @@ export const ExperimentReportFragmentDoc = new TypedDocumentString(`
     location
     path
     line
+    name
+    source
+    mayImprove
+    places {
+      location
+      path
+      line
+      text
+    }
+    edits {
+      path
+      oldText
+      newText
+      line
+    }
+    subagentRun {
+      id
+    }
+    guesses {
+      name
+      source
+      state
+      changed {
+        ...BlameSideResult
+      }
+    }
     pValue
     withoutCause {
       ...BlameSideResult
@@ -3491,6 +3572,17 @@ fragment Refusal on UserError {
   message
   field
 }`) as unknown as TypedDocumentString<PlanExperimentQuery, PlanExperimentQueryVariables>;
+export const ReadFailureDocument = new TypedDocumentString(`
+    query ReadFailure($id: ID!) {
+  run(id: $id) {
+    id
+    suggestedExpectation
+    answeredIn {
+      id
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ReadFailureQuery, ReadFailureQueryVariables>;
 export const PlanBlameDocument = new TypedDocumentString(`
     query PlanBlame($input: StartBlameInput!) {
   plan: blamePlan(input: $input) {
@@ -3707,6 +3799,32 @@ fragment ExperimentReport on Experiment {
     location
     path
     line
+    name
+    source
+    mayImprove
+    places {
+      location
+      path
+      line
+      text
+    }
+    edits {
+      path
+      oldText
+      newText
+      line
+    }
+    subagentRun {
+      id
+    }
+    guesses {
+      name
+      source
+      state
+      changed {
+        ...BlameSideResult
+      }
+    }
     pValue
     withoutCause {
       ...BlameSideResult
@@ -3927,6 +4045,32 @@ fragment ExperimentReport on Experiment {
     location
     path
     line
+    name
+    source
+    mayImprove
+    places {
+      location
+      path
+      line
+      text
+    }
+    edits {
+      path
+      oldText
+      newText
+      line
+    }
+    subagentRun {
+      id
+    }
+    guesses {
+      name
+      source
+      state
+      changed {
+        ...BlameSideResult
+      }
+    }
     pValue
     withoutCause {
       ...BlameSideResult

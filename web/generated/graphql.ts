@@ -343,6 +343,8 @@ export type ForkEndReason =
   | 'REPEATED_SOURCE'
   /** Its private copy took too much disk or memory, or too many processes: see `limit`. */
   | 'RESOURCE_LIMIT'
+  /** It was a trial, and no further step could have changed its verdict. */
+  | 'SETTLED'
   /** The service stopped. */
   | 'SHUTDOWN'
   /** It reached its time limit. */

@@ -28,6 +28,8 @@ import type { Scene, SeenFile, SeenTool } from './scene.ts';
 const TEXT_LENGTH = 4000;
 /** A shorter line may well stand in a result that has nothing to do with its file. */
 const MIN_TELLING_LENGTH = 20;
+/** Some tools number the lines that they show. */
+const LINE_NUMBER = /^ *\d+[\t→]/;
 
 /** A guess in a scene, whose `forkPoint` is counted within that. */
 export const guessIn = ({ offset, taken, source }: Scene, guess: Guess): Guess =>
@@ -69,7 +71,8 @@ function linesInFile(file: SeenFile, { spans }: ContextSection): number[] {
     const from = passage.kind === 'system_prompt' ? passage.lines.lastIndexOf(`## ${file.promptPath}`, start) + 1 : 0;
     let next = 0;
     return passage.lines.slice(from, end).flatMap((line, at) => {
-      const found = line.trim() === '' ? -1 : inFile.indexOf(line.trim(), next);
+      const text = line.replace(LINE_NUMBER, '').trim();
+      const found = text === '' ? -1 : inFile.indexOf(text, next);
       if (found >= 0) next = found + 1;
       return found >= 0 && from + at >= start ? found : [];
     });

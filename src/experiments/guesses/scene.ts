@@ -100,7 +100,8 @@ async function filesSeen({ parts: { workspaces } }: Lab, source: Source, reads: 
     const paths = filesReadBy(call, result, workspaceDir ?? '').filter((path) => !written.has(path));
     const found: SeenFile[] = [];
     for (const path of new Set(call.writes.files.length > 0 ? [] : paths.slice(0, MAX_FILES))) {
-      const text = files.get(path)?.text ?? (await textOf(path)) ?? call.resultFor?.(result);
+      const asRead = call.resultFor?.(result, path) === result ? result : undefined;
+      const text = files.get(path)?.text ?? (await textOf(path)) ?? asRead;
       if (text === undefined || text.length > MAX_TEXT_BYTES || files.size >= MAX_FILES) continue;
       const file = files.get(path) ?? {
         path,
