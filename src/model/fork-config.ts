@@ -1,4 +1,7 @@
 import type { CallSelector } from './call-selector.ts';
+import type { ToolDescription } from './openclaw-tools.ts';
+
+export type { ToolDescription };
 
 export const TOOL_POLICIES = ['re_execute', 'reuse_result', 'mock_result', 'forbid_replay', 'isolate'] as const;
 export type ToolPolicy = (typeof TOOL_POLICIES)[number];
@@ -60,11 +63,6 @@ export interface ResolvedAgent {
   tools?: unknown[];
   /** The texts of results that describe tools. */
   results?: { before: string; after: string }[];
-}
-
-export interface ToolDescription {
-  name: string;
-  description: string;
 }
 
 /** Changes made at the fork point. A `toolCallId` is a ToolCall's id, or the id that the model gave the call. */

@@ -2,7 +2,6 @@
 import { homedir } from 'node:os';
 import { posix } from 'node:path';
 import { CLAUDE_FILE_TOOLS, CLAUDE_SHELL_TOOL, isIdleArgument } from './claude-code.ts';
-import type { ToolDescription } from './fork-config.ts';
 import { isRecord } from './json.ts';
 
 export const FILE_TOOLS: readonly string[] = ['read', 'write', 'edit', 'apply_patch', 'ls'];
@@ -42,6 +41,11 @@ export const isScriptCall = (toolName: string, args: unknown): boolean =>
   (toolName === 'exec' || toolName === 'tool_search_code') && isRecord(args) && typeof args.code === 'string';
 
 export const toolNameOf = (definition: unknown): string => (isRecord(definition) ? String(definition.name) : '');
+
+export interface ToolDescription {
+  name: string;
+  description: string;
+}
 
 /** The definitions, with these descriptions in place of their own. */
 export const withDescriptions = (tools: unknown[], descriptions: readonly ToolDescription[] = []): unknown[] =>

@@ -1,27 +1,10 @@
 /** The guesses that cost no model call. */
-import type { Expectation } from '../../model/expectation.ts';
-import type { TrialSettings } from '../../model/experiment.ts';
 import type { Guess, GuessSource } from '../../model/guess.ts';
-import type { Lab } from '../running/lab.ts';
-import type { ContextSection } from '../search/context.ts';
 import { sinceLastGoodRun } from './last-good-run.ts';
 import { lostRules } from './lost-rule.ts';
 import { otherModel } from './other-model.ts';
 import { repeatedText } from './repeated-text.ts';
-import type { Scene } from './scene.ts';
-
-/** What a kind of guess is given. */
-export interface Clues {
-  lab: Lab;
-  scene: Scene;
-  /** Those of this scene. */
-  sections: readonly ContextSection[];
-  expect: readonly Expectation[];
-  settings: TrialSettings;
-}
-
-/** Gives its likeliest first. Each entry is one guess, followed by its parts. */
-export type Guesser = (clues: Clues) => Promise<Guess[][]>;
+import type { Clues, Guesser } from './scene.ts';
 
 /** In the order in which they are tried. */
 const GUESSERS: Record<Exclude<GuessSource, 'proposer' | 'search'>, Guesser> = {

@@ -8,8 +8,8 @@ import type { Guess, TextEdit } from '../../model/guess.ts';
 import { earlierGoodRunsLike } from '../good-runs.ts';
 import { modelOfSource } from '../running/source.ts';
 import { causeIn, changeOfEdits, guessIn, listed, placeOfEdit, withDescription, withParts } from './changes.ts';
-import type { Clues, Guesser } from './kinds.ts';
 import { withModel } from './other-model.ts';
+import type { Clues, Guesser } from './scene.ts';
 import { readScene, type Scene, type SeenFile } from './scene.ts';
 
 /** The newest good runs may have had the same agent, and been lucky. */

@@ -7,9 +7,8 @@ import { compactionsOf, droppedBy } from '../../sessions/compactions.ts';
 import { type Turn, turnOf } from '../../sessions/turn.ts';
 import { shorten } from '../recording.ts';
 import { changeOfEdits, guessIn, placeIn, withParts } from './changes.ts';
-import type { Clues, Guesser } from './kinds.ts';
 import { closestTo } from './likeness.ts';
-import type { SeenFile } from './scene.ts';
+import type { Clues, Guesser, SeenFile } from './scene.ts';
 
 /** The single lines or messages that are tried before all that was lost. */
 const MAX_PARTS = 3;

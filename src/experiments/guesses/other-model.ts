@@ -2,8 +2,7 @@
 import type { Guess, GuessSource } from '../../model/guess.ts';
 import { modelOfSource, subjectOfSource } from '../running/source.ts';
 import { guessIn } from './changes.ts';
-import type { Guesser } from './kinds.ts';
-import type { Scene } from './scene.ts';
+import type { Guesser, Scene } from './scene.ts';
 
 export const withModel = (scene: Scene, ref: string, source: GuessSource): Guess =>
   guessIn(scene, {

@@ -8,8 +8,8 @@ import { argsOf } from '../recording.ts';
 import { type ContextSection, singleLines, textOfSection } from '../search/context.ts';
 import { sum } from '../statistics.ts';
 import { fileOf, removalOf, withParts } from './changes.ts';
-import type { Clues, Guesser } from './kinds.ts';
 import { isIdentifier, rarityAmong, tellingWords, wordsOfLine } from './likeness.ts';
+import type { Clues, Guesser } from './scene.ts';
 
 /** A right answer repeats what the tools said too, so fewer guesses go to data than to the agent's own texts. */
 const MAX_GUESSES = { ofAgent: 2, ofData: 1 };

@@ -12,6 +12,7 @@ import { withChanges } from '../../model/change.ts';
 import type { Expectation } from '../../model/expectation.ts';
 import type { TrialSettings } from '../../model/experiment.ts';
 import type { Change, ToolDescription } from '../../model/fork-config.ts';
+import type { Guess } from '../../model/guess.ts';
 import { defined, isRecord } from '../../model/json.ts';
 import { resultText } from '../../model/message.ts';
 import { partsOfPrompt } from '../../model/openclaw-system-prompt.ts';
@@ -20,6 +21,7 @@ import { needsJobCheck } from '../expectations/job-check.ts';
 import { argsOf } from '../recording.ts';
 import type { Job, Lab } from '../running/lab.ts';
 import { type Source, subjectOfSource } from '../running/source.ts';
+import type { ContextSection } from '../search/context.ts';
 
 export interface SeenFile {
   /** From the workspace's root, or absolute for a file outside it. */
@@ -54,6 +56,19 @@ export interface Scene {
   /** For a sub-agent: where the failed run took its answer. */
   taken?: TakenAnswer;
 }
+
+/** What a kind of guess is given. */
+export interface Clues {
+  lab: Lab;
+  scene: Scene;
+  /** Those of this scene. */
+  sections: readonly ContextSection[];
+  expect: readonly Expectation[];
+  settings: TrialSettings;
+}
+
+/** Gives its likeliest first. Each entry is one guess, followed by its parts. */
+export type Guesser = (clues: Clues) => Promise<Guess[][]>;
 
 const MAX_FILES = 100;
 const MAX_SUBAGENTS = 3;
