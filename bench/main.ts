@@ -17,6 +17,7 @@ import { kills } from './rows/kills.ts';
 import { record } from './rows/record.ts';
 import { redaction } from './rows/redaction.ts';
 import { reruns } from './rows/reruns.ts';
+import { runtimeRows } from './rows/runtimes.ts';
 import { scale } from './rows/scale.ts';
 import { stalls } from './rows/stalls.ts';
 import { subscribers } from './rows/subscribers.ts';
@@ -33,6 +34,7 @@ const ROWS: Record<string, Row> = {
   forks,
   following,
   turns,
+  ...runtimeRows,
   gateway,
   subscribers,
   stalls,

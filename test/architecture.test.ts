@@ -15,6 +15,7 @@ const SRC_LAYERS = [
   'util',
   'model',
   'host',
+  'runtimes',
   'client',
   'limits.ts',
   'settings.ts',

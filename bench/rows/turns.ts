@@ -21,9 +21,9 @@ const TIME_LIMIT_MS = 7.5 * 60_000;
 /** A round in a fresh session, and one with a history, whose turns each add to it. */
 const PAIRS = { fresh: 30, long: 20 };
 
-type Pair = [without: Gateway, recorded: Gateway];
+export type Pair = [without: Gateway, recorded: Gateway];
 
-interface Round {
+export interface Round {
   off: Timing;
   on: Timing;
   /** The median over the pairs of turns. */
@@ -48,7 +48,7 @@ function cpuMsOf({ dir }: Gateway): number {
 }
 
 /** Forgets the requests too, which would otherwise fill this process. */
-const lastTokensOf = (model: ScriptedModel): number => model.requests.splice(0).at(-1)?.usage?.input ?? 0;
+export const lastTokensOf = (model: ScriptedModel): number => model.requests.splice(0).at(-1)?.usage?.input ?? 0;
 
 /** Gives a session with the same number of turns in both gateways. */
 async function fillSession(gateways: Pair, model: ScriptedModel, text: Text): Promise<string> {
@@ -61,7 +61,7 @@ async function fillSession(gateways: Pair, model: ScriptedModel, text: Text): Pr
   return sessionKey;
 }
 
-async function playRound(
+export async function playRound(
   gateways: Pair,
   text: Text,
   pairs: number,
@@ -86,7 +86,7 @@ async function playRound(
   };
 }
 
-function report(name: string, rounds: Round[]): void {
+export function report(name: string, rounds: Round[]): void {
   const row = (label: string, side: 'off' | 'on'): string[] => [
     label,
     spread(rounds.map((round) => round[side].ms)),

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Gateway } from '../../demo/harness/gateway.ts';
-import type { Script } from '../../demo/harness/model-protocol.ts';
+import type { Script, ScriptedCall } from '../../demo/harness/model-protocol.ts';
 import { playScenarios, viaToolSearch } from '../../demo/harness/scenarios.ts';
 import { newSessionKey, sendByHttp } from '../../demo/harness/turns.ts';
 import { timed } from '../support/measure.ts';
@@ -15,10 +15,13 @@ const FILLING = { outputs: 2, callsEach: 5 };
 
 export const shortPrompt = (text: Text): string => `#short ${text.take(MESSAGE_BYTES)}`;
 
+/** How a model reaches one of OpenClaw's tools, which differs by runtime. */
+export type CallTo = (name: string, args: Record<string, unknown>) => ScriptedCall;
+
 /** A model that answers at once. `#short` takes two model calls and a tool call, and `#fill` makes a history quickly. */
-export function benchScript(text: Text): Script {
+export function benchScript(text: Text, callTo: CallTo = viaToolSearch): Script {
   const reply = () => ({ text: text.take(MESSAGE_BYTES) });
-  const call = () => viaToolSearch('save_report', { title: text.take(MESSAGE_BYTES / 2), body: '' });
+  const call = () => callTo('save_report', { title: text.take(MESSAGE_BYTES / 2), body: '' });
   const saving = (length: number) => () => ({ ...reply(), calls: Array.from({ length }, call) });
   return playScenarios({
     '#short': [saving(1), reply],

@@ -22,13 +22,17 @@ const FORMATS = [openaiFormat, responsesFormat, anthropicFormat, geminiFormat, o
 /** Serves `script` on loopback in each of the wire formats. */
 export async function startScriptedModel(script: Script): Promise<ScriptedModel> {
   const requests: ModelRequest[] = [];
+  // Callers may empty the list, and Claude Code takes two answers with one id for one.
+  let served = 0;
 
   async function answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const [path = ''] = (incoming.url ?? '').split('?');
     const format = FORMATS.find((known) => known.path.test(path));
     if (!format) return refuse(response, 404, `Nothing is served at ${path}.`);
     const request = format.read((await json(incoming)) as Record<string, unknown>, path);
-    const serial = requests.push(request);
+    requests.push(request);
+    served += 1;
+    const serial = served;
     const reply = await script(request);
     if ('hang' in reply) return;
     if ('error' in reply) return refuse(response, reply.status, reply.error, reply.headers);

@@ -89,8 +89,8 @@ export function startDebugger(api: OpenClawPluginApi, context: OpenClawPluginSer
   live.observer = new HostObserver({
     runtime,
     exclusions: () => saved.exclusions,
-    forward(name, event, hostContext) {
-      supervisor.send(name, event, hostContext, scansWorkspace && name === 'model_call_started');
+    forward(name, event, hostContext, startsScan = false) {
+      supervisor.send(name, event, hostContext, scansWorkspace && startsScan);
       // A gateway that is stopping may exit as soon as its last run has ended.
       if ('phase' in event && isEnding(event)) supervisor.flush();
     },

@@ -47,8 +47,9 @@ export interface RunClaims
     | 'channel'
     | 'thinkingLevel'
     | 'runtime'
+    | 'spawnedByRunId'
   > {
-  format: 'transcript' | 'trajectory-bundle' | 'trajectory' | 'export';
+  format: 'transcript' | 'trajectory-bundle' | 'trajectory' | 'export' | 'claude-code';
   originalRunId?: string;
   home?: AgentHome;
   /** Set where another session sent the prompt. */

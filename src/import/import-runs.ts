@@ -2,6 +2,7 @@ import type { ImportResult } from '../client/import-result.ts';
 import { UserError } from '../model/errors.ts';
 import type { WriteSink } from '../recording/write.ts';
 import type { Store } from '../store/contracts/store.ts';
+import { ClaudeCodeFormat } from './claude-code-format.ts';
 import { ExportFormat } from './exported/export-format.ts';
 import type { AgentHome, Format } from './format.ts';
 import { IMPORT_LIMITS, type ImportLimits } from './limits.ts';
@@ -52,6 +53,7 @@ export async function importRuns(
     const formats = [
       new TrajectoryFormat(spool),
       new ExportFormat(spool, warnings, findHome),
+      new ClaudeCodeFormat(spool),
       new TranscriptFormat(spool, session),
     ];
     await scan(source, { formats, spool, warnings, limits: { ...IMPORT_LIMITS, ...limits } });

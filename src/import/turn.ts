@@ -117,6 +117,11 @@ export class Turn {
     this.#setupLossy = losses.flatMap(([part, loss]) => this.#lossy(part, loss) ?? []);
   }
 
+  /** For content that many turns share. Each part stays as it was when left out. */
+  setUpWith(system = this.#writer.context.system, tools = this.#writer.context.tools): void {
+    this.#writer.context = { ...this.#writer.context, system, tools };
+  }
+
   add(message: Message): void {
     this.#writer.addMessage(message);
   }

@@ -20,7 +20,7 @@ const CODEX_PAUSE_MS = 5000;
 
 const RUNTIMES: AgentRuntime[] = [
   { id: BUILT_IN_RUNTIME, name: "OpenClaw's built-in runtime", record: 'full', liveForks: true },
-  { id: 'claude-cli', name: 'Claude Code', record: 'coarse', liveForks: false },
+  { id: 'claude-cli', name: 'Claude Code', record: 'full', liveForks: false },
   { id: 'codex', name: 'Codex', record: 'coarse', liveForks: false, maxNativePauseMs: CODEX_PAUSE_MS },
 ];
 

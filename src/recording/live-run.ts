@@ -18,8 +18,17 @@ const MAX_NOTICES = 10;
 
 type Step<Event> = Omit<Event, 'runId'>;
 
+/** For a run whose steps are written long after they happened: its files have to be looked at meanwhile. */
+export interface CallWatch {
+  /** A tool call began or ended, which leaves calls to these tools under way. After `isLast`, no late step follows. */
+  callsChanged(at: number, underWay: readonly string[], isLast?: boolean): void;
+  /** For a sub-agent whose calls were told to its parent. */
+  shareScansOf(other: CallWatch): void;
+}
+
 /** What a live run needs of the recorder that opened it. */
 export interface RunSurroundings {
+  files?: CallWatch;
   /** The id in the store of the run that the host knows by this one. */
   storedIdOf(hostRunId: string): string;
   setWorkspaceDir(dir: string): void;
@@ -39,6 +48,8 @@ export class LiveRun {
   readonly runId: string;
   /** The time of the steps that name none. Unless it is set, that is the clock's. */
   now: number | undefined;
+  /** Undefined where the workspace is not recorded. */
+  readonly files: CallWatch | undefined;
   readonly #writer: RunWriter;
   readonly #startedAt: number;
   readonly #around: RunSurroundings;
@@ -53,6 +64,7 @@ export class LiveRun {
 
   constructor(writer: RunWriter, startedAt: number, around: RunSurroundings) {
     this.runId = writer.runId;
+    this.files = around.files;
     this.#writer = writer;
     this.#startedAt = startedAt;
     this.#around = around;

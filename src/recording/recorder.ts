@@ -6,7 +6,7 @@ import type { Logger } from '../util/logger.ts';
 import { checkedEvent } from './event-checks.ts';
 import type { CaptureHooks, RunEvent } from './events.ts';
 import { type Exclusions, exclusionTest, type IsExcluded } from './exclusions.ts';
-import { LiveRun } from './live-run.ts';
+import { type CallWatch, LiveRun } from './live-run.ts';
 import type { RecorderMonitor } from './monitor.ts';
 import { RunWriter } from './run-writer.ts';
 import type { WriteSink } from './write.ts';
@@ -20,7 +20,7 @@ const MAX_LOGGED_FAULTS = 20;
 export type RecordingSink = Pick<WriteSink, 'write' | 'has'>;
 
 /** Stands between one run's writer and the store, to add the workspace's snapshots to its checkpoints. */
-export interface TrackedRun extends Pick<WriteSink, 'write'> {
+export interface TrackedRun extends Pick<WriteSink, 'write'>, CallWatch {
   /** Settles when the scans under way are over. Undefined if there are none. */
   readonly pending: Promise<void> | undefined;
   setWorkspaceDir(dir: string): void;
@@ -96,6 +96,7 @@ export class Recorder {
     const tracked = tracker?.track(runId, sink);
     const writer = new RunWriter(tracked ?? sink, { runId, mode: 'live', status: 'running', startedAt });
     const run = new LiveRun(writer, startedAt, {
+      files: tracked,
       storedIdOf: (other) => this.storedIdOf(other) ?? liveRunId(other),
       setWorkspaceDir: (dir) => tracked?.setWorkspaceDir(dir),
       failed: (error) => {

@@ -21,8 +21,12 @@ export interface Compaction {
 }
 
 async function summaryIn({ content }: Turn, context: ContextRef): Promise<Message | undefined> {
-  const [first] = await readMessages(content, context, 0, Math.min(1, context.length));
-  return first?.message.role === 'compactionSummary' ? first.message : undefined;
+  // Claude Code puts reminders before its summary.
+  for (let at = 0; at < context.length; at += 1) {
+    const message = (await readMessages(content, context, at, at + 1))[0]?.message;
+    if (message?.role !== 'custom') return message?.role === 'compactionSummary' ? message : undefined;
+  }
+  return undefined;
 }
 
 async function compactionAt(

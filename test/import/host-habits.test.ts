@@ -120,7 +120,6 @@ test('calls whose events were lost show their summaries and the last error, and 
 });
 
 test.each([
-  ['claude-code.jsonl', 'a Claude Code session'],
   ['codex-rollout.jsonl', 'a Codex rollout'],
   ['atif.json', 'an ATIF trajectory'],
 ])('%s is refused as %s', async (name, kind) => {

@@ -11,7 +11,7 @@ import * as product from '../../src/client/product.ts';
 import * as settings from '../../src/settings.ts';
 import { scratchStore } from '../support/scratch.ts';
 
-// What a real gateway cannot be made to do on demand: other runtimes, faults, and endings that never come.
+// What a real gateway cannot be made to do on demand: faults, and endings that never come.
 
 const CONTEXT = { runId: 'r1', agentId: 'main', sessionKey: 'agent:main:one' };
 const INPUT = { provider: 'openai', model: 'gpt', prompt: 'Count', historyMessages: [], tools: [] };
@@ -44,26 +44,6 @@ test('the manifest has the id, the provider and the options of the code', () => 
   expect(manifest.configSchema).toEqual(configSchema);
   expect([manifest.id, PLUGIN_ID]).toEqual([product.PLUGIN_ID, product.PLUGIN_ID]);
   expect(manifest.providers).toEqual([EXECUTOR]);
-});
-
-test('a runtime that reports whole turns is recorded coarsely, and its tools are never executed', async () => {
-  const { send, store } = await routerOn();
-  const call = { type: 'toolCall', id: 'c1', name: 'exec', arguments: { command: 'ls' } };
-  const messages = [
-    { role: 'user', content: 'Count' },
-    { role: 'assistant', content: [call], stopReason: 'toolUse' },
-    { role: 'toolResult', toolCallId: 'c1', content: [{ type: 'text', text: 'a b' }] },
-    { role: 'assistant', content: [{ type: 'text', text: 'Two.' }], stopReason: 'stop' },
-  ];
-  send('llm_input', INPUT);
-  await nextTick();
-  send('lifecycle', { phase: 'end' });
-  send('agent_end', { messages, success: true });
-  send('llm_output', { harnessId: 'codex', assistantTexts: ['Two.'] });
-
-  const run = await store.getRun('r1');
-  expect(run).toMatchObject({ status: 'completed', coarse: true, totals: { modelCalls: 2, toolCalls: 1 } });
-  expect(() => assertExecutable(runtime, { facts: run, imported: false, toolNames: [] })).toThrow('the codex runtime');
 });
 
 test("a session's facts are read once a run, however often the model is tried", async () => {

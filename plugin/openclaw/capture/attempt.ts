@@ -5,11 +5,15 @@ import type { LiveRun } from '../../../src/recording/live-run.ts';
 import { isNestedId } from '../nested-id.ts';
 import { isMessage, type LlmInput, type ToolEvent } from './host-events.ts';
 import { OutputCalls } from './output-calls.ts';
-import { type ReportedTurn, readTurn } from './turn-readers.ts';
 
 const HOLD = 'transcript';
 /** How long steps wait for the attempt's transcript to settle a doubt, before they are recorded as they seemed. */
 const TRANSCRIPT_WAIT_MS = 30_000;
+
+export interface FirstContext extends Pick<LlmInput, 'systemPrompt' | 'tools'> {
+  prompt: Message;
+  messages: Message[];
+}
 
 /**
  * One try at a run: a fallback, a retry or a compaction starts another. OpenClaw reports an attempt's input once, so
@@ -37,6 +41,11 @@ export class Attempt {
     this.#number = number;
     this.#input = input;
     this.#model = { provider: input.provider, model: input.model };
+  }
+
+  /** What the hooks said that the model was given, while they have reported no model call. Other runtimes never do. */
+  get unreportedContext(): FirstContext | undefined {
+    return this.#input && this.#firstContext(this.#input);
   }
 
   callStarted(model: ModelConfig): void {
@@ -76,18 +85,6 @@ export class Attempt {
     this.#run.release(HOLD);
   }
 
-  /** Where no model call was reported, records the steps that a reader finds afterwards. */
-  readWholeTurn(turn: Omit<ReportedTurn, 'input'>): void {
-    const read = this.#input && readTurn({ ...turn, input: this.#input });
-    if (!read) return;
-    this.#input &&= { ...this.#input, ...read.input };
-    for (const message of read.messages) {
-      if (message.role === 'assistant') this.#openCall();
-      this.written(message);
-    }
-    if (read.coarse) this.#run.addFacts({ coarse: true });
-  }
-
   close(stopReason: 'error' | 'aborted', errorMessage?: string): void {
     this.#breakOff(stopReason, errorMessage);
     this.flush();
@@ -112,7 +109,7 @@ export class Attempt {
     this.#run.modelCall({ ...this.#model, attempt: this.#number, ...context });
   }
 
-  #firstContext({ systemPrompt, tools, historyMessages, prompt: text }: LlmInput) {
+  #firstContext({ systemPrompt, tools, historyMessages, prompt: text }: LlmInput): FirstContext {
     const content = this.#images.length > 0 ? [{ type: 'text', text }, ...this.#images] : text;
     const prompt: Message = { role: 'user', content };
     const history = historyMessages.filter(isMessage);

@@ -20,6 +20,8 @@ export interface HostEvents {
   lifecycle: Lifecycle;
   /** Not a hook: what the gateway's side read about the run's session. */
   session_facts: RunFacts;
+  /** Not a hook: where another runtime keeps its own record of the run. What several of these say is merged. */
+  runtime_transcript: TranscriptPlace;
   /** Not a hook: an exclusion that was saved in mid-run leaves the rest out. */
   excluded: object;
 }
@@ -84,6 +86,17 @@ export interface LlmOutput {
   usage?: unknown;
 }
 
+export interface TranscriptPlace {
+  runtime: string;
+  /** The file, or else the folder in which to look for it. */
+  path?: string;
+  folder?: string;
+  /** The runtime's own ids. */
+  sessionId?: string;
+  turnId?: string;
+  lastRowId?: string;
+}
+
 export interface ToolEvent {
   toolName: string;
   params: Record<string, unknown>;
@@ -142,6 +155,7 @@ const EVENT_FIELDS: { [Name in HostEventName]: readonly (keyof HostEvents[Name])
     'fallbackExhaustedFailure',
   ],
   session_facts: ['permissionMode', 'thinkingLevel', 'sandboxed', 'host'],
+  runtime_transcript: ['runtime', 'path', 'folder', 'sessionId', 'turnId', 'lastRowId'],
   excluded: [],
 };
 

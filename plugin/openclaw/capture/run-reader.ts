@@ -1,5 +1,4 @@
 import type { Message } from '../../../src/model/message.ts';
-import type { AgentEndEvent } from '../../../src/recording/events.ts';
 import type { LiveRun } from '../../../src/recording/live-run.ts';
 import { Attempt } from './attempt.ts';
 import {
@@ -11,6 +10,8 @@ import {
   type Lifecycle,
   OPENING_EVENTS,
 } from './host-events.ts';
+import { LateAttempt, type OpenRun } from './late-attempt.ts';
+import type { Outcome } from './late-steps.ts';
 import { TextOnlyAsks } from './text-only-asks.ts';
 
 type Handlers = { [Name in HostEventName]?: (event: HostEvents[Name], context: HostContext) => void };
@@ -30,16 +31,18 @@ export class RunReader {
   /** The lifecycle's latest `end` or `error`, unless another attempt has begun since. */
   ending: Lifecycle | undefined;
   lostEvents = false;
+  readonly #openRun: OpenRun;
   readonly #codeModeModels = new Set<string>();
   #attempt: Attempt | undefined;
+  /** The same attempt, until a hook reports a model call of it or its steps are recorded. */
+  #late: LateAttempt | undefined;
+  #transcript: HostEvents['runtime_transcript'] | undefined;
   #attempts = 0;
   #isExcluded = false;
-  /** That of the latest opening event. The others come with the run's id and the time alone. */
-  #context: HostContext;
   #agentEnd: HostEvents['agent_end'] | undefined;
   /** Set from an attempt's `llm_output` until the next attempt. */
   #asks: TextOnlyAsks | undefined;
-  /** The output of the last text-only ask, where that is the run's last. */
+  /** The run's last output, where no hook reported it. */
   #lateOutput: Message | undefined;
 
   readonly #handlers: Handlers = {
@@ -56,32 +59,42 @@ export class RunReader {
       this.run.addFacts({ senderId, senderIsOwner });
       if (prompt !== undefined) this.run.announcePrompt(prompt);
     },
-    llm_input: (input) => {
+    llm_input: (input, context) => {
       this.#attempt?.close('error');
       this.ending = undefined;
       this.#agentEnd = undefined;
       this.#lateOutput = undefined;
       this.#attempts += 1;
       this.#attempt = new Attempt(this.run, this.#attempts, input);
+      this.#late = new LateAttempt(this.run, this.#attempt, input, context);
+      if (this.#transcript) this.#late.foundAt(this.#transcript);
       if (!CODE_MODE_PROMPT.test(input.systemPrompt ?? '')) return;
       this.#codeModeModels.add(`${input.provider}/${input.model}`);
       this.run.addFacts({ host: { codeModeModels: [...this.#codeModeModels] } });
     },
-    model_call_started: ({ provider, model, api }) => this.#attempt?.callStarted({ provider, model, api }),
+    model_call_started: ({ provider, model, api }) => {
+      this.#late = undefined;
+      this.#attempt?.callStarted({ provider, model, api });
+    },
     model_call_ended: ({ durationMs }) => this.#attempt?.callEnded(durationMs),
     before_message_write: ({ message }) => {
       if (isMessage(message)) this.#attempt?.written(message);
     },
-    before_tool_call: (event) => this.#attempt?.toolBegan(event),
-    after_tool_call: (event) => this.#attempt?.toolEnded(event),
-    agent_end: (event) => {
+    before_tool_call: (event, { at }) => (this.#late?.calls ?? this.#attempt)?.toolBegan(event, at),
+    after_tool_call: (event, { at }) => (this.#late?.calls ?? this.#attempt)?.toolEnded(event, at),
+    runtime_transcript: (place) => {
+      this.#transcript = { ...this.#transcript, ...place };
+      this.#late?.foundAt(this.#transcript);
+    },
+    agent_end: (event, { at }) => {
       this.#agentEnd = event;
+      this.#late?.ended(event, at);
       this.#attempt?.sawTranscript(event.messages);
     },
     llm_output: (output) => {
       this.run.addFacts({ runtime: output.harnessId });
       this.#asks = new TextOnlyAsks();
-      this.#attempt?.readWholeTurn({ context: this.#context, transcript: this.#agentEnd?.messages ?? [], output });
+      this.#late?.sawOutput(output);
     },
     excluded: () => {
       this.#isExcluded = true;
@@ -94,9 +107,15 @@ export class RunReader {
     },
   };
 
-  constructor(run: LiveRun, context: HostContext) {
+  /** `openRun` is for the sub-agents that a runtime runs by itself. */
+  constructor(run: LiveRun, openRun: OpenRun) {
     this.run = run;
-    this.#context = context;
+    this.#openRun = openRun;
+  }
+
+  /** Reads the runtime's own transcript of the attempt, which must be over. Undefined if there is none left to read. */
+  readTranscript(): Promise<void> | undefined {
+    return this.#isExcluded ? undefined : this.#late?.read();
   }
 
   /** Whether the host has said that the attempt is over. Another may still follow. */
@@ -110,13 +129,15 @@ export class RunReader {
     if (!this.ending) return false;
     const { phase, aborted, executionSettled, fallbackExhaustedFailure } = this.ending;
     if (executionSettled === true || fallbackExhaustedFailure === true) return true;
-    return phase === 'end' && aborted !== true && this.#lastOutput?.stopReason === 'stop';
+    const isAnswered = this.#late ? this.#late.succeeded : this.#lastOutput?.stopReason === 'stop';
+    return phase === 'end' && aborted !== true && isAnswered;
   }
 
   receive<Name extends HostEventName>(name: Name, event: HostEvents[Name], context: HostContext): void {
     this.run.now = context.at;
     if (OPENING_EVENTS.has(name)) {
-      this.#context = context;
+      this.#recordLateAttempt({ status: 'failed', error: this.#agentEnd?.error });
+      if (name !== 'llm_input') this.#transcript = undefined;
       this.#recordAsks();
     }
     this.#handlers[name]?.(event, context);
@@ -124,11 +145,16 @@ export class RunReader {
 
   /** For when the plugin stops: the recorder marks a run that has not ended as interrupted. */
   leave(): void {
-    if (this.ending) this.finish();
-    else this.#attempt?.flush();
+    if (this.ending) {
+      this.finish();
+      return;
+    }
+    this.#recordLateAttempt({ status: 'interrupted' });
+    this.#attempt?.flush();
   }
 
   finish(): void {
+    if (!this.#isExcluded) this.#recordLateAttempt(this.#outcome());
     const outcome = this.#outcome();
     if (this.#isExcluded) this.#attempt?.flush();
     else this.#attempt?.close(outcome.status === 'aborted' ? 'aborted' : 'error', outcome.error);
@@ -146,10 +172,19 @@ export class RunReader {
     return this.#agentEnd?.success === false || this.#attempt?.stoppedBetweenCalls === true;
   }
 
+  #recordLateAttempt(outcome: Outcome): void {
+    const late = this.#late;
+    this.#late = undefined;
+    if (!late) return;
+    const recorded = late.record(this.#attempts, outcome, this.#openRun);
+    this.#attempts = recorded.attempt;
+    this.#lateOutput ??= recorded.lastOutput;
+  }
+
   #recordAsks(): void {
     const asks = this.#asks;
     this.#asks = undefined;
-    if (!asks?.wereMade) return;
+    if (!asks?.wereMade || this.#late) return;
     this.#attempt?.close('error');
     const setting = { attempt: this.#attempts, toolFailed: this.#attempt?.lastCallsFailed === true };
     const outputs = asks.record(this.run, setting, this.ending);
@@ -158,7 +193,7 @@ export class RunReader {
   }
 
   /** `agent_end` reports success after a provider's error, so it counts only when it reports a failure. */
-  #outcome(): Pick<AgentEndEvent, 'status' | 'error'> {
+  #outcome(): Outcome {
     const { phase, aborted, stopReason, error } = this.ending ?? {};
     const output = this.#lastOutput;
     if (this.#isExcluded && !phase) return { status: 'interrupted', error: EXCLUDED };

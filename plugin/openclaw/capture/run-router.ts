@@ -11,6 +11,7 @@ const FALLBACK_WAIT_MS = 3000;
 /** How long to wait for an ending after the last attempt. A compaction between two attempts can take minutes. */
 const SILENCE_LIMIT_MS = 10 * 60_000;
 const REMEMBERED_RUNS = 1000;
+const OWN_EVENTS: ReadonlySet<HostEventName> = new Set(['session_facts', 'runtime_transcript', 'excluded']);
 
 interface Parts {
   /** Gives nothing for a run that is not to be recorded. */
@@ -30,6 +31,9 @@ export class RunRouter {
   /** Sub-agent runs that were announced before their first event. */
   readonly #spawnedBy = new LRUCache<string, string>({ max: REMEMBERED_RUNS });
 
+  /** The runs whose transcript is being read. Their events wait, to keep their order. */
+  readonly #readings = new Map<string, { done: Promise<void>; waiting: (() => void)[] }>();
+
   constructor(parts: Parts) {
     this.#parts = parts;
   }
@@ -39,13 +43,15 @@ export class RunRouter {
     const { runId, derivedFromRunId: spawnedByRunId } = context;
     this.#guarded(name, runId, () => {
       const { monitor } = this.#parts;
-      if (name !== 'session_facts' && name !== 'excluded') monitor.saw(name);
+      if (!OWN_EVENTS.has(name)) monitor.saw(name);
       if (!monitor.conversationAccess) return;
       if (name === 'session_facts') return this.#runs.get(runId)?.addFacts(event as HostEvents['session_facts']);
       if (name === 'subagent_spawned') {
         this.#spawnedBy.set(runId, spawnedByRunId);
         return this.#runs.get(runId)?.addFacts({ spawnedByRunId });
       }
+      const again = (): void => this.receive(name, event, context);
+      if (this.#waitsForReading(runId, again, OPENING_EVENTS.has(name))) return;
       const failed = name === 'lifecycle' && (event as HostEvents['lifecycle']).phase === 'error';
       const opens = OPENING_EVENTS.has(name) || (failed && !this.#runs.has(runId));
       const reader = this.#readers.get(runId) ?? (opens ? this.#open(context) : undefined);
@@ -67,9 +73,26 @@ export class RunRouter {
   }
 
   /** Lets go of the steps that are held back. The recorder then marks the runs that have not ended as interrupted. */
-  close(): void {
+  async close(): Promise<void> {
+    for (const runId of this.#readers.keys()) this.#waitsForReading(runId, () => {}, true);
+    while (this.#readings.size > 0) await Promise.all(this.#readings.values().map(({ done }) => done));
     for (const timer of this.#timers.values()) clearTimeout(timer);
     for (const [runId, reader] of this.#readers) this.#guarded('lifecycle', runId, () => reader.leave());
+  }
+
+  /** Puts `work` off while the run's transcript is being read. Where it `endsAttempt`, that reading has to begin first. */
+  #waitsForReading(runId: string, work: () => void, endsAttempt: boolean): boolean {
+    const started = endsAttempt && !this.#readings.has(runId) && this.#readers.get(runId)?.readTranscript();
+    if (started) {
+      clearTimeout(this.#timers.get(runId));
+      const waiting: (() => void)[] = [];
+      const done = started.then(() => {
+        this.#readings.delete(runId);
+        for (const next of waiting) this.#guarded('lifecycle', runId, next);
+      });
+      this.#readings.set(runId, { done, waiting });
+    }
+    return this.#readings.get(runId)?.waiting.push(work) !== undefined;
   }
 
   #open(context: HostContext): RunReader | undefined {
@@ -78,7 +101,7 @@ export class RunRouter {
     const { runId, sessionId, trigger, channel, senderId, workspaceDir, background, derivedFromRunId } = context;
     const spawnedByRunId = derivedFromRunId ?? this.#spawnedBy.get(runId);
     run.addFacts({ sessionId, trigger, channel, senderId, workspaceDir, background, spawnedByRunId });
-    const reader = new RunReader(run, context);
+    const reader = new RunReader(run, this.#parts.openRun);
     this.#runs.set(runId, run);
     this.#readers.set(runId, reader);
     return reader;
@@ -95,6 +118,8 @@ export class RunRouter {
   }
 
   #finish(runId: string, reader: RunReader): void {
+    if (this.#readers.get(runId) !== reader) return;
+    if (this.#waitsForReading(runId, () => this.#finish(runId, reader), true)) return;
     this.#timers.delete(runId);
     this.#readers.delete(runId);
     this.#runs.set(runId, reader.run);

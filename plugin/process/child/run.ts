@@ -30,7 +30,7 @@ export interface EventRouter {
   /** An event of that run was dropped. */
   lost(runId: string): void;
   /** Lets go of the steps that it holds back. */
-  close(): void;
+  close(): void | Promise<void>;
 }
 
 type CreateRouter = (parts: {
@@ -133,7 +133,7 @@ export function runDebugger(createRouter: CreateRouter): void {
       void changes.add(async () => work(...args)).catch(logError);
   const exit = inOrder(async () => {
     try {
-      router.close();
+      await router.close();
       await instances.close();
     } finally {
       process.exit();

@@ -13,8 +13,9 @@ import type { Spool } from './spool.ts';
 const PATIENCE_ROWS = 1000;
 
 const EXPECTED =
-  'Expected an OpenClaw session transcript, a trajectory (the events.jsonl of a bundle, or a .trajectory.jsonl file) ' +
-  'or an ocdt export, as JSON lines, plain or packed with gzip or zstd. A file in UTF-16 needs its byte-order mark.';
+  'Expected an OpenClaw session transcript, a trajectory (the events.jsonl of a bundle, or a .trajectory.jsonl file), ' +
+  'a Claude Code session or an ocdt export, as JSON lines, plain or packed with gzip or zstd. ' +
+  'A file in UTF-16 needs its byte-order mark.';
 
 interface ScanParts {
   formats: Format[];
@@ -94,5 +95,5 @@ function otherFormatOf(row: JsonObject): string | undefined {
   if (typeof row.schema_version === 'string' && row.schema_version.startsWith('ATIF')) return 'an ATIF trajectory';
   if (CODEX_ROWS.has(row.type) && isRecord(row.payload)) return 'a Codex rollout';
   const isClaudeCode = ('uuid' in row && 'parentUuid' in row) || (row.type === 'summary' && 'leafUuid' in row);
-  return isClaudeCode ? 'a Claude Code session' : undefined;
+  return isClaudeCode ? 'a Claude Code session with no message that can be read' : undefined;
 }

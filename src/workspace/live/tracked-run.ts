@@ -2,11 +2,13 @@ import { messageOf } from '../../model/errors.ts';
 import { requestedCalls } from '../../model/message.ts';
 import { mayChangeFiles } from '../../model/openclaw-tools.ts';
 import type { Snapshot } from '../../model/workspace.ts';
+import type { CallWatch } from '../../recording/live-run.ts';
 import type { NewCheckpoint, Write, WriteSink } from '../../recording/write.ts';
 import type { ObjectLease } from '../../store/file-store.ts';
 import { NotRecorded, realPathOf } from '../snapshots/private-paths.ts';
 import { clockTickMs } from '../snapshots/scan-node.ts';
 import type { ScanResult } from '../snapshots/scanner.ts';
+import { EarlyScans } from './early-scans.ts';
 
 const CHANGED_DURING_SCAN = 'Files changed after this step, before the scan had seen them.';
 const WITHIN_BATCH = 'Other calls of the same model output were under way.';
@@ -75,7 +77,7 @@ class ToolBatchProgress {
  * Stamps one live run's checkpoints with snapshots. A checkpoint cannot be amended, so the run's writes wait here, in
  * order, while a scan is under way.
  */
-export class TrackedRun {
+export class TrackedRun implements CallWatch {
   /** The workspace's real path. */
   dir: string | undefined;
   /** Calls under way that may change files. */
@@ -86,6 +88,7 @@ export class TrackedRun {
   readonly #progress = new ToolBatchProgress();
   readonly #held: HeldWrite[] = [];
   readonly #pending = new Set<Scan>();
+  #early = new EarlyScans<Scan>();
   #workspaceDir: string | undefined;
   #lease: ObjectLease | undefined;
   #latest: Scan | undefined;
@@ -117,12 +120,32 @@ export class TrackedRun {
   write(write: Write): void {
     const { checkpoint } = write;
     this.#progress.follow(write);
-    if (checkpoint) this.#noteWork(checkpoint);
-    const isScanned = checkpoint && this.#workspaceDir !== undefined && !this.#hasFailed;
-    this.#held.push(isScanned ? { write, ...this.#planStamp(checkpoint) } : { write });
+    if (checkpoint && !this.#early.covers(checkpoint.createdAt)) this.#noteWork(checkpoint);
+    this.#held.push(checkpoint && this.#isScanned ? { write, ...this.#planStamp(checkpoint) } : { write });
     // An interrupted run has no last checkpoint, so its status has to tell.
     if ((write.patch?.status ?? 'running') !== 'running') this.#hasEnded = true;
     this.#release();
+  }
+
+  callsChanged(at: number, underWay: readonly string[], isLast = false): void {
+    const before = this.callsAtWork;
+    this.callsAtWork = underWay.filter(mayChangeFiles).length;
+    if (this.callsAtWork !== before) this.#around.worked(at);
+    if (!this.#isScanned) return;
+    const scan = (): Scan => {
+      for (const earlier of this.#pending) earlier.isOvertaken = true;
+      return this.#startScan(at);
+    };
+    const moment = { at, isBusy: underWay.length > 0, othersWorkedAt: this.#around.othersLastWorkedAt() };
+    this.#early.add(moment, isLast, scan, this.#latest);
+  }
+
+  shareScansOf(other: CallWatch): void {
+    if (other instanceof TrackedRun) this.#early = other.#early;
+  }
+
+  get #isScanned(): boolean {
+    return this.#workspaceDir !== undefined && !this.#hasFailed;
   }
 
   /** Writes what is held, without the snapshots that are not ready. */
@@ -141,7 +164,7 @@ export class TrackedRun {
     if (boundary === 'after_tool_call') return this.#planAfterCall(createdAt);
     // A batch that was broken off may have changed files all the same.
     if (!this.#latest || (this.#beforeBatch && boundary !== 'before_tool_call')) {
-      this.#latest = this.#startScan(createdAt);
+      this.#latest = this.#scanOf(createdAt);
       this.#beforeBatch = undefined;
     }
     const latest = this.#latest;
@@ -150,15 +173,15 @@ export class TrackedRun {
     const snapshot = (): Snapshot | undefined => {
       if (!shown.snapshot) return undefined;
       if (latest.snapshot?.tree !== shown.snapshot.tree) return doubted(shown.snapshot, WITHIN_BATCH);
-      return this.#othersWorkedSince(shown) ? doubted(shown.snapshot, OTHER_RUN) : shown.snapshot;
+      return this.#othersWorkedSince(shown, createdAt) ? doubted(shown.snapshot, OTHER_RUN) : shown.snapshot;
     };
     return { waitsFor: latest, snapshot };
   }
 
   #planAfterCall(moment: number): Omit<HeldWrite, 'write'> {
-    for (const earlier of this.#pending) earlier.isOvertaken = true;
+    if (!this.#early.covers(moment)) for (const earlier of this.#pending) earlier.isOvertaken = true;
     const before = this.#beforeBatch;
-    const scan = this.#startScan(moment);
+    const scan = this.#scanOf(moment);
     const endsBatch = this.#progress.isOver;
     this.#latest = scan;
     if (endsBatch) this.#beforeBatch = undefined;
@@ -167,15 +190,22 @@ export class TrackedRun {
       const isUnchanged = scan.snapshot.tree === before?.snapshot?.tree;
       if (!endsBatch) return isUnchanged ? before?.snapshot : doubted(scan.snapshot, WITHIN_BATCH);
       // What the other run changed would pass for this batch's work.
-      return !isUnchanged && this.#othersWorkedSince(before ?? scan)
+      return !isUnchanged && this.#othersWorkedSince(before ?? scan, moment)
         ? doubted(scan.snapshot, OTHER_RUN)
         : scan.snapshot;
     };
     return { waitsFor: scan, snapshot };
   }
 
-  #othersWorkedSince(scan: Scan): boolean {
-    return this.#around.othersLastWorkedAt() > scan.moment;
+  #othersWorkedSince(scan: Scan, stepAt: number): boolean {
+    return (this.#early.around(stepAt)?.othersWorkedAt ?? this.#around.othersLastWorkedAt()) > scan.moment;
+  }
+
+  #scanOf(moment: number): Scan {
+    const scan = this.#early.around(moment)?.scan;
+    // It may be another run's, which lets go only of its own writes.
+    if (scan?.isWaitedFor) void scan.waited.then(() => this.#release());
+    return scan ?? this.#startScan(moment);
   }
 
   #startScan(moment: number): Scan {

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { CLAUDE_CODE } from '../../../../src/model/claude-code.ts';
 import { messageOf } from '../../../../src/model/errors.ts';
 import { isRecord } from '../../../../src/model/json.ts';
 import type { Exclusions } from '../../../../src/recording/exclusions.ts';
@@ -18,6 +19,7 @@ import {
   OPENING_EVENTS,
 } from '../host-events.ts';
 import { Admission, type Verdict } from './admission.ts';
+import { claudeTranscriptOf } from './claude-code.ts';
 import { outputsBetween } from './transcript.ts';
 
 const MAX_OPEN_RUNS = 1000;
@@ -33,6 +35,9 @@ interface ForwardedRun {
   /** The time of the last output before the attempt. */
   historyEnd?: unknown;
   attemptIsOver?: boolean;
+  /** Whether a hook has reported a model call of the attempt, as only the built-in runtime does. */
+  reportsModelCalls?: boolean;
+  isOnClaudeCode?: boolean;
   /** When the host began a model call that no hook reports, by the wall clock. */
   askedAgainAt?: number;
   wallAtTickZero: number;
@@ -59,6 +64,8 @@ function take<Name extends HostEventName>(
   const fields = eventFields(name, event);
   if (OPENING_EVENTS.has(name)) Object.assign(run, { attemptIsOver: false, askedAgainAt: undefined });
   if (name === 'llm_output') run.attemptIsOver = true;
+  if (name === 'llm_input') run.isOnClaudeCode = (fields as LlmInput).provider === CLAUDE_CODE;
+  if (name === 'llm_input' || name === 'model_call_started') run.reportsModelCalls = name === 'model_call_started';
   if ('historyMessages' in fields) run.historyEnd = timeOfOutput(fields.historyMessages.findLast(timeOfOutput));
   if ('message' in fields && isRecord(fields.message) && fields.message.role === 'custom') return undefined;
   if ('phase' in fields && !isEnding(fields)) {
@@ -72,12 +79,22 @@ function take<Name extends HostEventName>(
   return { ...fields, messages: fields.messages.slice(start) };
 }
 
+/** Whether the run's next tool call should wait for the scan of the workspace that this event may start. */
+function startsScan({ reportsModelCalls }: ForwardedRun, name: HostEventName): boolean {
+  return reportsModelCalls ? name === 'model_call_started' : name === 'before_tool_call' || name === 'after_tool_call';
+}
+
 export interface ObserverParts {
   runtime: Runtime;
   /** Asked at each event. */
   exclusions(): Exclusions;
   /** Gets plain data that the host may change later, so it must copy or serialise it before it returns. */
-  forward<Name extends HostEventName>(name: Name, event: HostEvents[Name], context: HostContext): void;
+  forward<Name extends HostEventName>(
+    name: Name,
+    event: HostEvents[Name],
+    context: HostContext,
+    startsScan?: boolean,
+  ): void;
   onFault(message: string): void;
 }
 
@@ -130,10 +147,11 @@ export class HostObserver {
       at: timeIn(run),
     };
     if (name === 'lifecycle' && isEnding(fields as Lifecycle)) {
+      this.#forwardClaudeTranscript(run);
       this.#forwardEnding(run, fields as Lifecycle, forwarded);
       return;
     }
-    this.#parts.forward(name, fields, forwarded);
+    this.#parts.forward(name, fields, forwarded, startsScan(run, name));
     if (sessionKey && 'message' in event) this.#admission.wrote(runId, sessionKey, event.message);
     if (name !== 'llm_input') return;
     run.context = forwarded;
@@ -188,6 +206,16 @@ export class HostObserver {
       this.#guarded('llm_input', () => {
         forward('session_facts', readSessionFacts(runtime, context, provider, model), context);
       });
+      this.#forwardClaudeTranscript(run);
+    });
+  }
+
+  /** OpenClaw notes a new session only as its first turn ends, and may forget an old one when a turn fails. So both are asked. */
+  #forwardClaudeTranscript({ isOnClaudeCode, context }: ForwardedRun): void {
+    if (!isOnClaudeCode || !context) return;
+    this.#guarded('runtime_transcript', () => {
+      const place = claudeTranscriptOf(this.#parts.runtime, context);
+      if (place) this.#parts.forward('runtime_transcript', place, context);
     });
   }
 
