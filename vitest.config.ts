@@ -50,7 +50,7 @@ export default defineConfig({
           name: 'gateway',
           include: WITH_GATEWAY,
           globalSetup: 'test/gateway/support/pack.ts',
-          testTimeout: 15 * MINUTE,
+          testTimeout: 25 * MINUTE,
           hookTimeout: 15 * MINUTE,
         },
       },

@@ -1,7 +1,7 @@
-import { mkdirSync } from 'node:fs';
 import { viaToolSearch } from '../../../demo/harness/scenarios.ts';
 import { describeOpenClawCall } from '../../../src/host/openclaw-calls.ts';
 import { hostConformance } from '../../host/conformance.ts';
+import { writeFiles } from '../../workspace/support.ts';
 import { doing } from '../support/obedient-script.ts';
 
 /** A plugin's tool is behind Tool Search. */
@@ -9,7 +9,8 @@ const asAsked = (call) => (call.name === 'save_report' ? viaToolSearch(call.name
 
 export function openClawConformance(rig) {
   hostConformance(() => {
-    mkdirSync(rig.gateway.workspaceDir, { recursive: true });
+    // OpenClaw refuses to work in a workspace that has been emptied, as it would be after this suite.
+    writeFiles(rig.gateway.workspaceDir, { 'README.md': 'A workspace.\n' });
     return {
       workspaceDir: rig.gateway.workspaceDir,
       describeCall: describeOpenClawCall,

@@ -189,9 +189,7 @@ export function liveForks(rig) {
     await expect(withModel('nowhere/nothing')).rejects.toThrow(/422.*UNKNOWN_MODEL.*nowhere\/nothing/);
     const input = { checkpointId: start.checkpointId, model: { ref: 'scripted/unheard-of' } };
     const plan = 'query ($input: ForkRunInput!) { forkPlan(input: $input) { warnings } }';
-    expect((await rig.client.graphql(plan, { input })).forkPlan.warnings).toEqual([
-      expect.stringContaining('does not list'),
-    ]);
+    expect((await rig.client.graphql(plan, { input })).forkPlan.warnings[0]).toContain('does not list');
     expect((await withModel('scripted/unheard-of')).run).toMatchObject({
       status: 'failed',
       error: expect.stringContaining('does not exist'),

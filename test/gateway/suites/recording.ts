@@ -72,7 +72,8 @@ export function recording(rig) {
     const sessionKey = newSessionKey('spare');
     const { run } = await rig.record('Hello', { send: sendByChat, sessionKey, scopes: ['operator.write'] });
     expect(run).toMatchObject({ agentId: 'spare', sessionKey, trigger: 'user', channel: 'webchat' });
-    expect(run).toMatchObject({ senderId: 'gateway-client', senderIsOwner: false, thinkingLevel: 'low' });
+    expect(run).toMatchObject({ senderId: 'gateway-client', senderIsOwner: false, thinkingLevel: 'off' });
+    expect((await rig.record('Hello', { model: MODELS.anthropic })).run.thinkingLevel).toBe('low');
   });
 
   test("a run whose id is a caller's path is stored inside the store", async () => {
