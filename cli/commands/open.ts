@@ -54,7 +54,7 @@ export const open: CommandSpec<{ print?: boolean }> = {
     const route = typed === undefined ? undefined : `/runs/${encodeURIComponent(await findRun(service, typed))}`;
     const to = route ? `&to=${encodeURIComponent(route)}` : '';
     const linkWith = (ticket: string | undefined): string =>
-      `${service.url}/#${ticket ? `ticket=${encodeURIComponent(ticket)}${to}` : (route ?? '/')}`;
+      `${service.url}/#${ticket ? `ticket=${encodeURIComponent(ticket)}${to}` : (route ?? '/problems')}`;
     const launches = !print && !flags.json;
     const ticket = await ticketFrom(service, launches);
     if (flags.json) return void out.json({ url: linkWith(ticket), signedIn: ticket !== undefined });

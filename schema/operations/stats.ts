@@ -6,7 +6,7 @@ import type { RunStats, ToolStats } from '../../src/store/contracts/reader.ts';
 import { builder } from '../builder.ts';
 import { connectionOf, pageArgs } from '../connection.ts';
 import { FindingKindEnum } from '../findings/kind.ts';
-import { listPage } from '../paging.ts';
+import { listPage, once } from '../paging.ts';
 import { filterOf, RunFilterInput } from '../types/run-filter.ts';
 import { UsageRef } from '../types/usage.ts';
 import { GroupConnection, GroupingEnum, SpendReportRef } from './spend.ts';
@@ -48,16 +48,28 @@ const FindingStatsRef = builder.objectRef<FindingCount>('FindingStats').implemen
   }),
 });
 
-const RunStatsRef = builder.objectRef<RunStats & { filter: RunFilter }>('RunStats').implement({
+const RunStatsRef = builder.objectRef<{ filter: RunFilter; totals(): Promise<RunStats> }>('RunStats').implement({
   description: 'Totals over runs. Tokens and tool calls count only where they really happened, so a replay adds none.',
   fields: (t) => ({
-    runCount: t.expose('runs', { type: 'Long', description: 'How many runs there are.' }),
-    failureCount: t.expose('failures', { type: 'Long', description: 'How many of them failed.' }),
-    usage: t.expose('usage', { type: UsageRef, description: 'Their tokens, and the cost where the host gave one.' }),
+    runCount: t.field({
+      type: 'Long',
+      description: 'How many runs there are.',
+      resolve: async ({ totals }) => (await totals()).runs,
+    }),
+    failureCount: t.field({
+      type: 'Long',
+      description: 'How many of them failed.',
+      resolve: async ({ totals }) => (await totals()).failures,
+    }),
+    usage: t.field({
+      type: UsageRef,
+      description: 'Their tokens, and the cost where the host gave one.',
+      resolve: async ({ totals }) => (await totals()).usage,
+    }),
     findings: t.field({
       type: [FindingStatsRef],
       description: 'The kinds of finding that they have, the commonest first.',
-      resolve: ({ findings }) => findings.filter(isKnown),
+      resolve: async ({ totals }) => (await totals()).findings.filter(isKnown),
     }),
     spend: t.field({
       type: SpendReportRef,
@@ -81,7 +93,7 @@ const RunStatsRef = builder.objectRef<RunStats & { filter: RunFilter }>('RunStat
       type: ToolStatsConnection,
       description: 'Their tools, most called first.',
       args: pageArgs,
-      resolve: ({ tools }, args) => listPage(args, tools),
+      resolve: async ({ totals }, args) => listPage(args, (await totals()).tools),
     }),
   }),
 });
@@ -92,9 +104,9 @@ builder.queryField('stats', (t) =>
     description: 'Totals over the runs that a filter picks.',
     extensions: { cost: 5000 },
     args: { filter: t.arg({ type: RunFilterInput, description: 'Which runs.' }) },
-    async resolve(_, args, context) {
+    resolve(_, args, context) {
       const filter = filterOf(args.filter);
-      return { ...(await statsOf(context, filter)), filter };
+      return { filter, totals: once(() => statsOf(context, filter)) };
     },
   }),
 );

@@ -14,7 +14,7 @@ export function useBrowser() {
   }, 120_000);
   afterAll(() => browser?.close(), 120_000);
 
-  return (service, path = '/') => openPage(browser, service, path);
+  return (service, path = '/#/') => openPage(browser, service, path);
 }
 
 /** `service` needs only its `url` and `token`. */

@@ -4,6 +4,19 @@ import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
+/** Something that shapes what an agent does. */
+export type AgentPart =
+  /** An instruction file. */
+  | 'INSTRUCTIONS'
+  /** A memory file. */
+  | 'MEMORY'
+  /** The model that a turn asks first. */
+  | 'MODEL'
+  /** A skill, or one of its files. */
+  | 'SKILL'
+  /** A tool's presence, description or parameters. */
+  | 'TOOL';
+
 /** What a tool call's answer rests on, or why it has none. */
 export type Basis =
   /** A breakpoint or the host stopped it before it ran. */
@@ -384,6 +397,17 @@ export type ForkRunInput = {
   toolPolicies?: Array<ToolPolicyInput> | null | undefined;
 };
 
+/** What a kind of trouble does to the user, the gravest first. */
+export type Harm =
+  /** The agent works with less than it should, or by other rules. */
+  | 'DEGRADES'
+  /** They do not get what they asked for, and can see that. */
+  | 'FAILS'
+  /** They are led to think that work was done, or will be. */
+  | 'MISLEADS'
+  /** It only costs tokens. */
+  | 'WASTES';
+
 /** Why a file or folder was not recorded. */
 export type LeftOutReason =
   /** It has the name of a file of credentials, such as `.env`, or holds a private key or a git login. */
@@ -504,6 +528,32 @@ export type PauseAction =
   /** The call went on as it was. */
   | 'CONTINUED';
 
+/** What to do about a problem. */
+export type ProblemActionKind =
+  /** Look for an edit that makes the run pass, with `startFix`. */
+  | 'FIX'
+  /** Read the run and the advice: a rerun cannot show this problem, or this run cannot be run again. */
+  | 'SHOW'
+  /** Look for the cause, with `startBlame`. */
+  | 'WHY';
+
+/** Names a problem. */
+export type ProblemInput = {
+  /** The problem's id, or the start of it. */
+  problemId: string | number;
+};
+
+/** How a problem stands. */
+export type ProblemState =
+  /** A user chose not to see it. */
+  | 'DISMISSED'
+  /** It was fixed, and no run has had it since. */
+  | 'FIXED'
+  /** It waits for a fix. */
+  | 'OPEN'
+  /** It was fixed, and a later run has it again. */
+  | 'RETURNED';
+
 /** The experiment to go on with. */
 export type ResumeExperimentInput = {
   /** What it may spend in all. At a resume, limits that are left out stay. */
@@ -596,6 +646,17 @@ export type RunMode =
   | 'IMPORT'
   /** Recorded in this gateway. */
   | 'LIVE';
+
+/** What to sort runs by, with the most first. */
+export type RunOrder =
+  /** The cost in `spentUsage`. A run with no price counts as free. */
+  | 'COST'
+  /** How long they took. One that is still running counts as 0. */
+  | 'DURATION'
+  /** Their start. */
+  | 'STARTED'
+  /** The total of `spentUsage`. */
+  | 'TOKENS';
 
 /** How a run stands. */
 export type RunStatus =
@@ -731,6 +792,19 @@ export type StartExperimentInput = {
   variants?: Array<VariantInput> | null | undefined;
 };
 
+/** What to group runs by. */
+export type StatsGrouping =
+  /** Their agent. */
+  | 'AGENT'
+  /** The day on which they began. */
+  | 'DAY'
+  /** In a fleet's store: their gateway. */
+  | 'GATEWAY'
+  /** The model of their last call. */
+  | 'MODEL'
+  /** What started them, such as `user`, `heartbeat` or `cron`. */
+  | 'TRIGGER';
+
 /** What a row of a diff compares. */
 export type StepType =
   /** The ends of the runs. */
@@ -818,6 +892,19 @@ export type ToolUsedInput = {
   /** The tool's name, or a pattern such as `tickets__*`. */
   name: string;
 };
+
+/** The last seven days beside the seven before. */
+export type TrendDirection =
+  /** The opposite of `RISING`. */
+  | 'FALLING'
+  /** It began in the last seven days. */
+  | 'NEW'
+  /** No run has had it in the last seven days. */
+  | 'QUIET'
+  /** At least half as many runs again, and two more. */
+  | 'RISING'
+  /** About as many. */
+  | 'STEADY';
 
 /** The kind of an expected failure. */
 export type UserErrorCode =
@@ -958,7 +1045,7 @@ export type CompareQueryVariables = Exact<{
 }>;
 
 
-export type CompareQuery = { run: { diff: { identical: boolean, summary: string, fileChanges: { totalCount: number }, runA: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, runB: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, tokens: { a: number, b: number }, durationMs: { a: number, b: number }, modelCallCount: { a: number, b: number }, toolCallCount: { a: number, b: number }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, steps: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, argsPreview: string, failed: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, argsPreview: string, failed: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } | null } | null };
+export type CompareQuery = { run: { diff: { identical: boolean, summary: string, fileChanges: { totalCount: number }, runA: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, runB: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, tokens: { a: number, b: number }, durationMs: { a: number, b: number }, modelCallCount: { a: number, b: number }, toolCallCount: { a: number, b: number }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, steps: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, argsPreview: string, failed: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, argsPreview: string, failed: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } | null } | null };
 
 export type ComparedStepFragment = { kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, argsPreview: string, failed: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, argsPreview: string, failed: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
 
@@ -1235,15 +1322,46 @@ export type ChooseLookupsMutationVariables = Exact<{
 
 export type ChooseLookupsMutation = { chooseLookups: { userErrors: Array<{ message: string }> } };
 
+export type ProblemRowFragment = { id: string, title: string, harm: Harm, state: ProblemState, markedBy: string | null, runCount: number, firstSeenAt: string, lastSeenAt: string, fixedAt: string | null, returnedAt: string | null, message: string | null, advice: string | null, spend: { tokens: number, cost: number | null }, trend: { direction: TrendDirection, runsByDay: Array<number> }, agents: { totalCount: number, nodes: Array<{ agentId: string | null, gateway: string | null }> }, changesBefore: Array<{ part: AgentPart, name: string, summary: string, run: { id: string, startedAt: string } }> | null, runs: { nodes: Array<{ id: string, startedAt: string, promptPreview: string | null }> }, checkpoint: { id: string } | null, action: { kind: ProblemActionKind, command: string, expect: unknown, run: { id: string, gateway: string | null } } };
+
+export type ProblemsQueryVariables = Exact<{
+  states?: Array<ProblemState> | ProblemState | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type ProblemsQuery = { findingsPending: boolean, problems: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, title: string, harm: Harm, state: ProblemState, markedBy: string | null, runCount: number, firstSeenAt: string, lastSeenAt: string, fixedAt: string | null, returnedAt: string | null, message: string | null, advice: string | null, spend: { tokens: number, cost: number | null }, trend: { direction: TrendDirection, runsByDay: Array<number> }, agents: { totalCount: number, nodes: Array<{ agentId: string | null, gateway: string | null }> }, changesBefore: Array<{ part: AgentPart, name: string, summary: string, run: { id: string, startedAt: string } }> | null, runs: { nodes: Array<{ id: string, startedAt: string, promptPreview: string | null }> }, checkpoint: { id: string } | null, action: { kind: ProblemActionKind, command: string, expect: unknown, run: { id: string, gateway: string | null } } }> }, open: { totalCount: number }, fixed: { totalCount: number }, dismissed: { totalCount: number } };
+
+export type DismissProblemMutationVariables = Exact<{
+  input: ProblemInput;
+}>;
+
+
+export type DismissProblemMutation = { changed: { userErrors: Array<{ message: string }> } };
+
+export type ResolveProblemMutationVariables = Exact<{
+  input: ProblemInput;
+}>;
+
+
+export type ResolveProblemMutation = { changed: { userErrors: Array<{ message: string }> } };
+
+export type ReopenProblemMutationVariables = Exact<{
+  input: ProblemInput;
+}>;
+
+
+export type ReopenProblemMutation = { changed: { userErrors: Array<{ message: string }> } };
+
 export type TimelineQueryVariables = Exact<{
   id: string | number;
   after?: string | null | undefined;
 }>;
 
 
-export type TimelineQuery = { run: { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, checkpoints: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, failed: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, basis: Basis, parent: { id: string } | null } | null }> }, usage: { cost: number | null, total: number }, spentUsage: { total: number, cost: number | null }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } } | null };
+export type TimelineQuery = { run: { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, checkpoints: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, failed: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, basis: Basis, parent: { id: string } | null } | null }> }, usage: { cost: number | null, total: number }, spentUsage: { cost: number | null, total: number }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } } | null };
 
-export type RunFactsFragment = { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { cost: number | null, total: number }, spentUsage: { total: number, cost: number | null }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } };
+export type RunFactsFragment = { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { cost: number | null, total: number }, spentUsage: { cost: number | null, total: number }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } };
 
 export type MomentFragment = { id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, failed: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, basis: Basis, parent: { id: string } | null } | null };
 
@@ -1277,15 +1395,16 @@ export type FindingsQueryVariables = Exact<{
 
 export type FindingsQuery = { run: { findings: Array<{ kind: FindingKind, message: string, advice: string, checkpoint: { id: string } | null, checkpoints: { totalCount: number, nodes: Array<{ id: string }> } }> } | null };
 
-export type RunRowFragment = { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null };
+export type RunRowFragment = { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null };
 
 export type RunsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
+  orderBy?: RunOrder | null | undefined;
   after?: string | null | undefined;
 }>;
 
 
-export type RunsQuery = { runs: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, parent: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null } | null, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }> }, heartbeats: { totalCount: number } };
+export type RunsQuery = { runs: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, parent: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null } | null, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }> }, heartbeats: { totalCount: number } };
 
 export type ToolNamesQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -1307,7 +1426,7 @@ export type ForkTreeQueryVariables = Exact<{
 }>;
 
 
-export type ForkTreeQuery = { run: { root: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null } | null, forkTree: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } } | null };
+export type ForkTreeQuery = { run: { root: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null } | null, forkTree: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } } | null };
 
 export type PinRunMutationVariables = Exact<{
   runId: string | number;
@@ -1324,7 +1443,7 @@ export type RunsByPrefixQueryVariables = Exact<{
 
 export type RunsByPrefixQuery = { nodesByPrefix: Array<
     | { __typename: 'Checkpoint', id: string }
-    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }
+    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }
     | { __typename: 'Experiment', id: string }
     | { __typename: 'Session', id: string }
     | { __typename: 'ToolCall', id: string }
@@ -1337,7 +1456,7 @@ export type RunsByIdQueryVariables = Exact<{
 
 export type RunsByIdQuery = { nodes: Array<
     | { __typename: 'Checkpoint' }
-    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }
+    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }
     | { __typename: 'Experiment' }
     | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
@@ -1384,7 +1503,7 @@ export type SessionTurnsQuery = { node:
     | { __typename: 'Checkpoint' }
     | { __typename: 'DebugRun' }
     | { __typename: 'Experiment' }
-    | { __typename: 'Session', key: string, mode: RunMode, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, firstTurn: { spawnedBy: { id: string, promptPreview: string | null } | null } | null, turns: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } }
+    | { __typename: 'Session', key: string, mode: RunMode, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, firstTurn: { spawnedBy: { id: string, promptPreview: string | null } | null } | null, turns: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } }
     | { __typename: 'ToolCall' }
    | null };
 
@@ -1394,9 +1513,9 @@ export type SubagentTurnsQueryVariables = Exact<{
 }>;
 
 
-export type SubagentTurnsQuery = { run: { subagentRuns: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } } | null };
+export type SubagentTurnsQuery = { run: { subagentRuns: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } } | null };
 
-export type TurnFragment = { contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null };
+export type TurnFragment = { contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null };
 
 export type TokenUseFragment = { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null };
 
@@ -1405,7 +1524,20 @@ export type StatsQueryVariables = Exact<{
 }>;
 
 
-export type StatsQuery = { stats: { runCount: number, failureCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, findings: Array<{ kind: FindingKind, runCount: number }>, tools: { totalCount: number, nodes: Array<{ name: string, callCount: number, errorCount: number, errorRate: number, p50DurationMs: number | null, p95DurationMs: number | null }> } } };
+export type StatsQuery = { stats: { runCount: number, failureCount: number, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, spend: { agent: { tokens: number, cost: number | null }, idleHeartbeats: { tokens: number, cost: number | null }, rewrittenCaches: { tokens: number, cost: number | null }, debugger: { tokens: number, cost: number | null }, experiments: { tokens: number, cost: number | null }, forks: { tokens: number, cost: number | null }, reviews: { tokens: number, cost: number | null } }, findings: Array<{ kind: FindingKind, runCount: number }>, tools: { totalCount: number, nodes: Array<{ name: string, callCount: number, errorCount: number, errorRate: number, p50DurationMs: number | null, p95DurationMs: number | null }> } } };
+
+export type AmountFragment = { tokens: number, cost: number | null };
+
+export type StatsGroupsQueryVariables = Exact<{
+  filter?: RunFilter | null | undefined;
+  by: StatsGrouping;
+  timeZone?: string | null | undefined;
+  first?: number | null | undefined;
+  last?: number | null | undefined;
+}>;
+
+
+export type StatsGroupsQuery = { stats: { groups: { totalCount: number, nodes: Array<{ key: string | null, runCount: number, agentUsage: { total: number, cost: number | null } }> } } };
 
 export type ToolCallDetailQueryVariables = Exact<{
   id: string | number;
@@ -1989,6 +2121,65 @@ export const FolderEntryFragmentDoc = new TypedDocumentString(`
   leftOutReason
 }
     `, {"fragmentName":"FolderEntry"}) as unknown as TypedDocumentString<FolderEntryFragment, unknown>;
+export const ProblemRowFragmentDoc = new TypedDocumentString(`
+    fragment ProblemRow on Problem {
+  id
+  title
+  harm
+  state
+  markedBy
+  runCount
+  firstSeenAt
+  lastSeenAt
+  fixedAt
+  returnedAt
+  message
+  advice
+  spend {
+    tokens
+    cost
+  }
+  trend {
+    direction
+    runsByDay
+  }
+  agents(first: 3) {
+    totalCount
+    nodes {
+      agentId
+      gateway
+    }
+  }
+  changesBefore {
+    part
+    name
+    summary
+    run {
+      id
+      startedAt
+    }
+  }
+  runs(first: 3) {
+    nodes {
+      id
+      startedAt
+      promptPreview
+    }
+  }
+  checkpoint {
+    id
+  }
+  action {
+    kind
+    command
+    expect
+    run {
+      id
+      gateway
+    }
+  }
+}
+    `, {"fragmentName":"ProblemRow"}) as unknown as TypedDocumentString<ProblemRowFragment, unknown>;
 export const RunRowFragmentDoc = new TypedDocumentString(`
     fragment RunRow on DebugRun {
   id
@@ -2010,6 +2201,10 @@ export const RunRowFragmentDoc = new TypedDocumentString(`
   failedToolCallCount
   usage {
     total
+  }
+  spentUsage {
+    total
+    cost
   }
   fork {
     modelMode
@@ -2121,6 +2316,10 @@ export const RunFactsFragmentDoc = new TypedDocumentString(`
   failedToolCallCount
   usage {
     total
+  }
+  spentUsage {
+    total
+    cost
   }
   fork {
     modelMode
@@ -2248,6 +2447,10 @@ export const TurnFragmentDoc = new TypedDocumentString(`
   usage {
     total
   }
+  spentUsage {
+    total
+    cost
+  }
   fork {
     modelMode
     promptVersion
@@ -2273,6 +2476,12 @@ fragment TokenUse on Usage {
   total
   cost
 }`, {"fragmentName":"Turn"}) as unknown as TypedDocumentString<TurnFragment, unknown>;
+export const AmountFragmentDoc = new TypedDocumentString(`
+    fragment Amount on Spend {
+  tokens
+  cost
+}
+    `, {"fragmentName":"Amount"}) as unknown as TypedDocumentString<AmountFragment, unknown>;
 export const MessageBodyFragmentDoc = new TypedDocumentString(`
     fragment MessageBody on Message {
   index
@@ -2630,6 +2839,10 @@ fragment RunRow on DebugRun {
   failedToolCallCount
   usage {
     total
+  }
+  spentUsage {
+    total
+    cost
   }
   fork {
     modelMode
@@ -3467,6 +3680,112 @@ export const ChooseLookupsDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<ChooseLookupsMutation, ChooseLookupsMutationVariables>;
+export const ProblemsDocument = new TypedDocumentString(`
+    query Problems($states: [ProblemState!], $after: String) {
+  problems(states: $states, first: 20, after: $after) {
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+    nodes {
+      ...ProblemRow
+    }
+  }
+  open: problems(first: 0) {
+    totalCount
+  }
+  fixed: problems(states: [FIXED], first: 0) {
+    totalCount
+  }
+  dismissed: problems(states: [DISMISSED], first: 0) {
+    totalCount
+  }
+  findingsPending
+}
+    fragment ProblemRow on Problem {
+  id
+  title
+  harm
+  state
+  markedBy
+  runCount
+  firstSeenAt
+  lastSeenAt
+  fixedAt
+  returnedAt
+  message
+  advice
+  spend {
+    tokens
+    cost
+  }
+  trend {
+    direction
+    runsByDay
+  }
+  agents(first: 3) {
+    totalCount
+    nodes {
+      agentId
+      gateway
+    }
+  }
+  changesBefore {
+    part
+    name
+    summary
+    run {
+      id
+      startedAt
+    }
+  }
+  runs(first: 3) {
+    nodes {
+      id
+      startedAt
+      promptPreview
+    }
+  }
+  checkpoint {
+    id
+  }
+  action {
+    kind
+    command
+    expect
+    run {
+      id
+      gateway
+    }
+  }
+}`) as unknown as TypedDocumentString<ProblemsQuery, ProblemsQueryVariables>;
+export const DismissProblemDocument = new TypedDocumentString(`
+    mutation DismissProblem($input: ProblemInput!) {
+  changed: dismissProblem(input: $input) {
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<DismissProblemMutation, DismissProblemMutationVariables>;
+export const ResolveProblemDocument = new TypedDocumentString(`
+    mutation ResolveProblem($input: ProblemInput!) {
+  changed: resolveProblem(input: $input) {
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ResolveProblemMutation, ResolveProblemMutationVariables>;
+export const ReopenProblemDocument = new TypedDocumentString(`
+    mutation ReopenProblem($input: ProblemInput!) {
+  changed: reopenProblem(input: $input) {
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ReopenProblemMutation, ReopenProblemMutationVariables>;
 export const TimelineDocument = new TypedDocumentString(`
     query Timeline($id: ID!, $after: String) {
   run(id: $id) {
@@ -3632,6 +3951,10 @@ fragment RunRow on DebugRun {
   usage {
     total
   }
+  spentUsage {
+    total
+    cost
+  }
   fork {
     modelMode
     promptVersion
@@ -3689,8 +4012,8 @@ export const FindingsDocument = new TypedDocumentString(`
 }
     `) as unknown as TypedDocumentString<FindingsQuery, FindingsQueryVariables>;
 export const RunsDocument = new TypedDocumentString(`
-    query Runs($filter: RunFilter, $after: String) {
-  runs(filter: $filter, first: 100, after: $after) {
+    query Runs($filter: RunFilter, $orderBy: RunOrder, $after: String) {
+  runs(filter: $filter, orderBy: $orderBy, first: 100, after: $after) {
     totalCount
     pageInfo {
       hasNextPage
@@ -3727,6 +4050,10 @@ export const RunsDocument = new TypedDocumentString(`
   failedToolCallCount
   usage {
     total
+  }
+  spentUsage {
+    total
+    cost
   }
   fork {
     modelMode
@@ -3825,6 +4152,10 @@ export const ForkTreeDocument = new TypedDocumentString(`
   usage {
     total
   }
+  spentUsage {
+    total
+    cost
+  }
   fork {
     modelMode
     promptVersion
@@ -3882,6 +4213,10 @@ export const RunsByPrefixDocument = new TypedDocumentString(`
   usage {
     total
   }
+  spentUsage {
+    total
+    cost
+  }
   fork {
     modelMode
     promptVersion
@@ -3928,6 +4263,10 @@ export const RunsByIdDocument = new TypedDocumentString(`
   failedToolCallCount
   usage {
     total
+  }
+  spentUsage {
+    total
+    cost
   }
   fork {
     modelMode
@@ -4063,6 +4402,10 @@ export const SessionTurnsDocument = new TypedDocumentString(`
   usage {
     total
   }
+  spentUsage {
+    total
+    cost
+  }
   fork {
     modelMode
     promptVersion
@@ -4141,6 +4484,10 @@ export const SubagentTurnsDocument = new TypedDocumentString(`
   usage {
     total
   }
+  spentUsage {
+    total
+    cost
+  }
   fork {
     modelMode
     promptVersion
@@ -4192,6 +4539,31 @@ export const StatsDocument = new TypedDocumentString(`
     usage {
       ...TokenUse
     }
+    spend {
+      agent {
+        ...Amount
+      }
+      idleHeartbeats {
+        tokens
+        cost
+      }
+      rewrittenCaches {
+        tokens
+        cost
+      }
+      debugger {
+        ...Amount
+      }
+      experiments {
+        ...Amount
+      }
+      forks {
+        ...Amount
+      }
+      reviews {
+        ...Amount
+      }
+    }
     findings {
       kind
       runCount
@@ -4216,7 +4588,28 @@ export const StatsDocument = new TypedDocumentString(`
   cacheWrite
   total
   cost
+}
+fragment Amount on Spend {
+  tokens
+  cost
 }`) as unknown as TypedDocumentString<StatsQuery, StatsQueryVariables>;
+export const StatsGroupsDocument = new TypedDocumentString(`
+    query StatsGroups($filter: RunFilter, $by: StatsGrouping!, $timeZone: String, $first: Int, $last: Int) {
+  stats(filter: $filter) {
+    groups(by: $by, timeZone: $timeZone, first: $first, last: $last) {
+      totalCount
+      nodes {
+        key
+        runCount
+        agentUsage {
+          total
+          cost
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<StatsGroupsQuery, StatsGroupsQueryVariables>;
 export const ToolCallDetailDocument = new TypedDocumentString(`
     query ToolCallDetail($id: ID!, $maxLength: Int, $withArgs: Boolean!, $withImages: Boolean! = false) {
   node(id: $id) {

@@ -6,10 +6,10 @@ import { ExperimentView } from './experiments/experiment-view.tsx';
 import { DropZone } from './import/drop-zone.tsx';
 import { HistoryProgressNotice } from './import/history-button.tsx';
 import { ImportProgress } from './import/import-progress.tsx';
+import { ProblemsOrRuns } from './problems/problems-view.tsx';
 import { type Route, runsLink, useRoute } from './route.ts';
 import { RunView } from './run/run-view.tsx';
 import { ImportedView } from './runs/imported-view.tsx';
-import { RunsView } from './runs/runs-view.tsx';
 import { session } from './session.ts';
 import { SessionList } from './sessions/session-list.tsx';
 import { SessionView } from './sessions/session-view.tsx';
@@ -22,8 +22,9 @@ import { Notices } from './ui/notices.tsx';
 
 function View({ route }: { route: Route }): ReactNode {
   switch (route.view) {
+    case 'problems':
     case 'runs':
-      return <RunsView params={route.params} />;
+      return <ProblemsOrRuns {...route} />;
     case 'run':
       return <RunView key={route.id} id={route.id} params={route.params} />;
     case 'compare':

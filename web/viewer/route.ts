@@ -1,6 +1,7 @@
 import { createStore, useStore } from './store.ts';
 
 export type Route =
+  | { view: 'problems'; params: URLSearchParams }
   | { view: 'runs'; params: URLSearchParams }
   | { view: 'stats'; params: URLSearchParams }
   | { view: 'imported' }
@@ -23,6 +24,7 @@ export const runLink = (id: string, checkpointId?: string): string =>
 export const compareLink = (a: string, b: string): string =>
   `#/compare/${encodeURIComponent(a)}/${encodeURIComponent(b)}`;
 
+export const PROBLEMS_LINK = '#/problems';
 export const STATS_LINK = '#/stats';
 export const SESSIONS_LINK = '#/sessions';
 export const IMPORTED_LINK = '#/imported';
@@ -57,12 +59,13 @@ export function replaceHash(link: string): void {
 function parse(text: string): Route {
   const [, path = '', query = ''] = /^#?\/?([^?]*)\??(.*)$/s.exec(text) ?? [];
   const params = new URLSearchParams(query);
+  if (text === '') return { view: 'problems', params };
   try {
     const [view, a, b, ...more] = path.split('/').map(decodeURIComponent);
     if (!view || (view === 'runs' && !a)) return { view: 'runs', params };
     if (view === 'runs' && a && !b) return { view: 'run', id: a, params };
     if (view === 'compare' && a && b && more.length === 0) return { view, a, b, params };
-    if (view === 'stats' && !a) return { view, params };
+    if ((view === 'problems' || view === 'stats') && !a) return { view, params };
     if ((view === 'sessions' || view === 'imported') && !a) return { view };
     if (view === 'sessions' && a && !b) return { view: 'session', id: a };
     if (view === 'experiments' && a && !b) return { view: 'experiment', id: a };

@@ -3,7 +3,7 @@ import { RunChangesDocument, RunDeletionsDocument, SessionDocument } from '../ge
 import { dropToken, isRefusal, storedToken, storeToken, TOKEN_KEY } from '../token.ts';
 import { client, rest } from './api.ts';
 import { noteChange } from './queries.ts';
-import { replaceHash } from './route.ts';
+import { PROBLEMS_LINK, replaceHash } from './route.ts';
 import { createStore } from './store.ts';
 import { forgetKept } from './tab-storage.ts';
 import { notifyFailure } from './ui/notices.tsx';
@@ -85,7 +85,7 @@ function redeemTicket(): Promise<void> | undefined {
   const params = new URLSearchParams(location.hash.slice(1));
   const ticket = location.hash.startsWith('#/') ? null : params.get('ticket');
   if (ticket === null) return undefined;
-  replaceHash(`#/${(params.get('to') ?? '').replace(/^\/?#?\/?/, '')}`);
+  replaceHash(`#/${(params.get('to') ?? PROBLEMS_LINK).replace(/^\/?#?\/?/, '')}`);
   const init = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify({ ticket }) };
   // Sent unsigned: the refusal of a used ticket must not cost the browser a token that it already has.
   return rest('/auth/sessions', init, fetch)

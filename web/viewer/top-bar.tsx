@@ -5,7 +5,7 @@ import { storedToken } from '../token.ts';
 import { BreakpointsButton } from './breakpoints/breakpoints-button.tsx';
 import { useKeys } from './hooks.ts';
 import { RecorderState, useRecorder } from './recorder.tsx';
-import { listLink, type Route, runsLink, SESSIONS_LINK, STATS_LINK } from './route.ts';
+import { listLink, PROBLEMS_LINK, type Route, SESSIONS_LINK, STATS_LINK } from './route.ts';
 import { session, signOut } from './session.ts';
 import { SignInForm } from './sign-in.tsx';
 import { useStore } from './store.ts';
@@ -48,6 +48,7 @@ interface Page {
 }
 
 const PAGES: Page[] = [
+  { label: 'Problems', views: ['problems'], link: () => PROBLEMS_LINK },
   { label: 'Runs', views: ['runs', 'run', 'compare', 'imported', 'experiment'], link: listLink },
   { label: 'Sessions', views: ['sessions', 'session'], link: () => SESSIONS_LINK },
   { label: 'Stats', views: ['stats'], link: () => STATS_LINK },
@@ -76,7 +77,7 @@ export function TopBar({ view }: { view: Route['view'] }): ReactNode {
   return (
     <>
       <header className="top-bar">
-        <a className="brand" href={runsLink()}>
+        <a className="brand" href={PROBLEMS_LINK}>
           <img src={icon} alt="" /> <span className="label">ocdt</span>
         </a>
         {phase === 'ready' && <Pages view={view} />}

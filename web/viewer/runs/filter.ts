@@ -1,4 +1,4 @@
-import type { FindingKind, RunFilter, RunMode, RunStatus } from '../../generated/graphql.ts';
+import type { FindingKind, RunFilter, RunMode, RunOrder, RunStatus } from '../../generated/graphql.ts';
 import { FINDING_NAMES } from '../ui/badges.tsx';
 import type { Choices } from '../ui/controls.tsx';
 
@@ -25,6 +25,13 @@ export const PERIODS: Choices<string> = [
   ['168', 'Last week'],
 ];
 
+export const ORDERS: Choices<RunOrder | ''> = [
+  ['', 'Newest first'],
+  ['COST', 'Dearest first'],
+  ['TOKENS', 'Most tokens first'],
+  ['DURATION', 'Slowest first'],
+];
+
 export const FINDINGS: Choices<FindingKind | ''> = [
   ['', 'Findings'],
   ...(Object.entries(FINDING_NAMES) as [FindingKind, string][]),
@@ -38,6 +45,7 @@ export const TEXT_FILTERS = {
   channel: 'Channel',
   trigger: 'Trigger',
   failedTool: 'Failed tool',
+  problem: 'Problem',
   experimentId: 'Experiment',
   gateway: 'Gateway',
 };
@@ -94,5 +102,13 @@ export const filterNames = (params: URLSearchParams): string[] =>
     return `${label}: ${choice?.[1] ?? value}`;
   });
 
+/** Whoever asks for trouble, or for the dearest runs, means heartbeats too. */
+const WITH_HEARTBEATS = ['trigger', 'finding', 'anyFinding', 'problem', 'failedTool', 'anyToolFailed', 'sort'];
+
+export const needsHeartbeats = (params: URLSearchParams): boolean => WITH_HEARTBEATS.some((name) => params.get(name));
+
 export const hidesHeartbeats = (params: URLSearchParams): boolean =>
-  !params.has('heartbeats') && !params.has('trigger');
+  !params.has('heartbeats') && !needsHeartbeats(params);
+
+export const orderOf = (params: URLSearchParams): RunOrder | undefined =>
+  chosen(ORDERS, params.get('sort')) || undefined;

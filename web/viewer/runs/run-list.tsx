@@ -9,7 +9,7 @@ import { runsLink } from '../route.ts';
 import { TextButton } from '../ui/controls.tsx';
 import { Blank, Pending } from '../ui/feedback.tsx';
 import { type Nested, nestForks } from './families.ts';
-import { filterOf, hidesHeartbeats } from './filter.ts';
+import { filterOf, hidesHeartbeats, needsHeartbeats, orderOf } from './filter.ts';
 import { setParam } from './filter-bar.tsx';
 import { NoRuns } from './no-runs.tsx';
 import { RunTable } from './run-table.tsx';
@@ -26,15 +26,16 @@ async function loadRuns(params: URLSearchParams, limit: number, signal: AbortSig
   const wanted = filterOf(params);
   const filtered = Object.keys(wanted).length > 0;
   const filter = { ...wanted, hideHeartbeats: hidesHeartbeats(params) };
+  const orderBy = orderOf(params);
   const { last, nodes, hasMore } = await readPages(
-    (after) => request(RunsDocument, { filter, after }, signal),
+    (after) => request(RunsDocument, { filter, orderBy, after }, signal),
     (answer) => answer.runs,
     { limit },
   );
   // A new fork brings its parent along, however old that is.
   const runs = filtered ? nodes : nodes.flatMap((run): RunRowFragment[] => (run.parent ? [run, run.parent] : [run]));
   return {
-    rows: nestForks(runs),
+    rows: orderBy ? nodes.map((run) => ({ run, depth: 0 })) : nestForks(runs),
     total: last.runs.totalCount,
     heartbeats: last.heartbeats.totalCount,
     hasMore,
@@ -53,7 +54,7 @@ export function RunList({ listKey, params }: { listKey: string; params: URLSearc
   const counts = (
     <>
       <span>{count(data.total, 'run')}</span>
-      {data.heartbeats > 0 && !params.has('trigger') && (
+      {data.heartbeats > 0 && !needsHeartbeats(params) && (
         <TextButton onClick={() => setParam(runsLink(), params, 'heartbeats', hidden ? 'shown' : '')}>
           <HeartPulse /> {hidden ? 'Show' : 'Hide'} {count(data.heartbeats, 'successful heartbeat')}
         </TextButton>
@@ -61,7 +62,9 @@ export function RunList({ listKey, params }: { listKey: string; params: URLSearc
     </>
   );
   if (data.rows.length > 0) {
-    const more = data.hasMore && <TextButton onClick={() => setPages(pages + 1)}>Show older runs</TextButton>;
+    const more = data.hasMore && (
+      <TextButton onClick={() => setPages(pages + 1)}>Show {orderOf(params) ? 'more' : 'older'} runs</TextButton>
+    );
     return (
       <RunTable listKey={listKey} rows={data.rows} more={more}>
         {counts}

@@ -1,7 +1,7 @@
 import { CornerDownRight, GitCompareArrows, GitFork, Pin } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RunRowFragment } from '../../generated/graphql.ts';
-import { ago, compact, dateTime, duration, excerpt, modelName, titleOf } from '../format.ts';
+import { ago, compact, dateTime, dollars, duration, excerpt, modelName, titleOf } from '../format.ts';
 import { useKeys, useNow, useRemembered } from '../hooks.ts';
 import { compareLink, runLink } from '../route.ts';
 import { FindingTag, Status } from '../ui/badges.tsx';
@@ -61,7 +61,8 @@ function Row({ run, depth, current, now }: Nested<RunRowFragment> & { current: b
       <span className="number wide">
         <span className="bad-text">{run.failedToolCallCount || ''}</span>
       </span>
-      <span className="number wide">{compact(run.usage.total)}</span>
+      <span className="number wide">{compact(run.spentUsage.total)}</span>
+      <span className="number wide">{run.spentUsage.cost !== null && dollars(run.spentUsage.cost)}</span>
       <span className="number wide">{duration(elapsed)}</span>
       <time className="number" dateTime={run.startedAt} title={dateTime(run.startedAt)}>
         {ago(run.startedAt, now)}
@@ -101,6 +102,7 @@ export function RunTable({ listKey, rows, more, children }: Props): ReactNode {
         <span className="number wide">Steps</span>
         <span className="number wide">Tool errors</span>
         <span className="number wide">Tokens</span>
+        <span className="number wide">Cost</span>
         <span className="number wide">Time</span>
         <span className="number">Started</span>
       </div>

@@ -5,8 +5,8 @@ import { useSettled, useTitle } from '../hooks.ts';
 import { HistoryButton } from '../import/history-button.tsx';
 import { ImportButton } from '../import/import-button.tsx';
 import { noteList, runsLink } from '../route.ts';
-import { GraphiqlLink } from '../ui/controls.tsx';
-import { filterOf, hidesHeartbeats } from './filter.ts';
+import { GraphiqlLink, Select } from '../ui/controls.tsx';
+import { filterOf, hidesHeartbeats, ORDERS, orderOf } from './filter.ts';
 import { FilterBar, SearchBox, setParam } from './filter-bar.tsx';
 import { RunList } from './run-list.tsx';
 import { SearchHits } from './search-hits.tsx';
@@ -28,12 +28,20 @@ export function RunsView({ params }: { params: URLSearchParams }): ReactNode {
           <SearchBox value={params.get('q') ?? ''} onChange={(typed) => setParam(runsLink(), params, 'q', typed)} />
         }
       >
+        {!text && (
+          <Select
+            label="Order"
+            choices={ORDERS}
+            value={orderOf(params) ?? ''}
+            onChange={(order) => setParam(runsLink(), params, 'sort', order)}
+          />
+        )}
         {text ? (
           <GraphiqlLink document={SearchDocument} variables={{ text, filter }} />
         ) : (
           <GraphiqlLink
             document={RunsDocument}
-            variables={{ filter: { ...filter, hideHeartbeats: hidesHeartbeats(params) } }}
+            variables={{ filter: { ...filter, hideHeartbeats: hidesHeartbeats(params) }, orderBy: orderOf(params) }}
           />
         )}
         <HistoryButton className="button">Import history</HistoryButton>

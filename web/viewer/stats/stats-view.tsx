@@ -11,11 +11,11 @@ import { FINDING_NAMES } from '../ui/badges.tsx';
 import { GraphiqlLink } from '../ui/controls.tsx';
 import { Pending, Section } from '../ui/feedback.tsx';
 import { Meter, TokenShares } from '../ui/shares.tsx';
+import { type LinkTo, SpendParts, SpendPlot } from './spend.tsx';
 
 type Stats = StatsQuery['stats'];
 
-/** Links to the runs behind a figure. */
-type LinkTo = (filter: Record<string, string>) => string;
+const FRESHNESS = { watch: everyRun, pauseMs: 2000, restFactor: 10 };
 
 function Figure({ label, value, href }: { label: string; value: string; href?: string }): ReactNode {
   return (
@@ -65,32 +65,44 @@ function ToolTable({ tools, linkTo }: { tools: Stats['tools']; linkTo: LinkTo })
   );
 }
 
+const filtersIn = (params: URLSearchParams): URLSearchParams =>
+  new URLSearchParams([...params].filter(([name]) => name !== 'by'));
+
 function Totals({ params }: { params: URLSearchParams }): ReactNode {
   const { data, error } = useLoaded(
-    ['stats', String(params)],
+    ['stats', String(filtersIn(params))],
     (signal) => request(StatsDocument, { filter: filterOf(params) }, signal),
-    {
-      watch: everyRun,
-      pauseMs: 2000,
-      restFactor: 10,
-    },
+    FRESHNESS,
   );
   if (!data) return <Pending error={error} />;
-  const { runCount, failureCount, usage, findings, tools } = data.stats;
-  const linkTo: LinkTo = (filter) => runsLink({ ...Object.fromEntries(params), ...filter });
+  const { runCount, failureCount, usage, spend, findings, tools } = data.stats;
+  const linkTo: LinkTo = (filter) =>
+    runsLink({ ...Object.fromEntries(filtersIn(params)), heartbeats: 'shown', ...filter });
   return (
     <div className="sheet">
       <div className="figures">
-        <Figure label="Runs" value={runCount.toLocaleString('en')} href={linkTo({ heartbeats: 'shown' })} />
+        <Figure label="Runs" value={runCount.toLocaleString('en')} href={linkTo({})} />
         <Figure
           label="Failed"
           value={`${failureCount.toLocaleString('en')} (${percent(failureCount / (runCount || 1))})`}
           href={linkTo({ status: 'FAILED' })}
         />
-        <Figure label="Tokens spent" value={compact(usage.total)} />
-        <Figure label="Cost" value={usage.cost === null ? 'Not known' : dollars(usage.cost)} />
+        <Figure label="The agent's tokens" value={compact(spend.agent.tokens)} href={linkTo({ sort: 'TOKENS' })} />
+        <Figure
+          label="The agent's cost"
+          value={spend.agent.cost === null ? 'Not known' : dollars(spend.agent.cost)}
+          href={linkTo({ sort: 'COST' })}
+        />
       </div>
+      {runCount > 0 && (
+        <div className="cards plot">
+          <SpendPlot params={params} linkTo={linkTo} freshness={FRESHNESS} />
+        </div>
+      )}
       <div className="cards">
+        <Section title="Who spent it">
+          <SpendParts report={spend} linkTo={linkTo} />
+        </Section>
         <Section title="Runs with findings">
           {findings.length === 0 && <p className="faint">None of these runs has a finding.</p>}
           <ul>
@@ -120,7 +132,7 @@ export function StatsView({ params }: { params: URLSearchParams }): ReactNode {
       <FilterBar page={STATS_LINK} params={params}>
         <GraphiqlLink document={StatsDocument} variables={{ filter: filterOf(params) }} />
       </FilterBar>
-      <Totals key={String(params)} params={params} />
+      <Totals key={String(filtersIn(params))} params={params} />
     </>
   );
 }
