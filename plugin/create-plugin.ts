@@ -17,6 +17,7 @@ import { LIMITS } from '../src/limits.ts';
 import type { CaptureHooks } from '../src/recording/events.ts';
 import { RecorderMonitor } from '../src/recording/monitor.ts';
 import { Recorder, type RecordingSink } from '../src/recording/recorder.ts';
+import { SessionSearch } from '../src/sessions/search.ts';
 import { resolveSettings } from '../src/settings.ts';
 import { CheckpointStore } from '../src/store/checkpoint-store.ts';
 import { defaultLogger } from '../src/util/logger.ts';
@@ -114,6 +115,7 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
     environment.history && new HistoryImport(store, environment.history, settings.importQuotaMb * 2 ** 20);
   const services = {
     store,
+    search: new SessionSearch(store),
     host: { model, tools, describeCall },
     forks,
     breakpoints,

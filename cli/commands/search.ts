@@ -23,7 +23,7 @@ export const search: CommandSpec<FilterOptions & { limit: number }> = {
   usage: 'search <text...>',
   summary: 'Find text in prompts, replies, arguments and results',
   details:
-    'It also finds errors, run ids and system prompts. The text has no syntax, and matches any part of a word or a path, in any case.',
+    'It also finds errors, system prompts, summaries of compactions, and the ids of runs and sessions. The text has no syntax, and matches any part of a word or a path, in any case.',
   examples: ['ocdt search "permission denied"', 'ocdt search /etc/hosts --since 7d'],
   options: () => [limitOption('the most hits to list').default(20), ...filterOptions()],
   async run({ service, out, err, flags }, text, options) {

@@ -761,6 +761,8 @@ export type RunFilter = {
   problem?: string | number | null | undefined;
   /** Of this session. A run that has no key goes by its `sessionId`. */
   sessionKey?: string | null | undefined;
+  /** Whose session has a key that holds this text, in any case, or an id that starts with it. */
+  sessionLike?: string | null | undefined;
   /** That began at this time or later. */
   startedAfter?: string | null | undefined;
   /** That began before this time. */
@@ -826,6 +828,10 @@ export const SearchField = {
   Result: 'RESULT',
   /** It is the run's id, or at least its first 8 characters. The hit is the run's first checkpoint. */
   RunId: 'RUN_ID',
+  /** It is a session's whole key, or at least the first 8 characters of its id. The hit is its first checkpoint. */
+  Session: 'SESSION',
+  /** In a compaction's summary, where the model first got it. It is found once the run has its findings. */
+  Summary: 'SUMMARY',
   /** In a system prompt. Each distinct prompt is found once, where it was first used. */
   SystemPrompt: 'SYSTEM_PROMPT'
 } as const;

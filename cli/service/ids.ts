@@ -1,3 +1,4 @@
+import { withoutGateway } from '../../src/client/short-id.ts';
 import { CliError, invalid } from '../errors.ts';
 import { CheckpointAtDocument, FindDocument, type FoundFragment, LastRunDocument } from '../generated/graphql.ts';
 import { count } from '../output/format.ts';
@@ -20,9 +21,8 @@ function targetOf(node: FoundFragment): Target {
 async function nodesNamed(service: Service, typed: string): Promise<FoundFragment[]> {
   const prefixes = { typed, fork: `fork-${typed}`, imported: `import-${typed}`, checkpoint: `ckp-${typed}` };
   const nodes = Object.values(await service.request(FindDocument, prefixes)).flat();
-  // In a fleet, the start of an id can be followed by its gateway.
-  const [, start, gateway = ''] = /^(.+)(@[^@]+)$/.exec(typed) ?? [];
-  if (nodes.length > 0 || start === undefined) return nodes;
+  const [start, gateway] = withoutGateway(typed);
+  if (nodes.length > 0 || !gateway) return nodes;
   return (await nodesNamed(service, start)).filter(({ id }) => id.endsWith(gateway));
 }
 

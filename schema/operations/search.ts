@@ -8,19 +8,18 @@ import { CheckpointRef, RunRef } from '../refs.ts';
 import { enumOf } from '../types/enums.ts';
 import { filterOf, RunFilterInput } from '../types/run-filter.ts';
 
-const SearchField = enumOf<SearchHit['field'] | 'error' | 'runId' | 'systemPrompt'>(
-  'SearchField',
-  'Where text was found.',
-  {
-    prompt: "In a user's message.",
-    reply: "In a model's text.",
-    args: "In a tool's arguments.",
-    result: "In a tool's result.",
-    error: "In a model's or the run's error message.",
-    runId: "It is the run's id, or at least its first 8 characters. The hit is the run's first checkpoint.",
-    systemPrompt: 'In a system prompt. Each distinct prompt is found once, where it was first used.',
-  },
-);
+const SearchField = enumOf<SearchHit['field']>('SearchField', 'Where text was found.', {
+  prompt: "In a user's message.",
+  reply: "In a model's text.",
+  args: "In a tool's arguments.",
+  result: "In a tool's result.",
+  error: "In a model's or the run's error message.",
+  runId: "It is the run's id, or at least its first 8 characters. The hit is the run's first checkpoint.",
+  systemPrompt: 'In a system prompt. Each distinct prompt is found once, where it was first used.',
+  session:
+    "It is a session's whole key, or at least the first 8 characters of its id. The hit is its first checkpoint.",
+  summary: "In a compaction's summary, where the model first got it. It is found once the run has its findings.",
+});
 
 const SearchHitRef = builder.objectRef<SearchHit>('SearchHit').implement({
   description: 'A checkpoint that holds the text.',
@@ -48,7 +47,7 @@ builder.queryField('search', (t) =>
   t.field({
     type: SearchHitConnection,
     description:
-      'Finds text in prompts, replies, tool arguments, results, errors, run ids and system prompts, newest first.',
+      'Finds text in prompts, replies, tool arguments, results, errors, system prompts, summaries and ids, newest first.',
     extensions: { cost: 2000 },
     args: {
       ...pageArgs,

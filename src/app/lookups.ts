@@ -41,7 +41,7 @@ export async function findByPrefix(context: ReadContext, prefix: string): Promis
 }
 
 export function searchText({ services, gone }: AppContext, query: SearchQuery): Promise<SearchHit[]> {
-  return services.store.textSearch.search({ ...query, signal: gone });
+  return services.search.search({ ...query, signal: gone });
 }
 
 export function statsOf({ services, gone }: AppContext, filter: RunFilter): Promise<RunStats> {

@@ -8,6 +8,7 @@ import type { HistoryImport } from '../import/history.ts';
 import type { Limits } from '../limits.ts';
 import type { RecorderMonitor } from '../recording/monitor.ts';
 import type { Settings } from '../settings.ts';
+import type { TextSearch } from '../store/contracts/search.ts';
 import type { Store } from '../store/contracts/store.ts';
 import type { Logger } from '../util/logger.ts';
 import type { Workspaces } from '../workspace/workspaces.ts';
@@ -17,6 +18,7 @@ import type { FollowerView, ProcessStatus } from './status.ts';
 /** The parts of the running service. */
 export interface Services {
   store: Store;
+  search: TextSearch;
   /** Only forks run tools. */
   host: Pick<Host, 'describeCall'> & { tools?: Pick<ToolPort, 'workspaceOf'>; model?: Pick<ModelPort, 'agents'> };
   forks: ForkService;

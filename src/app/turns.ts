@@ -6,6 +6,7 @@ import type { DebugRun, TextRef } from '../model/run.ts';
 import { branchedFrom } from '../sessions/branches.ts';
 import { type Compaction, compactionsOf, droppedBy } from '../sessions/compactions.ts';
 import { type ContextMakeup, makeupOf } from '../sessions/context-makeup.ts';
+import { type Response, responsesOf } from '../sessions/conversation.ts';
 import { type Session, turnsOf } from '../sessions/session.ts';
 import { sharedLength } from '../sessions/shared-length.ts';
 import { contextTokensOf, type Turn, turnOf } from '../sessions/turn.ts';
@@ -87,6 +88,10 @@ export function readCompactions(context: ReadContext, run: DebugRun): Promise<Tu
       countDropped: async () => (await context.loaders.inTurn(() => droppedBy(turn, compaction))).length,
     })),
   );
+}
+
+export function readResponses(context: ReadContext, run: DebugRun): Promise<Response[]> {
+  return withTurn(context, run, responsesOf);
 }
 
 /** Beside the context that the turn before ended with. */

@@ -8,6 +8,13 @@ const COMPANION = /\.(?:trajectory|checkpoint\..+)$/;
 
 const stemOf = (name: string): string => name.replace(RECORDING, '');
 
+/** Of files that were chosen together, those that do not repeat a transcript among them. */
+export function withoutCompanions<Entry extends { name: string }>(entries: readonly Entry[]): Entry[] {
+  const stems = new Set(entries.flatMap(({ name }) => (RECORDING.test(name) ? stemOf(name) : [])));
+  const repeatsTranscript = (stem: string): boolean => COMPANION.test(stem) && stems.has(stem.replace(COMPANION, ''));
+  return entries.filter(({ name }) => !RECORDING.test(name) || !repeatsTranscript(stemOf(name)));
+}
+
 /** The entries of one folder that an import takes, by name: its recordings, and the folders to go into. */
 export function entriesToImport<Entry extends { name: string }>(
   entries: readonly Entry[],
@@ -17,11 +24,7 @@ export function entriesToImport<Entry extends { name: string }>(
   const names = sorted.map(({ name }) => name);
   const events = sorted.find(({ name }) => BUNDLE_EVENTS.test(name));
   if (events && names.includes('manifest.json')) return [events];
-  const stems = new Set(names.filter((name) => RECORDING.test(name)).map(stemOf));
-  const repeatsTranscript = (stem: string): boolean => COMPANION.test(stem) && stems.has(stem.replace(COMPANION, ''));
-  return sorted.filter((entry) =>
-    isFolder(entry)
-      ? !SKIPPED_FOLDERS.has(entry.name)
-      : RECORDING.test(entry.name) && !repeatsTranscript(stemOf(entry.name)),
+  return withoutCompanions(sorted).filter((entry) =>
+    isFolder(entry) ? !SKIPPED_FOLDERS.has(entry.name) : RECORDING.test(entry.name),
   );
 }

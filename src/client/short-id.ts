@@ -7,6 +7,12 @@ const OWN_ID = /^((?:fork|import)-[0-9a-f]{8})[0-9a-f]+(@[\w.-]+)?$/;
  */
 export const shortId = (id: string): string => id.replace(UUID_END, '$1$2').replace(OWN_ID, '$1$2');
 
+/** In a fleet, the start of an id can be followed by its gateway. Gives the start, and that `@gateway` or ''. */
+export function withoutGateway(typed: string): [start: string, gateway: string] {
+  const [, start = typed, gateway = ''] = /^(.+)(@[^@]+)$/.exec(typed) ?? [];
+  return [start, gateway];
+}
+
 /** The id of a `ToolCall` node, as opposed to the id that a model gave its call. */
 export const isToolCallId = (id: string): boolean => id.startsWith('call-');
 

@@ -20,6 +20,12 @@ interface Condition {
   isCounted?: true;
 }
 
+/** A fleet has no column for it, and seldom needs it. */
+const SESSION_ID_STARTS: Record<Dialect, string> = {
+  sqlite: `runs.session_id >= ? AND runs.session_id < ? || '${AFTER_ANY_TEXT}'`,
+  postgres: `strpos(runs.doc, '"sessionId":"' || ?) > 0`,
+};
+
 const CONDITIONS: Record<ConditionName, Condition> = {
   status: { sql: 'runs.status = ?', isCounted: true },
   mode: { sql: 'runs.mode = ?', isCounted: true },
@@ -27,6 +33,13 @@ const CONDITIONS: Record<ConditionName, Condition> = {
   gateway: { sql: { sqlite: '? IS NULL', postgres: 'runs.gateway = ?' }, isCounted: true },
   agentId: { sql: 'runs.agent = ?', isCounted: true },
   sessionKey: { sql: 'runs.session = ?' },
+  sessionLike: {
+    sql: {
+      sqlite: `(instr(lower(runs.session), lower(?)) > 0 OR ${SESSION_ID_STARTS.sqlite})`,
+      postgres: `(strpos(lower(runs.session), lower(?)) > 0 OR ${SESSION_ID_STARTS.postgres})`,
+    },
+  },
+  sessionIdPrefix: { sql: SESSION_ID_STARTS },
   trigger: { sql: 'runs.trigger = ?', isCounted: true },
   channel: { sql: 'runs.channel = ?', isCounted: true },
   model: {

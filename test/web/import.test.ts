@@ -58,4 +58,13 @@ test('the import card takes a damaged file and counts its warnings, and a droppe
   await page.getByRole('link', { name: 'Show the 2 runs' }).click();
   await counts(rows('Runs'), 2);
   await shows(rows('Runs'), /Task a.*\n.*Task b/);
+
+  await page.getByRole('link', { name: 'Runs' }).last().click();
+  const chosen = page.waitForEvent('filechooser');
+  await page.getByRole('button', { name: 'Import', exact: true }).click();
+  const pair = { 'c.trajectory.jsonl': transcript('again'), 'c.jsonl': transcript('c') };
+  await (await chosen).setFiles(
+    Object.entries(pair).map(([name, text]) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text) })),
+  );
+  await shows(notices, 'Imported 1 run from c.jsonl.\nSkipped 1 file whose turns a transcript has.');
 });

@@ -1,7 +1,7 @@
 import { test } from 'vitest';
 import { startService } from '../support/service.ts';
 import { recordTurn } from '../support/turns.ts';
-import { counts, shows, useBrowser } from './browser.ts';
+import { shows, useBrowser } from './browser.ts';
 
 const open = useBrowser();
 
@@ -33,30 +33,4 @@ test('a finding is counted in the stats, filters the list, heads its run and lea
 
   await page.goto(`${service.url}/#/runs/exits`);
   await shows(page.locator('.step.failed'), 'exit 2');
-});
-
-test('a session shows its turns in order, with sub-agents under the turn that spawned them, and its compactions', async () => {
-  const service = await startService();
-  const summary = { role: 'compactionSummary', summary: 'We counted the stock.', tokensBefore: 90_000 };
-  const turns = [
-    { runId: 'first', prompt: 'Count the stock' },
-    {
-      runId: 'child',
-      prompt: 'Count aisle 1',
-      sessionKey: 'agent:main:subagent:1',
-      spawnedByRunId: 'first',
-      background: true,
-    },
-    { runId: 'second', prompt: 'Order more', history: [summary] },
-  ];
-  for (const [n, turn] of turns.entries()) recordTurn(service.hooks, { at: Date.now() - 9000 + n * 1000, ...turn });
-  const { page, rows } = await open(service, '/#/sessions');
-  await rows('Sessions').filter({ hasText: 'agent:main:test' }).click();
-  await shows(
-    page.getByRole('list', { name: 'Turns' }),
-    /Count the stock.*Count aisle 1.*Compacted.*We counted.*Order more/,
-  );
-  await shows(rows('Sub-agents'), 'Count aisle 1');
-  await counts(page.getByRole('region', { name: 'Context size by turn' }).getByRole('link'), 2);
-  await shows(page.getByRole('region', { name: 'Tokens' }), 'Cache reads 30Cache writes 0');
 });

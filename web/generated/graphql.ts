@@ -554,6 +554,17 @@ export type ProblemState =
   /** It was fixed, and a later run has it again. */
   | 'RETURNED';
 
+/** What the agent did. */
+export type ResponseKind =
+  /** It called tools, with no words between. */
+  | 'CALLED'
+  /** The model gave text. */
+  | 'SAID'
+  /** A message was sent with a tool, or by the host itself. */
+  | 'SENT'
+  /** The model gave only a word that tells the host to send nothing, such as `NO_REPLY`. */
+  | 'SILENT';
+
 /** The experiment to go on with. */
 export type ResumeExperimentInput = {
   /** What it may spend in all. At a resume, limits that are left out stay. */
@@ -626,6 +637,8 @@ export type RunFilter = {
   problem?: string | number | null | undefined;
   /** Of this session. A run that has no key goes by its `sessionId`. */
   sessionKey?: string | null | undefined;
+  /** Whose session has a key that holds this text, in any case, or an id that starts with it. */
+  sessionLike?: string | null | undefined;
   /** That began at this time or later. */
   startedAfter?: string | null | undefined;
   /** That began before this time. */
@@ -685,6 +698,10 @@ export type SearchField =
   | 'RESULT'
   /** It is the run's id, or at least its first 8 characters. The hit is the run's first checkpoint. */
   | 'RUN_ID'
+  /** It is a session's whole key, or at least the first 8 characters of its id. The hit is its first checkpoint. */
+  | 'SESSION'
+  /** In a compaction's summary, where the model first got it. It is found once the run has its findings. */
+  | 'SUMMARY'
   /** In a system prompt. Each distinct prompt is found once, where it was first used. */
   | 'SYSTEM_PROMPT';
 
@@ -1045,7 +1062,7 @@ export type CompareQueryVariables = Exact<{
 }>;
 
 
-export type CompareQuery = { run: { diff: { identical: boolean, summary: string, fileChanges: { totalCount: number }, runA: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, runB: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, tokens: { a: number, b: number }, durationMs: { a: number, b: number }, modelCallCount: { a: number, b: number }, toolCallCount: { a: number, b: number }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, steps: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, argsPreview: string, failed: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, argsPreview: string, failed: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } | null } | null };
+export type CompareQuery = { run: { diff: { identical: boolean, summary: string, fileChanges: { totalCount: number }, runA: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, gateway: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, runB: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, gateway: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }, tokens: { a: number, b: number }, durationMs: { a: number, b: number }, modelCallCount: { a: number, b: number }, toolCallCount: { a: number, b: number }, prompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, systemPrompt: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, reply: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> }, steps: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, argsPreview: string, failed: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, argsPreview: string, failed: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } | null } | null };
 
 export type ComparedStepFragment = { kind: DiffKind, type: StepType, description: string, a: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, argsPreview: string, failed: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, b: { id: string, error: string | null, modelCall: { model: string | null, executed: boolean, outputPreview: string | null, error: string | null, origin: Origin, after: { origin: Origin } | null } | null, toolCall: { id: string, name: string, argsPreview: string, failed: boolean, origin: Origin, basis: Basis, after: { origin: Origin } | null } | null } | null, argsChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, resultChanges: Array<{ path: string, kind: DiffKind, a: unknown, b: unknown }>, text: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null };
 
@@ -1359,9 +1376,9 @@ export type TimelineQueryVariables = Exact<{
 }>;
 
 
-export type TimelineQuery = { run: { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, checkpoints: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, failed: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, basis: Basis, parent: { id: string } | null } | null }> }, usage: { cost: number | null, total: number }, spentUsage: { cost: number | null, total: number }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } } | null };
+export type TimelineQuery = { run: { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, gateway: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, checkpoints: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, failed: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, basis: Basis, parent: { id: string } | null } | null }> }, usage: { cost: number | null, total: number }, spentUsage: { cost: number | null, total: number }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } } | null };
 
-export type RunFactsFragment = { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { cost: number | null, total: number }, spentUsage: { cost: number | null, total: number }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } };
+export type RunFactsFragment = { agentId: string | null, sessionKey: string | null, channel: string | null, coarse: boolean, incomplete: boolean, notices: Array<string>, promptSize: number, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, gateway: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { cost: number | null, total: number }, spentUsage: { cost: number | null, total: number }, session: { id: string } | null, parent: { id: string, promptPreview: string | null, fork: { promptVersion: string | null } | null } | null, import: { format: string } | null, forkedFrom: { id: string } | null, fork: { endReason: ForkEndReason | null, laterTurns: number, systemPromptAddition: string | null, modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, carriedInto: { id: string, promptPreview: string | null } | null, carriedFrom: { id: string, promptPreview: string | null } | null, divergedAt: { id: string } | null, toolPolicies: Array<{ tool: string, policy: ToolPolicy }>, limit: { name: LimitName, message: string } | null } | null, previousTurn: { id: string, promptPreview: string | null } | null, nextTurn: { id: string, promptPreview: string | null } | null, spawnedBy: { id: string, promptPreview: string | null } | null, subagentRuns: { nodes: Array<{ id: string, promptPreview: string | null }> } };
 
 export type MomentFragment = { id: string, index: number, boundary: Boundary, attempt: number, createdAt: string, origin: Origin, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, notForkableReason: string | null, laterTurnOf: { promptPreview: string | null } | null, pause: { action: PauseAction, unattended: boolean, waitedMs: number } | null, modelCall: { model: string | null, origin: Origin, executed: boolean, durationMs: number | null, contextTokens: number, finishReason: string | null, outputPreview: string | null, outputSize: number, before: { id: string } | null, usage: { output: number } } | null, toolCall: { id: string, name: string, via: CallRoute | null, exitCode: number | null, resultLost: boolean, durationMs: number | null, isError: boolean, failed: boolean, argsPreview: string, argsSize: number, resultPreview: string | null, origin: Origin, basis: Basis, parent: { id: string } | null } | null };
 
@@ -1388,14 +1405,16 @@ export type CallBasesQuery = { nodes: Array<
     | { __typename: 'ToolCall', id: string, basis: Basis }
    | null> };
 
+export type FindingFactsFragment = { kind: FindingKind, message: string, advice: string, checkpoint: { id: string } | null };
+
 export type FindingsQueryVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type FindingsQuery = { run: { findings: Array<{ kind: FindingKind, message: string, advice: string, checkpoint: { id: string } | null, checkpoints: { totalCount: number, nodes: Array<{ id: string }> } }> } | null };
+export type FindingsQuery = { run: { findings: Array<{ kind: FindingKind, message: string, advice: string, checkpoints: { totalCount: number, nodes: Array<{ id: string }> }, checkpoint: { id: string } | null }> } | null };
 
-export type RunRowFragment = { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null };
+export type RunRowFragment = { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, gateway: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null };
 
 export type RunsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -1404,12 +1423,17 @@ export type RunsQueryVariables = Exact<{
 }>;
 
 
-export type RunsQuery = { runs: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, parent: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null } | null, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }> }, heartbeats: { totalCount: number } };
+export type RunsQuery = { runs: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, gateway: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, parent: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, gateway: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null } | null, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null }> }, heartbeats: { totalCount: number } };
 
 export type ToolNamesQueryVariables = Exact<{ [key: string]: never; }>;
 
 
 export type ToolNamesQuery = { stats: { tools: { nodes: Array<{ name: string }> } } };
+
+export type GatewaysQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type GatewaysQuery = { stats: { groups: { nodes: Array<{ key: string | null }> } } };
 
 export type SearchQueryVariables = Exact<{
   text: string;
@@ -1418,7 +1442,7 @@ export type SearchQueryVariables = Exact<{
 }>;
 
 
-export type SearchQuery = { search: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ field: SearchField, snippet: string, matchStart: number, matchLength: number, run: { id: string, status: RunStatus, promptPreview: string | null, startedAt: string, fork: { promptVersion: string | null } | null }, checkpoint: { id: string, toolCall: { name: string } | null } }> } };
+export type SearchQuery = { search: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ field: SearchField, snippet: string, matchStart: number, matchLength: number, run: { id: string, status: RunStatus, promptPreview: string | null, startedAt: string, gateway: string | null, session: { id: string } | null, fork: { promptVersion: string | null } | null }, checkpoint: { id: string, toolCall: { name: string } | null } }> } };
 
 export type ForkTreeQueryVariables = Exact<{
   id: string | number;
@@ -1426,7 +1450,7 @@ export type ForkTreeQueryVariables = Exact<{
 }>;
 
 
-export type ForkTreeQuery = { run: { root: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null } | null, forkTree: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } } | null };
+export type ForkTreeQuery = { run: { root: { id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, gateway: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null } | null, forkTree: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, gateway: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } } | null };
 
 export type PinRunMutationVariables = Exact<{
   runId: string | number;
@@ -1443,7 +1467,7 @@ export type RunsByPrefixQueryVariables = Exact<{
 
 export type RunsByPrefixQuery = { nodesByPrefix: Array<
     | { __typename: 'Checkpoint', id: string }
-    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }
+    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, gateway: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }
     | { __typename: 'Experiment', id: string }
     | { __typename: 'Session', id: string }
     | { __typename: 'ToolCall', id: string }
@@ -1456,7 +1480,7 @@ export type RunsByIdQueryVariables = Exact<{
 
 export type RunsByIdQuery = { nodes: Array<
     | { __typename: 'Checkpoint' }
-    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }
+    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, gateway: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }
     | { __typename: 'Experiment' }
     | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
@@ -1487,35 +1511,82 @@ export type RunDeletionsSubscriptionVariables = Exact<{
 export type RunDeletionsSubscription = { runDeleted: { id: string, cursor: string } };
 
 export type SessionsQueryVariables = Exact<{
+  filter?: RunFilter | null | undefined;
   after?: string | null | undefined;
 }>;
 
 
 export type SessionsQuery = { sessions: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, key: string, mode: RunMode, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, turns: { totalCount: number }, lastTurn: { status: RunStatus, promptPreview: string | null, startedAt: string } | null }> } };
 
-export type SessionTurnsQueryVariables = Exact<{
-  id: string | number;
+export type SessionsHoldingQueryVariables = Exact<{
+  text: string;
   after?: string | null | undefined;
 }>;
 
 
-export type SessionTurnsQuery = { node:
+export type SessionsHoldingQuery = { search: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ field: SearchField, snippet: string, run: { id: string, session: { id: string } | null } }> } };
+
+export type SessionsByIdQueryVariables = Exact<{
+  ids: Array<string | number> | string | number;
+}>;
+
+
+export type SessionsByIdQuery = { nodes: Array<
     | { __typename: 'Checkpoint' }
     | { __typename: 'DebugRun' }
     | { __typename: 'Experiment' }
-    | { __typename: 'Session', key: string, mode: RunMode, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, firstTurn: { spawnedBy: { id: string, promptPreview: string | null } | null } | null, turns: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } }
+    | { __typename: 'Session', id: string, key: string, mode: RunMode, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, turns: { totalCount: number }, lastTurn: { status: RunStatus, promptPreview: string | null, startedAt: string } | null }
     | { __typename: 'ToolCall' }
-   | null };
+   | null> };
 
-export type SubagentTurnsQueryVariables = Exact<{
+export type SessionRowFragment = { id: string, key: string, mode: RunMode, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, turns: { totalCount: number }, lastTurn: { status: RunStatus, promptPreview: string | null, startedAt: string } | null };
+
+export type SessionOutlineQueryVariables = Exact<{
   id: string | number;
   after?: string | null | undefined;
 }>;
 
 
-export type SubagentTurnsQuery = { run: { subagentRuns: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null }> } } | null };
+export type SessionOutlineQuery = { node:
+    | { __typename: 'Checkpoint' }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
+    | { __typename: 'Session', key: string, mode: RunMode, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, firstTurn: { gateway: string | null, spawnedBy: { id: string, promptPreview: string | null } | null } | null, turns: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, findingKinds: Array<FindingKind> }> } }
+    | { __typename: 'ToolCall' }
+   | null };
 
-export type TurnFragment = { contextTokens: number | null, id: string, status: RunStatus, mode: RunMode, promptPreview: string | null, replyPreview: string | null, replySize: number, error: string | null, model: string | null, trigger: string | null, pinned: boolean, background: boolean, findingKinds: Array<FindingKind>, startedAt: string, durationMs: number | null, modelCallCount: number, toolCallCount: number, failedToolCallCount: number, usage: { total: number, input: number, output: number, cacheRead: number, cacheWrite: number, cost: number | null }, compactions: Array<{ droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string } }>, subagentRuns: { totalCount: number }, spentUsage: { total: number, cost: number | null }, fork: { modelMode: ModelMode, promptVersion: string | null, staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null } | null, parent: { id: string } | null };
+export type TurnOutlineFragment = { id: string, status: RunStatus, findingKinds: Array<FindingKind> };
+
+export type FiguresOfTurnsQueryVariables = Exact<{
+  ids: Array<string | number> | string | number;
+}>;
+
+
+export type FiguresOfTurnsQuery = { nodes: Array<
+    | { __typename: 'Checkpoint' }
+    | { __typename: 'DebugRun', id: string, status: RunStatus, peakContextTokens: number | null, branchedFrom: { id: string } | null, compactions: Array<{ withinTurn: boolean }> }
+    | { __typename: 'Experiment' }
+    | { __typename: 'Session' }
+    | { __typename: 'ToolCall' }
+   | null> };
+
+export type TurnFiguresFragment = { id: string, status: RunStatus, peakContextTokens: number | null, branchedFrom: { id: string } | null, compactions: Array<{ withinTurn: boolean }> };
+
+export type TurnsQueryVariables = Exact<{
+  ids: Array<string | number> | string | number;
+  maxLength?: number | null | undefined;
+}>;
+
+
+export type TurnsQuery = { nodes: Array<
+    | { __typename: 'Checkpoint' }
+    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, trigger: string | null, error: string | null, startedAt: string, durationMs: number | null, modelCallCount: number, peakContextTokens: number | null, promptSize: number, userWords: string | null, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, responses: { totalCount: number, nodes: Array<{ kind: ResponseKind, size: number, text: string, checkpoint: { id: string, index: number }, tools: Array<{ name: string, callCount: number, failedCount: number, checkpoint: { id: string } }> }> }, compactions: Array<{ withinTurn: boolean, droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string, index: number } }>, findings: Array<{ kind: FindingKind, message: string, advice: string, checkpoint: { id: string } | null }>, subagentRuns: { totalCount: number, nodes: Array<{ id: string, status: RunStatus, promptPreview: string | null, replyPreview: string | null, replySize: number, session: { id: string } | null }> } }
+    | { __typename: 'Experiment' }
+    | { __typename: 'Session' }
+    | { __typename: 'ToolCall' }
+   | null> };
+
+export type TurnFragment = { id: string, status: RunStatus, mode: RunMode, trigger: string | null, error: string | null, startedAt: string, durationMs: number | null, modelCallCount: number, peakContextTokens: number | null, promptSize: number, userWords: string | null, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, responses: { totalCount: number, nodes: Array<{ kind: ResponseKind, size: number, text: string, checkpoint: { id: string, index: number }, tools: Array<{ name: string, callCount: number, failedCount: number, checkpoint: { id: string } }> }> }, compactions: Array<{ withinTurn: boolean, droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string, index: number } }>, findings: Array<{ kind: FindingKind, message: string, advice: string, checkpoint: { id: string } | null }>, subagentRuns: { totalCount: number, nodes: Array<{ id: string, status: RunStatus, promptPreview: string | null, replyPreview: string | null, replySize: number, session: { id: string } | null }> } };
 
 export type TokenUseFragment = { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null };
 
@@ -2191,6 +2262,7 @@ export const RunRowFragmentDoc = new TypedDocumentString(`
   error
   model
   trigger
+  gateway
   pinned
   background
   findingKinds
@@ -2306,6 +2378,7 @@ export const RunFactsFragmentDoc = new TypedDocumentString(`
   error
   model
   trigger
+  gateway
   pinned
   background
   findingKinds
@@ -2407,64 +2480,130 @@ export const TokenUseFragmentDoc = new TypedDocumentString(`
   cost
 }
     `, {"fragmentName":"TokenUse"}) as unknown as TypedDocumentString<TokenUseFragment, unknown>;
-export const TurnFragmentDoc = new TypedDocumentString(`
-    fragment Turn on DebugRun {
-  ...RunRow
-  contextTokens
+export const SessionRowFragmentDoc = new TypedDocumentString(`
+    fragment SessionRow on Session {
+  id
+  key
+  mode
   usage {
     ...TokenUse
   }
-  compactions {
-    droppedMessageCount
-    tokensBefore
-    summary(maxLength: 300)
-    checkpoint {
-      id
-    }
-  }
-  subagentRuns(first: 1) {
+  turns(first: 1) {
     totalCount
   }
+  lastTurn {
+    status
+    promptPreview
+    startedAt
+  }
 }
-    fragment RunRow on DebugRun {
+    fragment TokenUse on Usage {
+  input
+  output
+  cacheRead
+  cacheWrite
+  total
+  cost
+}`, {"fragmentName":"SessionRow"}) as unknown as TypedDocumentString<SessionRowFragment, unknown>;
+export const TurnOutlineFragmentDoc = new TypedDocumentString(`
+    fragment TurnOutline on DebugRun {
+  id
+  status
+  findingKinds
+}
+    `, {"fragmentName":"TurnOutline"}) as unknown as TypedDocumentString<TurnOutlineFragment, unknown>;
+export const TurnFiguresFragmentDoc = new TypedDocumentString(`
+    fragment TurnFigures on DebugRun {
+  id
+  status
+  branchedFrom {
+    id
+  }
+  peakContextTokens
+  compactions {
+    withinTurn
+  }
+}
+    `, {"fragmentName":"TurnFigures"}) as unknown as TypedDocumentString<TurnFiguresFragment, unknown>;
+export const FindingFactsFragmentDoc = new TypedDocumentString(`
+    fragment FindingFacts on Finding {
+  kind
+  message
+  advice
+  checkpoint {
+    id
+  }
+}
+    `, {"fragmentName":"FindingFacts"}) as unknown as TypedDocumentString<FindingFactsFragment, unknown>;
+export const TurnFragmentDoc = new TypedDocumentString(`
+    fragment Turn on DebugRun {
   id
   status
   mode
-  promptPreview
-  replyPreview
-  replySize
-  error
-  model
   trigger
-  pinned
-  background
-  findingKinds
+  error
   startedAt
   durationMs
   modelCallCount
-  toolCallCount
-  failedToolCallCount
+  peakContextTokens
+  promptSize
+  userWords(maxLength: $maxLength)
   usage {
-    total
+    ...TokenUse
   }
-  spentUsage {
-    total
-    cost
-  }
-  fork {
-    modelMode
-    promptVersion
-    staleCalls
-    missedCalls
-    standInCaveats
-    rerunCaveat
-    limit {
-      name
-      message
+  responses(last: 40) {
+    totalCount
+    nodes {
+      kind
+      size
+      text(maxLength: $maxLength)
+      checkpoint {
+        id
+        index
+      }
+      tools {
+        name
+        callCount
+        failedCount
+        checkpoint {
+          id
+        }
+      }
     }
-    waitingFor
   }
-  parent {
+  compactions {
+    withinTurn
+    droppedMessageCount
+    tokensBefore
+    summary
+    checkpoint {
+      id
+      index
+    }
+  }
+  findingKinds
+  findings {
+    ...FindingFacts
+  }
+  subagentRuns(first: 20) {
+    totalCount
+    nodes {
+      id
+      status
+      promptPreview
+      replyPreview
+      replySize
+      session {
+        id
+      }
+    }
+  }
+}
+    fragment FindingFacts on Finding {
+  kind
+  message
+  advice
+  checkpoint {
     id
   }
 }
@@ -2829,6 +2968,7 @@ fragment RunRow on DebugRun {
   error
   model
   trigger
+  gateway
   pinned
   background
   findingKinds
@@ -3940,6 +4080,7 @@ fragment RunRow on DebugRun {
   error
   model
   trigger
+  gateway
   pinned
   background
   findingKinds
@@ -3995,12 +4136,7 @@ export const FindingsDocument = new TypedDocumentString(`
     query Findings($id: ID!) {
   run(id: $id) {
     findings {
-      kind
-      message
-      advice
-      checkpoint {
-        id
-      }
+      ...FindingFacts
       checkpoints(first: 200) {
         totalCount
         nodes {
@@ -4010,7 +4146,14 @@ export const FindingsDocument = new TypedDocumentString(`
     }
   }
 }
-    `) as unknown as TypedDocumentString<FindingsQuery, FindingsQueryVariables>;
+    fragment FindingFacts on Finding {
+  kind
+  message
+  advice
+  checkpoint {
+    id
+  }
+}`) as unknown as TypedDocumentString<FindingsQuery, FindingsQueryVariables>;
 export const RunsDocument = new TypedDocumentString(`
     query Runs($filter: RunFilter, $orderBy: RunOrder, $after: String) {
   runs(filter: $filter, orderBy: $orderBy, first: 100, after: $after) {
@@ -4040,6 +4183,7 @@ export const RunsDocument = new TypedDocumentString(`
   error
   model
   trigger
+  gateway
   pinned
   background
   findingKinds
@@ -4083,6 +4227,17 @@ export const ToolNamesDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<ToolNamesQuery, ToolNamesQueryVariables>;
+export const GatewaysDocument = new TypedDocumentString(`
+    query Gateways {
+  stats {
+    groups(by: GATEWAY, first: 500) {
+      nodes {
+        key
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<GatewaysQuery, GatewaysQueryVariables>;
 export const SearchDocument = new TypedDocumentString(`
     query Search($text: String!, $filter: RunFilter, $after: String) {
   search(text: $text, filter: $filter, first: 50, after: $after) {
@@ -4100,6 +4255,10 @@ export const SearchDocument = new TypedDocumentString(`
         status
         promptPreview
         startedAt
+        gateway
+        session {
+          id
+        }
         fork {
           promptVersion
         }
@@ -4141,6 +4300,7 @@ export const ForkTreeDocument = new TypedDocumentString(`
   error
   model
   trigger
+  gateway
   pinned
   background
   findingKinds
@@ -4202,6 +4362,7 @@ export const RunsByPrefixDocument = new TypedDocumentString(`
   error
   model
   trigger
+  gateway
   pinned
   background
   findingKinds
@@ -4253,6 +4414,7 @@ export const RunsByIdDocument = new TypedDocumentString(`
   error
   model
   trigger
+  gateway
   pinned
   background
   findingKinds
@@ -4319,32 +4481,35 @@ export const RunDeletionsDocument = new TypedDocumentString(`
 }
     `) as unknown as TypedDocumentString<RunDeletionsSubscription, RunDeletionsSubscriptionVariables>;
 export const SessionsDocument = new TypedDocumentString(`
-    query Sessions($after: String) {
-  sessions(first: 50, after: $after) {
+    query Sessions($filter: RunFilter, $after: String) {
+  sessions(filter: $filter, first: 50, after: $after) {
     totalCount
     pageInfo {
       hasNextPage
       endCursor
     }
     nodes {
-      id
-      key
-      mode
-      usage {
-        ...TokenUse
-      }
-      turns(first: 1) {
-        totalCount
-      }
-      lastTurn {
-        status
-        promptPreview
-        startedAt
-      }
+      ...SessionRow
     }
   }
 }
-    fragment TokenUse on Usage {
+    fragment SessionRow on Session {
+  id
+  key
+  mode
+  usage {
+    ...TokenUse
+  }
+  turns(first: 1) {
+    totalCount
+  }
+  lastTurn {
+    status
+    promptPreview
+    startedAt
+  }
+}
+fragment TokenUse on Usage {
   input
   output
   cacheRead
@@ -4352,8 +4517,61 @@ export const SessionsDocument = new TypedDocumentString(`
   total
   cost
 }`) as unknown as TypedDocumentString<SessionsQuery, SessionsQueryVariables>;
-export const SessionTurnsDocument = new TypedDocumentString(`
-    query SessionTurns($id: ID!, $after: String) {
+export const SessionsHoldingDocument = new TypedDocumentString(`
+    query SessionsHolding($text: String!, $after: String) {
+  search(text: $text, filter: { isFork: false }, first: 200, after: $after) {
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+    nodes {
+      field
+      snippet
+      run {
+        id
+        session {
+          id
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<SessionsHoldingQuery, SessionsHoldingQueryVariables>;
+export const SessionsByIdDocument = new TypedDocumentString(`
+    query SessionsById($ids: [ID!]!) {
+  nodes(ids: $ids) {
+    __typename
+    ... on Session {
+      ...SessionRow
+    }
+  }
+}
+    fragment SessionRow on Session {
+  id
+  key
+  mode
+  usage {
+    ...TokenUse
+  }
+  turns(first: 1) {
+    totalCount
+  }
+  lastTurn {
+    status
+    promptPreview
+    startedAt
+  }
+}
+fragment TokenUse on Usage {
+  input
+  output
+  cacheRead
+  cacheWrite
+  total
+  cost
+}`) as unknown as TypedDocumentString<SessionsByIdQuery, SessionsByIdQueryVariables>;
+export const SessionOutlineDocument = new TypedDocumentString(`
+    query SessionOutline($id: ID!, $after: String) {
   node(id: $id) {
     __typename
     ... on Session {
@@ -4363,82 +4581,131 @@ export const SessionTurnsDocument = new TypedDocumentString(`
         ...TokenUse
       }
       firstTurn {
+        gateway
         spawnedBy {
           id
           promptPreview
         }
       }
-      turns(first: 50, after: $after) {
-        totalCount
+      turns(first: 500, after: $after) {
         pageInfo {
           hasNextPage
           endCursor
         }
         nodes {
-          ...Turn
+          ...TurnOutline
         }
       }
     }
   }
 }
-    fragment RunRow on DebugRun {
+    fragment TurnOutline on DebugRun {
   id
   status
-  mode
-  promptPreview
-  replyPreview
-  replySize
-  error
-  model
-  trigger
-  pinned
-  background
   findingKinds
-  startedAt
-  durationMs
-  modelCallCount
-  toolCallCount
-  failedToolCallCount
-  usage {
-    total
+}
+fragment TokenUse on Usage {
+  input
+  output
+  cacheRead
+  cacheWrite
+  total
+  cost
+}`) as unknown as TypedDocumentString<SessionOutlineQuery, SessionOutlineQueryVariables>;
+export const FiguresOfTurnsDocument = new TypedDocumentString(`
+    query FiguresOfTurns($ids: [ID!]!) {
+  nodes(ids: $ids) {
+    __typename
+    ...TurnFigures
   }
-  spentUsage {
-    total
-    cost
+}
+    fragment TurnFigures on DebugRun {
+  id
+  status
+  branchedFrom {
+    id
   }
-  fork {
-    modelMode
-    promptVersion
-    staleCalls
-    missedCalls
-    standInCaveats
-    rerunCaveat
-    limit {
-      name
-      message
-    }
-    waitingFor
+  peakContextTokens
+  compactions {
+    withinTurn
   }
-  parent {
+}`) as unknown as TypedDocumentString<FiguresOfTurnsQuery, FiguresOfTurnsQueryVariables>;
+export const TurnsDocument = new TypedDocumentString(`
+    query Turns($ids: [ID!]!, $maxLength: Int) {
+  nodes(ids: $ids) {
+    __typename
+    ...Turn
+  }
+}
+    fragment FindingFacts on Finding {
+  kind
+  message
+  advice
+  checkpoint {
     id
   }
 }
 fragment Turn on DebugRun {
-  ...RunRow
-  contextTokens
+  id
+  status
+  mode
+  trigger
+  error
+  startedAt
+  durationMs
+  modelCallCount
+  peakContextTokens
+  promptSize
+  userWords(maxLength: $maxLength)
   usage {
     ...TokenUse
   }
-  compactions {
-    droppedMessageCount
-    tokensBefore
-    summary(maxLength: 300)
-    checkpoint {
-      id
+  responses(last: 40) {
+    totalCount
+    nodes {
+      kind
+      size
+      text(maxLength: $maxLength)
+      checkpoint {
+        id
+        index
+      }
+      tools {
+        name
+        callCount
+        failedCount
+        checkpoint {
+          id
+        }
+      }
     }
   }
-  subagentRuns(first: 1) {
+  compactions {
+    withinTurn
+    droppedMessageCount
+    tokensBefore
+    summary
+    checkpoint {
+      id
+      index
+    }
+  }
+  findingKinds
+  findings {
+    ...FindingFacts
+  }
+  subagentRuns(first: 20) {
     totalCount
+    nodes {
+      id
+      status
+      promptPreview
+      replyPreview
+      replySize
+      session {
+        id
+      }
+    }
   }
 }
 fragment TokenUse on Usage {
@@ -4448,89 +4715,7 @@ fragment TokenUse on Usage {
   cacheWrite
   total
   cost
-}`) as unknown as TypedDocumentString<SessionTurnsQuery, SessionTurnsQueryVariables>;
-export const SubagentTurnsDocument = new TypedDocumentString(`
-    query SubagentTurns($id: ID!, $after: String) {
-  run(id: $id) {
-    subagentRuns(first: 50, after: $after) {
-      pageInfo {
-        hasNextPage
-        endCursor
-      }
-      nodes {
-        ...Turn
-      }
-    }
-  }
-}
-    fragment RunRow on DebugRun {
-  id
-  status
-  mode
-  promptPreview
-  replyPreview
-  replySize
-  error
-  model
-  trigger
-  pinned
-  background
-  findingKinds
-  startedAt
-  durationMs
-  modelCallCount
-  toolCallCount
-  failedToolCallCount
-  usage {
-    total
-  }
-  spentUsage {
-    total
-    cost
-  }
-  fork {
-    modelMode
-    promptVersion
-    staleCalls
-    missedCalls
-    standInCaveats
-    rerunCaveat
-    limit {
-      name
-      message
-    }
-    waitingFor
-  }
-  parent {
-    id
-  }
-}
-fragment Turn on DebugRun {
-  ...RunRow
-  contextTokens
-  usage {
-    ...TokenUse
-  }
-  compactions {
-    droppedMessageCount
-    tokensBefore
-    summary(maxLength: 300)
-    checkpoint {
-      id
-    }
-  }
-  subagentRuns(first: 1) {
-    totalCount
-  }
-}
-fragment TokenUse on Usage {
-  input
-  output
-  cacheRead
-  cacheWrite
-  total
-  cost
-}`) as unknown as TypedDocumentString<SubagentTurnsQuery, SubagentTurnsQueryVariables>;
+}`) as unknown as TypedDocumentString<TurnsQuery, TurnsQueryVariables>;
 export const StatsDocument = new TypedDocumentString(`
     query Stats($filter: RunFilter) {
   stats(filter: $filter) {

@@ -52,6 +52,19 @@ export async function readPages<Answer, Item>(
   }
 }
 
+/** Reads through `nodes(ids)`, so many at a time. Those that are gone are left out. */
+export async function readNodes<Node extends { __typename: string }, Name extends Node['__typename']>(
+  ids: readonly string[],
+  type: Name,
+  atOnce: number,
+  read: (ids: string[]) => Promise<{ nodes: (Node | null)[] }>,
+): Promise<Extract<Node, { __typename: Name }>[]> {
+  const found: (Node | null)[] = [];
+  for (let from = 0; from < ids.length; from += atOnce)
+    found.push(...(await read(ids.slice(from, from + atOnce))).nodes);
+  return found.filter((node): node is Extract<Node, { __typename: Name }> => node?.__typename === type);
+}
+
 /** Narrows what `node(id)` gave. */
 export function nodeOf<Node extends { __typename: string }, Name extends Node['__typename']>(
   { node }: { node: Node | null },

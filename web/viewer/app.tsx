@@ -34,9 +34,9 @@ function View({ route }: { route: Route }): ReactNode {
     case 'stats':
       return <StatsView params={route.params} />;
     case 'sessions':
-      return <SessionList />;
+      return <SessionList params={route.params} />;
     case 'session':
-      return <SessionView key={route.id} id={route.id} />;
+      return <SessionView key={route.id} id={route.id} params={route.params} />;
     case 'experiment':
       return <ExperimentView key={route.id} id={route.id} />;
     case 'unknown':
@@ -53,7 +53,7 @@ export function App(): ReactNode {
   const { phase, connected } = useStore(session);
   return (
     <>
-      <TopBar view={route.view} />
+      <TopBar route={route} />
       <PauseBanners />
       {!connected && (
         <p className="banner warn" role="alert">

@@ -7,8 +7,8 @@ export type Route =
   | { view: 'imported' }
   | { view: 'run'; id: string; params: URLSearchParams }
   | { view: 'compare'; a: string; b: string; params: URLSearchParams }
-  | { view: 'sessions' }
-  | { view: 'session'; id: string }
+  | { view: 'sessions'; params: URLSearchParams }
+  | { view: 'session'; id: string; params: URLSearchParams }
   | { view: 'experiment'; id: string }
   | { view: 'unknown' };
 
@@ -29,7 +29,8 @@ export const STATS_LINK = '#/stats';
 export const SESSIONS_LINK = '#/sessions';
 export const IMPORTED_LINK = '#/imported';
 
-export const sessionLink = (id: string): string => `${SESSIONS_LINK}/${encodeURIComponent(id)}`;
+export const sessionLink = (id: string, turnId?: string): string =>
+  `${SESSIONS_LINK}/${encodeURIComponent(id)}${turnId ? `?turn=${encodeURIComponent(turnId)}` : ''}`;
 
 export const withParams = (link: string, params: URLSearchParams): string => `${link}?${params}`.replace(/\?$/, '');
 
@@ -65,9 +66,9 @@ function parse(text: string): Route {
     if (!view || (view === 'runs' && !a)) return { view: 'runs', params };
     if (view === 'runs' && a && !b) return { view: 'run', id: a, params };
     if (view === 'compare' && a && b && more.length === 0) return { view, a, b, params };
-    if ((view === 'problems' || view === 'stats') && !a) return { view, params };
-    if ((view === 'sessions' || view === 'imported') && !a) return { view };
-    if (view === 'sessions' && a && !b) return { view: 'session', id: a };
+    if ((view === 'problems' || view === 'stats' || view === 'sessions') && !a) return { view, params };
+    if (view === 'imported' && !a) return { view };
+    if (view === 'sessions' && a && !b) return { view: 'session', id: a, params };
     if (view === 'experiments' && a && !b) return { view: 'experiment', id: a };
   } catch {
     // A broken escape names no page.

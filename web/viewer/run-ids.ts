@@ -1,9 +1,13 @@
+import { withoutGateway } from '../../src/client/short-id.ts';
 import { type RunRowFragment, RunsByPrefixDocument } from '../generated/graphql.ts';
 import { existing, request } from './api.ts';
 
-export async function runsByPrefix(prefix: string, signal: AbortSignal): Promise<RunRowFragment[]> {
+async function runsByPrefix(prefix: string, signal: AbortSignal): Promise<RunRowFragment[]> {
   const { nodesByPrefix } = await request(RunsByPrefixDocument, { prefix }, signal);
-  return nodesByPrefix.filter((node) => node.__typename === 'DebugRun');
+  const runs = nodesByPrefix.filter((node) => node.__typename === 'DebugRun');
+  const [start, gateway] = withoutGateway(prefix);
+  if (runs.length > 0 || !gateway) return runs;
+  return (await runsByPrefix(start, signal)).filter(({ id }) => id.endsWith(gateway));
 }
 
 /** The id of the one run that has this id, or whose id starts with it. */

@@ -5,7 +5,8 @@ import { storedToken } from '../token.ts';
 import { BreakpointsButton } from './breakpoints/breakpoints-button.tsx';
 import { useKeys } from './hooks.ts';
 import { RecorderState, useRecorder } from './recorder.tsx';
-import { listLink, PROBLEMS_LINK, type Route, SESSIONS_LINK, STATS_LINK } from './route.ts';
+import { listLink, PROBLEMS_LINK, type Route, runsLink, SESSIONS_LINK, STATS_LINK, withParams } from './route.ts';
+import { filtersIn } from './runs/filter.ts';
 import { session, signOut } from './session.ts';
 import { SignInForm } from './sign-in.tsx';
 import { useStore } from './store.ts';
@@ -44,21 +45,27 @@ function Shortcuts(): ReactNode {
 interface Page {
   label: string;
   views: Route['view'][];
-  link(): string;
+  /** `filters` are those of the page that the user is on, if that is the runs or their statistics. */
+  link(filters: URLSearchParams | undefined): string;
 }
 
 const PAGES: Page[] = [
   { label: 'Problems', views: ['problems'], link: () => PROBLEMS_LINK },
-  { label: 'Runs', views: ['runs', 'run', 'compare', 'imported', 'experiment'], link: listLink },
+  {
+    label: 'Runs',
+    views: ['runs', 'run', 'compare', 'imported', 'experiment'],
+    link: (filters) => (filters ? runsLink(filters) : listLink()),
+  },
   { label: 'Sessions', views: ['sessions', 'session'], link: () => SESSIONS_LINK },
-  { label: 'Stats', views: ['stats'], link: () => STATS_LINK },
+  { label: 'Stats', views: ['stats'], link: (filters = new URLSearchParams()) => withParams(STATS_LINK, filters) },
 ];
 
-function Pages({ view }: { view: Route['view'] }): ReactNode {
+function Pages({ route }: { route: Route }): ReactNode {
+  const filters = route.view === 'runs' || route.view === 'stats' ? filtersIn(route.params) : undefined;
   return (
     <nav aria-label="Pages">
       {PAGES.map(({ label, views, link }) => (
-        <a key={label} href={link()} aria-current={views.includes(view)}>
+        <a key={label} href={link(filters)} aria-current={views.includes(route.view)}>
           {label}
         </a>
       ))}
@@ -66,7 +73,7 @@ function Pages({ view }: { view: Route['view'] }): ReactNode {
   );
 }
 
-export function TopBar({ view }: { view: Route['view'] }): ReactNode {
+export function TopBar({ route }: { route: Route }): ReactNode {
   const { phase, authorized, connected } = useStore(session);
   const status = useRecorder();
   const recorder = phase === 'ready' && connected ? status : undefined;
@@ -80,7 +87,7 @@ export function TopBar({ view }: { view: Route['view'] }): ReactNode {
         <a className="brand" href={PROBLEMS_LINK}>
           <img src={icon} alt="" /> <span className="label">ocdt</span>
         </a>
-        {phase === 'ready' && <Pages view={view} />}
+        {phase === 'ready' && <Pages route={route} />}
         <span className="grow" />
         {recorder && <RecorderState status={recorder} />}
         {authorized && <BreakpointsButton />}

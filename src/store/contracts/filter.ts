@@ -20,6 +20,10 @@ export const RUN_CONDITIONS = {
   gateway: { type: 'text', description: "In a fleet's store: copied from this gateway." },
   agentId: { type: 'text', description: 'Of this agent.' },
   sessionKey: { type: 'text', description: 'Of this session. A run that has no key goes by its `sessionId`.' },
+  sessionLike: {
+    type: 'text',
+    description: 'Whose session has a key that holds this text, in any case, or an id that starts with it.',
+  },
   trigger: { type: 'text', description: 'Started by this trigger.' },
   channel: { type: 'text', description: 'From this channel.' },
   model: {
@@ -53,6 +57,7 @@ export type UserFilter = { -readonly [Name in keyof Conditions]?: ConditionValue
 export interface RunFilter extends UserFilter {
   runId?: string;
   idPrefix?: string;
+  sessionIdPrefix?: string;
   /** The forks that descend from this run. */
   rootRunId?: string;
   spawnedByRunId?: string;

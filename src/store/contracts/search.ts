@@ -22,7 +22,7 @@ export interface SearchHit {
   seq: number;
   runId: string;
   checkpointId: string;
-  field: 'prompt' | 'reply' | 'args' | 'result' | 'error' | 'runId' | 'systemPrompt';
+  field: 'prompt' | 'reply' | 'args' | 'result' | 'error' | 'runId' | 'systemPrompt' | 'session' | 'summary';
   snippet: string;
   matchStart: number;
   matchLength: number;

@@ -2,7 +2,8 @@ import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { newSessionKey, sendByHttp } from '../../../demo/harness/turns.ts';
 import { launchChromium } from '../../support/chromium.ts';
-import { openPage } from '../../web/browser.ts';
+import { openPage, shows } from '../../web/browser.ts';
+import { SUMMARY } from '../support/script.ts';
 
 /** Its last test restarts the debugger's process. */
 export function viewer(rig) {
@@ -59,6 +60,26 @@ export function viewer(rig) {
     const { run } = await recording;
     expect([rig.shellMarks().length, run.reply.preview]).toEqual([before, expect.stringContaining('Not from here.')]);
     await row('Completed').waitFor();
+  });
+
+  test('a live compaction appears within its turn as the session is read, and its summary and session are found', async () => {
+    const sessionKey = newSessionKey();
+    await rig.record('Be #long', { sessionKey });
+    const { page, rows, button, panel } = await open(sessionKey);
+    await page.goto(`${rig.client.url}/#/sessions/${encodeURIComponent(`session:live:${sessionKey}`)}`);
+    await button('Load all 24k characters').waitFor();
+    const { run } = await rig.record('Now #overflow', { sessionKey });
+    const turn = page.locator('.turn').last();
+    await shows(turn, /^Turn 2.*Now #overflowexecute_sql.*Compacted 1 message.*Done after compaction\..*Context lost/s);
+    await shows(turn.locator('.compaction'), SUMMARY);
+    await page.getByRole('link', { name: /^Turn 2: .* tokens, compacted$/ }).waitFor();
+
+    await page.goto(`${rig.client.url}/#/?${new URLSearchParams({ sessionKey, q: 'many long things' })}`);
+    await rows('Search results').filter({ hasText: 'summary' }).click();
+    await shows(panel.locator('mark'), 'many long things');
+    await page.goto(`${rig.client.url}/#/?q=${run.sessionId}`);
+    await rows('Search results').filter({ hasText: 'Be #long' }).filter({ hasText: 'session' }).click();
+    await shows(page.getByRole('heading', { level: 1 }), sessionKey);
   });
 
   test("the death of the debugger's process shows as a lost connection, and then the page follows again", async () => {

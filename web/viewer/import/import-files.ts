@@ -1,6 +1,7 @@
 import PQueue from 'p-queue';
 import { ClientError } from '../../../src/client/errors.ts';
 import type { ImportResult } from '../../../src/client/import-result.ts';
+import { withoutCompanions } from '../../../src/client/openclaw-files.ts';
 import { messageOf, rest } from '../api.ts';
 import { count } from '../format.ts';
 import { noteChange } from '../queries.ts';
@@ -43,9 +44,12 @@ async function send({ file, inFolder }: ChosenFile): Promise<Outcome> {
 async function importNow(files: readonly ChosenFile[]): Promise<void> {
   const outcomes: Outcome[] = [];
   const startedAt = Date.now();
+  // A folder's files were sorted out by their folder already.
+  const wanted = new Set(withoutCompanions(files.flatMap(({ file, inFolder }) => (inFolder ? [] : file))));
   for (const chosen of files) {
     progress.set({ file: chosen.file, done: outcomes.length, total: files.length, startedAt });
-    const outcome = await send(chosen);
+    const outcome: Outcome =
+      chosen.inFolder || wanted.has(chosen.file) ? await send(chosen) : { name: chosen.file.name, isRepeat: true };
     outcomes.push(outcome);
     if (outcome.brokeOff) break;
   }

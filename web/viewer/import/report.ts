@@ -8,6 +8,8 @@ export interface Outcome {
   refusal?: string;
   /** It lay in a folder, and is of another kind. */
   isSkipped?: boolean;
+  /** It tells once more the turns of a transcript that was chosen with it. */
+  isRepeat?: boolean;
   /** The service stopped answering. */
   brokeOff?: boolean;
 }
@@ -51,12 +53,14 @@ export function reportOf(
     return [...notes.slice(0, NOTES_SHOWN), ...(hidden > 0 ? [`And ${count(hidden, `more ${noun}`)}.`] : [])];
   };
   const skipped = outcomes.filter(({ isSkipped }) => isSkipped).length;
+  const repeats = outcomes.filter(({ isRepeat }) => isRepeat).length;
   const untried = fileCount - outcomes.length;
   const lines = [
     headline(outcomes),
     listed(failures, 0, 'refused file'),
     untried > 0 ? `Not tried: ${count(untried, 'file')}.` : [],
     skipped > 0 ? `Skipped ${count(skipped, 'file')} of another kind.` : [],
+    repeats > 0 ? `Skipped ${count(repeats, 'file')} whose turns a transcript has.` : [],
     listed(warnings, unlisted, 'warning'),
   ];
   return { tone: failures.length > 0 ? 'bad' : warnings.length > 0 ? 'warn' : 'plain', text: lines.flat().join('\n') };

@@ -112,6 +112,7 @@ function Message(props: {
   const { role, index, toolName, parts } = message;
   const loadWhole = async (): Promise<void> =>
     setWhole((await source.page({ last: 1, before, ...IN_FULL })).messages.edges[0]?.node);
+  const soughtIn = useContext(Sought)?.field;
   const calls = parts.flatMap((part) => (part.__typename === 'ToolCallPart' ? part.toolName : []));
   return (
     <Fold
@@ -119,6 +120,7 @@ function Message(props: {
       preview={message.preview || (calls[0] ? `→ ${calls.join(', ')}` : '')}
       note={`#${index}`}
       isNew={isNew}
+      startsOpen={isNew || (soughtIn === 'SUMMARY' && role === 'compactionSummary')}
       failed={message.isError}
     >
       {role === 'custom' && (
@@ -141,7 +143,8 @@ interface MessagesProps {
 
 function Messages({ source, page, before, onEdit }: MessagesProps & { page: Page }): ReactNode {
   const firstNew = page.firstNewMessageIndex ?? page.messages.totalCount;
-  const [expanded, setExpanded] = useState(false);
+  // A summary is the first message of all.
+  const [expanded, setExpanded] = useState(useContext(Sought)?.field === 'SUMMARY');
   const { edges, pageInfo } = page.messages;
   const isFolded = before === undefined && !expanded;
   const shown = [...edges.entries()].filter(([, { node }]) => !isFolded || node.index >= firstNew - LEAD_IN);

@@ -1,6 +1,7 @@
 import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import {
+  type FindingFactsFragment,
   FindingsDocument,
   type FindingsQuery,
   type RunFactsFragment,
@@ -34,7 +35,13 @@ export function useFindings({ id, status }: RunFactsFragment): Finding[] {
   return data?.run?.findings ?? NONE;
 }
 
-export function Findings({ findings, onShow }: { findings: Finding[]; onShow(checkpointId: string): void }): ReactNode {
+export function Findings({
+  findings,
+  onShow,
+}: {
+  findings: FindingFactsFragment[];
+  onShow(checkpointId: string): void;
+}): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
   if (findings.length === 0) return null;
   const hidden = showsAll ? 0 : findings.length - SHOWN_AT_FIRST;

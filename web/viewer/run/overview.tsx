@@ -107,9 +107,10 @@ export function Overview({
             rows={{
               Started: dateTime(run.startedAt),
               Model: filterLink('model', run.model),
+              Gateway: filterLink('gateway', run.gateway),
               Agent: filterLink('agentId', run.agentId),
               Session: run.session ? (
-                <a href={sessionLink(run.session.id)}>{run.sessionKey ?? 'All its turns'}</a>
+                <a href={sessionLink(run.session.id, run.id)}>{run.sessionKey ?? 'All its turns'}</a>
               ) : (
                 filterLink('sessionKey', run.sessionKey)
               ),

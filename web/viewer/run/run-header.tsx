@@ -59,6 +59,7 @@ function Meta({ run, now }: { run: RunFactsFragment; now: number }): ReactNode {
   return (
     <>
       <Status status={run.status} labelled />
+      {run.gateway && <span>Gateway {run.gateway}</span>}
       {run.fork && (
         <span className="line">
           <GitFork /> {forkName(run)}

@@ -1,12 +1,14 @@
 import { Search, X } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
-import { ToolNamesDocument } from '../../generated/graphql.ts';
+import { GatewaysDocument } from '../../generated/graphql.ts';
 import { useKeys } from '../hooks.ts';
 import { everyRun, useRequest } from '../queries.ts';
+import { useRecorder } from '../recorder.tsx';
 import { replaceHash, withParams } from '../route.ts';
 import { Select } from '../ui/controls.tsx';
-import { CHIPS, chosen, FINDINGS, MODES, PERIODS, STATUSES } from './filter.ts';
+import { chipsIn, chosen, FINDINGS, MODES, PERIODS, STATUSES } from './filter.ts';
 import { MoreFilters } from './more-filters.tsx';
+import { useToolNames } from './use-tool-names.ts';
 
 /** `page` is the link of the view that the parameters belong to. */
 export function setParam(page: string, params: URLSearchParams, name: string, value: string): void {
@@ -16,7 +18,12 @@ export function setParam(page: string, params: URLSearchParams, name: string, va
   replaceHash(withParams(page, next));
 }
 
-export function SearchBox({ value, onChange }: { value: string; onChange(text: string): void }): ReactNode {
+interface ControlProps {
+  value: string;
+  onChange(text: string): void;
+}
+
+export function SearchBox({ hint, value, onChange }: ControlProps & { hint: string }): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   useKeys({ '/': () => input.current?.focus() });
   return (
@@ -26,12 +33,19 @@ export function SearchBox({ value, onChange }: { value: string; onChange(text: s
         ref={input}
         type="search"
         aria-label="Search"
-        placeholder="Search text, errors and run ids"
+        placeholder={hint}
         value={value}
         onChange={(event) => onChange(event.target.value)}
       />
     </label>
   );
+}
+
+function GatewaySelect({ value, onChange }: ControlProps): ReactNode {
+  const { data } = useRequest(GatewaysDocument, {}, { watch: everyRun, pauseMs: 10_000, restFactor: 20 });
+  const names = new Set(['', value, ...(data?.stats.groups.nodes ?? []).flatMap(({ key }) => key ?? [])]);
+  const choices = [...names].sort().map((name) => [name, name || 'Any gateway'] as const);
+  return <Select label="Gateway" choices={choices} value={value} onChange={onChange} />;
 }
 
 interface Props {
@@ -42,21 +56,14 @@ interface Props {
 }
 
 export function FilterBar({ page, params, search, children }: Props): ReactNode {
-  const { data } = useRequest(
-    ToolNamesDocument,
-    {},
-    {
-      watch: everyRun,
-      pauseMs: 1000,
-      restFactor: 10,
-    },
-  );
+  const isFleet = useRecorder()?.servesFleet;
   const tool = params.get('tool') ?? '';
-  const tools = new Set(['', tool, ...(data?.stats.tools.nodes ?? []).map(({ name }) => name)]);
+  const tools = new Set(['', tool, ...(useToolNames() ?? [])]);
   const set = (name: string) => (value: string) => setParam(page, params, name, value);
   return (
     <div className="toolbar">
       {search}
+      {isFleet && <GatewaySelect value={params.get('gateway') ?? ''} onChange={set('gateway')} />}
       <Select
         label="Status"
         choices={STATUSES}
@@ -78,23 +85,18 @@ export function FilterBar({ page, params, search, children }: Props): ReactNode 
         onChange={set('finding')}
       />
       <MoreFilters params={params} onChange={(name, value) => set(name)(value)} />
-      {Object.entries(CHIPS).map(
-        ([name, label]) =>
-          params.get(name) && (
-            <button
-              key={name}
-              type="button"
-              className="button chip"
-              title="Remove this filter"
-              onClick={() => set(name)('')}
-            >
-              <span className="clip">
-                {label}: {params.get(name)}
-              </span>
-              <X />
-            </button>
-          ),
-      )}
+      {chipsIn(params).map(([name, text]) => (
+        <button
+          key={name}
+          type="button"
+          className="button chip"
+          title="Remove this filter"
+          onClick={() => set(name)('')}
+        >
+          <span className="clip">{text}</span>
+          <X />
+        </button>
+      ))}
       <span className="grow" />
       {children}
     </div>

@@ -32,8 +32,9 @@ export const ORDERS: Choices<RunOrder | ''> = [
   ['DURATION', 'Slowest first'],
 ];
 
-export const FINDINGS: Choices<FindingKind | ''> = [
+export const FINDINGS: Choices<FindingKind | 'ANY' | ''> = [
   ['', 'Findings'],
+  ['ANY', 'Any finding'],
   ...(Object.entries(FINDING_NAMES) as [FindingKind, string][]),
 ];
 
@@ -61,14 +62,26 @@ export const FLAG_FILTERS = {
   includeTrials: 'With trials',
 };
 
-export const CHIPS = { ...TEXT_FILTERS, ...DATE_FILTERS, ...FLAG_FILTERS };
+const CHIPS = { ...TEXT_FILTERS, ...DATE_FILTERS, ...FLAG_FILTERS };
 
 const SELECTS = { status: 'Status', mode: 'Source', tool: 'Tool', finding: 'Finding', hours: 'Last hours' };
 
 const HOUR_MS = 3_600_000;
 
 export const chosen = <Value extends string>(choices: Choices<Value | ''>, given: string | null): Value | '' =>
-  choices.find(([value]) => value === given)?.[0] ?? '';
+  choices.find(([value]) => value === given?.toUpperCase())?.[0] ?? '';
+
+const FLAGS = new Map([
+  ['yes', true],
+  ['true', true],
+  ['1', true],
+  ['no', false],
+  ['false', false],
+  ['0', false],
+]);
+
+/** Undefined for what is neither a yes nor a no. */
+export const flagOf = (given: string | null): boolean | undefined => FLAGS.get(given?.toLowerCase() ?? '');
 
 /** A day starts at the user's own midnight. */
 function startOf(day: string | null): string | undefined {
@@ -79,19 +92,38 @@ function startOf(day: string | null): string | undefined {
 /** What the URL's parameters ask for, heartbeats aside. */
 export function filterOf(params: URLSearchParams): RunFilter {
   const hours = Number(chosen(PERIODS, params.get('hours')));
+  const finding = chosen(FINDINGS, params.get('finding'));
+  // A period and a date both hold, so the later start counts.
+  const starts = [
+    hours ? new Date(Date.now() - hours * HOUR_MS).toISOString() : '',
+    startOf(params.get('startedAfter')) ?? '',
+  ];
   const filter = {
     status: chosen(STATUSES, params.get('status')),
     mode: chosen(MODES, params.get('mode')),
-    finding: chosen(FINDINGS, params.get('finding')),
-    startedAfter: hours ? new Date(Date.now() - hours * HOUR_MS).toISOString() : startOf(params.get('startedAfter')),
+    ...(finding === 'ANY' ? { anyFinding: true } : { finding }),
+    startedAfter: starts.toSorted().at(-1),
     startedBefore: startOf(params.get('startedBefore')),
     ...Object.fromEntries(['tool', ...Object.keys(TEXT_FILTERS)].map((name) => [name, params.get(name)])),
   };
   const flags = Object.keys(FLAG_FILTERS).flatMap((name) =>
-    params.get(name) ? [[name, params.get(name) === 'yes']] : [],
+    flagOf(params.get(name)) === undefined ? [] : [[name, flagOf(params.get(name))]],
   );
   return Object.fromEntries([...Object.entries(filter).filter(([, value]) => value), ...flags]);
 }
+
+/** What another page takes over of a page's parameters. */
+export const filtersIn = (params: URLSearchParams): URLSearchParams =>
+  new URLSearchParams([...params].filter(([name]) => Object.hasOwn(SELECTS, name) || Object.hasOwn(CHIPS, name)));
+
+/** A chip is shown only for a filter that holds. */
+export const chipsIn = (params: URLSearchParams): [name: string, text: string][] =>
+  Object.entries(CHIPS).flatMap(([name, label]) => {
+    const value = params.get(name);
+    const isIgnored =
+      (name in FLAG_FILTERS && flagOf(value) === undefined) || (name in DATE_FILTERS && !startOf(value));
+    return value && !isIgnored ? [[name, `${label}: ${value}`]] : [];
+  });
 
 /** The filters that are on, in words. */
 export const filterNames = (params: URLSearchParams): string[] =>
@@ -103,7 +135,7 @@ export const filterNames = (params: URLSearchParams): string[] =>
   });
 
 /** Whoever asks for trouble, or for the dearest runs, means heartbeats too. */
-const WITH_HEARTBEATS = ['trigger', 'finding', 'anyFinding', 'problem', 'failedTool', 'anyToolFailed', 'sort'];
+const WITH_HEARTBEATS = ['trigger', 'finding', 'problem', 'failedTool', 'anyToolFailed', 'sort'];
 
 export const needsHeartbeats = (params: URLSearchParams): boolean => WITH_HEARTBEATS.some((name) => params.get(name));
 

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import { type RunRowFragment, RunsByIdDocument } from '../../generated/graphql.ts';
-import { request } from '../api.ts';
+import { RunsByIdDocument } from '../../generated/graphql.ts';
+import { readNodes, request } from '../api.ts';
 import { count } from '../format.ts';
 import { useTitle } from '../hooks.ts';
 import { IMPORTED_KEY } from '../import/import-files.ts';
@@ -15,23 +15,18 @@ import { RunTable } from './run-table.tsx';
 
 const PAGE = 100;
 
-async function loadRuns(ids: readonly string[], signal: AbortSignal): Promise<RunRowFragment[]> {
-  const runs: RunRowFragment[] = [];
-  for (let from = 0; from < ids.length; from += PAGE) {
-    const { nodes } = await request(RunsByIdDocument, { ids: ids.slice(from, from + PAGE) }, signal);
-    runs.push(...nodes.filter((node) => node?.__typename === 'DebugRun'));
-  }
-  return runs;
-}
-
 /** The runs of the files that this tab imported last. */
 export function ImportedView(): ReactNode {
   const ids = useKept<string[]>(IMPORTED_KEY) ?? [];
   const [limit, setLimit] = useState(PAGE);
   const shown = ids.slice(0, limit);
-  const { data, error } = useLoaded(['imported runs', shown], (signal) => loadRuns(shown, signal), {
-    watch: (id) => shown.includes(id),
-  });
+  const { data, error } = useLoaded(
+    ['imported runs', shown],
+    (signal) => readNodes(shown, 'DebugRun', PAGE, (some) => request(RunsByIdDocument, { ids: some }, signal)),
+    {
+      watch: (id) => shown.includes(id),
+    },
+  );
   useEffect(() => noteList(IMPORTED_LINK), []);
   useTitle('Latest import');
   const more = ids.length > limit && <TextButton onClick={() => setLimit(limit + PAGE)}>Show more</TextButton>;

@@ -2,13 +2,16 @@ import { ListFilter } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { type Choices, Segmented, TextField } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { DATE_FILTERS, FLAG_FILTERS, TEXT_FILTERS } from './filter.ts';
+import { Form } from '../ui/form.tsx';
+import { DATE_FILTERS, FLAG_FILTERS, flagOf, TEXT_FILTERS } from './filter.ts';
 
 const FLAG_CHOICES: Choices<string> = [
   ['', 'Any'],
   ['yes', 'Yes'],
   ['no', 'No'],
 ];
+
+const choiceOf = (flag: boolean | undefined): string => (flag === undefined ? '' : flag ? 'yes' : 'no');
 
 export function MoreFilters({
   params,
@@ -29,11 +32,16 @@ export function MoreFilters({
       </button>
       {isOpen && (
         <Dialog title="More filters" onClose={() => setOpen(false)}>
-          <div className="form">
+          <Form action="Done" note="Each filter holds as you type." onSubmit={() => setOpen(false)}>
             {Object.entries(FLAG_FILTERS).map(([name, label]) => (
               <div key={name} className="field">
                 <span>{label}</span>
-                <Segmented label={label} choices={FLAG_CHOICES} {...bind(name)} />
+                <Segmented
+                  label={label}
+                  choices={FLAG_CHOICES}
+                  {...bind(name)}
+                  value={choiceOf(flagOf(params.get(name)))}
+                />
               </div>
             ))}
             {Object.entries(TEXT_FILTERS).map(([name, label]) => (
@@ -49,7 +57,7 @@ export function MoreFilters({
                 />
               </label>
             ))}
-          </div>
+          </Form>
         </Dialog>
       )}
     </>

@@ -4,18 +4,19 @@ import type { RunRowFragment } from '../../generated/graphql.ts';
 import { ago, compact, dateTime, dollars, duration, excerpt, modelName, titleOf } from '../format.ts';
 import { useKeys, useNow, useRemembered } from '../hooks.ts';
 import { compareLink, runLink } from '../route.ts';
-import { FindingTag, Status } from '../ui/badges.tsx';
+import { FindingTag, GatewayTag, Status } from '../ui/badges.tsx';
 import { TextButton } from '../ui/controls.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
 import { forkName, type Nested } from './families.ts';
 import { useCursor } from './use-cursor.ts';
 
 /** What a row says of a run beside its title. */
-export function RunTags({ run }: { run: RunRowFragment }): ReactNode {
+function RunTags({ run }: { run: RunRowFragment }): ReactNode {
   const { fork, trigger } = run;
   return (
     <>
       {run.pinned && <Pin className="faint" aria-label="Pinned" />}
+      <GatewayTag {...run} />
       <FindingTag kinds={run.findingKinds} />
       {fork && (
         <span className="tag wide">

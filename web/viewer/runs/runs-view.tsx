@@ -25,7 +25,11 @@ export function RunsView({ params }: { params: URLSearchParams }): ReactNode {
         page={runsLink()}
         params={params}
         search={
-          <SearchBox value={params.get('q') ?? ''} onChange={(typed) => setParam(runsLink(), params, 'q', typed)} />
+          <SearchBox
+            hint="Search text, errors and ids"
+            value={params.get('q') ?? ''}
+            onChange={(typed) => setParam(runsLink(), params, 'q', typed)}
+          />
         }
       >
         {!text && (

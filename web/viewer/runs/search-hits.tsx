@@ -5,8 +5,8 @@ import { readPages, request } from '../api.ts';
 import { ago, titleOf, words } from '../format.ts';
 import { useNow, useRemembered } from '../hooks.ts';
 import { everyRun, useLoaded } from '../queries.ts';
-import { runLink, runsLink, withParams } from '../route.ts';
-import { Status } from '../ui/badges.tsx';
+import { runLink, runsLink, sessionLink, withParams } from '../route.ts';
+import { GatewayTag, Status } from '../ui/badges.tsx';
 import { TextButton } from '../ui/controls.tsx';
 import { Blank, Pending } from '../ui/feedback.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
@@ -16,11 +16,12 @@ import { useCursor } from './use-cursor.ts';
 
 type Hit = SearchQuery['search']['nodes'][number];
 
-/** Opens the step with the match marked. */
-const hitLink = ({ run, checkpoint, field }: Hit, text: string): string =>
-  field === 'RUN_ID'
-    ? runLink(run.id)
-    : withParams(runLink(run.id), new URLSearchParams({ checkpoint: checkpoint.id, find: text, in: field }));
+/** Opens the step with the match marked, or else what the text names. */
+function hitLink({ run, checkpoint, field }: Hit, text: string): string {
+  if (field === 'RUN_ID') return runLink(run.id);
+  if (run.session && field === 'SESSION') return sessionLink(run.session.id);
+  return withParams(runLink(run.id), new URLSearchParams({ checkpoint: checkpoint.id, find: text, in: field }));
+}
 
 export function SearchHits({
   listKey,
@@ -70,6 +71,7 @@ export function SearchHits({
           <span className="line">
             <Status status={run.status} />
             <span className="clip run-title">{titleOf(run)}</span>
+            <GatewayTag {...run} />
             {run.fork && (
               <span className="line soft wide">
                 <GitFork /> {forkName(run)}

@@ -1,106 +1,122 @@
-import { type ReactNode, useState } from 'react';
-import { SessionTurnsDocument, type TurnFragment } from '../../generated/graphql.ts';
-import { readPages, request } from '../api.ts';
+import type { ReactNode } from 'react';
+import { SessionOutlineDocument, TurnsDocument } from '../../generated/graphql.ts';
+import { readNodes, request } from '../api.ts';
 import { compact, count, dollars, titleOf } from '../format.ts';
-import { useKeys, useNow, useTitle } from '../hooks.ts';
-import { everyRun, useLoaded } from '../queries.ts';
-import { go, runLink, SESSIONS_LINK } from '../route.ts';
-import { GraphiqlLink, TextButton } from '../ui/controls.tsx';
+import { useKeys, useTitle } from '../hooks.ts';
+import { useLoaded } from '../queries.ts';
+import { go, runLink, SESSIONS_LINK, sessionLink } from '../route.ts';
+import { FindingTag, Status } from '../ui/badges.tsx';
+import { GraphiqlLink } from '../ui/controls.tsx';
 import { Pending, Section } from '../ui/feedback.tsx';
 import { PageHead } from '../ui/page-head.tsx';
 import { TokenShares } from '../ui/shares.tsx';
-import { Turn } from './turns.tsx';
+import { FIRST_PART } from '../ui/text.tsx';
+import { ContextChart } from './context-chart.tsx';
+import { type Listed, stretchAround, turnName } from './outline.ts';
+import { isIdle, Turn, turnElementId } from './turn.tsx';
+import { useOutline } from './use-outline.ts';
+import { usePlace } from './use-place.ts';
 
-const PAGES_AT_ONCE = 4;
+const TURNS_AT_ONCE = 25;
+const TROUBLED_SHOWN = 30;
 
-async function loadPage(id: string, after: string | null, signal: AbortSignal) {
-  const { node } = await request(SessionTurnsDocument, { id, after }, signal);
-  if (node?.__typename !== 'Session') throw new Error('There is no such session. Its runs may have been deleted.');
-  return node;
+interface TurnsProps {
+  turns: readonly Listed[];
+  linkTo(turnId: string): string;
 }
 
-/** A column for each turn, as high as its context grew. */
-function ContextChart({ turns }: { turns: readonly TurnFragment[] }): ReactNode {
-  const most = turns.reduce((largest, { contextTokens }) => Math.max(largest, contextTokens ?? 0), 0);
-  const hasCompactions = turns.some(({ compactions }) => compactions.length > 0);
-  const note = `Up to ${compact(most)} tokens${hasCompactions ? '; amber: compacted' : ''}`;
+function TroubledTurns({ turns, linkTo }: TurnsProps): ReactNode {
+  const troubled = turns.filter((turn) => turn.status === 'FAILED' || (turn.findingKinds.length > 0 && !isIdle(turn)));
+  if (troubled.length === 0) return null;
+  const note = troubled.length > TROUBLED_SHOWN && `The latest ${TROUBLED_SHOWN} of ${troubled.length}`;
   return (
-    <Section title="Context size by turn" aside={<span className="faint">{note}</span>}>
-      <div className="columns">
-        {turns.map(({ id, contextTokens, compactions }, at) => {
-          const label = `Turn ${at + 1}: ${compact(contextTokens ?? 0)} tokens${compactions.length > 0 ? ', compacted' : ''}`;
-          return (
-            <a
-              key={id}
-              href={runLink(id)}
-              title={label}
-              aria-label={label}
-              tabIndex={-1}
-              className={compactions.length > 0 ? 'compacted' : undefined}
-            >
-              <i style={{ height: `${(100 * (contextTokens ?? 0)) / (most || 1)}%` }} />
+    <Section title="Turns to look at" aside={<span className="faint">{note}</span>}>
+      <ul className="troubled">
+        {troubled.slice(-TROUBLED_SHOWN).map((turn) => (
+          <li key={turn.id} className="line">
+            <a className="clip grow" href={linkTo(turn.id)}>
+              {turnName(turn)}
             </a>
-          );
-        })}
-      </div>
+            {turn.status === 'FAILED' && <Status status={turn.status} labelled />}
+            <FindingTag kinds={turn.findingKinds} />
+          </li>
+        ))}
+      </ul>
     </Section>
   );
 }
 
-export function SessionView({ id }: { id: string }): ReactNode {
-  const [limit, setLimit] = useState(PAGES_AT_ONCE);
-  const { data, error } = useLoaded(
-    ['turns', id, limit],
+/** Only a stretch of the turns is read and drawn, so that a session of any length opens as fast. */
+function Conversation(props: TurnsProps & { turnId: string | null; children: ReactNode }): ReactNode {
+  const { turns, linkTo, turnId, children } = props;
+  const at = turns.findIndex(({ id }) => id === turnId);
+  const [from, to] = stretchAround(at, turns.length);
+  const listed = new Map(turns.slice(from, to).map((turn) => [turn.id, turn]));
+  const shown = [...listed.keys()];
+  const { data, error, stale } = useLoaded(
+    ['turns', shown],
     (signal) =>
-      readPages(
-        (after) => loadPage(id, after, signal),
-        (session) => session.turns,
-        { limit },
+      readNodes(shown, 'DebugRun', TURNS_AT_ONCE, (ids) =>
+        request(TurnsDocument, { ids, maxLength: FIRST_PART }, signal),
       ),
-    { watch: everyRun, pauseMs: 1000, restFactor: 5 },
+    { watch: (runId) => listed.has(runId), pauseMs: 1000, restFactor: 5 },
   );
-  const now = useNow(30_000);
-  useTitle(data?.last.key ?? 'Session');
+  const target = turns[at] ?? (from > 0 ? turns.at(-1) : undefined);
+  const scroller = usePlace(!stale, target && turnElementId(target.id));
+  const more = (turn: Listed | undefined, amount: number, which: string): ReactNode =>
+    turn &&
+    amount > 0 && (
+      <a className="button more-turns" href={linkTo(turn.id)}>
+        {count(amount, `${which} turn`)}
+      </a>
+    );
+  return (
+    <div className="sheet session" {...scroller}>
+      <aside aria-label="Summary">{children}</aside>
+      <div className="conversation">
+        {!data && <Pending error={error} />}
+        {data && more(turns[from - 1], from, 'earlier')}
+        <ol aria-label="Turns">
+          {data?.map((turn) => {
+            const place = listed.get(turn.id);
+            return place && <Turn key={turn.id} turn={turn} name={turnName(place)} isCurrent={turn.id === turnId} />;
+          })}
+        </ol>
+        {data && more(turns[to], turns.length - to, 'later')}
+      </div>
+    </div>
+  );
+}
+
+export function SessionView({ id, params }: { id: string; params: URLSearchParams }): ReactNode {
+  const { session, turns, figures, error } = useOutline(id);
+  useTitle(session?.key ?? 'Session');
   useKeys({ Escape: () => go(SESSIONS_LINK) });
-  if (!data) return <Pending error={error} />;
-  const { key, mode, usage, turns, firstTurn } = data.last;
+  if (!session) return <Pending error={error} />;
+  const { key, mode, usage, firstTurn } = session;
+  const linkTo = (turnId: string): string => sessionLink(id, turnId);
   const meta = (
     <>
-      <span>{count(turns.totalCount, 'turn')}</span>
+      <span>{count(turns.length, 'turn')}</span>
       <span>{compact(usage.total)} tokens</span>
       {usage.cost ? <span>{dollars(usage.cost)}</span> : null}
       {mode === 'IMPORT' && <span>Imported</span>}
+      {firstTurn?.gateway && <span>Gateway {firstTurn.gateway}</span>}
       {firstTurn?.spawnedBy && <a href={runLink(firstTurn.spawnedBy.id)}>Spawned by: {titleOf(firstTurn.spawnedBy)}</a>}
     </>
   );
   return (
     <>
       <PageHead crumb={{ href: SESSIONS_LINK, label: 'Sessions' }} title={key} meta={meta}>
-        <GraphiqlLink document={SessionTurnsDocument} variables={{ id }} />
+        <GraphiqlLink document={SessionOutlineDocument} variables={{ id }} />
       </PageHead>
-      <div className="sheet">
-        <div className="cards">
-          <ContextChart turns={data.nodes} />
-          <Section title="Tokens">
-            <TokenShares usage={usage} />
-          </Section>
-        </div>
-        <div className="row head turn-columns">
-          <span className="number">#</span>
-          <span>Turn</span>
-          <span className="number">Context</span>
-          <span className="number wide">Cache reads</span>
-          <span className="number wide">Cache writes</span>
-          <span className="number wide">Tokens</span>
-          <span className="number wide">Started</span>
-        </div>
-        <ol aria-label="Turns">
-          {data.nodes.map((turn, at) => (
-            <Turn key={turn.id} turn={turn} number={at + 1} depth={0} now={now} />
-          ))}
-        </ol>
-        {data.hasMore && <TextButton onClick={() => setLimit(limit + PAGES_AT_ONCE)}>Show later turns</TextButton>}
-      </div>
+      <Conversation turns={turns} linkTo={linkTo} turnId={params.get('turn')}>
+        <ContextChart turns={turns} figures={figures} linkTo={linkTo} />
+        <Section title="Tokens">
+          <TokenShares usage={usage} />
+        </Section>
+        <TroubledTurns turns={turns} linkTo={linkTo} />
+      </Conversation>
     </>
   );
 }

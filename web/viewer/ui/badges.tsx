@@ -1,4 +1,4 @@
-import { CircleCheck, CircleDashed, CircleStop, CircleX, LoaderCircle, TriangleAlert } from 'lucide-react';
+import { CircleCheck, CircleDashed, CircleStop, CircleX, LoaderCircle, Server, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { BasisFacts } from '../../../src/client/basis.ts';
 import type { FindingKind, RunStatus } from '../../generated/graphql.ts';
@@ -38,6 +38,17 @@ export function Status({ status, labelled }: { status: RunStatus; labelled?: boo
       <Icon />
       <span className={labelled ? undefined : 'unseen'}>{words(status)}</span>
     </span>
+  );
+}
+
+/** In a fleet, where a run was recorded. */
+export function GatewayTag({ gateway }: { gateway: string | null }): ReactNode {
+  return (
+    gateway && (
+      <span className="tag" title="Its gateway">
+        <Server /> {gateway}
+      </span>
+    )
   );
 }
 

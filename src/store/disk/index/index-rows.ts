@@ -21,6 +21,7 @@ function labelsOf(run: DebugRun): (string | number | null)[] {
   const names = [
     run.agentId,
     run.sessionKey ?? run.sessionId,
+    run.sessionId,
     run.trigger,
     run.channel,
     run.model,

@@ -2,7 +2,7 @@ import { ADD_TO_TALLIES, problemTables, TAKE_FROM_TALLIES } from '../../problem-
 import { MEASURE_INDEXES } from '../../run-order.ts';
 
 /** Raise it whenever the tables change: an index with another number is built again. */
-export const INDEX_VERSION = 8;
+export const INDEX_VERSION = 9;
 
 /** What changes with every step. While a run is going, no index but `runs_by_seq` holds these. */
 const FIGURES = [
@@ -28,6 +28,7 @@ const LABELS = [
   'mode',
   'agent',
   'session',
+  'session_id',
   'trigger',
   'channel',
   'model',
@@ -55,7 +56,18 @@ const KINDS = [
 ];
 
 const ALWAYS_SET = ['status', 'mode', 'pinned'];
-const OFTEN_UNSET = ['agent', 'session', 'trigger', 'channel', 'model', 'parent', 'root', 'spawner', 'experiment'];
+const OFTEN_UNSET = [
+  'agent',
+  'session',
+  'session_id',
+  'trigger',
+  'channel',
+  'model',
+  'parent',
+  'root',
+  'spawner',
+  'experiment',
+];
 
 const indexOn = (column: string, where = ''): string =>
   `CREATE INDEX runs_by_${column} ON runs (${column}, started) ${where};`;
@@ -80,7 +92,7 @@ function addToToolCounts(row: 'old' | 'new', sign: '-' | '+'): string {
 export const SCHEMA = `
   CREATE TABLE runs (
     key INTEGER PRIMARY KEY, id TEXT NOT NULL, seq INTEGER NOT NULL, started REAL NOT NULL,
-    status TEXT NOT NULL, mode TEXT NOT NULL, agent TEXT, session TEXT, trigger TEXT, channel TEXT, model TEXT,
+    status TEXT NOT NULL, mode TEXT NOT NULL, agent TEXT, session TEXT, session_id TEXT, trigger TEXT, channel TEXT, model TEXT,
     parent TEXT, root TEXT, spawner TEXT, pinned INTEGER NOT NULL, bytes INTEGER NOT NULL, imported INTEGER,
     experiment TEXT, findings TEXT, background INTEGER NOT NULL, trial INTEGER NOT NULL,
     system_prompt TEXT, fork_bytes INTEGER, first_seq INTEGER NOT NULL, tool_failed INTEGER NOT NULL DEFAULT 0,

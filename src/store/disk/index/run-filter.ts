@@ -31,6 +31,7 @@ const INDEXES: [keyof RunFilter, string][] = [
   ['parentRunId', 'runs_by_parent'],
   ['rootRunId', 'runs_by_root'],
   ['spawnedByRunId', 'runs_by_spawner'],
+  ['sessionIdPrefix', 'runs_by_session_id'],
   ['sessionKey', 'runs_by_session'],
   ['pinned', 'runs_by_pinned'],
   ['finding', 'runs_with_findings'],
