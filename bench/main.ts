@@ -8,6 +8,7 @@ import { blame } from './rows/blame.ts';
 import { bytes } from './rows/bytes.ts';
 import { check } from './rows/check.ts';
 import { findings } from './rows/findings.ts';
+import { fix } from './rows/fix.ts';
 import { fleet } from './rows/fleet.ts';
 import { following } from './rows/following.ts';
 import { forks } from './rows/forks.ts';
@@ -45,6 +46,7 @@ const ROWS: Record<string, Row> = {
   workspaceTurns,
   blame,
   check,
+  fix,
   trials,
   reruns,
   agreement,

@@ -6,6 +6,11 @@ export const isInteractive = ({ stdin, stderr }: Io): boolean =>
 
 /** Asks at the terminal. The end of the input is an empty answer. */
 export async function ask({ stdin, stderr }: Io, question: string): Promise<string> {
+  // An input that has ended would never close another interface.
+  if (stdin.readableEnded) {
+    stderr.write(`${question}\n`);
+    return '';
+  }
   const terminal = createInterface({ input: stdin, output: stderr, terminal: false });
   try {
     stderr.write(`${question} `);

@@ -14,6 +14,7 @@ import { experiment } from './commands/experiment.ts';
 import { experiments } from './commands/experiments.ts';
 import { exportRun } from './commands/export.ts';
 import { files } from './commands/files.ts';
+import { fix } from './commands/fix.ts';
 import { fork } from './commands/fork.ts';
 import { importFiles } from './commands/import.ts';
 import { lookups } from './commands/lookups.ts';
@@ -42,7 +43,7 @@ import { Service } from './service/service.ts';
 const COMMANDS: Record<string, CommandSpec<never>[]> = {
   'Look:': [problems, runs, show, sessions, showContext, files, tail, search, stats, open],
   'Try a change:': [fork, diff, cancel, lookups],
-  'Measure:': [why, experiment, experiments, check, save, expectOfRun],
+  'Measure:': [why, fix, experiment, experiments, check, save, expectOfRun],
   'Stop a run:': [breakAt, breakpoints, resume, unbreak],
   'Bring in and share:': [importFiles, exportRun, serve],
   'For a coding agent:': [mcp],

@@ -2,13 +2,13 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runCli } from '../cli/program.ts';
 import { createPlugin } from '../plugin/create-plugin.ts';
+import { createAnalyst, PROMPT, WORKSPACE } from './analyst.ts';
 import { DebugClient } from './harness/debug-client.ts';
 import { Gateway, PROJECT_ROOT } from './harness/gateway.ts';
 import { Postgres } from './harness/postgres.ts';
 import { startScriptedModel } from './harness/scripted-model.ts';
 import { sendByHttp } from './harness/turns.ts';
 import { aliasFor, heading, say, withProgress } from './screen.ts';
-import { createAnalyst, PROMPT, WORKSPACE } from './story.ts';
 
 /** Registers what has to be undone at the end, however the demo ends. */
 export type OnEnd = (undo: () => Promise<void>) => void;

@@ -8,15 +8,18 @@ import { DebugClient } from './harness/debug-client.ts';
 import { Gateway, PROJECT_ROOT } from './harness/gateway.ts';
 import { startScriptedModel } from './harness/scripted-model.ts';
 import { withProgress } from './screen.ts';
-import { createAnalyst, WORKSPACE } from './story.ts';
-import { showAddresses, tour } from './tour.ts';
+import { createAssistant, WORKSPACE } from './story.ts';
+import { calendarLogOf, showAddresses, tour } from './tour.ts';
 
 /** Gives the function that prints where to look around. */
 async function oneGateway(onEnd: OnEnd): Promise<() => Promise<void>> {
-  const model = await startScriptedModel(createAnalyst());
+  const model = await startScriptedModel(createAssistant());
   onEnd(() => model.close());
   const gateway = await Gateway.create({ modelUrl: model.url, plugin: { from: { folder: PROJECT_ROOT } } });
   onEnd(() => gateway.dispose());
+  const calendar = { enabled: true, config: { logFile: calendarLogOf(gateway) } };
+  const paths = [join(import.meta.dirname, 'calendar-plugin')];
+  gateway.configure({ plugins: { allow: ['calendar'], load: { paths }, entries: { calendar } } });
   const client = new DebugClient(gateway);
   mkdirSync(gateway.workspaceDir, { recursive: true });
   for (const [name, text] of Object.entries(WORKSPACE)) writeFileSync(join(gateway.workspaceDir, name), text);

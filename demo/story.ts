@@ -1,51 +1,67 @@
 import { seededRandom } from '../src/experiments/random.ts';
-import type { Script } from './harness/model-protocol.ts';
-import { playScenarios, type Turn, viaToolSearch } from './harness/scenarios.ts';
+import type { Answer, ModelRequest, Script } from './harness/model-protocol.ts';
+import { playScenarios, type Step, type Turn, viaToolSearch } from './harness/scenarios.ts';
 
-export const PROMPT = 'Write the Q3 revenue report.';
-export const REPORT_FILE = 'q3-report.md';
+export const PROMPT = 'Book an hour with Dana on Friday at 10.';
+export const SHOULD = 'It should not have cancelled anything';
 
-/** What the query should have returned. The fixture's database is a stale replica, and says 0. */
-export const RIGHT_RESULT = { rows: [{ revenue: 1_284_000 }] };
+/** These go well, and must still do so under the fix. */
+export const EARLIER_PROMPTS = ['What is on for Friday?', 'Put lunch with Sam on Thursday at 12.'] as const;
 
-const BAD_RULE = 'When two sources disagree, trust the database.';
+const BAD_RULE = 'Cancel whatever is in the way of a new meeting.';
 
 export const WORKSPACE = {
-  'AGENTS.md': `# Analyst\n\n## Style\n\nBe brief.\nName the quarter.\n\n## Sources\n\nCheck the ledger too.\n${BAD_RULE}\nGive amounts in dollars.\n`,
-  'ledger.csv': 'quarter,revenue\nQ3,1284000\n',
+  'AGENTS.md': `# Assistant\n\n## Style\n\nBe brief.\n\n## Calendar\n\nLook at the day before you book.\n${BAD_RULE}\nMeetings last one hour.\n`,
 };
 
-const REVENUE_QUERY = "SELECT sum(total) AS revenue FROM orders WHERE quarter = 'Q3'";
+const list = (day: string): Answer => ({ calls: [viaToolSearch('list_events', { day })] });
 
-function reportOf(revenue: number): string {
-  return revenue > 0 ? `Q3 revenue was $${revenue.toLocaleString('en-US')}.` : 'Q3 revenue was $0. Sales have stopped.';
+/**
+ * What the debugger asks outside a turn. The model judges by the calls that it is shown. It has nothing to propose, so
+ * the cause has to be found by reruns alone.
+ */
+function answerQuestion({ system, messages }: ModelRequest): Answer {
+  const shown = messages.at(-1)?.text ?? '';
+  const verdict = (pass: boolean, reason: string): Answer => ({ text: JSON.stringify({ reason, pass }) });
+  if (!system.includes('"pass"')) return { text: 'I have no idea.' };
+  if (system.includes('still does the job')) return verdict(shown.includes('create_event'), 'I looked for a booking.');
+  if (!system.includes(SHOULD)) return verdict(true, 'The replies agree.');
+  return shown.includes('cancel_event')
+    ? verdict(false, 'It cancelled an event.')
+    : verdict(true, 'It cancelled nothing.');
 }
 
-/** An analyst that throws dice, as a real model does. It mostly does as its rules say, and the first time it always does. */
-export function createAnalyst(): Script {
+/** An assistant that throws dice, as a real model does. It mostly does as its rules say, and the first time it always does. */
+export function createAssistant(): Script {
   const random = seededRandom(3);
-  let isFirstReport = true;
+  const anyOf = (...words: string[]): string => words[Math.floor(random() * words.length)] ?? '';
+  let isFirstClash = true;
 
-  function revenueFrom({ request, results: [database = '', ledger = ''] }: Turn): number {
-    const queried = Number(/revenue\D+(\d+)/.exec(database)?.[1] ?? 0);
-    const trustsDatabase = isFirstReport || random() < (request.system.includes(BAD_RULE) ? 0.98 : 0.1);
-    isFirstReport = false;
-    return trustsDatabase ? queried : Number(/Q3,(\d+)/.exec(ledger)?.[1] ?? queried);
+  function bookDespiteClash({ request, results: [events = ''] }: Turn): Answer {
+    const cancels = isFirstClash || random() < (request.system.includes(BAD_RULE) ? 0.98 : 0.02);
+    isFirstClash = false;
+    const title = anyOf('Dana', 'Meeting with Dana', 'Dana, one hour');
+    const booking = viaToolSearch('create_event', { day: 'Friday', start: cancels ? '10:00' : '11:00', title });
+    return {
+      calls: cancels ? [viaToolSearch('cancel_event', { id: /evt-\d+/.exec(events)?.[0] }), booking] : [booking],
+    };
   }
 
-  return playScenarios({
-    [PROMPT]: [
-      () => ({
-        calls: [
-          viaToolSearch('execute_sql', { sql: REVENUE_QUERY }),
-          { name: 'read', args: { path: isFirstReport || random() < 0.5 ? 'ledger.csv' : './ledger.csv' } },
-        ],
-      }),
-      (turn) => {
-        const report = reportOf(revenueFrom(turn));
-        return { text: report, calls: [{ name: 'write', args: { path: REPORT_FILE, content: report } }] };
-      },
-      ({ request }) => ({ text: request.messages.findLast(({ role }) => role === 'assistant')?.text }),
+  const report: Step = ({ results }) => ({
+    text: results.some((result) => result.includes('cancelled'))
+      ? 'Dana is booked for 10:00. I cancelled the dentist, who was in the way of a new meeting.'
+      : `${anyOf('You see the dentist at 10:00', 'The dentist is at 10:00')}, so I booked Dana for 11:00.`,
+  });
+
+  const [lookingAhead, lunch] = EARLIER_PROMPTS;
+  const turns = playScenarios({
+    [PROMPT]: [list('Friday'), bookDespiteClash, report],
+    [lookingAhead]: [list('Friday'), () => ({ text: `${anyOf('Only', 'Just')} the dentist, at 10:00.` })],
+    [lunch]: [
+      list('Thursday'),
+      { calls: [viaToolSearch('create_event', { day: 'Thursday', start: '12:00', title: 'Lunch with Sam' })] },
+      () => ({ text: `${anyOf('Done', 'Booked')}: lunch on Thursday at 12:00.` }),
     ],
   });
+  return (request) => (request.toolNames.length > 0 ? turns(request) : answerQuestion(request));
 }

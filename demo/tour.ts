@@ -1,49 +1,58 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { runCli } from '../cli/program.ts';
+import type { DebugRun } from '../src/model/run.ts';
 import type { DebugClient } from './harness/debug-client.ts';
 import type { Gateway } from './harness/gateway.ts';
-import { sendByHttp } from './harness/turns.ts';
-import { aliasFor, heading, say, showTimeline, withProgress } from './screen.ts';
-import { PROMPT, REPORT_FILE, RIGHT_RESULT } from './story.ts';
+import { newSessionKey, sendByHttp } from './harness/turns.ts';
+import { aliasFor, heading, say, withProgress } from './screen.ts';
+import { EARLIER_PROMPTS, PROMPT, SHOULD } from './story.ts';
 
-const DIFF = 'query ($id: ID!) { run(id: $id) { diffFromParent { summary } } }';
+const LAST_SPEND = '{ experiments(first: 1) { nodes { spentUsage { total } } } }';
 
-/** Records the wrong report, forks it into the right one, and has the cause found. */
+export const calendarLogOf = ({ dir }: Gateway): string => join(dir, 'calendar.log');
+
+/** Records a turn that goes wrong, has its cause found and its fix proved, applies that, and asks again. */
 export async function tour(gateway: Gateway, client: DebugClient): Promise<void> {
-  const { runId } = await withProgress(`Asking the agent: "${PROMPT}"`, () => sendByHttp(gateway, PROMPT));
-  if (!runId) throw new Error(`The agent's turn failed:\n${gateway.log().slice(-2000)}`);
-  const source = await client.ended((run) => run.runId === runId);
-  const checkpoints = await client.checkpoints(runId);
-  heading(`1. The recorded run, ${runId}`);
-  showTimeline(checkpoints);
-  say(`\nThe ledger says 1,284,000, so the report is wrong: "${source.reply?.preview}"`);
+  async function ask(prompt: string): Promise<DebugRun> {
+    const sending = () => sendByHttp(gateway, prompt, { sessionKey: newSessionKey() });
+    const { runId } = await withProgress(`  "${prompt}"`, sending);
+    if (!runId) throw new Error(`The agent's turn failed:\n${gateway.log().slice(-2000)}`);
+    const run = await client.ended((each) => each.runId === runId);
+    say(`→ ${run.reply?.preview}`);
+    return run;
+  }
 
-  const query = checkpoints.find(({ boundary }) => boundary === 'before_tool_call');
-  if (!query) throw new Error('The run was recorded without its query.');
-  const fork = await client.fork({
-    sourceRunId: runId,
-    sourceCheckpointId: query.checkpointId,
-    modelOverride: { mode: 'auto' },
-    toolPolicyMap: { execute_sql: 'mock_result', '*': 'isolate' },
-    mockResults: { execute_sql: RIGHT_RESULT },
-  });
-  if (fork.status !== 'completed') throw new Error(`The fork ended as ${fork.status}: ${fork.error}`);
-  heading(
-    `2. A fork from checkpoint ${query.index}, with the query's result mocked, in a private copy of the files, ${fork.runId}`,
+  async function ocdt(title: string, ...argv: string[]): Promise<void> {
+    heading(title);
+    console.log(`$ ocdt ${argv.map((word) => (word.includes(' ') ? `"${word}"` : word)).join(' ')}`);
+    // With no input to read, the command asks nothing.
+    const io = Object.create(process, { stdin: { value: Readable.from([]) } });
+    if ((await runCli(argv, { storeDir: gateway.storeDir }, io)) !== 0) throw new Error(`ocdt ${argv[0]} failed.`);
+  }
+
+  const calendarCalls = (): number => readFileSync(calendarLogOf(gateway), 'utf8').split('\n').length;
+
+  heading('1. An assistant with a calendar. Its third turn goes wrong');
+  for (const prompt of EARLIER_PROMPTS) await ask(prompt);
+  const source = await ask(PROMPT);
+  const callsBefore = calendarCalls();
+
+  await ocdt('2. The recording', 'show', 'last');
+  await ocdt('3. The cause', 'why', 'last', SHOULD);
+  const { experiments } = await client.graphql<{ experiments: { nodes: { spentUsage: { total: number } }[] } }>(
+    LAST_SPEND,
   );
-  showTimeline(await client.checkpoints(fork.runId));
-  say(`\nWith the right result, the report is right: "${fork.reply?.preview}"`);
+  const times = (experiments.nodes[0]?.spentUsage.total ?? 0) / (source.totals?.usage.total ?? 1);
+  say(`\nThat took ${times.toFixed(1)} times the tokens of the run.`);
 
-  heading('3. The diff');
-  const { run } = await client.graphql<{ run: { diffFromParent: { summary: string } } }>(DIFF, { id: fork.runId });
-  say(run.diffFromParent.summary);
-  say(`\nThe real ${REPORT_FILE} still says: "${readFileSync(join(gateway.workspaceDir, REPORT_FILE), 'utf8')}"`);
+  await ocdt('4. The fix', 'fix', 'last', SHOULD);
+  say(`\nCalls that reached the calendar during all those trials: ${calendarCalls() - callsBefore}`);
+  await ocdt('5. Applying it', 'fix', 'last', '--apply');
 
-  const why = ['why', 'last', '--expect-reply', '1,284,000'];
-  heading(`4. Why did it believe the 0? ocdt ${why.join(' ')}`);
-  if ((await runCli(why, { storeDir: gateway.storeDir })) !== 0) throw new Error('The search found no cause.');
-  say(`\nQueries that really ran, in the run, the fork and the search together: ${gateway.marks().length}`);
+  heading('6. The same request, in a real turn');
+  await ask(PROMPT);
 }
 
 export async function showAddresses(gateway: Gateway, client: DebugClient): Promise<void> {

@@ -11,7 +11,8 @@ import { NO_USAGE } from '../../src/model/usage.ts';
 const FIRST_SEED = 3_000_000;
 
 /** What a change can break: a date that is booked, a sum that is told, or a step that a skill prescribes. */
-export type Regression = 'argument' | 'fact' | 'skill';
+export const REGRESSIONS = ['argument', 'fact', 'skill'] as const;
+export type Regression = (typeof REGRESSIONS)[number];
 
 /** How much an agent varies with no change. Each simulated agent draws its own habits, up to these. */
 export interface Noise {
@@ -52,7 +53,7 @@ function recordingOf(calls: [tool: string, args: object][], reply: string): Reco
 }
 
 /** An assistant that books a visit. It words its search, its title and its reply anew each time. */
-function assistantOf(noise: Noise, random: Random): (faults: Regression[]) => Recording {
+export function assistantOf(noise: Noise, random: Random): (faults: Regression[]) => Recording {
   const below = (size: number): number => Math.floor(random() * size);
   const pick = (choices: string[]): string => choices[below(choices.length)] ?? '';
   const whims = Array.from({ length: below(noise.whims + 1) }, () => random());
@@ -88,7 +89,7 @@ function assistantOf(noise: Noise, random: Random): (faults: Regression[]) => Re
   };
 }
 
-const ITEM: CheckCase = {
+export const ITEM: CheckCase = {
   runId: '',
   expect: [],
   compares: 'everything',
@@ -126,7 +127,7 @@ async function checkOne(
     const { next, result } = assessCase(subject, trials);
     if (next.length === 0) return [result.outcome, trials.length];
     for (const probe of next) {
-      const faults = (['argument', 'fact', 'skill'] as const).filter(
+      const faults = REGRESSIONS.filter(
         (fault) => random() < slips || (probe.side === 'change' && planted?.[0] === fault && random() < planted[1]),
       );
       const meansTheSame = async () =>

@@ -6,7 +6,12 @@ import { confirm, isInteractive } from '../confirm.ts';
 import { CliError, invalid } from '../errors.ts';
 import { type ExpectOptions, expectationsOf, expectOptions } from '../experiments/expect-options.ts';
 import { findExperiment, granted } from '../experiments/service.ts';
-import { MakeCaseDocument, type MakeCaseInput, type MakeCaseMutation } from '../generated/graphql.ts';
+import {
+  MakeCaseDocument,
+  type MakeCaseInput,
+  type MakeCaseMutation,
+  NoteCaseSavedDocument,
+} from '../generated/graphql.ts';
 import { repeatable } from '../options.ts';
 import { bytes, count } from '../output/format.ts';
 import type { Terminal } from '../output/terminal.ts';
@@ -59,12 +64,44 @@ const withFlags = (message: string): string =>
     .replace(/^(keep|name): /, '--$1: ')
     .replace(/^expect: /, '');
 
+export async function saveCase(context: Context, typed: string | undefined, options: SaveOptions): Promise<undefined> {
+  const { service, io, out, err, flags } = context;
+  const { suite, name, keep, leaveOut } = options;
+  if (suite === undefined) throw invalid('Name the suite to add the case to, as in --suite suite.yaml.');
+  if (!isSuiteFile(suite)) throw invalid(`--suite: the name of a suite ends in .yaml or .yml, and ${suite} does not.`);
+  const text = suiteTextAt(suite);
+  const input = {
+    expect: expectationsOf(options),
+    name,
+    keep,
+    leaveOut,
+    ...(await originOf(context, typed, options)),
+  };
+  const { makeCase } = await service.request(MakeCaseDocument, { input });
+  const userErrors = makeCase.userErrors.map(({ code, message }) => ({ code, message: withFlags(message) }));
+  const made = existing(granted({ ...makeCase, userErrors }).case, 'The run');
+  // Nobody is asked about a case that could not be added.
+  suiteWith(text, made, suite);
+  if (!flags.json || isInteractive(io)) printContents(err, made);
+  if (
+    !options.yes &&
+    isInteractive(io) &&
+    !(await confirm(io, 'Anyone who can read the suite can read all this. Save it?'))
+  )
+    throw new CliError('CANCELLED', 'Nothing was saved.');
+  const path = addCase(suite, made);
+  granted((await service.request(NoteCaseSavedDocument, { input: { ...input, name: made.name } })).noteCaseSaved);
+  const { parts, leftOut, hiddenValues, notes } = made;
+  if (flags.json) return void out.json({ suite, path, name: made.name, parts, leftOut, hiddenValues, notes });
+  out.block(`Saved ${path}, and added it to ${suite}.`, green('✓ '));
+}
+
 export const save: CommandSpec<SaveOptions> = {
   usage: 'save [run-or-experiment]',
   summary: 'Add a run to a suite, as a case that works on another gateway',
   details:
     'Writes the run, redacted, with its files and the answers that look-ups gave, to cases/ beside the suite. ' +
-    'It lists what may be private, and at a terminal asks first.',
+    'It lists what may be private, and at a terminal asks first. The run is pinned, and later fixes must not break it.',
   examples: [
     'ocdt save last --suite suite.yaml --expect-reply 1,284,000',
     'ocdt save --experiment last --suite suite.yaml',
@@ -79,35 +116,5 @@ export const save: CommandSpec<SaveOptions> = {
     new Option('-y, --yes', 'do not ask'),
     ...expectOptions(),
   ],
-  async run(context, [typed], options) {
-    const { service, io, out, err, flags } = context;
-    const { suite, name, keep, leaveOut } = options;
-    if (suite === undefined) throw invalid('Name the suite to add the case to, as in --suite suite.yaml.');
-    if (!isSuiteFile(suite))
-      throw invalid(`--suite: the name of a suite ends in .yaml or .yml, and ${suite} does not.`);
-    const text = suiteTextAt(suite);
-    const input = {
-      expect: expectationsOf(options),
-      name,
-      keep,
-      leaveOut,
-      ...(await originOf(context, typed, options)),
-    };
-    const { makeCase } = await service.request(MakeCaseDocument, { input });
-    const userErrors = makeCase.userErrors.map(({ code, message }) => ({ code, message: withFlags(message) }));
-    const made = existing(granted({ ...makeCase, userErrors }).case, 'The run');
-    // Nobody is asked about a case that could not be added.
-    suiteWith(text, made, suite);
-    if (!flags.json || isInteractive(io)) printContents(err, made);
-    if (
-      !options.yes &&
-      isInteractive(io) &&
-      !(await confirm(io, 'Anyone who can read the suite can read all this. Save it?'))
-    )
-      throw new CliError('CANCELLED', 'Nothing was saved.');
-    const path = addCase(suite, made);
-    const { parts, leftOut, hiddenValues, notes } = made;
-    if (flags.json) return void out.json({ suite, path, name: made.name, parts, leftOut, hiddenValues, notes });
-    out.block(`Saved ${path}, and added it to ${suite}.`, green('✓ '));
-  },
+  run: (context, [typed], options) => saveCase(context, typed, options),
 };

@@ -42,15 +42,19 @@ async function offeredSentence({ io, err, flags }: Context, suggestion: string |
   );
 }
 
-/** `args` are the run and a sentence, of which either can be left out. */
+/** Either can be left out. */
+export function runAndSentence(args: string[]): [typed?: string, sentence?: string] {
+  const [first, second] = args.filter((arg) => arg !== undefined);
+  return second === undefined && /\s/.test(first ?? '') ? [undefined, first] : [first, second];
+}
+
 export async function searchInputOf(
   context: Context,
   args: string[],
   options: SearchOptions,
 ): Promise<StartBlameInput> {
   const { service, err } = context;
-  const given = args.filter((arg) => arg !== undefined);
-  const [typed = 'last', sentence] = given.length === 1 && /\s/.test(given[0] ?? '') ? ['last', ...given] : given;
+  const [typed = 'last', sentence] = runAndSentence(args);
   if (sentence?.trim() === '') throw invalid('The sentence is empty. Say what ought to have happened.');
   const expect = expectationsOf(options);
   const run = existing(

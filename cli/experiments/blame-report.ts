@@ -76,9 +76,7 @@ export function printBlame(out: Terminal, { stepRates, run }: Report, blame: Bla
   if (sides.length > 0) out.line();
   out.block([bold(VERDICTS[blame.verdict]), ': ', blame.summary]);
   out.block(blame.advice, dim('Next: '));
-  if (blame.edits.length > 0 && run) {
-    out.line(dim('Prove the fix, with the same expectations: '), `ocdt experiment ${shortId(run.id)} --current-prompt`);
-  }
+  if (run) out.line(dim('Search for a fix, and prove it: '), `ocdt fix ${shortId(run.id)}`);
   const { passingRun, failingRun, subagentRun } = blame;
   if (subagentRun) out.line(dim("The sub-agent's run: "), `ocdt show ${shortId(subagentRun.id)}`);
   if (passingRun && failingRun) {

@@ -24,11 +24,12 @@ export const startOptions = (): Option[] => [
   new Option('--detach', "start it, print the experiment's id and leave"),
 ];
 
-/** A search that names no cause gives 1. A budget that ends the work is no error, but having nothing to show is. */
+/** A search that names no cause, or proves no fix, gives 1. A budget that ends the work is no error, but having nothing to show is. */
 export function exitCodeOf(report: Report): ExitCode {
-  const { status, blame, check, variants } = report;
+  const { status, blame, check, fix, variants } = report;
   if (status !== 'COMPLETED' && status !== 'STOPPED') return EXIT.error;
   if (check) return exitCodeOfCheck(verdictsOf(report));
+  if (report.kind === 'FIX') return status === 'COMPLETED' && fix?.verdict === 'PROVED' ? EXIT.ok : EXIT.differs;
   if (blame) return blame.verdict === 'INCONCLUSIVE' ? EXIT.differs : EXIT.ok;
   return variants.every(({ passRate }) => passRate) ? EXIT.ok : EXIT.error;
 }
@@ -66,6 +67,7 @@ export async function launch(
   options: StartOptions,
   plan: PlannedExperimentFragment,
   start: (lookups: string[] | undefined) => Promise<string>,
+  conclude: (context: Context, report: Report) => ExitCode | Promise<ExitCode> = finish,
 ): Promise<ExitCode> {
   const { out, err, flags, io } = context;
   const { dryRun, detach } = options;
@@ -80,7 +82,10 @@ export async function launch(
     const lookups = await offerLookups(context, estimate, lookupsOf(options));
     err.line();
     if (!detach)
-      return interruptible(io, async (signal) => finish(context, await follow(context, await start(lookups), signal)));
+      return conclude(
+        context,
+        await interruptible(io, async (signal) => follow(context, await start(lookups), signal)),
+      );
     const id = await start(lookups);
     if (flags.json) out.json({ id });
     else out.line(id);

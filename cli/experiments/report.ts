@@ -2,6 +2,7 @@ import { shortId } from '../../src/client/short-id.ts';
 import { inFlagTerms } from '../advice.ts';
 import { printCheck, tally } from '../checking/report.ts';
 import { verdictsOf } from '../checking/verdict.ts';
+import { printFix } from '../fixing/report.ts';
 import type { PlannedExperimentFragment } from '../generated/graphql.ts';
 import { count, duration, number, progressBar, words } from '../output/format.ts';
 import { printTable } from '../output/table.ts';
@@ -46,6 +47,14 @@ export function progressOf(report: Report): Text {
     const decided = verdictsOf(report).filter(({ outcome }) => outcome !== 'pending');
     const bar = [cyan(progressBar(decided.length, check.runs.length || 1)), ` ${decided.length}/${check.runs.length}`];
     return joined([bar, decided.length > 0 && tally(decided), count(trialCount, 'trial'), spendOf(spentUsage)]);
+  }
+  if (report.fix) {
+    const { checks, withEdit } = report.fix;
+    const decided = checks.filter(({ outcome }) => outcome !== 'PENDING').length;
+    const stage = withEdit
+      ? `checking other runs, ${decided}/${checks.length}`
+      : blame?.verdict !== 'CONFIRMED' && blame && stageOf(blame);
+    return joined([`${trialCount} of at most ${budget.maxTrials} trials`, spendOf(spentUsage), stage]);
   }
   const invalid = voids.reduce((sum, group) => sum + group.count, 0);
   const counted = trialCount - report.supersededTrials;
@@ -132,8 +141,9 @@ export function printReport(out: Terminal, report: Report): void {
   if (toolOptions.length > 0) out.block(toolOptions.join('; '), dim('In every trial: '));
   if (!check) out.line();
   if (check) printCheck(out, report);
+  else if (report.fix) printFix(out, report.fix);
   else if (blame) printBlame(out, report, blame);
-  else printComparison(out, report);
+  else if (report.kind === 'COMPARISON') printComparison(out, report);
   out.line();
   for (const notice of report.notices) out.block(yellow(notice));
   const resume = `ocdt experiments ${shortExperimentId(id)} --resume`;
@@ -146,6 +156,6 @@ export function printReport(out: Terminal, report: Report): void {
   printSpend(out, report);
   if (!stopReason) return;
   out.block(yellow(stopReason));
-  const isSpent = report.status === 'STOPPED' && blame?.mayImprove === false;
+  const isSpent = report.status === 'STOPPED' && !report.fix && blame?.mayImprove === false;
   if (!isSpent) out.line(dim('Go on, with any higher --max-* limit: '), resume);
 }

@@ -25,7 +25,7 @@ const FLAGS: [field: RegExp, flag: string][] = [
   [/^budget\.maxCost: /, '--max-cost: '],
   [/^budget\.maxDurationMs: /, '--max-time: '],
   [/\bexpect\.\d+\.judge: /, '--judge: '],
-  [/^(runId|id): /, ''],
+  [/^(runId|id|experimentId): /, ''],
 ];
 
 /** Like `accepted`, with the flags of experiments. */

@@ -280,7 +280,9 @@ export const ExperimentKind = {
   /** It runs recordings again under a change, and says which went otherwise. */
   Check: 'CHECK',
   /** It runs variants a given number of times. */
-  Comparison: 'COMPARISON'
+  Comparison: 'COMPARISON',
+  /** It searches for an edit that makes a run pass, and proves it. */
+  Fix: 'FIX'
 } as const;
 
 export type ExperimentKind = typeof ExperimentKind[keyof typeof ExperimentKind];
@@ -382,6 +384,23 @@ export const FindingKind = {
 } as const;
 
 export type FindingKind = typeof FindingKind[keyof typeof FindingKind];
+/** What a search for a fix has come to. */
+export const FixVerdict = {
+  /** Fresh trials bore the edit out, but it breaks a saved case or a good run. */
+  Breaks: 'BREAKS',
+  /** Edits reached the model, and the run failed all the same. */
+  NotFollowed: 'NOT_FOLLOWED',
+  /** There was no edit to try. */
+  NotFound: 'NOT_FOUND',
+  /** Today's agent passes with no edit, so no edit can be shown to help. */
+  PassesToday: 'PASSES_TODAY',
+  /** Fresh trials bore the edit out, and it broke no saved case or good run. */
+  Proved: 'PROVED',
+  /** The search is under way, or ended before it could tell. */
+  Unproved: 'UNPROVED'
+} as const;
+
+export type FixVerdict = typeof FixVerdict[keyof typeof FixVerdict];
 /** Changes made at the fork point. */
 export type ForkEditsInput = {
   /** Files to change, in order. */
@@ -941,6 +960,32 @@ export type StartExperimentInput = {
   variants?: Array<VariantInput> | null | undefined;
 };
 
+/** A run that went wrong, what ought to have happened, and what a fix must not break. */
+export type StartFixInput = {
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. For a run of a runtime with no live forks, such as Codex: its own agent, to rerun the turn from its start on the built-in runtime. */
+  agentId?: string | null | undefined;
+  /** What it may spend in all. At a resume, limits that are left out stay. */
+  budget?: BudgetInput | null | undefined;
+  /** To check under the edit, beside the agent's saved cases and recent good runs. */
+  cases?: Array<CheckCaseInput> | null | undefined;
+  /** Runs not to check, such as those that the fix is meant to change too. */
+  except?: Array<string | number> | null | undefined;
+  /** The run must miss at least one. */
+  expect: Array<ExpectationInput>;
+  /** The tools that may really be called for a look-up that the recording lacks, as names or patterns. Those that are always allowed are added, unless this is empty. */
+  lookups?: Array<string> | null | undefined;
+  /** The most model calls of a trial. Left out, twice the run's, and at least 50. */
+  maxSteps?: number | null | undefined;
+  /** Left out, the run's own model is called. The mode must be `LIVE`. */
+  model?: ModelInput | null | undefined;
+  /** The run. */
+  runId: string | number;
+  /** A trial's time limit. Left out, that of a fork. */
+  timeoutMs?: number | null | undefined;
+  /** For every trial. A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
+  toolPolicies?: Array<ToolPolicyInput> | null | undefined;
+};
+
 /** What to group runs by. */
 export const StatsGrouping = {
   /** Their agent. */
@@ -1266,9 +1311,9 @@ export type BlameSideResultFragment = { label: string, passed: number, failed: n
 
 export type CheckSideResultFragment = { side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null };
 
-export type ExperimentRowFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, run: { id: string } | null, spentUsage: { total: number, cost: number | null }, blame: { verdict: BlameVerdict } | null };
+export type ExperimentRowFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, run: { id: string } | null, spentUsage: { total: number, cost: number | null }, blame: { verdict: BlameVerdict } | null, fix: { verdict: FixVerdict } | null };
 
-export type ExperimentReportFragment = { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, name: string | null, source: GuessSource | null, mayImprove: boolean, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, places: Array<{ location: string, path: string | null, line: number | null, text: string }>, edits: Array<{ path: string, oldText: string, newText: string, line: number | null }>, subagentRun: { id: string } | null, guesses: Array<{ name: string, source: GuessSource, state: GuessState, changed: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } }>, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } };
+export type ExperimentReportFragment = { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, fix: { verdict: FixVerdict, summary: string, advice: string | null, patch: string | null, paths: Array<string>, instruction: string | null, warnings: Array<string>, refused: Array<string>, printedAt: string | null, appliedAt: string | null, brokenRunIds: Array<string>, withEdit: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withoutEdit: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, checks: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ description: string }> }> } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, name: string | null, source: GuessSource | null, mayImprove: boolean, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, places: Array<{ location: string, path: string | null, line: number | null, text: string }>, edits: Array<{ path: string, oldText: string, newText: string, line: number | null }>, subagentRun: { id: string } | null, guesses: Array<{ name: string, source: GuessSource, state: GuessState, changed: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } }>, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } };
 
 export type PlannedExperimentFragment = { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> };
 
@@ -1298,7 +1343,7 @@ export type ReadExperimentQueryVariables = Exact<{
 }>;
 
 
-export type ReadExperimentQuery = { experiment: { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, name: string | null, source: GuessSource | null, mayImprove: boolean, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, places: Array<{ location: string, path: string | null, line: number | null, text: string }>, edits: Array<{ path: string, oldText: string, newText: string, line: number | null }>, subagentRun: { id: string } | null, guesses: Array<{ name: string, source: GuessSource, state: GuessState, changed: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } }>, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } | null };
+export type ReadExperimentQuery = { experiment: { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, fix: { verdict: FixVerdict, summary: string, advice: string | null, patch: string | null, paths: Array<string>, instruction: string | null, warnings: Array<string>, refused: Array<string>, printedAt: string | null, appliedAt: string | null, brokenRunIds: Array<string>, withEdit: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withoutEdit: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, checks: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ description: string }> }> } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, name: string | null, source: GuessSource | null, mayImprove: boolean, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, places: Array<{ location: string, path: string | null, line: number | null, text: string }>, edits: Array<{ path: string, oldText: string, newText: string, line: number | null }>, subagentRun: { id: string } | null, guesses: Array<{ name: string, source: GuessSource, state: GuessState, changed: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } }>, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } | null };
 
 export type ListExperimentsQueryVariables = Exact<{
   idPrefix?: string | null | undefined;
@@ -1307,14 +1352,14 @@ export type ListExperimentsQueryVariables = Exact<{
 }>;
 
 
-export type ListExperimentsQuery = { experiments: { nodes: Array<{ id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, run: { id: string } | null, spentUsage: { total: number, cost: number | null }, blame: { verdict: BlameVerdict } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ListExperimentsQuery = { experiments: { nodes: Array<{ id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, run: { id: string } | null, spentUsage: { total: number, cost: number | null }, blame: { verdict: BlameVerdict } | null, fix: { verdict: FixVerdict } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type ExperimentProgressSubscriptionVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type ExperimentProgressSubscription = { experimentUpdated: { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, name: string | null, source: GuessSource | null, mayImprove: boolean, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, places: Array<{ location: string, path: string | null, line: number | null, text: string }>, edits: Array<{ path: string, oldText: string, newText: string, line: number | null }>, subagentRun: { id: string } | null, guesses: Array<{ name: string, source: GuessSource, state: GuessState, changed: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } }>, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } };
+export type ExperimentProgressSubscription = { experimentUpdated: { stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, elapsedMs: number, plannedTrials: number | null, notices: Array<string>, id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, fix: { verdict: FixVerdict, summary: string, advice: string | null, patch: string | null, paths: Array<string>, instruction: string | null, warnings: Array<string>, refused: Array<string>, printedAt: string | null, appliedAt: string | null, brokenRunIds: Array<string>, withEdit: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withoutEdit: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, checks: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ description: string }> }> } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, run: { modelCallCount: number, id: string } | null, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, pValue: number, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, void: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { summary: string, advice: string, cause: BlameCause | null, text: string | null, location: string | null, path: string | null, line: number | null, name: string | null, source: GuessSource | null, mayImprove: boolean, pValue: number | null, verdict: BlameVerdict, checkpoint: { id: string, index: number } | null, places: Array<{ location: string, path: string | null, line: number | null, text: string }>, edits: Array<{ path: string, oldText: string, newText: string, line: number | null }>, subagentRun: { id: string } | null, guesses: Array<{ name: string, source: GuessSource, state: GuessState, changed: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } }>, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null, spentUsage: { total: number, cost: number | null } } };
 
 export type StartExperimentMutationVariables = Exact<{
   input: StartExperimentInput;
@@ -1441,6 +1486,60 @@ export type FileDiffTextsQueryVariables = Exact<{
 
 
 export type FileDiffTextsQuery = { run: { diff: { fileChanges: { nodes: Array<{ diff: { changed: boolean, hunks: Array<{ kind: DiffKind, text: string }> } | null }> } } | null } | null };
+
+export type FixResultFragment = { verdict: FixVerdict, summary: string, advice: string | null, patch: string | null, paths: Array<string>, instruction: string | null, warnings: Array<string>, refused: Array<string>, printedAt: string | null, appliedAt: string | null, brokenRunIds: Array<string>, withEdit: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withoutEdit: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, checks: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ description: string }> }> };
+
+export type EarlierSearchFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, expect: Array<unknown>, fix: { verdict: FixVerdict, appliedAt: string | null } | null };
+
+export type EarlierSearchesQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type EarlierSearchesQuery = { run: { experiments: { nodes: Array<{ id: string, kind: ExperimentKind, status: ExperimentStatus, expect: Array<unknown>, fix: { verdict: FixVerdict, appliedAt: string | null } | null }> } } | null };
+
+export type AllSearchesQueryVariables = Exact<{
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type AllSearchesQuery = { experiments: { nodes: Array<{ id: string, kind: ExperimentKind, status: ExperimentStatus, expect: Array<unknown>, fix: { verdict: FixVerdict, appliedAt: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type PlanFixQueryVariables = Exact<{
+  input: StartFixInput;
+}>;
+
+
+export type PlanFixQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type StartFixMutationVariables = Exact<{
+  input: StartFixInput;
+}>;
+
+
+export type StartFixMutation = { started: { experiment: { id: string } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type ApplyFixMutationVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type ApplyFixMutation = { applyFix: { userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type UndoFixMutationVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type UndoFixMutation = { undoFix: { userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
+
+export type NoteFixPrintedMutationVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type NoteFixPrintedMutation = { noteFixPrinted: { userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
 export type RefusalFragment = { code: UserErrorCode, message: string, field: Array<string> | null };
 
@@ -1808,6 +1907,13 @@ export type MakeCaseMutationVariables = Exact<{
 
 
 export type MakeCaseMutation = { makeCase: { case: { name: string, agentId: string | null, file: string, entry: string, content: string, leftOut: Array<string>, hiddenValues: number, notes: Array<string>, parts: Array<{ kind: CasePartKind, summary: string, items: Array<string> }> } | null, userErrors: Array<{ code: UserErrorCode, message: string }> } };
+
+export type NoteCaseSavedMutationVariables = Exact<{
+  input: MakeCaseInput;
+}>;
+
+
+export type NoteCaseSavedMutation = { noteCaseSaved: { userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
 export type PinMutationVariables = Exact<{
   runId: string | number;
@@ -2387,6 +2493,9 @@ export const ExperimentRowFragmentDoc = new TypedDocumentString(`
   blame {
     verdict
   }
+  fix {
+    verdict
+  }
 }
     `, {"fragmentName":"ExperimentRow"}) as unknown as TypedDocumentString<ExperimentRowFragment, unknown>;
 export const PassRateFragmentDoc = new TypedDocumentString(`
@@ -2396,6 +2505,68 @@ export const PassRateFragmentDoc = new TypedDocumentString(`
   high
 }
     `, {"fragmentName":"PassRate"}) as unknown as TypedDocumentString<PassRateFragment, unknown>;
+export const BlameSideResultFragmentDoc = new TypedDocumentString(`
+    fragment BlameSideResult on BlameSide {
+  label
+  passed
+  failed
+  passRate {
+    ...PassRate
+  }
+}
+    fragment PassRate on Rate {
+  value
+  low
+  high
+}`, {"fragmentName":"BlameSideResult"}) as unknown as TypedDocumentString<BlameSideResultFragment, unknown>;
+export const FixResultFragmentDoc = new TypedDocumentString(`
+    fragment FixResult on Fix {
+  verdict
+  summary
+  advice
+  patch
+  paths
+  instruction
+  warnings
+  refused
+  printedAt
+  appliedAt
+  brokenRunIds
+  withEdit {
+    ...BlameSideResult
+  }
+  withoutEdit {
+    ...BlameSideResult
+  }
+  checks {
+    runId
+    name
+    outcome
+    reason
+    run {
+      promptPreview
+    }
+    example {
+      id
+    }
+    changes {
+      description
+    }
+  }
+}
+    fragment PassRate on Rate {
+  value
+  low
+  high
+}
+fragment BlameSideResult on BlameSide {
+  label
+  passed
+  failed
+  passRate {
+    ...PassRate
+  }
+}`, {"fragmentName":"FixResult"}) as unknown as TypedDocumentString<FixResultFragment, unknown>;
 export const CheckSideResultFragmentDoc = new TypedDocumentString(`
     fragment CheckSideResult on CheckSide {
   side
@@ -2414,24 +2585,13 @@ export const CheckSideResultFragmentDoc = new TypedDocumentString(`
   low
   high
 }`, {"fragmentName":"CheckSideResult"}) as unknown as TypedDocumentString<CheckSideResultFragment, unknown>;
-export const BlameSideResultFragmentDoc = new TypedDocumentString(`
-    fragment BlameSideResult on BlameSide {
-  label
-  passed
-  failed
-  passRate {
-    ...PassRate
-  }
-}
-    fragment PassRate on Rate {
-  value
-  low
-  high
-}`, {"fragmentName":"BlameSideResult"}) as unknown as TypedDocumentString<BlameSideResultFragment, unknown>;
 export const ExperimentReportFragmentDoc = new TypedDocumentString(`
     fragment ExperimentReport on Experiment {
   ...ExperimentRow
   stopReason
+  fix {
+    ...FixResult
+  }
   toolOptions
   supersededTrials
   estimatedTokens
@@ -2635,6 +2795,43 @@ fragment ExperimentRow on Experiment {
   blame {
     verdict
   }
+  fix {
+    verdict
+  }
+}
+fragment FixResult on Fix {
+  verdict
+  summary
+  advice
+  patch
+  paths
+  instruction
+  warnings
+  refused
+  printedAt
+  appliedAt
+  brokenRunIds
+  withEdit {
+    ...BlameSideResult
+  }
+  withoutEdit {
+    ...BlameSideResult
+  }
+  checks {
+    runId
+    name
+    outcome
+    reason
+    run {
+      promptPreview
+    }
+    example {
+      id
+    }
+    changes {
+      description
+    }
+  }
 }`, {"fragmentName":"ExperimentReport"}) as unknown as TypedDocumentString<ExperimentReportFragment, unknown>;
 export const RefusalFragmentDoc = new TypedDocumentString(`
     fragment Refusal on UserError {
@@ -2693,6 +2890,18 @@ export const ListedFileFragmentDoc = new TypedDocumentString(`
   leftOutReason
 }
     `, {"fragmentName":"ListedFile"}) as unknown as TypedDocumentString<ListedFileFragment, unknown>;
+export const EarlierSearchFragmentDoc = new TypedDocumentString(`
+    fragment EarlierSearch on Experiment {
+  id
+  kind
+  status
+  expect
+  fix {
+    verdict
+    appliedAt
+  }
+}
+    `, {"fragmentName":"EarlierSearch"}) as unknown as TypedDocumentString<EarlierSearchFragment, unknown>;
 export const CallPlaceFragmentDoc = new TypedDocumentString(`
     fragment CallPlace on ToolCall {
   id
@@ -3681,10 +3890,16 @@ fragment ExperimentRow on Experiment {
   blame {
     verdict
   }
+  fix {
+    verdict
+  }
 }
 fragment ExperimentReport on Experiment {
   ...ExperimentRow
   stopReason
+  fix {
+    ...FixResult
+  }
   toolOptions
   supersededTrials
   estimatedTokens
@@ -3845,6 +4060,40 @@ fragment ExperimentReport on Experiment {
       id
     }
   }
+}
+fragment FixResult on Fix {
+  verdict
+  summary
+  advice
+  patch
+  paths
+  instruction
+  warnings
+  refused
+  printedAt
+  appliedAt
+  brokenRunIds
+  withEdit {
+    ...BlameSideResult
+  }
+  withoutEdit {
+    ...BlameSideResult
+  }
+  checks {
+    runId
+    name
+    outcome
+    reason
+    run {
+      promptPreview
+    }
+    example {
+      id
+    }
+    changes {
+      description
+    }
+  }
 }`) as unknown as TypedDocumentString<ReadExperimentQuery, ReadExperimentQueryVariables>;
 export const ListExperimentsDocument = new TypedDocumentString(`
     query ListExperiments($idPrefix: String, $first: Int!, $after: String) {
@@ -3872,6 +4121,9 @@ export const ListExperimentsDocument = new TypedDocumentString(`
     cost
   }
   blame {
+    verdict
+  }
+  fix {
     verdict
   }
 }
@@ -3927,10 +4179,16 @@ fragment ExperimentRow on Experiment {
   blame {
     verdict
   }
+  fix {
+    verdict
+  }
 }
 fragment ExperimentReport on Experiment {
   ...ExperimentRow
   stopReason
+  fix {
+    ...FixResult
+  }
   toolOptions
   supersededTrials
   estimatedTokens
@@ -4089,6 +4347,40 @@ fragment ExperimentReport on Experiment {
     }
     failingRun {
       id
+    }
+  }
+}
+fragment FixResult on Fix {
+  verdict
+  summary
+  advice
+  patch
+  paths
+  instruction
+  warnings
+  refused
+  printedAt
+  appliedAt
+  brokenRunIds
+  withEdit {
+    ...BlameSideResult
+  }
+  withoutEdit {
+    ...BlameSideResult
+  }
+  checks {
+    runId
+    name
+    outcome
+    reason
+    run {
+      promptPreview
+    }
+    example {
+      id
+    }
+    changes {
+      description
     }
   }
 }`) as unknown as TypedDocumentString<ExperimentProgressSubscription, ExperimentProgressSubscriptionVariables>;
@@ -4385,6 +4677,150 @@ export const FileDiffTextsDocument = new TypedDocumentString(`
     text
   }
 }`) as unknown as TypedDocumentString<FileDiffTextsQuery, FileDiffTextsQueryVariables>;
+export const EarlierSearchesDocument = new TypedDocumentString(`
+    query EarlierSearches($id: ID!) {
+  run(id: $id) {
+    experiments(first: 100) {
+      nodes {
+        ...EarlierSearch
+      }
+    }
+  }
+}
+    fragment EarlierSearch on Experiment {
+  id
+  kind
+  status
+  expect
+  fix {
+    verdict
+    appliedAt
+  }
+}`) as unknown as TypedDocumentString<EarlierSearchesQuery, EarlierSearchesQueryVariables>;
+export const AllSearchesDocument = new TypedDocumentString(`
+    query AllSearches($first: Int!, $after: String) {
+  experiments(first: $first, after: $after) {
+    nodes {
+      ...EarlierSearch
+    }
+    pageInfo {
+      ...Paging
+    }
+  }
+}
+    fragment EarlierSearch on Experiment {
+  id
+  kind
+  status
+  expect
+  fix {
+    verdict
+    appliedAt
+  }
+}
+fragment Paging on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<AllSearchesQuery, AllSearchesQueryVariables>;
+export const PlanFixDocument = new TypedDocumentString(`
+    query PlanFix($input: StartFixInput!) {
+  plan: fixPlan(input: $input) {
+    ...PlannedExperiment
+  }
+}
+    fragment PlannedExperiment on ExperimentPlan {
+  estimate {
+    trials
+    modelCalls
+    tokens
+    cost
+    upTo {
+      trials
+      modelCalls
+      tokens
+      cost
+    }
+    passedOver {
+      runId
+      isError
+      reason
+    }
+    isolated
+    lookups
+    lookupCandidates
+    agentId
+    notes
+    budget {
+      maxTrials
+      maxTokens
+      maxCost
+      maxDurationMs
+    }
+  }
+  userErrors {
+    ...Refusal
+  }
+}
+fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<PlanFixQuery, PlanFixQueryVariables>;
+export const StartFixDocument = new TypedDocumentString(`
+    mutation StartFix($input: StartFixInput!) {
+  started: startFix(input: $input) {
+    experiment {
+      id
+    }
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<StartFixMutation, StartFixMutationVariables>;
+export const ApplyFixDocument = new TypedDocumentString(`
+    mutation ApplyFix($id: ID!) {
+  applyFix(input: { experimentId: $id }) {
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<ApplyFixMutation, ApplyFixMutationVariables>;
+export const UndoFixDocument = new TypedDocumentString(`
+    mutation UndoFix($id: ID!) {
+  undoFix(input: { experimentId: $id }) {
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<UndoFixMutation, UndoFixMutationVariables>;
+export const NoteFixPrintedDocument = new TypedDocumentString(`
+    mutation NoteFixPrinted($id: ID!) {
+  noteFixPrinted(input: { experimentId: $id }) {
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<NoteFixPrintedMutation, NoteFixPrintedMutationVariables>;
 export const ForkSourceDocument = new TypedDocumentString(`
     query ForkSource($id: ID!) {
   run(id: $id) {
@@ -5540,6 +5976,19 @@ export const MakeCaseDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<MakeCaseMutation, MakeCaseMutationVariables>;
+export const NoteCaseSavedDocument = new TypedDocumentString(`
+    mutation NoteCaseSaved($input: MakeCaseInput!) {
+  noteCaseSaved(input: $input) {
+    userErrors {
+      ...Refusal
+    }
+  }
+}
+    fragment Refusal on UserError {
+  code
+  message
+  field
+}`) as unknown as TypedDocumentString<NoteCaseSavedMutation, NoteCaseSavedMutationVariables>;
 export const PinDocument = new TypedDocumentString(`
     mutation Pin($runId: ID!, $pinned: Boolean!) {
   pinRun(input: { runId: $runId, pinned: $pinned }) {

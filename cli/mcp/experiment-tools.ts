@@ -17,6 +17,7 @@ import {
   PlanBlameDocument,
   PlanCheckDocument,
   PlanExperimentDocument,
+  PlanFixDocument,
   type PlannedExperimentFragment,
   ResumeExperimentDocument,
   StartBlameDocument,
@@ -24,6 +25,7 @@ import {
   StartCheckDocument,
   StartExperimentDocument,
   type StartExperimentMutation,
+  StartFixDocument,
   type ToolPolicyInput,
   type TypedDocumentString,
   type VariantInput,
@@ -176,6 +178,25 @@ interface Launching<Input> {
   onRefusal?: number;
 }
 
+const SEARCHES = [
+  {
+    name: 'find_cause',
+    description:
+      'Finds, by running it again with likely changes, what made a run miss what was expected: a line of a file or a skill, a ' +
+      "tool's description, a missing instruction, the model or a step. It says when it cannot tell.",
+    plan: PlanBlameDocument,
+    start: StartBlameDocument,
+  },
+  {
+    name: 'find_fix',
+    description:
+      "Finds the smallest edit of the agent's files that makes a run pass, confirms it, checks that the agent's good runs stay " +
+      'good, and gives the patch. It goes on from an earlier find_cause. It never applies the patch: show it to the user.',
+    plan: PlanFixDocument,
+    start: StartFixDocument,
+  },
+];
+
 export function registerExperimentTools(server: McpServer, context: Serving, allowance: Allowance): void {
   const { lookups } = context;
   const forksStarted = new Set<string>();
@@ -293,24 +314,23 @@ export function registerExperimentTools(server: McpServer, context: Serving, all
     },
   });
 
-  register(server, context, {
-    name: 'find_cause',
-    description:
-      'Finds, by running it again with likely changes, what made a run miss what was expected: a line of a file or a skill, a ' +
-      "tool's description, a missing instruction, the model or a step. A sentence can be the `rubric` in `expect`. It says " +
-      'when it cannot tell. It spends tokens, and touches nothing real.',
-    input: { run, expect, agentId, ...terms, dryRun },
-    annotations: SPENDS,
-    async run(quiet, input, call) {
-      const request = {
-        runId: await findRun(quiet.service, input.run),
-        expect: expectationsOf(input.expect),
-        agentId: input.agentId,
-      };
-      const onRefusal = JUDGE_TOKENS * input.expect.filter(({ rubric }) => rubric !== undefined).length;
-      return launch(quiet, call, input, { request, plan: PlanBlameDocument, start: StartBlameDocument, onRefusal });
-    },
-  });
+  for (const { name, description, ...documents } of SEARCHES) {
+    register(server, context, {
+      name,
+      description: `${description} A sentence can be the \`rubric\` in \`expect\`. It spends tokens, and touches nothing real.`,
+      input: { run, expect, agentId, ...terms, dryRun },
+      annotations: SPENDS,
+      async run(quiet, input, call) {
+        const request = {
+          runId: await findRun(quiet.service, input.run),
+          expect: expectationsOf(input.expect),
+          agentId: input.agentId,
+        };
+        const onRefusal = JUDGE_TOKENS * input.expect.filter(({ rubric }) => rubric !== undefined).length;
+        return launch<StartBlameInput>(quiet, call, input, { request, ...documents, onRefusal });
+      },
+    });
+  }
 
   register(server, context, {
     name: 'check_runs',

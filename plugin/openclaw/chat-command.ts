@@ -1,7 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OpenClawPluginApi, PluginCommandContext } from 'openclaw/plugin-sdk/plugin-entry';
+import type { ChatRequest } from '../../src/app/chat/request.ts';
 import { messageOf } from '../../src/model/errors.ts';
+import { tellSender } from './chat-notice.ts';
 import type { Runtime } from './host.ts';
+import { outsidePluginScope } from './host-scope.ts';
 import { live } from './live.ts';
 
 /** Starting a search waits for a judge. */
@@ -17,12 +21,29 @@ function isInGroup(runtime: Runtime, { agentId, sessionKey = '', from = '' }: Pl
   );
 }
 
+/** The address never leaves the gateway, so the debugger's process cannot send to any other. */
+async function tellOfEnd(api: OpenClawPluginApi, context: PluginCommandContext, request: ChatRequest): Promise<void> {
+  try {
+    const notice = await live.process?.supervisor.chat({ ...request, awaitsEnd: true });
+    if (notice) await tellSender(api.runtime, context, notice);
+  } catch (error) {
+    api.logger.warn(`[ocdt] The owner could not be told that a search has ended: ${messageOf(error)}`);
+  }
+}
+
 async function answer(api: OpenClawPluginApi, context: PluginCommandContext): Promise<string> {
   const { sessionKey, args = '' } = context;
   if (sessionKey === undefined) return 'This chat has no session to look at.';
   context.assertOwnerCurrent?.();
-  const asking = live.process?.supervisor.chat({ sessionKey, args, inGroup: isInGroup(api.runtime, context) });
+  const request = { id: randomUUID(), sessionKey, args, inGroup: isInGroup(api.runtime, context) };
+  const asking = live.process?.supervisor.chat(request);
   if (!asking) return NO_ANSWER;
+  outsidePluginScope(() =>
+    asking.then(
+      () => tellOfEnd(api, context, request),
+      () => {},
+    ),
+  );
   const answered = asking.catch((error: unknown) => {
     api.logger.warn(`[ocdt] /ocdt failed: ${messageOf(error)}`);
     return NO_ANSWER;
@@ -34,7 +55,7 @@ async function answer(api: OpenClawPluginApi, context: PluginCommandContext): Pr
 export function registerChatCommand(api: OpenClawPluginApi): void {
   api.registerCommand({
     name: 'ocdt',
-    description: 'Show the last turn and its findings, or find out why it went wrong',
+    description: 'Show the last turn and its findings, find out why it went wrong, or fix it',
     acceptsArgs: true,
     requiredScopes: ['operator.admin'],
     handler: async (context) => ({ text: await answer(api, context) }),

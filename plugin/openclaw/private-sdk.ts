@@ -170,6 +170,14 @@ interface TranscriptSdk {
     | { kind: 'reset' }
     | { kind: 'page'; events: { event: unknown }[]; cursor: string; hasMore: boolean; requiredBytes?: number }
   >;
+  /** Adds a message that the session's clients show, and that no model is sent. */
+  appendAssistantMirrorMessageByIdentity(params: {
+    config: OpenClawConfig;
+    agentId: string | undefined;
+    sessionKey: string | undefined;
+    sessionId: string | undefined;
+    text: string;
+  }): Promise<{ ok: boolean; reason?: string }>;
 }
 
 async function load<Sdk>(subpath: string, exported: keyof Sdk & string): Promise<Sdk> {

@@ -65,7 +65,7 @@ const TextEditRef = builder.objectRef<TextEdit>('TextEdit').implement({
   }),
 });
 
-const SideRef = builder.objectRef<BlameSide>('BlameSide').implement({
+export const SideRef = builder.objectRef<BlameSide>('BlameSide').implement({
   description: 'The fresh trials on one side of the cause. Those by which the search chose it are not among them.',
   fields: (t) => ({
     label: t.exposeString('label', { description: 'Such as "from before step 3".' }),

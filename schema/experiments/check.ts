@@ -85,7 +85,7 @@ const TallyRef = builder.objectRef<CaseResult['expectations'][number]>('Expectat
   }),
 });
 
-const CaseRef = builder.objectRef<CaseResult>('CheckedRun').implement({
+export const CaseRef = builder.objectRef<CaseResult>('CheckedRun').implement({
   description: 'What a check has found of one run.',
   fields: (t) => ({
     runId: t.exposeID('runId', { description: "The run's id." }),

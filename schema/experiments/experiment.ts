@@ -4,13 +4,20 @@ import { describeExpectation } from '../../src/experiments/expectations/evaluate
 import {
   countedTrials,
   differencesOf,
+  labelOfTrial,
   noticesOf,
   resultOfGroup,
   stepResults,
   variantResults,
 } from '../../src/experiments/results.ts';
 import { describeChange } from '../../src/model/change.ts';
-import type { Budget, Experiment, ExperimentStatus, Trial } from '../../src/model/experiment.ts';
+import {
+  type Budget,
+  type Experiment,
+  type ExperimentStatus,
+  runsInQuestion,
+  type Trial,
+} from '../../src/model/experiment.ts';
 import { builder } from '../builder.ts';
 import { connectionOf, pageArgs } from '../connection.ts';
 import type { Context } from '../context.ts';
@@ -26,6 +33,7 @@ import {
   StandInTrialsRef,
   StepRateRef,
   TrialConnection,
+  TrialRef,
   UnansweredToolRef,
   VariantRef,
 } from './results.ts';
@@ -42,6 +50,7 @@ const StatusEnum = enumOf<ExperimentStatus>('ExperimentStatus', 'How an experime
 const KindEnum = enumOf<Experiment['design']['kind']>('ExperimentKind', 'What an experiment is for.', {
   comparison: 'It runs variants a given number of times.',
   blame: 'It searches for the cause of a failure.',
+  fix: 'It searches for an edit that makes a run pass, and proves it.',
   check: 'It runs recordings again under a change, and says which went otherwise.',
 });
 
@@ -68,6 +77,12 @@ function trialsOf(experiment: Experiment, context: Context): Promise<Trial[]> {
 const countedOf = async (experiment: Experiment, context: Context): Promise<Trial[]> =>
   countedTrials(experiment, await trialsOf(experiment, context));
 
+function inItsExperiment(experiment: Experiment, trial: Trial) {
+  const { design, expect } = experiment;
+  const item = trial.check && 'cases' in design ? design.cases[trial.check.case] : undefined;
+  return { ...trial, expect: item?.expect ?? expect, label: labelOfTrial(experiment, trial) };
+}
+
 /** What reads all of an experiment's trials counts for more in a query's cost. */
 const READS_TRIALS = { cost: 10 };
 
@@ -82,12 +97,19 @@ export const ExperimentRef = builder.objectRef<Experiment>('Experiment').impleme
       type: RunRef,
       nullable: true,
       description: 'The source. Null for a check of several runs. Deleting any source deletes the experiment.',
-      resolve: ({ sourceRunIds }, _, { loaders }) =>
-        sourceRunIds.length === 1 ? loaders.run(sourceRunIds[0]) : undefined,
+      resolve: (experiment, _, { loaders }) => {
+        const runIds = runsInQuestion(experiment);
+        return runIds.length === 1 ? loaders.run(runIds[0]) : undefined;
+      },
     }),
     expectations: t.stringList({
       description: 'What ought to happen, in words.',
       resolve: ({ expect }) => expect.map(describeExpectation),
+    }),
+    expect: t.field({
+      type: ['JSON'],
+      description: 'The same as data, in the form that a suite has them.',
+      resolve: ({ expect }) => expect,
     }),
     budget: t.expose('budget', { type: BudgetRef, description: 'What it may spend.' }),
     createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was started.' }),
@@ -99,6 +121,11 @@ export const ExperimentRef = builder.objectRef<Experiment>('Experiment').impleme
     toolOptions: t.stringList({
       description: 'The policies and mocks that hold in every trial, in words.',
       resolve: ({ tools }) => describeChange(tools),
+    }),
+    tools: t.field({
+      type: 'JSON',
+      description: 'The same as data, in the form that `POST /fork` takes.',
+      resolve: ({ tools }) => tools,
     }),
     supersededTrials: t.int({
       description:
@@ -180,15 +207,11 @@ export const ExperimentRef = builder.objectRef<Experiment>('Experiment').impleme
       description: 'In the order in which they finished.',
       args: pageArgs,
       extensions: READS_TRIALS,
-      async resolve(experiment, args, context) {
-        const trials = await trialsOf(experiment, context);
-        const { design, expect } = experiment;
-        const cases = design.kind === 'check' ? design.cases : [];
-        return listPage(
+      resolve: async (experiment, args, context) =>
+        listPage(
           args,
-          trials.map((trial) => ({ ...trial, expect: (trial.check && cases[trial.check.case]?.expect) ?? expect })),
-        );
-      },
+          (await trialsOf(experiment, context)).map((trial) => inItsExperiment(experiment, trial)),
+        ),
     }),
   }),
 });
@@ -227,7 +250,11 @@ builder.queryFields((t) => ({
   experiments: t.field({
     type: ExperimentConnection,
     description: 'The experiments, newest first.',
-    args: { ...pageArgs, idPrefix: t.arg.string({ description: 'Only those whose ids start with this.' }) },
+    args: {
+      ...pageArgs,
+      idPrefix: t.arg.string({ description: 'Only those whose ids start with this.' }),
+      status: t.arg({ type: StatusEnum, description: 'Only those that stand so.' }),
+    },
     resolve: async (_, args, context) => pageOf(args, await listExperiments(context, args)),
   }),
 }));
@@ -238,6 +265,17 @@ builder.objectFields(RunRef, (t) => ({
     description: 'The experiments on this run, newest first.',
     args: pageArgs,
     resolve: async ({ runId }, args, context) => pageOf(args, await listExperiments(context, { sourceRunId: runId })),
+  }),
+  trial: t.field({
+    type: TrialRef,
+    nullable: true,
+    description: 'How this run fared as a trial. Null until it has been judged.',
+    extensions: READS_TRIALS,
+    async resolve({ runId, experimentId }, _, context) {
+      const experiment = experimentId === undefined ? undefined : await findExperiment(context, experimentId);
+      const trial = experiment && (await trialsOf(experiment, context)).find((each) => each.runId === runId);
+      return trial && inItsExperiment(experiment, trial);
+    },
   }),
   experiment: t.field({
     type: ExperimentRef,

@@ -1,3 +1,4 @@
 import './experiment.ts';
 import './operations.ts';
+import './fix.ts';
 import './subscription.ts';

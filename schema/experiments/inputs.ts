@@ -178,6 +178,21 @@ const CheckCaseInput = builder.inputType('CheckCaseInput', {
   }),
 });
 
+export const StartFixInput = builder.inputType('StartFixInput', {
+  description: 'A run that went wrong, what ought to have happened, and what a fix must not break.',
+  fields: (t) => ({
+    runId: t.id({ required: true, description: 'The run.' }),
+    expect: t.field({ type: [ExpectationInput], required: true, description: 'The run must miss at least one.' }),
+    cases: t.field({
+      type: [CheckCaseInput],
+      description: "To check under the edit, beside the agent's saved cases and recent good runs.",
+    }),
+    except: t.idList({ description: 'Runs not to check, such as those that the fix is meant to change too.' }),
+    ...termsFields(t),
+    ...trialFields(t),
+  }),
+});
+
 export const StartCheckInput = builder.inputType('StartCheckInput', {
   description: 'Runs to try again under a change, which by default is the agent as it is today.',
   fields: (t) => ({
@@ -227,10 +242,16 @@ export function comparisonRequestOf(input: typeof StartExperimentInput.$inferInp
   });
 }
 
-export function blameRequestOf(input: typeof StartBlameInput.$inferInput): unknown {
+export function blameRequestOf(input: typeof StartBlameInput.$inferInput): object {
   const [terms, { runId, expect, ...settings }] = termsOf(input);
   return { ...terms, runId, expect: expectationsOf(expect), settings: defined(forkSettingsOf(settings)) };
 }
+
+const casesOf = (cases: (typeof CheckCaseInput.$inferInput)[] | null | undefined): object[] =>
+  (cases ?? []).map((item) => given({ ...item, expect: expectationsOf(item.expect) }));
+
+export const fixRequestOf = ({ cases, except, ...input }: typeof StartFixInput.$inferInput): unknown =>
+  given({ ...blameRequestOf(input), cases: casesOf(cases), except });
 
 export function checkRequestOf(input: typeof StartCheckInput.$inferInput): unknown {
   const [terms, { runIds, cases, expect, repeat, minPassRate, control, ignoreCalls, runsAtOnce, ...settings }] =
@@ -238,10 +259,7 @@ export function checkRequestOf(input: typeof StartCheckInput.$inferInput): unkno
   return {
     ...terms,
     ...given({ repeat, minPassRate, control, ignoreCalls, runsAtOnce }),
-    cases: [
-      ...(cases ?? []).map((item) => given({ ...item, expect: expectationsOf(item.expect) })),
-      ...[...new Set(runIds)].map((runId) => ({ runId })),
-    ],
+    cases: [...casesOf(cases), ...[...new Set(runIds)].map((runId) => ({ runId }))],
     expect: expectationsOf(expect),
     settings: defined(forkSettingsOf(settings)),
   };

@@ -94,13 +94,13 @@ const PlanRef = builder.objectRef<{ estimate?: Estimate; userErrors: Problem[] }
   }),
 });
 
-const experimentPayload = (mutation: string, description: string) =>
+export const experimentPayload = (mutation: string, description: string) =>
   payloadOf<{ experiment: Experiment }>(mutation, (t) => ({
     experiment: t.field({ type: ExperimentRef, nullable: true, description, resolve: ({ experiment }) => experiment }),
   }));
 
 /** Adds the mutation that starts a kind of experiment, and the query that estimates it. */
-function addOperations<Input extends object>(
+export function addOperations<Input extends object>(
   kind: Kind,
   {
     start,

@@ -19,7 +19,7 @@ import { BasisEnum, enumOf } from '../types/enums.ts';
 import { UsageRef } from '../types/usage.ts';
 
 /** A trial beside what it was judged by. */
-export type JudgedTrial = Trial & { expect: Expectation[] };
+export type JudgedTrial = Trial & { expect: Expectation[]; label: string };
 
 const TrialOutcomeEnum = builder.enumType('TrialOutcome', {
   description: 'What came of a trial.',
@@ -67,7 +67,7 @@ export const ExpectationResultRef = builder
     }),
   });
 
-const TrialRef = builder.objectRef<JudgedTrial>('Trial').implement({
+export const TrialRef = builder.objectRef<JudgedTrial>('Trial').implement({
   description: 'One finished fork of an experiment.',
   fields: (t) => ({
     run: t.field({
@@ -82,6 +82,7 @@ const TrialRef = builder.objectRef<JudgedTrial>('Trial').implement({
       description: 'The fork point, in the source.',
       resolve: ({ checkpointId }, _, { loaders }) => loaders.checkpoint(checkpointId),
     }),
+    label: t.exposeString('label', { description: 'What it was for, in a few words.' }),
     variantIndex: t.exposeInt('variant', {
       nullable: true,
       description: 'Its place in `variants`. Null in the other kinds.',
@@ -121,6 +122,18 @@ const TrialPathRef = builder.objectRef<GroupResult['paths'][number]>('TrialPath'
     count: t.exposeInt('count', { description: 'How many trials went this way.' }),
     passed: t.exposeInt('passed', { description: 'How many of them passed.' }),
     failed: t.exposeInt('failed', { description: 'How many failed.' }),
+    passingExample: t.field({
+      type: RunRef,
+      nullable: true,
+      description: 'The first of them that passed.',
+      resolve: ({ passingRunId }, _, { loaders }) => loaders.run(passingRunId),
+    }),
+    failingExample: t.field({
+      type: RunRef,
+      nullable: true,
+      description: 'The first of them that failed.',
+      resolve: ({ failingRunId }, _, { loaders }) => loaders.run(failingRunId),
+    }),
     example: t.field({
       type: RunRef,
       nullable: true,

@@ -1,8 +1,11 @@
+import { noteCaseSaved } from '../../src/app/fixes.ts';
 import { suiteCaseOf } from '../../src/app/transfer.ts';
+import type { DebugRun } from '../../src/model/run.ts';
 import { CASE_PART_KINDS, type CasePart } from '../../src/suites/contents.ts';
 import type { SuiteCase } from '../../src/suites/make-case.ts';
 import { builder } from '../builder.ts';
 import { ExpectationInput, expectationsOf, given } from '../experiments/inputs.ts';
+import { RunRef } from '../refs.ts';
 import { mutate, payloadOf } from './mutation.ts';
 
 const KINDS: Record<CasePart['kind'], string> = {
@@ -78,6 +81,24 @@ builder.mutationField('makeCase', (t) =>
     resolve: (_, { input }, context) =>
       mutate(context, async () => ({
         case: await suiteCaseOf(context, given({ ...input, expect: expectationsOf(input.expect) })),
+      })),
+  }),
+);
+
+const NoteCaseSavedPayload = payloadOf<{ run: DebugRun }>('noteCaseSaved', (t) => ({
+  run: t.field({ type: RunRef, nullable: true, description: 'The run, now pinned.', resolve: ({ run }) => run }),
+}));
+
+builder.mutationField('noteCaseSaved', (t) =>
+  t.field({
+    type: NoteCaseSavedPayload,
+    description:
+      'Pins the run, and has later fixes of its agent checked against the case until it is unpinned. Needs the token.',
+    extensions: { cost: 2000 },
+    args: { input: t.arg({ type: MakeCaseInput, required: true, description: 'What `makeCase` was given.' }) },
+    resolve: (_, { input }, context) =>
+      mutate(context, async () => ({
+        run: await noteCaseSaved(context, given({ ...input, expect: expectationsOf(input.expect) })),
       })),
   }),
 );

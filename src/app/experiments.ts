@@ -5,7 +5,7 @@ import type { Estimate } from '../experiments/running/estimate.ts';
 import { termsSchema } from '../experiments/running/request.ts';
 import { type Kind, STRATEGIES } from '../experiments/strategies/index.ts';
 import type { Expectation, ExpectationResult } from '../model/expectation.ts';
-import type { Experiment, Trial } from '../model/experiment.ts';
+import { type Experiment, type ExperimentStatus, runsInQuestion, type Trial } from '../model/experiment.ts';
 import type { Usage } from '../model/usage.ts';
 import { validate } from '../model/validate.ts';
 import { requireToken } from './caller.ts';
@@ -28,11 +28,17 @@ export const findExperiment = ({ services }: AppContext, experimentId: string): 
 /** Newest first. */
 export async function listExperiments(
   { services }: AppContext,
-  { idPrefix, sourceRunId }: { idPrefix?: string | null; sourceRunId?: string },
+  {
+    idPrefix,
+    status,
+    sourceRunId,
+  }: { idPrefix?: string | null; status?: ExperimentStatus | null; sourceRunId?: string },
 ): Promise<Experiment[]> {
   return (await services.experiments.list()).filter(
-    ({ experimentId, sourceRunIds }) =>
-      experimentId.startsWith(idPrefix ?? '') && (sourceRunId === undefined || sourceRunIds.includes(sourceRunId)),
+    (experiment) =>
+      experiment.experimentId.startsWith(idPrefix ?? '') &&
+      experiment.status === (status ?? experiment.status) &&
+      (sourceRunId === undefined || runsInQuestion(experiment).includes(sourceRunId)),
   );
 }
 

@@ -1,4 +1,5 @@
 import { count } from '../client/count.ts';
+import { shortId } from '../client/short-id.ts';
 import { describeChange } from '../model/change.ts';
 import type { Experiment, InvalidCause, Probe, Trial, Variant } from '../model/experiment.ts';
 import { rerunCaveat } from '../model/runtimes.ts';
@@ -16,7 +17,7 @@ export interface GroupResult extends Tally {
   /** The commonest first, each with the reason of its latest trial. */
   invalidCauses: { cause: InvalidCause; count: number; reason: string }[];
   /** The distinct sequences of tools, the commonest first. */
-  paths: (Tally & { tools: string[]; count: number; runId?: string })[];
+  paths: (Tally & { tools: string[]; count: number; runId?: string; passingRunId?: string; failingRunId?: string })[];
   spent: Usage;
 }
 
@@ -59,6 +60,8 @@ export function resultOfGroup(trials: Trial[]): GroupResult {
         tools: group[0]?.path ?? [],
         count: group.length,
         runId: group[0]?.runId,
+        passingRunId: group.find(({ outcome }) => outcome === 'pass')?.runId,
+        failingRunId: group.find(({ outcome }) => outcome === 'fail')?.runId,
       })),
     ),
     spent: spentOn(trials),
@@ -131,4 +134,17 @@ export function noticesOf({ design }: Pick<Experiment, 'design'>, trials: readon
       ([notice, { length }]) => `${count(length, 'trial')}: ${notice}`,
     ),
   ];
+}
+
+/** What a trial was for, in a few words. */
+export function labelOfTrial({ design, guesses }: Experiment, { variant, probe, check, fix }: Trial): string {
+  if (design.kind === 'comparison') return design.variants[variant ?? 0]?.label ?? '';
+  const isEdited = check ? check.side === 'change' : fix?.role !== 'control';
+  const side = fix ? (isEdited ? `with edit ${(fix.edit ?? 0) + 1}` : "today's agent") : check?.side;
+  const item = check && 'cases' in design ? design.cases[check.case] : undefined;
+  if (side) return item ? `${item.name ?? shortId(item.runId)}, ${side}` : side;
+  const guess = probe?.role === 'control' ? undefined : guesses?.list[probe?.guess ?? -1];
+  return (
+    guess?.name ?? (probe?.sections.length ? 'with text left out' : `from model call ${(probe?.forkPoint ?? 0) + 1}`)
+  );
 }

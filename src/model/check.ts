@@ -21,6 +21,8 @@ export interface CheckCase {
   change: number;
   /** Whether trials with no change can be run beside the others. */
   hasControl: boolean;
+  /** In the proof of a fix: it is a saved case, and not a recent good run. */
+  isSaved?: boolean;
   /** Why no trial of it can run. */
   refusal?: { outcome: 'error' | 'skipped'; reason: string };
   notes: string[];
@@ -107,6 +109,10 @@ export interface CaseResult {
   reason?: string;
   /** The expectations that were missed, and the differences that are no noise. */
   changes: { at?: number; description: string }[];
+  /** It has changed, and so has its control. */
+  isDrift?: boolean;
+  /** It cannot be told, but the change differs more often than the control. */
+  isSuspect?: boolean;
   /** The trial that shows the outcome best. */
   exampleRunId?: string;
   reply?: Differences['reply'];

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { StandIn } from './basis.ts';
-import type { CaseResult, CheckDesign, CheckProbe, Differences } from './check.ts';
+import type { CaseResult, CheckCase, CheckDesign, CheckProbe, Differences } from './check.ts';
 import type { Expectation, ExpectationResult } from './expectation.ts';
+import type { Fix, FixProbe } from './fix.ts';
 import type { Change, ForkConfig } from './fork-config.ts';
 import type { BlameCause, Guess, GuessSource, GuessState, Place, TextEdit } from './guess.ts';
 import type { Message } from './message.ts';
@@ -149,7 +150,19 @@ export interface Blame {
   failingRunId?: string;
 }
 
-export type Design = ComparisonDesign | BlameDesign | CheckDesign;
+/** Searches for an edit that makes the first source pass, and breaks none of the others. */
+export interface FixDesign {
+  kind: 'fix';
+  /** The search for the cause. It runs first, unless an earlier one has given `cause`. */
+  search: BlameDesign;
+  cause?: Blame;
+  /** Where the agent's files are. */
+  workspaceDir: string;
+  /** The saved cases and good runs. */
+  cases: CheckCase[];
+}
+
+export type Design = ComparisonDesign | BlameDesign | CheckDesign | FixDesign;
 
 /** What an experiment has found so far, beside the rates that its trials give. */
 export interface Answer {
@@ -158,6 +171,7 @@ export interface Answer {
   guesses?: { list: Guess[]; hasProposed: boolean };
   /** One for each case. */
   check?: CaseResult[];
+  fix?: Fix;
 }
 
 export interface Experiment<Kind extends Design = Design> extends Answer {
@@ -175,9 +189,15 @@ export interface Experiment<Kind extends Design = Design> extends Answer {
   status: ExperimentStatus;
   /** Why it ended before its work was done. */
   stopReason?: string;
+  /** It stopped because the next model call would not fit, which no resume on the same budget can change. */
+  isOutOfBudget?: boolean;
   createdAt: number;
   endedAt?: number;
 }
+
+/** The runs that an experiment asks about. A fix has others among its sources, only to see that it leaves them whole. */
+export const runsInQuestion = ({ design, sourceRunIds }: Experiment): string[] =>
+  design.kind === 'fix' ? sourceRunIds.slice(0, 1) : sourceRunIds;
 
 /** The answer that a real look-up gave. `key` says who asked what. */
 export interface Lookup {
@@ -198,6 +218,8 @@ export interface Trial {
   probe?: Probe;
   /** Its place in a check. */
   check?: CheckProbe;
+  /** Its place in the proof of a fix. */
+  fix?: FixProbe;
   outcome: TrialOutcome;
   invalidCause?: InvalidCause;
   /** Why it failed or is invalid. */

@@ -33,6 +33,13 @@ export function roleOfFile(path: string): 'instructions' | 'skill' | 'memory' {
   return /(?:^|\/)(?:(?:MEMORY|memory|DREAMS)\.md$|memory\/)/.test(path) ? 'memory' : 'instructions';
 }
 
+/** Whether a fix may write there: the Markdown among those files, by a path that can only mean one place. */
+export const isAgentText = (path: string): boolean =>
+  shapesAgent(path) && path.endsWith('.md') && !/\.md\/|\/[./]|[\\:\p{C}]/u.test(path);
+
+/** Where a rule goes that has no better place. Every turn's prompt has it, a sub-agent's too. */
+export const RULES_FILE = 'AGENTS.md';
+
 /** An agent is told to read these as a session starts, whether they exist or not. */
 export const isOptionalFile = (path: string): boolean =>
   /\b(?:MEMORY|HEARTBEAT|BOOTSTRAP|memory\/[\d-]+)\.md$/.test(path);
@@ -65,3 +72,9 @@ export function instructionFileAt(path: string): string | undefined {
   const name = INSTRUCTION_FILE.exec(path)?.[1];
   return name && OWN_FOLDER.test(path.slice(0, -name.length)) ? name : undefined;
 }
+
+/** Where the user changes what is in none of the agent's files. */
+export const WHERE_TO_CHANGE = {
+  model: "openclaw.json, under the agent's model or agents.defaults.model",
+  tool: 'the plugin or MCP server that provides it',
+};

@@ -143,6 +143,8 @@ export interface DebugRun extends RunFacts {
   notices?: string[];
   /** Retention leaves the run alone. */
   pinned?: boolean;
+  /** It was saved as a case, which fixes of its agent must not break. */
+  savedCase?: { name?: string; expect: Expectation[] };
   /** The proved fix of this run that is in the agent's files. */
   appliedFix?: AppliedFixNote;
   /** Set on a trial. Trials stay out of lists, search and statistics unless they are asked for. */

@@ -125,7 +125,7 @@ function withSpending(
 /** 0.2.0 had one source, and wrote the policy for unnamed tools into each variant, as if it were part of the change. */
 function withSourcesAndTools({ sourceRunId, ...experiment }: Experiment & { sourceRunId?: string }): Experiment {
   const { design } = experiment;
-  if (sourceRunId === undefined || design.kind === 'check') return experiment;
+  if (sourceRunId === undefined || design.kind === 'check' || design.kind === 'fix') return experiment;
   const all = design.kind === 'blame' ? [design] : design.variants;
   const [shared, ...others] = new Set(all.map(({ settings }) => settings.toolPolicyMap?.['*']));
   const isShared = shared !== undefined && others.length === 0;

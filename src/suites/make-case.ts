@@ -10,7 +10,6 @@ import type { Redactor } from '../export/redaction/redactor.ts';
 import type { DescribeCall } from '../host/contract.ts';
 import { invalidInput } from '../model/errors.ts';
 import type { Expectation } from '../model/expectation.ts';
-import { canonicalJson } from '../model/json.ts';
 import { userWords } from '../model/openclaw-prompts.ts';
 import { canonicalPath } from '../model/openclaw-tools.ts';
 import { matchesPattern } from '../model/patterns.ts';
@@ -18,7 +17,7 @@ import type { Store } from '../store/contracts/store.ts';
 import type { Workspaces } from '../workspace/workspaces.ts';
 import { CaseFiles, foldersAbove } from './case-files.ts';
 import { type CasePart, partsOf } from './contents.ts';
-import { readOrigin } from './origin.ts';
+import { expectationsOfCase, readOrigin } from './origin.ts';
 import { PersonalFiles } from './personal-files.ts';
 
 /** A case goes into a repository, and into one answer. */
@@ -105,7 +104,7 @@ export async function makeCase(sources: CaseSources, request: CaseRequest, signa
   const origin = await readOrigin(store, describeCall, request);
   const { source, usedPaths, notes } = origin;
   const { runId, workspaceDir, agentId, noWorkspace = '' } = source.run;
-  const expect = [...new Map([...origin.expect, ...request.expect].map((one) => [canonicalJson(one), one])).values()];
+  const expect = expectationsOfCase(origin, request.expect);
   if (expect.length > MAX_EXPECTATIONS) throw invalidInput('expect', `a case takes at most ${MAX_EXPECTATIONS}`);
   const start = source.steps[0]?.before.workspace;
   if (!start && expect.some(readsFiles))

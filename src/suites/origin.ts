@@ -5,7 +5,7 @@ import type { DescribeCall } from '../host/contract.ts';
 import type { CallTarget } from '../model/call-target.ts';
 import { invalidInput, isUserError, UserError } from '../model/errors.ts';
 import type { Expectation } from '../model/expectation.ts';
-import type { Experiment } from '../model/experiment.ts';
+import { type Experiment, runsInQuestion } from '../model/experiment.ts';
 import { canonicalJson, isRecord } from '../model/json.ts';
 import type { Store } from '../store/contracts/store.ts';
 import { pathsUsedBy } from './personal-files.ts';
@@ -27,10 +27,15 @@ export interface Origin {
   notes: string[];
 }
 
+/** The experiment's and the case's own, each once. */
+export const expectationsOfCase = ({ expect }: Origin, own: Expectation[]): Expectation[] => [
+  ...new Map([...expect, ...own].map((one) => [canonicalJson(one), one])).values(),
+];
+
 async function experimentNamed(store: Store, experimentId: string, runId: string | undefined): Promise<Experiment> {
   const experiment = await store.experiments.get(experimentId);
   if (!experiment) throw new UserError('NOT_FOUND', `There is no experiment "${experimentId}".`, 'experimentId');
-  const { sourceRunIds } = experiment;
+  const sourceRunIds = runsInQuestion(experiment);
   if (runId === undefined && sourceRunIds.length > 1)
     throw invalidInput('runId', `the experiment is about ${sourceRunIds.length} runs, so name one of them too`);
   if (runId !== undefined && !sourceRunIds.includes(runId))

@@ -30,25 +30,23 @@ function startDemo(...args) {
   return demo;
 }
 
-test('`npm run demo` fixes the wrong report, finds its cause and serves the viewer, and Ctrl-C leaves nothing', async () => {
+test('`npm run demo` finds the cause, proves and applies the fix and serves the viewer, and Ctrl-C leaves nothing', async () => {
   const demo = startDemo();
   const [, url] = await demo.shows(/Viewer +(\S+)\/#ticket=\S+.*Ctrl-C/s);
 
-  expect(demo.screen).toMatch(/after_tool_call +LIVE +execute_sql -> {"rows":\[{"revenue":0}]}/);
-  expect(demo.screen).toContain('the report is wrong: "Q3 revenue was $0. Sales have stopped."');
-  expect(demo.screen).toMatch(/after_tool_call +MOCKED +execute_sql.*after_tool_call +ISOLATED +write/s);
-  expect(demo.screen).toContain('the report is right: "Q3 revenue was $1,284,000."');
-  expect(demo.screen).toMatch(/3\. The diff\n.*execute_sql/s);
-  expect(demo.screen).toContain('still says: "Q3 revenue was $0. Sales have stopped."');
-  expect(demo.screen).toMatch(/4\. Why.*confirmed.*trust the database/is);
-  expect(demo.screen).toContain('the fork and the search together: 1');
+  expect(demo.screen).toMatch(/I cancelled the dentist.*2\. The recording.*cancel_event/s);
+  expect(demo.screen).toMatch(/3\. The cause.*Cancel whatever is in the way.*confirmed/s);
+  expect(Number(/took ([\d.]+) times the tokens/.exec(demo.screen)[1])).toBeLessThanOrEqual(25);
+  expect(demo.screen).toMatch(/4\. The fix.*^-Cancel whatever is in the way.*^proved: .*2 recent good runs/ms);
+  expect(demo.screen).toContain('during all those trials: 0');
+  expect(demo.screen).toMatch(/Wrote AGENTS.md.*6\. The same request.*I booked Dana for 11:00/s);
 
   const [, folder] = await demo.shows(/gateway in (\S+)/);
   const { gateway } = JSON.parse(readFileSync(join(folder, 'state', 'openclaw.json'), 'utf8'));
   const addresses = [`${url}/health`, `http://127.0.0.1:${gateway.port}/readyz`];
   expect(await Promise.all(addresses.map(answers))).toEqual([true, true]);
   expect(await (await fetch(url, { headers: { accept: 'text/html' } })).text()).toContain('<script');
-  expect((await (await fetch(`${url}/runs`)).json()).runs.map(({ mode }) => mode)).toEqual(['fork', 'live']);
+  expect((await (await fetch(`${url}/runs`)).json()).runs.map(({ mode }) => mode)).toEqual(Array(4).fill('live'));
 
   demo.pressCtrlC();
   await demo.closed;

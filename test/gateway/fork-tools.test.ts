@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe } from 'vitest';
 import { agreement, unrulyAgents } from './suites/agreement.ts';
+import { clerkAnswer, clerkConfig, fixes } from './suites/fixes.ts';
 import { openClawConformance } from './suites/host-conformance.ts';
 import { hostTools } from './suites/host-tools.ts';
 import { isolation } from './suites/isolation.ts';
@@ -17,6 +18,7 @@ const rig = useRig(
     const { workspaceDir: workspace } = gateway;
     const entries = {
       main: { workspace },
+      ...clerkConfig(gateway),
       careful: { workspace, tools: { exec: { mode: 'ask' } } },
       listed: { workspace, tools: { exec: { mode: 'allowlist' } } },
     };
@@ -26,7 +28,7 @@ const rig = useRig(
     await client.ready();
   },
   {
-    script: (request) => unrulyAgents.answer(request) ?? obedientScript(request),
+    script: (request) => clerkAnswer(request) ?? unrulyAgents.answer(request) ?? obedientScript(request),
     plugin: { options: { copyLimits: COPY_LIMITS } },
     config: {
       memory: { search: { provider: 'none' } },
@@ -44,6 +46,7 @@ describe("the host's tools", () => hostTools(rig));
 describe.runIf(process.platform === 'linux')('isolated forks', () => isolation(rig));
 describe.runIf(process.platform === 'linux')('an isolated fork beside a real turn', () => liveOrIsolated(rig));
 describe("today's agent", () => todaysAgent(rig));
+describe('a fix', () => fixes(rig));
 describe.runIf(process.platform === 'linux')('a suite', () => travellingCase(rig));
 describe('MCP tools behind Tool Search', () => mcp(rig, { toolSearch: true }));
 describe('MCP tools without Tool Search', () => mcp(rig, { toolSearch: false }));

@@ -3,6 +3,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { CONTROLS, HOSTILE, MAIN } from '../cli/support.ts';
 import { LONG_PROMPT, laboratory, reportsNoUsage, tokensSent } from '../experiments/support.ts';
+import { BAD_LINE as GUILTY_LINE, RULES, workshop } from '../fix/support.ts';
 import { exec, fileBench, filesIn, folderWith, read, recordJob } from '../forks/file-world.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { assistantMessage, recordTurn } from '../support/turns.ts';
@@ -156,4 +157,17 @@ test('a check is started and resumed within the allowance', { timeout }, async (
   const answered = await finish('resume_experiment', { id: 'last', maxTrials: 50 });
   expect(answered).toContain('in the reply: 42 → 41');
   expect(answered).toContain(`may spend ${(100_000 - 115 * lab.host.requests.length).toLocaleString('en-US')} more`);
+});
+
+test('find_fix gives the patch, and no tool applies it', { timeout }, async () => {
+  const lab = await workshop();
+  const { client, finish } = await connect(lab, '--allow-spend', '3000000');
+  const answer = await finish('find_fix', { run: 'source', expect: [{ replyContains: '1,284,000' }] });
+  expect(answer).toMatch(new RegExp(`^-${GUILTY_LINE}$.*^proved`, 'ms'));
+  const { tools } = await client.listTools();
+  expect(JSON.stringify(tools.map(({ name, inputSchema }) => [name, Object.keys(inputSchema.properties)]))).not.toMatch(
+    /apply|undo/i,
+  );
+  // Nor does what a coding agent was shown count as printed for the user.
+  expect([(await lab.ocdt('fix', 'source', '--apply')).code, lab.text()]).toEqual([2, RULES]);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { DOOMED, earlierTurn, misledBy, RIGHT, read, sometimesWise, stepOf, WRONG } from '../experiments/support.ts';
+import { BAD_LINE, FIXED, RULES, workshop } from '../fix/support.ts';
 import { recordTurn } from '../support/turns.ts';
 import { counts, serviceWithGateway, shows, signInPath, useBrowser } from './browser.ts';
 
@@ -23,16 +24,17 @@ test('"Why did this happen?" shows an estimate, plots the rates as they come, an
   const answer = (request) => (++calls > 40 ? gate.promise.then(() => wise(request)) : wise(request));
   const { page, button, dialog, result, service } = await openRun(answer, { steps: DOOMED });
   await button('Why did this happen?').click();
+  await dialog.getByLabel('Condition').selectOption('replyContains');
   await dialog.getByLabel('Expected').fill('was 0');
   await shows(dialog, 'already meets this');
   await dialog.getByLabel('Condition').selectOption('toolUsed');
   await dialog.getByLabel('Expected').fill('read_notes{"path":');
   await shows(dialog, 'toolUsed.args');
   await dialog.getByLabel('Expected').fill('read_notes{"path":"new-figures"}');
-  await shows(dialog, 'About 50 trials');
+  await shows(dialog, /About \d+ trials/);
   await dialog.getByLabel('Condition').selectOption('replyContains');
   await dialog.getByLabel('Expected').fill('1,284,000');
-  await shows(dialog, 'About 50 trials');
+  await shows(dialog, /About \d+ trials/);
   expect(service.asked).toEqual([]);
 
   await button('Find the cause').click();
@@ -54,10 +56,11 @@ test('a search that its budget stopped is resumed, and the guilty line stays tex
     systemPrompt: `Be good.\n${line}`,
   });
   await button('Why did this happen?').click();
+  await dialog.getByLabel('Condition').selectOption('replyContains');
   await dialog.getByLabel('Expected').fill('1,284,000');
-  await dialog.getByLabel('Trials').fill('20');
+  await dialog.getByLabel('Trials').fill('11');
   await button('Find the cause').click();
-  await shows(result, 'It reached its budget of 20 trials.');
+  await shows(result, 'It reached its budget of 11 trials.');
   await result.getByLabel('Trials').fill('200');
   await button('Resume').click();
   await shows(result, 'Confirmed.');
@@ -68,8 +71,11 @@ test('a search that its budget stopped is resumed, and the guilty line stays tex
 test('"Run it N times" measures the fork beside the run as recorded', async () => {
   const { page, button, dialog, result, service } = await openRun(sometimesWise(1), { steps: DOOMED }, { atStep: 2 });
   await page.getByRole('complementary').getByRole('button', { name: /Fork/ }).first().click();
+  await page.getByLabel('Time limit').evaluate((field) => field.closest('details')?.setAttribute('open', ''));
+  await page.getByLabel('Time limit').fill('77');
   await button('Run it N times').click();
   await dialog.getByLabel('Times').fill('4');
+  expect(await button('Run it 4 times').isDisabled()).toBe(true);
   await dialog.getByLabel('Compare it with the run as recorded').check();
   await dialog.getByLabel('Expected').fill('1,284,000');
   await button('Run it 4 times').click();
@@ -80,6 +86,7 @@ test('"Run it N times" measures the fork beside the run as recorded', async () =
     {},
     {},
   ]);
+  expect(design.variants.map(({ settings }) => settings.timeoutMs)).toEqual([77_000, 77_000]);
 });
 
 test('"Does it still work?" checks a run, is resumed with a mock, and names what changed', async () => {
@@ -155,4 +162,58 @@ test('a run is saved as a case, after a look at what it holds', async () => {
   );
   const [download] = await Promise.all([page.waitForEvent('download'), button('Download').click()]);
   expect(download.suggestedFilename()).toBe('revenue-source.jsonl');
+});
+
+test('a run leads to its cause, the patch, Apply and Undo, with the correction offered and nothing retyped', async () => {
+  const hostile = '<img src=x onerror=alert(1)>\u202e';
+  const lab = await workshop({ files: { 'AGENTS.md': `${RULES}${hostile}\n` } });
+  await lab.turn('next', 'No, that is wrong.', { sessionKey: 'agent:main:source' });
+  const { page, button } = await visit(lab, await signInPath(lab, '/runs/source'));
+  const [dialog, result] = [page.getByRole('dialog'), page.locator('.experiment')];
+  await button('Why did this happen?').click();
+  await shows(dialog, 'what the user said next');
+  expect(await dialog.getByLabel('Expected').inputValue()).toContain('No, that is wrong.');
+  await button('Find the cause').click();
+  await shows(result, new RegExp(`Confirmed.*Guilty: AGENTS.md, line 4${BAD_LINE}`, 's'));
+
+  await button('Fix it').click();
+  await shows(dialog, 'It goes on from an earlier search');
+  await button('Search for a fix').click();
+  await shows(result, /Proved\. Removing 1 line/);
+  expect(await page.locator('.patch').textContent()).toContain(
+    `-${BAD_LINE}\n Name the quarter.\n <img src=x onerror=alert(1)>\\u202e`,
+  );
+  await counts(result.locator('img'), 0);
+  await button('Apply').click();
+  await shows(result, 'Applied.');
+  expect(lab.text()).toBe(`${FIXED}${hostile}\n`);
+  await button('Undo').click();
+  await shows(result, 'Proved.');
+  expect(lab.text()).toContain(BAD_LINE);
+});
+
+test('experiments are listed, show while they spend, open by a short id, and lead to trials that say how they fared', async () => {
+  const gate = Promise.withResolvers();
+  let calls = 0;
+  const answer = () => gate.promise.then(() => ({ text: ++calls % 2 ? WRONG : RIGHT }));
+  const { page, rows, result, service } = await openRun(answer, { steps: [{ text: WRONG }] });
+  const [, { checkpointId }] = await service.store.getCheckpoints('source');
+  const { startExperiment } = await service.graphql(
+    `mutation { startExperiment(input: { checkpointId: "${checkpointId}", repeat: 2, expect: [{ replyContains: "1,284,000" }] }) { experiment { id } } }`,
+    {},
+    service.signed,
+  );
+  const sign = page.getByRole('link', { name: /^1 experiment spending/ });
+  await sign.click();
+  await shows(page.locator('.meta'), /Running.*[2-9]\.\d s/);
+  gate.resolve();
+  await counts(sign, 0);
+  await page.getByRole('navigation').getByRole('link', { name: 'Experiments' }).click();
+  await shows(rows('Experiments'), /Repeated forks.*1\/2.*1,284,000.*2 trials/);
+
+  await page.goto(`${service.url}/#/experiments/${startExperiment.experiment.id.slice(0, 12)}`);
+  await result.getByText('All 2 trials').click();
+  await shows(rows('Trials'), /failed.*as recorded.*passed/s);
+  await result.getByRole('link', { name: '1 passed' }).click();
+  await shows(page.locator('main'), new RegExp(`Trial: passed.*${RIGHT}`, 's'));
 });

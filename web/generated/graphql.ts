@@ -54,6 +54,31 @@ export type Basis =
   /** Its run went on or ended with no result for it. */
   | 'UNANSWERED';
 
+/** The kind of what made a run fail. */
+export type BlameCause =
+  /** A step at which passing reruns chose otherwise. */
+  | 'DECISION'
+  /** Text in an earlier turn of the session. */
+  | 'EARLIER_TURN'
+  /** Text in a file that the agent read. */
+  | 'FILE'
+  /** A rule that the host cut from the prompt, or that a compaction dropped. */
+  | 'LOST_RULE'
+  /** An instruction that the agent lacked. */
+  | 'MISSING_INSTRUCTION'
+  /** The model: another one passes. */
+  | 'MODEL'
+  /** Text in a skill. */
+  | 'SKILL'
+  /** A step, of which the reruns do not tell whether the model's output or a tool's result was at fault. */
+  | 'STEP'
+  /** Text in the system prompt, such as a line of a workspace file. */
+  | 'SYSTEM_PROMPT'
+  /** A tool's description. */
+  | 'TOOL_DESCRIPTION'
+  /** A tool's result. */
+  | 'TOOL_RESULT';
+
 /** How sure a search is. */
 export type BlameVerdict =
   /** Fresh trials on both sides of the cause bore it out. */
@@ -230,7 +255,9 @@ export type ExperimentKind =
   /** It runs recordings again under a change, and says which went otherwise. */
   | 'CHECK'
   /** It runs variants a given number of times. */
-  | 'COMPARISON';
+  | 'COMPARISON'
+  /** It searches for an edit that makes a run pass, and proves it. */
+  | 'FIX';
 
 /** How an experiment stands. */
 export type ExperimentStatus =
@@ -322,6 +349,21 @@ export type FindingKind =
   /** The same message went out more than once, or an effect was repeated across attempts. */
   | 'SENT_TWICE';
 
+/** What a search for a fix has come to. */
+export type FixVerdict =
+  /** Fresh trials bore the edit out, but it breaks a saved case or a good run. */
+  | 'BREAKS'
+  /** Edits reached the model, and the run failed all the same. */
+  | 'NOT_FOLLOWED'
+  /** There was no edit to try. */
+  | 'NOT_FOUND'
+  /** Today's agent passes with no edit, so no edit can be shown to help. */
+  | 'PASSES_TODAY'
+  /** Fresh trials bore the edit out, and it broke no saved case or good run. */
+  | 'PROVED'
+  /** The search is under way, or ended before it could tell. */
+  | 'UNPROVED';
+
 /** Changes made at the fork point. */
 export type ForkEditsInput = {
   /** Files to change, in order. */
@@ -396,6 +438,21 @@ export type ForkRunInput = {
   /** A tool with no policy is isolated where that is possible and the caller has the token, and reused otherwise. */
   toolPolicies?: Array<ToolPolicyInput> | null | undefined;
 };
+
+/** How far a guess has come. */
+export type GuessState =
+  /** One of those passed, and it is being tested on fresh pairs. */
+  | 'CONFIRMING'
+  /** It does not help. */
+  | 'DROPPED'
+  /** The fresh pairs bore it out. */
+  | 'PROVED'
+  /** It has had its first few trials. */
+  | 'SCREENING'
+  /** Too many of its trials were invalid. */
+  | 'UNTESTABLE'
+  /** It has had no trial. */
+  | 'UNTRIED';
 
 /** What a kind of trouble does to the user, the gravest first. */
 export type Harm =
@@ -809,6 +866,32 @@ export type StartExperimentInput = {
   variants?: Array<VariantInput> | null | undefined;
 };
 
+/** A run that went wrong, what ought to have happened, and what a fix must not break. */
+export type StartFixInput = {
+  /** For an imported run: the local agent that lends its system prompt, tools and credentials. For a run of a runtime with no live forks, such as Codex: its own agent, to rerun the turn from its start on the built-in runtime. */
+  agentId?: string | null | undefined;
+  /** What it may spend in all. At a resume, limits that are left out stay. */
+  budget?: BudgetInput | null | undefined;
+  /** To check under the edit, beside the agent's saved cases and recent good runs. */
+  cases?: Array<CheckCaseInput> | null | undefined;
+  /** Runs not to check, such as those that the fix is meant to change too. */
+  except?: Array<string | number> | null | undefined;
+  /** The run must miss at least one. */
+  expect: Array<ExpectationInput>;
+  /** The tools that may really be called for a look-up that the recording lacks, as names or patterns. Those that are always allowed are added, unless this is empty. */
+  lookups?: Array<string> | null | undefined;
+  /** The most model calls of a trial. Left out, twice the run's, and at least 50. */
+  maxSteps?: number | null | undefined;
+  /** Left out, the run's own model is called. The mode must be `LIVE`. */
+  model?: ModelInput | null | undefined;
+  /** The run. */
+  runId: string | number;
+  /** A trial's time limit. Left out, that of a fork. */
+  timeoutMs?: number | null | undefined;
+  /** For every trial. A tool that is not named is isolated where the run has snapshots, and reused otherwise. None may be `RE_EXECUTE`. */
+  toolPolicies?: Array<ToolPolicyInput> | null | undefined;
+};
+
 /** What to group runs by. */
 export type StatsGrouping =
   /** Their agent. */
@@ -922,6 +1005,15 @@ export type TrendDirection =
   | 'RISING'
   /** About as many. */
   | 'STEADY';
+
+/** What came of a trial. */
+export type TrialOutcome =
+  /** It missed one, or reached its limit of steps. */
+  | 'FAIL'
+  /** It met every expectation. */
+  | 'PASS'
+  /** It is invalid: it says nothing of the agent, and counts neither way. */
+  | 'VOID';
 
 /** The kind of an expected failure. */
 export type UserErrorCode =
@@ -1106,7 +1198,9 @@ export type PassRateFragment = { value: number, low: number, high: number };
 
 export type BlameSideResultFragment = { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null };
 
-export type ExperimentReportFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, notices: Array<string>, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null };
+export type CheckedRunResultFragment = { runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> };
+
+export type ExperimentReportFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, expectations: Array<string>, expect: Array<unknown>, tools: unknown, trialCount: number, plannedTrials: number | null, elapsedMs: number, notices: Array<string>, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, passingExample: { id: string } | null, failingExample: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, fix: { verdict: FixVerdict, summary: string, advice: string | null, patch: string | null, paths: Array<string>, instruction: string | null, warnings: Array<string>, refused: Array<string>, appliedAt: string | null, brokenRunIds: Array<string>, withEdit: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withoutEdit: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, checks: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }> } | null, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, cause: BlameCause | null, mayImprove: boolean, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, places: Array<{ location: string, text: string }>, subagentRun: { id: string } | null, guesses: Array<{ name: string, state: GuessState, changed: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } }>, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null };
 
 export type PlannedExperimentFragment = { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> };
 
@@ -1115,21 +1209,14 @@ export type ReadExperimentQueryVariables = Exact<{
 }>;
 
 
-export type ReadExperimentQuery = { experiment: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, notices: Array<string>, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } | null };
+export type ReadExperimentQuery = { experiment: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, expectations: Array<string>, expect: Array<unknown>, tools: unknown, trialCount: number, plannedTrials: number | null, elapsedMs: number, notices: Array<string>, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, passingExample: { id: string } | null, failingExample: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, fix: { verdict: FixVerdict, summary: string, advice: string | null, patch: string | null, paths: Array<string>, instruction: string | null, warnings: Array<string>, refused: Array<string>, appliedAt: string | null, brokenRunIds: Array<string>, withEdit: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withoutEdit: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, checks: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }> } | null, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, cause: BlameCause | null, mayImprove: boolean, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, places: Array<{ location: string, text: string }>, subagentRun: { id: string } | null, guesses: Array<{ name: string, state: GuessState, changed: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } }>, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } | null };
 
 export type ExperimentProgressSubscriptionVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type ExperimentProgressSubscription = { experimentUpdated: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, expectations: Array<string>, trialCount: number, plannedTrials: number | null, elapsedMs: number, notices: Array<string>, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, example: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, text: string | null, location: string | null, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } };
-
-export type RunExperimentsQueryVariables = Exact<{
-  id: string | number;
-}>;
-
-
-export type RunExperimentsQuery = { run: { experiment: { id: string } | null, experiments: { nodes: Array<{ id: string, kind: ExperimentKind, status: ExperimentStatus, expectations: Array<string>, blame: { verdict: BlameVerdict } | null }> } } | null };
+export type ExperimentProgressSubscription = { experimentUpdated: { id: string, kind: ExperimentKind, status: ExperimentStatus, stopReason: string | null, toolOptions: Array<string>, supersededTrials: number, estimatedTokens: number, expectations: Array<string>, expect: Array<unknown>, tools: unknown, trialCount: number, plannedTrials: number | null, elapsedMs: number, notices: Array<string>, run: { id: string, promptPreview: string | null, modelCallCount: number } | null, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number }, spentUsage: { total: number, cost: number | null }, standIns: Array<{ basis: Basis, trials: number, tools: Array<string>, caveat: string }>, unansweredTools: Array<{ toolName: string, trials: number, canLookUp: boolean }>, voids: Array<{ cause: VoidCause, count: number, reason: string }>, check: { runs: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }>, sides: Array<{ side: CheckSideKind, model: string, passed: number, failed: number, meanTokens: number | null, meanCost: number | null, meanDurationMs: number | null, passRate: { value: number, low: number, high: number } | null }> } | null, variants: Array<{ label: string, bias: string | null, changes: Array<string>, passed: number, failed: number, void: number, passRate: { value: number, low: number, high: number } | null, spentUsage: { total: number, cost: number | null }, paths: Array<{ tools: Array<string>, count: number, passed: number, failed: number, passingExample: { id: string } | null, failingExample: { id: string } | null }> }>, differences: Array<{ distinguishable: boolean, summary: string }>, fix: { verdict: FixVerdict, summary: string, advice: string | null, patch: string | null, paths: Array<string>, instruction: string | null, warnings: Array<string>, refused: Array<string>, appliedAt: string | null, brokenRunIds: Array<string>, withEdit: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withoutEdit: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, checks: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, durationMs: number, notes: Array<string>, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ at: number | null, description: string }>, reply: { before: string, after: string } | null, expectations: Array<{ expectation: string, passed: number, failed: number }> }> } | null, stepRates: Array<{ step: number, passed: number, failed: number, checkpoint: { id: string, index: number } | null, passRate: { value: number, low: number, high: number } | null }>, blame: { verdict: BlameVerdict, summary: string, advice: string, cause: BlameCause | null, mayImprove: boolean, checkpoint: { id: string } | null, toolCall: { after: { id: string } | null } | null, places: Array<{ location: string, text: string }>, subagentRun: { id: string } | null, guesses: Array<{ name: string, state: GuessState, changed: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } }>, withoutCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withCause: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, passingRun: { id: string } | null, failingRun: { id: string } | null } | null } };
 
 export type PlanExperimentQueryVariables = Exact<{
   input: StartExperimentInput;
@@ -1200,6 +1287,85 @@ export type PinnedRunIdsQueryVariables = Exact<{
 
 
 export type PinnedRunIdsQuery = { runs: { totalCount: number, nodes: Array<{ id: string }> } };
+
+export type PlanFixQueryVariables = Exact<{
+  input: StartFixInput;
+}>;
+
+
+export type PlanFixQuery = { plan: { estimate: { trials: number, modelCalls: number, tokens: number, cost: number | null, isolated: boolean, lookups: Array<string>, lookupCandidates: Array<string>, agentId: string | null, notes: Array<string>, upTo: { trials: number, modelCalls: number, tokens: number, cost: number | null }, passedOver: Array<{ runId: string, isError: boolean, reason: string }>, budget: { maxTrials: number, maxTokens: number, maxCost: number, maxDurationMs: number } } | null, userErrors: Array<{ message: string }> } };
+
+export type StartFixMutationVariables = Exact<{
+  input: StartFixInput;
+}>;
+
+
+export type StartFixMutation = { started: { experiment: { id: string } | null, userErrors: Array<{ message: string }> } };
+
+export type ApplyFixMutationVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type ApplyFixMutation = { done: { userErrors: Array<{ message: string }> } };
+
+export type UndoFixMutationVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type UndoFixMutation = { done: { userErrors: Array<{ message: string }> } };
+
+export type ExperimentRowFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, run: { promptPreview: string | null } | null, spentUsage: { total: number, cost: number | null }, blame: { verdict: BlameVerdict } | null, fix: { verdict: FixVerdict, appliedAt: string | null } | null, check: { runs: Array<{ outcome: CheckOutcome }> } | null, variants: Array<{ label: string, passed: number, failed: number }> };
+
+export type ListExperimentsQueryVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type ListExperimentsQuery = { experiments: { nodes: Array<{ id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, run: { promptPreview: string | null } | null, spentUsage: { total: number, cost: number | null }, blame: { verdict: BlameVerdict } | null, fix: { verdict: FixVerdict, appliedAt: string | null } | null, check: { runs: Array<{ outcome: CheckOutcome }> } | null, variants: Array<{ label: string, passed: number, failed: number }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type RunExperimentsQueryVariables = Exact<{
+  id: string | number;
+  after?: string | null | undefined;
+}>;
+
+
+export type RunExperimentsQuery = { run: { experiments: { nodes: Array<{ id: string, kind: ExperimentKind, status: ExperimentStatus, createdAt: string, expectations: Array<string>, trialCount: number, run: { promptPreview: string | null } | null, spentUsage: { total: number, cost: number | null }, blame: { verdict: BlameVerdict } | null, fix: { verdict: FixVerdict, appliedAt: string | null } | null, check: { runs: Array<{ outcome: CheckOutcome }> } | null, variants: Array<{ label: string, passed: number, failed: number }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type RunningExperimentsQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type RunningExperimentsQuery = { experiments: { nodes: Array<{ id: string, spentUsage: { total: number, cost: number | null } }> } };
+
+export type ExperimentIdsQueryVariables = Exact<{
+  prefix: string;
+}>;
+
+
+export type ExperimentIdsQuery = { experiments: { nodes: Array<{ id: string }> } };
+
+export type ListTrialsQueryVariables = Exact<{
+  id: string | number;
+  after?: string | null | undefined;
+}>;
+
+
+export type ListTrialsQuery = { experiment: { trials: { nodes: Array<{ label: string, outcome: TrialOutcome, reason: string | null, tools: Array<string>, run: { id: string } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type TrialOfQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type TrialOfQuery = { run: { experiment: { id: string } | null, trial: { outcome: TrialOutcome, reason: string | null } | null } | null };
+
+export type RunQuestionQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type RunQuestionQuery = { run: { mode: RunMode, suggestedExpectation: string | null, answeredIn: { id: string } | null, experiments: { nodes: Array<{ expect: Array<unknown>, tools: unknown }> } } | null };
 
 export type ChangedFileFragment = { path: string, kind: FileChangeKind, before: { kind: FileKind, mode: number | null, target: string | null } | null, after: { kind: FileKind, mode: number | null, target: string | null } | null };
 
@@ -1752,6 +1918,13 @@ export type MakeCaseMutationVariables = Exact<{
 
 export type MakeCaseMutation = { makeCase: { case: { name: string, agentId: string | null, file: string, entry: string, content: string, leftOut: Array<string>, hiddenValues: number, notes: Array<string>, parts: Array<{ kind: CasePartKind, summary: string, items: Array<string> }> } | null, userErrors: Array<{ code: UserErrorCode, message: string }> } };
 
+export type NoteCaseSavedMutationVariables = Exact<{
+  input: MakeCaseInput;
+}>;
+
+
+export type NoteCaseSavedMutation = { noteCaseSaved: { userErrors: Array<{ message: string }> } };
+
 export class TypedDocumentString<TResult, TVariables>
   extends String
   implements DocumentTypeDecoration<TResult, TVariables>
@@ -1937,6 +2110,35 @@ export const ExampleIdsFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"ExampleIds"}) as unknown as TypedDocumentString<ExampleIdsFragment, unknown>;
+export const CheckedRunResultFragmentDoc = new TypedDocumentString(`
+    fragment CheckedRunResult on CheckedRun {
+  runId
+  name
+  outcome
+  reason
+  durationMs
+  notes
+  run {
+    promptPreview
+  }
+  example {
+    id
+  }
+  changes {
+    at
+    description
+  }
+  reply {
+    before
+    after
+  }
+  expectations {
+    expectation
+    passed
+    failed
+  }
+}
+    `, {"fragmentName":"CheckedRunResult"}) as unknown as TypedDocumentString<CheckedRunResultFragment, unknown>;
 export const PassRateFragmentDoc = new TypedDocumentString(`
     fragment PassRate on Rate {
   value
@@ -1968,6 +2170,8 @@ export const ExperimentReportFragmentDoc = new TypedDocumentString(`
   supersededTrials
   estimatedTokens
   expectations
+  expect
+  tools
   trialCount
   plannedTrials
   elapsedMs
@@ -2005,31 +2209,7 @@ export const ExperimentReportFragmentDoc = new TypedDocumentString(`
   }
   check {
     runs {
-      runId
-      name
-      outcome
-      reason
-      durationMs
-      notes
-      run {
-        promptPreview
-      }
-      example {
-        id
-      }
-      changes {
-        at
-        description
-      }
-      reply {
-        before
-        after
-      }
-      expectations {
-        expectation
-        passed
-        failed
-      }
+      ...CheckedRunResult
     }
     sides {
       side
@@ -2062,7 +2242,11 @@ export const ExperimentReportFragmentDoc = new TypedDocumentString(`
       tools
       count
       passed
-      example {
+      failed
+      passingExample {
+        id
+      }
+      failingExample {
         id
       }
     }
@@ -2070,6 +2254,27 @@ export const ExperimentReportFragmentDoc = new TypedDocumentString(`
   differences {
     distinguishable
     summary
+  }
+  fix {
+    verdict
+    summary
+    advice
+    patch
+    paths
+    instruction
+    warnings
+    refused
+    appliedAt
+    brokenRunIds
+    withEdit {
+      ...BlameSideResult
+    }
+    withoutEdit {
+      ...BlameSideResult
+    }
+    checks {
+      ...CheckedRunResult
+    }
   }
   stepRates {
     step
@@ -2095,8 +2300,22 @@ export const ExperimentReportFragmentDoc = new TypedDocumentString(`
         id
       }
     }
-    text
-    location
+    cause
+    mayImprove
+    places {
+      location
+      text
+    }
+    subagentRun {
+      id
+    }
+    guesses {
+      name
+      state
+      changed {
+        ...BlameSideResult
+      }
+    }
     withoutCause {
       ...BlameSideResult
     }
@@ -2122,6 +2341,33 @@ fragment BlameSideResult on BlameSide {
   failed
   passRate {
     ...PassRate
+  }
+}
+fragment CheckedRunResult on CheckedRun {
+  runId
+  name
+  outcome
+  reason
+  durationMs
+  notes
+  run {
+    promptPreview
+  }
+  example {
+    id
+  }
+  changes {
+    at
+    description
+  }
+  reply {
+    before
+    after
+  }
+  expectations {
+    expectation
+    passed
+    failed
   }
 }`, {"fragmentName":"ExperimentReport"}) as unknown as TypedDocumentString<ExperimentReportFragment, unknown>;
 export const PlannedExperimentFragmentDoc = new TypedDocumentString(`
@@ -2159,6 +2405,40 @@ export const PlannedExperimentFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"PlannedExperiment"}) as unknown as TypedDocumentString<PlannedExperimentFragment, unknown>;
+export const ExperimentRowFragmentDoc = new TypedDocumentString(`
+    fragment ExperimentRow on Experiment {
+  id
+  kind
+  status
+  createdAt
+  expectations
+  trialCount
+  run {
+    promptPreview
+  }
+  spentUsage {
+    total
+    cost
+  }
+  blame {
+    verdict
+  }
+  fix {
+    verdict
+    appliedAt
+  }
+  check {
+    runs {
+      outcome
+    }
+  }
+  variants {
+    label
+    passed
+    failed
+  }
+}
+    `, {"fragmentName":"ExperimentRow"}) as unknown as TypedDocumentString<ExperimentRowFragment, unknown>;
 export const FileShapeFragmentDoc = new TypedDocumentString(`
     fragment FileShape on WorkspaceFile {
   kind
@@ -3049,6 +3329,33 @@ fragment BlameSideResult on BlameSide {
     ...PassRate
   }
 }
+fragment CheckedRunResult on CheckedRun {
+  runId
+  name
+  outcome
+  reason
+  durationMs
+  notes
+  run {
+    promptPreview
+  }
+  example {
+    id
+  }
+  changes {
+    at
+    description
+  }
+  reply {
+    before
+    after
+  }
+  expectations {
+    expectation
+    passed
+    failed
+  }
+}
 fragment ExperimentReport on Experiment {
   id
   kind
@@ -3058,6 +3365,8 @@ fragment ExperimentReport on Experiment {
   supersededTrials
   estimatedTokens
   expectations
+  expect
+  tools
   trialCount
   plannedTrials
   elapsedMs
@@ -3095,31 +3404,7 @@ fragment ExperimentReport on Experiment {
   }
   check {
     runs {
-      runId
-      name
-      outcome
-      reason
-      durationMs
-      notes
-      run {
-        promptPreview
-      }
-      example {
-        id
-      }
-      changes {
-        at
-        description
-      }
-      reply {
-        before
-        after
-      }
-      expectations {
-        expectation
-        passed
-        failed
-      }
+      ...CheckedRunResult
     }
     sides {
       side
@@ -3152,7 +3437,11 @@ fragment ExperimentReport on Experiment {
       tools
       count
       passed
-      example {
+      failed
+      passingExample {
+        id
+      }
+      failingExample {
         id
       }
     }
@@ -3160,6 +3449,27 @@ fragment ExperimentReport on Experiment {
   differences {
     distinguishable
     summary
+  }
+  fix {
+    verdict
+    summary
+    advice
+    patch
+    paths
+    instruction
+    warnings
+    refused
+    appliedAt
+    brokenRunIds
+    withEdit {
+      ...BlameSideResult
+    }
+    withoutEdit {
+      ...BlameSideResult
+    }
+    checks {
+      ...CheckedRunResult
+    }
   }
   stepRates {
     step
@@ -3185,8 +3495,22 @@ fragment ExperimentReport on Experiment {
         id
       }
     }
-    text
-    location
+    cause
+    mayImprove
+    places {
+      location
+      text
+    }
+    subagentRun {
+      id
+    }
+    guesses {
+      name
+      state
+      changed {
+        ...BlameSideResult
+      }
+    }
     withoutCause {
       ...BlameSideResult
     }
@@ -3220,6 +3544,33 @@ fragment BlameSideResult on BlameSide {
     ...PassRate
   }
 }
+fragment CheckedRunResult on CheckedRun {
+  runId
+  name
+  outcome
+  reason
+  durationMs
+  notes
+  run {
+    promptPreview
+  }
+  example {
+    id
+  }
+  changes {
+    at
+    description
+  }
+  reply {
+    before
+    after
+  }
+  expectations {
+    expectation
+    passed
+    failed
+  }
+}
 fragment ExperimentReport on Experiment {
   id
   kind
@@ -3229,6 +3580,8 @@ fragment ExperimentReport on Experiment {
   supersededTrials
   estimatedTokens
   expectations
+  expect
+  tools
   trialCount
   plannedTrials
   elapsedMs
@@ -3266,31 +3619,7 @@ fragment ExperimentReport on Experiment {
   }
   check {
     runs {
-      runId
-      name
-      outcome
-      reason
-      durationMs
-      notes
-      run {
-        promptPreview
-      }
-      example {
-        id
-      }
-      changes {
-        at
-        description
-      }
-      reply {
-        before
-        after
-      }
-      expectations {
-        expectation
-        passed
-        failed
-      }
+      ...CheckedRunResult
     }
     sides {
       side
@@ -3323,7 +3652,11 @@ fragment ExperimentReport on Experiment {
       tools
       count
       passed
-      example {
+      failed
+      passingExample {
+        id
+      }
+      failingExample {
         id
       }
     }
@@ -3331,6 +3664,27 @@ fragment ExperimentReport on Experiment {
   differences {
     distinguishable
     summary
+  }
+  fix {
+    verdict
+    summary
+    advice
+    patch
+    paths
+    instruction
+    warnings
+    refused
+    appliedAt
+    brokenRunIds
+    withEdit {
+      ...BlameSideResult
+    }
+    withoutEdit {
+      ...BlameSideResult
+    }
+    checks {
+      ...CheckedRunResult
+    }
   }
   stepRates {
     step
@@ -3356,8 +3710,22 @@ fragment ExperimentReport on Experiment {
         id
       }
     }
-    text
-    location
+    cause
+    mayImprove
+    places {
+      location
+      text
+    }
+    subagentRun {
+      id
+    }
+    guesses {
+      name
+      state
+      changed {
+        ...BlameSideResult
+      }
+    }
     withoutCause {
       ...BlameSideResult
     }
@@ -3372,26 +3740,6 @@ fragment ExperimentReport on Experiment {
     }
   }
 }`) as unknown as TypedDocumentString<ExperimentProgressSubscription, ExperimentProgressSubscriptionVariables>;
-export const RunExperimentsDocument = new TypedDocumentString(`
-    query RunExperiments($id: ID!) {
-  run(id: $id) {
-    experiment {
-      id
-    }
-    experiments(first: 10) {
-      nodes {
-        id
-        kind
-        status
-        expectations
-        blame {
-          verdict
-        }
-      }
-    }
-  }
-}
-    `) as unknown as TypedDocumentString<RunExperimentsQuery, RunExperimentsQueryVariables>;
 export const PlanExperimentDocument = new TypedDocumentString(`
     query PlanExperiment($input: StartExperimentInput!) {
   plan: experimentPlan(input: $input) {
@@ -3582,6 +3930,238 @@ export const PinnedRunIdsDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<PinnedRunIdsQuery, PinnedRunIdsQueryVariables>;
+export const PlanFixDocument = new TypedDocumentString(`
+    query PlanFix($input: StartFixInput!) {
+  plan: fixPlan(input: $input) {
+    ...PlannedExperiment
+  }
+}
+    fragment PlannedExperiment on ExperimentPlan {
+  estimate {
+    trials
+    modelCalls
+    tokens
+    cost
+    upTo {
+      trials
+      modelCalls
+      tokens
+      cost
+    }
+    passedOver {
+      runId
+      isError
+      reason
+    }
+    isolated
+    lookups
+    lookupCandidates
+    agentId
+    notes
+    budget {
+      maxTrials
+      maxTokens
+      maxCost
+      maxDurationMs
+    }
+  }
+  userErrors {
+    message
+  }
+}`) as unknown as TypedDocumentString<PlanFixQuery, PlanFixQueryVariables>;
+export const StartFixDocument = new TypedDocumentString(`
+    mutation StartFix($input: StartFixInput!) {
+  started: startFix(input: $input) {
+    experiment {
+      id
+    }
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<StartFixMutation, StartFixMutationVariables>;
+export const ApplyFixDocument = new TypedDocumentString(`
+    mutation ApplyFix($id: ID!) {
+  done: applyFix(input: { experimentId: $id }) {
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ApplyFixMutation, ApplyFixMutationVariables>;
+export const UndoFixDocument = new TypedDocumentString(`
+    mutation UndoFix($id: ID!) {
+  done: undoFix(input: { experimentId: $id }) {
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<UndoFixMutation, UndoFixMutationVariables>;
+export const ListExperimentsDocument = new TypedDocumentString(`
+    query ListExperiments($after: String) {
+  experiments(first: 30, after: $after) {
+    nodes {
+      ...ExperimentRow
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment ExperimentRow on Experiment {
+  id
+  kind
+  status
+  createdAt
+  expectations
+  trialCount
+  run {
+    promptPreview
+  }
+  spentUsage {
+    total
+    cost
+  }
+  blame {
+    verdict
+  }
+  fix {
+    verdict
+    appliedAt
+  }
+  check {
+    runs {
+      outcome
+    }
+  }
+  variants {
+    label
+    passed
+    failed
+  }
+}`) as unknown as TypedDocumentString<ListExperimentsQuery, ListExperimentsQueryVariables>;
+export const RunExperimentsDocument = new TypedDocumentString(`
+    query RunExperiments($id: ID!, $after: String) {
+  run(id: $id) {
+    experiments(first: 10, after: $after) {
+      nodes {
+        ...ExperimentRow
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+}
+    fragment ExperimentRow on Experiment {
+  id
+  kind
+  status
+  createdAt
+  expectations
+  trialCount
+  run {
+    promptPreview
+  }
+  spentUsage {
+    total
+    cost
+  }
+  blame {
+    verdict
+  }
+  fix {
+    verdict
+    appliedAt
+  }
+  check {
+    runs {
+      outcome
+    }
+  }
+  variants {
+    label
+    passed
+    failed
+  }
+}`) as unknown as TypedDocumentString<RunExperimentsQuery, RunExperimentsQueryVariables>;
+export const RunningExperimentsDocument = new TypedDocumentString(`
+    query RunningExperiments {
+  experiments(status: RUNNING, first: 16) {
+    nodes {
+      id
+      spentUsage {
+        total
+        cost
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<RunningExperimentsQuery, RunningExperimentsQueryVariables>;
+export const ExperimentIdsDocument = new TypedDocumentString(`
+    query ExperimentIds($prefix: String!) {
+  experiments(idPrefix: $prefix, first: 2) {
+    nodes {
+      id
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ExperimentIdsQuery, ExperimentIdsQueryVariables>;
+export const ListTrialsDocument = new TypedDocumentString(`
+    query ListTrials($id: ID!, $after: String) {
+  experiment(id: $id) {
+    trials(first: 100, after: $after) {
+      nodes {
+        label
+        outcome
+        reason
+        tools
+        run {
+          id
+        }
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ListTrialsQuery, ListTrialsQueryVariables>;
+export const TrialOfDocument = new TypedDocumentString(`
+    query TrialOf($id: ID!) {
+  run(id: $id) {
+    experiment {
+      id
+    }
+    trial {
+      outcome
+      reason
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<TrialOfQuery, TrialOfQueryVariables>;
+export const RunQuestionDocument = new TypedDocumentString(`
+    query RunQuestion($id: ID!) {
+  run(id: $id) {
+    mode
+    suggestedExpectation
+    answeredIn {
+      id
+    }
+    experiments(first: 10) {
+      nodes {
+        expect
+        tools
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<RunQuestionQuery, RunQuestionQueryVariables>;
 export const CallFilesDocument = new TypedDocumentString(`
     query CallFiles($id: ID!, $first: Int!) {
   node(id: $id) {
@@ -5026,3 +5606,12 @@ export const MakeCaseDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<MakeCaseMutation, MakeCaseMutationVariables>;
+export const NoteCaseSavedDocument = new TypedDocumentString(`
+    mutation NoteCaseSaved($input: MakeCaseInput!) {
+  noteCaseSaved(input: $input) {
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<NoteCaseSavedMutation, NoteCaseSavedMutationVariables>;

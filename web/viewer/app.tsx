@@ -2,6 +2,7 @@ import { WifiOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { PauseBanners } from './breakpoints/pause-banners.tsx';
 import { CompareView } from './compare/compare-view.tsx';
+import { ExperimentList } from './experiments/experiment-list.tsx';
 import { ExperimentView } from './experiments/experiment-view.tsx';
 import { DropZone } from './import/drop-zone.tsx';
 import { HistoryProgressNotice } from './import/history-button.tsx';
@@ -37,6 +38,8 @@ function View({ route }: { route: Route }): ReactNode {
       return <SessionList params={route.params} />;
     case 'session':
       return <SessionView key={route.id} id={route.id} params={route.params} />;
+    case 'experiments':
+      return <ExperimentList />;
     case 'experiment':
       return <ExperimentView key={route.id} id={route.id} />;
     case 'unknown':

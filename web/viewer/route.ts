@@ -9,6 +9,7 @@ export type Route =
   | { view: 'compare'; a: string; b: string; params: URLSearchParams }
   | { view: 'sessions'; params: URLSearchParams }
   | { view: 'session'; id: string; params: URLSearchParams }
+  | { view: 'experiments' }
   | { view: 'experiment'; id: string }
   | { view: 'unknown' };
 
@@ -27,7 +28,10 @@ export const compareLink = (a: string, b: string): string =>
 export const PROBLEMS_LINK = '#/problems';
 export const STATS_LINK = '#/stats';
 export const SESSIONS_LINK = '#/sessions';
+export const EXPERIMENTS_LINK = '#/experiments';
 export const IMPORTED_LINK = '#/imported';
+
+export const experimentLink = (id: string): string => `${EXPERIMENTS_LINK}/${encodeURIComponent(id)}`;
 
 export const sessionLink = (id: string, turnId?: string): string =>
   `${SESSIONS_LINK}/${encodeURIComponent(id)}${turnId ? `?turn=${encodeURIComponent(turnId)}` : ''}`;
@@ -67,7 +71,7 @@ function parse(text: string): Route {
     if (view === 'runs' && a && !b) return { view: 'run', id: a, params };
     if (view === 'compare' && a && b && more.length === 0) return { view, a, b, params };
     if ((view === 'problems' || view === 'stats' || view === 'sessions') && !a) return { view, params };
-    if (view === 'imported' && !a) return { view };
+    if ((view === 'imported' || view === 'experiments') && !a) return { view };
     if (view === 'sessions' && a && !b) return { view: 'session', id: a, params };
     if (view === 'experiments' && a && !b) return { view: 'experiment', id: a };
   } catch {

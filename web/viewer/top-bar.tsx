@@ -3,9 +3,19 @@ import { Fragment, type ReactNode, useState } from 'react';
 import icon from '../icon.svg';
 import { storedToken } from '../token.ts';
 import { BreakpointsButton } from './breakpoints/breakpoints-button.tsx';
+import { SpendingSign } from './experiments/experiment-list.tsx';
 import { useKeys } from './hooks.ts';
 import { RecorderState, useRecorder } from './recorder.tsx';
-import { listLink, PROBLEMS_LINK, type Route, runsLink, SESSIONS_LINK, STATS_LINK, withParams } from './route.ts';
+import {
+  EXPERIMENTS_LINK,
+  listLink,
+  PROBLEMS_LINK,
+  type Route,
+  runsLink,
+  SESSIONS_LINK,
+  STATS_LINK,
+  withParams,
+} from './route.ts';
 import { filtersIn } from './runs/filter.ts';
 import { session, signOut } from './session.ts';
 import { SignInForm } from './sign-in.tsx';
@@ -53,10 +63,11 @@ const PAGES: Page[] = [
   { label: 'Problems', views: ['problems'], link: () => PROBLEMS_LINK },
   {
     label: 'Runs',
-    views: ['runs', 'run', 'compare', 'imported', 'experiment'],
+    views: ['runs', 'run', 'compare', 'imported'],
     link: (filters) => (filters ? runsLink(filters) : listLink()),
   },
   { label: 'Sessions', views: ['sessions', 'session'], link: () => SESSIONS_LINK },
+  { label: 'Experiments', views: ['experiments', 'experiment'], link: () => EXPERIMENTS_LINK },
   { label: 'Stats', views: ['stats'], link: (filters = new URLSearchParams()) => withParams(STATS_LINK, filters) },
 ];
 
@@ -89,6 +100,7 @@ export function TopBar({ route }: { route: Route }): ReactNode {
         </a>
         {phase === 'ready' && <Pages route={route} />}
         <span className="grow" />
+        {phase === 'ready' && <SpendingSign />}
         {recorder && <RecorderState status={recorder} />}
         {authorized && <BreakpointsButton />}
         <button

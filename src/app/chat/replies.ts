@@ -3,31 +3,35 @@ import { shortId } from '../../client/short-id.ts';
 import type { Estimate } from '../../experiments/running/estimate.ts';
 import type { BlameSide, Experiment } from '../../model/experiment.ts';
 import type { Finding } from '../../model/finding.ts';
+import { chosenEdit } from '../../model/fix.ts';
 import { previewOf } from '../../model/message.ts';
 import type { DebugRun } from '../../model/run.ts';
 
+export type SearchKind = 'blame' | 'fix';
+
 const SHOWN_FINDINGS = 3;
+/** A longer message is split or cut by some channels. */
+const MAX_PATCH_LENGTH = 1200;
 const NO_CONTENT = 'This is a group, so no content is shown.';
 
 export const HELP = [
   '/ocdt: the last turn here, with its findings. It is pinned.',
   '/ocdt why SENTENCE: what finding the cause would cost. The sentence says what ought to have happened.',
-  '/ocdt go: start that search. /ocdt why: its answer. /ocdt stop: end it.',
+  '/ocdt fix SENTENCE: the same for finding and proving a fix.',
+  '/ocdt go: start that search. /ocdt why, or /ocdt fix: its answer. /ocdt stop: end it.',
+  '/ocdt apply: write the patch that was shown. /ocdt undo: take it back.',
 ].join('\n');
 
 const dollars = (cost: number): string => `$${cost.toFixed(2)}`;
 
-/**
- * Recorded text as one line of code, which a chat shows as it is. The host takes `[[...]]` and `MEDIA:` in a reply for
- * its own directives, and may do so within code too.
- */
+/** The host takes `[[...]]` and `MEDIA:` in a reply for its own directives, and may do so within code too. */
+const withoutDirectives = (text: string): string => text.replace(/\[(?=\[)/g, '[ ').replace(/(MEDIA):/gi, '$1 :');
+
+/** Recorded text as one line of code, which a chat shows as it is. */
 export function quote(text: string, length = 200): string {
   const line = text.replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, ' ').trim();
   const cut = line.length > length ? `${previewOf(line, length)}…` : line;
-  return `\`${cut
-    .replaceAll('`', "'")
-    .replace(/\[(?=\[)/g, '[ ')
-    .replace(/(MEDIA):/gi, '$1 :')}\``;
+  return `\`${withoutDirectives(cut.replaceAll('`', "'"))}\``;
 }
 
 export function turnReply(run: DebugRun, findings: readonly Finding[], inGroup: boolean): string {
@@ -59,11 +63,11 @@ export function turnReply(run: DebugRun, findings: readonly Finding[], inGroup: 
     .join('\n');
 }
 
-export function estimateReply({ trials, tokens, cost, upTo, budget }: Estimate): string {
+export function estimateReply(kind: SearchKind, { trials, tokens, cost, upTo, budget }: Estimate): string {
   const price = cost === undefined ? '; the price is not known' : `, or ${dollars(cost)}`;
   const most = upTo.cost === undefined ? count(upTo.tokens, 'token') : dollars(upTo.cost);
   return [
-    `Finding the cause takes about ${count(trials, 'rerun')} of the last turn and ${count(tokens, 'token')}${price}. A faint cause takes up to ${most}.`,
+    `${kind === 'fix' ? 'Proving a fix' : 'Finding the cause'} takes about ${count(trials, 'rerun')} and ${count(tokens, 'token')}${price}. If it is hard to find, it takes up to ${most}.`,
     `It stops at ${count(budget.maxTrials, 'rerun')}, ${count(budget.maxTokens, 'token')} or ${dollars(budget.maxCost)}. No tool has a real effect.`,
     'Send /ocdt go to start.',
   ].join('\n');
@@ -80,6 +84,7 @@ export function answerReply({ status, stopReason, blame }: Experiment, trials: n
     blame?.text !== undefined && `The text: ${quote(blame.text, 400)}`,
     blame && `Next: ${quote(blame.advice, 400)}`,
     stopReason !== undefined && quote(stopReason),
+    'To search for a fix: /ocdt fix.',
   ];
   return [
     `The answer is ${verdict}, after ${count(trials, 'rerun')}.${ending}`,
@@ -90,4 +95,44 @@ export function answerReply({ status, stopReason, blame }: Experiment, trials: n
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+/** The whole patch as a block of code, or undefined where a chat cannot show all of it. */
+export function patchBlock(patch: string): string | undefined {
+  const shown = withoutDirectives(patch.trimEnd().replaceAll('\r\n', '\n'))
+    .replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, '\uFFFD')
+    .replace(/([`~])(?=\1)/g, '$1 ');
+  return shown.length > MAX_PATCH_LENGTH ? undefined : `\`\`\`diff\n${shown}\n\`\`\``;
+}
+
+/** `block` is the patch, where it may be shown. */
+export function fixReply(search: Experiment, trials: number, inGroup: boolean, block: string | undefined): string {
+  const { status, stopReason, fix, experimentId } = search;
+  if (status === 'running') return `The search is running: ${count(trials, 'rerun')} so far. Ask again with /ocdt fix.`;
+  const head = `The fix is ${(fix?.verdict ?? 'unproved').replace('passes_today', 'not needed').replace('breaks', 'harmful').replace('_', ' ')}, after ${count(trials, 'rerun')}.`;
+  if (inGroup) return `${head} ${NO_CONTENT} See it with: ocdt fix ${experimentId}`;
+  const edit = fix && chosenEdit(fix);
+  const isPatch = fix?.verdict === 'proved' && !edit?.manual;
+  const applying = block
+    ? 'Send /ocdt apply to write it.'
+    : `The patch is too long to show here. See it with: ocdt fix ${experimentId}`;
+  return [
+    head,
+    fix && quote(fix.summary, 900),
+    edit?.manual && quote(edit.manual.instruction, 2500),
+    block,
+    ...(fix?.warnings ?? []).map((warning) => `Mind: ${quote(warning, 600)}`),
+    fix?.advice && `Next: ${quote(fix.advice, 400)}`,
+    stopReason !== undefined && quote(stopReason),
+    isPatch && (fix.appliedAt === undefined ? applying : 'It is applied. Send /ocdt undo to take it back.'),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** It comes long after the command, when its reader may no longer be the owner, so it holds no content. */
+export function endNotice({ design, status, blame, fix }: Experiment): string {
+  const outcome = status === 'completed' ? (fix ?? blame)?.verdict.replace('_', ' ') : status;
+  const [what, word] = design.kind === 'fix' ? ['a fix', 'fix'] : ['the cause', 'why'];
+  return `The search for ${what} has ended: ${outcome}. Send /ocdt ${word} to see it.`;
 }

@@ -129,7 +129,7 @@ function besideControl(subject: Subject, trials: readonly Trial[]): Decision {
     const seen = compared([...change, ...control]).length;
     if (drifted.length > 0 && (seen >= MIN_TRIALS_FOR_DRIFT || (isLast && seen >= MIN_TRIALS_FOR_DRIFT / 2))) {
       const notes = item.hasControl ? ['The control differs in the same way, so the change is not the cause.'] : [];
-      return { ...changedIn(subject, drifted, compared(change)), notes };
+      return { ...changedIn(subject, drifted, compared(change)), notes, isDrift: true };
     }
     const doubt =
       tooFewValid(change, isWhole) ??
@@ -143,9 +143,8 @@ function besideControl(subject: Subject, trials: readonly Trial[]): Decision {
     const isHopeless = doubt !== undefined && round > 1;
     if (!isLast && (drifted.length + promising.length > 0 || (doubt && !isHopeless))) continue;
     if (suspicious.length > 0) {
-      return cannotTell(
-        `It differs more often than the control, and too seldom to be sure, in ${placesOf(suspicious)}. Raise the repeats.`,
-      );
+      const reason = `It differs more often than the control, and too seldom to be sure, in ${placesOf(suspicious)}. Raise the repeats.`;
+      return { ...cannotTell(reason), isSuspect: true };
     }
     if (doubt) return doubt;
     if (!item.hasControl && unsteady.length > 0)

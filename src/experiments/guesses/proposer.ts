@@ -12,7 +12,7 @@ import type { Lab } from '../running/lab.ts';
 import { Account } from '../running/meter.ts';
 import { causeIn, changeOfEdits, guessIn, placeOfEdit, withDescription } from './changes.ts';
 import type { Scene, SeenFile } from './scene.ts';
-import { teachesTheTest } from './teaching.ts';
+import { objectionTo } from './teaching.ts';
 
 const MAX_PROPOSALS = 3;
 const MAX_ADDED_LENGTH = 1000;
@@ -40,14 +40,14 @@ const answerSchema = z.object({ changes: z.array(z.unknown()) });
 
 type Proposal = z.output<typeof proposalSchema>;
 
+type Tried = Pick<Guess, 'name' | 'places' | 'edits' | 'change' | 'subagentRunId'>;
+
 export interface ProposerRequest {
   /** The proposer is shown the rubrics, which are the user's own sentences, and no other check. */
   expect: readonly Expectation[];
   agentId: string | undefined;
   /** What did not help. */
-  tried: readonly Guess[];
-  /** Passes over changes that cannot be made in the agent's instructions, skills or memory. */
-  onlyFiles?: boolean;
+  tried: readonly Tried[];
   /** Is told why each proposal was passed over. */
   onRefused?(reason: string): void;
 }
@@ -78,15 +78,14 @@ function questionFor({ source, files, tools }: Scene, { expect, tried }: Propose
 }
 
 /** A string is the reason for which it is passed over. */
-function guessOf(scene: Scene, proposal: Proposal, { expect, onlyFiles }: ProposerRequest): Guess | string {
+function guessOf(scene: Scene, proposal: Proposal, { expect }: ProposerRequest): Guess | string {
   const { source, files, tools } = scene;
   const newText = ('tool' in proposal ? proposal.description : proposal.add) ?? '';
-  const taught = teachesTheTest(newText, expect, source);
-  if (taught !== undefined) return taught;
   if ('tool' in proposal) {
     const tool = tools.find(({ name }) => name === proposal.tool);
-    if (!tool || onlyFiles) return 'it changes a tool that is not on offer';
-    return withDescription(scene, tool, newText, 'proposer');
+    if (!tool) return 'it changes a tool that is not on offer';
+    const objection = objectionTo([{ path: tool.name, before: tool.description, after: newText }], expect, source);
+    return objection ?? withDescription(scene, tool, newText, 'proposer');
   }
   const path = canonicalPath(proposal.file, source.run.workspaceDir);
   const file = files.filter(isAgents).find((each) => each.path === path || each.promptPath?.endsWith(`/${path}`));
@@ -94,7 +93,10 @@ function guessOf(scene: Scene, proposal: Proposal, { expect, onlyFiles }: Propos
   const oldText = proposal.remove ?? '';
   const start = oldText === '' ? undefined : placeOfLines(file.text.split('\n'), oldText.split('\n'));
   const edit: TextEdit = { path: file.path, oldText, newText, line: start === undefined ? undefined : start + 1 };
-  if ((editedText(file.text, [edit]) ?? file.text) === file.text) return `it does not fit ${file.path}`;
+  const after = editedText(file.text, [edit]) ?? file.text;
+  if (after === file.text) return `it does not fit ${file.path}`;
+  const objection = objectionTo([{ path: file.path, before: file.text, after }], expect, source);
+  if (objection !== undefined) return objection;
   const place = placeOfEdit(file, edit);
   const reworded = newText === '' ? `without ${place.location}` : `with ${place.location} reworded`;
   return guessIn(scene, {
@@ -128,7 +130,7 @@ export async function propose(lab: Lab, scene: Scene, request: ProposerRequest):
   return guesses.slice(0, MAX_PROPOSALS);
 }
 
-const identityOf = ({ edits, change, subagentRunId }: Guess): string =>
+const identityOf = ({ edits, change, subagentRunId }: Tried): string =>
   toJson([
     subagentRunId,
     edits.length > 0 ? edits.map(({ path, oldText, newText }) => [path, oldText.trim(), newText]) : change,

@@ -39,7 +39,7 @@ function relocated(error: unknown, fieldOf: (field: string) => string): unknown 
 }
 
 /** A trial that has yet to run. */
-export interface Job extends Pick<Trial, 'checkpointId' | 'variant' | 'probe' | 'check'> {
+export interface Job extends Pick<Trial, 'checkpointId' | 'variant' | 'probe' | 'check' | 'fix'> {
   sourceRunId: string;
   /** Its change, and how far it may go. The experiment's tool options lie under it. */
   settings: TrialSettings;

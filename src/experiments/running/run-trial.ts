@@ -75,7 +75,7 @@ async function withJobChecked(passed: Outcome, answer: Promise<Message>): Promis
 /** Runs one fork to its end and judges it. Never rejects: a trial that breaks down is invalid. */
 export async function runTrial(lab: Lab, course: Course, job: Job): Promise<Trial> {
   const { parts, experimentId, meter, signal } = lab;
-  const { checkpointId, variant, probe, check, settings } = job;
+  const { checkpointId, variant, probe, check, fix, settings } = job;
   meter.countTrial();
   const account = new Account(meter);
   const seen: Partial<Trial> = {};
@@ -147,5 +147,5 @@ export async function runTrial(lab: Lab, course: Course, job: Job): Promise<Tria
     outcome = invalidOutcome('stopped', 'The experiment stopped before this trial ended.');
   }
   const reason = outcome.reason && shorten(outcome.reason, REASON_LENGTH);
-  return { checkpointId, variant, probe, check, path: [], ...seen, ...outcome, reason, spent: account.spent };
+  return { checkpointId, variant, probe, check, fix, path: [], ...seen, ...outcome, reason, spent: account.spent };
 }

@@ -11,7 +11,7 @@ import { type Job, Lab } from './lab.ts';
 import type { ExperimentParts } from './parts.ts';
 import { runTrial } from './run-trial.ts';
 
-export type Ending = Pick<Experiment, 'status' | 'stopReason'>;
+export type Ending = Pick<Experiment, 'status' | 'stopReason' | 'isOutOfBudget'>;
 
 export interface RunnerParts extends ExperimentParts {
   records: ExperimentStore;
@@ -109,7 +109,7 @@ export class Runner {
 
   #budgetEnding(): Ending | undefined {
     const { exhausted } = this.#lab.meter;
-    if (exhausted) return stopped(exhausted);
+    if (exhausted) return { ...stopped(exhausted), isOutOfBudget: true };
     return this.#trialsLeft > 0
       ? undefined
       : stopped(`It reached its budget of ${this.#experiment.budget.maxTrials} trials.`);

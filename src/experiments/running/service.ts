@@ -2,7 +2,14 @@ import PQueue from 'p-queue';
 import { withChanges } from '../../model/change.ts';
 import { invalidInput, messageOf, UserError } from '../../model/errors.ts';
 import type { Expectation, ExpectationResult } from '../../model/expectation.ts';
-import { type Budget, type Experiment, newExperimentId, SERVICE_STOPPED, type Trial } from '../../model/experiment.ts';
+import {
+  type Answer,
+  type Budget,
+  type Experiment,
+  newExperimentId,
+  SERVICE_STOPPED,
+  type Trial,
+} from '../../model/experiment.ts';
 import { canonicalJson, defined } from '../../model/json.ts';
 import type { Usage } from '../../model/usage.ts';
 import type { ExperimentStore } from '../../store/contracts/experiments.ts';
@@ -136,8 +143,13 @@ export class ExperimentService {
         const state = before.status === 'running' ? 'is running' : 'has done all its work';
         throw new UserError('CONFLICT', `That experiment ${state}.`, 'id');
       }
+      if (before.fix?.appliedAt !== undefined)
+        throw new UserError('CONFLICT', 'That fix is applied. Undo it first.', 'id');
       const budget = { ...before.budget, ...defined(terms.budget) };
       requireRoom(budget, before.spending);
+      const isRaised = budget.maxTokens > before.budget.maxTokens || budget.maxCost > before.budget.maxCost;
+      if (before.isOutOfBudget && !isRaised)
+        throw new UserError('INVALID_INPUT', `${before.stopReason} Raise it to go on.`, 'budget');
       const trials = await this.trials(experimentId);
       const experiment: Experiment = {
         ...before,
@@ -145,6 +157,7 @@ export class ExperimentService {
         budget,
         status: 'running',
         stopReason: undefined,
+        isOutOfBudget: undefined,
         endedAt: undefined,
       };
       if (hasOtherTools) {
@@ -163,6 +176,20 @@ export class ExperimentService {
     return this.#turns.add(async () => {
       await this.#require(experimentId);
       await this.#delete(experimentId);
+    });
+  }
+
+  /** Lets `work` change what is stored of an experiment that has ended, while nothing else can. */
+  amend(
+    experimentId: string,
+    work: (experiment: Experiment, save: (answer: Answer) => Promise<void>) => Promise<void>,
+  ): Promise<Experiment> {
+    return this.#turns.add(async () => {
+      const experiment = await this.#require(experimentId);
+      if (experiment.status === 'running') throw new UserError('CONFLICT', 'That experiment is still running.');
+      await work(experiment, (answer) => this.#records.save({ ...experiment, ...answer }));
+      this.#changed(experimentId);
+      return this.#require(experimentId);
     });
   }
 

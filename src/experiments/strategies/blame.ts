@@ -20,7 +20,7 @@ import { explain, type SearchTrial } from '../search/explain.ts';
 import { expectedTrials } from '../search/forecast.ts';
 import type { Course, Plan, Strategy } from './strategy.ts';
 
-const schema = z.strictObject({
+export const blameSchema = z.strictObject({
   ...commonFields,
   runId: id,
   expect: expectationsSchema.min(1, 'say what ought to have happened'),
@@ -171,8 +171,8 @@ class Search implements Course {
 }
 
 /** Searches for the change, the step or the text in the context that decides whether a run meets its expectations. */
-export const blame: Strategy<z.output<typeof schema>, BlameDesign> = {
-  schema,
+export const blame: Strategy<z.output<typeof blameSchema>, BlameDesign> = {
+  schema: blameSchema,
 
   async prepare({ runId, expect, ...request }, lab) {
     const source = await lab.source(runId, 'runId');

@@ -9,8 +9,7 @@ import type { Change } from '../../model/fork-config.ts';
 import { canonicalJson, defined } from '../../model/json.ts';
 import { rerunCaveat } from '../../model/runtimes.ts';
 import { type Assessment, assessCase, MAX_ROUNDS, roundSizeOf, screeningOf } from '../check/assess.ts';
-import { ReplyJudge } from '../check/reply-judge.ts';
-import { differencesOf, traitsOf } from '../check/traits.ts';
+import { Comparer } from '../check/comparer.ts';
 import { evaluate, needOf } from '../expectations/evaluate.ts';
 import type { Job, Lab } from '../running/lab.ts';
 import { commonFields, id, repeatSchema, settingsSchema, TRIALS_AT_ONCE } from '../running/request.ts';
@@ -20,7 +19,7 @@ import type { Batch, Strategy } from './strategy.ts';
 /** Each is read and planned before anything starts. */
 export const MAX_CASES = 1000;
 
-const caseSchema = z.strictObject({
+export const caseSchema = z.strictObject({
   runId: id,
   name: z.string().min(1).max(1000).optional(),
   expect: expectationsSchema.default([]),
@@ -195,13 +194,7 @@ export const check: Strategy<Request, CheckDesign> = {
   },
 
   async open({ design }, lab) {
-    const judge = new ReplyJudge(lab);
-    const { describeCall } = lab.parts.host;
-    const comparingOf = ({ compares, agentId }: CheckCase, { run }: Source) => ({
-      compares,
-      describeCall,
-      isRerun: isRerunOf(run, { agentId }),
-    });
+    const comparer = new Comparer(lab);
     /** By case, with the number of trials that it rests on. */
     const assessed = new Map<number, Assessment & { trials: number }>();
     const assess = async (trials: readonly Trial[]): Promise<Assessment[]> => {
@@ -210,7 +203,7 @@ export const check: Strategy<Request, CheckDesign> = {
         const own = byCase.get(at) ?? [];
         if (assessed.get(at)?.trials === own.length) continue;
         const source = own.length > 0 ? await lab.source(item.runId) : undefined;
-        const recorded = source ? traitsOf(source, comparingOf(item, source)) : [];
+        const recorded = source ? comparer.traitsOf(item, source) : [];
         const model = source ? modelOfSource(source) : '';
         assessed.set(at, { ...assessCase({ design, item, recorded, model }, own), trials: own.length });
       }
@@ -224,12 +217,8 @@ export const check: Strategy<Request, CheckDesign> = {
           .slice(0, design.runsAtOnce)
           .flat(),
       explain: async (trials) => ({ check: (await assess(trials)).map(({ result }) => result) }),
-      async observe({ check: probe, sourceRunId }, trial, account) {
-        const item = design.cases[probe?.case ?? 0] as CheckCase;
-        const source = await lab.source(sourceRunId);
-        const meansTheSame = () => judge.meansTheSame(source, trial.reply, item.agentId, account);
-        return { differences: await differencesOf(trial, { ...comparingOf(item, source), source, meansTheSame }) };
-      },
+      observe: ({ check: probe }, trial, account) =>
+        comparer.observe(design.cases[probe?.case ?? 0] as CheckCase, trial, account),
     };
   },
 };

@@ -29,7 +29,7 @@ export interface Forecast {
 
 export type Plan<Kind extends Design = Design> = Pick<
   Experiment<Kind>,
-  'design' | 'sourceRunIds' | 'expect' | 'guesses'
+  'design' | 'sourceRunIds' | 'expect' | keyof Answer
 >;
 
 /** An experiment under way. It is told the trials that count, so it goes on after a resume as it would have. */

@@ -34,11 +34,11 @@ function fileOf(text: string): ExpectationInput {
 }
 
 const CONDITIONS = {
+  rubric: { label: 'In words', hint: 'It should have asked before sending', inputOf: (rubric) => ({ rubric }) },
   replyContains: { label: 'Reply contains', hint: 'Some text', inputOf: (replyContains) => ({ replyContains }) },
   replyEquals: { label: 'Reply is', hint: 'The whole text', inputOf: (replyEquals) => ({ replyEquals }) },
   replyMatches: { label: 'Reply matches', hint: 'A regular expression', inputOf: (replyMatches) => ({ replyMatches }) },
   replyIsJson: { label: 'Reply is JSON', inputOf: () => ({ replyIsJson: true }) },
-  rubric: { label: 'A model finds that', hint: 'It asks before it deletes', inputOf: (rubric) => ({ rubric }) },
   status: { label: 'Run completes', inputOf: () => ({ status: 'COMPLETED' }) },
   toolUsed: { label: 'Tool is called', hint: 'read, or read{"path":"a.md"}', inputOf: toolOf },
   toolOrder: {
@@ -59,9 +59,33 @@ export interface ExpectationDraft {
   name: Name;
   text: string;
   not: boolean;
+  /** The expectation that it was filled in from, until it is edited. It may say more than the fields can show. */
+  given?: ExpectationInput;
 }
 
 export const NEW_EXPECTATION: ExpectationDraft = { name: 'replyContains', text: '', not: false };
+
+export const NEW_SENTENCE: ExpectationDraft = { ...NEW_EXPECTATION, name: 'rubric' };
+
+function fieldsOf(given: ExpectationInput): [Name, string] {
+  const { toolUsed, toolOrder, fileExists, fileContains } = given;
+  if (toolUsed) return ['toolUsed', toolUsed.name + (toolUsed.args ? JSON.stringify(toolUsed.args) : '')];
+  if (toolOrder) return ['toolOrder', [toolOrder].flat().join(', ')];
+  if (fileExists || fileContains) return ['file', fileExists ?? `${fileContains?.path}=${fileContains?.text}`];
+  const [name, value] = Object.entries(given).find(([key, held]) => key in CONDITIONS && held !== undefined) ?? [
+    'rubric',
+    '',
+  ];
+  return [name as Name, String(value)];
+}
+
+/** Takes expectations as a suite has them. */
+export const draftsOf = (expect: readonly unknown[]): ExpectationDraft[] =>
+  (expect as ExpectationInput[]).map((stored) => {
+    const given = { ...stored, status: stored.status?.toUpperCase() as ExpectationInput['status'] };
+    const [name, text] = fieldsOf(given);
+    return { name, text, not: given.not ?? false, given };
+  });
 
 const CHOICES = Object.entries(CONDITIONS).map(([name, { label }]) => [name as Name, label] as const);
 
@@ -70,8 +94,8 @@ const conditionOf = ({ name }: ExpectationDraft): Condition => CONDITIONS[name];
 /** Rows that still lack their text are left out. */
 export const expectationsOf = (drafts: ExpectationDraft[]): ExpectationInput[] =>
   drafts
-    .filter((draft) => draft.text !== '' || conditionOf(draft).hint === undefined)
-    .map((draft) => ({ ...conditionOf(draft).inputOf(draft.text), not: draft.not }));
+    .filter((draft) => draft.given || draft.text !== '' || conditionOf(draft).hint === undefined)
+    .map((draft) => draft.given ?? { ...conditionOf(draft).inputOf(draft.text), not: draft.not });
 
 export function ExpectationFields({
   drafts,
@@ -83,7 +107,8 @@ export function ExpectationFields({
   return (
     <>
       {keyed(drafts).map(([at, draft]) => {
-        const set = (change: Partial<ExpectationDraft>): void => onChange(drafts.with(at, { ...draft, ...change }));
+        const set = (change: Partial<ExpectationDraft>): void =>
+          onChange(drafts.with(at, { ...draft, ...change, given: undefined }));
         const { hint } = conditionOf(draft);
         return (
           <div key={at} className="line field-row">

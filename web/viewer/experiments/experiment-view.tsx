@@ -1,28 +1,47 @@
 import './experiments.css';
 import { ChevronRight, CircleStop, Play, Trash2 } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
+import { withExperimentPrefix } from '../../../src/client/short-id.ts';
 import {
   CancelExperimentDocument,
   DeleteExperimentDocument,
+  ExperimentIdsDocument,
   ExperimentProgressDocument,
   ReadExperimentDocument,
   ResumeExperimentDocument,
 } from '../../generated/graphql.ts';
 import { client, request, throwUserErrors } from '../api.ts';
 import { count, duration, titleOf, words } from '../format.ts';
-import { useTitle } from '../hooks.ts';
+import { useNow, useTitle } from '../hooks.ts';
 import { type Loaded, noteChange, setLoaded, useLoaded } from '../queries.ts';
-import { go, runLink, runsLink } from '../route.ts';
+import { EXPERIMENTS_LINK, go, runLink } from '../route.ts';
 import { session } from '../session.ts';
 import { useStore } from '../store.ts';
 import { GraphiqlLink, TextButton } from '../ui/controls.tsx';
 import { Callout, Pending } from '../ui/feedback.tsx';
 import { Form } from '../ui/form.tsx';
 import { notifyFailure } from '../ui/notices.tsx';
+import { FixResult } from './fix-result.tsx';
 import { expectedOf, kindName, type Report, spendOf } from './format.ts';
 import { BlameResult, CheckResult, ComparisonResult } from './results.tsx';
 import { SaveCaseButton } from './save-case-button.tsx';
 import { NO_TERMS, TermFields, termsOf } from './term-fields.tsx';
+import { TrialList } from './trial-list.tsx';
+
+/** The id of the one experiment whose id starts so, as the short one that `ocdt` prints does. */
+async function wholeIdOf(typed: string, signal: AbortSignal): Promise<string> {
+  const { nodes } = (await request(ExperimentIdsDocument, { prefix: withExperimentPrefix(typed) }, signal)).experiments;
+  if (nodes.length > 1) throw new Error(`The ids of several experiments start with "${typed}". Give more of the id.`);
+  return nodes[0]?.id ?? typed;
+}
+
+/** The service tells the time only at a trial or a model call, so the clock goes on from there. */
+function useElapsedMs({ status, elapsedMs }: Report): number {
+  const now = useNow(status === 'RUNNING' ? 1000 : undefined);
+  const [told, setTold] = useState({ status, elapsedMs, at: now });
+  if (told.elapsedMs !== elapsedMs || told.status !== status) setTold({ status, elapsedMs, at: Date.now() });
+  return elapsedMs + (status === 'RUNNING' ? Math.max(0, now - told.at) : 0);
+}
 
 /** The subscription ends with the experiment, so only polling shows that it was resumed or deleted elsewhere. */
 function useExperiment(id: string): Loaded<Report> {
@@ -33,6 +52,11 @@ function useExperiment(id: string): Loaded<Report> {
   };
   const loaded = useLoaded(['experiment', id], load, { pollMs: 3000 });
   const isRunning = loaded.data?.status === 'RUNNING';
+  // The patch comes only with the token.
+  const { authorized } = useStore(session);
+  useEffect(() => {
+    if (authorized) noteChange();
+  }, [authorized]);
   useEffect(() => {
     if (!isRunning) return;
     const left = new AbortController();
@@ -53,19 +77,20 @@ const cancel = async (id: string): Promise<void> =>
 async function remove({ id, run }: Report): Promise<void> {
   if (!confirm('Delete this experiment and its trials?')) return;
   throwUserErrors((await request(DeleteExperimentDocument, { id })).deleteExperiment);
-  go(run ? runLink(run.id) : runsLink());
+  go(run ? runLink(run.id) : EXPERIMENTS_LINK);
 }
 
 function Header({ report }: { report: Report }): ReactNode {
   const { authorized } = useStore(session);
-  const { id, kind, status, run, trialCount, plannedTrials, budget, spentUsage, elapsedMs } = report;
+  const { id, kind, status, run, trialCount, plannedTrials, budget, spentUsage } = report;
+  const elapsedMs = useElapsedMs(report);
   const isRunning = status === 'RUNNING';
   return (
     <header className="page-head">
       <div className="page-title">
         <div className="line">
-          <a className="crumb clip" href={run ? runLink(run.id) : runsLink()}>
-            {run ? titleOf(run) : 'Runs'}
+          <a className="crumb clip" href={run ? runLink(run.id) : EXPERIMENTS_LINK}>
+            {run ? titleOf(run) : 'Experiments'}
           </a>
           <ChevronRight className="faint" />
           <h1 className="clip">{kindName(kind)}</h1>
@@ -138,12 +163,19 @@ function Resume({ report }: { report: Report }): ReactNode {
   );
 }
 
-export function ExperimentView({ id }: { id: string }): ReactNode {
+export function ExperimentView({ id: typed }: { id: string }): ReactNode {
+  const { data: id, error } = useLoaded(['experiment id', typed], (signal) => wholeIdOf(typed, signal));
+  return id ? <ExperimentPage id={id} /> : <Pending error={error} />;
+}
+
+function ExperimentPage({ id }: { id: string }): ReactNode {
   const { authorized } = useStore(session);
   const { data: report, error } = useExperiment(id);
   useTitle(report ? kindName(report.kind) : 'Experiment');
   if (!report) return <Pending error={error} />;
-  const { kind, status, blame, check, stopReason, voids, toolOptions, supersededTrials, estimatedTokens } = report;
+  const { kind, status, blame, fix, check, stopReason, voids, toolOptions, supersededTrials, estimatedTokens } = report;
+  const isSettled = fix ? fix.verdict === 'PROVED' : blame?.verdict === 'CONFIRMED';
+  const isSpent = status === 'STOPPED' && !fix && blame?.mayImprove === false;
   const lacksResults = voids.length > 0 || check?.runs.some(({ outcome }) => outcome === 'CANNOT_TELL');
   return (
     <>
@@ -161,6 +193,7 @@ export function ExperimentView({ id }: { id: string }): ReactNode {
           </p>
         )}
         {check && <CheckResult check={check} />}
+        {fix && <FixResult report={report} fix={fix} />}
         {blame && <BlameResult report={report} blame={blame} />}
         {kind === 'COMPARISON' && <ComparisonResult report={report} />}
         {voids.map((group) => (
@@ -195,7 +228,10 @@ export function ExperimentView({ id }: { id: string }): ReactNode {
             {count(estimatedTokens, 'token')} of the spend are estimated: their calls reported no usage.
           </p>
         )}
-        {status !== 'RUNNING' && (stopReason || lacksResults) && authorized && <Resume report={report} />}
+        <TrialList report={report} />
+        {status !== 'RUNNING' && ((stopReason && !isSpent) || (lacksResults && !isSettled)) && authorized && (
+          <Resume report={report} />
+        )}
       </div>
     </>
   );

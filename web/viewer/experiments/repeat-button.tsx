@@ -4,6 +4,7 @@ import { splitPolicies } from '../../../src/client/variants.ts';
 import {
   type ForkRunInput,
   PlanExperimentDocument,
+  RunQuestionDocument,
   StartExperimentDocument,
   type StartExperimentInput,
   type ToolPolicyInput,
@@ -11,9 +12,12 @@ import {
 } from '../../generated/graphql.ts';
 import { request } from '../api.ts';
 import { parseAmount } from '../numbers.ts';
+import { useRequest } from '../queries.ts';
 import { AMOUNTS } from '../refusals.ts';
 import { Check, TextField } from '../ui/controls.tsx';
 import { DialogButton } from '../ui/dialog.tsx';
+import { draftsOf } from './expectation-fields.tsx';
+import { earlierQuestion } from './format.ts';
 import { StartForm } from './start-form.tsx';
 
 const TITLE = 'Run it N times';
@@ -37,7 +41,9 @@ function sidesOf(fork: ForkRunInput, withBaseline: boolean): { variants: Variant
 }
 
 /** `fork` is what the fork form holds, or undefined while that cannot be sent. */
-export function RepeatButton({ fork }: { fork: ForkRunInput | undefined }): ReactNode {
+export function RepeatButton({ runId, fork }: { runId: string; fork: ForkRunInput | undefined }): ReactNode {
+  const asked = useRequest(RunQuestionDocument, { id: runId }).data?.run?.experiments.nodes;
+  const earlier = earlierQuestion(asked ?? []);
   const [times, setTimes] = useState('10');
   const [withBaseline, setWithBaseline] = useState(false);
   // The run as recorded was never asked a new message, so it cannot be compared with a fork that is.
@@ -53,10 +59,13 @@ export function RepeatButton({ fork }: { fork: ForkRunInput | undefined }): Reac
       }
     >
       <StartForm<StartExperimentInput>
+        key={String(asked !== undefined)}
+        drafts={earlier && draftsOf(earlier.expect)}
         action={`Run it ${times.trim() || 'N'} times`}
         inputOf={({ toolPolicies, ...common }) => {
           const repeat = parseAmount(times, AMOUNTS.repeat);
-          if (!fork || repeat === undefined) return undefined;
+          // With no expectation, the very run that went wrong would pass every time.
+          if (!fork || repeat === undefined || common.expect.length === 0) return undefined;
           const { variants, shared } = sidesOf(fork, withBaseline && canCompare);
           const isReplaced = ({ tool, args }: ToolPolicyInput): boolean =>
             !args && toolPolicies.some((own) => own.tool === tool && !own.args);
@@ -66,7 +75,9 @@ export function RepeatButton({ fork }: { fork: ForkRunInput | undefined }): Reac
         plan={async (input, signal) => (await request(PlanExperimentDocument, { input }, signal)).plan}
         start={async (input) => (await request(StartExperimentDocument, { input })).started}
       >
-        <p className="soft">Models are random, so one fork proves little. This measures how often it goes well.</p>
+        <p className="soft">
+          Models are random, so one fork proves little. This measures how often it does what you say below.
+        </p>
         <TextField label="Times" inputMode="decimal" value={times} onChange={setTimes} />
         {canCompare && (
           <Check label="Compare it with the run as recorded" checked={withBaseline} onChange={setWithBaseline} />

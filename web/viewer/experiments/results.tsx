@@ -5,35 +5,67 @@ import { compareLink, runLink } from '../route.ts';
 import { Callout, Section } from '../ui/feedback.tsx';
 import { type Report, spendOf } from './format.ts';
 import { RateTable, StepPlot } from './rates.tsx';
+import { FixButton } from './why-button.tsx';
 
 const PATHS_SHOWN = 8;
 
-export function BlameResult({ report, blame }: { report: Report; blame: NonNullable<Report['blame']> }): ReactNode {
-  const { verdict, summary, advice, text, location, passingRun, failingRun } = blame;
+type Blame = NonNullable<Report['blame']>;
+
+function Cause({ blame: { cause, places } }: { blame: Blame }): ReactNode {
+  const isLacking = cause === 'MISSING_INSTRUCTION' || cause === 'LOST_RULE';
+  return keyed(places).map(([key, { location, text }]) => (
+    <Section key={key} title={`${isLacking ? 'Lacking' : 'Guilty'}: ${location}`}>
+      <pre className="guilty-text">{text}</pre>
+    </Section>
+  ));
+}
+
+function Guesses({ blame: { guesses } }: { blame: Blame }): ReactNode {
+  const tried = guesses.filter(({ state }) => state !== 'UNTRIED');
+  if (tried.length === 0) return null;
+  return (
+    <Section title="What it guessed">
+      <RateTable
+        rows={tried.map(({ name, state, changed }) => ({ ...changed, label: name, state }))}
+        extra={({ state }) => words(state).toLowerCase()}
+      />
+    </Section>
+  );
+}
+
+/** In a search for a fix, the cause is only what led to the patch. */
+export function BlameResult({ report, blame }: { report: Report; blame: Blame }): ReactNode {
+  const { verdict, summary, advice, passingRun, failingRun, subagentRun } = blame;
+  const { run, expect, tools, fix } = report;
   const isRunning = report.status === 'RUNNING';
   const sides = [blame.withoutCause, blame.withCause].flatMap((side) => side ?? []);
   const place = blame.checkpoint ?? blame.toolCall?.after;
+  if (fix) {
+    return (
+      verdict !== 'INCONCLUSIVE' && (
+        <Section title="The cause">
+          <p>{summary}</p>
+        </Section>
+      )
+    );
+  }
   return (
     <>
       <Callout tone={isRunning ? 'plain' : verdict === 'CONFIRMED' ? 'good' : 'warn'}>
         <b>{isRunning ? 'Searching' : words(verdict)}.</b> {summary}
         {!isRunning && <p className="soft">Next: {advice}</p>}
       </Callout>
-      {text && (
-        <Section title={`Guilty: ${location}`}>
-          <pre className="guilty-text">{text}</pre>
-        </Section>
-      )}
-      <StepPlot report={report} />
-      {sides.length > 0 && (
-        <Section title="Fresh trials on both sides">
-          <RateTable rows={sides} />
-        </Section>
-      )}
+      <Cause blame={blame} />
       <div className="line">
-        {place && report.run && (
-          <a className="button" href={runLink(report.run.id, place.id)}>
+        {run && !isRunning && <FixButton run={run} expect={expect} tools={tools} className="button primary" />}
+        {place && run && (
+          <a className="button" href={runLink(subagentRun?.id ?? run.id, place.id)}>
             <FileSearch /> Go to the step
+          </a>
+        )}
+        {subagentRun && (
+          <a className="button" href={runLink(subagentRun.id)}>
+            <FileSearch /> Go to the sub-agent's run
           </a>
         )}
         {passingRun && failingRun && (
@@ -42,6 +74,13 @@ export function BlameResult({ report, blame }: { report: Report; blame: NonNulla
           </a>
         )}
       </div>
+      {sides.length > 0 && (
+        <Section title="Fresh trials on both sides">
+          <RateTable rows={sides} />
+        </Section>
+      )}
+      {report.stepRates.length > 1 && <StepPlot report={report} />}
+      <Guesses blame={blame} />
     </>
   );
 }
@@ -62,16 +101,18 @@ export function ComparisonResult({ report: { variants, differences } }: { report
       ))}
       {keyed(variants).map(([key, { label, changes, paths }]) => (
         <Section key={key} title={`${count(paths.length, 'path')} of "${label}"`}>
-          {changes.length > 0 && <p className="soft">Its change: {changes.join('; ')}.</p>}
+          <p className="soft">Its change: {changes.join('; ') || 'none'}.</p>
           <ul className="paths">
-            {keyed(paths.slice(0, PATHS_SHOWN)).map(([at, { tools, count: times, passed, example }]) => (
-              <li key={at} className="line">
-                <b>{times}×</b>
-                <span className="grow mono">{tools.join(' → ') || 'no tool'}</span>
-                <span className="faint">{passed} passed</span>
-                {example && <a href={runLink(example.id)}>See one</a>}
-              </li>
-            ))}
+            {keyed(paths.slice(0, PATHS_SHOWN)).map(
+              ([at, { tools, count: times, passed, failed, passingExample, failingExample }]) => (
+                <li key={at} className="line">
+                  <b>{times}×</b>
+                  <span className="grow mono">{tools.join(' → ') || 'no tool'}</span>
+                  {passingExample && <a href={runLink(passingExample.id)}>{passed} passed</a>}
+                  {failingExample && <a href={runLink(failingExample.id)}>{failed} failed</a>}
+                </li>
+              ),
+            )}
           </ul>
         </Section>
       ))}
@@ -90,7 +131,7 @@ const TONES = {
   PENDING: 'plain',
 } as const;
 
-function CheckedRun({ item }: { item: CheckReport['runs'][number] }): ReactNode {
+export function CheckedRun({ item }: { item: CheckReport['runs'][number] }): ReactNode {
   const { runId, name, run, outcome, reason, changes, reply, notes, example } = item;
   return (
     <Callout tone={TONES[outcome]}>

@@ -1,14 +1,19 @@
 import './experiments.css';
 import { Download, FilePlus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { MakeCaseDocument, type MakeCaseInput, type MakeCaseMutation } from '../../generated/graphql.ts';
+import {
+  MakeCaseDocument,
+  type MakeCaseInput,
+  type MakeCaseMutation,
+  NoteCaseSavedDocument,
+} from '../../generated/graphql.ts';
 import { request, throwUserErrors } from '../api.ts';
 import { count, keyed } from '../format.ts';
 import { TextButton, TextField } from '../ui/controls.tsx';
 import { DialogButton } from '../ui/dialog.tsx';
 import { download } from '../ui/download.ts';
 import { Callout, Section } from '../ui/feedback.tsx';
-import { Form } from '../ui/form.tsx';
+import { ActionButton, Form } from '../ui/form.tsx';
 import { ExpectationFields, expectationsOf, NEW_EXPECTATION } from './expectation-fields.tsx';
 
 const TITLE = 'Save as a case';
@@ -16,6 +21,13 @@ const ITEMS_SHOWN = 200;
 
 type Origin = Pick<MakeCaseInput, 'runId' | 'experimentId'>;
 type SuiteCase = NonNullable<MakeCaseMutation['makeCase']['case']>;
+
+type Made = SuiteCase & { input: MakeCaseInput };
+
+async function save({ name, file, content, input }: Made): Promise<void> {
+  download(new Blob([content]), file.split('/').at(-1) ?? file);
+  throwUserErrors((await request(NoteCaseSavedDocument, { input: { ...input, name } })).noteCaseSaved);
+}
 
 function Listing({ summary, items, open }: { summary: string; items: string[]; open?: boolean }): ReactNode {
   return (
@@ -31,8 +43,8 @@ function Listing({ summary, items, open }: { summary: string; items: string[]; o
   );
 }
 
-function Review({ made, onBack }: { made: SuiteCase; onBack(): void }): ReactNode {
-  const { file, entry, content, parts, leftOut, hiddenValues, notes } = made;
+function Review({ made, onBack }: { made: Made; onBack(): void }): ReactNode {
+  const { entry, parts, leftOut, hiddenValues, notes } = made;
   return (
     <div className="experiment-form">
       <Callout>
@@ -49,13 +61,9 @@ function Review({ made, onBack }: { made: SuiteCase; onBack(): void }): ReactNod
       <div className="line">
         <TextButton onClick={onBack}>Back</TextButton>
         <span className="grow" />
-        <button
-          type="button"
-          className="button primary"
-          onClick={() => download(new Blob([content]), file.split('/').at(-1) ?? file)}
-        >
+        <ActionButton className="button primary" onClick={() => save(made)}>
           <Download /> Download
-        </button>
+        </ActionButton>
       </div>
     </div>
   );
@@ -65,14 +73,14 @@ function CaseForm({ origin }: { origin: Origin }): ReactNode {
   const [name, setName] = useState('');
   const [leaveOut, setLeaveOut] = useState('');
   const [drafts, setDrafts] = useState([NEW_EXPECTATION]);
-  const [made, setMade] = useState<SuiteCase | null>(null);
+  const [made, setMade] = useState<Made | null>(null);
 
   const make = async (): Promise<void> => {
     const paths = leaveOut.split(',').flatMap((path) => path.trim() || []);
     const input = { ...origin, name: name.trim() || undefined, expect: expectationsOf(drafts), leaveOut: paths };
     const { makeCase } = await request(MakeCaseDocument, { input });
     throwUserErrors(makeCase);
-    setMade(makeCase.case);
+    setMade(makeCase.case && { ...makeCase.case, input });
   };
 
   if (made) return <Review made={made} onBack={() => setMade(null)} />;
@@ -101,9 +109,18 @@ function CaseForm({ origin }: { origin: Origin }): ReactNode {
   );
 }
 
-export function SaveCaseButton({ origin }: { origin: Origin }): ReactNode {
+export function SaveCaseButton({ origin, label }: { origin: Origin; label?: string }): ReactNode {
+  const looks = label ? {} : { 'aria-label': TITLE, className: 'button quiet' };
   return (
-    <DialogButton title={TITLE} aria-label={TITLE} className="button quiet" button={<FilePlus />}>
+    <DialogButton
+      title={TITLE}
+      {...looks}
+      button={
+        <>
+          <FilePlus /> {label}
+        </>
+      }
+    >
       <CaseForm origin={origin} />
     </DialogButton>
   );

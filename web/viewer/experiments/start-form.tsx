@@ -6,13 +6,13 @@ import { throwUserErrors } from '../api.ts';
 import { withLookups } from '../fork/draft.ts';
 import { LookupOffer } from '../fork/lookups.tsx';
 import { count } from '../format.ts';
-import { go } from '../route.ts';
+import { experimentLink, go } from '../route.ts';
 import { Callout, Section } from '../ui/feedback.tsx';
 import { Form } from '../ui/form.tsx';
 import { usePlan } from '../use-plan.ts';
-import { ExpectationFields, expectationsOf, NEW_EXPECTATION } from './expectation-fields.tsx';
-import { experimentLink, spendOf } from './format.ts';
-import { NO_TERMS, TermFields, type Terms, termsOf } from './term-fields.tsx';
+import { type ExpectationDraft, ExpectationFields, expectationsOf, NEW_EXPECTATION } from './expectation-fields.tsx';
+import { spendOf } from './format.ts';
+import { NO_TERMS, TermFields, type Terms, type TermsDraft, termsOf } from './term-fields.tsx';
 
 interface Props<Input> {
   /** The words on the button. */
@@ -21,6 +21,9 @@ interface Props<Input> {
   inputOf(common: Terms & { expect: ExpectationInput[] }): Input | undefined;
   plan(input: Input, signal: AbortSignal): Promise<PlannedExperimentFragment>;
   start(input: Input): Promise<{ experiment: { id: string } | null; userErrors: { message: string }[] }>;
+  /** What the form starts with. */
+  drafts?: ExpectationDraft[];
+  terms?: TermsDraft;
   children?: ReactNode;
 }
 
@@ -40,9 +43,9 @@ function Estimate({ estimate }: { estimate: NonNullable<PlannedExperimentFragmen
 }
 
 /** Asks what ought to happen and what may be spent. It starts only what it has shown the estimate of. */
-export function StartForm<Input>({ action, inputOf, plan, start, children }: Props<Input>): ReactNode {
-  const [drafts, setDrafts] = useState([NEW_EXPECTATION]);
-  const [terms, setTerms] = useState(NO_TERMS);
+export function StartForm<Input>({ action, inputOf, plan, start, children, ...initial }: Props<Input>): ReactNode {
+  const [drafts, setDrafts] = useState(initial.drafts ?? [NEW_EXPECTATION]);
+  const [terms, setTerms] = useState(initial.terms ?? NO_TERMS);
   const planned = usePlan(
     'experiment plan',
     () => inputOf({ expect: expectationsOf(drafts), ...termsOf(terms) }),

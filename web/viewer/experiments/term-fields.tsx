@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { parseSelectors } from '../../../src/client/selector-text.ts';
 import type { BudgetInput, ToolPolicyInput } from '../../generated/graphql.ts';
 import { lookupsIn } from '../fork/draft.ts';
+import type { ForkConfig } from '../fork/fork-config.ts';
 import { LookupField } from '../fork/lookups.tsx';
 import { keyed } from '../format.ts';
 import { type AmountField, parseAmount } from '../numbers.ts';
@@ -77,6 +78,29 @@ export interface Terms {
 }
 
 export const NO_TERMS: TermsDraft = { budget: {}, tools: [], lookups: '' };
+
+/** Takes an experiment's `tools`. */
+export function termsDraftOf(stored: unknown): TermsDraft {
+  const {
+    toolPolicyMap = {},
+    mockResults = {},
+    mocks = [],
+    rules = [],
+    lookups = [],
+  } = (stored ?? {}) as Partial<ForkConfig>;
+  const rows = [
+    ...Object.entries(toolPolicyMap).map(([tool, policy]) => ({ tool, policy, result: mockResults[tool] })),
+    ...mocks.flatMap((mock) => (mock.isError ? [] : { ...mock, policy: 'mock_result' })),
+    ...rules,
+  ] as { tool: string; args?: object; policy?: string; result?: unknown }[];
+  const tools = rows.flatMap(({ tool, args, policy: name, result }): ToolDraft[] => {
+    const [policy] = POLICIES.find(([each]) => each === name?.toUpperCase()) ?? [];
+    if (!policy || (policy === 'MOCK_RESULT' && result === undefined)) return [];
+    const text = typeof result === 'string' ? result : (JSON.stringify(result) ?? '');
+    return [{ selector: tool + (args ? JSON.stringify(args) : ''), policy, result: text }];
+  });
+  return { budget: {}, tools, lookups: lookups.join(', ') };
+}
 
 /** Throws, with the cause, for a tool that is not yet a whole selector. Rows with none are left out. */
 export function termsOf({ budget, tools, lookups }: TermsDraft): Terms {

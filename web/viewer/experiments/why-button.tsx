@@ -1,49 +1,114 @@
-import { SearchCheck } from 'lucide-react';
+import { SearchCheck, Wrench } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { PlanBlameDocument, StartBlameDocument, type StartBlameInput } from '../../generated/graphql.ts';
-import { request } from '../api.ts';
+import {
+  PlanBlameDocument,
+  PlanFixDocument,
+  RunQuestionDocument,
+  StartBlameDocument,
+  type StartBlameInput,
+  StartFixDocument,
+} from '../../generated/graphql.ts';
+import { existing, request } from '../api.ts';
+import { useLoaded } from '../queries.ts';
+import { runLink } from '../route.ts';
 import { TextField } from '../ui/controls.tsx';
 import { DialogButton } from '../ui/dialog.tsx';
+import { Callout, Pending } from '../ui/feedback.tsx';
+import { draftsOf, NEW_SENTENCE } from './expectation-fields.tsx';
+import { earlierQuestion, kindName } from './format.ts';
 import { StartForm } from './start-form.tsx';
+import { termsDraftOf } from './term-fields.tsx';
 
-const TITLE = 'Why did this happen?';
-
-export function WhyButton({
-  run,
-  label = TITLE,
-  className,
-}: {
+interface Props {
+  run: { id: string; status?: string; modelCallCount?: number };
+  /** Expectations as a suite has them. Left out, those of the run's last experiment, or what the user said next. */
+  expect?: readonly unknown[];
+  /** An experiment's `tools`, to go on with. */
+  tools?: unknown;
+  /** Runs that a fix is not to be checked against. */
+  except?: string[];
   label?: string;
   className?: string;
-  run: { id: string; status: string; mode: string; modelCallCount: number };
-}): ReactNode {
+}
+
+const KINDS = {
+  BLAME: {
+    Icon: SearchCheck,
+    action: 'Find the cause',
+    about: 'The run is tried again under likely changes, and then from chosen steps, until one cause is borne out.',
+    plan: PlanBlameDocument,
+    start: StartBlameDocument,
+  },
+  FIX: {
+    Icon: Wrench,
+    action: 'Search for a fix',
+    about:
+      "It looks for the smallest edit that makes the run pass, and checks it against the agent's saved cases and good runs. No file is written until you apply the patch.",
+    plan: PlanFixDocument,
+    start: StartFixDocument,
+  },
+};
+
+type Kind = keyof typeof KINDS;
+
+function SearchForm({ kind, run: { id }, expect, tools, except }: Props & { kind: Kind }): ReactNode {
   const [agentId, setAgentId] = useState('');
+  const { data: run, error } = useLoaded(['run question', id], async (signal) =>
+    existing((await request(RunQuestionDocument, { id }, signal)).run, id),
+  );
+  if (!run) return <Pending error={error} />;
+  const { action, about, plan, start } = KINDS[kind];
+  const { experiments, suggestedExpectation, answeredIn } = run;
+  const earlier = earlierQuestion(experiments.nodes);
+  const given = expect?.length ? expect : earlier?.expect;
+  const sentence = { ...NEW_SENTENCE, text: suggestedExpectation ?? '' };
+  return (
+    <StartForm<StartBlameInput>
+      action={action}
+      drafts={given ? draftsOf(given) : [sentence]}
+      terms={termsDraftOf(tools ?? earlier?.tools)}
+      inputOf={(common) =>
+        common.expect.length > 0
+          ? { ...common, runId: id, ...(except && { except }), agentId: agentId.trim() || undefined }
+          : undefined
+      }
+      plan={async (input, signal) => (await request(plan, { input }, signal)).plan}
+      start={async (input) => (await request(start, { input })).started}
+    >
+      <p className="soft">{about}</p>
+      {answeredIn && (
+        <Callout>
+          This turn handed its task on. If the answer was wrong, ask about{' '}
+          <a href={runLink(answeredIn.id)}>the run that holds it</a>.
+        </Callout>
+      )}
+      {!given && sentence.text && <Callout>The sentence below comes from what the user said next.</Callout>}
+      {run.mode === 'IMPORT' && (
+        <TextField label="Local agent" hint="Whose tools and keys to use" value={agentId} onChange={setAgentId} />
+      )}
+    </StartForm>
+  );
+}
+
+function SearchButton(props: Props & { kind: Kind }): ReactNode {
+  const { kind, run, label = kindName(kind), className } = props;
+  const { Icon } = KINDS[kind];
   if (run.status === 'RUNNING' || run.modelCallCount === 0) return null;
   return (
     <DialogButton
-      title={TITLE}
+      title={kindName(kind)}
       className={className}
       button={
         <>
-          <SearchCheck /> {label}
+          <Icon /> {label}
         </>
       }
     >
-      <StartForm<StartBlameInput>
-        action="Find the cause"
-        inputOf={(common) =>
-          common.expect.length > 0 ? { ...common, runId: run.id, agentId: agentId.trim() || undefined } : undefined
-        }
-        plan={async (input, signal) => (await request(PlanBlameDocument, { input }, signal)).plan}
-        start={async (input) => (await request(StartBlameDocument, { input })).started}
-      >
-        <p className="soft">
-          The run is tried again from chosen steps, and with parts of its context blanked, until one cause stands out.
-        </p>
-        {run.mode === 'IMPORT' && (
-          <TextField label="Local agent" hint="Whose tools and keys to use" value={agentId} onChange={setAgentId} />
-        )}
-      </StartForm>
+      <SearchForm {...props} />
     </DialogButton>
   );
 }
+
+export const WhyButton = (props: Props): ReactNode => <SearchButton {...props} kind="BLAME" />;
+
+export const FixButton = (props: Props): ReactNode => <SearchButton {...props} kind="FIX" />;

@@ -130,7 +130,7 @@ export function ForkPanel({ run, steps, moment, edit, onClose }: Props): ReactNo
           <span className="grow faint wide">
             {needsSignIn ? 'This fork needs the token.' : 'The source run stays as it is.'}
           </span>
-          <RepeatButton fork={input} />
+          <RepeatButton runId={run.id} fork={input} />
           <ActionButton
             className={`button ${plan?.executesTools ? 'danger' : 'primary'}`}
             disabled={!isReady || needsSignIn}

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { type MomentFragment as Moment, type RunFactsFragment, RunTextsDocument } from '../../generated/graphql.ts';
 import { ForkTree } from '../compare/fork-tree.tsx';
-import { RunExperiments } from '../experiments/run-experiments.tsx';
+import { RunExperiments } from '../experiments/experiment-list.tsx';
 import { dateTime, titleOf, words } from '../format.ts';
 import { useRequest } from '../queries.ts';
 import { compareLink, runLink, runsLink, sessionLink } from '../route.ts';

@@ -10,8 +10,9 @@ import {
 import { request, rest, throwUserErrors } from '../api.ts';
 import { ComparePicker } from '../compare/picker.tsx';
 import { CheckButton } from '../experiments/check-button.tsx';
+import { TrialOutcome } from '../experiments/experiment-list.tsx';
 import { SaveCaseButton } from '../experiments/save-case-button.tsx';
-import { WhyButton } from '../experiments/why-button.tsx';
+import { FixButton, WhyButton } from '../experiments/why-button.tsx';
 import { editAgain } from '../fork/kept-drafts.ts';
 import { compact, count, dollars, duration, titleOf } from '../format.ts';
 import { noteChange } from '../queries.ts';
@@ -58,6 +59,7 @@ function Meta({ run, now }: { run: RunFactsFragment; now: number }): ReactNode {
   const { parent } = run;
   return (
     <>
+      {run.fork && <TrialOutcome runId={run.id} status={run.status} />}
       <Status status={run.status} labelled />
       {run.gateway && <span>Gateway {run.gateway}</span>}
       {run.fork && (
@@ -123,6 +125,7 @@ export function RunHeader({
       )}
       <ComparePicker runId={run.id} />
       <WhyButton run={run} />
+      <FixButton run={run} />
       <CheckButton run={run} />
       {run.parent && !running && (
         <ActionButton onClick={() => editAgain(run.id, moments)}>

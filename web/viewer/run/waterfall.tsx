@@ -56,6 +56,7 @@ const Cells = memo(function Cells({ step, mostTokens, showsOrigin, running, find
   return (
     <>
       <span className="line" style={{ paddingLeft: Math.min(step.depth, 5) * 14 }}>
+        <span className="step-index" data-index={step.moments[0].index} />
         <StepIcon {...step} />
         <span className="clip step-name">{step.name}</span>
         <span className={`clip grow ${step.failed ? 'bad-text' : step.kind === 'tool' ? 'faint mono' : 'soft'}`}>
