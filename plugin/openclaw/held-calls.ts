@@ -9,8 +9,11 @@ import {
   type Stop,
   stopsAt,
 } from '../../src/model/breakpoint.ts';
+import { CLAUDE_CODE } from '../../src/model/claude-code.ts';
+import type { JsonObject } from '../../src/model/json.ts';
 import { TOOL_SEARCH_WRAPPER } from '../../src/model/openclaw-results.ts';
 import type { ToolEvent } from './capture/host-events.ts';
+import { nativeCallOf } from './claude-calls.ts';
 import { nestedIdPrefix } from './nested-id.ts';
 
 const REMEMBERED_RUNS = 1000;
@@ -25,14 +28,16 @@ export interface CallContext {
   abortSignal?: AbortSignal;
 }
 
-type ToolStop = Stop & { toolName: string };
+/** `alias` is the call as the hook has it, where the model knows the tool by another name. Either stops it. */
+type ToolStop = Stop & { toolName: string; alias?: Pick<Stop, 'toolName' | 'args'> };
 
 /** The holds since a run's last model call. Times are from the monotonic clock. */
 interface RunHolds {
   /** The host's watchdog counts from the run's last progress, so all of them share one limit. */
   deadline: number;
   waits: { from: number; to: number }[];
-  records: Map<string, PauseRecord>;
+  /** `args` are the changed ones, where the host's `after_tool_call` will not have them. */
+  records: Map<string, { pause: PauseRecord; args?: JsonObject }>;
 }
 
 /** Holds the tool calls of live runs at breakpoints. Every hold ends by itself, whatever becomes of the debugger's process. */
@@ -43,6 +48,7 @@ export class HeldCalls implements HoldPort {
   readonly #runs = new LRUCache<string, RunHolds>({ max: REMEMBERED_RUNS });
   /** A tool call's hook does not say in which workspace its paths lie. */
   readonly #workspaces = new LRUCache<string, string>({ max: REMEMBERED_RUNS });
+  readonly #providers = new LRUCache<string, string>({ max: REMEMBERED_RUNS });
   #holdCount = 0;
 
   watch(watch: Watch): Promise<void> {
@@ -58,11 +64,12 @@ export class HeldCalls implements HoldPort {
   hold(runId: string, event: ToolEvent, context: CallContext): Promise<HookAnswer> | undefined {
     // The hook fires again for the tool behind the wrapper.
     if (this.#watches.size === 0 || event.toolName === TOOL_SEARCH_WRAPPER) return undefined;
+    const native = this.#providers.get(runId) === CLAUDE_CODE ? nativeCallOf(event) : undefined;
+    const hooked = { toolName: event.toolName, args: event.params };
     const stop = {
       agentId: context.agentId,
       sessionKey: context.sessionKey,
-      toolName: event.toolName,
-      args: event.params,
+      ...(native ? { toolName: native.toolName, args: native.args, alias: hooked } : hooked),
       workspaceDir: this.#workspaces.get(runId),
     };
     const watch = this.#take(stop, []);
@@ -70,13 +77,18 @@ export class HeldCalls implements HoldPort {
     const run = this.#runs.get(runId) ?? { deadline: performance.now() + MAX_PAUSE_MS, waits: [], records: new Map() };
     this.#runs.set(runId, run);
     return this.#hold(watch, stop, runId, run, context.abortSignal).then(({ resolution, record }) => {
-      run.records.set(event.toolCallId ?? '', record);
-      return answerOf(resolution, event.params);
+      const { args } = resolution;
+      run.records.set(event.toolCallId ?? '', { pause: record, args: native && args });
+      return answerOf({ ...resolution, args: args && (native?.forHook(args) ?? args) }, event.params);
     });
   }
 
   noteWorkspace({ runId, workspaceDir }: { runId?: string; workspaceDir?: string }): void {
     if (runId !== undefined) this.#workspaces.set(runId, workspaceDir);
+  }
+
+  attemptBegan(runId: string, provider: string): void {
+    this.#providers.set(runId, provider);
   }
 
   modelCalled(runId: string): void {
@@ -89,9 +101,9 @@ export class HeldCalls implements HoldPort {
     if (!run) return event;
     const { toolCallId = '', durationMs } = event;
     const held = run.records.keys().find((id) => id === toolCallId || id.startsWith(nestedIdPrefix(toolCallId)));
-    const pause = held === undefined ? undefined : run.records.get(held);
+    const { pause, args: params = event.params } = (held !== undefined && run.records.get(held)) || {};
     if (held !== undefined) run.records.delete(held);
-    if (durationMs === undefined) return { ...event, pause };
+    if (durationMs === undefined) return { ...event, pause, params };
     let waitedMs = 0;
     let countedTo = performance.now() - durationMs;
     for (const { from, to } of run.waits) {
@@ -99,11 +111,13 @@ export class HeldCalls implements HoldPort {
       waitedMs += Math.max(0, end - Math.max(from, countedTo));
       countedTo = Math.max(countedTo, end);
     }
-    return { ...event, pause, durationMs: Math.max(0, Math.round(durationMs - waitedMs)) };
+    return { ...event, pause, params, durationMs: Math.max(0, Math.round(durationMs - waitedMs)) };
   }
 
-  #take(stop: Stop, passed: readonly Watch[]): Watch | undefined {
-    const watch = this.#watches.values().find((each) => !passed.includes(each) && stopsAt(each.breakpoint, stop));
+  #take(stop: ToolStop, passed: readonly Watch[]): Watch | undefined {
+    const stops = ({ breakpoint }: Watch): boolean =>
+      stopsAt(breakpoint, stop) || (stop.alias !== undefined && stopsAt(breakpoint, { ...stop, ...stop.alias }));
+    const watch = this.#watches.values().find((each) => !passed.includes(each) && stops(each));
     if (watch?.breakpoint.once) this.#watches.delete(watch);
     return watch;
   }

@@ -33,6 +33,7 @@ export function registerHooks(api: OpenClawPluginApi): void {
 
   api.on('llm_input', (event, context) => {
     live.executors.get(event.runId)?.sawInput(event);
+    live.holds?.attemptBegan(event.runId, event.provider);
     observe('llm_input')(event, context);
   });
   api.on('before_message_write', (event, context) => {

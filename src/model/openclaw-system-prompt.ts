@@ -57,6 +57,9 @@ export function partsOfPrompt(lines: readonly string[]): PromptPart[] {
   };
   // Beside full paths, a heading such as "## MEMORY.md" is one that a file has of its own.
   const fileHeading = lines.some((line) => FULL_PATH_HEADING.test(line)) ? FULL_PATH_HEADING : FILE_NAME_HEADING;
+  // A command-line runtime is handed the prompt without its markers.
+  const endsFiles = (line: string): boolean => line.startsWith('## ') && AFTER_FILES.test(line.slice('## '.length));
+  const hasMarkers = lines.some((line) => MARKER.test(line));
   let open: PromptPart | undefined;
   let amongFiles = false;
   for (const [at, line] of lines.entries()) {
@@ -67,6 +70,7 @@ export function partsOfPrompt(lines: readonly string[]): PromptPart[] {
     } else if (path !== undefined) {
       open = begin(at + 1, { path });
     } else {
+      if (!hasMarkers && endsFiles(line)) [open, amongFiles] = [undefined, false];
       amongFiles ||= FILES_HEADING.test(line);
       const heading = /^#{1,6} +(\S.*)/s.exec(line)?.[1]?.trim();
       if (heading !== undefined && open?.path === undefined) open = begin(at, { heading });

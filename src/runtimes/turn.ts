@@ -31,8 +31,8 @@ export interface RuntimeResult {
   /** The `toolResult` message that the model saw. */
   message: Message;
   at?: number;
-  /** The arguments that the tool ran with, where the transcript has them. */
-  executedArgs?: unknown;
+  /** The tool ran with other arguments than the model's. */
+  wasRewritten?: boolean;
   nested?: NestedCall[];
 }
 

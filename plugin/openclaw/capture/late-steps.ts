@@ -27,6 +27,9 @@ interface Call extends RequestedCall {
 /** A session's earlier messages come with each of its turns, and are hashed only once. */
 const settled = (message: Message): Message => (jsonOfConstant(message) ? message : constant(message));
 
+const rewrittenNotice = (toolName: string): string =>
+  `A hook changed the arguments of a call to ${toolName}. The runtime does not say how, so those shown are the model's.`;
+
 const between = (from: number | undefined, to: number | undefined): number | undefined =>
   from === undefined || to === undefined ? undefined : Math.max(0, to - from);
 
@@ -100,7 +103,7 @@ export class LateSteps {
     beginUpTo(calls.length - 1, Number.POSITIVE_INFINITY);
   }
 
-  #result(call: Call, { message, nested = [], executedArgs }: RuntimeResult, at: number): void {
+  #result(call: Call, { message, nested = [], wasRewritten }: RuntimeResult, at: number): void {
     for (const { id: toolCallId, name: toolName, ...inner } of nested) {
       const { durationMs, pause } =
         this.#setting.calls.match({ id: toolCallId, name: toolName, arguments: inner.args })?.ending ?? {};
@@ -110,14 +113,19 @@ export class LateSteps {
     // The details of an OpenClaw tool's result never reach the runtime. Later turns' history has this same message.
     const details = isRecord(ending?.result) ? ending.result.details : undefined;
     if (details !== undefined) message.details ??= details;
-    const wasChanged = call.hooked?.id !== call.id && canonicalJson(ending?.params ?? args) !== canonicalJson(args);
+    // The hooks spell the arguments of a runtime's own tools in OpenClaw's way, so those cannot be compared.
+    const isComparable = ending !== undefined && call.hooked?.id !== call.id;
+    const wasChanged = isComparable
+      ? canonicalJson(ending.params) !== canonicalJson(args)
+      : ending?.pause?.action === 'changed';
+    if (wasRewritten && !wasChanged) this.#run.addNotice(rewrittenNotice(call.name));
     this.#run.toolResult({
       at,
       toolCallId: call.id,
       result: message,
       durationMs: ending?.durationMs,
       pause: ending?.pause,
-      executedArgs: executedArgs ?? (wasChanged ? ending?.params : undefined),
+      executedArgs: wasChanged ? ending?.params : undefined,
     });
   }
 

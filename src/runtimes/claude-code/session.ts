@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { assistantFromClaude } from '../../model/claude-code.ts';
-import { canonicalJson, defined, type JsonObject } from '../../model/json.ts';
+import { defined, type JsonObject } from '../../model/json.ts';
 import { blocksOf, isBrokenOff, type Message, textOf } from '../../model/message.ts';
 import type { RuntimeResult, RuntimeStep, RuntimeTurn } from '../turn.ts';
 import {
@@ -34,8 +34,10 @@ interface OpenStep {
   step: RuntimeStep;
   messageId?: unknown;
   outputRows: string[];
+  /** What the provider said to a call that was then made again. */
+  error?: string;
   /** By the call's id, in the order of the calls. */
-  calls: Map<unknown, { name: string; args: unknown; result?: RuntimeResult; rows: string[] }>;
+  calls: Map<unknown, { name: string; result?: RuntimeResult; rows: string[] }>;
   /** What joins the conversation after the results. */
   followers: [Message, string[]][];
   rows: string[];
@@ -54,8 +56,6 @@ export class ClaudeSession {
   #added: Message[] | undefined;
   #tokensBefore: unknown;
   #lastTime: number | undefined;
-  /** The arguments that each call started with. That row can come before the call's own. */
-  readonly #startedWith = new Map<unknown, unknown>();
 
   /** Whether a row of the latest model call has this id. */
   endsWith(rowId: string): boolean {
@@ -69,10 +69,14 @@ export class ClaudeSession {
     else if (row.type === 'attachment') this.#attachment(row, ids);
     else if (row.type === 'api-request') this.#request(row);
     else if (row.type === 'api-request-shape') this.#shapes.set(stringOf(row.shapeHash) ?? '', setupOfShape(row.shape));
-    else if (row.type === 'call-started') this.#startedWith.set(row.toolUseId, row.input);
     else if (row.subtype === 'compact_boundary') this.#compact(row, ids);
-    else this.#pass(ids);
+    else this.#note(row, ids);
     if (ids.length > 0) this.#lastTime = timeOfRow(row) ?? this.#lastTime;
+  }
+
+  #note({ subtype, error }: JsonObject, ids: string[]): void {
+    if (subtype === 'api_error' && this.#open) this.#open.error = stringOf(fieldsOf(error).formatted);
+    this.#pass(ids);
   }
 
   #request(row: JsonObject): void {
@@ -104,8 +108,8 @@ export class ClaudeSession {
     // Each row repeats the usage of the whole message, and the last has its final count.
     const { content, ...fields } = assistantFromClaude(message);
     (step.output.content as JsonObject[]).push(...content);
-    for (const { type, id, name, arguments: args } of content) {
-      if (type === 'toolCall') open.calls.set(id, { name: stringOf(name) ?? '', args, rows: [] });
+    for (const { type, id, name } of content) {
+      if (type === 'toolCall') open.calls.set(id, { name: stringOf(name) ?? '', rows: [] });
     }
     const stopReason = open.calls.size > 0 && fields.stopReason === 'stop' ? 'toolUse' : fields.stopReason;
     Object.assign(step.output, defined({ ...fields, stopReason, effort: row.effort, timestamp: step.requestedAt }));
@@ -152,9 +156,11 @@ export class ClaudeSession {
       this.#follow(resultOf(block, row, ''), ids);
       return;
     }
-    const startedWith = this.#startedWith.get(block.tool_use_id) ?? call.args;
-    const executedArgs = canonicalJson(startedWith) === canonicalJson(call.args) ? undefined : startedWith;
-    call.result = { message: resultOf(block, row, call.name), at: timeOfRow(row), executedArgs };
+    call.result = {
+      message: resultOf(block, row, call.name),
+      at: timeOfRow(row),
+      wasRewritten: 'executedInput' in row,
+    };
     call.rows = ids;
     open.step.results.push(call.result);
     open.rows.push(...ids);
@@ -186,7 +192,7 @@ export class ClaudeSession {
   }
 
   #beginTurn(row: JsonObject, prompt: Message, ids: string[]): void {
-    this.#closeStep({ stopReason: 'aborted' });
+    this.#closeStep(true);
     const isLinked = this.#thread.continueFrom(row.parentUuid);
     this.#turn = {
       id: stringOf(row.promptId) ?? ids[0] ?? '',
@@ -208,16 +214,18 @@ export class ClaudeSession {
     const step: RuntimeStep = { ...this.#setup, ...given, requestedAt, output, results: [] };
     this.#turn?.steps.push(step);
     this.#added = [];
-    this.#startedWith.clear();
     this.#open = { step, outputRows: [], calls: new Map(), followers: [], rows: [] };
     return this.#open;
   }
 
-  #closeStep(unanswered: JsonObject = { stopReason: 'error', errorMessage: NO_ANSWER }): void {
+  #closeStep(isTurnOver = false): void {
     const open = this.#open;
     if (!open) return;
     this.#open = undefined;
     const { output } = open.step;
+    const unanswered = isTurnOver
+      ? { stopReason: 'aborted' }
+      : { stopReason: 'error', errorMessage: open.error ?? NO_ANSWER };
     if (output.stopReason === undefined) Object.assign(output, unanswered);
     // The program shows the model none of its errors.
     if (isBrokenOff(output.stopReason)) this.#added = undefined;

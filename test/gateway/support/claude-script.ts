@@ -30,7 +30,7 @@ const scenarios = playScenarios({
     { calls: [bash('echo asked # rewrite'), bash('seq 100000')] },
     { text: 'No luck.' },
   ],
-  '#circles': [...Array(4).fill({ calls: [bash('cat missing.txt')] }), { text: 'No luck.' }],
+  '#circles': [...Array(6).fill({ calls: [bash('cat missing.txt')] }), { text: 'No luck.' }],
   '#delegate-and-wait': [{ calls: [delegate({ run_in_background: false })] }, { text: 'Delegated.' }],
   '#delegate-and-go': [{ calls: [delegate()] }, { text: 'Delegated.' }],
   '#counter': [{ calls: [bash('echo $RANDOM$RANDOM > count.txt; echo 42')] }, { text: 'There are 42.' }],
