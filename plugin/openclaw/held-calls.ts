@@ -64,7 +64,8 @@ export class HeldCalls implements HoldPort {
   hold(runId: string, event: ToolEvent, context: CallContext): Promise<HookAnswer> | undefined {
     // The hook fires again for the tool behind the wrapper.
     if (this.#watches.size === 0 || event.toolName === TOOL_SEARCH_WRAPPER) return undefined;
-    const native = this.#providers.get(runId) === CLAUDE_CODE ? nativeCallOf(event) : undefined;
+    const isOnClaudeCode = this.#providers.get(runId) === CLAUDE_CODE;
+    const native = isOnClaudeCode ? nativeCallOf(event) : undefined;
     const hooked = { toolName: event.toolName, args: event.params };
     const stop = {
       agentId: context.agentId,
@@ -76,6 +77,9 @@ export class HeldCalls implements HoldPort {
     if (!watch) return undefined;
     const run = this.#runs.get(runId) ?? { deadline: performance.now() + MAX_PAUSE_MS, waits: [], records: new Map() };
     this.#runs.set(runId, run);
+    // No model call is reported there, and the host counts each line that the program writes as progress.
+    if (isOnClaudeCode && run.waits.every(({ to }) => Number.isFinite(to)))
+      run.deadline = performance.now() + MAX_PAUSE_MS;
     return this.#hold(watch, stop, runId, run, context.abortSignal).then(({ resolution, record }) => {
       const { args } = resolution;
       run.records.set(event.toolCallId ?? '', { pause: record, args: native && args });

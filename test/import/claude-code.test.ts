@@ -90,6 +90,16 @@ test('a damaged line is named, its run says so, and the rest is kept', async () 
   expect([run.notices, at(steps, 'after_tool_call').length]).toEqual([[expect.stringContaining('damaged line')], 3]);
 });
 
+test('a turn whose prompt is lost keeps its steps', async () => {
+  const [first] = await (await importer()).loadRuns(
+    ROWS.toSpliced(
+      ROWS.findIndex(({ type }) => type === 'user'),
+      1,
+    ),
+  );
+  expect([usageOf(first), first.run.notices]).toEqual([USAGE[0], [expect.stringContaining('no user message')]]);
+});
+
 test('a session whose messages have an unknown form is refused as that', async () => {
   const { load, everything } = await importer();
   await expect(load(ROWS.map(({ message, ...row }) => ({ ...row, payload: message })))).rejects.toMatchObject({

@@ -27,6 +27,7 @@ const INTERRUPTION = /^\[Request interrupted by user/;
 const CONVERSATION_REQUEST = /^(?:sdk|repl_main_thread|agent:)/;
 
 const NO_ANSWER = 'The call gave no answer, and was made again.';
+const NO_PROMPT = 'The transcript has no user message for this turn.';
 const UNKNOWN_PARENT = 'The message before this turn is not in the transcript, so the history shown may be wrong.';
 
 /** A model call whose rows may still come. An output has a row for each block, and results can stand between those. */
@@ -207,12 +208,20 @@ export class ClaudeSession {
     this.#added = undefined;
   }
 
+  #turnWithoutPrompt(at: number | undefined): RuntimeTurn {
+    const prompt = { role: 'user', content: '' };
+    const turn = { id: `at-${at}`, startedAt: at ?? 0, history: undefined, prompt, steps: [], notices: [NO_PROMPT] };
+    this.turns.push(turn);
+    return turn;
+  }
+
   #beginStep(requestedAt: number | undefined): OpenStep {
     this.#closeStep();
+    this.#turn ??= this.#turnWithoutPrompt(requestedAt);
     const given = this.#added ? { newMessages: this.#added } : { context: this.#thread.history };
     const output = { role: 'assistant', content: [] };
     const step: RuntimeStep = { ...this.#setup, ...given, requestedAt, output, results: [] };
-    this.#turn?.steps.push(step);
+    this.#turn.steps.push(step);
     this.#added = [];
     this.#open = { step, outputRows: [], calls: new Map(), followers: [], rows: [] };
     return this.#open;
