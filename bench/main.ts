@@ -15,6 +15,7 @@ import { forks } from './rows/forks.ts';
 import { gateway } from './rows/gateway.ts';
 import { imports } from './rows/imports.ts';
 import { kills } from './rows/kills.ts';
+import { fleetProblems, problems } from './rows/problems.ts';
 import { record } from './rows/record.ts';
 import { redaction } from './rows/redaction.ts';
 import { reruns } from './rows/reruns.ts';
@@ -54,6 +55,8 @@ const ROWS: Record<string, Row> = {
   kills,
   scale,
   fleet,
+  problems,
+  fleetProblems,
 };
 
 const OPTIONS = { quick: { type: 'boolean' }, 'tau-bench': { type: 'string' }, turns: { type: 'string' } } as const;

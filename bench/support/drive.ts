@@ -41,8 +41,13 @@ export async function recordRun({ hooks, _store }: Plugin, runId: string, steps:
   return insideMs;
 }
 
-export async function graphql<Data>(url: string | undefined, query: string, variables?: object): Promise<Data> {
-  const headers = { 'content-type': 'application/json' };
+export async function graphql<Data>(
+  url: string | undefined,
+  query: string,
+  variables?: object,
+  token?: string,
+): Promise<Data> {
+  const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
   const response = await fetch(`${url}/graphql`, {
     method: 'POST',
     headers,

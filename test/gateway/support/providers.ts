@@ -14,6 +14,10 @@ export const PROVIDER_MODELS = {
 export const ROUTING = { zdr: true, data_collection: 'deny', only: ['azure', 'together'] };
 export const GUARDED_MODEL = 'openrouter/acme/guarded';
 
+/** In US dollars for a million tokens. */
+export const PRICES = { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 };
+const PRICED_MODEL = 'priced/dear';
+
 const SAMPLING = { temperature: 0.3, topP: 0.8, maxTokens: 9000, stop: ['STOP'], cacheRetention: 'long' };
 const OPENAI = { parallel_tool_calls: false, frequency_penalty: 0.5, presence_penalty: 0.25, seed: 7 };
 const EXTRA_BODY = { extra_body: { tool_choice: 'required', top_k: 20 }, chat_template_kwargs: { think: false } };
@@ -47,6 +51,10 @@ export function providersConfig(modelUrl: string) {
         google: provider('google-generative-ai', '/v1beta', [PROVIDER_MODELS.gemini]),
         ollama: provider('ollama', '', [PROVIDER_MODELS.ollama], { params: { num_ctx: 65_536, top_k: 30 } }),
         openrouter: provider('openai-completions', '/v1', [PROVIDER_MODELS.openrouter, GUARDED_MODEL]),
+        priced: provider('openai-completions', '/v1', [PRICED_MODEL], {
+          cost: PRICES,
+          compat: { supportsUsageInStreaming: true },
+        }),
         proxy: provider('openai-completions', '/v1', [PROVIDER_MODELS.deepseek], {
           compat: { supportsPromptCacheKey: true, requiresStringContent: true },
         }),
@@ -54,6 +62,7 @@ export function providersConfig(modelUrl: string) {
     },
     agents: {
       entries: {
+        priced: { model: { primary: PRICED_MODEL } },
         tuned: {
           model: { primary: GUARDED_MODEL, fallbacks: [MODELS.openaiBackup] },
           params: SAMPLING,

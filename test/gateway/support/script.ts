@@ -1,6 +1,7 @@
 import { CONTEXT_OVERFLOW, playScenarios, viaToolSearch } from '../../../demo/harness/scenarios.ts';
 import { experimentScenarios } from '../suites/experiments.ts';
 import { requestScenarios } from '../suites/same-request.ts';
+import { spendScenarios } from '../suites/spend.ts';
 import { WORKSPACE_SCENARIOS } from '../suites/workspace.ts';
 
 const sql = (query) => viaToolSearch('execute_sql', { sql: query });
@@ -14,6 +15,7 @@ export const SUMMARY = 'The user asked for many long things.';
 const MARK_COMMAND = 'echo "place=$PLACE" >> "$HOME/shell-marks"';
 
 const scenarios = playScenarios({
+  ...spendScenarios,
   ...WORKSPACE_SCENARIOS,
   ...experimentScenarios,
   ...requestScenarios,

@@ -1,3 +1,4 @@
+import { hasFailed } from '../../../model/checkpoint.ts';
 import type { DebugRun } from '../../../model/run.ts';
 import { occurrencesOf } from '../../problem-tables.ts';
 import { MEASURES } from '../../run-order.ts';
@@ -77,8 +78,7 @@ function putOccurrences(db: Database, key: number, run: DebugRun): void {
 
 function putCall(db: Database, key: number, checkpoint: CheckpointLine): void {
   const finished = checkpoint.boundary === 'after_tool_call';
-  const isError = checkpoint.isError === true;
-  const failed = isError || (figure(checkpoint.exitCode) ?? 0) !== 0;
+  const failed = hasFailed(checkpoint);
   const live = checkpoint.origin === 'LIVE';
   // Statistics need each finished live call. For the rest, a row for each tool and outcome is enough to find the run.
   const place = finished && live ? checkpoint.seq : -Number(failed);

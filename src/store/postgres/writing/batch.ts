@@ -1,4 +1,4 @@
-import type { CheckpointHeader } from '../../../model/checkpoint.ts';
+import { type CheckpointHeader, hasFailed } from '../../../model/checkpoint.ts';
 import { toJson } from '../../../model/json.ts';
 import type { DebugRun } from '../../../model/run.ts';
 import { occurrencesOf } from '../../problem-tables.ts';
@@ -87,10 +87,10 @@ export class Batch {
   }
 
   addCheckpoint({ index, ...checkpoint }: Omit<CheckpointHeader, 'seq'>): void {
-    const { runId, boundary, exitCode, origin } = checkpoint;
+    const { runId, boundary, origin } = checkpoint;
     const isCall = boundary === 'before_tool_call' || boundary === 'after_tool_call';
     const isError = isCall && checkpoint.isError === true;
-    const failed = isError || (isCall && (figure(exitCode) ?? 0) !== 0);
+    const failed = isCall && hasFailed(checkpoint);
     const doc = toJson({ ...checkpoint, seq: undefined, v: RECORD_VERSION });
     const changes = this.#changesOf(runId);
     changes.bytes += ROW_BYTES + doc.length;
