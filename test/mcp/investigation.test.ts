@@ -46,6 +46,15 @@ test('a coding agent finds a failure and its cause, and proves its fix, within i
   const { call, finish } = await connect(bench, '--allow-spend', '3000000');
   const asked = { run: 'report', expect: [{ replyContains: '1,284,000' }] };
 
+  expect(await call('list_problems')).toContain('No problems');
+  recordTurn(bench.hooks, {
+    runId: 'refused',
+    at: 1,
+    sessionKey: 'old',
+    background: true,
+    steps: [{ error: 'No credit.' }],
+  });
+  expect(await call('list_problems')).toMatch(/<recorded-data.*No credit.*ocdt why refused --expect-status completed/s);
   expect(await call('list_runs')).toContain('Report the revenue');
   expect(await call('search_runs', { text: '1,284' })).toMatch(/report +2/);
   expect(await call('show_run', { run: 'last' })).toContain('It was 1,284.');

@@ -70,7 +70,9 @@ test("a fleet's server finds the problems of its own imports, which no gateway c
   const fleet = await serverOn(await postgres.server.createDatabase());
   await fleet.ocdt('import', join(import.meta.dirname, '../findings/fixtures/heartbeat-loop.jsonl'));
   await patiently(async () =>
-    expect(await fleet.problems()).toContainEqual(expect.objectContaining({ kind: 'LOOP', action: expect.objectContaining({ kind: 'SHOW' }) })),
+    expect(await fleet.problems()).toContainEqual(
+      expect.objectContaining({ kind: 'LOOP', action: expect.objectContaining({ kind: 'SHOW' }) }),
+    ),
   );
   expect((await fleet.ocdt('runs', '--finding', 'loop', '--json')).json()).toHaveLength(1);
 });

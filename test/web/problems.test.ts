@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { DAY, FINE, looping, priced } from '../problems/support.ts';
 import { startService } from '../support/service.ts';
 import { recordTurn } from '../support/turns.ts';
-import { counts, shows, signInPath, useBrowser } from './browser.ts';
+import { counts, serviceWithGateway, shows, signInPath, useBrowser } from './browser.ts';
 
 const open = useBrowser();
 
@@ -32,6 +32,22 @@ test('the first page shows the runs while there is no problem, and then the prob
   await shows(problem, 'Came back after a fix');
   await problem.getByRole('link', { name: '2 runs' }).click();
   await counts(rows('Runs'), 2);
+});
+
+test("a problem's action opens the search with its expectation filled in, and spends nothing yet", async () => {
+  const service = await serviceWithGateway();
+  const steps = [
+    { calls: [{ tool: 'save_report', isError: true, result: 'disk full' }] },
+    { text: 'Saved the report.' },
+  ];
+  recordTurn(service.hooks, { runId: 'lie', steps });
+  const { page, button } = await open(service, await signInPath(service));
+  await button('Find a fix').click();
+  const dialog = page.getByRole('dialog');
+  await shows(dialog, /trials/);
+  const { problems } = await service.graphql('{ problems { nodes { action { expect } } } }');
+  const values = await dialog.locator('input, textarea').evaluateAll((fields) => fields.map(({ value }) => value));
+  expect([values, service.asked]).toEqual([expect.arrayContaining([problems.nodes[0].action.expect[0].rubric]), []]);
 });
 
 test('a search that is typed under "no problems" keeps its box', async () => {

@@ -10,6 +10,7 @@ import { cancelExperiment, estimateExperiment, startExperiment, watchExperiment 
 import { applyFix, patchFor, undoFix } from '../fixes.ts';
 import type { AppContext, Services } from '../services.ts';
 import { pinRun } from '../upkeep.ts';
+import { nextStepOf, problemsReply } from './problems.ts';
 import {
   answerReply,
   endNotice,
@@ -61,6 +62,8 @@ export class Chat {
       switch (command) {
         case '':
           return await this.#lastTurn(request);
+        case 'problems':
+          return await (rest === '' ? problemsReply(this.#context, request) : this.#problem(request, rest));
         case 'go':
           return await this.#go(request);
         case 'stop':
@@ -123,6 +126,13 @@ export class Chat {
     const offer = await this.#offer(request, { kind, input: { runId: run.runId, expect: [{ rubric: sentence }] } });
     // A search that ended early still has its answer, and the files of a fix may have changed. Both can be tried anew.
     return isSame ? `${await this.#report(search, request)}\n\n${offer}` : offer;
+  }
+
+  async #problem(request: ChatRequest, number: string): Promise<string> {
+    const { reply, search } = await nextStepOf(this.#context, request, number);
+    if (!search) return reply;
+    const input = { runId: search.run.runId, expect: search.expect };
+    return `${reply}\n${await this.#offer(request, { kind: search.kind === 'fix' ? 'fix' : 'blame', input })}`;
   }
 
   async #offer({ sessionKey }: ChatRequest, offer: Offer): Promise<string> {

@@ -12,10 +12,11 @@ export type SearchKind = 'blame' | 'fix';
 const SHOWN_FINDINGS = 3;
 /** A longer message is split or cut by some channels. */
 const MAX_PATCH_LENGTH = 1200;
-const NO_CONTENT = 'This is a group, so no content is shown.';
+export const NO_CONTENT = 'This is a group, so no content is shown.';
 
 export const HELP = [
   '/ocdt: the last turn here, with its findings. It is pinned.',
+  "/ocdt problems: this agent's problems, the worst first.",
   '/ocdt why SENTENCE: what finding the cause would cost. The sentence says what ought to have happened.',
   '/ocdt fix SENTENCE: the same for finding and proving a fix.',
   '/ocdt go: start that search. /ocdt why, or /ocdt fix: its answer. /ocdt stop: end it.',

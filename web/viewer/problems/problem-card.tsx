@@ -9,10 +9,12 @@ import {
   ResolveProblemDocument,
 } from '../../generated/graphql.ts';
 import { request, throwUserErrors } from '../api.ts';
+import { FixButton, WhyButton } from '../experiments/why-button.tsx';
 import { ago, count, dateTime, keyed, titleOf } from '../format.ts';
 import { useNow } from '../hooks.ts';
 import { noteChange } from '../queries.ts';
 import { runLink, runsLink } from '../route.ts';
+import { withCode } from '../run/findings.tsx';
 import { Facts } from '../ui/feedback.tsx';
 import { ActionButton } from '../ui/form.tsx';
 
@@ -21,8 +23,8 @@ interface Props {
 }
 
 const HARMS: Record<Harm, [tone: string, hint: string]> = {
-  MISLEADS: ['bad', 'The user is told something that is not so'],
-  FAILS: ['bad', 'The turn does not do its job'],
+  MISLEADS: ['failed', 'The user is told something that is not so'],
+  FAILS: ['failed', 'The turn does not do its job'],
   DEGRADES: ['warn', 'The agent works less well'],
   WASTES: ['', 'Tokens are spent for nothing'],
 };
@@ -60,7 +62,7 @@ function Figures({ problem }: Props): ReactNode {
         {HARM_NAMES[harm]}
       </span>
       {fixedAt && (
-        <span className={`tag ${state === 'FIXED' ? 'good' : 'bad'}`} title={`Fixed on ${dateTime(fixedAt)}`}>
+        <span className={`tag ${state === 'FIXED' ? 'real' : 'failed'}`} title={`Fixed on ${dateTime(fixedAt)}`}>
           {state === 'FIXED' ? <Check /> : <RotateCcw />}
           {state === 'FIXED' ? 'Fixed ' : 'Came back after a fix, '}
           <When time={returnedAt ?? fixedAt} />
@@ -110,9 +112,14 @@ function NextStep({ problem: { action, checkpoint } }: Props): ReactNode {
       </a>
     );
   }
+  if (action.run.gateway === null) {
+    const Button = action.kind === 'FIX' ? FixButton : WhyButton;
+    const label = action.kind === 'FIX' ? 'Find a fix' : 'Find the cause';
+    return <Button run={action.run} expect={action.expect as unknown[]} label={label} className="button primary" />;
+  }
   return (
     <p className="command">
-      {action.run.gateway && <span className="soft">On the gateway {action.run.gateway}, run</span>}
+      <span className="soft">On the gateway {action.run.gateway}, run</span>
       <code>{action.command}</code>
     </p>
   );
@@ -171,17 +178,17 @@ export function ProblemCard({ problem }: Props): ReactNode {
     <li className="problem">
       <header>
         <div className="grow">
-          <h2>{title}</h2>
+          <h2>{withCode(title)}</h2>
           <Figures problem={problem} />
         </div>
         <Trend problem={problem} />
       </header>
       <Facts
         rows={{
-          'What happened': message,
+          'What happened': message && withCode(message),
           'Changed before': changesBefore && <Changes changes={changesBefore} />,
           Examples: <div className="examples">{examples}</div>,
-          Advice: action.kind === 'SHOW' && advice,
+          Advice: action.kind === 'SHOW' && advice && withCode(advice),
         }}
       />
       <footer className="line wrap">

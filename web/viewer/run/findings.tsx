@@ -18,7 +18,7 @@ const SHOWN_AT_FIRST = 2;
 const NONE: Finding[] = [];
 
 /** A finding puts names and commands between backticks. They stay text. */
-const withCode = (sentence: string): ReactNode =>
+export const withCode = (sentence: string): ReactNode =>
   keyed(sentence.split(/`([^`]+)`/)).map(([at, piece]) => (at % 2 === 1 ? <code key={at}>{piece}</code> : piece));
 
 export function useFindings({ id, status }: RunFactsFragment): Finding[] {
