@@ -1668,7 +1668,7 @@ export type CheckpointAtQueryVariables = Exact<{
 
 export type CheckpointAtQuery = { run: { checkpointCount: number, checkpoint: { id: string, index: number } | null } | null };
 
-export type ProblemRowFragment = { id: string, title: string, kind: string, harm: Harm, state: ProblemState, markedBy: string | null, runCount: number, firstSeenAt: string, lastSeenAt: string, fixedAt: string | null, returnedAt: string | null, message: string | null, advice: string | null, spend: { tokens: number, cost: number | null }, trend: { direction: TrendDirection, runsByDay: Array<number> }, agents: { totalCount: number, nodes: Array<{ agentId: string | null, gateway: string | null, runCount: number }> }, changesBefore: Array<{ part: AgentPart, name: string, summary: string, run: { id: string, startedAt: string } }> | null, runs: { nodes: Array<{ id: string, startedAt: string, promptPreview: string | null }> }, action: { kind: ProblemActionKind, command: string, expect: unknown, expectations: Array<string>, run: { id: string, gateway: string | null } } };
+export type ProblemRowFragment = { id: string, title: string, kind: string, harm: Harm, state: ProblemState, markedBy: string | null, runCount: number, firstSeenAt: string, lastSeenAt: string, fixedAt: string | null, returnedAt: string | null, message: string | null, advice: string | null, spend: { tokens: number, cost: number | null }, trend: { direction: TrendDirection, runsByDay: Array<number> }, agents: { totalCount: number, nodes: Array<{ agentId: string | null, gateway: string | null, runCount: number }> }, changesBefore: Array<{ part: AgentPart, name: string, summary: string, run: { id: string, startedAt: string } }> | null, runs: { nodes: Array<{ id: string, startedAt: string, promptPreview: string | null }> }, action: { kind: ProblemActionKind, command: string, expect: unknown, agentId: string | null, expectations: Array<string>, run: { id: string, gateway: string | null } } };
 
 export type ProblemsQueryVariables = Exact<{
   filter?: RunFilter | null | undefined;
@@ -1678,7 +1678,7 @@ export type ProblemsQueryVariables = Exact<{
 }>;
 
 
-export type ProblemsQuery = { problems: { nodes: Array<{ id: string, title: string, kind: string, harm: Harm, state: ProblemState, markedBy: string | null, runCount: number, firstSeenAt: string, lastSeenAt: string, fixedAt: string | null, returnedAt: string | null, message: string | null, advice: string | null, spend: { tokens: number, cost: number | null }, trend: { direction: TrendDirection, runsByDay: Array<number> }, agents: { totalCount: number, nodes: Array<{ agentId: string | null, gateway: string | null, runCount: number }> }, changesBefore: Array<{ part: AgentPart, name: string, summary: string, run: { id: string, startedAt: string } }> | null, runs: { nodes: Array<{ id: string, startedAt: string, promptPreview: string | null }> }, action: { kind: ProblemActionKind, command: string, expect: unknown, expectations: Array<string>, run: { id: string, gateway: string | null } } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type ProblemsQuery = { problems: { nodes: Array<{ id: string, title: string, kind: string, harm: Harm, state: ProblemState, markedBy: string | null, runCount: number, firstSeenAt: string, lastSeenAt: string, fixedAt: string | null, returnedAt: string | null, message: string | null, advice: string | null, spend: { tokens: number, cost: number | null }, trend: { direction: TrendDirection, runsByDay: Array<number> }, agents: { totalCount: number, nodes: Array<{ agentId: string | null, gateway: string | null, runCount: number }> }, changesBefore: Array<{ part: AgentPart, name: string, summary: string, run: { id: string, startedAt: string } }> | null, runs: { nodes: Array<{ id: string, startedAt: string, promptPreview: string | null }> }, action: { kind: ProblemActionKind, command: string, expect: unknown, agentId: string | null, expectations: Array<string>, run: { id: string, gateway: string | null } } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type ProblemsAsideQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -1690,7 +1690,7 @@ export type OneProblemQueryVariables = Exact<{
 }>;
 
 
-export type OneProblemQuery = { problem: { id: string, title: string, kind: string, harm: Harm, state: ProblemState, markedBy: string | null, runCount: number, firstSeenAt: string, lastSeenAt: string, fixedAt: string | null, returnedAt: string | null, message: string | null, advice: string | null, spend: { tokens: number, cost: number | null }, trend: { direction: TrendDirection, runsByDay: Array<number> }, agents: { totalCount: number, nodes: Array<{ agentId: string | null, gateway: string | null, runCount: number }> }, changesBefore: Array<{ part: AgentPart, name: string, summary: string, run: { id: string, startedAt: string } }> | null, runs: { nodes: Array<{ id: string, startedAt: string, promptPreview: string | null }> }, action: { kind: ProblemActionKind, command: string, expect: unknown, expectations: Array<string>, run: { id: string, gateway: string | null } } } | null };
+export type OneProblemQuery = { problem: { id: string, title: string, kind: string, harm: Harm, state: ProblemState, markedBy: string | null, runCount: number, firstSeenAt: string, lastSeenAt: string, fixedAt: string | null, returnedAt: string | null, message: string | null, advice: string | null, spend: { tokens: number, cost: number | null }, trend: { direction: TrendDirection, runsByDay: Array<number> }, agents: { totalCount: number, nodes: Array<{ agentId: string | null, gateway: string | null, runCount: number }> }, changesBefore: Array<{ part: AgentPart, name: string, summary: string, run: { id: string, startedAt: string } }> | null, runs: { nodes: Array<{ id: string, startedAt: string, promptPreview: string | null }> }, action: { kind: ProblemActionKind, command: string, expect: unknown, agentId: string | null, expectations: Array<string>, run: { id: string, gateway: string | null } } } | null };
 
 export type ChangedProblemFragment = { id: string, title: string, state: ProblemState };
 
@@ -2996,6 +2996,7 @@ export const ProblemRowFragmentDoc = new TypedDocumentString(`
     kind
     command
     expect
+    agentId
     expectations
     run {
       id
@@ -5101,6 +5102,7 @@ export const ProblemsDocument = new TypedDocumentString(`
     kind
     command
     expect
+    agentId
     expectations
     run {
       id
@@ -5176,6 +5178,7 @@ export const OneProblemDocument = new TypedDocumentString(`
     kind
     command
     expect
+    agentId
     expectations
     run {
       id

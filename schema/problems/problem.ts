@@ -88,6 +88,10 @@ const ActionRef = builder.objectRef<ProblemAction>('ProblemAction').implement({
       resolve: ({ expect }) =>
         expect.map((each) => (each.status ? { ...each, status: each.status.toUpperCase() } : each)),
     }),
+    agentId: t.exposeString('agentId', {
+      nullable: true,
+      description: 'The `agentId` to pass on, for an import or a run that has to be rerun on the built-in runtime.',
+    }),
     expectations: t.stringList({
       description: 'The same in words.',
       resolve: ({ expect }) => expect.map(describeExpectation),

@@ -5,6 +5,7 @@ import type { Expectation } from '../model/expectation.ts';
 import { expectationOfMark, type Mark, marksOf } from '../model/mark.ts';
 import { explainsError, harmOf, problemIdOf, problemsOf } from '../model/problem.ts';
 import type { DebugRun } from '../model/run.ts';
+import { runtimeOf } from '../model/runtimes.ts';
 import type { Turn } from '../sessions/turn.ts';
 
 /** How a problem shows in one run. */
@@ -23,6 +24,8 @@ export interface ProblemAction {
   kind: 'fix' | 'why' | 'show';
   run: DebugRun;
   expect: Expectation[];
+  /** The agent to name, where the run cannot be run again without that. */
+  agentId?: string;
   /** For a POSIX shell on the run's own gateway. */
   command: string;
 }
@@ -83,10 +86,16 @@ function flagOf(expectation: Expectation): string[] {
   return ['--expect', JSON.stringify(expectation).replace(UNSEEN, escaped)];
 }
 
-function commandOf(kind: ProblemAction['kind'], runId: string, expect: Expectation[]): string {
-  const flags = expect.flatMap(flagOf);
+function commandOf(kind: ProblemAction['kind'], runId: string, expect: Expectation[], agentId?: string): string {
+  const flags = [...(agentId === undefined ? [] : [`--agent=${agentId}`]), ...expect.flatMap(flagOf)];
   const words = runId.startsWith('-') ? [...flags, '--', runId] : [runId, ...flags];
   return ['ocdt', kind, ...words].map(shellWord).join(' ');
+}
+
+/** An import borrows a local agent's tools and keys, and a turn on some runtimes is rerun on the built-in one. */
+function agentFor({ agentId = 'main', runtime, import: imported }: DebugRun): string | undefined {
+  if (imported) return imported.forAgentId ?? agentId;
+  return runtimeOf(runtime).liveForks ? undefined : agentId;
 }
 
 /** A fleet's server reruns nothing, and what was imported there is on no gateway. */
@@ -104,5 +113,6 @@ export function actionFor(run: DebugRun, symptom: Symptom | undefined, isFleet: 
   const next = !canRerun(run, isFleet) || !(expectation ?? mark) ? 'show' : wantsEdit ? 'fix' : 'why';
   const expect = next === 'show' || !expectation ? [] : [expectation];
   const idAtHome = run.gateway === undefined ? run.runId : run.runId.slice(0, -`@${run.gateway}`.length);
-  return { kind: next, run, expect, command: commandOf(next, idAtHome, expect) };
+  const agentId = next === 'show' ? undefined : agentFor(run);
+  return { kind: next, run, expect, agentId, command: commandOf(next, idAtHome, expect, agentId) };
 }

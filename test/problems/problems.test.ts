@@ -106,14 +106,17 @@ describe('grouping and ranking', () => {
     }
   });
 
-  test('an import has its problems as soon as it is in', async () => {
+  test('an import has its problems as soon as it is in, with a command that works', async () => {
     const { ocdt } = await problemBench();
     expect((await ocdt('problems')).stdout).toBe('No problems. "ocdt runs" lists the runs.\n');
     await ocdt(
       'import',
       scratchFile('s.jsonl', jsonl(transcript([user('a'), fails('402 id 1'), user('b'), fails('402 id 22')]))),
     );
-    expect((await ocdt('problems', '--json')).json()).toMatchObject([{ runCount: 2, trend: { direction: 'QUIET' } }]);
+    const problems = (await ocdt('problems', '--json')).json();
+    expect(problems).toMatchObject([{ runCount: 2, trend: { direction: 'QUIET' }, action: { agentId: 'main' } }]);
+    const [, ...argv] = wordsOf(problems[0].action.command);
+    expect(await ocdt(...argv, '--dry-run')).toMatchObject({ code: 0 });
   });
 
   test('a trend compares the last week with the one before', () => {

@@ -1505,7 +1505,7 @@ export type ChooseLookupsMutationVariables = Exact<{
 
 export type ChooseLookupsMutation = { chooseLookups: { userErrors: Array<{ message: string }> } };
 
-export type ProblemRowFragment = { id: string, title: string, harm: Harm, state: ProblemState, markedBy: string | null, runCount: number, firstSeenAt: string, lastSeenAt: string, fixedAt: string | null, returnedAt: string | null, message: string | null, advice: string | null, spend: { tokens: number, cost: number | null }, trend: { direction: TrendDirection, runsByDay: Array<number> }, agents: { totalCount: number, nodes: Array<{ agentId: string | null, gateway: string | null }> }, changesBefore: Array<{ part: AgentPart, name: string, summary: string, run: { id: string, startedAt: string } }> | null, runs: { nodes: Array<{ id: string, startedAt: string, promptPreview: string | null }> }, checkpoint: { id: string } | null, action: { kind: ProblemActionKind, command: string, expect: unknown, run: { id: string, gateway: string | null } } };
+export type ProblemRowFragment = { id: string, title: string, harm: Harm, state: ProblemState, markedBy: string | null, runCount: number, firstSeenAt: string, lastSeenAt: string, fixedAt: string | null, returnedAt: string | null, message: string | null, advice: string | null, spend: { tokens: number, cost: number | null }, trend: { direction: TrendDirection, runsByDay: Array<number> }, agents: { totalCount: number, nodes: Array<{ agentId: string | null, gateway: string | null }> }, changesBefore: Array<{ part: AgentPart, name: string, summary: string, run: { id: string, startedAt: string } }> | null, runs: { nodes: Array<{ id: string, startedAt: string, promptPreview: string | null }> }, checkpoint: { id: string } | null, action: { kind: ProblemActionKind, command: string, expect: unknown, agentId: string | null, run: { id: string, gateway: string | null } } };
 
 export type ProblemsQueryVariables = Exact<{
   states?: Array<ProblemState> | ProblemState | null | undefined;
@@ -1513,7 +1513,7 @@ export type ProblemsQueryVariables = Exact<{
 }>;
 
 
-export type ProblemsQuery = { findingsPending: boolean, problems: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, title: string, harm: Harm, state: ProblemState, markedBy: string | null, runCount: number, firstSeenAt: string, lastSeenAt: string, fixedAt: string | null, returnedAt: string | null, message: string | null, advice: string | null, spend: { tokens: number, cost: number | null }, trend: { direction: TrendDirection, runsByDay: Array<number> }, agents: { totalCount: number, nodes: Array<{ agentId: string | null, gateway: string | null }> }, changesBefore: Array<{ part: AgentPart, name: string, summary: string, run: { id: string, startedAt: string } }> | null, runs: { nodes: Array<{ id: string, startedAt: string, promptPreview: string | null }> }, checkpoint: { id: string } | null, action: { kind: ProblemActionKind, command: string, expect: unknown, run: { id: string, gateway: string | null } } }> }, open: { totalCount: number }, fixed: { totalCount: number }, dismissed: { totalCount: number } };
+export type ProblemsQuery = { findingsPending: boolean, problems: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, title: string, harm: Harm, state: ProblemState, markedBy: string | null, runCount: number, firstSeenAt: string, lastSeenAt: string, fixedAt: string | null, returnedAt: string | null, message: string | null, advice: string | null, spend: { tokens: number, cost: number | null }, trend: { direction: TrendDirection, runsByDay: Array<number> }, agents: { totalCount: number, nodes: Array<{ agentId: string | null, gateway: string | null }> }, changesBefore: Array<{ part: AgentPart, name: string, summary: string, run: { id: string, startedAt: string } }> | null, runs: { nodes: Array<{ id: string, startedAt: string, promptPreview: string | null }> }, checkpoint: { id: string } | null, action: { kind: ProblemActionKind, command: string, expect: unknown, agentId: string | null, run: { id: string, gateway: string | null } } }> }, open: { totalCount: number }, fixed: { totalCount: number }, dismissed: { totalCount: number } };
 
 export type DismissProblemMutationVariables = Exact<{
   input: ProblemInput;
@@ -2524,6 +2524,7 @@ export const ProblemRowFragmentDoc = new TypedDocumentString(`
     kind
     command
     expect
+    agentId
     run {
       id
       gateway
@@ -4473,6 +4474,7 @@ export const ProblemsDocument = new TypedDocumentString(`
     kind
     command
     expect
+    agentId
     run {
       id
       gateway

@@ -27,6 +27,8 @@ interface Props {
   tools?: unknown;
   /** Runs that a fix is not to be checked against. */
   except?: string[];
+  /** The local agent to start with. */
+  agentId?: string;
   label?: string;
   className?: string;
 }
@@ -51,8 +53,15 @@ const KINDS = {
 
 type Kind = keyof typeof KINDS;
 
-function SearchForm({ kind, run: { id }, expect, tools, except }: Props & { kind: Kind }): ReactNode {
-  const [agentId, setAgentId] = useState('');
+function SearchForm({
+  kind,
+  run: { id },
+  expect,
+  tools,
+  except,
+  agentId: proposed = '',
+}: Props & { kind: Kind }): ReactNode {
+  const [agentId, setAgentId] = useState(proposed);
   const { data: run, error } = useLoaded(['run question', id], async (signal) =>
     existing((await request(RunQuestionDocument, { id }, signal)).run, id),
   );

@@ -115,7 +115,15 @@ function NextStep({ problem: { action, checkpoint } }: Props): ReactNode {
   if (action.run.gateway === null) {
     const Button = action.kind === 'FIX' ? FixButton : WhyButton;
     const label = action.kind === 'FIX' ? 'Find a fix' : 'Find the cause';
-    return <Button run={action.run} expect={action.expect as unknown[]} label={label} className="button primary" />;
+    return (
+      <Button
+        run={action.run}
+        expect={action.expect as unknown[]}
+        agentId={action.agentId ?? undefined}
+        label={label}
+        className="button primary"
+      />
+    );
   }
   return (
     <p className="command">
