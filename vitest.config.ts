@@ -11,7 +11,7 @@ const SLOW = [
   'cli/{check,long-runs,service,terminal}',
   'confinement/*',
   'docs/*',
-  'experiments/{blame,commands,own-copy,search}',
+  'experiments/{blame,commands,own-copy,search,shapes}',
   'forks/properties',
   'import/odd-values',
   'mcp/investigation',

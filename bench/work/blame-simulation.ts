@@ -1,5 +1,5 @@
 import { type Random, seededRandom } from '../../src/experiments/random.ts';
-import { searchBlindly } from '../../src/experiments/search/cause.ts';
+import { type BlindResult, searchBlindly, searchForCause } from '../../src/experiments/search/cause.ts';
 import type { Observation, Progress } from '../../src/experiments/search/search.ts';
 import { CONTEXT, type Section, searchSections } from '../../src/experiments/search/sections.ts';
 import type { Probe, TrialOutcome } from '../../src/model/experiment.ts';
@@ -22,6 +22,8 @@ export interface Answer {
   suspect?: number;
   confirmed: boolean;
   trials: number;
+  /** It said that the pass rate falls over several steps. */
+  declines?: boolean;
   /** The suspect, and the trials spent, when the first fresh trial was asked for or the search ended without one. */
   unconfirmed?: { suspect?: number; trials: number };
 }
@@ -53,10 +55,52 @@ export const geometricDecline =
   (size: number, high: number, low: number): Planting =>
   () => ({ size, rateOf: ({ forkPoint }) => high * (low / high) ** (forkPoint / (size - 1)) });
 
-/** The search weighs a `power` of 2, and no higher one. */
 export const steepeningDecline =
   (size: number, high: number, low: number, power = 2): Planting =>
   () => ({ size, rateOf: ({ forkPoint }) => high - (high - low) * (forkPoint / (size - 1)) ** power });
+
+/** The rate falls evenly over `width` steps somewhere in the run. */
+export const shortDecline =
+  (size: number, high: number, low: number, width: number): Planting =>
+  (random) => {
+    const start = below(size - width, random);
+    return {
+      size,
+      rateOf: ({ forkPoint }) => high - (high - low) * Math.min(1, Math.max(0, (forkPoint - start) / width)),
+    };
+  };
+
+/** Two steps, anywhere in the run, each take half of the fall. */
+export const twoDrops =
+  (size: number, high: number, low: number): Planting =>
+  (random) => {
+    const first = below(size - 2, random);
+    const second = first + 1 + below(size - 2 - first, random);
+    return {
+      size,
+      rateOf: ({ forkPoint }) => (forkPoint <= first ? high : forkPoint <= second ? (high + low) / 2 : low),
+    };
+  };
+
+/** A suspect that is a guess or a section is numbered from these, so that it is never taken for a step. */
+const FIRST = { guess: 10_000, section: 20_000 };
+
+/** The guess at this position makes the run pass. */
+export const plantedGuess =
+  (size: number, high: number, low: number, position: number): Planting =>
+  () => ({
+    size,
+    guilty: FIRST.guess + position,
+    rateOf: ({ guess, role }) => (guess === position && role !== 'control' ? high : low),
+  });
+
+/** A run of `size` steps with 40 sections, as `plantedSection` has them. No guess makes a difference. */
+export const sectionInRun =
+  (size: number, high: number, low: number): Planting =>
+  (random) => {
+    const { guilty = 0, rateOf } = plantedSection(40, high, low)(random);
+    return { size, guilty: FIRST.section + guilty, rateOf };
+  };
 
 /** One section misleads, and the task cannot be done without three others. */
 export const plantedSection =
@@ -77,10 +121,10 @@ function follow(search: (history: Observation[], left: number) => Progress, run:
   let unconfirmed: Answer['unconfirmed'];
   for (;;) {
     const trials = history.length;
-    const { verdict, suspect, next } = search(history, budget - trials);
+    const { verdict, suspect, next, declines } = search(history, budget - trials);
     const probes = next.slice(0, budget - trials);
     if (probes.length === 0 || probes[0]?.confirms !== undefined) unconfirmed ??= { suspect, trials };
-    if (probes.length === 0) return { suspect, confirmed: verdict === 'confirmed', trials, unconfirmed };
+    if (probes.length === 0) return { suspect, confirmed: verdict === 'confirmed', trials, declines, unconfirmed };
     for (const probe of probes) history.push({ probe, outcome: run(probe) });
   }
 }
@@ -88,15 +132,35 @@ function follow(search: (history: Observation[], left: number) => Progress, run:
 const sectionsOf = (size: number): Section[] =>
   Array.from({ length: size }, (_, at) => ({ id: String(at), firstSeen: 0, chanceNeeded: 0.07, parts: () => [] }));
 
-/** The whole search, as the service runs it. It can stray into a context in which nothing is guilty. */
+const suspectOf = ({ step, sections: [section] = [] }: BlindResult<Section>): number | undefined =>
+  section ? FIRST.section + Number(section.id) : step;
+
+/** The blind search alone. It can stray into a context in which nothing is guilty. */
 export const stepSearch: Method = (size, run, budget) => {
-  const innocent = sectionsOf(40);
+  const sections = sectionsOf(40);
   const search = (history: Observation[], left: number): Progress => {
-    const { verdict, step, sections, next } = searchBlindly(size, innocent, history, left);
-    return { verdict, suspect: sections ? -1 : step, next };
+    const result = searchBlindly(size, sections, history, left);
+    return { ...result, suspect: suspectOf(result) };
   };
   return follow(search, run, budget);
 };
+
+/** The whole search, as the service runs it, with so many guesses that cost nothing and so many from the proposer. */
+export const wholeSearch =
+  (free: number, proposed: number): Method =>
+  (size, run, budget) => {
+    const guesses = Array.from({ length: free + proposed }, (_, at) => ({
+      forkPoint: 0,
+      source: at < free ? 'free' : 'proposer',
+    }));
+    const suspects = { stepCount: size, sections: sectionsOf(40), guesses, hasProposed: true };
+    const search = (history: Observation[], left: number): Progress => {
+      const result = searchForCause(suspects, history, left);
+      const proved = result.proof?.proved;
+      return { ...result, suspect: proved === undefined ? suspectOf(result) : FIRST.guess + proved };
+    };
+    return follow(search, run, budget);
+  };
 
 export const sectionSearch: Method = (size, run, budget) => {
   const sections = sectionsOf(size);
@@ -111,6 +175,9 @@ export interface Score {
   rightBeforeConfirmation: number;
   meanTrials: number;
   meanTrialsBeforeConfirmation: number;
+  saidToDecline: number;
+  /** For each agent: whether a guess held, and the model calls made if each trial runs to the end. */
+  spends: { wasGuessed: boolean; calls: number }[];
 }
 
 export interface Simulation {
@@ -129,11 +196,13 @@ export function simulate(
   const results = Array.from({ length: agents }, (_, seed) => {
     const random = seededRandom(firstSeed + seed);
     const { size, guilty, rateOf } = planting(random);
+    let calls = 0;
     const run: Trier = (probe) => {
+      calls += size - probe.forkPoint;
       if (random() < invalid) return 'invalid';
       return random() < rateOf(probe) ? 'pass' : 'fail';
     };
-    return { guilty, ...method(size, run, budget) };
+    return { guilty, ...method(size, run, budget), calls };
   });
   const mean = (figure: (result: (typeof results)[number]) => number | boolean): number =>
     results.reduce((total, result) => total + Number(figure(result)), 0) / agents;
@@ -142,6 +211,11 @@ export function simulate(
     confirmedRight: mean(({ suspect, guilty, confirmed }) => confirmed && suspect === guilty),
     confirmedWrong: mean(({ suspect, guilty, confirmed }) => confirmed && suspect !== guilty),
     rightBeforeConfirmation: mean(({ unconfirmed, guilty }) => unconfirmed?.suspect === guilty),
+    saidToDecline: mean(({ declines = false }) => declines),
+    spends: results.map(({ suspect = 0, calls }) => ({
+      wasGuessed: suspect >= FIRST.guess && suspect < FIRST.section,
+      calls,
+    })),
     meanTrials: mean(({ trials }) => trials),
     meanTrialsBeforeConfirmation: mean(({ unconfirmed, trials }) => unconfirmed?.trials ?? trials),
   };

@@ -88,6 +88,8 @@ export interface Probe {
   within?: string;
   /** On a fresh trial that tests a suspect: the suspect's position among the candidates. */
   confirms?: number;
+  /** It helps to tell whether the drop at a confirmed step is one stair of a decline. */
+  weighsDrop?: boolean;
   /** Set on the trials that come before the blind search. A `control` has no change. */
   role?: 'control' | 'screen' | 'confirm';
   /** The position of the guess that it is for. Left out on the controls that reproduce the failure. */

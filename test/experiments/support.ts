@@ -46,6 +46,7 @@ export const OUTCOME = `id status stopReason trialCount spentUsage { total cost 
   differences { distinguishable summary }
   stepRates { step passed failed }
   blame {
+    name source mayImprove places { location } edits { path oldText newText line } guesses { name state }
     verdict cause summary advice text location path line checkpoint { id index } toolCall { name }
     withoutCause { passed failed } withCause { passed failed } passingRun { id reply } failingRun { id reply }
   }`;

@@ -12,7 +12,9 @@ const RERUNS = 4;
 /** The shortest search: the reruns, one trial to screen a right guess, and what its five pairs then lack. */
 export const MIN_TRIALS = RERUNS + 1 + 5 + 1;
 /** No more trials than this go into guesses that show no promise. Those that cost nothing leave room for the proposer's. */
-const MAX_WASTED = { free: 20, all: 30 };
+const MAX_WASTED = { free: 24, all: 30 };
+/** The share of reruns in which a failure must come back for a change to be tested against it. */
+const COMMON = 0.4;
 /** A blind search that thinks it this likely that nothing is guilty is not worth more budget. */
 const HOPELESS = 0.5;
 
@@ -90,30 +92,56 @@ function reproduce(trials: readonly Observation[]): boolean | Probe[] {
   return Array.from({ length: wanted - sizeOf(tally) }, () => ({ forkPoint: 0, sections: [], role: 'control' }));
 }
 
+/** The guesses' turn. Undefined once all have failed. */
+function tryGuesses(proof: Proof, hasProposed: boolean): SearchResult<never> | undefined {
+  const guessing = {
+    verdict: 'inconclusive',
+    failsFromEverywhere: false,
+    stage: 'guessing',
+    proof,
+    next: proof.next,
+  } as const;
+  if (proof.proved !== undefined) return { ...guessing, verdict: 'confirmed' };
+  if (proof.next.length > 0) return guessing;
+  return hasProposed ? undefined : { ...guessing, wantsProposals: true };
+}
+
 /** Reproduces the failure, tries the guesses, and if none holds, searches blindly with what their controls have shown. */
 export function searchForCause<U extends Section>(
   { stepCount, sections, guesses, hasProposed }: Suspects<U>,
   trials: readonly Observation[],
   trialsLeft: number,
 ): SearchResult<U> {
-  const open = { verdict: 'inconclusive', failsFromEverywhere: false } as const;
-  const isSearching = trials.some(({ probe }) => probe.role === undefined);
+  const firstBlind = trials.findIndex(({ probe }) => probe.role === undefined);
   const comesBack = reproduce(trials);
-  if (Array.isArray(comesBack) && !isSearching) return { ...open, stage: 'reproducing', next: comesBack };
-
+  if (Array.isArray(comesBack) && firstBlind < 0) {
+    return { verdict: 'inconclusive', failsFromEverywhere: false, stage: 'reproducing', next: comesBack };
+  }
   const candidates = guesses.map((guess) => ({
     ...guess,
     giveUpAfter: MAX_WASTED[guess.source === 'proposer' ? 'all' : 'free'],
   }));
-  const proof = comesBack === true ? proveGuesses(candidates, trials) : undefined;
-  if (proof && !isSearching) {
-    const guessing = { ...open, stage: 'guessing', proof, next: proof.next } as const;
-    if (proof.proved !== undefined) return { ...guessing, verdict: 'confirmed' };
-    if (proof.next.length > 0) return guessing;
-    if (!hasProposed) return { ...guessing, wantsProposals: true };
-  }
+  let proof = comesBack === true ? proveGuesses(candidates, trials) : undefined;
+  const guessed = proof && firstBlind < 0 ? tryGuesses(proof, hasProposed) : undefined;
+  if (guessed) return guessed;
+
   const usable = trials.filter(
-    ({ probe }) => probe.role === undefined || (probe.role === 'control' && probe.forkPoint < stepCount),
+    ({ probe }, at) =>
+      probe.role === undefined ||
+      (probe.role === 'control' && probe.forkPoint < stepCount && (firstBlind < 0 || at < firstBlind)),
   );
-  return { ...searchBlindly(stepCount, sections, usable, trialsLeft), stage: 'searching', proof };
+  const blind = searchBlindly(stepCount, sections, usable, trialsLeft);
+  // A lucky start can make a common failure look rare. The last step then gets the blame, though a change may cure it.
+  const { passed, failed } = tallyOf(usable);
+  if (
+    comesBack === false &&
+    blind.step === stepCount - 1 &&
+    blind.next.length === 0 &&
+    failed >= COMMON * (passed + failed)
+  ) {
+    proof = proveGuesses(candidates, trials);
+    const late = tryGuesses(proof, hasProposed);
+    if (late && (late.verdict === 'confirmed' || trialsLeft > 0)) return late;
+  }
+  return { ...blind, stage: 'searching', proof };
 }

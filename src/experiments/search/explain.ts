@@ -270,7 +270,7 @@ export function explain(result: Result, subject: Subject, trials: readonly Searc
   const found = blameGuess(result, subject, trials) ?? blameBlindly(result, subject, trials);
   const blame = found ?? inconclusive(result, subject, trials);
   let { advice } = blame;
-  if (found?.verdict === 'likely') advice = 'Resume the search with more budget, to confirm it.';
+  if (found?.verdict === 'likely' && mayImprove(result)) advice = 'Resume the search with more budget, to confirm it.';
   else if (found && mayImprove(result)) advice += ' More trials may narrow it down.';
   return {
     ...blame,

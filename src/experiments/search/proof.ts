@@ -35,8 +35,8 @@ export interface Proof {
 const SCREEN_TRIALS = 4;
 const MAX_PAIRS = 40;
 /** Below these odds that a change helps, more pairs would be wasted. */
-const HOPELESS = 0.15;
-const PROMISING = 2;
+const HOPELESS = 0.1;
+const PROMISING = 1;
 /** The parts of a guess that has passed the screen are more than a guess. */
 const MORE_FOR_PARTS = 24;
 /** A side is given up once it has this many invalid trials, and two for each valid one. */
@@ -76,7 +76,7 @@ export function judgePairs(
   const isHopeless = pairs > 0 && oddsOfHelping(joined(changed, screened), control) < HOPELESS;
   if (pairs >= MAX_PAIRS || isHopeless) return { ...standing, state: 'dropped' };
   // A survivor that needed several tries may be luck, and two pairs are often enough to show that.
-  const most = pairs === 0 && screened.failed <= 1 ? 5 : 2;
+  const most = pairs === 0 && screened.failed <= 1 ? 4 : 2;
   const size = pairs + Math.min(pairsToReach(threshold, ...paired), most);
   const wanted = { changed: Math.max(0, size - sizeOf(changed)), control: Math.max(0, size - sizeOf(control)) };
   return { ...standing, state: 'confirming', wanted };

@@ -44,6 +44,8 @@ const SAME_RATES = [0.02, 0.06, 0.15, 0.3, 0.5, 0.7, 0.9];
 /** The odds that the change helps, against one rate on both sides. It proves nothing, and only says when to give up. */
 export function oddsOfHelping(changed: Tally, control: Tally): number {
   const likelihood = (high: number, low: number): number => Math.exp(logOf(high, changed) + logOf(low, control));
-  const helps = BETS.reduce((total, { high, low, weight }) => total + weight * likelihood(high, low), 0);
+  // A change that still mostly fails is no cure, and to hope for one would keep every lucky guess alive.
+  const cures = BETS.filter(({ high }) => high > 0.5);
+  const helps = cures.reduce((total, { high, low, weight }) => total + weight * likelihood(high, low), 0);
   return helps / (SAME_RATES.reduce((total, rate) => total + likelihood(rate, rate), 0) / SAME_RATES.length);
 }

@@ -1,7 +1,8 @@
 import { entropy, sizeOf, sum, type Tally, tallyOf } from '../statistics.ts';
-import { declineOf } from './decline.ts';
+import { declineOf, weighDrop } from './decline.ts';
+import { isUntestable } from './proof.ts';
 import { FLAT_RATES, logLikelihood, logMean, normalised, RATE_PAIRS } from './rates.ts';
-import { advance, type Observation, type Posterior, type Progress } from './search.ts';
+import { advance, BATCH_SIZE, type Observation, type Posterior, type Progress } from './search.ts';
 
 const PRIOR_OF_NONE = 0.2;
 /** The odds, against one guilty step, that every step does a little of the harm. */
@@ -19,6 +20,8 @@ const MAX_FORK_POINTS_WEIGHED = 64;
 const COST_EXPONENT = 0.1;
 /** After this many trials, and one for each step, even odds are enough for "it fails from everywhere". */
 const PATIENCE = 30;
+/** The most trials that go into telling a drop from a decline. */
+const MAX_WEIGHING = 80;
 /** An answer less likely than this plays no part in choosing a fork point. */
 const NEGLIGIBLE = 1e-5;
 
@@ -121,9 +124,14 @@ function forkPointsToWeigh(chances: readonly number[]): number[] {
   return [...forkPoints];
 }
 
+function talliesOf(stepCount: number, history: readonly Observation[]): Tally[] {
+  const byForkPoint = Map.groupBy(history, ({ probe }) => probe.forkPoint);
+  return Array.from({ length: stepCount }, (_, forkPoint) => tallyOf(byForkPoint.get(forkPoint) ?? []));
+}
+
 function weighSteps(stepCount: number, history: readonly Observation[]): Posterior & { decline: number } {
   const byForkPoint = Map.groupBy(history, ({ probe }) => probe.forkPoint);
-  const tallies = Array.from({ length: stepCount }, (_, forkPoint) => tallyOf(byForkPoint.get(forkPoint) ?? []));
+  const tallies = talliesOf(stepCount, history);
   const all = tallyOf(history);
   const windows = windowsOf(tallies, all);
   const flatLogs = FLAT_RATES.map((rate) => logLikelihood(rate, all.passed, all.failed));
@@ -163,8 +171,7 @@ function weighSteps(stepCount: number, history: readonly Observation[]): Posteri
   return { chances, none, decline: chanceOfDecline, explore };
 }
 
-/** Searches for the guilty step: the last from which a rerun still often passes. */
-export function searchSteps(stepCount: number, history: readonly Observation[], trialsLeft: number): Progress {
+function searchForDrop(stepCount: number, history: readonly Observation[], trialsLeft: number): Progress {
   const posterior = weighSteps(stepCount, history);
   // A rate that is low everywhere is hard to tell from a slight drop at the very end, and the context needs trials too.
   const isOutOfPatience = sizeOf(tallyOf(history)) >= PATIENCE + Math.min(stepCount, MAX_FORK_POINTS_WEIGHED);
@@ -182,4 +189,25 @@ export function searchSteps(stepCount: number, history: readonly Observation[], 
   return posterior.decline >= SURE_OF_DECLINE
     ? { ...progress, verdict: 'inconclusive', declines: true, next: [] }
     : progress;
+}
+
+/**
+ * Searches for the guilty step: the last from which a rerun still often passes. A drop that fresh trials confirm is named
+ * only once further ones have shown that it is not one stair of a decline.
+ */
+export function searchSteps(stepCount: number, history: readonly Observation[], trialsLeft: number): Progress {
+  const progress = searchForDrop(
+    stepCount,
+    history.filter(({ probe }) => !probe.weighsDrop),
+    trialsLeft,
+  );
+  const { verdict, suspect, next } = progress;
+  if (suspect === undefined || next.length > 0 || progress.declines) return progress;
+  const drop = weighDrop(suspect, talliesOf(stepCount, history));
+  if (drop === 'stair') return { ...progress, verdict: 'inconclusive', declines: true };
+  if (drop === 'whole' || verdict !== 'confirmed') return progress;
+  const weighing = history.filter(({ probe }) => probe.weighsDrop);
+  if (weighing.length >= MAX_WEIGHING || isUntestable(weighing)) return { ...progress, verdict: 'likely' };
+  const probes = Array.from({ length: BATCH_SIZE }, () => ({ forkPoint: drop, sections: [], weighsDrop: true }));
+  return { ...progress, verdict: 'likely', next: probes };
 }
