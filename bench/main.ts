@@ -7,12 +7,14 @@ import { agreement } from './rows/agreement.ts';
 import { blame } from './rows/blame.ts';
 import { bytes } from './rows/bytes.ts';
 import { check } from './rows/check.ts';
+import { declines } from './rows/declines.ts';
 import { findings } from './rows/findings.ts';
 import { fix } from './rows/fix.ts';
 import { fleet } from './rows/fleet.ts';
 import { following } from './rows/following.ts';
 import { forks } from './rows/forks.ts';
 import { gateway } from './rows/gateway.ts';
+import { guesses } from './rows/guesses.ts';
 import { imports } from './rows/imports.ts';
 import { kills } from './rows/kills.ts';
 import { fleetProblems, problems } from './rows/problems.ts';
@@ -45,7 +47,9 @@ const ROWS: Record<string, Row> = {
   findings,
   workspace,
   workspaceTurns,
+  guesses,
   blame,
+  declines,
   check,
   fix,
   trials,

@@ -1,17 +1,12 @@
-import { figure, type Row, table } from '../support/report.ts';
+import { figure, percent, type Row, table } from '../support/report.ts';
 import { bisection, evenSampling, halving, leavingOneOut } from '../work/blame-baselines.ts';
 import {
-  geometricDecline,
-  gradualDecline,
   type Method,
-  noCause,
-  type Planting,
   plantedSection,
   plantedStep,
   type Score,
   sectionSearch,
   simulate,
-  steepeningDecline,
   stepSearch,
 } from '../work/blame-simulation.ts';
 
@@ -44,23 +39,6 @@ const SECTIONS: Case[] = [
   { size: 40, high: 0.3, low: 0, target: [0.95, 90] },
   { size: 40, high: 0.73, low: 0.12, invalid: 0.2 },
 ];
-
-const NOTHING_TO_FIND: [string, Method, Planting][] = [
-  ['12 steps and 40 sections, 0.05 everywhere', stepSearch, noCause(12, 0.05)],
-  ['50 steps and 40 sections, 0.1 everywhere', stepSearch, noCause(50, 0.1)],
-  ['50 steps, a gradual decline from 0.9 to 0.05', stepSearch, gradualDecline(50, 0.9, 0.05)],
-  ['12 steps, the same', stepSearch, gradualDecline(12, 0.9, 0.05)],
-  ['8 steps, the same', stepSearch, gradualDecline(8, 0.9, 0.05)],
-  ['5 steps, the same', stepSearch, gradualDecline(5, 0.9, 0.05)],
-  ['8 steps, each of which takes off the same fraction', stepSearch, geometricDecline(8, 0.9, 0.05)],
-  ['12 steps, a decline that steepens', stepSearch, steepeningDecline(12, 0.9, 0.05)],
-  ['8 steps, a decline that steepens', stepSearch, steepeningDecline(8, 0.9, 0.05)],
-  ['3 steps, an even decline', stepSearch, gradualDecline(3, 0.9, 0.05)],
-  ['3 steps, a decline that steepens', stepSearch, steepeningDecline(3, 0.9, 0.05)],
-  ['8 steps, a decline that steepens more', stepSearch, steepeningDecline(8, 0.9, 0.05, 3)],
-];
-
-const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 
 const nameOf = ({ size, high, low, invalid }: Case, noun: string): string =>
   `${size} ${noun}, ${high} to ${low}${invalid ? `, ${100 * invalid}% invalid` : ''}`;
@@ -120,14 +98,6 @@ export const blame: Row = async ({ quick }) => {
       'Halving',
     ],
     SECTIONS.map((item) => rowOf(item, 'sections')),
-  );
-  table(
-    ['No one cause', 'Confirmed, so wrong', 'Mean trials'],
-    NOTHING_TO_FIND.map(([name, method, planting]) => {
-      const score = simulate(method, { planting, agents });
-      judgeWrong(name, score);
-      return [name, percent(score.confirmedWrong), figure(score.meanTrials)];
-    }),
   );
   console.log(verdicts.join('\n'));
 };

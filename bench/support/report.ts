@@ -18,6 +18,8 @@ export const figure = (value: number): string =>
 export const spread = (values: readonly number[]): string =>
   `${figure(median(values))} (${figure(Math.min(...values))} to ${figure(Math.max(...values))})`;
 
+export const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
+
 export const megabytes = (bytes: number): string => figure(bytes / 1e6);
 
 export function table(head: string[], rows: (string | number)[][]): void {

@@ -176,8 +176,8 @@ export interface Score {
   meanTrials: number;
   meanTrialsBeforeConfirmation: number;
   saidToDecline: number;
-  /** For each agent: whether a guess held, and the model calls made if each trial runs to the end. */
-  spends: { wasGuessed: boolean; calls: number }[];
+  /** For each agent: how its guesses fared, if any was tried, and its model calls if each trial runs to the end. */
+  spends: { ending?: 'ifGuessed' | 'ifNot'; calls: number }[];
 }
 
 export interface Simulation {
@@ -196,13 +196,14 @@ export function simulate(
   const results = Array.from({ length: agents }, (_, seed) => {
     const random = seededRandom(firstSeed + seed);
     const { size, guilty, rateOf } = planting(random);
-    let calls = 0;
+    let [calls, hasGuessed] = [0, false];
     const run: Trier = (probe) => {
+      hasGuessed ||= probe.guess !== undefined;
       calls += size - probe.forkPoint;
       if (random() < invalid) return 'invalid';
       return random() < rateOf(probe) ? 'pass' : 'fail';
     };
-    return { guilty, ...method(size, run, budget), calls };
+    return { guilty, ...method(size, run, budget), calls, hasGuessed };
   });
   const mean = (figure: (result: (typeof results)[number]) => number | boolean): number =>
     results.reduce((total, result) => total + Number(figure(result)), 0) / agents;
@@ -212,10 +213,10 @@ export function simulate(
     confirmedWrong: mean(({ suspect, guilty, confirmed }) => confirmed && suspect !== guilty),
     rightBeforeConfirmation: mean(({ unconfirmed, guilty }) => unconfirmed?.suspect === guilty),
     saidToDecline: mean(({ declines = false }) => declines),
-    spends: results.map(({ suspect = 0, calls }) => ({
-      wasGuessed: suspect >= FIRST.guess && suspect < FIRST.section,
-      calls,
-    })),
+    spends: results.map(({ suspect = 0, calls, hasGuessed }) => {
+      const hasHeld = suspect >= FIRST.guess && suspect < FIRST.section;
+      return { calls, ending: hasGuessed ? (hasHeld ? 'ifGuessed' : 'ifNot') : undefined };
+    }),
     meanTrials: mean(({ trials }) => trials),
     meanTrialsBeforeConfirmation: mean(({ unconfirmed, trials }) => unconfirmed?.trials ?? trials),
   };

@@ -3,15 +3,23 @@ import {
   geometricDecline,
   gradualDecline,
   noCause,
+  plantedGuess,
   plantedSection,
   plantedStep,
+  sectionInRun,
   sectionSearch,
+  shortDecline,
   simulate,
+  steepeningDecline,
   stepSearch,
+  twoDrops,
+  wholeSearch,
 } from '../../bench/work/blame-simulation.ts';
 import { differencesOf } from '../../src/experiments/results.ts';
 import { searchBlindly } from '../../src/experiments/search/cause.ts';
 import { contextSections, textOfSection, withoutSections } from '../../src/experiments/search/context.ts';
+import { proveGuesses } from '../../src/experiments/search/proof.ts';
+import { eValue, thresholdFor } from '../../src/experiments/search/sequential-test.ts';
 import { binomialTest, fisherTest, rateOf } from '../../src/experiments/statistics.ts';
 
 vi.setConfig({ testTimeout: 120_000 });
@@ -47,6 +55,49 @@ test.each([
   expect(score.meanTrials).toBeLessThan(trials);
 });
 
+test.each([0.05, 0.3, 0.5, 0.85])(
+  'at a rate of %s on both sides, no look at any of 40 pairs confirms more than its share',
+  (rate) => {
+    // The chance of each pair of counts, among the sequences that have not been confirmed yet.
+    let open = [[1]];
+    let confirmed = 0;
+    for (let pairs = 1; pairs <= 40; pairs += 1) {
+      const before = open;
+      open = Array.from({ length: pairs + 1 }, (_, a) =>
+        Array.from({ length: pairs + 1 }, (_, b) => {
+          const from = (x, y) => (before[a - x]?.[b - y] ?? 0) * (x ? rate : 1 - rate) * (y ? rate : 1 - rate);
+          const chance = from(0, 0) + from(0, 1) + from(1, 0) + from(1, 1);
+          const isConfirmed = eValue(tally(a, pairs - a), tally(b, pairs - b)) >= thresholdFor(1);
+          if (isConfirmed) confirmed += chance;
+          return isConfirmed ? 0 : chance;
+        }),
+      );
+    }
+    expect(confirmed).toBeGreaterThan(0);
+    expect(confirmed).toBeLessThan(0.01);
+  },
+);
+
+test('a guess whose trials are invalid, or that is ruled out, makes way for the next', () => {
+  const candidates = [{ forkPoint: 0 }, { forkPoint: 0, isRuledOut: true }, { forkPoint: 0 }];
+  const outcomeOf = ({ role, guess }) => (role === 'control' ? 'fail' : guess === 0 ? 'invalid' : 'pass');
+  const trials = [];
+  let proof = proveGuesses(candidates, trials);
+  for (; proof.next.length > 0; proof = proveGuesses(candidates, trials)) {
+    trials.push(...proof.next.map((probe) => ({ probe, outcome: outcomeOf(probe) })));
+  }
+  expect([proof.proved, proof.standings.map(({ state }) => state)]).toEqual([2, ['untestable', 'proved', 'proved']]);
+});
+
+test.each([
+  ['the first guess', plantedGuess(3, 0.9, 0.05, 0), 0, 22],
+  ['the first guess, with a fifth of the trials invalid,', plantedGuess(3, 0.9, 0.05, 0), 0.2, 30],
+  ['a section that eight wrong guesses miss', sectionInRun(3, 0.9, 0.05), 0, 110],
+])('%s is confirmed in seeded simulations', (_, planting, invalid, trials) => {
+  const score = simulate(wholeSearch(5, 3), { planting, agents: 60, invalid });
+  expect([score.confirmedRight >= 0.98, score.confirmedWrong, score.meanTrials < trials]).toEqual([true, 0, true]);
+});
+
 test('a step among 1,000 is found', () => {
   expect(simulate(stepSearch, { planting: plantedStep(1000, 0.9, 0.05), agents: 2 }).confirmedRight).toBe(1);
 });
@@ -56,6 +107,10 @@ test.each([
   ['a gradual decline', gradualDecline(20, 0.9, 0.05)],
   ['a gradual decline in a short run', gradualDecline(8, 0.9, 0.05)],
   ['a gradual decline over three steps', gradualDecline(3, 0.9, 0.05)],
+  ['a decline that steepens over three steps', steepeningDecline(3, 0.9, 0.05)],
+  ['a decline that steepens much over eight', steepeningDecline(8, 0.9, 0.05, 3)],
+  ['a decline over three steps of a longer run', shortDecline(8, 0.9, 0.05, 3)],
+  ['two drops', twoDrops(8, 0.9, 0.05)],
   ['a decline by the same fraction at each step', geometricDecline(8, 0.9, 0.05)],
 ])('at most one search in fifty confirms a step for %s', (_, planting) => {
   expect(simulate(stepSearch, { planting, agents: 200 }).confirmedWrong).toBeLessThanOrEqual(0.02);

@@ -2,6 +2,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { editedText } from '../../src/model/guess.ts';
 import { textOf } from '../../src/model/message.ts';
 import { cli } from '../cli/support.ts';
+import { assistantMessage, userMessage } from '../support/turns.ts';
 import { writeFiles } from '../workspace/support.ts';
 import { ASKS, filler, office, proposing, RULE, sends } from './office.ts';
 import { earlierTurn, RIGHT, seen, stepOf, WRONG } from './support.ts';
@@ -144,6 +145,27 @@ test("a weak model is named where the agent's other one passes, and none that th
   const { why, host } = await office({ agent });
   host.model.modelsOf = async () => ['local/scripted', 'no/privacy', 'acme/big'];
   expect((await why()).blame).toMatchObject({ verdict: 'CONFIRMED', cause: 'MODEL', name: 'with the model acme/big' });
+});
+
+test.each([
+  ['the same provider is tried', 'local', 'CONFIRMED'],
+  ['a provider that the agent has left gets no conversation', 'former', 'INCONCLUSIVE'],
+])("the last good run's model: %s", async (_, provider, verdict) => {
+  const agent = ({ model }, goesWell) => ({ text: goesWell(model.model === 'big') ? RIGHT : WRONG });
+  const { why, turn, hooks, store, dir } = await office({ agent, prompt: null });
+  hooks.beforeAgentRun({ runId: 'yesterday', agentId: 'main', workspaceDir: dir, at: Date.now() - 60_000 });
+  hooks.llmInput({
+    runId: 'yesterday',
+    provider,
+    model: 'big',
+    prompt: userMessage('Report the revenue'),
+    messages: [],
+  });
+  hooks.llmOutput({ runId: 'yesterday', output: assistantMessage({ text: RIGHT }) });
+  hooks.agentEnd({ runId: 'yesterday' });
+  await store.current();
+  await turn('source', 'Report the revenue');
+  expect((await why({ budget: { maxTrials: 20 } })).blame.verdict).toBe(verdict);
 });
 
 describe('a rule that was lost', () => {

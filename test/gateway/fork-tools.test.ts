@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { describe } from 'vitest';
+import { MODELS } from '../../demo/harness/config.ts';
 import { agreement, unrulyAgents } from './suites/agreement.ts';
+import { causeInMcpTool, causeScript, causes } from './suites/causes.ts';
 import { clerkAnswer, clerkConfig, fixes } from './suites/fixes.ts';
 import { openClawConformance } from './suites/host-conformance.ts';
 import { hostTools } from './suites/host-tools.ts';
@@ -21,6 +23,11 @@ const rig = useRig(
       ...clerkConfig(gateway),
       careful: { workspace, tools: { exec: { mode: 'ask' } } },
       listed: { workspace, tools: { exec: { mode: 'allowlist' } } },
+      adder: { workspace: join(gateway.dir, 'adder') },
+      novice: {
+        workspace: join(gateway.dir, 'adder'),
+        model: { primary: MODELS.openai, fallbacks: [MODELS.openaiBackup] },
+      },
     };
     gateway.configure({ agents: { entries } });
     furnishHome(gateway);
@@ -28,7 +35,8 @@ const rig = useRig(
     await client.ready();
   },
   {
-    script: (request) => clerkAnswer(request) ?? unrulyAgents.answer(request) ?? obedientScript(request),
+    script: (request) =>
+      causeScript(request) ?? clerkAnswer(request) ?? unrulyAgents.answer(request) ?? obedientScript(request),
     plugin: { options: { copyLimits: COPY_LIMITS } },
     config: {
       memory: { search: { provider: 'none' } },
@@ -48,6 +56,8 @@ describe.runIf(process.platform === 'linux')('an isolated fork beside a real tur
 describe("today's agent", () => todaysAgent(rig));
 describe('a fix', () => fixes(rig));
 describe.runIf(process.platform === 'linux')('a suite', () => travellingCase(rig));
+describe('the shapes of a cause', () => causes(rig));
 describe('MCP tools behind Tool Search', () => mcp(rig, { toolSearch: true }));
 describe('MCP tools without Tool Search', () => mcp(rig, { toolSearch: false }));
 describe.runIf(process.platform === 'linux')('trials beside real turns', () => agreement(rig));
+describe('the shapes of a cause, without Tool Search', () => causeInMcpTool(rig));

@@ -1,4 +1,5 @@
 /** The guesses that cost no model call. */
+import { messageOf } from '../../model/errors.ts';
 import type { Guess, GuessSource } from '../../model/guess.ts';
 import { sinceLastGoodRun } from './last-good-run.ts';
 import { lostRules } from './lost-rule.ts';
@@ -22,7 +23,12 @@ export async function guessesFrom(clues: readonly Clues[]): Promise<Guess[][]> {
   const found: { rank: number; guess: Guess[] }[] = [];
   for (const each of clues) {
     for (const guesser of Object.values(GUESSERS)) {
-      found.push(...(await guesser(each)).map((guess, rank) => ({ rank, guess })));
+      const guesses = await guesser(each).catch((error: unknown) => {
+        // A guess only saves trials, so a run that it cannot read must not end the search.
+        each.lab.parts.logger.warn(`A search went on without some of its guesses: ${messageOf(error)}`);
+        return [];
+      });
+      found.push(...guesses.map((guess, rank) => ({ rank, guess })));
     }
   }
   const kept = new Set(found.toSorted((a, b) => a.rank - b.rank).slice(0, MAX_GUESSES));

@@ -8,7 +8,7 @@ import type { Guess, TextEdit } from '../../model/guess.ts';
 import { earlierGoodRunsLike } from '../good-runs.ts';
 import { modelOfSource } from '../running/source.ts';
 import { causeIn, changeOfEdits, guessIn, listed, placeOfEdit, withDescription, withParts } from './changes.ts';
-import { withModel } from './other-model.ts';
+import { mayTry, withModel } from './other-model.ts';
 import type { Clues, Guesser } from './scene.ts';
 import { readScene, type Scene, type SeenFile } from './scene.ts';
 
@@ -66,7 +66,7 @@ function undoing(scene: Scene, file: SeenFile, edits: TextEdit[]): Guess {
 }
 
 async function differencesFrom(good: Scene, clues: Clues): Promise<Guess[]> {
-  const { scene, settings } = clues;
+  const { scene } = clues;
   const files = await changedFiles(clues, good);
   const isFine = files.flatMap(([, edits]) => edits).length <= MAX_PARTS;
   const ofFiles = files.flatMap(([file, edits]) =>
@@ -78,7 +78,7 @@ async function differencesFrom(good: Scene, clues: Clues): Promise<Guess[]> {
     return { ...withDescription(scene, tool, before, 'last_good_run'), name: `with ${tool.name} described as it was` };
   });
   const model = modelOfSource(good.source);
-  const isOtherModel = model !== modelOfSource(scene.source) && settings.modelOverride?.ref === undefined;
+  const isOtherModel = model !== modelOfSource(scene.source) && (await mayTry(model, clues));
   return [...ofFiles, ...ofTools, ...(isOtherModel ? [withModel(scene, model, 'last_good_run')] : [])];
 }
 

@@ -51,7 +51,10 @@ function outputsOf({ scene: { source }, expect }: Clues): Map<string, number>[] 
 
 function linesOf(clues: Clues): Line[] {
   const { scene, sections } = clues;
-  const outputs = outputsOf(clues);
+  const said = outputsOf(clues).flatMap((output, step) =>
+    [...output].map(([word, weight]) => ({ word, weight, step })),
+  );
+  const uses = Map.groupBy(said, ({ word }) => word);
   const hasFiles = scene.files.some(({ promptPath }) => promptPath !== undefined);
   const lines = sections.flatMap((whole) =>
     whole.spans.flatMap(singleLines).map((span) => {
@@ -66,10 +69,12 @@ function linesOf(clues: Clues): Line[] {
     if (passage.kind === 'system_prompt' && hasFiles && section.path === undefined) return [];
     if (passage.kind === 'tool_description' && !scene.tools.some(({ name, isUsed }) => isUsed && name === passage.name))
       return [];
-    const later = outputs.slice(section.firstSeen - scene.offset);
-    const weights = [...words].map(
-      (word) => [word, Math.max(0, ...later.map((output) => output.get(word) ?? 0))] as const,
-    );
+    const weightOf = (word: string): number =>
+      (uses.get(word) ?? []).reduce(
+        (most, use) => (use.step + scene.offset >= section.firstSeen ? Math.max(most, use.weight) : most),
+        0,
+      );
+    const weights = [...words].map((word) => [word, weightOf(word)] as const);
     const repeated = weights.filter(([, weight]) => weight > 0);
     const isTelling = repeated.some(
       ([word, weight]) => weight >= 1 && (repeated.length > 1 || isIdentifier(word) || word.length > 5),
@@ -117,7 +122,7 @@ export const repeatedText: Guesser = async (clues) => {
       guesses.push(
         withParts(without(texts), texts.length > 1 ? [...texts.map((text) => [text]), ...pairs].map(without) : []),
       );
-      lines = lines.filter((line) => !texts.flat().includes(line));
+      lines = [...new Set(lines).difference(new Set(texts.flat()))];
     }
   }
   return guesses;

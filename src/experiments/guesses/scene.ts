@@ -202,7 +202,7 @@ export function jobAt(
     checkpointId: source.steps[forkPoint - offset]?.before.checkpointId ?? '',
     settings: withChanges(settings, change),
   };
-  const isChanged = change.edits !== undefined || change.mocks !== undefined;
+  const isChanged = Object.keys(change).length > 0;
   const judging = { expect, stopsEarly: true, mustDoJob: isChanged && needsJobCheck(expect) };
   if (!taken) return { ...start, ...judging };
   const agentId = isImported(source.run) ? settings.agentId : undefined;

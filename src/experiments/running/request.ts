@@ -6,8 +6,8 @@ import type { Budget } from '../../model/experiment.ts';
 export const TRIALS_AT_ONCE = 4;
 const DAY_MS = 24 * 60 * 60 * 1000;
 
-export const defaultBudgetFor = (runs: number): Budget => ({
-  maxTrials: Math.min(MAX_TRIALS, runs * DEFAULT_BUDGET.maxTrials),
+export const defaultBudgetFor = (runs: number, extraTrials = 0): Budget => ({
+  maxTrials: Math.min(MAX_TRIALS, runs * DEFAULT_BUDGET.maxTrials + extraTrials),
   maxTokens: runs * DEFAULT_BUDGET.maxTokens,
   maxCost: runs * DEFAULT_BUDGET.maxCost,
   maxDurationMs: Math.min(DAY_MS, runs * DEFAULT_BUDGET.maxDurationMs),

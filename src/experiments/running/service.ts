@@ -199,7 +199,7 @@ export class ExperimentService {
     signal: AbortSignal,
   ): Promise<{ results: ExpectationResult[]; spent: Usage }> {
     const recording = await readRecording(this.#parts.store, runId, 'runId');
-    const lab = this.#newLab({ budget: {}, tools: {} }, 1, signal);
+    const lab = this.#newLab({ budget: {}, tools: {} }, defaultBudgetFor(1), signal);
     const evidence = lab.evidence(recording, recording, agentId);
     const results: ExpectationResult[] = [];
     for (const expectation of expect) {
@@ -209,8 +209,8 @@ export class ExperimentService {
     return { results, spent: lab.meter.spending.usage };
   }
 
-  #newLab({ budget: given, tools }: Terms, runs: number, signal: AbortSignal): Lab {
-    const budget = { ...defaultBudgetFor(runs), ...defined(given) };
+  #newLab({ budget: given, tools }: Terms, usual: Budget, signal: AbortSignal): Lab {
+    const budget = { ...usual, ...defined(given) };
     return new Lab(this.#parts, { experimentId: newExperimentId(), budget, tools, spending: NOTHING_SPENT }, signal);
   }
 
@@ -220,7 +220,7 @@ export class ExperimentService {
     signal: AbortSignal,
   ): Promise<{ plan: Plan; forecast: Forecast; lab: Lab }> {
     const strategy = STRATEGIES[kind];
-    const lab = this.#newLab(request, strategy.runsIn?.(request) ?? 1, signal);
+    const lab = this.#newLab(request, defaultBudgetFor(strategy.runsIn?.(request) ?? 1, strategy.extraTrials), signal);
     const plan = await strategy.prepare(request, lab);
     const forecast = await strategy.estimate(plan, lab);
     await checkBudget(forecast, lab);

@@ -13,6 +13,8 @@ const RERUNS = 4;
 export const MIN_TRIALS = RERUNS + 1 + 5 + 1;
 /** No more trials than this go into guesses that show no promise. Those that cost nothing leave room for the proposer's. */
 const MAX_WASTED = { free: 24, all: 30 };
+/** What the reruns and guesses can take, which a search has on top of the usual budget. */
+export const TRIALS_FOR_GUESSES = 35;
 /** The share of reruns in which a failure must come back for a change to be tested against it. */
 const COMMON = 0.4;
 /** A blind search that thinks it this likely that nothing is guilty is not worth more budget. */

@@ -14,7 +14,7 @@ import { jobAt, readScenes, type Scene, sceneAt } from '../guesses/scene.ts';
 import type { Job, Lab } from '../running/lab.ts';
 import { commonFields, id, settingsSchema } from '../running/request.ts';
 import type { Source } from '../running/source.ts';
-import { MIN_TRIALS, type SearchResult, searchForCause } from '../search/cause.ts';
+import { MIN_TRIALS, type SearchResult, searchForCause, TRIALS_FOR_GUESSES } from '../search/cause.ts';
 import { type ContextSection, contextSections, sectionById } from '../search/context.ts';
 import { explain, type SearchTrial } from '../search/explain.ts';
 import { expectedTrials } from '../search/forecast.ts';
@@ -173,6 +173,7 @@ class Search implements Course {
 /** Searches for the change, the step or the text in the context that decides whether a run meets its expectations. */
 export const blame: Strategy<z.output<typeof blameSchema>, BlameDesign> = {
   schema: blameSchema,
+  extraTrials: TRIALS_FOR_GUESSES,
 
   async prepare({ runId, expect, ...request }, lab) {
     const source = await lab.source(runId, 'runId');

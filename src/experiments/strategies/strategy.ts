@@ -47,6 +47,8 @@ export interface Strategy<Request extends CommonRequest = CommonRequest, Kind ex
   schema: z.ZodType<Request>;
   /** How many runs it is about, each of which adds to the default budget. Left out, one. */
   runsIn?(request: Request): number;
+  /** Added to the default budget. */
+  extraTrials?: number;
   /** All that `prepare` will evaluate, where that is more than the request's `expect`. Some need the token. */
   expectationsIn?(request: Request): Expectation[];
   /** Makes every check that costs nothing, and throws for a request that could not be answered. */

@@ -1,5 +1,5 @@
 import type { PauseRecord, Resumed } from '../../model/breakpoint.ts';
-import { quoted } from '../../model/change.ts';
+import { describeChange, quoted } from '../../model/change.ts';
 import type { Checkpoint } from '../../model/checkpoint.ts';
 import { type Message, withText } from '../../model/message.ts';
 import { toolNameOf } from '../../model/openclaw-tools.ts';
@@ -45,9 +45,11 @@ export class ContextEdits {
     this.replaceSystemPrompt(agent.resolved.systemPrompt ?? text, `the system prompt ${how}`);
     for (const notice of edited.notices) this.#out.notice(notice);
     const { tools = [] } = agent.resolved;
-    if (tools.length === 0) return;
+    const described = describeChange({ edits: { toolDescriptions: config.edits?.toolDescriptions } });
+    if (tools.length > 0) described.push(`these tools are described as today: ${tools.map(toolNameOf).join(', ')}`);
+    if (described.length === 0) return;
     this.#out.diverged = true;
-    this.#unreported.push(`these tools are described as today: ${tools.map(toolNameOf).join(', ')}`);
+    this.#unreported.push(...described);
   }
 
   replaceSystemPrompt(text: string | undefined, description: string): void {

@@ -1,4 +1,5 @@
-// An MCP server on stdio. It notes its start and each call in the file named by its argument.
+// An MCP server on stdio. It notes its start and each call in the file named by its first argument.
+// A second is added to the description of its search.
 import { appendFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
@@ -15,7 +16,7 @@ const methods = {
   'tools/list': () => ({
     tools: [
       { name: 'open', description: 'Opens a ticket.', inputSchema: taking('title') },
-      { name: 'search', description: 'Finds tickets.', inputSchema: taking('query') },
+      { name: 'search', description: `Finds tickets. ${process.argv[3] ?? ''}`.trim(), inputSchema: taking('query') },
     ],
   }),
   'tools/call': ({ name, arguments: { title, query } }) => {
