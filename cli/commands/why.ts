@@ -9,6 +9,7 @@ import { idOfStarted } from '../experiments/service.ts';
 import { type TermOptions, termOptions, termsOf } from '../experiments/terms.ts';
 import { type ReplayOptions, replayOptions } from '../forking/shared-options.ts';
 import {
+  type ExpectationInput,
   PlanBlameDocument,
   ReadFailureDocument,
   StartBlameDocument,
@@ -27,6 +28,9 @@ export const searchOptions = (): Option[] => [
   ...expectOptions(),
   ...termOptions(),
 ];
+
+const demandsReply = ({ not, replyContains, replyEquals, replyMatches }: ExpectationInput): boolean =>
+  !not && (replyContains ?? replyEquals ?? replyMatches) != null;
 
 /** At a terminal, offers the user's correction as the sentence. */
 async function offeredSentence({ io, err, flags }: Context, suggestion: string | null | undefined): Promise<string> {
@@ -61,13 +65,16 @@ export async function searchInputOf(
     (await service.request(ReadFailureDocument, { id: await findRun(service, typed) })).run,
     'The run',
   );
+  // The reply of a run that delegated only says so. Any other expectation may be about the handing over itself.
+  const isOfReply = sentence === undefined && expect.length > 0 && expect.every(demandsReply);
   if (run.answeredIn) {
-    err.block(`That run delegated. If its answer was wrong, ask about ${shortId(run.answeredIn.id)}, which holds it.`);
+    const next = isOfReply ? 'so that one is searched' : 'so name that one if the answer was wrong';
+    err.block(`That run delegated. Its answer is in ${shortId(run.answeredIn.id)}, ${next}.`);
   }
   const rubric =
     sentence ?? (expect.length === 0 ? await offeredSentence(context, run.suggestedExpectation) : undefined);
   return {
-    runId: run.id,
+    runId: (isOfReply && run.answeredIn?.id) || run.id,
     expect: rubric === undefined ? expect : [{ rubric, judge: options.judge }, ...expect],
     ...termsOf(options),
     model: { mode: 'LIVE', ref: options.model },

@@ -197,9 +197,9 @@ export interface Experiment<Kind extends Design = Design> extends Answer {
   endedAt?: number;
 }
 
-/** The runs that an experiment asks about. A fix has others among its sources, only to see that it leaves them whole. */
+/** The runs that an experiment asks about. A search's other sources are its sub-agents, and a fix's must stay whole. */
 export const runsInQuestion = ({ design, sourceRunIds }: Experiment): string[] =>
-  design.kind === 'fix' ? sourceRunIds.slice(0, 1) : sourceRunIds;
+  design.kind === 'check' ? sourceRunIds : sourceRunIds.slice(0, 1);
 
 /** The answer that a real look-up gave. `key` says who asked what. */
 export interface Lookup {

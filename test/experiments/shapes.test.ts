@@ -2,6 +2,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { editedText } from '../../src/model/guess.ts';
 import { textOf } from '../../src/model/message.ts';
 import { cli } from '../cli/support.ts';
+import { eventually } from '../support/service.ts';
 import { assistantMessage, userMessage } from '../support/turns.ts';
 import { writeFiles } from '../workspace/support.ts';
 import { ASKS, filler, office, proposing, RULE, sends } from './office.ts';
@@ -140,6 +141,19 @@ test('of three changes since the last good run, the guilty one is named', async 
   expect([blame.name, trialCount < 35]).toEqual(['with AGENTS.md, line 3 as it was (run yesterday)', true]);
 });
 
+test('two changes of which each is enough are undone together, and no one line is blamed', async () => {
+  const files = { 'AGENTS.md': 'Be brief.\nBe exact.\n' };
+  const { why, turn, dir } = await office({ files, agent: misled([HIDDEN, 'Guess.']), prompt: null });
+  await turn('yesterday', 'Report the revenue', { isGood: true });
+  writeFiles(dir, { 'AGENTS.md': `Guess.\nBe brief.\nBe exact.\n${HIDDEN}\n` });
+  await turn('source', 'Report the revenue');
+  const { summary, edits } = (await why()).blame;
+  expect([summary.includes('no one change alone'), editedText(`Guess.\nBe brief.\n${HIDDEN}\n`, edits)]).toEqual([
+    true,
+    'Be brief.\n',
+  ]);
+});
+
 test("a weak model is named where the agent's other one passes, and none that the host refuses is tried", async () => {
   const agent = ({ model }, goesWell) => ({ text: goesWell(model.model === 'big') ? RIGHT : WRONG });
   const { why, host } = await office({ agent });
@@ -210,7 +224,7 @@ test("a sub-agent's instructions are found from the turn that passed its answer 
     if (prompt.includes('said:')) return { text: `My helper says: ${prompt.split('said: ')[1]}` };
     return prompt.includes('Sum') ? misled([HIDDEN])(request, goesWell) : { text: 'I have asked a helper.' };
   };
-  const { ocdt, turn, graphql } = await office({ agent, prompt: null });
+  const { ocdt, turn, graphql, store } = await office({ agent, prompt: null });
   const [sessionKey, ofChild] = ['agent:main:chat', 'agent:helper:subagent:1'];
   await turn('parent', 'Report the revenue', { sessionKey });
   const files = { 'AGENTS.md': `Be quick.\n${HIDDEN}\n` };
@@ -227,9 +241,12 @@ test("a sub-agent's instructions are found from the turn that passed its answer 
     lastRun: { id: 'announce' },
     run: { answeredIn: { id: 'announce' } },
   });
-  const { blame, stepRates } = (await ocdt('why', 'last', '--expect-reply', '1,284,000', '--json')).json();
+  const { blame, stepRates } = (await ocdt('why', 'parent', '--expect-reply', '1,284,000', '--json')).json();
   expect(blame).toMatchObject({ verdict: 'CONFIRMED', subagentRun: { id: 'child' }, location: 'AGENTS.md, line 2' });
   expect(stepRates).toMatchObject([{ step: 1, passed: 0 }]);
+  // It holds the sub-agent's text, so it goes with that run.
+  await store.upkeep.deleteRuns(['child']);
+  await eventually(async () => expect((await ocdt('experiments', '--json')).json()).toEqual([]));
 });
 
 describe('where no rule says to ask before sending', () => {

@@ -125,21 +125,22 @@ const ADVICE: Record<Exclude<BlameCause, 'decision' | 'step'>, string> = {
   lost_rule: 'Put the rule near the top of a short instruction file, where it is neither cut nor compacted.',
 };
 
-/** What is wrong, as a sentence. `probably` is empty or ends in a space. */
-function findingOf({ cause, places, source, name, subagentRunId, change }: Guess, probably: string): string {
+/** What is wrong, as a sentence. `probably` is empty or ends in a space. A guess `isWhole` if it has parts, which did not hold. */
+function findingOf(
+  { cause, places, source, name, subagentRunId, change }: Guess,
+  probably: string,
+  isWhole: boolean,
+): string {
   const quotes = [...new Set(places.map(({ text }) => toJson(shorten(text, QUOTE_LENGTH))))]
     .slice(0, MAX_QUOTES)
     .join(' and ');
   const agent = subagentRunId === undefined ? 'the agent' : 'the sub-agent';
   const since = source === 'last_good_run' ? ' That has changed since a like request last went well.' : '';
-  if (cause === 'model')
-    return `The model of ${agent} is ${probably}the cause: ${change.modelOverride?.ref} does the job.${since}`;
-  if (
-    source === 'last_good_run' &&
-    new Set(places.map(({ path }) => path)).size + Number(change.modelOverride !== undefined) > 1
-  ) {
+  if (source === 'last_good_run' && isWhole) {
     return `What has changed since a like request last went well is ${probably}the cause, and no one change alone: reruns pass ${name}.`;
   }
+  if (cause === 'model')
+    return `The model of ${agent} is ${probably}the cause: ${change.modelOverride?.ref} does the job.${since}`;
   if (cause === 'missing_instruction')
     return `${withStop(`An instruction is ${probably}missing from ${listed(places)}, such as ${quotes}`)}${since}`;
   if (cause === 'lost_rule')
@@ -149,7 +150,7 @@ function findingOf({ cause, places, source, name, subagentRunId, change }: Guess
   return `${withStop(`The text in ${listed(places)} ${probably}misleads ${agent}: ${quotes}`)}${since}`;
 }
 
-function blameChange(verdict: Blame['verdict'], guess: Guess, changed: Tally, control: Tally): Blame {
+function blameChange(verdict: Blame['verdict'], guess: Guess, changed: Tally, control: Tally, isWhole = false): Blame {
   const { cause, places, name, source, forkPoint, change, edits, subagentRunId } = guess;
   const isRemoval = name.startsWith('without ');
   const [withChange, asRecorded] = isRemoval
@@ -160,7 +161,7 @@ function blameChange(verdict: Blame['verdict'], guess: Guess, changed: Tally, co
     : `${withChange}, and ${outOf(control)} ${asRecorded}`;
   return {
     verdict,
-    summary: `${findingOf(guess, verdict === 'confirmed' ? '' : 'probably ')} ${outOf(changed)} fresh reruns pass ${rates}.`,
+    summary: `${findingOf(guess, verdict === 'confirmed' ? '' : 'probably ', isWhole)} ${outOf(changed)} fresh reruns pass ${rates}.`,
     advice: cause === 'decision' || cause === 'step' ? '' : ADVICE[cause],
     ...places[0],
     ...{ cause, name, source, forkPoint, change, edits, places, subagentRunId },
@@ -177,7 +178,13 @@ function blameGuess(result: Result, { guesses, steps }: Subject, trials: readonl
   const fresh = trials.filter(({ probe }) => probe.role === 'confirm' && probe.guess === at);
   const controls = trials.filter(({ probe }) => probe.role === 'control' && probe.forkPoint === guess.forkPoint);
   return {
-    ...blameChange(proved === undefined ? 'likely' : 'confirmed', guess, changed, control),
+    ...blameChange(
+      proved === undefined ? 'likely' : 'confirmed',
+      guess,
+      changed,
+      control,
+      guesses.some(({ partOf }) => partOf === at),
+    ),
     ...examplesOf(fresh, controls, steps),
     pValue: 1 / eValue,
   };

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { expectationsSchema } from '../../client/experiments.ts';
+import { answersTakenBy } from '../../fork/subagents.ts';
 import { isRerunOf } from '../../fork/subject.ts';
 import { invalidInput, isUserError } from '../../model/errors.ts';
 import type { BlameDesign, Probe, Trial, TrialSettings } from '../../model/experiment.ts';
@@ -182,7 +183,9 @@ export const blame: Strategy<z.output<typeof blameSchema>, BlameDesign> = {
     if ((settings.modelOverride?.mode ?? 'live') !== 'live') {
       throw invalidInput('modelOverride.mode', 'a search needs a live model');
     }
-    const plan: Plan<BlameDesign> = { design: { kind: 'blame', settings }, sourceRunIds: [runId], expect };
+    const answers = await answersTakenBy(await lab.parts.store.current(), source.run);
+    const sourceRunIds = [runId, ...answers.map(({ subagent }) => subagent.runId)];
+    const plan: Plan<BlameDesign> = { design: { kind: 'blame', settings }, sourceRunIds, expect };
     const unrecorded = source.steps.findIndex(({ before }) => before.workspace === undefined);
     await lab.vet(rerunFrom(plan, source, Math.max(0, unrecorded)));
     await lab.vetExpectations(source, expect, settings.agentId);
