@@ -92,7 +92,9 @@ test.each([
   const answer = (request) => (stepOf(request) === 0 ? read(`reworded ${queries++}`) : { text: RIGHT });
   const { ocdt } = await laboratory({ turn: { steps: command === 'why' ? steps.slice(1) : steps }, answer });
   const asked = [command, 'last', '--expect-reply', '284', ...flags];
-  const advice = /ocdt (experiments exp-\w+ --resume --mock) 'tool=result'/.exec((await ocdt(...asked)).stdout)[1];
+  const advice = /ocdt (experiments exp-\w+ --resume --mock) 'read_notes=result'/.exec(
+    (await ocdt(...asked)).stdout,
+  )[1];
   const resumed = await ocdt(...advice.split(' '), 'read_notes=Figures.');
   expect([resumed.code, resumed.stdout]).toEqual([
     0,

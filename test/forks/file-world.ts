@@ -24,7 +24,7 @@ export async function recordJob(
   runId,
   dir,
   batches,
-  { history = [], prompt = 'Work.', ...facts } = {},
+  { history = [], prompt = 'Work.', scansLate = false, ...facts } = {},
 ) {
   hooks.beforeAgentRun({ runId, agentId: 'main', sessionKey: 'agent:main:job', workspaceDir: dir, ...facts });
   const messages = [...history, userMessage(prompt)];
@@ -38,7 +38,7 @@ export async function recordJob(
     }
     for (const [at, call] of calls.entries()) hooks.afterToolCall({ runId, toolCallId: ids[at], ...act(dir, call) });
     hooks.llmInput({ runId });
-    await store.current();
+    if (!scansLate) await store.current();
   }
   hooks.llmOutput({ runId, output: assistantMessage({ text: `Done with: ${prompt}` }) });
   hooks.agentEnd({ runId });

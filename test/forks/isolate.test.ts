@@ -44,7 +44,7 @@ describe('an isolated fork', () => {
     expect(existsSync(copies) ? readdirSync(copies) : []).toEqual([]);
   });
 
-  it('runs no tool and needs no token when it repeats the recording, from any cut', async () => {
+  it('runs no tool and needs no token when it repeats the recording, from any fork point', async () => {
     const { fork, forkWith, executed, source, plan } = await recorded([
       ...JOB,
       [write('a', '1'), exec('./bump a'), read('a')],
@@ -64,6 +64,14 @@ describe('an isolated fork', () => {
       isolatesTools: false,
     });
     expect(await plan({ toolPolicies })).toMatchObject({ needsToken: true, isolatesTools: true, executesTools: false });
+  });
+
+  it("does not take over the source's next edit from a scan that came late", async () => {
+    const bench = await fileBench();
+    const source = await recordJob(bench, 'source', folderWith({ 'price.js': 'old' }), JOB, { scansLate: true });
+    expect(source[3]).toMatchObject({ boundary: 'after_tool_call', workspace: { inexact: expect.any(String) } });
+    const fork = await bench.forkWith([JOB[0], [edit('price.js', 'old', 'good')], JOB[2]], ISOLATE);
+    expect(textsOf(fork)).toEqual(['old', 'done', '{"price.js":"good"}']);
   });
 
   it('reuses a result again once another way has led to the same files', async () => {

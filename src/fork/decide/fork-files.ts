@@ -30,6 +30,8 @@ export class ForkFiles {
   readonly #inherited: Set<LedgerRecord>;
   /** The recorded batch that comes next, for as long as the fork has repeated every one. */
   #nextPosition: number | undefined;
+  /** A late scan shows what later calls did. After a batch that wrote nothing, a fork that goes its own way has these files. */
+  #beforeLateScan: Snapshot | undefined;
 
   constructor(fork: PreparedFork) {
     this.#fork = fork;
@@ -81,8 +83,10 @@ export class ForkFiles {
     const unapplied = new Set(
       movesOn ? [] : writers.filter((each) => isReused(each) || (each.action === 'mock' && !isolates)),
     );
-    if (movesOn) this.snapshot = movesOn.filesAfter;
-    else if (unapplied.size > 0 && this.snapshot) this.snapshot = { ...this.snapshot, inexact: NOT_APPLIED };
+    const known = this.#beforeLateScan ?? this.snapshot;
+    this.#beforeLateScan = writers.length === 0 && movesOn?.filesAfter?.inexact !== undefined ? known : undefined;
+    this.snapshot = movesOn ? movesOn.filesAfter : known;
+    if (unapplied.size > 0 && this.snapshot) this.snapshot = { ...this.snapshot, inexact: NOT_APPLIED };
 
     return decisions.map((decision) => {
       const { match, call, basis } = decision;
@@ -99,6 +103,7 @@ export class ForkFiles {
       call.writes.files.length === 0 || (call.kind === 'file' && files?.tree !== this.snapshot?.tree);
     if (!decisions.every(isSeen)) this.hasUnseenChanges = true;
     const inexact = files?.inexact ?? (this.#fork.isolation && this.snapshot?.inexact);
+    this.#beforeLateScan = undefined;
     this.snapshot = files && { tree: files.tree, ...(inexact !== undefined && { inexact }) };
   }
 
@@ -106,6 +111,7 @@ export class ForkFiles {
   enterTurn(previous: ForkPoint, next: ForkPoint): boolean {
     const [left, found] = [previous.checkpoints.at(-1)?.workspace, next.at.workspace];
     if (this.snapshot && left?.tree === this.snapshot.tree) {
+      this.#beforeLateScan = undefined;
       this.snapshot = found ?? this.snapshot;
       return false;
     }

@@ -55,7 +55,7 @@ export function travellingCase(rig: Rig) {
     expect(saved.code, saved.stderr).toBe(0);
     const content = readFileSync(saved.json().path, 'utf8');
     expect(['asthma', gateway.workspaceDir].filter((text) => content.includes(text))).toEqual([]);
-    expect((await ocdt('delete', source.run.runId, '--yes')).code).toBe(0);
+    expect((await ocdt('delete', source.run.runId)).code).toBe(0);
 
     const missed = async () => {
       const { stdout, stderr } = await ocdt('check', suite, '--agent', 'ci', '--repeat', '1', '--no-control');
