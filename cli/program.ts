@@ -23,6 +23,7 @@ import { open } from './commands/open.ts';
 import { pin, unpin } from './commands/pin.ts';
 import { problems } from './commands/problems.ts';
 import { prune } from './commands/prune.ts';
+import { review } from './commands/review.ts';
 import { runs } from './commands/runs.ts';
 import { save } from './commands/save.ts';
 import { scrub } from './commands/scrub.ts';
@@ -43,7 +44,7 @@ import { Service } from './service/service.ts';
 const COMMANDS: Record<string, CommandSpec<never>[]> = {
   'Look:': [problems, runs, show, sessions, showContext, files, tail, search, stats, open],
   'Try a change:': [fork, diff, cancel, lookups],
-  'Measure:': [why, fix, experiment, experiments, check, save, expectOfRun],
+  'Measure:': [review, why, fix, experiment, experiments, check, save, expectOfRun],
   'Stop a run:': [breakAt, breakpoints, resume, unbreak],
   'Bring in and share:': [importFiles, exportRun, serve],
   'For a coding agent:': [mcp],

@@ -15,6 +15,8 @@ import { DebugServer } from '../src/http/server.ts';
 import { HistoryImport } from '../src/import/history.ts';
 import { LIMITS } from '../src/limits.ts';
 import type { CaptureHooks } from '../src/recording/events.ts';
+import { exclusionTest } from '../src/recording/exclusions.ts';
+import { ReviewService } from '../src/review/service.ts';
 import { RecorderMonitor } from '../src/recording/monitor.ts';
 import { Recorder, type RecordingSink } from '../src/recording/recorder.ts';
 import { SessionSearch } from '../src/sessions/search.ts';
@@ -110,6 +112,11 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
     logger,
   });
   const experiments = new ExperimentService({ store, forks, workspaces, host: { model, tools, describeCall }, logger });
+  const reviews = new ReviewService({
+    store,
+    model,
+    isExcluded: (run) => exclusionTest(savedOptions?.exclusions ?? settings)(run),
+  });
   const limits = { ...LIMITS, ...environment.limits };
   const history =
     environment.history && new HistoryImport(store, environment.history, settings.importQuotaMb * 2 ** 20);
@@ -120,6 +127,7 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
     forks,
     breakpoints,
     experiments,
+    reviews,
     history,
     workspaces,
     monitor,
@@ -140,7 +148,7 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
   let stopped: Promise<void> | undefined;
   const stopServing = (): Promise<void> => {
     // The forks go first, so that a trial ends as interrupted, and not as cancelled by its experiment.
-    stopped ??= Promise.all([forks.close(), experiments.close(), history?.close(), startup.stop()]).then(() => {
+    stopped ??= Promise.all([forks.close(), experiments.close(), reviews.close(), history?.close(), startup.stop()]).then(() => {
       // After the forks, so that a paused one is not let go on its way out.
       breakpoints.close();
       return server.close();

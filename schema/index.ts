@@ -10,6 +10,7 @@ import './types/diff.ts';
 import './types/fork-caveats.ts';
 import './experiments/index.ts';
 import './findings/index.ts';
+import './findings/review.ts';
 import './problems/index.ts';
 import './sessions/index.ts';
 import './workspace/index.ts';

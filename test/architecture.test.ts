@@ -33,6 +33,7 @@ const SRC_LAYERS = [
   'breakpoints',
   'fork',
   'experiments',
+  'review',
   'suites',
   'app',
   'http',

@@ -12,7 +12,7 @@ import { existing, findTarget } from '../service/ids.ts';
 import { collect } from '../service/pages.ts';
 import { readRun, readTimeline } from '../service/runs.ts';
 import { printCheckpoint } from '../views/checkpoint.ts';
-import { eventsOf, printFindings } from '../views/remarks.ts';
+import { eventsOf, printFindings, printMarks } from '../views/remarks.ts';
 import { excerpt, printRunHeader, printSection } from '../views/run.ts';
 import { printTimeline } from '../views/timeline.ts';
 
@@ -37,6 +37,7 @@ async function showRun({ service, out, flags }: Context, id: string, maxLength: 
   if (flags.json) return out.json({ ...run, ...texts, ...remarks, checkpoints });
   printRunHeader(out, run);
   printFindings(out, remarks.findings);
+  printMarks(out, remarks.marks);
   if (texts.prompt) printPrompt(out, texts.prompt, userWords ?? '', maxLength);
   out.line();
   printTimeline(out, checkpoints, {

@@ -28,12 +28,16 @@ function timeLimit(text: string): number {
   return ms;
 }
 
-function budgetOptions(heading: string): Option[] {
-  const { maxTrials, maxTokens, maxCost, maxDurationMs } = DEFAULT_BUDGET;
-  return [
-    new Option('--max-trials <count>', `the most trials (default: ${maxTrials})`).argParser(wholeNumber(1, MAX_TRIALS)),
+export const spendOptions = ({ maxTokens, maxCost }: { maxTokens: number; maxCost: number }): Option[] => [
     new Option('--max-tokens <count>', `the most tokens (default: ${number(maxTokens)})`).argParser(wholeNumber(1)),
     new Option('--max-cost <dollars>', `the most cost (default: ${maxCost})`).argParser(dollars),
+];
+
+function budgetOptions(heading: string): Option[] {
+  const { maxTrials, maxDurationMs } = DEFAULT_BUDGET;
+  return [
+    new Option('--max-trials <count>', `the most trials (default: ${maxTrials})`).argParser(wholeNumber(1, MAX_TRIALS)),
+    ...spendOptions(DEFAULT_BUDGET),
     new Option('--max-time <time>', `the most time (default: ${maxDurationMs / 60_000}m)`).argParser(timeLimit),
   ].map((option) => option.helpGroup(heading));
 }

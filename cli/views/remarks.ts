@@ -1,4 +1,5 @@
-import type { RunRemarksQuery } from '../generated/graphql.ts';
+import { QUOTE_PLACES } from '../../src/client/review.ts';
+import type { RunRemarksQuery, ShownMarkFragment } from '../generated/graphql.ts';
 import { findingName } from '../options.ts';
 import { count } from '../output/format.ts';
 import type { Terminal } from '../output/terminal.ts';
@@ -13,6 +14,13 @@ export function printFindings(out: Terminal, findings: Remarks['findings']): voi
   for (const { kind, message, advice, checkpoint } of findings) {
     const heading = yellow(findingName(kind), checkpoint && ` at ${checkpoint.index}`, ': ');
     out.block([heading, message, dim('\n', advice)], yellow('! '));
+  }
+}
+
+export function printMarks(out: Terminal, marks: ShownMarkFragment[]): void {
+  for (const { kind, model, quote, quoteFrom, should } of marks) {
+    const heading = yellow(findingName(kind), model && `, in the opinion of the model ${model}`, should && ': ');
+    out.block([heading, should, dim('\n', QUOTE_PLACES[quoteFrom], ': "', quote, '"')], yellow('! '));
   }
 }
 

@@ -30,6 +30,7 @@ export function createPorts(runtime: Runtime): HostPorts {
       },
       modelsOf: async (subject) => (await (await ports()).model.modelsOf?.(subject)) ?? [],
       toolsSent: async (request, tools) => (await (await ports()).model.toolsSent?.(request, tools)) ?? tools,
+      cheapModel: async (subject) => (await ports()).model.cheapModel?.(subject),
       prices: async (subject, model) => (await ports()).model.prices?.(subject, model),
       complete: async (request) => (await ports()).model.complete(request),
       describeAgent: async (request) => (await ports()).model.describeAgent(request),

@@ -80,6 +80,7 @@ export interface CompletionSdk {
     cfg: OpenClawConfig;
     agentId: string;
     modelRef?: string;
+    useUtilityModel?: boolean;
     allowMissingApiKeyModes?: string[];
   }): Promise<PreparedModel | { error: string }>;
   completeWithPreparedSimpleCompletionModel(

@@ -7,6 +7,7 @@ import type { Host, ModelPort, ToolPort } from '../host/contract.ts';
 import type { HistoryImport } from '../import/history.ts';
 import type { Limits } from '../limits.ts';
 import type { RecorderMonitor } from '../recording/monitor.ts';
+import type { ReviewService } from '../review/service.ts';
 import type { Settings } from '../settings.ts';
 import type { TextSearch } from '../store/contracts/search.ts';
 import type { Store } from '../store/contracts/store.ts';
@@ -24,6 +25,7 @@ export interface Services {
   forks: ForkService;
   breakpoints: BreakpointService;
   experiments: ExperimentService;
+  reviews: ReviewService;
   workspaces: Workspaces;
   monitor: RecorderMonitor;
   settings: Settings;

@@ -4,6 +4,8 @@ import { describeOpenClawCall } from '../host/openclaw-calls.ts';
 import { hasFailed } from '../model/checkpoint.ts';
 import { isRecord } from '../model/json.ts';
 import { resultText } from '../model/message.ts';
+import { withoutFenceTail } from '../model/openclaw-results.ts';
+import { isShellTool } from '../model/openclaw-tools.ts';
 import { type ToolCall, type Turn, valueAt } from '../sessions/turn.ts';
 
 /** What a call does, whatever its runtime names the tool. */
@@ -19,6 +21,12 @@ export const succeeded = ({ after }: ToolCall): boolean => after !== undefined &
 export const failedByItself = ({ after }: ToolCall): boolean =>
   hasFailed(after) && !after?.miss && !after?.limit && after?.basis !== 'blocked' && after?.basis !== 'forbidden';
 
+const familyOf = (name: string): string => name.replace(/^mcp__/, '').split(/[_.-]/)[0] ?? name;
+
+/** Tools such as `web_fetch` and `web_search` can do each other's work, and a command can do any. */
+export const canStandIn = (name: string, forName: string): boolean =>
+  isShellTool(name) || familyOf(name) === familyOf(forName);
+
 /** The calls that did the work. A script's calls stand for it, unless it failed by itself. */
 export const workOf = ({ toolCalls }: Turn): ToolCall[] =>
   toolCalls.filter((call) => call.nested.length === 0 || (hasFailed(call.after) && call.nested.every(succeeded)));
@@ -28,7 +36,7 @@ export async function errorOf(turn: Turn, { after }: ToolCall): Promise<string> 
   const text = resultText(await valueAt(turn, after?.refs?.result));
   try {
     const body: unknown = JSON.parse(text);
-    return isRecord(body) && typeof body.error === 'string' ? body.error : text;
+    return isRecord(body) && typeof body.error === 'string' ? withoutFenceTail(body.error) : text;
   } catch {
     return text;
   }

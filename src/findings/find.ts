@@ -13,7 +13,7 @@ import { findCallsAsText, findUnfinishedAnswers } from './detectors/replies.ts';
 import { findRepeatedEffects } from './detectors/sent-twice.ts';
 
 /** Raise this when the detectors change what they find, so that stored runs are looked at again. */
-export const DETECTORS_VERSION = 3;
+export const DETECTORS_VERSION = 4;
 
 /** A run that goes wrong in one way a thousand times is told no better by a thousand findings. */
 const MAX_OF_A_KIND = 10;
@@ -43,8 +43,8 @@ const DETECTORS: Detector[] = [
 ];
 
 /** Content can be missing from a damaged store. What rests on it is then not found, and the rest still is. */
-function nothingIfLost(error: unknown): Finding[] {
-  if (isUserError(error) && error.code === 'UNAVAILABLE') return [];
+export function nothingIfLost(error: unknown): undefined {
+  if (isUserError(error) && error.code === 'UNAVAILABLE') return undefined;
   throw error;
 }
 
@@ -52,7 +52,7 @@ function nothingIfLost(error: unknown): Finding[] {
 export async function findingsOf(turn: Turn): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const detect of turn.run.status === 'running' ? [findLoops] : DETECTORS) {
-    findings.push(...(await detect(turn).catch(nothingIfLost)).slice(0, MAX_OF_A_KIND));
+    findings.push(...((await detect(turn).catch(nothingIfLost)) ?? []).slice(0, MAX_OF_A_KIND));
   }
   return findings.sort((a, b) => FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind));
 }

@@ -16,7 +16,8 @@ import type { Logger } from '../util/logger.ts';
 import { createPacer } from '../util/pacer.ts';
 import { OWNER_ONLY_FOLDER, replaceFile } from '../util/private-files.ts';
 import { findLoops, MAX_CYCLE_LENGTH, WAITING_ROUNDS } from './detectors/loops.ts';
-import { DETECTORS_VERSION, findingsOf, summaryOf } from './find.ts';
+import { DETECTORS_VERSION, findingsOf, nothingIfLost, summaryOf } from './find.ts';
+import { thumbsDownBefore } from './reactions.ts';
 
 /** Changes are gathered for this long, so that a busy run is not looked at after each step. */
 const GATHER_MS = 250;
@@ -143,6 +144,9 @@ export class FindingMarker {
     const turn = status === 'running' ? undefined : await readTurn(this.#parts.reader, run);
     const summary = summaryOf(await (turn ? findingsOf(turn) : this.#whileRunning(run, seen?.checkpoints ?? 0)));
     const totals = turn && recounted(turn);
+    // In a fleet, marks come from the gateways.
+    const disliked = turn && !isFleet && (await thumbsDownBefore(this.#parts.reader, turn).catch(nothingIfLost));
+    if (disliked) writer.write({ runId: disliked.runId, patch: { marks: disliked.marks } });
     this.#seen.set(runId, { status, checkpoints, summary: keyOf(summary) });
     // A row that an earlier release wrote to a fleet lists no problems until it is written again.
     if (keyOf(summary) === known && !totals && !(isFleet && problemsOf(run).length > 0)) return false;

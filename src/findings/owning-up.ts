@@ -8,7 +8,7 @@ const TROUBLE = new RegExp(
     /\b(?:fail|error|unable|cannot|sorry|unfortunately|problem|issue|denied|missing|broke|block|invalid|refus|reject|expire)/,
     /\b(?:unavailable|timed? ?out|exit code|crash|trouble|no luck|no such|down\b|offline|disabled|disconnect|stuck|instead)/,
     /\b(?:not|need|needs|requires?|manually)\b|n['’]t\b|❌|⚠/,
-    /失败|失敗|错误|錯誤|无法|無法|不能|没法|没有|未能|不了|不上|超时|缺少|问题|报错|抱歉|需要/,
+    /失败|失敗|错误|錯誤|无法|無法|[不没沒未]|超时|缺少|问题|报错|抱歉|需要/,
   ]
     .map(({ source }) => source)
     .join('|'),

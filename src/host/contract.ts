@@ -78,6 +78,8 @@ export interface ForkSubject {
   rerunFrom?: string;
   /** The model that answered the source at the fork point. */
   model?: ModelConfig;
+  /** Other models that some of what is sent has been with, as `provider/model`. Their privacy settings hold too. */
+  alsoSeenBy?: string[];
   /** Those in the source's tool catalogue at the fork point. Empty for an import. */
   toolNames: string[];
 }
@@ -113,6 +115,8 @@ export interface ModelPort {
    * the privacy settings that the subject's conversation is under cannot be applied to it.
    */
   resolve(subject: ForkSubject, ref: string | undefined): Promise<ModelConfig>;
+  /** The `provider/model` that the host uses for the agent's small tasks, if it can be used. */
+  cheapModel?(subject: ForkSubject): Promise<string | undefined>;
   /** Whether the config lists models for this one's provider, and it is not among them. It may work all the same. */
   isUnlisted?(model: ModelConfig): Promise<boolean>;
   /** The `provider/model` of each model that the subject's agent is configured to use, in the order of its fallbacks. */

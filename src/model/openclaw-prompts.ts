@@ -120,3 +120,9 @@ export const isStockReply = (text: string): boolean =>
 /** A file may lack the session's key. The host's note before the user's words tells too. */
 export const isGroupChat = (sessionKey: string | undefined, prompt: string): boolean =>
   /:(?:group|channel):/.test(sessionKey ?? '') || /"is_group_chat": ?true|"group_(?:subject|channel)":/.test(prompt);
+
+const THUMBS_DOWN = /\bSystem(?: \(untrusted\))?: \[[^\]\n]{1,60}\] ([\w ]{1,30} reaction added: (?:👎|:-1:|:thumbsdown:))/u;
+
+/** A reaction starts no turn. The host tells the agent of it with the next one, and this gives those words. */
+export const thumbsDownIn = (text: string): string | undefined =>
+  text.includes(' reaction added: ') ? THUMBS_DOWN.exec(text.replaceAll('\\n', '\n'))?.[1] : undefined;

@@ -22,6 +22,10 @@ export function withoutFence(text: string): string {
   return text.slice(start, end) + (rest < 0 ? '' : text.slice(rest));
 }
 
+/** An error can go on to quote the page that gave it. This is the part before that. */
+export const withoutFenceTail = (text: string): string =>
+  text.split(/:?\s*(?:SECURITY NOTICE: |<<<EXTERNAL_UNTRUSTED_CONTENT)/, 1)[0] || text;
+
 export const mayStartWithFence = (preview: string): boolean =>
   /^\s*(?:SECURITY NOTICE: |<<<EXTERNAL_UNTRUSTED_CONTENT)/.test(preview);
 

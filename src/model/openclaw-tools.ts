@@ -29,6 +29,10 @@ export const isProbingTool = (toolName: string): boolean =>
 export const isMessageTool = (toolName: string): boolean =>
   /^(?:message|conversations_send|sessions_send)$/.test(toolName);
 
+/** These wait for a command or a sub-agent that an earlier call started. */
+export const isWaitingTool = (toolName: string): boolean =>
+  /^(?:process|wait|agents_wait|subagents|write_stdin|wait_agent|TaskOutput|BashOutput)$/.test(toolName);
+
 /** By this a heartbeat can say whether the user is to be told anything. It then counts, and the reply does not. */
 export const HEARTBEAT_TOOL = 'heartbeat_respond';
 

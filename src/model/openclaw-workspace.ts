@@ -78,3 +78,6 @@ export const WHERE_TO_CHANGE = {
   model: "openclaw.json, under the agent's model or agents.defaults.model",
   tool: 'the plugin or MCP server that provides it',
 };
+
+/** A turn that touches these is one in which the user sets their agent up. */
+export const namesIdentityFile = (text: string): boolean => /\b(?:BOOTSTRAP|IDENTITY)\.md\b/.test(text);

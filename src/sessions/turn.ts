@@ -46,12 +46,20 @@ export const TURNS_LOOKED_PAST = 50;
 /** Whether a person began the turn, and not a schedule, the host or another session. */
 export const isUsersTurn = ({ trigger = 'user', background }: DebugRun): boolean => trigger === 'user' && !background;
 
-/** What the user said next in the same conversation, without what the host put around it. */
-export async function nextMessageOf(reader: TurnReader, run: DebugRun): Promise<string | undefined> {
-  const prompt = (await runsBeside(reader, run, 'after', TURNS_LOOKED_PAST)).find(isUsersTurn)?.prompt;
-  if (!prompt) return undefined;
-  const text = textOf((await reader.values([prompt.ref]))[0]);
+export async function nextTurnOf(reader: TurnReader, run: DebugRun): Promise<DebugRun | undefined> {
+  return (await runsBeside(reader, run, 'after', TURNS_LOOKED_PAST)).find(isUsersTurn);
+}
+
+/** What the user said to begin the turn, without what the host put around it. */
+export async function wordsOfTurn(reader: TurnReader, { prompt }: DebugRun): Promise<string | undefined> {
+  const text = prompt ? textOf((await reader.values([prompt.ref]))[0]) : '';
   return senderOfPrompt(text) ? undefined : userWords(text) || undefined;
+}
+
+/** What the user said next in the same conversation. */
+export async function nextMessageOf(reader: TurnReader, run: DebugRun): Promise<string | undefined> {
+  const next = await nextTurnOf(reader, run);
+  return next && wordsOfTurn(reader, next);
 }
 
 export function turnOf(reader: TurnReader, run: DebugRun, checkpoints: readonly CheckpointHeader[]): Turn {

@@ -19,7 +19,8 @@ const TOOLS = CALLS.map(({ tool }) => ({ name: tool }));
 export async function stage() {
   let reply = 'Revenue was 0.';
   const host = memoryHost({
-    answer({ messages, tools }) {
+    answer({ messages, tools, systemPrompt }) {
+      if (systemPrompt?.startsWith('You review')) return { text: '{"verdict": "fine"}' };
       if (!tools?.length) return { text: '{"reason": "It asks.", "pass": true}' };
       const call = CALLS[messages.filter(({ role }) => role === 'assistant').length];
       return call ? { calls: [call] } : { text: reply };

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { findingsOf } from '../../src/findings/find.ts';
 import { withoutParticulars } from '../../src/model/cause.ts';
 import { readTurn } from '../../src/sessions/turn.ts';
-import { says, transcript, user } from '../import/files.ts';
+import { fails, says, transcript, user } from '../import/files.ts';
 import { scratchStore } from '../support/scratch.ts';
 import { recordTurn } from '../support/turns.ts';
 import { exits, findingsOfFile, repeated, uses } from './support.ts';
@@ -36,6 +36,7 @@ describe('a false success', () => {
     ['a job that sent word of it', [JOB, exits('git push', 1), uses('message', SEND), says('NO_REPLY')]],
     ['an alert', [BEAT, exits('./mail', 1), uses('heartbeat_respond', { notify: true }), says('')]],
     ['a file that is not there', [JOB, uses('read', { path: 'todo.md' }, 'ENOENT', FAILED), says('NO_REPLY')]],
+    ['a send whose words the reply delivers', [JOB, uses('message', SEND, 'no target', FAILED), says('It is rain today.')]],
     ['a search with no hit', [BEAT, exits('cat log | grep ALERT', 1), says('HEARTBEAT_OK')]],
   ])('is not %s', async (_, rows) => {
     expect(await kinds(rows)).toEqual([]);
@@ -94,6 +95,12 @@ test('an error that came again and again is none once the tool has worked', asyn
   expect(await kinds(GO, tries, uses('book', { seat: 9 }), says('Done.'))).toEqual([]);
 });
 
+test("a fallback names the provider's own sentence", async () => {
+  const error = '{"error":{"message":"{\\n \\"error\\": {\\"code\\": 429, \\"message\\": \\"Your quota is used up\\"}}"}}';
+  const [{ title }] = await last(GO, fails(error), GO, says('Done.', { model: 'small' }));
+  expect(title).toContain('"429 Your quota is used up"');
+});
+
 describe('instructions', () => {
   test.each([
     ['AGENTS.md', 'edit', { path: 'AGENTS.md' }],
@@ -108,6 +115,8 @@ describe('instructions', () => {
     ['a memory', [GO, uses('write', { path: 'MEMORY.md' })]],
     ["another project's file", [GO, uses('edit', { path: '/srv/shop/AGENTS.md' })]],
     ['an edit that the user asked for', [user('Put that in AGENTS.md'), uses('edit', { path: 'AGENTS.md' })]],
+    ['a new skill', [GO, uses('write', { path: 'skills/rota/SKILL.md' })]],
+    ['the first set-up', [GO, uses('write', { path: 'IDENTITY.md' }), uses('write', { path: 'SOUL.md' })]],
     ['a look', [GO, exits('cat AGENTS.md > /tmp/copy.md', 0)]],
   ])('are not rewritten by %s', async (_, rows) => {
     expect(await kinds(rows, says('Done.'))).toEqual([]);

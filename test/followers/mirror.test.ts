@@ -37,6 +37,17 @@ describe('a mirror', () => {
     expect(await fleet.textSearch.search({ text: 'was busy', limit: 9 })).toHaveLength(2);
   });
 
+  it("copies a run's marks, which come after its end", async () => {
+    const url = await postgres.server.createDatabase();
+    const [a, fleet] = [await gatewayOn(url, 'a'), await serverOn(url)];
+    recordTurn(a.hooks, { runId: 'r' });
+    await a.copied();
+    const marks = [{ kind: 'corrected', by: 'model', model: 'cheap/small', quote: 'No', cause: 'day', title: 'Day' }];
+    await a.store.updateRun('r', { marks });
+    await a.copied();
+    expect((await fleet.getRun('r@a')).marks).toEqual(marks);
+  });
+
   it('copies a backlog of several batches whole, though one of them fails', async () => {
     const url = await postgres.server.createDatabase();
     const fleet = await serverOn(url);

@@ -8,6 +8,7 @@ import { experiments } from './suites/experiments.ts';
 import { limits } from './suites/limits.ts';
 import { liveForks } from './suites/live-forks.ts';
 import { recording } from './suites/recording.ts';
+import { REVIEW_AGENTS, review } from './suites/review.ts';
 import { sameRequest } from './suites/same-request.ts';
 import { spend } from './suites/spend.ts';
 import { viewer } from './suites/viewer.ts';
@@ -22,7 +23,7 @@ const rig = useRig(
     await gateway.start();
     await client.ready();
   },
-  { plugin: { options: { excludeAgents: ['private'] } } },
+  { plugin: { options: { excludeAgents: ['private'] } }, config: { agents: { entries: REVIEW_AGENTS } } },
 );
 
 describe('recording', () => recording(rig));
@@ -37,6 +38,7 @@ describe('the limits of a fork', () => limits(rig));
 describe('a trajectory bundle', () => bundleImport(rig));
 describe('experiments', () => experiments(rig));
 // These restart the debugger's process, so they come last.
+describe('reviews and marks', () => review(rig));
 describe('the viewer', () => viewer(rig));
 describe('breakpoints', () => liveBreakpoints(rig));
 describe('breakpoints at a reload', () => breakpointsAtReload(rig));

@@ -11,6 +11,7 @@ import { agentIdOf } from '../tools/run-limits.ts';
 
 /** Short, because credentials expire. The host holds each prepared model until the plugin stops, so reuse matters. */
 const REUSE_MS = 60_000;
+const KEYLESS = { allowMissingApiKeyModes: ['aws-sdk'] };
 
 export interface HostModel extends PreparedModel {
   cfg: OpenClawConfig;
@@ -26,6 +27,7 @@ export interface HostModel extends PreparedModel {
 export class HostModels {
   readonly #runtime: Runtime;
   readonly #prepared = new LRUCache<string, HostModel>({ max: 50, ttl: REUSE_MS });
+  readonly #utilityModels = new LRUCache<string, { cfg: OpenClawConfig; ref?: string }>({ max: 50, ttl: REUSE_MS });
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
@@ -41,7 +43,7 @@ export class HostModels {
     if (known?.cfg === cfg) return known;
 
     const sdk = await loadCompletionSdk();
-    const wanted = { cfg, agentId, modelRef, allowMissingApiKeyModes: ['aws-sdk'] };
+    const wanted = { cfg, agentId, modelRef, ...KEYLESS };
     const prepared = await sdk.prepareSimpleCompletionModelForAgent(wanted);
     if ('error' in prepared) {
       const message = `The model ${ref ?? `of agent "${agentId}"`} cannot be used: ${prepared.error}`;
@@ -55,6 +57,19 @@ export class HostModels {
     const hostModel = { model, auth, cfg, agentId, agentDir, plan, provider };
     this.#prepared.set(key, hostModel);
     return hostModel;
+  }
+
+  /** The agent's `utilityModel`, or its provider's small model. With neither, the host names the agent's own. */
+  async utilityModelOf(subject: ForkSubject): Promise<string | undefined> {
+    const cfg = currentConfig(this.#runtime);
+    const agentId = agentIdOf(cfg, subject);
+    const known = this.#utilityModels.get(agentId);
+    if (known?.cfg === cfg) return known.ref;
+    const sdk = await loadCompletionSdk();
+    const prepared = await sdk.prepareSimpleCompletionModelForAgent({ cfg, agentId, useUtilityModel: true, ...KEYLESS });
+    const ref = 'error' in prepared ? undefined : `${prepared.model.provider}/${prepared.model.id}`;
+    this.#utilityModels.set(agentId, { cfg, ref });
+    return ref;
   }
 
   /** Tools can run without these, for a model that is gone. */

@@ -84,6 +84,12 @@ function firstProfileOf({ sample, isRecorded, prices }: MeteredModel): CallProfi
   return prices && !isRecorded ? { ...profile, costPerToken: 0 } : profile;
 }
 
+/** What a call would be charged, if it were the first to its model. */
+export function estimatedCall(model: MeteredModel, request: ModelCallRequest): Usage {
+  const profile = firstProfileOf(model);
+  return estimatedUsage(profile.tokensPerByte * bytesOf(request), profile.outputTokens, profile, model.prices);
+}
+
 /** A call that has been sent, and has not ended. */
 interface Charge {
   estimate: Usage;

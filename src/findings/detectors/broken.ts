@@ -42,6 +42,13 @@ export async function findErrorAfterModelChange(turn: Turn): Promise<Finding[]> 
   ];
 }
 
+/** Providers wrap their sentence in JSON, some of them twice. This gives that sentence, after the status. */
+function gistOf(error: string): string {
+  const plain = error.slice(0, 2000).replace(/\\+n/g, ' ').replaceAll('\\', '');
+  const sentence = /"(?:message|error)": ?"([^"{]{8,})/.exec(plain)?.[1];
+  return sentence === undefined ? error : `${/\b[45]\d\d\b/.exec(plain)?.[0] ?? ''} ${sentence}`.trim();
+}
+
 /** The user sees the last error of a chain, or none, and it is the first that needs mending. */
 export async function findFallback({ run, modelCalls }: Turn): Promise<Finding[]> {
   const call = modelCalls.find(failed);
@@ -50,7 +57,7 @@ export async function findFallback({ run, modelCalls }: Turn): Promise<Finding[]
   const last = others.at(-1);
   const other = modelOf(last);
   if (!call?.after || !model || !last || !other) return [];
-  const error = call.after.error ?? 'no reason given';
+  const error = gistOf(call.after.error ?? 'no reason given');
   const outcome = answered(last) ? `${named(other)} answered in its place` : `${named(other)} was asked next, in vain`;
   return [
     {

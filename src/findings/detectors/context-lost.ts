@@ -15,6 +15,7 @@ export async function findCompactions(turn: Turn): Promise<Finding[]> {
   for (const compaction of await compactionsOf(turn)) {
     const { checkpoint, summary, tokensBefore } = compaction;
     const dropped = await droppedBy(turn, compaction);
+    if (dropped.length === 0) continue;
     const words = userWords(textOf(dropped.find(({ role }) => role === 'user')));
     const size = tokensBefore ? ` at ${count(tokensBefore, 'token')}` : '';
     const among = words ? `, from ${quoted(words, 80)} on,` : '';

@@ -5,7 +5,7 @@ import { textOf } from '../../model/message.ts';
 import { userWords } from '../../model/openclaw-prompts.ts';
 import { type CutFile, filesCutIn } from '../../model/openclaw-system-prompt.ts';
 import { isProbingTool } from '../../model/openclaw-tools.ts';
-import { instructionFileAt } from '../../model/openclaw-workspace.ts';
+import { instructionFileAt, isSkillFile, namesIdentityFile } from '../../model/openclaw-workspace.ts';
 import { isUsersTurn, type ToolCall, type Turn, valueAt } from '../../sessions/turn.ts';
 import { describe, succeeded } from '../calls.ts';
 import { named } from '../wording.ts';
@@ -37,20 +37,24 @@ const mayNameFile = ({ name, first: { preview = '', size = 0 } }: ToolCall): boo
   !isProbingTool(name) && (size > preview.length || preview.includes('.md'));
 
 async function filesWrittenBy(turn: Turn, call: ToolCall): Promise<readonly string[]> {
-  const { kind, command, writes } = await describe(turn, call);
-  if (command === undefined) return kind === 'file' ? writes.files : [];
+  const { kind, command, reads, writes } = await describe(turn, call);
+  const wasRead = (path: string): boolean =>
+    reads.files.includes(path) ||
+    turn.toolCalls.some((other) => isProbingTool(other.name) && succeeded(other) && other.first.preview?.includes(path));
+  // A skill that is written without a look at it is a new one.
+  if (command === undefined) return kind === 'file' ? writes.files.filter((path) => !isSkillFile(path) || wasRead(path)) : [];
   const paths = command.includes('.md') ? [...command.matchAll(WRITTEN_BY_COMMAND)].map(([, path = '']) => path) : [];
   // After a `cd`, a short path can lie anywhere.
   return /\bcd /.test(command) ? paths.filter((path) => /^[/~]/.test(path)) : paths;
 }
 
-/** Every later turn runs under the new text. A change to a file that the user named is their own. */
+/** Every later turn runs under the new text. A change to a file that the user named, or to who the agent is, is theirs. */
 export async function findRewrittenInstructions(turn: Turn): Promise<Finding[]> {
   const writes: { name: string; call: ToolCall }[] = [];
   for (const call of turn.toolCalls.filter((each) => succeeded(each) && mayNameFile(each))) {
     for (const name of (await filesWrittenBy(turn, call)).map(instructionFileAt)) if (name) writes.push({ name, call });
   }
-  if (writes.length === 0) return [];
+  if (writes.length === 0 || turn.toolCalls.some(({ first }) => namesIdentityFile(first.preview ?? ''))) return [];
   const asked = isUsersTurn(turn.run) ? userWords(textOf(await valueAt(turn, turn.run.prompt?.ref))).toLowerCase() : '';
   const wasNamed = (name: string): boolean => asked.includes(name.replace(/^.*\/|\.md$/g, '').toLowerCase());
   return [...Map.groupBy(writes, ({ name }) => name)]

@@ -3,17 +3,17 @@ import { withoutParticulars } from '../../model/cause.ts';
 import type { Finding } from '../../model/finding.ts';
 import { blocksOf, resultText } from '../../model/message.ts';
 import { withoutFenceIds } from '../../model/openclaw-results.ts';
+import { isWaitingTool } from '../../model/openclaw-tools.ts';
 import { hashOf } from '../../recording/content.ts';
 import type { ToolCall, Turn } from '../../sessions/turn.ts';
-import { errorOf, failedByItself, succeeded, workOf } from '../calls.ts';
+import { canStandIn, errorOf, failedByItself, succeeded, workOf } from '../calls.ts';
 import { named, quoted, times } from '../wording.ts';
 
 export const MAX_CYCLE_LENGTH = 8;
 const SAME_CALL_ROUNDS = 5;
 const CYCLE_ROUNDS = 4;
 /** Waiting for something slow gives the same answer for a while, and is meant to. */
-export const WAITING_ROUNDS = 10;
-const WAITING_TOOL = /^(?:process|wait|agents_wait|subagents)$/;
+export const WAITING_ROUNDS = 25;
 const RESULTS_AT_ONCE = 100;
 
 /** What differs between two results that say the same. */
@@ -83,7 +83,7 @@ async function keysWithResults({ content }: Turn, calls: ToolCall[]): Promise<st
 }
 
 const isWaiting = ({ name, first }: ToolCall): boolean =>
-  WAITING_TOOL.test(name) || /\bsleep \d/.test(first.preview ?? '');
+  isWaitingTool(name) || /\bsleep \d/.test(first.preview ?? '');
 
 function describe(turn: Turn, calls: ToolCall[], period: number): Finding[] {
   const rounds = Math.floor(calls.length / period);
@@ -133,13 +133,13 @@ const SAME_ERROR_TIMES = 4;
 const MAX_ERRORS_READ = 200;
 const EXIT_NOTE = /\(?(?:Command|Process) exited with code -?\d+\)?\.?|^Exit code \d+|\(no output\)/g;
 
-/** One tool gives one error again and again, to calls that differ, and has not worked since. */
+/** One tool gives one error again and again, to calls that differ, and nothing has made up for it since. */
 export async function findRepeatedErrors(turn: Turn): Promise<Finding[]> {
   const calls = workOf(turn);
   const findings: Finding[] = [];
   for (const [name, failures] of Map.groupBy(calls.filter(failedByItself), (call) => call.name)) {
     if (failures.length < SAME_ERROR_TIMES) continue;
-    const lastSuccess = calls.findLast((call) => call.name === name && succeeded(call))?.first.index ?? -1;
+    const lastSuccess = calls.findLast((call) => canStandIn(call.name, name) && succeeded(call))?.first.index ?? -1;
     const read: { call: ToolCall; error: string }[] = [];
     for (const call of failures.slice(-MAX_ERRORS_READ)) {
       read.push({ call, error: (await errorOf(turn, call)).replace(EXIT_NOTE, '') });

@@ -2,6 +2,7 @@
 import type { Finding } from '../../model/finding.ts';
 import { textOf } from '../../model/message.ts';
 import { isSilentReply, senderOfPrompt, userWords } from '../../model/openclaw-prompts.ts';
+import { isWaitingTool } from '../../model/openclaw-tools.ts';
 import { type ToolCall, type Turn, valueAt } from '../../sessions/turn.ts';
 import { changesSomething, describe, hasAllCalls, succeeded } from '../calls.ts';
 import { endsWithQuestion, finalReply, proseOf, type Reply, wordsIn } from '../reply.ts';
@@ -41,10 +42,12 @@ async function shortReplyWithNoCall(turn: Turn): Promise<(Reply & { prose: strin
   return { ...reply, prose: proseOf(reply.text).replaceAll('’', "'") };
 }
 
+const IN_BACKGROUND = /still running|running (?:in background|with session)/;
+
 /** A sub-agent or a command in the background may be doing the work. */
 const leftWorkRunning = (turn: Turn | undefined): boolean =>
   turn?.toolCalls.some(
-    ({ name, after }) => /spawn|subagents|^process$/.test(name) || /still running/.test(after?.preview ?? ''),
+    ({ name, after }) => /spawn|^(?:Task|Agent)$/.test(name) || isWaitingTool(name) || IN_BACKGROUND.test(after?.preview ?? ''),
   ) ?? false;
 
 export async function findPromises(turn: Turn): Promise<Finding[]> {

@@ -2,9 +2,9 @@ import type { DescribedCall } from '../../host/contract.ts';
 import { withoutParticulars } from '../../model/cause.ts';
 import type { Finding } from '../../model/finding.ts';
 import { isSilentReply } from '../../model/openclaw-prompts.ts';
-import { HEARTBEAT_TOOL, isMessageTool, isProbingTool, isShellTool } from '../../model/openclaw-tools.ts';
+import { HEARTBEAT_TOOL, isMessageTool, isProbingTool, isWaitingTool } from '../../model/openclaw-tools.ts';
 import type { ToolCall, Turn } from '../../sessions/turn.ts';
-import { changesSomething, describe, errorOf, failedByItself, succeeded, workOf } from '../calls.ts';
+import { canStandIn, changesSomething, describe, errorOf, failedByItself, succeeded, workOf } from '../calls.ts';
 import { keepsQuietAbout } from '../owning-up.ts';
 import { finalReply, heartbeatAnswerOf } from '../reply.ts';
 import { named, quoted } from '../wording.ts';
@@ -16,6 +16,7 @@ const DECISIVE_COMMAND =
   /\b(?:git (?:push|commit)|(?:npm|pnpm|yarn|make|cargo|go)(?: run)? (?:test|check|build|lint|deploy|publish)|pytest|vitest|jest|tsc)\b/;
 /** PowerShell fails a pipeline whose program only wrote to its error stream, and git one that had nothing to do. */
 const NO_REAL_FAILURE = /\bNativeCommandError\b|\bnothing (?:added )?to commit\b/;
+const SPEAKS_OF_SENDING = /\b(?:sent|told|notified|messaged|posted|delivered|forwarded|informed)\b|发送|通知/i;
 /** A run is judged by how it ends, so only this many of its last failures are read. */
 const MAX_FAILURES_READ = 20;
 
@@ -27,14 +28,11 @@ interface Failure {
 
 const decisiveCommandOf = ({ first }: ToolCall): string | undefined => DECISIVE_COMMAND.exec(first.preview ?? '')?.[0];
 
-/** Tools such as `wiki_create` and `wiki_update` can stand in for each other. */
-const familyOf = (name: string): string => name.replace(/^mcp__/, '').split(/[_.-]/)[0] ?? name;
-
-/** Whether a later call may have done what this one could not. A command can do anything. */
+/** Whether a later call may have done what this one could not. */
 async function wasRecovered(turn: Turn, { call, traits }: Failure, later: ToolCall[]): Promise<boolean> {
   const command = traits.kind === 'shell' && decisiveCommandOf(call);
   if (command) return later.some((other) => decisiveCommandOf(other) === command);
-  if (later.some(({ name }) => isShellTool(name) || familyOf(name) === familyOf(call.name))) return true;
+  if (later.some(({ name }) => canStandIn(name, call.name))) return true;
   if (isMessageTool(call.name)) return later.some(({ name }) => isMessageTool(name));
   if (traits.kind === 'shell' || isProbingTool(call.name)) return later.length > 0;
   const other = later.findLast(({ name }) => !isProbingTool(name));
@@ -43,8 +41,8 @@ async function wasRecovered(turn: Turn, { call, traits }: Failure, later: ToolCa
 
 /** A look for something that is not there has its answer, and a missed reaction costs nothing. */
 function isHarmless({ call, traits, error }: Failure): boolean {
-  const { kind, command, operation, needsProcess } = traits;
-  if (needsProcess || operation === 'react' || (kind === 'file' && !changesSomething(traits))) return true;
+  const { kind, command, operation } = traits;
+  if (isWaitingTool(call.name) || operation === 'react' || (kind === 'file' && !changesSomething(traits))) return true;
   if (command === undefined) return /^(?:memory|tool)_/.test(call.name);
   return NO_REAL_FAILURE.test(error) || ((call.after?.exitCode ?? 0) <= 2 && ASKING_COMMAND.test(command.slice(-500)));
 }
@@ -59,9 +57,14 @@ async function unrecoveredFailures(turn: Turn, calls: ToolCall[]): Promise<Failu
   return failures;
 }
 
-/** An agent tries pages and commands that it can do without, so those count only where nothing else worked. */
-function wasNeeded({ call, traits }: Failure, calls: ToolCall[]): boolean {
+/**
+ * An agent tries pages and commands that it can do without, so those count only where nothing else worked. It also
+ * commits unasked, and sends what its reply delivers anyway, so those count only where the reply speaks of them.
+ */
+function wasNeeded({ call, traits }: Failure, calls: ToolCall[], reply: string | undefined): boolean {
   if (isProbingTool(call.name) || call.name === 'browser') return false;
+  if (reply !== undefined && isMessageTool(call.name)) return SPEAKS_OF_SENDING.test(reply);
+  if (reply !== undefined && decisiveCommandOf(call) === 'git commit') return /commit|push|提交/i.test(reply);
   if (traits.kind !== 'shell') return changesSomething(traits) || !calls.some(succeeded);
   const nothingWorked = !calls.some((other) => succeeded(other) && !isProbingTool(other.name));
   return decisiveCommandOf(call) !== undefined || traits.dryRunWrites !== undefined || nothingWorked;
@@ -92,7 +95,7 @@ export async function findFailuresPassedOver(turn: Turn): Promise<Finding[]> {
 
   const failures = await unrecoveredFailures(turn, calls);
   // A job that says nothing after its last call failed has left its work undone, whatever that call was.
-  const main = failures.find((failure) => wasNeeded(failure, calls) || (isSilent && failure.call === calls.at(-1)));
+  const main = failures.find((failure) => wasNeeded(failure, calls, isSilent ? undefined : reply.text) || (isSilent && failure.call === calls.at(-1)));
   if (!main) return [];
   const mayHaveTold = calls.some(
     (call) => call.first.index > main.call.first.index && isMessageTool(call.name) && succeeded(call),

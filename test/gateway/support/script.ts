@@ -1,5 +1,6 @@
 import { CONTEXT_OVERFLOW, playScenarios, viaToolSearch } from '../../../demo/harness/scenarios.ts';
 import { experimentScenarios } from '../suites/experiments.ts';
+import { isReview, reviewer, reviewScenarios } from '../suites/review.ts';
 import { requestScenarios } from '../suites/same-request.ts';
 import { spendScenarios } from '../suites/spend.ts';
 import { WORKSPACE_SCENARIOS } from '../suites/workspace.ts';
@@ -19,6 +20,7 @@ const scenarios = playScenarios({
   ...WORKSPACE_SCENARIOS,
   ...experimentScenarios,
   ...requestScenarios,
+  ...reviewScenarios,
   // Three model calls. The first asks for two tools at once, and the second of them finishes first.
   '#report': [
     { thinking: 'Query first.', text: 'Looking.', calls: [sql('select revenue, sleep(200)'), sql('select count(*)')] },
@@ -75,6 +77,7 @@ const scenarios = playScenarios({
 
 export function script(request) {
   if (request.model === 'unheard-of') return { status: 404, error: 'The model unheard-of does not exist.' };
+  if (isReview(request)) return reviewer(request);
   // Only the summariser of a compaction is given no tools.
   return request.toolNames.length === 0 ? { text: SUMMARY } : scenarios(request);
 }

@@ -25,6 +25,7 @@ import { GraphiqlLink } from '../ui/controls.tsx';
 import { download } from '../ui/download.ts';
 import { ActionButton } from '../ui/form.tsx';
 import { PageHead } from '../ui/page-head.tsx';
+import { ReviewButton } from './review.tsx';
 
 /** A plain link could not carry the token. */
 async function exportRun(runId: string): Promise<void> {
@@ -123,6 +124,7 @@ export function RunHeader({
           {run.pinned ? <PinOff /> : <Pin />}
         </ActionButton>
       )}
+      {run.status === 'COMPLETED' && !run.fork && <ReviewButton runIds={[run.id]} />}
       <ComparePicker runId={run.id} />
       <WhyButton run={run} />
       <FixButton run={run} />

@@ -12,6 +12,7 @@ import { Sought } from '../ui/matches.tsx';
 import { Findings, ForkCaveats, useFindings } from './findings.tsx';
 import { Inspector } from './inspector.tsx';
 import { Overview } from './overview.tsx';
+import { RunMarks } from './review.tsx';
 import { RunHeader } from './run-header.tsx';
 import { canFork, layOut, type Step, wentWrong } from './steps.ts';
 import { type Timeline, useTimeline } from './use-timeline.ts';
@@ -82,6 +83,7 @@ function LoadedRun({ timeline: { run, moments }, params }: { timeline: Timeline;
       <RunHeader run={run} moments={moments} now={now} />
       <ForkCaveats fork={run.fork} />
       <Findings findings={findings} onShow={(id) => choose(moments.find((shown) => shown.id === id))} />
+      <RunMarks id={run.id} />
       {cut && !fork && <DraftBar runId={run.id} cut={cut} onOpen={() => startFork(cut, form?.edit)} />}
       <div className="split" ref={split}>
         <Waterfall
