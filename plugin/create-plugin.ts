@@ -16,9 +16,9 @@ import { HistoryImport } from '../src/import/history.ts';
 import { LIMITS } from '../src/limits.ts';
 import type { CaptureHooks } from '../src/recording/events.ts';
 import { exclusionTest } from '../src/recording/exclusions.ts';
-import { ReviewService } from '../src/review/service.ts';
 import { RecorderMonitor } from '../src/recording/monitor.ts';
 import { Recorder, type RecordingSink } from '../src/recording/recorder.ts';
+import { ReviewService } from '../src/review/service.ts';
 import { SessionSearch } from '../src/sessions/search.ts';
 import { resolveSettings } from '../src/settings.ts';
 import { CheckpointStore } from '../src/store/checkpoint-store.ts';
@@ -148,7 +148,13 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
   let stopped: Promise<void> | undefined;
   const stopServing = (): Promise<void> => {
     // The forks go first, so that a trial ends as interrupted, and not as cancelled by its experiment.
-    stopped ??= Promise.all([forks.close(), experiments.close(), reviews.close(), history?.close(), startup.stop()]).then(() => {
+    stopped ??= Promise.all([
+      forks.close(),
+      experiments.close(),
+      reviews.close(),
+      history?.close(),
+      startup.stop(),
+    ]).then(() => {
       // After the forks, so that a paused one is not let go on its way out.
       breakpoints.close();
       return server.close();

@@ -1,6 +1,11 @@
 import { Option } from 'commander';
 import { dollars } from '../../src/client/count.ts';
-import { DEFAULT_REVIEW_TURNS, MAX_PLANNED_TURNS, MAX_REVIEWED_AT_ONCE, REVIEW_BUDGET } from '../../src/client/review.ts';
+import {
+  DEFAULT_REVIEW_TURNS,
+  MAX_PLANNED_TURNS,
+  MAX_REVIEWED_AT_ONCE,
+  REVIEW_BUDGET,
+} from '../../src/client/review.ts';
 import { shortId } from '../../src/client/short-id.ts';
 import type { CommandSpec, Context } from '../command.ts';
 import { confirm, isInteractive } from '../confirm.ts';
@@ -33,7 +38,8 @@ interface ReviewOptions extends FilterOptions {
 type Plan = PlanReviewQuery['reviewPlan'];
 type Outcome = Omit<ReviewRunsMutation['reviewRuns'], 'userErrors'>;
 
-const amountOf = ({ total, cost }: Plan['estimate']): string => count(total, 'token') + (cost ? `, ${dollars(cost)}` : '');
+const amountOf = ({ total, cost }: Plan['estimate']): string =>
+  count(total, 'token') + (cost ? `, ${dollars(cost)}` : '');
 
 function printSkipped(err: Terminal, skipped: Plan['skipped']): void {
   for (const [reason, same] of Map.groupBy(skipped, (turn) => turn.reason)) {
@@ -50,7 +56,11 @@ function printPlan(to: Terminal, { readers, estimate, skipped }: Plan): void {
 }
 
 /** Each request gets what is left of the budget. */
-async function reviewAll({ service, err }: Context, { runIds, readers }: Plan, options: ReviewOptions): Promise<Outcome> {
+async function reviewAll(
+  { service, err }: Context,
+  { runIds, readers }: Plan,
+  options: ReviewOptions,
+): Promise<Outcome> {
   const { maxTokens = REVIEW_BUDGET.maxTokens, maxCost = REVIEW_BUDGET.maxCost, reader: model, as: agentId } = options;
   const spent = { total: 0, cost: 0 };
   const all: Outcome = { readCount: 0, droppedCount: 0, marked: [], skipped: [], spent, stoppedBecause: null };
@@ -58,7 +68,10 @@ async function reviewAll({ service, err }: Context, { runIds, readers }: Plan, o
     const left = { maxTokens: maxTokens - spent.total, maxCost: maxCost - spent.cost };
     if (left.maxTokens <= 0 || left.maxCost <= 0) return { ...all, stoppedBecause: 'The budget is used up.' };
     err.progress(`Read ${all.readCount} of ${count(runIds.length, 'turn')}`);
-    const turns = { runIds: runIds.slice(start, start + MAX_REVIEWED_AT_ONCE), readers: readers.map((each) => each.model) };
+    const turns = {
+      runIds: runIds.slice(start, start + MAX_REVIEWED_AT_ONCE),
+      readers: readers.map((each) => each.model),
+    };
     const input = { ...turns, ...left, model, agentId };
     const part = accepted((await service.request(ReviewRunsDocument, { input })).reviewRuns);
     all.readCount += part.readCount;

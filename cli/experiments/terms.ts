@@ -29,8 +29,8 @@ function timeLimit(text: string): number {
 }
 
 export const spendOptions = ({ maxTokens, maxCost }: { maxTokens: number; maxCost: number }): Option[] => [
-    new Option('--max-tokens <count>', `the most tokens (default: ${number(maxTokens)})`).argParser(wholeNumber(1)),
-    new Option('--max-cost <dollars>', `the most cost (default: ${maxCost})`).argParser(dollars),
+  new Option('--max-tokens <count>', `the most tokens (default: ${number(maxTokens)})`).argParser(wholeNumber(1)),
+  new Option('--max-cost <dollars>', `the most cost (default: ${maxCost})`).argParser(dollars),
 ];
 
 function budgetOptions(heading: string): Option[] {

@@ -587,6 +587,17 @@ export type MakeCaseInput = {
   runId?: string | number | null | undefined;
 };
 
+/** What a reader holds against a turn. */
+export const MarkKind = {
+  /** A model read the user's next message as a correction or a complaint. */
+  Corrected: 'CORRECTED',
+  /** The user reacted with a thumbs-down. */
+  ThumbsDown: 'THUMBS_DOWN',
+  /** A model saw in the record that the turn went wrong. */
+  WentWrong: 'WENT_WRONG'
+} as const;
+
+export type MarkKind = typeof MarkKind[keyof typeof MarkKind];
 /** Replaces the text of a message. Its tool calls, images and thinking stay. */
 export type MessageEditInput = {
   /** The message's `index` in the checkpoint's context. */
@@ -697,6 +708,19 @@ export type PruneRunsInput = {
   maxSizeMb?: number | null | undefined;
 };
 
+/** Where a quote stands. */
+export const QuoteSource = {
+  /** In what came from the user after the turn. */
+  NextMessage: 'NEXT_MESSAGE',
+  /** In the message that began it. */
+  Prompt: 'PROMPT',
+  /** In the turn's reply. */
+  Reply: 'REPLY',
+  /** In the result of one of its tool calls. */
+  Result: 'RESULT'
+} as const;
+
+export type QuoteSource = typeof QuoteSource[keyof typeof QuoteSource];
 /** Who can read with no token. */
 export const Readers = {
   /** Any user of the machine: `auth` is "none", on a system that cannot tell them apart. */
@@ -740,6 +764,36 @@ export type ResumeInput = {
   systemPrompt?: string | null | undefined;
   /** Before a fork's model call: add this message. */
   userMessage?: string | null | undefined;
+};
+
+/** Which turns to review. */
+export type ReviewPlanInput = {
+  /** The local agent whose models read imported turns. */
+  agentId?: string | null | undefined;
+  /** Narrows those, where no `runIds` are given. */
+  filter?: RunFilter | null | undefined;
+  /** At first 50, and at most 1000. */
+  limit?: number | null | undefined;
+  /** The `provider/model` that reads. Left out, the agent's `utilityModel` or its provider's small model. */
+  model?: string | null | undefined;
+  /** Left out, the newest completed turns that have not been reviewed. */
+  runIds?: Array<string | number> | null | undefined;
+};
+
+/** The turns to send, and the limits. */
+export type ReviewRunsInput = {
+  /** The local agent whose models read imported turns. */
+  agentId?: string | null | undefined;
+  /** In US dollars, where prices are known. At first 1. */
+  maxCost?: number | null | undefined;
+  /** A hard limit. At first 1000000. */
+  maxTokens?: number | null | undefined;
+  /** The `provider/model` that reads. Left out, the agent's `utilityModel` or its provider's small model. */
+  model?: string | null | undefined;
+  /** The models that `reviewPlan` named. No other gets a turn. */
+  readers: Array<string>;
+  /** At most 20. */
+  runIds: Array<string | number>;
 };
 
 /** Picks runs. Every condition that is given must hold. */
@@ -1715,6 +1769,22 @@ export type ReopenProblemMutationVariables = Exact<{
 
 export type ReopenProblemMutation = { changed: { problem: { id: string, title: string, state: ProblemState } | null, userErrors: Array<{ code: UserErrorCode, message: string, field: Array<string> | null }> } };
 
+export type ShownMarkFragment = { kind: MarkKind, model: string | null, title: string, quote: string, quoteFrom: QuoteSource, should: string | null };
+
+export type PlanReviewQueryVariables = Exact<{
+  input: ReviewPlanInput;
+}>;
+
+
+export type PlanReviewQuery = { reviewPlan: { runIds: Array<string>, readers: Array<{ model: string, provider: string | null, turnCount: number }>, estimate: { total: number, cost: number | null }, skipped: Array<{ runId: string, reason: string }>, userErrors: Array<{ code: UserErrorCode, message: string }> } };
+
+export type ReviewRunsMutationVariables = Exact<{
+  input: ReviewRunsInput;
+}>;
+
+
+export type ReviewRunsMutation = { reviewRuns: { readCount: number, droppedCount: number, stoppedBecause: string | null, marked: Array<{ id: string, promptPreview: string | null, marks: Array<{ kind: MarkKind, model: string | null, title: string, quote: string, quoteFrom: QuoteSource, should: string | null }> }>, skipped: Array<{ runId: string, reason: string }>, spent: { total: number, cost: number | null }, userErrors: Array<{ code: UserErrorCode, message: string }> } };
+
 export type PagingFragment = { hasNextPage: boolean, endCursor: string | null };
 
 export type ForkCaveatsFragment = { staleCalls: number, missedCalls: number, standInCaveats: Array<string>, rerunCaveat: string | null, waitingFor: string | null, limit: { name: LimitName, message: string } | null };
@@ -1768,7 +1838,7 @@ export type RunRemarksQueryVariables = Exact<{
 }>;
 
 
-export type RunRemarksQuery = { run: { findings: Array<{ kind: FindingKind, message: string, advice: string, checkpoint: { id: string, index: number } | null }>, compactions: Array<{ tokensBefore: number | null, summary: string, checkpoint: { index: number } }>, deliveries: Array<{ at: string, text: string, afterIndex: number }> } | null };
+export type RunRemarksQuery = { run: { marks: Array<{ kind: MarkKind, model: string | null, title: string, quote: string, quoteFrom: QuoteSource, should: string | null }>, findings: Array<{ kind: FindingKind, message: string, advice: string, checkpoint: { id: string, index: number } | null }>, compactions: Array<{ tokensBefore: number | null, summary: string, checkpoint: { index: number } }>, deliveries: Array<{ at: string, text: string, afterIndex: number }> } | null };
 
 export type TimelineQueryVariables = Exact<{
   id: string | number;
@@ -3012,6 +3082,16 @@ export const ChangedProblemFragmentDoc = new TypedDocumentString(`
   state
 }
     `, {"fragmentName":"ChangedProblem"}) as unknown as TypedDocumentString<ChangedProblemFragment, unknown>;
+export const ShownMarkFragmentDoc = new TypedDocumentString(`
+    fragment ShownMark on Mark {
+  kind
+  model
+  title
+  quote
+  quoteFrom
+  should
+}
+    `, {"fragmentName":"ShownMark"}) as unknown as TypedDocumentString<ShownMarkFragment, unknown>;
 export const PagingFragmentDoc = new TypedDocumentString(`
     fragment Paging on PageInfo {
   hasNextPage
@@ -5249,6 +5329,65 @@ fragment ChangedProblem on Problem {
   title
   state
 }`) as unknown as TypedDocumentString<ReopenProblemMutation, ReopenProblemMutationVariables>;
+export const PlanReviewDocument = new TypedDocumentString(`
+    query PlanReview($input: ReviewPlanInput!) {
+  reviewPlan(input: $input) {
+    runIds
+    readers {
+      model
+      provider
+      turnCount
+    }
+    estimate {
+      total
+      cost
+    }
+    skipped {
+      runId
+      reason
+    }
+    userErrors {
+      code
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<PlanReviewQuery, PlanReviewQueryVariables>;
+export const ReviewRunsDocument = new TypedDocumentString(`
+    mutation ReviewRuns($input: ReviewRunsInput!) {
+  reviewRuns(input: $input) {
+    readCount
+    droppedCount
+    marked {
+      id
+      promptPreview
+      marks {
+        ...ShownMark
+      }
+    }
+    skipped {
+      runId
+      reason
+    }
+    spent {
+      total
+      cost
+    }
+    stoppedBecause
+    userErrors {
+      code
+      message
+    }
+  }
+}
+    fragment ShownMark on Mark {
+  kind
+  model
+  title
+  quote
+  quoteFrom
+  should
+}`) as unknown as TypedDocumentString<ReviewRunsMutation, ReviewRunsMutationVariables>;
 export const RunsDocument = new TypedDocumentString(`
     query Runs($filter: RunFilter, $orderBy: RunOrder, $first: Int!, $after: String) {
   runs(filter: $filter, orderBy: $orderBy, first: $first, after: $after) {
@@ -5436,6 +5575,9 @@ export const RunTextsDocument = new TypedDocumentString(`
 export const RunRemarksDocument = new TypedDocumentString(`
     query RunRemarks($id: ID!) {
   run(id: $id) {
+    marks {
+      ...ShownMark
+    }
     findings {
       kind
       message
@@ -5459,7 +5601,14 @@ export const RunRemarksDocument = new TypedDocumentString(`
     }
   }
 }
-    `) as unknown as TypedDocumentString<RunRemarksQuery, RunRemarksQueryVariables>;
+    fragment ShownMark on Mark {
+  kind
+  model
+  title
+  quote
+  quoteFrom
+  should
+}`) as unknown as TypedDocumentString<RunRemarksQuery, RunRemarksQueryVariables>;
 export const TimelineDocument = new TypedDocumentString(`
     query Timeline($id: ID!, $first: Int!, $after: String) {
   run(id: $id) {

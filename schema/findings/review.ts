@@ -1,5 +1,10 @@
 import { planReview, reviewRuns } from '../../src/app/review.ts';
-import { DEFAULT_REVIEW_TURNS, MAX_PLANNED_TURNS, MAX_REVIEWED_AT_ONCE, REVIEW_BUDGET } from '../../src/client/review.ts';
+import {
+  DEFAULT_REVIEW_TURNS,
+  MAX_PLANNED_TURNS,
+  MAX_REVIEWED_AT_ONCE,
+  REVIEW_BUDGET,
+} from '../../src/client/review.ts';
 import { type Mark, type MarkKind, marksOf, type QuoteSource, type Review } from '../../src/model/mark.ts';
 import { addUsage, NO_USAGE } from '../../src/model/usage.ts';
 import type { Reading } from '../../src/review/readings.ts';
@@ -43,7 +48,10 @@ const MarkRef = builder.objectRef<Mark>('Mark').implement({
     title: t.exposeString('title', { description: 'The fault, in a few words.' }),
     quote: t.exposeString('quote', { description: 'Words that were found in the record.' }),
     quoteFrom: t.expose('quoteFrom', { type: QuoteSourceEnum, description: 'Where.' }),
-    should: t.exposeString('should', { nullable: true, description: "What should have happened, in the model's words." }),
+    should: t.exposeString('should', {
+      nullable: true,
+      description: "What should have happened, in the model's words.",
+    }),
     at: t.expose('at', { type: 'DateTime', description: 'When it was made.' }),
   }),
 });
@@ -106,7 +114,11 @@ const PlanRef = builder.objectRef<Payload<ReviewPlan>>('ReviewPlan').implement({
       description: 'What it would take. This errs high.',
       resolve: ({ readings = [] }) => readings.reduce((sum, { estimate }) => addUsage(sum, estimate), NO_USAGE),
     }),
-    skipped: t.field({ type: [SkippedRef], description: 'Those that it leaves.', resolve: ({ skipped = [] }) => skipped }),
+    skipped: t.field({
+      type: [SkippedRef],
+      description: 'Those that it leaves.',
+      resolve: ({ skipped = [] }) => skipped,
+    }),
     userErrors: t.expose('userErrors', { type: [UserErrorRef], description: 'Why it would be refused.' }),
   }),
 });
@@ -128,7 +140,8 @@ const PlanInput = builder.inputType('ReviewPlanInput', {
 builder.queryField('reviewPlan', (t) =>
   t.field({
     type: PlanRef,
-    description: 'Names the turns that `reviewRuns` would send, and the providers that would get them. It spends nothing.',
+    description:
+      'Names the turns that `reviewRuns` would send, and the providers that would get them. It spends nothing.',
     extensions: { cost: 5000 },
     args: { input: t.arg({ type: PlanInput, required: true, description: 'Which turns.' }) },
     resolve: (_, { input: { filter, ...input } }, context) =>
@@ -175,7 +188,8 @@ const ReviewPayload = payloadOf<ReviewOutcome>('reviewRuns', (t) => ({
 builder.mutationField('reviewRuns', (t) =>
   t.field({
     type: ReviewPayload,
-    description: "Has a model read turns with the user's next message, and mark those that went wrong. Needs the token.",
+    description:
+      "Has a model read turns with the user's next message, and mark those that went wrong. Needs the token.",
     args: { input: t.arg({ type: ReviewInput, required: true, description: 'What to review.' }) },
     resolve: (_, { input }, context) => mutate(context, () => reviewRuns(context, given(input))),
   }),

@@ -23,7 +23,11 @@ const reviewSchema = z.strictObject({
   maxCost: z.number().positive().default(REVIEW_BUDGET.maxCost),
 });
 
-export async function planReview({ services, gone }: AppContext, input: unknown, filter: RunFilter): Promise<ReviewPlan> {
+export async function planReview(
+  { services, gone }: AppContext,
+  input: unknown,
+  filter: RunFilter,
+): Promise<ReviewPlan> {
   const request = validate(planSchema, input, 'input');
   // An idle heartbeat is known by its finding.
   await services.findings?.caughtUp();

@@ -121,7 +121,8 @@ export const isStockReply = (text: string): boolean =>
 export const isGroupChat = (sessionKey: string | undefined, prompt: string): boolean =>
   /:(?:group|channel):/.test(sessionKey ?? '') || /"is_group_chat": ?true|"group_(?:subject|channel)":/.test(prompt);
 
-const THUMBS_DOWN = /\bSystem(?: \(untrusted\))?: \[[^\]\n]{1,60}\] ([\w ]{1,30} reaction added: (?:👎|:-1:|:thumbsdown:))/u;
+const THUMBS_DOWN =
+  /\bSystem(?: \(untrusted\))?: \[[^\]\n]{1,60}\] ([\w ]{1,30} reaction added: (?:👎|:-1:|:thumbsdown:))/u;
 
 /** A reaction starts no turn. The host tells the agent of it with the next one, and this gives those words. */
 export const thumbsDownIn = (text: string): string | undefined =>

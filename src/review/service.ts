@@ -174,7 +174,12 @@ export class ReviewService {
     return typeof mark === 'string' ? mark : { ...run, marks };
   }
 
-  async #ask(reading: Reading, faults: string[], account: Account, beforeSending: () => Promise<void>): Promise<Message> {
+  async #ask(
+    reading: Reading,
+    faults: string[],
+    account: Account,
+    beforeSending: () => Promise<void>,
+  ): Promise<Message> {
     const { run, excerpt, subject, model, metered } = reading;
     const request = { ...questionAbout(excerpt, faults, run.startedAt), tools: [] };
     const deadline = performance.now() + CALL_TIME_LIMIT_MS;

@@ -36,7 +36,10 @@ describe('a false success', () => {
     ['a job that sent word of it', [JOB, exits('git push', 1), uses('message', SEND), says('NO_REPLY')]],
     ['an alert', [BEAT, exits('./mail', 1), uses('heartbeat_respond', { notify: true }), says('')]],
     ['a file that is not there', [JOB, uses('read', { path: 'todo.md' }, 'ENOENT', FAILED), says('NO_REPLY')]],
-    ['a send whose words the reply delivers', [JOB, uses('message', SEND, 'no target', FAILED), says('It is rain today.')]],
+    [
+      'a send whose words the reply delivers',
+      [JOB, uses('message', SEND, 'no target', FAILED), says('It is rain today.')],
+    ],
     ['a search with no hit', [BEAT, exits('cat log | grep ALERT', 1), says('HEARTBEAT_OK')]],
   ])('is not %s', async (_, rows) => {
     expect(await kinds(rows)).toEqual([]);
@@ -96,7 +99,8 @@ test('an error that came again and again is none once the tool has worked', asyn
 });
 
 test("a fallback names the provider's own sentence", async () => {
-  const error = '{"error":{"message":"{\\n \\"error\\": {\\"code\\": 429, \\"message\\": \\"Your quota is used up\\"}}"}}';
+  const error =
+    '{"error":{"message":"{\\n \\"error\\": {\\"code\\": 429, \\"message\\": \\"Your quota is used up\\"}}"}}';
   const [{ title }] = await last(GO, fails(error), GO, says('Done.', { model: 'small' }));
   expect(title).toContain('"429 Your quota is used up"');
 });

@@ -57,7 +57,9 @@ describe('ocdt review', () => {
     expect((await ocdt('review', '--yes')).stderr).toContain('There is no turn to review.');
     expect((await ocdt('review', 'booking', '--yes')).stderr).toContain('reviewed already');
     expect(host.requests).toHaveLength(2);
-    const { runs, stats } = await graphql('{ runs { nodes { review { usage { total } } } } stats { spend { reviews { tokens } } } }');
+    const { runs, stats } = await graphql(
+      '{ runs { nodes { review { usage { total } } } } stats { spend { reviews { tokens } } } }',
+    );
     const paid = runs.nodes.reduce((sum, { review }) => sum + (review?.usage.total ?? 0), 0);
     expect([stats.spend.reviews.tokens, paid > 0]).toEqual([paid, true]);
   });
@@ -109,7 +111,11 @@ describe('a mark', () => {
     const { review, ocdt } = await withCorrection();
     await review();
     const { stdout } = await ocdt('export', 'booking');
-    expect([stdout.includes('on Monday'), stdout.includes('Tuesday'), stdout.includes(SHOULD)]).toEqual([true, false, false]);
+    expect([stdout.includes('on Monday'), stdout.includes('Tuesday'), stdout.includes(SHOULD)]).toEqual([
+      true,
+      false,
+      false,
+    ]);
     await ocdt('delete', 'booking');
     expect((await ocdt('problems')).stdout).not.toContain(CORRECTED.title);
   });
@@ -118,10 +124,16 @@ describe('a mark', () => {
     'comes from %j with no model',
     async (event) => {
       const { turn, run, host } = await withCorrection();
-      await turn('liked', 'System: [2026-03-01 08:00:00 UTC] Telegram reaction added: 👍 by Robin on msg 41\n\nHi', 'Hi.');
+      await turn(
+        'liked',
+        'System: [2026-03-01 08:00:00 UTC] Telegram reaction added: 👍 by Robin on msg 41\n\nHi',
+        'Hi.',
+      );
       await turn('idle', '[OpenClaw heartbeat poll]', 'HEARTBEAT_OK', { trigger: 'heartbeat' });
       await turn('next', `System: [2026-03-01 08:00:00 UTC] ${event}\n\nHello`, 'Hello.');
-      await eventually(async () => expect((await run('liked')).marks).toMatchObject([{ kind: 'thumbs_down', by: 'user' }]));
+      await eventually(async () =>
+        expect((await run('liked')).marks).toMatchObject([{ kind: 'thumbs_down', by: 'user' }]),
+      );
       expect([(await run('correction')).marks, host.requests]).toEqual([undefined, []]);
     },
   );

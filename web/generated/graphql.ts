@@ -523,6 +523,15 @@ export type MakeCaseInput = {
   runId?: string | number | null | undefined;
 };
 
+/** What a reader holds against a turn. */
+export type MarkKind =
+  /** A model read the user's next message as a correction or a complaint. */
+  | 'CORRECTED'
+  /** The user reacted with a thumbs-down. */
+  | 'THUMBS_DOWN'
+  /** A model saw in the record that the turn went wrong. */
+  | 'WENT_WRONG';
+
 /** Replaces the text of a message. Its tool calls, images and thinking stay. */
 export type MessageEditInput = {
   /** The message's `index` in the checkpoint's context. */
@@ -611,6 +620,17 @@ export type ProblemState =
   /** It was fixed, and a later run has it again. */
   | 'RETURNED';
 
+/** Where a quote stands. */
+export type QuoteSource =
+  /** In what came from the user after the turn. */
+  | 'NEXT_MESSAGE'
+  /** In the message that began it. */
+  | 'PROMPT'
+  /** In the turn's reply. */
+  | 'REPLY'
+  /** In the result of one of its tool calls. */
+  | 'RESULT';
+
 /** What the agent did. */
 export type ResponseKind =
   /** It called tools, with no words between. */
@@ -654,6 +674,36 @@ export type ResumeInput = {
   systemPrompt?: string | null | undefined;
   /** Before a fork's model call: add this message. */
   userMessage?: string | null | undefined;
+};
+
+/** Which turns to review. */
+export type ReviewPlanInput = {
+  /** The local agent whose models read imported turns. */
+  agentId?: string | null | undefined;
+  /** Narrows those, where no `runIds` are given. */
+  filter?: RunFilter | null | undefined;
+  /** At first 50, and at most 1000. */
+  limit?: number | null | undefined;
+  /** The `provider/model` that reads. Left out, the agent's `utilityModel` or its provider's small model. */
+  model?: string | null | undefined;
+  /** Left out, the newest completed turns that have not been reviewed. */
+  runIds?: Array<string | number> | null | undefined;
+};
+
+/** The turns to send, and the limits. */
+export type ReviewRunsInput = {
+  /** The local agent whose models read imported turns. */
+  agentId?: string | null | undefined;
+  /** In US dollars, where prices are known. At first 1. */
+  maxCost?: number | null | undefined;
+  /** A hard limit. At first 1000000. */
+  maxTokens?: number | null | undefined;
+  /** The `provider/model` that reads. Left out, the agent's `utilityModel` or its provider's small model. */
+  model?: string | null | undefined;
+  /** The models that `reviewPlan` named. No other gets a turn. */
+  readers: Array<string>;
+  /** At most 20. */
+  runIds: Array<string | number>;
 };
 
 /** Picks runs. Every condition that is given must hold. */
@@ -1536,6 +1586,29 @@ export type ReopenProblemMutationVariables = Exact<{
 
 export type ReopenProblemMutation = { changed: { userErrors: Array<{ message: string }> } };
 
+export type MarkFactsFragment = { kind: MarkKind, model: string | null, title: string, quote: string, quoteFrom: QuoteSource, should: string | null };
+
+export type MarksQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type MarksQuery = { run: { marks: Array<{ kind: MarkKind, model: string | null, title: string, quote: string, quoteFrom: QuoteSource, should: string | null }> } | null };
+
+export type PlanReviewQueryVariables = Exact<{
+  input: ReviewPlanInput;
+}>;
+
+
+export type PlanReviewQuery = { plan: { runIds: Array<string>, readers: Array<{ model: string, provider: string | null, turnCount: number }>, estimate: { total: number, cost: number | null }, skipped: Array<{ reason: string }>, userErrors: Array<{ message: string }> } };
+
+export type ReviewRunsMutationVariables = Exact<{
+  input: ReviewRunsInput;
+}>;
+
+
+export type ReviewRunsMutation = { reviewRuns: { readCount: number, droppedCount: number, stoppedBecause: string | null, marked: Array<{ id: string }>, skipped: Array<{ reason: string }>, userErrors: Array<{ message: string }> } };
+
 export type TimelineQueryVariables = Exact<{
   id: string | number;
   after?: string | null | undefined;
@@ -1746,13 +1819,13 @@ export type TurnsQueryVariables = Exact<{
 
 export type TurnsQuery = { nodes: Array<
     | { __typename: 'Checkpoint' }
-    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, trigger: string | null, error: string | null, startedAt: string, durationMs: number | null, modelCallCount: number, peakContextTokens: number | null, promptSize: number, userWords: string | null, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, responses: { totalCount: number, nodes: Array<{ kind: ResponseKind, size: number, text: string, checkpoint: { id: string, index: number }, tools: Array<{ name: string, callCount: number, failedCount: number, checkpoint: { id: string } }> }> }, compactions: Array<{ withinTurn: boolean, droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string, index: number } }>, findings: Array<{ kind: FindingKind, message: string, advice: string, checkpoint: { id: string } | null }>, subagentRuns: { totalCount: number, nodes: Array<{ id: string, status: RunStatus, promptPreview: string | null, replyPreview: string | null, replySize: number, session: { id: string } | null }> } }
+    | { __typename: 'DebugRun', id: string, status: RunStatus, mode: RunMode, trigger: string | null, error: string | null, startedAt: string, durationMs: number | null, modelCallCount: number, peakContextTokens: number | null, promptSize: number, userWords: string | null, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, responses: { totalCount: number, nodes: Array<{ kind: ResponseKind, size: number, text: string, checkpoint: { id: string, index: number }, tools: Array<{ name: string, callCount: number, failedCount: number, checkpoint: { id: string } }> }> }, compactions: Array<{ withinTurn: boolean, droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string, index: number } }>, findings: Array<{ kind: FindingKind, message: string, advice: string, checkpoint: { id: string } | null }>, marks: Array<{ kind: MarkKind, model: string | null, title: string, quote: string, quoteFrom: QuoteSource, should: string | null }>, subagentRuns: { totalCount: number, nodes: Array<{ id: string, status: RunStatus, promptPreview: string | null, replyPreview: string | null, replySize: number, session: { id: string } | null }> } }
     | { __typename: 'Experiment' }
     | { __typename: 'Session' }
     | { __typename: 'ToolCall' }
    | null> };
 
-export type TurnFragment = { id: string, status: RunStatus, mode: RunMode, trigger: string | null, error: string | null, startedAt: string, durationMs: number | null, modelCallCount: number, peakContextTokens: number | null, promptSize: number, userWords: string | null, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, responses: { totalCount: number, nodes: Array<{ kind: ResponseKind, size: number, text: string, checkpoint: { id: string, index: number }, tools: Array<{ name: string, callCount: number, failedCount: number, checkpoint: { id: string } }> }> }, compactions: Array<{ withinTurn: boolean, droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string, index: number } }>, findings: Array<{ kind: FindingKind, message: string, advice: string, checkpoint: { id: string } | null }>, subagentRuns: { totalCount: number, nodes: Array<{ id: string, status: RunStatus, promptPreview: string | null, replyPreview: string | null, replySize: number, session: { id: string } | null }> } };
+export type TurnFragment = { id: string, status: RunStatus, mode: RunMode, trigger: string | null, error: string | null, startedAt: string, durationMs: number | null, modelCallCount: number, peakContextTokens: number | null, promptSize: number, userWords: string | null, findingKinds: Array<FindingKind>, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, responses: { totalCount: number, nodes: Array<{ kind: ResponseKind, size: number, text: string, checkpoint: { id: string, index: number }, tools: Array<{ name: string, callCount: number, failedCount: number, checkpoint: { id: string } }> }> }, compactions: Array<{ withinTurn: boolean, droppedMessageCount: number, tokensBefore: number | null, summary: string, checkpoint: { id: string, index: number } }>, findings: Array<{ kind: FindingKind, message: string, advice: string, checkpoint: { id: string } | null }>, marks: Array<{ kind: MarkKind, model: string | null, title: string, quote: string, quoteFrom: QuoteSource, should: string | null }>, subagentRuns: { totalCount: number, nodes: Array<{ id: string, status: RunStatus, promptPreview: string | null, replyPreview: string | null, replySize: number, session: { id: string } | null }> } };
 
 export type TokenUseFragment = { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null };
 
@@ -2816,6 +2889,16 @@ export const FindingFactsFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"FindingFacts"}) as unknown as TypedDocumentString<FindingFactsFragment, unknown>;
+export const MarkFactsFragmentDoc = new TypedDocumentString(`
+    fragment MarkFacts on Mark {
+  kind
+  model
+  title
+  quote
+  quoteFrom
+  should
+}
+    `, {"fragmentName":"MarkFacts"}) as unknown as TypedDocumentString<MarkFactsFragment, unknown>;
 export const TurnFragmentDoc = new TypedDocumentString(`
     fragment Turn on DebugRun {
   id
@@ -2866,6 +2949,9 @@ export const TurnFragmentDoc = new TypedDocumentString(`
   findings {
     ...FindingFacts
   }
+  marks {
+    ...MarkFacts
+  }
   subagentRuns(first: 20) {
     totalCount
     nodes {
@@ -2880,7 +2966,15 @@ export const TurnFragmentDoc = new TypedDocumentString(`
     }
   }
 }
-    fragment FindingFacts on Finding {
+    fragment MarkFacts on Mark {
+  kind
+  model
+  title
+  quote
+  quoteFrom
+  should
+}
+fragment FindingFacts on Finding {
   kind
   message
   advice
@@ -4508,6 +4602,62 @@ export const ReopenProblemDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<ReopenProblemMutation, ReopenProblemMutationVariables>;
+export const MarksDocument = new TypedDocumentString(`
+    query Marks($id: ID!) {
+  run(id: $id) {
+    marks {
+      ...MarkFacts
+    }
+  }
+}
+    fragment MarkFacts on Mark {
+  kind
+  model
+  title
+  quote
+  quoteFrom
+  should
+}`) as unknown as TypedDocumentString<MarksQuery, MarksQueryVariables>;
+export const PlanReviewDocument = new TypedDocumentString(`
+    query PlanReview($input: ReviewPlanInput!) {
+  plan: reviewPlan(input: $input) {
+    runIds
+    readers {
+      model
+      provider
+      turnCount
+    }
+    estimate {
+      total
+      cost
+    }
+    skipped {
+      reason
+    }
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<PlanReviewQuery, PlanReviewQueryVariables>;
+export const ReviewRunsDocument = new TypedDocumentString(`
+    mutation ReviewRuns($input: ReviewRunsInput!) {
+  reviewRuns(input: $input) {
+    readCount
+    droppedCount
+    marked {
+      id
+    }
+    skipped {
+      reason
+    }
+    stoppedBecause
+    userErrors {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ReviewRunsMutation, ReviewRunsMutationVariables>;
 export const TimelineDocument = new TypedDocumentString(`
     query Timeline($id: ID!, $after: String) {
   run(id: $id) {
@@ -5219,7 +5369,15 @@ export const TurnsDocument = new TypedDocumentString(`
     ...Turn
   }
 }
-    fragment FindingFacts on Finding {
+    fragment MarkFacts on Mark {
+  kind
+  model
+  title
+  quote
+  quoteFrom
+  should
+}
+fragment FindingFacts on Finding {
   kind
   message
   advice
@@ -5275,6 +5433,9 @@ fragment Turn on DebugRun {
   findingKinds
   findings {
     ...FindingFacts
+  }
+  marks {
+    ...MarkFacts
   }
   subagentRuns(first: 20) {
     totalCount

@@ -66,7 +66,12 @@ export class HostModels {
     const known = this.#utilityModels.get(agentId);
     if (known?.cfg === cfg) return known.ref;
     const sdk = await loadCompletionSdk();
-    const prepared = await sdk.prepareSimpleCompletionModelForAgent({ cfg, agentId, useUtilityModel: true, ...KEYLESS });
+    const prepared = await sdk.prepareSimpleCompletionModelForAgent({
+      cfg,
+      agentId,
+      useUtilityModel: true,
+      ...KEYLESS,
+    });
     const ref = 'error' in prepared ? undefined : `${prepared.model.provider}/${prepared.model.id}`;
     this.#utilityModels.set(agentId, { cfg, ref });
     return ref;

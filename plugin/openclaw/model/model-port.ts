@@ -63,7 +63,10 @@ export function createModelPort(runtime: Runtime, models: HostModels): ModelPort
 }
 
 /** The conversation is held to the privacy settings of each model that it has been with. */
-function routingFor({ facts, model, imported, alsoSeenBy = [] }: ForkSubject, target: HostModel): JsonObject | undefined {
+function routingFor(
+  { facts, model, imported, alsoSeenBy = [] }: ForkSubject,
+  target: HostModel,
+): JsonObject | undefined {
   const sources = imported
     ? fallbackChain(target.cfg, target.agentId).slice(0, 1)
     : [hostFactsOf(facts).request?.model, model && modelRefOf(model), ...alsoSeenBy];

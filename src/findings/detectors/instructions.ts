@@ -40,9 +40,12 @@ async function filesWrittenBy(turn: Turn, call: ToolCall): Promise<readonly stri
   const { kind, command, reads, writes } = await describe(turn, call);
   const wasRead = (path: string): boolean =>
     reads.files.includes(path) ||
-    turn.toolCalls.some((other) => isProbingTool(other.name) && succeeded(other) && other.first.preview?.includes(path));
+    turn.toolCalls.some(
+      (other) => isProbingTool(other.name) && succeeded(other) && other.first.preview?.includes(path),
+    );
   // A skill that is written without a look at it is a new one.
-  if (command === undefined) return kind === 'file' ? writes.files.filter((path) => !isSkillFile(path) || wasRead(path)) : [];
+  if (command === undefined)
+    return kind === 'file' ? writes.files.filter((path) => !isSkillFile(path) || wasRead(path)) : [];
   const paths = command.includes('.md') ? [...command.matchAll(WRITTEN_BY_COMMAND)].map(([, path = '']) => path) : [];
   // After a `cd`, a short path can lie anywhere.
   return /\bcd /.test(command) ? paths.filter((path) => /^[/~]/.test(path)) : paths;

@@ -82,8 +82,7 @@ async function keysWithResults({ content }: Turn, calls: ToolCall[]): Promise<st
   return keys;
 }
 
-const isWaiting = ({ name, first }: ToolCall): boolean =>
-  isWaitingTool(name) || /\bsleep \d/.test(first.preview ?? '');
+const isWaiting = ({ name, first }: ToolCall): boolean => isWaitingTool(name) || /\bsleep \d/.test(first.preview ?? '');
 
 function describe(turn: Turn, calls: ToolCall[], period: number): Finding[] {
   const rounds = Math.floor(calls.length / period);

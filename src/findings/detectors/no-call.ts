@@ -47,7 +47,8 @@ const IN_BACKGROUND = /still running|running (?:in background|with session)/;
 /** A sub-agent or a command in the background may be doing the work. */
 const leftWorkRunning = (turn: Turn | undefined): boolean =>
   turn?.toolCalls.some(
-    ({ name, after }) => /spawn|^(?:Task|Agent)$/.test(name) || isWaitingTool(name) || IN_BACKGROUND.test(after?.preview ?? ''),
+    ({ name, after }) =>
+      /spawn|^(?:Task|Agent)$/.test(name) || isWaitingTool(name) || IN_BACKGROUND.test(after?.preview ?? ''),
   ) ?? false;
 
 export async function findPromises(turn: Turn): Promise<Finding[]> {

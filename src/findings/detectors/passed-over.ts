@@ -95,7 +95,10 @@ export async function findFailuresPassedOver(turn: Turn): Promise<Finding[]> {
 
   const failures = await unrecoveredFailures(turn, calls);
   // A job that says nothing after its last call failed has left its work undone, whatever that call was.
-  const main = failures.find((failure) => wasNeeded(failure, calls, isSilent ? undefined : reply.text) || (isSilent && failure.call === calls.at(-1)));
+  const main = failures.find(
+    (failure) =>
+      wasNeeded(failure, calls, isSilent ? undefined : reply.text) || (isSilent && failure.call === calls.at(-1)),
+  );
   if (!main) return [];
   const mayHaveTold = calls.some(
     (call) => call.first.index > main.call.first.index && isMessageTool(call.name) && succeeded(call),

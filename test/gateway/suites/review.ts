@@ -31,7 +31,9 @@ export function reviewer({ messages }) {
   const { nextMessage = '', prompt } = JSON.parse(messages.at(-1).text);
   if (prompt.includes('stall')) return { hang: true };
   const quote = nextMessage.includes('Tuesday') ? 'I said Tuesday' : 'That is wrong';
-  return { text: `Sure! ${JSON.stringify({ verdict: 'corrected', quote, should: SHOULD, title: 'Books the wrong day' })}` };
+  return {
+    text: `Sure! ${JSON.stringify({ verdict: 'corrected', quote, should: SHOULD, title: 'Books the wrong day' })}`,
+  };
 }
 
 export function review(rig: Rig) {
@@ -116,7 +118,9 @@ export function review(rig: Rig) {
     process.kill(rig.gateway.debuggerPid(), 'SIGKILL');
     await killed;
 
-    await expect.poll(async () => (await ocdt('review', run.runId, '--yes')).stderr, WAIT).toContain('reviewed already');
+    await expect
+      .poll(async () => (await ocdt('review', run.runId, '--yes')).stderr, WAIT)
+      .toContain('reviewed already');
     const { review: noted } = await read(run, 'review { state usage { total } }');
     expect([noted.state, noted.usage.total > 0, reviews().length]).toEqual(['ASKED', true, before + 1]);
     await rig.client.ready();

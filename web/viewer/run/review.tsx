@@ -91,14 +91,25 @@ function ReviewForm({ turns }: { turns: Turns }): ReactNode {
         A model reads each turn with the user's next message, and marks those that were corrected or went wrong. A turn
         is paid for once.
       </p>
-      <TextField label="Model" hint="The gateway's cheap one, or provider/model" value={typedModel} onChange={setModel} />
-      <TextField label={AMOUNTS.maxCost.label} hint={String(REVIEW_BUDGET.maxCost)} value={maxCost} onChange={setMaxCost} />
+      <TextField
+        label="Model"
+        hint="The gateway's cheap one, or provider/model"
+        value={typedModel}
+        onChange={setModel}
+      />
+      <TextField
+        label={AMOUNTS.maxCost.label}
+        hint={String(REVIEW_BUDGET.maxCost)}
+        value={maxCost}
+        onChange={setMaxCost}
+      />
       {outcome && <Callout>{outcome}</Callout>}
       {plan && (!outcome || plan.readers.length > 0) && (
         <Callout>
           {plan.readers.map((reader) => (
             <span key={reader.model}>
-              <b>{reader.provider ?? reader.model}</b> would read {count(reader.turnCount, 'turn')}, with {reader.model}.{' '}
+              <b>{reader.provider ?? reader.model}</b> would read {count(reader.turnCount, 'turn')}, with {reader.model}
+              .{' '}
             </span>
           ))}
           {plan.readers.length > 0 ? `That takes about ${spendOf(plan.estimate)}.` : 'There is no turn to review.'}{' '}

@@ -5,6 +5,7 @@ import { compact, count, dollars, titleOf } from '../format.ts';
 import { useKeys, useTitle } from '../hooks.ts';
 import { useLoaded } from '../queries.ts';
 import { go, runLink, SESSIONS_LINK, sessionLink } from '../route.ts';
+import { ReviewButton } from '../run/review.tsx';
 import { FindingTag, Status } from '../ui/badges.tsx';
 import { GraphiqlLink } from '../ui/controls.tsx';
 import { Pending, Section } from '../ui/feedback.tsx';
@@ -109,6 +110,7 @@ export function SessionView({ id, params }: { id: string; params: URLSearchParam
     <>
       <PageHead crumb={{ href: SESSIONS_LINK, label: 'Sessions' }} title={key} meta={meta}>
         <GraphiqlLink document={SessionOutlineDocument} variables={{ id }} />
+        <ReviewButton filter={{ sessionKey: key, mode }} />
       </PageHead>
       <Conversation turns={turns} linkTo={linkTo} turnId={params.get('turn')}>
         <ContextChart turns={turns} figures={figures} linkTo={linkTo} />

@@ -7,6 +7,7 @@ import { compact, count, dateTime, dollars, duration, excerpt, keyed, titleOf } 
 import { useLoaded } from '../queries.ts';
 import { go, runLink, sessionLink } from '../route.ts';
 import { Findings } from '../run/findings.tsx';
+import { Marks } from '../run/review.tsx';
 import { Status } from '../ui/badges.tsx';
 import { Callout } from '../ui/feedback.tsx';
 import { FIRST_PART, Text } from '../ui/text.tsx';
@@ -160,6 +161,7 @@ export function Turn(props: { turn: TurnFragment; name: string; isCurrent: boole
       {turn.subagentRuns.totalCount > 0 && <Subagents turn={turn} />}
       {error && <Callout tone="bad">{error}</Callout>}
       <Findings findings={turn.findings} onShow={(checkpointId) => go(runLink(id, checkpointId))} />
+      <Marks marks={turn.marks} />
     </li>
   );
 }
