@@ -169,8 +169,7 @@ const ReviewPayload = payloadOf<ReviewOutcome>('reviewRuns', (t) => ({
   marked: t.field({
     type: [RunRef],
     description: 'Those that got a mark.',
-    resolve: async ({ markedRunIds = [] }, _, { services }) =>
-      (await Promise.all(markedRunIds.map((id) => services.store.getRun(id)))).filter((run) => run !== undefined),
+    resolve: ({ marked = [] }) => marked,
   }),
   droppedCount: t.int({
     description: 'How many marks were dropped because they did not quote the record.',

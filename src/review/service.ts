@@ -49,7 +49,7 @@ export interface ReviewRequest extends Choice {
 
 export interface ReviewOutcome {
   readCount: number;
-  markedRunIds: string[];
+  marked: DebugRun[];
   /** Marks that did not quote the record. */
   droppedCount: number;
   skipped: Skipped[];
@@ -57,6 +57,9 @@ export interface ReviewOutcome {
   /** Why the turns that were left were not sent. */
   stoppedBecause?: string;
 }
+
+/** `gone` is a run that was deleted, or reviewed by another, in the meantime. */
+type Unmarked = 'fine' | 'dropped' | 'unreadable' | 'gone';
 
 /** Has a model read turns, when a user asks for it, and keeps the marks that the record bears out. */
 export class ReviewService {
@@ -95,7 +98,7 @@ export class ReviewService {
   async review({ readers, budget, ...request }: ReviewRequest, gone: AbortSignal): Promise<ReviewOutcome> {
     const { readings, skipped } = await this.plan({ ...request, limit: request.runIds.length }, gone);
     const meter = new Meter({ ...DEFAULT_BUDGET, ...budget }, NOTHING_SPENT);
-    const outcome: Omit<ReviewOutcome, 'spent'> = { readCount: 0, markedRunIds: [], droppedCount: 0, skipped };
+    const outcome: Omit<ReviewOutcome, 'spent'> = { readCount: 0, marked: [], droppedCount: 0, skipped };
     const [newest = []] = await this.#parts.store.reader.query([{ limit: RUNS_WITH_KNOWN_FAULTS }]);
     const marked = newest.filter((run) => marksOf(run).length > 0);
 
@@ -113,7 +116,7 @@ export class ReviewService {
         outcome.readCount += 1;
         if (result === 'dropped') outcome.droppedCount += 1;
         if (typeof result === 'string') return;
-        outcome.markedRunIds.push(runId);
+        outcome.marked.push(result);
         marked.unshift(result);
       } catch (error) {
         outcome.stoppedBecause ??= messageOf(error);
@@ -149,7 +152,7 @@ export class ReviewService {
   }
 
   /** Gives the run if it got a mark. Rejects if the budget or the provider refuses. */
-  async #read(reading: Reading, meter: Meter, faults: string[]) {
+  async #read(reading: Reading, meter: Meter, faults: string[]): Promise<DebugRun | Unmarked> {
     const { store } = this.#parts;
     const { runId } = reading.run;
     const current = await store.getRun(runId);
@@ -170,8 +173,9 @@ export class ReviewService {
     const run = await store.getRun(runId);
     if (!run) return 'gone';
     const marks = typeof mark === 'string' ? undefined : [...marksOf(run), mark];
-    await store.updateRun(runId, { ...noted(mark === 'unreadable' ? 'failed' : 'read'), ...(marks && { marks }) });
-    return typeof mark === 'string' ? mark : { ...run, marks };
+    const patch = { ...noted(mark === 'unreadable' ? 'failed' : 'read'), ...(marks && { marks }) };
+    await store.updateRun(runId, patch);
+    return typeof mark === 'string' ? mark : { ...run, ...patch };
   }
 
   async #ask(
