@@ -59,14 +59,14 @@ const plainly = (expect: unknown): unknown =>
 /** The run's last search for such a fix, if it ended in a proof that checked these cases. */
 async function provedBefore(
   { service }: Context,
-  searches: EarlierSearchFragment[],
-  { expect, cases }: { expect: unknown; cases: { runId: string | number }[] },
+  { runId, expect, cases }: { runId: string | number; expect: unknown; cases: { runId: string | number }[] },
 ): Promise<Report | undefined> {
+  const searches = await searchesOf(service, String(runId));
   const last = searches.find((each) => each.kind === 'FIX' && isDeepStrictEqual(plainly(each.expect), plainly(expect)));
   if (last?.status !== 'COMPLETED' || last.fix?.verdict !== 'PROVED') return undefined;
   const report = await readExperiment(service, last.id);
-  const checked = [report.run?.id, ...(report.fix?.checks ?? []).map(({ runId }) => runId)];
-  return cases.every(({ runId }) => checked.includes(String(runId))) ? report : undefined;
+  const checked = [report.run?.id, ...(report.fix?.checks ?? []).map((each) => each.runId)];
+  return cases.every((each) => checked.includes(String(each.runId))) ? report : undefined;
 }
 
 export const fix: CommandSpec<FixOptions> = {
@@ -108,7 +108,7 @@ export const fix: CommandSpec<FixOptions> = {
       cases: (suite?.cases ?? []).filter((each) => !except.includes(String(each.runId))),
       except,
     };
-    const earlier = options.apply && (await provedBefore(context, searches, input));
+    const earlier = options.apply && (await provedBefore(context, input));
     if (earlier) return conclude(context, earlier, options);
     const { plan } = await service.request(PlanFixDocument, { input });
     const start = async (lookups: string[] | undefined): Promise<string> =>

@@ -13,6 +13,12 @@ const FindingRef = builder.objectRef<LocatedFinding>('Finding').implement({
     kind: t.expose('kind', { type: FindingKindEnum, description: 'What sort of trouble it is.' }),
     harm: t.field({ type: HarmEnum, description: 'What it does to the user.', resolve: ({ kind }) => HARM_OF[kind] }),
     title: t.exposeString('title', { description: 'Its cause, in words that hold for every run that has it.' }),
+    expectation: t.field({
+      type: 'JSON',
+      nullable: true,
+      description: 'What the run misses and a good one meets, as a suite has it. Null where no rerun could show it.',
+      resolve: ({ expectation }) => expectation,
+    }),
     message: t.exposeString('message', { description: 'What happened, in plain words. It can quote recorded text.' }),
     advice: t.exposeString('advice', { description: 'What to try.' }),
     checkpoint: t.field({

@@ -77,11 +77,7 @@ test('trials that were under way at a kill count after the resume', async () => 
 });
 
 test('a resume that raises no limit is refused once a call has not fitted, and adds no trial', async () => {
-  const lab = await laboratory({
-    turn: { steps: [{ text: WRONG }], systemPrompt: LONG_PROMPT },
-    answer: () => ({ text: WRONG }),
-  });
-  reportsNoUsage(lab.host);
+  const lab = await unmetered(right);
   const { id, status, trialCount } = await lab.compare({ repeat: 20, budget: { maxTokens: 50_000 } });
   const { userErrors } = await lab.mutate('resumeExperiment', { id });
   expect([status, userErrors[0].message]).toEqual(['STOPPED', expect.stringContaining('Raise it to go on')]);

@@ -41,3 +41,13 @@ test('a patch cannot end its block or pass for a directive, and is shown whole o
   );
   expect(patchBlock('+a long line\n'.repeat(500))).toBeUndefined();
 });
+
+test("with no sentence, the owner's correction of the turn before is offered as one", async () => {
+  const lab = await workshop();
+  await lab.turn('next', 'No, that is wrong.', { sessionKey: 'agent:main:source' });
+  const say = (args, inGroup = false) => lab.plugin._chat({ sessionKey: 'agent:main:source', args, inGroup });
+  expect(await say('why', true)).not.toContain('that is wrong');
+  expect(await say('why')).toMatch(/No, that is wrong.*Finding the cause takes/s);
+  await say('go');
+  expect((await lab.store.experiments.list())[0].sourceRunIds).toEqual(['source']);
+});

@@ -166,9 +166,11 @@ test('an edit that takes a restriction out says so', async () => {
 });
 
 test('a budget that ends early proves nothing, and a resume goes on to the proof', async () => {
-  const lab = await workshop({ good: GOOD });
+  // A run whose reply varies takes more trials than the least that the budget is held to.
+  let rolls = 0;
+  const lab = await workshop({ good: { ...GOOD, 'Roll a die.': () => `Of 6, it is ${(rolls++ % 3) + 1}.` } });
   await lab.why();
-  const { id, status, fix } = await lab.fix({ budget: { maxTrials: 16 } });
+  const { id, status, fix } = await lab.fix({ budget: { maxTrials: 19 } });
   expect([status, fix.verdict]).toEqual(['STOPPED', 'UNPROVED']);
   expect(await lab.act('applyFix', id)).toHaveLength(1);
   await lab.start('resumeExperiment', { id, budget: { maxTrials: 100 } });

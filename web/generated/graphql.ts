@@ -1415,7 +1415,7 @@ export type RunQuestionQueryVariables = Exact<{
 }>;
 
 
-export type RunQuestionQuery = { run: { mode: RunMode, suggestedExpectation: string | null, answeredIn: { id: string } | null, experiments: { nodes: Array<{ expect: Array<unknown>, tools: unknown }> } } | null };
+export type RunQuestionQuery = { run: { mode: RunMode, suggestedExpectation: string | null, findings: Array<{ expectation: unknown }>, answeredIn: { id: string } | null, experiments: { nodes: Array<{ expect: Array<unknown>, tools: unknown }> } } | null };
 
 export type ChangedFileFragment = { path: string, kind: FileChangeKind, before: { kind: FileKind, mode: number | null, target: string | null } | null, after: { kind: FileKind, mode: number | null, target: string | null } | null };
 
@@ -4245,6 +4245,9 @@ export const RunQuestionDocument = new TypedDocumentString(`
   run(id: $id) {
     mode
     suggestedExpectation
+    findings {
+      expectation
+    }
     answeredIn {
       id
     }

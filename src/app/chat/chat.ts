@@ -7,6 +7,7 @@ import type { Experiment } from '../../model/experiment.ts';
 import type { DebugRun } from '../../model/run.ts';
 import { turnOf } from '../../sessions/turn.ts';
 import { cancelExperiment, estimateExperiment, startExperiment, watchExperiment } from '../experiments.ts';
+import { suggestedExpectation } from '../failures.ts';
 import { applyFix, patchFor, undoFix } from '../fixes.ts';
 import type { AppContext, Services } from '../services.ts';
 import { pinRun } from '../upkeep.ts';
@@ -83,11 +84,12 @@ export class Chat {
     }
   }
 
-  async #findTurn({ sessionKey }: ChatRequest): Promise<DebugRun | undefined> {
+  /** The last turn, or the one that many before it. */
+  async #findTurn({ sessionKey }: ChatRequest, before = 0): Promise<DebugRun | undefined> {
     const reader = await this.#context.services.store.current();
     const filter = { sessionKey, mode: 'live', background: false, hideHeartbeats: true } as const;
-    const [[run] = []] = await reader.query([{ filter, order: 'written', limit: 1 }]);
-    return run && answeringRunOf(reader, run);
+    const [runs = []] = await reader.query([{ filter, order: 'written', limit: before + 1 }]);
+    return runs[before] && answeringRunOf(reader, runs[before]);
   }
 
   /** The searches into any recorded turn of the session, the newest first. */
@@ -116,6 +118,8 @@ export class Chat {
     if (newest?.status === 'running') return this.#report(newest, request);
     const search = searches.find(({ design }) => design.kind === kind);
     if (sentence === '') {
+      const corrected = await this.#offerCorrection(request, kind, searches);
+      if (corrected) return corrected;
       if (search && (kind === 'blame' || search === newest)) return this.#report(search, request);
       if (kind === 'blame' || !newest) return HELP;
       return this.#offer(request, { kind, input: { runId: newest.sourceRunIds[0] ?? '', expect: newest.expect } });
@@ -133,6 +137,17 @@ export class Chat {
     if (!search) return reply;
     const input = { runId: search.run.runId, expect: search.expect };
     return `${reply}\n${await this.#offer(request, { kind: search.kind === 'fix' ? 'fix' : 'blame', input })}`;
+  }
+
+  /** Where the last turn's message corrected the turn before, and no search has been made since. */
+  async #offerCorrection(request: ChatRequest, kind: SearchKind, searches: Experiment[]): Promise<string | undefined> {
+    const run = await this.#findTurn(request, 1);
+    if (!run || searches.some(({ createdAt }) => createdAt > run.startedAt)) return undefined;
+    const rubric = await suggestedExpectation(this.#context, run);
+    if (rubric === undefined) return undefined;
+    const offer = await this.#offer(request, { kind, input: { runId: run.runId, expect: [{ rubric }] } });
+    const sentence = request.inGroup ? '' : ` ${quote(rubric, 600)}`;
+    return `Your last message corrected the turn before it, and is taken as the sentence.${sentence}\n${offer}`;
   }
 
   async #offer({ sessionKey }: ChatRequest, offer: Offer): Promise<string> {

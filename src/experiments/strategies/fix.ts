@@ -66,7 +66,7 @@ async function savedCases({ parts: { store } }: Lab, agentId: string | undefined
   const applied = (await store.experiments.list()).filter(({ fix }) => fix?.appliedAt !== undefined);
   const fixed = await reader.runs(applied.map(({ sourceRunIds: [runId = ''] }) => runId));
   return [...pinned, ...fixed].flatMap((run) => {
-    const saved = run?.savedCase ?? run?.appliedFix;
+    const saved = run?.savedCase ?? (run?.appliedFix?.undone ? undefined : run?.appliedFix);
     return run?.agentId === agentId && saved
       ? { runId: run.runId, name: run.savedCase?.name, expect: saved.expect }
       : [];

@@ -21,7 +21,7 @@ import { termsDraftOf } from './term-fields.tsx';
 
 interface Props {
   run: { id: string; status?: string; modelCallCount?: number };
-  /** Expectations as a suite has them. Left out, those of the run's last experiment, or what the user said next. */
+  /** Expectations as a suite has them. Left out, those of the run's last experiment, what the user said next, or its gravest finding's. */
   expect?: readonly unknown[];
   /** An experiment's `tools`, to go on with. */
   tools?: unknown;
@@ -69,7 +69,8 @@ function SearchForm({
   const { action, about, plan, start } = KINDS[kind];
   const { experiments, suggestedExpectation, answeredIn } = run;
   const earlier = earlierQuestion(experiments.nodes);
-  const given = expect?.length ? expect : earlier?.expect;
+  const ofFindings = suggestedExpectation ? [] : run.findings.flatMap(({ expectation }) => expectation ?? []);
+  const given = [expect, earlier?.expect, ofFindings.slice(0, 1)].find((some) => some?.length);
   const sentence = { ...NEW_SENTENCE, text: suggestedExpectation ?? '' };
   return (
     <StartForm<StartBlameInput>
