@@ -27,7 +27,7 @@ describe('the schema', () => {
       .flatMap(membersOf)
       .filter((member) => member.type && getNamedType(member.type).name === 'JSON');
     expect(new Set(fields.map((field) => field.name))).toEqual(
-      new Set(['config', 'args', 'executedArgs', 'result', 'parameters', 'expect', 'a', 'b']),
+      new Set(['config', 'expectation', 'tools', 'args', 'executedArgs', 'result', 'parameters', 'expect', 'a', 'b']),
     );
   });
 
