@@ -11,11 +11,11 @@ export function argsIn(what: string, given: string): Record<string, unknown> {
   return args;
 }
 
-export function choicesAt({ inFork, toolName }: PauseDetailsFragment): string {
+export function choicesAt({ inFork, toolName, argsAreFixed }: PauseDetailsFragment): string {
   const changes =
     toolName === null
       ? ['say TEXT', 'edit INDEX=TEXT', 'system TEXT']
-      : ['args JSON', 'block [REASON]', inFork && 'result TEXT'];
+      : [!argsAreFixed && 'args JSON', 'block [REASON]', inFork && 'result TEXT'];
   return ['continue', inFork && 'step', ...changes, 'context', 'quit'].filter(Boolean).join(' · ');
 }
 

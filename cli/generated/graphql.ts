@@ -1242,12 +1242,12 @@ export const VoidCause = {
 export type VoidCause = typeof VoidCause[keyof typeof VoidCause];
 export type BreakpointDetailsFragment = { id: string, tool: string | null, args: unknown, modelCalls: boolean, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, once: boolean, onTimeout: TimeoutAction, expiresAt: string };
 
-export type PauseDetailsFragment = { id: string, inFork: boolean, toolName: string | null, args: unknown, expiresAt: string, breakpoint: { id: string, onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null } | null };
+export type PauseDetailsFragment = { id: string, inFork: boolean, toolName: string | null, args: unknown, argsAreFixed: boolean, expiresAt: string, breakpoint: { id: string, onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null } | null };
 
 export type BreakpointsQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type BreakpointsQuery = { breakpoints: { nodes: Array<{ id: string, tool: string | null, args: unknown, modelCalls: boolean, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, once: boolean, onTimeout: TimeoutAction, expiresAt: string }> }, pauses: { nodes: Array<{ id: string, inFork: boolean, toolName: string | null, args: unknown, expiresAt: string, breakpoint: { id: string, onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null } | null }> } };
+export type BreakpointsQuery = { breakpoints: { nodes: Array<{ id: string, tool: string | null, args: unknown, modelCalls: boolean, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, once: boolean, onTimeout: TimeoutAction, expiresAt: string }> }, pauses: { nodes: Array<{ id: string, inFork: boolean, toolName: string | null, args: unknown, argsAreFixed: boolean, expiresAt: string, breakpoint: { id: string, onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null } | null }> } };
 
 export type PausedContextsQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -1257,7 +1257,7 @@ export type PausedContextsQuery = { pauses: { nodes: Array<{ id: string, message
 export type BreakpointChangesSubscriptionVariables = Exact<{ [key: string]: never; }>;
 
 
-export type BreakpointChangesSubscription = { breakpointsChanged: { breakpoints: Array<{ id: string }>, pauses: Array<{ id: string, inFork: boolean, toolName: string | null, args: unknown, expiresAt: string, breakpoint: { id: string, onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null } | null }> } };
+export type BreakpointChangesSubscription = { breakpointsChanged: { breakpoints: Array<{ id: string }>, pauses: Array<{ id: string, inFork: boolean, toolName: string | null, args: unknown, argsAreFixed: boolean, expiresAt: string, breakpoint: { id: string, onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null } | null }> } };
 
 export type SetBreakpointMutationVariables = Exact<{
   input: SetBreakpointInput;
@@ -2076,6 +2076,7 @@ export const PauseDetailsFragmentDoc = new TypedDocumentString(`
   inFork
   toolName
   args
+  argsAreFixed
   expiresAt
   breakpoint {
     id
@@ -3382,6 +3383,7 @@ fragment PauseDetails on Pause {
   inFork
   toolName
   args
+  argsAreFixed
   expiresAt
   breakpoint {
     id
@@ -3426,6 +3428,7 @@ export const BreakpointChangesDocument = new TypedDocumentString(`
   inFork
   toolName
   args
+  argsAreFixed
   expiresAt
   breakpoint {
     id

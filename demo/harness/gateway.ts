@@ -160,6 +160,11 @@ export class Gateway {
     return this.run(process.execPath, OPENCLAW, ...args);
   }
 
+  /** Installs a plugin. That needs the registry, so it is never done offline. */
+  async install(source: string): Promise<void> {
+    await this.#execute(process.execPath, [OPENCLAW, 'plugins', 'install', source, '--force', '--accept-capabilities']);
+  }
+
   /** Runs a program with the gateway's environment and on its network, and gives what it printed. */
   run(program: string, ...args: string[]): Promise<string> {
     return this.#execute(...(this.#network?.client(program, args) ?? [program, args]));
@@ -212,11 +217,8 @@ export class Gateway {
   }
 
   async #addPlugin({ from, options }: PluginSetup): Promise<void> {
-    if ('install' in from) {
-      // Installing needs the registry, so it is never done offline.
-      const command = ['plugins', 'install', from.install, '--force', '--accept-capabilities'];
-      await this.#execute(process.execPath, [OPENCLAW, ...command]);
-    } else {
+    if ('install' in from) await this.install(from.install);
+    else {
       const copy = 'folder' in from ? this.#copyOfPackage(from.folder) : this.#copyOfPackage(from.source, SOURCE_PATHS);
       this.configure({ plugins: { load: { paths: [copy] } } });
     }

@@ -25,6 +25,9 @@ export interface TokenUsage {
 export interface ScriptedCall {
   name: string;
   args: Record<string, unknown>;
+  /** These two are for Responses alone. A tool that takes free text gets `input` in place of `args`. */
+  namespace?: string;
+  input?: string;
 }
 
 export interface Answer {
@@ -32,6 +35,10 @@ export interface Answer {
   /** Left out in OpenAI completions, which has no place for it. */
   thinking?: string;
   calls?: ScriptedCall[];
+  /** In Responses: the encrypted summary that answers a request to compact. */
+  compaction?: string;
+  /** Reported in place of the request's real size. */
+  inputTokens?: number;
 }
 
 /** An answer, an HTTP error, or silence until the caller gives up. */

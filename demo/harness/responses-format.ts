@@ -23,8 +23,8 @@ export const responsesFormat: WireFormat = {
     const seen: SeenMessage[] = [];
     for (const { type, role, content, output } of input) {
       if (role === 'system' || role === 'developer') system.push(textOf(content));
-      else if (role === 'user') seen.push({ role, text: textOf(content) });
-      else if (type === 'function_call_output') seen.push({ role: 'tool', text: textOf(output) });
+      else if (role === 'user' || type === 'agent_message') seen.push({ role: 'user', text: textOf(content) });
+      else if (type?.endsWith('_output')) seen.push({ role: 'tool', text: textOf(output) });
       // One answer is several items: its reasoning, its text and each of its calls.
       else if (seen.at(-1)?.role === 'assistant') (seen.at(-1) as SeenMessage).text += textOf(content);
       else seen.push({ role: 'assistant', text: textOf(content) });
@@ -49,8 +49,8 @@ export const responsesFormat: WireFormat = {
   },
 };
 
-function itemsOf({ id, thinking, text, calls }: Completion): object[] {
-  const items: object[] = [];
+function itemsOf({ id, thinking, text, calls, compaction }: Completion): object[] {
+  const items: object[] = compaction ? [{ type: 'compaction', encrypted_content: btoa(compaction) }] : [];
   if (thinking) {
     const summary = [{ type: 'summary_text', text: thinking }];
     items.push({ type: 'reasoning', id: `rs_${id}`, summary, encrypted_content: btoa(thinking) });
@@ -59,9 +59,10 @@ function itemsOf({ id, thinking, text, calls }: Completion): object[] {
     const content = [{ type: 'output_text', text, annotations: [] }];
     items.push({ type: 'message', id: `msg_${id}`, role: 'assistant', status: 'completed', content });
   }
-  for (const { id: callId, name, args } of calls) {
-    const call = { call_id: callId, name, arguments: JSON.stringify(args) };
-    items.push({ type: 'function_call', id: `fc_${callId}`, status: 'completed', ...call });
+  for (const { id: callId, name, namespace, args, input } of calls) {
+    const call = { status: 'completed', call_id: callId, name, namespace };
+    if (input !== undefined) items.push({ type: 'custom_tool_call', id: `ctc_${callId}`, ...call, input });
+    else items.push({ type: 'function_call', id: `fc_${callId}`, ...call, arguments: JSON.stringify(args) });
   }
   return items;
 }

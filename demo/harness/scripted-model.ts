@@ -27,6 +27,8 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
 
   async function answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const [path = ''] = (incoming.url ?? '').split('?');
+    // Codex tries a WebSocket first, and this status makes it go on without one.
+    if (incoming.headers.upgrade) return refuse(response, 426, 'There is no WebSocket here.');
     const format = FORMATS.find((known) => known.path.test(path));
     if (!format) return refuse(response, 404, `Nothing is served at ${path}.`);
     const request = format.read((await json(incoming)) as Record<string, unknown>, path);
@@ -39,7 +41,7 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
 
     const prefix = request.format === 'anthropic' ? 'toolu' : 'call';
     const calls = (reply.calls ?? []).map((call, index) => ({ ...call, id: `${prefix}_${serial}_${index}` }));
-    const usage = { input: countTokens(request.body), output: countTokens(reply) };
+    const usage = { input: reply.inputTokens ?? countTokens(request.body), output: countTokens(reply) };
     request.usage = usage;
     response.writeHead(200, { 'content-type': format.contentType ?? 'text/event-stream' });
     for (const event of format.stream({ ...reply, id: `answer-${serial}`, model: request.model, calls, usage })) {

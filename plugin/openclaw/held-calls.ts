@@ -14,6 +14,7 @@ import type { JsonObject } from '../../src/model/json.ts';
 import { TOOL_SEARCH_WRAPPER } from '../../src/model/openclaw-results.ts';
 import type { ToolEvent } from './capture/host-events.ts';
 import { nativeCallOf } from './claude-calls.ts';
+import { CodexHolds, type HoldTerms } from './codex-holds.ts';
 import { nestedIdPrefix } from './nested-id.ts';
 
 const REMEMBERED_RUNS = 1000;
@@ -29,7 +30,7 @@ export interface CallContext {
 }
 
 /** `alias` is the call as the hook has it, where the model knows the tool by another name. Either stops it. */
-type ToolStop = Stop & { toolName: string; alias?: Pick<Stop, 'toolName' | 'args'> };
+type ToolStop = Stop & Partial<HoldTerms> & { toolName: string; alias?: Pick<Stop, 'toolName' | 'args'> };
 
 /** The holds since a run's last model call. Times are from the monotonic clock. */
 interface RunHolds {
@@ -44,6 +45,7 @@ interface RunHolds {
 export class HeldCalls implements HoldPort {
   /** The time that the user's config allows the hook, if it sets one. */
   hookLimitMs: number | undefined;
+  readonly codex = new CodexHolds();
   readonly #watches = new Set<Watch>();
   readonly #runs = new LRUCache<string, RunHolds>({ max: REMEMBERED_RUNS });
   /** A tool call's hook does not say in which workspace its paths lie. */
@@ -62,8 +64,9 @@ export class HeldCalls implements HoldPort {
 
   /** Undefined, at once, unless a breakpoint matches. Never rejects, since the host would then block the call. */
   hold(runId: string, event: ToolEvent, context: CallContext): Promise<HookAnswer> | undefined {
+    const terms = this.codex.termsOf(runId, event);
     // The hook fires again for the tool behind the wrapper.
-    if (this.#watches.size === 0 || event.toolName === TOOL_SEARCH_WRAPPER) return undefined;
+    if (this.#watches.size === 0 || terms === 'pass' || event.toolName === TOOL_SEARCH_WRAPPER) return undefined;
     const isOnClaudeCode = this.#providers.get(runId) === CLAUDE_CODE;
     const native = isOnClaudeCode ? nativeCallOf(event) : undefined;
     const hooked = { toolName: event.toolName, args: event.params };
@@ -72,19 +75,26 @@ export class HeldCalls implements HoldPort {
       sessionKey: context.sessionKey,
       ...(native ? { toolName: native.toolName, args: native.args, alias: hooked } : hooked),
       workspaceDir: this.#workspaces.get(runId),
+      ...terms,
     };
     const watch = this.#take(stop, []);
     if (!watch) return undefined;
     const run = this.#runs.get(runId) ?? { deadline: performance.now() + MAX_PAUSE_MS, waits: [], records: new Map() };
     this.#runs.set(runId, run);
-    // No model call is reported there, and the host counts each line that the program writes as progress.
-    if (isOnClaudeCode && run.waits.every(({ to }) => Number.isFinite(to)))
+    // No model call is reported on either, and the host counts each line that the program writes as progress.
+    if ((isOnClaudeCode || terms) && run.waits.every(({ to }) => Number.isFinite(to)))
       run.deadline = performance.now() + MAX_PAUSE_MS;
     return this.#hold(watch, stop, runId, run, context.abortSignal).then(({ resolution, record }) => {
       const { args } = resolution;
       run.records.set(event.toolCallId ?? '', { pause: record, args: native && args });
       return answerOf({ ...resolution, args: args && (native?.forHook(args) ?? args) }, event.params);
     });
+  }
+
+  /** The end of a call that a breakpoint has blocked on Codex, for which no hook fires. */
+  endOfBlocked(runId: string, event: ToolEvent, answer: HookAnswer): ToolEvent | undefined {
+    if (!answer || !('block' in answer) || !this.codex.has(runId)) return undefined;
+    return this.withPause(runId, { ...event, error: answer.blockReason });
   }
 
   noteWorkspace({ runId, workspaceDir }: { runId?: string; workspaceDir?: string }): void {
@@ -132,6 +142,7 @@ export class HeldCalls implements HoldPort {
     run.waits.push(wait);
     const deadline = Math.min(
       run.deadline,
+      wait.from + (stop.limitMs ?? Number.POSITIVE_INFINITY),
       wait.from + (this.hookLimitMs ?? Number.POSITIVE_INFINITY) - HOOK_MARGIN_MS,
     );
     const watches = [first];
@@ -152,13 +163,13 @@ export class HeldCalls implements HoldPort {
 
   async #wait(
     watch: Watch,
-    { toolName, args }: ToolStop,
+    { toolName, args, fixedArgs }: ToolStop,
     runId: string,
     limitMs: number,
     runSignal: AbortSignal | undefined,
   ): Promise<{ resolution?: Resolution; isLate: boolean }> {
     this.#holdCount += 1;
-    const call = { holdId: this.#holdCount, runId, toolName, args, expiresAt: Date.now() + limitMs };
+    const call = { holdId: this.#holdCount, runId, toolName, args, fixedArgs, expiresAt: Date.now() + limitMs };
 
     const { promise: released, resolve } = Promise.withResolvers<undefined>();
     // An answer that came just before the end of its watch takes longer to get here, and must still count.

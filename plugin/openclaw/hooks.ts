@@ -34,6 +34,7 @@ export function registerHooks(api: OpenClawPluginApi): void {
   api.on('llm_input', (event, context) => {
     live.executors.get(event.runId)?.sawInput(event);
     live.holds?.attemptBegan(event.runId, event.provider);
+    live.holds?.codex.attemptBegan(event.runId, event.tools);
     observe('llm_input')(event, context);
   });
   api.on('before_message_write', (event, context) => {
@@ -52,7 +53,11 @@ export function registerHooks(api: OpenClawPluginApi): void {
       observe('before_tool_call')(event, context);
       const held = live.observer?.records(runId) ? live.holds?.hold(runId, event, context) : undefined;
       if (!held) return live.beforeTool?.(runId);
-      return Promise.all([held, live.beforeTool?.(runId)]).then(([answer]) => answer);
+      return Promise.all([held, live.beforeTool?.(runId)]).then(([answer]) => {
+        const ending = live.holds?.endOfBlocked(runId, event, answer);
+        if (ending) observe('after_tool_call')(ending, context);
+        return answer;
+      });
     },
     { timeoutMs: TOOL_HOOK_LIMIT_MS },
   );
@@ -66,5 +71,15 @@ export function registerHooks(api: OpenClawPluginApi): void {
     streams: ['lifecycle'],
     handle: ({ data, runId, sessionKey, agentId }) =>
       live.observer?.receive('lifecycle', data, { runId, sessionKey, agentId }),
+  });
+  api.agent.events.registerAgentEventSubscription({
+    id: `${PLUGIN_ID}-codex`,
+    streams: ['codex_app_server.lifecycle', 'codex_app_server.hook'],
+    handle({ stream, data, runId }) {
+      if (stream === 'codex_app_server.hook') return live.holds?.codex.relayChanged(runId, data);
+      if (data.phase !== 'turn_starting') return;
+      live.holds?.codex.turnStarts(runId);
+      live.observer?.codexTurnStarts(runId, String(data.threadId));
+    },
   });
 }

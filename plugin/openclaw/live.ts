@@ -22,6 +22,7 @@ interface Executor {
 interface Observer {
   receive<Name extends HostEventName>(name: Name, event: HostEvents[Name], context: HookContext): void;
   records(runId: string): boolean;
+  codexTurnStarts(runId: string, threadId: string): void;
 }
 
 /** What the running service shares with the hooks and the provider, which run on other copies of this module. */

@@ -74,6 +74,10 @@ export const PauseRef = builder.objectRef<Pause>('Pause').implement({
     }),
     toolName: t.exposeString('toolName', { nullable: true, description: 'The tool. Null before a model call.' }),
     args: t.expose('args', { type: 'JSON', nullable: true, description: "The tool's arguments." }),
+    argsAreFixed: t.boolean({
+      description: 'Whether the runtime forbids other arguments, as Codex does for its own tools.',
+      resolve: ({ fixedArgs }) => fixedArgs !== undefined,
+    }),
     startedAt: t.expose('startedAt', { type: 'DateTime', description: 'When it began.' }),
     expiresAt: t.expose('expiresAt', {
       type: 'DateTime',

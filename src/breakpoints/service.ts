@@ -28,6 +28,8 @@ export interface Pause {
   /** Left out before a model call. */
   toolName?: string;
   args?: unknown;
+  /** Why the arguments cannot be changed, where the runtime does not allow that. */
+  fixedArgs?: string;
   /** In a fork. A live run's is that of its last checkpoint. */
   context?: ContextRef;
   startedAt: number;
@@ -131,6 +133,8 @@ export class BreakpointService {
         ? "a fork's model call"
         : "a fork's tool call";
     const resolution = parseResolution(input, place);
+    if (resolution.args && pause.fixedArgs !== undefined)
+      throw new UserError('UNSUPPORTED', `args: ${pause.fixedArgs}; let it go on, or block it`, 'args');
     await pause.admit?.(resolution);
     // Only a plain "continue" ends the stepping.
     const step = resolution.step ?? (pause.isStep && actionOf(resolution) !== 'continued');
@@ -200,6 +204,7 @@ export class BreakpointService {
       runId: hostRunId,
       toolName,
       args,
+      fixedArgs,
       expiresAt,
     }: HeldCall): Promise<Resolution | undefined> => {
       if (watch.signal.aborted) return undefined;
@@ -207,7 +212,7 @@ export class BreakpointService {
       if (entry.isSpent) return {};
       if (breakpoint.once) entry.isSpent = true;
       const runId = this.#parts.storedIdOf(hostRunId) ?? hostRunId;
-      const { pause, ended } = this.#open({ breakpoint, runId, inFork: false, toolName, args, expiresAt });
+      const { pause, ended } = this.#open({ breakpoint, runId, inFork: false, toolName, args, fixedArgs, expiresAt });
       ends.set(holdId, pause.end);
       return ended.finally(() => ends.delete(holdId));
     };

@@ -227,6 +227,8 @@ export interface HeldCall {
   runId: string;
   toolName: string;
   args: unknown;
+  /** Why the arguments cannot be changed, where the runtime does not allow that. */
+  fixedArgs?: string;
   /** When the gateway ends the hold by itself. */
   expiresAt: number;
 }

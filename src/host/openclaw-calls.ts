@@ -92,6 +92,10 @@ const TOOLS = new Map<string, Describer>(
         ? { reads: FILES, writes: NOTHING }
         : { reads: ANYTHING, writes: ANYTHING }),
     }),
+    // These three are Codex's.
+    write_stdin: () => ({ kind: 'shell', needsProcess: true, reads: ANYTHING, writes: ANYTHING }),
+    spawn_agent: (...call) => ({ ...anyEffect(...call), topics: ['agent'], delegates: true, captions: ['task_name'] }),
+    wait_agent: (...call) => ({ ...anyEffect(...call), awaitsDelegate: true, captions: ['timeout_ms'] }),
     tool_search: catalogue,
     tool_describe: catalogue,
     web_search: independent,

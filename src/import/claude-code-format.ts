@@ -5,15 +5,13 @@ import { ClaudeSession } from '../runtimes/claude-code/session.ts';
 import type { RuntimeTurn } from '../runtimes/turn.ts';
 import { type Format, type Identity, importedRunId, type Row, type RunSink, type Verdict } from './format.ts';
 import type { Spool } from './read/spool.ts';
-import { RuntimeTurns } from './runtime-turns.ts';
+import { GAP, RuntimeTurns } from './runtime-turns.ts';
 import { nameOf } from './values.ts';
 
 /** These repeat the conversation as it was sent, and are most of some files. */
 const UNUSED_ROW = 'api-request-blob';
 /** The program notes the user's commands to itself, such as /model, as if they were prompts. */
 const LOCAL_COMMAND = /^\s*<(?:command-name|command-message|local-command-\w+|bash-\w+)>/;
-
-const GAP = 'A damaged line of the file was skipped here, so a step may be missing.';
 
 /** The rows of a session, or of one of its sub-agents. */
 interface Rows {

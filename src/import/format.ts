@@ -49,7 +49,7 @@ export interface RunClaims
     | 'runtime'
     | 'spawnedByRunId'
   > {
-  format: 'transcript' | 'trajectory-bundle' | 'trajectory' | 'export' | 'claude-code';
+  format: 'transcript' | 'trajectory-bundle' | 'trajectory' | 'export' | 'claude-code' | 'codex';
   originalRunId?: string;
   home?: AgentHome;
   /** Set where another session sent the prompt. */

@@ -3,6 +3,7 @@ import { UserError } from '../model/errors.ts';
 import type { WriteSink } from '../recording/write.ts';
 import type { Store } from '../store/contracts/store.ts';
 import { ClaudeCodeFormat } from './claude-code-format.ts';
+import { CodexFormat } from './codex-format.ts';
 import { ExportFormat } from './exported/export-format.ts';
 import type { AgentHome, Format } from './format.ts';
 import { IMPORT_LIMITS, type ImportLimits } from './limits.ts';
@@ -53,6 +54,7 @@ export async function importRuns(
     const formats = [
       new TrajectoryFormat(spool),
       new ExportFormat(spool, warnings, findHome),
+      new CodexFormat(spool),
       new ClaudeCodeFormat(spool),
       new TranscriptFormat(spool, session),
     ];

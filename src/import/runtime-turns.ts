@@ -8,6 +8,8 @@ import { modernised } from './messages.ts';
 import { Turn, withTrigger } from './turn.ts';
 import { timeOf } from './values.ts';
 
+export const GAP = 'A damaged line of the file was skipped here, so a step may be missing.';
+
 /** A file that is still growing may yet get the answer to a call and its retries, and stored steps are never rewritten. */
 function settledSteps(steps: RuntimeStep[]): RuntimeStep[] {
   if (steps.at(-1)?.output.stopReason !== undefined) return steps;
@@ -53,7 +55,18 @@ export class RuntimeTurns {
     }
     for (const message of step.newMessages ?? []) turn.add(message);
     await turn.output(modernised(step.output), timeOf(step.answeredAt));
-    for (const { message, at } of step.results) turn.result(message, timeOf(at));
+    for (const { message, at, nested = [] } of step.results) {
+      for (const { id, name, args, ...outcome } of nested)
+        turn.nested({
+          parentToolCallId: message.toolCallId,
+          toolCallId: id,
+          toolName: name,
+          input: args,
+          ...outcome,
+          timestamp: at,
+        });
+      turn.result(message, timeOf(at));
+    }
     await this.#sink.pace();
   }
 

@@ -129,7 +129,7 @@ export class Turn {
   /** A message that is no step of its own. */
   aside(message: Message, at: number | undefined): void {
     if (isInContext(message)) this.add(message);
-    if (message.customType === NESTED_CALL) this.#nested(recordOf(message.details));
+    if (message.customType === NESTED_CALL) this.nested(recordOf(message.details));
     if (message.customType === 'openclaw.sessions_yield') this.#hasYielded = true;
     if (!isHostAuthored(message)) return;
     const lastStep = { at: this.#clock, index: this.#checkpoints - 1, isPrompt: !this.#last };
@@ -208,7 +208,7 @@ export class Turn {
   }
 
   /** A call that another call made. The one that a Tool Search wrapper stands for is that wrapper's step already. */
-  #nested(details: JsonObject): void {
+  nested(details: JsonObject): void {
     const parentToolCallId = nameOf(details.parentToolCallId) ?? '';
     const parent = this.#calls.get(parentToolCallId)?.[0];
     const call = { id: nameOf(details.toolCallId) ?? '', name: nameOf(details.toolName) ?? '' };

@@ -1,4 +1,5 @@
 import { blocksOf, hasResultBlocks, textOf } from './blocks.ts';
+import { withoutCommandHeader } from './codex.ts';
 import { isRecord, type JsonObject, toJson } from './json.ts';
 import { reachedResult, withoutFence } from './openclaw-results.ts';
 
@@ -41,7 +42,7 @@ const isResultMessage = (result: unknown): result is Message => isRecord(result)
 export function resultText(result: unknown): string {
   if (result === undefined) return '';
   return typeof result === 'string' || isResultMessage(result) || hasResultBlocks(result)
-    ? withoutFence(textOf(reachedResult(result)))
+    ? withoutCommandHeader(withoutFence(textOf(reachedResult(result))))
     : toJson(result);
 }
 

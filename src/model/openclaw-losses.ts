@@ -18,7 +18,8 @@ const TRUNCATED = anyOf(
 );
 const REDACTED = anyOf(
   /<redacted[\w-]{0,40}>|\[REDACTED:\d+\]/,
-  /(?:["'=:]|: |Bearer |Basic )\*\*\*(?=["'@&;,\\ ])/,
+  // A patch begins with three stars too.
+  /(?:["'=:]|: |Bearer |Basic )\*\*\*(?=["'@&;,\\ ])(?! Begin Patch)/,
   // A shell would expand these to nothing, and so aim a command at the root folder.
   /\$(?:WORKSPACE_DIR|OPENCLAW_STATE_DIR)\b/,
 );

@@ -19,6 +19,8 @@ const LEADING_WRAPPERS = [
   /<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>[\s\S]*?<<<END_OPENCLAW_INTERNAL_CONTEXT>>>/y,
   /(?:Context:\s+)?<(active_memory_plugin|relevant-memories)>[\s\S]*?<\/\1>/y,
   /\[Chat messages since your last reply - for context\][\s\S]*?\[Current message - respond to this\]/y,
+  // The earlier turns, for a new thread of Codex.
+  /OpenClaw (?:assembled|runtime) context for this turn:[\s\S]*?\n\nCurrent user request:/y,
   /\[Queued messages while agent was busy\]\s+---\s+Queued #1.*/y,
   /\[Subagent Context\] You are running as a subagent.*/y,
   /\[Subagent Task\]:?/y,
@@ -64,7 +66,7 @@ export function userWords(text: string): string {
 }
 
 const WRAPPER_START =
-  /^\s*(?:[[<]|System\b|Context:|Delivery: |Note: |SECURITY NOTICE: )|\(untrusted|⟦openclaw:|\n(?:\[message_id|Begin\. Execute)/;
+  /^\s*(?:[[<]|System\b|Context:|Delivery: |Note: |OpenClaw (?:assembled|runtime) |SECURITY NOTICE: )|\(untrusted|⟦openclaw:|\n(?:\[message_id|Begin\. Execute)/;
 
 /** Whether `userWords` may find a wrapper in the text that this is the start of. */
 export const mayStartWithWrapper = (preview: string): boolean => WRAPPER_START.test(preview);

@@ -1,5 +1,7 @@
 /** The programs that OpenClaw can hand a turn to, and what the debugger can do on each. */
 
+import { CODEX } from './codex.ts';
+
 export const BUILT_IN_RUNTIME = 'openclaw';
 
 export interface AgentRuntime {
@@ -15,13 +17,13 @@ export interface AgentRuntime {
   maxNativePauseMs?: number;
 }
 
-/** Codex gives the hook nine seconds, of which starting its relay takes some. */
-const CODEX_PAUSE_MS = 5000;
+/** Codex gives the hook nine seconds, and the answer needs some of them to get back. */
+const CODEX_PAUSE_MS = 7000;
 
 const RUNTIMES: AgentRuntime[] = [
   { id: BUILT_IN_RUNTIME, name: "OpenClaw's built-in runtime", record: 'full', liveForks: true },
   { id: 'claude-cli', name: 'Claude Code', record: 'full', liveForks: false },
-  { id: 'codex', name: 'Codex', record: 'coarse', liveForks: false, maxNativePauseMs: CODEX_PAUSE_MS },
+  { id: CODEX, name: 'Codex', record: 'full', liveForks: false, maxNativePauseMs: CODEX_PAUSE_MS },
 ];
 
 /** A run that names no runtime was on the built-in one. Of any other, only what every runtime allows is assumed. */

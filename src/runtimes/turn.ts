@@ -33,6 +33,8 @@ export interface RuntimeResult {
   at?: number;
   /** The tool ran with other arguments than the model's. */
   wasRewritten?: boolean;
+  /** The arguments that the tool ran with, where the reader knows that they are not the model's. */
+  executedArgs?: unknown;
   nested?: NestedCall[];
 }
 

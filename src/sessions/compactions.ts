@@ -8,6 +8,8 @@ import type { Turn } from './turn.ts';
 /** A summary of a single message leaves the conversation as long as it was, so short ones are always looked at. */
 const SHORT_CONVERSATION = 8;
 
+const BEFORE_A_SUMMARY = new Set<unknown>(['custom', 'developer', 'user']);
+
 /** The host replaced the start of the conversation by a summary. */
 export interface Compaction {
   /** The first model call that was given the summary. */
@@ -21,10 +23,10 @@ export interface Compaction {
 }
 
 async function summaryIn({ content }: Turn, context: ContextRef): Promise<Message | undefined> {
-  // Claude Code puts reminders before its summary.
+  // Claude Code puts reminders before its summary, and Codex its instructions and the user's messages.
   for (let at = 0; at < context.length; at += 1) {
     const message = (await readMessages(content, context, at, at + 1))[0]?.message;
-    if (message?.role !== 'custom') return message?.role === 'compactionSummary' ? message : undefined;
+    if (!BEFORE_A_SUMMARY.has(message?.role)) return message?.role === 'compactionSummary' ? message : undefined;
   }
   return undefined;
 }

@@ -10,10 +10,10 @@ beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 /** A watch from a debugger process that hangs. */
-function watched() {
+function watched(tool = 'exec') {
   const holds = new HeldCalls();
   const never = () => new Promise(() => {});
-  const breakpoint = newBreakpoint({ tool: 'exec', onTimeout: 'block' });
+  const breakpoint = newBreakpoint({ tool, onTimeout: 'block' });
   void holds.watch({
     breakpoint,
     onReady() {},
@@ -75,4 +75,45 @@ test('when all its breakpoints go at once, a live call is blocked if one of them
   service.close();
   await vi.advanceTimersByTimeAsync(10);
   expect(await answer).toMatchObject({ block: true });
+});
+
+/** A turn on Codex, whose relay for the call `c1` started two seconds ago. */
+function onCodex(tool) {
+  const { holds, heldFor } = watched(tool);
+  holds.codex.attemptBegan('run', [{ name: 'save_report' }]);
+  holds.codex.turnStarts('run');
+  const hookRunId = 'pre-tool-use:0:/<session-flags>/config.toml:c1';
+  holds.codex.relayChanged('run', { eventName: 'preToolUse', phase: 'started', hookRunId });
+  vi.advanceTimersByTime(2000);
+  return { holds, heldFor };
+}
+
+test("a hold of one of Codex's own tools ends seven seconds after its relay started", async () => {
+  const { holds, heldFor } = onCodex('exec');
+  expect([await heldFor(CALL), await heldFor({ ...CALL, toolCallId: 'of-a-sub-agent' })]).toEqual([5000, 3000]);
+  holds.codex.attemptBegan('run');
+  holds.modelCalled('run');
+  expect(await heldFor(CALL)).toBe(5 * MINUTE);
+});
+
+test.for(['openclawsave_report', 'save_report'])(
+  'a tool that the relay calls %s is held at its second hook',
+  async (toolName) => {
+    const { holds, heldFor } = onCodex('*');
+    expect(holds.hold('run', { ...CALL, toolName }, {})).toBeUndefined();
+    expect(await heldFor({ ...CALL, toolName: 'save_report' })).toBe(45_000);
+  },
+);
+
+test("other arguments are refused for one of Codex's own tools, and the call stays held", async () => {
+  const { holds } = onCodex('other');
+  const service = new BreakpointService({ holds, storedIdOf: (id) => id });
+  await service.set({ tool: 'exec' });
+  const answer = holds.hold('run', CALL, {});
+  const [{ id }] = service.pauses;
+  await expect(service.resume(id, { args: { command: 'pwd' } })).rejects.toThrow(
+    'Codex blocks a call to one of its own tools',
+  );
+  await service.resume(id, {});
+  expect(await answer).toBeUndefined();
 });

@@ -95,6 +95,7 @@ test('each command is refused before it spends, and with --agent says where it r
     ['experiment', 'source', ...mustSay, '--repeat', '2'],
     ['why', 'source', '--expect-rubric', 'It gives the revenue.'],
     ['check', 'source', ...mustSay],
+    ['fix', 'source', ...mustSay],
   ];
   for (const command of commands) {
     const { code, stdout, stderr } = await ocdt(...command);
@@ -126,6 +127,15 @@ test('a search of a rerun finds a line of the built-in prompt', async () => {
   host.model.describeAgent = async () => ({ systemPrompt, tools: [] });
   expect((await why(RERUN)).blame).toMatchObject({ verdict: 'CONFIRMED', text: poison });
   expect(host.requests.filter((request) => seen(request).includes('You are Codex.'))).toEqual([]);
+});
+
+test('a search whose reruns pass blames no step, since the runtime may be the cause', async () => {
+  const { why } = await laboratory({ turn: { ...ON_CODEX, steps: SHELL_THEN_WRONG }, answer: () => ({ text: RIGHT }) });
+  expect((await why(RERUN)).blame).toMatchObject({
+    verdict: 'INCONCLUSIVE',
+    checkpoint: null,
+    summary: expect.stringContaining("The cause may be the run's own runtime"),
+  });
 });
 
 test("a check of a rerun sees a changed reply, and no change in either runtime's shell", async () => {

@@ -119,10 +119,7 @@ test('calls whose events were lost show their summaries and the last error, and 
   expect([calls[1].preview, calls[1].lossy, run.totals.failedToolCalls]).toEqual(['permission denied', ['args'], 1]);
 });
 
-test.each([
-  ['codex-rollout.jsonl', 'a Codex rollout'],
-  ['atif.json', 'an ATIF trajectory'],
-])('%s is refused as %s', async (name, kind) => {
+test.each([['atif.json', 'an ATIF trajectory']])('%s is refused as %s', async (name, kind) => {
   const { load } = await importer();
   await expect(load(readFileSync(new URL(`fixtures/other-formats/${name}`, import.meta.url)))).rejects.toMatchObject({
     code: 'UNRECOGNIZED_FORMAT',

@@ -1138,11 +1138,11 @@ export type VoidCause =
 export type BreakpointChangesSubscriptionVariables = Exact<{ [key: string]: never; }>;
 
 
-export type BreakpointChangesSubscription = { breakpointsChanged: { breakpoints: Array<{ id: string, tool: string | null, args: unknown, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, modelCalls: boolean, once: boolean, onTimeout: TimeoutAction, expiresAt: string }>, pauses: Array<{ id: string, toolName: string | null, args: unknown, inFork: boolean, isStep: boolean, expiresAt: string, breakpoint: { onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null, agentId: string | null, sessionKey: string | null } | null }> } };
+export type BreakpointChangesSubscription = { breakpointsChanged: { breakpoints: Array<{ id: string, tool: string | null, args: unknown, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, modelCalls: boolean, once: boolean, onTimeout: TimeoutAction, expiresAt: string }>, pauses: Array<{ id: string, toolName: string | null, args: unknown, inFork: boolean, argsAreFixed: boolean, isStep: boolean, expiresAt: string, breakpoint: { onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null, agentId: string | null, sessionKey: string | null } | null }> } };
 
 export type BreakpointFactsFragment = { id: string, tool: string | null, args: unknown, agentId: string | null, sessionKey: string | null, scope: BreakpointScope, modelCalls: boolean, once: boolean, onTimeout: TimeoutAction, expiresAt: string };
 
-export type PauseFactsFragment = { id: string, toolName: string | null, args: unknown, inFork: boolean, isStep: boolean, expiresAt: string, breakpoint: { onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null, agentId: string | null, sessionKey: string | null } | null };
+export type PauseFactsFragment = { id: string, toolName: string | null, args: unknown, inFork: boolean, argsAreFixed: boolean, isStep: boolean, expiresAt: string, breakpoint: { onTimeout: TimeoutAction }, run: { id: string, promptPreview: string | null, agentId: string | null, sessionKey: string | null } | null };
 
 export type PausedAtQueryVariables = Exact<{
   id: string | number;
@@ -1554,6 +1554,13 @@ export type ChooseLookupsMutationVariables = Exact<{
 
 
 export type ChooseLookupsMutation = { chooseLookups: { userErrors: Array<{ message: string }> } };
+
+export type RunAgentQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type RunAgentQuery = { run: { mode: RunMode, agentId: string | null, agentRuntime: { liveForks: boolean }, root: { mode: RunMode } | null } | null };
 
 export type ProblemRowFragment = { id: string, title: string, harm: Harm, state: ProblemState, markedBy: string | null, runCount: number, firstSeenAt: string, lastSeenAt: string, fixedAt: string | null, returnedAt: string | null, message: string | null, advice: string | null, spend: { tokens: number, cost: number | null }, trend: { direction: TrendDirection, runsByDay: Array<number> }, agents: { totalCount: number, nodes: Array<{ agentId: string | null, gateway: string | null }> }, changesBefore: Array<{ part: AgentPart, name: string, summary: string, run: { id: string, startedAt: string } }> | null, runs: { nodes: Array<{ id: string, startedAt: string, promptPreview: string | null }> }, checkpoint: { id: string } | null, action: { kind: ProblemActionKind, command: string, expect: unknown, agentId: string | null, run: { id: string, gateway: string | null } } };
 
@@ -2036,6 +2043,7 @@ export const PauseFactsFragmentDoc = new TypedDocumentString(`
   toolName
   args
   inFork
+  argsAreFixed
   isStep
   expiresAt
   breakpoint {
@@ -3104,6 +3112,7 @@ fragment PauseFacts on Pause {
   toolName
   args
   inFork
+  argsAreFixed
   isStep
   expiresAt
   breakpoint {
@@ -4498,6 +4507,20 @@ export const ChooseLookupsDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<ChooseLookupsMutation, ChooseLookupsMutationVariables>;
+export const RunAgentDocument = new TypedDocumentString(`
+    query RunAgent($id: ID!) {
+  run(id: $id) {
+    mode
+    agentId
+    agentRuntime {
+      liveForks
+    }
+    root {
+      mode
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<RunAgentQuery, RunAgentQueryVariables>;
 export const ProblemsDocument = new TypedDocumentString(`
     query Problems($states: [ProblemState!], $after: String) {
   problems(states: $states, first: 20, after: $after) {

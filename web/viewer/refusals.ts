@@ -71,9 +71,11 @@ function inUnit(problem: string, unit: number): string {
 export const inPolicyWords = (text: string): string =>
   text.replace(/\b[a-z]+_[a-z]+\b/g, (word) => POLICY_NAMES[word] ?? word);
 
+export const RERUN_LABEL = 'Rerun on the built-in runtime';
+
 /** Words one of the service's refusals with the names and units that the forms use. */
 export function inFormWords(refusal: string): string {
-  const message = inPolicyWords(refusal);
+  const message = inPolicyWords(refusal).replace(/name its agent: --agent \S+/, `tick "${RERUN_LABEL}".`);
   const [, path, problem] = PATH.exec(message) ?? [];
   if (path === undefined || problem === undefined) return message;
   const field = path

@@ -1,20 +1,15 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { LRUCache } from 'lru-cache';
-import PQueue from 'p-queue';
 import { requestedCalls } from '../../../src/model/message.ts';
 import { sectionsOf } from '../../../src/model/openclaw-system-prompt.ts';
 import { ClaudeSession } from '../../../src/runtimes/claude-code/session.ts';
+import { FollowedTranscripts } from '../../../src/runtimes/followed-transcripts.ts';
 import { TranscriptTail } from '../../../src/runtimes/transcript-tail.ts';
 import type { RuntimeTurn } from '../../../src/runtimes/turn.ts';
-import type { ReportedTurn, TurnReader } from './reported-turn.ts';
+import { isDuring, type ReportedTurn, type TurnReader } from './reported-turn.ts';
 
-/** Each holds its conversation. One that was let go is read from its start again. */
-const FOLLOWED_SESSIONS = 32;
 /** The program writes its rows a little late. After a failure, nothing says which row is the last. */
 const WAIT_MS = { afterSuccess: 10_000, afterFailure: 1500 };
-const POLL_MS = 50;
 /** File times are coarser than the clock. */
 const FILE_TIME_SLACK_MS = 2000;
 
@@ -30,15 +25,10 @@ const NO_PROMPT =
   "Claude Code's transcript has no system prompt. The one shown is only the part that OpenClaw gave it.";
 const NO_TOOLS = "Claude Code's transcript has no tool definitions.";
 
-/** One session's file, as far as it was read. */
-interface Followed {
-  tail?: TranscriptTail;
-  session: ClaudeSession;
-  /** A turn may end while the one before it is still being read. */
-  queue: PQueue;
-}
-
-const followed = new LRUCache<string, Followed>({ max: FOLLOWED_SESSIONS });
+const followed = new FollowedTranscripts(
+  () => new ClaudeSession(),
+  (row) => row.isSidechain !== true,
+);
 
 const namesIn = (folder: string): Promise<string[]> => readdir(folder).catch(() => []);
 const changedAt = async (path: string): Promise<number | undefined> => (await stat(path).catch(() => {}))?.mtimeMs;
@@ -52,17 +42,6 @@ async function findFile(folder: string, sessionId: string): Promise<string | und
   return undefined;
 }
 
-const isDuring = ({ startedAt, endedAt }: ReportedTurn, turn: RuntimeTurn): boolean =>
-  turn.startedAt >= startedAt && turn.startedAt <= endedAt;
-
-async function catchUp(file: Followed, tail: TranscriptTail, since: number): Promise<void> {
-  const { session } = file;
-  for await (const row of tail.rows()) {
-    if (row.isSidechain !== true) session.add(row);
-    if (session.turns.length > 1 && (session.turns[0]?.startedAt ?? 0) < since) session.turns.shift();
-  }
-}
-
 /** Whether the program has written all that it will of the attempt. */
 function isWhole(session: ClaudeSession, reported: ReportedTurn): boolean {
   const turn = session.turns.findLast((each) => isDuring(reported, each));
@@ -72,22 +51,6 @@ function isWhole(session: ClaudeSession, reported: ReportedTurn): boolean {
   if (!reported.succeeded) return stopReason === 'error' || turn.wasAborted === true;
   const lastRowId = reported.transcript?.lastRowId;
   return lastRowId === undefined ? stopReason === 'stop' : session.endsWith(lastRowId);
-}
-
-/** The attempt's turns, after a wait for its last rows. */
-async function turnsOf(file: Followed, reported: ReportedTurn, find: () => Promise<string | undefined>) {
-  const deadline = performance.now() + (reported.succeeded ? WAIT_MS.afterSuccess : WAIT_MS.afterFailure);
-  if (await file.tail?.wasRewritten().catch(() => true)) Object.assign(file, { tail: undefined });
-  for (; ; await sleep(POLL_MS)) {
-    const isLastTry = performance.now() > deadline;
-    if (!file.tail) {
-      const path = await find();
-      Object.assign(file, { tail: path && new TranscriptTail(path), session: new ClaudeSession() });
-    }
-    if (file.tail) await catchUp(file, file.tail, reported.startedAt);
-    if (isLastTry || isWhole(file.session, reported)) break;
-  }
-  return file.session.turns.filter((turn) => isDuring(reported, turn) && turn.steps.length > 0);
 }
 
 async function subagentsOf(sessionPath: string, reported: ReportedTurn): Promise<RuntimeTurn[]> {
@@ -138,22 +101,21 @@ function checked(turn: RuntimeTurn, { input }: ReportedTurn, isDamaged: boolean)
 export const readClaudeCode: TurnReader = async (reported) => {
   const { folder, sessionId } = reported.transcript ?? {};
   if (folder === undefined || sessionId === undefined || !SESSION_ID.test(sessionId)) return { missing: NO_SESSION };
-  const key = join(folder, sessionId);
-  const file = followed.get(key) ?? { session: new ClaudeSession(), queue: new PQueue({ concurrency: 1 }) };
-  followed.set(key, file);
-  return file.queue.add(async () => {
-    const damagedBefore = file.tail?.damagedLines ?? 0;
-    const turns = await turnsOf(file, reported, () => findFile(folder, sessionId));
-    const [first] = turns;
-    const steps = turns.flatMap((turn) => turn.steps);
-    if (!file.tail) return { missing: NO_FILE };
-    const lastOutput = steps.at(-1)?.output;
-    const isCutShort = !isWhole(file.session, reported) && lastOutput?.stopReason !== 'stop';
-    if (!first || (reported.succeeded && isCutShort)) return { missing: NOT_UNDERSTOOD };
-    const delegates = steps.some(({ output }) => requestedCalls(output).some(({ name }) => STARTS_SUBAGENTS.has(name)));
-    return {
-      turn: checked({ ...first, steps }, reported, file.tail.damagedLines > damagedBefore),
-      subagents: delegates ? await subagentsOf(file.tail.path, reported) : [],
-    };
+  const file = await followed.read(join(folder, sessionId), {
+    find: () => findFile(folder, sessionId),
+    since: reported.startedAt,
+    waitMs: reported.succeeded ? WAIT_MS.afterSuccess : WAIT_MS.afterFailure,
+    isWhole: (session) => isWhole(session, reported),
   });
+  if (!file) return { missing: NO_FILE };
+  const turns = file.reader.turns.filter((turn) => isDuring(reported, turn) && turn.steps.length > 0);
+  const [first] = turns;
+  const steps = turns.flatMap((turn) => turn.steps);
+  const isCutShort = !isWhole(file.reader, reported) && steps.at(-1)?.output.stopReason !== 'stop';
+  if (!first || (reported.succeeded && isCutShort)) return { missing: NOT_UNDERSTOOD };
+  const delegates = steps.some(({ output }) => requestedCalls(output).some(({ name }) => STARTS_SUBAGENTS.has(name)));
+  return {
+    turn: checked({ ...first, steps }, reported, file.isDamaged),
+    subagents: delegates ? await subagentsOf(file.path, reported) : [],
+  };
 };

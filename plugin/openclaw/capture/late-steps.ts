@@ -103,7 +103,7 @@ export class LateSteps {
     beginUpTo(calls.length - 1, Number.POSITIVE_INFINITY);
   }
 
-  #result(call: Call, { message, nested = [], wasRewritten }: RuntimeResult, at: number): void {
+  #result(call: Call, { message, nested = [], wasRewritten, executedArgs }: RuntimeResult, at: number): void {
     for (const { id: toolCallId, name: toolName, ...inner } of nested) {
       const { durationMs, pause } =
         this.#setting.calls.match({ id: toolCallId, name: toolName, arguments: inner.args })?.ending ?? {};
@@ -125,7 +125,7 @@ export class LateSteps {
       result: message,
       durationMs: ending?.durationMs,
       pause: ending?.pause,
-      executedArgs: wasChanged ? ending?.params : undefined,
+      executedArgs: wasChanged ? ending?.params : executedArgs,
     });
   }
 

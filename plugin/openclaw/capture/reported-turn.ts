@@ -17,6 +17,9 @@ export interface ReportedTurn {
   succeeded: boolean;
 }
 
+export const isDuring = ({ startedAt, endedAt }: ReportedTurn, turn: RuntimeTurn): boolean =>
+  turn.startedAt >= startedAt && turn.startedAt <= endedAt;
+
 export interface ReadTurn {
   turn: RuntimeTurn;
   /** Those that the runtime ran by itself. Each becomes a run. */

@@ -1,4 +1,5 @@
 import type { ProviderReplayPolicy as ReplayRules } from 'openclaw/plugin-sdk/plugin-entry';
+import { CODEX_INSTRUCTIONS } from '../../../src/model/codex.ts';
 import { isRecord } from '../../../src/model/json.ts';
 import { blocksOf, type Message, requestedCalls } from '../../../src/model/message.ts';
 import { isRuntimeContext } from '../../../src/model/openclaw-prompts.ts';
@@ -42,6 +43,8 @@ function forModel(message: Message, sdk: AgentCoreSdk): Message[] {
     case 'toolResult':
       return [{ ...message, content: blocksOf(message), details: undefined }];
     case 'custom':
+      // The built-in runtime's system prompt has the same files.
+      if (message.customType === CODEX_INSTRUCTIONS) return [];
       return [{ ...fromUser(message), ...(isRuntimeContext(message) && { runtimeContextCarrier: true }) }];
     case 'compactionSummary':
       return [fromUser(sdk.COMPACTION_SUMMARY_PREFIX + message.summary + sdk.COMPACTION_SUMMARY_SUFFIX)];

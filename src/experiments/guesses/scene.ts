@@ -6,7 +6,7 @@ import { filesReadBy, MAX_TEXT_BYTES, textFilesOf } from '../../fork/agent/text-
 import { type Describe, describerOf } from '../../fork/decide/known-call.ts';
 import type { TakenAnswer } from '../../fork/prepare/parent-run.ts';
 import { answersTakenBy } from '../../fork/subagents.ts';
-import { isImported } from '../../fork/subject.ts';
+import { isImported, isRerunOf } from '../../fork/subject.ts';
 import type { DescribedCall } from '../../host/contract.ts';
 import { withChanges } from '../../model/change.ts';
 import type { Expectation } from '../../model/expectation.ts';
@@ -175,6 +175,8 @@ export async function readScene(lab: Lab, source: Source, agentId: string | unde
 /** The run's own scene comes first. */
 export async function readScenes(lab: Lab, source: Source, { agentId }: TrialSettings): Promise<[Scene, ...Scene[]]> {
   const scenes: [Scene, ...Scene[]] = [await readScene(lab, source, agentId)];
+  // A rerun starts before any sub-agent has answered.
+  if (isRerunOf(source.run, { agentId })) return scenes;
   let offset = source.steps.length;
   const answers = await answersTakenBy(await lab.parts.store.current(), source.run);
   for (const { subagent, taken } of answers.slice(0, MAX_SUBAGENTS)) {

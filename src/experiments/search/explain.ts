@@ -17,6 +17,8 @@ type Result = SearchResult<ContextSection>;
 /** A search's source, as far as its answer speaks of it. */
 export interface Subject {
   steps: Step[];
+  /** Its trials run on another runtime than it did, and so only from its start. */
+  isOnAnotherRuntime?: boolean;
   guesses: readonly Guess[];
   /** What the blind search has found, as a guess would put it. */
   removalOf(sections: ContextSection[]): Guess;
@@ -193,6 +195,15 @@ function blameGuess(result: Result, { guesses, steps }: Subject, trials: readonl
 function blameBlindly(result: Result, subject: Subject, trials: readonly SearchTrial[]): Blame | undefined {
   const { verdict, evidence, sections } = result;
   if (verdict === 'inconclusive' || !evidence) return undefined;
+  if (!sections && subject.isOnAnotherRuntime) {
+    return {
+      verdict: 'inconclusive',
+      summary: `${outOf(evidence.withoutCause)} fresh reruns pass on the built-in runtime. The cause may be the run's own runtime, or any of its steps.`,
+      advice:
+        'Compare a passing fork with the run. If a fork fails too, ask about that one, which can be searched step by step.',
+      ...examplesFor(evidence, subject.steps, trials),
+    };
+  }
   if (!sections) return blameStep(result, evidence, subject, trials);
   const { withoutCause, withCause = { passed: 0, failed: 0 } } = evidence;
   return {

@@ -88,6 +88,7 @@ class Search implements Course {
     const guesses = this.#guesses ?? [];
     const subject = {
       steps: this.#scenes[0].source.steps,
+      isOnAnotherRuntime: isRerunOf(this.#scenes[0].source.run, this.#plan.design.settings),
       guesses,
       removalOf: (found: ContextSection[]) => this.#removalOf(found),
     };

@@ -14,7 +14,7 @@ const PATIENCE_ROWS = 1000;
 
 const EXPECTED =
   'Expected an OpenClaw session transcript, a trajectory (the events.jsonl of a bundle, or a .trajectory.jsonl file), ' +
-  'a Claude Code session or an ocdt export, as JSON lines, plain or packed with gzip or zstd. ' +
+  'a Claude Code session, a Codex rollout or an ocdt export, as JSON lines, plain or packed with gzip or zstd. ' +
   'A file in UTF-16 needs its byte-order mark.';
 
 interface ScanParts {
@@ -88,12 +88,13 @@ function verdictOn(row: Row, formats: Format[]): Verdict | undefined {
   return undefined;
 }
 
-const CODEX_ROWS = new Set<unknown>(['session_meta', 'turn_context', 'response_item', 'event_msg']);
-
 /** Names the file that a row is from, if it is another agent's record that people take for one of OpenClaw's. */
 function otherFormatOf(row: JsonObject): string | undefined {
   if (typeof row.schema_version === 'string' && row.schema_version.startsWith('ATIF')) return 'an ATIF trajectory';
-  if (CODEX_ROWS.has(row.type) && isRecord(row.payload)) return 'a Codex rollout';
+  // The first versions of Codex wrote their items bare, with no times and no token counts.
+  if (row.record_type === 'state') return 'a rollout of an early version of Codex';
+  if (isRecord(row.payload) && typeof row.timestamp === 'string' && typeof row.type === 'string' && !('uuid' in row))
+    return 'like a Codex rollout, but in an unknown format';
   const isClaudeCode = ('uuid' in row && 'parentUuid' in row) || (row.type === 'summary' && 'leafUuid' in row);
   return isClaudeCode ? 'a Claude Code session with no message that can be read' : undefined;
 }

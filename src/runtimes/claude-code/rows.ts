@@ -1,14 +1,9 @@
 /** The rows of a Claude Code session's file, as messages. The format is internal, so any field may be missing. */
+
 import { ATTACHMENT, blockFromClaude } from '../../model/claude-code.ts';
-import { defined, isRecord, type JsonObject } from '../../model/json.ts';
+import { defined, type JsonObject } from '../../model/json.ts';
 import type { Message } from '../../model/message.ts';
-
-export const fieldsOf = (value: unknown): JsonObject => (isRecord(value) ? value : {});
-export const recordsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isRecord) : []);
-export const stringOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
-
-export const timeOfRow = ({ timestamp }: JsonObject): number | undefined =>
-  Date.parse(stringOf(timestamp) ?? '') || undefined;
+import { fieldsOf, recordsIn, stringOf } from '../fields.ts';
 
 export const contentOfRow = (row: JsonObject): unknown => fieldsOf(row.message).content;
 

@@ -2,19 +2,16 @@ import { LRUCache } from 'lru-cache';
 import { assistantFromClaude } from '../../model/claude-code.ts';
 import { defined, type JsonObject } from '../../model/json.ts';
 import { blocksOf, isBrokenOff, type Message, textOf } from '../../model/message.ts';
+import { fieldsOf, recordsIn, stringOf, timeOfRow } from '../fields.ts';
 import type { RuntimeResult, RuntimeStep, RuntimeTurn } from '../turn.ts';
 import {
   attachmentOf,
   blocksFrom,
   contentOfRow,
-  fieldsOf,
   type RequestSetup,
-  recordsIn,
   resultOf,
   setupOfShape,
   setupOfSnapshot,
-  stringOf,
-  timeOfRow,
   userMessageOf,
 } from './rows.ts';
 import { Thread } from './thread.ts';

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../model/json.ts';
 import type { Message } from '../../model/message.ts';
+import { fieldsOf, stringOf } from '../fields.ts';
 import type { History } from '../turn.ts';
-import { fieldsOf, stringOf } from './rows.ts';
 
 interface Link extends History {
   readonly earlier: Link | undefined;

@@ -36,8 +36,9 @@ const PREVIEW_LENGTH = 160;
 export const resume = async (input: ResumeInput): Promise<void> =>
   throwUserErrors((await request(ResumeDocument, { input })).resume);
 
-function actionsAt({ toolName, inFork }: Pause): [Action, ...Action[]] {
+function actionsAt({ toolName, inFork, argsAreFixed }: Pause): [Action, ...Action[]] {
   if (!toolName) return ['message'];
+  if (argsAreFixed) return ['block'];
   return inFork ? ['args', 'block', 'result'] : ['args', 'block'];
 }
 

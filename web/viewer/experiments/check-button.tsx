@@ -7,6 +7,7 @@ import {
   type StartCheckInput,
 } from '../../generated/graphql.ts';
 import { request } from '../api.ts';
+import { AgentField } from '../fork/agent-field.tsx';
 import { count } from '../format.ts';
 import { useRequest } from '../queries.ts';
 import { Check, TextField } from '../ui/controls.tsx';
@@ -47,9 +48,7 @@ function CheckForm({ run }: { run: { id: string; mode: string } }): ReactNode {
         />
       )}
       <TextField label="Model" hint="As recorded, or provider/model" value={model} onChange={setModel} />
-      {run.mode === 'IMPORT' && (
-        <TextField label="Local agent" hint="Whose tools and keys to use" value={agentId} onChange={setAgentId} />
-      )}
+      <AgentField runId={run.id} value={agentId} onChange={setAgentId} />
     </StartForm>
   );
 }

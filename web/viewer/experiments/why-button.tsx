@@ -9,9 +9,9 @@ import {
   StartFixDocument,
 } from '../../generated/graphql.ts';
 import { existing, request } from '../api.ts';
+import { AgentField } from '../fork/agent-field.tsx';
 import { useLoaded } from '../queries.ts';
 import { runLink } from '../route.ts';
-import { TextField } from '../ui/controls.tsx';
 import { DialogButton } from '../ui/dialog.tsx';
 import { Callout, Pending } from '../ui/feedback.tsx';
 import { draftsOf, NEW_SENTENCE } from './expectation-fields.tsx';
@@ -93,9 +93,7 @@ function SearchForm({
         </Callout>
       )}
       {!given && sentence.text && <Callout>The sentence below comes from what the user said next.</Callout>}
-      {run.mode === 'IMPORT' && (
-        <TextField label="Local agent" hint="Whose tools and keys to use" value={agentId} onChange={setAgentId} />
-      )}
+      <AgentField runId={id} value={agentId} onChange={setAgentId} />
     </StartForm>
   );
 }

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { ModelMode, RunFactsFragment, SystemPromptSource } from '../../generated/graphql.ts';
 import { Check, type Choices, Segmented, TextField } from '../ui/controls.tsx';
 import { Section } from '../ui/feedback.tsx';
+import { AgentField } from './agent-field.tsx';
 import type { Draft } from './draft.ts';
 import { Editor } from './editor.tsx';
 
@@ -29,7 +30,7 @@ export interface FormProps {
 }
 
 interface FieldProps extends FormProps {
-  name: 'modelRef' | 'agentId' | 'label' | 'maxSteps' | 'laterTurns' | 'timeoutSeconds';
+  name: 'modelRef' | 'label' | 'maxSteps' | 'laterTurns' | 'timeoutSeconds';
   label: string;
   hint: string;
 }
@@ -49,9 +50,7 @@ export function ModelFields({ run, ...form }: FormProps & { run: RunFactsFragmen
       {draft.mode !== 'CAPTURED' && (
         <Field {...form} name="modelRef" label="Another model" hint={run.model ?? 'provider/model'} />
       )}
-      {run.mode !== 'LIVE' && (
-        <Field {...form} name="agentId" label="Local agent" hint="For an imported run: whose tools and keys to use" />
-      )}
+      <AgentField runId={run.id} value={draft.agentId} onChange={(agentId) => set({ agentId })} />
     </Section>
   );
 }

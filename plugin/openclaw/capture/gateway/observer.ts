@@ -20,6 +20,7 @@ import {
 } from '../host-events.ts';
 import { Admission, type Verdict } from './admission.ts';
 import { claudeTranscriptOf } from './claude-code.ts';
+import { codexTranscriptOf } from './codex.ts';
 import { outputsBetween } from './transcript.ts';
 
 const MAX_OPEN_RUNS = 1000;
@@ -118,6 +119,15 @@ export class HostObserver {
       this.#admission.use(this.#parts.exclusions());
       if (name === 'subagent_spawned') this.#spawned(context);
       else this.#observe(name, event, context);
+    });
+  }
+
+  /** Never throws. */
+  codexTurnStarts(runId: string, threadId: string): void {
+    this.#guarded('runtime_transcript', () => {
+      const { context } = this.#runs.get(runId) ?? {};
+      if (context?.agentId === undefined) return;
+      this.receive('runtime_transcript', codexTranscriptOf(this.#parts.runtime, context.agentId, threadId), context);
     });
   }
 
