@@ -56,6 +56,14 @@ test('turns that end before the earlier ones are read each get their own steps',
   expect(reads.map(({ turn }) => [turn.startedAt, turn.steps.length])).toEqual(times.map((at) => [at, 4]));
 });
 
+test('a session that OpenClaw has not confirmed is taken only if it has the prompt', async () => {
+  const transcript = { ...session().addTurn(T0), lastRowId: undefined };
+  const withPrompt = (prompt) =>
+    readClaudeCode({ input: { prompt }, transcript, startedAt: T0, endedAt: T0 + 500, succeeded: true });
+  expect(await withPrompt('Do the #stocktake')).toHaveProperty('turn');
+  expect(await withPrompt('Something else')).toHaveProperty('missing');
+});
+
 test('an id that is no file name is never used as a path', async () => {
   const place = session().addTurn(T0);
   expect(await read({ ...place, sessionId: '../project/session' }, T0)).toHaveProperty('missing');

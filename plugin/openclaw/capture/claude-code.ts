@@ -1,6 +1,6 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { requestedCalls } from '../../../src/model/message.ts';
+import { requestedCalls, textOf } from '../../../src/model/message.ts';
 import { sectionsOf } from '../../../src/model/openclaw-system-prompt.ts';
 import { ClaudeSession } from '../../../src/runtimes/claude-code/session.ts';
 import { FollowedTranscripts } from '../../../src/runtimes/followed-transcripts.ts';
@@ -17,9 +17,9 @@ const SESSION_ID = /^[\w-]+$/;
 const SUBAGENT_FILE = /^agent-([\w-]+)\.jsonl$/;
 const STARTS_SUBAGENTS = new Set(['Agent', 'Task', 'SendMessage', 'Skill']);
 
-const NO_SESSION = 'OpenClaw did not say where Claude Code keeps this session, as when its first turn does not finish.';
+const NO_SESSION = 'OpenClaw did not say where Claude Code keeps this session.';
 const NO_FILE = 'Claude Code has no transcript of this session on this machine.';
-const NOT_UNDERSTOOD = "This turn was not found whole in Claude Code's transcript, whose format may have changed.";
+const NOT_UNDERSTOOD = "This turn was not found whole in Claude Code's transcript. It ran in another session, or the format is unknown.";
 const DAMAGED = "Claude Code's transcript has lines that are not JSON, so messages may be missing.";
 const NO_PROMPT =
   "Claude Code's transcript has no system prompt. The one shown is only the part that OpenClaw gave it.";
@@ -99,7 +99,7 @@ function checked(turn: RuntimeTurn, { input }: ReportedTurn, isDamaged: boolean)
 
 /** Opens only the session's own file and those of its sub-agents. */
 export const readClaudeCode: TurnReader = async (reported) => {
-  const { folder, sessionId } = reported.transcript ?? {};
+  const { folder, sessionId, lastRowId } = reported.transcript ?? {};
   if (folder === undefined || sessionId === undefined || !SESSION_ID.test(sessionId)) return { missing: NO_SESSION };
   const file = await followed.read(join(folder, sessionId), {
     find: () => findFile(folder, sessionId),
@@ -112,7 +112,9 @@ export const readClaudeCode: TurnReader = async (reported) => {
   const [first] = turns;
   const steps = turns.flatMap((turn) => turn.steps);
   const isCutShort = !isWhole(file.reader, reported) && steps.at(-1)?.output.stopReason !== 'stop';
-  if (!first || (reported.succeeded && isCutShort)) return { missing: NOT_UNDERSTOOD };
+  // Until OpenClaw has confirmed the session, only the prompt shows that it is the right one.
+  const isOurs = lastRowId !== undefined || textOf(first?.prompt).includes(reported.input.prompt.trim());
+  if (!first || !isOurs || (reported.succeeded && isCutShort)) return { missing: NOT_UNDERSTOOD };
   const delegates = steps.some(({ output }) => requestedCalls(output).some(({ name }) => STARTS_SUBAGENTS.has(name)));
   return {
     turn: checked({ ...first, steps }, reported, file.isDamaged),

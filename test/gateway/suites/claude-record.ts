@@ -1,6 +1,6 @@
 import { globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { newSessionKey, sendByChat, sendByHttp } from '../../../demo/harness/turns.ts';
 import { waitFor } from '../../../demo/harness/waiting.ts';
 import { resultText, textOf } from '../../../src/model/message.ts';
@@ -199,13 +199,25 @@ export function claudeRecord(rig: Rig) {
     expect([run.status, run.coarse, resultText(results[0].result)]).toEqual(['aborted', undefined, 'first']);
   });
 
-  test('a first turn that fails has what the events tell, and says what it lacks', async () => {
-    const { run, results } = await rig.record('Now #turn-down');
-    expect(run).toMatchObject({ status: 'failed', runtime: 'claude-cli', coarse: true });
-    expect(run.notices).toEqual([
-      expect.stringMatching(/^OpenClaw did not say where .* It lacks the single model calls/),
-    ]);
-    expect(results.map(({ result }) => resultText(result))).toEqual(['first']);
+  test('a first turn that fails is whole too, though OpenClaw never notes its session', async () => {
+    const failed = await rig.record('Now #turn-down');
+    expect([failed.run.status, failed.run.coarse, failed.run.notices]).toEqual(['failed', undefined, undefined]);
+    expect([usageOf(failed)[0], resultText(failed.results[0].result)]).toEqual([usageIn(failed.requests)[0], 'first']);
+  });
+
+  test("OpenClaw's own sub-agent and the announcement of its result are whole", async () => {
+    // OpenClaw announces with the user's settings off, so the login has to be in the program's other file.
+    const [settings, state] = ['.claude/settings.json', '.claude.json'].map((name) => join(rig.gateway.home, name));
+    const json = (path) => JSON.parse(readFileSync(path, 'utf8'));
+    const useEnv = (env) => writeFileSync(state, JSON.stringify({ ...json(state), env }));
+    useEnv(json(settings).env);
+    onTestFinished(() => useEnv(undefined));
+
+    const { run } = await rig.record('Please #hand-over', { send: sendByChat });
+    const child = await rig.client.ended(({ spawnedByRunId }) => spawnedByRunId === run.runId);
+    const announcement = await rig.client.ended(({ sessionKey, background }) => sessionKey === run.sessionKey && background);
+    expect([child.totals.modelCalls, child.coarse, child.reply.preview]).toEqual([2, undefined, 'There are 42.']);
+    expect([announcement.status, announcement.coarse]).toEqual(['completed', undefined]);
   });
 
   test("the session's file is imported with the steps and the usage that were recorded", async () => {
@@ -228,7 +240,7 @@ export function claudeRecord(rig: Rig) {
 
     const { run, results } = await rig.record('Please #greet', { sessionKey: key });
     expect(run).toMatchObject({ status: 'completed', coarse: true, reply: { preview: 'Result: hello' } });
-    expect(run.notices).toEqual([expect.stringContaining('whose format may have changed')]);
+    expect(run.notices).toEqual([expect.stringContaining('the format is unknown')]);
     expect(results.map(({ result }) => resultText(result))).toEqual(['hello']);
   });
 

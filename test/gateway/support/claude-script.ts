@@ -33,6 +33,10 @@ const scenarios = playScenarios({
   '#circles': [...Array(6).fill({ calls: [bash('cat missing.txt')] }), { text: 'No luck.' }],
   '#delegate-and-wait': [{ calls: [delegate({ run_in_background: false })] }, { text: 'Delegated.' }],
   '#delegate-and-go': [{ calls: [delegate()] }, { text: 'Delegated.' }],
+  '#hand-over': [
+    { calls: [{ name: viaMcp('sessions_spawn'), args: { task: 'Count them. #counter' } }] },
+    { text: 'Handed over.' },
+  ],
   '#counter': [{ calls: [bash('echo $RANDOM$RANDOM > count.txt; echo 42')] }, { text: 'There are 42.' }],
   '#outgrow': [
     { calls: [bash('echo growing')] },

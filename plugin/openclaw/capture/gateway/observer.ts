@@ -19,7 +19,7 @@ import {
   OPENING_EVENTS,
 } from '../host-events.ts';
 import { Admission, type Verdict } from './admission.ts';
-import { claudeTranscriptOf } from './claude-code.ts';
+import { ClaudeSessions } from './claude-code.ts';
 import { codexTranscriptOf } from './codex.ts';
 import { outputsBetween } from './transcript.ts';
 
@@ -38,7 +38,6 @@ interface ForwardedRun {
   attemptIsOver?: boolean;
   /** Whether a hook has reported a model call of the attempt, as only the built-in runtime does. */
   reportsModelCalls?: boolean;
-  isOnClaudeCode?: boolean;
   /** When the host began a model call that no hook reports, by the wall clock. */
   askedAgainAt?: number;
   wallAtTickZero: number;
@@ -65,7 +64,6 @@ function take<Name extends HostEventName>(
   const fields = eventFields(name, event);
   if (OPENING_EVENTS.has(name)) Object.assign(run, { attemptIsOver: false, askedAgainAt: undefined });
   if (name === 'llm_output') run.attemptIsOver = true;
-  if (name === 'llm_input') run.isOnClaudeCode = (fields as LlmInput).provider === CLAUDE_CODE;
   if (name === 'llm_input' || name === 'model_call_started') run.reportsModelCalls = name === 'model_call_started';
   if ('historyMessages' in fields) run.historyEnd = timeOfOutput(fields.historyMessages.findLast(timeOfOutput));
   if ('message' in fields && isRecord(fields.message) && fields.message.role === 'custom') return undefined;
@@ -103,10 +101,12 @@ export interface ObserverParts {
 export class HostObserver {
   readonly #parts: ObserverParts;
   readonly #admission: Admission;
+  readonly #claude: ClaudeSessions;
   readonly #runs = new LRUCache<string, ForwardedRun>({ max: MAX_OPEN_RUNS });
 
   constructor(parts: ObserverParts) {
     this.#parts = parts;
+    this.#claude = new ClaudeSessions({ ...parts, guarded: (work) => this.#guarded('runtime_transcript', work) });
     this.#admission = new Admission(parts.runtime, parts.exclusions(), (runId) => {
       this.#runs.delete(runId);
       parts.forward('excluded', {}, { runId, at: Date.now() });
@@ -141,6 +141,9 @@ export class HostObserver {
     // `before_message_write` names only the session, which has one run at a time.
     const runId = name === 'before_message_write' ? this.#admission.runOf(sessionKey ?? '') : context.runId;
     if (!runId || isExecutorRun(runId) || runId.includes(':compaction:')) return;
+    const isOnClaudeCode = name === 'llm_input' && (event as LlmInput).provider === CLAUDE_CODE;
+    if (isOnClaudeCode) this.#claude.began(runId);
+    if (name === 'before_tool_call' || name === 'agent_end') this.#claude.isUnderWay(runId);
     const verdict = this.#verdictOn(runId, name, event, context);
     if (verdict && sessionKey && name === 'llm_input') this.#admission.attemptBegan(runId, sessionKey, verdict);
     if (!verdict?.recorded) return;
@@ -157,7 +160,7 @@ export class HostObserver {
       at: timeIn(run),
     };
     if (name === 'lifecycle' && isEnding(fields as Lifecycle)) {
-      this.#forwardClaudeTranscript(run);
+      this.#guarded('runtime_transcript', () => this.#claude.ended(runId));
       this.#forwardEnding(run, fields as Lifecycle, forwarded);
       return;
     }
@@ -166,6 +169,10 @@ export class HostObserver {
     if (name !== 'llm_input') return;
     run.context = forwarded;
     this.#forwardFactsSoon(run, event as LlmInput, forwarded);
+    if (!isOnClaudeCode) return;
+    this.#claude.follow(runId, context, (place) => {
+      if (this.records(runId)) this.#parts.forward('runtime_transcript', place, { runId, at: timeIn(run) });
+    });
   }
 
   /** Where the host made model calls that no hook reported, the ending waits for their outputs. */
@@ -216,16 +223,6 @@ export class HostObserver {
       this.#guarded('llm_input', () => {
         forward('session_facts', readSessionFacts(runtime, context, provider, model), context);
       });
-      this.#forwardClaudeTranscript(run);
-    });
-  }
-
-  /** OpenClaw notes a new session only as its first turn ends, and may forget an old one when a turn fails. So both are asked. */
-  #forwardClaudeTranscript({ isOnClaudeCode, context }: ForwardedRun): void {
-    if (!isOnClaudeCode || !context) return;
-    this.#guarded('runtime_transcript', () => {
-      const place = claudeTranscriptOf(this.#parts.runtime, context);
-      if (place) this.#parts.forward('runtime_transcript', place, context);
     });
   }
 
