@@ -19,7 +19,8 @@ const STARTS_SUBAGENTS = new Set(['Agent', 'Task', 'SendMessage', 'Skill']);
 
 const NO_SESSION = 'OpenClaw did not say where Claude Code keeps this session.';
 const NO_FILE = 'Claude Code has no transcript of this session on this machine.';
-const NOT_UNDERSTOOD = "This turn was not found whole in Claude Code's transcript. It ran in another session, or the format is unknown.";
+const NOT_UNDERSTOOD =
+  "This turn was not found whole in Claude Code's transcript. It ran in another session, or the format is unknown.";
 const DAMAGED = "Claude Code's transcript has lines that are not JSON, so messages may be missing.";
 const NO_PROMPT =
   "Claude Code's transcript has no system prompt. The one shown is only the part that OpenClaw gave it.";

@@ -111,7 +111,7 @@ export function claudeRecord(rig: Rig) {
   });
 
   test('blocked, unknown, failing, rewritten and shortened calls are recorded as they went', () => {
-    const byId = second.results.toSorted((a, b) => a.toolCallId.localeCompare(b.toolCallId));
+    const byId = second.results.toSorted((a, b) => a.toolCallId.localeCompare(b.toolCallId, 'en', { numeric: true }));
     expect(byId).toMatchObject([
       { basis: 'blocked', isError: true },
       { toolName: 'NoSuchTool', isError: true },
@@ -215,7 +215,9 @@ export function claudeRecord(rig: Rig) {
 
     const { run } = await rig.record('Please #hand-over', { send: sendByChat });
     const child = await rig.client.ended(({ spawnedByRunId }) => spawnedByRunId === run.runId);
-    const announcement = await rig.client.ended(({ sessionKey, background }) => sessionKey === run.sessionKey && background);
+    const announcement = await rig.client.ended(
+      ({ sessionKey, background }) => sessionKey === run.sessionKey && background,
+    );
     expect([child.totals.modelCalls, child.coarse, child.reply.preview]).toEqual([2, undefined, 'There are 42.']);
     expect([announcement.status, announcement.coarse]).toEqual(['completed', undefined]);
   });
