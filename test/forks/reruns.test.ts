@@ -86,7 +86,7 @@ test('a rerun has the files and the instructions of its time', async () => {
 
 test('each command is refused before it spends, and with --agent says where it ran', async () => {
   const { ocdt, host } = await laboratory({
-    turn: { ...ON_CODEX, steps: SHELL_THEN_WRONG },
+    turn: { ...ON_CODEX, steps: SHELL_THEN_WRONG, workspaceDir: folderWith({ 'AGENTS.md': 'Be brief.' }) },
     answer: () => ({ text: RIGHT }),
   });
   const mustSay = ['--expect-reply', '1,284,000'];
@@ -104,8 +104,10 @@ test('each command is refused before it spends, and with --agent says where it r
     expect(stdout + stderr).toContain(MOVE);
   }
   expect(host.requests).toEqual([]);
-  for (const command of commands.with(2, ['why', 'source', ...mustSay]))
-    expect(oneLine((await ocdt(...command, '--agent', 'main')).stdout)).toMatch(SAYS_SO);
+  for (const command of commands.with(2, ['why', 'source', ...mustSay])) {
+    const { stdout, stderr } = await ocdt(...command, '--agent', 'main');
+    expect(oneLine(stdout), stderr).toMatch(SAYS_SO);
+  }
 });
 
 test.for([[[]], [['--tree']]])('an export of a rerun still says so, with %j', async ([flags]) => {
