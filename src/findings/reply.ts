@@ -29,7 +29,7 @@ export async function heartbeatAnswerOf(turn: Turn): Promise<'quiet' | 'alert' |
 
 /** A reply without its code, its quotations and the host's tags, in which words are not the agent's own claims. */
 export const proseOf = (reply: string): string =>
-  reply.replace(/```[\s\S]*?(?:```|$)|`[^`\n]{1,500}`|^>.*|\[\[\w{1,40}\]\]|<\/?final>/gm, ' ').trim();
+  reply.replace(/```[\s\S]*?(?:```|(?![\s\S]))|`[^`\n]{1,500}`|^>.*|\[\[\w{1,40}\]\]|<\/?final>/gm, ' ').trim();
 
 export const wordsIn = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}']+/gu) ?? [];
 

@@ -24,7 +24,7 @@ export function withoutFence(text: string): string {
 
 /** An error can go on to quote the page that gave it. This is the part before that. */
 export const withoutFenceTail = (text: string): string =>
-  text.split(/:?\s*(?:SECURITY NOTICE: |<<<EXTERNAL_UNTRUSTED_CONTENT)/, 1)[0] || text;
+  text.split(/:?\s{0,4}(?:SECURITY NOTICE: |<<<EXTERNAL_UNTRUSTED_CONTENT)/, 1)[0] || text;
 
 export const mayStartWithFence = (preview: string): boolean =>
   /^\s*(?:SECURITY NOTICE: |<<<EXTERNAL_UNTRUSTED_CONTENT)/.test(preview);

@@ -98,6 +98,8 @@ export function skillsListedIn(prompt: string): Map<string, string> {
 const CUT_MARKER =
   /^…\(truncated (.{1,200}): kept ([\d+]+(?:policy [\d+]+)?) chars of (\d+)\)…$|\[…truncated (\d+\+\d+)\/(\d+)\]/gm;
 
+const MAX_CUT_FILES = 10;
+
 export interface CutFile {
   name: string;
   /** In characters. */
@@ -107,7 +109,7 @@ export interface CutFile {
 
 /** The workspace's files whose middle the host left out of this prompt. */
 export function filesCutIn(prompt: string): CutFile[] {
-  return [...prompt.matchAll(CUT_MARKER)].map(({ 1: name, 2: kept, 3: size, 4: keptToo, 5: sizeToo, index }) => ({
+  return [...prompt.matchAll(CUT_MARKER).take(MAX_CUT_FILES)].map(({ 1: name, 2: kept, 3: size, 4: keptToo, 5: sizeToo, index }) => ({
     name: name ?? sectionsOf(prompt.slice(0, index)).at(-1)?.title ?? '',
     kept: ((kept ?? keptToo)?.match(/\d+/g) ?? []).reduce((sum, part) => sum + Number(part), 0),
     size: Number(size ?? sizeToo),

@@ -74,6 +74,7 @@ describe('work with no call', () => {
     "I'll keep that in mind.",
     'It is raining now.',
     'Hmm...',
+    'The page says:\n```\nLoading\nOne moment',
   ])('is not promised by %j', async (reply) => {
     expect(await kinds(GO, says(reply))).toEqual([]);
   });

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { figure } from '../../client/count.ts';
 import type { Finding } from '../../model/finding.ts';
+import { toJson } from '../../model/json.ts';
 import { textOf } from '../../model/message.ts';
 import { userWords } from '../../model/openclaw-prompts.ts';
 import { type CutFile, filesCutIn } from '../../model/openclaw-system-prompt.ts';
@@ -37,6 +38,8 @@ const mayNameFile = ({ name, first: { preview = '', size = 0 } }: ToolCall): boo
   !isProbingTool(name) && (size > preview.length || preview.includes('.md'));
 
 async function filesWrittenBy(turn: Turn, call: ToolCall): Promise<readonly string[]> {
+  // Describing a command parses it, which costs far more than this look.
+  if (!toJson((await valueAt(turn, call.first.refs?.args)) ?? '').includes('.md')) return [];
   const { kind, command, reads, writes } = await describe(turn, call);
   const wasRead = (path: string): boolean =>
     reads.files.includes(path) ||
@@ -46,7 +49,7 @@ async function filesWrittenBy(turn: Turn, call: ToolCall): Promise<readonly stri
   // A skill that is written without a look at it is a new one.
   if (command === undefined)
     return kind === 'file' ? writes.files.filter((path) => !isSkillFile(path) || wasRead(path)) : [];
-  const paths = command.includes('.md') ? [...command.matchAll(WRITTEN_BY_COMMAND)].map(([, path = '']) => path) : [];
+  const paths = [...command.matchAll(WRITTEN_BY_COMMAND)].map(([, path = '']) => path);
   // After a `cd`, a short path can lie anywhere.
   return /\bcd /.test(command) ? paths.filter((path) => /^[/~]/.test(path)) : paths;
 }
