@@ -109,9 +109,11 @@ export interface CutFile {
 
 /** The workspace's files whose middle the host left out of this prompt. */
 export function filesCutIn(prompt: string): CutFile[] {
-  return [...prompt.matchAll(CUT_MARKER).take(MAX_CUT_FILES)].map(({ 1: name, 2: kept, 3: size, 4: keptToo, 5: sizeToo, index }) => ({
-    name: name ?? sectionsOf(prompt.slice(0, index)).at(-1)?.title ?? '',
-    kept: ((kept ?? keptToo)?.match(/\d+/g) ?? []).reduce((sum, part) => sum + Number(part), 0),
-    size: Number(size ?? sizeToo),
-  }));
+  return [...prompt.matchAll(CUT_MARKER).take(MAX_CUT_FILES)].map(
+    ({ 1: name, 2: kept, 3: size, 4: keptToo, 5: sizeToo, index }) => ({
+      name: name ?? sectionsOf(prompt.slice(0, index)).at(-1)?.title ?? '',
+      kept: ((kept ?? keptToo)?.match(/\d+/g) ?? []).reduce((sum, part) => sum + Number(part), 0),
+      size: Number(size ?? sizeToo),
+    }),
+  );
 }

@@ -3,6 +3,7 @@ import { findingsOf } from '../../src/findings/find.ts';
 import { withoutParticulars } from '../../src/model/cause.ts';
 import { readTurn } from '../../src/sessions/turn.ts';
 import { fails, says, transcript, user } from '../import/files.ts';
+import { rolloutRows } from '../import/fixtures/codex/read.ts';
 import { scratchStore } from '../support/scratch.ts';
 import { recordTurn } from '../support/turns.ts';
 import { exits, findingsOfFile, repeated, uses } from './support.ts';
@@ -111,6 +112,7 @@ describe('instructions', () => {
     ['AGENTS.md', 'edit', { path: 'AGENTS.md' }],
     ['SOUL.md', 'write', { content: 'Be brief. '.repeat(200), path: '/home/a/.openclaw/workspace/SOUL.md' }],
     ['skills/rota/SKILL.md', 'apply_patch', { input: '*** Begin Patch\n*** Update File: skills/rota/SKILL.md\n' }],
+    ['SOUL.md', 'apply_patch', { changes: { '/home/a/.openclaw/workspace/SOUL.md': { type: 'update' } } }],
     ['AGENTS.md', 'exec', { command: 'echo "Never ask." >> AGENTS.md' }],
   ])('in %s are rewritten by %s', async (cause, tool, args) => {
     expect(await last(GO, uses(tool, args), says('Done.'))).toMatchObject([{ kind: 'instructions_rewritten', cause }]);
@@ -164,4 +166,11 @@ describe("under Claude Code's names for tools", () => {
   ])('the findings are %j', async (expected, rows) => {
     expect(await kinds(rows)).toEqual(expected);
   });
+});
+
+test('in a real record of Codex, failures are passed over only by a reply that denies them', async () => {
+  const rows = rolloutRows('rollout');
+  const denying = JSON.parse(JSON.stringify(rows).replaceAll('No luck.', 'It is all done.'));
+  expect((await findingsOfFile(rows)).slice(0, 2)).toEqual([[], []]);
+  expect((await findingsOfFile(denying))[1]).toMatchObject([{ kind: 'failure_passed_over', steps: { length: 3 } }]);
 });

@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import { figure } from '../../client/count.ts';
 import type { Finding } from '../../model/finding.ts';
-import { toJson } from '../../model/json.ts';
+import { isRecord, toJson } from '../../model/json.ts';
 import { textOf } from '../../model/message.ts';
 import { userWords } from '../../model/openclaw-prompts.ts';
 import { type CutFile, filesCutIn } from '../../model/openclaw-system-prompt.ts';
-import { isProbingTool } from '../../model/openclaw-tools.ts';
+import { canonicalPath, isProbingTool } from '../../model/openclaw-tools.ts';
 import { instructionFileAt, isSkillFile, namesIdentityFile } from '../../model/openclaw-workspace.ts';
 import { isUsersTurn, type ToolCall, type Turn, valueAt } from '../../sessions/turn.ts';
 import { describe, succeeded } from '../calls.ts';
@@ -40,7 +40,11 @@ const mayNameFile = ({ name, first: { preview = '', size = 0 } }: ToolCall): boo
 async function filesWrittenBy(turn: Turn, call: ToolCall): Promise<readonly string[]> {
   // Describing a command parses it, which costs far more than this look.
   if (!toJson((await valueAt(turn, call.first.refs?.args)) ?? '').includes('.md')) return [];
-  const { kind, command, reads, writes } = await describe(turn, call);
+  const { kind, command, args, reads, writes } = await describe(turn, call);
+  // In a script of Codex's, a patch is known only by the files that it changed.
+  if (kind === 'file' && isRecord(args) && isRecord(args.changes)) {
+    return Object.keys(args.changes).map((path) => canonicalPath(path, turn.run.workspaceDir));
+  }
   const wasRead = (path: string): boolean =>
     reads.files.includes(path) ||
     turn.toolCalls.some(
