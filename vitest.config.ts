@@ -8,6 +8,7 @@ const WITH_GATEWAY = ['test/gateway/*.test.ts', 'test/installs/*.test.ts'];
 /** These start processes, or try thousands of cases. Add a file here once it takes over five seconds. */
 const SLOW = [
   'api/{client,other-users,subscriptions}',
+  'claude-code/*',
   'cli/{check,long-runs,service,terminal}',
   'confinement/*',
   'docs/*',

@@ -4,13 +4,18 @@ import { currentConfig, type Runtime } from './host.ts';
 type Ports = { model: ModelPort; tools: ToolPort };
 
 async function load(runtime: Runtime): Promise<Ports> {
-  const [{ HostModels }, { createModelPort }, { createToolPort }] = await Promise.all([
-    import('./model/host-models.ts'),
-    import('./model/model-port.ts'),
-    import('./tools/tool-port.ts'),
-  ]);
+  const [{ HostModels }, { AgentToday }, { createModelPort }, { createToolPort }, { withClaudeCodeTools }] =
+    await Promise.all([
+      import('./model/host-models.ts'),
+      import('./model/agent-today.ts'),
+      import('./model/model-port.ts'),
+      import('./tools/tool-port.ts'),
+      import('./tools/claude-code/tool-port.ts'),
+    ]);
   const models = new HostModels(runtime);
-  return { model: createModelPort(runtime, models), tools: createToolPort(runtime, models) };
+  const today = new AgentToday(runtime, models);
+  const tools = withClaudeCodeTools(createToolPort(runtime, models), runtime, today);
+  return { model: createModelPort(runtime, models, today), tools };
 }
 
 /** Loaded by the first fork that needs them, since they bring in parts of OpenClaw that recording does without. */
@@ -31,6 +36,7 @@ export function createPorts(runtime: Runtime): HostPorts {
       modelsOf: async (subject) => (await (await ports()).model.modelsOf?.(subject)) ?? [],
       toolsSent: async (request, tools) => (await (await ports()).model.toolsSent?.(request, tools)) ?? tools,
       cheapModel: async (subject) => (await ports()).model.cheapModel?.(subject),
+      allowanceOf: async (subject, model) => (await ports()).model.allowanceOf?.(subject, model),
       prices: async (subject, model) => (await ports()).model.prices?.(subject, model),
       complete: async (request) => (await ports()).model.complete(request),
       describeAgent: async (request) => (await ports()).model.describeAgent(request),

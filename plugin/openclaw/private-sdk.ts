@@ -70,9 +70,13 @@ interface EndpointSdk {
   };
 }
 
+interface ClaudeModelSdk {
+  requiresClaudeMandatoryAdaptiveThinking(model: { id: string }): boolean;
+}
+
 export interface PreparedModel {
   model: ProviderRuntimeModel;
-  auth: { apiKey?: string; profileId?: string };
+  auth: { apiKey?: string; profileId?: string; mode?: string };
 }
 
 export interface CompletionSdk {
@@ -201,6 +205,8 @@ export const loadStreamSdk = () => load<StreamSdk>('provider-stream', 'streamWit
 export const loadSharedStreamSdk = () =>
   load<SharedStreamSdk>('provider-stream-shared', 'createDeepSeekV4OpenAICompatibleThinkingWrapper');
 export const loadEndpointSdk = () => load<EndpointSdk>('provider-http', 'resolveProviderRequestCapabilities');
+export const loadClaudeModelSdk = () =>
+  load<ClaudeModelSdk>('claude-model-runtime', 'requiresClaudeMandatoryAdaptiveThinking');
 export const loadAgentCoreSdk = () => load<AgentCoreSdk>('agent-core', 'COMPACTION_SUMMARY_PREFIX');
 export const loadApprovalsSdk = () => load<ApprovalsSdk>('exec-approvals-runtime', 'resolveExecApprovalsFromFile');
 export const loadMemorySearchSdk = () => load<MemorySearchSdk>('memory-host-search', 'getActiveMemorySearchManager');

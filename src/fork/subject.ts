@@ -3,7 +3,7 @@ import type { ForkConfig } from '../model/fork-config.ts';
 import { defined } from '../model/json.ts';
 import { CATALOGUE_TOOLS, FILE_TOOLS, SHELL_TOOLS, toolNameOf } from '../model/openclaw-tools.ts';
 import { type DebugRun, factsOf, type RunFacts } from '../model/run.ts';
-import { BUILT_IN_RUNTIME, runtimeOf } from '../model/runtimes.ts';
+import { BUILT_IN_RUNTIME, hasLiveForks, runtimeOf } from '../model/runtimes.ts';
 import type { ForkPoint } from './prepare/fork-point.ts';
 
 export const isImported = (run: DebugRun): boolean => run.mode === 'import' || run.fork?.ofImport === true;
@@ -12,9 +12,9 @@ type Asked = Pick<ForkConfig, 'agentId' | 'modelOverride'>;
 
 /** Whether the fork runs on the built-in runtime, though its source ran on another. Naming an agent asks for that. */
 export function isRerunOf(source: DebugRun, { agentId, modelOverride: { mode } = { mode: 'live' } }: Asked): boolean {
-  const { id, liveForks } = runtimeOf(source.runtime);
+  const { id } = runtimeOf(source.runtime);
   if (id === BUILT_IN_RUNTIME || agentId === undefined) return false;
-  return isImported(source) ? mode !== 'captured' : mode === 'live' && !liveForks;
+  return isImported(source) ? mode !== 'captured' : mode === 'live' && !hasLiveForks(source);
 }
 
 /** The runtime that the fork, or an ancestor of it, left. */

@@ -6,6 +6,17 @@ import { afterEdit, launchedSkill, MAX_WHOLE_READ, numberedLines, skillNameOf } 
 import { anyEffect, catalogue, type Describer, independent, shell, webPage } from './describers.ts';
 import { ANYTHING, NOTHING, OUTSIDE } from './effects.ts';
 
+/** Stands for the shell's folder among the files that calls change and depend on. No snapshot shows it. */
+const SHELL_FOLDER = '.cwd';
+const CHANGES_FOLDER = /(?:^|[;&|\n])\s*cd\s+["']?([^\s;&|"']+)/g;
+
+/** A `cd` lasts, so what a later command printed holds only after the same one. */
+const lastingShell: Describer = (args, filesAt, workspaceDir) => {
+  const call = shell(args, filesAt, workspaceDir);
+  const moves = (call.command ?? '').matchAll(CHANGES_FOLDER).some(([, folder]) => folder !== workspaceDir);
+  return moves ? { ...call, writes: { ...call.writes, files: [...call.writes.files, SHELL_FOLDER] } } : call;
+};
+
 const search: Describer = ({ path }, filesAt) => ({ kind: 'file', reads: filesAt(path), writes: NOTHING });
 
 const subAgent: Describer = () => ({
@@ -33,7 +44,7 @@ const each = (names: string, describer: Describer): Record<string, Describer> =>
   Object.fromEntries([...wordSet(names)].map((name) => [name, describer]));
 
 export const CLAUDE_CODE_TOOLS: Record<string, Describer> = {
-  Bash: shell,
+  Bash: lastingShell,
   Read: ({ path, offset = 1, limit }, filesAt) => ({
     kind: 'file',
     reads: filesAt(path),

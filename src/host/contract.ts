@@ -95,6 +95,8 @@ export interface ModelRequest {
   /** They replace those of the tools that the request carries, recorded or not. */
   descriptions?: ToolDescription[];
   messages: Message[];
+  /** The skills whose files the fork has changed, for a runtime that lists them outside the system prompt. */
+  skills?: TextFile[];
   signal: AbortSignal;
 }
 
@@ -123,6 +125,8 @@ export interface ModelPort {
   modelsOf?(subject: ForkSubject): Promise<string[]>;
   /** The definitions that a request with these recorded `tools` carries, which can be fewer and have unrecorded ones. */
   toolsSent?(request: AgentRequest, tools: unknown[]): Promise<unknown[]>;
+  /** Where calls to this model use up an allowance that the live agent needs too: what an estimate must say of that. */
+  allowanceOf?(subject: ForkSubject, model: ModelConfig): Promise<string | undefined>;
   /** In US dollars for a million tokens, where the host knows them. */
   prices?(subject: ForkSubject, model: ModelConfig): Promise<Prices | undefined>;
   /** One request, never retried. A provider's error is an assistant message with `stopReason: "error"`, or a rejection. */
@@ -174,6 +178,8 @@ export interface ToolRequest {
    * The fork's command then goes by that id, so that the recorded `process` calls find it.
    */
   recordedBackgroundIds?: Record<string, string>;
+  /** The fork's conversation so far, for tools whose results depend on earlier calls. */
+  conversation?(): Promise<Message[]>;
   /** Ask before any other tool runs. A string is the reason for which it must be blocked. Records the call. */
   admit(call: NestedCall): Promise<string | undefined>;
   /** Tell the outcome of each call that `admit` let through. */

@@ -13,6 +13,8 @@ export const CLAUDE_SHELL_TOOL = 'Bash';
 /** Claude Code reaches OpenClaw's tools through an MCP server of this name. */
 const MCP_PREFIX = 'mcp__openclaw__';
 
+export const withMcpPrefix = (name: string): string => MCP_PREFIX + name;
+
 /** OpenClaw's own name for a tool that the model knows by another. */
 export const withoutMcpPrefix = (name: string): string =>
   name.startsWith(MCP_PREFIX) ? name.slice(MCP_PREFIX.length) : name;

@@ -1,6 +1,7 @@
 /** The programs that OpenClaw can hand a turn to, and what the debugger can do on each. */
 
 import { CODEX } from './codex.ts';
+import type { RunFacts } from './run.ts';
 
 export const BUILT_IN_RUNTIME = 'openclaw';
 
@@ -22,7 +23,7 @@ const CODEX_PAUSE_MS = 7000;
 
 const RUNTIMES: AgentRuntime[] = [
   { id: BUILT_IN_RUNTIME, name: "OpenClaw's built-in runtime", record: 'full', liveForks: true },
-  { id: 'claude-cli', name: 'Claude Code', record: 'full', liveForks: false },
+  { id: 'claude-cli', name: 'Claude Code', record: 'full', liveForks: true },
   { id: CODEX, name: 'Codex', record: 'full', liveForks: false, maxNativePauseMs: CODEX_PAUSE_MS },
 ];
 
@@ -30,6 +31,12 @@ const RUNTIMES: AgentRuntime[] = [
 export function runtimeOf(id: string = BUILT_IN_RUNTIME): AgentRuntime {
   const known = RUNTIMES.find((runtime) => runtime.id === id);
   return known ?? { id, name: `the ${id} runtime`, record: 'coarse', liveForks: false };
+}
+
+/** Whether a fork of this run can call the model as its runtime did. A coarse record lacks what the runtime sent. */
+export function hasLiveForks({ runtime, coarse }: Pick<RunFacts, 'runtime' | 'coarse'>): boolean {
+  const { id, liveForks } = runtimeOf(runtime);
+  return liveForks && (id === BUILT_IN_RUNTIME || !coarse);
 }
 
 /** What a reader of a rerun's result has to be told. `whatRan` is such as "This fork ran". */

@@ -3,6 +3,7 @@ import { describe } from 'vitest';
 import { claudeCode } from '../../demo/harness/claude-code.ts';
 import { CAN_RUN_RUNTIMES } from '../../demo/harness/runtime-setup.ts';
 import { claudeBreakpoints } from './suites/claude-breakpoints.ts';
+import { claudeForks } from './suites/claude-forks.ts';
 import { claudeRecord } from './suites/claude-record.ts';
 import { offline } from './suites/offline.ts';
 import { claudeScript } from './support/claude-script.ts';
@@ -29,4 +30,5 @@ describe.runIf(CAN_RUN_RUNTIMES)('on the real Claude Code', () => {
   describe('the harness', () => offline(rig));
   describe('recording', () => claudeRecord(rig));
   describe('breakpoints', () => claudeBreakpoints(rig));
+  describe('forks', () => claudeForks(rig));
 });

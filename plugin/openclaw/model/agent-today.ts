@@ -1,9 +1,11 @@
 import { LRUCache } from 'lru-cache';
-import type { AgentRequest, AgentToday as Description } from '../../../src/host/contract.ts';
+import type { AgentRequest, AgentToday as Description, ForkSubject } from '../../../src/host/contract.ts';
 import { describeOpenClawCall } from '../../../src/host/openclaw-calls.ts';
 import { modelRefOf } from '../../../src/model/checkpoint.ts';
+import { withMcpPrefix, withoutMcpPrefix } from '../../../src/model/claude-code.ts';
 import { UserError } from '../../../src/model/errors.ts';
-import { snapshot } from '../../../src/model/json.ts';
+import { isRecord, type JsonObject, snapshot } from '../../../src/model/json.ts';
+import { TOOL_SEARCH_WRAPPER } from '../../../src/model/openclaw-results.ts';
 import { toolNameOf } from '../../../src/model/openclaw-tools.ts';
 import type { Runtime } from '../host.ts';
 import { EXECUTOR } from '../live.ts';
@@ -11,9 +13,9 @@ import type { ModelTraits } from '../private-sdk.ts';
 import { Executor, type RunLimits, sessionKeyOf } from '../tools/executor.ts';
 import { skillDirsIn } from '../tools/isolation/skills.ts';
 import { McpTools } from '../tools/mcp.ts';
-import { runLimitsFor, usedCodeMode } from '../tools/run-limits.ts';
+import { ranOnClaudeCode, runLimitsFor, usedCodeMode } from '../tools/run-limits.ts';
 import type { HostModels } from './host-models.ts';
-import { hasShortPrompt, inRecordedSession } from './system-prompt.ts';
+import { hasShortPrompt, inRecordedSession, withTodaysFiles } from './system-prompt.ts';
 
 const CODE_MODE_CONTROLS = ['exec', 'wait'];
 
@@ -22,6 +24,7 @@ const DURABLE_SESSION_TOOLS = ['github_identity_status', 'github_publish'];
 /** Only an MCP server can change its tools while the config stays the same. */
 const REUSE_MS = 10 * 60_000;
 const LOOK_LIMIT_MS = 5 * 60_000;
+const MAX_MCP_DESCRIPTION_LENGTH = 4096;
 
 /** What the source's agent would be given if it ran now, learned from runs that call no model and have no effect. */
 export class AgentToday {
@@ -36,7 +39,23 @@ export class AgentToday {
   }
 
   /** Never reused, since the prompt holds files that the user may just have edited. */
-  async describe({ subject, model, recordedPrompt, calls = [], signal }: AgentRequest): Promise<Description> {
+  async describe(request: AgentRequest): Promise<Description> {
+    const { subject, recordedPrompt } = request;
+    if (!ranOnClaudeCode(subject)) return this.#onBuiltIn(request);
+    // Only the program could make the rest of its prompt, or answer about its own tools.
+    const toolNames = subject.toolNames.map(withoutMcpPrefix);
+    const today = await this.#onBuiltIn({ ...request, subject: { ...subject, toolNames }, calls: [] });
+    const { systemPrompt, skillDirs } = today;
+    const tools = today.tools.filter(isRecord).map(asOnClaudeCode);
+    return {
+      systemPrompt:
+        recordedPrompt === undefined ? systemPrompt : withTodaysFiles(recordedPrompt, systemPrompt, subject.facts),
+      tools,
+      skillDirs,
+    };
+  }
+
+  async #onBuiltIn({ subject, model, recordedPrompt, calls = [], signal }: AgentRequest): Promise<Description> {
     const mcp = new McpTools(this.#runtime, subject);
     const limits = mcp.withOnly(mcp.servers, runLimitsFor(this.#runtime, subject));
     if (!calls.every(({ name }) => describeOpenClawCall(name, {}, undefined).readsCatalogue)) {
@@ -67,6 +86,8 @@ export class AgentToday {
    * is taken from the host today, and their definitions from the recording where it has them.
    */
   async toolsToSend({ subject, model }: AgentRequest, recorded: unknown[]): Promise<unknown[]> {
+    // Its record has the very tools of each request.
+    if (ranOnClaudeCode(subject)) return recorded;
     const mcp = new McpTools(this.#runtime, subject);
     const limits = runLimitsFor(this.#runtime, subject);
     const traits = await this.#models.traitsOf(subject, model);
@@ -88,6 +109,13 @@ export class AgentToday {
     });
   }
 
+  /** Tells which tools the built-in runtime keeps behind Tool Search, where a direct call does not find them. */
+  async hiddenTools(subject: ForkSubject): Promise<(toolName: string) => boolean> {
+    const limits = new McpTools(this.#runtime, subject).withOnly([], runLimitsFor(this.#runtime, subject));
+    const visible = (await this.#visible(limits, await this.#models.traitsOf(subject, subject.model))).map(toolNameOf);
+    return (toolName) => visible.includes(TOOL_SEARCH_WRAPPER) && !visible.includes(toolName);
+  }
+
   #visible(limits: RunLimits, traits: ModelTraits | undefined): Promise<unknown[]> {
     const { config, ...rest } = limits;
     const known =
@@ -106,6 +134,14 @@ export class AgentToday {
     tools.catch(() => known.delete(key));
     return tools;
   }
+}
+
+/** The program cuts a long description. */
+function asOnClaudeCode({ name, description, parameters }: JsonObject): JsonObject {
+  const text = String(description);
+  const shown =
+    text.length > MAX_MCP_DESCRIPTION_LENGTH ? `${text.slice(0, MAX_MCP_DESCRIPTION_LENGTH)}… [truncated]` : text;
+  return { name: withMcpPrefix(String(name)), description: shown, parameters };
 }
 
 function isMissingOnlyHere(toolName: string, visible: unknown[]): boolean {

@@ -9,9 +9,10 @@ import { currentConfig, type Runtime } from '../host.ts';
 import { loadAgentCoreSdk, loadLlmSdk, type StreamFn } from '../private-sdk.ts';
 import { hostFactsOf } from '../session-facts.ts';
 import { agentIdOf, usedCodeMode } from '../tools/run-limits.ts';
-import { AgentToday } from './agent-today.ts';
+import type { AgentToday } from './agent-today.ts';
+import { ClaudeModels, SHARED_ALLOWANCE } from './claude-code/claude-models.ts';
 import type { HostModel, HostModels } from './host-models.ts';
-import { fallbackChain, requiredRouting } from './privacy.ts';
+import { fallbackChain, type Recipient, requiredRouting } from './privacy.ts';
 import { requestMessages, withCleanCallNames, withReplacements } from './request-messages.ts';
 import { withSettings } from './request-settings.ts';
 import { withFiles } from './system-prompt.ts';
@@ -19,13 +20,21 @@ import { reasoningOption, thinkingLevelOf } from './thinking.ts';
 import { transportOf } from './transport.ts';
 
 /** Live model calls, made with the gateway's credentials and outside any session. */
-export function createModelPort(runtime: Runtime, models: HostModels): ModelPort {
-  const today = new AgentToday(runtime, models);
+export function createModelPort(runtime: Runtime, models: HostModels, today: AgentToday): ModelPort {
+  const claude = new ClaudeModels(runtime, models);
 
   return {
     async resolve(subject, ref) {
       // An import's model is one that this gateway may never have heard of.
       const own = subject.model && !subject.imported ? modelRefOf(subject.model) : undefined;
+      const onClaudeCode = claude.find(subject, ref ?? own);
+      if (onClaudeCode) {
+        const cfg = currentConfig(runtime);
+        const model = { provider: onClaudeCode.provider, id: onClaudeCode.model };
+        routingFor(subject, { cfg, agentId: agentIdOf(cfg, subject), model });
+        await claude.loginFor(subject, onClaudeCode);
+        return onClaudeCode;
+      }
       const prepared = await models.prepare(subject, ref ?? own);
       routingFor(subject, prepared);
       const { provider, id, api } = prepared.model;
@@ -40,7 +49,10 @@ export function createModelPort(runtime: Runtime, models: HostModels): ModelPort
     toolsSent: (request, tools) => today.toolsToSend(request, tools),
     cheapModel: (subject) => models.utilityModelOf(subject),
 
+    allowanceOf: async (subject, model) => (claude.find(subject, modelRefOf(model)) ? SHARED_ALLOWANCE : undefined),
+
     async prices(subject, model) {
+      if (claude.find(subject, modelRefOf(model))) return undefined;
       const { cost } = (await models.prepare(subject, modelRefOf(model))).model;
       const { input, output, cacheRead, cacheWrite } = cost;
       // The host gives zeros for a model whose prices it does not know.
@@ -48,9 +60,11 @@ export function createModelPort(runtime: Runtime, models: HostModels): ModelPort
     },
 
     async complete(request) {
-      const prepared = await models.prepare(request.subject, modelRefOf(request.model));
+      const { subject, model } = request;
       const tools = request.tools.length === 0 ? [] : await today.toolsToSend(request, request.tools);
-      return send(runtime, prepared, { ...request, tools: withDescriptions(tools, request.descriptions) });
+      const sent = { ...request, tools: withDescriptions(tools, request.descriptions) };
+      if (claude.find(subject, modelRefOf(model))) return claude.complete(sent);
+      return send(runtime, await models.prepare(subject, modelRefOf(model)), sent);
     },
 
     describeAgent: (request) => today.describe(request),
@@ -65,7 +79,7 @@ export function createModelPort(runtime: Runtime, models: HostModels): ModelPort
 /** The conversation is held to the privacy settings of each model that it has been with. */
 function routingFor(
   { facts, model, imported, alsoSeenBy = [] }: ForkSubject,
-  target: HostModel,
+  target: Recipient,
 ): JsonObject | undefined {
   const sources = imported
     ? fallbackChain(target.cfg, target.agentId).slice(0, 1)

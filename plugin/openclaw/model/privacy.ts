@@ -14,11 +14,16 @@ interface Restrictions {
   ignore?: string[];
 }
 
+/** A model that is to be sent a conversation. */
+export interface Recipient extends Pick<HostModel, 'cfg' | 'agentId'> {
+  model: { provider: string; id: string; api?: string };
+}
+
 /**
  * The `provider` field that every request to `target` must have, if its own routing or that of a model in `sources`
  * restricts who sees the conversation. Throws a UserError where that cannot be kept to.
  */
-export function requiredRouting(target: HostModel, sources: string[]): JsonObject | undefined {
+export function requiredRouting(target: Recipient, sources: string[]): JsonObject | undefined {
   const { cfg, agentId, model } = target;
   const ref = `${model.provider}/${model.id}`;
   // The gateway itself passes a conversation along this chain, with each model's own settings.
@@ -49,8 +54,11 @@ export function fallbackChain(cfg: OpenClawConfig, agentId: string): string[] {
   const defaults = cfg.agents?.defaults;
   const setting = resolveAgentConfig(cfg, agentId)?.model ?? defaults?.model;
   const names = typeof setting === 'string' ? [setting] : [setting?.primary, ...(setting?.fallbacks ?? [])];
-  const aliased = Object.entries(defaults?.models ?? {});
-  return names.flatMap((name) => (name ? (aliased.find(([, { alias }]) => alias === name)?.[0] ?? name) : []));
+  return names.flatMap((name) => (name ? withoutAlias(cfg, name) : []));
+}
+
+export function withoutAlias(cfg: OpenClawConfig, name: string): string {
+  return Object.entries(cfg.agents?.defaults?.models ?? {}).find(([, { alias }]) => alias === name)?.[0] ?? name;
 }
 
 function isOpenRouter(cfg: OpenClawConfig, provider: string): boolean {

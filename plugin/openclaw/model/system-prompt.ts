@@ -5,12 +5,15 @@ import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
 import { isCronSessionKey, isSubagentSessionKey } from 'openclaw/plugin-sdk/routing';
 import { parseDocument } from 'yaml';
 import type { TextFile } from '../../../src/host/contract.ts';
+import { UserError } from '../../../src/model/errors.ts';
 import { canonicalPath } from '../../../src/model/openclaw-tools.ts';
 import type { RunFacts } from '../../../src/model/run.ts';
 import { hostFactsOf } from '../session-facts.ts';
 
 // OpenClaw's prompt has the agent before this line, ending with its instruction files, and the session after it.
 const BOUNDARY = /\n(?:<!-- \/openclaw:attempt:STABLE -->)?\n<!-- OPENCLAW_CACHE_BOUNDARY -->/g;
+// A runtime gets the prompt without that line. No file's text has three line ends in a row.
+const UNMARKED_BOUNDARY = /\n\n\n## Temporal Context\n/g;
 const FILES_START = '\n# Project Context\nLoaded project context:';
 const FILE_HEADING = /\n## ((?:\/|~\/|[A-Za-z]:[\\/]).*\.md)\n/;
 const TOOLING = /^## Tooling\n[\s\S]*?(?=^## )/m;
@@ -55,7 +58,7 @@ function isShownTo(facts: RunFacts, name: string): boolean {
 }
 
 function layoutOf(prompt: string): Layout | undefined {
-  const end = [...prompt.matchAll(BOUNDARY)].at(-1)?.index;
+  const end = ([...prompt.matchAll(BOUNDARY)].at(-1) ?? [...prompt.matchAll(UNMARKED_BOUNDARY)].at(-1))?.index;
   if (end === undefined) return undefined;
   const start = prompt.indexOf(FILES_START);
   if (start < 0) return { before: prompt.slice(0, end), introduction: [], files: [], after: prompt.slice(end) };
@@ -102,6 +105,15 @@ export function inRecordedSession(today: string, recorded: string, facts: RunFac
   });
 }
 
+/** A prompt that was made for another runtime, with the instruction files of today's. */
+export function withTodaysFiles(recorded: string, today: string, facts: RunFacts): string {
+  const [now, then] = [layoutOf(today), layoutOf(recorded)];
+  if (!now || !then)
+    throw new UserError('UNSUPPORTED', "Today's files have no place that is known in this run's system prompt.");
+  const files = then.files.length === 0 ? [] : now.files.filter(({ path }) => isShownTo(facts, posix.basename(path)));
+  return promptOf({ ...then, introduction: now.introduction, files });
+}
+
 /** The prompt as the host would have made it if these files had had this text. */
 export function withFiles(
   prompt: string,
@@ -135,17 +147,26 @@ const ENTITIES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"'
 const escaped = (text: string): string => text.replace(/[&<>"']/g, (sign) => `&${ENTITIES[sign]};`);
 const fieldOf = (skill: string, tag: string): string => new RegExp(`<${tag}>([^<]*)`).exec(skill)?.[1] ?? '';
 
-/** The list has the name and the description from the top of each `SKILL.md`. */
+/** A list of skills has the name and the description from the top of each `SKILL.md`. Undefined for one that it leaves out. */
+export function listedSkill(
+  { path, text }: TextFile,
+  wasListed: boolean,
+): { name: string; description: string } | undefined {
+  const top = parseDocument(/^\uFEFF?---\r?\n([\s\S]*?)\n---/.exec(text ?? '')?.[1] ?? '');
+  const description = String(top.get('description') ?? '').trim();
+  const isHidden = description === '' || top.get('disable-model-invocation') === true;
+  if (isHidden || !(wasListed || WORKSPACE_SKILL.test(path))) return undefined;
+  return { name: String(top.get('name') ?? posix.basename(posix.dirname(path))), description };
+}
+
 function withSkills(list: string, files: TextFile[], workspaceDir = '.'): string {
   const skills: string[] = [...(list.match(SKILL) ?? [])];
   for (const { path, text } of files.filter((file) => posix.basename(file.path) === 'SKILL.md')) {
     const at = skills.findIndex((skill) => canonicalPath(fieldOf(skill, 'location'), workspaceDir) === escaped(path));
     const [old] = at < 0 ? [] : skills.splice(at, 1);
-    const top = parseDocument(/^\uFEFF?---\r?\n([\s\S]*?)\n---/.exec(text ?? '')?.[1] ?? '');
-    const description = String(top.get('description') ?? '').trim();
-    const isHidden = description === '' || top.get('disable-model-invocation') === true;
-    if (isHidden || !(old || WORKSPACE_SKILL.test(path))) continue;
-    const name = escaped(String(top.get('name') ?? posix.basename(posix.dirname(path))));
+    const listed = listedSkill({ path, text }, old !== undefined);
+    if (!listed) continue;
+    const [name, description] = [escaped(listed.name), listed.description];
     const place = posix.join(workspaceDir, path).replace(`${homedir()}/`, '~/');
     const fields = {
       name,

@@ -5,6 +5,10 @@ import { Executor, type RunLimits, sessionKeyOf } from './executor.ts';
 
 const CLEAN_UP_LIMIT_MS = 60_000;
 
+/** The host turns session keys into lower case. */
+export const forkSessionId = (forkRunId: string): string =>
+  `ocdt-fork-${forkRunId.toLowerCase().replace(/[^\w-]/g, '_')}`;
+
 /**
  * What a fork keeps in the host between its batches of calls. The host files background commands, MCP servers and
  * approval requests under a session, so all the executor runs of a fork share one, which is named after the fork.
@@ -23,8 +27,7 @@ export class ForkSession {
   readonly #ended = new AbortController();
 
   constructor(forkRunId: string, agentId: string) {
-    // The host turns session keys into lower case.
-    this.id = `ocdt-fork-${forkRunId.toLowerCase().replace(/[^\w-]/g, '_')}`;
+    this.id = forkSessionId(forkRunId);
     this.#agentId = agentId;
   }
 

@@ -11,11 +11,14 @@ import { policiesFor, providerProfiles } from '../provider-policy.ts';
 import { hostFactsOf, systemAccessDigest } from '../session-facts.ts';
 import { reasonNeverToRun } from './host-tools.ts';
 import { McpTools } from './mcp.ts';
-import { agentIdOf, sessionToday } from './run-limits.ts';
+import { agentIdOf, ranOnClaudeCode, sessionToday } from './run-limits.ts';
 
 const SYSTEM_TOOLS = [...FILE_TOOLS, ...SHELL_TOOLS];
 const WORKSPACE_ACCESS = ['none', 'ro', 'rw'];
 const REVIEWED_MODES: unknown[] = ['guarded', 'workspace'];
+
+export const ACCESS_CHANGED =
+  'the settings for shell and file access have changed since the source ran, and may allow more';
 
 /** Throws unless a run can be held to the limits that the source had. */
 export function assertExecutable(runtime: Runtime, subject: ForkSubject): void {
@@ -25,7 +28,7 @@ export function assertExecutable(runtime: Runtime, subject: ForkSubject): void {
   const { runtime: agentRuntime = 'openclaw', coarse, trigger, sessionKey, sandboxed } = subject.facts;
   const { limits } = hostFactsOf(subject.facts);
 
-  if (agentRuntime !== 'openclaw' || coarse)
+  if ((agentRuntime !== 'openclaw' && !ranOnClaudeCode(subject)) || coarse)
     refuse(`it ran on the ${agentRuntime} runtime, which has tools and limits of its own`);
   if (!limits || !sessionKey) refuse('the limits of its session were not recorded');
   if (trigger === 'memory') refuse('it was a memory flush, whose limits a fork cannot be given');
@@ -65,9 +68,7 @@ export function refusalsFor(
     if (subject.rerunFrom !== undefined && !obstacles && SYSTEM_TOOLS.includes(toolName)) {
       return `${runtimeOf(subject.rerunFrom).name} had limits of its own on the shell and files, so it can only be isolated`;
     }
-    if (accessChanged && SYSTEM_TOOLS.includes(toolName)) {
-      return 'the settings for shell and file access have changed since the source ran, and may allow more';
-    }
+    if (accessChanged && SYSTEM_TOOLS.includes(toolName)) return ACCESS_CHANGED;
     return reasonNeverToRun(toolName);
   };
   return (toolName) => {
@@ -87,7 +88,7 @@ function reasonNotIsolated(toolName: string, { files, shell }: IsolationObstacle
   return SHELL_TOOLS.includes(toolName) ? shell : 'only the file tools and the shell can act on a private copy';
 }
 
-function systemAccessChanged(runtime: Runtime, subject: ForkSubject): boolean {
+export function systemAccessChanged(runtime: Runtime, subject: ForkSubject): boolean {
   const config = currentConfig(runtime);
   const today = sessionToday(runtime, subject);
   const modes = today ? [subject.facts.permissionMode, today.permissionMode] : [];

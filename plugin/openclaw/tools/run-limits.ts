@@ -2,6 +2,7 @@ import { listAgentIds, resolveDefaultAgentId } from 'openclaw/plugin-sdk/agent-s
 import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
 import type { ForkSubject } from '../../../src/host/contract.ts';
 import { modelRefOf } from '../../../src/model/checkpoint.ts';
+import { CLAUDE_CODE } from '../../../src/model/claude-code.ts';
 import { UserError } from '../../../src/model/errors.ts';
 import { currentConfig, type Runtime, type SessionEntry } from '../host.ts';
 import { hostFactsOf, ownersDigest } from '../session-facts.ts';
@@ -17,6 +18,9 @@ export function agentIdOf(config: OpenClawConfig, { facts }: ForkSubject): strin
   if (listAgentIds(config).includes(agentId)) return agentId;
   throw new UserError('NOT_FOUND', `This gateway has no agent "${agentId}".`, 'agentId');
 }
+
+export const ranOnClaudeCode = ({ facts, imported }: ForkSubject): boolean =>
+  !imported && facts.runtime === CLAUDE_CODE;
 
 export function usedCodeMode({ facts, model }: ForkSubject): boolean {
   return model !== undefined && (hostFactsOf(facts).codeModeModels?.includes(modelRefOf(model)) ?? false);

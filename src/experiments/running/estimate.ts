@@ -127,6 +127,7 @@ export async function estimateOf({ refusals = [], ...forecast }: Forecast, lab: 
   const obstacle = isolates ? await confinementObstacle() : undefined;
   const notes = [
     ...forecast.notes,
+    ...(await lab.allowances()),
     ...[...lab.rerunFrom].map((runtime) => rerunCaveat('Its trials will run', runtime)),
     from.trials > 0 && from.cost === undefined && "The model's prices are not known, so only the other limits bind.",
     exceeds(from, budget) && 'The budget will probably end it early. It can then be resumed with more.',

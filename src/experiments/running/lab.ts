@@ -237,6 +237,12 @@ export class Lab {
     return output;
   }
 
+  /** What to say of the allowances that the models which were asked about share with the live agent. */
+  async allowances(): Promise<string[]> {
+    const models: MeteredModel[] = await Promise.all(this.#models.values());
+    return [...new Set(models.flatMap(({ allowance }) => allowance ?? []))];
+  }
+
   /** What is known beforehand of the calls to the model `ref`, or else to the source's. */
   model(
     source: Recording & Partial<Source>,
@@ -253,6 +259,7 @@ export class Lab {
         key,
         isRecorded: subject.model !== undefined && modelRefOf(subject.model) === key,
         prices: model && (await port?.prices?.(subject, model)),
+        allowance: model && (await port?.allowanceOf?.(subject, model)),
         sample: usage && source.opening && sampleOf(source.opening, usage),
       };
     };

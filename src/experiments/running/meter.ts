@@ -25,6 +25,8 @@ export interface MeteredModel {
   /** It is the model that the source called. */
   isRecorded: boolean;
   prices?: Prices;
+  /** What to say of an allowance that its calls share with the live agent. */
+  allowance?: string;
   /** The source's first call. */
   sample?: Sample;
 }

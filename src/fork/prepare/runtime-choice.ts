@@ -2,7 +2,7 @@
 import { shellWord } from '../../client/shell-word.ts';
 import { modelRefOf } from '../../model/checkpoint.ts';
 import { UserError } from '../../model/errors.ts';
-import { BUILT_IN_RUNTIME, runtimeOf } from '../../model/runtimes.ts';
+import { BUILT_IN_RUNTIME, hasLiveForks, runtimeOf } from '../../model/runtimes.ts';
 import type { ForkPoint } from './fork-point.ts';
 import type { PreparedFork } from './prepare.ts';
 
@@ -31,7 +31,8 @@ export function checkRuntime({ forkPoint, turns, subject, isRerun, mode, config 
   if (subject.imported) return;
   if (isRerun && startsTurn(forkPoint)) return;
   const { source, checkpoints } = forkPoint;
-  const { name, liveForks } = runtimeOf(source.runtime);
+  const { name } = runtimeOf(source.runtime);
+  const liveForks = hasLiveForks(source);
   if (isRerun) {
     const start = checkpoints.find(({ boundary }) => boundary === 'before_model_call')?.index;
     const problem = `a run of ${name} can be rerun only from its start, which is checkpoint ${start}`;

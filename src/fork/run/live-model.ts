@@ -2,6 +2,7 @@ import type { ModelPort } from '../../host/contract.ts';
 import type { Checkpoint, ModelConfig } from '../../model/checkpoint.ts';
 import type { Message } from '../../model/message.ts';
 import { toolNameOf, withDescriptions } from '../../model/openclaw-tools.ts';
+import { isSkillFile } from '../../model/openclaw-workspace.ts';
 import { type Content, refOf } from '../../recording/content.ts';
 import { expandContext, lostContent } from '../../store/reading.ts';
 import { borrowAgent } from '../agent/borrowed-agent.ts';
@@ -88,10 +89,11 @@ export class LiveModel {
     const parts = [recorded, this.systemPromptAddition].filter((part) => part !== undefined);
     const systemPrompt = parts.length > 0 ? parts.join('\n\n') : undefined;
 
+    const skills = fork.agent.resolved.files.flatMap(({ path, text }) => (isSkillFile(path) ? { path, text } : []));
     const startedAt = Date.now();
     const { subject, config } = fork;
     const descriptions = config.edits?.toolDescriptions;
-    const request = { forkRunId: runId, subject, model, systemPrompt, tools, descriptions, messages, signal };
+    const request = { forkRunId: runId, subject, model, systemPrompt, tools, descriptions, messages, skills, signal };
     const output = await completeWithRetries(this.#port, request, {
       timeLeftMs: () => lifetime.leftMs,
       beforeAttempt: () => options.beforeModelCall?.({ systemPrompt, tools, messages }),

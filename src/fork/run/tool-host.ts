@@ -130,6 +130,7 @@ export class ToolHost {
       }),
       copy: copy && locationOf(copy),
       systemPrompt,
+      conversation: () => this.#out.messages(),
       recordedBackgroundIds: Object.fromEntries(
         calls.flatMap(({ due, reused }) => {
           const id = backgroundIdOf((reused ?? due.recorded)?.after?.result);

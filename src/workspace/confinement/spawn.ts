@@ -6,6 +6,7 @@ const MAX_OUTPUT_LENGTH = 64 * 1024;
 
 export interface RunOptions {
   timeoutMs: number;
+  maxOutputLength?: number;
   signal?: AbortSignal;
 }
 
@@ -17,7 +18,8 @@ export interface ConfinedResult {
 }
 
 /** Rejects if `signal` aborts. However it ends, nothing that the command started is left running. */
-export async function launch({ dir, name }: Launcher, { timeoutMs, signal }: RunOptions): Promise<ConfinedResult> {
+export async function launch({ dir, name }: Launcher, options: RunOptions): Promise<ConfinedResult> {
+  const { timeoutMs, maxOutputLength = MAX_OUTPUT_LENGTH, signal } = options;
   signal?.throwIfAborted();
   const child = spawn('/bin/sh', [name], { cwd: dir, env: {}, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
 
@@ -34,7 +36,7 @@ export async function launch({ dir, name }: Launcher, { timeoutMs, signal }: Run
   let output = '';
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => {
-      output = (output + text).slice(-MAX_OUTPUT_LENGTH);
+      output = (output + text).slice(-maxOutputLength);
     });
   }
   await once(child, 'close').finally(() => {

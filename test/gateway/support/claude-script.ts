@@ -1,5 +1,6 @@
 import { viaMcp } from '../../../demo/harness/claude-code.ts';
 import { playScenarios } from '../../../demo/harness/scenarios.ts';
+import { claudeForkScenarios } from '../suites/claude-forks.ts';
 import { LIST_INTERFACES } from '../suites/offline.ts';
 
 const bash = (command) => ({ name: 'Bash', args: { command } });
@@ -12,6 +13,7 @@ const delegate = (more) => ({ name: 'Agent', args: { description: 'Count', promp
 export const CLAUDE_SUMMARY = 'The user asked for many things.';
 
 const scenarios = playScenarios({
+  ...claudeForkScenarios,
   '#interfaces': [{ calls: [bash(LIST_INTERFACES)] }, ({ results }) => ({ text: results[0] })],
   '#stocktake': [
     {

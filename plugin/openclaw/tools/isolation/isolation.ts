@@ -12,7 +12,7 @@ import { copyInFor } from '../../../../src/workspace/confinement/copy-in.ts';
 import { writeLauncher } from '../../../../src/workspace/confinement/launcher.ts';
 import { type EndedCommand, limitMetBy } from '../../../../src/workspace/confinement/limit-signs.ts';
 import { loginPathFolders } from '../../../../src/workspace/confinement/login-path.ts';
-import { viewOf } from '../../../../src/workspace/confinement/view.ts';
+import { type View, viewOf } from '../../../../src/workspace/confinement/view.ts';
 import { leadsThroughLink, spellingsOf } from '../../../../src/workspace/copies/paths.ts';
 import { type RunLimits, sessionKeyOf } from '../executor.ts';
 import type { ForkSession } from '../fork-session.ts';
@@ -54,11 +54,7 @@ export class Isolation {
     }
     const policy = await execPolicyFor(limits).catch(() => undefined);
     const skillDirs = skillDirsIn(request.systemPrompt);
-    const view = await viewOf(copy, {
-      skillDirs,
-      pathPrepend: [...(policy?.pathPrepend ?? []).map((path) => resolveUserPath(path)), ...(await loginPathFolders())],
-      hidden: [resolveStateDir(), resolveConfigPath(), resolveOAuthDir()],
-    });
+    const view = await viewFor(copy, policy, skillDirs);
     for (const { source, target } of [...foldersOf(view), { source: copy.rootDir, target: copy.workspaceDir }]) {
       session.aliases.add(source, target);
       session.aliases.add(withTilde(source), withTilde(target));
@@ -142,6 +138,15 @@ export class Isolation {
     for (const dir of spellingsOf(launcher.dir)) session.aliases.add(dir, cwd);
     return { ...params, command: launch, workdir: launcher.dir, host: 'gateway', ask: 'off' };
   }
+}
+
+/** The machine as a fork's tools see it, with the host's own files hidden. */
+export async function viewFor(copy: CopyLocation, policy: ExecPolicy | undefined, skillDirs: string[]): Promise<View> {
+  return viewOf(copy, {
+    skillDirs,
+    pathPrepend: [...(policy?.pathPrepend ?? []).map((path) => resolveUserPath(path)), ...(await loginPathFolders())],
+    hidden: [resolveStateDir(), resolveConfigPath(), resolveOAuthDir()],
+  });
 }
 
 /** As the host writes a path in its errors. */
