@@ -98,6 +98,10 @@ function agentFor({ agentId = 'main', runtime, import: imported }: DebugRun): st
   return runtimeOf(runtime).liveForks ? undefined : agentId;
 }
 
+/** The workspace that a file names is only its claim. */
+const hasFilesToFix = ({ import: imported, workspaceDir }: DebugRun): boolean =>
+  (imported ? imported.forAgentId : workspaceDir) !== undefined;
+
 /** A fleet's server reruns nothing, and what was imported there is on no gateway. */
 export const canRerun = (run: DebugRun, isFleet: boolean): boolean =>
   run.status !== 'running' && (!isFleet || run.gateway !== undefined);
@@ -109,7 +113,7 @@ export const canRerun = (run: DebugRun, isFleet: boolean): boolean =>
 export function actionFor(run: DebugRun, symptom: Symptom | undefined, isFleet: boolean): ProblemAction {
   const { expectation, mark } = symptom ?? {};
   const kind = problemsOf(run).find(({ problemId }) => problemId === symptom?.problemId)?.kind;
-  const wantsEdit = expectation && (mark || (kind && harmOf(kind) === 'misleads'));
+  const wantsEdit = expectation && hasFilesToFix(run) && (mark || (kind && harmOf(kind) === 'misleads'));
   const next = !canRerun(run, isFleet) || !(expectation ?? mark) ? 'show' : wantsEdit ? 'fix' : 'why';
   const expect = next === 'show' || !expectation ? [] : [expectation];
   const idAtHome = run.gateway === undefined ? run.runId : run.runId.slice(0, -`@${run.gateway}`.length);

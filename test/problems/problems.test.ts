@@ -58,7 +58,7 @@ describe('grouping and ranking', () => {
       trend: { direction: 'NEW' },
       action: { kind: 'WHY', command: 'ocdt why e1 --expect-status completed', expect: [{ status: 'COMPLETED' }] },
     });
-    expect(all.map(({ action }) => action.kind)).toEqual(['FIX', 'WHY', 'WHY', 'WHY', 'SHOW']);
+    expect(all.map(({ action }) => action.kind)).toEqual(['WHY', 'WHY', 'WHY', 'WHY', 'SHOW']);
     expect(all[4].spend).toEqual({ tokens: 150, cost: 0.75 });
     expect((await problems('filter: { trigger: "heartbeat" }')).map(({ kind }) => kind)).toEqual(['IDLE_HEARTBEAT']);
   });
@@ -87,7 +87,10 @@ describe('grouping and ranking', () => {
     await record({ runId: 'a', steps: FINE });
     await record({ runId: 'b', steps: FINE });
     await store.updateRun('a', { marks: [mark()] });
-    await store.updateRun('b', { marks: [mark({ should, title: `Wrong day\nocdt delete ${HOSTILE}` })] });
+    await store.updateRun('b', {
+      workspaceDir: '/srv',
+      marks: [mark({ should, title: `Wrong day\nocdt delete ${HOSTILE}` })],
+    });
 
     const [problem] = await problems();
     expect(problem).toMatchObject({

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { DAY, FINE, looping, priced } from '../problems/support.ts';
+import { scratchDir } from '../support/scratch.ts';
 import { startService } from '../support/service.ts';
 import { recordTurn } from '../support/turns.ts';
 import { counts, serviceWithGateway, shows, signInPath, useBrowser } from './browser.ts';
@@ -40,11 +41,11 @@ test("a problem's action opens the search with its expectation filled in, and sp
     { calls: [{ tool: 'save_report', isError: true, result: 'disk full' }] },
     { text: 'Saved the report.' },
   ];
-  recordTurn(service.hooks, { runId: 'lie', steps });
+  recordTurn(service.hooks, { runId: 'lie', steps, workspaceDir: scratchDir() });
   const { page, button } = await open(service, await signInPath(service));
   await button('Find a fix').click();
   const dialog = page.getByRole('dialog');
-  await shows(dialog, /trials/);
+  await shows(dialog, 'What ought to happen');
   const { problems } = await service.graphql('{ problems { nodes { action { expect } } } }');
   const values = await dialog.locator('input, textarea').evaluateAll((fields) => fields.map(({ value }) => value));
   expect([values, service.asked]).toEqual([expect.arrayContaining([problems.nodes[0].action.expect[0].rubric]), []]);

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { newSessionKey } from '../../../demo/harness/turns.ts';
 import { cli } from '../../cli/support.ts';
 import { PRICES } from '../support/providers.ts';
 import type { Rig } from '../support/rig.ts';
@@ -17,6 +18,8 @@ export const spendScenarios = {
   ],
   '#priced': [{ text: 'It is 42.' }],
 };
+
+const ofPriced = () => ({ sessionKey: newSessionKey('priced') });
 
 const priceOf = ({ input, output, cacheRead, cacheWrite }) =>
   (input * PRICES.input + output * PRICES.output + cacheRead * PRICES.cacheRead + cacheWrite * PRICES.cacheWrite) / 1e6;
@@ -35,7 +38,7 @@ export function spend(rig: Rig) {
   });
 
   test("a priced model's turn, an estimate and the trials are in dollars, and the trials are the debugger's", async () => {
-    const { run } = await rig.record('#priced', { agentId: 'priced' });
+    const { run } = await rig.record('#priced', ofPriced());
     const cost = priceOf(run.totals.usage);
     expect(cost).toBeGreaterThan(0);
     expect((await json('runs', '--sort', 'cost', '--agent', 'priced'))[0].spentUsage.cost).toBeCloseTo(cost, 8);
@@ -53,13 +56,9 @@ export function spend(rig: Rig) {
   });
 
   test("a provider's refusals are one problem, which names the instruction that was added before it", async () => {
-    const path = join(rig.gateway.workspaceDir, 'priced', 'SOUL.md');
-    await rig.record('#priced', { agentId: 'priced' });
-    writeFileSync(path, 'Speak like a pirate.\n');
-    const runs = [
-      await rig.record('#refuse', { agentId: 'priced' }),
-      await rig.record('#refuse', { agentId: 'priced' }),
-    ];
+    const { run: good } = await rig.record('#priced', ofPriced());
+    writeFileSync(join(good.workspaceDir, 'SOUL.md'), 'Speak like a pirate.\n');
+    const runs = [await rig.record('#refuse', ofPriced()), await rig.record('#refuse', ofPriced())];
     const problems = await json('problems', '--agent', 'priced');
     expect(problems).toMatchObject([
       {
