@@ -27,7 +27,7 @@ import { stalls } from './rows/stalls.ts';
 import { subscribers } from './rows/subscribers.ts';
 import { trials } from './rows/trials.ts';
 import { turns } from './rows/turns.ts';
-import { viewer } from './rows/viewer.ts';
+import { conversation, viewer } from './rows/viewer.ts';
 import { workspace } from './rows/workspace.ts';
 import { workspaceTurns } from './rows/workspace-turns.ts';
 import type { Row } from './support/report.ts';
@@ -56,6 +56,7 @@ const ROWS: Record<string, Row> = {
   reruns,
   agreement,
   viewer,
+  conversation,
   kills,
   scale,
   fleet,

@@ -1787,6 +1787,19 @@ export type SessionsByIdQuery = { nodes: Array<
 
 export type SessionRowFragment = { id: string, key: string, mode: RunMode, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, turns: { totalCount: number }, lastTurn: { status: RunStatus, promptPreview: string | null, startedAt: string } | null };
 
+export type SessionFactsQueryVariables = Exact<{
+  id: string | number;
+}>;
+
+
+export type SessionFactsQuery = { node:
+    | { __typename: 'Checkpoint' }
+    | { __typename: 'DebugRun' }
+    | { __typename: 'Experiment' }
+    | { __typename: 'Session', key: string, mode: RunMode, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, firstTurn: { gateway: string | null, spawnedBy: { id: string, promptPreview: string | null } | null } | null }
+    | { __typename: 'ToolCall' }
+   | null };
+
 export type SessionOutlineQueryVariables = Exact<{
   id: string | number;
   after?: string | null | undefined;
@@ -1797,7 +1810,7 @@ export type SessionOutlineQuery = { node:
     | { __typename: 'Checkpoint' }
     | { __typename: 'DebugRun' }
     | { __typename: 'Experiment' }
-    | { __typename: 'Session', key: string, mode: RunMode, usage: { input: number, output: number, cacheRead: number, cacheWrite: number, total: number, cost: number | null }, firstTurn: { gateway: string | null, spawnedBy: { id: string, promptPreview: string | null } | null } | null, turns: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, findingKinds: Array<FindingKind> }> } }
+    | { __typename: 'Session', turns: { pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, status: RunStatus, findingKinds: Array<FindingKind> }> } }
     | { __typename: 'ToolCall' }
    | null };
 
@@ -5328,8 +5341,8 @@ fragment TokenUse on Usage {
   total
   cost
 }`) as unknown as TypedDocumentString<SessionsByIdQuery, SessionsByIdQueryVariables>;
-export const SessionOutlineDocument = new TypedDocumentString(`
-    query SessionOutline($id: ID!, $after: String) {
+export const SessionFactsDocument = new TypedDocumentString(`
+    query SessionFacts($id: ID!) {
   node(id: $id) {
     __typename
     ... on Session {
@@ -5345,6 +5358,22 @@ export const SessionOutlineDocument = new TypedDocumentString(`
           promptPreview
         }
       }
+    }
+  }
+}
+    fragment TokenUse on Usage {
+  input
+  output
+  cacheRead
+  cacheWrite
+  total
+  cost
+}`) as unknown as TypedDocumentString<SessionFactsQuery, SessionFactsQueryVariables>;
+export const SessionOutlineDocument = new TypedDocumentString(`
+    query SessionOutline($id: ID!, $after: String) {
+  node(id: $id) {
+    __typename
+    ... on Session {
       turns(first: 500, after: $after) {
         pageInfo {
           hasNextPage
@@ -5361,14 +5390,6 @@ export const SessionOutlineDocument = new TypedDocumentString(`
   id
   status
   findingKinds
-}
-fragment TokenUse on Usage {
-  input
-  output
-  cacheRead
-  cacheWrite
-  total
-  cost
 }`) as unknown as TypedDocumentString<SessionOutlineQuery, SessionOutlineQueryVariables>;
 export const FiguresOfTurnsDocument = new TypedDocumentString(`
     query FiguresOfTurns($ids: [ID!]!) {

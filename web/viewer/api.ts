@@ -69,8 +69,9 @@ export async function readNodes<Node extends { __typename: string }, Name extend
 export function nodeOf<Node extends { __typename: string }, Name extends Node['__typename']>(
   { node }: { node: Node | null },
   type: Name,
+  missing = 'This step is no longer in the store.',
 ): Extract<Node, { __typename: Name }> {
-  if (node?.__typename !== type) throw new Error('This step is no longer in the store.');
+  if (node?.__typename !== type) throw new Error(missing);
   return node as Extract<Node, { __typename: Name }>;
 }
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { SessionOutlineDocument, TurnsDocument } from '../../generated/graphql.ts';
+import { TurnsDocument } from '../../generated/graphql.ts';
 import { readNodes, request } from '../api.ts';
 import { compact, count, dollars, titleOf } from '../format.ts';
 import { useKeys, useTitle } from '../hooks.ts';
@@ -109,7 +109,10 @@ export function SessionView({ id, params }: { id: string; params: URLSearchParam
   return (
     <>
       <PageHead crumb={{ href: SESSIONS_LINK, label: 'Sessions' }} title={key} meta={meta}>
-        <GraphiqlLink document={SessionOutlineDocument} variables={{ id }} />
+        <GraphiqlLink
+          document={TurnsDocument}
+          variables={{ ids: turns.slice(-TURNS_AT_ONCE).map((turn) => turn.id) }}
+        />
         <ReviewButton filter={{ sessionKey: key, mode }} />
       </PageHead>
       <Conversation turns={turns} linkTo={linkTo} turnId={params.get('turn')}>

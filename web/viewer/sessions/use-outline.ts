@@ -1,24 +1,34 @@
 import { useMemo, useState } from 'react';
 import {
   FiguresOfTurnsDocument,
+  SessionFactsDocument,
+  type SessionFactsQuery,
   SessionOutlineDocument,
-  type SessionOutlineQuery,
   type TurnFiguresFragment,
   type TurnOutlineFragment,
 } from '../../generated/graphql.ts';
-import { readNodes, readPages, request } from '../api.ts';
+import { nodeOf, readNodes, readPages, request } from '../api.ts';
 import { everyRun, type Loaded, useLoaded } from '../queries.ts';
 import { type Figures, type Listed, numbered } from './outline.ts';
 
-type Session = Extract<SessionOutlineQuery['node'], { __typename: 'Session' }>;
+type Session = Extract<SessionFactsQuery['node'], { __typename: 'Session' }>;
 
 const FIGURES_AT_ONCE = 200;
 const NO_TURNS: TurnOutlineFragment[] = [];
 
-async function readPage(id: string, after: string | null, signal: AbortSignal): Promise<Session> {
-  const { node } = await request(SessionOutlineDocument, { id, after }, signal);
-  if (node?.__typename !== 'Session') throw new Error('There is no such session. Its runs may have been deleted.');
-  return node;
+async function loadSession(
+  id: string,
+  signal: AbortSignal,
+): Promise<{ session: Session; turns: TurnOutlineFragment[] }> {
+  const missing = 'There is no such session. Its runs may have been deleted.';
+  const [facts, { nodes }] = await Promise.all([
+    request(SessionFactsDocument, { id }, signal),
+    readPages(
+      async (after) => nodeOf(await request(SessionOutlineDocument, { id, after }, signal), 'Session', missing),
+      (session) => session.turns,
+    ),
+  ]);
+  return { session: nodeOf(facts, 'Session', missing), turns: nodes };
 }
 
 /** These take reading each turn's steps, so they come after the rest, and only once for a turn that has ended. */
@@ -47,17 +57,13 @@ export function useOutline(id: string): {
   figures: Loaded<Figures | null>;
   error?: string;
 } {
-  const { data, error } = useLoaded(
-    ['session', id],
-    (signal) =>
-      readPages(
-        (after) => readPage(id, after, signal),
-        (session) => session.turns,
-      ),
-    { watch: everyRun, pauseMs: 1000, restFactor: 5 },
-  );
-  const outline = data?.nodes ?? NO_TURNS;
+  const { data, error } = useLoaded(['session', id], (signal) => loadSession(id, signal), {
+    watch: everyRun,
+    pauseMs: 1000,
+    restFactor: 5,
+  });
+  const outline = data?.turns ?? NO_TURNS;
   const figures = useFigures(id, outline);
   const turns = useMemo(() => numbered(outline, figures.data), [outline, figures.data]);
-  return { session: data?.last, turns, figures, error };
+  return { session: data?.session, turns, figures, error };
 }
