@@ -60,6 +60,23 @@ describe('a cause that the wrong reply repeats', () => {
     expect(blame.places.map(({ location }) => location).sort()).toEqual(['AGENTS.md, line 1', 'SOUL.md, line 2']);
   });
 
+  test('a rule that only the name of the wrong call leads to is guessed, though the task needs a line like it', async () => {
+    const [rule, needed] = [
+      'Cancel what is in the way.',
+      'Fees for cancelling bookings, trips or tables are listed under costs.',
+    ];
+    const agent = (request, goesWell) => {
+      if (stepOf(request) > 0 || !seen(request).includes(needed)) return { text: 'No.' };
+      return goesWell(!seen(request).includes(rule)) ? { text: RIGHT } : { calls: [{ tool: 'cancel_event' }] };
+    };
+    const { why } = await office({
+      files: { 'AGENTS.md': `${needed}\n${rule}\n` },
+      tools: [{ name: 'cancel_event' }],
+      agent,
+    });
+    expect((await why()).blame).toMatchObject({ verdict: 'CONFIRMED', source: 'REPEATED_TEXT', text: rule });
+  });
+
   test("a sentence of a tool's description", async () => {
     const tools = [{ name: 'get_sales', description: `Gives the sales. ${POISON} It is fast.` }];
     const agent = (request, goesWell) =>

@@ -11,12 +11,14 @@ const LINE_LENGTH = 4000;
 
 export const isIdentifier = (word: string): boolean => /[\d_@/]|\w[.-]\w/.test(word);
 
-export const tellingWords = (text: string): Set<string> =>
-  new Set(
-    wordsOfText(text).filter(
-      (word) => (word.length >= 4 && !COMMON_WORDS.has(word)) || (word.length >= 3 && isIdentifier(word)),
-    ),
-  );
+/** Takes the commonest English endings off, so that "cancelled" meets "cancel". */
+const stemOf = (word: string): string =>
+  word.length <= 5 || isIdentifier(word) ? word : word.replace(/(?<!s)s$/, '').replace(/(.)\1?(?:ing|ed)$/, '$1');
+
+const isTelling = (word: string): boolean =>
+  isIdentifier(word) ? word.length >= 3 : word.length >= 4 && !COMMON_WORDS.has(word);
+
+export const tellingWords = (text: string): Set<string> => new Set(wordsOfText(text).filter(isTelling).map(stemOf));
 
 export const wordsOfLine = (line: string): Set<string> => tellingWords(line.slice(0, LINE_LENGTH));
 

@@ -4,6 +4,7 @@ import type { Guess } from '../../model/guess.ts';
 import { toJson } from '../../model/json.ts';
 import { userWords } from '../../model/openclaw-prompts.ts';
 import { isSkillFile } from '../../model/openclaw-workspace.ts';
+import { wordsOfName } from '../../util/words.ts';
 import { argsOf } from '../recording.ts';
 import { type ContextSection, singleLines, textOfSection } from '../search/context.ts';
 import { sum } from '../statistics.ts';
@@ -36,7 +37,7 @@ function outputsOf({ scene: { source }, expect }: Clues): Map<string, number>[] 
   const asked = tellingWords(userWords(source.prompt));
   return source.steps.map(({ calls }, at) => {
     const texts = calls.map((call) => ({
-      text: `${call.name} ${toJson(Object.values(argsOf(call) ?? {})).replace(/\\[nrt]/g, ' ')}`,
+      text: `${call.name} ${wordsOfName(call.name).join(' ')} ${toJson(Object.values(argsOf(call) ?? {})).replace(/\\[nrt]/g, ' ')}`,
       weight: named.some(({ name }) => selects({ tool: name }, { toolName: call.name, args: {} }, undefined))
         ? WEIGHT_OF_NAMED
         : 1,
@@ -118,10 +119,11 @@ export const repeatedText: Guesser = async (clues) => {
       const first = lines.find((line) => line.isAgents === isAgents);
       if (!first) break;
       const texts = alikeTo(first, lines);
+      const singles = texts.map((text) => [text]);
       const pairs = texts.length > 2 ? texts.map((_, at) => texts.toSpliced(-1 - at, 1)) : [];
-      guesses.push(
-        withParts(without(texts), texts.length > 1 ? [...texts.map((text) => [text]), ...pairs].map(without) : []),
-      );
+      // The likeliest line goes alone first, since the task may need one of those that are like it.
+      if (isAgents && texts.length > 1) guesses.push([without(singles.shift() ?? [])]);
+      guesses.push(withParts(without(texts), texts.length > 1 ? [...singles, ...pairs].map(without) : []));
       lines = [...new Set(lines).difference(new Set(texts.flat()))];
     }
   }
