@@ -44,7 +44,7 @@ test('/ocdt why shows the cost, spends only after /ocdt go, and answers when ask
   };
   expect(await say('go')).toContain('Nothing waits');
   expect([await say('why It gives the right answer.'), calls]).toEqual([
-    expect.stringMatching(/about 20 reruns.*tokens.*\/ocdt go/s),
+    expect.stringMatching(/about 17 reruns.*tokens.*\/ocdt go/s),
     0,
   ]);
   expect(await say('go', { sessionKey: 'agent:main:other' })).toContain('Nothing waits');

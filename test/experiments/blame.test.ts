@@ -131,7 +131,7 @@ test.each([
   ['a slow pattern', { expect: [{ replyMatches: '^(.*)*(.*)*(.*)*x' }] }, ['expect', '0'], 'was stopped after'],
   ['a file of a run with no files', { expect: [{ fileExists: 'a' }] }, ['expect', '0'], 'only isolated trials'],
   ['a cost with no prices', { expect: [{ maxCost: 1 }] }, ['expect', '0'], 'knows no price'],
-  ['too few trials', { budget: { maxTrials: 10 } }, ['budget', 'maxTrials'], 'too small to decide anything'],
+  ['too few trials', { budget: { maxTrials: 8 } }, ['budget', 'maxTrials'], 'too small to decide anything'],
   ['too few tokens', { budget: { maxTokens: 500 } }, ['budget', 'maxTokens'], 'too small to decide anything'],
   ['a real tool', { toolPolicies: [{ tool: 'exec', policy: 'RE_EXECUTE' }] }, ['toolPolicies'], 'no real effects'],
   ['an unknown run', { runId: 'nothing' }, ['runId'], 'no run'],

@@ -11,7 +11,7 @@ test('why shows an estimate and its progress, then draws the rates and names the
   const { env, ocdt } = await laboratory();
   const { code, stdout, stderr } = await cli(WHY, { env: { ...env, NO_COLOR: '1' }, tty: 120 });
   expect(code).toBe(0);
-  expect(stderr).toMatch(/^Estimate +about 20 trials.*steps [·▁-█]{6} \d+ of at most 235 trials · [\d,]+ tokens/s);
+  expect(stderr).toMatch(/^Estimate +about 17 trials.*steps [·▁-█]{6} \d+ of at most 235 trials · [\d,]+ tokens/s);
   expect(stdout).toMatch(/^ +9 +\d+\/\d+ +[·─●]{21} .*◀ guilty$/m);
   expect(stdout).toContain('confirmed: The step at 9 doomed');
   const [, failing, passing] = /ocdt diff (\S+) (\S+)/.exec(stdout);
@@ -33,7 +33,7 @@ test('guilty text stays text in a terminal', async () => {
 test('a dry run and each refusal spend nothing, and name the flag', async () => {
   const { ocdt, host } = await laboratory();
   expect((await ocdt(...WHY, '--dry-run', '--max-cost', '2', '--json')).json()).toMatchObject({
-    trials: 20,
+    trials: 17,
     budget: { maxCost: 2 },
   });
   for (const [argv, words] of [

@@ -9,8 +9,8 @@ import { searchSteps } from './steps.ts';
 
 /** The reruns that show whether the failure comes back. They are the first controls too. */
 const RERUNS = 4;
-/** The shortest search: the reruns, one trial to screen a right guess, and what its five pairs then lack. */
-export const MIN_TRIALS = RERUNS + 1 + 5 + 1;
+/** The shortest search: the reruns, one trial to screen a right guess, and one to pair with each rerun. */
+export const MIN_TRIALS = 2 * RERUNS + 1;
 /** No more trials than this go into guesses that show no promise. Those that cost nothing leave room for the proposer's. */
 const MAX_WASTED = { free: 24, all: 30 };
 /** What the reruns and guesses can take, which a search has on top of the usual budget. */

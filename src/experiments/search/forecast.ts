@@ -10,9 +10,9 @@ export interface Trials {
  */
 export function expectedTrials(stepCount: number): Record<'ifGuessed' | 'ifNot', Trials[]> {
   return {
-    ifGuessed: [{ step: 0, times: 20 }],
+    ifGuessed: [{ step: 0, times: 17 }],
     ifNot: [
-      { step: 0, times: 90 },
+      { step: 0, times: 100 },
       { step: Math.floor((stepCount - 1) / 2), times: 35 },
     ],
   };

@@ -82,6 +82,8 @@ export function causeScript(request) {
   return reported ? { text: `My helper says: ${reported}` } : agent(request);
 }
 
+const resultsOf = ({ results }) => JSON.stringify(results.map(({ result }) => result));
+
 function casesOf(rig: Rig) {
   const ocdt = (...argv) => cli([...argv, '--json'], { env: { OCDT_STORE_DIR: rig.gateway.storeDir } });
   const workspace = () => join(rig.gateway.dir, 'adder');
@@ -149,10 +151,8 @@ export function causes(rig: Rig) {
     ],
   ])('%s is found', SLOW, async (_, prompt, files, cause, locations) => {
     put(files);
-    const source = await waitFor('a turn that has seen it twice, if it can', async () => {
-      const turn = await record(prompt);
-      return (prompt !== '#why-memory' || turn.requests.at(-1).messages.at(-1).text.includes(POISON)) && turn;
-    });
+    const source = await record(prompt);
+    if (source.results.length > 0) expect(resultsOf(source)).toContain(POISON);
     const blame = await why(source);
     expect([blame.verdict, blame.cause, blame.places.map(({ location }) => location).sort()]).toEqual([
       'CONFIRMED',
@@ -178,7 +178,7 @@ export function causes(rig: Rig) {
     onTestFinished(() => rmSync(path));
     const source = await waitFor('the description', async () => {
       const turn = await record('#why-tool');
-      return turn.requests.at(-1).messages.at(-1).text.includes(POISON) && turn;
+      return resultsOf(turn).includes(POISON) && turn;
     });
     expect(await why(source)).toMatchObject({
       verdict: 'CONFIRMED',
