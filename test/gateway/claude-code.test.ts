@@ -3,7 +3,7 @@ import { describe } from 'vitest';
 import { claudeCode } from '../../demo/harness/claude-code.ts';
 import { CAN_RUN_RUNTIMES } from '../../demo/harness/runtime-setup.ts';
 import { claudeBreakpoints } from './suites/claude-breakpoints.ts';
-import { claudeForks } from './suites/claude-forks.ts';
+import { claudeForkAgents, claudeForks } from './suites/claude-forks.ts';
 import { claudeRecord } from './suites/claude-record.ts';
 import { offline } from './suites/offline.ts';
 import { claudeScript } from './support/claude-script.ts';
@@ -22,6 +22,7 @@ describe.runIf(CAN_RUN_RUNTIMES)('on the real Claude Code', () => {
       script: claudeScript,
       plugin: { options: { excludeAgents: ['private'] } },
       config: {
+        agents: claudeForkAgents,
         plugins: { allow: ['guard'], load: { paths: [join(import.meta.dirname, 'support', 'guard-plugin')] } },
       },
     },

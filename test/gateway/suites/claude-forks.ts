@@ -20,6 +20,14 @@ const AT_LIMIT = {
   },
 };
 
+const OLDER_MODEL = 'anthropic/claude-sonnet-4-6';
+
+export const claudeForkAgents = {
+  entries: {
+    spare: { model: { primary: OLDER_MODEL }, models: { [OLDER_MODEL]: { agentRuntime: { id: 'claude-cli' } } } },
+  },
+};
+
 /** What the model does in place of its usual first step, and how many calls the subscription has left. */
 const model = { detour: undefined, callsLeft: Number.POSITIVE_INFINITY };
 
@@ -120,6 +128,15 @@ export function claudeForks(rig: Rig) {
       expect(comparable(fork.requests[0])).toEqual(comparable(originals[step]));
     }
     expect(globSync('**/*.jsonl', { cwd: projects })).toEqual([]);
+  });
+
+  test.each([
+    ['on a model that takes a thinking budget', '#greet', { sessionKey: newSessionKey('spare') }],
+    ['after a compaction', '#outgrow', {}],
+  ])("a fork sends the original's request %s", async (_, prompt, options) => {
+    const turn = await rig.record(prompt, options);
+    const fork = await forkAt(turn.at('before_model_call').at(-1), LIVE);
+    expect(comparable(fork.requests[0])).toEqual(comparable(ofProgram(turn).at(-1)));
   });
 
   test('a fork goes on over many steps in a private copy, from an edited file or an edited result', async () => {
