@@ -87,6 +87,7 @@ describe('a cause that the wrong reply repeats', () => {
     expect((await why()).blame).toMatchObject({
       verdict: 'CONFIRMED',
       cause: 'TOOL_DESCRIPTION',
+      guesses: [{ state: 'PROVED' }],
       location: 'the description of get_sales',
       text: POISON,
       edits: [],

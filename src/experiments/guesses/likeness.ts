@@ -13,7 +13,9 @@ export const isIdentifier = (word: string): boolean => /[\d_@/]|\w[.-]\w/.test(w
 
 /** Takes the commonest English endings off, so that "cancelled" meets "cancel". */
 const stemOf = (word: string): string =>
-  word.length <= 5 || isIdentifier(word) ? word : word.replace(/(?<!s)s$/, '').replace(/(.)\1?(?:ing|ed)$/, '$1');
+  word.length <= 4 || isIdentifier(word)
+    ? word
+    : word.replace(/(?<!s)s$/, '').replace(/(?<=..)(.)\1?(?:ing|ed)$/, '$1');
 
 const isTelling = (word: string): boolean =>
   isIdentifier(word) ? word.length >= 3 : word.length >= 4 && !COMMON_WORDS.has(word);

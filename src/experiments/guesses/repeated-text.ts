@@ -61,7 +61,10 @@ function linesOf(clues: Clues): Line[] {
     whole.spans.flatMap(singleLines).map((span) => {
       const section = { ...whole, spans: [span] };
       const text = textOfSection(section);
-      return { section, passage: span.passage, text, words: wordsOfLine(text) };
+      const { passage } = span;
+      // Any description has the words of its tool's name, and so has any call to that tool.
+      const ofName = tellingWords(passage.kind === 'tool_description' ? wordsOfName(passage.name).join(' ') : '');
+      return { section, passage, text, words: wordsOfLine(text).difference(ofName) };
     }),
   );
   const rarity = rarityAmong(lines.map(({ words }) => words));
