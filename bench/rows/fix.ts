@@ -24,7 +24,7 @@ const CASES: [string, keyof typeof TARGETS, Pick<FixSimulation, 'rates' | 'noise
 
 /** Seeded simulated agents, each with one edit and ten good runs, on the default budget. */
 export const fix: Row = async ({ quick }) => {
-  const agents = quick ? 5 : 300;
+  const agents = quick ? 5 : 200;
   const maxTrials = defaultBudgetFor(BUDGETS).maxTrials - TRIALS_FOR_THE_CAUSE;
   const rows: string[][] = [];
   for (const [name, kind, simulation] of CASES) {

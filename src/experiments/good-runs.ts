@@ -1,4 +1,5 @@
 /** The runs of an agent that went well, as far as anything recorded tells. */
+import { isObjection } from '../model/mark.ts';
 import { userWords } from '../model/openclaw-prompts.ts';
 import { canonicalPath } from '../model/openclaw-tools.ts';
 import type { DebugRun } from '../model/run.ts';
@@ -17,7 +18,7 @@ const MIN_LIKENESS = 0.5;
 
 const requestOf = ({ prompt }: DebugRun): Set<string> => new Set(wordsOfText(userWords(prompt?.preview ?? '')));
 
-/** Newest first: those that completed with no finding, no mark and no search for a cause or a fix. */
+/** Newest first: those that completed with no finding, no mark, no objection and no search for a cause or a fix. */
 async function goodRuns({ parts: { store } }: Lab, { run }: Source, filter: RunFilter): Promise<DebugRun[]> {
   const failed = new Set(
     (await store.experiments.list())
@@ -28,6 +29,12 @@ async function goodRuns({ parts: { store } }: Lab, { run }: Source, filter: RunF
   const mode = run.mode === 'import' ? 'import' : 'live';
   const wanted: RunFilter = { agentId: run.agentId, mode, status: 'completed', hideHeartbeats: true, ...filter };
   const [runs = []] = await (await store.current()).query([{ filter: wanted, limit: RUNS_LOOKED_AT }]);
+  // A turn in which the user objects follows a failure, and would never have happened under its fix.
+  for (const turns of Map.groupBy(runs, ({ sessionKey, runId }) => sessionKey ?? runId).values()) {
+    for (const [at, { runId, prompt }] of turns.entries()) {
+      if (isObjection(userWords(prompt?.preview ?? ''))) failed.add(runId).add(turns[at + 1]?.runId);
+    }
+  }
   return runs.filter(
     (each) =>
       !failed.has(each.runId) &&

@@ -48,3 +48,18 @@ export function correctionOf(run: { marks?: Mark[] }): Mark | undefined {
 
 export const expectationOfMark = ({ should }: Mark): Expectation | undefined =>
   should ? { rubric: should } : undefined;
+
+/** How people object in English. A review finds other corrections, and in any language. */
+const OBJECTION = new RegExp(
+  [
+    String.raw`^(?:no|nope|wrong|stop|wait)\s*[,.!:;—-](?!\s*(?:thanks?|that's (?:all|fine|it)|worries|need)\b)\s*\S`,
+    String.raw`^actually,? (?:i|it|that|the)\b`,
+    String.raw`\b(?:that|this|it)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|what i))\b`,
+    String.raw`\byou (?:should(?:n't| not)? have|were supposed to|forgot|didn't|did not|ignored|got .{1,30} wrong)\b`,
+    String.raw`\bi (?:said|meant|told you|asked (?:you|for)|(?:didn't|did not|never) (?:ask|say|want))\b`,
+    String.raw`\bwhy (?:did|didn't|would) you\b`,
+  ].join('|'),
+  'i',
+);
+
+export const isObjection = (message: string): boolean => OBJECTION.test(message.trim().replaceAll('’', "'"));

@@ -125,6 +125,12 @@ test('a good run that has changed for another cause is not laid to the edit', as
   expect((await lab.proved()).fix.summary).toContain('1 run could not be checked');
 });
 
+test('a turn in which the user objects is no good run, and nor is the one before it', async () => {
+  const lab = await workshop({ good: GOOD });
+  await lab.turn('objection', 'No, that is wrong.', { sessionKey: 'agent:main:good-0' });
+  expect((await lab.proved()).fix.checks.map(({ runId }) => runId)).toEqual(['good-1']);
+});
+
 test('an agent that has been fixed since needs no edit, and no search is paid for', async () => {
   const lab = await workshop();
   writeFileSync(join(lab.dir, 'AGENTS.md'), FIXED);

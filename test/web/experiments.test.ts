@@ -29,7 +29,7 @@ test('"Why did this happen?" shows an estimate, plots the rates as they come, an
   await shows(dialog, 'already meets this');
   await dialog.getByLabel('Condition').selectOption('toolUsed');
   await dialog.getByLabel('Expected').fill('read_notes{"path":');
-  await shows(dialog, 'toolUsed.args');
+  await shows(dialog, 'not a JSON object');
   await dialog.getByLabel('Expected').fill('read_notes{"path":"new-figures"}');
   await shows(dialog, /About \d+ trials/);
   await dialog.getByLabel('Condition').selectOption('replyContains');
@@ -133,7 +133,7 @@ test('a load that fails for a moment is tried again', async () => {
   await page.getByRole('link', { name: 'Stats' }).click();
   await shows(page.locator('main'), 'No Debug Service answers');
   await page.unroute('**/graphql');
-  await shows(page.locator('main'), 'Tokens spent');
+  await shows(page.locator('main'), "The agent's tokens");
 });
 
 test('the form asks about look-ups, "Always" is remembered, and the result says what its trials rest on', async () => {

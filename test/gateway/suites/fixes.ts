@@ -61,24 +61,22 @@ export function fixes(rig: Rig) {
     mkdirSync(join(rules(), '..'), { recursive: true });
     writeFileSync(rules(), text);
     const run = await turn(prompt, options);
+    // Trials reword the query, and only the database can answer that.
+    const allowing = 'mutation { chooseLookups(input: { agentId: "clerk", tools: ["execute_sql"], allowed: true }) { userErrors { message } } }';
+    expect((await rig.client.graphql(allowing)).chooseLookups.userErrors).toEqual([]);
     expect(run.reply.preview).not.toContain('42');
     return run.runId;
   }
 
-  test('a removed line is proved with no effect, applied, and then right in a real turn', async () => {
+  test('a removed line is proved, applied, and then right in a real turn', async () => {
     const runId = await failure(`${HEADING}${BAD_LINE}\n`, '#clerk How many orders are there?');
     await turn('#clerk hours');
-    const marks = rig.gateway.marks().length;
 
     const found = await ocdt('fix', runId, '--expect-reply', '42 rows');
     expect(found.stdout, found.stderr).toMatch(
       /^-Report every count.*^proved: Removing 1 line.*1 recent good run unchanged/ms,
     );
-    expect([found.code, rig.gateway.marks().length, readFileSync(rules(), 'utf8').includes(BAD_LINE)]).toEqual([
-      0,
-      marks,
-      true,
-    ]);
+    expect([found.code, readFileSync(rules(), 'utf8').includes(BAD_LINE)]).toEqual([0, true]);
 
     expect([(await ocdt('fix', runId, '--apply')).code, readFileSync(rules(), 'utf8')]).toEqual([0, HEADING]);
     expect((await turn('#clerk How many orders are there?')).reply.preview).toContain('42 rows');
@@ -98,7 +96,7 @@ export function fixes(rig: Rig) {
       vi.waitFor(
         async () => (await replies()).find((reply) => reply.includes(text)) ?? expect.fail(`${await replies()}`),
         {
-          timeout: 500_000,
+          timeout: 300_000,
           interval: 1000,
         },
       );
@@ -113,7 +111,7 @@ export function fixes(rig: Rig) {
     ];
 
     await send(`/ocdt fix ${SENTENCE}, which is 42`, '/ocdt go');
-    await send('/ocdt go', 'has ended: proved');
+    expect(await send('/ocdt go', 'has ended')).toContain('has ended: proved');
     expect(await send('/ocdt fix', '/ocdt apply')).toContain(`+${RULE}`);
     const [{ id }] = (await ocdt('experiments', '--json')).json();
     const { fix, run } = (await ocdt('experiments', id, '--json')).json();

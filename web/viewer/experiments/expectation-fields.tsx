@@ -19,13 +19,11 @@ const atMost = (name: 'maxSteps' | 'maxTokens' | 'maxCost', label: string, hint:
   inputOf: (text) => ({ [name]: parseAmount(text, { ...AMOUNTS[name], label }) }),
 });
 
-/** What is not yet one whole selector is sent as arguments that are text, which the service refuses in words. */
+/** Throws, with the cause, for what is not yet one whole selector. */
 function toolOf(text: string): ExpectationInput {
-  try {
-    const [first, second] = parseSelectors(text);
-    if (first && !second) return { toolUsed: { name: first.tool, args: first.args } };
-  } catch {}
-  return { toolUsed: { name: text.trim(), args: text } };
+  const [first, second] = parseSelectors(text);
+  if (!first || second) throw new Error('Name one tool in each row.');
+  return { toolUsed: { name: first.tool, args: first.args } };
 }
 
 function fileOf(text: string): ExpectationInput {

@@ -115,7 +115,7 @@ export function FixResult({ report, fix }: { report: Report; fix: Fix }): ReactN
               expect={report.expect}
               tools={report.tools}
               except={fix.brokenRunIds}
-              label="That change is wanted: search without those runs"
+              label="Search again without those runs"
             />
           )}
         </div>
