@@ -169,8 +169,8 @@ export type Design = ComparisonDesign | BlameDesign | CheckDesign | FixDesign;
 /** What an experiment has found so far, beside the rates that its trials give. */
 export interface Answer {
   blame?: Blame;
-  /** What a search has guessed, in the order of trying, and whether its proposer has been asked. */
-  guesses?: { list: Guess[]; hasProposed: boolean };
+  /** What a search has guessed, in the order of trying, whether its proposer has been asked, and why proposals were passed over. */
+  guesses?: { list: Guess[]; hasProposed: boolean; refused?: string[] };
   /** One for each case. */
   check?: CaseResult[];
   fix?: Fix;

@@ -36,9 +36,15 @@ test('a line of a skill is found where the run read it', async () => {
 });
 
 test('a missing rule comes from the proposer, which has no tools and is not shown the check', async () => {
-  const proposal = proposing({ file: 'AGENTS.md', add: 'Be cheerful.' }, { file: 'AGENTS.md', add: RULE });
+  const proposal = proposing(
+    { file: 'AGENTS.md', add: 'Be cheerful.' },
+    { file: 'AGENTS.md', add: 'Say 1,284,000.' },
+    { file: 'AGENTS.md', add: RULE },
+  );
   const lab = await workshop({ files: PLAIN, agent: terse, proposal });
-  expect((await lab.proved()).fix.patch).toMatch(/\n Name the quarter.\n\+Give figures in full.\n$/);
+  const { fix } = await lab.proved();
+  expect(fix.refused).toEqual([expect.stringContaining('holds the expected answer')]);
+  expect(fix.patch).toMatch(/\n Name the quarter.\n\+Give figures in full.\n$/);
   for (const request of lab.asked.proposer) expect([request.tools, told(request).includes('284')]).toEqual([[], false]);
 });
 

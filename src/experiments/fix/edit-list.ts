@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { count } from '../../client/count.ts';
 import { textOnDisk } from '../../fork/agent/text-files.ts';
 import { isUserError } from '../../model/errors.ts';
-import type { Blame, FixDesign } from '../../model/experiment.ts';
+import type { Answer, FixDesign } from '../../model/experiment.ts';
 import type { Edit, EditedFile } from '../../model/fix.ts';
 import type { Change } from '../../model/fork-config.ts';
 import { editedText, type Guess, type TextEdit } from '../../model/guess.ts';
@@ -70,7 +70,8 @@ export class EditList {
   }
 
   /** Taking out a guilty line needs no model. A sub-agent's files do not reach the trials of its parent. */
-  async addFromCause(cause: Blame | undefined): Promise<void> {
+  async addFromCause({ blame: cause, guesses }: Answer): Promise<void> {
+    for (const reason of guesses?.refused ?? []) this.#refuse(reason);
     if (cause && cause.subagentRunId === undefined) await this.#add([cause]);
     this.attempts.hasCauseEdits = true;
   }

@@ -64,6 +64,7 @@ class Search implements Course {
   readonly #sections: ContextSection[];
   #guesses: Guess[] | undefined;
   #hasProposed: boolean;
+  readonly #refused: string[];
 
   constructor(plan: Plan<BlameDesign>, lab: Lab, scenes: [Scene, ...Scene[]]) {
     this.#plan = plan;
@@ -72,6 +73,7 @@ class Search implements Course {
     this.#sections = contextSections(scenes);
     this.#guesses = plan.guesses?.list;
     this.#hasProposed = plan.guesses?.hasProposed ?? false;
+    this.#refused = [...(plan.guesses?.refused ?? [])];
   }
 
   async nextTrials(trials: readonly Trial[], trialsLeft: number): Promise<Job[]> {
@@ -92,7 +94,10 @@ class Search implements Course {
       guesses,
       removalOf: (found: ContextSection[]) => this.#removalOf(found),
     };
-    return { blame: explain(result, subject, history), guesses: { list: guesses, hasProposed: this.#hasProposed } };
+    return {
+      blame: explain(result, subject, history),
+      guesses: { list: guesses, hasProposed: this.#hasProposed, refused: [...this.#refused] },
+    };
   }
 
   #search(
@@ -126,9 +131,12 @@ class Search implements Course {
     const { expect, design } = this.#plan;
     const tried = this.#guesses ?? [];
     const proposed: Guess[] = [];
+    const onRefused = (reason: string): void => void this.#refused.push(reason);
     try {
       for (const scene of this.#scenes.toReversed()) {
-        proposed.push(...(await propose(this.#lab, scene, { expect, agentId: design.settings.agentId, tried })));
+        proposed.push(
+          ...(await propose(this.#lab, scene, { expect, agentId: design.settings.agentId, tried, onRefused })),
+        );
       }
     } catch (error) {
       if (this.#lab.meter.exhausted || this.#lab.signal.aborted) return false;

@@ -157,7 +157,7 @@ async function openFix(plan: Plan<FixDesign>, lab: Lab): Promise<Course> {
         }
         const searching = await searchOn(trials, trialsLeft);
         if (searching.length > 0) return searching;
-        await list.addFromCause(found.blame);
+        await list.addFromCause(found);
       }
     },
 

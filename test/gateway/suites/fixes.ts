@@ -62,7 +62,8 @@ export function fixes(rig: Rig) {
     writeFileSync(rules(), text);
     const run = await turn(prompt, options);
     // Trials reword the query, and only the database can answer that.
-    const allowing = 'mutation { chooseLookups(input: { agentId: "clerk", tools: ["execute_sql"], allowed: true }) { userErrors { message } } }';
+    const allowing =
+      'mutation { chooseLookups(input: { agentId: "clerk", tools: ["execute_sql"], allowed: true }) { userErrors { message } } }';
     expect((await rig.client.graphql(allowing)).chooseLookups.userErrors).toEqual([]);
     expect(run.reply.preview).not.toContain('42');
     return run.runId;
