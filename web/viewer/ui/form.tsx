@@ -27,6 +27,11 @@ function submitByKey(event: KeyboardEvent<HTMLFormElement>): void {
   if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) event.currentTarget.requestSubmit();
 }
 
+/** A form that is loaded after its dialog opened would leave the focus on Close. */
+function takeFocus(form: HTMLFormElement | null): void {
+  if (form?.closest('dialog[open]')) form.querySelector<HTMLElement>('input, textarea')?.focus();
+}
+
 /** Fields with one button, which Enter presses too. It is never sent twice at once. */
 export function Form(props: FormProps): ReactNode {
   const { action, note, problem, ready = true, needsToken, className = 'form', onSubmit, children } = props;
@@ -40,6 +45,7 @@ export function Form(props: FormProps): ReactNode {
     <div className={className}>
       <form
         id={id}
+        ref={takeFocus}
         className="fields"
         onKeyDown={submitByKey}
         onChange={() => setFailure(undefined)}
