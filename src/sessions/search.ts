@@ -31,7 +31,7 @@ export class SessionSearch implements TextSearch {
     if (text === '') return ofSteps;
     const others = [...(await this.#sessionHits(query)), ...(await this.#summaryHits(query))];
     const inRange = others.filter(({ seq }) => seq > newerThan && seq < olderThan);
-    const oneEach = new Map([...inRange, ...ofSteps].map((hit) => [hit.seq, hit]));
+    const oneEach = new Map([...ofSteps, ...inRange].map((hit) => [hit.seq, hit]));
     return [...oneEach.values()].sort((a, b) => (first === 'oldest' ? a.seq - b.seq : b.seq - a.seq)).slice(0, limit);
   }
 

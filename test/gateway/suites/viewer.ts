@@ -70,15 +70,19 @@ export function viewer(rig) {
     await button('Load all 24k characters').waitFor();
     const { run } = await rig.record('Now #overflow', { sessionKey });
     const turn = page.locator('.turn').last();
-    await shows(turn, /^Turn 2.*Now #overflowexecute_sql.*Compacted 1 message.*Done after compaction\..*Context lost/s);
+    const hitIn = (field) => rows('Search results').getByText(field, { exact: true });
+    await shows(
+      turn,
+      /^Turn 2.*Now #overflow execute_sql.*Compacted 1 message.*Done after compaction\..*Context lost/s,
+    );
     await shows(turn.locator('.compaction'), SUMMARY);
     await page.getByRole('link', { name: /^Turn 2: .* tokens, compacted$/ }).waitFor();
 
     await page.goto(`${rig.client.url}/#/?${new URLSearchParams({ sessionKey, q: 'many long things' })}`);
-    await rows('Search results').filter({ hasText: 'summary' }).click();
+    await hitIn('summary').click();
     await shows(panel.locator('mark'), 'many long things');
     await page.goto(`${rig.client.url}/#/?q=${run.sessionId}`);
-    await rows('Search results').filter({ hasText: 'Be #long' }).filter({ hasText: 'session' }).click();
+    await hitIn('session').click();
     await shows(page.getByRole('heading', { level: 1 }), sessionKey);
   });
 
