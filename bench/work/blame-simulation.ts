@@ -6,7 +6,7 @@ import type { Probe, TrialOutcome } from '../../src/model/experiment.ts';
 
 export const BUDGET = 200;
 /** Tune the search on other seeds than these, so that the figures are not fitted to them. */
-const FIRST_SEED = 3_000_000;
+const FIRST_SEED = 2_000_000;
 
 /** A simulated agent: the chance that each trial passes, and the right answer if there is one. */
 export interface Agent {

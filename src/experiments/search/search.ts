@@ -63,7 +63,7 @@ const SIGNIFICANCE_OF_A_HINT = 0.1;
 /** A cause divides the pass rate by at least this. Less is one stair of a gradual decline. */
 const MIN_DROP = 3;
 
-const SURE = 0.9;
+const SURE = 0.85;
 const LIKELY = 0.9;
 /** Below this, a suspect's fresh trials have spoken against it, and the search goes on. */
 const DOUBTFUL = 0.5;

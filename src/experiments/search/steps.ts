@@ -21,7 +21,7 @@ const COST_EXPONENT = 0.1;
 /** After this many trials, and one for each step, even odds are enough for "it fails from everywhere". */
 const PATIENCE = 30;
 /** The most trials that go into telling a drop from a decline. */
-const MAX_WEIGHING = 120;
+const MAX_WEIGHING = 80;
 /** An answer less likely than this plays no part in choosing a fork point. */
 const NEGLIGIBLE = 1e-5;
 
