@@ -110,4 +110,24 @@ describe("the fleet's tables", () => {
       { version: 'ocdt schema 3' },
     ]);
   });
+
+  it('of version 3 give their runs, their problems and what was done about those', async () => {
+    const databaseUrl = await postgres.server.createDatabase();
+    await query(databaseUrl, readFileSync(fixture('0.3.0', 'fleet-3.sql'), 'utf8'));
+    const { store, graphql, signed } = await startService({ host: { databaseUrl } });
+    for (const { runId, totals } of await store.listRuns()) {
+      expect((await readWhole(store, runId)).checkpoints).toHaveLength(totals.checkpoints);
+    }
+    const fields = 'kind state runCount spend { cost }';
+    const { problems } = await graphql(
+      `{ problems(states: [OPEN, FIXED, DISMISSED]) { nodes { ${fields} } } }`,
+      {},
+      signed,
+    );
+    expect(problems.nodes).toMatchObject([
+      { kind: 'ERROR', state: 'DISMISSED', runCount: 2 },
+      { kind: 'LOOP', state: 'FIXED', runCount: 1 },
+      { kind: 'IDLE_HEARTBEAT', state: 'OPEN', runCount: 1, spend: { cost: 0.25 } },
+    ]);
+  });
 });
