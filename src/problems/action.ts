@@ -5,7 +5,7 @@ import type { Expectation } from '../model/expectation.ts';
 import { expectationOfMark, type Mark, marksOf } from '../model/mark.ts';
 import { explainsError, harmOf, problemIdOf, problemsOf } from '../model/problem.ts';
 import type { DebugRun } from '../model/run.ts';
-import { runtimeOf } from '../model/runtimes.ts';
+import { hasLiveForks } from '../model/runtimes.ts';
 import type { Turn } from '../sessions/turn.ts';
 
 /** How a problem shows in one run. */
@@ -93,9 +93,10 @@ function commandOf(kind: ProblemAction['kind'], runId: string, expect: Expectati
 }
 
 /** An import borrows a local agent's tools and keys, and a turn on some runtimes is rerun on the built-in one. */
-function agentFor({ agentId = 'main', runtime, import: imported }: DebugRun): string | undefined {
+function agentFor(run: DebugRun): string | undefined {
+  const { agentId = 'main', import: imported } = run;
   if (imported) return imported.forAgentId ?? agentId;
-  return runtimeOf(runtime).liveForks ? undefined : agentId;
+  return hasLiveForks(run) ? undefined : agentId;
 }
 
 /** The workspace that a file names is only its claim. */
