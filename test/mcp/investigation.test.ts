@@ -180,3 +180,16 @@ test('find_fix gives the patch, and no tool applies it', { timeout }, async () =
   // Nor does what a coding agent was shown count as printed for the user.
   expect([(await lab.ocdt('fix', 'source', '--apply')).code, lab.text()]).toEqual([2, RULES]);
 });
+
+test('a run of Codex is refused, and with its agent named is rerun and says so', { timeout }, async () => {
+  const lab = await laboratory({
+    turn: { runtime: 'codex', steps: [{ text: 'It was 0.' }] },
+    answer: () => ({ text: 'It was 9.' }),
+  });
+  const { call, finish } = await connect(lab, '--allow-spend', '3000000');
+  const [fork, trials] = [{ live: true }, { expect: [{ replyContains: '9' }], repeat: 1 }];
+  await expect(call('fork_run', { run: 'source', ...fork })).rejects.toThrow('This run was on Codex');
+  expect(lab.host.requests).toEqual([]);
+  for (const [name, input] of Object.entries({ fork_run: fork, run_experiment: trials }))
+    expect(await finish(name, { run: 'source', agentId: 'main', ...input })).toContain('ran on another runtime');
+});
