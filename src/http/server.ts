@@ -9,6 +9,7 @@ import { Access, hostPart } from './access.ts';
 import { type DispatchParts, dispatch, GRAPHQL_PATH, type GraphQLEndpoint } from './dispatch.ts';
 import { errorBody, JSON_TYPE, targetOf } from './messages.ts';
 
+/** @internal Otherwise the library's types would hold those of the whole service. */
 export type EndpointFactory = (services: Services, access: Access) => GraphQLEndpoint;
 
 /** Some HTTP clients offer an upgrade to HTTP/2 with every request, and expect a plain answer. */

@@ -90,16 +90,21 @@ test('with no allowance it reads and replays, calls no model, and runs nothing o
   const { client, call } = await connect(bench);
 
   const { tools } = await client.listTools();
-  expect(tools.length).toBeLessThanOrEqual(14);
+  expect(tools.length).toBeLessThanOrEqual(16);
   expect(
     tools
       .filter(({ annotations }) => !annotations.readOnlyHint)
       .map(({ name, annotations }) => [name, annotations.destructiveHint]),
   ).toEqual(
-    ['fork_run', 'run_experiment', 'find_cause', 'check_runs', 'resume_experiment', 'cancel_experiment'].map((name) => [
-      name,
-      false,
-    ]),
+    [
+      'fork_run',
+      'run_experiment',
+      'find_cause',
+      'find_fix',
+      'check_runs',
+      'resume_experiment',
+      'cancel_experiment',
+    ].map((name) => [name, false]),
   );
 
   const first = await call('read_files', { run: 'job', path: 'long' });
