@@ -22,7 +22,7 @@ test('a failed run is forked with an edited result and compared, and its markup 
       { error: `Rejected ${MARKUP}` },
     ],
   });
-  const { page, panel, button, rows, requests } = await open(service, await signInPath(service));
+  const { page, panel, button, rows, requests } = await open(service, await signInPath(service, '/runs'));
   const hasNoMarkup = () =>
     counts(page.locator('main :is(script, img, iframe, style, a[href*="/planted"]:not([href^="/graphql#"]))'), 0);
 

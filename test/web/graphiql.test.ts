@@ -18,7 +18,7 @@ test('the example tabs find a failed run, read it, fork it, diff it and subscrib
   const service = await startService({ auth: 'all' });
   recordTurn(service.hooks, { runId: 'broken', steps: [{ error: 'overloaded' }] });
   recordTurn(service.hooks, { runId: 'fine' });
-  const { page, rows } = await open(service, await signInPath(service));
+  const { page, rows } = await open(service, await signInPath(service, '/runs'));
   await counts(rows('Runs'), 2);
   await page.goto(`${service.url}/graphql`);
 
