@@ -107,7 +107,7 @@ test('every command in a sentence, a table or a transcript is understood', async
 test('every flag that stands alone in a sentence or a table is one of a command', () => {
   const program = createProgram();
   const known = [program, ...program.commands].flatMap(({ options }) => options.map(({ long }) => long));
-  const ofOtherPrograms = ['--force'];
+  const ofOtherPrograms = ['--force', '--tools', '--max-turns'];
   const flags = spans.flatMap((span) => /^--[\w-]+/.exec(span) ?? []);
   expect(flags.filter((flag) => ![...known, ...ofOtherPrograms, '--help'].includes(flag))).toEqual([]);
 });
