@@ -160,7 +160,8 @@ function serviceFindings(url: string, { authorized, recorderStatus: status }: He
 }
 
 function runtimeFindings({ recorderStatus: { agents } }: AgentRuntimesQuery): Finding[] {
-  return agents.map(({ agentId, model, runtime, commandToMove }) => {
+  return agents.map(({ agentId, model, runtime, commandToMove, excluded }) => {
+    if (excluded) return note(`The agent ${agentId} is not recorded, since the option excludeAgents names it.`);
     const { name, fullRecord, liveForks, maxNativePauseMs } = runtime;
     const message = [
       `The agent ${agentId} runs ${model} on ${name}.`,

@@ -2024,7 +2024,7 @@ export type HealthQuery = { authorized: boolean, recorderStatus: { recording: bo
 export type AgentRuntimesQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type AgentRuntimesQuery = { recorderStatus: { agents: Array<{ agentId: string, model: string, commandToMove: string | null, runtime: { name: string, fullRecord: boolean, liveForks: boolean, maxNativePauseMs: number | null } }> } };
+export type AgentRuntimesQuery = { recorderStatus: { agents: Array<{ agentId: string, model: string, excluded: boolean, commandToMove: string | null, runtime: { name: string, fullRecord: boolean, liveForks: boolean, maxNativePauseMs: number | null } }> } };
 
 export type RunGatewayQueryVariables = Exact<{
   id: string | number;
@@ -6246,6 +6246,7 @@ export const AgentRuntimesDocument = new TypedDocumentString(`
     agents {
       agentId
       model
+      excluded
       commandToMove
       runtime {
         name

@@ -158,7 +158,9 @@ export const UnansweredToolRef = builder.objectRef<UnansweredTool>('UnansweredTo
   fields: (t) => ({
     toolName: t.exposeString('toolName', { description: "The tool's name." }),
     trials: t.exposeInt('trials', { description: 'How many trials.' }),
-    canLookUp: t.exposeBoolean('canLookUp', { description: 'Whether allowing it as a look-up would answer some.' }),
+    canLookUp: t.exposeBoolean('canLookUp', {
+      description: 'Whether it looks read-only, and allowing it as a look-up would answer some.',
+    }),
   }),
 });
 

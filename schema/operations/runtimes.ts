@@ -1,5 +1,5 @@
+import type { AgentStatus } from '../../src/app/health.ts';
 import { commandToMove } from '../../src/fork/prepare/runtime-choice.ts';
-import type { AgentSetup } from '../../src/host/contract.ts';
 import { type AgentRuntime, runtimeOf } from '../../src/model/runtimes.ts';
 import { builder } from '../builder.ts';
 import { RunRef } from '../refs.ts';
@@ -25,11 +25,12 @@ const AgentRuntimeRef = builder.objectRef<AgentRuntime>('AgentRuntime').implemen
   }),
 });
 
-export const AgentSetupRef = builder.objectRef<AgentSetup>('AgentSetup').implement({
+export const AgentSetupRef = builder.objectRef<AgentStatus>('AgentSetup').implement({
   description: "One of the gateway's agents, as its config has it now. A session can choose another model or runtime.",
   fields: (t) => ({
     agentId: t.exposeString('agentId', { description: 'Its id.' }),
     model: t.exposeString('model', { description: 'Its primary model, as `provider/model`.' }),
+    excluded: t.exposeBoolean('excluded', { description: 'Whether `excludeAgents` keeps it from being recorded.' }),
     runtime: t.field({
       type: AgentRuntimeRef,
       description: 'The runtime of that model.',

@@ -6,6 +6,10 @@ import { confinementObstacle } from '../workspace/confinement/self-test.ts';
 import type { AppContext, Services } from './services.ts';
 import { type ProcessStatus, pendingOptionsOf, problemsOf } from './status.ts';
 
+export interface AgentStatus extends AgentSetup {
+  excluded: boolean;
+}
+
 /** How the service is doing. What takes work is a function, so that only a caller who asks for it waits. */
 export interface ServiceStatus extends Pick<Services, 'monitor' | 'mirror' | 'otlp'> {
   process?: ProcessStatus;
@@ -14,7 +18,7 @@ export interface ServiceStatus extends Pick<Services, 'monitor' | 'mirror' | 'ot
   store(): Promise<StoreStatus>;
   problems(): Promise<string[]>;
   pendingOptions(): string[];
-  agents(): Promise<AgentSetup[]>;
+  agents(): Promise<AgentStatus[]>;
   confinementObstacle: typeof confinementObstacle;
 }
 
@@ -39,7 +43,13 @@ export function statusOf({ services }: AppContext): ServiceStatus {
       return problems;
     },
     pendingOptions: () => pendingOptionsOf(savedOptions),
-    agents: async () => (await services.host.model?.agents?.()) ?? [],
+    async agents() {
+      const { excludeAgents } = savedOptions?.exclusions ?? settings;
+      return ((await services.host.model?.agents?.()) ?? []).map((agent) => ({
+        ...agent,
+        excluded: excludeAgents.includes(agent.agentId),
+      }));
+    },
     confinementObstacle,
   };
 }

@@ -20,6 +20,8 @@ const OTHER_WRITING = wordSet('clear deploy drop edit install kill merge modify 
 /** What a tool with one of these in its name answers is data, whatever its verb. */
 const DATA = wordSet(`chart completion details embedding history image info prediction question request response
   screenshot summary transcription translation`);
+/** Arguments that say why a call is made, and not what it is to do. */
+const CAPTIONS = ['explanation', 'memo', 'note', 'rationale', 'reason', 'remark'];
 const NOTE_TAKING = /^(?:think|reflect|sequential ?thinking)$/;
 const READING_QUERY = /^\s*(?:select|show|explain|describe|with)\b[^;]*;?\s*$/i;
 const WRITING_CLAUSE = /\b(?:alter|call|create|delete|drop|grant|insert|into|merge|replace\s+into|truncate|update)\s/i;
@@ -109,6 +111,8 @@ export function guessTraits(toolName: string, args: JsonObject, canonical: (path
     reads: ANYTHING,
     writes: ANYTHING,
     ...(use === 'unknown' && { allowedBy: 'name' }),
+    // Where a call has nothing else, such an argument is what it works on.
+    ...(use === 'unknown' && Object.keys(args).some((key) => !CAPTIONS.includes(key)) && { captions: CAPTIONS }),
     ...(use === 'acknowledges' && { dryRunWrites: named }),
   };
 }

@@ -13,6 +13,9 @@ import { excerptOf, questionAbout, type TurnExcerpt } from './question.ts';
 /** A turn is read once, so a fresh one waits this long for the user's answer to it. */
 const ANSWER_WAIT_MS = 60 * 60_000;
 
+const NAME_AN_AGENT =
+  'It is an import of no agent here. Name the one whose models are to read it, with --as or agentId.';
+
 export interface Choice {
   /** The `provider/model` that is to read, in place of the cheap one. */
   model?: string;
@@ -61,7 +64,12 @@ export async function prepareReading(
     return 'It ended within the last hour, and the user may yet answer it.';
   }
   const turn = await readTurn(reader, run);
-  const borrowed = run.mode === 'import' ? (agentId ?? run.import?.forAgentId) : undefined;
+  let borrowed = run.mode === 'import' ? (agentId ?? run.import?.forAgentId) : undefined;
+  if (run.mode === 'import' && borrowed === undefined) {
+    const local = (await port.agents?.()) ?? [];
+    borrowed = local.find((agent) => agent.agentId === run.agentId)?.agentId;
+    if (borrowed === undefined && local.length > 1) return NAME_AN_AGENT;
+  }
   const subject = {
     ...subjectOf({ source: run, model: turn.modelCalls.at(-1)?.first.model, tools: [] }, { agentId: borrowed }),
     toolNames: [],

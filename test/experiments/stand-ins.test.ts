@@ -68,3 +68,17 @@ it('a look-up that the host would refuse is not advised', async () => {
   expect(stdout).toContain("--mock 'read_notes=result'");
   expect(stdout).not.toContain('--lookup');
 });
+
+it('a tool whose name does not tell is answered where only its note differs, and is never advised as a look-up', async () => {
+  const water = (args) => ({ calls: [{ tool: 'water_bed', args, result: 'watered' }] });
+  const turn = { steps: [water({ bed: 'B7', note: 'dry soil' }), { text: WRONG }] };
+  const { ocdt, host } = await laboratory({ turn });
+  const trying = async (args) => {
+    host.answer = (request) => (stepOf(request) === 0 ? water(args) : { text: RIGHT });
+    return (await ocdt(...EXPERIMENT.with(3, '6'))).stdout;
+  };
+  expect(await trying({ bed: 'B7', note: 'as asked' })).toContain('6 of 6 valid trials rest on similar answers');
+  const missed = await trying({ bed: 'B8', note: 'dry soil' });
+  expect([missed.includes("--mock 'water_bed=result'"), missed.includes('--lookup')]).toEqual([true, false]);
+  expect(host.executed).toEqual([]);
+});

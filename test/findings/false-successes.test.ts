@@ -65,6 +65,7 @@ describe('work with no call', () => {
     "I'll send it right away.",
     'Voy a revisar el correo.',
     'Tarkistan palvelimen tilan...',
+    "One moment, I'll check that for you.",
   ])('is promised by %j', async (reply) => {
     expect(await kinds(GO, says(reply))).toEqual(['promised_without_call']);
   });

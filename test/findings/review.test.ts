@@ -196,3 +196,16 @@ describe('a review', () => {
     expect((await ocdt('review', 'correction', '--yes')).stderr).toContain('excluded');
   });
 });
+
+test("among several agents, an import is read by its own agent's model, or else is passed over with the way on", async () => {
+  const { host, ocdt, post } = await setUp({ empty: true });
+  const agents = (...ids) => ids.map((agentId) => ({ agentId, model: 'local/scripted', runtime: 'openclaw' }));
+  const source = await withCorrection();
+  const [runId] = (await post('/import', (await source.ocdt('export', 'last')).stdout)).body.runIds;
+  host.model.agents = async () => agents('work', 'home');
+  const { stdout, stderr } = await ocdt('review', runId, '--dry-run');
+  expect((stdout + stderr).replaceAll('\n', ' ')).toContain('with --as or agentId');
+  host.model.agents = async () => agents('work', 'main');
+  await ocdt('review', runId, '--yes');
+  expect(host.requests.map(({ subject }) => subject.facts.agentId)).toEqual(['main']);
+});

@@ -30,6 +30,22 @@ test('it goes on from an earlier search for the cause, and edits the file as it 
   expect((await lab.store.experiments.trials(id)).filter(({ probe }) => probe)).toEqual([]);
 });
 
+test("it takes over the mocks of the run's last search, and none of its look-ups", async () => {
+  const lab = await workshop();
+  await lab.ocdt(
+    'why',
+    'source',
+    '--expect-reply',
+    '1,284,000',
+    '--mock',
+    'get_weather=Rain.',
+    '--lookup',
+    'web_search',
+  );
+  const { tools } = await lab.store.experiments.get((await lab.proved()).id);
+  expect([JSON.stringify(tools).includes('Rain.'), tools.lookups]).toEqual([true, undefined]);
+});
+
 test('a line of a skill is found where the run read it', async () => {
   const lab = await workshop({ files: { ...PLAIN, [SKILL]: `# Reports\n\n${BAD_LINE}\nBe kind.\n` }, reads: SKILL });
   expect((await lab.proved()).fix.paths).toEqual([SKILL]);

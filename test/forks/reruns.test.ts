@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { setUp } from '../cli/support.ts';
 import { laboratory, RIGHT, seen, WRONG } from '../experiments/support.ts';
 import { TODAYS_PROMPT } from '../host/memory-host.ts';
 import { CAPTURED, forkBench } from '../support/forks.ts';
@@ -148,6 +149,12 @@ test("a check of a rerun sees a changed reply, and no change in either runtime's
   };
   expect(await outcome(WRONG)).toMatchObject({ outcome: 'unchanged', notes: [expect.stringMatching(SAYS_SO)] });
   expect((await outcome(RIGHT)).outcome).toBe('changed');
+});
+
+test('doctor says that an excluded agent is not recorded', async () => {
+  const { ocdt, host } = await setUp({ excludeAgents: ['diary'] });
+  host.model.agents = async () => [{ agentId: 'diary', model: 'local/scripted', runtime: 'openclaw' }];
+  expect((await ocdt('doctor')).stdout).toContain('The agent diary is not recorded');
 });
 
 test('doctor says what works for each agent', async () => {

@@ -44,7 +44,8 @@ async function doubtfulCallOf(
   if (!call) return undefined;
   const { allowedBy } = describeCall(call.name, call.first.args, undefined);
   const wasAllowed = trial.run.fork?.config.lookups?.includes(call.name);
-  if (!tools || call.after?.basis !== 'missed' || !allowedBy || wasAllowed)
+  // A tool whose name does not tell may have an effect, so nobody is advised to allow it.
+  if (!tools || call.after?.basis !== 'missed' || allowedBy !== 'pattern' || wasAllowed)
     return { toolName: call.name, canLookUp: false };
   // To allow a tool that the host would refuse is of no use.
   const calls = [{ id: call.name, name: call.name, arguments: {} }];

@@ -8,6 +8,7 @@ import {
   type Experiment,
   newExperimentId,
   SERVICE_STOPPED,
+  type ToolOptions,
   type Trial,
 } from '../../model/experiment.ts';
 import { canonicalJson, defined } from '../../model/json.ts';
@@ -106,12 +107,12 @@ export class ExperimentService {
 
   async start(kind: Kind, request: CommonRequest, signal: AbortSignal): Promise<Experiment> {
     this.#checkRoom();
-    const { plan, lab } = await this.#prepare(kind, request, signal);
+    const { plan, lab, tools } = await this.#prepare(kind, request, signal);
     const experiment: Experiment = {
       experimentId: lab.experimentId,
       ...plan,
       design: await STRATEGIES[kind].begin(plan, lab),
-      tools: request.tools,
+      tools,
       budget: lab.budget,
       spending: { ...lab.meter.spending, elapsedMs: 0 },
       status: 'running',
@@ -218,13 +219,19 @@ export class ExperimentService {
     kind: Kind,
     request: CommonRequest,
     signal: AbortSignal,
-  ): Promise<{ plan: Plan; forecast: Forecast; lab: Lab }> {
+  ): Promise<{ plan: Plan; forecast: Forecast; lab: Lab; tools: ToolOptions }> {
     const strategy = STRATEGIES[kind];
-    const lab = this.#newLab(request, defaultBudgetFor(strategy.runsIn?.(request) ?? 1, strategy.extraTrials), signal);
+    const earlier = await strategy.earlierTools?.(request, this.#parts.store);
+    const tools = earlier ? withChanges(earlier, request.tools) : request.tools;
+    const lab = this.#newLab(
+      { ...request, tools },
+      defaultBudgetFor(strategy.runsIn?.(request) ?? 1, strategy.extraTrials),
+      signal,
+    );
     const plan = await strategy.prepare(request, lab);
     const forecast = await strategy.estimate(plan, lab);
     await checkBudget(forecast, lab);
-    return { plan, forecast, lab };
+    return { plan, forecast, lab, tools };
   }
 
   #checkRoom(): void {

@@ -188,6 +188,14 @@ export const fix: Strategy<Request, FixDesign> = {
   runsIn: () => BUDGETS,
   expectationsIn: ({ expect, cases }) => [...expect, ...cases.flatMap((item) => item.expect)],
 
+  /** What answered the calls of the run's last search. Look-ups are real calls, so they have to be allowed again. */
+  async earlierTools({ runId }, store) {
+    const all = await store.experiments.list();
+    const { lookups: _, ...tools } =
+      all.find((each) => each.sourceRunIds[0] === runId && each.design.kind === 'blame')?.tools ?? {};
+    return tools;
+  },
+
   async prepare(request, lab) {
     const { runId, expect } = request;
     const { design: search } = await blame.prepare(request, lab);

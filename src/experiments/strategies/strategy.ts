@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Expectation } from '../../model/expectation.ts';
-import type { Answer, Design, Experiment, Trial } from '../../model/experiment.ts';
+import type { Answer, Design, Experiment, ToolOptions, Trial } from '../../model/experiment.ts';
 import type { Recording } from '../recording.ts';
 import type { Job, Lab } from '../running/lab.ts';
 import type { Account } from '../running/meter.ts';
@@ -51,6 +51,8 @@ export interface Strategy<Request extends CommonRequest = CommonRequest, Kind ex
   extraTrials?: number;
   /** All that `prepare` will evaluate, where that is more than the request's `expect`. Some need the token. */
   expectationsIn?(request: Request): Expectation[];
+  /** The tool options that it takes over from an earlier experiment. The request's own come after them. */
+  earlierTools?(request: Request, store: Lab['parts']['store']): Promise<ToolOptions>;
   /** Makes every check that costs nothing, and throws for a request that could not be answered. */
   prepare(request: Request, lab: Lab): Promise<Plan<Kind>>;
   estimate(plan: Plan<Kind>, lab: Lab): Promise<Forecast>;

@@ -25,6 +25,7 @@ const ANNOUNCES = new RegExp(
     `(?:^|, |I'm |I am )(?:${TOOL_VERB})\\w?ing\\b[^,;]*\\bnow\\W*$`,
     `^(?:(?:ahora|agora) )?(?:voy a|vou|je vais) (?:${ROMANCE_VERB})`,
     '^(?:one|just a|give me a) (?:moment|sec|second|minute)\\W*$',
+    `^(?:one|just a|give me a) (?:moment|sec|second|minute)\\W+(?:let me|I'll|I will|while I) (?:${TOOL_VERB})e?\\b`,
     '(?:请稍等|稍等一下|稍等|请稍候)\\W*$',
   ].join('|'),
   'i',

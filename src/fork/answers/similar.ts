@@ -14,6 +14,8 @@ const SQL = /^\s*(?:select|with)\b/i;
 const MAX_TEXT_LENGTH = 20_000;
 const SHOWN_ARGS = 200;
 
+const asksSomething = (call: KnownCall): boolean => call.kind === 'lookup' || !!call.delegates || !!call.awaitsDelegate;
+
 /** Undefined unless the two differ in free text alone, and that asks the same. */
 function likenessOfCalls(recorded: KnownCall, asked: KnownCall): number | undefined {
   let likeness = 1;
@@ -21,7 +23,7 @@ function likenessOfCalls(recorded: KnownCall, asked: KnownCall): number | undefi
     if (asked.captions?.includes(difference.key)) continue;
     const texts = [difference.recorded, difference.asked].filter((text) => typeof text === 'string');
     const [a, b] = texts.filter((text) => text.length <= MAX_TEXT_LENGTH && !CODE.test(text) && !SQL.test(text));
-    const isFreeText = FREE_TEXT.has(wordsOfName(difference.key).at(-1) ?? '');
+    const isFreeText = asksSomething(asked) && FREE_TEXT.has(wordsOfName(difference.key).at(-1) ?? '');
     const alike = isFreeText && a !== undefined && b !== undefined ? likenessOf(a, b, asked.delegates) : undefined;
     if (alike === undefined) return undefined;
     likeness *= alike;
@@ -40,10 +42,12 @@ export function mostAlike<Call extends KnownCall>(others: Iterable<Call>, call: 
   return best?.likeness === second?.likeness ? undefined : best?.other;
 }
 
-/** A look-up or a sub-agent's task that the recording has in other words gets that one's result. */
+/**
+ * A look-up or a sub-agent's task that the recording has in other words gets that one's result. So does a call to a tool
+ * of an unknown kind that differs in its captions alone.
+ */
 export const similar: Answerer = ({ call, rule, ledger, recorded }) => {
-  if (rule.onMiss !== 'approximate' || (call.kind !== 'lookup' && !call.delegates && !call.awaitsDelegate))
-    return undefined;
+  if (rule.onMiss !== 'approximate' || (!asksSomething(call) && call.allowedBy !== 'name')) return undefined;
   const distinct = new Map(ledger.callsTo(call.toolName).map((other) => [other.key, other]));
   distinct.delete(call.key);
   const best = mostAlike(distinct.values(), call);
