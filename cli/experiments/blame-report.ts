@@ -1,3 +1,4 @@
+import { shellWord } from '../../src/client/shell-word.ts';
 import { shortId } from '../../src/client/short-id.ts';
 import { words } from '../output/format.ts';
 import { printTable } from '../output/table.ts';
@@ -51,7 +52,7 @@ function printGuesses(out: Terminal, guesses: Guess[]): void {
   if (guesses.length > 0) out.line();
 }
 
-export function printBlame(out: Terminal, { stepRates, run }: Report, blame: Blame): void {
+export function printBlame(out: Terminal, { stepRates, run, agentId }: Report, blame: Blame): void {
   printGuesses(out, blame.guesses);
   // The only reruns of a guess that held are its controls, which are shown below.
   if (!blame.source || blame.source === 'SEARCH') {
@@ -76,7 +77,11 @@ export function printBlame(out: Terminal, { stepRates, run }: Report, blame: Bla
   if (sides.length > 0) out.line();
   out.block([bold(VERDICTS[blame.verdict]), ': ', blame.summary]);
   out.block(blame.advice, dim('Next: '));
-  if (run) out.line(dim('Search for a fix, and prove it: '), `ocdt fix ${shortId(run.id)}`);
+  // An import has no workspace here whose files a fix could change.
+  if (run && run.mode !== 'IMPORT') {
+    const agent = agentId === null ? '' : ` --agent ${shellWord(agentId)}`;
+    out.line(dim('Search for a fix, and prove it: '), `ocdt fix ${shortId(run.id)}${agent}`);
+  }
   const { passingRun, failingRun, subagentRun } = blame;
   if (subagentRun) out.line(dim("The sub-agent's run: "), `ocdt show ${shortId(subagentRun.id)}`);
   if (passingRun && failingRun) {

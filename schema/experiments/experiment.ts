@@ -127,6 +127,11 @@ export const ExperimentRef = builder.objectRef<Experiment>('Experiment').impleme
       description: 'The same as data, in the form that `POST /fork` takes.',
       resolve: ({ tools }) => tools,
     }),
+    agentId: t.string({
+      nullable: true,
+      description: 'In a search for a cause: the agent that was named to run it. A fix needs the same.',
+      resolve: ({ design }) => (design.kind === 'blame' ? design.settings.agentId : undefined),
+    }),
     supersededTrials: t.int({
       description:
         'How many trials ran before a resume changed the tool options. They count against the budget, and in no result.',

@@ -3,7 +3,7 @@ import type { OpenClawConfig } from 'openclaw/plugin-sdk/plugin-entry';
 import type { ForkSubject } from '../../../src/host/contract.ts';
 import { modelRefOf } from '../../../src/model/checkpoint.ts';
 import { CLAUDE_CODE } from '../../../src/model/claude-code.ts';
-import { UserError } from '../../../src/model/errors.ts';
+import { invalidInput, UserError } from '../../../src/model/errors.ts';
 import { currentConfig, type Runtime, type SessionEntry } from '../host.ts';
 import { hostFactsOf, ownersDigest } from '../session-facts.ts';
 import type { RunLimits } from './executor.ts';
@@ -13,8 +13,19 @@ type PermissionMode = SessionEntry['permissionMode'];
 /** Strictest first. No mode means "as the config says": no wider than `full`, but not comparable to the middle two. */
 const PERMISSION_MODES: PermissionMode[] = ['read-only', 'guarded', 'workspace', undefined, 'full'];
 
+function defaultAgentOf(config: OpenClawConfig): string {
+  try {
+    return resolveDefaultAgentId(config);
+  } catch {
+    throw invalidInput(
+      'agentId',
+      `the gateway has no default agent, so name one of ${listAgentIds(config).join(', ')}`,
+    );
+  }
+}
+
 export function agentIdOf(config: OpenClawConfig, { facts }: ForkSubject): string {
-  const agentId = facts.agentId ?? resolveDefaultAgentId(config);
+  const agentId = facts.agentId ?? defaultAgentOf(config);
   if (listAgentIds(config).includes(agentId)) return agentId;
   throw new UserError('NOT_FOUND', `This gateway has no agent "${agentId}".`, 'agentId');
 }
