@@ -22,7 +22,8 @@ export function pathsUsedBy(recording: Recording, describeCall: DescribeCall): s
 }
 
 /** Lines that have nothing to do with a run share a year, a weekday or a small number with it. */
-const isTelling = ({ type, text }: Fact): boolean => type !== 'year' && type !== 'weekday' && text.length > 2;
+const isTelling = ({ type, text }: Fact): boolean =>
+  type === 'id' || (type !== 'year' && type !== 'weekday' && text.length > 2);
 
 function statesAny(line: string, facts: Fact[]): boolean {
   const own = facts.length > 0 ? factsIn(line) : [];
@@ -62,8 +63,9 @@ export class PersonalFiles {
       ...messages.map(textOf),
       ...calls.map(({ after }) => resultText(after?.result)),
     ].join('\n');
-    const known = told.toLowerCase();
-    const facts = said.flatMap(factsIn).filter((fact) => isTelling(fact) && !known.includes(fact.text.toLowerCase()));
+    // As a whole word, since a short id is part of many a longer one.
+    const isKnown = ({ text }: Fact): boolean => new RegExp(`(?<!\\w)${RegExp.escape(text)}(?!\\w)`, 'i').test(told);
+    const facts = said.flatMap(factsIn).filter((fact) => isTelling(fact) && !isKnown(fact));
     for (const excerpt of this.excerpts.values()) {
       const lines = excerpt.whole.split('\n').filter((line) => statesAny(line, facts));
       excerpt.kept = lines.join('\n');

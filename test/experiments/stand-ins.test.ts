@@ -82,3 +82,10 @@ it('a tool whose name does not tell is answered where only its note differs, and
   expect([missed.includes("--mock 'water_bed=result'"), missed.includes('--lookup')]).toEqual([true, false]);
   expect(host.executed).toEqual([]);
 });
+
+it('an MCP tool that is named without its server is not taken for one that was never called', async () => {
+  const drain = { calls: [{ tool: 'green__drain_tank', args: {}, result: 'drained' }] };
+  const { ocdt } = await laboratory({ turn: { steps: [drain, { text: WRONG }] } });
+  const { code, stdout, stderr } = await ocdt('expect', 'source', '--expect-not-tool', 'drain_tank');
+  expect([code, stdout + stderr]).toEqual([2, expect.stringContaining('It called green__drain_tank')]);
+});

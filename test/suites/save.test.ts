@@ -56,6 +56,14 @@ test('a case has the memory that it needs and no more, and no secret or phone nu
   expect(leftOut).toEqual(['USER.md', 'memory/therapy/monday.md']);
 });
 
+test('a line of memory stays for an id of two characters', async () => {
+  const memory = { 'MEMORY.md': 'The basil is in bed B1.\nThe cactus is in bed B7.' };
+  const laptop = await gateway(memory, () => ({ text: 'I watered B7.' }));
+  await laptop.turn({ prompt: 'Water the cactus, as order 4b7c says.' });
+  const { content } = await laptop.save('source');
+  expect([content.includes('cactus is in bed B7'), content.includes('basil')]).toEqual([true, false]);
+});
+
 test('--keep and --leave-out change that, and a path that fits nothing is refused', async () => {
   const { save } = await assistant();
   const { content } = await save('source', '--keep', 'USER.md', '--leave-out', 'invoices', '--leave-out', 'MEMORY.md');

@@ -104,13 +104,15 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
   toolUsed: {
     needs: 'calls',
     describe: ({ name, args }) => clauses(name, 'is', 'is not', `called${args ? ` with ${toJson(args)}` : ''}`),
-    observe: ({ name, args }, { calls, run }) =>
-      ofCalls(
-        calls.some((call) =>
-          selects({ tool: name, args }, { toolName: call.name, args: argsOf(call) }, run.workspaceDir),
-        ),
-        calls,
-      ),
+    observe({ name, args }, { calls, run }) {
+      const callOf = (tool: string): Call | undefined =>
+        calls.find((call) => selects({ tool, args }, { toolName: call.name, args: argsOf(call) }, run.workspaceDir));
+      const isCalled = callOf(name) !== undefined;
+      // Otherwise a forbidden call would pass, for want of its server's name.
+      const meant = isCalled ? undefined : callOf(`*__${name}`);
+      if (meant) throw new Error(`It called ${meant.name}, and no ${name}. Name an MCP tool with its server.`);
+      return ofCalls(isCalled, calls);
+    },
   },
   toolOrder: {
     needs: 'calls',
