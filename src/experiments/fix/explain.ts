@@ -47,7 +47,7 @@ function afterChecks(confirmed: string, results: readonly CaseResult[], cases: r
     return {
       verdict: 'unproved',
       summary: `${confirmed} But its effect on ${named(cases)} could not be told.`,
-      advice: 'Allow the look-ups that those runs need, or leave them out.',
+      advice: 'See why beside each run. Allow the look-ups of one that lacked results, or leave those runs out.',
     };
   }
   const unchecked = cases.length - kept.length;

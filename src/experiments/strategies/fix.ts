@@ -203,7 +203,10 @@ export const fix: Strategy<Request, FixDesign> = {
     const { workspaceDir } = subjectOfSource(source, search.settings.agentId).facts;
     if (workspaceDir === undefined) {
       throw isImported(source.run)
-        ? invalidInput('agentId', 'an import can be fixed only for the agent that it was imported for')
+        ? invalidInput(
+            'agentId',
+            "a fix needs the run's files, which only an export that was imported for this agent has. Record the turn again, and fix that",
+          )
         : new UserError('NOT_FORKABLE', "The run's agent has no workspace, so there is no file to fix.", 'runId');
     }
     const cause = await knownCause(lab, runId, expect);
