@@ -117,3 +117,14 @@ export function filesCutIn(prompt: string): CutFile[] {
     }),
   );
 }
+
+/** With Tool Search on, the prompt lists each hidden tool as `- name (source): description`. */
+export function withListedDescriptions(
+  prompt: string,
+  tools: readonly { name: string; description: string }[],
+): string {
+  return tools.reduce((text, { name, description }) => {
+    const line = new RegExp(`^(- ${RegExp.escape(name)} \\([^)\\n]*\\): ).*$`, 'm');
+    return text.replace(line, (_, start: string) => start + description.replaceAll(/\s+/g, ' '));
+  }, prompt);
+}

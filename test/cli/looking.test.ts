@@ -185,6 +185,9 @@ describe('open', () => {
     const { env, url } = await setUp();
     expect((await cli(['open'], { env: { ...env, BROWSER: '/no/such/browser' } })).stdout).toContain(`${url}/#ticket=`);
     const anonymous = await cli(['open', '--print', '--url', url]);
-    expect(anonymous).toMatchObject({ stdout: `${url}/#/problems\n`, stderr: expect.stringContaining('not signed in') });
+    expect(anonymous).toMatchObject({
+      stdout: `${url}/#/problems\n`,
+      stderr: expect.stringContaining('not signed in'),
+    });
   });
 });
