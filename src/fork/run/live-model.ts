@@ -1,6 +1,7 @@
 import type { ModelPort } from '../../host/contract.ts';
 import type { Checkpoint, ModelConfig } from '../../model/checkpoint.ts';
 import type { Message } from '../../model/message.ts';
+import { withListedDescriptions } from '../../model/openclaw-system-prompt.ts';
 import { toolNameOf, withDescriptions } from '../../model/openclaw-tools.ts';
 import { isSkillFile } from '../../model/openclaw-workspace.ts';
 import { type Content, refOf } from '../../recording/content.ts';
@@ -86,13 +87,14 @@ export class LiveModel {
     const tools = await readCatalogue(store.reader, context.tools);
     if (!tools) throw lostContent();
     const { systemPrompt: recorded, messages } = await expandContext(store.reader, { ...context, tools: undefined });
-    const parts = [recorded, this.systemPromptAddition].filter((part) => part !== undefined);
+    const { subject, config } = fork;
+    const descriptions = config.edits?.toolDescriptions;
+    const listed = recorded && withListedDescriptions(recorded, descriptions ?? []);
+    const parts = [listed, this.systemPromptAddition].filter((part) => part !== undefined);
     const systemPrompt = parts.length > 0 ? parts.join('\n\n') : undefined;
 
     const skills = fork.agent.resolved.files.flatMap(({ path, text }) => (isSkillFile(path) ? { path, text } : []));
     const startedAt = Date.now();
-    const { subject, config } = fork;
-    const descriptions = config.edits?.toolDescriptions;
     const request = { forkRunId: runId, subject, model, systemPrompt, tools, descriptions, messages, skills, signal };
     const output = await completeWithRetries(this.#port, request, {
       timeLeftMs: () => lifetime.leftMs,

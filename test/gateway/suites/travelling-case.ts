@@ -55,6 +55,7 @@ export function travellingCase(rig: Rig) {
     expect(saved.code, saved.stderr).toBe(0);
     const content = readFileSync(saved.json().path, 'utf8');
     expect(['asthma', gateway.workspaceDir].filter((text) => content.includes(text))).toEqual([]);
+    await ocdt('unpin', source.run.runId);
     expect((await ocdt('delete', source.run.runId)).code).toBe(0);
 
     const missed = async () => {
