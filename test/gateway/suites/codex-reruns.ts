@@ -56,7 +56,7 @@ export function codexReruns(rig: Rig) {
     expect([fork.run.status, fork.run.fork.rerunFrom, fork.run.reply.preview]).toEqual([
       'completed',
       undefined,
-      expect.stringContaining('42'),
+      expect.stringMatching(/^Result: \{"status":"completed"/),
     ]);
   });
 
