@@ -12,7 +12,7 @@ import {
 } from '../model/message.ts';
 import { type Loss, lossIn } from '../model/openclaw-losses.ts';
 import { senderOfPrompt, triggerOfPrompt } from '../model/openclaw-prompts.ts';
-import { isBackgroundSession } from '../model/openclaw-sessions.ts';
+import { announcerOf, isBackgroundSession } from '../model/openclaw-sessions.ts';
 import type { DebugRun, TextRef } from '../model/run.ts';
 import type { Content, Context, Conversation } from '../recording/content.ts';
 import { type RunWriter, textRef } from '../recording/run-writer.ts';
@@ -297,6 +297,7 @@ export function withTrigger(claims: RunClaims, prompt: unknown): RunClaims {
   const trigger = claims.trigger ?? triggerOfPrompt(textOf(prompt));
   const background = trigger === 'memory' || isBackgroundSession(claims.sessionKey ?? '');
   const sessionKey = nameOf(recordOf(recordOf(prompt).provenance).sourceSessionKey);
-  const sender = sessionKey === undefined ? senderOfPrompt(textOf(prompt)) : { sessionKey };
+  const named = sessionKey === undefined ? senderOfPrompt(textOf(prompt)) : { sessionKey };
+  const sender = named ?? announcerOf(claims.originalRunId ?? '');
   return defined({ ...claims, trigger, sender, background: background || undefined });
 }

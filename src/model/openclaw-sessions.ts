@@ -37,3 +37,9 @@ export function peersOfSession(sessionKey: string): string[] {
   // A key that has been through an export names nobody.
   return sessionKey.includes('[REDACTED:') ? [] : parts.filter(isPeer);
 }
+
+/** Set for the run that brings a sub-agent's result to its requester. A transcript lacks its prompt, so its id has to tell. */
+export function announcerOf(hostRunId: string): { sessionKey: string | undefined } | undefined {
+  if (!hostRunId.startsWith('announce:')) return undefined;
+  return { sessionKey: /agent:[^:]+:subagent:[^:]+/.exec(hostRunId)?.[0] };
+}
