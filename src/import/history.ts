@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import type { HistoryPort, PastSession } from '../host/history.ts';
 import { isUserError, messageOf } from '../model/errors.ts';
 import { liveRunId } from '../model/ids.ts';
+import type { DebugRun } from '../model/run.ts';
 import type { Store } from '../store/contracts/store.ts';
 import type { RunClaims } from './format.ts';
 import { type ImportTarget, importRuns } from './import-runs.ts';
@@ -132,12 +133,14 @@ export class HistoryImport {
 async function wasRecorded(store: Pick<Store, 'current'>, turn: RunClaims, endedAt: number): Promise<boolean> {
   const reader = await store.current();
   const { originalRunId, sessionKey = turn.sessionId, startedAt } = turn;
-  if (originalRunId !== undefined) {
-    const [run] = await reader.runs([liveRunId(originalRunId)]);
-    // A caller can choose a run's id, and use it again in another session.
-    if (run?.mode === 'live' && run.sessionId === turn.sessionId) return true;
-  }
+  const isThatTurn = (run: DebugRun | undefined): boolean =>
+    run?.mode === 'live' &&
+    run.startedAt <= endedAt &&
+    (run.status === 'running' || (run.endedAt ?? run.startedAt) > startedAt);
+  // The id finds the turn that a forked session has copied. A caller can use one twice, so the time has to fit too.
+  const [named] = originalRunId === undefined ? [] : await reader.runs([liveRunId(originalRunId)]);
+  if (isThatTurn(named)) return true;
   const filter = { mode: 'live', sessionKey, startedBefore: endedAt + 1 } as const;
   const [[latest] = []] = await reader.query([{ filter, limit: 1 }]);
-  return latest !== undefined && (latest.status === 'running' || (latest.endedAt ?? latest.startedAt) > startedAt);
+  return isThatTurn(latest);
 }

@@ -65,7 +65,7 @@ export function history(rig) {
     expect(knownTurnCount).toBeGreaterThan(3);
     expect(privateCount).toBeGreaterThan(2);
     const imports = (await rig.client.runs()).filter(({ mode }) => mode === 'import');
-    expect(imports.map((run) => run.prompt?.preview.slice(0, 9) ?? JSON.stringify(run)).sort()).toEqual([
+    expect(imports.map(({ prompt }) => prompt?.preview.slice(0, 9)).sort()).toEqual([
       'Be #plain',
       'Be #plain',
       'Run #exit',
