@@ -13,6 +13,7 @@ import { createToolIntercept, type ToolIntercept } from '../src/fork/tool-interc
 import { describeOpenClawCall } from '../src/host/openclaw-calls.ts';
 import { DebugServer } from '../src/http/server.ts';
 import { HistoryImport } from '../src/import/history.ts';
+import { MIB } from '../src/import/limits.ts';
 import { LIMITS } from '../src/limits.ts';
 import type { CaptureHooks } from '../src/recording/events.ts';
 import { exclusionTest } from '../src/recording/exclusions.ts';
@@ -118,8 +119,7 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
     isExcluded: (run) => exclusionTest(savedOptions?.exclusions ?? settings)(run),
   });
   const limits = { ...LIMITS, ...environment.limits };
-  const history =
-    environment.history && new HistoryImport(store, environment.history, settings.importQuotaMb * 2 ** 20);
+  const history = environment.history && new HistoryImport(store, environment.history, settings.importQuotaMb * MIB);
   const services = {
     store,
     search: new SessionSearch(store),

@@ -2,12 +2,11 @@ import type { ImportResult } from '../client/import-result.ts';
 import { type ExportOptions, exportRuns } from '../export/export-runs.ts';
 import type { AgentHome } from '../import/format.ts';
 import { importRuns } from '../import/import-runs.ts';
+import { MIB } from '../import/limits.ts';
 import { validate } from '../model/validate.ts';
 import { caseRequestSchema, makeCase, type SuiteCase } from '../suites/make-case.ts';
 import { requireToken } from './caller.ts';
 import type { AppContext } from './services.ts';
-
-const MIB = 1024 * 1024;
 
 /** Needs no token: an import gets ids of its own, and counts against a quota. Even for `agentId`, it runs nothing. */
 export function importFile(

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { isRecord } from '../../../../src/model/json.ts';
 import { previewOf, textOf } from '../../../../src/model/message.ts';
 import { senderOfPrompt } from '../../../../src/model/openclaw-prompts.ts';
-import { isBackgroundSession, isHiddenSession } from '../../../../src/model/openclaw-sessions.ts';
+import { announcerOf, isBackgroundSession, isHiddenSession } from '../../../../src/model/openclaw-sessions.ts';
 import type { Exclusions } from '../../../../src/recording/exclusions.ts';
 import type { Runtime } from '../../host.ts';
 import type { HookContext } from '../host-events.ts';
@@ -10,8 +10,6 @@ import { SessionAncestry } from './ancestry.ts';
 
 const REMEMBERED = 5000;
 const FINGERPRINT_LENGTH = 100;
-/** How the id of a run begins that brings a sub-agent's result to its requester. */
-const ANNOUNCEMENT = 'announce:';
 
 /** Whether a run is recorded, and as what. */
 export interface Verdict {
@@ -144,7 +142,7 @@ export class Admission {
     const { agentId, sessionKey, trigger, inputProvenance } = context;
     if (this.#ancestry.isNamedPrivate(sessionKey, agentId)) return LEFT_OUT;
     if (sessionKey === undefined) return { recorded: true };
-    const isAnnouncement = runId.startsWith(ANNOUNCEMENT);
+    const isAnnouncement = announcerOf(runId) !== undefined;
     if (isAnnouncement && this.#memory.withPrivateChild.has(sessionKey)) return LEFT_OUT;
     // Most hooks get no provenance, so the header that the host puts on the prompt counts too.
     const sender = senderOfPrompt(prompt);
