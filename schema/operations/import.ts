@@ -25,7 +25,7 @@ const ImportWarning = builder.objectRef<ImportResult['warnings'][number]>('Impor
 const ImportRunsPayload = payloadOf<ImportResult>('importRuns', (t) => ({
   runs: t.field({
     type: [RunRef],
-    description: 'The runs that the file holds, whether new or imported before.',
+    description: 'The runs that the file holds, whether new, imported before or recorded.',
     extensions: { unpaged: true },
     resolve: ({ runIds = [] }, _, { loaders }) => runIds.map((runId) => loaders.runOf({ runId })),
   }),

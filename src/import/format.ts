@@ -54,6 +54,8 @@ export interface RunClaims
   home?: AgentHome;
   /** Set where another session sent the prompt. */
   sender?: { sessionKey?: string };
+  /** Set where the file has none of the host's ids, so that only its prompt tells the turn. */
+  promptText?: string;
 }
 
 export type StoredParts = Pick<Write, 'contents' | 'conversation'>;

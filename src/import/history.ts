@@ -1,9 +1,6 @@
 import { createReadStream } from 'node:fs';
 import type { HistoryPort, PastSession } from '../host/history.ts';
 import { isUserError, messageOf } from '../model/errors.ts';
-import { liveRunId } from '../model/ids.ts';
-import type { DebugRun } from '../model/run.ts';
-import type { Store } from '../store/contracts/store.ts';
 import type { RunClaims } from './format.ts';
 import { type ImportTarget, importRuns } from './import-runs.ts';
 
@@ -92,18 +89,13 @@ export class HistoryImport {
     const source = await this.#open(session);
     if (!source) return;
     const { agentId, sessionKey, sessionId } = session;
-    let recorded = 0;
     const { imported, runIds, warnings } = await importRuns(this.#store, source, {
       quotaBytes: this.#quotaBytes,
       session: { agentId, sessionKey, sessionId },
-      leavesOut: async (turn, endedAt) => {
-        if (!(await wasRecorded(this.#store, turn, endedAt))) return this.#isFromPrivateSession(turn);
-        recorded += 1;
-        return true;
-      },
+      leavesOut: (turn) => this.#isFromPrivateSession(turn),
     });
     progress.imported += imported;
-    progress.known += recorded + runIds.length - imported;
+    progress.known += runIds.length - imported;
     // A session with no turn is usual here, so only damaged lines are worth a word.
     for (const { line, message } of warnings) if (line !== undefined) warn(message);
   }
@@ -127,20 +119,4 @@ export class HistoryImport {
     }
     return page.lines === '' ? undefined : pages();
   }
-}
-
-/** The host's id for the run tells. Some runtimes write none into the transcript, and then the time does. */
-async function wasRecorded(store: Pick<Store, 'current'>, turn: RunClaims, endedAt: number): Promise<boolean> {
-  const reader = await store.current();
-  const { originalRunId, sessionKey = turn.sessionId, startedAt } = turn;
-  const isThatTurn = (run: DebugRun | undefined): boolean =>
-    run?.mode === 'live' &&
-    run.startedAt <= endedAt &&
-    (run.status === 'running' || (run.endedAt ?? run.startedAt) > startedAt);
-  // The id finds the turn that a forked session has copied. A caller can use one twice, so the time has to fit too.
-  const [named] = originalRunId === undefined ? [] : await reader.runs([liveRunId(originalRunId)]);
-  if (isThatTurn(named)) return true;
-  const filter = { mode: 'live', sessionKey, startedBefore: endedAt + 1 } as const;
-  const [[latest] = []] = await reader.query([{ filter, limit: 1 }]);
-  return isThatTurn(latest);
 }

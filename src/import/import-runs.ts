@@ -1,3 +1,4 @@
+import { count } from '../client/count.ts';
 import type { ImportResult } from '../client/import-result.ts';
 import { UserError } from '../model/errors.ts';
 import type { WriteSink } from '../recording/write.ts';
@@ -61,8 +62,10 @@ export async function importRuns(
     await scan(source, { formats, spool, warnings, limits: { ...IMPORT_LIMITS, ...limits } });
     const storing = lane.last.then(() => storeRuns(store, formats, options, warnings));
     lane.last = storing.then(ignore, ignore);
-    const plans = (await storing).filter((plan) => !plan.isLeftOut);
+    const plans = (await storing).filter((plan) => plan.wasRecorded || !plan.isLeftOut);
     if (plans.length === 0) warnings.add('The file holds no turn.');
+    const recorded = plans.filter((plan) => plan.wasRecorded).length;
+    if (recorded > 0) warnings.add(`Passed over ${count(recorded, 'turn')} that the gateway has recorded already.`);
     return {
       imported: plans.filter((plan) => plan.isWanted).length,
       runIds: [...new Set(plans.toSorted((a, b) => a.startedAt - b.startedAt).map((plan) => plan.runId))],
@@ -79,7 +82,7 @@ const ignore = (): void => {};
 async function storeRuns(
   store: ImportTarget,
   formats: Format[],
-  { quotaBytes: limit, leavesOut }: ImportOptions,
+  { quotaBytes: limit, leavesOut, session }: ImportOptions,
   warnings: Warnings,
 ): Promise<RunPlan[]> {
   // Later runs of a file build on the content of earlier ones, so none may go before the last is stored.
@@ -89,7 +92,7 @@ async function storeRuns(
     const reader = await store.current();
     const { importedBytes, disk } = await store.upkeep.status();
     const quota = { limit, used: importedBytes, room: disk?.spareBytes ?? Infinity };
-    const planner = new Planner({ reader, hold, quota, warnings, leavesOut });
+    const planner = new Planner({ reader, hold, quota, warnings, leavesOut, sessionKey: session?.sessionKey });
     for (const format of formats) await format.convert(planner);
     if (planner.plans.some((plan) => plan.isWanted)) await carryOut(store, planner.plans, formats);
     return planner.plans;

@@ -8,6 +8,7 @@ import { createPacer } from '../util/pacer.ts';
 import type { Identity, RunClaims, RunSink, StoredParts } from './format.ts';
 import { importedRunId } from './format.ts';
 import { type Quota, RunSize, requireRoom, sizeOfFiles } from './quota.ts';
+import { recordingOf } from './recorded-turns.ts';
 import type { Warnings } from './warnings.ts';
 
 export interface RunPlan {
@@ -17,6 +18,8 @@ export interface RunPlan {
   isWanted: boolean;
   /** The store has none of it, and is to get none. */
   isLeftOut?: boolean;
+  /** It is left out because the gateway has recorded it, as the run `runId`. */
+  wasRecorded?: boolean;
   alreadyStored: number;
   bytes: number;
   /** What was noted on the stored run here, and has to outlast its growth. */
@@ -24,7 +27,7 @@ export interface RunPlan {
 }
 
 /** Whether a turn of the file is to be passed over. */
-export type LeavesOut = (turn: RunClaims, endedAt: number) => Promise<boolean>;
+export type LeavesOut = (turn: RunClaims) => Promise<boolean>;
 
 interface PlannerParts {
   reader: StoreReader;
@@ -33,6 +36,8 @@ interface PlannerParts {
   quota: Quota;
   warnings: Warnings;
   leavesOut?: LeavesOut;
+  /** Whose transcript this is, where the host says so. */
+  sessionKey?: string;
 }
 
 /** A run of the file, as the dry run wrote it. */
@@ -134,9 +139,12 @@ export class Planner implements RunSink {
   async #plan(): Promise<RunPlan> {
     const { steps, size, outcome, claims } = this.#draft;
     const { startedAt } = claims;
-    if (await this.#parts.leavesOut?.(claims, outcome.endedAt ?? startedAt)) {
+    const { reader, sessionKey, leavesOut } = this.#parts;
+    const recorded = await recordingOf(reader, claims, outcome.endedAt ?? startedAt, sessionKey);
+    if (recorded || (await leavesOut?.(claims))) {
       this.#uncountedBytes += size.contentBytes;
-      return { runId: this.#draft.runId, startedAt, isWanted: false, isLeftOut: true, alreadyStored: 0, bytes: 0 };
+      const { runId } = recorded ?? this.#draft;
+      return { runId, startedAt, isWanted: false, isLeftOut: true, wasRecorded: !!recorded, alreadyStored: 0, bytes: 0 };
     }
     const digest = hashOf(steps.join());
     let rival: string | undefined;

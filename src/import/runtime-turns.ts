@@ -1,6 +1,6 @@
 import type { ModelConfig } from '../model/checkpoint.ts';
 import { defined } from '../model/json.ts';
-import { isBrokenOff } from '../model/message.ts';
+import { isBrokenOff, textOf } from '../model/message.ts';
 import { Content, Conversation } from '../recording/content.ts';
 import type { History, RuntimeStep, RuntimeTurn } from '../runtimes/turn.ts';
 import type { Identity, RunClaims, RunSink } from './format.ts';
@@ -35,7 +35,8 @@ export class RuntimeTurns {
     model: Partial<ModelConfig>,
   ): Promise<void> {
     const startedAt = timeOf(read.startedAt) ?? 0;
-    const turn = new Turn(this.#sink, identity, withTrigger(defined({ ...claims, startedAt }), read.prompt));
+    const facts = defined({ ...claims, startedAt, promptText: textOf(read.prompt) });
+    const turn = new Turn(this.#sink, identity, withTrigger(facts, read.prompt));
     turn.model = model;
     turn.begin(this.#conversationOf(read.history));
     turn.setPrompt(read.prompt);

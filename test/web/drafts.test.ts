@@ -64,7 +64,7 @@ test('a text that the config holds only as its length is named as lost, and neve
 
 test.each([
   [{ result: { imported: 0, runIds: [], warnings: [] } }, 'No run was found in a.jsonl.'],
-  [{ result: { imported: 0, runIds: ['r'], warnings: [] } }, 'The runs of a.jsonl were imported before.'],
+  [{ result: { imported: 0, runIds: ['r'], warnings: [] } }, 'The store had the runs of a.jsonl already.'],
   [{ brokeOff: true }, 'only a part of it may be stored'],
 ])('an import that ends as %j is reported truly', (outcome, words) => {
   expect(reportOf([{ name: 'a.jsonl', ...outcome }], 1).text).toContain(words);

@@ -16,6 +16,11 @@ export const essentials = ({ run, results }) => ({
   })),
 });
 
+export const forget = (rig, { runId }) =>
+  rig.client.graphql('mutation ($runId: ID!) { deleteRun(input: { runId: $runId }) { userErrors { code } } }', {
+    runId,
+  });
+
 export function bundleImport(rig) {
   const recorded = [];
   const imported = [];
@@ -29,6 +34,8 @@ export function bundleImport(rig) {
     await rig.gateway.openclaw('sessions', 'export-trajectory', '--session-key', sessionKey, '--workspace', dir);
     const exports = join(dir, '.openclaw', 'trajectory-exports');
     const events = readFileSync(join(exports, readdirSync(exports)[0], 'events.jsonl'), 'utf8');
+    expect(await rig.client.request('/import', events)).toMatchObject({ imported: 0 });
+    for (const { run } of recorded) await forget(rig, run);
     for (const id of (await rig.client.request('/import', events)).runIds) {
       imported.push(await rig.read(await rig.client.request(`/runs/${id}`)));
     }

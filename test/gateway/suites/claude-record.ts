@@ -6,6 +6,7 @@ import { waitFor } from '../../../demo/harness/waiting.ts';
 import { resultText, textOf } from '../../../src/model/message.ts';
 import { partsOfPrompt } from '../../../src/model/openclaw-system-prompt.ts';
 import { cli } from '../../cli/support.ts';
+import { importer } from '../../import/files.ts';
 import { CLAUDE_SUMMARY } from '../support/claude-script.ts';
 import { CAPTURED, REUSE_ALL, type Rig } from '../support/rig.ts';
 
@@ -222,12 +223,12 @@ export function claudeRecord(rig: Rig) {
     expect([announcement.status, announcement.coarse]).toEqual(['completed', undefined]);
   });
 
-  test("the session's file is imported with the steps and the usage that were recorded", async () => {
+  test("the session's file adds no recorded turn, and gives another store the recorded steps and usage", async () => {
     const path = transcriptOf('of Monday');
     const imported = await cli(['import', path, '--json'], { env: { OCDT_STORE_DIR: rig.gateway.storeDir } });
-    expect(imported.code).toBe(0);
-    const runs = (await rig.client.runs()).filter(({ mode }) => mode === 'import').reverse();
-    expect(runs.slice(0, 2).map(({ totals }) => totals)).toEqual([first.run.totals, second.run.totals]);
+    expect([imported.code, imported.json()[0].imported]).toEqual([0, 0]);
+    const runs = await (await importer()).loadRuns(readFileSync(path));
+    expect(runs.slice(0, 2).map(({ run }) => run.totals)).toEqual([first.run.totals, second.run.totals]);
   });
 
   test('a transcript of an unknown format leaves what the events tell, and the run says so', async () => {

@@ -7,6 +7,7 @@ import { newSessionKey, sendByHttp } from '../../../demo/harness/turns.ts';
 import { waitFor } from '../../../demo/harness/waiting.ts';
 import { resultText } from '../../../src/model/message.ts';
 import { breakpointsOf } from '../../breakpoints/support.ts';
+import { importer } from '../../import/files.ts';
 import { FULL_WINDOW, PATCH } from '../support/codex-script.ts';
 import { CAPTURED, REUSE_ALL, type Rig } from '../support/rig.ts';
 
@@ -180,13 +181,16 @@ export function codexRecording(rig: Rig) {
     expect((await rig.client.ended((each) => each.sessionKey === sessionKey)).status).toBe('aborted');
   });
 
-  test('its rollouts import with the steps and tokens that were recorded', async () => {
+  test('its rollouts add no recorded turn, and give another store the recorded steps and tokens', async () => {
     const recorded = (await rig.client.runs()).filter(({ mode, status }) => mode === 'live' && status === 'completed');
-    for (const path of globSync(join(rig.gateway.stateDir, 'agents/*/agent/codex-home/sessions/*/*/*/*.jsonl')))
-      expect((await rig.client.request('/import', readFileSync(path, 'utf8'))).warnings).toEqual([]);
-    const imported = (await rig.client.runs()).filter(
-      ({ mode, status }) => mode === 'import' && status === 'completed',
-    );
+    const elsewhere = await importer();
+    for (const path of globSync(join(rig.gateway.stateDir, 'agents/*/agent/codex-home/sessions/*/*/*/*.jsonl'))) {
+      await rig.client.request('/import', readFileSync(path, 'utf8'));
+      expect((await elsewhere.load(readFileSync(path))).warnings).toEqual([]);
+    }
+    const isWholeImport = ({ mode, status }) => mode === 'import' && status === 'completed';
+    expect((await rig.client.runs()).filter(isWholeImport)).toEqual([]);
+    const imported = (await elsewhere.store.listRuns()).filter(isWholeImport);
     const outline = (runs) =>
       runs
         .map(({ prompt, reply, totals }) =>

@@ -3,17 +3,13 @@ import { expect, test } from 'vitest';
 import { callGateway, newSessionKey, sendByChat, sendByHttp } from '../../../demo/harness/turns.ts';
 import { waitFor } from '../../../demo/harness/waiting.ts';
 import { cli } from '../../cli/support.ts';
-import { essentials } from './bundle-import.ts';
+import { essentials, forget } from './bundle-import.ts';
 
 /** A turn whose recording has been deleted stands for one from before the plugin was installed. */
 export function history(rig) {
   const importHistory = () => cli(['import', '--history', '--json'], { env: { OCDT_STORE_DIR: rig.gateway.storeDir } });
   const runsOf = async (key) =>
     (await rig.client.runs()).filter(({ sessionKey }) => sessionKey === key).sort((a, b) => a.startedAt - b.startedAt);
-  const forget = ({ runId }) =>
-    rig.client.graphql('mutation ($runId: ID!) { deleteRun(input: { runId: $runId }) { userErrors { code } } }', {
-      runId,
-    });
   const hits = async (text) =>
     (
       await rig.client.graphql('query ($text: String!) { search(text: $text, first: 5) { nodes { snippet } } }', {
@@ -30,7 +26,7 @@ export function history(rig) {
     await callGateway(rig.gateway, 'sessions.reset', { key: sessionKey });
     const afterReset = await rig.record('Be #plain again', { sessionKey, send: sendByChat });
     const lacking = [failing, long, afterReset];
-    for (const { run } of lacking) await forget(run);
+    for (const { run } of lacking) await forget(rig, run);
 
     const first = await importHistory();
     expect([first.code, first.json().warnings]).toEqual([0, []]);
@@ -55,7 +51,7 @@ export function history(rig) {
     await waitFor('the announcement', () => JSON.stringify(rig.model.requests).includes(`The child read ${secret}`));
     const { run: deleted } = await rig.record(`Be #plain, ${secret}`);
     await callGateway(rig.gateway, 'sessions.delete', { key: deleted.sessionKey });
-    await forget(deleted);
+    await forget(rig, deleted);
     const before = await rig.client.runs();
 
     const { knownTurnCount, privateCount } = (await importHistory()).json();

@@ -29,7 +29,7 @@ function headline(outcomes: readonly Outcome[]): string | [] {
   const imported = read.reduce((sum, { result }) => sum + (result?.imported ?? 0), 0);
   const source = read.length === 1 ? read[0]?.name : count(read.length, 'file');
   if (imported > 0) return `Imported ${count(imported, 'run')} from ${source}.`;
-  if (read.some(({ result }) => result?.runIds.length)) return `The runs of ${source} were imported before.`;
+  if (read.some(({ result }) => result?.runIds.length)) return `The store had the runs of ${source} already.`;
   return read.length > 0 ? `No run was found in ${source}.` : [];
 }
 
