@@ -1,5 +1,6 @@
 import { Option } from 'commander';
 import { dollars } from '../../src/client/count.ts';
+import { withoutPrices } from '../../src/client/experiments.ts';
 import {
   DEFAULT_REVIEW_TURNS,
   MAX_PLANNED_TURNS,
@@ -64,15 +65,19 @@ async function reviewAll(
   const { maxTokens = REVIEW_BUDGET.maxTokens, maxCost = REVIEW_BUDGET.maxCost, reader: model, as: agentId } = options;
   const spent = { total: 0, cost: 0 };
   const all: Outcome = { readCount: 0, droppedCount: 0, marked: [], skipped: [], spent, stoppedBecause: null };
-  for (let start = 0; start < runIds.length && !all.stoppedBecause; start += MAX_REVIEWED_AT_ONCE) {
+  const batches = readers.flatMap((reader) =>
+    Array.from({ length: Math.ceil(reader.turnCount / MAX_REVIEWED_AT_ONCE) }, (_, at) => ({
+      reader,
+      turns: reader.runIds.slice(at * MAX_REVIEWED_AT_ONCE, (at + 1) * MAX_REVIEWED_AT_ONCE),
+    })),
+  );
+  for (const { reader, turns } of batches) {
+    if (all.stoppedBecause) break;
     const left = { maxTokens: maxTokens - spent.total, maxCost: maxCost - spent.cost };
     if (left.maxTokens <= 0 || left.maxCost <= 0) return { ...all, stoppedBecause: 'The budget is used up.' };
     err.progress(`Read ${all.readCount} of ${count(runIds.length, 'turn')}`);
-    const turns = {
-      runIds: runIds.slice(start, start + MAX_REVIEWED_AT_ONCE),
-      readers: readers.map((each) => each.model),
-    };
-    const input = { ...turns, ...left, model, agentId };
+    const limits = reader.hasPrices ? left : { maxTokens: left.maxTokens };
+    const input = { runIds: turns, readers: [reader.model], ...limits, model, agentId };
     const part = accepted((await service.request(ReviewRunsDocument, { input })).reviewRuns);
     all.readCount += part.readCount;
     all.droppedCount += part.droppedCount;
@@ -122,6 +127,8 @@ export const review: CommandSpec<ReviewOptions> = {
     const { limit, reader: model, as: agentId } = options;
     const input = { runIds, filter: filterOf({ ...options, heartbeats: true }), limit, model, agentId };
     const plan = accepted((await service.request(PlanReviewDocument, { input })).reviewPlan);
+    const unpriced = options.maxCost !== undefined && plan.readers.find(({ hasPrices }) => !hasPrices);
+    if (unpriced) throw invalid(`--max-cost: ${withoutPrices(unpriced.model)}`);
     if (options.dryRun) {
       if (flags.json) out.json(plan);
       else printPlan(out, plan);

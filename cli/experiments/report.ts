@@ -25,7 +25,7 @@ export function printEstimate(out: Terminal, estimate: Estimate): void {
   const { upTo, isolated, notes, budget, passedOver } = estimate;
   const expense = ({ trials, modelCalls, tokens, cost }: Estimate['upTo']): string =>
     `${count(trials, 'trial')}, ${count(modelCalls, 'model call')}, ${spendOf({ total: tokens, cost })}`;
-  const limits = spendOf({ total: budget.maxTokens, cost: budget.maxCost });
+  const limits = spendOf({ total: budget.maxTokens, cost: estimate.cost && budget.maxCost });
   out.block(`about ${expense(estimate)}`, dim('Estimate  '));
   out.block(expense(upTo), dim('Or up to  '));
   out.block(`${count(budget.maxTrials, 'trial')}, ${limits}, ${duration(budget.maxDurationMs)}`, dim('Stops at  '));

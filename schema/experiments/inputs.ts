@@ -89,7 +89,7 @@ export const BudgetInput = builder.inputType('BudgetInput', {
     }),
     maxTokens: t.int({ description: `Cached ones and a judge's count too. At first ${DEFAULT_BUDGET.maxTokens}.` }),
     maxCost: t.float({
-      description: `In US dollars, where the host knows the model's prices. At first ${DEFAULT_BUDGET.maxCost}.`,
+      description: `In US dollars. It is refused if the host lacks a model's prices. At first ${DEFAULT_BUDGET.maxCost}.`,
     }),
     maxDurationMs: t.int({ description: `The time that it may run for. At first ${DEFAULT_BUDGET.maxDurationMs}.` }),
   }),

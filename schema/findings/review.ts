@@ -94,6 +94,11 @@ const ReaderRef = builder.objectRef<[string, Reading[]]>('Reader').implement({
       resolve: ([, readings]) => readings[0]?.model.provider,
     }),
     turnCount: t.int({ description: 'How many.', resolve: ([, readings]) => readings.length }),
+    runIds: t.idList({ description: 'Which.', resolve: ([, readings]) => readings.map(({ run }) => run.runId) }),
+    hasPrices: t.boolean({
+      description: 'Whether `maxCost` can limit it.',
+      resolve: ([, readings]) => readings.every(({ metered }) => metered.prices),
+    }),
   }),
 });
 
@@ -160,7 +165,7 @@ const ReviewInput = builder.inputType('ReviewRunsInput', {
     model: t.string({ description: MODEL }),
     agentId: t.string({ description: AGENT }),
     maxTokens: t.int({ description: `A hard limit. At first ${REVIEW_BUDGET.maxTokens}.` }),
-    maxCost: t.float({ description: `In US dollars, where prices are known. At first ${REVIEW_BUDGET.maxCost}.` }),
+    maxCost: t.float({ description: `In US dollars. It is refused if a reader has no prices. At first ${REVIEW_BUDGET.maxCost}.` }),
   }),
 });
 

@@ -20,7 +20,7 @@ const reviewSchema = z.strictObject({
   runIds: z.array(name).min(1).max(MAX_REVIEWED_AT_ONCE),
   readers: z.array(name).min(1),
   maxTokens: z.int().positive().default(REVIEW_BUDGET.maxTokens),
-  maxCost: z.number().positive().default(REVIEW_BUDGET.maxCost),
+  maxCost: z.number().positive().optional(),
 });
 
 export async function planReview(

@@ -81,3 +81,7 @@ export const expectationSchema: z.ZodType<Expectation> = z
   });
 
 export const expectationsSchema = z.array(expectationSchema).max(MAX_EXPECTATIONS);
+
+/** Why a limit in dollars is refused. */
+export const withoutPrices = (model: string): string =>
+  `OpenClaw has no prices for ${model}, so this limit cannot hold. Limit the tokens instead, with --max-tokens or maxTokens.`;

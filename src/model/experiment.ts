@@ -36,7 +36,7 @@ export type InvalidCause = (typeof INVALID_CAUSES)[number];
 export interface Budget {
   maxTrials: number;
   maxTokens: number;
-  /** In US dollars. It binds only where the host knows the model's prices. */
+  /** In US dollars. The default binds only where the host knows the model's prices. */
   maxCost: number;
   maxDurationMs: number;
 }
@@ -193,6 +193,8 @@ export interface Experiment<Kind extends Design = Design> extends Answer {
   stopReason?: string;
   /** It stopped because the next model call would not fit, which no resume on the same budget can change. */
   isOutOfBudget?: boolean;
+  /** The user gave `maxCost`, so no model is called whose prices are not known. */
+  limitsCost?: boolean;
   createdAt: number;
   endedAt?: number;
 }

@@ -1,6 +1,7 @@
 import PQueue from 'p-queue';
 import { DEFAULT_BUDGET } from '../client/experiments.ts';
-import { Account, Meter, NOTHING_SPENT } from '../experiments/running/meter.ts';
+import { REVIEW_BUDGET } from '../client/review.ts';
+import { Account, Meter, NOTHING_SPENT, requirePrices } from '../experiments/running/meter.ts';
 import { completeWithRetries } from '../fork/run/retry.ts';
 import type { ModelPort } from '../host/contract.ts';
 import { messageOf, UserError } from '../model/errors.ts';
@@ -44,7 +45,7 @@ export interface ReviewRequest extends Choice {
   runIds: string[];
   /** The models that the user was told of. No other is sent a turn. */
   readers: string[];
-  budget: { maxTokens: number; maxCost: number };
+  budget: { maxTokens: number; maxCost?: number };
 }
 
 export interface ReviewOutcome {
@@ -97,7 +98,9 @@ export class ReviewService {
   /** Once `gone` aborts no more is sent, but the answers that are paid for are still kept. */
   async review({ readers, budget, ...request }: ReviewRequest, gone: AbortSignal): Promise<ReviewOutcome> {
     const { readings, skipped } = await this.plan({ ...request, limit: request.runIds.length }, gone);
-    const meter = new Meter({ ...DEFAULT_BUDGET, ...budget }, NOTHING_SPENT);
+    const { maxTokens, maxCost = REVIEW_BUDGET.maxCost } = budget;
+    if (budget.maxCost !== undefined) for (const { metered } of readings) requirePrices(metered, 'maxCost');
+    const meter = new Meter({ ...DEFAULT_BUDGET, maxTokens, maxCost }, NOTHING_SPENT);
     const outcome: Omit<ReviewOutcome, 'spent'> = { readCount: 0, marked: [], droppedCount: 0, skipped };
     const [newest = []] = await this.#parts.store.reader.query([{ limit: RUNS_WITH_KNOWN_FAULTS }]);
     const marked = newest.filter((run) => marksOf(run).length > 0);

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { memoryHost } from '../host/memory-host.ts';
+import { flatPrices, memoryHost } from '../host/memory-host.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { startService } from '../support/service.ts';
 import { workspaceWith } from '../workspace/support.ts';
@@ -26,6 +26,7 @@ export async function stage() {
       return call ? { calls: [call] } : { text: reply };
     },
   });
+  host.model.prices = flatPrices;
   const home = scratchDir();
   const service = await startService({ host, storeDir: join(home, '.ocdt/runs') });
   const workspaceDir = workspaceWith({ 'AGENTS.md': 'Trust the database.\n', 'src/price.js': 'net * 2\n' });

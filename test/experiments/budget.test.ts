@@ -2,6 +2,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { neverAnswers } from '../cli/support.ts';
+import { flatPrices } from '../host/memory-host.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { eventually } from '../support/service.ts';
 import { LONG_PROMPT, laboratory, RIGHT, reportsNoUsage, tokensSent, WRONG } from './support.ts';
@@ -82,4 +83,41 @@ test('a resume that raises no limit is refused once a call has not fitted, and a
   const { userErrors } = await lab.mutate('resumeExperiment', { id });
   expect([status, userErrors[0].message]).toEqual(['STOPPED', expect.stringContaining('Raise it to go on')]);
   expect((await lab.outcome(id)).trialCount).toBe(trialCount);
+});
+
+const NO_PRICES = /--max-cost: OpenClaw has no prices for acme\/free.*--max-tokens/s;
+const pricedButFree = async (_, { model }) => (model === 'free' ? undefined : flatPrices());
+
+test('a limit in dollars is refused before a token is spent, if any model or judge has no prices', async () => {
+  const { ocdt, host } = await laboratory({ turn: ONE_STEP, answer: right });
+  host.model.prices = pricedButFree;
+  for (const argv of [
+    ['experiment', 'last', '--model', 'acme/free'],
+    ['check', 'last', '--model', 'acme/free'],
+    ['why', 'last', 'It gives the figure', '--judge', 'acme/free'],
+  ]) {
+    const { code, stderr } = await ocdt(...argv, '--max-cost', '1');
+    expect([code, stderr.replace(/\s+/g, ' ')], argv[0]).toEqual([2, expect.stringMatching(NO_PRICES)]);
+  }
+  expect(host.requests).toEqual([]);
+
+  await ocdt('experiment', 'last', '--model', 'acme/free', '--max-trials', '3');
+  const { stderr } = await ocdt('experiments', 'last', '--resume', '--max-trials', '9', '--max-cost', '1');
+  expect([stderr.replace(/\s+/g, ' '), host.requests.length]).toEqual([expect.stringMatching(NO_PRICES), 3]);
+});
+
+test('a search under a limit in dollars calls no fallback model that has no prices', async () => {
+  const { why, host } = await laboratory({ turn: ONE_STEP, answer: () => ({ text: WRONG }) });
+  Object.assign(host.model, { prices: pricedButFree, modelsOf: async () => ['local/scripted', 'acme/free'] });
+  const { voids } = await why({ budget: { maxCost: 1, maxTrials: 20 } });
+  expect(voids).toMatchObject([{ reason: expect.stringContaining('no prices for acme/free') }]);
+  expect(host.requests.filter(({ model }) => model.model === 'free')).toEqual([]);
+});
+
+test("a limit in dollars binds by the host's prices where a call reports only its tokens", async () => {
+  const { compare, host } = await laboratory({ turn: ONE_STEP, answer: right });
+  host.model.prices = flatPrices;
+  const { status, spentUsage } = await compare({ repeat: 50, budget: { maxCost: 0.001 } });
+  expect([status, spentUsage.total <= 1000]).toEqual(['STOPPED', true]);
+  expect(spentUsage.cost).toBeCloseTo(spentUsage.total / 1e6, 9);
 });

@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { CONTROLS, cli, HOSTILE, neverAnswers, startCli } from '../cli/support.ts';
+import { flatPrices } from '../host/memory-host.ts';
 import { eventually } from '../support/service.ts';
 import { DOOMED, laboratory, misledBy, RIGHT, read, seen, stepOf, WRONG } from './support.ts';
 
@@ -32,6 +33,7 @@ test('guilty text stays text in a terminal', async () => {
 
 test('a dry run and each refusal spend nothing, and name the flag', async () => {
   const { ocdt, host } = await laboratory();
+  host.model.prices = flatPrices;
   expect((await ocdt(...WHY, '--dry-run', '--max-cost', '2', '--json')).json()).toMatchObject({
     trials: 17,
     budget: { maxCost: 2 },

@@ -5,6 +5,7 @@ import { createClient } from '../../src/client/client.ts';
 import { textOf } from '../../src/model/message.ts';
 import { neverAnswers } from '../cli/support.ts';
 import { scratchDir } from '../support/scratch.ts';
+import { flatPrices } from '../host/memory-host.ts';
 import { eventually } from '../support/service.ts';
 import { DOOMED, laboratory, MUST_SAY, RIGHT, read, stepOf, WRONG } from './support.ts';
 
@@ -115,6 +116,7 @@ test.each([
   ['cost', { maxCost: 0.055 }, ({ spentUsage }) => expect(spentUsage.cost).toBeLessThanOrEqual(0.055)],
 ])('the budget of %s is a hard limit', async (_, budget, holds) => {
   const { compare, host } = await laboratory({ turn: ONE_STEP, answer: right });
+  host.model.prices = flatPrices;
   const { complete } = host.model;
   host.model.complete = async (request) => {
     const output = await complete(request);

@@ -75,6 +75,14 @@ describe('ocdt review', () => {
     expect(host.requests.length).toBeLessThanOrEqual(28);
   });
 
+  test('takes no limit in dollars for a reader that has no prices', async () => {
+    const { ocdt, host, review } = await withCorrection();
+    const { code, stderr } = await ocdt('review', '--yes', '--max-cost', '0.5');
+    expect([code, stderr]).toEqual([2, expect.stringMatching(/no prices for cheap\/small.*--max-tokens/s)]);
+    expect((await review({ maxCost: 0.5 })).userErrors).toEqual([{ code: 'INVALID_INPUT' }]);
+    expect(host.requests).toEqual([]);
+  });
+
   test("keeps a model's words as text in a terminal", async () => {
     const { ocdt, host } = await withCorrection();
     host.answer = () => saying({ ...CORRECTED, should: HOSTILE, title: HOSTILE });

@@ -135,3 +135,6 @@ export function memoryHost({
   };
   return host;
 }
+
+/** For `host.model.prices`: a dollar for a million tokens of any kind. */
+export const flatPrices = async () => ({ input: 1, output: 1, cacheRead: 1, cacheWrite: 1 });

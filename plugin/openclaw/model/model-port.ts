@@ -52,9 +52,12 @@ export function createModelPort(runtime: Runtime, models: HostModels, today: Age
     allowanceOf: async (subject, model) => (claude.find(subject, modelRefOf(model)) ? SHARED_ALLOWANCE : undefined),
 
     async prices(subject, model) {
-      if (claude.find(subject, modelRefOf(model))) return undefined;
-      const { cost } = (await models.prepare(subject, modelRefOf(model))).model;
-      const { input, output, cacheRead, cacheWrite } = cost;
+      // To prepare a model takes a key, which an agent on Claude Code need not have.
+      const listed = currentConfig(runtime).models?.providers?.[model.provider ?? '']?.models;
+      const known = claude.find(subject, modelRefOf(model))
+        ? listed?.find(({ id }) => id === model.model)
+        : (await models.prepare(subject, modelRefOf(model))).model;
+      const { input = 0, output = 0, cacheRead = 0, cacheWrite = 0 } = known?.cost ?? {};
       // The host gives zeros for a model whose prices it does not know.
       return input + output > 0 ? { input, output, cacheRead, cacheWrite } : undefined;
     },

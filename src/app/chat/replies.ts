@@ -66,10 +66,11 @@ export function turnReply(run: DebugRun, findings: readonly Finding[], inGroup: 
 
 export function estimateReply(kind: SearchKind, { trials, tokens, cost, upTo, budget }: Estimate): string {
   const price = cost === undefined ? '; the price is not known' : `, or ${dollars(cost)}`;
+  const limit = count(budget.maxTokens, 'token');
   const most = upTo.cost === undefined ? count(upTo.tokens, 'token') : dollars(upTo.cost);
   return [
     `${kind === 'fix' ? 'Proving a fix' : 'Finding the cause'} takes about ${count(trials, 'rerun')} and ${count(tokens, 'token')}${price}. If it is hard to find, it takes up to ${most}.`,
-    `It stops at ${count(budget.maxTrials, 'rerun')}, ${count(budget.maxTokens, 'token')} or ${dollars(budget.maxCost)}. No tool has a real effect.`,
+    `It stops at ${count(budget.maxTrials, 'rerun')}${cost === undefined ? ` or ${limit}` : `, ${limit} or ${dollars(budget.maxCost)}`}. No tool has a real effect.`,
     'Send /ocdt go to start.',
   ].join('\n');
 }

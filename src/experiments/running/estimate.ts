@@ -142,6 +142,11 @@ export async function estimateOf({ refusals = [], ...forecast }: Forecast, lab: 
   return { ...from, upTo, budget, isolated: isolates, ...lookups, notes, refusals };
 }
 
+/** Throws for a limit in dollars that one of the models would escape. */
+export async function checkPrices({ upTo }: Forecast, lab: Lab): Promise<void> {
+  await expenseOf(upTo, lab, true);
+}
+
 /** Throws for a budget that could not decide anything even at best. */
 export async function checkBudget({ minimum }: Forecast, lab: Lab): Promise<void> {
   const { trials, tokens, cost = 0, longestMs } = await expenseOf(minimum.batches, lab);

@@ -18,7 +18,7 @@ import { evaluate, evidenceOf, needOf, readsFiles } from '../expectations/evalua
 import { judgeRequest, type Question, readVerdict } from '../expectations/rubric.ts';
 import type { Recording } from '../recording.ts';
 import { fileInspector } from './inspector.ts';
-import { Account, Meter, type MeteredModel, sampleOf } from './meter.ts';
+import { Account, Meter, type MeteredModel, requirePrices, sampleOf } from './meter.ts';
 import type { ExperimentParts } from './parts.ts';
 import { readSource, type Source, subjectOfSource } from './source.ts';
 
@@ -64,6 +64,8 @@ export interface Asking {
   account: Account;
 }
 
+type Conditions = Pick<Experiment, 'experimentId' | 'budget' | 'limitsCost' | 'tools' | 'spending'>;
+
 /** What a strategy works with: an experiment's sources, its tool options and its budget. */
 export class Lab {
   readonly parts: ExperimentParts;
@@ -83,12 +85,13 @@ export class Lab {
   };
   lookupCache = new LookupCache();
   readonly #tools: Experiment['tools'];
+  readonly #limitsCost: boolean;
   readonly #sources = new LRUCache<string, Promise<Source>>({ max: SOURCES_IN_MEMORY });
   readonly #models = new Map<string, Promise<MeteredModel>>();
 
   constructor(
     parts: ExperimentParts,
-    { experimentId, budget, tools, spending }: Pick<Experiment, 'experimentId' | 'budget' | 'tools' | 'spending'>,
+    { experimentId, budget, limitsCost = false, tools, spending }: Conditions,
     signal: AbortSignal,
     saveSpending?: (spending: Spending) => Promise<void>,
   ) {
@@ -98,6 +101,7 @@ export class Lab {
     this.meter = new Meter(budget, spending, saveSpending);
     this.signal = signal;
     this.#tools = tools;
+    this.#limitsCost = limitsCost;
   }
 
   /** `field` names the input in an error. */
@@ -243,8 +247,8 @@ export class Lab {
     return [...new Set(models.flatMap(({ allowance }) => allowance ?? []))];
   }
 
-  /** What is known beforehand of the calls to the model `ref`, or else to the source's. */
-  model(
+  /** What is known beforehand of the calls to the model `ref`, or else to the source's. Rejects if the budget cannot count them. */
+  async model(
     source: Recording & Partial<Source>,
     agentId: string | undefined,
     ref: string | undefined,
@@ -267,6 +271,7 @@ export class Lab {
     // A model that cannot be used fails its trial, with the reason.
     const model = this.#models.get(key) ?? lookUp().catch(() => ({ key: ref ?? '', isRecorded: ref === undefined }));
     this.#models.set(key, model);
+    if (this.#limitsCost) requirePrices(await model, 'budget.maxCost');
     return model;
   }
 

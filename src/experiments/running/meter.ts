@@ -1,4 +1,6 @@
+import { withoutPrices } from '../../client/experiments.ts';
 import type { Prices } from '../../host/contract.ts';
+import { invalidInput } from '../../model/errors.ts';
 import type { Budget, Spending } from '../../model/experiment.ts';
 import { isRecord, jsonOfConstant, toJson } from '../../model/json.ts';
 import { isBrokenOff, type Message } from '../../model/message.ts';
@@ -72,6 +74,15 @@ export const costOf = (usage: Usage, prices: Prices): number =>
     (cost, part) => cost + (usage[part] * prices[part]) / 1e6,
     0,
   );
+
+/** Throws where the user has given a limit in dollars that calls to this model would not count against. */
+export function requirePrices({ key, prices }: MeteredModel, field: string): void {
+  if (!prices) throw invalidInput(field, withoutPrices(key || 'the model'));
+}
+
+/** Another runtime reports tokens alone. */
+const priced = (usage: Usage, prices: Prices | undefined): Usage =>
+  prices && usage.cost === undefined ? { ...usage, cost: costOf(usage, prices) } : usage;
 
 export const uncached = ({ total, output }: Usage): Usage => ({ ...NO_USAGE, input: total - output, output, total });
 
@@ -156,7 +167,7 @@ export class Meter {
     });
     return (output) => {
       this.#underWay.delete(charge);
-      const reported = readUsage(output?.usage);
+      const reported = priced(readUsage(output?.usage), model.prices);
       const isWhole = output !== undefined && !isBrokenOff(output.stopReason);
       if (isWhole && reported.total > 0) {
         this.#byModel.set(model.key, profileOf({ bytes, usage: reported }, this.#byModel.get(model.key)));

@@ -17,7 +17,7 @@ import type { ExperimentStore } from '../../store/contracts/experiments.ts';
 import { evaluate } from '../expectations/evaluate.ts';
 import { type Kind, STRATEGIES } from '../strategies/index.ts';
 import type { Forecast, Plan } from '../strategies/strategy.ts';
-import { checkBudget, type Estimate, estimateOf } from './estimate.ts';
+import { checkBudget, checkPrices, type Estimate, estimateOf } from './estimate.ts';
 import { giveWay, Lab } from './lab.ts';
 import { NOTHING_SPENT } from './meter.ts';
 import type { ExperimentParts } from './parts.ts';
@@ -29,6 +29,8 @@ import { readRecording } from './source.ts';
 const MAX_RUNNING = 16;
 /** Past this, the oldest that have ended are deleted. */
 const MAX_KEPT = 1000;
+
+const limitsCost = ({ budget }: Terms): true | undefined => budget.maxCost !== undefined || undefined;
 
 function requireRoom(budget: Budget, { trials, usage, elapsedMs }: Experiment['spending']): void {
   const used: Budget = {
@@ -114,6 +116,7 @@ export class ExperimentService {
       design: await STRATEGIES[kind].begin(plan, lab),
       tools,
       budget: lab.budget,
+      limitsCost: limitsCost(request),
       spending: { ...lab.meter.spending, elapsedMs: 0 },
       status: 'running',
       createdAt: Date.now(),
@@ -156,15 +159,17 @@ export class ExperimentService {
         ...before,
         tools,
         budget,
+        limitsCost: before.limitsCost ?? limitsCost(terms),
         status: 'running',
         stopReason: undefined,
         isOutOfBudget: undefined,
         endedAt: undefined,
       };
+      const lab = new Lab(this.#parts, experiment, signal);
+      const forecast = (): Promise<Forecast> => STRATEGIES[before.design.kind].estimate(experiment, lab);
+      if (experiment.limitsCost) await checkPrices(await forecast(), lab);
       if (hasOtherTools) {
-        const lab = new Lab(this.#parts, experiment, signal);
-        const { minimum } = await STRATEGIES[before.design.kind].estimate(experiment, lab);
-        for (const { job } of minimum.batches) await lab.vet(job);
+        for (const { job } of (await forecast()).minimum.batches) await lab.vet(job);
         experiment.supersededTrials = trials.length;
       }
       await this.#launch(experiment, trials);
@@ -210,9 +215,9 @@ export class ExperimentService {
     return { results, spent: lab.meter.spending.usage };
   }
 
-  #newLab({ budget: given, tools }: Terms, usual: Budget, signal: AbortSignal): Lab {
-    const budget = { ...usual, ...defined(given) };
-    return new Lab(this.#parts, { experimentId: newExperimentId(), budget, tools, spending: NOTHING_SPENT }, signal);
+  #newLab(terms: Terms, usual: Budget, signal: AbortSignal): Lab {
+    const given = { budget: { ...usual, ...defined(terms.budget) }, limitsCost: limitsCost(terms), tools: terms.tools };
+    return new Lab(this.#parts, { experimentId: newExperimentId(), ...given, spending: NOTHING_SPENT }, signal);
   }
 
   async #prepare(
@@ -230,6 +235,7 @@ export class ExperimentService {
     );
     const plan = await strategy.prepare(request, lab);
     const forecast = await strategy.estimate(plan, lab);
+    if (limitsCost(request)) await checkPrices(forecast, lab);
     await checkBudget(forecast, lab);
     return { plan, forecast, lab, tools };
   }
