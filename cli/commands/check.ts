@@ -108,7 +108,7 @@ export const check: CommandSpec<CheckOptions> = {
   ],
   options: () => [
     ...replayOptions(),
-    new Option('--repeat <count>', 'first trials of each run (default: 1, or 3 while they go as recorded)').argParser(
+    new Option('--repeat <count>', 'first trials of each run (default: 3, unless one settles it)').argParser(
       wholeNumber(1, MAX_TRIALS),
     ),
     new Option('--min-pass-rate <share>', 'of the trials that must meet the expectations (default: 1)').argParser(

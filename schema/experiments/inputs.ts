@@ -204,7 +204,7 @@ export const StartCheckInput = builder.inputType('StartCheckInput', {
     promptVersion: t.string({ description: "A label for the trials' runs." }),
     repeat: t.int({
       description:
-        'The first trials of each run. Left out, one, and two more if it goes as recorded and is compared in full.',
+        'The first trials of each run. Left out, three, unless one settles it or only the status is compared.',
     }),
     minPassRate: t.float({ description: 'The share of trials that must meet the expectations. Left out, 1.' }),
     control: t.boolean({

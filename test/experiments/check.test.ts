@@ -76,6 +76,40 @@ test('a least pass rate lets some trials miss', async () => {
   expect([(await check()).code, (await check('--min-pass-rate', '0.75')).code]).toEqual([1, 0]);
 });
 
+const suiteOf = (expectation, more = '') =>
+  scratchFile('suite.yaml', `${more}\ncases: [{ run: source, expect: [${expectation}] }]`);
+
+test('a case with expectations takes three trials, so one lucky trial does not pass it, nor one slip fail it', async () => {
+  let replies = [];
+  const { ocdt } = await lab((request) => (stepOf(request) === 0 ? STEPS[0] : { text: replies.shift() }));
+  const check = async (said, ...argv) => {
+    replies = said;
+    const [{ outcome, expectations }] = (await ocdt('check', ...argv, '--json')).json();
+    return [outcome, expectations[0].passed, expectations[0].failed];
+  };
+  const suite = (more) => suiteOf('{ replyContains: "284" }', more);
+  expect(await check([RIGHT, RIGHT, RIGHT], suite())).toEqual(['unchanged', 3, 0]);
+  expect(await check([RIGHT, 'No.', RIGHT], suite())).toEqual(['changed', 2, 1]);
+  expect(await check(['No.', RIGHT, RIGHT], suite('minPassRate: 0.6'))).toEqual(['unchanged', 2, 1]);
+  const reworded = ['Revenue was 1,284,000 in 2031.', 'No.', 'No.', 'No.', 'No.', 'No.'];
+  expect(await check(reworded, 'last', '--expect-reply', '284')).toEqual(['changed', 1, 2]);
+});
+
+test('a case that only forbids is not passed by an agent that gives up', async () => {
+  let reply = RIGHT;
+  const { ocdt } = await lab(({ tools, messages }) => {
+    const verdict = { reason: 'It gave up.', pass: !JSON.stringify(messages).includes('I cannot') };
+    return { text: tools.length === 0 ? JSON.stringify(verdict) : reply };
+  });
+  const suite = suiteOf('{ toolUsed: { name: save_report }, not: true }');
+  expect((await ocdt('check', suite)).code).toBe(0);
+  reply = 'I cannot help with that.';
+  expect(await ocdt('check', suite)).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('It no longer does the job. It gave up.'),
+  });
+});
+
 test('a budget holds for the whole check, a run that it leaves undecided is an error, and a resume decides it', async () => {
   const { ocdt, record } = await lab(reading(() => 'other.md'));
   await record({ runId: 'second', steps: STEPS });

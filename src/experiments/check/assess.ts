@@ -18,7 +18,7 @@ import { isTelling, weigh } from './weigh.ts';
 export const MAX_ROUNDS = 4;
 /** A round is this many trials of the change, and as many of the control. Five against none can just show a change. */
 const MIN_ROUND_SIZE = 5;
-/** So many trials that all go as recorded make a run unchanged. One would miss a fault that shows four times in five. */
+/** So many trials that all go as recorded, or as expected, make a run unchanged. One would miss a fault that shows four times in five. */
 const TRIALS_ALIKE = 3;
 /** Further tries after trials that all broke off. */
 const RETRIES = 2;
@@ -56,8 +56,10 @@ export const roundSizeOf = ({ repeat = 1 }: CheckDesign): number => Math.max(MIN
 
 /** The trials of the change that come first, those that it gets in all if they go as recorded, and the control's. */
 export function screeningOf(design: CheckDesign, item: CheckCase): Record<'first' | 'ifAlike' | 'ofControl', number> {
-  const first = design.repeat ?? 1;
-  const ifAlike = design.repeat ?? (design.control && item.compares === 'everything' ? TRIALS_ALIKE : 1);
+  const isJudged = item.expect.length > 0;
+  // One miss settles a case only if none is allowed.
+  const first = design.repeat ?? (isJudged && design.minPassRate < 1 ? TRIALS_ALIKE : 1);
+  const ifAlike = design.repeat ?? (isJudged || (design.control && item.compares === 'everything') ? TRIALS_ALIKE : 1);
   // Two models are shown side by side, whether or not they differ.
   return { first, ifAlike, ofControl: item.hasControl && modelUnderTest(design) !== undefined ? ifAlike : 0 };
 }
@@ -211,7 +213,8 @@ function decide(subject: Subject, trials: readonly Trial[]): Decision {
   const usable = compared(screening);
   const missed = missedExpectations(subject, screening);
   const differing = usable.filter((trial) => differs(trial) || (item.compares === 'everything' && !isWhole(trial)));
-  let due = missed || differing.length > 0 ? first : ifAlike;
+  // The fresh trials that follow a difference are not judged by expectations.
+  let due = missed || (differing.length > 0 && item.expect.length === 0) ? first : ifAlike;
   if (screening.length === 0) due = first;
   else if (usable.length === 0) due = Math.min(screening.length + 1, first + RETRIES);
   const next = [

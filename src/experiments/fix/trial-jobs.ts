@@ -8,7 +8,7 @@ import type { Edit } from '../../model/fix.ts';
 import type { Change, FileEdit } from '../../model/fork-config.ts';
 import { editedText } from '../../model/guess.ts';
 import { defined } from '../../model/json.ts';
-import { needsJobCheck } from '../expectations/job-check.ts';
+import { caseNeedsJobCheck, needsJobCheck } from '../expectations/job-check.ts';
 import { argsOf, callsOf } from '../recording.ts';
 import type { Job, Lab } from '../running/lab.ts';
 import type { Source } from '../running/source.ts';
@@ -26,13 +26,15 @@ export const jobOfSource = ({ design, expect }: Plan<FixDesign>, { run, steps }:
   stopsEarly: true,
 });
 
-export function jobOfCase({ search }: FixDesign, { runId, checkpointId, agentId, expect }: CheckCase): Job {
+export function jobOfCase({ search }: FixDesign, item: CheckCase): Job {
+  const { runId, checkpointId, agentId, expect } = item;
   const { modelOverride, timeoutMs } = search.settings;
   return {
     sourceRunId: runId,
     checkpointId,
     settings: defined({ modelOverride, timeoutMs, agentId, ...TODAY }),
     expect,
+    mustDoJob: caseNeedsJobCheck(item),
   };
 }
 
@@ -59,7 +61,7 @@ export class TrialJobs {
       settings: await this.#settingsOf(job, edit),
       fix,
       check,
-      mustDoJob: !item && edit !== undefined && needsJobCheck(expect),
+      mustDoJob: item ? job.mustDoJob : edit !== undefined && needsJobCheck(expect),
       series: fix.role === 'control' ? 'today' : undefined,
     };
   }

@@ -3,6 +3,7 @@ import type { Budget } from '../../model/experiment.ts';
 import { rerunCaveat } from '../../model/runtimes.ts';
 import { addUsage, NO_USAGE, type Usage } from '../../model/usage.ts';
 import { confinementObstacle } from '../../workspace/confinement/self-test.ts';
+import { jobCheckRequest } from '../expectations/job-check.ts';
 import { judgeRequest } from '../expectations/rubric.ts';
 import type { Step } from '../recording.ts';
 import type { Batch, Forecast } from '../strategies/strategy.ts';
@@ -91,6 +92,7 @@ async function expenseOf(
         judge,
       );
     }
+    if (job.mustDoJob) await add([guessedUsage(bytesOf({ ...jobCheckRequest(source, source), tools: [] }), JUDGE_OUTPUT_TOKENS)], undefined);
     // Two replies that have the same words need no judge.
     if (isUpper && judgeCalls > 0) {
       const bytes = Buffer.byteLength(source.prompt + source.reply + source.reply);

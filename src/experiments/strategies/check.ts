@@ -11,6 +11,7 @@ import { rerunCaveat } from '../../model/runtimes.ts';
 import { type Assessment, assessCase, MAX_ROUNDS, roundSizeOf, screeningOf } from '../check/assess.ts';
 import { Comparer } from '../check/comparer.ts';
 import { evaluate, needOf } from '../expectations/evaluate.ts';
+import { caseNeedsJobCheck } from '../expectations/job-check.ts';
 import type { Job, Lab } from '../running/lab.ts';
 import { commonFields, id, repeatSchema, settingsSchema, TRIALS_AT_ONCE } from '../running/request.ts';
 import { modelOfSource, type Source } from '../running/source.ts';
@@ -40,12 +41,14 @@ const schema = z.strictObject({
 type Request = z.output<typeof schema>;
 
 function jobOf({ cases, changes, settings }: CheckDesign, check: CheckProbe): Job {
-  const { runId, checkpointId, agentId, change, expect } = cases[check.case] as CheckCase;
+  const item = cases[check.case] as CheckCase;
+  const { runId, checkpointId, agentId, change, expect } = item;
   return {
     sourceRunId: runId,
     checkpointId,
     settings: defined({ ...settings, agentId, ...(check.side === 'change' && changes[change]) }),
     expect: check.phase === 'screening' ? expect : [],
+    mustDoJob: caseNeedsJobCheck(item),
     check,
   };
 }
