@@ -39,12 +39,16 @@ interface ReviewOptions extends FilterOptions {
 type Plan = PlanReviewQuery['reviewPlan'];
 type Outcome = Omit<ReviewRunsMutation['reviewRuns'], 'userErrors'>;
 
+const IDS_SHOWN = 5;
+
 const amountOf = ({ total, cost }: Plan['estimate']): string =>
   count(total, 'token') + (cost ? `, ${dollars(cost)}` : '');
 
 function printSkipped(err: Terminal, skipped: Plan['skipped']): void {
   for (const [reason, same] of Map.groupBy(skipped, (turn) => turn.reason)) {
-    err.block(dim(`${count(same.length, 'turn')} left out: ${reason}`));
+    const ids = same.slice(0, IDS_SHOWN).map(({ runId }) => shortId(runId));
+    const named = ids.join(', ') + (same.length > IDS_SHOWN ? ' and more' : '');
+    err.block(dim(`${count(same.length, 'turn')} left out (${named}): ${reason}`));
   }
 }
 
@@ -108,7 +112,7 @@ export const review: CommandSpec<ReviewOptions> = {
   summary: 'Have a cheap model mark the turns that were corrected or went wrong',
   details:
     "Sends each turn, with the user's next message, to the gateway's cheap model. It first names the provider and " +
-    'asks. A turn is paid for once. With no runs named, it takes the newest that have not been reviewed.',
+    'asks. A turn is paid for once, unless it got no verdict and you name it. With no runs named, it takes the newest that have not been reviewed.',
   examples: ['ocdt review --dry-run', 'ocdt review --since 7d --max-cost 0.25', 'ocdt review last --yes'],
   options: () => [
     new Option('-n, --limit <count>', `the most turns (default: ${DEFAULT_REVIEW_TURNS})`).argParser(

@@ -25,14 +25,14 @@ export interface Mark {
   title: string;
 }
 
-/** Written before the model is asked, so that a turn is paid for once whatever happens next. */
+/** Written before the model is asked, so that a turn is paid for again only if the user names it. */
 export interface Review {
   /** `provider/model`. */
   model: string;
   at: number;
   /** A review that stays `asked` lost its answer, as when the debugger was killed. */
   state: 'asked' | 'read' | 'failed';
-  /** An estimate until the provider has reported. */
+  /** Of all tries. It is an estimate until the provider has reported. */
   usage: Usage;
 }
 

@@ -33,13 +33,13 @@ export interface Reading {
   estimate: Usage;
 }
 
-/** A call that the provider turned away cost nothing, and can be made again. */
+/** A call that the provider turned away cost nothing. */
 export const wasPaidFor = ({ review }: DebugRun): boolean =>
   review !== undefined && !(review.state === 'failed' && review.usage.total === 0);
 
 /** Why a run is no turn to review, from its record alone. */
 export function whyNotReviewable(run: DebugRun, isExcluded: IsExcluded): string | undefined {
-  if (wasPaidFor(run)) return 'It has been reviewed already.';
+  if (run.review?.state === 'read') return 'It has been reviewed already.';
   if (run.fork) return 'It is a fork.';
   if (run.status !== 'completed') return 'It did not complete.';
   if (run.findingKinds?.includes('idle_heartbeat')) return 'It is an idle heartbeat.';

@@ -9,7 +9,7 @@ import { marksOf, type Review } from '../model/mark.ts';
 import { isBrokenOff, type Message, textOf } from '../model/message.ts';
 import { noSuchRun } from '../model/no-such-run.ts';
 import type { DebugRun } from '../model/run.ts';
-import type { Usage } from '../model/usage.ts';
+import { addUsage, NO_USAGE, type Usage } from '../model/usage.ts';
 import type { IsExcluded } from '../recording/exclusions.ts';
 import type { RunFilter } from '../store/contracts/filter.ts';
 import type { RunSource, Store } from '../store/contracts/store.ts';
@@ -73,7 +73,7 @@ export class ReviewService {
     this.#parts = parts;
   }
 
-  /** Spends nothing. Without `runIds`, it takes the newest turns that have not been read. */
+  /** Spends nothing. Without `runIds`, it takes the newest turns that have not been paid for. */
   async plan(
     { runIds, filter, limit, ...choice }: Choice & { runIds?: string[]; filter?: RunFilter; limit: number },
     signal: AbortSignal,
@@ -115,7 +115,7 @@ export class ReviewService {
       try {
         const result = await this.#read(reading, meter, knownFaults(marked, reading));
         if (result === 'gone') return skip('It was deleted or reviewed meanwhile.');
-        if (result === 'unreadable') return skip("The model's answer had no verdict.");
+        if (result === 'unreadable') return skip("The model's answer had no verdict. Name the turn to have it read again.");
         outcome.readCount += 1;
         if (result === 'dropped') outcome.droppedCount += 1;
         if (typeof result === 'string') return;
@@ -151,7 +151,7 @@ export class ReviewService {
     const { store, isExcluded } = this.#parts;
     const turns = { background: false, ...filter, isFork: false, status: 'completed' as const };
     const [runs = []] = await store.reader.query([{ filter: turns, limit: RUNS_LOOKED_AT }]);
-    return runs.filter((run) => !whyNotReviewable(run, isExcluded));
+    return runs.filter((run) => !wasPaidFor(run) && !whyNotReviewable(run, isExcluded));
   }
 
   /** Gives the run if it got a mark. Rejects if the budget or the provider refuses. */
@@ -159,10 +159,13 @@ export class ReviewService {
     const { store } = this.#parts;
     const { runId } = reading.run;
     const current = await store.getRun(runId);
-    if (!current || wasPaidFor(current)) return 'gone';
+    if (!current || current.review?.state === 'read' || current.review?.at !== reading.run.review?.at) return 'gone';
     const made = { model: reading.metered.key, at: Date.now() };
     const account = new Account(meter);
-    const noted = (state: Review['state'], usage = account.spent) => ({ review: { ...made, state, usage } });
+    const earlier = current.review?.usage ?? NO_USAGE;
+    const noted = (state: Review['state'], usage = account.spent) => ({
+      review: { ...made, state, usage: addUsage(earlier, usage) },
+    });
     let wasSent = false;
     const answer = await this.#ask(reading, faults, account, () => {
       wasSent = true;

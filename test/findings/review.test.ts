@@ -167,14 +167,26 @@ describe('a review', () => {
     expect(outcomes.map(({ readCount }) => readCount).sort()).toEqual([0, 1]);
   });
 
-  test('can be tried again after a refusal that cost nothing, and not after a time-out', async () => {
-    const { review, host } = await withCorrection();
+  test('reads a turn again after a garbled answer if it is named, and counts both tries', async () => {
+    const { ocdt, host, run } = await withCorrection();
+    host.answer = () => ({ text: '{"verdict": "corr' });
+    expect((await ocdt('review', '--yes')).stderr).toMatch(/2 turns left out \(\w+, \w+\).*no verdict/s);
+    expect((await ocdt('review', '--yes')).stderr).toContain('There is no turn to review.');
+    host.answer = () => saying(CORRECTED);
+    expect((await ocdt('review', 'booking', '--yes')).stdout).toContain('Read 1 turn and marked 1');
+    expect((await run()).review).toMatchObject({ state: 'read', usage: { total: 2 * 115 } });
+  });
+
+  test('is planned again after a refusal that cost nothing, and not after a time-out', async () => {
+    const { review, host, ocdt } = await withCorrection();
+    const planned = async () => (await ocdt('review', '--dry-run', '--json')).json().runIds;
     const failing = (errorMessage) => () => ({ role: 'assistant', content: [], stopReason: 'error', errorMessage });
     host.answer = failing('401 bad key');
     expect((await review()).stoppedBecause).toContain('401 bad key');
+    expect(await planned()).toContain('booking');
     host.answer = failing('504 timed out');
     expect((await review()).stoppedBecause).toContain('504');
-    expect((await review()).skipped[0].reason).toContain('reviewed already');
+    expect(await planned()).not.toContain('booking');
     expect(host.requests).toHaveLength(2);
   });
 

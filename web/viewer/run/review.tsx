@@ -89,7 +89,7 @@ function ReviewForm({ turns }: { turns: Turns }): ReactNode {
     >
       <p className="soft">
         A model reads each turn with the user's next message, and marks those that were corrected or went wrong. A turn
-        is paid for once.
+        that has a verdict is not read again.
       </p>
       <TextField
         label="Model"
