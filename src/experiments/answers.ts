@@ -33,17 +33,20 @@ export function unansweredTools(trials: readonly Trial[]): UnansweredTool[] {
     .sort((a, b) => b.trials - a.trials);
 }
 
-export function describeBias(trials: readonly Trial[]): string {
+function causeOfBias(trials: readonly Trial[]): string {
   const tools = unansweredTools(trials).map(({ toolName }) => toolName);
-  const cause = tools.length > 0 ? `for want of a true result of ${tools.join(', ')}` : "by a limit of the debugger's";
-  return `${biasing(trials).length} of ${trials.length} trials were invalid, ${cause}.`;
+  return tools.length > 0 ? `for want of a true result of ${tools.join(', ')}` : "by a limit of the debugger's";
 }
 
-/** Why more such trials would be wasted, once that is beyond doubt. */
+export const describeBias = (trials: readonly Trial[]): string =>
+  `${biasing(trials).length} of ${trials.length} trials were invalid, ${causeOfBias(trials)}.`;
+
+/** Why more such trials would be wasted, once that is beyond doubt. They are only some of an experiment's, so it gives no count. */
 export function reasonToGiveUp(trials: readonly Trial[]): string | undefined {
   const count = biasing(trials).length;
   const share = rateOf({ passed: count, failed: trials.length - count });
-  return count >= MIN_TRIALS_TO_GIVE_UP && share && share.low > MAX_BIASING_SHARE ? describeBias(trials) : undefined;
+  const isHopeless = count >= MIN_TRIALS_TO_GIVE_UP && share && share.low > MAX_BIASING_SHARE;
+  return isHopeless ? `Too many trials were invalid, ${causeOfBias(trials)}.` : undefined;
 }
 
 export interface StandInTrials {

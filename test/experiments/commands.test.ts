@@ -128,3 +128,14 @@ test('expect holds a stored run to expectations', async () => {
   });
   expect((await ocdt('expect', '--expect-file', 'a')).code).toBe(2);
 });
+
+test.each([
+  ['that the budget cut short', ['--max-tokens', '9000'], (request) => DOOMED[stepOf(request)]],
+  ['of a search that is given up', [], (request) => (stepOf(request) < 5 ? read(`new-${stepOf(request)}`) : DOOMED[5])],
+])("a search's summary and its footer count the same invalid trials, with those %s", async (_, argv, answer) => {
+  const { ocdt } = await laboratory({ answer });
+  const said = (await ocdt(...WHY, ...argv)).stdout.replace(/\s+/g, ' ');
+  const invalid = [...said.matchAll(/(\d+) invalid, /g)].reduce((sum, [, count]) => sum + Number(count), 0);
+  const [, all] = / · (\d+) trials · /.exec(said);
+  expect(said.match(/\d+ of \d+ trials were invalid/g)).toEqual([`${invalid} of ${all} trials were invalid`]);
+});

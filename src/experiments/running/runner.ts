@@ -48,6 +48,7 @@ export class Runner {
   readonly #series = new Map<string | undefined, Trial[]>();
   readonly #givenUp = new Map<string | undefined, string>();
   readonly #modelsTried = new Set<string | undefined>();
+  #cutShort: number;
   #experiment: Experiment;
   #ending: Ending | undefined;
 
@@ -55,6 +56,7 @@ export class Runner {
     this.#parts = parts;
     this.#experiment = experiment;
     this.#trials = countedTrials(experiment, trials).filter((trial) => !isCutShort(trial));
+    this.#cutShort = countedTrials(experiment, trials).length - this.#trials.length;
     this.#queue = new PQueue({ concurrency: parts.places.concurrency });
     this.#lab = new Lab(parts, experiment, this.#controller.signal, (spending) => this.#saveSpending(spending));
   }
@@ -87,7 +89,7 @@ export class Runner {
     const course = await STRATEGIES[this.#experiment.design.kind].open(this.#experiment, this.#lab);
     for (;;) {
       const jobs = await course.nextTrials(this.#trials, this.#trialsLeft);
-      if (course.explain) await this.#save(await course.explain(this.#trials, this.#trialsLeft));
+      if (course.explain) await this.#save(await course.explain(this.#trials, this.#trialsLeft, this.#cutShort));
       if (jobs.length === 0) return { status: 'completed' };
       const ending = this.#ending ?? this.#budgetEnding();
       if (ending) return ending;
@@ -148,7 +150,8 @@ export class Runner {
     if (trial.invalidCause === 'rate_limit') this.#ending ??= stopped(`The provider asks for a pause: ${trial.reason}`);
     await records.addTrial(experimentId, trial);
     await this.#saveSpending(this.#lab.meter.spending);
-    if (!isCutShort(trial)) this.#trials.push(trial);
+    if (isCutShort(trial)) this.#cutShort += 1;
+    else this.#trials.push(trial);
     changed(experimentId);
   }
 

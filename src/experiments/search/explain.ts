@@ -20,6 +20,8 @@ export interface Subject {
   /** Its trials run on another runtime than it did, and so only from its start. */
   isOnAnotherRuntime?: boolean;
   guesses: readonly Guess[];
+  /** Invalid trials that the search is not told of. */
+  cutShort?: number;
   /** What the blind search has found, as a guess would put it. */
   removalOf(sections: ContextSection[]): Guess;
 }
@@ -256,7 +258,8 @@ function whatIsKnown(
 function inconclusive(result: Result, subject: Subject, trials: readonly SearchTrial[]): Blame {
   const { summary, advice } = whatIsKnown(result, subject, trials);
   const invalid = trials.filter(({ outcome }) => outcome === 'invalid');
-  const ofInvalid = invalid.length > 0 ? ` ${invalid.length} of ${trials.length} trials were invalid.` : '';
+  const [count, all] = [invalid, trials].map(({ length }) => length + (subject.cutShort ?? 0));
+  const ofInvalid = count ? ` ${count} of ${all} trials were invalid.` : '';
   const blame: Blame = { verdict: 'inconclusive', summary: summary + ofInvalid, advice };
   if (invalid.length > trials.length / 2) {
     return { ...blame, advice: `Fix what makes trials invalid. The last: ${invalid.at(-1)?.reason}` };

@@ -85,13 +85,14 @@ class Search implements Course {
     return [this.#jobOf({ forkPoint: 0, sections: [], role: 'control' })];
   }
 
-  async explain(trials: readonly Trial[], trialsLeft: number) {
+  async explain(trials: readonly Trial[], trialsLeft: number, cutShort = 0) {
     const { history, result } = this.#search(trials, trialsLeft);
     const guesses = this.#guesses ?? [];
     const subject = {
       steps: this.#scenes[0].source.steps,
       isOnAnotherRuntime: isRerunOf(this.#scenes[0].source.run, this.#plan.design.settings),
       guesses,
+      cutShort,
       removalOf: (found: ContextSection[]) => this.#removalOf(found),
     };
     return {

@@ -36,8 +36,8 @@ export type Plan<Kind extends Design = Design> = Pick<
 export interface Course {
   /** With none, the work is done. They all end before it is asked again. */
   nextTrials(trials: readonly Trial[], trialsLeft: number): Promise<Job[]>;
-  /** The answer so far. */
-  explain?(trials: readonly Trial[], trialsLeft: number): Promise<Answer>;
+  /** The answer so far. `cutShort` is the number of further invalid trials, which are left out since they run again. */
+  explain?(trials: readonly Trial[], trialsLeft: number, cutShort?: number): Promise<Answer>;
   /** What to keep of a trial's run beside its verdict, since the run may be deleted. */
   observe?(job: Job, trial: Recording, account: Account): Promise<Partial<Trial>>;
 }
