@@ -42,12 +42,14 @@ export const stats: CommandSpec<FilterOptions & { limit: number; by?: Lowercase<
     const filter = filterOf({ ...options, heartbeats: true });
     const { stats: totals } = await service.request(StatsDocument, { filter, first: options.limit });
     const by = upper(options.by);
+    // The bars show what the agent spent, so the runs beside them are its own too.
+    const ofAgent = { ...filter, isFork: false };
     const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
     const groups =
       by &&
       (
         await collect(
-          async (page) => (await service.request(StatsGroupsDocument, { filter, by, timeZone, ...page })).stats.groups,
+          async (page) => (await service.request(StatsGroupsDocument, { filter: ofAgent, by, timeZone, ...page })).stats.groups,
         )
       ).items;
     if (flags.json) return void out.json({ ...totals, groups });

@@ -82,7 +82,7 @@ test("the debugger's forks, experiments and reviews are counted apart from the a
   expect([await spend(), await spend('--with-trials')]).toMatchObject([all, all]);
   expect(await spend('--agent', 'other')).toMatchObject({ agent: { cost: 2 }, debugger: { cost: 0.125 } });
   expect(await spend('--since', '1h')).toMatchObject({ agent: { tokens: 0 }, debugger: all.debugger });
-  expect((await ocdt('stats', '--by', 'agent')).stdout).toMatch(/The debugger +\$0\.88.*\nmain +\d+ +910 +\$5\.00/s);
+  expect((await ocdt('stats', '--by', 'agent')).stdout).toMatch(/The debugger +\$0\.88.*\nmain +2 +910 +\$5\.00/s);
 });
 
 test('a rewritten cache counts as waste', async () => {

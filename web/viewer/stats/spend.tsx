@@ -148,7 +148,8 @@ export function SpendPlot({
     async (signal) => {
       const page = by === 'DAY' ? { last: PLOTTED_DAYS } : { first: PLOTTED_GROUPS };
       const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
-      const { stats } = await request(StatsGroupsDocument, { filter: filterOf(params), by, timeZone, ...page }, signal);
+      const filter = { ...filterOf(params), isFork: false };
+      const { stats } = await request(StatsGroupsDocument, { filter, by, timeZone, ...page }, signal);
       return { by, ...stats.groups };
     },
     freshness,
