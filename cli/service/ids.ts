@@ -19,8 +19,7 @@ function targetOf(node: FoundFragment): Target {
 }
 
 async function nodesNamed(service: Service, typed: string): Promise<FoundFragment[]> {
-  const prefixes = { typed, fork: `fork-${typed}`, imported: `import-${typed}`, checkpoint: `ckp-${typed}` };
-  const nodes = Object.values(await service.request(FindDocument, prefixes)).flat();
+  const { nodesByPrefix: nodes } = await service.request(FindDocument, { prefix: typed });
   const [start, gateway] = withoutGateway(typed);
   if (nodes.length > 0 || !gateway) return nodes;
   return (await nodesNamed(service, start)).filter(({ id }) => id.endsWith(gateway));
@@ -33,10 +32,8 @@ async function findOne(
   fits: (target: Target) => boolean,
 ): Promise<Target> {
   if (typed === '') throw invalid(`The id of the ${kind} is empty.`);
-  const nodes = (await nodesNamed(service, typed)).filter((node) => fits(targetOf(node)));
-  const matches = [...new Map(nodes.map((node) => [node.id, node])).values()];
-  const match = matches.find(({ id }) => id === typed) ?? (matches.length === 1 ? matches[0] : undefined);
-  if (match) return targetOf(match);
+  const matches = (await nodesNamed(service, typed)).filter((node) => fits(targetOf(node)));
+  if (matches[0] && matches.length === 1) return targetOf(matches[0]);
   if (matches.length === 0) throw notFound(`There is no ${kind} whose id starts with "${typed}".`);
   throw invalid(`"${typed}" fits more than one ${kind}:\n${matches.map(({ id }) => `  ${id}`).join('\n')}`);
 }

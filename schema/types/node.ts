@@ -35,7 +35,7 @@ builder.queryFields((t) => ({
   }),
   nodesByPrefix: t.field({
     type: [NodeRef],
-    description: `The run or checkpoint with exactly this id, or else up to ${MAX_PREFIX_MATCHES} of each whose ids start with it.`,
+    description: `The run or checkpoint with exactly this id, or else up to ${MAX_PREFIX_MATCHES} of each whose ids start with it, also after a prefix such as \`fork-\` or \`chatcmpl_\`.`,
     extensions: { unpaged: true },
     args: { prefix: t.arg.string({ required: true, description: 'The start of an id.' }) },
     resolve: (_, { prefix }, context) => findByPrefix(context, prefix),

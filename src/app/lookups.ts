@@ -1,5 +1,6 @@
 import type { CheckpointHeader } from '../model/checkpoint.ts';
 import type { Experiment } from '../model/experiment.ts';
+import { CHECKPOINT, RUN_ID_PREFIXES } from '../model/ids.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { ToolStep } from '../model/steps.ts';
 import { type Session, sessionWithId, turnsOf } from '../sessions/session.ts';
@@ -34,10 +35,16 @@ export async function findByPrefix(context: ReadContext, prefix: string): Promis
   const { loaders, services } = context;
   const exact = await findRunOrPart(context, prefix);
   if (exact) return [exact];
-  const runs = await loaders.queries.load({ filter: { idPrefix: prefix }, limit: MAX_PREFIX_MATCHES });
-  const ids = await services.store.reader.checkpointIdsStartingWith(prefix, MAX_PREFIX_MATCHES);
-  const checkpoints = await Promise.all(ids.map((id) => loaders.checkpoint(id)));
-  return [...runs, ...checkpoints.filter((checkpoint) => checkpoint !== undefined)];
+  /** Each spelling is one range of an index, which a search inside the ids would not be. */
+  async function matches<T>(kinds: string[], find: (start: string, limit: number) => Promise<T[]>): Promise<T[]> {
+    const starts = prefix === '' ? [prefix] : [prefix, ...kinds.map((kind) => kind + prefix)];
+    return (await Promise.all(starts.map((start) => find(start, MAX_PREFIX_MATCHES)))).flat().slice(0, MAX_PREFIX_MATCHES);
+  }
+  const runs = await matches(RUN_ID_PREFIXES, (idPrefix, limit) => loaders.queries.load({ filter: { idPrefix }, limit }));
+  const ids = await matches([CHECKPOINT], (start, limit) => services.store.reader.checkpointIdsStartingWith(start, limit));
+  const checkpoints = await Promise.all([...new Set(ids)].map((id) => loaders.checkpoint(id)));
+  // `c` starts both the id `chatcmpl_c…` and its random part.
+  return [...new Map(runs.map((run) => [run.runId, run])).values(), ...checkpoints.filter((each) => each !== undefined)];
 }
 
 export function searchText({ services, gone }: AppContext, query: SearchQuery): Promise<SearchHit[]> {

@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
 
-const CHECKPOINT = 'ckp-';
+export const CHECKPOINT = 'ckp-';
 const TOOL_CALL = 'call-';
 const FORK = 'fork-';
 export const IMPORT_PREFIX = 'import-';
+
+/** What can stand before the random part of a run's id. The last two are those of OpenClaw's HTTP endpoints. */
+export const RUN_ID_PREFIXES = [FORK, IMPORT_PREFIX, 'chatcmpl_', 'resp_'];
 
 /** 64 random bits, cut from a UUID because Node buffers those. */
 function randomHex(): string {

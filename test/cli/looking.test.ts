@@ -191,3 +191,13 @@ describe('open', () => {
     });
   });
 });
+
+test("a run is named by the start of its id's random part, and where several fit, they are listed", async () => {
+  const { ocdt, record } = await setUp({ empty: true });
+  const ids = ['chatcmpl_4ce8a1b2-0000', 'resp_4ce9a1b2-0000', 'chatcmpl_c0ffee00-0000'];
+  for (const runId of ids) await record({ runId, steps: [{ text: runId }] });
+  expect((await ocdt('show', '4ce8a1')).stdout).toContain(ids[0]);
+  expect((await ocdt('diff', '4ce8', '4ce9')).code).toBe(1);
+  expect((await ocdt('pin', '4ce')).stderr).toContain(`fits more than one run:\n  ${ids[0]}\n  ${ids[1]}`);
+  expect((await ocdt('pin', 'c')).stderr.match(/chatcmpl_/g)).toHaveLength(2);
+});

@@ -13,6 +13,6 @@ async function runsByPrefix(prefix: string, signal: AbortSignal): Promise<RunRow
 /** The id of the one run that has this id, or whose id starts with it. */
 export async function wholeRunId(prefix: string, signal: AbortSignal): Promise<string> {
   const runs = await runsByPrefix(prefix, signal);
-  if (runs.length > 1) throw new Error(`The ids of several runs start with "${prefix}". Give more of the id.`);
+  if (runs.length > 1) throw new Error(`"${prefix}" fits more than one run: ${runs.map(({ id }) => id).join(', ')}`);
   return existing(runs[0] ?? null, prefix).id;
 }
