@@ -77,8 +77,8 @@ export function printBlame(out: Terminal, { stepRates, run, agentId }: Report, b
   if (sides.length > 0) out.line();
   out.block([bold(VERDICTS[blame.verdict]), ': ', blame.summary]);
   out.block(blame.advice, dim('Next: '));
-  // An import has no workspace here whose files a fix could change.
-  if (run && run.mode !== 'IMPORT') {
+  // Any other import has no workspace here whose files a fix could change.
+  if (run && (!run.import || (agentId !== null && run.import.forAgentId === agentId))) {
     const agent = agentId === null ? '' : ` --agent ${shellWord(agentId)}`;
     out.line(dim('Search for a fix, and prove it: '), `ocdt fix ${shortId(run.id)}${agent}`);
   }

@@ -18,6 +18,10 @@ const ImportDetails = builder.objectRef<ImportInfo>('ImportDetails').implement({
   fields: (t) => ({
     format: t.exposeString('format', { description: 'The kind of file.' }),
     originalRunId: t.exposeString('originalRunId', { nullable: true, description: "The run's id in that file." }),
+    forAgentId: t.exposeString('forAgentId', {
+      nullable: true,
+      description: 'The local agent whose workspace it has, and as which it can be fixed.',
+    }),
     importedAt: t.expose('importedAt', { type: 'DateTime', description: 'When it was imported.' }),
   }),
 });

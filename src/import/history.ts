@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs';
+import type { ToolPort } from '../host/contract.ts';
 import type { HistoryPort, PastSession } from '../host/history.ts';
 import { isUserError, messageOf } from '../model/errors.ts';
 import type { RunClaims } from './format.ts';
@@ -31,14 +32,16 @@ export class HistoryImport {
   readonly #store: ImportTarget;
   readonly #host: HistoryPort;
   readonly #quotaBytes: number;
+  readonly #tools: ToolPort | undefined;
   readonly #closed = new AbortController();
   #work: Promise<void> | undefined;
   /** Of the latest import since the service started. */
   progress: HistoryProgress | undefined;
 
-  constructor(store: ImportTarget, host: HistoryPort, quotaBytes: number) {
+  constructor(store: ImportTarget, host: HistoryPort, tools: ToolPort | undefined, quotaBytes: number) {
     this.#store = store;
     this.#host = host;
+    this.#tools = tools;
     this.#quotaBytes = quotaBytes;
   }
 
@@ -89,9 +92,12 @@ export class HistoryImport {
     const source = await this.#open(session);
     if (!source) return;
     const { agentId, sessionKey, sessionId } = session;
+    // The host itself says whose turns these are, so a fix may go to that agent's files.
+    const workspaceDir = await this.#tools?.workspaceOf?.(agentId);
+    const home = workspaceDir === undefined ? undefined : { agentId, workspaceDir };
     const { imported, runIds, warnings } = await importRuns(this.#store, source, {
       quotaBytes: this.#quotaBytes,
-      session: { agentId, sessionKey, sessionId },
+      session: { agentId, home, sessionKey, sessionId },
       leavesOut: (turn) => this.#isFromPrivateSession(turn),
     });
     progress.imported += imported;

@@ -67,8 +67,8 @@ const asRecorded = ({ messages }) =>
 export const neverAnswers = ({ signal }) => once(signal, 'abort').then(() => ({ error: 'aborted' }));
 
 /** A service with the report's run in it, and the command pointed at its store. */
-export async function setUp({ empty = false, ...options } = {}) {
-  const host = memoryHost({ answer: asRecorded });
+export async function setUp({ empty = false, history = undefined, ...options } = {}) {
+  const host = Object.assign(memoryHost({ answer: asRecorded }), { history });
   const service = await startService({ host, ...options });
   const env = { OCDT_STORE_DIR: service.storeDir };
   const record = async (turn) => {

@@ -45,6 +45,7 @@ export async function workshop({
   good = {},
   proposal = 'No idea.',
   reads = undefined,
+  history = undefined,
 } = {}) {
   const dir = workspaceWith(files);
   const text = (path = 'AGENTS.md') => readFileSync(join(dir, path), 'utf8');
@@ -68,8 +69,9 @@ export async function workshop({
     if (reads && !good[prompt] && stepOf(request) === 0) return { calls: [{ tool: 'read', args: { path: reads } }] };
     return { text: `${isUnruly && random() < 0.5 ? 'Well. ' : ''}${(good[prompt] ?? agent)(request)}` };
   };
-  const lab = await laboratory({ turn: null, answer });
+  const lab = await laboratory({ turn: null, answer, history });
   const { host, graphql, signed } = lab;
+  host.workspaces.main = dir;
   const tools = [{ name: 'read' }, { name: 'send_mail' }];
   host.model.describeAgent = async () => ({ systemPrompt: promptWith(dir, text()), tools });
   host.model.withFiles = async (_, prompt, edited) => {

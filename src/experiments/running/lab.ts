@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { LookupCache } from '../../fork/lookup-cache.ts';
 import { executableTools, usesIsolation } from '../../fork/policies.ts';
 import { completeWithRetries } from '../../fork/run/retry.ts';
-import { isRerunOf } from '../../fork/subject.ts';
+import { isImported, isRerunOf } from '../../fork/subject.ts';
 import { withChanges } from '../../model/change.ts';
 import { modelRefOf } from '../../model/checkpoint.ts';
 import { invalidInput, isUserError, UserError } from '../../model/errors.ts';
@@ -111,11 +111,12 @@ export class Lab {
     return source;
   }
 
-  /** The source as trials with these settings meet it. A rerun has one fork point, and the built-in runtime's prompt. */
+  /** The source as trials with these settings meet it. A rerun has one fork point. It and a transcript's turn borrow a prompt. */
   async sourceAsTried(runId: string, { agentId, modelOverride }: TrialSettings): Promise<Source> {
     const source = await this.source(runId);
-    if (!isRerunOf(source.run, { agentId, modelOverride })) return source;
-    const steps = source.steps.slice(0, 1);
+    const isRerun = isRerunOf(source.run, { agentId, modelOverride });
+    if (!isRerun && !(isImported(source.run) && !source.opening.systemPrompt)) return source;
+    const steps = isRerun ? source.steps.slice(0, 1) : source.steps;
     const start = { sourceRunId: runId, sourceCheckpointId: steps[0]?.before.checkpointId ?? '' };
     const systemPrompt = await this.parts.forks.systemPromptOf(
       defined({ ...start, agentId, modelOverride }),

@@ -205,7 +205,7 @@ export const fix: Strategy<Request, FixDesign> = {
       throw isImported(source.run)
         ? invalidInput(
             'agentId',
-            "a fix needs the run's files, which only an export that was imported for this agent has. Record the turn again, and fix that",
+            'an import can be fixed only as its own agent, if it came with "ocdt import --history" or is an export with files that was imported for that agent. Otherwise send the agent the request again, and fix that turn',
           )
         : new UserError('NOT_FORKABLE', "The run's agent has no workspace, so there is no file to fix.", 'runId');
     }

@@ -13,6 +13,13 @@ import { redescribedResults } from './recorded-descriptions.ts';
 export const changesAgent = (edits: ForkEdits | undefined): boolean =>
   edits?.systemPrompt?.source === 'current' || Boolean(edits?.files?.length || edits?.toolDescriptions?.length);
 
+const promptHashOf = ({ forkPoint }: PreparedFork): string | undefined =>
+  (answeringCall(forkPoint.remaining)?.step.first.context ?? forkPoint.context)?.system;
+
+/** A transcript has no system prompt, so the agent that it borrows gives today's. */
+const lacksPrompt = (fork: PreparedFork): boolean =>
+  fork.subject.imported && fork.subject.facts.agentId !== undefined && promptHashOf(fork) === undefined;
+
 /** Reads all that "today's agent" and the edits to files come to, so that no later save can change a fork or its twins. */
 export async function resolveAgent(
   parts: PrepareParts,
@@ -22,14 +29,14 @@ export async function resolveAgent(
   const { config, subject } = fork;
   const choice = config.edits?.systemPrompt;
   const port = parts.host.model;
-  const recorded = await unchangedPrompt(parts, fork, signal);
+  const recorded = lacksPrompt(fork) ? undefined : await unchangedPrompt(parts, fork, signal);
 
   const files = new AgentFiles(parts.workspaces, fork);
   const today = port && choice?.source === 'current' ? await askHost(port, fork, recorded, signal) : undefined;
   if (today) await files.takeTodays(today.skillDirs);
   await files.editAll();
 
-  const base = today?.systemPrompt ?? choice?.text ?? recorded;
+  const base = today?.systemPrompt ?? choice?.text ?? recorded ?? (await unchangedPrompt(parts, fork, signal));
   const forPrompt = [...files.forPrompt.values()];
   const systemPrompt =
     base !== undefined && forPrompt.length > 0 ? await port?.withFiles?.(subject, base, forPrompt) : undefined;
@@ -41,19 +48,18 @@ export async function resolveAgent(
   });
 }
 
-/** The system prompt that the fork gets if it changes none: the recorded one, or for a rerun the built-in runtime's. */
+/** The system prompt that the fork gets if it changes none: the recorded one, or else that of the agent that it borrows. */
 export async function unchangedPrompt(
   { store, host: { model: port }, workspaces }: PrepareParts,
   fork: PreparedFork,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const { forkPoint, subject, config } = fork;
-  if (fork.isRerun && port) {
+  const { subject, config } = fork;
+  if ((fork.isRerun || lacksPrompt(fork)) && port) {
     const model = await port.resolve(subject, config.modelOverride?.ref);
     return (await borrowAgent(port, workspaces, fork, { model, signal })).systemPrompt;
   }
-  const context = answeringCall(forkPoint.remaining)?.step.first.context ?? forkPoint.context;
-  const [stored] = await readValues(store.reader, [context?.system]);
+  const [stored] = await readValues(store.reader, [promptHashOf(fork)]);
   return typeof stored === 'string' ? stored : undefined;
 }
 

@@ -1,6 +1,6 @@
 import { type Answer, type Answerer, type Question, runs } from './answer.ts';
 import { atBreakpoint, executed, forbidden, isolated, missed, mocked, reused } from './by-policy.ts';
-import { dryRun } from './dry-run.ts';
+import { dryRun, dryWrite } from './dry-run.ts';
 import { fromFiles } from './from-files.ts';
 import { lookUp } from './look-up.ts';
 import { savedLookUp } from './saved-look-up.ts';
@@ -18,6 +18,7 @@ const ANSWERERS: readonly Answerer[] = [
   fromFiles,
   savedLookUp,
   dryRun,
+  dryWrite,
   lookUp,
 ];
 

@@ -32,6 +32,14 @@ export const canDryRun = ({ call, rule, ledger }: Question): boolean =>
   // What it wrote to the workspace would have to be invented.
   !ledger.callsTo(call.toolName).some((other) => other.command === undefined && other.surelyWroteFiles);
 
+/** With no files to write to, the ledger keeps the text for a later read, and takes what else may use the file for stale. */
+export const dryWrite: Answerer = ({ call, rule, ledger, files }) => {
+  if (files || rule.onMiss !== 'approximate' || !ledger.knowsTextAfter(call)) return undefined;
+  const isFailure = ({ record, args }: RecordedEntry): boolean =>
+    record.isError === true && !differencesOf(args, call.args).some(({ key }) => key === 'path');
+  return ledger.callsTo(call.toolName).some(isFailure) ? undefined : { basis: 'dry_run', action: 'mock', result: BARE_SUCCESS };
+};
+
 /** An effect does not happen, and the model is told what the tool would most likely have said. */
 export const dryRun: Answerer = (question) => {
   const { call, ledger } = question;

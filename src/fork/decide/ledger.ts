@@ -153,6 +153,11 @@ export class Ledger {
     return (this.#byTool.get(toolName) ?? []).slice(0, CALLS_COMPARED);
   }
 
+  /** Whether the call writes one file, and the text that it leaves there can be told. */
+  knowsTextAfter({ writes: { files: [path = ''] }, textAfter }: KnownCall): boolean {
+    return textAfter?.(this.#written.get(path)) !== undefined;
+  }
+
   get ownCallCount(): number {
     return this.#own.size;
   }

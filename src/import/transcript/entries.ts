@@ -1,3 +1,4 @@
+import type { AgentHome } from '../format.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Message } from '../../model/message.ts';
 import { createPacer } from '../../util/pacer.ts';
@@ -31,6 +32,7 @@ export interface Session {
   sessionId: string | undefined;
   sessionKey?: string;
   agentId?: string;
+  home?: AgentHome;
   format: 'transcript' | 'trajectory-bundle';
   /** Each comes after its parent. */
   entries: Entry[];

@@ -140,11 +140,12 @@ export class SessionWalk {
 
   async #begin(entry: Entry, message: Message, { runtime, hostRunId }: Entry): Promise<OpenTurn> {
     await this.#close();
-    const { agentId, sessionId, sessionKey, format } = this.#session;
+    const { agentId, home, sessionId, sessionKey, format } = this.#session;
     const { conversation, model, at } = this.#trunk;
     const claims: RunClaims = {
       format,
       agentId,
+      home,
       sessionId,
       sessionKey,
       ...runtime?.facts,

@@ -52,7 +52,7 @@ class SessionTree {
   }
 }
 
-export type SessionFacts = Pick<Session, 'agentId' | 'sessionKey' | 'sessionId'>;
+export type SessionFacts = Pick<Session, 'agentId' | 'home' | 'sessionKey' | 'sessionId'>;
 
 /** Session transcripts of versions 1 to 4. Several may follow one another in a file. */
 export class TranscriptFormat implements Format {
