@@ -119,7 +119,9 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
     isExcluded: (run) => exclusionTest(savedOptions?.exclusions ?? settings)(run),
   });
   const limits = { ...LIMITS, ...environment.limits };
-  const history = environment.history && new HistoryImport(store, environment.history, environment.tools, settings.importQuotaMb * MIB);
+  const history =
+    environment.history &&
+    new HistoryImport(store, environment.history, environment.tools, settings.importQuotaMb * MIB);
   const services = {
     store,
     search: new SessionSearch(store),

@@ -49,7 +49,10 @@ export const stats: CommandSpec<FilterOptions & { limit: number; by?: Lowercase<
       by &&
       (
         await collect(
-          async (page) => (await service.request(StatsGroupsDocument, { filter: ofAgent, by, timeZone, ...page })).stats.groups,
+          async (page) =>
+            (
+              await service.request(StatsGroupsDocument, { filter: ofAgent, by, timeZone, ...page })
+            ).stats.groups,
         )
       ).items;
     if (flags.json) return void out.json({ ...totals, groups });

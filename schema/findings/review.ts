@@ -165,7 +165,9 @@ const ReviewInput = builder.inputType('ReviewRunsInput', {
     model: t.string({ description: MODEL }),
     agentId: t.string({ description: AGENT }),
     maxTokens: t.int({ description: `A hard limit. At first ${REVIEW_BUDGET.maxTokens}.` }),
-    maxCost: t.float({ description: `In US dollars. It is refused if a reader has no prices. At first ${REVIEW_BUDGET.maxCost}.` }),
+    maxCost: t.float({
+      description: `In US dollars. It is refused if a reader has no prices. At first ${REVIEW_BUDGET.maxCost}.`,
+    }),
   }),
 });
 

@@ -38,13 +38,22 @@ export async function findByPrefix(context: ReadContext, prefix: string): Promis
   /** Each spelling is one range of an index, which a search inside the ids would not be. */
   async function matches<T>(kinds: string[], find: (start: string, limit: number) => Promise<T[]>): Promise<T[]> {
     const starts = prefix === '' ? [prefix] : [prefix, ...kinds.map((kind) => kind + prefix)];
-    return (await Promise.all(starts.map((start) => find(start, MAX_PREFIX_MATCHES)))).flat().slice(0, MAX_PREFIX_MATCHES);
+    return (await Promise.all(starts.map((start) => find(start, MAX_PREFIX_MATCHES))))
+      .flat()
+      .slice(0, MAX_PREFIX_MATCHES);
   }
-  const runs = await matches(RUN_ID_PREFIXES, (idPrefix, limit) => loaders.queries.load({ filter: { idPrefix }, limit }));
-  const ids = await matches([CHECKPOINT], (start, limit) => services.store.reader.checkpointIdsStartingWith(start, limit));
+  const runs = await matches(RUN_ID_PREFIXES, (idPrefix, limit) =>
+    loaders.queries.load({ filter: { idPrefix }, limit }),
+  );
+  const ids = await matches([CHECKPOINT], (start, limit) =>
+    services.store.reader.checkpointIdsStartingWith(start, limit),
+  );
   const checkpoints = await Promise.all([...new Set(ids)].map((id) => loaders.checkpoint(id)));
   // `c` starts both the id `chatcmpl_c…` and its random part.
-  return [...new Map(runs.map((run) => [run.runId, run])).values(), ...checkpoints.filter((each) => each !== undefined)];
+  return [
+    ...new Map(runs.map((run) => [run.runId, run])).values(),
+    ...checkpoints.filter((each) => each !== undefined),
+  ];
 }
 
 export function searchText({ services, gone }: AppContext, query: SearchQuery): Promise<SearchHit[]> {

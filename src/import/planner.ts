@@ -144,7 +144,15 @@ export class Planner implements RunSink {
     if (recorded || (await leavesOut?.(claims))) {
       this.#uncountedBytes += size.contentBytes;
       const { runId } = recorded ?? this.#draft;
-      return { runId, startedAt, isWanted: false, isLeftOut: true, wasRecorded: !!recorded, alreadyStored: 0, bytes: 0 };
+      return {
+        runId,
+        startedAt,
+        isWanted: false,
+        isLeftOut: true,
+        wasRecorded: !!recorded,
+        alreadyStored: 0,
+        bytes: 0,
+      };
     }
     const digest = hashOf(steps.join());
     let rival: string | undefined;

@@ -32,7 +32,10 @@ export class StoreSink implements RunSink {
     this.#plans = plans.values();
   }
 
-  open(_identity: Identity, { format, originalRunId, home, sender: _, promptText: __, ...facts }: RunClaims): RunWriter {
+  open(
+    _identity: Identity,
+    { format, originalRunId, home, sender: _, promptText: __, ...facts }: RunClaims,
+  ): RunWriter {
     const plan = this.#plans.next().value;
     if (!plan) throw new Error('The file gave more runs than were planned.');
     const { runId, bytes, marks, alreadyStored } = plan;

@@ -115,7 +115,8 @@ export class ReviewService {
       try {
         const result = await this.#read(reading, meter, knownFaults(marked, reading));
         if (result === 'gone') return skip('It was deleted or reviewed meanwhile.');
-        if (result === 'unreadable') return skip("The model's answer had no verdict. Name the turn to have it read again.");
+        if (result === 'unreadable')
+          return skip("The model's answer had no verdict. Name the turn to have it read again.");
         outcome.readCount += 1;
         if (result === 'dropped') outcome.droppedCount += 1;
         if (typeof result === 'string') return;

@@ -198,6 +198,6 @@ test("a run is named by the start of its id's random part, and where several fit
   for (const runId of ids) await record({ runId, steps: [{ text: runId }] });
   expect((await ocdt('show', '4ce8a1')).stdout).toContain(ids[0]);
   expect((await ocdt('diff', '4ce8', '4ce9')).code).toBe(1);
-  expect((await ocdt('pin', '4ce')).stderr).toContain(`fits more than one run:\n  ${ids[0]}\n  ${ids[1]}`);
+  expect((await ocdt('pin', '4ce')).stderr).toMatch(/fits more than one run:\s+chatcmpl_4ce8\S+\s+resp_4ce9/);
   expect((await ocdt('pin', 'c')).stderr.match(/chatcmpl_/g)).toHaveLength(2);
 });

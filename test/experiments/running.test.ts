@@ -4,8 +4,8 @@ import { expect, test, vi } from 'vitest';
 import { createClient } from '../../src/client/client.ts';
 import { textOf } from '../../src/model/message.ts';
 import { neverAnswers } from '../cli/support.ts';
-import { scratchDir } from '../support/scratch.ts';
 import { flatPrices } from '../host/memory-host.ts';
+import { scratchDir } from '../support/scratch.ts';
 import { eventually } from '../support/service.ts';
 import { DOOMED, laboratory, MUST_SAY, RIGHT, read, stepOf, WRONG } from './support.ts';
 

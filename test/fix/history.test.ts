@@ -51,7 +51,12 @@ test('why names the line behind a turn of the history, and the fix that it advis
 
 test.each([
   ['is read back as it was written', WRITTEN, ['dry_run', 'reused'], /^Draft \d+$/],
-  ['is a miss where the recorded one failed', answers('a', 'EACCES', { isError: true }), ['missed', 'missed'], /No rec/],
+  [
+    'is a miss where the recorded one failed',
+    answers('a', 'EACCES', { isError: true }),
+    ['missed', 'missed'],
+    /No rec/,
+  ],
 ])('a reworded write %s', async (_, written, bases, read) => {
   const { ocdt, runId, store, ids } = await firstDay(written);
   await ocdt('fork', runId, '--agent', 'main');

@@ -26,12 +26,15 @@ async function afterRecording(format, unlike = {}) {
   return { stdout, stderr, passedOver: turns.filter(({ run }) => !imports.some(({ runId }) => runId === run.runId)) };
 }
 
-test.each(Object.keys(FILES))('a turn of %s that was recorded is passed over, and the others are not', async (format) => {
-  const { stdout, stderr, passedOver } = await afterRecording(format);
-  expect(passedOver).toHaveLength(1);
-  expect(stdout).toMatch(/\d runs, \d new/);
-  expect(stderr.replace(/\s+/g, ' ')).toContain('Passed over 1 turn that the gateway has recorded already.');
-});
+test.each(Object.keys(FILES))(
+  'a turn of %s that was recorded is passed over, and the others are not',
+  async (format) => {
+    const { stdout, stderr, passedOver } = await afterRecording(format);
+    expect(passedOver).toHaveLength(1);
+    expect(stdout).toMatch(/\d runs, \d new/);
+    expect(stderr.replace(/\s+/g, ' ')).toContain('Passed over 1 turn that the gateway has recorded already.');
+  },
+);
 
 test.each([
   ['Claude Code', 'another prompt', { prompt: 'Water the plants' }],

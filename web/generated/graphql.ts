@@ -114,7 +114,7 @@ export type BreakpointScope =
 
 /** Hard limits on a whole experiment. A check gets the defaults once for each of its runs. */
 export type BudgetInput = {
-  /** In US dollars, where the host knows the model's prices. At first 5. */
+  /** In US dollars. It is refused if the host lacks a model's prices. At first 5. */
   maxCost?: number | null | undefined;
   /** The time that it may run for. At first 1800000. */
   maxDurationMs?: number | null | undefined;
@@ -694,7 +694,7 @@ export type ReviewPlanInput = {
 export type ReviewRunsInput = {
   /** The local agent whose models read imported turns. */
   agentId?: string | null | undefined;
-  /** In US dollars, where prices are known. At first 1. */
+  /** In US dollars. It is refused if a reader has no prices. At first 1. */
   maxCost?: number | null | undefined;
   /** A hard limit. At first 1000000. */
   maxTokens?: number | null | undefined;
@@ -884,7 +884,7 @@ export type StartCheckInput = {
   model?: ModelInput | null | undefined;
   /** A label for the trials' runs. */
   promptVersion?: string | null | undefined;
-  /** The first trials of each run. Left out, one, and two more if it goes as recorded and is compared in full. */
+  /** The first trials of each run. Left out, three, unless one settles it or only the status is compared. */
   repeat?: number | null | undefined;
   /** The runs. */
   runIds?: Array<string | number> | null | undefined;

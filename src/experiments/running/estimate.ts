@@ -92,7 +92,11 @@ async function expenseOf(
         judge,
       );
     }
-    if (job.mustDoJob) await add([guessedUsage(bytesOf({ ...jobCheckRequest(source, source), tools: [] }), JUDGE_OUTPUT_TOKENS)], undefined);
+    if (job.mustDoJob)
+      await add(
+        [guessedUsage(bytesOf({ ...jobCheckRequest(source, source), tools: [] }), JUDGE_OUTPUT_TOKENS)],
+        undefined,
+      );
     // Two replies that have the same words need no judge.
     if (isUpper && judgeCalls > 0) {
       const bytes = Buffer.byteLength(source.prompt + source.reply + source.reply);

@@ -37,7 +37,9 @@ export const dryWrite: Answerer = ({ call, rule, ledger, files }) => {
   if (files || rule.onMiss !== 'approximate' || !ledger.knowsTextAfter(call)) return undefined;
   const isFailure = ({ record, args }: RecordedEntry): boolean =>
     record.isError === true && !differencesOf(args, call.args).some(({ key }) => key === 'path');
-  return ledger.callsTo(call.toolName).some(isFailure) ? undefined : { basis: 'dry_run', action: 'mock', result: BARE_SUCCESS };
+  return ledger.callsTo(call.toolName).some(isFailure)
+    ? undefined
+    : { basis: 'dry_run', action: 'mock', result: BARE_SUCCESS };
 };
 
 /** An effect does not happen, and the model is told what the tool would most likely have said. */

@@ -154,7 +154,12 @@ export class Ledger {
   }
 
   /** Whether the call writes one file, and the text that it leaves there can be told. */
-  knowsTextAfter({ writes: { files: [path = ''] }, textAfter }: KnownCall): boolean {
+  knowsTextAfter({
+    writes: {
+      files: [path = ''],
+    },
+    textAfter,
+  }: KnownCall): boolean {
     return textAfter?.(this.#written.get(path)) !== undefined;
   }
 

@@ -1,7 +1,7 @@
-import type { AgentHome } from '../format.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Message } from '../../model/message.ts';
 import { createPacer } from '../../util/pacer.ts';
+import type { AgentHome } from '../format.ts';
 import { hostRunIdOf, isHostAuthored, isMessage, modernised } from '../messages.ts';
 import type { RuntimeRun } from '../runtime/runtime-runs.ts';
 import { timeOf } from '../values.ts';
