@@ -155,7 +155,9 @@ describe("a suite's comments and layout stay", () => {
 
 test('a suite of 0.2.0 is checked as it stands', async () => {
   const { ocdt, host } = await setUp();
-  host.answer = () => ({ text: 'Revenue was 1,284,000.' });
+  host.answer = ({ systemPrompt }) => ({
+    text: systemPrompt.includes('still does the job') ? '{"pass": true}' : 'Revenue was 1,284,000.',
+  });
   const result = await ocdt('check', join(import.meta.dirname, '../fixtures/release-0.2.0/suite.yaml'), '--json');
   expect(result.code, result.stderr).toBe(0);
   expect(new Set(result.json().map(({ name, outcome }) => `${name}: ${outcome}`))).toEqual(
