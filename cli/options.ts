@@ -1,15 +1,15 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { DAY_MS, HOUR_MS } from '../src/client/amounts.ts';
 import { shortProblemId } from '../src/client/problems.ts';
 import { FindingKind, type RunFilter, RunMode, RunStatus } from './generated/graphql.ts';
 
 const UNIT_MS = new Map([
   ['s', 1000],
   ['m', 60_000],
-  ['h', 3_600_000],
-  ['d', 86_400_000],
-  ['w', 604_800_000],
+  ['h', HOUR_MS],
+  ['d', DAY_MS],
+  ['w', 7 * DAY_MS],
 ]);
-export const DAY_MS = 86_400_000;
 
 export const wholeNumber =
   (least: number, most = 2 ** 31 - 1) =>

@@ -2,6 +2,7 @@ import { createEndpoint } from '../schema/transport/endpoint.ts';
 import { Chat } from '../src/app/chat/chat.ts';
 import type { ChatRequest } from '../src/app/chat/request.ts';
 import { BreakpointService } from '../src/breakpoints/service.ts';
+import { MIB } from '../src/client/amounts.ts';
 import { PLUGIN_ID, VERSION } from '../src/client/product.ts';
 import { ExperimentService } from '../src/experiments/running/service.ts';
 import { DebugContextEngine } from '../src/fork/context-engine.ts';
@@ -13,7 +14,6 @@ import { createToolIntercept, type ToolIntercept } from '../src/fork/tool-interc
 import { describeOpenClawCall } from '../src/host/openclaw-calls.ts';
 import { DebugServer } from '../src/http/server.ts';
 import { HistoryImport } from '../src/import/history.ts';
-import { MIB } from '../src/import/limits.ts';
 import { LIMITS } from '../src/limits.ts';
 import type { CaptureHooks } from '../src/recording/events.ts';
 import { exclusionTest } from '../src/recording/exclusions.ts';

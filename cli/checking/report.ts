@@ -1,5 +1,6 @@
+import { dollars } from '../../src/client/amounts.ts';
 import { shortId } from '../../src/client/short-id.ts';
-import { dollars, rateColumns } from '../experiments/plot.ts';
+import { rateColumns } from '../experiments/plot.ts';
 import type { Report } from '../experiments/service.ts';
 import { count, duration, number, words } from '../output/format.ts';
 import { type Column, printTable } from '../output/table.ts';

@@ -1,8 +1,9 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { DAY_MS } from '../../src/client/amounts.ts';
 import type { CommandSpec } from '../command.ts';
 import { accepted, invalid } from '../errors.ts';
 import { PruneDocument } from '../generated/graphql.ts';
-import { DAY_MS, timeSpan } from '../options.ts';
+import { timeSpan } from '../options.ts';
 import { bytes, count } from '../output/format.ts';
 import { dim } from '../output/text.ts';
 import { WARNING } from '../views/status.ts';

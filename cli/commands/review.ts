@@ -1,5 +1,4 @@
 import { Option } from 'commander';
-import { dollars } from '../../src/client/count.ts';
 import { withoutPrices } from '../../src/client/experiments.ts';
 import {
   DEFAULT_REVIEW_TURNS,
@@ -11,6 +10,7 @@ import { shortId } from '../../src/client/short-id.ts';
 import type { CommandSpec, Context } from '../command.ts';
 import { confirm, isInteractive } from '../confirm.ts';
 import { accepted, EXIT, invalid } from '../errors.ts';
+import { spendOf } from '../experiments/report.ts';
 import { spendOptions } from '../experiments/terms.ts';
 import {
   PlanReviewDocument,
@@ -41,9 +41,6 @@ type Outcome = Omit<ReviewRunsMutation['reviewRuns'], 'userErrors'>;
 
 const IDS_SHOWN = 5;
 
-const amountOf = ({ total, cost }: Plan['estimate']): string =>
-  count(total, 'token') + (cost ? `, ${dollars(cost)}` : '');
-
 function printSkipped(err: Terminal, skipped: Plan['skipped']): void {
   for (const [reason, same] of Map.groupBy(skipped, (turn) => turn.reason)) {
     const ids = same.slice(0, IDS_SHOWN).map(({ runId }) => shortId(runId));
@@ -56,7 +53,7 @@ function printPlan(to: Terminal, { readers, estimate, skipped }: Plan): void {
   for (const { provider, model, turnCount } of readers) {
     to.block([bold(provider ?? model), ` would read ${count(turnCount, 'turn')}, with ${model}.`]);
   }
-  to.line(readers.length > 0 ? `That takes about ${amountOf(estimate)}.` : 'There is no turn to review.');
+  to.line(readers.length > 0 ? `That takes about ${spendOf(estimate)}.` : 'There is no turn to review.');
   printSkipped(to, skipped);
 }
 
@@ -101,7 +98,7 @@ function printOutcome({ out, err }: Context, { marked, readCount, droppedCount, 
     printMarks(out, marks);
   }
   out.line();
-  out.line(`Read ${count(readCount, 'turn')} and marked ${marked.length}, for ${amountOf(spent)}.`);
+  out.line(`Read ${count(readCount, 'turn')} and marked ${marked.length}, for ${spendOf(spent)}.`);
   if (droppedCount > 0) out.line(`Dropped ${count(droppedCount, 'mark')} that did not quote the record.`);
   printSkipped(err, skipped);
   if (marked.length > 0) err.line(dim('"ocdt problems" groups the marks with the findings.'));

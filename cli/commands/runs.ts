@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { dollars } from '../../src/client/count.ts';
+import { dollars } from '../../src/client/amounts.ts';
 import { shortId } from '../../src/client/short-id.ts';
 import type { CommandSpec } from '../command.ts';
 import type { ListedRunFragment, RunOrder } from '../generated/graphql.ts';

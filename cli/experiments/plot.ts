@@ -1,9 +1,8 @@
+import { percent } from '../../src/client/amounts.ts';
 import type { PassRateFragment } from '../generated/graphql.ts';
 import { spark } from '../output/bars.ts';
 import type { Column } from '../output/table.ts';
 import { cyan, dim, type Text } from '../output/text.ts';
-
-export { dollars } from '../../src/client/count.ts';
 
 type Rate = PassRateFragment | null | undefined;
 
@@ -11,8 +10,6 @@ const PLOT_WIDTH = 21;
 const MAX_SPARKS = 30;
 
 const PLOT_TITLE = `0%${'50%'.padStart(10)}${'100%'.padStart(PLOT_WIDTH - 12)}`;
-
-export const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
 const rateInWords = (rate: Rate): Text =>
   rate ? [percent(rate.value).padStart(4), dim(` (${percent(rate.low)} to ${percent(rate.high)})`)] : dim('   ?');

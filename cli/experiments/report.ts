@@ -1,3 +1,4 @@
+import { dollars } from '../../src/client/amounts.ts';
 import { shortId } from '../../src/client/short-id.ts';
 import { inFlagTerms } from '../advice.ts';
 import { printCheck, tally } from '../checking/report.ts';
@@ -9,7 +10,7 @@ import { printTable } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { bold, cyan, dim, joined, type Text, yellow } from '../output/text.ts';
 import { printBlame, stageOf } from './blame-report.ts';
-import { dollars, rateColumns, sparkline } from './plot.ts';
+import { rateColumns, sparkline } from './plot.ts';
 import type { Report } from './service.ts';
 
 export type Estimate = NonNullable<PlannedExperimentFragment['estimate']>;
@@ -17,7 +18,7 @@ export type Estimate = NonNullable<PlannedExperimentFragment['estimate']>;
 const PATHS_SHOWN = 4;
 
 export const spendOf = ({ total, cost }: { total: number; cost?: number | null }): string =>
-  `${number(total)} tokens${cost ? `, ${dollars(cost)}` : ''}`;
+  `${count(total, 'token')}${cost ? `, ${dollars(cost)}` : ''}`;
 
 export const shortExperimentId = (id: string): string => id.slice(0, 'exp-'.length + 8);
 

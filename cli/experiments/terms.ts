@@ -1,9 +1,10 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { DAY_MS } from '../../src/client/amounts.ts';
 import { DEFAULT_BUDGET, MAX_TRIALS } from '../../src/client/experiments.ts';
 import { type LookupOptions, lookupOptions, lookupsOf } from '../forking/lookups.ts';
 import { type PolicyOptions, policiesOf, policyOptions } from '../forking/policies.ts';
 import type { BudgetInput, ToolPolicyInput } from '../generated/graphql.ts';
-import { DAY_MS, timeSpan, wholeNumber } from '../options.ts';
+import { timeSpan, wholeNumber } from '../options.ts';
 import { number } from '../output/format.ts';
 
 /** A trial has no real effects, so it takes no option that could cause one. */

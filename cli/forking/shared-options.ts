@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { DAY_MS } from '../../src/client/amounts.ts';
 import type { FileEditInput, SystemPromptInput } from '../generated/graphql.ts';
-import { DAY_MS, repeatable, timeSpan, wholeNumber } from '../options.ts';
+import { repeatable, timeSpan, wholeNumber } from '../options.ts';
 import { pairOf, textOf } from './values.ts';
 
 export interface FileOptions {

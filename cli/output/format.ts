@@ -1,4 +1,6 @@
-export { count, figure as number } from '../../src/client/count.ts';
+import { inSeconds } from '../../src/client/amounts.ts';
+
+export { count, figure as number } from '../../src/client/amounts.ts';
 
 /** `TOOL_MISS` as `tool miss`. */
 export const words = (name: string): string => name.toLowerCase().replaceAll('_', ' ');
@@ -6,7 +8,7 @@ export const words = (name: string): string => name.toLowerCase().replaceAll('_'
 export function duration(ms: number | null | undefined): string {
   if (ms === null || ms === undefined) return '';
   if (ms < 1000) return `${Math.round(ms)} ms`;
-  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
+  if (ms < 60_000) return inSeconds(ms);
   const seconds = Math.round(ms / 1000);
   return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }

@@ -1,10 +1,10 @@
 import { existsSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { DAY_MS } from '../../src/client/amounts.ts';
 import { standardStore } from '../../src/client/local/claims.ts';
 import type { Context } from '../command.ts';
 import { invalid } from '../errors.ts';
-import { DAY_MS } from '../options.ts';
 import type { ServiceOptions } from './start-service.ts';
 
 export interface ServeFlags {

@@ -1,4 +1,5 @@
-import { agentName, HARM_NAMES, shortProblemId, spendInWords, TREND_NAMES } from '../../src/client/problems.ts';
+import { spendInWords } from '../../src/client/amounts.ts';
+import { agentName, HARM_NAMES, shortProblemId, TREND_NAMES } from '../../src/client/problems.ts';
 import { shortId } from '../../src/client/short-id.ts';
 import type { ProblemRowFragment } from '../generated/graphql.ts';
 import { sparks } from '../output/bars.ts';

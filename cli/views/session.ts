@@ -1,3 +1,4 @@
+import { dollars } from '../../src/client/amounts.ts';
 import { shortId } from '../../src/client/short-id.ts';
 import type { ListedSessionFragment } from '../generated/graphql.ts';
 import { ago, count, number, words } from '../output/format.ts';
@@ -11,7 +12,7 @@ const KEY_WIDTH = 40;
 const BAR_WIDTH = 10;
 
 const ifAny = (amount: number | null | undefined): string => (amount ? number(amount) : '');
-const dollars = (cost: number | null | undefined): string => (cost ? `$${cost.toFixed(2)}` : '');
+const costIfAny = (cost: number | null | undefined): string => (cost ? dollars(cost) : '');
 
 const SESSION_COLUMNS: Column<ListedSessionFragment>[] = [
   { title: 'LAST RUN', maxWidth: ID_WIDTH, cell: ({ lastTurn }) => lastTurn && shortId(lastTurn.id) },
@@ -55,7 +56,7 @@ function turnColumns(largestContext: number): Column<TurnRow>[] {
     { title: '', cell: ({ peakContextTokens }) => dim(bar(peakContextTokens ?? 0)), dropOrder: 3 },
     { title: 'CACHE READ', align: 'right', cell: ({ usage }) => ifAny(usage.cacheRead), dropOrder: 1 },
     { title: 'WRITTEN', align: 'right', cell: ({ usage }) => ifAny(usage.cacheWrite), dropOrder: 1 },
-    { title: 'COST', align: 'right', cell: ({ usage }) => dollars(usage.cost), dropOrder: 2 },
+    { title: 'COST', align: 'right', cell: ({ usage }) => costIfAny(usage.cost), dropOrder: 2 },
     { title: 'PROMPT', cell: (turn) => joined([...marksOf(turn), turn.promptPreview], ' ') },
   ];
 }
@@ -65,7 +66,7 @@ export function printSession(out: Terminal, { key, mode, turns, usage, latest }:
     usage.cacheRead + usage.cacheWrite > 0 && `${number(usage.cacheRead)} read, ${number(usage.cacheWrite)} written`;
   printFacts(out, [
     ['Session', joined([bold(key), mode === 'IMPORT' && 'imported', count(turns.totalCount, 'turn')])],
-    ['Tokens', joined([number(usage.total), dollars(usage.cost)])],
+    ['Tokens', joined([number(usage.total), costIfAny(usage.cost)])],
     ['Cache', cache],
   ]);
   out.line();

@@ -1,5 +1,4 @@
-import { dollars } from '../../src/client/count.ts';
-import { spendInWords } from '../../src/client/problems.ts';
+import { dollars, percent, spendInWords } from '../../src/client/amounts.ts';
 import type { StatsGroupFragment, StatsQuery } from '../generated/graphql.ts';
 import { bar } from '../output/bars.ts';
 import { count, number } from '../output/format.ts';
@@ -22,7 +21,7 @@ export function spendFacts({
 }: Report): [string, Text][] {
   const wasted = (waste: Report['idleHeartbeats']): Text => {
     const share = waste.cost && agent.cost ? waste.cost / agent.cost : waste.tokens / Math.max(1, agent.tokens);
-    const ofAll = `${Math.round(100 * share)}% of the agent's ${waste.cost ? 'cost' : 'tokens'}`;
+    const ofAll = `${percent(share)} of the agent's ${waste.cost ? 'cost' : 'tokens'}`;
     return waste.runCount > 0 && joined([amountOf(waste), count(waste.runCount, 'run'), dim(ofAll)]);
   };
   const uses = (['experiments', 'forks', 'reviews'] as const).map(

@@ -1,3 +1,4 @@
+import { inMib } from '../client/amounts.ts';
 import type { StoreStatus } from '../store/contracts/upkeep.ts';
 
 const STOPPED = {
@@ -5,8 +6,6 @@ const STOPPED = {
   snapshots: 'snapshots of files, forks, trials and imports have stopped',
   recording: 'recording has stopped, and so have snapshots, forks, trials and imports',
 };
-
-const inMib = (bytes: number): string => `${(bytes / 2 ** 20).toFixed(1)} MiB`;
 
 /** What fills the store's disk, the largest first. */
 export function diskUsageOf({ bytes, disk }: StoreStatus): { name: string; bytes: number }[] {

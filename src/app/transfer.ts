@@ -1,8 +1,8 @@
+import { MIB } from '../client/amounts.ts';
 import type { ImportResult } from '../client/import-result.ts';
 import { type ExportOptions, exportRuns } from '../export/export-runs.ts';
 import type { AgentHome } from '../import/format.ts';
 import { importRuns } from '../import/import-runs.ts';
-import { MIB } from '../import/limits.ts';
 import { validate } from '../model/validate.ts';
 import { caseRequestSchema, makeCase, type SuiteCase } from '../suites/make-case.ts';
 import { requireToken } from './caller.ts';

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { DAY_MS } from '../client/amounts.ts';
 import {
   BREAKPOINT_SCOPES,
   type Breakpoint,
@@ -11,7 +12,7 @@ import { UserError } from '../model/errors.ts';
 import { validate } from '../model/validate.ts';
 
 export const DEFAULT_LIFETIME_MS = 30 * 60_000;
-export const MAX_LIFETIME_MS = 24 * 60 * 60_000;
+export const MAX_LIFETIME_MS = DAY_MS;
 
 const name = z.string().min(1).max(1000);
 const args = z.record(z.string(), z.unknown());

@@ -1,5 +1,5 @@
+import { count } from './amounts.ts';
 import type { TypedDocument } from './client.ts';
-import { count } from './count.ts';
 import { ClientError } from './errors.ts';
 import { HistoryImportDocument, type HistoryProgressFragment, ImportHistoryDocument } from './generated/graphql.ts';
 

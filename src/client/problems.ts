@@ -1,5 +1,4 @@
 /** How every front end words a problem. */
-import { count, dollars } from './count.ts';
 
 export const shortProblemId = (id: string): string => id.replace(/^problem-/, '');
 
@@ -12,10 +11,6 @@ export const TREND_NAMES = {
   FALLING: 'falling',
   QUIET: 'not seen this week',
 } as const;
-
-/** In dollars where the host gave a price, and else in tokens. */
-export const spendInWords = ({ tokens, cost }: { tokens: number; cost?: number | null }): string =>
-  cost ? dollars(cost) : count(tokens, 'token');
 
 export const agentName = ({ agentId, gateway }: { agentId?: string | null; gateway?: string | null }): string =>
   [agentId, gateway].filter(Boolean).join(' on ');

@@ -1,4 +1,4 @@
-import { count } from '../client/count.ts';
+import { count } from '../client/amounts.ts';
 import { toJson } from '../model/json.ts';
 import { previewOf } from '../model/message.ts';
 import { commonPrefixLength, splitsSurrogatePair } from './text-diff.ts';

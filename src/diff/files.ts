@@ -1,3 +1,4 @@
+import { figure } from '../client/amounts.ts';
 import type { FileComparison } from '../model/workspace.ts';
 import { inline } from './excerpt.ts';
 import type { DiffCheckpoint } from './types.ts';
@@ -25,5 +26,5 @@ export function filesSentence(files: FileComparison | undefined): string {
   const { length } = files.changes;
   const named = files.changes.slice(0, NAMED_PATHS).map(({ path }) => quotedIfOdd(path));
   if (length > NAMED_PATHS) named.push('…');
-  return `Files at the end: ${length.toLocaleString('en-US')} ${length === 1 ? 'differs' : 'differ'} (${named.join(', ')}).`;
+  return `Files at the end: ${figure(length)} ${length === 1 ? 'differs' : 'differ'} (${named.join(', ')}).`;
 }

@@ -1,4 +1,4 @@
-import { count } from '../client/count.ts';
+import { count } from '../client/amounts.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { FileComparison } from '../model/workspace.ts';
 import { filesSentence, leftOtherFiles } from './files.ts';

@@ -1,4 +1,4 @@
-import { count } from '../client/count.ts';
+import { count, figure, inSeconds } from '../client/amounts.ts';
 import { caveatsOfFork } from '../model/basis.ts';
 import type { DebugRun } from '../model/run.ts';
 import { inline } from './excerpt.ts';
@@ -13,15 +13,13 @@ interface Place {
 }
 
 const list = new Intl.ListFormat('en-GB');
-const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
-const thousands = (amount: number): string => amount.toLocaleString('en-US');
 
 /** A few plain sentences. */
 export function summarize(diff: Comparison, place: Place, fileSentences: string[]): string {
   const sentences = diff.identical
     ? [identicalSentence(diff)]
     : [...divergenceSentences(diff, place), ...callSentences(diff), ...outcomeSentences(diff), ...fileSentences];
-  sentences.push(...movement('Tokens', diff.tokens, thousands), ...movement('Time in steps', diff.durationMs, seconds));
+  sentences.push(...movement('Tokens', diff.tokens, figure), ...movement('Time in steps', diff.durationMs, inSeconds));
   sentences.push(...doubtSentences('first', diff.runA), ...doubtSentences('second', diff.runB));
   return sentences.join(' ');
 }
@@ -48,7 +46,7 @@ function callSentences({ toolCallDiffs, toolCallCount, firstDivergence }: Compar
   const toldAlready = toolCallDiffs.length === 1 && firstDivergence?.type === 'tool' && !toolCallCount.changed;
   if (toolCallDiffs.length === 0 || toldAlready) return [];
   const parts = [...Map.groupBy(toolCallDiffs, (call) => call.kind)].map(
-    ([kind, calls]) => `${thousands(calls.length)} ${kind}`,
+    ([kind, calls]) => `${figure(calls.length)} ${kind}`,
   );
   return [`Tool calls: ${list.format(parts)}.`];
 }

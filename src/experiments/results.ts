@@ -1,4 +1,4 @@
-import { count } from '../client/count.ts';
+import { count } from '../client/amounts.ts';
 import { shortId } from '../client/short-id.ts';
 import { describeChange } from '../model/change.ts';
 import type { Experiment, InvalidCause, Probe, Trial, Variant } from '../model/experiment.ts';

@@ -1,4 +1,4 @@
-import { figure } from '../client/count.ts';
+import { figure } from '../client/amounts.ts';
 import { previewOf } from '../model/message.ts';
 
 /** Recorded text made fit to stand in a sentence: short, on one line, and with no control characters. */

@@ -1,4 +1,4 @@
-import { count } from '../client/count.ts';
+import { count } from '../client/amounts.ts';
 import type { ImportResult } from '../client/import-result.ts';
 import { UserError } from '../model/errors.ts';
 import type { WriteSink } from '../recording/write.ts';

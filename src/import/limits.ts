@@ -1,6 +1,5 @@
+import { MIB } from '../client/amounts.ts';
 import { UserError } from '../model/errors.ts';
-
-export const MIB = 1024 * 1024;
 
 export const IMPORT_LIMITS = {
   /** Of the file as it is sent, and again once it is unpacked. */
@@ -13,7 +12,5 @@ export const IMPORT_LIMITS = {
 };
 
 export type ImportLimits = typeof IMPORT_LIMITS;
-
-export const inMib = (bytes: number): string => `${Number((bytes / MIB).toFixed(2))} MiB`;
 
 export const tooLarge = (what: string): UserError => new UserError('TOO_LARGE', `${what}. Nothing was imported.`);

@@ -1,10 +1,10 @@
+import { inMib } from '../client/amounts.ts';
 import { UserError } from '../model/errors.ts';
 import { type Content, unstoredLinks } from '../recording/content.ts';
 import type { NewCheckpoint } from '../recording/write.ts';
 import { diskIsLow } from '../store/disk-room.ts';
 import type { StoredObject } from '../store/file-store.ts';
 import type { StoredParts } from './format.ts';
-import { inMib } from './limits.ts';
 
 /** A folder or a file takes whole blocks of the disk, which is most of what a short run costs. */
 const BLOCK = 4096;

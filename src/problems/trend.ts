@@ -1,4 +1,4 @@
-import { DAY_MS } from '../store/contracts/problems.ts';
+import { DAY_MS } from '../client/amounts.ts';
 
 const WEEK = 7;
 export const TREND_DAYS = 2 * WEEK;

@@ -1,7 +1,6 @@
 import { statfsSync } from 'node:fs';
+import { MIB } from '../client/amounts.ts';
 import { UserError } from '../model/errors.ts';
-
-const MIB = 1024 * 1024;
 
 /** What is given up as the disk runs low, in that order, with the reserves that each leaves free. */
 const RESERVES = { forks: 4, snapshots: 2, recording: 1 } as const;

@@ -1,7 +1,7 @@
+import { MIB } from '../client/amounts.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { Store } from './contracts/store.ts';
 
-const MIB = 1024 * 1024;
 /** Room is made for more than the next trial, because each round of deleting has a cost of its own. */
 const KEPT_SHARE = 0.9;
 const PAGE = 200;

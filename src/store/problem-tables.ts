@@ -1,8 +1,9 @@
 /** How problems are kept in SQL. Both back ends have the same tables, and differ only in their triggers' syntax. */
+
+import { DAY_MS } from '../client/amounts.ts';
 import { HARMS } from '../model/finding.ts';
 import { harmOf, problemsOf } from '../model/problem.ts';
 import type { DebugRun } from '../model/run.ts';
-import { DAY_MS } from './contracts/problems.ts';
 import { spentBy } from './totals.ts';
 
 /** Totals are added to and taken from, so they are kept in whole numbers, which leave no remainder. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DAY_MS, HOUR_MS, inMib, MIB } from '../client/amounts.ts';
 import { messageOf } from '../model/errors.ts';
 import { validate } from '../model/validate.ts';
 import type { Settings } from '../settings.ts';
@@ -7,8 +8,6 @@ import type { Store } from './contracts/store.ts';
 
 type PrunedStore = Pick<Store, 'current' | 'reader' | 'upkeep'>;
 
-const HOUR_MS = 60 * 60 * 1000;
-const MIB = 1024 * 1024;
 /** Lets the gateway finish starting first. */
 const FIRST_PRUNE_MS = 5000;
 
@@ -48,7 +47,7 @@ export async function prune(
   const { maxAgeDays = Infinity, maxSizeMb = Infinity, dryRun } = validate(pruneSchema, options, 'options');
   const reader = await store.current();
   const { upkeep } = store;
-  const cutoff = Date.now() - maxAgeDays * 24 * HOUR_MS;
+  const cutoff = Date.now() - maxAgeDays * DAY_MS;
   const [[oldest] = []] = await reader.query([
     { filter: { pinned: false, includeTrials: true }, first: 'oldest', limit: 1 },
   ]);
@@ -100,8 +99,8 @@ export function startRetention(
         );
       }
       warned = new Set(spared);
-      const freed = (freedBytes / MIB).toFixed(1);
-      if (runIds.length > 0) logger.info(`Retention deleted ${runIds.length} runs, and freed about ${freed} MiB.`);
+      const freed = inMib(freedBytes);
+      if (runIds.length > 0) logger.info(`Retention deleted ${runIds.length} runs, and freed about ${freed}.`);
     } catch (error) {
       if (!stopped) logger.warn(`Retention could not be applied: ${messageOf(error)}`);
     }

@@ -1,5 +1,5 @@
 /** Tells the user what a case holds, before it is committed. */
-import { count } from '../client/count.ts';
+import { count } from '../client/amounts.ts';
 import { argsOf, callsOf } from '../experiments/recording.ts';
 import type { DescribeCall } from '../host/contract.ts';
 import { blocksOf, resultText, textOf } from '../model/message.ts';

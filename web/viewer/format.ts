@@ -1,4 +1,6 @@
-export { count, dollars } from '../../src/client/count.ts';
+import { inSeconds } from '../../src/client/amounts.ts';
+
+export { count, dollars } from '../../src/client/amounts.ts';
 
 const compactNumber = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 
@@ -7,7 +9,7 @@ export const compact = (amount: number): string => compactNumber.format(amount).
 export function duration(ms: number | null | undefined): string {
   if (ms == null) return '';
   if (ms < 999.5) return `${Math.round(ms)} ms`;
-  if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;
+  if (ms < 59_950) return inSeconds(ms);
   const seconds = Math.round(ms / 1000);
   if (seconds < 3600) return `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
   return `${Math.floor(seconds / 3600)}h ${Math.floor((seconds % 3600) / 60)}m`;

@@ -1,4 +1,4 @@
-import { count } from '../../client/count.ts';
+import { count, dollars, inSeconds } from '../../client/amounts.ts';
 import { shortId } from '../../client/short-id.ts';
 import type { Estimate } from '../../experiments/running/estimate.ts';
 import type { BlameSide, Experiment } from '../../model/experiment.ts';
@@ -23,8 +23,6 @@ export const HELP = [
   '/ocdt apply: write the patch that was shown. /ocdt undo: take it back.',
 ].join('\n');
 
-const dollars = (cost: number): string => `$${cost.toFixed(2)}`;
-
 /** The host takes `[[...]]` and `MEDIA:` in a reply for its own directives, and may do so within code too. */
 const withoutDirectives = (text: string): string => text.replace(/\[(?=\[)/g, '[ ').replace(/(MEDIA):/gi, '$1 :');
 
@@ -38,7 +36,7 @@ export function quote(text: string, length = 200): string {
 export function turnReply(run: DebugRun, findings: readonly Finding[], inGroup: boolean): string {
   const { modelCalls = 0, toolCalls = 0, failedToolCalls = 0, usage } = run.totals ?? {};
   const figures = [
-    run.endedAt !== undefined && `${((run.endedAt - run.startedAt) / 1000).toFixed(1)} s`,
+    run.endedAt !== undefined && inSeconds(run.endedAt - run.startedAt),
     count(modelCalls, 'model call'),
     count(toolCalls, 'tool call') + (failedToolCalls > 0 ? ` (${failedToolCalls} failed)` : ''),
     count(usage?.total ?? 0, 'token'),

@@ -1,6 +1,6 @@
 /** Turns a cause, and what a model proposes, into edits of today's files that may be tried. */
 import { posix } from 'node:path';
-import { count } from '../../client/count.ts';
+import { count } from '../../client/amounts.ts';
 import { textOnDisk } from '../../fork/agent/text-files.ts';
 import { isUserError } from '../../model/errors.ts';
 import type { Answer, FixDesign } from '../../model/experiment.ts';

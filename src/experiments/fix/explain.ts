@@ -1,5 +1,5 @@
 /** Puts the state of a search for a fix in words. */
-import { count } from '../../client/count.ts';
+import { count } from '../../client/amounts.ts';
 import { shortId } from '../../client/short-id.ts';
 import type { CaseResult, CheckCase } from '../../model/check.ts';
 import type { Blame, Trial } from '../../model/experiment.ts';

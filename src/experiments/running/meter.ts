@@ -1,3 +1,4 @@
+import { figure } from '../../client/amounts.ts';
 import { withoutPrices } from '../../client/experiments.ts';
 import type { Prices } from '../../host/contract.ts';
 import { invalidInput } from '../../model/errors.ts';
@@ -198,7 +199,7 @@ export class Meter {
       this.#settled.usage,
     );
     if (total <= maxTokens && cost <= maxCost) return;
-    const limit = total > maxTokens ? `${maxTokens.toLocaleString('en-US')} tokens` : `$${maxCost}`;
+    const limit = total > maxTokens ? `${figure(maxTokens)} tokens` : `$${maxCost}`;
     this.exhausted ??= `The next model call would not fit in the budget of ${limit}.`;
     throw new Error(this.exhausted);
   }

@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import { DAY_MS } from '../../client/amounts.ts';
 import { DEFAULT_BUDGET, expectationsSchema, MAX_TRIALS } from '../../client/experiments.ts';
 import type { Budget } from '../../model/experiment.ts';
 
 /** Over all experiments. Single forks have places of their own. */
 export const TRIALS_AT_ONCE = 4;
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 export const defaultBudgetFor = (runs: number, extraTrials = 0): Budget => ({
   maxTrials: Math.min(MAX_TRIALS, runs * DEFAULT_BUDGET.maxTrials + extraTrials),

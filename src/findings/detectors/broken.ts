@@ -1,4 +1,4 @@
-import { count } from '../../client/count.ts';
+import { count } from '../../client/amounts.ts';
 import { withoutParticulars } from '../../model/cause.ts';
 import { modelRefOf } from '../../model/checkpoint.ts';
 import type { Finding } from '../../model/finding.ts';

@@ -1,4 +1,4 @@
-import { count, figure } from '../../client/count.ts';
+import { count, dollars, figure } from '../../client/amounts.ts';
 import { withoutParticulars } from '../../model/cause.ts';
 import type { Finding } from '../../model/finding.ts';
 import { sectionsOf } from '../../model/openclaw-system-prompt.ts';
@@ -91,7 +91,7 @@ export async function findCacheRewrites(turn: Turn): Promise<Finding[]> {
   const sum = (field: 'cacheWrite' | 'cost'): number =>
     rewrites.reduce((total, { call }) => total + (call.after?.usage?.[field] ?? 0), 0);
   const calls = rewrites.length === 1 ? 'A model call' : count(rewrites.length, 'model call');
-  const cost = sum('cost') > 0 ? ` That cost $${sum('cost').toFixed(2)} in all.` : '';
+  const cost = sum('cost') > 0 ? ` That cost ${dollars(sum('cost'))} in all.` : '';
   const wrote = `${calls} wrote ${count(sum('cacheWrite'), 'token')} to the cache and read none, though it had just been filled.${cost}`;
   const [cause, sentence] = await causeOf(turn, first);
   return [

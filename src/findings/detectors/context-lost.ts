@@ -1,4 +1,4 @@
-import { count } from '../../client/count.ts';
+import { count } from '../../client/amounts.ts';
 import type { Finding } from '../../model/finding.ts';
 import { textOf } from '../../model/message.ts';
 import { userWords } from '../../model/openclaw-prompts.ts';

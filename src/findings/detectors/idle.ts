@@ -1,4 +1,4 @@
-import { count } from '../../client/count.ts';
+import { count } from '../../client/amounts.ts';
 import type { Finding } from '../../model/finding.ts';
 import { isSilentReply } from '../../model/openclaw-prompts.ts';
 import { HEARTBEAT_TOOL, isProbingTool } from '../../model/openclaw-tools.ts';

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { figure } from '../../client/count.ts';
+import { figure } from '../../client/amounts.ts';
 import type { Finding } from '../../model/finding.ts';
 import { isRecord, toJson } from '../../model/json.ts';
 import { textOf } from '../../model/message.ts';

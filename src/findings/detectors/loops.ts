@@ -1,4 +1,4 @@
-import { figure } from '../../client/count.ts';
+import { figure } from '../../client/amounts.ts';
 import { withoutParticulars } from '../../model/cause.ts';
 import type { Finding } from '../../model/finding.ts';
 import { blocksOf, resultText } from '../../model/message.ts';

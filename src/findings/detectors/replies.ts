@@ -1,4 +1,4 @@
-import { count } from '../../client/count.ts';
+import { count } from '../../client/amounts.ts';
 import type { CheckpointHeader } from '../../model/checkpoint.ts';
 import type { Finding } from '../../model/finding.ts';
 import { blocksOf, textOf } from '../../model/message.ts';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DAY_MS } from '../../client/amounts.ts';
 import { UserError } from '../../model/errors.ts';
 import {
   type ForkConfig,
@@ -12,7 +13,7 @@ import { matchesPattern } from '../../model/patterns.ts';
 import { validate } from '../../model/validate.ts';
 import { policyOf } from '../policies.ts';
 
-const MAX_TIMEOUT_MS = 24 * 60 * 60 * 1000;
+const MAX_TIMEOUT_MS = DAY_MS;
 
 const MAX_ENTRIES = 500;
 const MAX_PATH_LENGTH = 4096;

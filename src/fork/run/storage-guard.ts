@@ -1,3 +1,4 @@
+import { MIB } from '../../client/amounts.ts';
 import { UserError } from '../../model/errors.ts';
 import type { Store } from '../../store/contracts/store.ts';
 import { diskIsLow } from '../../store/disk-room.ts';
@@ -7,7 +8,6 @@ import { ForkStop } from '../stop.ts';
 
 type GuardedStore = Pick<Store, 'storeDir' | 'reader' | 'writer' | 'upkeep' | 'experiments'>;
 
-const MIB = 1024 * 1024;
 /** How much a fork may write before it waits for the store, and so by how much it can pass the quota. */
 const UNCHECKED_BYTES = 4 * MIB;
 

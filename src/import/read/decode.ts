@@ -1,4 +1,5 @@
-import { inMib, tooLarge } from '../limits.ts';
+import { inMib } from '../../client/amounts.ts';
+import { tooLarge } from '../limits.ts';
 import { CHUNK_BYTES, type Chunks, MAGIC_BYTES, unpack } from './unpack.ts';
 
 export type ByteSource = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;

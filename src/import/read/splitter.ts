@@ -1,4 +1,5 @@
-import { type ImportLimits, inMib, tooLarge } from '../limits.ts';
+import { inMib } from '../../client/amounts.ts';
+import { type ImportLimits, tooLarge } from '../limits.ts';
 
 /** The bytes of one top-level object, or, without them, a place where none could be made out. */
 export interface Piece {

@@ -2,8 +2,6 @@ import type { AgentPlace, ProblemKind, ProblemNote } from '../../model/problem.t
 import type { Spend } from '../../model/usage.ts';
 import type { RunFilter } from './filter.ts';
 
-export const DAY_MS = 86_400_000;
-
 /** What a problem's runs add up to. The spend is what they wasted, where a finding says, and else all that they took. */
 export interface ProblemTotals extends Spend {
   problemId: string;

@@ -4,11 +4,11 @@ import { cp, lstat, mkdir, opendir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import PQueue from 'p-queue';
+import { MIB } from '../../client/amounts.ts';
 import type { CopyLocation } from '../../model/workspace.ts';
 import { realPathOf } from '../snapshots/private-paths.ts';
 import { writingWithin } from './paths.ts';
 
-const MIB = 1024 * 1024;
 /** A mount point cannot be removed, as by `rm -rf dist`, so a path within these limits is copied instead. */
 const MAX_COPIED = { entries: 300, bytes: 64 * MIB };
 const MAX_COPIED_BYTES_IN_ALL = 256 * MIB;

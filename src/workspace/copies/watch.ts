@@ -1,13 +1,13 @@
 import { execFile } from 'node:child_process';
 import { freemem, totalmem } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { inMib, MIB } from '../../client/amounts.ts';
 import { LimitError, type LimitHit } from '../../model/limit.ts';
 import type { CopyLocation, KernelLimits } from '../../model/workspace.ts';
 import type { Settings } from '../../settings.ts';
 import { roomFor } from '../../store/disk-room.ts';
 import { RunningCommands } from './commands.ts';
 
-const MIB = 1024 * 1024;
 const TICK_MS = 100;
 /** Measuring a copy's size takes at most one part in this many of the time, unless the disk is filling fast. */
 const MEASURING_SHARE = 20;
@@ -16,8 +16,6 @@ const MIN_FREE_MEMORY = 256 * MIB;
 const MAX_KILL_WAIT_MS = 5000;
 
 type CopyLimits = Settings['copyLimits'];
-
-const inMib = (bytes: number): string => `${Math.round(bytes / MIB)} MiB`;
 
 export const DISK_LOW: LimitHit = {
   name: 'disk',

@@ -1,5 +1,6 @@
 import { lstatSync } from 'node:fs';
 import PQueue from 'p-queue';
+import { MIB } from '../../client/amounts.ts';
 import type { TreeEntry } from '../../model/workspace.ts';
 import type { FileStore, ObjectLease, StoredObject } from '../../store/file-store.ts';
 import { createPacer } from '../../util/pacer.ts';
@@ -8,7 +9,7 @@ import { IgnoreRules } from './ignore-rules.ts';
 import { NotRecorded } from './private-paths.ts';
 import { isDenied, isGone, readRegularFile, ScanNode } from './scan-node.ts';
 import { encodeFolder, fileObject } from './trees.ts';
-import { leaveOut, MIB, type ScanOptions, Walk } from './walk.ts';
+import { leaveOut, type ScanOptions, Walk } from './walk.ts';
 
 const BATCH_OBJECTS = 256;
 const BATCH_BYTES = MIB;

@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
 import { join, sep } from 'node:path';
 import type { Ignore } from 'ignore';
+import { MIB } from '../../client/amounts.ts';
 import type { LeftOutReason } from '../../model/workspace.ts';
 import { isCredentialPath } from './credentials.ts';
 import { GIT_DATA, isGitFolder, isWithinGit } from './git-folders.ts';
@@ -10,7 +11,6 @@ import { NotRecorded } from './private-paths.ts';
 import { isDenied, isGone, readRegularFile, ScanNode } from './scan-node.ts';
 import { byName, joinPath } from './trees.ts';
 
-export const MIB = 1024 * 1024;
 const NAMES_BETWEEN_PAUSES = 512;
 
 /** Something that a private copy's snapshot left out. The copy's own snapshots leave it out too. */

@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { DAY_MS } from '../../../src/client/amounts.ts';
 import { HARMS } from '../../../src/model/finding.ts';
 import { harmOf, problemIdOf, problemsOf } from '../../../src/model/problem.ts';
-import { DAY_MS } from '../../../src/store/contracts/problems.ts';
 import { idsOf, type OpenBackend, saveRun, write } from './support.ts';
 
 const pick = fc.constantFrom;

@@ -1,5 +1,6 @@
 import { ArrowLeftRight, ChevronDown, ChevronUp } from 'lucide-react';
 import { type ReactNode, useCallback, useMemo } from 'react';
+import { figure } from '../../../src/client/amounts.ts';
 import {
   CompareDocument,
   type ComparedStepFragment,
@@ -115,7 +116,7 @@ function Comparison({
               <span className="status completed">Identical</span>
             ) : (
               <span>
-                {count(differences.length, 'differing step')} of {steps.length.toLocaleString('en')}
+                {count(differences.length, 'differing step')} of {figure(steps.length)}
               </span>
             )}
             {changedFiles > 0 && <span>{count(changedFiles, 'differing file')}</span>}

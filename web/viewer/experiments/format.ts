@@ -1,12 +1,11 @@
+import { dollars } from '../../../src/client/amounts.ts';
 import type { ExperimentReportFragment, ExperimentRowFragment } from '../../generated/graphql.ts';
 import { compact, words } from '../format.ts';
 
 export type Report = ExperimentReportFragment;
 
-export const percent = (share: number): string => `${Math.round(100 * share)}%`;
-
 export const spendOf = ({ total, cost }: { total: number; cost: number | null }): string =>
-  `${compact(total)} tokens${cost ? `, $${cost.toFixed(cost < 0.1 ? 4 : 2)}` : ''}`;
+  `${compact(total)} tokens${cost ? `, ${dollars(cost)}` : ''}`;
 
 const KIND_NAMES = {
   BLAME: 'Why did this happen?',

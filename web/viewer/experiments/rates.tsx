@@ -1,8 +1,9 @@
 import type { CSSProperties, ReactNode } from 'react';
+import { percent } from '../../../src/client/amounts.ts';
 import type { PassRateFragment as Rate } from '../../generated/graphql.ts';
 import { keyed } from '../format.ts';
 import { runLink } from '../route.ts';
-import { percent, type Report } from './format.ts';
+import type { Report } from './format.ts';
 
 interface Group {
   label: string;

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { figure } from '../../../src/client/amounts.ts';
 import { parseSelectors } from '../../../src/client/selector-text.ts';
 import type { BudgetInput, ToolPolicyInput } from '../../generated/graphql.ts';
 import { lookupsIn } from '../fork/draft.ts';
@@ -41,7 +42,7 @@ function BudgetFields({
             <input
               inputMode="decimal"
               value={draft[limit] ?? ''}
-              placeholder={standing && (standing[limit] / unit).toLocaleString('en')}
+              placeholder={standing && figure(standing[limit] / unit)}
               onChange={(event) => onChange({ ...draft, [limit]: event.target.value })}
             />
           </label>

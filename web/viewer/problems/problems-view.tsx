@@ -1,5 +1,6 @@
 import { CircleCheck, Hourglass } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { figure } from '../../../src/client/amounts.ts';
 import {
   type ProblemRowFragment,
   type ProblemState,
@@ -44,7 +45,7 @@ function Tabs({ listing: { last, tab }, params }: { listing: Listing; params: UR
     <Segmented
       label="Which problems"
       value={tab}
-      choices={TAB_NAMES.map((name) => [name, `${TABS[name].label} ${last[name].totalCount.toLocaleString('en')}`])}
+      choices={TAB_NAMES.map((name) => [name, `${TABS[name].label} ${figure(last[name].totalCount)}`])}
       onChange={(name) => setParam(PROBLEMS_LINK, params, 'state', name === 'open' ? '' : name)}
     />
   );

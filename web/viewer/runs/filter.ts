@@ -1,3 +1,4 @@
+import { HOUR_MS } from '../../../src/client/amounts.ts';
 import type { FindingKind, RunFilter, RunMode, RunOrder, RunStatus } from '../../generated/graphql.ts';
 import { FINDING_NAMES } from '../ui/badges.tsx';
 import type { Choices } from '../ui/controls.tsx';
@@ -65,8 +66,6 @@ export const FLAG_FILTERS = {
 const CHIPS = { ...TEXT_FILTERS, ...DATE_FILTERS, ...FLAG_FILTERS };
 
 const SELECTS = { status: 'Status', mode: 'Source', tool: 'Tool', finding: 'Finding', hours: 'Last hours' };
-
-const HOUR_MS = 3_600_000;
 
 export const chosen = <Value extends string>(choices: Choices<Value | ''>, given: string | null): Value | '' =>
   choices.find(([value]) => value === given?.toUpperCase())?.[0] ?? '';

@@ -1,5 +1,6 @@
 import { CornerDownRight, GitCompareArrows, GitFork, Pin } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { figure } from '../../../src/client/amounts.ts';
 import type { RunRowFragment } from '../../generated/graphql.ts';
 import { ago, compact, dateTime, dollars, duration, excerpt, modelName, titleOf } from '../format.ts';
 import { useKeys, useNow, useRemembered } from '../hooks.ts';
@@ -58,7 +59,7 @@ function Row({ run, depth, current, now }: Nested<RunRowFragment> & { current: b
       <span className="clip soft wide" title={run.model ?? undefined}>
         {modelName(run.model)}
       </span>
-      <span className="number wide">{(run.modelCallCount + run.toolCallCount).toLocaleString('en')}</span>
+      <span className="number wide">{figure(run.modelCallCount + run.toolCallCount)}</span>
       <span className="number wide">
         <span className="bad-text">{run.failedToolCallCount || ''}</span>
       </span>

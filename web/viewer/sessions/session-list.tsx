@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { figure } from '../../../src/client/amounts.ts';
 import {
   type SessionRowFragment,
   SessionsByIdDocument,
@@ -108,7 +109,7 @@ function Sessions({ text }: { text: string }): ReactNode {
               {mode === 'IMPORT' && <span className="tag">imported</span>}
               <span className="clip grow faint wide">{hit?.snippet ?? (lastTurn && titleOf(lastTurn))}</span>
             </span>
-            <span className="number">{turns.totalCount.toLocaleString('en')}</span>
+            <span className="number">{figure(turns.totalCount)}</span>
             <span className="number wide">{compact(usage.cacheRead)}</span>
             <span className="number wide">{compact(usage.cacheWrite)}</span>
             <span className="number wide">{compact(usage.total)}</span>

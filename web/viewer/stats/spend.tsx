@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { spendInWords } from '../../../src/client/problems.ts';
+import { DAY_MS, spendInWords } from '../../../src/client/amounts.ts';
 import {
   type StatsGrouping,
   StatsGroupsDocument,
@@ -24,7 +24,6 @@ type Group = StatsGroupsQuery['stats']['groups']['nodes'][number];
 /** Links to the runs behind a figure. */
 export type LinkTo = (filter: Record<string, string>) => string;
 
-const DAY_MS = 86_400_000;
 const PLOTTED_DAYS = 60;
 const PLOTTED_GROUPS = 20;
 

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { figure } from '../../../src/client/amounts.ts';
 import { StatsDocument, type StatsQuery } from '../../generated/graphql.ts';
 import { request } from '../api.ts';
 import { compact, count, dollars, duration, percent } from '../format.ts';
@@ -47,11 +48,11 @@ function ToolTable({ tools, linkTo }: { tools: Stats['tools']; linkTo: LinkTo })
             <span className="wide">
               <Meter share={callCount / (tools.nodes[0]?.callCount || 1)} />
             </span>
-            <span className="number">{callCount.toLocaleString('en')}</span>
+            <span className="number">{figure(callCount)}</span>
             <span className="number">
               {errorCount > 0 && (
                 <a className="bad-text" href={linkTo({ failedTool: name })}>
-                  {errorCount.toLocaleString('en')} ({percent(errorRate)})
+                  {figure(errorCount)} ({percent(errorRate)})
                 </a>
               )}
             </span>
@@ -81,10 +82,10 @@ function Totals({ params }: { params: URLSearchParams }): ReactNode {
   return (
     <div className="sheet">
       <div className="figures">
-        <Figure label="Runs" value={runCount.toLocaleString('en')} href={linkTo({})} />
+        <Figure label="Runs" value={figure(runCount)} href={linkTo({})} />
         <Figure
           label="Failed"
-          value={`${failureCount.toLocaleString('en')} (${percent(failureCount / (runCount || 1))})`}
+          value={`${figure(failureCount)} (${percent(failureCount / (runCount || 1))})`}
           href={linkTo({ status: 'FAILED' })}
         />
         <Figure label="The agent's tokens" value={compact(spend.agent.tokens)} href={linkTo({ sort: 'TOKENS' })} />
