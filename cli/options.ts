@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { DAY_MS, HOUR_MS } from '../src/client/amounts.ts';
-import { shortProblemId } from '../src/client/problems.ts';
+import { shortProblemId } from '../src/client/wording.ts';
 import { FindingKind, type RunFilter, RunMode, RunStatus } from './generated/graphql.ts';
 
 const UNIT_MS = new Map([

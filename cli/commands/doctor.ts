@@ -1,5 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { CONVERSATION_ACCESS_REMEDY, PLUGIN_ID, VERSION } from '../../src/client/product.ts';
+import { shellWord } from '../../src/client/wording.ts';
 import { explain, HOW_TO_AUTHORIZE } from '../advice.ts';
 import type { CommandSpec } from '../command.ts';
 import { EXIT, fileError, systemCodeOf } from '../errors.ts';
@@ -12,7 +13,7 @@ import {
   HealthDocument,
   type HealthQuery,
 } from '../generated/graphql.ts';
-import { ago, bytes, count, duration, shellWord } from '../output/format.ts';
+import { ago, bytes, count, duration } from '../output/format.ts';
 import { dim, green, red, yellow } from '../output/text.ts';
 import type { HostConfig } from '../service/host-config.ts';
 import { describeBreakpoint } from '../views/breakpoints.ts';

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { shortProblemId } from '../../src/client/problems.ts';
+import { shortProblemId } from '../../src/client/wording.ts';
 import type { CommandSpec, Context } from '../command.ts';
 import { accepted, CliError, invalid } from '../errors.ts';
 import {

@@ -1,5 +1,5 @@
-import { shellWord } from '../../src/client/shell-word.ts';
 import { shortId } from '../../src/client/short-id.ts';
+import { shellWord } from '../../src/client/wording.ts';
 import { words } from '../output/format.ts';
 import { printTable } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';

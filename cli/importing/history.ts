@@ -1,4 +1,4 @@
-import { describeHistoryImport, followHistoryImport } from '../../src/client/history.ts';
+import { describeHistoryImport, followHistoryImport } from '../../src/client/imports.ts';
 import type { Context } from '../command.ts';
 import { EXIT, type ExitCode } from '../errors.ts';
 import { count, progressBar } from '../output/format.ts';

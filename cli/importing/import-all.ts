@@ -1,7 +1,7 @@
 import { open } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { messageOf } from '../../src/client/errors.ts';
-import type { ImportResult } from '../../src/client/import-result.ts';
+import type { ImportResult } from '../../src/client/imports.ts';
 import type { Context } from '../command.ts';
 import { fileError, systemCodeOf } from '../errors.ts';
 import { bytes, count, progressBar } from '../output/format.ts';

@@ -33,8 +33,6 @@ export function ago(iso: string): string {
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / (24 * 60))} d ago`;
 }
 
-export { shellWord } from '../../src/client/shell-word.ts';
-
 export function progressBar(done: number, total: number): string {
   const width = 20;
   const filled = Math.min(width, Math.round((width * done) / Math.max(1, total)));

@@ -1,3 +1,4 @@
+import { formatSelector } from '../../src/client/selector-text.ts';
 import { shortId } from '../../src/client/short-id.ts';
 import type { BreakpointDetailsFragment, PauseDetailsFragment, PausedContextsQuery } from '../generated/graphql.ts';
 import { localTime } from '../output/format.ts';
@@ -9,7 +10,7 @@ const ARGS_SHOWN = 4000;
 
 export function describeBreakpoint(breakpoint: BreakpointDetailsFragment): string {
   const { tool, args, modelCalls, agentId, sessionKey, scope, once, expiresAt } = breakpoint;
-  const calls = [tool && `${tool}${args ? JSON.stringify(args) : ''}`, modelCalls && "a fork's model calls"];
+  const calls = [tool && formatSelector({ tool, args }), modelCalls && "a fork's model calls"];
   return [
     `before ${calls.filter(Boolean).join(' and ')}`,
     agentId && `of the agent ${agentId}`,

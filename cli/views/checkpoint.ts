@@ -1,8 +1,8 @@
-import { factsOfBasis, factsOfOrigin } from '../../src/client/basis.ts';
 import { shortId } from '../../src/client/short-id.ts';
+import { factsOfBasis, factsOfOrigin, shellWord } from '../../src/client/wording.ts';
 import { printChangedFiles } from '../files/changes.ts';
 import type { CheckpointDetailsFragment, MessageDetailsFragment } from '../generated/graphql.ts';
-import { count, duration, localTime, shellWord, words } from '../output/format.ts';
+import { count, duration, localTime, words } from '../output/format.ts';
 import { printFacts } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { blue, bold, cyan, dim, green, joined, red, type Text, yellow } from '../output/text.ts';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { factsOfBasis } from '../../src/client/basis.ts';
 import { shortId } from '../../src/client/short-id.ts';
+import { factsOfBasis } from '../../src/client/wording.ts';
 import { printFileDiffs } from '../files/changes.ts';
 import type { ChangedTextFragment, ChangedValueFragment, DiffStepFragment } from '../generated/graphql.ts';
 import { number, words } from '../output/format.ts';

@@ -1,4 +1,4 @@
-import { factsOfBasis } from '../../src/client/basis.ts';
+import { factsOfBasis } from '../../src/client/wording.ts';
 import type { Basis, PlanQuery } from '../generated/graphql.ts';
 import { printFacts, printTable } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';

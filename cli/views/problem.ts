@@ -1,6 +1,6 @@
 import { spendInWords } from '../../src/client/amounts.ts';
-import { agentName, HARM_NAMES, shortProblemId, TREND_NAMES } from '../../src/client/problems.ts';
 import { shortId } from '../../src/client/short-id.ts';
+import { agentName, HARM_NAMES, shortProblemId, TREND_NAMES } from '../../src/client/wording.ts';
 import type { ProblemRowFragment } from '../generated/graphql.ts';
 import { sparks } from '../output/bars.ts';
 import { ago, count } from '../output/format.ts';

@@ -1,4 +1,4 @@
-import type { BasisFacts, Tone } from '../../src/client/basis.ts';
+import type { BasisFacts, Tone } from '../../src/client/wording.ts';
 import { count } from '../output/format.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { blue, cyan, dim, green, magenta, red, type Text, yellow } from '../output/text.ts';

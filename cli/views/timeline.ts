@@ -1,4 +1,4 @@
-import { type BasisFacts, factsOfBasis, factsOfOrigin, MAX_LABEL_LENGTH } from '../../src/client/basis.ts';
+import { type BasisFacts, factsOfBasis, factsOfOrigin, MAX_LABEL_LENGTH } from '../../src/client/wording.ts';
 import { printChangedFiles } from '../files/changes.ts';
 import type { TimelineRowFragment } from '../generated/graphql.ts';
 import { count, duration, number } from '../output/format.ts';

@@ -1,5 +1,5 @@
 import { importFile } from '../../src/app/transfer.ts';
-import type { ImportResult } from '../../src/client/import-result.ts';
+import type { ImportResult } from '../../src/client/imports.ts';
 import { builder } from '../builder.ts';
 import { RunRef } from '../refs.ts';
 import { mutate, payloadOf } from './mutation.ts';

@@ -1,5 +1,5 @@
 import { MIB } from '../client/amounts.ts';
-import type { ImportResult } from '../client/import-result.ts';
+import type { ImportResult } from '../client/imports.ts';
 import { type ExportOptions, exportRuns } from '../export/export-runs.ts';
 import type { AgentHome } from '../import/format.ts';
 import { importRuns } from '../import/import-runs.ts';

@@ -37,4 +37,5 @@ export function splitAssignment(text: string): [selector: string, value: string]
   return end ? [text.slice(0, end.index + 1), text.slice(end.index + end[0].length)] : [text, ''];
 }
 
-export const formatSelector = ({ tool, args }: CallSelector): string => tool + (args ? JSON.stringify(args) : '');
+export const formatSelector = ({ tool, args }: { tool: string; args?: unknown }): string =>
+  tool + (args ? JSON.stringify(args) : '');

@@ -1,4 +1,5 @@
 import { CloseCode, createClient } from 'graphql-ws/client';
+import { backOffMs } from '../util/back-off.ts';
 import { ClientError, errorOf, type ResponseError } from './errors.ts';
 
 export interface SubscribeOptions {
@@ -16,8 +17,7 @@ export interface Subscription extends SubscribeOptions {
   latestCursor(): Promise<string>;
 }
 
-const FIRST_RETRY_MS = 100;
-const LAST_RETRY_MS = 3000;
+const BACK_OFF = { firstMs: 100, maxMs: 3000 };
 const PASSING = new Set(['UNREACHABLE', 'UNAVAILABLE', 'SUBSCRIBER_TOO_SLOW']);
 /** The close codes after which trying again would only fail again. */
 const FATAL_CLOSE_CODES = new Map<unknown, string>([
@@ -110,9 +110,9 @@ export async function* subscribe<Result>(subscription: Subscription): AsyncGener
   const { query, variables, signal, onConnectionChange } = subscription;
   const resumes = /\$after\b/.test(query) && /\bcursor\b/.test(query);
   let after = variables.after ?? undefined;
-  let retryMs = FIRST_RETRY_MS;
+  let failures = 0;
   const connected = (): void => {
-    retryMs = FIRST_RETRY_MS;
+    failures = 0;
     onConnectionChange?.(true);
   };
   while (!signal?.aborted) {
@@ -129,7 +129,7 @@ export async function* subscribe<Result>(subscription: Subscription): AsyncGener
     }
     if (signal?.aborted) return;
     onConnectionChange?.(false);
-    await pause(retryMs, signal);
-    retryMs = Math.min(2 * retryMs, LAST_RETRY_MS);
+    failures += 1;
+    await pause(backOffMs(failures, BACK_OFF), signal);
   }
 }

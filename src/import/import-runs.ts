@@ -1,5 +1,5 @@
 import { count } from '../client/amounts.ts';
-import type { ImportResult } from '../client/import-result.ts';
+import type { ImportResult } from '../client/imports.ts';
 import { UserError } from '../model/errors.ts';
 import type { WriteSink } from '../recording/write.ts';
 import type { Store } from '../store/contracts/store.ts';

@@ -1,4 +1,4 @@
-import { shellWord } from '../client/shell-word.ts';
+import { shellWord } from '../client/wording.ts';
 import { findingsOf } from '../findings/find.ts';
 import { quoted } from '../findings/wording.ts';
 import type { Expectation } from '../model/expectation.ts';

@@ -5,8 +5,6 @@ import { inFormWords } from './refusals.ts';
 
 export const client = createClient({ url: location.origin, token: storedToken });
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
-
 export function request<Result, Variables>(
   document: TypedDocument<Result, Variables>,
   variables: NoInfer<Variables>,

@@ -1,7 +1,7 @@
 import { keepPreviousData, type Query, QueryClient, useQuery } from '@tanstack/react-query';
 import type { TypedDocument } from '../../src/client/client.ts';
-import { ClientError } from '../../src/client/errors.ts';
-import { messageOf, nodeOf, request } from './api.ts';
+import { ClientError, messageOf } from '../../src/client/errors.ts';
+import { nodeOf, request } from './api.ts';
 
 const RETRY_MS = 3000;
 

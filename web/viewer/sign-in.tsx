@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { messageOf } from './api.ts';
+import { messageOf } from '../../src/client/errors.ts';
 import { signIn } from './session.ts';
 import { Callout } from './ui/feedback.tsx';
 

@@ -1,4 +1,4 @@
-import { messageOf } from './api.ts';
+import { messageOf } from '../../src/client/errors.ts';
 import { useSettled } from './hooks.ts';
 import { useLoaded } from './queries.ts';
 import { inFormWords } from './refusals.ts';

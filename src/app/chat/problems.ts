@@ -1,5 +1,5 @@
 import { count, spendInWords } from '../../client/amounts.ts';
-import { shortProblemId, TREND_NAMES } from '../../client/problems.ts';
+import { shortProblemId, TREND_NAMES } from '../../client/wording.ts';
 import { agentOfSession } from '../../model/openclaw-sessions.ts';
 import { harmOf, problemsOf } from '../../model/problem.ts';
 import type { DebugRun } from '../../model/run.ts';

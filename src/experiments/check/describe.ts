@@ -1,3 +1,4 @@
+import { someOf } from '../../client/wording.ts';
 import type { CaseResult, Differences, Trait } from '../../model/check.ts';
 import { placeOf } from './traits.ts';
 
@@ -12,11 +13,11 @@ function isImplied(trait: Trait, told: Trait): boolean {
   return trait.kind === 'fact' && told.kind === 'argument' && trait.path === told.path;
 }
 
-function listed(traits: Trait[]): string {
-  const more = traits.length - VALUES_SHOWN;
-  const shown = traits.slice(0, VALUES_SHOWN).map(({ text }) => text);
-  return shown.join(', ') + (more > 0 ? ` and ${more} more` : '');
-}
+const listed = (traits: Trait[]): string =>
+  someOf(
+    traits.map(({ text }) => text),
+    VALUES_SHOWN,
+  );
 
 function sentenceOf({ kind, tool, path }: Trait, lost: Trait[], gained: Trait[]): string {
   const [before, after] = [listed(lost), listed(gained)];

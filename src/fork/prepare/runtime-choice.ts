@@ -1,5 +1,5 @@
 /** A run of a runtime that no fork can stand in for goes live only as a rerun: from its start, on the built-in runtime. */
-import { shellWord } from '../../client/shell-word.ts';
+import { shellWord } from '../../client/wording.ts';
 import { modelRefOf } from '../../model/checkpoint.ts';
 import { UserError } from '../../model/errors.ts';
 import { BUILT_IN_RUNTIME, hasLiveForks, runtimeOf } from '../../model/runtimes.ts';

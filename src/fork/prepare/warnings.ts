@@ -1,3 +1,4 @@
+import { someOf } from '../../client/wording.ts';
 import { withoutMcpPrefix } from '../../model/claude-code.ts';
 import { isRecord } from '../../model/json.ts';
 import { matchesPattern } from '../../model/patterns.ts';
@@ -9,10 +10,7 @@ import type { PreparedFork } from './prepare.ts';
 
 const LISTED = 5;
 
-function listed(names: readonly string[]): string {
-  const more = names.length - LISTED;
-  return names.slice(0, LISTED).join(', ') + (more > 0 ? ` and ${more} more` : '');
-}
+const listed = (names: readonly string[]): string => someOf(names, LISTED);
 
 /** The tools that the run was offered, or called. */
 export function knownTools({ turns, subject }: PreparedFork): string[] {

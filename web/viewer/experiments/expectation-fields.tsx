@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { parseSelectors } from '../../../src/client/selector-text.ts';
+import { formatSelector, parseSelectors } from '../../../src/client/selector-text.ts';
 import type { ExpectationInput } from '../../generated/graphql.ts';
 import { keyed } from '../format.ts';
 import { parseAmount } from '../numbers.ts';
@@ -67,7 +67,7 @@ export const NEW_SENTENCE: ExpectationDraft = { ...NEW_EXPECTATION, name: 'rubri
 
 function fieldsOf(given: ExpectationInput): [Name, string] {
   const { toolUsed, toolOrder, fileExists, fileContains } = given;
-  if (toolUsed) return ['toolUsed', toolUsed.name + (toolUsed.args ? JSON.stringify(toolUsed.args) : '')];
+  if (toolUsed) return ['toolUsed', formatSelector({ tool: toolUsed.name, args: toolUsed.args })];
   if (toolOrder) return ['toolOrder', [toolOrder].flat().join(', ')];
   if (fileExists || fileContains) return ['file', fileExists ?? `${fileContains?.path}=${fileContains?.text}`];
   const [name, value] = Object.entries(given).find(([key, held]) => key in CONDITIONS && held !== undefined) ?? [

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { factsOfBasis } from '../../../src/client/basis.ts';
+import { factsOfBasis } from '../../../src/client/wording.ts';
 import type { PlanForkQuery } from '../../generated/graphql.ts';
 import { count } from '../format.ts';
 import { inPolicyWords } from '../refusals.ts';

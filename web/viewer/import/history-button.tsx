@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { describeHistoryImport, followHistoryImport, type HistoryProgress } from '../../../src/client/history.ts';
+import { describeHistoryImport, followHistoryImport, type HistoryProgress } from '../../../src/client/imports.ts';
 import { request } from '../api.ts';
 import { noteChange } from '../queries.ts';
 import { useRecorder } from '../recorder.tsx';

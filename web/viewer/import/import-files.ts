@@ -1,8 +1,8 @@
 import PQueue from 'p-queue';
-import { ClientError } from '../../../src/client/errors.ts';
-import type { ImportResult } from '../../../src/client/import-result.ts';
+import { ClientError, messageOf } from '../../../src/client/errors.ts';
+import type { ImportResult } from '../../../src/client/imports.ts';
 import { withoutCompanions } from '../../../src/client/openclaw-files.ts';
-import { messageOf, rest } from '../api.ts';
+import { rest } from '../api.ts';
 import { count } from '../format.ts';
 import { noteChange } from '../queries.ts';
 import { IMPORTED_LINK, runLink } from '../route.ts';

@@ -1,4 +1,4 @@
-import type { ImportResult } from '../../../src/client/import-result.ts';
+import type { ImportResult } from '../../../src/client/imports.ts';
 import { count } from '../format.ts';
 
 /** What became of one file. */

@@ -1,7 +1,7 @@
 import { Bot, Check, EyeOff, RotateCcw, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { spendInWords } from '../../../src/client/amounts.ts';
-import { agentName, HARM_NAMES, TREND_NAMES } from '../../../src/client/problems.ts';
+import { agentName, HARM_NAMES, TREND_NAMES } from '../../../src/client/wording.ts';
 import {
   DismissProblemDocument,
   type Harm,

@@ -1,4 +1,4 @@
-import { type BasisFacts, factsOfBasis, factsOfOrigin } from '../../../src/client/basis.ts';
+import { type BasisFacts, factsOfBasis, factsOfOrigin } from '../../../src/client/wording.ts';
 import type { Basis, Origin } from '../../generated/graphql.ts';
 
 interface Calls {

@@ -1,4 +1,4 @@
-import type { BasisFacts } from '../../../src/client/basis.ts';
+import type { BasisFacts } from '../../../src/client/wording.ts';
 import type { MomentFragment as Moment, Origin, RunFactsFragment } from '../../generated/graphql.ts';
 import { excerpt, modelName, titleOf, words } from '../format.ts';
 import { basesOf } from './basis.ts';

@@ -1,6 +1,6 @@
 import { CircleCheck, CircleDashed, CircleStop, CircleX, LoaderCircle, Server, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { BasisFacts } from '../../../src/client/basis.ts';
+import type { BasisFacts } from '../../../src/client/wording.ts';
 import type { FindingKind, RunStatus } from '../../generated/graphql.ts';
 import { words } from '../format.ts';
 

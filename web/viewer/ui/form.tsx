@@ -1,5 +1,5 @@
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useState } from 'react';
-import { messageOf } from '../api.ts';
+import { messageOf } from '../../../src/client/errors.ts';
 import { session } from '../session.ts';
 import { SignInForm } from '../sign-in.tsx';
 import { useStore } from '../store.ts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { messageOf } from '../api.ts';
+import { messageOf } from '../../../src/client/errors.ts';
 import { createStore, useStore } from '../store.ts';
 import { CloseButton } from './controls.tsx';
 import { Callout, type Tone } from './feedback.tsx';
