@@ -1,5 +1,5 @@
 import type { Limits } from '../src/limits.ts';
-import { UserError } from '../src/model/errors.ts';
+import { invalidInput, UserError } from '../src/model/errors.ts';
 
 export const DEFAULT_PAGE_SIZE = 50;
 
@@ -41,13 +41,11 @@ export function checkPageSize(size: unknown, name: string, { pageSize }: Limits)
 }
 
 function windowOf({ first, last }: PageArgs): { size: number; backward: boolean } {
-  if (first != null && last != null)
-    throw new UserError('INVALID_INPUT', 'last: give "first" or "last", not both', 'last');
+  if (first != null && last != null) throw invalidInput('last', 'give "first" or "last", not both');
   return { size: first ?? last ?? DEFAULT_PAGE_SIZE, backward: last != null };
 }
 
-export const badCursor = (name: string): UserError =>
-  new UserError('INVALID_INPUT', `${name}: that is not a cursor of this list`, name);
+export const badCursor = (name: string): UserError => invalidInput(name, 'that is not a cursor of this list');
 
 export function numberCursor(cursor: string | null | undefined, name: string): number | undefined {
   if (cursor == null) return undefined;

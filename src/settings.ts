@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { expandHome, isLoopback } from './client/local/addresses.ts';
 import { DEFAULTS } from './client/product.ts';
-import { validate } from './model/validate.ts';
+import { validate } from './model/errors.ts';
 
 const count = z.number().int().positive();
 const names = z.array(z.string().min(1)).default([]);

@@ -1,5 +1,5 @@
 import { searchText } from '../../src/app/lookups.ts';
-import { noSuchRun } from '../../src/model/no-such-run.ts';
+import { noSuchRun } from '../../src/model/errors.ts';
 import type { SearchHit } from '../../src/store/contracts/search.ts';
 import { builder } from '../builder.ts';
 import { connectionOf, pageArgs } from '../connection.ts';

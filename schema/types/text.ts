@@ -1,4 +1,4 @@
-import { UserError } from '../../src/model/errors.ts';
+import { invalidInput } from '../../src/model/errors.ts';
 import { previewOf } from '../../src/model/message.ts';
 import { builder } from '../builder.ts';
 
@@ -8,7 +8,7 @@ export const textArgs = builder.args((t) => ({
 
 export function cut(text: string, { maxLength }: { maxLength?: number | null }): string {
   if (maxLength == null) return text;
-  if (maxLength < 0) throw new UserError('INVALID_INPUT', 'maxLength: must not be negative', 'maxLength');
+  if (maxLength < 0) throw invalidInput('maxLength', 'must not be negative');
   return previewOf(text, maxLength);
 }
 

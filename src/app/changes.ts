@@ -1,5 +1,5 @@
 import type { CheckpointHeader } from '../model/checkpoint.ts';
-import { UserError } from '../model/errors.ts';
+import { invalidInput } from '../model/errors.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { Changes, Deletion } from '../store/contracts/change-feed.ts';
 import type { RunFilter } from '../store/contracts/filter.ts';
@@ -12,11 +12,7 @@ const DELETIONS_PER_READ = 1000;
 export async function startOfChanges({ services }: AppContext, after: number | undefined): Promise<number> {
   const latest = await services.store.changes.latestSeq();
   if (after === undefined || after <= latest) return after ?? latest;
-  throw new UserError(
-    'INVALID_INPUT',
-    'after: that cursor lies past the end of this store, so it is from another',
-    'after',
-  );
+  throw invalidInput('after', 'that cursor lies past the end of this store, so it is from another');
 }
 
 /** Whether one of these runs was deleted after that sequence number. */

@@ -4,10 +4,10 @@ import { needsJudge, readsFiles } from '../experiments/expectations/evaluate.ts'
 import type { Estimate } from '../experiments/running/estimate.ts';
 import { termsSchema } from '../experiments/running/request.ts';
 import { type Kind, STRATEGIES } from '../experiments/strategies/index.ts';
+import { validate } from '../model/errors.ts';
 import type { Expectation, ExpectationResult } from '../model/expectation.ts';
 import { type Experiment, type ExperimentStatus, runsInQuestion, type Trial } from '../model/experiment.ts';
 import type { Usage } from '../model/usage.ts';
-import { validate } from '../model/validate.ts';
 import { requireToken } from './caller.ts';
 import type { AppContext } from './services.ts';
 

@@ -1,10 +1,9 @@
 import { type Replacement, replaceOwnFiles } from '../experiments/fix/own-files.ts';
 import { patchOf } from '../experiments/fix/patch.ts';
-import { UserError } from '../model/errors.ts';
+import { UserError, validate } from '../model/errors.ts';
 import type { Experiment, FixDesign } from '../model/experiment.ts';
 import { chosenEdit, type Fix, patchedFiles } from '../model/fix.ts';
 import type { DebugRun } from '../model/run.ts';
-import { validate } from '../model/validate.ts';
 import { caseRequestSchema } from '../suites/make-case.ts';
 import { expectationsOfCase, readOrigin } from '../suites/origin.ts';
 import { requireToken } from './caller.ts';

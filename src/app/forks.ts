@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import type { LookupChoice } from '../fork/lookup-choices.ts';
 import type { PlanReport } from '../fork/prepare/plan-request.ts';
-import { isUserError, UserError } from '../model/errors.ts';
+import { isUserError, UserError, validate } from '../model/errors.ts';
 import { isRecord } from '../model/json.ts';
 import type { DebugRun } from '../model/run.ts';
-import { validate } from '../model/validate.ts';
 import { requireToken } from './caller.ts';
 import { requireRun } from './runs.ts';
 import type { AppContext } from './services.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DEFAULT_REVIEW_TURNS, MAX_PLANNED_TURNS, MAX_REVIEWED_AT_ONCE, REVIEW_BUDGET } from '../client/review.ts';
-import { validate } from '../model/validate.ts';
+import { validate } from '../model/errors.ts';
 import type { ReviewOutcome, ReviewPlan } from '../review/service.ts';
 import type { RunFilter } from '../store/contracts/filter.ts';
 import { requireToken } from './caller.ts';

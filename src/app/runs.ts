@@ -2,7 +2,7 @@ import { compareRuns } from '../diff/compare-runs.ts';
 import type { RunDiff } from '../diff/types.ts';
 import { answeringRunOf } from '../fork/subagents.ts';
 import type { Checkpoint } from '../model/checkpoint.ts';
-import { noSuchRun } from '../model/no-such-run.ts';
+import { noSuchRun } from '../model/errors.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { RunFilter, RunPosition } from '../store/contracts/filter.ts';
 import { withContent } from '../store/reading.ts';

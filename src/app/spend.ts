@@ -1,4 +1,4 @@
-import { UserError } from '../model/errors.ts';
+import { invalidInput } from '../model/errors.ts';
 import { addSpend, addUsage, NO_SPEND, NO_USAGE, type Spend, spendOf } from '../model/usage.ts';
 import type { RunFilter } from '../store/contracts/filter.ts';
 import type { RunGroup, WasteStats } from '../store/contracts/reader.ts';
@@ -24,7 +24,7 @@ function dayFormatOf(timeZone: string): Intl.DateTimeFormat {
   try {
     return new Intl.DateTimeFormat('en-CA', { timeZone, year: 'numeric', month: '2-digit', day: '2-digit' });
   } catch {
-    throw new UserError('INVALID_INPUT', `timeZone: "${timeZone}" is no time zone, such as Europe/Paris`, 'timeZone');
+    throw invalidInput('timeZone', `"${timeZone}" is no time zone, such as Europe/Paris`);
   }
 }
 

@@ -3,7 +3,7 @@ import type { ImportResult } from '../client/imports.ts';
 import { type ExportOptions, exportRuns } from '../export/export-runs.ts';
 import type { AgentHome } from '../import/format.ts';
 import { importRuns } from '../import/import-runs.ts';
-import { validate } from '../model/validate.ts';
+import { validate } from '../model/errors.ts';
 import { caseRequestSchema, makeCase, type SuiteCase } from '../suites/make-case.ts';
 import { requireToken } from './caller.ts';
 import type { AppContext } from './services.ts';

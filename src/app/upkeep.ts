@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { UserError } from '../model/errors.ts';
+import { UserError, validate } from '../model/errors.ts';
 import type { DebugRun } from '../model/run.ts';
-import { validate } from '../model/validate.ts';
 import { prune } from '../store/retention.ts';
 import { realPathOf } from '../workspace/snapshots/private-paths.ts';
 import { type ScrubbedPath, scrubSnapshots as scrub } from '../workspace/snapshots/scrub.ts';

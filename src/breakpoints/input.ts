@@ -8,8 +8,7 @@ import {
   type Resolution,
   TIMEOUT_ACTIONS,
 } from '../model/breakpoint.ts';
-import { UserError } from '../model/errors.ts';
-import { validate } from '../model/validate.ts';
+import { invalidInput, validate } from '../model/errors.ts';
 
 export const DEFAULT_LIFETIME_MS = 30 * 60_000;
 export const MAX_LIFETIME_MS = DAY_MS;
@@ -81,12 +80,10 @@ export function parseResolution(input: unknown, place: keyof typeof CHOICES): Re
   const given = Object.entries(resolution).flatMap(([key, value]) =>
     value === undefined || (value === false && key !== 'result') ? [] : key,
   );
-  const refuse = (field: string, problem: string): UserError =>
-    new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
   const stray = given.find((key) => !CHOICES[place].includes(key));
-  if (stray) throw refuse(stray, `${place} takes only ${CHOICES[place].join(', ')}`);
+  if (stray) throw invalidInput(stray, `${place} takes only ${CHOICES[place].join(', ')}`);
   const [first, second] = given.filter((key) => ['args', 'block', 'result'].includes(key));
-  if (second) throw refuse(second, `give either this or ${first}`);
-  if (resolution.isError && resolution.result === undefined) throw refuse('isError', 'goes with a result');
+  if (second) throw invalidInput(second, `give either this or ${first}`);
+  if (resolution.isError && resolution.result === undefined) throw invalidInput('isError', 'goes with a result');
   return resolution;
 }

@@ -1,16 +1,10 @@
 /** Call selectors as people type them: `read`, `tickets__*,message` or `exec{"command":"rm *"}`. */
+
 import type { CallSelector } from '../model/call-selector.ts';
-import { isRecord, type JsonObject } from '../model/json.ts';
+import { type JsonObject, parseObject } from '../model/json.ts';
 
 /** Undefined unless the text is a JSON object. */
-export function objectIn(text: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
+export const objectIn = (text: string): JsonObject | undefined => parseObject(text);
 
 function toolIn(name: string, text: string): string {
   const tool = name.trim();

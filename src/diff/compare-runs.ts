@@ -1,4 +1,4 @@
-import { noSuchRun } from '../model/no-such-run.ts';
+import { noSuchRun } from '../model/errors.ts';
 import type { RunSource, Store } from '../store/contracts/store.ts';
 import { readValues } from '../store/reading.ts';
 import { compareSnapshots, StoredSnapshots } from '../workspace/snapshots/reader.ts';

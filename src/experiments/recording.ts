@@ -1,6 +1,6 @@
 import type { Checkpoint } from '../model/checkpoint.ts';
 import { canonicalJson, toJson } from '../model/json.ts';
-import { isBrokenOff, previewOf, resultText } from '../model/message.ts';
+import { isBrokenOff, resultText, shorten } from '../model/message.ts';
 import type { DebugRun } from '../model/run.ts';
 import { isModelStep, isToolStep, type ModelStep, stepsOf, type ToolStep } from '../model/steps.ts';
 
@@ -33,9 +33,6 @@ export function modelStepsOf({ checkpoints }: Recording): Step[] {
 export const callsOf = ({ checkpoints }: Recording): Call[] => stepsOf(checkpoints).filter(isToolStep);
 
 export const argsOf = (call: Call): unknown => call.first.args ?? call.after?.args ?? {};
-
-export const shorten = (text: string, length: number): string =>
-  text.length > length ? `${previewOf(text, length)}…` : text;
 
 /** Equal for two outputs that made the same calls, in whatever order. */
 export const callsKeyOf = ({ calls }: ModelStep<Checkpoint>): string =>

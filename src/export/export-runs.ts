@@ -1,5 +1,5 @@
 import { VERSION } from '../client/product.ts';
-import { noSuchRun } from '../model/no-such-run.ts';
+import { noSuchRun } from '../model/errors.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { Store } from '../store/contracts/store.ts';
 import { createPacer } from '../util/pacer.ts';

@@ -2,7 +2,7 @@ import type { DescribedCall } from '../host/contract.ts';
 import { isEmpty } from '../host/effects.ts';
 import { describeOpenClawCall } from '../host/openclaw-calls.ts';
 import { hasFailed } from '../model/checkpoint.ts';
-import { isRecord } from '../model/json.ts';
+import { parseObject } from '../model/json.ts';
 import { resultText } from '../model/message.ts';
 import { withoutFenceTail } from '../model/openclaw-results.ts';
 import { isShellTool } from '../model/openclaw-tools.ts';
@@ -34,12 +34,8 @@ export const workOf = ({ toolCalls }: Turn): ToolCall[] =>
 /** What a failed call said. The host often wraps that in JSON. */
 export async function errorOf(turn: Turn, { after }: ToolCall): Promise<string> {
   const text = resultText(await valueAt(turn, after?.refs?.result));
-  try {
-    const body: unknown = JSON.parse(text);
-    return isRecord(body) && typeof body.error === 'string' ? withoutFenceTail(body.error) : text;
-  } catch {
-    return text;
-  }
+  const error = parseObject(text)?.error;
+  return typeof error === 'string' ? withoutFenceTail(error) : text;
 }
 
 /** Whether a call that is not in the record can be taken as not made. */

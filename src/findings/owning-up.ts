@@ -1,17 +1,15 @@
 // Words can only say that a reply admits a failure. That it does not is concluded only in a language that is known here.
-import { wordSet } from '../util/words.ts';
+import { anyOf, wordSet } from '../util/words.ts';
 import { endsWithQuestion, proseOf, wordsIn } from './reply.ts';
 
 /** Erring towards a match only costs a finding. */
-const TROUBLE = new RegExp(
+const TROUBLE = anyOf(
   [
     /\b(?:fail|error|unable|cannot|sorry|unfortunately|problem|issue|denied|missing|broke|block|invalid|refus|reject|expire)/,
     /\b(?:unavailable|timed? ?out|exit code|crash|trouble|no luck|no such|down\b|offline|disabled|disconnect|stuck|instead)/,
     /\b(?:not|need|needs|requires?|manually)\b|n['’]t\b|❌|⚠/,
     /失败|失敗|错误|錯誤|无法|無法|[不没沒未]|超时|缺少|问题|报错|抱歉|需要/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
+  ],
   'i',
 );
 /** These words claim the opposite, and are the plainest way to pass a failure over. */

@@ -1,13 +1,9 @@
 import { figure } from '../client/amounts.ts';
-import { previewOf } from '../model/message.ts';
+import { onOneLine, previewOf, shorten } from '../model/message.ts';
 
 /** Recorded text made fit to stand in a sentence: short, on one line, and with no control characters. */
-export function excerpt(text: string, length = 100): string {
-  const line = previewOf(text.trimStart(), length * 4)
-    .replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ')
-    .trim();
-  return line.length > length ? `${previewOf(line, length)}…` : line;
-}
+export const excerpt = (text: string, length = 100): string =>
+  shorten(onOneLine(previewOf(text.trimStart(), length * 4)), length);
 
 export const quoted = (text: string, length?: number): string => `"${excerpt(text, length)}"`;
 

@@ -1,6 +1,5 @@
-import { UserError } from '../model/errors.ts';
+import { invalidInput, noSuchRun, UserError } from '../model/errors.ts';
 import type { ForkConfig, ResolvedAgent } from '../model/fork-config.ts';
-import { noSuchRun } from '../model/no-such-run.ts';
 import type { DebugRun } from '../model/run.ts';
 import type { Snapshot } from '../model/workspace.ts';
 import { changesAgent, resolveAgent, unchangedPrompt } from './agent/resolve.ts';
@@ -104,7 +103,7 @@ export class ForkService {
       const problem =
         tool === undefined ? 'a trial is a single fork' : `a trial has no real effects, and "${tool}" would really run`;
       const field = tool === undefined ? 'intoParent' : 'toolPolicyMap';
-      throw new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
+      throw invalidInput(field, problem);
     }
     signal.throwIfAborted();
     const { run, job, ended } = await this.#start(config, { ...options, resolved, hasToken: true });

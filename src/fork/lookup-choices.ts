@@ -2,8 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import PQueue from 'p-queue';
 import { z } from 'zod';
-import { messageOf, UserError } from '../model/errors.ts';
-import { isRecord } from '../model/json.ts';
+import { messageOf, systemCodeOf, UserError } from '../model/errors.ts';
 import { replaceFile } from '../util/private-files.ts';
 
 const FILE_NAME = '.lookups.json';
@@ -26,7 +25,7 @@ export class LookupChoices {
     try {
       return z.array(choice).parse(JSON.parse(await readFile(this.#path, 'utf8')));
     } catch (error) {
-      if (isRecord(error) && error.code === 'ENOENT') return [];
+      if (systemCodeOf(error) === 'ENOENT') return [];
       const problem = `${FILE_NAME} in the store's folder cannot be read. Correct or delete it.`;
       throw new UserError('UNAVAILABLE', `${problem} ${messageOf(error)}`);
     }

@@ -1,5 +1,7 @@
 /** What a call to each of Claude Code's own tools does. */
+
 import { posix } from 'node:path';
+import { stringOf } from '../model/json.ts';
 import { usualSkillFiles } from '../model/openclaw-workspace.ts';
 import { wordSet } from '../util/words.ts';
 import { afterEdit, launchedSkill, MAX_WHOLE_READ, numberedLines, skillNameOf } from './claude-code-files.ts';
@@ -58,7 +60,7 @@ export const CLAUDE_CODE_TOOLS: Record<string, Describer> = {
     kind: 'file',
     reads: NOTHING,
     writes: filesAt(path),
-    textAfter: () => (typeof content === 'string' ? content : undefined),
+    textAfter: () => stringOf(content),
   }),
   Edit: (args, filesAt) => ({
     kind: 'file',

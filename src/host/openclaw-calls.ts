@@ -1,5 +1,5 @@
 /** What a call to each of OpenClaw's own tools does. */
-import { isRecord, type JsonObject, toJson } from '../model/json.ts';
+import { isRecord, type JsonObject, recordOf, stringOf, toJson } from '../model/json.ts';
 import { canonicalArgs, canonicalPath } from '../model/openclaw-tools.ts';
 import { wordSet } from '../util/words.ts';
 import { CLAUDE_CODE_TOOLS } from './claude-code-calls.ts';
@@ -69,7 +69,7 @@ const TOOLS = new Map<string, Describer>(
       kind: 'file',
       reads: NOTHING,
       writes: filesAt(path),
-      textAfter: () => (typeof content === 'string' ? content : undefined),
+      textAfter: () => stringOf(content),
     }),
     edit: (args, filesAt) => ({
       kind: 'file',
@@ -142,7 +142,7 @@ const TOOLS = new Map<string, Describer>(
 
 export const describeOpenClawCall: DescribeCall = (toolName, given, workspaceDir) => {
   const args = canonicalArgs(toolName, given, workspaceDir);
-  const fields = isRecord(args) ? args : {};
+  const fields = recordOf(args);
   const canonical = (path: string): string => canonicalPath(path, workspaceDir);
   const filesAt = (...paths: unknown[]): Scope => {
     const files = paths.filter((path) => typeof path === 'string').map(canonical);

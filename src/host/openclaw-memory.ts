@@ -1,5 +1,5 @@
 /** OpenClaw's memory tools read the real workspace even from a private copy, so a fork works out their results itself. */
-import { isRecord, type JsonObject } from '../model/json.ts';
+import { isRecord, type JsonObject, parseJson } from '../model/json.ts';
 import type { CallTraits, TextFiles } from './contract.ts';
 
 type Answer = NonNullable<CallTraits['resultFrom']>;
@@ -54,7 +54,7 @@ export function memorySearch({ query, maxResults, corpus }: JsonObject): Answer 
   if (typeof query !== 'string' || corpus === 'wiki' || corpus === 'sessions') return undefined;
   const asked = wordsOf(query);
   return async (files, recorded) => {
-    const parsed = recorded && parsedOrNot(recorded.result);
+    const parsed = recorded && parseJson(recorded.result);
     const earlier = isRecord(parsed) && Array.isArray(parsed.results) ? parsed : undefined;
     // The search was not working, and other files would not make it work.
     if (recorded && (!earlier || earlier.unavailable || earlier.disabled)) return recorded.result;
@@ -83,14 +83,6 @@ export function memorySearch({ query, maxResults, corpus }: JsonObject): Answer 
     const results = [...kept, ...added].sort((a, b) => Number(b.score) - Number(a.score));
     return asResult({ ...earlier, results: results.slice(0, Math.max(hits.length, countOr(maxResults, MAX_RESULTS))) });
   };
-}
-
-function parsedOrNot(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 const identityOf = ({ path, text }: Chunk): string => `${path}\n${text}`;

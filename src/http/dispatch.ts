@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { Caller } from '../app/caller.ts';
 import type { Services } from '../app/services.ts';
-import { isUserError, messageOf, UserError } from '../model/errors.ts';
+import { invalidInput, isUserError, messageOf, UserError } from '../model/errors.ts';
 import type { Access } from './access.ts';
 import { goneSignalOf, sendError, sendJson, targetOf } from './messages.ts';
 import { ROUTES, type Route } from './routes.ts';
@@ -39,7 +39,7 @@ function paramsOf(route: Route, path: string): string[] | undefined {
   try {
     return segments.filter((_, at) => pattern[at]?.startsWith(':')).map(decodeURIComponent);
   } catch {
-    throw new UserError('INVALID_INPUT', 'id: its percent-encoding is not valid', 'id');
+    throw invalidInput('id', 'its percent-encoding is not valid');
   }
 }
 

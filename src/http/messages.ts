@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Limits } from '../limits.ts';
-import { ERROR_STATUS, messageOf, UserError } from '../model/errors.ts';
+import { ERROR_STATUS, invalidInput, messageOf, UserError } from '../model/errors.ts';
 
 export const JSON_TYPE = 'application/json; charset=utf-8';
 export const NDJSON_TYPE = 'application/x-ndjson; charset=utf-8';
@@ -76,7 +76,7 @@ export async function readJson(request: IncomingMessage, limits: Limits): Promis
   try {
     value = JSON.parse(text);
   } catch (error) {
-    throw new UserError('INVALID_INPUT', `body: it is not valid JSON (${messageOf(error)})`, 'body');
+    throw invalidInput('body', `it is not valid JSON (${messageOf(error)})`);
   }
   checkNesting(value, limits, 'body');
   return value;

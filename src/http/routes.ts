@@ -6,7 +6,7 @@ import type { AppContext } from '../app/services.ts';
 import { issueTicket } from '../app/sign-in.ts';
 import { readTraces } from '../app/traces.ts';
 import { exportFile, importFile } from '../app/transfer.ts';
-import { validate } from '../model/validate.ts';
+import { validate } from '../model/errors.ts';
 import type { Access } from './access.ts';
 import { bodyOf, JSON_TYPE, NDJSON_TYPE, readJson, sendJson, sendStream, targetOf } from './messages.ts';
 import { exportQuery, runsQuery, tracesQuery } from './queries.ts';

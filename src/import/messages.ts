@@ -1,8 +1,8 @@
 import type { ModelConfig } from '../model/checkpoint.ts';
-import { defined, isRecord, type JsonObject } from '../model/json.ts';
+import { defined, isRecord, type JsonObject, recordOf } from '../model/json.ts';
 import type { Message } from '../model/message.ts';
 import type { Loss } from '../model/openclaw-losses.ts';
-import { nameOf, recordOf } from './values.ts';
+import { nameOf } from './values.ts';
 
 export const NESTED_CALL = 'openclaw.nested-tool.v1';
 const HOST_MODELS = new Set<unknown>(['delivery-mirror', 'gateway-injected']);

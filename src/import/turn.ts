@@ -1,6 +1,6 @@
 import { targetOf } from '../model/call-target.ts';
 import type { ModelConfig } from '../model/checkpoint.ts';
-import { defined, isRecord, type JsonObject } from '../model/json.ts';
+import { defined, isRecord, type JsonObject, recordOf } from '../model/json.ts';
 import {
   isBrokenOff,
   isFailedResult,
@@ -20,7 +20,7 @@ import type { Identity, RunClaims, RunSink } from './format.ts';
 import { HostMessages } from './host-messages.ts';
 import { isHostAuthored, isInContext, type LossyPart, lossNotice, modelIn, NESTED_CALL } from './messages.ts';
 import { type Ending, endingOf, type LastOutput, type Outcome } from './turn-ending.ts';
-import { nameOf, recordOf, remarkOf, timeOf, usageOf } from './values.ts';
+import { nameOf, remarkOf, timeOf, usageOf } from './values.ts';
 
 const MAX_NOTICES = 20;
 

@@ -1,4 +1,4 @@
-import { isRecord, type JsonObject } from '../model/json.ts';
+import { recordOf } from '../model/json.ts';
 import { previewOf } from '../model/message.ts';
 import { NO_USAGE, readUsage, type Usage } from '../model/usage.ts';
 
@@ -9,8 +9,6 @@ const MAX_REMARK = 16_000;
 /** The end of the year 9999. */
 const MAX_TIME = 253_402_300_799_999;
 const MAX_TOKENS = 2 ** 31 - 1;
-
-export const recordOf = (value: unknown): JsonObject => (isRecord(value) ? value : {});
 
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 

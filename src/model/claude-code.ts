@@ -1,5 +1,5 @@
 /** What a record of a turn on Claude Code has of its own: the tools' names, and what the program adds to a conversation. */
-import { isRecord, type JsonObject } from './json.ts';
+import { isRecord, type JsonObject, recordOf, recordsIn } from './json.ts';
 
 /** OpenClaw's id for the runtime. */
 export const CLAUDE_CODE = 'claude-cli';
@@ -49,7 +49,7 @@ export function blockForClaude(block: JsonObject): JsonObject {
 
 /** An assistant message of Anthropic's format, with all its blocks, as OpenClaw has it. */
 export function assistantFromClaude({ content, model, usage, stop_reason: reason }: JsonObject) {
-  const counted = isRecord(usage) ? usage : {};
+  const counted = recordOf(usage);
   const [input = 0, output = 0, cacheRead = 0, cacheWrite = 0] = [
     'input_tokens',
     'output_tokens',
@@ -58,7 +58,7 @@ export function assistantFromClaude({ content, model, usage, stop_reason: reason
   ].map((count) => Number(counted[count]) || 0);
   return {
     role: 'assistant',
-    content: (Array.isArray(content) ? content : []).filter(isRecord).map(blockFromClaude),
+    content: recordsIn(content).map(blockFromClaude),
     api: 'anthropic-messages',
     model,
     usage: { input, output, cacheRead, cacheWrite, totalTokens: input + output + cacheRead + cacheWrite },

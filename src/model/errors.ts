@@ -1,3 +1,5 @@
+import type { ZodType } from 'zod';
+
 /** Each code with the HTTP status that REST gives it. GraphQL reports the same codes in `userErrors`. */
 export const ERROR_STATUS = {
   INVALID_INPUT: 400,
@@ -34,6 +36,20 @@ export class UserError extends Error {
 
 export const invalidInput = (field: string, problem: string): UserError =>
   new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
+
+/** `field` is the input that named the run. */
+export const noSuchRun = (runId: string, field?: string): UserError =>
+  new UserError('NOT_FOUND', `${field === undefined ? 'There' : `${field}: there`} is no run "${runId}".`, field);
+
+/** Parses input from outside. Throws a UserError that names the first field at fault; `what` names the whole. */
+export function validate<T>(schema: ZodType<T>, input: unknown, what: string): T {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  const path = [...(issue?.path ?? []), ...(issue?.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])];
+  const field = path.map(String).join('.') || undefined;
+  throw new UserError('INVALID_INPUT', `${field ?? what}: ${issue?.message ?? 'is not valid'}`, field);
+}
 
 /** Goes by name: the gateway loads several copies of this module, so `instanceof` fails between them. */
 export function isUserError(error: unknown): error is UserError {

@@ -4,6 +4,27 @@ export function isRecord(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+// For values from outside, where any field may be missing or hold anything.
+
+export const recordOf = (value: unknown): JsonObject => (isRecord(value) ? value : {});
+export const recordsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isRecord) : []);
+export const stringOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
+/** Undefined for a text that is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Undefined unless the text is a JSON object. */
+export function parseObject(text: string): JsonObject | undefined {
+  const value = parseJson(text);
+  return isRecord(value) ? value : undefined;
+}
+
 const MAX_DEPTH = 200;
 
 /** JSON for any value. Never throws: what JSON cannot hold becomes a bracketed marker in its place. */

@@ -64,6 +64,12 @@ export function previewOf(text: string, length: number): string {
   return Buffer.from(start).toString();
 }
 
+export const shorten = (text: string, length: number): string =>
+  text.length > length ? `${previewOf(text, length)}…` : text;
+
+/** With one space for each run of white space and control characters. */
+export const onOneLine = (text: string): string => text.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ').trim();
+
 /** Only the text changes: tool calls, images and signed thinking stay, so the conversation still holds together. */
 export function withText(message: Message, text: string): Message {
   if (message.content === undefined && typeof message.summary === 'string') return { ...message, summary: text };

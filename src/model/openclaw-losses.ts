@@ -1,3 +1,4 @@
+import { anyOf } from '../util/words.ts';
 import type { CheckpointFields } from './checkpoint.ts';
 import { toJson } from './json.ts';
 
@@ -6,23 +7,21 @@ export type Loss = 'truncated' | 'redacted';
 /** Stands where a file has lost a value. It is OpenClaw's own marker, so `lossIn` knows it. */
 export const LOST = '[Truncated]';
 
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map((pattern) => pattern.source).join('|'));
-
 // These are matched against JSON text, so a quote marks the edge of a string.
-const TRUNCATED = anyOf(
+const TRUNCATED = anyOf([
   /"reason":"trajectory-[a-z-]+"/,
   /"\[(?:Truncated|Circular|Unserializable)\]"/,
   /\[(?:Malformed|Oversized) diagnostic JSON redacted\]/,
   /\.\.\.<truncated>|…\(truncated\)…/,
   /"omitted":true/,
-);
-const REDACTED = anyOf(
+]);
+const REDACTED = anyOf([
   /<redacted[\w-]{0,40}>|\[REDACTED:\d+\]/,
   // A patch begins with three stars too.
   /(?:["'=:]|: |Bearer |Basic )\*\*\*(?=["'@&;,\\ ])(?! Begin Patch)/,
   // A shell would expand these to nothing, and so aim a command at the root folder.
   /\$(?:WORKSPACE_DIR|OPENCLAW_STATE_DIR)\b/,
-);
+]);
 /** A mask keeps six characters and the last four, of a whole string or of a word in it. */
 const MASKED = /"(?:[^"\\]|\\.){6}…(?:[^"\\]|\\.){4}"|[!#-[\]-~]{6}…[!#-[\]-~]{4}(?![\w+/-])/;
 

@@ -1,7 +1,8 @@
 /** How OpenClaw wraps what tools answer, and how it reports their failures. */
+
 import { hasResultBlocks, textOf } from './blocks.ts';
 import { CLAUDE_SHELL_TOOL } from './claude-code.ts';
-import { isRecord, type JsonObject } from './json.ts';
+import { isRecord, type JsonObject, parseJson } from './json.ts';
 import { isShellTool } from './openclaw-tools.ts';
 
 /** The tool through which a model reaches the tools that Tool Search hides. */
@@ -38,12 +39,8 @@ const quotesResult = (value: unknown): value is { result: JsonObject } =>
 /** Tool Search answers with JSON that quotes the result of the tool that it reached. Any other result is itself. */
 export function reachedResult(result: unknown): unknown {
   if (!isRecord(result) || result.role !== 'toolResult' || result.toolName !== TOOL_SEARCH_WRAPPER) return result;
-  try {
-    const body: unknown = JSON.parse(withoutFence(textOf(result)));
-    return quotesResult(body) ? body.result : result;
-  } catch {
-    return result;
-  }
+  const body = parseJson(withoutFence(textOf(result)));
+  return quotesResult(body) ? body.result : result;
 }
 
 export const isFromMcpServer = (result: unknown): boolean =>

@@ -1,8 +1,9 @@
 /** What changed in an agent in the turns before a problem began. It is read from those turns, and never stored. */
+
 import { excerpt } from '../findings/wording.ts';
 import { type CheckpointHeader, modelRefOf } from '../model/checkpoint.ts';
 import { isUserError } from '../model/errors.ts';
-import { isRecord, toJson } from '../model/json.ts';
+import { recordsIn, toJson } from '../model/json.ts';
 import { partsOfPrompt, skillsListedIn } from '../model/openclaw-system-prompt.ts';
 import { canonicalPath } from '../model/openclaw-tools.ts';
 import { roleOfFile, shapesAgent } from '../model/openclaw-workspace.ts';
@@ -130,7 +131,7 @@ const namedDifference =
   });
 
 const toolTexts = (tools: unknown): Map<string, string> =>
-  new Map((Array.isArray(tools) ? tools : []).filter(isRecord).map((tool) => [String(tool.name), toJson(tool)]));
+  new Map(recordsIn(tools).map((tool) => [String(tool.name), toJson(tool)]));
 
 function promptFiles(prompt: unknown, { workspaceDir }: DebugRun): Map<string, string> {
   const lines = String(prompt).split('\n');

@@ -6,9 +6,9 @@ import {
   CONTENT_FIELDS,
   type ContentField,
 } from '../model/checkpoint.ts';
+import { validate } from '../model/errors.ts';
 import { defined, snapshot } from '../model/json.ts';
 import { exitCodeOf } from '../model/openclaw-results.ts';
-import { validate } from '../model/validate.ts';
 import { Content, type Context, Conversation, refOf, storedContext, unstoredLinks } from './content.ts';
 import type { NewCheckpoint, Write } from './write.ts';
 

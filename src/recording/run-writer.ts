@@ -1,13 +1,15 @@
-import type {
-  Boundary,
-  Checkpoint,
-  CheckpointFields,
-  CheckpointHeader,
-  ContextRef,
-  ModelConfig,
+import {
+  type Boundary,
+  type Checkpoint,
+  type CheckpointFields,
+  type CheckpointHeader,
+  CONTENT_FIELDS,
+  type ContextRef,
+  type ModelConfig,
+  modelRefOf,
 } from '../model/checkpoint.ts';
-import { CONTENT_FIELDS, modelRefOf } from '../model/checkpoint.ts';
 import { newCheckpointId } from '../model/ids.ts';
+import { stringOf } from '../model/json.ts';
 import { isFailedResult, type Message, previewOf, requestedCalls, resultText, textOf } from '../model/message.ts';
 import { userWords } from '../model/openclaw-prompts.ts';
 import { exitCodeOf, wasBlocked } from '../model/openclaw-results.ts';
@@ -139,8 +141,8 @@ export class RunWriter {
     const text = textOf(output);
     const step: StepFields = {
       ...fields,
-      finishReason: fields.finishReason ?? stringOrNothing(output.stopReason),
-      error: fields.error ?? stringOrNothing(output.errorMessage),
+      finishReason: fields.finishReason ?? stringOf(output.stopReason),
+      error: fields.error ?? stringOf(output.errorMessage),
       usage: readUsage(fields.usage ?? output.usage),
       durationMs: 'durationMs' in fields ? fields.durationMs : elapsed(this.#modelCallStartedAt, fields.createdAt),
       ...ownText(text),
@@ -322,8 +324,6 @@ const STEP_FIELDS = [
 export function stepFieldsOf(header: CheckpointHeader): StepFields {
   return Object.fromEntries(STEP_FIELDS.map((field) => [field, header[field]]));
 }
-
-const stringOrNothing = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
 const elapsed = (from: number | undefined, to = Date.now()): number | undefined =>
   from === undefined ? undefined : Math.max(0, to - from);

@@ -1,13 +1,13 @@
 // What a reviewing model is asked, and how its answer is held to the record.
+
 import { z } from 'zod';
-import { jsonObjectsIn, type Question } from '../experiments/expectations/rubric.ts';
-import { shorten } from '../experiments/recording.ts';
+import { jsonObjectsIn, type Question, questionOf } from '../experiments/expectations/rubric.ts';
 import { excerpt } from '../findings/wording.ts';
 import { withoutParticulars } from '../model/cause.ts';
 import { hasFailed } from '../model/checkpoint.ts';
 import { toJson } from '../model/json.ts';
 import type { Mark, QuoteSource } from '../model/mark.ts';
-import { resultText, textOf } from '../model/message.ts';
+import { resultText, shorten, textOf } from '../model/message.ts';
 import { userWords } from '../model/openclaw-prompts.ts';
 import { type Turn, valueAt } from '../sessions/turn.ts';
 
@@ -58,10 +58,8 @@ export async function excerptOf(turn: Turn, nextMessage: string | undefined): Pr
   };
 }
 
-export const questionAbout = (turn: TurnExcerpt, knownFaults: string[], timestamp: number): Question => ({
-  systemPrompt: INSTRUCTIONS,
-  messages: [{ role: 'user', content: [{ type: 'text', text: toJson({ ...turn, knownFaults }) }], timestamp }],
-});
+export const questionAbout = (turn: TurnExcerpt, knownFaults: string[], timestamp: number): Question =>
+  questionOf(INSTRUCTIONS, toJson({ ...turn, knownFaults }), timestamp);
 
 const text = z.string().catch('');
 const answerSchema = z.object({

@@ -1,17 +1,10 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { isRecord, type JsonObject } from '../model/json.ts';
+import { type JsonObject, parseObject } from '../model/json.ts';
 
 const NEWLINE = 0x0a;
 
-function rowOf(line: Buffer): JsonObject | undefined {
-  try {
-    const row: unknown = JSON.parse(line.toString());
-    return isRecord(row) ? row : undefined;
-  } catch {
-    return undefined;
-  }
-}
+const rowOf = (line: Buffer): JsonObject | undefined => parseObject(line.toString());
 
 /** Follows a file of JSON lines that another program appends to. Each byte is read once. */
 export class TranscriptTail {

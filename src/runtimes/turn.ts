@@ -1,4 +1,5 @@
 /** A turn as another runtime's own transcript has it. Recording and importing both take this shape. */
+import { type JsonObject, stringOf } from '../model/json.ts';
 import type { Message } from '../model/message.ts';
 
 /** A conversation, as its last message and the rest. Turns share their start, so a longer one costs only what it adds. */
@@ -69,3 +70,6 @@ export interface RuntimeTurn {
   /** The user stopped it. */
   wasAborted?: boolean;
 }
+
+export const timeOfRow = ({ timestamp }: JsonObject): number | undefined =>
+  Date.parse(stringOf(timestamp) ?? '') || undefined;

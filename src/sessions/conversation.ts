@@ -1,5 +1,5 @@
 import { type CheckpointHeader, hasFailed } from '../model/checkpoint.ts';
-import { isRecord } from '../model/json.ts';
+import { recordOf } from '../model/json.ts';
 import { textOf } from '../model/message.ts';
 import { isSilentReply } from '../model/openclaw-prompts.ts';
 import { isMessageTool } from '../model/openclaw-tools.ts';
@@ -43,7 +43,7 @@ function saidIn(turn: Turn, { after }: ModelCall): Response | undefined {
 async function sentBy(turn: Turn, { name, first, after }: ToolCall): Promise<Response | undefined> {
   if (!isMessageTool(name) || !after || hasFailed(after)) return undefined;
   const args = await valueAt(turn, first.refs?.args);
-  const { action = 'send', message } = isRecord(args) ? args : {};
+  const { action = 'send', message } = recordOf(args);
   return action === 'send' && typeof message === 'string' ? withText('sent', first, message) : undefined;
 }
 

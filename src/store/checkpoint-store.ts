@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { expandHome } from '../client/local/addresses.ts';
 import type { Checkpoint, CheckpointInput, ExpandedContext, ToolCallRecord } from '../model/checkpoint.ts';
-import { UserError } from '../model/errors.ts';
+import { invalidInput, UserError, validate } from '../model/errors.ts';
 import { snapshot } from '../model/json.ts';
 import { type DebugRun, RUN_MODES, RUN_STATUSES } from '../model/run.ts';
-import { validate } from '../model/validate.ts';
 import { plainCheckpointWrite } from '../recording/checkpoint-write.ts';
 import type { Write, WriteSink } from '../recording/write.ts';
 import { optionsSchema } from '../settings.ts';
@@ -45,7 +44,7 @@ function metadataOf<Run extends Partial<DebugRun>>(run: Run): Run {
   const isEmptyList = (key: string, value: unknown): boolean => {
     if (!['checkpoints', 'toolLedger'].includes(key) || !Array.isArray(value)) return false;
     if (value.length === 0) return true;
-    throw new UserError('INVALID_INPUT', `${key}: a run holds only metadata; add its steps with appendCheckpoint`, key);
+    throw invalidInput(key, 'a run holds only metadata; add its steps with appendCheckpoint');
   };
   const entries = Object.entries(snapshot(run)).filter(([key, value]) => !isEmptyList(key, value));
   return Object.fromEntries(entries.map(([key, value]) => [key, value ?? undefined])) as Run;

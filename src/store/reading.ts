@@ -6,6 +6,7 @@ import {
   type ExpandedContext,
 } from '../model/checkpoint.ts';
 import { UserError } from '../model/errors.ts';
+import { stringOf } from '../model/json.ts';
 import type { Message } from '../model/message.ts';
 import type { ContentSource } from './contracts/reader.ts';
 
@@ -60,7 +61,7 @@ export async function expandContext(source: ContentSource, ref: ContextRef | und
   const [systemPrompt, tools] = await readValues(source, [ref?.system, ref?.tools]);
   if ((ref?.system && systemPrompt === undefined) || (ref?.tools && tools === undefined)) throw lostContent();
   return {
-    systemPrompt: typeof systemPrompt === 'string' ? systemPrompt : undefined,
+    systemPrompt: stringOf(systemPrompt),
     tools: Array.isArray(tools) ? tools : [],
     messages: (await readMessages(source, ref)).map((stored) => stored.message),
   };

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { DAY_MS, HOUR_MS, inMib, MIB } from '../client/amounts.ts';
-import { messageOf } from '../model/errors.ts';
-import { validate } from '../model/validate.ts';
+import { messageOf, validate } from '../model/errors.ts';
 import type { Settings } from '../settings.ts';
 import type { Logger } from '../util/logger.ts';
 import type { Store } from './contracts/store.ts';

@@ -1,4 +1,5 @@
 /** What a case is made from: a run, and what its experiments have learned. */
+
 import { readRecording, readSource, type Source } from '../experiments/running/source.ts';
 import { lookedUpCall } from '../fork/lookup-cache.ts';
 import type { DescribeCall } from '../host/contract.ts';
@@ -6,7 +7,7 @@ import type { CallTarget } from '../model/call-target.ts';
 import { invalidInput, isUserError, UserError } from '../model/errors.ts';
 import type { Expectation } from '../model/expectation.ts';
 import { type Experiment, runsInQuestion } from '../model/experiment.ts';
-import { canonicalJson, isRecord } from '../model/json.ts';
+import { canonicalJson, recordsIn } from '../model/json.ts';
 import type { Store } from '../store/contracts/store.ts';
 import { pathsUsedBy } from './personal-files.ts';
 
@@ -50,7 +51,7 @@ function expectationsFor({ design, expect }: Experiment, runId: string): Expecta
 /** The newest answer to each call. A check of several runs does not tell which of them an answer was for. */
 async function lookupsFor(store: Store, { run, checkpoints }: Source): Promise<SavedLookup[]> {
   const carried = checkpoints.at(-1)?.lookups;
-  const all = (Array.isArray(carried) ? carried : []).filter(isRecord) as unknown as SavedLookup[];
+  const all = recordsIn(carried) as unknown as SavedLookup[];
   for (const { experimentId, sourceRunIds } of (await store.experiments.list()).toReversed()) {
     if (sourceRunIds.length > 1 || sourceRunIds[0] !== run.runId) continue;
     for (const { key, result } of await store.experiments.lookups(experimentId))

@@ -10,3 +10,7 @@ export const wordSet = (words: string): ReadonlySet<string> => new Set(words.tri
 /** The words of a text, in lower case. An address, a path, a date or a figure is one word. */
 export const wordsOfText = (text: string): string[] =>
   text.toLowerCase().match(/[\p{L}\p{N}]+(?:[-_.,:@/][\p{L}\p{N}]+)*/gu) ?? [];
+
+/** Matches wherever one of the patterns does. */
+export const anyOf = (patterns: readonly RegExp[], flags?: string): RegExp =>
+  new RegExp(patterns.map(({ source }) => source).join('|'), flags);

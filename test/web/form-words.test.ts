@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { termsSchema } from '../../src/experiments/running/request.ts';
-import { validate } from '../../src/model/validate.ts';
+import { validate } from '../../src/model/errors.ts';
 import { parseAmount } from '../../web/viewer/numbers.ts';
 import { AMOUNTS, inFormWords } from '../../web/viewer/refusals.ts';
 

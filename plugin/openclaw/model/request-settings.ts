@@ -1,5 +1,5 @@
 import type { ProviderRuntimeModel, ProviderWrapStreamFnContext } from 'openclaw/plugin-sdk/plugin-entry';
-import { defined, isRecord, type JsonObject } from '../../../src/model/json.ts';
+import { defined, isRecord, type JsonObject, recordOf } from '../../../src/model/json.ts';
 import { loadEndpointSdk, loadSharedStreamSdk, loadStreamSdk, type StreamFn } from '../private-sdk.ts';
 import type { HostModel } from './host-models.ts';
 import type { ThinkingLevel } from './thinking.ts';
@@ -82,7 +82,7 @@ function optionsOf(params: JsonObject): JsonObject {
 
 export function extraBodyOf(params: JsonObject): JsonObject {
   const extra = params.extra_body ?? params.extraBody;
-  return isRecord(extra) ? extra : {};
+  return recordOf(extra);
 }
 
 function applyBodyParams(body: JsonObject, model: ProviderRuntimeModel, params: JsonObject, isOpenAi: boolean): void {

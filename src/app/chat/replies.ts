@@ -4,7 +4,7 @@ import type { Estimate } from '../../experiments/running/estimate.ts';
 import type { BlameSide, Experiment } from '../../model/experiment.ts';
 import type { Finding } from '../../model/finding.ts';
 import { chosenEdit } from '../../model/fix.ts';
-import { previewOf } from '../../model/message.ts';
+import { onOneLine, shorten } from '../../model/message.ts';
 import type { DebugRun } from '../../model/run.ts';
 
 export type SearchKind = 'blame' | 'fix';
@@ -28,9 +28,8 @@ const withoutDirectives = (text: string): string => text.replace(/\[(?=\[)/g, '[
 
 /** Recorded text as one line of code, which a chat shows as it is. */
 export function quote(text: string, length = 200): string {
-  const line = text.replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, ' ').trim();
-  const cut = line.length > length ? `${previewOf(line, length)}…` : line;
-  return `\`${withoutDirectives(cut.replaceAll('`', "'"))}\``;
+  const line = shorten(onOneLine(text), length);
+  return `\`${withoutDirectives(line.replaceAll('`', "'"))}\``;
 }
 
 export function turnReply(run: DebugRun, findings: readonly Finding[], inGroup: boolean): string {

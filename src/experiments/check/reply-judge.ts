@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { toJson } from '../../model/json.ts';
+import { shorten } from '../../model/message.ts';
 import { questionForJudge, readVerdict } from '../expectations/rubric.ts';
-import { shorten } from '../recording.ts';
 import type { Lab } from '../running/lab.ts';
 import type { Account } from '../running/meter.ts';
 import type { Source } from '../running/source.ts';

@@ -3,8 +3,8 @@ import { commonPrefixLength } from '../../diff/text-diff.ts';
 import type { DescribeCall } from '../../host/contract.ts';
 import type { CheckCase, Differences, Trait } from '../../model/check.ts';
 import { canonicalJson, isRecord, toJson } from '../../model/json.ts';
-import { previewOf } from '../../model/message.ts';
-import { argsOf, type Call, callsOf, type Recording, shorten } from '../recording.ts';
+import { previewOf, shorten } from '../../model/message.ts';
+import { argsOf, type Call, callsOf, type Recording } from '../recording.ts';
 import { doubtIn } from '../trial-outcome.ts';
 import { type Fact, factsIn, isOptional, mentions } from './facts.ts';
 

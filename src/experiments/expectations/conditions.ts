@@ -1,9 +1,10 @@
 import { selects } from '../../model/call-selector.ts';
 import type { Conditions, Expectation } from '../../model/expectation.ts';
-import { toJson } from '../../model/json.ts';
+import { parseJson, toJson } from '../../model/json.ts';
+import { shorten } from '../../model/message.ts';
 import { matchesPattern } from '../../model/patterns.ts';
 import type { DebugRun } from '../../model/run.ts';
-import { argsOf, type Call, shorten } from '../recording.ts';
+import { argsOf, type Call } from '../recording.ts';
 import { matchesInTime } from './pattern.ts';
 import type { Verdict } from './rubric.ts';
 
@@ -63,15 +64,6 @@ function ofCalls(holds: boolean, calls: readonly Call[]): Observed {
   return { holds, reason: calls.length > 0 ? `It called ${names.join(', ')}.` : 'It called no tool.' };
 }
 
-function isJson(words: string): boolean {
-  try {
-    JSON.parse(words);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /** What each condition means. How it is written is in `CONDITION_SYNTAX`. */
 export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name]> } = {
   status: {
@@ -99,7 +91,7 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
   replyIsJson: {
     needs: 'ending',
     describe: () => clauses('the reply', 'is', 'is not', 'JSON'),
-    observe: (_, { reply }) => ofReply(isJson(reply), reply),
+    observe: (_, { reply }) => ofReply(parseJson(reply) !== undefined, reply),
   },
   toolUsed: {
     needs: 'calls',

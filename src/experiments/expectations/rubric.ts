@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { type JsonObject, toJson } from '../../model/json.ts';
-import { type Message, resultText, textOf } from '../../model/message.ts';
+import { type Message, resultText, shorten, textOf } from '../../model/message.ts';
 import { userWords } from '../../model/openclaw-prompts.ts';
-import { argsOf, callsOf, type Recording, shorten } from '../recording.ts';
+import { argsOf, callsOf, type Recording } from '../recording.ts';
 
 const TEXT_LENGTH = 20_000;
 const CALL_PART_LENGTH = 1500;

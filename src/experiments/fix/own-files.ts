@@ -1,11 +1,11 @@
 /** The only code that writes to an agent's workspace. */
+
 import { isUtf8 } from 'node:buffer';
 import { constants } from 'node:fs';
 import { access, lstat, open, readFile, realpath, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { MAX_TEXT_BYTES } from '../../fork/agent/text-files.ts';
-import { isUserError, messageOf, UserError } from '../../model/errors.ts';
-import { isRecord } from '../../model/json.ts';
+import { isUserError, messageOf, systemCodeOf, UserError } from '../../model/errors.ts';
 import { isAgentText } from '../../model/openclaw-workspace.ts';
 
 const NEW_FILE_MODE = 0o644;
@@ -32,7 +32,7 @@ export async function readOwnFile(workspaceDir: string, path: string): Promise<O
     const realPath = join(await realpath(workspaceDir), path);
     if ((await realpath(dirname(realPath))) !== dirname(realPath)) throw refusal('lies behind a symlink');
     const found = await lstat(realPath).catch((error: unknown) =>
-      isRecord(error) && error.code === 'ENOENT' ? undefined : Promise.reject(error),
+      systemCodeOf(error) === 'ENOENT' ? undefined : Promise.reject(error),
     );
     if (!found) return { realPath };
     if (found.isSymbolicLink()) throw refusal('is a symlink');

@@ -11,10 +11,9 @@ import {
   type TextEdit,
 } from '../../model/guess.ts';
 import { defined } from '../../model/json.ts';
-import { resultText } from '../../model/message.ts';
+import { resultText, shorten } from '../../model/message.ts';
 import { partsOfPrompt } from '../../model/openclaw-system-prompt.ts';
 import { isSkillFile } from '../../model/openclaw-workspace.ts';
-import { shorten } from '../recording.ts';
 import {
   type ContextSection,
   linesOf,

@@ -1,11 +1,10 @@
 /** A rule that the host cut from the prompt, or that a compaction dropped, put back. */
 import type { Guess, TextEdit } from '../../model/guess.ts';
-import { textOf } from '../../model/message.ts';
+import { shorten, textOf } from '../../model/message.ts';
 import { userWords } from '../../model/openclaw-prompts.ts';
 import { partsOfPrompt } from '../../model/openclaw-system-prompt.ts';
 import { compactionsOf, droppedBy } from '../../sessions/compactions.ts';
 import { type Turn, turnOf } from '../../sessions/turn.ts';
-import { shorten } from '../recording.ts';
 import { changeOfEdits, guessIn, placeIn, withParts } from './changes.ts';
 import { closestTo } from './likeness.ts';
 import type { Clues, Guesser, SeenFile } from './scene.ts';

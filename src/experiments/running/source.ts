@@ -1,9 +1,8 @@
 import { subjectOf } from '../../fork/subject.ts';
 import type { ForkSubject } from '../../host/contract.ts';
 import { type ExpandedContext, modelRefOf } from '../../model/checkpoint.ts';
-import { UserError } from '../../model/errors.ts';
+import { noSuchRun, UserError } from '../../model/errors.ts';
 import { textOf } from '../../model/message.ts';
-import { noSuchRun } from '../../model/no-such-run.ts';
 import type { RunSource } from '../../store/contracts/store.ts';
 import { expandContext, readValues } from '../../store/reading.ts';
 import { modelStepsOf, type Recording, type Step } from '../recording.ts';

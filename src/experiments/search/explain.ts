@@ -1,8 +1,9 @@
 import type { Blame, BlameSide, GuessResult, Trial } from '../../model/experiment.ts';
 import type { BlameCause, Guess } from '../../model/guess.ts';
 import { toJson } from '../../model/json.ts';
+import { shorten } from '../../model/message.ts';
 import { listed } from '../guesses/changes.ts';
-import { describeStep, type Step, shorten } from '../recording.ts';
+import { describeStep, type Step } from '../recording.ts';
 import { isRerun } from '../results.ts';
 import { sizeOf, type Tally, tallyOf } from '../statistics.ts';
 import { rerunsIn, type SearchResult } from './cause.ts';

@@ -6,6 +6,7 @@ import { withoutFenceIds } from '../../model/openclaw-results.ts';
 import { isWaitingTool } from '../../model/openclaw-tools.ts';
 import { hashOf } from '../../recording/content.ts';
 import type { ToolCall, Turn } from '../../sessions/turn.ts';
+import { anyOf } from '../../util/words.ts';
 import { canStandIn, errorOf, failedByItself, succeeded, workOf } from '../calls.ts';
 import { named, quoted, times } from '../wording.ts';
 
@@ -17,7 +18,7 @@ export const WAITING_ROUNDS = 25;
 const RESULTS_AT_ONCE = 100;
 
 /** What differs between two results that say the same. */
-const TIMES_AND_IDS = new RegExp(
+const TIMES_AND_IDS = anyOf(
   [
     /\b\d{4}-\d{2}-\d{2}[T ]\d{2}:\d{2}[\d:.]{0,14}Z?/,
     /\b\d{1,2}:\d{2}:\d{2}(?:\.\d{1,9})?/,
@@ -26,9 +27,7 @@ const TIMES_AND_IDS = new RegExp(
     /\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/,
     /\bsession [a-z]+-[a-z]+, pid \d+/,
     /\b(?:pid|(?:request|trace|run|session|message|call)[_-]?id|(?:took|elapsed|duration)\w{0,8})["':= ]{1,4}[\w.-]{1,64}/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
+  ],
   'gi',
 );
 

@@ -5,21 +5,18 @@ import { blocksOf, textOf } from '../../model/message.ts';
 import { isGroupChat, isSilentReply, isStockReply, senderOfPrompt, userWords } from '../../model/openclaw-prompts.ts';
 import { standsForReply } from '../../model/openclaw-tools.ts';
 import { type Turn, valueAt } from '../../sessions/turn.ts';
+import { anyOf } from '../../util/words.ts';
 import { endsWithQuestion, finalReply } from '../reply.ts';
 import { named, quoted } from '../wording.ts';
 
 /** How the common model families write a call, when their server fails to parse it. */
-const CALL_MARKUP = new RegExp(
-  [
-    /<(?:\w+:)?(?:tool_call|tool_use|function_calls?)>\s*[{<\w]/,
-    /<(?:invoke name=|function=)["\w]/,
-    /<[|｜]tool[_▁]calls?[\w▁]{0,20}[|｜]>/,
-    /\[TOOL_CALLS?\]|\[Tool Call: \w/,
-    /\bto=functions\.\w/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-);
+const CALL_MARKUP = anyOf([
+  /<(?:\w+:)?(?:tool_call|tool_use|function_calls?)>\s*[{<\w]/,
+  /<(?:invoke name=|function=)["\w]/,
+  /<[|｜]tool[_▁]calls?[\w▁]{0,20}[|｜]>/,
+  /\[TOOL_CALLS?\]|\[Tool Call: \w/,
+  /\bto=functions\.\w/,
+]);
 const CALL_AS_JSON =
   /^\s*(?:```\w*\s*)?\[?\s*\{\s*"(?:name|tool)"\s*:\s*"[\w.-]+"\s*,\s*"(?:arguments|parameters|args)"\s*:/;
 /** Markup in code is being talked about. */

@@ -1,5 +1,5 @@
 import type { Finding } from '../../model/finding.ts';
-import { isRecord } from '../../model/json.ts';
+import { recordOf } from '../../model/json.ts';
 import { isMessageTool, isShellTool } from '../../model/openclaw-tools.ts';
 import { type ToolCall, type Turn, valueAt } from '../../sessions/turn.ts';
 import { named, quoted, times } from '../wording.ts';
@@ -45,7 +45,7 @@ async function describe(turn: Turn, same: ToolCall[]): Promise<Finding | undefin
   const isMessage = isMessageTool(call.name);
   if (!isMessage && new Set(same.map(({ first }) => first.attempt)).size < 2) return undefined;
   const args = await valueAt(turn, call.first.refs?.args);
-  const { action = 'send', message, command } = isRecord(args) ? args : {};
+  const { action = 'send', message, command } = recordOf(args);
   const steps = same.map(({ first }) => first.index).reverse();
   if (isMessage) {
     if (action !== 'send' || typeof message !== 'string') return undefined;

@@ -1,5 +1,5 @@
 /** Messages in the form that OpenTelemetry's GenAI conventions give them. */
-import { isRecord, type JsonObject, toJson } from '../../model/json.ts';
+import { isRecord, type JsonObject, recordsIn, toJson } from '../../model/json.ts';
 import { blocksOf, previewOf, resultText } from '../../model/message.ts';
 
 /** Receivers refuse or drop a span with a very long attribute. */
@@ -57,9 +57,12 @@ export function genAiMessageOf(message: unknown): GenAiMessage {
 }
 
 export function toolDefinitionsOf(tools: unknown): JsonObject[] {
-  return (Array.isArray(tools) ? tools : [])
-    .filter(isRecord)
-    .map(({ name, description, parameters }) => ({ type: 'function', name, description, parameters }));
+  return recordsIn(tools).map(({ name, description, parameters }) => ({
+    type: 'function',
+    name,
+    description,
+    parameters,
+  }));
 }
 
 const FINISH_REASONS = new Map([

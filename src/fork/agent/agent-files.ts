@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { applyPatch, structuredPatch } from 'diff';
 import type { DescribedCall, TextFile } from '../../host/contract.ts';
-import { UserError } from '../../model/errors.ts';
+import { invalidInput } from '../../model/errors.ts';
 import type { ChangedFile, FileEdit } from '../../model/fork-config.ts';
 import { defined, isRecord } from '../../model/json.ts';
 import { resultText } from '../../model/message.ts';
@@ -113,7 +113,7 @@ export class AgentFiles {
   async #edit(edit: FileEdit, field: string): Promise<void> {
     const path = canonicalPath(edit.path, this.#dir ?? this.#fork.forkPoint.source.workspaceDir);
     const refuse = (problem: string): never => {
-      throw new UserError('INVALID_INPUT', `${field}: ${edit.path} ${problem}.`, field);
+      throw invalidInput(field, `${edit.path} ${problem}.`);
     };
     const place = await this.#placeOf(path);
     if (place === WITHIN_A_FILE) refuse(place);

@@ -1,5 +1,5 @@
 import type { ResolvedAgent, ToolDescription } from '../../model/fork-config.ts';
-import { isRecord } from '../../model/json.ts';
+import { isRecord, parseJson } from '../../model/json.ts';
 import { type Message, resultText } from '../../model/message.ts';
 import { isFromMcpServer, withoutFence } from '../../model/openclaw-results.ts';
 import type { PreparedFork } from '../prepare/prepare.ts';
@@ -19,13 +19,7 @@ function describedIn(value: unknown): Described[] {
 }
 
 /** The tools that a result of Tool Search describes. */
-export function toolsIn(text: string): Described[] {
-  try {
-    return describedIn(JSON.parse(withoutFence(text)));
-  } catch {
-    return [];
-  }
-}
+export const toolsIn = (text: string): Described[] => describedIn(parseJson(withoutFence(text)));
 
 /** A search may show only the start of a description. */
 const isStartOf = (start: string, whole: string): boolean =>

@@ -1,6 +1,6 @@
 import type { ModelPort } from '../../host/contract.ts';
 import type { ForkEdits, ResolvedAgent } from '../../model/fork-config.ts';
-import { canonicalJson, defined } from '../../model/json.ts';
+import { canonicalJson, defined, stringOf } from '../../model/json.ts';
 import { resultText } from '../../model/message.ts';
 import { toolNameOf } from '../../model/openclaw-tools.ts';
 import { readValues } from '../../store/reading.ts';
@@ -60,7 +60,7 @@ export async function unchangedPrompt(
     return (await borrowAgent(port, workspaces, fork, { model, signal })).systemPrompt;
   }
   const [stored] = await readValues(store.reader, [promptHashOf(fork)]);
-  return typeof stored === 'string' ? stored : undefined;
+  return stringOf(stored);
 }
 
 /** Throws the UserError that an edit to a file would meet. Asks nothing of the host. */

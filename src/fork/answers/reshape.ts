@@ -1,6 +1,7 @@
 /** Makes the answer to one call of a tool from its answer to another. What cannot be known of the new call is left out. */
+
 import { createHash } from 'node:crypto';
-import { isRecord } from '../../model/json.ts';
+import { isRecord, parseJson } from '../../model/json.ts';
 import { differencesOf, isIdKey, type Leaf, leavesOf } from '../decide/arguments.ts';
 
 export interface Reshaping {
@@ -81,17 +82,9 @@ function reshapedJson(result: unknown, reshaping: Reshaping): unknown {
   return walk(result, '');
 }
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Undefined where nothing of the recorded answer can be kept. */
 export function reshaped(text: string, reshaping: Reshaping): string | undefined {
-  const json = parsed(text);
+  const json = parseJson(text);
   if (typeof json !== 'object' || json === null) return reshapedText(text, reshaping);
   return JSON.stringify(reshapedJson(json, reshaping), null, /^\s*\{\n( +)/.exec(text)?.[1]);
 }

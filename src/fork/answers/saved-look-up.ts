@@ -1,5 +1,5 @@
 import { NOTHING, OUTSIDE } from '../../host/effects.ts';
-import { isRecord } from '../../model/json.ts';
+import { recordsIn } from '../../model/json.ts';
 import type { Describe, KnownCall } from '../decide/known-call.ts';
 import type { ForkPoint } from '../prepare/fork-point.ts';
 import { type Answerer, reuseOf } from './answer.ts';
@@ -12,11 +12,9 @@ export interface SavedAnswer extends KnownCall {
 /** The answers that a case was saved with. They come from a file, so they may have any shape. */
 export function savedAnswersOf({ checkpoints }: ForkPoint, describe: Describe): SavedAnswer[] {
   const saved = checkpoints.at(-1)?.lookups;
-  return (Array.isArray(saved) ? saved : [])
-    .filter(isRecord)
-    .flatMap(({ toolName, args, result }) =>
-      typeof toolName === 'string' ? { ...describe(toolName, args), result } : [],
-    );
+  return recordsIn(saved).flatMap(({ toolName, args, result }) =>
+    typeof toolName === 'string' ? { ...describe(toolName, args), result } : [],
+  );
 }
 
 /** A look-up gets the answer that the real tool gave before the case was saved. Nothing is called. */

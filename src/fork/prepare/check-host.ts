@@ -1,6 +1,6 @@
 import type { HostPorts, ToolPort } from '../../host/contract.ts';
 import type { ModelConfig } from '../../model/checkpoint.ts';
-import { UserError } from '../../model/errors.ts';
+import { invalidInput, UserError } from '../../model/errors.ts';
 import { matchesPattern } from '../../model/patterns.ts';
 import { executableTools, policyOf } from '../policies.ts';
 import type { ForkPlan } from './plan.ts';
@@ -28,7 +28,7 @@ export async function checkHost(
   if (plan.usesTools && !tools) throw noGateway('toolPolicyMap', 'a real tool call', 'reuse, mock or forbid each tool');
   if (plan.hasEffects && subject.imported && subject.facts.agentId === undefined) {
     const problem = 'name the local agent that lends this imported run its system prompt and tools';
-    throw new UserError('INVALID_INPUT', `agentId: ${problem}`, 'agentId');
+    throw invalidInput('agentId', problem);
   }
   if (plan.usesTools && mixesAuthority) {
     const problem =

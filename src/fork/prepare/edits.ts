@@ -2,7 +2,7 @@ import { hasResultBlocks } from '../../model/blocks.ts';
 import { withTargetArgs } from '../../model/call-target.ts';
 import { quoted } from '../../model/change.ts';
 import type { Checkpoint } from '../../model/checkpoint.ts';
-import { UserError } from '../../model/errors.ts';
+import { invalidInput } from '../../model/errors.ts';
 import type { ForkEdits } from '../../model/fork-config.ts';
 import { blocksOf, type Message, resultMessage, textOf, withText } from '../../model/message.ts';
 import type { Rewritten } from '../agent/rewrite.ts';
@@ -22,9 +22,6 @@ export interface EditedCut {
   /** The turn's user message, if that was edited. */
   prompt?: Message;
 }
-
-const invalid = (field: string, problem: string): UserError =>
-  new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
 
 /**
  * Throws a UserError for an edit that names nothing, or that would break the conversation.
@@ -72,7 +69,7 @@ export function applyEdits(
   edits.messages?.forEach(({ index, text }, n) => {
     const message = messages[index];
     if (!message)
-      throw invalid(
+      throw invalidInput(
         `edits.messages.${n}.index`,
         `the context at the fork point has ${messages.length} messages, counted from 0`,
       );
@@ -94,7 +91,7 @@ export function applyEdits(
         : messages.findLastIndex((message) => message.role === 'toolResult' && message.toolCallId === id);
     const original = messages[index];
     if (!original || !stands) {
-      throw invalid(
+      throw invalidInput(
         `edits.toolResults.${n}.toolCallId`,
         `the context at the fork point holds no result of "${toolCallId}"; to change a call that has yet to finish, mock it`,
       );
@@ -116,7 +113,7 @@ export function applyEdits(
       const pending = forkPoint.pending.map(
         ({ call, target, recorded }) => `${recorded?.id ?? call.id} (${target.toolName})`,
       );
-      throw invalid(
+      throw invalidInput(
         `edits.toolArgs.${n}.toolCallId`,
         `"${toolCallId}" is not pending at the fork point; pending: ${pending.join(', ') || 'none'}`,
       );

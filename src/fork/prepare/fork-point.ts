@@ -1,9 +1,8 @@
 import { type CallTarget, targetOf } from '../../model/call-target.ts';
 import type { Checkpoint, CheckpointHeader, ContextRef, ModelConfig } from '../../model/checkpoint.ts';
-import { UserError } from '../../model/errors.ts';
+import { invalidInput, noSuchRun, UserError } from '../../model/errors.ts';
 import type { ForkConfig } from '../../model/fork-config.ts';
 import { isBrokenOff, type RequestedCall, requestedCalls, textOf } from '../../model/message.ts';
-import { noSuchRun } from '../../model/no-such-run.ts';
 import type { DebugRun } from '../../model/run.ts';
 import { isModelStep, isToolStep, type ModelStep, stepsOf, type ToolStep, whyNotForkable } from '../../model/steps.ts';
 import type { ContentSource } from '../../store/contracts/reader.ts';
@@ -97,11 +96,7 @@ export async function findSource(
   const [owner] = await reader.locate([sourceCheckpointId]);
   if (owner === undefined)
     throw new UserError('NOT_FOUND', `${field}: there is no checkpoint "${sourceCheckpointId}"`, field);
-  throw new UserError(
-    'INVALID_INPUT',
-    `${field}: "${sourceCheckpointId}" belongs to the run "${owner}", not to "${sourceRunId}"`,
-    field,
-  );
+  throw invalidInput(field, `"${sourceCheckpointId}" belongs to the run "${owner}", not to "${sourceRunId}"`);
 }
 
 export async function loadForkPoint(store: RunSource, config: ForkConfig): Promise<ForkPoint> {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DAY_MS } from '../../client/amounts.ts';
-import { UserError } from '../../model/errors.ts';
+import { invalidInput, UserError, validate } from '../../model/errors.ts';
 import {
   type ForkConfig,
   MISS_ACTIONS,
@@ -10,7 +10,6 @@ import {
 } from '../../model/fork-config.ts';
 import { isRecord, own } from '../../model/json.ts';
 import { matchesPattern } from '../../model/patterns.ts';
-import { validate } from '../../model/validate.ts';
 import { policyOf } from '../policies.ts';
 
 const MAX_TIMEOUT_MS = DAY_MS;
@@ -111,22 +110,14 @@ export function parseForkConfig(input: unknown): ForkConfig {
     const hasResult = mocked.some((other) => matchesPattern(other, tool) || matchesPattern(tool, other));
     if (policy === 'mock_result' && !hasResult) {
       const field = `mockResults.${tool}`;
-      throw new UserError(
-        'INVALID_INPUT',
-        `${field}: "${tool}" is under mock_result, but no result was given for it`,
-        field,
-      );
+      throw invalidInput(field, `"${tool}" is under mock_result, but no result was given for it`);
     }
   }
   for (const tool of mocked) {
     const isLimited = config.mocks?.some((mock) => mock.tool === tool && mock.args);
     if (isLimited || own(config.toolPolicyMap, tool) || policyOf(config, tool) !== 're_execute') continue;
     const field = `toolPolicyMap.${tool}`;
-    throw new UserError(
-      'INVALID_INPUT',
-      `${field}: "${tool}" has a mock but would really run; set it to mock_result`,
-      field,
-    );
+    throw invalidInput(field, `"${tool}" has a mock but would really run; set it to mock_result`);
   }
   return config;
 }

@@ -1,5 +1,5 @@
 import type { ForkSubject, Host, IsolationObstacles } from '../../host/contract.ts';
-import { UserError } from '../../model/errors.ts';
+import { invalidInput, UserError } from '../../model/errors.ts';
 import type { ForkConfig, ModelMode, ResolvedAgent } from '../../model/fork-config.ts';
 import { canonicalJson } from '../../model/json.ts';
 import type { DebugRun } from '../../model/run.ts';
@@ -96,7 +96,7 @@ export async function prepare(
   const isRerun = isRerunOf(source, config);
   const mayNameAnyAgent = isImported(source) || (isRerun && source.agentId === undefined);
   if (config.agentId !== undefined && !mayNameAnyAgent && config.agentId !== source.agentId) {
-    throw new UserError('INVALID_INPUT', "agentId: a fork of a run recorded here keeps its source's agent", 'agentId');
+    throw invalidInput('agentId', "a fork of a run recorded here keeps its source's agent");
   }
   if (config.edits?.userMessage !== undefined && mode === 'captured' && forkPoint.remaining.length === 0) {
     const problem = 'the recording has no answer to a new user message; use "live" or "auto"';

@@ -1,6 +1,7 @@
 /** What a fork does with the tools that its caller said nothing of. Every front end leaves this to the service. */
+
 import type { DescribeCall, ForkSubject, Host, IsolationObstacles } from '../../host/contract.ts';
-import { isUserError, UserError } from '../../model/errors.ts';
+import { invalidInput, isUserError } from '../../model/errors.ts';
 import type { ForkConfig } from '../../model/fork-config.ts';
 import { own } from '../../model/json.ts';
 import type { LookupChoices } from '../lookup-choices.ts';
@@ -31,7 +32,7 @@ export function checkLookups(describeCall: DescribeCall, lookups: readonly strin
   const refused = lookups.find((tool) => !tool.includes('*') && !describeCall(tool, {}, undefined).allowedBy);
   if (refused === undefined) return;
   const problem = `"${refused}" has effects or acts on the workspace, so it cannot be allowed as a look-up`;
-  throw new UserError('INVALID_INPUT', `${field}: ${problem}`, field);
+  throw invalidInput(field, problem);
 }
 
 export async function withToolDefaults(config: ForkConfig, setting: ToolSetting): Promise<ForkConfig> {

@@ -1,6 +1,6 @@
 import { actionOf, type Resolution, type Resumed } from '../../model/breakpoint.ts';
 import type { CallTarget } from '../../model/call-target.ts';
-import { UserError } from '../../model/errors.ts';
+import { invalidInput } from '../../model/errors.ts';
 import { refOf } from '../../recording/content.ts';
 import type { DueCall } from '../prepare/fork-point.ts';
 import type { ForkWriter } from './fork-writer.ts';
@@ -56,7 +56,7 @@ export class ForkPauses {
     const stray = resolution.messages?.findIndex(({ index }) => index >= messageCount) ?? -1;
     if (stray >= 0) {
       const field = `messages.${stray}.index`;
-      throw new UserError('INVALID_INPUT', `${field}: the context has ${messageCount} messages, counted from 0`, field);
+      throw invalidInput(field, `the context has ${messageCount} messages, counted from 0`);
     }
     if (actionOf(resolution) !== 'continued') await this.#job.clearance.widenFor(resolution);
   }

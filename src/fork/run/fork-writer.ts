@@ -1,5 +1,6 @@
 import { BASES, type StandIn, sumOfStandIns } from '../../model/basis.ts';
 import { type Checkpoint, type Origin, repeatedBasis } from '../../model/checkpoint.ts';
+import { stringOf } from '../../model/json.ts';
 import type { LimitHit } from '../../model/limit.ts';
 import { type Message, resultMessage } from '../../model/message.ts';
 import type { ForkInfo } from '../../model/run.ts';
@@ -212,7 +213,7 @@ export class ForkWriter {
   async systemPrompt(): Promise<string | undefined> {
     const { system } = this.writer.context;
     const [text] = system?.json ? [JSON.parse(system.json)] : await readValues(this.#store.reader, [system?.hash]);
-    return typeof text === 'string' ? text : undefined;
+    return stringOf(text);
   }
 
   async messages(): Promise<Message[]> {

@@ -1,8 +1,8 @@
-import { isRecord, type JsonObject } from '../../model/json.ts';
+import { isRecord, type JsonObject, recordOf } from '../../model/json.ts';
 import { type Message, resultMessage } from '../../model/message.ts';
 import { LOST, lossIn } from '../../model/openclaw-losses.ts';
 import { isMessage, modernised, NESTED_CALL } from '../messages.ts';
-import { listOf, nameOf, recordOf, remarkOf, timeOf, usageOf } from '../values.ts';
+import { listOf, nameOf, remarkOf, timeOf, usageOf } from '../values.ts';
 import { type RuntimeCall, runtimeCalls } from './runtime-calls.ts';
 import type { Attempt } from './runtime-runs.ts';
 

@@ -1,6 +1,7 @@
+import { recordOf } from '../../model/json.ts';
 import { type Message, resultMessage } from '../../model/message.ts';
 import { LOST } from '../../model/openclaw-losses.ts';
-import { listOf, nameOf, recordOf } from '../values.ts';
+import { listOf, nameOf } from '../values.ts';
 import type { ToolEvent } from './runtime-runs.ts';
 
 /** A call as its two runtime events have it. */

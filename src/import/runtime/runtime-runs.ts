@@ -1,10 +1,10 @@
 import type { ModelConfig } from '../../model/checkpoint.ts';
-import { defined, type JsonObject } from '../../model/json.ts';
+import { defined, type JsonObject, recordOf } from '../../model/json.ts';
 import type { Row, RunClaims } from '../format.ts';
 import { modelIn } from '../messages.ts';
 import type { Spool } from '../read/spool.ts';
 import type { Outcome } from '../turn-ending.ts';
-import { listOf, nameOf, recordOf, remarkOf, timeOf } from '../values.ts';
+import { listOf, nameOf, remarkOf, timeOf } from '../values.ts';
 
 /** Reads an event's `data` from the spool. */
 export type EventData = () => JsonObject;

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../model/json.ts';
+import { type JsonObject, recordOf } from '../../model/json.ts';
 import { createPacer } from '../../util/pacer.ts';
 import type { Format, Row, RunSink, Verdict } from '../format.ts';
 import { isMessage } from '../messages.ts';
@@ -7,7 +7,7 @@ import { type RuntimeRun, RuntimeRuns } from '../runtime/runtime-runs.ts';
 import { writeRuntimeRun } from '../runtime/runtime-turn.ts';
 import { type Entry, entryOf, linkEntries, type Session } from '../transcript/entries.ts';
 import { SessionWalk } from '../transcript/session-walk.ts';
-import { nameOf, recordOf } from '../values.ts';
+import { nameOf } from '../values.ts';
 
 /** A user message can be stored this long before its run starts, and an output this long after its attempt ends. */
 const SLACK_MS = { before: 60_000, after: 1000 };

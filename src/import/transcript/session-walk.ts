@@ -1,5 +1,5 @@
 import type { ModelConfig } from '../../model/checkpoint.ts';
-import { defined, type JsonObject } from '../../model/json.ts';
+import { defined, type JsonObject, recordOf } from '../../model/json.ts';
 import { type Message, requestedCalls } from '../../model/message.ts';
 import { Content, Conversation } from '../../recording/content.ts';
 import type { Identity, RunClaims, RunSink } from '../format.ts';
@@ -7,7 +7,7 @@ import { isInContext, modelIn } from '../messages.ts';
 import { isRetryOf } from '../retries.ts';
 import { RuntimeGuide } from '../runtime/runtime-guide.ts';
 import { Turn, withTrigger } from '../turn.ts';
-import { nameOf, recordOf, remarkOf, timeOf } from '../values.ts';
+import { nameOf, remarkOf, timeOf } from '../values.ts';
 import { type Entry, keptBy, messageIn, type Session } from './entries.ts';
 
 const KEPT_BY_RESET = new Set(['user', 'assistant', 'toolResult']);

@@ -1,11 +1,10 @@
 /** The rows of a Claude Code session's file, as messages. The format is internal, so any field may be missing. */
 
 import { ATTACHMENT, blockFromClaude } from '../../model/claude-code.ts';
-import { defined, type JsonObject } from '../../model/json.ts';
+import { defined, type JsonObject, recordOf, recordsIn, stringOf } from '../../model/json.ts';
 import type { Message } from '../../model/message.ts';
-import { fieldsOf, recordsIn, stringOf } from '../fields.ts';
 
-export const contentOfRow = (row: JsonObject): unknown => fieldsOf(row.message).content;
+export const contentOfRow = (row: JsonObject): unknown => recordOf(row.message).content;
 
 export const blocksFrom = (content: unknown): JsonObject[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : recordsIn(content).map(blockFromClaude);
@@ -46,7 +45,7 @@ const toolsFrom = (definitions: JsonObject[]): unknown[] =>
 const IDENTITY = /^You are (?:Claude Code|a Claude agent)[^\n]*$/;
 
 export function setupOfShape(shape: unknown): RequestSetup {
-  const { system, tools } = fieldsOf(shape);
+  const { system, tools } = recordOf(shape);
   const texts = recordsIn(system).flatMap(({ text }) => stringOf(text) ?? []);
   const parts = texts.filter((text, at) => at > 0 || !IDENTITY.test(text));
   return defined({
@@ -58,6 +57,6 @@ export function setupOfShape(shape: unknown): RequestSetup {
 export function setupOfSnapshot({ systemPrompt, tools }: JsonObject): RequestSetup {
   return defined({
     systemPrompt: Array.isArray(systemPrompt) ? systemPrompt.filter(stringOf).join('\n\n') : undefined,
-    tools: Array.isArray(tools) ? toolsFrom(recordsIn(tools).map(({ schema }) => fieldsOf(schema))) : undefined,
+    tools: Array.isArray(tools) ? toolsFrom(recordsIn(tools).map(({ schema }) => recordOf(schema))) : undefined,
   });
 }

@@ -1,9 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { assistantFromClaude } from '../../model/claude-code.ts';
-import { defined, type JsonObject } from '../../model/json.ts';
+import { defined, type JsonObject, recordOf, recordsIn, stringOf } from '../../model/json.ts';
 import { blocksOf, isBrokenOff, type Message, textOf } from '../../model/message.ts';
-import { fieldsOf, recordsIn, stringOf, timeOfRow } from '../fields.ts';
-import type { RuntimeResult, RuntimeStep, RuntimeTurn } from '../turn.ts';
+import { type RuntimeResult, type RuntimeStep, type RuntimeTurn, timeOfRow } from '../turn.ts';
 import {
   attachmentOf,
   blocksFrom,
@@ -73,18 +72,18 @@ export class ClaudeSession {
   }
 
   #note({ subtype, error }: JsonObject, ids: string[]): void {
-    if (subtype === 'api_error' && this.#open) this.#open.error = stringOf(fieldsOf(error).formatted);
+    if (subtype === 'api_error' && this.#open) this.#open.error = stringOf(recordOf(error).formatted);
     this.#pass(ids);
   }
 
   #request(row: JsonObject): void {
     if (!CONVERSATION_REQUEST.test(stringOf(row.querySource) ?? 'sdk')) return;
     this.#setup = { ...this.#setup, ...this.#shapes.get(stringOf(row.shapeHash) ?? '') };
-    this.#beginStep(timeOfRow(row)).step.output.model = fieldsOf(row.params).model;
+    this.#beginStep(timeOfRow(row)).step.output.model = recordOf(row.params).model;
   }
 
   #assistant(row: JsonObject, ids: string[]): void {
-    const message = fieldsOf(row.message);
+    const message = recordOf(row.message);
     const isError = row.isApiErrorMessage === true;
     if (message.model === SYNTHETIC && !isError) {
       this.#follow(assistantFromClaude(message), ids);
@@ -144,7 +143,7 @@ export class ClaudeSession {
   #beginsTurn({ isMeta, isSidechain, origin }: JsonObject): boolean {
     if (!this.#turn) return isMeta !== true;
     if (isSidechain === true) return this.#open?.step.output.stopReason === 'stop';
-    return isMeta !== true && fieldsOf(origin).kind !== 'task-notification';
+    return isMeta !== true && recordOf(origin).kind !== 'task-notification';
   }
 
   #result(block: JsonObject, row: JsonObject, ids: string[]): void {
@@ -165,7 +164,7 @@ export class ClaudeSession {
   }
 
   #attachment(row: JsonObject, ids: string[]): void {
-    const attachment = fieldsOf(row.attachment);
+    const attachment = recordOf(row.attachment);
     if (attachment.type === 'prompt_snapshot') {
       this.#setup = { ...this.#setup, ...setupOfSnapshot(attachment) };
       // The tools are written down only after the first answer.
@@ -182,7 +181,7 @@ export class ClaudeSession {
 
   #compact(row: JsonObject, ids: string[]): void {
     this.#closeStep();
-    const metadata = fieldsOf(row.compactMetadata);
+    const metadata = recordOf(row.compactMetadata);
     this.#tokensBefore = metadata.preTokens;
     this.#thread.compact(metadata);
     this.#thread.mark(ids);

@@ -1,6 +1,5 @@
-import type { JsonObject } from '../../model/json.ts';
+import { type JsonObject, recordOf, stringOf } from '../../model/json.ts';
 import type { Message } from '../../model/message.ts';
-import { fieldsOf, stringOf } from '../fields.ts';
 import type { History } from '../turn.ts';
 
 interface Link extends History {
@@ -42,12 +41,12 @@ export class Thread {
     const links: Link[] = [];
     for (let link = this.#tip; link; link = link.earlier) links.push(link);
     links.reverse();
-    const { uuids } = fieldsOf(preservedMessages);
+    const { uuids } = recordOf(preservedMessages);
     if (Array.isArray(uuids)) {
       const ids = new Set(uuids);
       this.#kept = links.filter(({ rowIds }) => rowIds.some((id) => ids.has(id)));
     } else {
-      const { headUuid, tailUuid } = fieldsOf(preservedSegment);
+      const { headUuid, tailUuid } = recordOf(preservedSegment);
       const head = links.findIndex(({ rowIds }) => rowIds.some((id) => id === headUuid));
       const tail = links.indexOf(this.#after.get(stringOf(tailUuid) ?? '') as Link);
       this.#kept = head < 0 ? [] : links.slice(head, tail < 0 ? undefined : tail + 1);

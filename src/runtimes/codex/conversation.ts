@@ -1,7 +1,6 @@
 import { CODEX_INSTRUCTIONS } from '../../model/codex.ts';
-import { defined, type JsonObject } from '../../model/json.ts';
+import { defined, type JsonObject, recordsIn, stringOf } from '../../model/json.ts';
 import { type Message, textOf } from '../../model/message.ts';
-import { recordsIn, stringOf } from '../fields.ts';
 import type { History } from '../turn.ts';
 import { hasProjectFiles, inputOf, isResult, outputBlocksOf, resultOf } from './openclaw-messages.ts';
 

@@ -1,8 +1,7 @@
 /** The items of a Codex rollout, as OpenClaw's messages and tool calls. The format is internal, so any field may be missing. */
 import { CODEX_INSTRUCTIONS, CODEX_NEWS } from '../../model/codex.ts';
-import { defined, isRecord, type JsonObject, toJson } from '../../model/json.ts';
+import { defined, isRecord, type JsonObject, recordOf, recordsIn, stringOf, toJson } from '../../model/json.ts';
 import { type Message, textOf } from '../../model/message.ts';
-import { fieldsOf, recordsIn, stringOf } from '../fields.ts';
 import type { NestedCall } from '../turn.ts';
 
 const INLINE_IMAGE = /^data:([^;,]+);base64,/;
@@ -35,7 +34,7 @@ const NEWS = /^\s*<(?:turn_aborted|subagent_notification|skill|user_shell_comman
 export function inputOf(item: JsonObject): Message {
   const content = blocksFrom(item.content);
   if (item.role === 'developer' || item.role === 'system') return { role: 'developer', content };
-  const { content_item_kinds: given } = fieldsOf(item.internal_chat_message_metadata_passthrough);
+  const { content_item_kinds: given } = recordOf(item.internal_chat_message_metadata_passthrough);
   const kinds = Array.isArray(given) ? given.filter((kind) => kind !== 'unknown').map(String) : [];
   if (kinds.some((kind) => kind.startsWith('user.'))) return { role: 'user', content };
   const text = textOf(content);
@@ -144,13 +143,13 @@ export function nestedCallOf(item: JsonObject): NestedCall | undefined {
   }
   if (type !== 'DynamicToolCall' && type !== 'McpToolCall') return undefined;
   const name = type === 'McpToolCall' ? `mcp__${item.server}__${item.tool}` : String(item.tool);
-  const content = blocksFrom(item.content_items ?? fieldsOf(item.result).content ?? fieldsOf(item.error).message);
+  const content = blocksFrom(item.content_items ?? recordOf(item.result).content ?? recordOf(item.error).message);
   return { id, name, args: item.arguments, result: { content }, isError };
 }
 
 /** `input_tokens` has the cached ones in it, and `output_tokens` those of the reasoning. */
 export function usageOf(counts: unknown): JsonObject {
-  const count = (name: string): number => Number(fieldsOf(counts)[name]) || 0;
+  const count = (name: string): number => Number(recordOf(counts)[name]) || 0;
   const [prompt, output] = [count('input_tokens'), count('output_tokens')];
   const [cacheRead, cacheWrite] = [count('cached_input_tokens'), count('cache_write_input_tokens')];
   return {

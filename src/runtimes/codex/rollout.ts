@@ -1,9 +1,8 @@
 import { CODEX_NEWS } from '../../model/codex.ts';
-import { canonicalJson, defined, isRecord, type JsonObject } from '../../model/json.ts';
+import { canonicalJson, defined, isRecord, type JsonObject, recordOf, stringOf } from '../../model/json.ts';
 import { isBrokenOff, type Message, previewOf } from '../../model/message.ts';
 import { readUsage } from '../../model/usage.ts';
-import { fieldsOf, stringOf, timeOfRow } from '../fields.ts';
-import type { History, NestedCall, RuntimeStep, RuntimeTurn } from '../turn.ts';
+import { type History, type NestedCall, type RuntimeStep, type RuntimeTurn, timeOfRow } from '../turn.ts';
 import { Conversation } from './conversation.ts';
 import {
   inputOf,
@@ -80,7 +79,7 @@ export class CodexRollout {
   #readyAt: number | undefined;
 
   add(row: JsonObject): void {
-    const payload = fieldsOf(row.payload);
+    const payload = recordOf(row.payload);
     const at = timeOfRow(row);
     if (row.type === 'session_meta') this.#begin(payload);
     else if (Number(row.ordinal) < Number(this.meta?.subagent_history_start_ordinal))
@@ -100,7 +99,7 @@ export class CodexRollout {
     const { base_instructions: instructions, dynamic_tools: tools, ...rest } = meta;
     this.meta = rest;
     this.#setup = defined({
-      systemPrompt: stringOf(fieldsOf(instructions).text),
+      systemPrompt: stringOf(recordOf(instructions).text),
       tools: tools ? toolsOf(tools) : undefined,
     });
   }
@@ -133,7 +132,7 @@ export class CodexRollout {
     } else if (type === 'turn_aborted') {
       if (this.#turn) this.#turn.wasAborted = true;
       this.#endTurn({ stopReason: 'aborted' }, at);
-    } else if (type === 'item_completed') this.#completed(fieldsOf(event.item));
+    } else if (type === 'item_completed') this.#completed(recordOf(event.item));
     else if (type === 'thread_rolled_back') {
       this.#endTurn(undefined, at);
       this.conversation.rollBack(Number(event.num_turns));

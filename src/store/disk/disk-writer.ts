@@ -1,5 +1,4 @@
-import { UserError } from '../../model/errors.ts';
-import { noSuchRun } from '../../model/no-such-run.ts';
+import { noSuchRun, UserError } from '../../model/errors.ts';
 import type { DebugRun } from '../../model/run.ts';
 import type { Write, WriteSink } from '../../recording/write.ts';
 import { WriteQueue } from '../../recording/write-queue.ts';

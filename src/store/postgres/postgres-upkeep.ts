@@ -1,5 +1,4 @@
-import { messageOf, UserError } from '../../model/errors.ts';
-import { noSuchRun } from '../../model/no-such-run.ts';
+import { messageOf, noSuchRun, UserError } from '../../model/errors.ts';
 import type { Logger } from '../../util/logger.ts';
 import type { Footprint, StoreStatus, Upkeep } from '../contracts/upkeep.ts';
 import { labelOf } from './columns.ts';

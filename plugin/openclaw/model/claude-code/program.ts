@@ -1,9 +1,10 @@
 /** Starts the user's Claude Code so that it can do nothing of its own accord, and talks to it in lines of JSON. */
+
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { Writable } from 'node:stream';
 import { UserError } from '../../../../src/model/errors.ts';
-import { isRecord, type JsonObject } from '../../../../src/model/json.ts';
+import { isRecord, type JsonObject, parseJson } from '../../../../src/model/json.ts';
 
 /** OpenClaw finds the program on the gateway's PATH too. */
 export const PROGRAM = 'claude';
@@ -107,16 +108,8 @@ export async function withProgram<Result>(
 /** The lines that are JSON objects. A wrapper around the program may print others. */
 export async function* messagesOf({ lines }: Program): AsyncIterable<JsonObject> {
   for await (const line of lines) {
-    const message = parsed(line);
+    const message = parseJson(line);
     if (isRecord(message)) yield message;
-  }
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }
 

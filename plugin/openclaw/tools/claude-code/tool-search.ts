@@ -1,5 +1,5 @@
 /** Claude Code's `ToolSearch`, with which a model loads the tools that it was only told the names of. */
-import { isRecord, type JsonObject } from '../../../../src/model/json.ts';
+import { type JsonObject, recordOf } from '../../../../src/model/json.ts';
 import type { Message } from '../../../../src/model/message.ts';
 import { wordsOfName } from '../../../../src/util/words.ts';
 import { attachmentsOf } from '../../model/claude-code/transcript.ts';
@@ -21,7 +21,7 @@ export async function searchTools(
   args: unknown,
   known: { conversation: Message[]; offered: string[]; definitions(): Promise<JsonObject[]> },
 ): Promise<NativeResult> {
-  const { query = '', max_results = USUAL_MAX_RESULTS } = isRecord(args) ? args : {};
+  const { query = '', max_results = USUAL_MAX_RESULTS } = recordOf(args);
   const deferred = deferredNames(known.conversation);
   const [, selected] = /^select:(.*)$/is.exec(String(query)) ?? [];
   const keywords = wordsOfName(String(query));

@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { resolveUserPath } from 'openclaw/plugin-sdk/agent-harness-runtime';
 import { resolveConfigPath, resolveOAuthDir, resolveStateDir } from 'openclaw/plugin-sdk/state-paths';
 import type { ToolRequest } from '../../../../src/host/contract.ts';
-import { isRecord, type JsonObject } from '../../../../src/model/json.ts';
+import { isRecord, type JsonObject, recordOf } from '../../../../src/model/json.ts';
 import { LimitError, type LimitHit } from '../../../../src/model/limit.ts';
 import { type Message, resultText } from '../../../../src/model/message.ts';
 import { FILE_TOOLS, SHELL_TOOLS } from '../../../../src/model/openclaw-tools.ts';
@@ -130,7 +130,7 @@ export class Isolation {
     }
 
     await copyInFor(view, command, cwd, signal);
-    const confined = { command, cwd, env: isRecord(env) ? env : {} };
+    const confined = { command, cwd, env: recordOf(env) };
     const launcher = await writeLauncher(view, confined);
     const launch = `/bin/sh ${launcher.name}`;
     this.#commands.set(callId, confined);

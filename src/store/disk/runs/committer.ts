@@ -1,4 +1,4 @@
-import { noSuchRun } from '../../../model/no-such-run.ts';
+import { noSuchRun } from '../../../model/errors.ts';
 import type { DebugRun } from '../../../model/run.ts';
 import { markStored } from '../../../recording/content.ts';
 import type { Write } from '../../../recording/write.ts';

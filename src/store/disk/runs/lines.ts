@@ -1,5 +1,5 @@
 import { BOUNDARIES, type CheckpointHeader } from '../../../model/checkpoint.ts';
-import { isRecord, type JsonObject, toJson } from '../../../model/json.ts';
+import { isRecord, type JsonObject, parseObject, toJson } from '../../../model/json.ts';
 import { Content } from '../../../recording/content.ts';
 import { isCurrent, RECORD_VERSION } from '../../upgrade.ts';
 
@@ -23,15 +23,6 @@ export function packOf(copies: readonly CheckpointLine[]): Pack | undefined {
   if (copies.length < MIN_PACKED) return undefined;
   const fields = copies.map(({ checkpointId: _id, runId: _run, boundary: _boundary, seq: _seq, ...rest }) => rest);
   return { content: Content.of(fields), places: new Map(copies.map(({ seq }, at) => [seq, at])) };
-}
-
-export function parseObject(text: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 export interface ParsedLine {

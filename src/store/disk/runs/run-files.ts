@@ -3,6 +3,7 @@ import { opendir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { CheckpointHeader } from '../../../model/checkpoint.ts';
 import { systemCodeOf } from '../../../model/errors.ts';
+import { parseObject } from '../../../model/json.ts';
 import type { DebugRun } from '../../../model/run.ts';
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, replaceFile } from '../../../util/private-files.ts';
 import { isCurrent, type ReadValue, upgradeCheckpoint, upgradeRun } from '../../upgrade.ts';
@@ -15,7 +16,6 @@ import {
   lineParser,
   type Pack,
   type ParsedLine,
-  parseObject,
   plainLine,
   type ReadPack,
 } from './lines.ts';

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UserError } from '../../../model/errors.ts';
-import { noSuchRun } from '../../../model/no-such-run.ts';
+import { noSuchRun, UserError } from '../../../model/errors.ts';
 import { createPacer } from '../../../util/pacer.ts';
 import type { Footprint, StoreStatus, Upkeep } from '../../contracts/upkeep.ts';
 import { diskRoomOf } from '../../disk-room.ts';

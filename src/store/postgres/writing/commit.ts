@@ -1,5 +1,4 @@
-import { UserError } from '../../../model/errors.ts';
-import { noSuchRun } from '../../../model/no-such-run.ts';
+import { noSuchRun, UserError } from '../../../model/errors.ts';
 import type { DebugRun } from '../../../model/run.ts';
 import { type Content, type UnstoredLink, unstoredLinks } from '../../../recording/content.ts';
 import type { Write } from '../../../recording/write.ts';
