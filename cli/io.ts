@@ -1,4 +1,5 @@
 import type { EventEmitter } from 'node:events';
+import { createInterface } from 'node:readline/promises';
 import type { Readable, Writable } from 'node:stream';
 
 export type Output = Writable & { isTTY?: boolean; columns?: number };
@@ -24,3 +25,27 @@ export async function interruptible<T>(io: Io, work: (signal: AbortSignal) => Pr
     for (const name of SIGNALS) io.off(name, interrupt);
   }
 }
+
+export const isInteractive = ({ stdin, stderr }: Io): boolean =>
+  'isTTY' in stdin && stdin.isTTY === true && stderr.isTTY === true;
+
+/** Asks at the terminal. The end of the input is an empty answer. */
+export async function ask({ stdin, stderr }: Io, question: string): Promise<string> {
+  // An input that has ended would never close another interface.
+  if (stdin.readableEnded) {
+    stderr.write(`${question}\n`);
+    return '';
+  }
+  const terminal = createInterface({ input: stdin, output: stderr, terminal: false });
+  try {
+    stderr.write(`${question} `);
+    for await (const line of terminal) return line.trim();
+    return '';
+  } finally {
+    terminal.close();
+  }
+}
+
+/** Anything but a yes is a no. */
+export const confirm = async (io: Io, question: string): Promise<boolean> =>
+  /^y(es)?$/i.test(await ask(io, `${question} [y/N]`));

@@ -1,4 +1,4 @@
-import { seededRandom } from '../src/experiments/random.ts';
+import { seededRandom } from '../src/experiments/statistics.ts';
 import type { Answer, ModelRequest, Script } from './harness/model-protocol.ts';
 import { playScenarios, type Step, type Turn, viaToolSearch } from './harness/scenarios.ts';
 

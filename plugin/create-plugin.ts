@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { createEndpoint } from '../schema/transport/endpoint.ts';
 import { Chat } from '../src/app/chat/chat.ts';
 import type { ChatRequest } from '../src/app/chat/request.ts';
@@ -23,9 +24,10 @@ import { ReviewService } from '../src/review/service.ts';
 import { SessionSearch } from '../src/sessions/search.ts';
 import { resolveSettings } from '../src/settings.ts';
 import { CheckpointStore } from '../src/store/checkpoint-store.ts';
-import { defaultLogger } from '../src/util/logger.ts';
+import type { Backend } from '../src/store/contracts/store.ts';
+import { defaultLogger, type Logger } from '../src/util/logger.ts';
+import { OWNER_ONLY_FOLDER } from '../src/util/private-files.ts';
 import { WorkspaceService } from '../src/workspace/service.ts';
-import { openFleet } from './open-fleet.ts';
 import type { Environment, Options } from './options.ts';
 import { Startup } from './startup.ts';
 
@@ -192,4 +194,11 @@ export function createPlugin(options?: Options, environment: Environment = {}): 
     _chat: (request) => chat.answer(request),
     _recorder: recorder,
   };
+}
+
+/** Opens a fleet's database, and makes the folder for the token. Nobody else loads the driver. */
+async function openFleet(url: string, folder: string, logger: Logger): Promise<Backend> {
+  mkdirSync(folder, { recursive: true, mode: OWNER_ONLY_FOLDER });
+  const { openPostgres } = await import('../src/store/postgres/postgres-backend.ts');
+  return openPostgres(url, logger);
 }

@@ -1,7 +1,6 @@
 import type { Services } from '../src/app/services.ts';
 import { PLUGIN_ID } from '../src/client/product.ts';
-import type { FindingMarker } from '../src/findings/marker.ts';
-import { startFindings } from '../src/findings/start.ts';
+import { type FindingMarker, startFindings } from '../src/findings/marker.ts';
 import type { DebugServer } from '../src/http/server.ts';
 import { messageOf, systemCodeOf } from '../src/model/errors.ts';
 import { noteAppliedFix } from '../src/problems/applied-fixes.ts';

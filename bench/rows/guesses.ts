@@ -1,6 +1,5 @@
 import { DEFAULT_BUDGET } from '../../src/client/experiments.ts';
-import { TRIALS_FOR_GUESSES } from '../../src/experiments/search/cause.ts';
-import { expectedTrials, type Trials } from '../../src/experiments/search/forecast.ts';
+import { expectedTrials, TRIALS_FOR_GUESSES, type Trials } from '../../src/experiments/search/cause.ts';
 import { figure, percent, type Row, sum, table } from '../support/report.ts';
 import {
   noCause,

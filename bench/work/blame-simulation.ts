@@ -1,7 +1,7 @@
-import { type Random, seededRandom } from '../../src/experiments/random.ts';
 import { type BlindResult, searchBlindly, searchForCause } from '../../src/experiments/search/cause.ts';
 import type { Observation, Progress } from '../../src/experiments/search/search.ts';
 import { CONTEXT, type Section, searchSections } from '../../src/experiments/search/sections.ts';
+import { type Random, seededRandom } from '../../src/experiments/statistics.ts';
 import type { Probe, TrialOutcome } from '../../src/model/experiment.ts';
 
 export const BUDGET = 200;

@@ -1,7 +1,7 @@
 import { assessCase, type Subject } from '../../src/experiments/check/assess.ts';
 import { differencesOf, traitsOf } from '../../src/experiments/check/traits.ts';
-import { type Random, seededRandom } from '../../src/experiments/random.ts';
 import type { Recording } from '../../src/experiments/recording.ts';
+import { type Random, seededRandom } from '../../src/experiments/statistics.ts';
 import { describeOpenClawCall as describeCall } from '../../src/host/openclaw-calls.ts';
 import type { CaseOutcome, CheckCase, CheckDesign } from '../../src/model/check.ts';
 import type { Trial } from '../../src/model/experiment.ts';

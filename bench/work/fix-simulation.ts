@@ -1,6 +1,6 @@
 import { differencesOf, traitsOf } from '../../src/experiments/check/traits.ts';
 import { isCleared, progressOf, type Wanted } from '../../src/experiments/fix/progress.ts';
-import { type Random, seededRandom } from '../../src/experiments/random.ts';
+import { type Random, seededRandom } from '../../src/experiments/statistics.ts';
 import { describeOpenClawCall as describeCall } from '../../src/host/openclaw-calls.ts';
 import type { Trial } from '../../src/model/experiment.ts';
 import { NO_USAGE } from '../../src/model/usage.ts';

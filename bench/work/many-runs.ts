@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Plugin } from '../../plugin/create-plugin.ts';
-import { startFindings } from '../../src/findings/start.ts';
+import { startFindings } from '../../src/findings/marker.ts';
 import { defaultLogger } from '../../src/util/logger.ts';
 import { graphql, indexed, sendStep, startPlugin } from '../support/drive.ts';
 import { timed } from '../support/measure.ts';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createPlugin, type Plugin } from '../../plugin/create-plugin.ts';
-import { startFindings } from '../../src/findings/start.ts';
+import { startFindings } from '../../src/findings/marker.ts';
 import type { CaptureHooks } from '../../src/recording/events.ts';
 import { defaultLogger } from '../../src/util/logger.ts';
 import { graphql, indexed, recordRun } from '../support/drive.ts';

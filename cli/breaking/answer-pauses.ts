@@ -9,7 +9,7 @@ import {
 } from '../generated/graphql.ts';
 import { dim, red } from '../output/text.ts';
 import { printPause, printPausedContext } from '../views/breakpoints.ts';
-import { connectionReporter } from '../views/connection.ts';
+import { connectionReporter } from '../views/status.ts';
 import { answerIn, choicesAt } from './answers.ts';
 
 /** Shows each pause of a breakpoint and does what is typed for it, until the breakpoint or the input ends. */

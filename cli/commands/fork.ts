@@ -2,7 +2,7 @@ import { Option } from 'commander';
 import { shortId } from '../../src/client/short-id.ts';
 import { HOW_TO_AUTHORIZE } from '../advice.ts';
 import type { CommandSpec, Context } from '../command.ts';
-import { confirm, isInteractive } from '../confirm.ts';
+import { changeEachRun } from '../each-run.ts';
 import { accepted, CliError, EXIT, type ExitCode } from '../errors.ts';
 import { type EditOptions, editOptions, editsOf } from '../forking/edits.ts';
 import { type LookupOptions, lookupOptions, lookupsOf, offerLookups } from '../forking/lookups.ts';
@@ -10,23 +10,23 @@ import { type PolicyOptions, policiesOf, policyOptions } from '../forking/polici
 import { awaitFork, breakdownOf, firstModelCall, readPlan, readSource, startFork } from '../forking/run-fork.ts';
 import { fileEditsOf, type ReplayOptions, replayOptions, systemPromptOf } from '../forking/shared-options.ts';
 import {
+  CancelDocument,
   CarriedIntoDocument,
   type ForkRunInput,
   type PlanQuery,
   type RunDetailsFragment,
   type TimelineRowFragment,
 } from '../generated/graphql.ts';
-import { interruptible } from '../io.ts';
+import { confirm, interruptible, isInteractive } from '../io.ts';
 import { upper, wholeNumber } from '../options.ts';
 import { words } from '../output/format.ts';
 import { bold, dim, joined, red } from '../output/text.ts';
 import { readDiff } from '../service/diffs.ts';
 import { checkpointAt, findTarget } from '../service/ids.ts';
 import type { Service } from '../service/service.ts';
-import { connectionReporter } from '../views/connection.ts';
 import { printDiff } from '../views/diff.ts';
 import { printPlan } from '../views/plan.ts';
-import { statusLabel, WAITING, WARNING } from '../views/status.ts';
+import { connectionReporter, statusLabel, WAITING, WARNING } from '../views/status.ts';
 import { printCheckpointRow } from '../views/timeline.ts';
 
 interface ForkOptions extends ReplayOptions, PolicyOptions, LookupOptions, EditOptions {
@@ -186,4 +186,17 @@ export const fork: CommandSpec<ForkOptions> = {
     if (flags.json) out.json({ run: { id } });
     else out.line(id);
   },
+};
+
+export const cancel: CommandSpec<object> = {
+  usage: 'cancel <forks...>',
+  summary: 'Stop running forks',
+  examples: ['ocdt cancel fork-7b1e'],
+  run: (context, typed) =>
+    changeEachRun(
+      context,
+      typed,
+      'Cancelled',
+      async (runId) => (await context.service.request(CancelDocument, { runId })).cancelFork,
+    ),
 };

@@ -1,11 +1,13 @@
 import { Option } from 'commander';
+import { describeHistoryImport, followHistoryImport } from '../../src/client/imports.ts';
 import { shortId } from '../../src/client/short-id.ts';
-import type { CommandSpec } from '../command.ts';
-import { EXIT, invalid } from '../errors.ts';
-import { importHistory } from '../importing/history.ts';
+import type { CommandSpec, Context } from '../command.ts';
+import { EXIT, type ExitCode, invalid } from '../errors.ts';
 import { type ImportedFile, importAll, importFailed, printImportNotes } from '../importing/import-all.ts';
+import { progressBar } from '../output/bars.ts';
 import { count, number } from '../output/format.ts';
-import { dim, green } from '../output/text.ts';
+import { cyan, dim, green, red } from '../output/text.ts';
+import { WARNING } from '../views/status.ts';
 
 function yieldOf(files: ImportedFile[]): string {
   const held = new Set(files.flatMap(({ runIds }) => runIds)).size;
@@ -15,6 +17,23 @@ function yieldOf(files: ImportedFile[]): string {
   );
   if (added === held) return count(held, 'run');
   return `${count(held, 'run')}, ${added === 0 ? 'nothing' : number(added)} new`;
+}
+
+async function importHistory({ service, out, err, flags }: Context): Promise<ExitCode> {
+  const progress = await followHistoryImport(service.request, ({ doneCount, sessionCount, importedTurnCount }) =>
+    err.progress(
+      sessionCount > 0 && cyan(progressBar(doneCount, sessionCount), ' '),
+      `${doneCount}/${sessionCount} sessions  `,
+      dim(count(importedTurnCount, 'turn')),
+    ),
+  ).finally(() => err.progress());
+  const { warnings, error, failedCount, importedTurnCount } = progress;
+  if (flags.json) out.json(progress);
+  else out.block(describeHistoryImport(progress));
+  for (const warning of warnings) err.block(warning, WARNING);
+  if (error) err.block(error, red('error: '));
+  if (!flags.json && importedTurnCount > 0) err.line(dim('Look at them with: ocdt runs'));
+  return error || failedCount > 0 ? EXIT.error : EXIT.ok;
 }
 
 export const importFiles: CommandSpec<{ agent?: string; history?: boolean }> = {

@@ -8,7 +8,6 @@ import {
 } from '../../src/client/review.ts';
 import { shortId } from '../../src/client/short-id.ts';
 import type { CommandSpec, Context } from '../command.ts';
-import { confirm, isInteractive } from '../confirm.ts';
 import { accepted, EXIT, invalid } from '../errors.ts';
 import { spendOf } from '../experiments/report.ts';
 import { spendOptions } from '../experiments/terms.ts';
@@ -18,6 +17,7 @@ import {
   ReviewRunsDocument,
   type ReviewRunsMutation,
 } from '../generated/graphql.ts';
+import { confirm, isInteractive } from '../io.ts';
 import { type FilterOptions, filterOf, filterOptions, wholeNumber } from '../options.ts';
 import { count } from '../output/format.ts';
 import type { Terminal } from '../output/terminal.ts';

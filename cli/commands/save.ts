@@ -2,7 +2,6 @@ import { Option } from 'commander';
 import { addCase, suiteTextAt, suiteWith } from '../checking/add-case.ts';
 import { isSuiteFile } from '../checking/suite.ts';
 import type { CommandSpec, Context } from '../command.ts';
-import { confirm, isInteractive } from '../confirm.ts';
 import { CliError, invalid } from '../errors.ts';
 import { type ExpectOptions, expectationsOf, expectOptions } from '../experiments/expect-options.ts';
 import { findExperiment, granted } from '../experiments/service.ts';
@@ -12,6 +11,7 @@ import {
   type MakeCaseMutation,
   NoteCaseSavedDocument,
 } from '../generated/graphql.ts';
+import { confirm, isInteractive } from '../io.ts';
 import { repeatable } from '../options.ts';
 import { bytes, count } from '../output/format.ts';
 import type { Terminal } from '../output/terminal.ts';

@@ -7,9 +7,8 @@ import { localTime } from '../output/format.ts';
 import { bold, dim, joined } from '../output/text.ts';
 import { findRun } from '../service/ids.ts';
 import { followRun, readRun } from '../service/runs.ts';
-import { connectionReporter } from '../views/connection.ts';
 import { printForkCaveats } from '../views/rests-on.ts';
-import { statusLabel, WAITING } from '../views/status.ts';
+import { connectionReporter, statusLabel, WAITING } from '../views/status.ts';
 import { printCheckpointRow } from '../views/timeline.ts';
 
 async function tailRun({ service, out, err, flags }: Context, runId: string, signal: AbortSignal): Promise<void> {

@@ -1,7 +1,6 @@
 import type { Option } from 'commander';
 import { shortId } from '../../src/client/short-id.ts';
 import type { CommandSpec, Context } from '../command.ts';
-import { ask, isInteractive } from '../confirm.ts';
 import { invalid } from '../errors.ts';
 import { type ExpectOptions, expectationsOf, expectOptions } from '../experiments/expect-options.ts';
 import { launch, type StartOptions, startOptions } from '../experiments/follow.ts';
@@ -15,6 +14,7 @@ import {
   StartBlameDocument,
   type StartBlameInput,
 } from '../generated/graphql.ts';
+import { ask, isInteractive } from '../io.ts';
 import { dim } from '../output/text.ts';
 import { existing, findRun } from '../service/ids.ts';
 

@@ -7,7 +7,7 @@ import type { PlannedExperimentFragment } from '../generated/graphql.ts';
 import { interruptible } from '../io.ts';
 import { bold } from '../output/text.ts';
 import { existing } from '../service/ids.ts';
-import { connectionReporter } from '../views/connection.ts';
+import { connectionReporter } from '../views/status.ts';
 import { printEstimate, printReport, progressOf } from './report.ts';
 import { awaitExperiment, granted, type Report } from './service.ts';
 

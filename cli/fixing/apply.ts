@@ -1,12 +1,12 @@
 import { shortId } from '../../src/client/short-id.ts';
 import type { Context } from '../command.ts';
 import { saveCase } from '../commands/save.ts';
-import { confirm, isInteractive } from '../confirm.ts';
 import { CliError, EXIT, type ExitCode } from '../errors.ts';
 import { exitCodeOf, showReport } from '../experiments/follow.ts';
 import { shortExperimentId } from '../experiments/report.ts';
 import { granted, type Report, readExperiment } from '../experiments/service.ts';
 import { ApplyFixDocument, NoteFixPrintedDocument, UndoFixDocument } from '../generated/graphql.ts';
+import { confirm, isInteractive } from '../io.ts';
 import { dim, green } from '../output/text.ts';
 import { printFix } from './report.ts';
 

@@ -1,8 +1,8 @@
 import { Option } from 'commander';
 import type { Context } from '../command.ts';
-import { ask, isInteractive } from '../confirm.ts';
 import { accepted, invalid } from '../errors.ts';
 import { ChooseLookupsDocument } from '../generated/graphql.ts';
+import { ask, isInteractive } from '../io.ts';
 import { repeatable } from '../options.ts';
 import { toolsIn } from './policies.ts';
 

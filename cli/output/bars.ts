@@ -17,3 +17,9 @@ export function bar(share: number, width: number): Text {
   const eighths = share > 0 ? Math.max(1, Math.round(share * width * 8)) : 0;
   return cyan('█'.repeat(Math.floor(eighths / 8)), EIGHTHS[eighths % 8]?.trim());
 }
+
+export function progressBar(done: number, total: number): string {
+  const width = 20;
+  const filled = Math.min(width, Math.round((width * done) / Math.max(1, total)));
+  return '█'.repeat(filled) + '░'.repeat(width - filled);
+}

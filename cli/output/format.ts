@@ -32,9 +32,3 @@ export function ago(iso: string): string {
   if (minutes < 60) return `${minutes} min ago`;
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / (24 * 60))} d ago`;
 }
-
-export function progressBar(done: number, total: number): string {
-  const width = 20;
-  const filled = Math.min(width, Math.round((width * done) / Math.max(1, total)));
-  return '█'.repeat(filled) + '░'.repeat(width - filled);
-}

@@ -3,10 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { OpenClawPluginApi, PluginCommandContext } from 'openclaw/plugin-sdk/plugin-entry';
 import type { ChatRequest } from '../../src/app/chat/request.ts';
 import { messageOf } from '../../src/model/errors.ts';
-import { tellSender } from './chat-notice.ts';
-import type { Runtime } from './host.ts';
-import { outsidePluginScope } from './host-scope.ts';
+import { currentConfig, outsidePluginScope, type Runtime } from './host.ts';
 import { live } from './live.ts';
+import { loadTranscriptSdk } from './private-sdk.ts';
 
 /** Starting a search waits for a judge. */
 const ANSWER_LIMIT_MS = 90_000;
@@ -60,4 +59,25 @@ export function registerChatCommand(api: OpenClawPluginApi): void {
     requiredScopes: ['operator.admin'],
     handler: async (context) => ({ text: await answer(api, context) }),
   });
+}
+
+/** OpenClaw's own chat, which has no channel to send on and shows the session's transcript. */
+const WEB_CHAT = 'webchat';
+
+/** Tells the sender of a command something later, in the direct chat that it came from. It calls no model. */
+async function tellSender(runtime: Runtime, command: PluginCommandContext, text: string): Promise<void> {
+  const { channel, from, accountId, messageThreadId, agentId, sessionKey, sessionId } = command;
+  const config = currentConfig(runtime);
+  if (channel === WEB_CHAT) {
+    const { appendAssistantMirrorMessageByIdentity: append } = await loadTranscriptSdk();
+    const result = await append({ config, agentId, sessionKey, sessionId, text });
+    if (!result.ok) throw new Error(result.reason);
+    return;
+  }
+  // A session's own route may by now lead to someone else, since direct chats can share one.
+  if (from === undefined) throw new Error(`${channel} names no sender`);
+  const { sendDurableMessageBatch } = await import('openclaw/plugin-sdk/channel-outbound');
+  const message = { cfg: config, channel, to: from, accountId, threadId: messageThreadId, payloads: [{ text }] };
+  const sent = await sendDurableMessageBatch(message);
+  if (sent.status === 'failed') throw sent.error;
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OpenClawPluginApi } from 'openclaw/plugin-sdk/plugin-entry';
-import { outsidePluginScope } from './host-scope.ts';
+import { outsidePluginScope } from './host.ts';
 import { PLUGIN_ID } from './live.ts';
 import { startDebugger } from './start.ts';
 

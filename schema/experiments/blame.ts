@@ -1,4 +1,4 @@
-import { answeredIn, suggestedExpectation } from '../../src/app/failures.ts';
+import { answeredIn, suggestedExpectation } from '../../src/app/turns.ts';
 import { rateOf } from '../../src/experiments/statistics.ts';
 import type { Blame, BlameSide, BlameVerdict, GuessResult } from '../../src/model/experiment.ts';
 import type { BlameCause, GuessSource, GuessState, Place, TextEdit } from '../../src/model/guess.ts';

@@ -1,6 +1,6 @@
 import { type LocatedFinding, readFindings } from '../../src/app/turns.ts';
-import type { Delivery } from '../../src/model/delivery.ts';
 import { FINDING_KINDS, HARM_OF } from '../../src/model/finding.ts';
+import type { Delivery } from '../../src/model/run.ts';
 import { builder } from '../builder.ts';
 import { pageArgs } from '../connection.ts';
 import { listPage } from '../paging.ts';

@@ -1,4 +1,4 @@
-import { historyProgress, importHistory } from '../../src/app/history.ts';
+import { historyProgress, importHistory } from '../../src/app/transfer.ts';
 import type { HistoryProgress } from '../../src/import/history.ts';
 import { builder } from '../builder.ts';
 import { mutate, payloadOf } from './mutation.ts';

@@ -1,6 +1,5 @@
 import { type ServiceStatus, statusOf } from '../../src/app/health.ts';
-import { diskUsageOf } from '../../src/app/low-disk.ts';
-import { type FollowerReport, isRecording, type ProcessStatus } from '../../src/app/status.ts';
+import { diskUsageOf, type FollowerReport, isRecording, type ProcessStatus } from '../../src/app/status.ts';
 import { VERSION } from '../../src/client/product.ts';
 import { readersUnder } from '../../src/http/access.ts';
 import type { HookActivity } from '../../src/recording/monitor.ts';

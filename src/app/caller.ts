@@ -12,3 +12,9 @@ export interface Caller {
 export function requireToken(caller: Caller, action: string): void {
   if (!caller.mayCauseEffects) throw new UserError('UNAUTHORIZED', `${action} needs the token. ${HOW_TO_SEND_TOKEN}`);
 }
+
+/** A ticket is traded for the token, so only a caller who has the token may get one. */
+export function issueTicket(caller: Caller, issue: () => Promise<string>): Promise<string> {
+  requireToken(caller, 'A sign-in ticket');
+  return issue();
+}

@@ -2,8 +2,9 @@ import { MIB } from '../client/amounts.ts';
 import type { ImportResult } from '../client/imports.ts';
 import { type ExportOptions, exportRuns } from '../export/export-runs.ts';
 import type { AgentHome } from '../import/format.ts';
+import type { HistoryProgress } from '../import/history.ts';
 import { importRuns } from '../import/import-runs.ts';
-import { validate } from '../model/errors.ts';
+import { UserError, validate } from '../model/errors.ts';
 import { caseRequestSchema, makeCase, type SuiteCase } from '../suites/make-case.ts';
 import { requireToken } from './caller.ts';
 import type { AppContext } from './services.ts';
@@ -20,6 +21,15 @@ export function importFile(
   };
   return importRuns(store, source, { quotaBytes: settings.importQuotaMb * MIB, findHome });
 }
+
+/** Unlike a file, the history is not the caller's own to give, so this needs the token. */
+export function importHistory({ services: { history }, caller }: AppContext): HistoryProgress {
+  requireToken(caller, "Importing the gateway's history");
+  if (history) return history.start();
+  throw new UserError('UNAVAILABLE', 'This service has no gateway, so it has no history. Import files instead.');
+}
+
+export const historyProgress = ({ services }: AppContext): HistoryProgress | undefined => services.history?.progress;
 
 /** Gives the file's lines. */
 export function exportFile({ services, caller }: AppContext, options: ExportOptions): Promise<AsyncIterable<string>> {

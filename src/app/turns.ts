@@ -1,15 +1,15 @@
 import { findingsOf } from '../findings/find.ts';
+import { answeringRunOf } from '../fork/subagents.ts';
 import type { CheckpointHeader, ContextRef } from '../model/checkpoint.ts';
 import type { Finding } from '../model/finding.ts';
-import { textOf } from '../model/message.ts';
+import { correctionOf, isObjection } from '../model/mark.ts';
+import { previewOf, textOf } from '../model/message.ts';
 import type { DebugRun, TextRef } from '../model/run.ts';
-import { branchedFrom } from '../sessions/branches.ts';
 import { type Compaction, compactionsOf, droppedBy } from '../sessions/compactions.ts';
 import { type ContextMakeup, makeupOf } from '../sessions/context-makeup.ts';
 import { type Response, responsesOf } from '../sessions/conversation.ts';
 import { type Session, turnsOf } from '../sessions/session.ts';
-import { sharedLength } from '../sessions/shared-length.ts';
-import { contextTokensOf, type Turn, turnOf } from '../sessions/turn.ts';
+import { branchedFrom, contextTokensOf, nextMessageOf, sharedLength, type Turn, turnOf } from '../sessions/turn.ts';
 import type { RunFilter } from '../store/contracts/filter.ts';
 import { readMessages, type StoredMessage } from '../store/reading.ts';
 import type { ReadContext } from './loaders.ts';
@@ -139,4 +139,21 @@ export async function firstNewMessageIndex(
   const timeline = await loaders.timeline(checkpoint);
   const previous = timeline.modelCallStart(checkpoint.index - 1) ?? timeline.checkpoints[0];
   return loaders.inTurn(() => sharedLength(services.store.reader, previous?.context, checkpoint.context));
+}
+
+const MAX_CORRECTION_LENGTH = 500;
+
+/** Where the user's next message corrected the agent: a sentence that says what should have happened. */
+export async function suggestedExpectation({ services }: AppContext, run: DebugRun): Promise<string | undefined> {
+  const marked = correctionOf(run);
+  if (marked?.should) return marked.should;
+  const next = previewOf((await nextMessageOf(services.store.reader, run))?.trim() ?? '', MAX_CORRECTION_LENGTH);
+  const isCorrection = marked?.kind === 'corrected' || isObjection(next);
+  return next !== '' && isCorrection ? `The user should not have had to reply: "${next}"` : undefined;
+}
+
+/** The later turn that holds the answer of a run which delegated. */
+export async function answeredIn({ services }: AppContext, run: DebugRun): Promise<DebugRun | undefined> {
+  const answering = await answeringRunOf(services.store.reader, run);
+  return answering === run ? undefined : answering;
 }

@@ -1,5 +1,5 @@
 import { mkdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import PQueue from 'p-queue';
 import { hasFailed } from '../model/checkpoint.ts';
@@ -12,6 +12,7 @@ import type { WriteSink } from '../recording/write.ts';
 import { readTurn, type Turn, turnOf } from '../sessions/turn.ts';
 import type { ChangeFeed } from '../store/contracts/change-feed.ts';
 import type { StoreReader } from '../store/contracts/reader.ts';
+import type { Store } from '../store/contracts/store.ts';
 import type { Logger } from '../util/logger.ts';
 import { createPacer } from '../util/pacer.ts';
 import { OWNER_ONLY_FOLDER, replaceFile } from '../util/private-files.ts';
@@ -192,4 +193,15 @@ export class FindingMarker {
     if (problem !== this.#lastProblem) this.#parts.logger.warn(problem);
     this.#lastProblem = problem;
   }
+}
+
+/** Starts marking the runs of an open store. Close the marker before the store. */
+export function startFindings(
+  { reader, changes, writer, storeDir, isFleet }: Pick<Store, 'reader' | 'changes' | 'writer' | 'storeDir' | 'isFleet'>,
+  logger: Logger,
+  observe?: MarkerParts['observe'],
+): FindingMarker {
+  // A fleet's server can be given a folder that also holds a store.
+  const cursorFile = join(storeDir, '.store', isFleet ? 'fleet-findings.json' : 'findings.json');
+  return new FindingMarker({ reader, changes, writer, logger, cursorFile, isFleet, observe });
 }

@@ -1,8 +1,11 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../model/errors.ts';
 import type { ChangeFeed } from '../store/contracts/change-feed.ts';
 import { backOffMs } from '../util/back-off.ts';
 import type { Logger } from '../util/logger.ts';
+import { replaceFile } from '../util/private-files.ts';
 
 /** Lets a step's writes arrive together. */
 const GATHER_MS = 50;
@@ -107,5 +110,24 @@ export class Follower {
     if (error === undefined) logger.info(`${name} is working again.`);
     else logger.warn(`${name} is held up, and will try again: ${error}`);
     this.#error = error;
+  }
+}
+
+/** A cursor in the store's own folder, for a destination that cannot keep one. */
+export class CursorFile {
+  readonly #path: string;
+
+  constructor(storeDir: string, name: string) {
+    this.#path = join(storeDir, '.store', `${name}.cursor`);
+  }
+
+  /** Undefined if none was written, or it is damaged. */
+  read(): number | undefined {
+    const text = existsSync(this.#path) ? readFileSync(this.#path, 'utf8') : '';
+    return /^\d+\n$/.test(text) ? Number(text) : undefined;
+  }
+
+  write(cursor: number): void {
+    replaceFile(this.#path, `${cursor}\n`);
   }
 }

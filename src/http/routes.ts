@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { z } from 'zod';
+import { issueTicket } from '../app/caller.ts';
 import { startFork } from '../app/forks.ts';
 import { diffRuns, listRuns, readCheckpoints, requireRun } from '../app/runs.ts';
 import type { AppContext } from '../app/services.ts';
-import { issueTicket } from '../app/sign-in.ts';
 import { readTraces } from '../app/traces.ts';
 import { exportFile, importFile } from '../app/transfer.ts';
 import { validate } from '../model/errors.ts';
@@ -145,7 +145,9 @@ export const ROUTES: Route[] = [
     async handle(exchange) {
       const { request, response, query, access } = exchange;
       const { sameUser } = validate(z.object({ sameUser: z.stringbool().optional() }), query, 'query');
-      const ticket = await issueTicket(exchange, () => access.issueTicket(sameUser ? request.socket : undefined));
+      const ticket = await issueTicket(exchange.caller, () =>
+        access.issueTicket(sameUser ? request.socket : undefined),
+      );
       sendJson(response, 201, { ticket });
     },
   },

@@ -1,5 +1,5 @@
-import type { Delivery } from '../model/delivery.ts';
 import { type Message, previewOf, textOf } from '../model/message.ts';
+import type { Delivery } from '../model/run.ts';
 import { isDeliveryMirror } from './messages.ts';
 
 const MAX_DELIVERIES = 20;

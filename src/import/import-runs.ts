@@ -6,7 +6,7 @@ import type { Store } from '../store/contracts/store.ts';
 import { ClaudeCodeFormat } from './claude-code-format.ts';
 import { CodexFormat } from './codex-format.ts';
 import { ExportFormat } from './exported/export-format.ts';
-import type { AgentHome, Format } from './format.ts';
+import { type AgentHome, type Format, Warnings } from './format.ts';
 import { IMPORT_LIMITS, type ImportLimits } from './limits.ts';
 import { type LeavesOut, Planner, type RunPlan } from './planner.ts';
 import type { ByteSource } from './read/decode.ts';
@@ -15,7 +15,6 @@ import { Spool } from './read/spool.ts';
 import { StoreSink } from './store-sink.ts';
 import { TrajectoryFormat } from './trajectory/trajectory-format.ts';
 import { type SessionFacts, TranscriptFormat } from './transcript/transcript-format.ts';
-import { Warnings } from './warnings.ts';
 
 export type ImportTarget = Pick<Store, 'storeDir' | 'current' | 'writer' | 'upkeep' | 'files'>;
 

@@ -5,11 +5,16 @@ import type { NewCheckpoint, Write } from '../recording/write.ts';
 import type { StoreReader } from '../store/contracts/reader.ts';
 import type { StoredObject } from '../store/file-store.ts';
 import { createPacer } from '../util/pacer.ts';
-import type { Identity, RunClaims, RunSink, StoredParts } from './format.ts';
-import { importedRunId } from './format.ts';
+import {
+  type Identity,
+  importedRunId,
+  type RunClaims,
+  type RunSink,
+  type StoredParts,
+  type Warnings,
+} from './format.ts';
 import { type Quota, RunSize, requireRoom, sizeOfFiles } from './quota.ts';
 import { recordingOf } from './recorded-turns.ts';
-import type { Warnings } from './warnings.ts';
 
 export interface RunPlan {
   runId: string;

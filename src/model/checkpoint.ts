@@ -16,6 +16,10 @@ export const BOUNDARIES = [
 ] as const;
 export type Boundary = (typeof BOUNDARIES)[number];
 
+/** They are here because an expectation names one, and a run's record holds expectations. */
+export const RUN_STATUSES = ['running', 'completed', 'failed', 'aborted', 'interrupted'] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
+
 export const ORIGINS = ['LIVE', 'INHERITED', 'REPLAYED', 'MOCKED', 'FORBIDDEN', 'EDITED'] as const;
 export type Origin = (typeof ORIGINS)[number];
 

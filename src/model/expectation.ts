@@ -1,6 +1,6 @@
+import type { RunStatus } from './checkpoint.ts';
 import type { JsonObject } from './json.ts';
 import type { LimitName } from './limit.ts';
-import type { RunStatus } from './run-status.ts';
 
 /** The ways to say what ought to happen. An expectation uses exactly one. */
 export interface Conditions {

@@ -1,3 +1,5 @@
+import { posix } from 'node:path';
+
 /** Which files and folders are OpenClaw's own, or its agent's. */
 
 /** What OpenClaw reads at a workspace's root. People often keep these out of git, and a run depends on them. */
@@ -40,10 +42,6 @@ export const isAgentText = (path: string): boolean =>
 /** Where a rule goes that has no better place. Every turn's prompt has it, a sub-agent's too. */
 export const RULES_FILE = 'AGENTS.md';
 
-/** An agent is told to read these as a session starts, whether they exist or not. */
-export const isOptionalFile = (path: string): boolean =>
-  /\b(?:MEMORY|HEARTBEAT|BOOTSTRAP|memory\/[\d-]+)\.md$/.test(path);
-
 /** In the home folder. */
 export const DEFAULT_STATE_FOLDER = '.openclaw';
 
@@ -81,3 +79,26 @@ export const WHERE_TO_CHANGE = {
 
 /** A turn that touches these is one in which the user sets their agent up. */
 export const namesIdentityFile = (text: string): boolean => /\b(?:BOOTSTRAP|IDENTITY)\.md\b/.test(text);
+
+/** The files in which OpenClaw keeps what it knows of its user, and where its system prompt shows them. */
+
+export const PERSONAL_PROMPT_FILES: readonly string[] = ['MEMORY.md', 'memory.md', 'USER.md'];
+
+const PERSONAL_PATH = /^(?:MEMORY\.md|memory\.md|USER\.md|DREAMS\.md|memory(?:\/.*)?|users\/[^/]+\/USER\.md)$/s;
+const FILE_HEADING = String.raw`\n## (?:\/|~\/|[A-Za-z]:[\\/]).*\.md\n`;
+const BOUNDARY = '\n<!-- OPENCLAW_CACHE_BOUNDARY -->';
+
+export const isPersonalFile = (path: string): boolean => PERSONAL_PATH.test(path);
+
+/** Gives each personal file of a prompt the text that `textOf` has for its name. With undefined, a file stays as it is. */
+export function withPersonalText(prompt: string, textOf: (name: string) => string | undefined): string {
+  const end = prompt.includes(BOUNDARY) ? prompt.lastIndexOf(BOUNDARY) : prompt.length;
+  const sections = prompt.slice(0, end).split(new RegExp(`(?=${FILE_HEADING})`));
+  const changed = sections.map((section) => {
+    const heading = new RegExp(`^${FILE_HEADING}`).exec(section)?.[0] ?? '';
+    const name = posix.basename(heading.trim().replaceAll('\\', '/'));
+    const text = PERSONAL_PROMPT_FILES.includes(name) ? textOf(name) : undefined;
+    return text === undefined ? section : `${heading}${text}\n`;
+  });
+  return changed.join('') + prompt.slice(end);
+}

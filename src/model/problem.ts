@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { withoutParticulars } from './cause.ts';
 import { causesOf, type FindingKind, HARM_OF, type Harm, type RunCause } from './finding.ts';
 import type { MarkKind } from './mark.ts';
+import { previewOf } from './message.ts';
+import { withoutFenceIds } from './openclaw-results.ts';
 import type { DebugRun } from './run.ts';
 
 export const PROBLEM_PREFIX = 'problem-';
@@ -38,6 +39,25 @@ export interface ProblemNote {
 
 export const problemIdOf = ({ kind, cause }: Pick<RunCause<ProblemKind>, 'kind' | 'cause'>): string =>
   PROBLEM_PREFIX + createHash('sha256').update(`${kind}\n${cause}`).digest('hex').slice(0, ID_DIGITS);
+
+const MAX_READ = 600;
+const MAX_CAUSE_LENGTH = 160;
+
+/** Any word that has a digit in it: an id, a time, a port or a figure. Dashes, dots and colons join its parts. */
+const WORD = /[\p{L}\p{N}_]+(?:[-.:][\p{L}\p{N}_]+)*/gu;
+/** An HTTP status tells one failure from another. */
+const STATUS = /^[45]\d\d$/;
+const QUERY = /(https?:\/\/[^\s/"']+)[^\s"']*/g;
+
+/** An error or a command with all that differs between two of its occurrences left out, so that it can serve as a key. */
+export function withoutParticulars(text: string): string {
+  const general = withoutFenceIds(previewOf(text.trimStart(), MAX_READ))
+    .replace(QUERY, '$1')
+    .replace(WORD, (word) => (/\d/.test(word) && !STATUS.test(word) ? '#' : word))
+    .replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ')
+    .replace(/#(?:[ ,/+-]*#)+/g, '#');
+  return previewOf(general.trim(), MAX_CAUSE_LENGTH);
+}
 
 function errorOf({ status, error }: DebugRun): RunCause<'error'>[] {
   if (status !== 'failed') return [];

@@ -1,14 +1,13 @@
 import type { StandIn } from './basis.ts';
-import type { Delivery } from './delivery.ts';
+import type { RunStatus } from './checkpoint.ts';
 import type { Expectation } from './expectation.ts';
 import type { RunCause } from './finding.ts';
 import type { ForkConfig } from './fork-config.ts';
 import type { LimitHit } from './limit.ts';
 import type { Mark, Review } from './mark.ts';
-import type { RunStatus } from './run-status.ts';
 import type { Usage } from './usage.ts';
 
-export { RUN_STATUSES, type RunStatus } from './run-status.ts';
+export { RUN_STATUSES, type RunStatus } from './checkpoint.ts';
 
 export const RUN_MODES = ['live', 'fork', 'import'] as const;
 export type RunMode = (typeof RUN_MODES)[number];
@@ -121,6 +120,16 @@ export interface AppliedFixNote {
   expect: Expectation[];
   /** It was taken back. The note stays, so that a fleet learns of that too. */
   undone?: boolean;
+}
+
+/** A message that the host sent to a channel during a run, or at its end. */
+export interface Delivery {
+  /** Epoch milliseconds. */
+  at: number;
+  /** The start of the message, if it is long. */
+  text: string;
+  /** The index of the run's last checkpoint before it. */
+  afterIndex: number;
 }
 
 /** One turn of an agent. Times are epoch milliseconds. */

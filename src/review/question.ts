@@ -3,12 +3,12 @@
 import { z } from 'zod';
 import { jsonObjectsIn, type Question, questionOf } from '../experiments/expectations/rubric.ts';
 import { excerpt } from '../findings/wording.ts';
-import { withoutParticulars } from '../model/cause.ts';
 import { hasFailed } from '../model/checkpoint.ts';
 import { toJson } from '../model/json.ts';
 import type { Mark, QuoteSource } from '../model/mark.ts';
 import { resultText, shorten, textOf } from '../model/message.ts';
 import { userWords } from '../model/openclaw-prompts.ts';
+import { withoutParticulars } from '../model/problem.ts';
 import { type Turn, valueAt } from '../sessions/turn.ts';
 
 const TEXT_LENGTH = 3000;

@@ -1,8 +1,9 @@
-import type { CheckpointHeader } from '../model/checkpoint.ts';
+import type { CheckpointHeader, ContextRef } from '../model/checkpoint.ts';
 import { textOf } from '../model/message.ts';
 import { senderOfPrompt, userWords } from '../model/openclaw-prompts.ts';
 import type { DebugRun } from '../model/run.ts';
 import { isModelStep, isToolStep, type ModelStep, stepsOf, type ToolStep } from '../model/steps.ts';
+import { Content, Conversation } from '../recording/content.ts';
 import type { ContentSource, StoreReader } from '../store/contracts/reader.ts';
 import { sessionOf, turnsOf } from './session.ts';
 
@@ -91,4 +92,35 @@ export async function valueAt({ content }: Turn, hash: string | undefined): Prom
 export function contextTokensOf({ after }: ModelCall): number | undefined {
   const { input = 0, cacheRead = 0, cacheWrite = 0 } = after?.usage ?? {};
   return input + cacheRead + cacheWrite || undefined;
+}
+
+/** How many messages two contexts start with alike. */
+export async function sharedLength(
+  source: ContentSource,
+  earlier: ContextRef | undefined,
+  later: ContextRef | undefined,
+): Promise<number> {
+  if (!earlier || !later) return 0;
+  // Mostly the later one only adds messages, and then those alone need looking up.
+  const added = await source.messageHashes(later, earlier.length, later.length);
+  const extended = added.reduce((chain, hash) => chain.with(Content.stored(hash)), Conversation.stored(earlier));
+  if (extended.hash === later.messages) return earlier.length;
+  const length = Math.min(earlier.length, later.length);
+  const [a, b] = await Promise.all([source.messageHashes(earlier, 0, length), source.messageHashes(later, 0, length)]);
+  const parting = a.findIndex((hash, at) => hash !== b[at]);
+  return parting < 0 ? length : parting;
+}
+
+/** The earlier turn that went on from the same point of the conversation, where the user went back and this one replaced it. */
+export async function branchedFrom(reader: TurnReader, turn: Turn): Promise<DebugRun | undefined> {
+  const start = turn.checkpoints[0]?.context;
+  const endBefore = (await turn.previous())?.checkpoints.at(-1)?.context;
+  // An empty start is no branch: a scheduled job begins afresh each time.
+  if (!start?.messages || !endBefore || start.length >= endBefore.length) return undefined;
+  const earlier = await runsBeside(reader, turn.run, 'before', TURNS_LOOKED_PAST);
+  const headers = await reader.headers(earlier.map(({ runId }) => runId));
+  return earlier.find((_, at) => {
+    const heads = (headers[at] ?? []).map(({ context }) => context?.messages);
+    return heads.includes(start.messages) && heads.at(-1) !== start.messages;
+  });
 }

@@ -1,5 +1,5 @@
 import type { ChangedFile } from '../model/fork-config.ts';
-import { isPersonalFile } from '../model/openclaw-personal.ts';
+import { isPersonalFile } from '../model/openclaw-workspace.ts';
 import type { Snapshot } from '../model/workspace.ts';
 import type { Workspaces } from '../workspace/workspaces.ts';
 import type { PersonalFiles } from './personal-files.ts';

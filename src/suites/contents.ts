@@ -3,8 +3,8 @@ import { count } from '../client/amounts.ts';
 import { argsOf, callsOf } from '../experiments/recording.ts';
 import type { DescribeCall } from '../host/contract.ts';
 import { blocksOf, resultText, textOf } from '../model/message.ts';
-import { isPersonalFile } from '../model/openclaw-personal.ts';
 import { userWords } from '../model/openclaw-prompts.ts';
+import { isPersonalFile } from '../model/openclaw-workspace.ts';
 import type { Origin } from './origin.ts';
 
 export const CASE_PART_KINDS = [

@@ -7,7 +7,7 @@ import type { DescribeCall } from '../host/contract.ts';
 import type { Expectation } from '../model/expectation.ts';
 import { toJson } from '../model/json.ts';
 import { resultText, textOf } from '../model/message.ts';
-import { isPersonalFile, PERSONAL_PROMPT_FILES, withPersonalText } from '../model/openclaw-personal.ts';
+import { isPersonalFile, PERSONAL_PROMPT_FILES, withPersonalText } from '../model/openclaw-workspace.ts';
 import type { SnapshotReader } from '../workspace/workspaces.ts';
 
 /** The paths that a run's calls named, or that their results came from. */

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { seededRandom } from '../../src/experiments/random.ts';
+import { seededRandom } from '../../src/experiments/statistics.ts';
 import { earlierTurn, laboratory, misledBy, RIGHT, read, WRONG } from './support.ts';
 
 vi.setConfig({ testTimeout: 180_000 });

@@ -1,5 +1,5 @@
 import { expect, vi } from 'vitest';
-import { seededRandom } from '../../src/experiments/random.ts';
+import { seededRandom } from '../../src/experiments/statistics.ts';
 import { textOf } from '../../src/model/message.ts';
 import { setUp } from '../cli/support.ts';
 import { assistantMessage, userMessage } from '../support/turns.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { findingsOf } from '../../src/findings/find.ts';
-import { withoutParticulars } from '../../src/model/cause.ts';
+import { withoutParticulars } from '../../src/model/problem.ts';
 import { readTurn } from '../../src/sessions/turn.ts';
 import { fails, says, transcript, user } from '../import/files.ts';
 import { rolloutRows } from '../import/fixtures/codex/read.ts';

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { startFindings } from '../../src/findings/start.ts';
+import { startFindings } from '../../src/findings/marker.ts';
 import { jsonl, says, transcript, user } from '../import/files.ts';
 import { scratchStore } from '../support/scratch.ts';
 import { eventually, startService } from '../support/service.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { seededRandom } from '../../src/experiments/random.ts';
+import { seededRandom } from '../../src/experiments/statistics.ts';
 import { textOf } from '../../src/model/message.ts';
 import { laboratory, stepOf } from '../experiments/support.ts';
 import { workspaceWith } from '../workspace/support.ts';

@@ -1,6 +1,5 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { CursorFile } from '../../src/followers/cursor-file.ts';
-import { Follower } from '../../src/followers/follower.ts';
+import { CursorFile, Follower } from '../../src/followers/follower.ts';
 import { scratchStore } from '../support/scratch.ts';
 import { recordTurn } from '../support/turns.ts';
 

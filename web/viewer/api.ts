@@ -77,3 +77,9 @@ export function existing<Run>(run: Run | null, id: string): Run {
   if (run === null) throw new Error(`There is no run "${id}". It may have been deleted.`);
   return run;
 }
+
+export function download(content: Blob, name: string): void {
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,6 +1,6 @@
 import type { ModelRequest, Reply, ScriptedCall } from '../../../demo/harness/model-protocol.ts';
 import { viaToolSearch } from '../../../demo/harness/scenarios.ts';
-import { type Random, seededRandom } from '../../../src/experiments/random.ts';
+import { type Random, seededRandom } from '../../../src/experiments/statistics.ts';
 
 /** Work that yields each tool call, is given its result, and ends with a text. */
 export type Work = Generator<ScriptedCall, string, string>;

@@ -7,9 +7,9 @@ import type { Experiment } from '../../model/experiment.ts';
 import type { DebugRun } from '../../model/run.ts';
 import { turnOf } from '../../sessions/turn.ts';
 import { cancelExperiment, estimateExperiment, startExperiment, watchExperiment } from '../experiments.ts';
-import { suggestedExpectation } from '../failures.ts';
 import { applyFix, patchFor, undoFix } from '../fixes.ts';
 import type { AppContext, Services } from '../services.ts';
+import { suggestedExpectation } from '../turns.ts';
 import { pinRun } from '../upkeep.ts';
 import { nextStepOf, problemsReply } from './problems.ts';
 import {

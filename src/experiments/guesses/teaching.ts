@@ -3,7 +3,7 @@ import type { Expectation } from '../../model/expectation.ts';
 import type { EditedFile } from '../../model/fix.ts';
 import { isRecord, toJson } from '../../model/json.ts';
 import { resultText, textOf } from '../../model/message.ts';
-import { isPersonalFile } from '../../model/openclaw-personal.ts';
+import { isPersonalFile } from '../../model/openclaw-workspace.ts';
 import { type Fact, factsIn } from '../check/facts.ts';
 import { matchesInTime } from '../expectations/pattern.ts';
 import { changedLines } from '../fix/patch.ts';

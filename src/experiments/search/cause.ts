@@ -20,6 +20,26 @@ const COMMON = 0.4;
 /** A blind search that thinks it this likely that nothing is guilty is not worth more budget. */
 const HOPELESS = 0.5;
 
+/** So many trials from this step. */
+export interface Trials {
+  step: number;
+  times: number;
+}
+
+/**
+ * What a search takes in simulations, if a guess holds and if none does. Guesses and the search for a text rerun nearly
+ * all of the run. The trials of the search for a step lie all over it.
+ */
+export function expectedTrials(stepCount: number): Record<'ifGuessed' | 'ifNot', Trials[]> {
+  return {
+    ifGuessed: [{ step: 0, times: 17 }],
+    ifNot: [
+      { step: 0, times: 100 },
+      { step: Math.floor((stepCount - 1) / 2), times: 35 },
+    ],
+  };
+}
+
 /** What the blind search has found, and the trials to run next. With none to run, the answer is final. */
 export interface BlindResult<U extends Section> {
   verdict: BlameVerdict;

@@ -1,6 +1,5 @@
 import type { Probe } from '../../model/experiment.ts';
-import { type Random, seededRandom } from '../random.ts';
-import { sum, tallyOf } from '../statistics.ts';
+import { type Random, seededRandom, sum, tallyOf } from '../statistics.ts';
 import { FLAT_RATES, logLikelihood, logMean, normalised, RATE_PAIRS } from './rates.ts';
 import { advance, type Observation, type Posterior, type Progress } from './search.ts';
 

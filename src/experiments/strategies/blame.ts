@@ -15,10 +15,9 @@ import { jobAt, readScenes, type Scene, sceneAt } from '../guesses/scene.ts';
 import type { Job, Lab } from '../running/lab.ts';
 import { commonFields, id, settingsSchema } from '../running/request.ts';
 import type { Source } from '../running/source.ts';
-import { MIN_TRIALS, type SearchResult, searchForCause, TRIALS_FOR_GUESSES } from '../search/cause.ts';
+import { expectedTrials, MIN_TRIALS, type SearchResult, searchForCause, TRIALS_FOR_GUESSES } from '../search/cause.ts';
 import { type ContextSection, contextSections, sectionById } from '../search/context.ts';
 import { explain, type SearchTrial } from '../search/explain.ts';
-import { expectedTrials } from '../search/forecast.ts';
 import type { Course, Plan, Strategy } from './strategy.ts';
 
 export const blameSchema = z.strictObject({

@@ -1,8 +1,8 @@
 import { count } from '../../client/amounts.ts';
-import { withoutParticulars } from '../../model/cause.ts';
 import { modelRefOf } from '../../model/checkpoint.ts';
 import type { Finding } from '../../model/finding.ts';
 import { isBrokenOff, type Message, requestedCalls } from '../../model/message.ts';
+import { withoutParticulars } from '../../model/problem.ts';
 import type { ModelCall, Turn } from '../../sessions/turn.ts';
 import { readMessages } from '../../store/reading.ts';
 import { named, quoted } from '../wording.ts';

@@ -1,7 +1,7 @@
 import { count, dollars, figure } from '../../client/amounts.ts';
-import { withoutParticulars } from '../../model/cause.ts';
 import type { Finding } from '../../model/finding.ts';
 import { sectionsOf } from '../../model/openclaw-system-prompt.ts';
+import { withoutParticulars } from '../../model/problem.ts';
 import { compactionsOf } from '../../sessions/compactions.ts';
 import { contextTokensOf, type ModelCall, type Turn, valueAt } from '../../sessions/turn.ts';
 import { quoted } from '../wording.ts';

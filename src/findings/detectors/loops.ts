@@ -1,9 +1,9 @@
 import { figure } from '../../client/amounts.ts';
-import { withoutParticulars } from '../../model/cause.ts';
 import type { Finding } from '../../model/finding.ts';
 import { blocksOf, resultText } from '../../model/message.ts';
 import { withoutFenceIds } from '../../model/openclaw-results.ts';
 import { isWaitingTool } from '../../model/openclaw-tools.ts';
+import { withoutParticulars } from '../../model/problem.ts';
 import { hashOf } from '../../recording/content.ts';
 import type { ToolCall, Turn } from '../../sessions/turn.ts';
 import { anyOf } from '../../util/words.ts';

@@ -1,8 +1,8 @@
 import type { DescribedCall } from '../../host/contract.ts';
-import { withoutParticulars } from '../../model/cause.ts';
 import type { Finding } from '../../model/finding.ts';
 import { isSilentReply } from '../../model/openclaw-prompts.ts';
 import { HEARTBEAT_TOOL, isMessageTool, isProbingTool, isWaitingTool } from '../../model/openclaw-tools.ts';
+import { withoutParticulars } from '../../model/problem.ts';
 import type { ToolCall, Turn } from '../../sessions/turn.ts';
 import { canStandIn, changesSomething, describe, errorOf, failedByItself, succeeded, workOf } from '../calls.ts';
 import { keepsQuietAbout } from '../owning-up.ts';

@@ -5,8 +5,7 @@ import { Connector, DatabaseFailure, Session } from '../../store/postgres/connec
 import { freeGarbage } from '../../store/postgres/postgres-upkeep.ts';
 import { OUTDATED } from '../../store/postgres/schema/functions.ts';
 import { migrate } from '../../store/postgres/schema/migrate.ts';
-import type { CursorFile } from '../cursor-file.ts';
-import type { Destination } from '../follower.ts';
+import type { CursorFile, Destination } from '../follower.ts';
 import { Chains } from './chains.ts';
 import { readStretch } from './changes.ts';
 import { complete, type Draft, draftOf } from './draft.ts';

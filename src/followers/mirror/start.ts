@@ -4,8 +4,7 @@ import { join } from 'node:path';
 import type { Store } from '../../store/contracts/store.ts';
 import type { Logger } from '../../util/logger.ts';
 import { replaceFile } from '../../util/private-files.ts';
-import { CursorFile } from '../cursor-file.ts';
-import { Follower } from '../follower.ts';
+import { CursorFile, Follower } from '../follower.ts';
 import { Mirror } from './mirror.ts';
 
 export interface RunningMirror extends Pick<Follower, 'status' | 'close'> {

@@ -3,8 +3,7 @@ import { messageOf } from '../../model/errors.ts';
 import type { DebugRun } from '../../model/run.ts';
 import type { Store } from '../../store/contracts/store.ts';
 import type { Logger } from '../../util/logger.ts';
-import { CursorFile } from '../cursor-file.ts';
-import type { Destination } from '../follower.ts';
+import { CursorFile, type Destination } from '../follower.ts';
 import { type RequestOptions, traceRequestsOf } from './requests.ts';
 
 export type TracedStore = Pick<Store, 'storeDir' | 'reader' | 'changes' | 'writer' | 'upkeep'>;

@@ -1,8 +1,7 @@
 import { type Answer, type Answerer, type Question, runs } from './answer.ts';
 import { atBreakpoint, executed, forbidden, isolated, missed, mocked, reused } from './by-policy.ts';
 import { dryRun, dryWrite } from './dry-run.ts';
-import { fromFiles } from './from-files.ts';
-import { lookUp } from './look-up.ts';
+import { fromFiles, lookUp } from './look-up.ts';
 import { savedLookUp } from './saved-look-up.ts';
 import { similar } from './similar.ts';
 

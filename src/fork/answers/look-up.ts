@@ -1,7 +1,7 @@
 import { NOTHING, OUTSIDE } from '../../host/effects.ts';
 import { matchesPattern } from '../../model/patterns.ts';
 import type { Describe } from '../decide/known-call.ts';
-import { type Answerer, type Question, runOf } from './answer.ts';
+import { type Answerer, type Question, reuseOf, runOf } from './answer.ts';
 
 /** A tool whose name does not tell what it does is taken to read, once the user has allowed it by that very name. */
 export function withLookups(describe: Describe, lookups: readonly string[] = []): Describe {
@@ -11,6 +11,10 @@ export function withLookups(describe: Describe, lookups: readonly string[] = [])
     return { ...call, kind: 'lookup', reads: OUTSIDE, writes: NOTHING, allowedBy: 'pattern' };
   };
 }
+
+/** For a tool that only reads the workspace, but cannot be pointed at a private copy. */
+export const fromFiles: Answerer = async ({ call, files }) =>
+  files && call.resultFrom ? reuseOf({ result: await call.resultFrom(files) }, 'from_files') : undefined;
 
 /** The host answers a question about its tools by itself, so an isolated fork may ask one unless it is to look up nothing. */
 function isAllowed({ call, rule, lookups }: Question): boolean {

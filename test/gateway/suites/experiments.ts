@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { viaToolSearch } from '../../../demo/harness/scenarios.ts';
 import { newSessionKey } from '../../../demo/harness/turns.ts';
-import { seededRandom } from '../../../src/experiments/random.ts';
+import { seededRandom } from '../../../src/experiments/statistics.ts';
 import { cli } from '../../cli/support.ts';
 import type { Rig } from '../support/rig.ts';
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { viaToolSearch } from '../../../demo/harness/scenarios.ts';
 import { callGateway, newSessionKey, sendByChat } from '../../../demo/harness/turns.ts';
-import { seededRandom } from '../../../src/experiments/random.ts';
+import { seededRandom } from '../../../src/experiments/statistics.ts';
 import { cli } from '../../cli/support.ts';
 import type { Rig } from '../support/rig.ts';
 

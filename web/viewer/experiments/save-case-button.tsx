@@ -7,11 +7,10 @@ import {
   type MakeCaseMutation,
   NoteCaseSavedDocument,
 } from '../../generated/graphql.ts';
-import { request, throwUserErrors } from '../api.ts';
+import { download, request, throwUserErrors } from '../api.ts';
 import { count, keyed } from '../format.ts';
 import { TextButton, TextField } from '../ui/controls.tsx';
 import { DialogButton } from '../ui/dialog.tsx';
-import { download } from '../ui/download.ts';
 import { Callout, Section } from '../ui/feedback.tsx';
 import { ActionButton, Form } from '../ui/form.tsx';
 import { ExpectationFields, expectationsOf, NEW_EXPECTATION } from './expectation-fields.tsx';

@@ -7,7 +7,7 @@ import {
   type RunFactsFragment,
   TimelineDocument,
 } from '../../generated/graphql.ts';
-import { request, rest, throwUserErrors } from '../api.ts';
+import { download, request, rest, throwUserErrors } from '../api.ts';
 import { ComparePicker } from '../compare/picker.tsx';
 import { CheckButton } from '../experiments/check-button.tsx';
 import { TrialOutcome } from '../experiments/experiment-list.tsx';
@@ -22,7 +22,6 @@ import { session } from '../session.ts';
 import { useStore } from '../store.ts';
 import { Status } from '../ui/badges.tsx';
 import { GraphiqlLink } from '../ui/controls.tsx';
-import { download } from '../ui/download.ts';
 import { ActionButton } from '../ui/form.tsx';
 import { PageHead } from '../ui/page-head.tsx';
 import { ReviewButton } from './review.tsx';

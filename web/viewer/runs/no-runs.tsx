@@ -1,7 +1,7 @@
 import { FileUp, History, MessageSquare, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { ImportButton } from '../import/controls.tsx';
 import { HistoryButton } from '../import/history-button.tsx';
-import { ImportButton } from '../import/import-button.tsx';
 import { useRecorder } from '../recorder.tsx';
 import { Blank } from '../ui/feedback.tsx';
 

@@ -1,9 +1,31 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef } from 'react';
 import { compact } from '../format.ts';
 import { useNow } from '../hooks.ts';
 import { useStore } from '../store.ts';
 import { Callout } from '../ui/feedback.tsx';
-import { progress } from './import-files.ts';
+import { importFiles, progress } from './import-files.ts';
+
+/** Opens the browser's file chooser, and imports what is chosen. */
+export function ImportButton({ className, children }: { className: string; children: ReactNode }): ReactNode {
+  const input = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <button type="button" className={className} onClick={() => input.current?.click()}>
+        {children}
+      </button>
+      <input
+        ref={input}
+        type="file"
+        hidden
+        multiple
+        onChange={({ target }) => {
+          importFiles([...(target.files ?? [])].map((file) => ({ file, inFolder: false })));
+          target.value = '';
+        }}
+      />
+    </>
+  );
+}
 
 export function ImportProgress(): ReactNode {
   const current = useStore(progress);
