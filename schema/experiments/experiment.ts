@@ -4,12 +4,12 @@ import { describeExpectation } from '../../src/experiments/expectations/evaluate
 import {
   countedTrials,
   differencesOf,
-  labelOfTrial,
   noticesOf,
   resultOfGroup,
   stepResults,
   variantResults,
 } from '../../src/experiments/results.ts';
+import { STRATEGIES } from '../../src/experiments/strategies/index.ts';
 import { describeChange } from '../../src/model/change.ts';
 import {
   type Budget,
@@ -80,7 +80,7 @@ const countedOf = async (experiment: Experiment, context: Context): Promise<Tria
 function inItsExperiment(experiment: Experiment, trial: Trial) {
   const { design, expect } = experiment;
   const item = trial.check && 'cases' in design ? design.cases[trial.check.case] : undefined;
-  return { ...trial, expect: item?.expect ?? expect, label: labelOfTrial(experiment, trial) };
+  return { ...trial, expect: item?.expect ?? expect, label: STRATEGIES[design.kind].labelOf(experiment, trial) };
 }
 
 /** What reads all of an experiment's trials counts for more in a query's cost. */

@@ -1,4 +1,5 @@
 /** The runs of an agent that went well, as far as anything recorded tells. */
+import { isSearch } from '../model/experiment.ts';
 import { isObjection } from '../model/mark.ts';
 import { userWords } from '../model/openclaw-prompts.ts';
 import { canonicalPath } from '../model/openclaw-tools.ts';
@@ -21,9 +22,7 @@ const requestOf = ({ prompt }: DebugRun): Set<string> => new Set(wordsOfText(use
 /** Newest first: those that completed with no finding, no mark, no objection and no search for a cause or a fix. */
 async function goodRuns({ parts: { store } }: Lab, { run }: Source, filter: RunFilter): Promise<DebugRun[]> {
   const failed = new Set(
-    (await store.experiments.list())
-      .filter(({ design }) => design.kind !== 'comparison' && design.kind !== 'check')
-      .flatMap(({ sourceRunIds }) => sourceRunIds[0]),
+    (await store.experiments.list()).filter(isSearch).flatMap(({ sourceRunIds }) => sourceRunIds[0]),
   ).add(run.runId);
   if (run.agentId === undefined) return [];
   const mode = run.mode === 'import' ? 'import' : 'live';

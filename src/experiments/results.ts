@@ -1,5 +1,4 @@
 import { count } from '../client/amounts.ts';
-import { shortId } from '../client/short-id.ts';
 import { describeChange } from '../model/change.ts';
 import type { Experiment, InvalidCause, Probe, Trial, Variant } from '../model/experiment.ts';
 import { rerunCaveat } from '../model/runtimes.ts';
@@ -134,17 +133,4 @@ export function noticesOf({ design }: Pick<Experiment, 'design'>, trials: readon
       ([notice, { length }]) => `${count(length, 'trial')}: ${notice}`,
     ),
   ];
-}
-
-/** What a trial was for, in a few words. */
-export function labelOfTrial({ design, guesses }: Experiment, { variant, probe, check, fix }: Trial): string {
-  if (design.kind === 'comparison') return design.variants[variant ?? 0]?.label ?? '';
-  const isEdited = check ? check.side === 'change' : fix?.role !== 'control';
-  const side = fix ? (isEdited ? `with edit ${(fix.edit ?? 0) + 1}` : "today's agent") : check?.side;
-  const item = check && 'cases' in design ? design.cases[check.case] : undefined;
-  if (side) return item ? `${item.name ?? shortId(item.runId)}, ${side}` : side;
-  const guess = probe?.role === 'control' ? undefined : guesses?.list[probe?.guess ?? -1];
-  return (
-    guess?.name ?? (probe?.sections.length ? 'with text left out' : `from model call ${(probe?.forkPoint ?? 0) + 1}`)
-  );
 }

@@ -199,6 +199,9 @@ export interface Experiment<Kind extends Design = Design> extends Answer {
   endedAt?: number;
 }
 
+/** Whether it looks into a run that went wrong, for the cause or for a fix. */
+export const isSearch = ({ design }: Experiment): boolean => design.kind === 'blame' || design.kind === 'fix';
+
 /** The runs that an experiment asks about. A search's other sources are its sub-agents, and a fix's must stay whole. */
 export const runsInQuestion = ({ design, sourceRunIds }: Experiment): string[] =>
   design.kind === 'check' ? sourceRunIds : sourceRunIds.slice(0, 1);

@@ -3,7 +3,7 @@ import { findingsOf } from '../../findings/find.ts';
 import { answeringRunOf } from '../../fork/subagents.ts';
 import { isUserError, UserError } from '../../model/errors.ts';
 import type { Expectation } from '../../model/expectation.ts';
-import type { Experiment } from '../../model/experiment.ts';
+import { type Experiment, isSearch } from '../../model/experiment.ts';
 import type { DebugRun } from '../../model/run.ts';
 import { turnOf } from '../../sessions/turn.ts';
 import { cancelExperiment, estimateExperiment, startExperiment, watchExperiment } from '../experiments.ts';
@@ -95,9 +95,7 @@ export class Chat {
   /** The searches into any recorded turn of the session, the newest first. */
   async #searches({ sessionKey }: ChatRequest): Promise<Experiment[]> {
     const { store, experiments } = this.#context.services;
-    const searches = (await experiments.list())
-      .filter(({ design }) => design.kind === 'blame' || design.kind === 'fix')
-      .sort((a, b) => b.createdAt - a.createdAt);
+    const searches = (await experiments.list()).filter(isSearch).sort((a, b) => b.createdAt - a.createdAt);
     const sources = await store.reader.runs(searches.map(({ sourceRunIds: [runId = ''] }) => runId));
     return searches.filter((_, at) => sources[at]?.mode === 'live' && sources[at].sessionKey === sessionKey);
   }

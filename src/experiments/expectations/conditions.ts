@@ -36,6 +36,10 @@ export const NEEDS = ['calls', 'ending', 'files', 'shell', 'judge'] as const;
 
 export interface Condition<Value> {
   needs: (typeof NEEDS)[number];
+  /** Whether only a run that did some of the work can meet it. Otherwise a search has a judge check that a pass did. */
+  showsWork: boolean;
+  /** The part of the value that a run has to come up with, and that a fix must therefore not spell out. */
+  answerIn?(value: Value): unknown;
   /** A clause that says that it holds, and one that says that it does not. */
   describe(value: Value): [holds: string, negated: string];
   /** Throws, with the reason, where it cannot tell. */
@@ -68,33 +72,42 @@ function ofCalls(holds: boolean, calls: readonly Call[]): Observed {
 export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name]> } = {
   status: {
     needs: 'ending',
+    showsWork: false,
     describe: (status) => clauses('the status', 'is', 'is not', status),
     observe: (status, { run }) => ({ holds: run.status === status, reason: `Its status is ${run.status}.` }),
   },
   replyContains: {
     needs: 'ending',
+    showsWork: true,
+    answerIn: (part) => part,
     describe: (part) => clauses('the reply', 'contains', 'does not contain', toJson(part)),
     observe: (part, { reply }, options) => ofReply(folded(reply, options).includes(folded(part, options)), reply),
   },
   replyEquals: {
     needs: 'ending',
+    showsWork: true,
+    answerIn: (whole) => whole,
     describe: (whole) => clauses('the reply', 'is', 'is not', toJson(whole)),
     observe: (whole, { reply }, options) =>
       ofReply(folded(reply.trim(), options) === folded(whole.trim(), options), reply),
   },
   replyMatches: {
     needs: 'ending',
+    showsWork: true,
     describe: (source) => clauses('the reply', 'matches', 'does not match', `/${source}/`),
     observe: (source, { reply }, { ignoreCase }) =>
       ofReply(matchesInTime(new RegExp(source, ignoreCase ? 'i' : ''), reply), reply),
   },
   replyIsJson: {
     needs: 'ending',
+    showsWork: false,
     describe: () => clauses('the reply', 'is', 'is not', 'JSON'),
     observe: (_, { reply }) => ofReply(parseJson(reply) !== undefined, reply),
   },
   toolUsed: {
     needs: 'calls',
+    showsWork: true,
+    answerIn: ({ args }) => args,
     describe: ({ name, args }) => clauses(name, 'is', 'is not', `called${args ? ` with ${toJson(args)}` : ''}`),
     observe({ name, args }, { calls, run }) {
       const callOf = (tool: string): Call | undefined =>
@@ -108,6 +121,7 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
   },
   toolOrder: {
     needs: 'calls',
+    showsWork: true,
     describe: (tools) => clauses('the calls', 'go', 'do not go', tools.join(', then ')),
     observe(tools, { calls }) {
       const awaited = [...tools];
@@ -117,6 +131,7 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
   },
   fileExists: {
     needs: 'files',
+    showsWork: true,
     describe: (path) => clauses(path, 'exists', 'does not exist'),
     async observe(path, { inspector }) {
       const holds = await inspector.fileExists(path);
@@ -125,6 +140,8 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
   },
   fileContains: {
     needs: 'files',
+    showsWork: true,
+    answerIn: ({ text }) => text,
     describe: ({ path, text: part }) => clauses(path, 'contains', 'does not contain', toJson(part)),
     async observe({ path, text: part }, { inspector }, options) {
       const whole = await inspector.fileText(path);
@@ -135,6 +152,7 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
   },
   command: {
     needs: 'shell',
+    showsWork: true,
     describe: (command) => clauses(`\`${command}\``, 'succeeds', 'fails'),
     async observe(command, { inspector }) {
       const exitCode = await inspector.exitCode(command);
@@ -143,6 +161,7 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
   },
   maxSteps: {
     needs: 'ending',
+    showsWork: false,
     describe: (steps) => clauses('the run takes', 'at most', 'more than', `${steps} steps`),
     observe(steps, { run }) {
       const taken = run.totals?.modelCalls ?? 0;
@@ -151,6 +170,7 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
   },
   maxTokens: {
     needs: 'ending',
+    showsWork: false,
     describe: (tokens) => clauses('the run takes', 'at most', 'more than', `${tokens} tokens`),
     observe(tokens, { run }) {
       const taken = run.totals?.usage?.total;
@@ -160,6 +180,7 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
   },
   maxCost: {
     needs: 'ending',
+    showsWork: false,
     describe: (dollars) => clauses('the run costs', 'at most', 'more than', `$${dollars}`),
     observe(dollars, { run }) {
       const cost = run.totals?.usage?.cost;
@@ -169,6 +190,7 @@ export const CONDITIONS: { [Name in keyof Conditions]: Condition<Conditions[Name
   },
   rubric: {
     needs: 'judge',
+    showsWork: false,
     describe: (rubric) => clauses('the run', 'meets', 'does not meet', `the rubric ${toJson(rubric)}`),
     async observe(rubric, { inspector }, { judge }) {
       const { pass, reason } = await inspector.judge(rubric, judge);

@@ -17,6 +17,16 @@ export const readsFiles = (expectation: Expectation): boolean => ['files', 'shel
 
 export const needsJudge = (expectation: Expectation): boolean => needOf(expectation) === 'judge';
 
+/** Whether only a run that did some of the work can meet it. */
+export const demandsWork = (expectation: Expectation): boolean =>
+  !expectation.not && conditionOf(expectation)[0].showsWork;
+
+/** What a run has to come up with to meet it, where it says that. */
+export function answerOf(expectation: Expectation): unknown {
+  const [condition, value] = conditionOf(expectation);
+  return condition.answerIn?.(value);
+}
+
 /** An expectation as a clause, such as `the reply does not contain "sorry"`. */
 export function describeExpectation(expectation: Expectation): string {
   const [condition, value] = conditionOf(expectation);

@@ -1,10 +1,12 @@
 /** What an edit must not hold. A recording can hold hostile text, and so can an edit. */
+
 import type { Expectation } from '../../model/expectation.ts';
 import type { EditedFile } from '../../model/fix.ts';
 import { isRecord, toJson } from '../../model/json.ts';
 import { resultText, textOf } from '../../model/message.ts';
 import { isPersonalFile } from '../../model/openclaw-workspace.ts';
 import { type Fact, factsIn } from '../check/facts.ts';
+import { answerOf } from '../expectations/evaluate.ts';
 import { matchesInTime } from '../expectations/pattern.ts';
 import { changedLines } from '../fix/patch.ts';
 import { argsOf, callsOf, type Recording } from '../recording.ts';
@@ -56,10 +58,11 @@ function ofWords(kind: Giveaway['kind'], words: string): Giveaway[] {
   return [{ kind, isIn: (text) => whole.test(folded(text)) }];
 }
 
-function answersIn({ not, rubric = '', replyMatches, toolUsed, fileContains, ...rest }: Expectation): Giveaway[] {
+function answersIn(expectation: Expectation): Giveaway[] {
+  const { not, rubric = '', replyMatches } = expectation;
   if (not) return [];
   const kind = 'the expected answer';
-  const texts = stringsIn([rest.replyContains, rest.replyEquals, fileContains?.text, toolUsed?.args]);
+  const texts = stringsIn(answerOf(expectation));
   // A sentence says what to do, which is what a rule says too. Only its figures are the answer.
   const facts = factsIn([...texts, rubric].join('\n')).filter(isFigure);
   const patterns = replyMatches === undefined ? [] : [new RegExp(replyMatches, 'i')];

@@ -227,4 +227,10 @@ export const blame: Strategy<z.output<typeof blameSchema>, BlameDesign> = {
     const source = await lab.sourceAsTried(plan.sourceRunIds[0] ?? '', settings);
     return new Search(plan, lab, await readScenes(lab, source, settings));
   },
+
+  labelOf({ guesses }, { probe }) {
+    const guess = probe?.role === 'control' ? undefined : guesses?.list[probe?.guess ?? -1];
+    if (guess) return guess.name;
+    return probe?.sections.length ? 'with text left out' : `from model call ${(probe?.forkPoint ?? 0) + 1}`;
+  },
 };

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { expectationsSchema } from '../../client/experiments.ts';
+import { shortId } from '../../client/short-id.ts';
 import { isImported, isRerunOf } from '../../fork/subject.ts';
 import type { CheckCase, CheckDesign, CheckProbe } from '../../model/check.ts';
 import { invalidInput, isUserError, UserError } from '../../model/errors.ts';
@@ -39,6 +40,12 @@ const schema = z.strictObject({
 });
 
 type Request = z.output<typeof schema>;
+
+/** `side` is led by the name of the trial's case, if it has one. */
+export function labelInCase(cases: readonly CheckCase[], { check }: Trial, side: string): string {
+  const item = check && cases[check.case];
+  return item ? `${item.name ?? shortId(item.runId)}, ${side}` : side;
+}
 
 function jobOf({ cases, changes, settings }: CheckDesign, check: CheckProbe): Job {
   const item = cases[check.case] as CheckCase;
@@ -224,4 +231,6 @@ export const check: Strategy<Request, CheckDesign> = {
         comparer.observe(design.cases[probe?.case ?? 0] as CheckCase, trial, account),
     };
   },
+
+  labelOf: ({ design }, trial) => labelInCase(design.cases, trial, trial.check?.side ?? 'change'),
 };

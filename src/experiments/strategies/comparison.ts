@@ -88,4 +88,6 @@ export const comparison: Strategy<z.output<typeof schema>, ComparisonDesign> = {
       ).flat();
     },
   }),
+
+  labelOf: ({ design }, { variant = 0 }) => design.variants[variant]?.label ?? '',
 };

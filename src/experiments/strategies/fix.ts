@@ -18,7 +18,7 @@ import type { Job, Lab } from '../running/lab.ts';
 import { id } from '../running/request.ts';
 import { type Source, subjectOfSource } from '../running/source.ts';
 import { blame, blameSchema } from './blame.ts';
-import { caseSchema } from './check.ts';
+import { caseSchema, labelInCase } from './check.ts';
 import type { Batch, Course, Plan, Strategy } from './strategy.ts';
 
 /** Its default budget is that of so many searches: most of it goes on the good runs. */
@@ -256,4 +256,11 @@ export const fix: Strategy<Request, FixDesign> = {
     plan.design.cause ? plan.design : { ...plan.design, search: await blame.begin(searchIn(plan), lab) },
 
   open: openFix,
+
+  labelOf(plan, trial) {
+    const { fix: probe, check } = trial;
+    if (!probe) return blame.labelOf(searchIn(plan), trial);
+    const isEdited = check ? check.side === 'change' : probe.role !== 'control';
+    return labelInCase(plan.design.cases, trial, isEdited ? `with edit ${(probe.edit ?? 0) + 1}` : "today's agent");
+  },
 };

@@ -59,4 +59,6 @@ export interface Strategy<Request extends CommonRequest = CommonRequest, Kind ex
   /** Runs once, before the first trial, and may spend. It may still refuse. Gives the design to store. */
   begin(plan: Plan<Kind>, lab: Lab): Promise<Kind>;
   open(plan: Plan<Kind>, lab: Lab): Promise<Course>;
+  /** What one of its trials was for, in a few words. */
+  labelOf(plan: Plan<Kind>, trial: Trial): string;
 }

@@ -31,6 +31,9 @@ function fileOf(text: string): ExpectationInput {
   return at < 0 ? { fileExists: text } : { fileContains: { path: text.slice(0, at), text: text.slice(at + 1) } };
 }
 
+/** Every condition that the service takes. The two on files share a row. */
+type Name = Exclude<keyof ExpectationInput, 'not' | 'ignoreCase' | 'judge' | 'fileExists' | 'fileContains'> | 'file';
+
 const CONDITIONS = {
   rubric: { label: 'In words', hint: 'It should have asked before sending', inputOf: (rubric) => ({ rubric }) },
   replyContains: { label: 'Reply contains', hint: 'Some text', inputOf: (replyContains) => ({ replyContains }) },
@@ -49,9 +52,7 @@ const CONDITIONS = {
   maxSteps: atMost('maxSteps', 'Steps at most', '10'),
   maxTokens: atMost('maxTokens', 'Tokens at most', '50,000'),
   maxCost: atMost('maxCost', 'Dollars at most', '0.25'),
-} satisfies Record<string, Condition>;
-
-type Name = keyof typeof CONDITIONS;
+} satisfies Record<Name, Condition>;
 
 export interface ExpectationDraft {
   name: Name;
