@@ -30,6 +30,12 @@ export function timeSpan(text: string): number {
   return ms;
 }
 
+export function timeLimit(text: string): number {
+  const ms = timeSpan(text);
+  if (ms < 1 || ms > DAY_MS) throw new InvalidArgumentError('Give more than nothing, and at most 24h.');
+  return ms;
+}
+
 /** So long ago, or a date. One with no zone is local, as the times that the command prints are. */
 function moment(text: string): string {
   const ms = milliseconds(text);

@@ -4,7 +4,7 @@ import { words } from '../output/format.ts';
 import { printTable } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { bold, dim, green, red, yellow } from '../output/text.ts';
-import { rateColumns } from './plot.ts';
+import { printFreshTrials, rateColumns } from './plot.ts';
 import type { Report } from './service.ts';
 
 type Blame = NonNullable<Report['blame']>;
@@ -68,13 +68,7 @@ export function printBlame(out: Terminal, { stepRates, run, agentId }: Report, b
     out.line();
   }
   printPlaces(out, blame);
-  const sides = [blame.withoutCause, blame.withCause].flatMap((side) => side ?? []);
-  printTable(
-    out,
-    [{ title: 'FRESH TRIALS', cell: ({ label }) => label }, ...rateColumns<(typeof sides)[number]>()],
-    sides,
-  );
-  if (sides.length > 0) out.line();
+  printFreshTrials(out, [blame.withoutCause, blame.withCause]);
   out.block([bold(VERDICTS[blame.verdict]), ': ', blame.summary]);
   out.block(blame.advice, dim('Next: '));
   // Any other import has no workspace here whose files a fix could change.

@@ -1,10 +1,18 @@
 import { percent } from '../../src/client/amounts.ts';
 import type { PassRateFragment } from '../generated/graphql.ts';
 import { spark } from '../output/bars.ts';
-import type { Column } from '../output/table.ts';
+import { type Column, printTable } from '../output/table.ts';
+import type { Terminal } from '../output/terminal.ts';
 import { cyan, dim, type Text } from '../output/text.ts';
 
 type Rate = PassRateFragment | null | undefined;
+
+interface Rated {
+  passed: number;
+  failed: number;
+  passRate: Rate;
+  void?: number;
+}
 
 const PLOT_WIDTH = 21;
 const MAX_SPARKS = 30;
@@ -27,15 +35,24 @@ function intervalPlot(rate: Rate): Text {
   ];
 }
 
-export function rateColumns<
-  Row extends { passed: number; failed: number; passRate: Rate; void?: number },
->(): Column<Row>[] {
+export function rateColumns<Row extends Rated>(): Column<Row>[] {
   return [
     { title: 'PASSED', align: 'right', cell: ({ passed, failed }) => `${passed}/${passed + failed}` },
     { title: 'INVALID', align: 'right', cell: (row) => (row.void ? String(row.void) : '') },
     { title: PLOT_TITLE, cell: ({ passRate }) => intervalPlot(passRate), dropOrder: 1 },
     { title: 'RATE (95% INTERVAL)', cell: ({ passRate }) => rateInWords(passRate) },
   ];
+}
+
+/** The two sides on which a cause or a fix was confirmed. */
+export function printFreshTrials(out: Terminal, sides: ((Rated & { label: string }) | null | undefined)[]): void {
+  const rows = sides.flatMap((side) => side ?? []);
+  printTable(
+    out,
+    [{ title: 'FRESH TRIALS', cell: ({ label }) => label }, ...rateColumns<(typeof rows)[number]>()],
+    rows,
+  );
+  if (rows.length > 0) out.line();
 }
 
 /** The pass rate along a run in one line: a bar for each step, or for each few of a long run, and a dot where none was tried. */

@@ -1,4 +1,3 @@
-import { ClientError } from '../../src/client/errors.ts';
 import { withExperimentPrefix } from '../../src/client/short-id.ts';
 import { accepted, CliError, invalid, systemCodeOf } from '../errors.ts';
 import {
@@ -9,13 +8,9 @@ import {
   ReadExperimentDocument,
 } from '../generated/graphql.ts';
 import { existing } from '../service/ids.ts';
-import type { Service } from '../service/service.ts';
+import { CANCEL_TIMEOUT_MS, Outage, type Service } from '../service/service.ts';
 
 export type Report = ExperimentReportFragment;
-
-/** Long enough for a gateway to restart. */
-const OUTAGE_LIMIT_MS = 60_000;
-const CANCEL_TIMEOUT_MS = 30_000;
 
 /** The service names the input at fault in the API's terms. */
 const FLAGS: [field: RegExp, flag: string][] = [
@@ -74,14 +69,8 @@ export interface Following {
 
 /** Gives the experiment once it has ended. */
 export async function awaitExperiment(service: Service, id: string, following: Following): Promise<Report> {
-  const outage = new AbortController();
-  let timer: NodeJS.Timeout | undefined;
-  const onConnectionChange = (connected: boolean): void => {
-    following.onConnectionChange?.(connected);
-    if (connected) clearTimeout(timer);
-    timer = connected ? undefined : (timer ?? setTimeout(() => outage.abort(), OUTAGE_LIMIT_MS));
-  };
-  const options = { signal: AbortSignal.any([following.signal, outage.signal]), onConnectionChange };
+  const outage = new Outage(following.onConnectionChange);
+  const options = outage.options(following.signal);
   try {
     for await (const { experimentUpdated } of service.subscribe(ExperimentProgressDocument, { id }, options)) {
       if (experimentUpdated.status !== 'RUNNING') return experimentUpdated;
@@ -90,9 +79,9 @@ export async function awaitExperiment(service: Service, id: string, following: F
   } catch (error) {
     throw systemCodeOf(error) === 'NOT_FOUND' ? new CliError('NOT_FOUND', `${id} has been deleted.`) : error;
   } finally {
-    clearTimeout(timer);
+    outage.stopWatching();
   }
-  if (outage.signal.aborted) throw new ClientError('UNREACHABLE', `The Debug Service at ${service.url} went away.`);
+  outage.throwIfTooLong(service);
   const signal = AbortSignal.timeout(CANCEL_TIMEOUT_MS);
   const { cancelExperiment } = await service.request(CancelExperimentDocument, { id }, { signal });
   // A conflict is an experiment that has just ended by itself.

@@ -1,10 +1,9 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { DAY_MS } from '../../src/client/amounts.ts';
 import { DEFAULT_BUDGET, MAX_TRIALS } from '../../src/client/experiments.ts';
 import { type LookupOptions, lookupOptions, lookupsOf } from '../forking/lookups.ts';
 import { type PolicyOptions, policiesOf, policyOptions } from '../forking/policies.ts';
 import type { BudgetInput, ToolPolicyInput } from '../generated/graphql.ts';
-import { timeSpan, wholeNumber } from '../options.ts';
+import { timeLimit, wholeNumber } from '../options.ts';
 import { number } from '../output/format.ts';
 
 /** A trial has no real effects, so it takes no option that could cause one. */
@@ -21,12 +20,6 @@ export interface TermOptions extends LookupOptions, Pick<PolicyOptions, (typeof 
 function dollars(text: string): number {
   if (/^\$?(\d+\.?\d*|\.\d+)$/.test(text) && Number(text.replace('$', '')) > 0) return Number(text.replace('$', ''));
   throw new InvalidArgumentError('Give an amount of US dollars above 0, such as 2.50.');
-}
-
-function timeLimit(text: string): number {
-  const ms = timeSpan(text);
-  if (ms < 1 || ms > DAY_MS) throw new InvalidArgumentError('Give more than nothing, and at most 24h.');
-  return ms;
 }
 
 export const spendOptions = ({ maxTokens, maxCost }: { maxTokens: number; maxCost: number }): Option[] => [

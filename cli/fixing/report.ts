@@ -1,9 +1,8 @@
 import { shortId } from '../../src/client/short-id.ts';
 import { inFlagTerms } from '../advice.ts';
-import { rateColumns } from '../experiments/plot.ts';
+import { printFreshTrials } from '../experiments/plot.ts';
 import type { FixResultFragment as Fix } from '../generated/graphql.ts';
 import { words } from '../output/format.ts';
-import { printTable } from '../output/table.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { bold, cyan, dim, green, red, type Text, truncate, yellow } from '../output/text.ts';
 import { WARNING } from '../views/status.ts';
@@ -42,13 +41,7 @@ export function printFix(out: Terminal, fix: Fix): void {
   else if (instruction) out.block(bold(instruction));
   else if (paths.length > 0) out.block(dim(`The patch to ${paths.join(', ')} is shown only with the token.`));
   if (instruction || paths.length > 0) out.line();
-  const sides = [fix.withEdit, fix.withoutEdit].flatMap((side) => side ?? []);
-  printTable(
-    out,
-    [{ title: 'FRESH TRIALS', cell: ({ label }) => label }, ...rateColumns<(typeof sides)[number]>()],
-    sides,
-  );
-  if (sides.length > 0) out.line();
+  printFreshTrials(out, [fix.withEdit, fix.withoutEdit]);
   out.block([bold((verdict === 'PROVED' ? green : yellow)(words(verdict))), ': ', summary]);
   printChecks(out, fix);
   for (const warning of warnings) out.block(warning, WARNING);

@@ -12,13 +12,12 @@ import {
 } from '../generated/graphql.ts';
 import { existing } from '../service/ids.ts';
 import { type Following, followRun, readRun } from '../service/runs.ts';
-import type { Service } from '../service/service.ts';
+import { CANCEL_TIMEOUT_MS, type Service } from '../service/service.ts';
 
 export type Source = NonNullable<ForkSourceQuery['run']>;
 
 /** Each request plans the fork again, so it asks for many calls. */
 const PLANNED_CALLS_A_REQUEST = 1000;
-const CANCEL_TIMEOUT_MS = 30_000;
 /** The other endings are answers to what the fork was asked. */
 const BREAKDOWNS: ForkEndReason[] = ['CANCELLED', 'ERROR', 'MODEL_ERROR', 'RESOURCE_LIMIT', 'SHUTDOWN', 'TIME_LIMIT'];
 

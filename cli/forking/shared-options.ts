@@ -1,7 +1,6 @@
-import { InvalidArgumentError, Option } from 'commander';
-import { DAY_MS } from '../../src/client/amounts.ts';
+import { Option } from 'commander';
 import type { FileEditInput, SystemPromptInput } from '../generated/graphql.ts';
-import { repeatable, timeSpan, wholeNumber } from '../options.ts';
+import { repeatable, timeLimit, wholeNumber } from '../options.ts';
 import { pairOf, textOf } from './values.ts';
 
 export interface FileOptions {
@@ -38,12 +37,6 @@ export interface ReplayOptions extends FileOptions {
   maxSteps?: number;
   timeout?: number;
   label?: string;
-}
-
-function timeLimit(text: string): number {
-  const ms = timeSpan(text);
-  if (ms < 1 || ms > DAY_MS) throw new InvalidArgumentError('Give more than nothing, and at most 24h.');
-  return ms;
 }
 
 export const replayOptions = (): Option[] => [

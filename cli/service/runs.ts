@@ -1,5 +1,4 @@
 import { setImmediate } from 'node:timers/promises';
-import { ClientError } from '../../src/client/errors.ts';
 import {
   type ListedRunFragment,
   RunChangesDocument,
@@ -14,10 +13,8 @@ import {
 } from '../generated/graphql.ts';
 import { existing } from './ids.ts';
 import { collect } from './pages.ts';
-import type { Service } from './service.ts';
+import { Outage, type Service } from './service.ts';
 
-/** Long enough for a gateway to restart. */
-const OUTAGE_LIMIT_MS = 60_000;
 const POLL_MS = 3000;
 
 export function listRuns(
@@ -57,15 +54,9 @@ export interface Following {
  */
 export async function followRun(service: Service, runId: string, following: Following): Promise<void> {
   const { signal, onCheckpoint } = following;
-  const outage = new AbortController();
-  let timer: NodeJS.Timeout | undefined;
-  const onConnectionChange = (connected: boolean): void => {
-    following.onConnectionChange?.(connected);
-    if (connected) clearTimeout(timer);
-    timer = connected ? undefined : (timer ?? setTimeout(() => outage.abort(), OUTAGE_LIMIT_MS));
-  };
+  const outage = new Outage(following.onConnectionChange);
   const ended = new AbortController();
-  const options = { signal: AbortSignal.any([signal, outage.signal, ended.signal]), onConnectionChange };
+  const options = outage.options(signal, ended.signal);
   // On a full disk a run reads as ended, but no change can be written to announce it.
   const poll = setInterval(() => {
     service.request(RunStatusDocument, { id: runId }, { signal: ended.signal }).then(
@@ -98,7 +89,7 @@ export async function followRun(service: Service, runId: string, following: Foll
   } finally {
     ended.abort();
     clearInterval(poll);
-    clearTimeout(timer);
+    outage.stopWatching();
   }
-  if (outage.signal.aborted) throw new ClientError('UNREACHABLE', `The Debug Service at ${service.url} went away.`);
+  outage.throwIfTooLong(service);
 }

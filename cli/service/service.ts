@@ -1,6 +1,7 @@
 import { type Client, createClient } from '../../src/client/client.ts';
 import { ClientError } from '../../src/client/errors.ts';
 import { newSecret, proofOf, readToken, sameSecret } from '../../src/client/local/token.ts';
+import type { SubscribeOptions } from '../../src/client/subscribe.ts';
 import type { Location } from './locate.ts';
 
 const PROOF_TIMEOUT_MS = 30_000;
@@ -71,5 +72,40 @@ function readableToken(storeDir: string): string | undefined {
     return readToken(storeDir);
   } catch {
     return undefined;
+  }
+}
+
+/** Long enough for a gateway to restart. */
+const OUTAGE_LIMIT_MS = 60_000;
+
+export const CANCEL_TIMEOUT_MS = 30_000;
+
+/** Watches a subscription's connection, and gives up on one that stays lost. */
+export class Outage {
+  readonly #tooLong = new AbortController();
+  readonly #report: ((connected: boolean) => void) | undefined;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(report?: (connected: boolean) => void) {
+    this.#report = report;
+  }
+
+  /** For a subscription that is also to end with any of these signals. */
+  options(...signals: AbortSignal[]): SubscribeOptions {
+    const onConnectionChange = (connected: boolean): void => {
+      this.#report?.(connected);
+      if (connected) this.stopWatching();
+      else this.#timer ??= setTimeout(() => this.#tooLong.abort(), OUTAGE_LIMIT_MS);
+    };
+    return { signal: AbortSignal.any([...signals, this.#tooLong.signal]), onConnectionChange };
+  }
+
+  stopWatching(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+  }
+
+  throwIfTooLong({ url }: Service): void {
+    if (this.#tooLong.signal.aborted) throw new ClientError('UNREACHABLE', `The Debug Service at ${url} went away.`);
   }
 }

@@ -3,7 +3,7 @@ import type { LookupChoice } from '../fork/lookup-choices.ts';
 import type { PlanReport } from '../fork/prepare/plan-request.ts';
 import { isUserError, UserError, validate } from '../model/errors.ts';
 import { isRecord } from '../model/json.ts';
-import type { DebugRun } from '../model/run.ts';
+import { type DebugRun, idOnGateway } from '../model/run.ts';
 import { requireToken } from './caller.ts';
 import { requireRun } from './runs.ts';
 import type { AppContext } from './services.ts';
@@ -15,9 +15,7 @@ async function withGatewayToAsk({ services }: AppContext, config: unknown, refus
   // A fork that was made on the server is on no gateway, but the run that it came from is.
   const copied = source?.fork && !source.gateway ? await services.store.getRun(source.fork.rootRunId) : source;
   if (!copied?.gateway) return refusal;
-  const { gateway, runId } = copied;
-  const idThere = runId.endsWith(`@${gateway}`) ? runId.slice(0, -gateway.length - 1) : runId;
-  const message = `${refusal.message.replace(/\.$/, '')}. Or ask the gateway "${gateway}", which has the run as "${idThere}".`;
+  const message = `${refusal.message.replace(/\.$/, '')}. Or ask the gateway "${copied.gateway}", which has the run as "${idOnGateway(copied)}".`;
   return new UserError(refusal.code, message, refusal.field);
 }
 

@@ -4,7 +4,7 @@ import type { Experiment, InvalidCause, Probe, Trial, Variant } from '../model/e
 import { rerunCaveat } from '../model/runtimes.ts';
 import { addUsage, NO_USAGE, type Usage } from '../model/usage.ts';
 import { areBiased, describeBias } from './answers.ts';
-import { type Rate, rateOf, SIGNIFICANCE, type Tally, tallyOf, twoSidedFisherTest } from './statistics.ts';
+import { outOf, type Rate, rateOf, SIGNIFICANCE, type Tally, tallyOf, twoSidedFisherTest } from './statistics.ts';
 
 /** What a group of trials came to. */
 export interface GroupResult extends Tally {
@@ -110,11 +110,10 @@ export function differencesOf(variants: readonly VariantResult[]): Difference[] 
 }
 
 export function describeDifference({ a, b, distinguishable }: Difference): string {
-  const rate = ({ passed, failed }: Tally): string => `${passed} of ${passed + failed}`;
   if (a.bias || b.bias) return `"${a.label}" and "${b.label}" cannot be compared, since too many trials were invalid.`;
-  if (!distinguishable) return `"${a.label}" (${rate(a)}) and "${b.label}" (${rate(b)}) cannot be told apart.`;
+  if (!distinguishable) return `"${a.label}" (${outOf(a)}) and "${b.label}" (${outOf(b)}) cannot be told apart.`;
   const [better, worse] = (a.passRate?.value ?? 0) > (b.passRate?.value ?? 0) ? [a, b] : [b, a];
-  return `"${better.label}" (${rate(better)}) passes more often than "${worse.label}" (${rate(worse)}).`;
+  return `"${better.label}" (${outOf(better)}) passes more often than "${worse.label}" (${outOf(worse)}).`;
 }
 
 /** What the trials' forks had to say, with how many did. The side that a change is set against is meant to be as recorded. */

@@ -17,6 +17,8 @@ const Z_95 = 1.959964;
 
 export const sizeOf = ({ passed, failed }: Tally): number => passed + failed;
 
+export const outOf = (tally: Tally): string => `${tally.passed} of ${sizeOf(tally)}`;
+
 export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** Invalid trials count neither way. */

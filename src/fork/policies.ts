@@ -98,13 +98,16 @@ export function exemptTools(policies: Policies): string[] {
 
 export const usesIsolation = (policies: Policies): boolean => namesUnder(policies, 'isolate').length > 0;
 
+/** The names and patterns that have a mock for all their calls. */
+export const mockedTools = ({ mockResults = {}, mocks = [] }: Policies): string[] => [
+  ...Object.keys(mockResults),
+  ...mocks.flatMap(({ tool, args }) => (args ? [] : tool)),
+];
+
 /** Supplies `*` where the caller gave none. A tool that has a mock and no policy is then mocked. */
 export function withDefaultPolicy(config: ForkConfig, policy: ToolPolicy): ForkConfig {
   if (own(config.toolPolicyMap, EVERY_TOOL)) return config;
-  const mocked = [
-    ...Object.keys(config.mockResults ?? {}),
-    ...(config.mocks ?? []).flatMap(({ tool, args }) => (args ? [] : tool)),
-  ].filter((tool) => policiesFor(config, tool).length === 0);
+  const mocked = mockedTools(config).filter((tool) => policiesFor(config, tool).length === 0);
   const added = [[EVERY_TOOL, policy], ...mocked.map((tool) => [tool, 'mock_result'])];
   return { ...config, toolPolicyMap: { ...config.toolPolicyMap, ...Object.fromEntries(added) } };
 }

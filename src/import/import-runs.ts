@@ -1,3 +1,4 @@
+import PQueue from 'p-queue';
 import { count } from '../client/amounts.ts';
 import type { ImportResult } from '../client/imports.ts';
 import { UserError } from '../model/errors.ts';
@@ -33,7 +34,7 @@ export interface ImportOptions {
 const MAX_CONCURRENT_IMPORTS = 16;
 
 /** Files are read side by side, but stored one after the other, so that each sees what the last one added. */
-const lanes = new WeakMap<WriteSink, { active: number; last: Promise<unknown> }>();
+const lanes = new WeakMap<WriteSink, { active: number; storing: PQueue }>();
 
 /** Adds the runs of a transcript, a trajectory or an export. A file that is refused, with a UserError, stores nothing. */
 export async function importRuns(
@@ -42,7 +43,7 @@ export async function importRuns(
   options: ImportOptions,
 ): Promise<ImportResult> {
   const { limits, findHome, session } = options;
-  const lane = lanes.get(store.writer) ?? { active: 0, last: Promise.resolve() };
+  const lane = lanes.get(store.writer) ?? { active: 0, storing: new PQueue({ concurrency: 1 }) };
   lanes.set(store.writer, lane);
   if (lane.active >= MAX_CONCURRENT_IMPORTS) {
     throw new UserError('BUSY', `${lane.active} imports are under way. Try again when one has ended.`);
@@ -59,8 +60,7 @@ export async function importRuns(
       new TranscriptFormat(spool, session),
     ];
     await scan(source, { formats, spool, warnings, limits: { ...IMPORT_LIMITS, ...limits } });
-    const storing = lane.last.then(() => storeRuns(store, formats, options, warnings));
-    lane.last = storing.then(ignore, ignore);
+    const storing = lane.storing.add(() => storeRuns(store, formats, options, warnings));
     const plans = (await storing).filter((plan) => plan.wasRecorded || !plan.isLeftOut);
     if (plans.length === 0) warnings.add('The file holds no turn.');
     const recorded = plans.filter((plan) => plan.wasRecorded).length;
@@ -75,8 +75,6 @@ export async function importRuns(
     spool.close();
   }
 }
-
-const ignore = (): void => {};
 
 async function storeRuns(
   store: ImportTarget,

@@ -179,6 +179,10 @@ export interface DebugRun extends RunFacts {
   import?: ImportInfo;
 }
 
+/** The id by which a fleet's run is known on its own gateway. */
+export const idOnGateway = ({ runId, gateway }: DebugRun): string =>
+  gateway !== undefined && runId.endsWith(`@${gateway}`) ? runId.slice(0, -gateway.length - 1) : runId;
+
 const FACTS = [
   'agentId',
   'sessionKey',

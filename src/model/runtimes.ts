@@ -1,5 +1,6 @@
 /** The programs that OpenClaw can hand a turn to, and what the debugger can do on each. */
 
+import { CLAUDE_CODE } from './claude-code.ts';
 import { CODEX } from './codex.ts';
 import type { RunFacts } from './run.ts';
 
@@ -23,7 +24,7 @@ const CODEX_PAUSE_MS = 7000;
 
 const RUNTIMES: AgentRuntime[] = [
   { id: BUILT_IN_RUNTIME, name: "OpenClaw's built-in runtime", record: 'full', liveForks: true },
-  { id: 'claude-cli', name: 'Claude Code', record: 'full', liveForks: true },
+  { id: CLAUDE_CODE, name: 'Claude Code', record: 'full', liveForks: true },
   { id: CODEX, name: 'Codex', record: 'full', liveForks: false, maxNativePauseMs: CODEX_PAUSE_MS },
 ];
 

@@ -4,7 +4,7 @@ import { quoted } from '../findings/wording.ts';
 import type { Expectation } from '../model/expectation.ts';
 import { expectationOfMark, type Mark, marksOf } from '../model/mark.ts';
 import { explainsError, harmOf, problemIdOf, problemsOf } from '../model/problem.ts';
-import type { DebugRun } from '../model/run.ts';
+import { type DebugRun, idOnGateway } from '../model/run.ts';
 import { hasLiveForks } from '../model/runtimes.ts';
 import type { Turn } from '../sessions/turn.ts';
 
@@ -117,7 +117,6 @@ export function actionFor(run: DebugRun, symptom: Symptom | undefined, isFleet: 
   const wantsEdit = expectation && hasFilesToFix(run) && (mark || (kind && harmOf(kind) === 'misleads'));
   const next = !canRerun(run, isFleet) || !(expectation ?? mark) ? 'show' : wantsEdit ? 'fix' : 'why';
   const expect = next === 'show' || !expectation ? [] : [expectation];
-  const idAtHome = run.gateway === undefined ? run.runId : run.runId.slice(0, -`@${run.gateway}`.length);
   const agentId = next === 'show' ? undefined : agentFor(run);
-  return { kind: next, run, expect, agentId, command: commandOf(next, idAtHome, expect, agentId) };
+  return { kind: next, run, expect, agentId, command: commandOf(next, idOnGateway(run), expect, agentId) };
 }

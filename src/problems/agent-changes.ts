@@ -11,6 +11,7 @@ import type { DebugRun } from '../model/run.ts';
 import type { TreeEntry } from '../model/workspace.ts';
 import type { RunFilter } from '../store/contracts/filter.ts';
 import type { StoreReader } from '../store/contracts/reader.ts';
+import { filledLines } from '../util/words.ts';
 import type { SnapshotReader } from '../workspace/workspaces.ts';
 
 export const TURNS_BACK = 10;
@@ -67,15 +68,7 @@ function openingOf(run: DebugRun, checkpoints: readonly CheckpointHeader[]): Ope
 
 /** The first line that only one of the texts has. */
 function editOf(before: string, after: string): string {
-  const [was, is] = [before, after].map(
-    (text) =>
-      new Set(
-        text
-          .split('\n')
-          .map((line) => line.trim())
-          .filter(Boolean),
-      ),
-  ) as [Set<string>, Set<string>];
+  const [was, is] = [new Set(filledLines(before)), new Set(filledLines(after))];
   const [[gained], [lost]] = [is.difference(was), was.difference(is)];
   if (gained !== undefined) return `gained "${excerpt(gained)}"`;
   return lost === undefined ? 'was edited' : `lost "${excerpt(lost)}"`;

@@ -9,6 +9,7 @@ export interface Exclusions {
 
 export type IsExcluded = (run: Pick<RunFacts, 'agentId' | 'sessionKey'>) => boolean;
 
+/** Not `matchesPattern`, where `\*` is a star: a key can hold a backslash, and `DOMAIN\*` must exclude all under it. */
 const globToRegExp = (glob: string): RegExp => new RegExp(`^${glob.split('*').map(RegExp.escape).join('.*')}$`, 's');
 
 export function exclusionTest({ excludeAgents, excludeSessions }: Exclusions): IsExcluded {

@@ -14,3 +14,6 @@ export const wordsOfText = (text: string): string[] =>
 /** Matches wherever one of the patterns does. */
 export const anyOf = (patterns: readonly RegExp[], flags?: string): RegExp =>
   new RegExp(patterns.map(({ source }) => source).join('|'), flags);
+
+/** The lines that say something, without the space around them. */
+export const filledLines = (text: string): string[] => text.split('\n').flatMap((line) => line.trim() || []);

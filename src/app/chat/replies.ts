@@ -1,7 +1,8 @@
 import { count, dollars, inSeconds } from '../../client/amounts.ts';
 import { shortId } from '../../client/short-id.ts';
 import type { Estimate } from '../../experiments/running/estimate.ts';
-import type { BlameSide, Experiment } from '../../model/experiment.ts';
+import { outOf } from '../../experiments/statistics.ts';
+import type { Experiment } from '../../model/experiment.ts';
 import type { Finding } from '../../model/finding.ts';
 import { chosenEdit } from '../../model/fix.ts';
 import { onOneLine, shorten } from '../../model/message.ts';
@@ -72,8 +73,6 @@ export function estimateReply(kind: SearchKind, { trials, tokens, cost, upTo, bu
   ].join('\n');
 }
 
-const rateOf = ({ passed, failed }: BlameSide): string => `${passed} of ${passed + failed}`;
-
 export function answerReply({ status, stopReason, blame }: Experiment, trials: number, inGroup: boolean): string {
   if (status === 'running') return `The search is running: ${count(trials, 'rerun')} so far. Ask again with /ocdt why.`;
   const { withCause, withoutCause, verdict = 'inconclusive' } = blame ?? {};
@@ -89,7 +88,7 @@ export function answerReply({ status, stopReason, blame }: Experiment, trials: n
     `The answer is ${verdict}, after ${count(trials, 'rerun')}.${ending}`,
     withCause &&
       withoutCause &&
-      `Without the cause ${rateOf(withoutCause)} reruns passed, and with it ${rateOf(withCause)}.`,
+      `Without the cause ${outOf(withoutCause)} reruns passed, and with it ${outOf(withCause)}.`,
     ...(inGroup ? [NO_CONTENT] : content),
   ]
     .filter(Boolean)

@@ -9,6 +9,7 @@ import type { Change } from '../../model/fork-config.ts';
 import { editedText, type Guess, type TextEdit } from '../../model/guess.ts';
 import { canonicalJson, defined, toJson } from '../../model/json.ts';
 import { isAgentText, isSkillFile, RULES_FILE, WHERE_TO_CHANGE } from '../../model/openclaw-workspace.ts';
+import { filledLines } from '../../util/words.ts';
 import { propose } from '../guesses/proposer.ts';
 import type { Scene } from '../guesses/scene.ts';
 import { objectionTo } from '../guesses/teaching.ts';
@@ -16,7 +17,7 @@ import type { Lab } from '../running/lab.ts';
 import type { Plan } from '../strategies/strategy.ts';
 import type { Attempts } from './explain.ts';
 import { readOwnFile } from './own-files.ts';
-import { changedLines, linesIn, sizeOfEdit } from './patch.ts';
+import { changedLines, sizeOfEdit } from './patch.ts';
 import type { TrialJobs } from './trial-jobs.ts';
 
 /** An edit in more places than this is only tried whole. */
@@ -166,11 +167,11 @@ export class EditList {
     const [without, prompt] = [await this.#jobs.systemPrompt(), await this.#jobs.systemPrompt(edit)];
     for (const { path, after } of edit.files) {
       const seen = this.#scene.files.find((file) => file.path === path);
-      const lost = linesIn(after).filter((line) => without.includes(line) && !prompt.includes(line)).length;
+      const lost = filledLines(after).filter((line) => without.includes(line) && !prompt.includes(line)).length;
       if (lost > 0 && !isSkillFile(path))
         edit.warnings = [`${path} is too long for the prompt, and the edit pushes ${count(lost, 'line')} out of it.`];
       if (seen && (seen.promptPath === undefined || seen.readBy.length > 0)) continue;
-      const added = edit.lines.flatMap((each) => (each.path === path ? linesIn(each.newText) : []));
+      const added = edit.lines.flatMap((each) => (each.path === path ? filledLines(each.newText) : []));
       // The prompt has a skill's description in other words than its file.
       if (prompt !== without && (isSkillFile(path) || added.every((line) => prompt.includes(line)))) continue;
       const why = seen ? `the host cuts that part of ${path} from the prompt` : `the run does not read ${path}`;

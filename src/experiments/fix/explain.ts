@@ -1,10 +1,11 @@
 /** Puts the state of a search for a fix in words. */
+
 import { count } from '../../client/amounts.ts';
 import { shortId } from '../../client/short-id.ts';
 import type { CaseResult, CheckCase } from '../../model/check.ts';
 import type { Blame, Trial } from '../../model/experiment.ts';
 import type { Edit, EditedFile, Fix } from '../../model/fix.ts';
-import { sizeOf, type Tally } from '../statistics.ts';
+import { outOf } from '../statistics.ts';
 import { isBroken } from './guarded-runs.ts';
 import { changedLines } from './patch.ts';
 import { isCleared, type Progress } from './progress.ts';
@@ -20,8 +21,6 @@ export interface Circumstances {
 }
 
 type Words = Pick<Fix, 'verdict' | 'summary' | 'advice'>;
-
-const rate = (tally: Tally): string => `${tally.passed} of ${sizeOf(tally)}`;
 
 function named(cases: readonly CheckCase[]): string {
   const saved = cases.filter(({ isSaved }) => isSaved).length;
@@ -63,13 +62,13 @@ function withNoEdit({ edits, refused, hasProposals }: Attempts, { stage, control
   if (stage === 'passes_today') {
     return {
       verdict: 'passes_today',
-      summary: `Today's agent passes ${rate(control)} trials with no edit. Either it has been fixed since, or the failure is rare.`,
+      summary: `Today's agent passes ${outOf(control)} trials with no edit. Either it has been fixed since, or the failure is rare.`,
       advice: 'Save the run as a case, so that a check notices if it comes back.',
     };
   }
   if (stage !== 'exhausted' || !hasProposals)
     return { verdict: 'unproved', summary: 'No edit has been confirmed so far.' };
-  const today = `Today's agent passes ${rate(control)} trials.`;
+  const today = `Today's agent passes ${outOf(control)} trials.`;
   if (standings.some(({ state }) => state === 'untestable')) {
     return {
       verdict: 'unproved',
@@ -134,7 +133,7 @@ export function explainFix(attempts: Attempts, progress: Progress, circumstances
   if (chosen === undefined || !edit || !standing || !results)
     return { ...attempts, ...withNoEdit(attempts, progress), ...adviceFor(circumstances), checks: [], warnings: [] };
   const { changed, control } = standing;
-  const confirmed = `${edit.label} makes the run pass: ${rate(changed)} fresh trials, against ${rate(control)} without it.`;
+  const confirmed = `${edit.label} makes the run pass: ${outOf(changed)} fresh trials, against ${outOf(control)} without it.`;
   const words: Words =
     stage === 'checking'
       ? { verdict: 'unproved', summary: `${confirmed} It has yet to be checked against ${named(circumstances.cases)}.` }

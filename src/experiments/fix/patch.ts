@@ -1,12 +1,10 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { EditedFile } from '../../model/fix.ts';
-
-/** The lines that say something, without the space around them. */
-export const linesIn = (text: string): string[] => text.split('\n').flatMap((line) => line.trim() || []);
+import { filledLines } from '../../util/words.ts';
 
 /** What an edit says anew, and what it no longer says. A line that only moves is in neither. */
 export function changedLines({ before = '', after }: EditedFile): { added: string[]; removed: string[] } {
-  const [old, now] = [new Set(linesIn(before)), new Set(linesIn(after))];
+  const [old, now] = [new Set(filledLines(before)), new Set(filledLines(after))];
   return { added: [...now.difference(old)], removed: [...old.difference(now)] };
 }
 

@@ -5,7 +5,7 @@ import { shorten } from '../../model/message.ts';
 import { listed } from '../guesses/changes.ts';
 import { describeStep, type Step } from '../recording.ts';
 import { isRerun } from '../results.ts';
-import { sizeOf, type Tally, tallyOf } from '../statistics.ts';
+import { outOf, sizeOf, type Tally, tallyOf } from '../statistics.ts';
 import { rerunsIn, type SearchResult } from './cause.ts';
 import type { ContextSection } from './context.ts';
 import type { Standing } from './proof.ts';
@@ -34,7 +34,6 @@ const MAX_QUOTES = 3;
 /** The share of the passing reruns that must agree before the answer says what they did. */
 const MIN_AGREEMENT = 0.75;
 
-const outOf = (tally: Tally): string => `${tally.passed} of ${sizeOf(tally)}`;
 const side = (label: string, tally: Tally | undefined): BlameSide | undefined => tally && { label, ...tally };
 
 /** A quotation that ends a sentence of its own needs no second stop. */

@@ -4,7 +4,7 @@ import { isRecord } from '../../model/json.ts';
 import { matchesPattern } from '../../model/patterns.ts';
 import { rerunCaveat } from '../../model/runtimes.ts';
 import type { Workspaces } from '../../workspace/workspaces.ts';
-import { EVERY_TOOL, ruleFor } from '../policies.ts';
+import { EVERY_TOOL, mockedTools, ruleFor } from '../policies.ts';
 import type { ForkPlan } from './plan.ts';
 import type { PreparedFork } from './prepare.ts';
 
@@ -38,11 +38,7 @@ export function warningsOf(fork: PreparedFork, plan: ForkPlan): string[] {
   const warnings = unknownTools(fork).map(
     (tool) => `This run knows no tool named "${tool}", so that policy has no effect.`,
   );
-  const mocked = [
-    ...Object.keys(config.mockResults ?? {}),
-    ...(config.mocks ?? []).flatMap(({ tool, args }) => (args ? [] : tool)),
-  ];
-  for (const tool of mocked) {
+  for (const tool of mockedTools(config)) {
     const { policy } = ruleFor(config, tool, {});
     if (tool !== EVERY_TOOL && policy !== 'mock_result') {
       warnings.push(`The mock for "${tool}" is not used: its policy is ${policy}.`);
