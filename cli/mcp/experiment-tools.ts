@@ -1,19 +1,14 @@
 import type { McpServer, ToolAnnotations } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { expectationsSchema } from '../../src/client/experiments.ts';
 import type { Context } from '../command.ts';
 import { accepted, CliError } from '../errors.ts';
-import { inputOf } from '../experiments/expect-options.ts';
 import { printEstimate, printReport } from '../experiments/report.ts';
 import { findExperiment, granted, idOfStarted, type Report, readExperiment } from '../experiments/service.ts';
-import { toolsIn } from '../forking/policies.ts';
-import { firstModelCall, readSource, startFork } from '../forking/run-fork.ts';
+import { startFork } from '../forking/run-fork.ts';
 import {
   CancelDocument,
   CancelExperimentDocument,
-  type ExpectationInput,
   FirstTrialDocument,
-  type ForkRunInput,
   PlanBlameDocument,
   PlanCheckDocument,
   PlanExperimentDocument,
@@ -26,17 +21,29 @@ import {
   StartExperimentDocument,
   type StartExperimentMutation,
   StartFixDocument,
-  type ToolPolicyInput,
   type TypedDocumentString,
-  type VariantInput,
 } from '../generated/graphql.ts';
 import { count, number } from '../output/format.ts';
 import { readDiff } from '../service/diffs.ts';
-import { checkpointAt, existing, findRun } from '../service/ids.ts';
+import { existing, findRun } from '../service/ids.ts';
 import { readRun } from '../service/runs.ts';
 import type { Service } from '../service/service.ts';
 import { printDiff } from '../views/diff.ts';
 import type { Allowance } from './allowance.ts';
+import {
+  agentId,
+  changes,
+  dryRun,
+  expect,
+  expectationsOf,
+  files,
+  forkPointOf,
+  maxTokens,
+  type Terms,
+  terms,
+  termsOf,
+  variantOf,
+} from './experiment-inputs.ts';
 import { at, run } from './reading.ts';
 import { type Call, READS, register, type Serving } from './tool.ts';
 
@@ -49,108 +56,6 @@ const SPENDS: ToolAnnotations = {
   idempotentHint: false,
   openWorldHint: true,
 };
-
-const expect = expectationsSchema
-  .min(1)
-  .describe('What ought to happen. Each entry has one condition, which `not` negates.');
-
-const MOCKS = `A result by a tool's name, a pattern, or a name with arguments such as exec{"command":"curl *"}.`;
-
-const files = z
-  .array(
-    z.strictObject({
-      path: z.string(),
-      text: z.string().optional(),
-      append: z.string().optional(),
-      current: z.boolean().optional(),
-    }),
-  )
-  .describe(
-    "Tries changes to files of the workspace, such as a skill, without saving them. Each has one of: its whole new `text`, lines to `append`, or `current` for today's file.",
-  );
-
-const changes = z
-  .strictObject({
-    currentPrompt: z
-      .boolean()
-      .describe("Use today's instruction files, skills, memory and tool descriptions, as after an edit of one."),
-    files,
-    model: z.string().describe('provider/model'),
-    userMessage: z.string().describe('Added before the next model call.'),
-    mocks: z.record(z.string(), z.string()).describe(MOCKS),
-    messages: z
-      .array(z.strictObject({ index: z.number().int(), text: z.string() }))
-      .describe('Replaces the text of messages.'),
-    laterTurns: z.number().int().describe("Go on through this many of the session's later user messages."),
-  })
-  .partial();
-type Changes = z.output<typeof changes>;
-
-const positive = z.number().int().positive().optional();
-
-const maxTokens = positive.describe('A hard limit. Left out, all that this server may still spend.');
-
-/** What every kind of experiment takes. No input names a policy, so nothing can run outside a private copy. */
-const terms = {
-  maxTokens,
-  maxTrials: positive,
-  maxCost: z.number().positive().optional().describe('In US dollars.'),
-  maxDurationMs: positive,
-  mocks: z.record(z.string(), z.string()).optional().describe(`For every trial. ${MOCKS}`),
-  forbid: z.array(z.string()).optional().describe('Tools that answer with an error in every trial.'),
-  reuse: z.array(z.string()).optional().describe('Tools that answer from the recording, and not from a private copy.'),
-};
-type Terms = z.output<z.ZodObject<typeof terms>>;
-
-const agentId = z
-  .string()
-  .optional()
-  .describe("For an import, or to rerun a turn of Codex on OpenClaw's built-in runtime: what --agent names.");
-
-const dryRun = z.boolean().optional().describe('Only estimate it.');
-
-function policiesOf({
-  mocks = {},
-  forbid = [],
-  reuse = [],
-}: Pick<Terms, 'mocks' | 'forbid' | 'reuse'>): ToolPolicyInput[] {
-  const under = (field: string, selector: string, rest: Omit<ToolPolicyInput, 'tool'>): ToolPolicyInput[] =>
-    toolsIn(field, selector).map((each) => ({ ...each, ...rest }));
-  return [
-    ...forbid.flatMap((selector) => under('forbid', selector, { policy: 'FORBID_REPLAY' })),
-    ...reuse.flatMap((selector) => under('reuse', selector, { policy: 'REUSE_RESULT' })),
-    ...Object.entries(mocks).flatMap(([selector, result]) =>
-      under('mocks', selector, { policy: 'MOCK_RESULT', result }),
-    ),
-  ];
-}
-
-function termsOf(given: Terms, tokens: number | undefined): Pick<StartBlameInput, 'budget' | 'toolPolicies'> {
-  const { maxTrials, maxCost, maxDurationMs } = given;
-  return { budget: { maxTokens: tokens, maxTrials, maxCost, maxDurationMs }, toolPolicies: policiesOf(given) };
-}
-
-const expectationsOf = (given: z.output<typeof expect> = []): ExpectationInput[] =>
-  given.map((each) => inputOf(each, undefined));
-
-async function forkPointOf(service: Service, typed: string, index: number | undefined): Promise<string> {
-  const runId = await findRun(service, typed);
-  return (
-    index === undefined ? firstModelCall(await readSource(service, runId)) : await checkpointAt(service, runId, index)
-  ).id;
-}
-
-const variantOf = (asked: Changes): VariantInput & Omit<ForkRunInput, 'checkpointId'> => ({
-  model: { mode: 'LIVE', ref: asked.model },
-  toolPolicies: policiesOf(asked),
-  laterTurns: asked.laterTurns,
-  edits: {
-    userMessage: asked.userMessage,
-    messages: asked.messages,
-    files: asked.files,
-    systemPrompt: asked.currentPrompt ? { source: 'CURRENT' } : undefined,
-  },
-});
 
 /** A replayed fork, once it has ended or the wait is over. */
 async function showFork({ service, out }: Context, forkId: string, { waitUntil }: Call): Promise<string> {
