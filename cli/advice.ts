@@ -1,7 +1,7 @@
 import { messageOf } from '../src/client/errors.ts';
 import { systemCodeOf } from './errors.ts';
 
-export const HOW_TO_START =
+const HOW_TO_START =
   'Start the OpenClaw gateway that has the plugin, or run "ocdt serve" to work without one. ' +
   'If the service is elsewhere, name it with --url or OCDT_URL.';
 

@@ -12,10 +12,10 @@ const UNIT_MS = new Map([
 ]);
 
 export const wholeNumber =
-  (least: number, most = 2 ** 31 - 1) =>
+  (min: number, max = 2 ** 31 - 1) =>
   (text: string): number => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
   };
 
 function milliseconds(text: string): number | undefined {

@@ -121,12 +121,12 @@ export const experiment: CommandSpec<ExperimentOptions> = {
     for (const at of options.at ?? [undefined]) targets.push(await findTarget(service, typed, at));
     const runId = targets[0]?.runId ?? '';
     const forkPoints = targets.flatMap(({ checkpoint }) => checkpoint ?? []);
-    const { edits, impliedCut } = await editsOf(service, runId, forkPoints[0]?.index, options);
+    const { edits, impliedForkPoint } = await editsOf(service, runId, forkPoints[0]?.index, options);
     if (forkPoints.length === 0) {
       forkPoints.push(
-        impliedCut === undefined
+        impliedForkPoint === undefined
           ? firstModelCall(await readSource(service, runId))
-          : await checkpointAt(service, runId, impliedCut),
+          : await checkpointAt(service, runId, impliedForkPoint),
       );
     }
     const input: StartExperimentInput = {

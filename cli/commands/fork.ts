@@ -50,14 +50,14 @@ interface Request {
 async function requestOf(service: Service, typed: string, options: ForkOptions): Promise<Request> {
   const [toolPolicies, systemPrompt] = [policiesOf(options), systemPromptOf(options)];
   const { runId, checkpoint: named } = await findTarget(service, typed, options.at);
-  const { edits, impliedCut } = await editsOf(service, runId, named?.index, options);
-  const cut =
+  const { edits, impliedForkPoint } = await editsOf(service, runId, named?.index, options);
+  const forkPoint =
     named ??
-    (impliedCut === undefined
+    (impliedForkPoint === undefined
       ? firstModelCall(await readSource(service, runId))
-      : await checkpointAt(service, runId, impliedCut));
+      : await checkpointAt(service, runId, impliedForkPoint));
   const input: ForkRunInput = {
-    checkpointId: cut.id,
+    checkpointId: forkPoint.id,
     model: { mode: options.captured ? 'CAPTURED' : options.auto ? 'AUTO' : 'LIVE', ref: options.model },
     toolPolicies,
     onMiss: upper(options.onMiss),
@@ -71,7 +71,7 @@ async function requestOf(service: Service, typed: string, options: ForkOptions):
     timeoutMs: options.timeout,
     promptVersion: options.label,
   };
-  return { sourceId: runId, place: `${shortId(runId)} at ${cut.index}`, input };
+  return { sourceId: runId, place: `${shortId(runId)} at ${forkPoint.index}`, input };
 }
 
 interface Followed {

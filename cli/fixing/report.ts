@@ -11,7 +11,7 @@ const NAME_WIDTH = 50;
 const SIGNS: Record<string, (text: Text) => Text> = { '+': green, '-': red, '@': cyan };
 
 /** Nothing is cut. A line that is wrapped goes on under its text, where it cannot pass for another line of the patch. */
-export function printPatch(out: Terminal, patch: string): void {
+function printPatch(out: Terminal, patch: string): void {
   for (const line of patch.trimEnd().split(/\r?\n/)) {
     const sign = line.charAt(0);
     const paint = SIGNS[sign] ?? dim;

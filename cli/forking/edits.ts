@@ -49,26 +49,26 @@ function findCall(
   );
 }
 
-/** Gives the edits, and the index of the checkpoint that they call for if `cut` names none. */
+/** Gives the edits, and the index of the checkpoint that they call for if `forkPoint` names none. */
 export async function editsOf(
   service: Service,
   id: string,
-  cut: number | undefined,
+  forkPoint: number | undefined,
   { setResult = [], setArgs = [], setMessage = [], userMessage }: EditOptions,
-): Promise<{ edits: ForkEditsInput; impliedCut: number | undefined }> {
+): Promise<{ edits: ForkEditsInput; impliedForkPoint: number | undefined }> {
   const { items: calls } = await collect(
     async (page) => (await service.request(CallPlacesDocument, { id, ...page })).run?.toolCalls,
     setResult.length + setArgs.length > 0 ? undefined : 0,
   );
-  const isBeforeCut = (point: { index: number } | null | undefined): boolean =>
-    cut !== undefined && point != null && point.index <= cut;
+  const isInherited = (point: { index: number } | null | undefined): boolean =>
+    forkPoint !== undefined && point != null && point.index <= forkPoint;
   const places: (number | undefined)[] = [];
 
   const toolResults = setResult.map((given) => {
     const [name, value] = pairOf('--set-result', 'call=result', given);
     const isOfEarlierTurn = isToolCallId(name) && !calls.some((call) => call.id === name || call.callId === name);
     if (isOfEarlierTurn) return { toolCallId: name, result: resultOf(value) };
-    const call = findCall('--set-result', name, calls, ({ after }) => isBeforeCut(after));
+    const call = findCall('--set-result', name, calls, ({ after }) => isInherited(after));
     places.push(call.after?.index);
     return { toolCallId: call.id, result: resultOf(value) };
   });
@@ -78,7 +78,7 @@ export async function editsOf(
       '--set-args',
       name,
       calls,
-      ({ requestedBy, after }) => isBeforeCut(requestedBy?.after) && !isBeforeCut(after),
+      ({ requestedBy, after }) => isInherited(requestedBy?.after) && !isInherited(after),
     );
     const args = objectIn(textOf(value));
     if (!args) throw invalid(`--set-args: the arguments for "${name}" are not a JSON object.`);
@@ -91,6 +91,6 @@ export async function editsOf(
   const end = userMessage === undefined ? undefined : -1;
   return {
     edits: { toolResults, toolArgs, messages, userMessage: userMessage && textOf(userMessage) },
-    impliedCut: known.length > 0 ? Math.max(...known) : end,
+    impliedForkPoint: known.length > 0 ? Math.max(...known) : end,
   };
 }

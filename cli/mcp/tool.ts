@@ -10,7 +10,7 @@ import { invalid } from '../errors.ts';
 import { Terminal } from '../output/terminal.ts';
 import { startOf } from '../output/text.ts';
 
-export const PAGE_LENGTH = 8000;
+const PAGE_LENGTH = 8000;
 /** Rows of an outline are cut to this, which leaves about 80 characters for a preview. */
 const OUTLINE_WIDTH = 130;
 const POLL_MS = 250;

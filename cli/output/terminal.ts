@@ -4,7 +4,7 @@ import { systemCodeOf } from '../errors.ts';
 import type { Output } from '../io.ts';
 import { escapeControls, linesOf, type Span, singleLine, type Text, truncate, widthOf } from './text.ts';
 
-const NARROWEST = 20;
+const MIN_WIDTH = 20;
 /** Wrapping a longer line takes too long, and the terminal folds it anyway. */
 const MAX_WRAPPED_LENGTH = 10_000;
 const ERASE_LINE = '\r\u001b[2K';
@@ -33,7 +33,7 @@ export class Terminal {
   /** Infinite in a pipe, where nothing is cut or wrapped. */
   get width(): number {
     const columns = this.#stream.isTTY ? this.#stream.columns || 80 : this.#columns;
-    return columns > 0 ? Math.max(NARROWEST, columns) : Number.POSITIVE_INFINITY;
+    return columns > 0 ? Math.max(MIN_WIDTH, columns) : Number.POSITIVE_INFINITY;
   }
 
   /** Aborted once nothing more can be written, as when the reader of a pipe has gone. */
@@ -53,7 +53,7 @@ export class Terminal {
 
   /** Any number of lines, wrapped. The first has `lead` before it, and the others `indent`. */
   block(text: Text, lead: Text = '', indent: Text = ' '.repeat(widthOf(lead))): void {
-    const width = Math.max(NARROWEST / 2, this.width - widthOf(lead));
+    const width = Math.max(MIN_WIDTH / 2, this.width - widthOf(lead));
     const [first, rest] = [lead, indent].map((margin) => this.#render(singleLine(margin)));
     const lines = linesOf(text).flatMap((spans) => {
       const line = this.#render(spans);

@@ -13,7 +13,7 @@ type Round = TimelineRowFragment[];
 
 const MAX_CYCLE_LENGTH = 6;
 /** The first and the last time stay in view, so fewer would hide next to nothing. */
-const FEWEST_REPEATS = 4;
+const MIN_REPEATS = 4;
 
 function roundsOf(checkpoints: readonly TimelineRowFragment[]): Round[] {
   const rounds: Round[] = [];
@@ -54,7 +54,7 @@ export function foldsOf(checkpoints: readonly TimelineRowFragment[]): Fold[] {
   for (let start = 0; start < rounds.length; start += 1) {
     for (let length = 1; length <= MAX_CYCLE_LENGTH; length += 1) {
       const repeats = repeatsAt(signatures, start, length);
-      if (repeats < FEWEST_REPEATS) continue;
+      if (repeats < MIN_REPEATS) continue;
       const hidden = rounds.slice(start + length, start + (repeats - 1) * length).flat();
       folds.push({
         from: hidden[0]?.index ?? 0,

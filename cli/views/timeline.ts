@@ -10,7 +10,7 @@ import { basisLabel } from './rests-on.ts';
 const NAME_WIDTH = 18;
 const ROW_INDENT = ' '.repeat(5);
 const NOTE_INDENT = ' '.repeat(7);
-const WIDEST = 140;
+const MAX_WIDTH = 140;
 /** With less room than this, a row gives its text the room of its figures. */
 const ROOM_FOR_FIGURES = 70;
 
@@ -82,7 +82,7 @@ export function printCheckpointRow(
   const basis = basisOf(checkpoint, isFork);
   const place = [dim(String(index).padStart(3)), '  '];
   const left = [place, fit(name, Math.max(NAME_WIDTH, Number.isFinite(out.width) ? 0 : widthOf(name))), ' '];
-  const width = Math.min(out.width, WIDEST);
+  const width = Math.min(out.width, MAX_WIDTH);
   const right = joined(
     [
       width >= ROOM_FOR_FIGURES && widthOf(figures) > 0 && dim(joined(figures, ' · ')),

@@ -26,7 +26,7 @@ export function diskUsageOf({ bytes, disk }: StoreStatus): { name: string; bytes
   return [...own, { name: 'other files on the disk', bytes: Math.max(0, others) }].sort((a, b) => b.bytes - a.bytes);
 }
 
-export function lowDiskProblem(store: StoreStatus): string | false {
+function lowDiskProblem(store: StoreStatus): string | false {
   const { disk, forkBytes } = store;
   const last = disk?.stopped.at(-1);
   if (!disk || !last) return false;

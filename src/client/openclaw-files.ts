@@ -3,7 +3,7 @@ const BUNDLE_EVENTS = /^events\.jsonl(\.gz|\.zst)?$/;
 const RECORDING = /\.jsonl(\.(reset|deleted)\..+|\.gz|\.zst)?$/;
 const SKIPPED_FOLDERS = new Set(['node_modules', '.git']);
 
-/** Such a file tells the turns of its session's transcript once more, and with less. */
+/** Such a file repeats the turns of its session's transcript, in less detail. */
 const COMPANION = /\.(?:trajectory|checkpoint\..+)$/;
 
 const stemOf = (name: string): string => name.replace(RECORDING, '');

@@ -2,7 +2,7 @@ import type { Expectation } from './expectation.ts';
 import type { Change, ForkConfig } from './fork-config.ts';
 import type { Usage } from './usage.ts';
 
-export const CASE_OUTCOMES = ['pending', 'unchanged', 'changed', 'cannot_tell', 'error', 'skipped'] as const;
+const CASE_OUTCOMES = ['pending', 'unchanged', 'changed', 'cannot_tell', 'error', 'skipped'] as const;
 export type CaseOutcome = (typeof CASE_OUTCOMES)[number];
 
 /** A run to check, and what to hold it to. */

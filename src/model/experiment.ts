@@ -11,15 +11,15 @@ import type { Usage } from './usage.ts';
 export const EXPERIMENT_PREFIX = 'exp-';
 export const newExperimentId = (): string => EXPERIMENT_PREFIX + randomBytes(8).toString('hex');
 
-export const EXPERIMENT_STATUSES = ['running', 'completed', 'stopped', 'cancelled', 'interrupted', 'failed'] as const;
+const EXPERIMENT_STATUSES = ['running', 'completed', 'stopped', 'cancelled', 'interrupted', 'failed'] as const;
 export type ExperimentStatus = (typeof EXPERIMENT_STATUSES)[number];
 
 export const SERVICE_STOPPED = 'The service stopped before the experiment ended.';
 
-export const TRIAL_OUTCOMES = ['pass', 'fail', 'invalid'] as const;
+const TRIAL_OUTCOMES = ['pass', 'fail', 'invalid'] as const;
 export type TrialOutcome = (typeof TRIAL_OUTCOMES)[number];
 
-export const INVALID_CAUSES = [
+const INVALID_CAUSES = [
   'model_error',
   'rate_limit',
   'time_limit',
@@ -98,7 +98,7 @@ export interface Probe {
   inSubagent?: boolean;
 }
 
-export const BLAME_VERDICTS = ['confirmed', 'likely', 'inconclusive'] as const;
+const BLAME_VERDICTS = ['confirmed', 'likely', 'inconclusive'] as const;
 export type BlameVerdict = (typeof BLAME_VERDICTS)[number];
 
 /** The fresh trials on one side of a suspect. */

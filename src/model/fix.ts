@@ -2,7 +2,7 @@ import type { CaseResult } from './check.ts';
 import type { Change } from './fork-config.ts';
 import type { TextEdit } from './guess.ts';
 
-export const FIX_VERDICTS = ['proved', 'breaks', 'unproved', 'not_followed', 'not_found', 'passes_today'] as const;
+const FIX_VERDICTS = ['proved', 'breaks', 'unproved', 'not_followed', 'not_found', 'passes_today'] as const;
 export type FixVerdict = (typeof FIX_VERDICTS)[number];
 
 /** One of the agent's own files, as it was tested with and without an edit. */

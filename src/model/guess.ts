@@ -1,17 +1,10 @@
 /** A change that might make a failed run pass, and how the user would make it. */
 import type { Change } from './fork-config.ts';
 
-export const GUESS_SOURCES = [
-  'last_good_run',
-  'repeated_text',
-  'lost_rule',
-  'other_model',
-  'proposer',
-  'search',
-] as const;
+const GUESS_SOURCES = ['last_good_run', 'repeated_text', 'lost_rule', 'other_model', 'proposer', 'search'] as const;
 export type GuessSource = (typeof GUESS_SOURCES)[number];
 
-export const BLAME_CAUSES = [
+const BLAME_CAUSES = [
   'decision',
   'step',
   'tool_result',
@@ -26,7 +19,7 @@ export const BLAME_CAUSES = [
 ] as const;
 export type BlameCause = (typeof BLAME_CAUSES)[number];
 
-export const GUESS_STATES = ['untried', 'screening', 'confirming', 'proved', 'dropped', 'untestable'] as const;
+const GUESS_STATES = ['untried', 'screening', 'confirming', 'proved', 'dropped', 'untestable'] as const;
 export type GuessState = (typeof GUESS_STATES)[number];
 
 /** Replaces whole lines of a file. It still fits after other lines have changed. */

@@ -1,10 +1,10 @@
 import type { Expectation } from './expectation.ts';
 import type { Usage } from './usage.ts';
 
-export const MARK_KINDS = ['corrected', 'thumbs_down', 'went_wrong'] as const;
+const MARK_KINDS = ['corrected', 'thumbs_down', 'went_wrong'] as const;
 export type MarkKind = (typeof MARK_KINDS)[number];
 
-export const QUOTE_SOURCES = ['next_message', 'reply', 'result', 'prompt'] as const;
+const QUOTE_SOURCES = ['next_message', 'reply', 'result', 'prompt'] as const;
 export type QuoteSource = (typeof QUOTE_SOURCES)[number];
 
 /** A reader's word that a turn went wrong: a model's in a review, or the user's own by a reaction. */

@@ -89,7 +89,7 @@ export interface ForkInfo {
   endReason?: ForkEndReason;
   /** What the fork is waiting for a person to do, such as to approve a command. */
   waitingFor?: string;
-  /** Tool calls whose results may not be true, the inherited ones too. While either is above 0, so may the ending. */
+  /** Tool calls whose results may not be true, the inherited ones too. If either is above 0, the ending is in doubt. */
   staleCalls?: number;
   missedCalls?: number;
   /** The calls that the recording lacks, and that got an answer all the same. */

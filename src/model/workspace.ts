@@ -28,7 +28,7 @@ export type TreeEntry =
 /** An entry with its path from the workspace's root. Paths use `/` on every system. */
 export type FileEntry = TreeEntry & { path: string };
 
-export const FILE_CHANGE_KINDS = ['added', 'modified', 'deleted'] as const;
+const FILE_CHANGE_KINDS = ['added', 'modified', 'deleted'] as const;
 
 export interface FileChange {
   path: string;

@@ -1,7 +1,7 @@
 import type { AgentPlace, ProblemNote } from '../model/problem.ts';
 import type { ProblemPlace, ProblemStore } from '../store/contracts/problems.ts';
 
-export const PROBLEM_STATES = ['open', 'returned', 'fixed', 'dismissed'] as const;
+const PROBLEM_STATES = ['open', 'returned', 'fixed', 'dismissed'] as const;
 export type ProblemState = (typeof PROBLEM_STATES)[number];
 
 export interface Standing {
@@ -15,7 +15,7 @@ export const OPEN: Standing = { state: 'open' };
 const isAt = (a: AgentPlace, b: AgentPlace): boolean => a.gateway === b.gateway && a.agentId === b.agentId;
 
 /** A problem is fixed once each agent that has it was fixed after its last run with it. */
-export function standingOf(notes: readonly ProblemNote[], places: readonly ProblemPlace[]): Standing {
+function standingOf(notes: readonly ProblemNote[], places: readonly ProblemPlace[]): Standing {
   if (notes.some(({ action }) => action === 'dismissed')) return { state: 'dismissed' };
   const reopenedAt = notes.find(({ action }) => action === 'reopened')?.at ?? -Infinity;
   const fixes = notes.filter(({ action, at }) => action === 'fixed' && at > reopenedAt).sort((a, b) => b.at - a.at);

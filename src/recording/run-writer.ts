@@ -22,7 +22,7 @@ import { ResultSlots } from './result-slots.ts';
 import type { Write, WriteSink } from './write.ts';
 
 export const STEP_PREVIEW = 80;
-export const RUN_PREVIEW = 160;
+const RUN_PREVIEW = 160;
 
 /** Any of a checkpoint's small fields, as plain JSON. `origin` defaults to `LIVE`, and `createdAt` to now. */
 export type StepFields = Partial<Omit<CheckpointFields, 'runId' | 'boundary' | 'context'>>;

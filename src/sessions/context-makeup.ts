@@ -7,9 +7,9 @@ import { sectionsOf, toolsListedIn } from '../model/openclaw-system-prompt.ts';
 import type { ContentSource } from '../store/contracts/reader.ts';
 import { expandContext } from '../store/reading.ts';
 
-export const CONTEXT_PART_KINDS = ['system_prompt', 'tools', 'history'] as const;
+const CONTEXT_PART_KINDS = ['system_prompt', 'tools', 'history'] as const;
 
-const LARGEST_RESULTS = 5;
+const MAX_LISTED_RESULTS = 5;
 const PREVIEW_LENGTH = 80;
 
 /** Sizes are in characters: only a provider can count its tokens, and it gives one sum. */
@@ -109,7 +109,7 @@ export async function makeupOf(
       message.role === 'toolResult' ? [{ message, messageIndex, size: sizeOf(message) }] : [],
     )
     .sort((a, b) => b.size - a.size)
-    .slice(0, LARGEST_RESULTS)
+    .slice(0, MAX_LISTED_RESULTS)
     .map(({ message, messageIndex, size }) => ({
       messageIndex,
       toolName: toolBehind(message, messages, messageIndex),

@@ -50,7 +50,7 @@ function metadataOf<Run extends Partial<DebugRun>>(run: Run): Run {
   return Object.fromEntries(entries.map(([key, value]) => [key, value ?? undefined])) as Run;
 }
 
-export function ledgerOf(checkpoints: readonly Checkpoint[]): ToolCallRecord[] {
+function ledgerOf(checkpoints: readonly Checkpoint[]): ToolCallRecord[] {
   return checkpoints
     .filter((checkpoint) => checkpoint.boundary === 'after_tool_call')
     .map(

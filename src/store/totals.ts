@@ -2,7 +2,7 @@ import { type CheckpointFields, hasFailed } from '../model/checkpoint.ts';
 import type { DebugRun, RunTotals } from '../model/run.ts';
 import { addUsage, NO_USAGE, readUsage, type Usage } from '../model/usage.ts';
 
-export const NO_TOTALS: RunTotals = Object.freeze({
+const NO_TOTALS: RunTotals = Object.freeze({
   checkpoints: 0,
   modelCalls: 0,
   toolCalls: 0,

@@ -32,11 +32,11 @@ export const dateTime = (time: string): string =>
 /** `REUSE_RESULT` gives "Reuse result". */
 export const words = (name: string): string => name.charAt(0) + name.slice(1).toLowerCase().replaceAll('_', ' ');
 
-const SHORTEST_CUT_PREVIEW = 70;
+const MIN_CUT_PREVIEW_LENGTH = 70;
 
 /** Marks a preview that was cut. A short one can be below `size` merely because its white space was collapsed. */
 export const excerpt = (preview: string | null, size: number): string =>
-  preview && preview.length >= SHORTEST_CUT_PREVIEW && size > preview.length ? `${preview}…` : (preview ?? '');
+  preview && preview.length >= MIN_CUT_PREVIEW_LENGTH && size > preview.length ? `${preview}…` : (preview ?? '');
 
 /** A `provider/model` without its provider. */
 export const modelName = (ref: string | null): string | undefined => ref?.replace(/^[^/]*\//, '');

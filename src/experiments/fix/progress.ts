@@ -6,7 +6,7 @@ import { proveGuesses, type Standing } from '../search/proof.ts';
 import { sizeOf, type Tally, tallyOf } from '../statistics.ts';
 import { assessGuarded, isBroken } from './guarded-runs.ts';
 
-/** The first pairs of any confirmation need as many, so these trials of today's agent cost nothing more. */
+/** The trials of today's agent that come first. Any confirmation needs this many controls, so they are not wasted. */
 const FIRST_CONTROLS = 5;
 const RUNS_AT_ONCE = 4;
 

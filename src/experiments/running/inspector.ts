@@ -6,7 +6,7 @@ import type { Inspector } from '../expectations/conditions.ts';
 import type { Recording } from '../recording.ts';
 
 /** A path from the workspace's root. The agent's own absolute paths are taken too. */
-export function pathInWorkspace(path: string, workspaceDir = ''): string {
+function pathInWorkspace(path: string, workspaceDir = ''): string {
   const inside =
     path.startsWith(`${workspaceDir}/`) && workspaceDir !== '' ? path.slice(workspaceDir.length + 1) : path;
   return posix.normalize(inside).replace(/\/$/, '');

@@ -40,9 +40,9 @@ export class Runner {
   readonly #parts: RunnerParts;
   readonly #lab: Lab;
   readonly #controller = new AbortController();
-  /** It asks for no more places than there are, so that experiments take turns. */
+  /** Holds back the trials for which there is no place, so that one experiment cannot fill the shared queue. */
   readonly #queue: PQueue;
-  /** Those that its strategy is told of. */
+  /** The trials that count, which are all that its strategy is told of. */
   readonly #trials: Trial[];
   /** By series, the trials since its start or resume, and why it was given up. */
   readonly #series = new Map<string | undefined, Trial[]>();

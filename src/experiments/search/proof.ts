@@ -37,7 +37,7 @@ const MAX_PAIRS = 40;
 /** Below these odds that a change helps, more pairs would be wasted. */
 const HOPELESS = 0.1;
 const PROMISING = 1;
-/** The parts of a guess that has passed the screen are more than a guess. */
+/** Further trials for the parts of a guess that has passed the screen, since one of them is probably the cause. */
 const MORE_FOR_PARTS = 24;
 /** A side is given up once it has this many invalid trials, and two for each valid one. */
 const MAX_INVALID = 6;

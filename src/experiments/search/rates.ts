@@ -1,6 +1,6 @@
 /** The pass rates that the searches consider: a high one without the cause, and a low one with it. */
-export const HIGH_RATES = [0.15, 0.25, 0.35, 0.5, 0.65, 0.8, 0.9, 0.98];
-export const LOW_RATES = [0.005, 0.03, 0.08, 0.15, 0.3, 0.45];
+const HIGH_RATES = [0.15, 0.25, 0.35, 0.5, 0.65, 0.8, 0.9, 0.98];
+const LOW_RATES = [0.005, 0.03, 0.08, 0.15, 0.3, 0.45];
 
 /** Less than this is no drop that a few hundred trials could place. */
 const MIN_RATIO = 2;

@@ -53,7 +53,7 @@ export interface SearchState {
 }
 
 export const BATCH_SIZE = 4;
-export const MIN_FRESH_TRIALS = 8;
+const MIN_FRESH_TRIALS = 8;
 const MAX_FRESH_TRIALS = 30;
 
 /** The fresh trials are tested up to seven times as they grow, so each test is stricter than the 0.05 of them all. */

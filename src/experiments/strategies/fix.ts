@@ -130,7 +130,7 @@ async function openFix(plan: Plan<FixDesign>, lab: Lab): Promise<Course> {
     if (known) return [];
     search ??= await blame.open(searchIn(plan), lab);
     const own = trials.filter(({ probe }) => probe);
-    // The proof must not be left with nothing.
+    // The search gets only its share of the budget, so that trials are left for the proof.
     const left = Math.min(trialsLeft, Math.ceil(lab.budget.maxTrials / BUDGETS) - own.length);
     const next = await search.nextTrials(own, left);
     found = { ...found, ...(await search.explain?.(own, left)) };

@@ -49,7 +49,7 @@ function gistOf(error: string): string {
   return sentence === undefined ? error : `${/\b[45]\d\d\b/.exec(plain)?.[0] ?? ''} ${sentence}`.trim();
 }
 
-/** The user sees the last error of a chain, or none, and it is the first that needs mending. */
+/** The user sees the last error of a chain, or none, and it is the first that needs fixing. */
 export async function findFallback({ run, modelCalls }: Turn): Promise<Finding[]> {
   const call = modelCalls.find(failed);
   const model = modelOf(call);
@@ -65,7 +65,7 @@ export async function findFallback({ run, modelCalls }: Turn): Promise<Finding[]
       cause: `${model} ${withoutParticulars(error)}`,
       title: `${named(model)} fails and another model is asked: ${quoted(withoutParticulars(error), 70)}`,
       message: `${named(model)} failed first (${quoted(error, 160)}), and ${outcome}.`,
-      advice: 'Mend that first error. Until then each turn waits for it, and gets a model that you did not prefer.',
+      advice: 'Fix that first error. Until then each turn waits for it, and gets a model that you did not prefer.',
       steps: [call.after.index, (last.after ?? last.first).index],
       ...(run.status === 'failed' && { expectation: { status: 'completed' } }),
     },
@@ -95,7 +95,7 @@ function pairingFaults(messages: Message[]): string[] {
   ];
 }
 
-/** The host mends most such faults before it sends a request, so they count only where a provider complained. */
+/** The host repairs most such faults before it sends a request, so they count only where a provider complained. */
 export async function findUnpairedCalls({ modelCalls, content }: Turn): Promise<Finding[]> {
   const refused = modelCalls.find((call) => failed(call) && PAIRING_ERROR.test(call.after?.error ?? ''));
   if (!refused?.after) return [];

@@ -8,7 +8,7 @@ import { type ToolCall, type Turn, valueAt } from '../../sessions/turn.ts';
 import { named, quoted } from '../wording.ts';
 
 /** The host cuts a result down to 16,000 characters or more, unless the model's window is tiny. Shorter ones are not read. */
-const SHORTEST_CUT_RESULT = 7000;
+const MIN_CUT_RESULT_LENGTH = 7000;
 
 export async function findCompactions(turn: Turn): Promise<Finding[]> {
   const findings: Finding[] = [];
@@ -35,7 +35,7 @@ export async function findCompactions(turn: Turn): Promise<Finding[]> {
 export async function findCutResults(turn: Turn): Promise<Finding[]> {
   const cuts: { call: ToolCall; characters: number | undefined }[] = [];
   for (const call of turn.toolCalls) {
-    if (call.parent || (call.after?.size ?? 0) < SHORTEST_CUT_RESULT) continue;
+    if (call.parent || (call.after?.size ?? 0) < MIN_CUT_RESULT_LENGTH) continue;
     const cut = cutFrom(await valueAt(turn, call.after?.refs?.result));
     if (cut) cuts.push({ call, ...cut });
   }

@@ -154,7 +154,7 @@ export async function findRepeatedErrors(turn: Turn): Promise<Finding[]> {
         cause: `${name} ${general}`,
         title: `${named(name)} keeps failing with ${quoted(general, 70)}`,
         message: `${named(name)} failed ${times(same.length)} with the same error: ${quoted(last.error, 160)}`,
-        advice: "Mend what the error names, or say in the tool's description or a skill how to call it.",
+        advice: "Fix what the error names, or say in the tool's description or a skill how to call it.",
         steps: same.map(({ call }) => (call.after ?? call.first).index),
         expectation: { rubric: 'No tool fails more than twice with the same error.' },
       });

@@ -116,7 +116,7 @@ export async function findFailuresPassedOver(turn: Turn): Promise<Finding[]> {
         kind: 'false_success' as const,
         title: `A ${job} says all is well though ${named(subject)} failed`,
         message: `${wordsFor(main)}.${also} The ${job} ended as a success, and ${isSilent ? 'told nobody' : 'its reply does not mention a failure'}.`,
-        advice: "Mend what failed. Say in the job's prompt that a failure must be reported.",
+        advice: "Fix what failed. Say in the job's prompt that a failure must be reported.",
       }
     : {
         kind: 'failure_passed_over' as const,

@@ -16,7 +16,7 @@ export const cutText = (text: string): string =>
     : text;
 
 /** A value that is too long becomes the start of its JSON. */
-export function cutValue(value: unknown): unknown {
+function cutValue(value: unknown): unknown {
   const json = toJson(value);
   return json.length > MAX_TEXT_LENGTH ? cutText(json) : value;
 }

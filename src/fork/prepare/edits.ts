@@ -9,7 +9,7 @@ import type { Rewritten } from '../agent/rewrite.ts';
 import { type DueCall, type ForkPoint, promptIndexOf } from './fork-point.ts';
 
 /** The fork point's conversation and pending calls, once the edits are made. */
-export interface EditedCut {
+export interface EditedForkPoint {
   messages: Message[];
   pending: DueCall[];
   changesMessages: boolean;
@@ -33,9 +33,9 @@ export function applyEdits(
   edits: ForkEdits = {},
   earlierResults?: ReadonlyMap<string, number>,
   ofAgent: ReadonlyMap<number, Rewritten> = new Map(),
-): EditedCut {
+): EditedForkPoint {
   const messages = forkPoint.messages.map((stored) => stored.message);
-  const edited: EditedCut = {
+  const edited: EditedForkPoint = {
     messages,
     pending: [...forkPoint.pending],
     changesMessages: false,

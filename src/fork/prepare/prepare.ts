@@ -12,7 +12,7 @@ import { type Describe, describerOf } from '../decide/known-call.ts';
 import type { LookupChoices } from '../lookup-choices.ts';
 import { usesIsolation } from '../policies.ts';
 import { isImported, isRerunOf, subjectOf } from '../subject.ts';
-import { applyEdits, type EditedCut } from './edits.ts';
+import { applyEdits, type EditedForkPoint } from './edits.ts';
 import { type ForkPoint, loadForkPoint } from './fork-point.ts';
 import { findEarlierResults, loadLaterTurns } from './other-turns.ts';
 import { type Records, recordsOf } from './records.ts';
@@ -26,7 +26,7 @@ export interface PreparedFork {
   forkPoint: ForkPoint;
   /** The fork point, and then the later turns. */
   turns: ForkPoint[];
-  edited: EditedCut;
+  edited: EditedForkPoint;
   /** The recorded one, until the changes to it have been resolved. */
   agent: ForkAgent;
   records: Records;

@@ -10,7 +10,7 @@ import type { Store } from '../../store/contracts/store.ts';
 import { readMessages, readValues, type StoredMessage } from '../../store/reading.ts';
 import { createPacer } from '../../util/pacer.ts';
 import type { ForkRecording } from '../fork-engine.ts';
-import type { EditedCut } from '../prepare/edits.ts';
+import type { EditedForkPoint } from '../prepare/edits.ts';
 import { type DueCall, type ForkPoint, promptIndexOf } from '../prepare/fork-point.ts';
 import { beforeFailure, rebase } from './rebase.ts';
 
@@ -116,7 +116,7 @@ export class ForkWriter {
   }
 
   /** Writes the steps before the fork point, with their edits. */
-  async inherit({ steps, pending }: EditedCut, keepUp: () => Promise<void> | undefined): Promise<void> {
+  async inherit({ steps, pending }: EditedForkPoint, keepUp: () => Promise<void> | undefined): Promise<void> {
     const { writer } = this;
     const pace = createPacer();
     for (const checkpoint of this.#turn.inherited) {

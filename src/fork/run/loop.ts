@@ -50,7 +50,7 @@ export class ForkLoop {
   async run(): Promise<ForkOutcome> {
     const { fork, lifetime, storage } = this.#job;
     const pace = createPacer();
-    await this.#startAtCut();
+    await this.#startAtForkPoint();
     let [state, result] = startOf(fork, this.#out.diverged);
     for (;;) {
       let [next, action] = transition(fork, state, result);
@@ -118,7 +118,7 @@ export class ForkLoop {
     return paused !== undefined;
   }
 
-  async #startAtCut(): Promise<void> {
+  async #startAtForkPoint(): Promise<void> {
     const { runId, fork, options, recording, storage } = this.#job;
     const { contextEngine } = this.#job.parts;
     const { config, forkPoint, edited } = fork;

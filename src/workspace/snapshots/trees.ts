@@ -10,9 +10,9 @@ export type Tree = { entries: TreeEntry[] } | { pages: string[] };
 
 const AVERAGE_PAGE = 128;
 
-export const hashOfFile = (data: Buffer): string => digest('sha256', data, 'base64url').slice(0, 22);
+const hashOfFile = (data: Buffer): string => digest('sha256', data, 'base64url').slice(0, 22);
 /** The prefix keeps a file that happens to hold a listing from being taken for one. */
-export const isTreeHash = (hash: string): boolean => hash.length === 23 && hash.startsWith('t');
+const isTreeHash = (hash: string): boolean => hash.length === 23 && hash.startsWith('t');
 
 export const joinPath = (folder: string, name: string): string => (folder === '' ? name : `${folder}/${name}`);
 export const byName = (a: { name: string }, b: { name: string }): number => (a.name < b.name ? -1 : 1);

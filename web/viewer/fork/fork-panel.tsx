@@ -110,7 +110,7 @@ export function ForkPanel({ run, steps, moment, edit, onClose }: Props): ReactNo
         <Edits {...form} checkpointId={moment.id} steps={steps} target={targetAt(moment, edit)} />
         {boundary === 'AGENT_END' && userMessage}
         <ModelFields {...form} run={run} />
-        <Policies checkpointId={moment.id} cut={moment.index} steps={steps} draft={draft} update={update} />
+        <Policies checkpointId={moment.id} forkPoint={moment.index} steps={steps} draft={draft} update={update} />
         <Rules {...form} />
         {edit?.kind !== 'system' && system}
         <FileFields {...form} />

@@ -23,20 +23,20 @@ const entryFor = ({ policies, defaultPolicy }: Draft, tool: string): PolicyDraft
 
 interface Props {
   checkpointId: string;
-  cut: number;
+  forkPoint: number;
   steps: readonly Step[];
   draft: Draft;
   update(change: (draft: Draft) => Partial<Draft>): void;
 }
 
-export function Policies({ checkpointId, cut, steps, draft, update }: Props): ReactNode {
+export function Policies({ checkpointId, forkPoint, steps, draft, update }: Props): ReactNode {
   const [added, setAdded] = useState<string[]>([]);
   // The catalogue is first known at a model call.
-  const id = steps.find((step) => step.modelCall && step.moments[0].index >= cut)?.moments[0].id ?? checkpointId;
+  const id = steps.find((step) => step.modelCall && step.moments[0].index >= forkPoint)?.moments[0].id ?? checkpointId;
   const { data } = useNode(ToolCatalogueDocument, { id }, 'Checkpoint');
   const calls = steps.filter((step) => step.toolCall);
   const ahead = Map.groupBy(
-    calls.filter((step) => step.open || step.moments.some(({ index }) => index > cut)),
+    calls.filter((step) => step.open || step.moments.some(({ index }) => index > forkPoint)),
     (step) => step.name,
   );
   const listed = new Set([...ahead.keys(), ...added, ...draft.policies.map(({ tool }) => tool)]);

@@ -9,7 +9,7 @@ import { Meter, Shares } from '../ui/shares.tsx';
 type Checkpoint = Extract<ContextMakeupQuery['node'], { __typename: 'Checkpoint' }>;
 type Part = Checkpoint['contextMakeup']['parts']['nodes'][number];
 
-const LARGEST_PARTS = 8;
+const MAX_LISTED_PARTS = 8;
 const KINDS: Record<ContextPartKind, string> = {
   SYSTEM_PROMPT: 'System prompt',
   TOOLS: 'Tools sent',
@@ -52,7 +52,7 @@ function Parts({ id }: { id: string }): ReactNode {
     label,
     amount: parts.nodes.reduce((sum, part) => sum + (part.kind === kind ? part.share : 0), 0),
   }));
-  const shown = parts.nodes.filter((part, at) => showsAll || at < LARGEST_PARTS || part.changed);
+  const shown = parts.nodes.filter((part, at) => showsAll || at < MAX_LISTED_PARTS || part.changed);
   const hidden = parts.nodes.length - shown.length;
   return (
     <>

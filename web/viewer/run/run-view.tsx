@@ -35,11 +35,11 @@ function LoadedRun({ timeline: { run, moments }, params }: { timeline: Timeline;
   );
   const form = useForm(run.id);
   const hasEdits = Boolean(useChanges(run.id)?.edits?.length);
-  const cut = moments.find(({ id }) => id === form?.checkpointId);
+  const forkPoint = moments.find(({ id }) => id === form?.checkpointId);
   const moment = moments.find(({ id }) => id === checkpointId);
   const current = steps.findIndex((step) => moment && step.moments.includes(moment));
   const step = steps[current];
-  const fork = form?.isOpen && cut && cut === moment ? { moment: cut, edit: form.edit } : undefined;
+  const fork = form?.isOpen && forkPoint && forkPoint === moment ? { moment: forkPoint, edit: form.edit } : undefined;
 
   const split = useRef<HTMLDivElement>(null);
   const choose = (chosen: Moment | undefined): void => {
@@ -50,7 +50,7 @@ function LoadedRun({ timeline: { run, moments }, params }: { timeline: Timeline;
   };
   const startFork = (at: Moment, edit?: EditTarget): void => {
     // A result can be edited from any later point too, and only there do the draft's later edits still hold.
-    const point = edit?.kind === 'result' && hasEdits && cut && cut.index > at.index ? cut : at;
+    const point = edit?.kind === 'result' && hasEdits && forkPoint && forkPoint.index > at.index ? forkPoint : at;
     choose(point);
     openForm(run.id, point.id, edit);
   };
@@ -84,13 +84,15 @@ function LoadedRun({ timeline: { run, moments }, params }: { timeline: Timeline;
       <ForkCaveats fork={run.fork} />
       <Findings findings={findings} onShow={(id) => choose(moments.find((shown) => shown.id === id))} />
       <RunMarks id={run.id} />
-      {cut && !fork && <DraftBar runId={run.id} cut={cut} onOpen={() => startFork(cut, form?.edit)} />}
+      {forkPoint && !fork && (
+        <DraftBar runId={run.id} forkPoint={forkPoint} onOpen={() => startFork(forkPoint, form?.edit)} />
+      )}
       <div className="split" ref={split}>
         <Waterfall
           run={run}
           steps={steps}
           current={current}
-          cut={fork?.moment.index}
+          forkPoint={fork?.moment.index}
           findingAt={findingAt}
           onChoose={choose}
         />

@@ -14,7 +14,7 @@ interface Props {
   steps: readonly Step[];
   current: number;
   /** The index of the checkpoint that is about to be forked. */
-  cut: number | undefined;
+  forkPoint: number | undefined;
   /** The kind of finding that a checkpoint shows, by its id. */
   findingAt: ReadonlyMap<string, FindingKind>;
   onChoose(moment: Moment): void;
@@ -79,7 +79,7 @@ const Cells = memo(function Cells({ step, mostTokens, showsOrigin, running, find
   );
 });
 
-export function Waterfall({ run, steps, current, cut, findingAt, onChoose }: Props): ReactNode {
+export function Waterfall({ run, steps, current, forkPoint, findingAt, onChoose }: Props): ReactNode {
   const rows = useMemo(() => steps.flatMap(rowsOf), [steps]);
   const [inSight, setInSight] = useState<[from: number, to: number]>([0, MAX_ON_ONE_AXIS]);
   const { from, span, interval, ticks } = axisOf(
@@ -103,7 +103,7 @@ export function Waterfall({ run, steps, current, cut, findingAt, onChoose }: Pro
       );
     }
     const finding = step.moments.map(({ id }) => findingAt.get(id)).find(Boolean);
-    const undone = cut !== undefined && step.moments[0].index > cut;
+    const undone = forkPoint !== undefined && step.moments[0].index > forkPoint;
     return (
       <button
         type="button"

@@ -30,7 +30,7 @@ export interface NativeResult {
 export type NativeTool = (args: JsonObject, session: NativeSession) => Promise<NativeResult>;
 
 /** This runs in the gateway, which must not hold a file of any size. */
-export const MAX_FILE_BYTES = 16 * 1024 * 1024;
+const MAX_FILE_BYTES = 16 * 1024 * 1024;
 
 export const failure = (content: string): NativeResult => ({ content, isError: true });
 

@@ -47,7 +47,7 @@ function appendLine(path: string, record: object): void {
 }
 
 /** A folder for each experiment: its description and its spending, which are replaced whole, and its trials and look-ups, a line each. */
-export class DiskExperiments implements ExperimentStore, Extension {
+class DiskExperiments implements ExperimentStore, Extension {
   #deletionListener: ((runIds: readonly string[]) => void) | undefined;
   readonly #host: ExtensionHost;
   readonly #dir: string;
