@@ -1,4 +1,5 @@
-import { escapeControls, unicodeEscape } from '../output/text.ts';
+import { unicodeEscape } from '../../src/client/wording.ts';
+import { escapeControls } from '../output/text.ts';
 import type { Verdict } from './verdict.ts';
 
 /** XML cannot hold control characters or lone surrogates even as references, so those are spelt out. */

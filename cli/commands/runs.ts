@@ -1,6 +1,7 @@
 import { Option } from 'commander';
 import { dollars } from '../../src/client/amounts.ts';
 import { shortId } from '../../src/client/short-id.ts';
+import { doubtfulCalls } from '../../src/client/wording.ts';
 import type { CommandSpec } from '../command.ts';
 import type { ListedRunFragment, RunOrder } from '../generated/graphql.ts';
 import { type FilterOptions, filterOf, filterOptions, findingName, isNarrowed, limitOption } from '../options.ts';
@@ -8,7 +9,6 @@ import { ago, duration, number } from '../output/format.ts';
 import { type Column, ID_WIDTH, printTable } from '../output/table.ts';
 import { dim, joined, red, type Text, truncate, yellow } from '../output/text.ts';
 import { listRuns } from '../service/runs.ts';
-import { doubtfulCalls } from '../views/rests-on.ts';
 import { statusLabel } from '../views/status.ts';
 
 function marksOf({ pinned, parent, background, fork, findingKinds }: ListedRunFragment): Text[] {

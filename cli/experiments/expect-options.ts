@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import type { z } from 'zod';
-import { expectationSchema } from '../../src/client/experiments.ts';
+import { expectationSchema, fileExpectation } from '../../src/client/experiments.ts';
 import { toolsIn } from '../forking/policies.ts';
 import { textOf } from '../forking/values.ts';
 import { type ExpectationInput, RunStatus } from '../generated/graphql.ts';
@@ -41,11 +41,6 @@ export const expectOptions = (): Option[] =>
 const toolsUsed = (flag: string, given: string, not?: true): Expectation[] =>
   toolsIn(flag, given).map(({ tool, args }) => ({ toolUsed: { name: tool, args }, not }));
 
-function fileOf(given: string): Expectation {
-  const at = given.indexOf('=');
-  return at < 0 ? { fileExists: given } : { fileContains: { path: given.slice(0, at), text: given.slice(at + 1) } };
-}
-
 export function inputOf({ status, ...rest }: Expectation, judge: string | undefined): ExpectationInput {
   return { ...(rest.rubric !== undefined && { judge }), ...rest, status: upper(status) };
 }
@@ -67,7 +62,7 @@ export function expectationsOf(options: ExpectOptions): ExpectationInput[] {
     ...read('--expect-match', options.expectMatch, (replyMatches) => ({ replyMatches })),
     ...read('--expect-tool', options.expectTool, (given) => toolsUsed('--expect-tool', given)),
     ...read('--expect-not-tool', options.expectNotTool, (given) => toolsUsed('--expect-not-tool', given, true)),
-    ...read('--expect-file', options.expectFile, fileOf),
+    ...read('--expect-file', options.expectFile, fileExpectation),
     ...read('--expect-command', options.expectCommand, (command) => ({ command })),
     ...read('--expect-rubric', options.expectRubric, (rubric) => ({ rubric: textOf(rubric) })),
     ...read('--expect', options.expect, (yaml) => parseYaml(textOf(yaml), '--expect')),

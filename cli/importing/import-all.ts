@@ -1,5 +1,6 @@
 import { open } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
+import { MIB } from '../../src/client/amounts.ts';
 import { messageOf } from '../../src/client/errors.ts';
 import type { ImportResult } from '../../src/client/imports.ts';
 import type { Context } from '../command.ts';
@@ -44,7 +45,7 @@ async function upload(
     }
   }
   try {
-    source = path === '-' ? io.stdin : (await open(path)).createReadStream({ highWaterMark: 2 ** 20 });
+    source = path === '-' ? io.stdin : (await open(path)).createReadStream({ highWaterMark: MIB });
     // Node's fetch takes an async iterable, though the web's types do not say so.
     const request = { method: 'POST', body: chunks(source) as unknown as ReadableStream, duplex: 'half' as const };
     const response = await service.rest(agentId ? `/import?agent=${encodeURIComponent(agentId)}` : '/import', request);

@@ -1,4 +1,5 @@
 import widthOfString from 'fast-string-width';
+import { unicodeEscape } from '../../src/client/wording.ts';
 
 type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'blue' | 'magenta' | 'cyan';
 
@@ -27,9 +28,6 @@ export const magenta = styled('magenta');
 export const cyan = styled('cyan');
 
 const CONTROLS = /(?!\n)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
-
-export const unicodeEscape = (character: string): string =>
-  `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 /** Spells out all that could steer a terminal or reorder a line, but the line feed. JSON keeps its meaning. */
 export const escapeControls = (text: string): string => text.replace(CONTROLS, unicodeEscape);

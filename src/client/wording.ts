@@ -1,5 +1,7 @@
 /** The names and labels that every front end shows. */
+
 import { BASES, type Basis, type BasisFacts } from '../model/basis.ts';
+import { count } from './amounts.ts';
 import type { Origin } from './generated/graphql.ts';
 
 /** A word as it can be pasted into a shell. */
@@ -45,3 +47,37 @@ const ORIGINS: Record<Origin, BasisFacts> = {
 
 /** The same for any other step, which has only an `origin`. */
 export const factsOfOrigin = (origin: Origin): BasisFacts => ORIGINS[origin];
+
+interface Doubts {
+  staleCalls?: number;
+  missedCalls?: number;
+}
+
+/** Such as "2 stale calls and 1 missed call". Empty where there are none. */
+export const doubtfulCalls = ({ staleCalls, missedCalls }: Doubts): string =>
+  [staleCalls && count(staleCalls, 'stale call'), missedCalls && count(missedCalls, 'missed call')]
+    .filter(Boolean)
+    .join(' and ');
+
+/** One sentence, or none. `subject` is such as "This fork". */
+export function doubtsAbout(subject: string, fork: Doubts): string[] {
+  const calls = doubtfulCalls(fork);
+  return calls ? [`${subject} rests on ${calls}, so its ending may not be true.`] : [];
+}
+
+export interface ForkCaveats extends Doubts {
+  standInCaveats?: string[];
+  rerunCaveat?: string | null;
+  limit?: { message: string } | null;
+}
+
+/** What a reader of a fork must be told before trusting its ending. */
+export const forkWarnings = (fork: ForkCaveats): string[] => [
+  ...(fork.rerunCaveat ? [fork.rerunCaveat] : []),
+  ...(fork.limit ? [`This fork hit a limit of the debugger's. ${fork.limit.message}`] : []),
+  ...doubtsAbout('This fork', fork),
+  ...(fork.standInCaveats ?? []),
+];
+
+export const unicodeEscape = (character: string): string =>
+  `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;

@@ -1,4 +1,5 @@
 import { count, figure, inSeconds } from '../client/amounts.ts';
+import { doubtsAbout } from '../client/wording.ts';
 import { caveatsOfFork } from '../model/basis.ts';
 import type { DebugRun } from '../model/run.ts';
 import { inline } from './excerpt.ts';
@@ -62,13 +63,9 @@ function outcomeSentences({ prompt, systemPrompt, model, reply, status }: Compar
 }
 
 function doubtSentences(which: string, { fork }: DebugRun): string[] {
-  const doubts = [
-    ...(fork?.staleCalls ? [count(fork.staleCalls, 'stale call')] : []),
-    ...(fork?.missedCalls ? [count(fork.missedCalls, 'missed call')] : []),
-  ];
   const subject = `The ${which} run`;
   return [
-    ...(doubts.length > 0 ? [`${subject} rests on ${list.format(doubts)}, so its ending may not be true.`] : []),
+    ...doubtsAbout(subject, fork ?? {}),
     ...caveatsOfFork(
       subject,
       fork?.standIns?.map(({ note: _, ...standIn }) => standIn),

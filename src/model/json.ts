@@ -25,6 +25,9 @@ export function parseObject(text: string): JsonObject | undefined {
   return isRecord(value) ? value : undefined;
 }
 
+/** A text as it stands between the quotes of a JSON string. */
+export const insideJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+
 const MAX_DEPTH = 200;
 
 /** JSON for any value. Never throws: what JSON cannot hold becomes a bracketed marker in its place. */

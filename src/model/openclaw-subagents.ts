@@ -1,16 +1,17 @@
+import { insideJson } from './json.ts';
+
 /** How OpenClaw tells a parent what its sub-agent answered. */
 
 const asIs = (text: string): string => text;
 const asPromptData = (text: string): string => text.replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-const asJson = (text: string): string => JSON.stringify(text).slice(1, -1);
 
 /** The ways in which a report spells the answer, with what stands around it there. */
 const REPORTS = [
   { spell: asPromptData, before: '\n', after: '\n</prompt-data>' },
-  ...[asIs, asJson].map((spell) => ({ spell, before: spell('\n\n'), after: spell('\n\nStats:') })),
+  ...[asIs, insideJson].map((spell) => ({ spell, before: spell('\n\n'), after: spell('\n\nStats:') })),
 ];
 /** For a text of no known form. */
-const MENTIONS = [asIs, asJson, asPromptData].map((spell) => ({ spell, before: '', after: '' }));
+const MENTIONS = [asIs, insideJson, asPromptData].map((spell) => ({ spell, before: '', after: '' }));
 
 /** A report quotes the task before the answer, so the last place counts. */
 function replaceLast(text: string, forms: typeof REPORTS, answer: string, other: string): string | undefined {
@@ -34,5 +35,5 @@ export function withOtherAnswer(
     String.raw`(run_json=\\"${RegExp.escape(child.runId)}\\";.*?result_json=\\").*?(\\"; result_truncated=)\w+`,
   );
   if (!listed.test(text)) return reported ?? replaceLast(text, MENTIONS, child.answer, other);
-  return (reported ?? text).replace(listed, (_, start, end) => `${start}${asJson(asJson(other))}${end}false`);
+  return (reported ?? text).replace(listed, (_, start, end) => `${start}${insideJson(insideJson(other))}${end}false`);
 }

@@ -1,4 +1,4 @@
-import { shellWord } from '../client/wording.ts';
+import { shellWord, unicodeEscape } from '../client/wording.ts';
 import { findingsOf } from '../findings/find.ts';
 import { quoted } from '../findings/wording.ts';
 import type { Expectation } from '../model/expectation.ts';
@@ -74,8 +74,7 @@ export async function symptomsOf(turn: Turn): Promise<Symptom[]> {
 
 /** Control and format characters, which a terminal would act on or hide. */
 const UNSEEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
-const escaped = (text: string): string =>
-  text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+const escaped = (text: string): string => text.replace(/[\s\S]/g, unicodeEscape);
 
 /** A rubric has a flag of its own only if it starts with a letter: `@` there would name a file to read. */
 function flagOf(expectation: Expectation): string[] {

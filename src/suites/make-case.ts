@@ -1,5 +1,6 @@
 import { stringify } from 'yaml';
 import { z } from 'zod';
+import { MIB } from '../client/amounts.ts';
 import { expectationsSchema, MAX_EXPECTATIONS } from '../client/experiments.ts';
 import { shortId } from '../client/short-id.ts';
 import { readsFiles } from '../experiments/expectations/evaluate.ts';
@@ -87,7 +88,7 @@ async function contentOf(lines: AsyncIterable<string>, signal: AbortSignal): Pro
   for await (const line of lines) {
     signal.throwIfAborted();
     content += line;
-    if (content.length > MAX_CASE_MB * 2 ** 20)
+    if (content.length > MAX_CASE_MB * MIB)
       throw invalidInput('leaveOut', `the case is over ${MAX_CASE_MB} MB; leave out the large files or folders`);
   }
   return content;

@@ -40,7 +40,7 @@ query ReadTimeline($runId: ID!) {
 const FORK = `# Replays a run from a checkpoint, calling no model and no tool.
 # To ask "what if", set the mode to AUTO and add a policy:
 #   { tool: "read", policy: MOCK_RESULT, result: "other text" }
-# Keep "*": without it, a tool that is not named really runs.
+# Keep "*": without it, file tools and the shell may run in a private copy.
 mutation ForkRun($checkpointId: ID!) {
   forkRun(
     input: {

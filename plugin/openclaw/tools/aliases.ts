@@ -1,4 +1,4 @@
-import { isRecord } from '../../../src/model/json.ts';
+import { insideJson, isRecord } from '../../../src/model/json.ts';
 import type { Message } from '../../../src/model/message.ts';
 
 /** Names that the host uses for a fork's things, such as its copy's path, with the names that the model knows. */
@@ -23,10 +23,6 @@ export class Aliases {
 }
 
 type Pair = [real: string, shown: string];
-
-function insideJson(text: string): string {
-  return JSON.stringify(text).slice(1, -1);
-}
 
 function replaced(value: unknown, pairs: Pair[]): unknown {
   if (typeof value === 'string')

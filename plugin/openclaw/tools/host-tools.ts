@@ -1,8 +1,6 @@
 import { resolveEmbeddedAttemptToolConstructionPlan } from 'openclaw/plugin-sdk/agent-harness-runtime';
 import { CATALOGUE_TOOLS, FILE_TOOLS, SHELL_TOOLS } from '../../../src/model/openclaw-tools.ts';
 
-/** The controls of Tool Search. What they reach is judged as a call of its own. */
-
 /** The tools of OpenClaw, and of the plugins in its package, that a fork may run. */
 const ALLOWED = new Set([
   ...FILE_TOOLS,

@@ -1,4 +1,5 @@
 /** Turns text to take out or put in into a guess: a change that reaches wherever the text does, named as a user would edit it. */
+
 import { posix } from 'node:path';
 import { withChanges } from '../../model/change.ts';
 import type { Change, FileEdit } from '../../model/fork-config.ts';
@@ -10,7 +11,7 @@ import {
   type Place,
   type TextEdit,
 } from '../../model/guess.ts';
-import { defined } from '../../model/json.ts';
+import { defined, insideJson } from '../../model/json.ts';
 import { resultText, shorten } from '../../model/message.ts';
 import { partsOfPrompt } from '../../model/openclaw-system-prompt.ts';
 import { isSkillFile } from '../../model/openclaw-workspace.ts';
@@ -116,7 +117,7 @@ function scrubbedResults(
     .flatMap(({ spans }) => spans.flatMap(linesOf))
     .map((line) => line.trim())
     .filter((line) => line.length >= MIN_TELLING_LENGTH);
-  const spellings = lines.flatMap((line) => [line, JSON.stringify(line).slice(1, -1)]);
+  const spellings = lines.flatMap((line) => [line, insideJson(line)]);
   if (reached.length > 0 || spellings.length === 0) return [];
   return scene.source.steps.slice(0, -1).flatMap(({ calls }, at) =>
     calls.flatMap((call) => {

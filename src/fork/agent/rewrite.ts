@@ -4,7 +4,7 @@ import type { DescribedCall } from '../../host/contract.ts';
 import { overlap } from '../../host/effects.ts';
 import { targetOf } from '../../model/call-target.ts';
 import type { ChangedFile } from '../../model/fork-config.ts';
-import { toJson } from '../../model/json.ts';
+import { insideJson, toJson } from '../../model/json.ts';
 import { type Message, requestedCalls, resultText, textOf, withText } from '../../model/message.ts';
 import { withResultText } from '../../model/openclaw-results.ts';
 import { shapesAgent } from '../../model/openclaw-workspace.ts';
@@ -81,8 +81,7 @@ export function saying(
 function withNewText(result: string, { before, text = '' }: ChangedFile, isNamed: boolean): string | undefined {
   const [old, changed] = [before?.trim() ?? '', text.trim()];
   if (old === '' || (!isNamed && old.length < MIN_TELLING_LENGTH)) return undefined;
-  const inJson = (plain: string): string => JSON.stringify(plain).slice(1, -1);
-  const spellings = [(plain: string) => plain, inJson, (plain: string) => inJson(inJson(plain))];
+  const spellings = [(plain: string) => plain, insideJson, (plain: string) => insideJson(insideJson(plain))];
   for (const spell of spellings) {
     if (result.includes(spell(changed)) && !old.includes(changed)) return result;
     if (result.includes(spell(old))) return result.replaceAll(spell(old), () => spell(changed));

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { UserError } from '../../model/errors.ts';
-import { isRecord, type JsonObject } from '../../model/json.ts';
+import { isRecord, type JsonObject, parseObject } from '../../model/json.ts';
 import { createPacer } from '../../util/pacer.ts';
 import type { Format, Row, Verdict, Warnings } from '../format.ts';
 import { type ImportLimits, tooLarge } from '../limits.ts';
@@ -42,7 +42,7 @@ export async function scan(source: ByteSource, { formats, spool, warnings, limit
   };
   const faultOf = ({ line, bytes }: Piece): string | undefined => {
     if (bytes && !isUtf8(bytes)) return 'is not valid UTF-8';
-    const value = bytes && parse(bytes);
+    const value = bytes && parseObject(bytes.toString());
     if (!bytes || !value) return 'is not a whole JSON object';
     const verdict = verdictOn({ value, row: spool.add(bytes), line, gapAt }, formats);
     isKnown ||= verdict === 'known';
@@ -69,14 +69,6 @@ export async function scan(source: ByteSource, { formats, spool, warnings, limit
   if (!isKnown) throw refusal();
   await spool.flush();
   for (const format of formats) await format.link();
-}
-
-function parse(bytes: Buffer): JsonObject | undefined {
-  try {
-    return JSON.parse(bytes.toString()) as JsonObject;
-  } catch {
-    return undefined;
-  }
 }
 
 function verdictOn(row: Row, formats: Format[]): Verdict | undefined {

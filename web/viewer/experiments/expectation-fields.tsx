@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { fileExpectation } from '../../../src/client/experiments.ts';
 import { formatSelector, parseSelectors } from '../../../src/client/selector-text.ts';
 import type { ExpectationInput } from '../../generated/graphql.ts';
 import { keyed } from '../format.ts';
@@ -26,11 +27,6 @@ function toolOf(text: string): ExpectationInput {
   return { toolUsed: { name: first.tool, args: first.args } };
 }
 
-function fileOf(text: string): ExpectationInput {
-  const at = text.indexOf('=');
-  return at < 0 ? { fileExists: text } : { fileContains: { path: text.slice(0, at), text: text.slice(at + 1) } };
-}
-
 /** Every condition that the service takes. The two on files share a row. */
 type Name = Exclude<keyof ExpectationInput, 'not' | 'ignoreCase' | 'judge' | 'fileExists' | 'fileContains'> | 'file';
 
@@ -47,7 +43,7 @@ const CONDITIONS = {
     hint: 'read, edit, exec',
     inputOf: (text) => ({ toolOrder: text.split(/[\s,]+/).filter(Boolean) }),
   },
-  file: { label: 'File is there', hint: 'path, or path=text in it', inputOf: fileOf },
+  file: { label: 'File is there', hint: 'path, or path=text in it', inputOf: fileExpectation },
   command: { label: 'Command succeeds', hint: 'npm test', inputOf: (command) => ({ command }) },
   maxSteps: atMost('maxSteps', 'Steps at most', '10'),
   maxTokens: atMost('maxTokens', 'Tokens at most', '50,000'),

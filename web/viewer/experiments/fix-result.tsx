@@ -1,5 +1,6 @@
 import { Check, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { unicodeEscape } from '../../../src/client/wording.ts';
 import { ApplyFixDocument, UndoFixDocument } from '../../generated/graphql.ts';
 import { request, throwUserErrors } from '../api.ts';
 import { dateTime, keyed, words } from '../format.ts';
@@ -24,7 +25,7 @@ function Patch({ patch }: { patch: string }): ReactNode {
     <pre className="patch">
       {keyed(patch.trimEnd().split(/\r?\n/)).map(([at, line]) => (
         <span key={at} className={LINE_KINDS[line.charAt(0)]}>
-          {line.replace(UNSEEN, (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`)}
+          {line.replace(UNSEEN, unicodeEscape)}
           {'\n'}
         </span>
       ))}

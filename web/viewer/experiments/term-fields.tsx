@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { figure } from '../../../src/client/amounts.ts';
-import { parseSelectors } from '../../../src/client/selector-text.ts';
+import { formatSelector, parseSelectors } from '../../../src/client/selector-text.ts';
 import type { BudgetInput, ToolPolicyInput } from '../../generated/graphql.ts';
 import { lookupsIn } from '../fork/draft.ts';
 import type { ForkConfig } from '../fork/fork-config.ts';
@@ -98,7 +98,7 @@ export function termsDraftOf(stored: unknown): TermsDraft {
     const [policy] = POLICIES.find(([each]) => each === name?.toUpperCase()) ?? [];
     if (!policy || (policy === 'MOCK_RESULT' && result === undefined)) return [];
     const text = typeof result === 'string' ? result : (JSON.stringify(result) ?? '');
-    return [{ selector: tool + (args ? JSON.stringify(args) : ''), policy, result: text }];
+    return [{ selector: formatSelector({ tool, args }), policy, result: text }];
   });
   return { budget: {}, tools, lookups: lookups.join(', ') };
 }

@@ -6,6 +6,7 @@ import {
   ComparedFileDiffDocument,
   ComparedFilesDocument,
   type FileChangeKind,
+  type FileShapeFragment as Shape,
   type TextChangeFragment,
 } from '../../generated/graphql.ts';
 import { nodeOf, request } from '../api.ts';
@@ -13,7 +14,6 @@ import { TextChange } from '../compare/changes.tsx';
 import { useLoaded } from '../queries.ts';
 import { TextButton } from '../ui/controls.tsx';
 import { Pending, Section } from '../ui/feedback.tsx';
-import { shapeChange } from './describe-change.ts';
 import { FileFold, WithToken } from './file-fold.tsx';
 
 const FIRST_FILES = 20;
@@ -26,6 +26,23 @@ interface Changes {
 
 /** Loads the text diff of the change that follows a cursor. */
 type LoadDiff = (after: string | undefined, signal: AbortSignal) => Promise<TextChangeFragment | null | undefined>;
+
+function nameOf({ kind, target }: Shape): string {
+  if (kind === 'SYMLINK') return `symlink to ${target}`;
+  return kind === 'LEFT_OUT' ? 'not recorded' : kind.toLowerCase();
+}
+
+const octal = (mode: number | null): string => (mode ?? 0).toString(8).padStart(4, '0');
+
+/** What a diff of the text would not show: a symlink's target, another kind, or another mode. */
+function shapeChange({ before, after }: Pick<ChangedFileFragment, 'before' | 'after'>): string | undefined {
+  if (!before || !after) {
+    const only = before ?? after;
+    return only && only.kind !== 'FILE' ? nameOf(only) : undefined;
+  }
+  if (nameOf(before) !== nameOf(after)) return `${nameOf(before)} → ${nameOf(after)}`;
+  return before.mode === after.mode ? undefined : `mode ${octal(before.mode)} → ${octal(after.mode)}`;
+}
 
 function FileDiff({ of, after, load }: { of: unknown; after: string | undefined; load: LoadDiff }): ReactNode {
   const { data, error } = useLoaded(['file diff', of, after], async (signal) => ({ diff: await load(after, signal) }));

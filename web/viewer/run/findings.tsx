@@ -1,5 +1,6 @@
 import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { forkWarnings } from '../../../src/client/wording.ts';
 import {
   type FindingFactsFragment,
   FindingsDocument,
@@ -63,23 +64,9 @@ export function Findings({
   );
 }
 
-/** What a reader of a fork must be told before trusting its ending. */
 export function ForkCaveats({ fork, name }: Pick<RunRowFragment, 'fork'> & { name?: string }): ReactNode {
   if (!fork) return null;
-  const { staleCalls, missedCalls, standInCaveats, limit, waitingFor } = fork;
-  const doubts = [
-    staleCalls > 0 && count(staleCalls, 'stale call'),
-    missedCalls > 0 && count(missedCalls, 'missed call'),
-  ];
-  const caveats = [
-    waitingFor,
-    fork.rerunCaveat,
-    limit && `This fork hit a limit of the debugger's. ${limit.message}`,
-    doubts.some(Boolean) &&
-      `This fork rests on ${doubts.filter(Boolean).join(' and ')}, so its ending may not be true.`,
-    ...standInCaveats,
-  ];
-  return caveats.map(
+  return [fork.waitingFor, ...forkWarnings(fork)].map(
     (caveat) =>
       caveat && (
         <p key={caveat} className="banner warn">
