@@ -70,6 +70,19 @@ test('a fork tree keeps its links under the new ids, from whichever member it wa
   expect((await exported(there.store, root.run.runId, { tree: true })).at(-1)).toMatchObject({ runs: 3 });
 });
 
+test.each([
+  { edits: { toolArgs: [{ toolCallId: 'c', args: '[9000 characters]' }] } },
+  { rules: [{ tool: 'write', args: '[9000 characters]', policy: 'reuse_result' }] },
+  { mocks: [{ tool: 'write', args: '[9000 characters]', result: 'done' }] },
+  { edits: { toolDescriptions: [{ name: 'read', description: 'Reads a file.' }] }, step: true },
+])('a fork is imported with the settings %j', async (settings) => {
+  const [here, there] = [await importer(), await importer()];
+  recordTurn(here.hooks, { runId: 'root' });
+  await addFork(here.store, 'child', 'root', settings);
+  const [, child] = await there.loadRuns(await exported(here.store, 'child', { tree: true }));
+  expect(child?.run.fork.config).toMatchObject(settings);
+});
+
 test('a fork that is exported alone links to no run, not even a local one with the id that it names', async () => {
   const { store, hooks, loadRuns } = await importer();
   recordTurn(hooks, { runId: 'root' });

@@ -3,6 +3,7 @@ import { BASIS_NAMES } from '../../model/basis.ts';
 import { PAUSE_ACTIONS } from '../../model/breakpoint.ts';
 import { BOUNDARIES, CONTENT_FIELDS, ORIGINS } from '../../model/checkpoint.ts';
 import { MISS_ACTIONS, MODEL_MODES, SYSTEM_PROMPT_SOURCES, TOOL_POLICIES } from '../../model/fork-config.ts';
+import { isRecord, type JsonObject, stringOf } from '../../model/json.ts';
 import { LIMITS } from '../../model/limit.ts';
 import { FORK_END_REASONS, RUN_STATUSES } from '../../model/run.ts';
 import { upgradeForkConfig } from '../../store/upgrade.ts';
@@ -20,11 +21,13 @@ const remarks = z.array(remark).max(MAX_LIST);
 const time = z.number().transform((value) => timeOf(value) ?? 0);
 const count = z.int32().nonnegative();
 const values = z.record(z.string(), z.unknown());
+/** In a fork's stored config, long arguments are only a note of their length. */
+const args = z.custom<JsonObject>((value) => isRecord(value) || /^\[\d+ characters\]$/.test(stringOf(value) ?? ''));
 const answer = { result: z.unknown(), isError: z.boolean().optional() };
 
 const rule = z.object({
   tool: name,
-  args: values.optional(),
+  args: args.optional(),
   policy: z.enum(TOOL_POLICIES).exclude(['mock_result']).optional(),
   onMiss: z.enum(MISS_ACTIONS).optional(),
 });
@@ -35,17 +38,18 @@ const forkConfig = z
     modelOverride: z.object({ mode: z.enum(MODEL_MODES), ref: name.optional() }),
     toolPolicyMap: z.record(z.string(), z.enum(TOOL_POLICIES)),
     mockResults: values,
-    mocks: z.array(z.object({ tool: name, ...answer, args: values.optional() })),
+    mocks: z.array(z.object({ tool: name, ...answer, args: args.optional() })),
     onMiss: z.enum(MISS_ACTIONS),
     rules: z.array(rule).max(MAX_LIST),
     lookups: z.array(name).max(MAX_LIST),
     laterTurns: count,
     intoParent: z.boolean(),
+    step: z.boolean(),
     edits: z
       .object({
         messages: z.array(z.object({ index: count, text: z.string() })),
         toolResults: z.array(z.object({ toolCallId: name, ...answer })),
-        toolArgs: z.array(z.object({ toolCallId: name, args: values })),
+        toolArgs: z.array(z.object({ toolCallId: name, args })),
         userMessage: z.string(),
         files: z
           .array(
@@ -58,6 +62,7 @@ const forkConfig = z
           )
           .max(MAX_LIST),
         systemPrompt: z.object({ source: z.enum(SYSTEM_PROMPT_SOURCES), text: z.string().optional() }),
+        toolDescriptions: z.array(z.object({ name, description: z.string() })).max(MAX_LIST),
       })
       .partial(),
     promptVersion: name,
