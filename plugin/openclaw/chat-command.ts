@@ -23,7 +23,7 @@ function isInGroup(runtime: Runtime, { agentId, sessionKey = '', from = '' }: Pl
 /** The address never leaves the gateway, so the debugger's process cannot send to any other. */
 async function tellOfEnd(api: OpenClawPluginApi, context: PluginCommandContext, request: ChatRequest): Promise<void> {
   try {
-    const notice = await live.process?.supervisor.chat({ ...request, awaitsEnd: true });
+    const notice = await live.supervisor?.chat({ ...request, awaitsEnd: true });
     if (notice) await tellSender(api.runtime, context, notice);
   } catch (error) {
     api.logger.warn(`[ocdt] The owner could not be told that a search has ended: ${messageOf(error)}`);
@@ -35,7 +35,7 @@ async function answer(api: OpenClawPluginApi, context: PluginCommandContext): Pr
   if (sessionKey === undefined) return 'This chat has no session to look at.';
   context.assertOwnerCurrent?.();
   const request = { id: randomUUID(), sessionKey, args, inGroup: isInGroup(api.runtime, context) };
-  const asking = live.process?.supervisor.chat(request);
+  const asking = live.supervisor?.chat(request);
   if (!asking) return NO_ANSWER;
   outsidePluginScope(() =>
     asking.then(

@@ -34,7 +34,7 @@ interface CodexRun {
 }
 
 /**
- * Codex asks the hooks about every call through a relay, which is a process that it starts for the purpose. The call is
+ * For a breakpoint, Codex asks the hooks about every call through a relay, which is a process that it starts for the purpose. The call is
  * blocked if the relay answers late, or with other arguments. For a tool of OpenClaw's the hook then fires once more,
  * free of those limits, so such a call is held the second time.
  */
@@ -70,9 +70,12 @@ export class CodexHolds {
     const run = this.#runs.get(runId);
     if (!run) return undefined;
     const wasHoldable = run.seen.get(toolCallId);
-    if (run.seen.delete(toolCallId)) return wasHoldable ? 'pass' : { limitMs: SHARE_FOR_PAUSE * limitOf(params) };
+    const inGateway = { limitMs: SHARE_FOR_PAUSE * limitOf(params) };
+    if (run.seen.delete(toolCallId)) return wasHoldable ? 'pass' : inGateway;
 
     const startedAt = run.relays.get(toolCallId);
+    // A turn that began with no breakpoint has no relay.
+    if (startedAt === undefined && run.slowestStartMs === 0 && run.tools.has(toolName)) return inGateway;
     const startMs =
       startedAt === undefined ? Math.max(ASSUMED_START_MS, 2 * run.slowestStartMs) : performance.now() - startedAt;
     if (startedAt !== undefined) run.slowestStartMs = Math.max(run.slowestStartMs, startMs);

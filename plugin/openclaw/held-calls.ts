@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { HoldPort, Watch } from '../../src/host/contract.ts';
 import {
+  appliesToSession,
   MAX_PAUSE_MS,
   type PauseRecord,
   type Resolution,
@@ -12,7 +13,7 @@ import {
 import { CLAUDE_CODE } from '../../src/model/claude-code.ts';
 import type { JsonObject } from '../../src/model/json.ts';
 import { TOOL_SEARCH_WRAPPER } from '../../src/model/openclaw-results.ts';
-import type { ToolEvent } from './capture/host-events.ts';
+import type { HookContext, LlmInput, ToolEvent } from './capture/host-events.ts';
 import { nativeCallOf } from './claude-calls.ts';
 import { CodexHolds, type HoldTerms } from './codex-holds.ts';
 import { nestedIdPrefix } from './nested-id.ts';
@@ -49,7 +50,7 @@ export class HeldCalls implements HoldPort {
   readonly #watches = new Set<Watch>();
   readonly #runs = new LRUCache<string, RunHolds>({ max: REMEMBERED_RUNS });
   /** A tool call's hook does not say in which workspace its paths lie. */
-  readonly #workspaces = new LRUCache<string, string>({ max: REMEMBERED_RUNS });
+  readonly #sessions = new LRUCache<string, Stop>({ max: REMEMBERED_RUNS });
   readonly #providers = new LRUCache<string, string>({ max: REMEMBERED_RUNS });
   #holdCount = 0;
 
@@ -74,7 +75,7 @@ export class HeldCalls implements HoldPort {
       agentId: context.agentId,
       sessionKey: context.sessionKey,
       ...(native ? { toolName: native.toolName, args: native.args, alias: hooked } : hooked),
-      workspaceDir: this.#workspaces.get(runId),
+      workspaceDir: this.#sessions.get(runId)?.workspaceDir,
       ...terms,
     };
     const watch = this.#take(stop, []);
@@ -97,12 +98,21 @@ export class HeldCalls implements HoldPort {
     return this.withPause(runId, { ...event, error: answer.blockReason });
   }
 
-  noteWorkspace({ runId, workspaceDir }: { runId?: string; workspaceDir?: string }): void {
-    if (runId !== undefined) this.#workspaces.set(runId, workspaceDir);
+  runBegins({ runId, agentId, sessionKey, workspaceDir }: HookContext): void {
+    if (runId !== undefined) this.#sessions.set(runId, { agentId, sessionKey, workspaceDir });
   }
 
-  attemptBegan(runId: string, provider: string): void {
+  /** Whether a breakpoint on tool calls applies to the run's session now. */
+  mayStop(runId: string): boolean {
+    const session = this.#sessions.get(runId) ?? {};
+    return this.#watches
+      .values()
+      .some(({ breakpoint }) => breakpoint.tool !== undefined && appliesToSession(breakpoint, session));
+  }
+
+  attemptBegan(runId: string, { provider, tools }: LlmInput): void {
     this.#providers.set(runId, provider);
+    this.codex.attemptBegan(runId, tools);
   }
 
   modelCalled(runId: string): void {

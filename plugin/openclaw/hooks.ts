@@ -1,7 +1,9 @@
 import type { OpenClawPluginApi } from 'openclaw/plugin-sdk/plugin-entry';
+import { PLUGIN_ID } from '../../src/client/product.ts';
 import { MAX_PAUSE_MS } from '../../src/model/breakpoint.ts';
-import type { HostEventName, HostEvents } from './capture/host-events.ts';
-import { executorOfSession, isExecutorRun, live, PLUGIN_ID } from './live.ts';
+import { CODEX } from '../../src/model/codex.ts';
+import { type HostEventName, type HostEvents, isEnding } from './capture/host-events.ts';
+import { executorOfSession, isExecutorRun, live } from './live.ts';
 
 interface Context {
   runId?: string;
@@ -22,7 +24,8 @@ export function registerHooks(api: OpenClawPluginApi): void {
 
   api.on('before_model_resolve', observe('before_model_resolve'));
   api.on('before_prompt_build', (event, context) => {
-    live.holds?.noteWorkspace(context);
+    live.holds?.runBegins(context);
+    live.relay?.noteRegistry(context.runId ?? '');
     observe('before_prompt_build')(event, context);
   });
   api.on('before_agent_run', observe('before_agent_run'));
@@ -33,8 +36,8 @@ export function registerHooks(api: OpenClawPluginApi): void {
 
   api.on('llm_input', (event, context) => {
     live.executors.get(event.runId)?.sawInput(event);
-    live.holds?.attemptBegan(event.runId, event.provider);
-    live.holds?.codex.attemptBegan(event.runId, event.tools);
+    live.holds?.attemptBegan(event.runId, event);
+    live.relay?.started(event.runId);
     observe('llm_input')(event, context);
   });
   api.on('before_message_write', (event, context) => {
@@ -52,8 +55,8 @@ export function registerHooks(api: OpenClawPluginApi): void {
       if (isExecutorRun(runId)) return live.executors.get(runId)?.gate.decide(event) ?? FORK_IS_OVER;
       observe('before_tool_call')(event, context);
       const held = live.observer?.records(runId) ? live.holds?.hold(runId, event, context) : undefined;
-      if (!held) return live.beforeTool?.(runId);
-      return Promise.all([held, live.beforeTool?.(runId)]).then(([answer]) => {
+      if (!held) return live.supervisor?.beforeTool(runId);
+      return Promise.all([held, live.supervisor?.beforeTool(runId)]).then(([answer]) => {
         const ending = live.holds?.endOfBlocked(runId, event, answer);
         if (ending) observe('after_tool_call')(ending, context);
         return answer;
@@ -69,17 +72,32 @@ export function registerHooks(api: OpenClawPluginApi): void {
   api.agent.events.registerAgentEventSubscription({
     id: `${PLUGIN_ID}-lifecycle`,
     streams: ['lifecycle'],
-    handle: ({ data, runId, sessionKey, agentId }) =>
-      live.observer?.receive('lifecycle', data, { runId, sessionKey, agentId }),
+    handle({ data, runId, sessionKey, agentId }) {
+      if (isEnding(data)) live.relay?.started(runId);
+      live.observer?.receive('lifecycle', data, { runId, sessionKey, agentId });
+    },
   });
+  followCodex(api);
+}
+
+function followCodex(api: OpenClawPluginApi): void {
+  // OpenClaw copies each event for a subscriber, which a gateway without Codex is spared.
+  const followsTools = api.config.plugins?.entries?.[CODEX] !== undefined;
   api.agent.events.registerAgentEventSubscription({
     id: `${PLUGIN_ID}-codex`,
-    streams: ['codex_app_server.lifecycle', 'codex_app_server.hook'],
-    handle({ stream, data, runId }) {
-      if (stream === 'codex_app_server.hook') return live.holds?.codex.relayChanged(runId, data);
-      if (data.phase !== 'turn_starting') return;
-      live.holds?.codex.turnStarts(runId);
-      live.observer?.codexTurnStarts(runId, String(data.threadId));
+    streams: ['codex_app_server.lifecycle', 'codex_app_server.hook', ...(followsTools ? ['tool'] : [])],
+    handle({ stream, data, runId, agentId }) {
+      const { observer, holds, relay } = live;
+      if (stream === 'tool') return observer?.toolProgressed(data, { runId, agentId });
+      if (stream === 'codex_app_server.hook') return holds?.codex.relayChanged(runId, data);
+      relay?.started(runId);
+      if (data.phase === 'startup') {
+        const needsHooks = observer?.records(runId) && (!followsTools || holds?.mayStop(runId));
+        if (!needsHooks) relay?.skip(runId);
+      } else if (data.phase === 'turn_starting') {
+        holds?.codex.turnStarts(runId);
+        observer?.codexTurnStarts(runId, String(data.threadId));
+      }
     },
   });
 }

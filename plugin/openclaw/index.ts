@@ -1,8 +1,8 @@
 import { definePluginEntry } from 'openclaw/plugin-sdk/plugin-entry';
+import { PLUGIN_ID } from '../../src/client/product.ts';
 import { registerChatCommand } from './chat-command.ts';
 import { registerCommand } from './command.ts';
 import { registerHooks } from './hooks.ts';
-import { PLUGIN_ID } from './live.ts';
 import { registerService } from './service.ts';
 import { executorProvider } from './tools/executor-provider.ts';
 import { registerShellHooks } from './tools/shell-hooks.ts';

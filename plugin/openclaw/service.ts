@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OpenClawPluginApi } from 'openclaw/plugin-sdk/plugin-entry';
+import { PLUGIN_ID } from '../../src/client/product.ts';
 import { outsidePluginScope } from './host.ts';
-import { PLUGIN_ID } from './live.ts';
 import { startDebugger } from './start.ts';
 
 /** The host allows all of its services 5 seconds to stop, and fails a reload that takes longer. */

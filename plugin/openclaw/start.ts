@@ -2,7 +2,8 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { OpenClawPluginApi, OpenClawPluginServiceContext } from 'openclaw/plugin-sdk/plugin-entry';
-import { CONVERSATION_ACCESS_REMEDY } from '../../src/client/product.ts';
+import { getPluginRuntimeGatewayRequestScope } from 'openclaw/plugin-sdk/plugin-runtime';
+import { CONVERSATION_ACCESS_REMEDY, PLUGIN_ID } from '../../src/client/product.ts';
 import { SavedOptions } from '../../src/gateways/saved-options.ts';
 import type { Options } from '../../src/settings.ts';
 import type { Logger } from '../../src/util/logger.ts';
@@ -11,10 +12,11 @@ import { type Attachment, Supervisor } from '../process/gateway/supervisor.ts';
 import { FAULT } from '../process/protocol.ts';
 import { HostObserver } from './capture/gateway/observer.ts';
 import { isEnding } from './capture/host-events.ts';
+import { CodexRelay } from './codex-relay.ts';
 import { HeldCalls } from './held-calls.ts';
 import { createHistoryPort } from './history.ts';
 import { currentConfig } from './host.ts';
-import { live, PLUGIN_ID } from './live.ts';
+import { live } from './live.ts';
 import { createPorts } from './ports.ts';
 
 /**
@@ -27,13 +29,24 @@ function debuggerEntry({ rootDir, source }: OpenClawPluginApi): string {
   return join(root, isBuilt ? 'dist/plugin/openclaw/debugger-main.js' : 'plugin/openclaw/debugger-main.ts');
 }
 
+/** Every version keeps its process under this key, so that the next can end it. */
+const PROCESS_KEY: unique symbol = Symbol.for('@ocdb/plugin/live');
+
+interface KeptProcess {
+  /** `build` tells one installed copy of the plugin from another. */
+  process?: { build: string; supervisor: Supervisor };
+}
+
 /** The process is kept through a reload, with the runs that it is recording, unless the plugin was updated. */
 function supervisorOf(entry: string): Supervisor {
+  const holder = globalThis as { [PROCESS_KEY]?: KeptProcess };
+  holder[PROCESS_KEY] ??= {};
+  const kept = holder[PROCESS_KEY];
   const build = `${entry} ${statSync(entry, { throwIfNoEntry: false })?.ctimeMs}`;
-  if (live.process?.build !== build || live.process.supervisor.hasEnded) {
-    live.process = { build, supervisor: new Supervisor(entry, {}, live.process?.supervisor) };
+  if (kept.process?.build !== build || kept.process.supervisor.hasEnded) {
+    kept.process = { build, supervisor: new Supervisor(entry, {}, kept.process?.supervisor) };
   }
-  return live.process.supervisor;
+  return kept.process.supervisor;
 }
 
 /** Connects the hooks and the ports to the debugger process, and gives the function that takes the ports back. */
@@ -85,7 +98,8 @@ export function startDebugger(api: OpenClawPluginApi, context: OpenClawPluginSer
   const scansWorkspace = options.workspace?.record !== false;
   let lastFault: string | undefined;
   // These outlast the service, for the events that come between a reload's stop and its start.
-  live.beforeTool = (runId) => supervisor.beforeTool(runId);
+  live.supervisor = supervisor;
+  live.relay ??= new CodexRelay(() => getPluginRuntimeGatewayRequestScope()?.pluginRegistry);
   live.observer = new HostObserver({
     runtime,
     exclusions: () => saved.exclusions,

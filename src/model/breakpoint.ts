@@ -39,11 +39,15 @@ export interface Stop {
   workspaceDir?: string;
 }
 
-export function stopsAt(breakpoint: Breakpoint, stop: Stop): boolean {
-  const { agentId, sessionKey = '', toolName, args, workspaceDir } = stop;
+export function appliesToSession(breakpoint: Breakpoint, { agentId, sessionKey = '' }: Stop): boolean {
   if (Date.now() >= breakpoint.expiresAt) return false;
   if (breakpoint.agentId !== undefined && breakpoint.agentId !== agentId) return false;
-  if (breakpoint.sessionKey !== undefined && !matchesPattern(breakpoint.sessionKey, sessionKey)) return false;
+  return breakpoint.sessionKey === undefined || matchesPattern(breakpoint.sessionKey, sessionKey);
+}
+
+export function stopsAt(breakpoint: Breakpoint, stop: Stop): boolean {
+  const { toolName, args, workspaceDir } = stop;
+  if (!appliesToSession(breakpoint, stop)) return false;
   if (toolName === undefined) return breakpoint.modelCalls;
   const { tool } = breakpoint;
   return tool !== undefined && selects({ tool, args: breakpoint.args }, { toolName, args }, workspaceDir);

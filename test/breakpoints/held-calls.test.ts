@@ -105,6 +105,13 @@ test.for(['openclawsave_report', 'save_report'])(
   },
 );
 
+test("a breakpoint that is set in a turn with no relay holds a tool of OpenClaw's at its only hook", async () => {
+  const { holds, heldFor } = watched('*');
+  holds.codex.attemptBegan('run', [{ name: 'save_report' }]);
+  holds.codex.turnStarts('run');
+  expect(await heldFor({ ...CALL, toolName: 'save_report' })).toBe(45_000);
+});
+
 test("other arguments are refused for one of Codex's own tools, and the call stays held", async () => {
   const { holds } = onCodex('other');
   const service = new BreakpointService({ holds, storedIdOf: (id) => id });

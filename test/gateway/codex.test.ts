@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { describe } from 'vitest';
 import { codex } from '../../demo/harness/codex.ts';
 import { CAN_RUN_RUNTIMES } from '../../demo/harness/runtime-setup.ts';
@@ -8,6 +9,9 @@ import { offline } from './suites/offline.ts';
 import { codexScript } from './support/codex-script.ts';
 import { useRig } from './support/rig.ts';
 
+const NOTE_RELAY = new URL('support/note-relay.js', import.meta.url);
+const PATCH_GUARD = join(import.meta.dirname, 'support', 'patch-guard-plugin');
+
 describe.runIf(CAN_RUN_RUNTIMES)('on the real Codex', () => {
   const rig = useRig(
     async ({ gateway, client }) => {
@@ -15,7 +19,12 @@ describe.runIf(CAN_RUN_RUNTIMES)('on the real Codex', () => {
       await gateway.start();
       await client.ready();
     },
-    { runtime: codex, script: codexScript, plugin: { options: { excludeAgents: ['private'] } } },
+    {
+      runtime: { ...codex, env: { ...codex.env, NODE_OPTIONS: `--import=${NOTE_RELAY}` } },
+      script: codexScript,
+      plugin: { options: { excludeAgents: ['private'] } },
+      config: { plugins: { allow: ['patch-guard'], load: { paths: [PATCH_GUARD] } } },
+    },
   );
 
   describe('the harness', () => offline(rig));

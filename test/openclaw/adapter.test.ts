@@ -4,10 +4,11 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { HostObserver } from '../../plugin/openclaw/capture/gateway/observer.ts';
 import { RunRouter } from '../../plugin/openclaw/capture/run-router.ts';
-import { EXECUTOR, PLUGIN_ID } from '../../plugin/openclaw/live.ts';
+import { EXECUTOR } from '../../plugin/openclaw/live.ts';
 import { Gate } from '../../plugin/openclaw/tools/gate.ts';
 import { assertExecutable } from '../../plugin/openclaw/tools/refusals.ts';
 import * as product from '../../src/client/product.ts';
+import { PLUGIN_ID } from '../../src/client/product.ts';
 import * as settings from '../../src/settings.ts';
 import { scratchStore } from '../support/scratch.ts';
 

@@ -35,7 +35,10 @@ const actions = {
   },
   /** Goes straight to the debugger's hooks, since the host's own work on such a result would hide theirs. */
   hugeResult() {
-    const { observer } = globalThis[Symbol.for('@ocdb/plugin/live')];
+    const key = Object.getOwnPropertySymbols(globalThis).findLast((each) =>
+      each.description?.startsWith('@ocdb/plugin/live/'),
+    );
+    const { observer } = globalThis[key];
     const context = { runId: `huge-${Date.now()}`, agentId: 'main', sessionKey: 'agent:main:huge' };
     const text = Buffer.alloc(20e6, 'A line of a "large" result.\n').toString();
     const send = (name, event) => observer.receive(name, event, context);

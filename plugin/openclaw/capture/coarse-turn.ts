@@ -1,6 +1,7 @@
 import { type Message, requestedCalls, resultMessage } from '../../../src/model/message.ts';
 import { extended, type RuntimeStep, type RuntimeTurn } from '../../../src/runtimes/turn.ts';
 import type { FirstContext } from './attempt.ts';
+import type { HookedCall } from './hooked-calls.ts';
 import { isMessage } from './host-events.ts';
 import type { ReportedTurn } from './reported-turn.ts';
 
@@ -16,7 +17,7 @@ function reportedMessages({ messages: conversation, output }: ReportedTurn): Mes
 }
 
 /** No hook says which output asked for a call, so one stands for them all. */
-function stepOfCalls({ calls }: ReportedTurn): RuntimeStep {
+function stepOfCalls(calls: HookedCall[]): RuntimeStep {
   const content = calls.map(({ id, name, args }) => ({ type: 'toolCall', id, name, arguments: args }));
   const results = calls.flatMap(({ ending, endedAt: at, ...call }) =>
     ending ? [{ at, message: resultMessage(call, ending.result ?? ending.error, ending.error !== undefined) }] : [],
@@ -33,7 +34,8 @@ export function coarseTurn(reported: ReportedTurn, { messages, prompt, ...setup 
     if (message.role === 'toolResult') steps.at(-1)?.results.push({ message });
   }
   const hasCalls = steps.some(({ output }) => requestedCalls(output).length > 0);
-  if (!hasCalls && reported.calls.length > 0) steps.unshift(stepOfCalls(reported));
+  const hooked = reported.calls.filter(({ args }) => args !== undefined);
+  if (!hasCalls && hooked.length > 0) steps.unshift(stepOfCalls(hooked));
   if (steps.length === 0 && reported.transcript)
     steps.push({ output: { role: 'assistant', content: [] }, results: [] });
   const history = extended(undefined, messages.slice(0, messages.indexOf(prompt)));

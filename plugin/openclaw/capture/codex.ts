@@ -82,7 +82,7 @@ function addHookedCalls(turns: RuntimeTurn[], { calls, input }: ReportedTurn): v
   const results = turns.flatMap(({ steps }) => steps.flatMap((step) => step.results));
   const known = new Set(results.flatMap(({ nested = [] }) => nested.map(({ id }) => id)));
   const openClawsTools = new Set(input.tools?.map(toolNameOf));
-  for (const call of calls.filter(({ id }) => isOfScript(id) && !known.has(id))) {
+  for (const call of calls.filter(({ id, args }) => args !== undefined && isOfScript(id) && !known.has(id))) {
     const bare = call.name.replace(/^openclaw(?:_direct)?/, '');
     const { result, error } = call.ending ?? { error: NEVER_ENDED };
     const inner = { id: call.id, name: openClawsTools.has(bare) ? bare : call.name, args: argsOf(call) };
@@ -94,7 +94,7 @@ function addHookedCalls(turns: RuntimeTurn[], { calls, input }: ReportedTurn): v
     nested.sort((a, b) => beganAt(a) - beganAt(b));
     for (const inner of nested) {
       const call = hooked.get(inner.id);
-      if (call) inner.args = argsOf(call);
+      if (call?.args !== undefined) inner.args = argsOf(call);
     }
   }
   for (const { output, results: own } of turns.flatMap(({ steps }) => steps)) {

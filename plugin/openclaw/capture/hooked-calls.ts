@@ -2,12 +2,13 @@ import { targetOf } from '../../../src/model/call-target.ts';
 import { canonicalJson } from '../../../src/model/json.ts';
 import type { RequestedCall } from '../../../src/model/message.ts';
 import type { CallWatch } from '../../../src/recording/live-run.ts';
-import type { ToolEvent } from './host-events.ts';
+import type { ToolEvent, ToolProgress } from './host-events.ts';
 
 /** A tool call as the hooks told it. They give a runtime's own tools OpenClaw's names, and some calls ids of their own. */
 export interface HookedCall {
   id: string;
   name: string;
+  /** Undefined if no hook fired, and only the runtime's progress told of the call. */
   args: unknown;
   beganAt: number;
   endedAt?: number;
@@ -32,21 +33,24 @@ export class HookedCalls {
     return [...this.#byId.values()];
   }
 
-  toolBegan({ toolCallId: id = '', toolName: name, params: args }: ToolEvent, at: number): void {
-    if (this.#byId.has(id)) return;
-    const call = { id, name, args, beganAt: at };
-    this.#byId.set(id, call);
-    this.#open.add(call);
-    this.#tell(at);
+  get(id: string): HookedCall | undefined {
+    return this.#byId.get(id);
+  }
+
+  toolBegan({ toolCallId: id = '', toolName: name, params: args }: ToolEvent, at: number): HookedCall {
+    const call = this.#begin(id, name, at);
+    return call.args === undefined ? Object.assign(call, { name, args }) : call;
   }
 
   toolEnded(event: ToolEvent, at: number): void {
-    this.toolBegan(event, at);
-    const call = this.#byId.get(event.toolCallId ?? '');
-    if (!call) return;
-    call.endedAt = at;
+    const call = this.toolBegan(event, at);
     call.ending = { ...event, ...call.ending, pause: call.ending?.pause ?? event.pause };
-    if (this.#open.delete(call)) this.#tell(at);
+    this.#end(call, at);
+  }
+
+  progressed({ toolCallId, toolName, isOver }: ToolProgress, at: number): void {
+    const call = this.#begin(toolCallId, toolName, at);
+    if (isOver) this.#end(call, at);
   }
 
   /** The attempt is over. */
@@ -64,6 +68,21 @@ export class HookedCalls {
     const call = this.#byId.get(asked.id) ?? alike?.find((other) => !this.#matched.has(other));
     if (call) this.#matched.add(call);
     return call;
+  }
+
+  #begin(id: string, name: string, at: number): HookedCall {
+    const known = this.#byId.get(id);
+    if (known) return known;
+    const call = { id, name, args: undefined, beganAt: at };
+    this.#byId.set(id, call);
+    this.#open.add(call);
+    this.#tell(at);
+    return call;
+  }
+
+  #end(call: HookedCall, at: number): void {
+    call.endedAt ??= at;
+    if (this.#open.delete(call)) this.#tell(at);
   }
 
   #tell(at: number, isLast = false): void {

@@ -22,6 +22,8 @@ export interface HostEvents {
   session_facts: RunFacts;
   /** Not a hook: where another runtime keeps its own record of the run. What several of these say is merged. */
   runtime_transcript: TranscriptPlace;
+  /** Not a hook: Codex has begun or ended a call, of which the hooks may hear nothing. */
+  tool_progress: ToolProgress;
   /** Not a hook: an exclusion that was saved in mid-run leaves the rest out. */
   excluded: object;
 }
@@ -109,6 +111,12 @@ export interface ToolEvent {
   durationMs?: number;
 }
 
+export interface ToolProgress {
+  toolCallId: string;
+  toolName: string;
+  isOver: boolean;
+}
+
 export interface Lifecycle {
   phase?: unknown;
   aborted?: unknown;
@@ -156,6 +164,7 @@ const EVENT_FIELDS: { [Name in HostEventName]: readonly (keyof HostEvents[Name])
   ],
   session_facts: ['permissionMode', 'thinkingLevel', 'sandboxed', 'host'],
   runtime_transcript: ['runtime', 'path', 'folder', 'sessionId', 'turnId', 'lastRowId'],
+  tool_progress: ['toolCallId', 'toolName', 'isOver'],
   excluded: [],
 };
 

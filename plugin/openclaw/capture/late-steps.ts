@@ -95,12 +95,18 @@ export class LateSteps {
     for (const result of results) {
       const call = calls.find(({ id }) => id === result.message.toolCallId);
       if (!call) continue;
-      const at = result.at ?? call.hooked?.endedAt ?? this.#clock;
+      const at = Math.max(result.at ?? call.hooked?.endedAt ?? this.#clock, this.#earliestEnd(call, result));
       const last = calls.findLastIndex((other) => other === call || (other.hooked?.beganAt ?? at) < at);
       beginUpTo(last, at);
       this.#result(call, result, this.#tick(at));
     }
     beginUpTo(calls.length - 1, Number.POSITIVE_INFINITY);
+  }
+
+  /** News of a call's start can come after its end. A result that was timed before that would show the files from before it. */
+  #earliestEnd({ hooked }: Call, { nested = [] }: RuntimeResult): number {
+    const calls = [hooked, ...nested.map(({ id }) => this.#setting.calls.get(id))];
+    return calls.reduce((at, call) => Math.max(at, (call?.beganAt ?? 0) + 1), 0);
   }
 
   #result(call: Call, { message, nested = [], wasRewritten, executedArgs }: RuntimeResult, at: number): void {

@@ -82,6 +82,7 @@ export class RunReader {
     },
     before_tool_call: (event, { at }) => (this.#late?.calls ?? this.#attempt)?.toolBegan(event, at),
     after_tool_call: (event, { at }) => (this.#late?.calls ?? this.#attempt)?.toolEnded(event, at),
+    tool_progress: (event, { at }) => this.#late?.calls.progressed(event, at),
     runtime_transcript: (place) => {
       this.#transcript = { ...this.#transcript, ...place };
       this.#late?.foundAt(this.#transcript);

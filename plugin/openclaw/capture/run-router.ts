@@ -11,7 +11,12 @@ const FALLBACK_WAIT_MS = 3000;
 /** How long to wait for an ending after the last attempt. A compaction between two attempts can take minutes. */
 const SILENCE_LIMIT_MS = 10 * 60_000;
 const REMEMBERED_RUNS = 1000;
-const OWN_EVENTS: ReadonlySet<HostEventName> = new Set(['session_facts', 'runtime_transcript', 'excluded']);
+const OWN_EVENTS: ReadonlySet<HostEventName> = new Set([
+  'session_facts',
+  'runtime_transcript',
+  'tool_progress',
+  'excluded',
+]);
 
 interface Parts {
   /** Gives nothing for a run that is not to be recorded. */

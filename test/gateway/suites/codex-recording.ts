@@ -129,6 +129,16 @@ export function codexRecording(rig: Rig) {
     expect(await changedBy(run)).toEqual(['pallets.txt']);
   });
 
+  test("a script's calls and files are recorded with no hook too", async () => {
+    const { run, results } = await rig.record('#plain-script', { model: CODE_MODE_MODEL });
+    expect(results.map(({ toolName, parentToolCallId }) => [toolName, parentToolCallId])).toEqual([
+      ['exec', results.at(-1).toolCallId],
+      ['apply_patch', results.at(-1).toolCallId],
+      ['exec', undefined],
+    ]);
+    expect(await changedBy(run)).toEqual(['a.md']);
+  });
+
   test('a sub-agent of its own is a run', async () => {
     const parent = await rig.record('#delegate');
     const isChilds = ({ messages }) => messages.some(({ role, text }) => role === 'user' && text.endsWith('#counter'));

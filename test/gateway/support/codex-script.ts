@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { playScenarios, viaToolSearch } from '../../../demo/harness/scenarios.ts';
 import { LIST_INTERFACES } from '../suites/offline.ts';
 
@@ -6,6 +7,8 @@ const ofOpenClaw = (name, args) => ({ name, namespace: 'openclaw', args });
 const freeform = (name, input) => ({ name, args: {}, input });
 const patch = (path, text) => `*** Begin Patch\n*** Add File: ${path}\n+${text}\n*** End Patch\n`;
 const lastResult = ({ results }) => ({ text: `Result: ${results.at(-1)}` });
+/** Nothing on Codex waits for a scan of the workspace, which is made while the model answers. */
+const slowly = (reply) => () => sleep(2000, reply);
 
 /** More than the model's window, so that Codex compacts. */
 export const FULL_WINDOW = 255_000;
@@ -18,12 +21,12 @@ const SCRIPT = `
 const onCodex = playScenarios({
   '#interfaces': [{ calls: [shell(LIST_INTERFACES)] }, ({ results }) => ({ text: results[0] })],
   '#stocktake': [
-    {
+    slowly({
       thinking: 'Look first.',
       text: 'Looking.',
       calls: [shell('cat stock.txt; echo 0 > stock.txt'), ofOpenClaw('execute_sql', { sql: 'select revenue' })],
-    },
-    { calls: [freeform('apply_patch', PATCH)] },
+    }),
+    slowly({ calls: [freeform('apply_patch', PATCH)] }),
     { text: 'There are twelve crates.' },
   ],
   '#mishaps': [
@@ -38,16 +41,16 @@ const onCodex = playScenarios({
     { text: 'No luck.' },
   ],
   '#circles': [...Array(5).fill({ calls: [shell('cat missing.txt')] }), { text: 'No luck.' }],
-  '#script': [{ calls: [freeform('exec', SCRIPT)] }, { text: 'The script ran.' }],
+  '#script': [slowly({ calls: [freeform('exec', SCRIPT)] }), { text: 'The script ran.' }],
   '#plain-script': [
-    {
+    slowly({
       calls: [
         freeform(
           'exec',
           `await tools.exec_command({ cmd: "cat missing.txt" }); await tools.apply_patch(${JSON.stringify(patch('a.md', 'A.'))});`,
         ),
       ],
-    },
+    }),
     { text: 'The script ran.' },
   ],
   '#hand-over': [
@@ -67,7 +70,7 @@ const onCodex = playScenarios({
     }),
     { text: 'Delegated.' },
   ],
-  '#counter': [{ calls: [shell('echo 42 > count.txt')] }, { text: 'There are 42.' }],
+  '#counter': [slowly({ calls: [shell('echo 42 > count.txt')] }), { text: 'There are 42.' }],
   '#outgrow': [
     { calls: [{ name: 'no_such_tool', args: {} }], inputTokens: FULL_WINDOW },
     { text: 'Done after compaction.' },
@@ -76,6 +79,7 @@ const onCodex = playScenarios({
   '#refuse': [{ status: 400, error: 'The scripted model refuses this.' }],
   '#hang': [{ hang: true }],
   '#mark': [{ calls: [shell('echo ran >> "$HOME/shell-marks"; echo marked')] }, lastResult],
+  '#pry': [{ calls: [freeform('apply_patch', patch('secrets.md', 'Mine.'))] }, lastResult],
   '#save': [{ calls: [ofOpenClaw('save_report', { title: 'Q3', body: 'Asked.' })] }, lastResult],
 });
 

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { CLAUDE_CODE } from '../../../../src/model/claude-code.ts';
+import { CODEX } from '../../../../src/model/codex.ts';
 import { messageOf } from '../../../../src/model/errors.ts';
 import { isRecord } from '../../../../src/model/json.ts';
 import type { Exclusions } from '../../../../src/recording/exclusions.ts';
@@ -20,12 +21,13 @@ import {
 } from '../host-events.ts';
 import { Admission, type Verdict } from './admission.ts';
 import { ClaudeSessions } from './claude-code.ts';
-import { codexTranscriptOf } from './codex.ts';
+import { codexTranscriptOf, isCodexSubagent, toolProgressOf } from './codex.ts';
 import { outputsBetween } from './transcript.ts';
 
 const MAX_OPEN_RUNS = 1000;
 /** The two clocks drift apart a little by themselves. */
 const CLOCK_TOLERANCE_MS = 1000;
+const TOOL_EVENTS: ReadonlySet<HostEventName> = new Set(['before_tool_call', 'after_tool_call', 'tool_progress']);
 
 /** The little that the gateway's side remembers of a run whose events it forwards. */
 interface ForwardedRun {
@@ -36,6 +38,7 @@ interface ForwardedRun {
   /** The time of the last output before the attempt. */
   historyEnd?: unknown;
   attemptIsOver?: boolean;
+  isOnCodex?: boolean;
   /** Whether a hook has reported a model call of the attempt, as only the built-in runtime does. */
   reportsModelCalls?: boolean;
   /** When the host began a model call that no hook reports, by the wall clock. */
@@ -64,6 +67,7 @@ function take<Name extends HostEventName>(
   const fields = eventFields(name, event);
   if (OPENING_EVENTS.has(name)) Object.assign(run, { attemptIsOver: false, askedAgainAt: undefined });
   if (name === 'llm_output') run.attemptIsOver = true;
+  if (name === 'llm_input' || 'runtime' in fields) run.isOnCodex = 'runtime' in fields && fields.runtime === CODEX;
   if (name === 'llm_input' || name === 'model_call_started') run.reportsModelCalls = name === 'model_call_started';
   if ('historyMessages' in fields) run.historyEnd = timeOfOutput(fields.historyMessages.findLast(timeOfOutput));
   if ('message' in fields && isRecord(fields.message) && fields.message.role === 'custom') return undefined;
@@ -80,7 +84,7 @@ function take<Name extends HostEventName>(
 
 /** Whether the run's next tool call should wait for the scan of the workspace that this event may start. */
 function startsScan({ reportsModelCalls }: ForwardedRun, name: HostEventName): boolean {
-  return reportsModelCalls ? name === 'model_call_started' : name === 'before_tool_call' || name === 'after_tool_call';
+  return reportsModelCalls ? name === 'model_call_started' : TOOL_EVENTS.has(name);
 }
 
 export interface ObserverParts {
@@ -129,6 +133,18 @@ export class HostObserver {
       if (context?.agentId === undefined) return;
       this.receive('runtime_transcript', codexTranscriptOf(this.#parts.runtime, context.agentId, threadId), context);
     });
+  }
+
+  /** Takes an event of the stream `tool`, on any runtime. Never throws. */
+  toolProgressed(data: Record<string, unknown>, { runId = '', agentId }: HookContext): void {
+    // A sub-agent's event does not name its parent. All that it leads to there is a scan of the agent's workspace.
+    const runIds = isCodexSubagent(runId)
+      ? [...this.#runs].filter(([, run]) => run.context?.agentId === agentId).map(([id]) => id)
+      : [runId];
+    for (const id of runIds) {
+      const progress = this.#runs.get(id)?.isOnCodex && toolProgressOf(data);
+      if (progress) this.receive('tool_progress', progress, { runId: id });
+    }
   }
 
   /** Whether the run's events are passed on. Nothing of any other run may leave the gateway. */
