@@ -183,22 +183,26 @@ export interface DebugRun extends RunFacts {
 export const idOnGateway = ({ runId, gateway }: DebugRun): string =>
   gateway !== undefined && runId.endsWith(`@${gateway}`) ? runId.slice(0, -gateway.length - 1) : runId;
 
-const FACTS = [
+export const TEXT_FACTS = [
   'agentId',
   'sessionKey',
   'sessionId',
   'trigger',
   'channel',
   'senderId',
-  'senderIsOwner',
   'permissionMode',
   'thinkingLevel',
-  'sandboxed',
   'workspaceDir',
   'runtime',
+  'spawnedByRunId',
+] as const;
+
+const FACTS = [
+  ...TEXT_FACTS,
+  'senderIsOwner',
+  'sandboxed',
   'coarse',
   'background',
-  'spawnedByRunId',
   'host',
 ] as const satisfies readonly (keyof RunFacts)[];
 

@@ -1,7 +1,7 @@
 import { messageOf } from '../model/errors.ts';
 import { isRecord, type JsonObject, toJson } from '../model/json.ts';
 import { previewOf } from '../model/message.ts';
-import type { RunStatus } from '../model/run.ts';
+import { type RunStatus, TEXT_FACTS } from '../model/run.ts';
 
 /** The end of the year 9999. A time in microseconds or nanoseconds lies beyond it. */
 const LAST_TIME = 253_402_300_799_999;
@@ -38,17 +38,7 @@ export const statusMeant = (value: unknown): RunStatus =>
   STATUS_WORDS.find(([, words]) => isString(value) && words.test(value))?.[0] ?? 'interrupted';
 
 const TEXT_FIELDS = [
-  'agentId',
-  'sessionKey',
-  'sessionId',
-  'trigger',
-  'channel',
-  'senderId',
-  'permissionMode',
-  'thinkingLevel',
-  'workspaceDir',
-  'runtime',
-  'spawnedByRunId',
+  ...TEXT_FACTS,
   'provider',
   'model',
   'api',

@@ -1,27 +1,12 @@
 import { isBasis } from '../model/basis.ts';
 import { type CheckpointFields, impliedBasis, ORIGINS } from '../model/checkpoint.ts';
 import { isBackgroundSession } from '../model/openclaw-sessions.ts';
-import { type DebugRun, RUN_MODES, RUN_STATUSES } from '../model/run.ts';
+import { type DebugRun, RUN_MODES, RUN_STATUSES, TEXT_FACTS } from '../model/run.ts';
 import { statusMeant } from '../recording/event-checks.ts';
 
 const END_OF_YEAR_9999 = Date.UTC(10_000, 0, 1) - 1;
 
-const TEXT_FIELDS = [
-  'agentId',
-  'sessionKey',
-  'sessionId',
-  'trigger',
-  'channel',
-  'senderId',
-  'permissionMode',
-  'thinkingLevel',
-  'workspaceDir',
-  'runtime',
-  'spawnedByRunId',
-  'parentRunId',
-  'error',
-  'model',
-] as const;
+const TEXT_FIELDS = [...TEXT_FACTS, 'parentRunId', 'error', 'model'] as const;
 const FLAGS = ['senderIsOwner', 'sandboxed', 'coarse', 'background', 'incomplete', 'pinned'] as const;
 
 /** A time that lies too far ahead is taken for microseconds or nanoseconds. */
