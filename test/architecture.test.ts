@@ -69,6 +69,15 @@ test('each folder imports only from itself and the layers below it', () => {
   expect(imports.filter((found) => found.local && !isAllowed(found))).toEqual([]);
 });
 
+test('no page loads zod, whose probe for `new Function` breaks the content security policy', () => {
+  const loaded = new Set(imports.filter(({ file }) => file.startsWith('web/')).map(({ file }) => file));
+  for (const path of loaded) {
+    for (const { file, target, typeOnly } of imports) if (file === path && !typeOnly) loaded.add(target);
+  }
+  expect([...loaded]).toContain('src/model/basis.ts');
+  expect([...loaded]).not.toContain('zod');
+});
+
 test('the client passes on nothing of the service, and a page takes nothing from it that needs Node', () => {
   const passesOn = (file) =>
     /^export (?!type )[^;=]*from '(\.\.\/)+(model|util|host)\//m.test(readFileSync(join(root, file), 'utf8'));

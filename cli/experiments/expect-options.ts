@@ -1,6 +1,7 @@
 import { Option } from 'commander';
 import type { z } from 'zod';
-import { expectationSchema, fileExpectation } from '../../src/client/experiments.ts';
+import { expectationSchema } from '../../src/client/experiments.ts';
+import { fileExpectation } from '../../src/client/selector-text.ts';
 import { toolsIn } from '../forking/policies.ts';
 import { textOf } from '../forking/values.ts';
 import { type ExpectationInput, RunStatus } from '../generated/graphql.ts';

@@ -85,9 +85,3 @@ export const expectationsSchema = z.array(expectationSchema).max(MAX_EXPECTATION
 /** Why a limit in dollars is refused. */
 export const withoutPrices = (model: string): string =>
   `OpenClaw has no prices for ${model}, so this limit cannot hold. Limit the tokens instead, with --max-tokens or maxTokens.`;
-
-/** Reads `path` or `path=text`, as the command and the viewer take it. */
-export function fileExpectation(given: string): Pick<Expectation, 'fileExists' | 'fileContains'> {
-  const at = given.indexOf('=');
-  return at < 0 ? { fileExists: given } : { fileContains: { path: given.slice(0, at), text: given.slice(at + 1) } };
-}

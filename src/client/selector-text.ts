@@ -1,6 +1,7 @@
 /** Call selectors as people type them: `read`, `tickets__*,message` or `exec{"command":"rm *"}`. */
 
 import type { CallSelector } from '../model/call-selector.ts';
+import type { Expectation } from '../model/expectation.ts';
 import { type JsonObject, parseObject } from '../model/json.ts';
 
 /** Undefined unless the text is a JSON object. */
@@ -33,3 +34,9 @@ export function splitAssignment(text: string): [selector: string, value: string]
 
 export const formatSelector = ({ tool, args }: { tool: string; args?: unknown }): string =>
   tool + (args ? JSON.stringify(args) : '');
+
+/** Reads `path` or `path=text`, as the command and the viewer take it. */
+export function fileExpectation(given: string): Pick<Expectation, 'fileExists' | 'fileContains'> {
+  const at = given.indexOf('=');
+  return at < 0 ? { fileExists: given } : { fileContains: { path: given.slice(0, at), text: given.slice(at + 1) } };
+}

@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import { fileExpectation } from '../../../src/client/experiments.ts';
-import { formatSelector, parseSelectors } from '../../../src/client/selector-text.ts';
+import { fileExpectation, formatSelector, parseSelectors } from '../../../src/client/selector-text.ts';
 import type { ExpectationInput } from '../../generated/graphql.ts';
 import { keyed } from '../format.ts';
 import { parseAmount } from '../numbers.ts';
