@@ -1,4 +1,4 @@
-/** Call selectors as people type them: `read`, `tickets__*,message` or `exec{"command":"rm *"}`. */
+/** What people type for calls and files: `read`, `tickets__*,message`, `exec{"command":"rm *"}` or `a.md=text`. */
 
 import type { CallSelector } from '../model/call-selector.ts';
 import type { Expectation } from '../model/expectation.ts';
