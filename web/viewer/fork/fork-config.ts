@@ -18,6 +18,7 @@ export interface ForkConfig {
     toolResults?: { toolCallId: string; result: unknown; isError?: boolean }[];
     toolArgs?: { toolCallId: string; args: object }[];
     userMessage?: string;
+    toolDescriptions?: { name: string }[];
     files?: { path: string; text?: string; append?: string; current?: boolean }[];
     systemPrompt?: { source: Lowercase<Api.SystemPromptSource>; text?: string };
   };

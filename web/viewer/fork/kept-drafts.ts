@@ -60,6 +60,13 @@ export async function editAgain(forkId: string, moments: readonly Moment[]): Pro
       text: `Too long to be kept with the fork's settings: ${lost.join(', ')}. Copy it from the fork.`,
     });
   }
+  const described = config.edits?.toolDescriptions?.map(({ name }) => name).join(', ');
+  if (described) {
+    notify({
+      tone: 'warn',
+      text: `The fork changed the description of ${described}, and this form cannot do that again.`,
+    });
+  }
   const changed = lastChangeAtPause(moments);
   if (changed) {
     notify({
