@@ -15,6 +15,7 @@ import {
 import { figure, median, megabytes, type Row, spread, sum, table, verdict } from '../support/report.ts';
 import { Text } from '../support/text.ts';
 import { benchScript, LONG_TURN_STEPS, shortPrompt, turn, WARM_UP_TURNS } from '../work/turns.ts';
+import { fillSession } from './turns.ts';
 
 const OWN_MS = 4;
 const PROFILE_ROWS = 8;
@@ -51,19 +52,22 @@ async function compareFork(gateway: Gateway, client: DebugClient, trials: number
   verdict('a captured fork, faster than its turn', median(turns) / median(forks), 'at least', 20);
 }
 
-async function reportOwnTime({ gateway, probe }: ProbedGateway, text: Text, turns: number): Promise<void> {
-  for (let n = 0; n < WARM_UP_TURNS; n += 1) await turn(gateway, shortPrompt(text));
+async function reportOwnTime(
+  { gateway, probe }: ProbedGateway,
+  text: Text,
+  turns: number,
+  sessionKey?: string,
+): Promise<void> {
   await probe('sample');
-  for (let n = 0; n < turns; n += 1) await turn(gateway, shortPrompt(text));
+  for (let n = 0; n < turns; n += 1) await turn(gateway, shortPrompt(text), sessionKey);
   const times = [...timeInPlugin(await probe('profile'))].sort(([, a], [, b]) => b - a);
   const ownMs = sum(times.map(([, ms]) => ms)) / turns;
   table(
-    ["On the gateway's thread", 'ms a turn'],
+    [`On the gateway's thread, ${sessionKey ? 'with a long history' : 'in a fresh session'}`, 'ms a turn'],
     times.slice(0, PROFILE_ROWS).map(([name, ms]) => [name, figure(ms / turns)]),
   );
   const mark = ownMs <= OWN_MS ? 'MET ' : 'MISS';
   console.log(`${mark} the plugin on the gateway's thread: ${figure(ownMs)} ms a turn (target: at most ${OWN_MS} ms)`);
-  console.log(`The debugger process holds ${megabytes(await debuggerMemory(new DebugClient(gateway)))} MB.`);
 }
 
 /** One real gateway: what the plugin does on its thread, and how much faster a captured fork is than its turn. */
@@ -75,7 +79,10 @@ export const gateway: Row = async ({ dir, quick }) => {
   try {
     await probed.gateway.start();
     await client.ready();
+    for (let n = 0; n < WARM_UP_TURNS; n += 1) await turn(probed.gateway, shortPrompt(text));
     await reportOwnTime(probed, text, quick ? 8 : 40);
+    console.log(`The debugger process holds ${megabytes(await debuggerMemory(client))} MB.`);
+    await reportOwnTime(probed, text, quick ? 4 : 20, await fillSession([probed.gateway], model, text));
     await compareFork(probed.gateway, client, quick ? 2 : 5);
   } finally {
     await Promise.all([probed.gateway.dispose(), model.close()]);

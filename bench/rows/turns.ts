@@ -50,8 +50,8 @@ function cpuMsOf({ dir }: Gateway): number {
 /** Forgets the requests too, which would otherwise fill this process. */
 export const lastTokensOf = (model: ScriptedModel): number => model.requests.splice(0).at(-1)?.usage?.input ?? 0;
 
-/** Gives a session with the same number of turns in both gateways. */
-async function fillSession(gateways: Pair, model: ScriptedModel, text: Text): Promise<string> {
+/** Gives a session with a long history, and the same number of turns in each gateway. */
+export async function fillSession(gateways: Gateway[], model: ScriptedModel, text: Text): Promise<string> {
   const sessionKey = newSessionKey();
   const both = (prompt: string) => Promise.all(gateways.map((gateway) => turn(gateway, prompt, sessionKey)));
   await both(shortPrompt(text));
