@@ -110,7 +110,8 @@ export function review(rig: Rig) {
     expect(await read(run, 'findings { kind }')).toEqual({ findings: [{ kind: 'INSTRUCTIONS_REWRITTEN' }] });
   });
 
-  test('a turn whose review was killed is not paid for again, and its estimate counts', async () => {
+  test('a turn whose review was killed is not picked again, and its estimate counts', async () => {
+    const unread = await rig.record('Book the #dentist', { sessionKey: newSessionKey('thrifty') });
     const { run } = await rig.record('Now stall the #dentist', { sessionKey: newSessionKey('thrifty') });
     const before = reviews().length;
     const killed = ocdt('review', run.runId, '--yes');
@@ -118,9 +119,9 @@ export function review(rig: Rig) {
     process.kill(rig.gateway.debuggerPid(), 'SIGKILL');
     await killed;
 
-    await expect
-      .poll(async () => (await ocdt('review', run.runId, '--yes')).stderr, WAIT)
-      .toContain('reviewed already');
+    const planned = async () => (await ocdt('review', '--agent', 'thrifty', '--dry-run', '--json')).stdout;
+    await expect.poll(planned, WAIT).toContain(unread.run.runId);
+    expect(await planned()).not.toContain(run.runId);
     const { review: noted } = await read(run, 'review { state usage { total } }');
     expect([noted.state, noted.usage.total > 0, reviews().length]).toEqual(['ASKED', true, before + 1]);
     await rig.client.ready();
