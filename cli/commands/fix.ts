@@ -99,7 +99,12 @@ export const fix: CommandSpec<FixOptions> = {
     }
     const runId = await findRun(service, typed ?? 'last');
     const searches = await searchesOf(service, runId);
-    const asked = isSaid || !searches[0] ? options : { ...options, expect: [JSON.stringify(searches[0].expect)] };
+    const [last] = searches;
+    const asked = {
+      ...options,
+      agent: options.agent ?? searches.find(({ kind }) => kind === 'BLAME')?.agentId ?? undefined,
+      ...(last && !isSaid && { expect: [JSON.stringify(last.expect)] }),
+    };
     const suite =
       options.suite === undefined ? undefined : await casesOfSuite(context, readSuite(options.suite), options);
     const except = await Promise.all((options.except ?? []).map((each) => findRun(service, each)));

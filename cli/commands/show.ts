@@ -53,7 +53,8 @@ async function showCheckpoint(
   variables: { id: string; index: number; maxLength: number | undefined },
 ): Promise<void> {
   const { id, maxLength } = variables;
-  const checkpoint = existing((await service.request(CheckpointDetailsDocument, variables)).run?.checkpoint, id);
+  const run = existing((await service.request(CheckpointDetailsDocument, variables)).run, id);
+  const checkpoint = existing(run.checkpoint, id);
   const { messages } = checkpoint;
   if (maxLength === undefined && messages.nodes.length < messages.totalCount) {
     const all = await collect(
@@ -62,7 +63,7 @@ async function showCheckpoint(
     messages.nodes = all.items;
   }
   if (flags.json) out.json({ runId: id, ...checkpoint });
-  else printCheckpoint(out, id, checkpoint, maxLength);
+  else printCheckpoint(out, { runId: id, ...run.agentRuntime }, checkpoint, maxLength);
 }
 
 export const show: CommandSpec<{ at?: string; full?: boolean }> = {

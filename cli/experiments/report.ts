@@ -29,7 +29,9 @@ export function printEstimate(out: Terminal, estimate: Estimate): void {
     `${count(trials, 'trial')}, ${count(modelCalls, 'model call')}, ${spendOf({ total: tokens, cost })}`;
   const limits = spendOf({ total: budget.maxTokens, cost: estimate.cost && budget.maxCost });
   out.block(`about ${expense(estimate)}`, dim('Estimate  '));
-  out.block(expense(upTo), dim('Or up to  '));
+  // The upper figures are cut to the budget, and say nothing once the first ones pass it.
+  const isWithinBudget = estimate.tokens <= budget.maxTokens && (estimate.cost ?? 0) <= budget.maxCost;
+  if (isWithinBudget) out.block(expense(upTo), dim('Or up to  '));
   out.block(`${count(budget.maxTrials, 'trial')}, ${limits}, ${duration(budget.maxDurationMs)}`, dim('Stops at  '));
   out.block(
     isolated ? 'in private copies of the files where they can be; the rest reused' : 'reused from the recording',

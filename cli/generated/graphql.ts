@@ -1303,7 +1303,7 @@ export type CheckpointDetailsQueryVariables = Exact<{
 }>;
 
 
-export type CheckpointDetailsQuery = { run: { checkpoint: { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, executedArgs: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
+export type CheckpointDetailsQuery = { run: { agentRuntime: { liveForks: boolean }, checkpoint: { notForkableReason: string | null, firstNewMessageIndex: number, systemPromptSize: number, systemPrompt: string | null, id: string, index: number, boundary: Boundary, origin: Origin, createdAt: string, preview: string | null, size: number, error: string | null, edits: Array<string>, lossy: Array<string>, forkable: boolean, tools: { totalCount: number, nodes: Array<{ name: string }> }, toolCall: { args: unknown, executedArgs: unknown, resultText: string | null, resultSize: number, id: string, name: string, isError: boolean, exitCode: number | null, resultLost: boolean, durationMs: number | null, basis: Basis, basisNote: string | null, origin: Origin, executed: boolean, isolated: boolean, stale: boolean, staleReason: string | null, fileChangesExact: boolean | null, parent: { id: string } | null, limit: { name: LimitName, message: string } | null, miss: { difference: string } | null, fileChanges: { totalCount: number, nodes: Array<{ path: string, kind: FileChangeKind }> } } | null, messages: { totalCount: number, nodes: Array<{ index: number, role: string, toolName: string | null, isError: boolean, parts: Array<
             | { __typename: 'ImagePart', mimeType: string | null }
             | { __typename: 'TextPart', text: string, size: number }
             | { __typename: 'ThinkingPart', text: string, size: number }
@@ -1543,14 +1543,14 @@ export type FileDiffTextsQuery = { run: { diff: { fileChanges: { nodes: Array<{ 
 
 export type FixResultFragment = { verdict: FixVerdict, summary: string, advice: string | null, patch: string | null, paths: Array<string>, instruction: string | null, warnings: Array<string>, refused: Array<string>, printedAt: string | null, appliedAt: string | null, brokenRunIds: Array<string>, withEdit: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, withoutEdit: { label: string, passed: number, failed: number, passRate: { value: number, low: number, high: number } | null } | null, checks: Array<{ runId: string, name: string | null, outcome: CheckOutcome, reason: string | null, run: { promptPreview: string | null } | null, example: { id: string } | null, changes: Array<{ description: string }> }> };
 
-export type EarlierSearchFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, expect: Array<unknown>, fix: { verdict: FixVerdict, appliedAt: string | null } | null };
+export type EarlierSearchFragment = { id: string, kind: ExperimentKind, status: ExperimentStatus, expect: Array<unknown>, agentId: string | null, fix: { verdict: FixVerdict, appliedAt: string | null } | null };
 
 export type EarlierSearchesQueryVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type EarlierSearchesQuery = { run: { experiments: { nodes: Array<{ id: string, kind: ExperimentKind, status: ExperimentStatus, expect: Array<unknown>, fix: { verdict: FixVerdict, appliedAt: string | null } | null }> } } | null };
+export type EarlierSearchesQuery = { run: { experiments: { nodes: Array<{ id: string, kind: ExperimentKind, status: ExperimentStatus, expect: Array<unknown>, agentId: string | null, fix: { verdict: FixVerdict, appliedAt: string | null } | null }> } } | null };
 
 export type AllSearchesQueryVariables = Exact<{
   first: number;
@@ -1558,7 +1558,7 @@ export type AllSearchesQueryVariables = Exact<{
 }>;
 
 
-export type AllSearchesQuery = { experiments: { nodes: Array<{ id: string, kind: ExperimentKind, status: ExperimentStatus, expect: Array<unknown>, fix: { verdict: FixVerdict, appliedAt: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type AllSearchesQuery = { experiments: { nodes: Array<{ id: string, kind: ExperimentKind, status: ExperimentStatus, expect: Array<unknown>, agentId: string | null, fix: { verdict: FixVerdict, appliedAt: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type PlanFixQueryVariables = Exact<{
   input: StartFixInput;
@@ -2950,6 +2950,7 @@ export const EarlierSearchFragmentDoc = new TypedDocumentString(`
   kind
   status
   expect
+  agentId
   fix {
     verdict
     appliedAt
@@ -3480,6 +3481,9 @@ export const ResumeDocument = new TypedDocumentString(`
 export const CheckpointDetailsDocument = new TypedDocumentString(`
     query CheckpointDetails($id: ID!, $index: Int!, $maxLength: Int) {
   run(id: $id) {
+    agentRuntime {
+      liveForks
+    }
     checkpoint(index: $index) {
       ...CheckpointDetails
     }
@@ -4767,6 +4771,7 @@ export const EarlierSearchesDocument = new TypedDocumentString(`
   kind
   status
   expect
+  agentId
   fix {
     verdict
     appliedAt
@@ -4788,6 +4793,7 @@ export const AllSearchesDocument = new TypedDocumentString(`
   kind
   status
   expect
+  agentId
   fix {
     verdict
     appliedAt

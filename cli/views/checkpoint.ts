@@ -44,7 +44,7 @@ function printMessages(out: Terminal, checkpoint: CheckpointDetailsFragment, max
 
 export function printCheckpoint(
   out: Terminal,
-  runId: string,
+  { runId, liveForks }: { runId: string; liveForks: boolean },
   checkpoint: CheckpointDetailsFragment,
   maxLength: number | undefined,
 ): void {
@@ -72,7 +72,9 @@ export function printCheckpoint(
     ['Limit', yellow(toolCall?.limit?.message)],
     [
       'Fork',
-      checkpoint.forkable ? `ocdt fork ${shellWord(shortId(runId))} --at ${index}` : dim(checkpoint.notForkableReason),
+      checkpoint.forkable
+        ? `ocdt fork ${shellWord(shortId(runId))} --at ${index}${liveForks ? '' : ' --captured'}`
+        : dim(checkpoint.notForkableReason),
     ],
   ]);
   if (toolCall) printSection(out, 'Arguments', shortJson(toolCall.args, maxLength, 2));

@@ -68,7 +68,10 @@ function printChanges(out: Terminal, diff: Diff): void {
   const texts = { 'System prompt': diff.systemPrompt, Prompt: diff.prompt, Reply: diff.reply };
   for (const [title, text] of Object.entries(texts)) {
     const wasShown = diff.steps.some((step) => isDeepStrictEqual(step.text, text));
-    if (text.changed && !wasShown) printSection(out, title, changedText(text, out.hasColour));
+    if (!text.changed || wasShown) continue;
+    const isOfOtherRuntime =
+      text === diff.systemPrompt && !diff.runA.fork?.rerunCaveat !== !diff.runB.fork?.rerunCaveat;
+    printSection(out, title, isOfOtherRuntime ? dim('Each runtime has its own.') : changedText(text, out.hasColour));
   }
   if (diff.files) printFileDiffs(out, diff.files, (text) => changedText(text, out.hasColour));
   const totals: [string, Text][] = [

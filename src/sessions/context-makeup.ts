@@ -60,10 +60,12 @@ function sizeOfBlock(block: Record<string, unknown>): number {
 
 const sizeOf = (message: Message): number => blocksOf(message).reduce((sum, block) => sum + sizeOfBlock(block), 0);
 
-/** The recorded list is the catalogue. Under Tool Search, only those that the system prompt lists are sent. */
+/** The recorded list is the catalogue. Under Tool Search, only those that the system prompt lists are sent, and on Codex none that is deferred. */
 function toolsSent(tools: unknown[], systemPrompt: string): Record<string, unknown>[] {
   const listed = systemPrompt.includes('\n- tool_search') ? toolsListedIn(systemPrompt) : undefined;
-  return tools.filter(isRecord).filter(({ name }) => !listed || listed.has(String(name)));
+  return tools
+    .filter(isRecord)
+    .filter(({ name, deferLoading }) => !deferLoading && (!listed || listed.has(String(name))));
 }
 
 async function measure(content: ContentSource, context: ContextRef | undefined) {

@@ -42,6 +42,7 @@ test('why names the line behind a turn of the history, and the fix that it advis
   expect([why.code, why.stdout]).toEqual([0, expect.stringContaining(BAD_LINE)]);
   expect(why.stdout).toContain('rest on dry-run answers (write)');
 
+  expect(await ocdt('fix', runId, '--dry-run')).toMatchObject({ code: 0 });
   const advised = /ocdt (fix .*)$/m.exec(why.stdout)[1].split(' ');
   expect(await ocdt(...advised)).toMatchObject({ code: 0, stdout: expect.stringContaining(`-${BAD_LINE}`) });
   expect([text(), host.executed]).toEqual([RULES, []]);

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { filesReadBy } from '../../src/fork/agent/text-files.ts';
 import { describeOpenClawCall } from '../../src/host/openclaw-calls.ts';
 import { resultText } from '../../src/model/message.ts';
 import { cli } from '../cli/support.ts';
@@ -162,6 +163,11 @@ it('a fork that read a file which has changed since says so, but not of what its
   );
   expect((await bench.forkWith(job, {})).run.notices).toEqual([ofSkill, ofData]);
   expect((await bench.forkWith(job, TODAY)).run.notices).toEqual([ofData]);
+});
+
+it('a file that a command only appends to does not count as read', () => {
+  const call = { command: 'cat a.md >> notes/INDEX.md; echo done>log.txt', reads: { files: [] } };
+  expect(filesReadBy(call, '', '/work')).toEqual(['a.md']);
 });
 
 describe('the command', () => {

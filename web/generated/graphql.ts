@@ -1536,6 +1536,8 @@ export type CancelForkMutation = { cancelFork: { userErrors: Array<{ message: st
 export type DefaultPolicyQueryVariables = Exact<{
   id: string | number;
   edits?: ForkEditsInput | null | undefined;
+  mode: ModelMode;
+  agentId?: string | null | undefined;
 }>;
 
 
@@ -4496,8 +4498,10 @@ export const CancelForkDocument = new TypedDocumentString(`
 }
     `) as unknown as TypedDocumentString<CancelForkMutation, CancelForkMutationVariables>;
 export const DefaultPolicyDocument = new TypedDocumentString(`
-    query DefaultPolicy($id: ID!, $edits: ForkEditsInput) {
-  forkPlan(input: { checkpointId: $id, model: { mode: AUTO }, edits: $edits }) {
+    query DefaultPolicy($id: ID!, $edits: ForkEditsInput, $mode: ModelMode!, $agentId: String) {
+  forkPlan(
+    input: { checkpointId: $id, model: { mode: $mode }, edits: $edits, agentId: $agentId }
+  ) {
     defaultPolicy
   }
 }

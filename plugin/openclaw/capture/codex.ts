@@ -1,6 +1,6 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { canonicalJson } from '../../../src/model/json.ts';
+import { canonicalJson, recordOf } from '../../../src/model/json.ts';
 import { requestedCalls } from '../../../src/model/message.ts';
 import { toolNameOf } from '../../../src/model/openclaw-tools.ts';
 import type { Conversation } from '../../../src/runtimes/codex/conversation.ts';
@@ -116,6 +116,12 @@ function unseenByCodex(conversation: Conversation, given = ''): string {
   return start < 0 ? '' : lines.slice(start).join('\n');
 }
 
+/** The hook lists the tools that this sender has. The thread lists those of any sender, and says which are deferred. */
+function toolsOfSender(hooked: unknown[] | undefined, ofThread: unknown[] = []): unknown[] | undefined {
+  const deferred = new Set(ofThread.filter((tool) => recordOf(tool).deferLoading).map(toolNameOf));
+  return hooked?.map((tool) => (deferred.has(toolNameOf(tool)) ? { ...recordOf(tool), deferLoading: true } : tool));
+}
+
 /** Codex reads `AGENTS.md` when it loads a thread, and not again while that stays loaded. */
 async function hasStaleInstructions(
   { projectInstructions: seen }: Conversation,
@@ -147,8 +153,8 @@ export const readCodex: TurnReader = async (reported) => {
 
   const own = read[0]?.systemPrompt;
   const systemPrompt = [own, unseenByCodex(conversation, input.systemPrompt)].filter(Boolean).join('\n\n');
-  // A thread lists every tool that any of its turns may have, and the hook those that this sender has.
-  const steps = read.map((step): RuntimeStep => ({ ...step, systemPrompt, tools: input.tools }));
+  const tools = toolsOfSender(input.tools, read[0]?.tools);
+  const steps = read.map((step): RuntimeStep => ({ ...step, systemPrompt, tools }));
   const notices = [
     ...turns.flatMap((turn) => turn.notices),
     own === undefined && NO_PROMPT,

@@ -42,7 +42,9 @@ export async function outdatedReads(
   for (const path of [...new Set(read).difference(own)].slice(-MAX_FILES)) {
     if (!(await hasChanged(path, posix.resolve(workspaceDir, path)))) continue;
     const flag = shapesAgent(path) || isSkillFile(path) ? '--current-prompt' : '--current-file';
-    notices.push(`It read ${path} as it was, and the file has changed since. Use ${flag} to try today's.`);
+    notices.push(
+      `It read ${path} as it was, and the file has changed since. To try today's, give a fork or an experiment ${flag}.`,
+    );
   }
   return notices;
 }

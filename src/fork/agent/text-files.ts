@@ -9,6 +9,7 @@ import type { SnapshotReader } from '../../workspace/workspaces.ts';
 /** Larger files reach a model only in parts. */
 export const MAX_TEXT_BYTES = 1024 * 1024;
 
+const OUTPUT_REDIRECTION = />[>|]? ?[^\s;&|<>]+/g;
 const FILE_ENDING = /\w\.[a-z]\w{0,9}$/i;
 
 export const textIn = (data: Buffer | undefined): string | undefined =>
@@ -26,7 +27,7 @@ export async function wasSavedSince(path: string, time: number): Promise<boolean
 
 /** The files that a call is known to have read. A command names them in its text, and a search in its result. */
 export function filesReadBy(call: DescribedCall, result: string, workspaceDir: string): string[] {
-  const naming = call.command ?? (call.resultFrom ? result : '');
+  const naming = call.command?.replace(OUTPUT_REDIRECTION, ' ') ?? (call.resultFrom ? result : '');
   const named = naming.split(/[^\w.~/-]+/).filter((word) => FILE_ENDING.test(word));
   return [...call.reads.files, ...named.map((name) => canonicalPath(name, workspaceDir))];
 }

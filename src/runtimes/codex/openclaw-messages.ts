@@ -161,13 +161,11 @@ export function usageOf(counts: unknown): JsonObject {
   };
 }
 
-/** Codex writes down the tools that its client gave it, and none of its own. */
+/** Codex writes down the tools that its client gave it, and none of its own. A deferred one is sent only once it is searched for. */
 export function toolsOf(definitions: unknown): JsonObject[] {
-  return recordsIn(definitions).flatMap(({ tools, name, description, inputSchema: parameters }) =>
+  return recordsIn(definitions).flatMap(({ tools, name, description, inputSchema: parameters, deferLoading }) =>
     tools
-      ? recordsIn(tools).map((tool) =>
-          defined({ name: tool.name, description: tool.description, parameters: tool.inputSchema }),
-        )
-      : defined({ name, description, parameters }),
+      ? toolsOf(tools)
+      : defined({ name, description, parameters, deferLoading: deferLoading === true || undefined }),
   );
 }

@@ -7,6 +7,7 @@ import { newSessionKey, sendByHttp } from '../../../demo/harness/turns.ts';
 import { waitFor } from '../../../demo/harness/waiting.ts';
 import { resultText } from '../../../src/model/message.ts';
 import { breakpointsOf } from '../../breakpoints/support.ts';
+import { cli } from '../../cli/support.ts';
 import { importer } from '../../import/files.ts';
 import { FULL_WINDOW, PATCH } from '../support/codex-script.ts';
 import { CAPTURED, REUSE_ALL, type Rig } from '../support/rig.ts';
@@ -79,6 +80,10 @@ export function codexRecording(rig: Rig) {
     const { systemPrompt, tools } = await contextAt(run, start);
     expect(systemPrompt.replace(/^- If you create a checklist.*\n/m, '')).toBe(requests[0].body.instructions);
     expect(tools.nodes.map(({ name }) => name)).toContain('execute_sql');
+    const { stdout } = await cli(['context', run.runId, '--json'], { env: { OCDT_STORE_DIR: rig.gateway.storeDir } });
+    const counted = JSON.parse(stdout).parts.filter(({ kind }) => kind === 'TOOLS');
+    const sent = requests[0].body.tools.flatMap((tool) => tool.tools ?? tool).map(({ name }) => name);
+    expect([counted.length > 0, counted.filter(({ label }) => !sent.includes(label))]).toEqual([true, []]);
 
     const replay = await rig.fork(start, { ...CAPTURED, ...REUSE_ALL });
     expect([(await rig.diffFromParent(replay.run)).identical, replay.requests]).toEqual([true, []]);

@@ -1,10 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { newSessionKey } from '../../../demo/harness/turns.ts';
 import { waitFor } from '../../../demo/harness/waiting.ts';
 import { cli } from '../../cli/support.ts';
+import { launchChromium } from '../../support/chromium.ts';
+import { openPage, shows } from '../../web/browser.ts';
 import { isFromCodex } from '../support/codex-script.ts';
 import { providersConfig } from '../support/providers.ts';
 import type { Recording, Rig } from '../support/rig.ts';
@@ -32,6 +34,7 @@ export function codexReruns(rig: Rig) {
     const asked = rig.model.requests.length;
     const { code, stderr } = await ocdt('fork', run.runId);
     expect([code, rig.model.requests.length]).toEqual([2, asked]);
+    expect((await ocdt('show', run.runId, '--at', '1')).stdout).toContain('--at 1 --captured');
     const [advised] = /(?<=openclaw )config set .*/.exec(stderr);
     await rig.gateway.openclaw(
       ...execFileSync('sh', ['-c', `printf '%s\\n' ${advised}`], { encoding: 'utf8' })
@@ -69,6 +72,7 @@ export function codexReruns(rig: Rig) {
       0,
       expect.stringContaining('This fork ran on another runtime'),
     ]);
+    expect(stdout).not.toContain('You are Codex');
 
     const requests = rig.model.requests.slice(asked);
     const [{ model, system, messages, toolNames }] = requests;
@@ -83,6 +87,23 @@ export function codexReruns(rig: Rig) {
     ]);
     expect(rerun.run.reply.preview).toMatch(/^Seen: 12\s.*revenue/s);
     expect([readFileSync(inWorkspace('stock.txt'), 'utf8'), rig.gateway.marks().length]).toEqual(['99\n', marks]);
+  });
+
+  test("the viewer's box reruns it too, with the shell in a private copy", async () => {
+    const browser = await launchChromium();
+    onTestFinished(() => browser.close());
+    const { ticket } = await rig.client.request('/auth/tickets', {});
+    const path = `/#ticket=${ticket}&to=${encodeURIComponent(`/runs/${source.run.runId}`)}`;
+    const { page, button, rows, panel } = await openPage(browser, rig.client, path);
+    await rows('Steps').filter({ hasText: 'Looking.' }).first().click();
+    await button('Fork from here').click();
+    await page.getByLabel('Rerun on the built-in runtime').check();
+    await shows(panel, /File tools and the shell act on a private copy/);
+    await button('Start fork').click();
+    await button('Edit and run again').waitFor({ timeout: 300_000 });
+    await shows(page.locator('main'), /ran on another runtime/);
+    const [latest] = await rig.client.runs();
+    expect((await rig.read(latest)).results[0].basis).toBe('isolated');
   });
 
   test("a rerun's shell never really runs, and its trials tell today's agent from the recorded one", async () => {

@@ -7,11 +7,13 @@ import { Check, TextField } from '../ui/controls.tsx';
 interface Props {
   runId: string;
   value: string;
-  onChange(agentId: string): void;
+  /** Only a live model makes a fork a rerun. */
+  isLive?: boolean;
+  onChange(agentId: string, isRerun?: boolean): void;
 }
 
 /** An import borrows a local agent. A run of a runtime with no live forks names its own, to be rerun on the built-in one. */
-export function AgentField({ runId, value, onChange }: Props): ReactNode {
+export function AgentField({ runId, value, isLive = true, onChange }: Props): ReactNode {
   const run = useRequest(RunAgentDocument, { id: runId }).data?.run;
   if (!run) return null;
   const { agentId, agentRuntime, mode, root } = run;
@@ -19,6 +21,10 @@ export function AgentField({ runId, value, onChange }: Props): ReactNode {
     return <TextField label="Local agent" hint="Whose tools and keys to use" value={value} onChange={onChange} />;
   if (agentRuntime.liveForks) return null;
   return (
-    <Check label={RERUN_LABEL} checked={value !== ''} onChange={(on) => onChange(on ? (agentId ?? 'main') : '')} />
+    <Check
+      label={RERUN_LABEL}
+      checked={isLive && value !== ''}
+      onChange={(on) => onChange(on ? (agentId ?? 'main') : '', on)}
+    />
   );
 }

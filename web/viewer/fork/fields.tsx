@@ -50,7 +50,12 @@ export function ModelFields({ run, ...form }: FormProps & { run: RunFactsFragmen
       {draft.mode !== 'CAPTURED' && (
         <Field {...form} name="modelRef" label="Another model" hint={run.model ?? 'provider/model'} />
       )}
-      <AgentField runId={run.id} value={draft.agentId} onChange={(agentId) => set({ agentId })} />
+      <AgentField
+        runId={run.id}
+        value={draft.agentId}
+        isLive={draft.mode === 'LIVE'}
+        onChange={(agentId, isRerun) => set({ agentId, ...(isRerun && { mode: 'LIVE' }) })}
+      />
     </Section>
   );
 }

@@ -40,13 +40,16 @@ interface Props {
 }
 
 /** How the form starts: at the policy that the service would choose. */
-function useDefaults({ id, boundary }: Moment): { defaults: Draft; areKnown: boolean } {
+function useDefaults({ id, boundary }: Moment, changes: Partial<Draft> = {}): { defaults: Draft; areKnown: boolean } {
   const { authorized } = useStore(session);
   const hasNoGateway = useRecorder()?.conversationAccess === null;
-  const { data: policy, stale } = useLoaded(['default policy', id, authorized], async (signal) => {
+  // A rerun on the built-in runtime can isolate what its source's runtime cannot.
+  const agentId = (changes.mode === 'LIVE' && changes.agentId) || undefined;
+  const { data: policy, stale } = useLoaded(['default policy', id, authorized, agentId], async (signal) => {
     // No fork starts at the end without a message, and which one it is makes no difference here.
     const edits = boundary === 'AGENT_END' ? { userMessage: 'Go on.' } : undefined;
-    return (await request(DefaultPolicyDocument, { id, edits }, signal)).forkPlan.defaultPolicy;
+    return (await request(DefaultPolicyDocument, { id, edits, agentId, mode: agentId ? 'LIVE' : 'AUTO' }, signal))
+      .forkPlan.defaultPolicy;
   });
   const defaults: Draft = {
     ...NEW_DRAFT,
@@ -65,8 +68,8 @@ function targetAt({ toolCall, boundary }: Moment, edit: EditTarget | undefined):
 
 export function ForkPanel({ run, steps, moment, edit, onClose }: Props): ReactNode {
   const { authorized } = useStore(session);
-  const { defaults, areKnown } = useDefaults(moment);
   const changes = useChanges(run.id);
+  const { defaults, areKnown } = useDefaults(moment, changes);
   const draft = { ...defaults, ...changes };
   const update = (change: (draft: Draft) => Partial<Draft>): void =>
     changeDraft(run.id, (latest) => change({ ...defaults, ...latest }));
