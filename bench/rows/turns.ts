@@ -7,7 +7,7 @@ import { type ScriptedModel, startScriptedModel } from '../../demo/harness/scrip
 import { newSessionKey } from '../../demo/harness/turns.ts';
 import type { Timing } from '../support/measure.ts';
 import { pack } from '../support/probed-gateway.ts';
-import { median, type Row, spread, table, verdict } from '../support/report.ts';
+import { median, type Row, spread, sum, table, verdict } from '../support/report.ts';
 import { Text } from '../support/text.ts';
 import { benchScript, shortPrompt, turn, WARM_UP_TURNS } from '../work/turns.ts';
 
@@ -32,14 +32,14 @@ export interface Round {
   tokens: number;
 }
 
-/** The CPU time of the processes that work in the gateway's folder. It is 0 where there is no /proc. */
+/** The CPU time of the processes that work in the gateway's folder, with their children that have ended. It is 0 where there is no /proc. */
 function cpuMsOf({ dir }: Gateway): number {
   let ticks = 0;
   for (const folder of globSync('/proc/[0-9]*')) {
     try {
       if (!readlinkSync(`${folder}/cwd`).startsWith(dir)) continue;
       const fields = readFileSync(`${folder}/stat`, 'utf8').split(') ').at(-1)?.split(' ') ?? [];
-      ticks += Number(fields[11]) + Number(fields[12]);
+      ticks += sum(fields.slice(11, 15).map(Number));
     } catch {
       // It has ended, or is someone else's.
     }
