@@ -7,18 +7,22 @@ const WITH_GATEWAY = ['test/gateway/*.test.ts', 'test/installs/*.test.ts'];
 
 /** These start processes, or try thousands of cases. Add a file here once it takes over five seconds. */
 const SLOW = [
-  'api/{client,other-users,subscriptions}',
+  'api/{client,other-users,rest,subscriptions}',
+  'breakpoints/forks',
   'claude-code/*',
-  'cli/{check,long-runs,service,terminal}',
+  'cli/{check,fork,long-runs,service,terminal}',
   'confinement/*',
   'docs/*',
-  'experiments/{blame,commands,own-copy,search,shapes}',
+  'experiments/{blame,check,check-verdicts,commands,own-copy,running,search,shapes}',
+  'fix/{apply,search}',
   'forks/properties',
-  'import/odd-values',
+  'import/{codex,odd-values,reading}',
   'mcp/investigation',
   'otlp/traces',
   'process/supervisor',
   'store/{crash,deletion,failing-disk,low-disk,properties,search}',
+  'suites/travel',
+  'workspace/snapshots',
 ].map((name) => `test/${name}.test.ts`);
 
 const NEEDS_A_PROGRAM = /\/(postgres|pgbouncer|chromium|browser)\.ts'/;
