@@ -38,12 +38,12 @@ export class CodexRelay {
   skip(runId: string): void {
     const registry = this.#registries.get(runId)?.deref() ?? this.#registryInScope();
     for (const hook of registry?.typedHooks ?? []) {
-      if (hook.hookName.endsWith('_tool_call') && this.#isNew(hook)) {
-        Object.defineProperty(hook, 'matcher', this.#matcher(hook.matcher));
-      }
+      if (!hook.hookName.endsWith('_tool_call') || !this.#needsAdapting(hook)) continue;
+      this.#adapted.add(Object.defineProperty(hook, 'matcher', this.#matcher(hook.matcher)));
     }
     for (const entry of registry?.trustedToolPolicies ?? []) {
-      if (!this.#isNew(entry)) continue;
+      if (!this.#needsAdapting(entry)) continue;
+      this.#adapted.add(entry);
       entry.policy = Object.create(entry.policy, { matcher: this.#matcher(entry.policy.matcher) });
     }
     this.#starting.add(runId);
@@ -55,8 +55,8 @@ export class CodexRelay {
     this.#starting.delete(runId);
   }
 
-  #isNew(entry: { pluginId: string }): boolean {
-    return entry.pluginId === PLUGIN_ID && !this.#adapted.has(entry) && Boolean(this.#adapted.add(entry));
+  #needsAdapting(entry: { pluginId: string }): boolean {
+    return entry.pluginId === PLUGIN_ID && !this.#adapted.has(entry);
   }
 
   /** Not enumerable, so that a copy of the entry matches every tool, and never none. */
