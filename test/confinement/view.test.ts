@@ -107,7 +107,7 @@ describe.runIf(isLinux)('outside the workspace', () => {
     ['sh read-notes.sh', 'outside_copy'],
     ['echo x > ROOT/reports/new.md', 'outside_copy'],
     ['ls ~', 'outside_copy'],
-    ['ls TESTS 2>/dev/null | wc -l', 'outside_copy'],
+    ['ls HIDDEN 2>/dev/null | wc -l', 'outside_copy'],
     ['mkdir ROOT/skill/cache', 'outside_copy'],
     [`node -e "net.connect(PORT, '127.0.0.1')"`, 'network'],
     ['pgrep server', 'other_processes'],
@@ -120,8 +120,8 @@ describe.runIf(isLinux)('outside the workspace', () => {
     ['cat ROOT/missing.md', undefined],
     ['no-such-program', undefined],
     ['grep refused server.log', undefined],
-    ['echo see TESTS > note; exit 1', undefined],
-    ['cat > note <<END\nTESTS\nEND\nfalse', undefined],
+    ['echo see HIDDEN > note; exit 1', undefined],
+    ['cat > note <<END\nHIDDEN\nEND\nfalse', undefined],
     ['cat /dev/null ROOT/skill/SKILL.md 2>/dev/null | wc -l; false', undefined],
   ])('`%s` meets the limit %s', async (command, limit) => {
     const { root, surroundings, shell } = await copyOf({
@@ -137,7 +137,7 @@ describe.runIf(isLinux)('outside the workspace', () => {
     const server = createServer().listen(0, '127.0.0.1');
     onTestFinished(() => void server.close());
     await once(server, 'listening');
-    const names = { ROOT: root, TESTS: import.meta.dirname, PORT: server.address().port };
-    expect((await shell(command.replace(/ROOT|TESTS|PORT/, (name) => names[name]))).limit).toBe(limit);
+    const names = { ROOT: root, HIDDEN: '/var/log', PORT: server.address().port };
+    expect((await shell(command.replace(/ROOT|HIDDEN|PORT/, (name) => names[name]))).limit).toBe(limit);
   });
 });
