@@ -7,7 +7,7 @@ import { launch, type StartOptions, startOptions } from '../experiments/follow.t
 import { idOfStarted } from '../experiments/service.ts';
 import { type TermOptions, termOptions, termsOf } from '../experiments/terms.ts';
 import { type EditOptions, editOptions, editsOf } from '../forking/edits.ts';
-import { firstModelCall, readSource } from '../forking/run-fork.ts';
+import { forkPointAt } from '../forking/run-fork.ts';
 import {
   type FileOptions,
   fileEditsOf,
@@ -24,7 +24,7 @@ import {
   type VariantInput,
 } from '../generated/graphql.ts';
 import { repeatable, wholeNumber } from '../options.ts';
-import { checkpointAt, findTarget, type Target } from '../service/ids.ts';
+import { findTarget, type Target } from '../service/ids.ts';
 
 interface ExperimentOptions
   extends ExpectOptions,
@@ -123,11 +123,7 @@ export const experiment: CommandSpec<ExperimentOptions> = {
     const forkPoints = targets.flatMap(({ checkpoint }) => checkpoint ?? []);
     const { edits, impliedForkPoint } = await editsOf(service, runId, forkPoints[0]?.index, options);
     if (forkPoints.length === 0) {
-      forkPoints.push(
-        impliedForkPoint === undefined
-          ? firstModelCall(await readSource(service, runId))
-          : await checkpointAt(service, runId, impliedForkPoint),
-      );
+      forkPoints.push(await forkPointAt(service, runId, impliedForkPoint));
     }
     const input: StartExperimentInput = {
       checkpointIds: forkPoints.map(({ id }) => id),

@@ -7,7 +7,7 @@ import { accepted, CliError, EXIT, type ExitCode } from '../errors.ts';
 import { type EditOptions, editOptions, editsOf } from '../forking/edits.ts';
 import { type LookupOptions, lookupOptions, lookupsOf, offerLookups } from '../forking/lookups.ts';
 import { type PolicyOptions, policiesOf, policyOptions } from '../forking/policies.ts';
-import { awaitFork, breakdownOf, firstModelCall, readPlan, readSource, startFork } from '../forking/run-fork.ts';
+import { awaitFork, breakdownOf, forkPointAt, readPlan, startFork } from '../forking/run-fork.ts';
 import { fileEditsOf, type ReplayOptions, replayOptions, systemPromptOf } from '../forking/shared-options.ts';
 import {
   CancelDocument,
@@ -22,7 +22,7 @@ import { upper, wholeNumber } from '../options.ts';
 import { words } from '../output/format.ts';
 import { bold, dim, joined, red } from '../output/text.ts';
 import { readDiff } from '../service/diffs.ts';
-import { checkpointAt, findTarget } from '../service/ids.ts';
+import { findTarget } from '../service/ids.ts';
 import type { Service } from '../service/service.ts';
 import { printDiff } from '../views/diff.ts';
 import { printPlan } from '../views/plan.ts';
@@ -51,11 +51,7 @@ async function requestOf(service: Service, typed: string, options: ForkOptions):
   const [toolPolicies, systemPrompt] = [policiesOf(options), systemPromptOf(options)];
   const { runId, checkpoint: named } = await findTarget(service, typed, options.at);
   const { edits, impliedForkPoint } = await editsOf(service, runId, named?.index, options);
-  const forkPoint =
-    named ??
-    (impliedForkPoint === undefined
-      ? firstModelCall(await readSource(service, runId))
-      : await checkpointAt(service, runId, impliedForkPoint));
+  const forkPoint = named ?? (await forkPointAt(service, runId, impliedForkPoint));
   const input: ForkRunInput = {
     checkpointId: forkPoint.id,
     model: { mode: options.captured ? 'CAPTURED' : options.auto ? 'AUTO' : 'LIVE', ref: options.model },

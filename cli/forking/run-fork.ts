@@ -10,7 +10,7 @@ import {
   type PlanQuery,
   type RunDetailsFragment,
 } from '../generated/graphql.ts';
-import { existing } from '../service/ids.ts';
+import { checkpointAt, existing } from '../service/ids.ts';
 import { type Following, followRun, readRun } from '../service/runs.ts';
 import { CANCEL_TIMEOUT_MS, type Service } from '../service/service.ts';
 
@@ -21,14 +21,23 @@ const PLANNED_CALLS_A_REQUEST = 1000;
 /** The other endings are answers to what the fork was asked. */
 const BREAKDOWNS: ForkEndReason[] = ['CANCELLED', 'ERROR', 'MODEL_ERROR', 'RESOURCE_LIMIT', 'SHUTDOWN', 'TIME_LIMIT'];
 
-export async function readSource(service: Service, id: string): Promise<Source> {
+async function readSource(service: Service, id: string): Promise<Source> {
   return existing((await service.request(ForkSourceDocument, { id })).run, id);
 }
 
-export function firstModelCall({ id, modelCalls }: Source): { id: string; index: number } {
+function firstModelCall({ id, modelCalls }: Source): { id: string; index: number } {
   const start = modelCalls.nodes[0]?.before;
   if (!start) throw new CliError('NOT_FORKABLE', `${id} has no model call to start from.`);
   return start;
+}
+
+/** The checkpoint with this index, or with none the run's first model call. */
+export async function forkPointAt(
+  service: Service,
+  runId: string,
+  index: number | undefined,
+): Promise<{ id: string; index: number }> {
+  return index === undefined ? firstModelCall(await readSource(service, runId)) : checkpointAt(service, runId, index);
 }
 
 /** Its `toolCalls` grow with the run, so they are read only if `listsCalls` is set. */

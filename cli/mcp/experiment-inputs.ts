@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { expectationsSchema } from '../../src/client/experiments.ts';
 import { inputOf } from '../experiments/expect-options.ts';
 import { toolsIn } from '../forking/policies.ts';
-import { firstModelCall, readSource } from '../forking/run-fork.ts';
+import { forkPointAt } from '../forking/run-fork.ts';
 import type {
   ExpectationInput,
   ForkRunInput,
@@ -11,7 +11,7 @@ import type {
   ToolPolicyInput,
   VariantInput,
 } from '../generated/graphql.ts';
-import { checkpointAt, findRun } from '../service/ids.ts';
+import { findRun } from '../service/ids.ts';
 import type { Service } from '../service/service.ts';
 
 export const expect = expectationsSchema
@@ -101,9 +101,7 @@ export const expectationsOf = (given: z.output<typeof expect> = []): Expectation
 
 export async function forkPointOf(service: Service, typed: string, index: number | undefined): Promise<string> {
   const runId = await findRun(service, typed);
-  return (
-    index === undefined ? firstModelCall(await readSource(service, runId)) : await checkpointAt(service, runId, index)
-  ).id;
+  return (await forkPointAt(service, runId, index)).id;
 }
 
 export const variantOf = (asked: Changes): VariantInput & Omit<ForkRunInput, 'checkpointId'> => ({

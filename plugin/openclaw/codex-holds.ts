@@ -34,9 +34,9 @@ interface CodexRun {
 }
 
 /**
- * For a breakpoint, Codex asks the hooks about every call through a relay, which is a process that it starts for the purpose. The call is
- * blocked if the relay answers late, or with other arguments. For a tool of OpenClaw's the hook then fires once more,
- * free of those limits, so such a call is held the second time.
+ * For a breakpoint, Codex asks the hooks about every call through a relay, which is a process that it starts for the
+ * purpose. The call is blocked if the relay answers late, or with other arguments. For a tool of OpenClaw's the hook
+ * then fires once more, free of those limits, so such a call is held the second time.
  */
 export class CodexHolds {
   readonly #tools = new LRUCache<string, string[]>({ max: REMEMBERED_RUNS });

@@ -49,7 +49,7 @@ export class HeldCalls implements HoldPort {
   readonly codex = new CodexHolds();
   readonly #watches = new Set<Watch>();
   readonly #runs = new LRUCache<string, RunHolds>({ max: REMEMBERED_RUNS });
-  /** A tool call's hook does not say in which workspace its paths lie. */
+  /** A tool call's hook does not name the run's workspace, nor does the start of Codex name its session. */
   readonly #sessions = new LRUCache<string, Stop>({ max: REMEMBERED_RUNS });
   readonly #providers = new LRUCache<string, string>({ max: REMEMBERED_RUNS });
   #holdCount = 0;

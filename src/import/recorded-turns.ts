@@ -1,4 +1,5 @@
 /** Tells which turns of a file the gateway has recorded itself. To store one again would count its tokens twice. */
+import { DAY_MS } from '../client/amounts.ts';
 import { liveRunId } from '../model/ids.ts';
 import { textOf } from '../model/message.ts';
 import type { DebugRun } from '../model/run.ts';
@@ -7,7 +8,7 @@ import type { RunClaims } from './format.ts';
 
 /** A turn is looked for among so many of the runs that began last before it, within this time. */
 const MAX_CANDIDATES = 50;
-const MAX_TURN_MS = 24 * 60 * 60_000;
+const MAX_TURN_MS = DAY_MS;
 
 /** Claude Code and Codex know none of the host's ids, and may be at work for the user at the same time. */
 async function hasPrompt(reader: StoreReader, run: DebugRun, { runtime, promptText }: RunClaims): Promise<boolean> {

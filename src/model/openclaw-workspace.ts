@@ -80,8 +80,7 @@ export const WHERE_TO_CHANGE = {
 /** A turn that touches these is one in which the user sets their agent up. */
 export const namesIdentityFile = (text: string): boolean => /\b(?:BOOTSTRAP|IDENTITY)\.md\b/.test(text);
 
-/** The files in which OpenClaw keeps what it knows of its user, and where its system prompt shows them. */
-
+/** The files about the user that OpenClaw shows in its system prompt. */
 export const PERSONAL_PROMPT_FILES: readonly string[] = ['MEMORY.md', 'memory.md', 'USER.md'];
 
 const PERSONAL_PATH = /^(?:MEMORY\.md|memory\.md|USER\.md|DREAMS\.md|memory(?:\/.*)?|users\/[^/]+\/USER\.md)$/s;

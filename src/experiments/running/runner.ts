@@ -55,8 +55,9 @@ export class Runner {
   constructor(parts: RunnerParts, experiment: Experiment, trials: Trial[]) {
     this.#parts = parts;
     this.#experiment = experiment;
-    this.#trials = countedTrials(experiment, trials).filter((trial) => !isCutShort(trial));
-    this.#cutShort = countedTrials(experiment, trials).length - this.#trials.length;
+    const counted = countedTrials(experiment, trials);
+    this.#trials = counted.filter((trial) => !isCutShort(trial));
+    this.#cutShort = counted.length - this.#trials.length;
     this.#queue = new PQueue({ concurrency: parts.places.concurrency });
     this.#lab = new Lab(parts, experiment, this.#controller.signal, (spending) => this.#saveSpending(spending));
   }

@@ -166,12 +166,12 @@ export class ExperimentService {
         endedAt: undefined,
       };
       const lab = new Lab(this.#parts, experiment, signal);
-      const forecast = (): Promise<Forecast> => STRATEGIES[before.design.kind].estimate(experiment, lab);
-      if (experiment.limitsCost) await checkPrices(await forecast(), lab);
-      if (hasOtherTools) {
-        for (const { job } of (await forecast()).minimum.batches) await lab.vet(job);
-        experiment.supersededTrials = trials.length;
+      if (experiment.limitsCost || hasOtherTools) {
+        const forecast = await STRATEGIES[before.design.kind].estimate(experiment, lab);
+        if (experiment.limitsCost) await checkPrices(forecast, lab);
+        if (hasOtherTools) for (const { job } of forecast.minimum.batches) await lab.vet(job);
       }
+      if (hasOtherTools) experiment.supersededTrials = trials.length;
       await this.#launch(experiment, trials);
       return experiment;
     });

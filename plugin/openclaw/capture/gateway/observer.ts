@@ -1,6 +1,5 @@
 import { LRUCache } from 'lru-cache';
 import { CLAUDE_CODE } from '../../../../src/model/claude-code.ts';
-import { CODEX } from '../../../../src/model/codex.ts';
 import { messageOf } from '../../../../src/model/errors.ts';
 import { isRecord } from '../../../../src/model/json.ts';
 import type { Exclusions } from '../../../../src/recording/exclusions.ts';
@@ -67,7 +66,7 @@ function take<Name extends HostEventName>(
   const fields = eventFields(name, event);
   if (OPENING_EVENTS.has(name)) Object.assign(run, { attemptIsOver: false, askedAgainAt: undefined });
   if (name === 'llm_output') run.attemptIsOver = true;
-  if (name === 'llm_input' || 'runtime' in fields) run.isOnCodex = 'runtime' in fields && fields.runtime === CODEX;
+  if (name === 'llm_input') run.isOnCodex = false;
   if (name === 'llm_input' || name === 'model_call_started') run.reportsModelCalls = name === 'model_call_started';
   if ('historyMessages' in fields) run.historyEnd = timeOfOutput(fields.historyMessages.findLast(timeOfOutput));
   if ('message' in fields && isRecord(fields.message) && fields.message.role === 'custom') return undefined;
@@ -129,21 +128,24 @@ export class HostObserver {
   /** Never throws. */
   codexTurnStarts(runId: string, threadId: string): void {
     this.#guarded('runtime_transcript', () => {
-      const { context } = this.#runs.get(runId) ?? {};
-      if (context?.agentId === undefined) return;
+      const run = this.#runs.get(runId);
+      const context = run?.context;
+      if (!run || context?.agentId === undefined) return;
+      run.isOnCodex = true;
       this.receive('runtime_transcript', codexTranscriptOf(this.#parts.runtime, context.agentId, threadId), context);
     });
   }
 
   /** Takes an event of the stream `tool`, on any runtime. Never throws. */
   toolProgressed(data: Record<string, unknown>, { runId = '', agentId }: HookContext): void {
+    const progress = toolProgressOf(data);
+    if (!progress) return;
     // A sub-agent's event does not name its parent. All that it leads to there is a scan of the agent's workspace.
     const runIds = isCodexSubagent(runId)
       ? [...this.#runs].filter(([, run]) => run.context?.agentId === agentId).map(([id]) => id)
       : [runId];
     for (const id of runIds) {
-      const progress = this.#runs.get(id)?.isOnCodex && toolProgressOf(data);
-      if (progress) this.receive('tool_progress', progress, { runId: id });
+      if (this.#runs.get(id)?.isOnCodex) this.receive('tool_progress', progress, { runId: id });
     }
   }
 
